@@ -1,0 +1,68 @@
+# make         build/tview
+# make demo    open a sample                  } these two install the Debian
+# make test    run the tests                  } packages that are missing
+# make bench   measure against libotf2 (docs/performance.md)
+# make lint    format, clang-tidy, shellcheck, the man page
+
+BUILD ?= build
+CFLAGS ?= -O2 -g
+FONT ?= $(shell src/build/dependencies font)
+
+WARNINGS := -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wformat=2 -Wvla -Wundef \
+	-Wstrict-prototypes -Wmissing-prototypes -Wcast-qual -Wwrite-strings
+LIBRARY_CFLAGS := $(shell src/build/dependencies cflags)
+LIBRARIES := $(shell src/build/dependencies libs) -lstdc++ -lm
+# Without -fno-math-errno, rounding each timestamp would be a call into libm.
+ALL_CFLAGS := -std=c11 -D_GNU_SOURCE -pthread -fno-math-errno -iquote src -iquote . \
+	$(LIBRARY_CFLAGS) $(WARNINGS) $(CFLAGS)
+
+ROOMS := src/base src/model src/otf2 src/index src/load filters src/analysis render src/app \
+	src/tui src/cli
+SOURCES := $(filter-out src/cli/main.c,$(wildcard $(ROOMS:=/*.c)))
+OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o) $(BUILD)/atlas.o
+LIBRARY := $(BUILD)/libtview.a
+LINK = $(CC) $(ALL_CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBRARIES)
+
+.PHONY: all demo clean libraries-present
+.DELETE_ON_ERROR:
+.SECONDARY:
+
+all: $(BUILD)/tview
+
+$(BUILD)/tview: $(BUILD)/src/cli/main.o $(LIBRARY)
+	$(LINK)
+
+$(LIBRARY): $(OBJECTS)
+	rm -f $@
+	$(AR) rcs $@ $^
+
+$(BUILD)/%.o: %.c | libraries-present
+	@mkdir -p $(@D)
+	$(CC) $(ALL_CFLAGS) -MMD -MP -c -o $@ $<
+
+libraries-present:
+	@FONT='$(FONT)' src/build/dependencies check
+
+# The glyphs are baked into the binary, so that it needs no font where it runs.
+$(BUILD)/bake-atlas: src/build/bake_atlas.c render/atlas.h | libraries-present
+	@mkdir -p $(@D)
+	$(CC) $(filter-out -fsanitize%,$(ALL_CFLAGS)) -o $@ $< $$(pkg-config --libs freetype2)
+
+$(BUILD)/atlas.c: $(BUILD)/bake-atlas $(FONT)
+	$< '$(FONT)' > $@
+
+$(BUILD)/atlas.o: $(BUILD)/atlas.c
+	$(CC) $(ALL_CFLAGS) -c -o $@ $<
+
+# A second make, since the flags above were worked out before the packages came.
+demo:
+	@src/build/dependencies install build
+	@$(MAKE) --no-print-directory all
+	$(BUILD)/tview sample-traces/gpu-jacobi
+
+clean:
+	rm -rf $(BUILD)
+
+include tests/tests.mk
+-include tests/bench/bench.mk sample-traces/samples.mk
+-include $(shell find $(BUILD) -name '*.d' 2>/dev/null)

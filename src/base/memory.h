@@ -1,0 +1,23 @@
+/* Allocation that never returns NULL: without memory, the process ends with a message and status 1.
+ * Everything here is released with free. */
+#ifndef TVIEW_BASE_MEMORY_H
+#define TVIEW_BASE_MEMORY_H
+
+#include "base/common.h"
+
+#include <stdlib.h>
+
+#define NEVER_NULL __attribute__((returns_nonnull))
+
+/* Returns zeroed memory. */
+void *memory_new(size_t count, size_t size) NEVER_NULL;
+void *memory_resize(void *memory, size_t count, size_t size) NEVER_NULL;
+void *memory_copy(const void *source, size_t count, size_t size) NEVER_NULL;
+char *string_copy(const char *text) NEVER_NULL;
+char *string_format(const char *format, ...) PRINTF_LIKE(1) NEVER_NULL;
+
+_Noreturn void memory_exhausted(void);
+/* `hook` runs before the message is printed, so that a front end can give the terminal back. */
+void memory_on_exhaustion(void (*hook)(void));
+
+#endif

@@ -1,0 +1,64 @@
+#include "base/text.h"
+
+#include <langinfo.h>
+#include <limits.h>
+#include <locale.h>
+#include <string.h>
+#include <wchar.h>
+
+bool text_start(void) {
+    setlocale(LC_CTYPE, "");
+    bool unicode = strcmp(nl_langinfo(CODESET), "UTF-8") == 0;
+    if (!unicode)
+        setlocale(LC_CTYPE, "C.UTF-8"); /* Files that we write are UTF-8 in any locale. */
+    return unicode;
+}
+
+uint32_t text_take(const char **text) {
+    wchar_t character = 0;
+    size_t size = mbrtowc(&character, *text, TEXT_MAX_BYTES, &(mbstate_t){0});
+    bool valid = size >= 1 && size <= TEXT_MAX_BYTES && character <= 0x10ffff;
+    *text += valid ? size : 1;
+    return valid ? (uint32_t)character : TEXT_REPLACEMENT;
+}
+
+static bool reorders_text(uint32_t character) {
+    return (character >= 0x202a && character <= 0x202e) ||
+           (character >= 0x2066 && character <= 0x2069);
+}
+
+uint32_t text_take_printable(const char **text) {
+    uint32_t character = text_take(text);
+    return wcwidth((wchar_t)character) < 0 || reorders_text(character) ? TEXT_REPLACEMENT
+                                                                       : character;
+}
+
+char *text_encode(uint32_t character, char out[TEXT_MAX_BYTES + 1]) {
+    char bytes[MB_LEN_MAX];
+    size_t size = wcrtomb(bytes, (wchar_t)character, &(mbstate_t){0});
+    if (size > TEXT_MAX_BYTES) {
+        bytes[0] = '?';
+        size = 1;
+    }
+    memcpy(out, bytes, size);
+    out[size] = '\0';
+    return out;
+}
+
+int character_width(uint32_t character) {
+    int width = wcwidth((wchar_t)character);
+    return width < 0 ? 1 : width;
+}
+
+int text_width(const char *text) {
+    int width = 0;
+    while (*text)
+        width += character_width(text_take_printable(&text));
+    return width;
+}
+
+void text_print(FILE *out, const char *text) {
+    char bytes[TEXT_MAX_BYTES + 1];
+    while (*text)
+        fputs(text_encode(text_take_printable(&text), bytes), out);
+}

@@ -1,0 +1,35 @@
+TEST_SUPPORT := $(patsubst %.c,$(BUILD)/%.o,$(wildcard tests/support/*.c))
+TEST_PROGRAMS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/test_*.c))
+TEST_SCRIPTS := $(wildcard tests/test_*.sh)
+
+C_FILES := $(shell find src render filters tests sample-traces -name '*.[ch]')
+SCRIPTS := $(shell grep -rlE '^.!/(bin/sh|bin/bash|usr/bin/env bash)' .ci src tests sample-traces)
+
+.PHONY: test run-tests lint format
+
+test:
+	@src/build/dependencies install build test
+	@$(MAKE) --no-print-directory -j"$$(nproc)" run-tests
+
+run-tests: $(BUILD)/tview $(TEST_PROGRAMS)
+	@BUILD=$(BUILD) tests/run $(TEST_PROGRAMS) $(TEST_SCRIPTS)
+
+$(BUILD)/tests/libsupport.a: $(TEST_SUPPORT)
+	rm -f $@
+	$(AR) rcs $@ $^
+
+$(BUILD)/tests/test_%: $(BUILD)/tests/test_%.o $(BUILD)/tests/libsupport.a $(LIBRARY)
+	$(LINK) -lcmocka
+
+lint: $(patsubst %.c,$(BUILD)/%.tidy,$(filter %.c,$(C_FILES)))
+	clang-format --dry-run --Werror $(C_FILES)
+	shellcheck -x $(SCRIPTS)
+	mandoc -T lint -W warning man/tview.1
+
+$(BUILD)/%.tidy: %.c .clang-tidy
+	@mkdir -p $(@D)
+	@clang-tidy --quiet $< -- $(ALL_CFLAGS) -Wno-gnu 2>$@.log || { cat $@.log; exit 1; }
+	@touch $@
+
+format:
+	clang-format -i $(C_FILES)
