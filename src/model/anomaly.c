@@ -1,0 +1,98 @@
+#include "model/anomaly.h"
+
+const struct anomaly_type anomaly_types[ANOMALY_KINDS] = {
+    [ANOMALY_MISSING_FILE] = {"missing_file", true,
+                              "the lane's event file is missing; its events are in no figure"},
+    [ANOMALY_UNREADABLE_FILE] =
+        {"unreadable_file", true,
+         "the lane's event file cannot be read; its events are in no figure"},
+    [ANOMALY_CUT_FILE] = {"cut_file", true,
+                          "the event file ends early, as after a killed job or a full quota"},
+    [ANOMALY_CORRUPT_RECORD] = {"corrupt_record", true,
+                                "a record cannot be decoded; the lane ends before it"},
+    [ANOMALY_CORRUPT_FIELDS] = {"corrupt_fields", true,
+                                "a message or collective cannot be decoded, and is left out"},
+    [ANOMALY_LOST_DEFINITIONS] =
+        {"lost_definitions", true,
+         "the lane's own definitions are lost; its names and times may be wrong"},
+    [ANOMALY_STACK_LIMIT] = {"stack_limit", true,
+                             "calls nest too deeply or in too many ways; the lane ends there"},
+    [ANOMALY_TIME_BACKWARDS] =
+        {"time_backwards", false,
+         "an event is stamped before the one it follows, and takes that one's time"},
+    [ANOMALY_UNDEFINED_REGION] = {"undefined_region", false,
+                                  "a call names a region that is not defined"},
+    [ANOMALY_STRAY_LEAVE] = {"stray_leave", false, "a leave names no open call, and is ignored"},
+    [ANOMALY_MISSING_LEAVE] = {"missing_leave", false,
+                               "a call was still open when its caller left, and ends with it"},
+    [ANOMALY_UNFINISHED_CALL] = {"unfinished_call", false,
+                                 "a call never ends, and counts up to the lane's last event"},
+    [ANOMALY_UNKNOWN_PEER] =
+        {"unknown_peer", false,
+         "a message names a rank or communicator that is not defined, and is left out"},
+    [ANOMALY_UNMATCHED_SEND] =
+        {"unmatched_send", false,
+         "a send has no receive record; it is in the matrix, but not among the messages"},
+    [ANOMALY_UNMATCHED_RECEIVE] = {"unmatched_receive", false,
+                                   "a receive has no send record, and is left out"},
+    [ANOMALY_RECEIVE_BEFORE_SEND] =
+        {"receive_before_send", false,
+         "a message from this lane arrives before it is sent: the clocks disagree"},
+};
+
+/* Enough for every kind of one lane. Past it, entries repeat until anomalies_settle. */
+enum { SEARCHED_ENTRIES = 32 };
+
+static void merge(struct anomaly *into, struct anomaly more) {
+    into->count += more.count;
+    into->first = SMALLER(into->first, more.first);
+    if (into->detail)
+        free(more.detail);
+    else
+        into->detail = more.detail;
+}
+
+void anomaly_add(anomaly_list *list, struct anomaly anomaly) {
+    for (size_t back = 1; back <= SMALLER(list->count, SEARCHED_ENTRIES); back++) {
+        struct anomaly *entry = &list->items[list->count - back];
+        if (entry->kind == anomaly.kind && entry->lane == anomaly.lane) {
+            merge(entry, anomaly);
+            return;
+        }
+    }
+    array_push(list, anomaly);
+}
+
+void anomaly_note(anomaly_list *list, enum anomaly_kind kind, uint32_t lane, ticks time) {
+    anomaly_add(list, (struct anomaly){.kind = kind, .lane = lane, .count = 1, .first = time});
+}
+
+void anomalies_move(anomaly_list *to, anomaly_list *from) {
+    array_each(anomaly, from)
+        array_push(to, *anomaly);
+    array_free(from);
+}
+
+static int compare_anomalies(const void *left, const void *right) {
+    const struct anomaly *a = left;
+    const struct anomaly *b = right;
+    return a->kind != b->kind ? COMPARE(a->kind, b->kind) : COMPARE(a->lane, b->lane);
+}
+
+void anomalies_settle(anomaly_list *list) {
+    array_sort(list, compare_anomalies);
+    size_t kept = 0;
+    array_each(anomaly, list) {
+        if (kept > 0 && compare_anomalies(&list->items[kept - 1], anomaly) == 0)
+            merge(&list->items[kept - 1], *anomaly);
+        else
+            list->items[kept++] = *anomaly;
+    }
+    list->count = kept;
+}
+
+void anomalies_free(anomaly_list *list) {
+    array_each(anomaly, list)
+        free(anomaly->detail);
+    array_free(list);
+}

@@ -1,0 +1,102 @@
+/* What a trace consists of, apart from its events. Things refer to each other by their index in
+ * these arrays, never by a producer's ids. Names are the trace's own bytes: see base/text.h.
+ * Nothing here changes once the trace is open. */
+#ifndef TVIEW_MODEL_DEFINITIONS_H
+#define TVIEW_MODEL_DEFINITIONS_H
+
+#include "base/array.h"
+#include "model/group.h"
+#include "model/time.h"
+
+/* All of a trace's regions of one name. */
+struct region {
+    char *name; /* Demangled. */
+    char *file; /* Empty when unknown. */
+    uint32_t line;
+    enum group group;
+};
+
+/* Regions that every trace has. A GPU copy sits on its stream's stack as if it were a call. */
+enum {
+    REGION_UNDEFINED,
+    REGION_COPY_TO_DEVICE,
+    REGION_COPY_TO_HOST,
+    REGION_COPY_ON_DEVICE,
+    BUILT_IN_REGIONS
+};
+
+static inline bool region_is_copy(uint32_t region) {
+    return region >= REGION_COPY_TO_DEVICE && region <= REGION_COPY_ON_DEVICE;
+}
+
+enum lane_kind { LANE_THREAD, LANE_GPU, LANE_METRIC };
+
+/* One stream of events. Lanes are ordered by rank, then by kind. */
+struct lane {
+    char *name;
+    uint64_t location;        /* The producer's id, as otf2-print shows it. */
+    uint64_t declared_events; /* Often wrong. */
+    uint32_t rank;
+    enum lane_kind kind;
+};
+
+/* A process. Its index is its number in MPI_COMM_WORLD; without MPI, its position in the trace. */
+struct rank {
+    char *name;
+    uint32_t node;
+    uint32_t first_lane;
+    uint32_t lane_count;
+};
+
+/* One side of a communicator. */
+struct team {
+    uint32_t *lanes; /* By rank within the team; NONE where the trace names no lane. */
+    uint32_t *sorted_ranks;
+    uint32_t size;
+};
+
+struct communicator {
+    char *name;
+    bool self; /* Holds whichever process uses it, alone. */
+    uint32_t team;
+    uint32_t other_team; /* NONE unless this is an inter-communicator. */
+};
+
+/* A node of a sampled call stack. A parent comes before its children. */
+struct context {
+    uint32_t region;
+    uint32_t parent;
+};
+
+struct definitions {
+    char *name; /* What to call the trace in titles and file names. */
+    char *creator;
+    uint64_t ticks_per_second;
+    struct range declared_range; /* Often wrong. */
+    bool has_mpi;
+    ARRAY(struct region) regions;
+    ARRAY(struct lane) lanes;
+    ARRAY(struct rank) ranks;
+    ARRAY(char *) nodes;
+    ARRAY(struct team) teams;
+    ARRAY(struct communicator) communicators;
+    ARRAY(struct context) contexts;
+};
+
+void definitions_free(struct definitions *definitions);
+
+static inline double seconds_of(const struct definitions *definitions, uint128 time) {
+    return (double)time / (double)definitions->ticks_per_second;
+}
+
+static inline uint32_t rank_of(const struct definitions *definitions, uint32_t lane) {
+    return definitions->lanes.items[lane].rank;
+}
+
+size_t definitions_count_lanes(const struct definitions *definitions, enum lane_kind kind);
+
+/* The lane that `peer` stands for when `lane` uses it on a communicator, or NONE. */
+uint32_t communicator_peer(const struct definitions *definitions, uint32_t communicator,
+                           uint32_t lane, uint32_t peer);
+
+#endif

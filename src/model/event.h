@@ -1,0 +1,84 @@
+/* Events, as far as the index needs to tell them apart. */
+#ifndef TVIEW_MODEL_EVENT_H
+#define TVIEW_MODEL_EVENT_H
+
+#include "model/time.h"
+
+enum event_kind {
+    EVENT_ENTER,
+    EVENT_LEAVE,
+    /* These may change the call stack too. */
+    EVENT_CONTEXT_ENTER, /* Or a sample: both give the whole stack. */
+    EVENT_CONTEXT_LEAVE,
+    EVENT_TRANSFER_BEGIN,
+    EVENT_TRANSFER_END,
+    /* Point-to-point messages: see struct message_event. */
+    EVENT_SEND,
+    EVENT_SEND_START,
+    EVENT_SEND_COMPLETE,
+    EVENT_RECEIVE,
+    EVENT_RECEIVE_POST,
+    EVENT_RECEIVE_COMPLETE,
+    EVENT_CANCEL,
+    EVENT_PROBE,
+    EVENT_PROBED_RECEIVE,
+    EVENT_PROBED_POST,
+    EVENT_PROBED_COMPLETE,
+
+    EVENT_COLLECTIVE_END,
+    EVENT_OTHER
+};
+
+static inline bool event_moves_stack(enum event_kind kind) {
+    return kind <= EVENT_TRANSFER_END;
+}
+
+static inline bool event_is_message(enum event_kind kind) {
+    return kind >= EVENT_SEND && kind <= EVENT_PROBED_COMPLETE;
+}
+
+struct event {
+    ticks time;
+    uint32_t region;     /* Of an enter or leave. */
+    uint32_t record;     /* Where the decoder finds the other fields, */
+    uint32_t attributes; /* and the attributes; 0 without any. */
+    uint8_t kind;
+};
+
+/* The fields of a point-to-point event. Each kind fills in those it has. */
+struct message_event {
+    enum event_kind kind;
+    ticks time;
+    uint32_t lane;
+    uint32_t peer;  /* A lane of the other process, or NONE if that is unknown. */
+    bool null_peer; /* MPI_PROC_NULL: there is no message. */
+    uint32_t communicator;
+    uint32_t tag;
+    uint64_t bytes;
+    uint64_t request;
+    uint64_t handle; /* Of a message that a probe claimed; NO_HANDLE if it only looked. */
+};
+
+#define NO_HANDLE UINT64_MAX
+
+struct collective_event {
+    const char *operation;
+    uint32_t communicator;
+    uint32_t root; /* A lane, or NONE. */
+    uint64_t bytes_sent;
+    uint64_t bytes_received;
+};
+
+/* A send, with its receive if the trace has one. */
+struct message {
+    ticks sent;
+    ticks received; /* Equal to `sent` when unmatched. Before it, if clocks disagree. */
+    uint64_t bytes;
+    uint32_t sender;   /* A lane. */
+    uint32_t receiver; /* A lane; when unmatched, the first of the receiving rank. */
+    uint32_t communicator;
+    uint32_t tag;
+    bool matched;
+};
+
+#endif

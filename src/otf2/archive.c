@@ -1,0 +1,54 @@
+#include "otf2/archive.h"
+
+#include "otf2/interpret.h"
+#include "otf2/mappings.h"
+#include "otf2/translation.h"
+
+#include <inttypes.h>
+
+static void interpret_catalog(struct archive *archive) {
+    const struct catalog *catalog = &archive->catalog;
+    struct definitions *definitions = &archive->definitions;
+    definitions->name = anchor_trace_name(&archive->anchor);
+    definitions->creator = string_copy(catalog->creator ? catalog->creator : "");
+    definitions->ticks_per_second = catalog->ticks_per_second;
+    ticks start = SMALLER(catalog->start, LATEST_TIME);
+    definitions->declared_range =
+        (struct range){start, start + SMALLER(catalog->length, LATEST_TIME - start) + 1};
+    interpret_regions(archive);
+    interpret_contexts(archive);
+    interpret_topology(archive);
+    interpret_communicators(archive);
+}
+
+struct archive *archive_open(const char *path, struct error *error) {
+    struct archive *archive = memory_new(1, sizeof *archive);
+    if (!anchor_open(&archive->anchor, path, error) ||
+        !catalog_read(&archive->catalog, &archive->anchor, error)) {
+        archive_close(archive);
+        return NULL;
+    }
+    interpret_catalog(archive);
+    archive->translations = translations_new(archive);
+    archive->mappings = mappings_new(archive->definitions.lanes.count);
+    return archive;
+}
+
+void archive_close(struct archive *archive) {
+    mappings_free(archive->mappings);
+    translations_free(archive->translations);
+    map_free(&archive->region_by_id);
+    map_free(&archive->lane_by_location);
+    map_free(&archive->lane_by_location_group);
+    map_free(&archive->communicator_by_id);
+    map_free(&archive->context_by_id);
+    definitions_free(&archive->definitions);
+    catalog_free(&archive->catalog);
+    anchor_close(&archive->anchor);
+    free(archive);
+}
+
+char *archive_lane_path(const struct archive *archive, uint32_t lane, const char *extension) {
+    return string_format("%s/%" PRIu64 ".%s", archive->anchor.stem,
+                         archive->definitions.lanes.items[lane].location, extension);
+}

@@ -1,0 +1,31 @@
+/* An open OTF2 archive: its definitions in our words, and the way to each lane's events.
+ * Any number of threads may use it at once. */
+#ifndef TVIEW_OTF2_ARCHIVE_H
+#define TVIEW_OTF2_ARCHIVE_H
+
+#include "model/definitions.h"
+#include "otf2/catalog.h"
+
+struct archive {
+    struct definitions definitions;
+
+    /* The rest is private to this folder. */
+    struct anchor anchor;
+    struct catalog catalog;
+    struct map region_by_id; /* These map the producer's global ids to our indexes. */
+    struct map lane_by_location;
+    struct map lane_by_location_group; /* The first lane. */
+    struct map communicator_by_id;
+    struct map context_by_id;
+    struct translations *translations;
+    struct mappings *mappings;
+};
+
+/* Reads the anchor and the global definitions. Returns NULL on failure. */
+struct archive *archive_open(const char *path, struct error *error);
+void archive_close(struct archive *archive);
+
+/* The path of a lane's "evt" or "def" file. The caller frees it. */
+char *archive_lane_path(const struct archive *archive, uint32_t lane, const char *extension);
+
+#endif

@@ -1,0 +1,204 @@
+#include "otf2/catalog.h"
+
+#include "otf2/library.h"
+
+#include <sys/stat.h>
+
+static OTF2_CallbackCode on_clock(void *data, uint64_t resolution, uint64_t start, uint64_t length,
+                                  uint64_t date) {
+    (void)date;
+    struct catalog *catalog = data;
+    catalog->ticks_per_second = resolution;
+    catalog->start = start;
+    catalog->length = length;
+    return OTF2_CALLBACK_SUCCESS;
+}
+
+static OTF2_CallbackCode on_string(void *data, OTF2_StringRef id, const char *text) {
+    struct catalog *catalog = data;
+    if (map_add(&catalog->string_by_id, id, catalog->strings.count))
+        array_push(&catalog->strings, string_copy(text));
+    return OTF2_CALLBACK_SUCCESS;
+}
+
+static OTF2_CallbackCode on_attribute(void *data, OTF2_AttributeRef id, OTF2_StringRef name,
+                                      OTF2_StringRef description, OTF2_Type type) {
+    (void)description, (void)type;
+    map_add(&((struct catalog *)data)->attribute_names, id, name);
+    return OTF2_CALLBACK_SUCCESS;
+}
+
+static OTF2_CallbackCode on_parameter(void *data, OTF2_ParameterRef id, OTF2_StringRef name,
+                                      OTF2_ParameterType type) {
+    (void)type;
+    map_add(&((struct catalog *)data)->parameter_names, id, name);
+    return OTF2_CALLBACK_SUCCESS;
+}
+
+static OTF2_CallbackCode on_window(void *data, OTF2_RmaWinRef id, OTF2_StringRef name,
+                                   OTF2_CommRef communicator, OTF2_RmaWinFlag flags) {
+    (void)name, (void)flags;
+    map_add(&((struct catalog *)data)->window_communicators, id, communicator);
+    return OTF2_CALLBACK_SUCCESS;
+}
+
+static OTF2_CallbackCode on_region(void *data, OTF2_RegionRef id, OTF2_StringRef name,
+                                   OTF2_StringRef canonical_name, OTF2_StringRef description,
+                                   OTF2_RegionRole role, OTF2_Paradigm paradigm,
+                                   OTF2_RegionFlag flags, OTF2_StringRef file, uint32_t line,
+                                   uint32_t last_line) {
+    (void)canonical_name, (void)description, (void)flags, (void)last_line;
+    struct catalog *catalog = data;
+    array_push(&catalog->regions, (struct raw_region){id, name, file, line, role, paradigm});
+    return OTF2_CALLBACK_SUCCESS;
+}
+
+static OTF2_CallbackCode on_location(void *data, OTF2_LocationRef id, OTF2_StringRef name,
+                                     OTF2_LocationType type, uint64_t events,
+                                     OTF2_LocationGroupRef group) {
+    struct catalog *catalog = data;
+    array_push(&catalog->locations, (struct raw_location){id, events, name, group, type});
+    return OTF2_CALLBACK_SUCCESS;
+}
+
+static OTF2_CallbackCode on_location_group(void *data, OTF2_LocationGroupRef id,
+                                           OTF2_StringRef name, OTF2_LocationGroupType type,
+                                           OTF2_SystemTreeNodeRef node,
+                                           OTF2_LocationGroupRef creator) {
+    struct catalog *catalog = data;
+    uint32_t owner = type == OTF2_LOCATION_GROUP_TYPE_ACCELERATOR ? creator : NONE;
+    array_push(&catalog->location_groups, (struct raw_location_group){id, name, node, owner});
+    return OTF2_CALLBACK_SUCCESS;
+}
+
+static OTF2_CallbackCode on_node(void *data, OTF2_SystemTreeNodeRef id, OTF2_StringRef name,
+                                 OTF2_StringRef class_name, OTF2_SystemTreeNodeRef parent) {
+    struct catalog *catalog = data;
+    array_push(&catalog->nodes, (struct raw_node){id, name, class_name, parent});
+    return OTF2_CALLBACK_SUCCESS;
+}
+
+static OTF2_CallbackCode on_group(void *data, OTF2_GroupRef id, OTF2_StringRef name,
+                                  OTF2_GroupType type, OTF2_Paradigm paradigm, OTF2_GroupFlag flags,
+                                  uint32_t size, const uint64_t *members) {
+    (void)name;
+    struct catalog *catalog = data;
+    struct raw_group group = {
+        .id = id,
+        .type = type,
+        .paradigm = paradigm,
+        .global_members = flags & OTF2_GROUP_FLAG_GLOBAL_MEMBERS,
+        .size = size,
+        .members = memory_copy(members, size, sizeof *members),
+    };
+    array_push(&catalog->groups, group);
+    return OTF2_CALLBACK_SUCCESS;
+}
+
+static OTF2_CallbackCode on_inter_communicator(void *data, OTF2_CommRef id, OTF2_StringRef name,
+                                               OTF2_GroupRef group, OTF2_GroupRef other_group,
+                                               OTF2_CommRef common, OTF2_CommFlag flags) {
+    (void)common, (void)flags;
+    struct catalog *catalog = data;
+    struct raw_communicator communicator = {id, name, group, other_group, catalog->groups.count};
+    array_push(&catalog->communicators, communicator);
+    return OTF2_CALLBACK_SUCCESS;
+}
+
+static OTF2_CallbackCode on_communicator(void *data, OTF2_CommRef id, OTF2_StringRef name,
+                                         OTF2_GroupRef group, OTF2_CommRef parent,
+                                         OTF2_CommFlag flags) {
+    return on_inter_communicator(data, id, name, group, NONE, parent, flags);
+}
+
+static OTF2_CallbackCode on_context(void *data, OTF2_CallingContextRef id, OTF2_RegionRef region,
+                                    OTF2_SourceCodeLocationRef source,
+                                    OTF2_CallingContextRef parent) {
+    (void)source;
+    struct catalog *catalog = data;
+    array_push(&catalog->contexts, (struct raw_context){id, region, parent});
+    return OTF2_CALLBACK_SUCCESS;
+}
+
+static void register_callbacks(OTF2_Reader *reader, OTF2_GlobalDefReader *definitions,
+                               struct catalog *catalog) {
+    OTF2_GlobalDefReaderCallbacks *callbacks = OTF2_GlobalDefReaderCallbacks_New();
+    OTF2_GlobalDefReaderCallbacks_SetClockPropertiesCallback(callbacks, on_clock);
+    OTF2_GlobalDefReaderCallbacks_SetStringCallback(callbacks, on_string);
+    OTF2_GlobalDefReaderCallbacks_SetAttributeCallback(callbacks, on_attribute);
+    OTF2_GlobalDefReaderCallbacks_SetParameterCallback(callbacks, on_parameter);
+    OTF2_GlobalDefReaderCallbacks_SetRmaWinCallback(callbacks, on_window);
+    OTF2_GlobalDefReaderCallbacks_SetRegionCallback(callbacks, on_region);
+    OTF2_GlobalDefReaderCallbacks_SetLocationCallback(callbacks, on_location);
+    OTF2_GlobalDefReaderCallbacks_SetLocationGroupCallback(callbacks, on_location_group);
+    OTF2_GlobalDefReaderCallbacks_SetSystemTreeNodeCallback(callbacks, on_node);
+    OTF2_GlobalDefReaderCallbacks_SetGroupCallback(callbacks, on_group);
+    OTF2_GlobalDefReaderCallbacks_SetCommCallback(callbacks, on_communicator);
+    OTF2_GlobalDefReaderCallbacks_SetInterCommCallback(callbacks, on_inter_communicator);
+    OTF2_GlobalDefReaderCallbacks_SetCallingContextCallback(callbacks, on_context);
+    OTF2_Reader_RegisterGlobalDefCallbacks(reader, definitions, callbacks, catalog);
+    OTF2_GlobalDefReaderCallbacks_Delete(callbacks);
+}
+
+static bool read_definitions(struct catalog *catalog, OTF2_Reader *reader, const char *path,
+                             struct error *error) {
+    struct error cause;
+    struct stat status;
+    if (!check_file_is_whole(path, &cause) || stat(path, &status) != 0)
+        return fail(error, "cannot read the global definitions: %s", cause.message);
+    OTF2_GlobalDefReader *definitions = OTF2_Reader_GetGlobalDefReader(reader);
+    if (!definitions)
+        return fail(error, "%s: corrupt definitions (%s)", path, library_complaint());
+    register_callbacks(reader, definitions, catalog);
+
+    /* libotf2 may repeat records for ever. No file holds more than one in two bytes. */
+    uint64_t limit = (uint64_t)status.st_size / 2;
+    uint64_t count = 0;
+    if (OTF2_Reader_ReadGlobalDefinitions(reader, definitions, limit, &count) != OTF2_SUCCESS)
+        return fail(error, "%s: corrupt definitions (%s)", path, library_complaint());
+    if (count >= limit)
+        return fail(error, "%s: the file is cut off", path);
+    if (catalog->ticks_per_second == 0)
+        return fail(error, "%s: the definitions do not say how fast the clock ticks", path);
+    if (catalog->locations.count == 0)
+        return fail(error, "%s: the definitions name no location", path);
+    return true;
+}
+
+bool catalog_read(struct catalog *catalog, const struct anchor *anchor, struct error *error) {
+    OTF2_Reader *reader = library_open(anchor->path);
+    if (!reader)
+        return fail(error, "%s: the anchor is cut or corrupt (%s)", anchor->path,
+                    library_complaint());
+    OTF2_Reader_GetCreator(reader, &catalog->creator);
+    char *path = string_format("%s.def", anchor->stem);
+    bool success = read_definitions(catalog, reader, path, error);
+    free(path);
+    OTF2_Reader_Close(reader);
+    return success;
+}
+
+void catalog_free(struct catalog *catalog) {
+    array_each(string, &catalog->strings)
+        free(*string);
+    array_each(group, &catalog->groups)
+        free(group->members);
+    free(catalog->creator);
+    map_free(&catalog->string_by_id);
+    map_free(&catalog->attribute_names);
+    map_free(&catalog->parameter_names);
+    map_free(&catalog->window_communicators);
+    array_free(&catalog->strings);
+    array_free(&catalog->regions);
+    array_free(&catalog->locations);
+    array_free(&catalog->location_groups);
+    array_free(&catalog->nodes);
+    array_free(&catalog->groups);
+    array_free(&catalog->communicators);
+    array_free(&catalog->contexts);
+}
+
+const char *catalog_string(const struct catalog *catalog, uint32_t id) {
+    uint32_t index = map_index(&catalog->string_by_id, id);
+    return index == NONE ? "" : catalog->strings.items[index];
+}

@@ -1,0 +1,90 @@
+/* The global definitions as libotf2 delivers them: in file order, with the producer's ids, which
+ * may be sparse, repeated or undefined. Private to this folder. */
+#ifndef TVIEW_OTF2_CATALOG_H
+#define TVIEW_OTF2_CATALOG_H
+
+#include "base/array.h"
+#include "base/map.h"
+#include "otf2/anchor.h"
+
+struct raw_region {
+    uint32_t id;
+    uint32_t name;
+    uint32_t file;
+    uint32_t line;
+    uint8_t role;
+    uint8_t paradigm;
+};
+
+struct raw_location {
+    uint64_t id;
+    uint64_t events;
+    uint32_t name;
+    uint32_t group;
+    uint8_t type;
+};
+
+struct raw_location_group {
+    uint32_t id;
+    uint32_t name;
+    uint32_t node;
+    uint32_t creator;
+};
+
+struct raw_node {
+    uint32_t id;
+    uint32_t name;
+    uint32_t class_name;
+    uint32_t parent;
+};
+
+struct raw_group {
+    uint32_t id;
+    uint8_t type;
+    uint8_t paradigm;
+    bool global_members;
+    uint32_t size;
+    uint64_t *members;
+};
+
+struct raw_communicator {
+    uint32_t id;
+    uint32_t name;
+    uint32_t group;
+    uint32_t other_group;
+    size_t groups_before; /* How many groups were defined when this was. */
+};
+
+struct raw_context {
+    uint32_t id;
+    uint32_t region;
+    uint32_t parent;
+};
+
+struct catalog {
+    char *creator;
+    uint64_t ticks_per_second;
+    uint64_t start;
+    uint64_t length;
+    ARRAY(char *) strings;
+    struct map string_by_id;
+    struct map attribute_names; /* These three map ids to ids. */
+    struct map parameter_names;
+    struct map window_communicators;
+    ARRAY(struct raw_region) regions;
+    ARRAY(struct raw_location) locations;
+    ARRAY(struct raw_location_group) location_groups;
+    ARRAY(struct raw_node) nodes;
+    ARRAY(struct raw_group) groups;
+    ARRAY(struct raw_communicator) communicators;
+    ARRAY(struct raw_context) contexts;
+};
+
+/* Fills a zeroed catalog. Call catalog_free whatever the result. */
+bool catalog_read(struct catalog *catalog, const struct anchor *anchor, struct error *error);
+void catalog_free(struct catalog *catalog);
+
+/* Empty if the id is not defined. */
+const char *catalog_string(const struct catalog *catalog, uint32_t id);
+
+#endif

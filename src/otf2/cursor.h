@@ -1,0 +1,56 @@
+/* The one decoder of event files. It works on the mapped bytes, checks every bound, and can resume
+ * wherever it once stood. A cursor belongs to one thread. */
+#ifndef TVIEW_OTF2_CURSOR_H
+#define TVIEW_OTF2_CURSOR_H
+
+#include "model/anomaly.h"
+#include "model/event.h"
+#include "otf2/bytes.h"
+#include "otf2/mappings.h"
+#include "otf2/translation.h"
+
+enum { BATCH_SIZE = 256 };
+
+/* Consecutive events of one chunk. otf2/fields.h reads their other fields, while the cursor is
+ * open. */
+struct batch {
+    const struct translation *translation;
+    struct bytes chunk; /* The whole of it, header included. */
+    size_t count;
+    struct event events[BATCH_SIZE];
+};
+
+enum cursor_state { CURSOR_READING, CURSOR_FINISHED, CURSOR_CUT, CURSOR_CORRUPT };
+
+struct cursor {
+    const struct translation *translation;
+    struct mapped_file file;
+    enum cursor_state state;
+    size_t offset; /* Just past the last event; after damage, where that is. */
+    ticks time;    /* Corrected by the clock offsets, and never decreasing. */
+    struct clock_piece clock;
+    uint64_t events; /* Read so far. */
+    bool from_start; /* Then `events` can be checked against the chunks' headers. */
+    uint64_t backward_steps;
+    ticks first_backward_step;
+};
+
+/* Returns 0, after which the cursor must be closed, or an errno value. */
+int cursor_open(struct cursor *cursor, const struct archive *archive, uint32_t lane);
+void cursor_close(struct cursor *cursor);
+
+/* Resumes at an `offset` that a cursor on this lane once had. `time` is the next event's. */
+void cursor_seek(struct cursor *cursor, size_t offset, ticks time);
+
+/* Returns false when no event is left; `state` then says why. Reading from the same offset always
+ * gives the same batch. */
+bool cursor_read(struct cursor *cursor, struct batch *batch);
+
+/* Declares an event of the latest batch corrupt: the batch, and the lane, end before it. */
+void cursor_reject(struct cursor *cursor, struct batch *batch, const struct event *event);
+
+/* Where in the file the record of an event of the latest batch begins. */
+size_t cursor_offset_of(const struct cursor *cursor, const struct batch *batch,
+                        const struct event *event);
+
+#endif

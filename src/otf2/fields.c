@@ -1,0 +1,128 @@
+#include "otf2/fields.h"
+
+#include "otf2/layouts.h"
+
+/* EZTrace records calls with Open MPI's or MPICH's value of MPI_PROC_NULL as messages. */
+static bool is_null_peer(uint32_t peer) {
+    return peer == (uint32_t)-2 || peer == (uint32_t)-1;
+}
+
+static inline uint32_t read_communicator(struct bytes *payload,
+                                         const struct translation *translation) {
+    uint32_t id = (uint32_t)translate_id(translation, ID_COMMUNICATOR, bytes_c32(payload));
+    return map_index(&translation->archive->communicator_by_id, id);
+}
+
+static inline void read_envelope(struct bytes *payload, const struct translation *translation,
+                                 struct message_event *message) {
+    uint32_t peer = bytes_c32(payload);
+    message->communicator = read_communicator(payload, translation);
+    message->tag = bytes_c32(payload);
+    message->null_peer = is_null_peer(peer);
+    message->peer = communicator_peer(&translation->archive->definitions, message->communicator,
+                                      translation->lane, peer);
+}
+
+INLINE_CALLS bool read_message(const struct batch *batch, const struct event *event,
+                               struct message_event *message) {
+    struct bytes payload = event_payload(batch, event);
+    message->kind = event->kind;
+    message->time = event->time;
+    message->lane = batch->translation->lane;
+    switch (event->kind) {
+    case EVENT_SEND:
+    case EVENT_RECEIVE:
+    case EVENT_SEND_START:
+    case EVENT_RECEIVE_COMPLETE:
+        read_envelope(&payload, batch->translation, message);
+        message->bytes = bytes_c64(&payload);
+        if (event->kind == EVENT_SEND_START || event->kind == EVENT_RECEIVE_COMPLETE)
+            message->request = bytes_c64(&payload);
+        break;
+    case EVENT_PROBE:
+        read_envelope(&payload, batch->translation, message);
+        message->handle = bytes_c64(&payload);
+        break;
+    case EVENT_PROBED_RECEIVE:
+        message->handle = bytes_c64(&payload);
+        break;
+    case EVENT_PROBED_POST:
+        message->handle = bytes_c64(&payload);
+        message->request = bytes_c64(&payload);
+        break;
+    default:
+        message->request = bytes_c64(&payload);
+    }
+    return !bytes_failed(&payload);
+}
+
+static const char *operation_name(uint8_t operation) {
+    static const char *const names[] = {"barrier",
+                                        "broadcast",
+                                        "gather",
+                                        "gatherv",
+                                        "scatter",
+                                        "scatterv",
+                                        "allgather",
+                                        "allgatherv",
+                                        "alltoall",
+                                        "alltoallv",
+                                        "alltoallw",
+                                        "allreduce",
+                                        "reduce",
+                                        "reduce-scatter",
+                                        "scan",
+                                        "exscan",
+                                        "reduce-scatter-block",
+                                        "create handle",
+                                        "destroy handle",
+                                        "allocate",
+                                        "deallocate",
+                                        "create handle and allocate",
+                                        "destroy handle and deallocate"};
+    return operation < COUNT_OF(names) ? names[operation] : "collective";
+}
+
+INLINE_CALLS bool read_collective(const struct batch *batch, const struct event *event,
+                                  struct collective_event *collective) {
+    const struct translation *translation = batch->translation;
+    struct bytes payload = event_payload(batch, event);
+    collective->operation = operation_name(bytes_u8(&payload));
+    collective->communicator = read_communicator(&payload, translation);
+    collective->root =
+        communicator_peer(&translation->archive->definitions, collective->communicator,
+                          translation->lane, bytes_c32(&payload));
+    collective->bytes_sent = bytes_c64(&payload);
+    collective->bytes_received = bytes_c64(&payload);
+    return !bytes_failed(&payload);
+}
+
+bool read_context(const struct batch *batch, const struct event *event,
+                  struct context_event *context) {
+    struct bytes payload = event_payload(batch, event);
+    uint32_t id = (uint32_t)translate_id(batch->translation, ID_CONTEXT, bytes_c32(&payload));
+    context->context = map_index(&batch->translation->archive->context_by_id, id);
+    uint32_t unwind_distance = event->kind == EVENT_CONTEXT_ENTER ? bytes_c32(&payload) : 0;
+    context->new_frames = unwind_distance > 0 ? unwind_distance - 1 : 0;
+    return !bytes_failed(&payload);
+}
+
+bool read_copy(const struct batch *batch, const struct event *event, struct copy_event *copy) {
+    const struct translation *translation = batch->translation;
+    const struct archive *archive = translation->archive;
+    struct bytes payload = event_payload(batch, event);
+    uint32_t window = (uint32_t)translate_id(translation, ID_WINDOW, bytes_c32(&payload));
+    uint64_t communicator_id = map_get(&archive->catalog.window_communicators, window);
+    uint32_t communicator = map_index(&archive->communicator_by_id, communicator_id);
+    uint32_t remote = communicator_peer(&archive->definitions, communicator, translation->lane,
+                                        bytes_c32(&payload));
+    copy->bytes = bytes_c64(&payload);
+
+    /* The stream is the initiator, so it puts to the host and gets from it. */
+    if (remote != NONE && archive->definitions.lanes.items[remote].kind == LANE_GPU)
+        copy->region = REGION_COPY_ON_DEVICE;
+    else
+        copy->region = event_record_id(batch, event) == RECORD_RMA_PUT ? REGION_COPY_TO_HOST
+                                                                       : REGION_COPY_TO_DEVICE;
+    return !bytes_failed(&payload);
+}

@@ -1,0 +1,29 @@
+/* The fields of the events that the index acts on, in our words.
+ * Each function takes an event of the fitting kind, and returns false if its record is corrupt. */
+#ifndef TVIEW_OTF2_FIELDS_H
+#define TVIEW_OTF2_FIELDS_H
+
+#include "otf2/cursor.h"
+
+bool read_message(const struct batch *batch, const struct event *event,
+                  struct message_event *message);
+bool read_collective(const struct batch *batch, const struct event *event,
+                     struct collective_event *collective);
+
+struct context_event {
+    uint32_t context;    /* NONE if it is not defined. */
+    uint32_t new_frames; /* How many of its innermost frames began since the last event. */
+};
+
+bool read_context(const struct batch *batch, const struct event *event,
+                  struct context_event *context);
+
+/* The start of a transfer on a GPU stream. */
+struct copy_event {
+    uint32_t region; /* One of the REGION_COPY_ kinds. */
+    uint64_t bytes;
+};
+
+bool read_copy(const struct batch *batch, const struct event *event, struct copy_event *copy);
+
+#endif

@@ -1,0 +1,57 @@
+/* The fields of every event record that OTF2 3.2 defines. */
+#ifndef TVIEW_OTF2_LAYOUTS_H
+#define TVIEW_OTF2_LAYOUTS_H
+
+#include "otf2/cursor.h"
+
+enum {
+    RECORD_TIMESTAMP = 5,
+    RECORD_ATTRIBUTES = 6,
+    RECORD_FIRST_EVENT = 10,
+    RECORD_ENTER = 12,
+    RECORD_LEAVE = 13,
+    RECORD_METRIC = 31,
+    RECORD_PARAMETER_STRING = 32,
+    RECORD_PARAMETER_INT = 33,
+    RECORD_PARAMETER_UNSIGNED = 34,
+    RECORD_RMA_PUT = 46,
+    RECORD_PROGRAM_BEGIN = 83,
+    RECORD_IDS = 256
+};
+
+enum { LAYOUT_MAX_FIELDS = 6 };
+
+enum field_type {
+    FIELD_END,
+    FIELD_U8,
+    FIELD_C32,
+    FIELD_C64,
+    FIELD_TIME,
+    FIELD_ID /* Plus an enum id_type: a c32 that passes through that table. */
+};
+
+struct layout {
+    const char *name; /* NULL for a record from a later version. */
+    uint8_t kind;     /* An enum event_kind. */
+    bool bare;        /* One compressed number with no length before it. */
+    uint8_t fields[LAYOUT_MAX_FIELDS + 1];
+};
+
+extern const struct layout layouts[RECORD_IDS];
+
+static inline enum event_kind kind_of_record(uint8_t id) {
+    return layouts[id].name ? (enum event_kind)layouts[id].kind : EVENT_OTHER;
+}
+
+static inline uint8_t event_record_id(const struct batch *batch, const struct event *event) {
+    return batch->chunk.next[event->record];
+}
+
+/* The bytes of an event's fields. */
+static inline struct bytes event_payload(const struct batch *batch, const struct event *event) {
+    struct bytes rest = batch->chunk;
+    rest.next += event->record + 1;
+    return layouts[event_record_id(batch, event)].bare ? rest : bytes_payload(&rest);
+}
+
+#endif

@@ -1,0 +1,26 @@
+/* Maps event files on demand, and unmaps the least recently used: a process gets about 65,000
+ * mappings, and login nodes often limit its address space. Safe for threads. */
+#ifndef TVIEW_OTF2_MAPPINGS_H
+#define TVIEW_OTF2_MAPPINGS_H
+
+#include "base/common.h"
+
+struct archive;
+struct mappings;
+
+struct mapped_file {
+    const uint8_t *data;
+    size_t size;
+};
+
+struct mappings *mappings_new(size_t lane_count);
+void mappings_free(struct mappings *mappings);
+
+/* Returns 0 or an errno value. After success, the file stays mapped until mapping_release. */
+int mapping_acquire(const struct archive *archive, uint32_t lane, struct mapped_file *file);
+void mapping_release(const struct archive *archive, uint32_t lane);
+
+/* Opens a file that must be a regular one. Returns its descriptor, or -1 with errno set. */
+int open_regular_file(const char *path, size_t *size);
+
+#endif

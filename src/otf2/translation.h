@@ -1,0 +1,95 @@
+/* A lane's local definitions: the tables from its ids to global ones, and its clock offsets. */
+#ifndef TVIEW_OTF2_TRANSLATION_H
+#define TVIEW_OTF2_TRANSLATION_H
+
+#include "model/time.h"
+#include "otf2/archive.h"
+
+#include <math.h>
+
+enum id_type {
+    ID_STRING,
+    ID_ATTRIBUTE,
+    ID_LOCATION,
+    ID_REGION,
+    ID_GROUP,
+    ID_METRIC,
+    ID_COMMUNICATOR,
+    ID_PARAMETER,
+    ID_WINDOW,
+    ID_SOURCE_LOCATION,
+    ID_CONTEXT,
+    ID_INTERRUPT_GENERATOR,
+    ID_FILE,
+    ID_FILE_HANDLE,
+    ID_LOCATION_GROUP,
+    ID_TYPES
+};
+
+/* Lanes with equal tables share one. */
+struct id_table {
+    ARRAY(uint64_t) dense;
+    struct map sparse;
+    index_array regions; /* In a region table: our region for each low local id. */
+    byte_array encoded;
+};
+
+struct clock_offset {
+    uint64_t time;
+    uint64_t offset; /* Two's complement. */
+};
+
+struct translation {
+    const struct archive *archive;
+    uint32_t lane;
+    const struct id_table *tables[ID_TYPES]; /* Never NULL. */
+    ARRAY(struct clock_offset) offsets;
+};
+
+enum translation_state {
+    TRANSLATION_ABSENT,
+    TRANSLATION_EMPTY,
+    TRANSLATION_READ,
+    TRANSLATION_LOST
+};
+
+struct translations *translations_new(const struct archive *archive);
+void translations_free(struct translations *translations);
+
+/* Reads a lane's file; call it once, before any cursor on the lane. What precedes damage is kept.
+ */
+enum translation_state translation_load(const struct archive *archive, uint32_t lane,
+                                        struct error *error);
+const struct translation *translation_of(const struct archive *archive, uint32_t lane);
+
+/* An id that the table does not hold is unchanged. */
+static inline uint64_t translate_id(const struct translation *translation, enum id_type type,
+                                    uint64_t local) {
+    const struct id_table *table = translation->tables[type];
+    if (local < table->dense.count)
+        return table->dense.items[local];
+    uint64_t global = map_get(&table->sparse, local);
+    return global == MAP_ABSENT ? local : global - 1;
+}
+
+/* Our region for a local id, or REGION_UNDEFINED. */
+uint32_t translate_region(const struct translation *translation, uint32_t local);
+
+/* The straight piece of a lane's clock correction that serves raw times from `first` to `last`. */
+struct clock_piece {
+    uint64_t first;
+    uint64_t last;
+    uint64_t origin;
+    uint64_t offset;
+    double slope;
+};
+
+struct clock_piece clock_piece_at(const struct translation *translation, uint64_t raw);
+
+/* The order of operations and the rounding are libotf2's, so that times agree to the tick. */
+static inline ticks clock_correct(const struct clock_piece *piece, uint64_t raw) {
+    double distance = (double)(int64_t)(raw - piece->origin);
+    return raw + piece->offset + (uint64_t)llrint(piece->slope * distance);
+}
+
+#endif
