@@ -1,0 +1,195 @@
+#include "index/build.h"
+
+#include "index/lane_builder.h"
+#include "index/matcher.h"
+#include "otf2/fields.h"
+
+struct build {
+    struct index *index;
+    atomic_size_t *progress;
+    const cancel_token *cancel;
+    struct lane_builder *builders[WORKERS_MAX];
+    struct lane_result *lanes;
+    struct post *posts;       /* By rank. */
+    struct receive_run *runs; /* Ordered by sender. */
+    size_t *first_run;        /* By sender, and one more. */
+};
+
+/* The message events of one thread of a process, read again. */
+struct thread_reader {
+    struct cursor cursor;
+    struct batch batch;
+    size_t next;
+    uint64_t events_left;
+    struct message_event message;
+};
+
+size_t index_build_steps(const struct index *index) {
+    return index->definitions->lanes.count * PROGRESS_PER_LANE;
+}
+
+static void load_lane(void *context, size_t lane, unsigned worker) {
+    struct build *build = context;
+    if (!build->builders[worker])
+        build->builders[worker] = lane_builder_new(build->index, build->progress, build->cancel);
+    lane_build(build->builders[worker], (uint32_t)lane, &build->lanes[lane]);
+}
+
+/* Closes the reader when it has no more. */
+static bool read_next_message(struct thread_reader *reader) {
+    for (; reader->events_left > 0; reader->next++, reader->events_left--) {
+        if (reader->next == reader->batch.count) {
+            if (!cursor_read(&reader->cursor, &reader->batch))
+                break;
+            reader->next = 0;
+        }
+        const struct event *event = &reader->batch.events[reader->next];
+        if (event_is_message(event->kind) &&
+            read_message(&reader->batch, event, &reader->message)) {
+            reader->next++;
+            reader->events_left--;
+            return true;
+        }
+    }
+    cursor_close(&reader->cursor);
+    return false;
+}
+
+/* A request may complete on another thread than it began, and among threads the order of posting is
+ * known only by time. So where several threads communicate, they are read again, merged by time. */
+static struct post sort_across_threads(struct build *build, uint32_t rank) {
+    struct index *index = build->index;
+    const struct rank *process = &index->definitions->ranks.items[rank];
+    struct thread_reader *readers = memory_new(process->lane_count, sizeof *readers);
+    index_array active = {0};
+    for (uint32_t i = 0; i < process->lane_count; i++) {
+        uint32_t lane = process->first_lane + i;
+        readers[i].events_left = index->lanes[lane].tree.events;
+        if (!build->lanes[lane].has_messages)
+            continue;
+        if (cursor_open(&readers[i].cursor, index->archive, lane) != 0)
+            atomic_store(&index->stale, true);
+        else if (read_next_message(&readers[i]))
+            array_push(&active, i);
+    }
+    struct sorter *sorter = sorter_new(index->definitions, rank);
+    while (active.count > 0) {
+        uint32_t *earliest = active.items;
+        array_each(thread, &active) {
+            int order = COMPARE(readers[*thread].message.time, readers[*earliest].message.time);
+            if (order < 0 || (order == 0 && *thread < *earliest))
+                earliest = thread;
+        }
+        sorter_add(sorter, &readers[*earliest].message);
+        if (!read_next_message(&readers[*earliest]))
+            *earliest = active.items[--active.count];
+    }
+    array_free(&active);
+    free(readers);
+    return sorter_finish(sorter);
+}
+
+static void gather_post(void *context, size_t rank, unsigned worker) {
+    (void)worker;
+    struct build *build = context;
+    const struct rank *process = &build->index->definitions->ranks.items[rank];
+    struct lane_result *lanes = &build->lanes[process->first_lane];
+    uint32_t communicating = 0;
+    for (uint32_t i = 0; i < process->lane_count; i++) {
+        if (!lanes[i].has_messages)
+            continue;
+        communicating++;
+        post_free(&build->posts[rank]);
+        build->posts[rank] = lanes[i].post;
+        lanes[i].post = (struct post){0};
+    }
+    if (communicating > 1) {
+        post_free(&build->posts[rank]);
+        build->posts[rank] = sort_across_threads(build, (uint32_t)rank);
+    }
+}
+
+static void order_runs_by_sender(struct build *build) {
+    size_t ranks = build->index->definitions->ranks.count;
+    size_t *first = build->first_run = memory_new(ranks + 2, sizeof *first);
+    for (size_t rank = 0; rank < ranks; rank++)
+        array_each(run, &build->posts[rank].runs)
+            first[run->sender + 2]++;
+    for (size_t rank = 0; rank < ranks; rank++)
+        first[rank + 2] += first[rank + 1];
+    /* Filling moves each sender's start, at [sender + 1], on to the next sender's. */
+    build->runs = memory_new(first[ranks + 1], sizeof *build->runs);
+    for (size_t rank = 0; rank < ranks; rank++) {
+        array_each(run, &build->posts[rank].runs)
+            build->runs[first[run->sender + 1]++] = *run;
+        array_free(&build->posts[rank].runs);
+    }
+}
+
+static void match_sender(void *context, size_t rank, unsigned worker) {
+    (void)worker;
+    struct build *build = context;
+    struct post *post = &build->posts[rank];
+    size_t first = build->first_run[rank];
+    match_rank(build->index, (uint32_t)rank, post, build->runs + first,
+               build->first_run[rank + 1] - first, &post->anomalies);
+    array_free(&post->sends);
+}
+
+/* Some producers write no local definitions. Their absence is a loss if other lanes needed theirs.
+ */
+static void note_absent_definitions(struct build *build) {
+    struct index *index = build->index;
+    bool needed = false;
+    for (size_t lane = 0; lane < index->definitions->lanes.count; lane++)
+        needed |= build->lanes[lane].local_definitions == LOCAL_DEFINITIONS_USED;
+    for (uint32_t lane = 0; needed && lane < index->definitions->lanes.count; lane++) {
+        if (build->lanes[lane].local_definitions != LOCAL_DEFINITIONS_ABSENT ||
+            index->lanes[lane].tree.events == 0)
+            continue;
+        char *path = archive_lane_path(index->archive, lane, "def");
+        char *detail = string_format("%s: the file is missing", path);
+        array_push(&index->anomalies,
+                   (struct anomaly){ANOMALY_LOST_DEFINITIONS, lane, 1, NO_TIME, detail});
+        free(path);
+    }
+}
+
+static void collect_and_free(struct build *build) {
+    struct index *index = build->index;
+    for (size_t lane = 0; lane < index->definitions->lanes.count; lane++) {
+        anomalies_move(&index->anomalies, &build->lanes[lane].anomalies);
+        post_free(&build->lanes[lane].post);
+    }
+    for (size_t rank = 0; rank < index->definitions->ranks.count; rank++) {
+        anomalies_move(&index->anomalies, &build->posts[rank].anomalies);
+        post_free(&build->posts[rank]);
+    }
+    anomalies_settle(&index->anomalies);
+    free(build->lanes);
+    free(build->posts);
+    free(build->runs);
+    free(build->first_run);
+}
+
+void index_build(struct index *index, unsigned threads, atomic_size_t *progress,
+                 const cancel_token *cancel) {
+    size_t lanes = index->definitions->lanes.count;
+    size_t ranks = index->definitions->ranks.count;
+    struct build build = {
+        .index = index,
+        .progress = progress,
+        .cancel = cancel,
+        .lanes = memory_new(lanes, sizeof *build.lanes),
+        .posts = memory_new(ranks, sizeof *build.posts),
+    };
+    workers_run(threads, lanes, load_lane, &build, cancel);
+    for (size_t worker = 0; worker < WORKERS_MAX; worker++)
+        lane_builder_free(build.builders[worker]);
+    workers_run(threads, ranks, gather_post, &build, cancel);
+    order_runs_by_sender(&build);
+    workers_run(threads, ranks, match_sender, &build, cancel);
+    note_absent_definitions(&build);
+    collect_and_free(&build);
+    atomic_store(&index->complete, !cancelled(cancel));
+}

@@ -1,0 +1,51 @@
+#include "index/index.h"
+
+#include "index/query.h"
+
+static uint32_t *paths_of_contexts(const struct definitions *definitions, struct paths *paths) {
+    uint32_t *context_paths = memory_new(definitions->contexts.count, sizeof *context_paths);
+    for (size_t i = 0; i < definitions->contexts.count; i++) {
+        const struct context *context = &definitions->contexts.items[i];
+        uint32_t parent = context->parent == NONE ? PATH_ROOT : context_paths[context->parent];
+        context_paths[i] = parent == NONE ? NONE : paths_child(paths, parent, context->region);
+    }
+    return context_paths;
+}
+
+struct index *index_new(const struct archive *archive) {
+    struct index *index = memory_new(1, sizeof *index);
+    index->archive = archive;
+    index->definitions = &archive->definitions;
+    index->paths = paths_new();
+    index->context_paths = paths_of_contexts(index->definitions, index->paths);
+    index->lanes = memory_new(index->definitions->lanes.count, sizeof *index->lanes);
+    for (uint32_t lane = 0; lane < index->definitions->lanes.count; lane++)
+        index->lanes[lane].messages.lane = lane;
+    pthread_mutex_init(&index->lock, NULL);
+    return index;
+}
+
+void index_free(struct index *index) {
+    queries_free(index->spare_queries);
+    for (size_t lane = 0; lane < index->definitions->lanes.count; lane++) {
+        tree_free(&index->lanes[lane].tree);
+        array_free(&index->lanes[lane].collectives);
+        message_list_free(&index->lanes[lane].messages);
+    }
+    anomalies_free(&index->anomalies);
+    paths_free(index->paths);
+    pthread_mutex_destroy(&index->lock);
+    free(index->context_paths);
+    free(index->lanes);
+    free(index);
+}
+
+const struct tree *index_tree(const struct index *index, uint32_t lane) {
+    static const struct tree empty;
+    return index_lane(index, lane) ? &index->lanes[lane].tree : &empty;
+}
+
+const struct message_list *index_messages(const struct index *index, uint32_t lane) {
+    static const struct message_list empty;
+    return atomic_load(&index->complete) ? &index->lanes[lane].messages : &empty;
+}

@@ -1,0 +1,56 @@
+/* Everything known about a trace's events. index/build.h fills it, and index/query.h asks it.
+ * Each lane is published when it is complete, so that queries may run while the rest load. */
+#ifndef TVIEW_INDEX_INDEX_H
+#define TVIEW_INDEX_INDEX_H
+
+#include "base/workers.h"
+#include "index/messages.h"
+#include "index/tree.h"
+#include "model/anomaly.h"
+#include "otf2/archive.h"
+
+/* Lets a search for the n-th collective on a communicator start near it. */
+struct collective_mark {
+    uint32_t communicator;
+    uint64_t before; /* How many of the lane's collectives on it precede `leaf`. */
+    size_t leaf;
+};
+
+struct lane_index {
+    atomic_bool ready;
+    bool damaged; /* Events after the last one in the tree are lost. */
+    struct tree tree;
+    ARRAY(struct collective_mark) collectives; /* By communicator, then by leaf. */
+    struct message_list messages;              /* Valid once the index is complete. */
+};
+
+struct index {
+    const struct archive *archive;
+    const struct definitions *definitions;
+    struct paths *paths;
+    uint32_t *context_paths;
+    struct lane_index *lanes;
+    atomic_bool complete;
+    anomaly_list anomalies; /* Valid once complete. */
+    /* Set when a query finds that an event file is no longer what was indexed. */
+    atomic_bool stale;
+
+    pthread_mutex_t lock;
+    struct query *spare_queries;
+};
+
+/* Borrows the archive. */
+struct index *index_new(const struct archive *archive);
+void index_free(struct index *index);
+
+/* NULL until the lane is loaded. */
+static inline const struct lane_index *index_lane(const struct index *index, uint32_t lane) {
+    return atomic_load(&index->lanes[lane].ready) ? &index->lanes[lane] : NULL;
+}
+
+/* An empty tree until the lane is loaded. */
+const struct tree *index_tree(const struct index *index, uint32_t lane);
+/* An empty list until the index is complete. */
+const struct message_list *index_messages(const struct index *index, uint32_t lane);
+
+#endif

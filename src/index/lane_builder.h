@@ -1,0 +1,32 @@
+/* Reads one lane from end to end, and builds its tree. A builder belongs to one thread. */
+#ifndef TVIEW_INDEX_LANE_BUILDER_H
+#define TVIEW_INDEX_LANE_BUILDER_H
+
+#include "index/index.h"
+#include "index/post.h"
+
+enum { PROGRESS_PER_LANE = 1024 };
+
+/* What a lane leaves for the steps that need all lanes. */
+struct lane_result {
+    enum {
+        LOCAL_DEFINITIONS_OTHER,
+        LOCAL_DEFINITIONS_USED,
+        LOCAL_DEFINITIONS_ABSENT
+    } local_definitions;
+    bool has_messages;
+    struct post post; /* As if no other thread of the process sent or received. */
+    anomaly_list anomalies;
+};
+
+struct lane_builder;
+
+/* Adds PROGRESS_PER_LANE to `progress` in the course of each lane. */
+struct lane_builder *lane_builder_new(struct index *index, atomic_size_t *progress,
+                                      const cancel_token *cancel);
+void lane_builder_free(struct lane_builder *builder);
+
+/* Publishes the lane, and fills a zeroed `result`. */
+void lane_build(struct lane_builder *builder, uint32_t lane, struct lane_result *result);
+
+#endif

@@ -1,0 +1,41 @@
+/* A process's sends and receives, put in the order in which MPI matches them, and packed.
+ * They are kept only until index/matcher.h has paired them. */
+#ifndef TVIEW_INDEX_POST_H
+#define TVIEW_INDEX_POST_H
+
+#include "base/map.h"
+#include "model/anomaly.h"
+#include "model/definitions.h"
+#include "model/event.h"
+
+/* The receives from one rank, in posting order. Each is packed as: the folded difference to the one
+ * before's time, lane within the rank, communicator, tag. */
+struct receive_run {
+    uint32_t sender;
+    uint32_t receiver;
+    uint64_t count;
+    const uint8_t *bytes;
+};
+
+struct post {
+    /* Each send is packed as: the time since the one before, lane within the rank, receiving rank,
+     * communicator, tag, size. */
+    byte_array sends;
+    uint64_t send_count;
+    ARRAY(uint64_t) cancelled_sends; /* Their positions, ascending. */
+    ARRAY(struct receive_run) runs;
+    uint8_t *run_bytes;
+    anomaly_list anomalies;
+};
+
+void post_free(struct post *post);
+
+/* Turns one process's message events, given in time order, into its post. */
+struct sorter;
+
+struct sorter *sorter_new(const struct definitions *definitions, uint32_t rank);
+void sorter_add(struct sorter *sorter, const struct message_event *event);
+/* Frees the sorter. */
+struct post sorter_finish(struct sorter *sorter);
+
+#endif

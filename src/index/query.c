@@ -1,0 +1,178 @@
+#include "index/query.h"
+
+struct query *query_open(struct index *index, const cancel_token *cancel) {
+    pthread_mutex_lock(&index->lock);
+    struct query *query = index->spare_queries;
+    if (query)
+        index->spare_queries = query->next_spare;
+    pthread_mutex_unlock(&index->lock);
+    if (!query) {
+        query = memory_new(1, sizeof *query);
+        query->index = index;
+        query->walker =
+            (struct walker){.paths = index->paths, .context_paths = index->context_paths};
+        query->replay.lane = NONE;
+    }
+    query->cancel = cancel;
+    return query;
+}
+
+static void leave_lane(struct query *query) {
+    if (query->replay.lane != NONE)
+        cursor_close(&query->cursor);
+    query->replay.lane = NONE;
+}
+
+void query_close(struct query *query) {
+    struct index *index = query->index;
+    leave_lane(query);
+    pthread_mutex_lock(&index->lock);
+    query->next_spare = index->spare_queries;
+    index->spare_queries = query;
+    pthread_mutex_unlock(&index->lock);
+}
+
+void queries_free(struct query *first) {
+    while (first) {
+        struct query *next = first->next_spare;
+        walker_free(&first->walker);
+        tally_free(&first->tally);
+        free(first);
+        first = next;
+    }
+}
+
+/* Returns the path after the last event. */
+static uint32_t follow_events(struct walker *walker, struct replay *replay) {
+    const struct batch *batch = &replay->batch;
+    struct stack stack = walker_resume(walker, replay->path_before);
+    struct path_slot *slots = walker->slots.items;
+    uint16_t depth = (uint16_t)slots[stack.path].depth;
+    size_t i = 0;
+    for (; i < batch->count; i++) {
+        const struct event *event = &batch->events[i];
+        struct step *step = &replay->steps[i];
+        if (event->kind == EVENT_ENTER && stack_try_enter(&stack, walker, slots, event->region)) {
+            *step = (struct step){event->time, stack.path, depth++, 1};
+        } else if (event->kind == EVENT_LEAVE && stack_try_leave(&stack, slots, event->region)) {
+            *step = (struct step){event->time, stack.path, --depth, 0};
+        } else if (!event_moves_stack(event->kind)) {
+            *step = (struct step){event->time, stack.path, depth, 0};
+        } else {
+            struct stack moved = stack; /* A copy, so that `stack` can stay in registers. */
+            if (walker_step(walker, &moved, batch, event, step, NULL) != STEP_DONE)
+                break;
+            stack = moved;
+            slots = walker->slots.items;
+            depth = (uint16_t)slots[stack.path].depth;
+        }
+    }
+    replay->count = i;
+    return stack.path;
+}
+
+const struct replay *query_replay(struct query *query, uint32_t lane, size_t leaf) {
+    struct replay *replay = &query->replay;
+    if (replay->lane == lane && replay->leaf == leaf)
+        return replay;
+    const struct tree *tree = index_tree(query->index, lane);
+    const struct leaf *start = &tree->leaves.items[leaf];
+    bool is_last = leaf + 1 == tree_leaf_count(tree);
+    if (replay->lane != lane) {
+        leave_lane(query);
+        if (cursor_open(&query->cursor, query->index->archive, lane) == 0)
+            replay->lane = lane;
+    }
+    replay->leaf = leaf;
+    replay->path_before = start->path;
+    replay->batch.count = 0;
+    if (replay->lane == lane) {
+        cursor_seek(&query->cursor, start->offset, start->start);
+        cursor_read(&query->cursor, &replay->batch);
+    }
+    bool readable = replay->batch.count > 0;
+    if (is_last)
+        replay->batch.count = SMALLER(replay->batch.count, tree->last_leaf_events);
+    if (follow_events(&query->walker, replay) != start[1].path || !readable)
+        atomic_store(&query->index->stale, true);
+    if (is_last)
+        replay->steps[replay->count++] = (struct step){.time = start[1].start, .path = PATH_ROOT};
+    return replay;
+}
+
+position query_step_before(struct query *query, uint32_t lane, ticks time) {
+    size_t leaves = tree_leaves_before(index_tree(query->index, lane), time);
+    if (leaves == 0)
+        return NO_POSITION;
+    const struct replay *replay = query_replay(query, lane, leaves - 1);
+    size_t steps = 0;
+    while (steps < replay->count && replay->steps[steps].time < time)
+        steps++;
+    return steps ? position_of(leaves - 1, steps - 1) : NO_POSITION;
+}
+
+struct running_search {
+    struct query *query;
+    uint32_t lane;
+    position start;
+    enum direction direction;
+    const struct search *search;
+    position found;
+};
+
+static enum visit search_part(void *context, const struct part *part) {
+    struct running_search *running = context;
+    const struct search *search = running->search;
+    if (cancelled(running->query->cancel))
+        return VISIT_STOP;
+    if (search->may_hold && !search->may_hold(search->context, part))
+        return VISIT_NEXT;
+    if (!part->is_leaf)
+        return VISIT_DESCEND;
+    const struct replay *replay = query_replay(running->query, running->lane, part->first_leaf);
+    for (size_t i = 0; i < replay->count; i++) {
+        size_t step = running->direction == FORWARD ? i : replay->count - 1 - i;
+        position here = position_of(part->first_leaf, step);
+        bool reached =
+            running->direction == FORWARD ? here >= running->start : here <= running->start;
+        if (reached && search->accept(search->context, replay, step)) {
+            running->found = here;
+            return VISIT_STOP;
+        }
+    }
+    return VISIT_NEXT;
+}
+
+position query_search(struct query *query, uint32_t lane, position start, enum direction direction,
+                      const struct search *search) {
+    struct running_search running = {query, lane, start, direction, search, NO_POSITION};
+    size_t leaf = start / POSITIONS_PER_LEAF;
+    bool forward = direction == FORWARD;
+    tree_visit(index_tree(query->index, lane), forward ? leaf : 0, forward ? SIZE_MAX : leaf + 1,
+               direction, search_part, &running);
+    return running.found;
+}
+
+struct query_loop {
+    struct index *index;
+    const cancel_token *cancel;
+    query_job *run;
+    void *context;
+    struct query *queries[WORKERS_MAX];
+};
+
+static void run_with_query(void *context, size_t job, unsigned worker) {
+    struct query_loop *loop = context;
+    if (!loop->queries[worker])
+        loop->queries[worker] = query_open(loop->index, loop->cancel);
+    loop->run(loop->context, job, loop->queries[worker]);
+}
+
+void queries_run(struct index *index, unsigned threads, size_t count, query_job *run, void *context,
+                 const cancel_token *cancel) {
+    struct query_loop loop = {.index = index, .cancel = cancel, .run = run, .context = context};
+    workers_run(threads, count, run_with_query, &loop, cancel);
+    for (size_t worker = 0; worker < WORKERS_MAX; worker++)
+        if (loop.queries[worker])
+            query_close(loop.queries[worker]);
+}

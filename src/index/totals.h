@@ -1,0 +1,11 @@
+/* Exact time and calls per call path, for any window of a lane. */
+#ifndef TVIEW_INDEX_TOTALS_H
+#define TVIEW_INDEX_TOTALS_H
+
+#include "index/query.h"
+
+/* Adds the exclusive time within the window, and the calls that overlap it. A call of no length
+ * overlaps a window that holds its instant. The totals' `longest` means nothing afterwards. */
+void totals_in_window(struct query *query, uint32_t lane, struct range window, struct tally *tally);
+
+#endif

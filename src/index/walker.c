@@ -1,0 +1,163 @@
+#include "index/walker.h"
+
+#include "otf2/fields.h"
+
+/* One event being applied. */
+struct move {
+    struct walker *walker;
+    struct stack *stack;
+    const struct batch *batch;
+    const struct event *event;
+    struct step *step;
+    anomaly_list *anomalies;
+};
+
+void walker_free(struct walker *walker) {
+    array_free(&walker->slots);
+    map_free(&walker->children);
+}
+
+static void learn_paths(struct walker *walker, uint32_t path) {
+    while (walker->slots.count <= path) {
+        const struct path *shared = paths_get(walker->paths, (uint32_t)walker->slots.count);
+        array_push(&walker->slots,
+                   (struct path_slot){
+                       shared->region, shared->parent, shared->depth, {PATH_ROOT, PATH_ROOT}});
+    }
+}
+
+struct stack walker_resume(struct walker *walker, uint32_t path) {
+    learn_paths(walker, path);
+    return (struct stack){path, &walker->slots.items[path].guesses[AFTER_ENTER]};
+}
+
+static uint32_t child_of(struct walker *walker, uint32_t parent, uint32_t region) {
+    uint32_t child = map_index(&walker->children, map_pair(parent, region));
+    if (child == NONE) {
+        child = paths_child(walker->paths, parent, region);
+        if (child != NONE) {
+            map_put(&walker->children, map_pair(parent, region), child);
+            learn_paths(walker, child);
+        }
+    }
+    return child;
+}
+
+static uint32_t depth_of(const struct move *move, uint32_t path) {
+    return paths_get(move->walker->paths, path)->depth;
+}
+
+static bool on_gpu(const struct move *move) {
+    const struct translation *translation = move->batch->translation;
+    return translation->archive->definitions.lanes.items[translation->lane].kind == LANE_GPU;
+}
+
+static void note(const struct move *move, enum anomaly_kind kind, uint64_t count) {
+    if (move->anomalies && count > 0)
+        anomaly_add(move->anomalies, (struct anomaly){kind, move->batch->translation->lane, count,
+                                                      move->event->time, NULL});
+}
+
+static enum step_result go_to(const struct move *move, uint32_t path, uint32_t kept,
+                              uint32_t entered) {
+    *move->stack = walker_resume(move->walker, path);
+    *move->step = (struct step){move->event->time, path, (uint16_t)kept, (uint16_t)entered};
+    return STEP_DONE;
+}
+
+static enum step_result stay(const struct move *move) {
+    uint32_t path = move->stack->path;
+    *move->step = (struct step){move->event->time, path, (uint16_t)depth_of(move, path), 0};
+    return STEP_DONE;
+}
+
+static enum step_result enter(const struct move *move, uint32_t region) {
+    uint32_t parent = move->stack->path;
+    uint32_t child = child_of(move->walker, parent, region);
+    if (child == NONE)
+        return STEP_PAST_LIMIT;
+    if (region == REGION_UNDEFINED)
+        note(move, ANOMALY_UNDEFINED_REGION, 1);
+    return go_to(move, child, depth_of(move, parent), 1);
+}
+
+static enum step_result take_out_frame(const struct move *move, uint32_t frame) {
+    const struct paths *paths = move->walker->paths;
+    index_array inner = {0};
+    for (uint32_t path = move->stack->path; path != frame; path = paths_get(paths, path)->parent)
+        array_push(&inner, paths_get(paths, path)->region);
+    uint32_t path = paths_get(paths, frame)->parent;
+    while (inner.count > 0 && path != NONE)
+        path = child_of(move->walker, path, inner.items[--inner.count]);
+    array_free(&inner);
+    return path == NONE ? STEP_PAST_LIMIT : go_to(move, path, depth_of(move, frame) - 1, 0);
+}
+
+static enum step_result leave(const struct move *move) {
+    const struct paths *paths = move->walker->paths;
+    uint32_t frame = paths_find_region(paths, move->stack->path, move->event->region);
+    if (frame == NONE) {
+        note(move, ANOMALY_STRAY_LEAVE, 1);
+        return stay(move);
+    }
+    if (on_gpu(move))
+        return take_out_frame(move, frame);
+    note(move, ANOMALY_MISSING_LEAVE, depth_of(move, move->stack->path) - depth_of(move, frame));
+    return go_to(move, paths_get(paths, frame)->parent, depth_of(move, frame) - 1, 0);
+}
+
+static enum step_result begin_copy(const struct move *move) {
+    struct copy_event copy;
+    return read_copy(move->batch, move->event, &copy) ? enter(move, copy.region) : STEP_CORRUPT;
+}
+
+/* CUDA and OpenCL give every copy the same id, so copies end in the order in which they began. */
+static enum step_result end_copy(const struct move *move) {
+    const struct path_slot *slots = move->walker->slots.items;
+    uint32_t oldest = NONE;
+    for (uint32_t path = move->stack->path; path != PATH_ROOT; path = slots[path].parent)
+        if (region_is_copy(slots[path].region))
+            oldest = path;
+    return oldest == NONE ? stay(move) : take_out_frame(move, oldest);
+}
+
+static enum step_result follow_context(const struct move *move) {
+    struct context_event context;
+    if (!read_context(move->batch, move->event, &context))
+        return STEP_CORRUPT;
+    if (context.context == NONE) {
+        note(move, ANOMALY_UNDEFINED_REGION, 1);
+        return stay(move);
+    }
+    uint32_t path = move->walker->context_paths[context.context];
+    if (path == NONE)
+        return STEP_PAST_LIMIT;
+    if (move->event->kind == EVENT_CONTEXT_LEAVE)
+        path = paths_get(move->walker->paths, path)->parent;
+    /* lo2s writes unwind distances that are not true, so only frames that both stacks have stay. */
+    uint32_t depth = depth_of(move, path);
+    uint32_t common = paths_common_depth(move->walker->paths, move->stack->path, path);
+    uint32_t kept = SMALLER(common, depth - SMALLER(context.new_frames, depth));
+    return go_to(move, path, kept, depth - kept);
+}
+
+enum step_result walker_step(struct walker *walker, struct stack *stack, const struct batch *batch,
+                             const struct event *event, struct step *step,
+                             anomaly_list *anomalies) {
+    const struct move move = {walker, stack, batch, event, step, anomalies};
+    switch (event->kind) {
+    case EVENT_ENTER:
+        return enter(&move, event->region);
+    case EVENT_LEAVE:
+        return leave(&move);
+    case EVENT_CONTEXT_ENTER:
+    case EVENT_CONTEXT_LEAVE:
+        return follow_context(&move);
+    case EVENT_TRANSFER_BEGIN:
+        return on_gpu(&move) ? begin_copy(&move) : stay(&move);
+    case EVENT_TRANSFER_END:
+        return on_gpu(&move) ? end_copy(&move) : stay(&move);
+    default:
+        return stay(&move);
+    }
+}

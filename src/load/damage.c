@@ -1,0 +1,31 @@
+#include "load/damage.h"
+
+#include "base/units.h"
+
+size_t damage_count(const struct trace *trace) {
+    struct map lanes = {0};
+    array_each(anomaly, &trace->index->anomalies)
+        if (anomaly_types[anomaly->kind].damage)
+            map_add(&lanes, anomaly->lane, 0);
+    size_t count = lanes.count;
+    map_free(&lanes);
+    return count;
+}
+
+void damage_describe(const struct trace *trace, buffer *lines) {
+    const anomaly_list *anomalies = &trace->index->anomalies;
+    for (size_t first = 0, end = 0; first < anomalies->count; first = end) {
+        const struct anomaly *anomaly = &anomalies->items[first];
+        while (end < anomalies->count && anomalies->items[end].kind == anomaly->kind)
+            end++;
+        if (!anomaly_types[anomaly->kind].damage)
+            continue;
+        buffer_add(lines, anomaly->detail);
+        if (end - first > 1)
+            buffer_format(lines, " (and %s)",
+                          format_counted(end - first - 1, "more such file").text);
+        buffer_add(lines, anomaly->kind == ANOMALY_LOST_DEFINITIONS
+                              ? "; names and times may be wrong\n"
+                              : "; showing what can be read\n");
+    }
+}

@@ -1,0 +1,14 @@
+/* Tells the user what was lost from a loaded trace. */
+#ifndef TVIEW_LOAD_DAMAGE_H
+#define TVIEW_LOAD_DAMAGE_H
+
+#include "base/buffer.h"
+#include "load/trace.h"
+
+/* The lanes that lost data. */
+size_t damage_count(const struct trace *trace);
+
+/* One line for each kind of damage, with the first file and its cause. Empty without damage. */
+void damage_describe(const struct trace *trace, buffer *lines);
+
+#endif

@@ -1,0 +1,50 @@
+/* An open trace: its definitions at once, and its index as it loads. */
+#ifndef TVIEW_LOAD_TRACE_H
+#define TVIEW_LOAD_TRACE_H
+
+#include "index/index.h"
+
+struct trace {
+    const struct definitions *definitions;
+    struct archive *archive;
+    struct index *index;
+    unsigned threads; /* For loading and for queries. */
+
+    /* The rest is private. */
+    pthread_t loader;
+    bool loader_running;
+    cancel_token stop_loading;
+    atomic_size_t progress;
+    struct range range;
+    atomic_bool loaded;
+};
+
+/* Reads the definitions, and starts to load the events in the background. NULL on failure. */
+struct trace *trace_open(const char *path, unsigned threads, struct error *error);
+/* Stops any loading. */
+void trace_close(struct trace *trace);
+
+/* Waits for loading to end, for at most `milliseconds` unless that is negative. Returns whether it
+ * has. Only one thread at a time may wait. */
+bool trace_wait(struct trace *trace, int milliseconds);
+
+static inline bool trace_is_loaded(const struct trace *trace) {
+    return atomic_load(&trace->loaded);
+}
+
+/* From 0 to 1. */
+double trace_progress(const struct trace *trace);
+
+/* From the earliest event, which is time zero, to one tick past the latest. While loading, it
+ * covers the lanes that are ready. */
+struct range trace_range(const struct trace *trace);
+
+/* Of the lanes that are ready. */
+uint64_t trace_event_count(const struct trace *trace);
+/* Matched messages; 0 while loading. */
+uint64_t trace_message_count(const struct trace *trace);
+
+/* Fails, saying what is missing, if a loaded trace has no event, or changed since it was loaded. */
+bool trace_check(const struct trace *trace, struct error *error);
+
+#endif
