@@ -1,0 +1,20 @@
+/* Lists of ranks as users type them: `0-3,8,16-63:4`. */
+#ifndef TVIEW_FILTERS_RANKS_H
+#define TVIEW_FILTERS_RANKS_H
+
+#include "base/buffer.h"
+#include "base/error.h"
+#include "model/definitions.h"
+#include "model/selection.h"
+
+/* `all` gives the set of all ranks. A range may be open at its end: `16-`. */
+bool parse_ranks(const char *text, struct rank_set *set, struct error *error);
+
+/* Fails if a run of the set begins past the trace's last rank. */
+bool check_ranks_exist(const struct rank_set *set, const struct definitions *definitions,
+                       struct error *error);
+
+/* Text that parse_ranks reads back. */
+void format_ranks(const struct rank_set *set, buffer *text);
+
+#endif

@@ -1,0 +1,224 @@
+#include "filters/times.h"
+
+#include "base/buffer.h"
+#include "index/calls.h"
+
+#include <ctype.h>
+#include <stdio.h>
+#include <string.h>
+#include <strings.h>
+
+enum { MOST_DIGITS = 30, LARGEST_EXPONENT = 30 };
+
+enum time_kind { TIME_ABSENT, TIME_SECONDS, TIME_PERCENT, TIME_INIT, TIME_FINALIZE };
+
+/* digits * 10^exponent, kept as integers so that no tick is lost to rounding. */
+struct typed_time {
+    enum time_kind kind;
+    uint128 digits;
+    int exponent;
+};
+
+static const struct unit {
+    const char *name;
+    unsigned factor;
+    int exponent;
+} units[] = {
+    {"", 1, 0},    {"s", 1, 0},   {"sec", 1, 0},  {"ms", 1, -3},  {"us", 1, -6}, {"µs", 1, -6},
+    {"μs", 1, -6}, {"ns", 1, -9}, {"min", 60, 0}, {"h", 3600, 0}, {"%", 1, -2},
+};
+
+/* Returns what follows the number, or NULL if there is none. */
+static const char *read_number(const char *text, struct typed_time *time) {
+    int count = 0;
+    bool in_fraction = false;
+    for (; isdigit((unsigned char)*text) || (*text == '.' && !in_fraction); text++) {
+        if (*text == '.') {
+            in_fraction = true;
+            continue;
+        }
+        time->digits = time->digits * 10 + (unsigned)(*text - '0');
+        time->exponent -= in_fraction;
+        count++;
+    }
+    if (*text == 'e' || *text == 'E') {
+        char *end = NULL;
+        long exponent = strtol(text + 1, &end, 10);
+        if (end == text + 1 || exponent < -LARGEST_EXPONENT || exponent > LARGEST_EXPONENT)
+            return NULL;
+        time->exponent += (int)exponent;
+        text = end;
+    }
+    return count > 0 && count <= MOST_DIGITS ? text : NULL;
+}
+
+static bool read_word(const char *word, struct typed_time *time) {
+    *time = (struct typed_time){.kind = TIME_ABSENT};
+    if (strcasecmp(word, "init") == 0)
+        time->kind = TIME_INIT;
+    if (strcasecmp(word, "finalize") == 0)
+        time->kind = TIME_FINALIZE;
+    if (time->kind != TIME_ABSENT || !*word)
+        return true;
+    const char *rest = read_number(word, time);
+    for (const struct unit *unit = units; rest && unit < units + COUNT_OF(units); unit++) {
+        if (strcasecmp(rest + strspn(rest, " \t"), unit->name) == 0) {
+            time->kind = unit->name[0] == '%' ? TIME_PERCENT : TIME_SECONDS;
+            time->digits *= unit->factor;
+            time->exponent += unit->exponent;
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool read_time(const char *text, size_t length, struct typed_time *time,
+                      struct error *error) {
+    for (; length > 0 && isspace((unsigned char)*text); length--)
+        text++;
+    while (length > 0 && isspace((unsigned char)text[length - 1]))
+        length--;
+    char *word = string_format("%.*s", (int)length, text);
+    bool valid =
+        read_word(word, time) ||
+        fail(error, "'%s' is not a time; write one like 1.5s, 200ms, 30us, 10%%, init or finalize",
+             word);
+    free(word);
+    return valid;
+}
+
+static bool read_window(const char *text, struct typed_time ends[2], struct error *error) {
+    const char *colon = strchr(text, ':');
+    if (!colon)
+        return fail(error,
+                    "'%s' is not a window; write FROM:TO, like 1.5s:1.6s, 200ms: or 10%%:20%%",
+                    text);
+    return read_time(text, (size_t)(colon - text), &ends[0], error) &&
+           read_time(colon + 1, strlen(colon + 1), &ends[1], error);
+}
+
+static bool read_instant(const char *text, struct typed_time *time, struct error *error) {
+    return read_time(text, strlen(text), time, error) &&
+           (time->kind != TIME_ABSENT || fail(error, "a time is needed, like 1.5s or 10%%"));
+}
+
+bool check_time_syntax(const char *text, struct error *error) {
+    struct typed_time time;
+    return read_instant(text, &time, error);
+}
+
+bool check_window_syntax(const char *text, struct error *error) {
+    struct typed_time ends[2];
+    return read_window(text, ends, error);
+}
+
+/* The typed number times `scale`, to the nearest tick; UINT64_MAX if that is more. */
+static ticks scaled(struct typed_time time, uint64_t scale) {
+    uint128 product = 0;
+    while (__builtin_mul_overflow(time.digits, scale, &product)) {
+        time.digits /= 10;
+        time.exponent++;
+    }
+    for (; time.exponent > 0 && product <= UINT64_MAX; time.exponent--)
+        product *= 10;
+    for (; time.exponent < 0; time.exponent++)
+        product = product / 10 + (time.exponent == -1 && product % 10 >= 5);
+    return (ticks)SMALLER(product, UINT64_MAX);
+}
+
+static bool is_named(const char *name, const char *wanted) {
+    size_t length = strlen(wanted);
+    return strncasecmp(name, wanted, length) == 0 &&
+           name[length + strspn(name + length, "_")] == '\0';
+}
+
+/* The last exit from MPI_Init, or the last entry into MPI_Finalize. */
+static bool find_landmark(const struct trace *trace, enum time_kind kind, ticks *time,
+                          struct error *error) {
+    const struct definitions *definitions = trace->definitions;
+    bool *holds = memory_new(definitions->regions.count, sizeof *holds);
+    struct region_set regions = {holds, 0};
+    for (uint32_t region = 0; region < definitions->regions.count; region++) {
+        const char *name = definitions->regions.items[region].name;
+        holds[region] = kind == TIME_INIT
+                            ? is_named(name, "MPI_Init") || is_named(name, "MPI_Init_thread")
+                            : is_named(name, "MPI_Finalize");
+        regions.mask |= holds[region] ? region_bit(region) : 0;
+    }
+    bool found = false;
+    *time = 0;
+    struct query *query = query_open(trace->index, NULL);
+    for (uint32_t lane = 0; lane < definitions->lanes.count; lane++) {
+        struct call call;
+        if (!call_find(query, lane, 0, FORWARD, (struct call_filter){.regions = &regions}, &call))
+            continue;
+        ticks landmark = kind == TIME_INIT ? call.span.end : call.span.begin;
+        *time = LARGER(*time, landmark);
+        found = true;
+    }
+    query_close(query);
+    free(holds);
+    return found || fail(error, "this trace has no call of %s",
+                         kind == TIME_INIT ? "MPI_Init" : "MPI_Finalize");
+}
+
+/* Leaves `time` alone if none was typed. A time past the trace's end gives the end of its range. */
+static bool resolve(const struct trace *trace, struct typed_time typed, ticks *time,
+                    struct error *error) {
+    struct range whole = trace_range(trace);
+    if (typed.kind == TIME_INIT || typed.kind == TIME_FINALIZE)
+        return find_landmark(trace, typed.kind, time, error);
+    if (typed.kind != TIME_ABSENT) {
+        ticks offset =
+            scaled(typed, typed.kind == TIME_PERCENT ? range_length(whole)
+                                                     : trace->definitions->ticks_per_second);
+        *time = whole.begin + SMALLER(offset, range_length(whole));
+    }
+    return true;
+}
+
+static bool fail_past_end(const struct trace *trace, const char *text, struct error *error) {
+    struct range whole = trace_range(trace);
+    return fail(error, "%s is after the trace's end, at %s", text,
+                exact_time(trace, whole.end - 1).text);
+}
+
+bool parse_time(const struct trace *trace, const char *text, ticks *time, struct error *error) {
+    struct typed_time typed;
+    if (!read_instant(text, &typed, error) || !resolve(trace, typed, time, error))
+        return false;
+    ticks end = trace_range(trace).end;
+    if (typed.kind == TIME_PERCENT && scaled(typed, 1000) <= 1000)
+        *time = SMALLER(*time, end - 1);
+    return *time < end || fail_past_end(trace, text, error);
+}
+
+bool parse_window(const struct trace *trace, const char *text, struct range *window,
+                  struct error *error) {
+    struct typed_time ends[2];
+    struct range whole = trace_range(trace);
+    struct range result = whole;
+    if (!read_window(text, ends, error) || !resolve(trace, ends[0], &result.begin, error) ||
+        !resolve(trace, ends[1], &result.end, error))
+        return false;
+    if (result.begin >= whole.end)
+        return fail_past_end(trace, text, error);
+    if (result.begin >= result.end)
+        return fail(error, "the window %s is empty: it must end after it begins", text);
+    *window = result;
+    return true;
+}
+
+struct short_text exact_time(const struct trace *trace, ticks time) {
+    uint64_t per_second = trace->definitions->ticks_per_second;
+    ticks offset = time - trace_range(trace).begin;
+    struct short_text result = {{0}};
+    for (int decimals = 0; decimals <= exact_decimals(per_second); decimals++) {
+        struct typed_time typed = {0};
+        snprintf(result.text, sizeof result.text, "%.60ss",
+                 format_seconds(offset, per_second, decimals).text);
+        if (read_word(result.text, &typed) && scaled(typed, per_second) == offset)
+            break;
+    }
+    return result;
+}
