@@ -4,6 +4,9 @@
 #include <stdio.h>
 #include <string.h>
 
+/* More would overflow 64 bits. */
+enum { MOST_DECIMALS = 18 };
+
 static struct short_text three_digits(double value, const char *unit) {
     struct short_text result;
     double size = fabs(value);
@@ -75,6 +78,7 @@ struct short_text format_grouped(uint128 value) {
 }
 
 struct short_text format_seconds(uint128 count, uint64_t per_second, int decimals) {
+    decimals = SMALLER(decimals, MOST_DECIMALS);
     uint64_t scale = 1;
     for (int i = 0; i < decimals; i++)
         scale *= 10;
@@ -90,7 +94,7 @@ struct short_text format_seconds(uint128 count, uint64_t per_second, int decimal
 
 int exact_decimals(uint64_t per_second) {
     int decimals = 9;
-    for (uint64_t scale = 1000000000; scale < per_second && decimals < 18; scale *= 10)
+    for (uint64_t scale = 1000000000; scale < per_second && decimals < MOST_DECIMALS; scale *= 10)
         decimals++;
     return decimals;
 }
