@@ -1,0 +1,20 @@
+BENCH_BUILD := $(BUILD)/tests/bench
+BENCH_TOOLS := $(addprefix $(BENCH_BUILD)/,halo bare-read scan peak-memory)
+
+.PHONY: bench run-bench
+
+# A second make, since the compiler's flags were worked out before the packages came.
+bench:
+	@src/build/dependencies install build bench
+	@$(MAKE) --no-print-directory run-bench
+
+run-bench: $(BUILD)/tview $(BENCH_TOOLS) $(BENCH_BUILD)/sweep
+	@BUILD=$(BUILD) tests/bench/run
+
+$(BENCH_BUILD)/halo: $(BENCH_BUILD)/halo_events.o $(BENCH_BUILD)/halo_definitions.o
+
+$(BENCH_TOOLS): %: %.o
+	$(LINK)
+
+$(BENCH_BUILD)/sweep: $(BENCH_BUILD)/sweep.o $(LIBRARY)
+	$(LINK)
