@@ -173,6 +173,11 @@ static enum visit learn_length(void *context, const struct part *part) {
     return VISIT_NEXT;
 }
 
+static bool outlasts(const struct call *call, const struct call *other) {
+    int order = COMPARE(range_length(call->span), range_length(other->span));
+    return order > 0 || (order == 0 && call->leave < other->leave);
+}
+
 /* Considers the frames of `path`, the stack after `step`, from depth `outermost` to `innermost`. */
 static void consider_frames(struct longest_search *search, position step, uint32_t path,
                             uint32_t outermost, uint32_t innermost) {
@@ -185,8 +190,7 @@ static void consider_frames(struct longest_search *search, position step, uint32
             continue;
         bool overlaps = range_overlap(call.span, search->window) > 0 ||
                         range_holds(search->window, call.span.begin);
-        if (overlaps &&
-            (!search->found || range_length(call.span) > range_length(search->best.span))) {
+        if (overlaps && (!search->found || outlasts(&call, &search->best))) {
             search->best = call;
             search->found = true;
         }

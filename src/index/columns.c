@@ -118,7 +118,11 @@ static inline double take_piece(const struct sampler *sampler, struct range *ran
 static inline void add_stretch(struct sampler *sampler, struct range stretch, uint32_t region,
                                bool call_begins) {
     struct range rest = start_at(sampler, stretch);
-    call_begins &= rest.begin == stretch.begin;
+    call_begins &= range_holds(sampler->bins.window, stretch.begin);
+    if (call_begins && stretch.begin == stretch.end) { /* Its first callee begins on its tick. */
+        start_at(sampler, (struct range){stretch.begin, stretch.begin + 1});
+        share_of(sampler, &sampler->shares, sampler->column, region)->call_begins = true;
+    }
     for (uint32_t column = sampler->column; rest.begin < rest.end; column++) {
         double time = take_piece(sampler, &rest, column);
         struct share *share = share_of(sampler, &sampler->shares, column, region);
@@ -231,7 +235,7 @@ void sampler_finish(struct sampler *sampler, struct column *columns) {
              i = sampler->shares.items[i].next) {
             const struct share *share = &sampler->shares.items[i];
             if (share->time > best.time ||
-                (share->time == best.time && share->region < best.region))
+                (share->time == best.time && best.time > 0 && share->region < best.region))
                 best = *share;
         }
         double available = (double)(sampler->edges[column + 1] - sampler->edges[column]) *

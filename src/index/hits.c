@@ -18,6 +18,17 @@ static bool is_hit(const struct marking *marking, uint32_t path) {
     return frame->depth == marking->depth && marking->regions->holds[frame->region];
 }
 
+/* A sampled stack can begin several calls in one step. */
+static bool begins_hit(const struct marking *marking, const struct step *step) {
+    const struct paths *paths = marking->query->index->paths;
+    const struct path *frame = paths_get(paths, step->path);
+    for (uint32_t i = 0; i < step->entered; i++, frame = paths_get(paths, frame->parent))
+        if (marking->regions->holds[frame->region] &&
+            (marking->depth == INNERMOST || marking->depth == frame->depth))
+            return true;
+    return false;
+}
+
 static void mark_leaf(const struct marking *marking, const struct part *leaf) {
     const struct replay *replay = query_replay(marking->query, marking->lane, leaf->first_leaf);
     const struct bins *bins = marking->bins;
@@ -25,14 +36,9 @@ static void mark_leaf(const struct marking *marking, const struct part *leaf) {
     for (size_t i = 0; i < replay->count && replay->steps[i].time < bins->window.end; i++) {
         const struct step *step = &replay->steps[i];
         ticks until = i + 1 < replay->count ? step[1].time : leaf->range.end;
-        if (until == step->time) { /* An instant counts only for a call that begins in it. */
-            bool begins = step->entered &&
-                          marking->regions
-                              ->holds[paths_get(marking->query->index->paths, step->path)->region];
-            if (!begins || (marking->depth != INNERMOST && step->kept >= marking->depth))
-                continue;
-            until++;
-        }
+        if (until == step->time && !begins_hit(marking, step))
+            continue; /* An instant counts only for a call that begins in it. */
+        until = LARGER(until, step->time + 1);
         if (until <= marked_until || !is_hit(marking, step->path))
             continue;
         uint32_t last = bins_find(bins, until - 1);

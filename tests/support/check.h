@@ -8,6 +8,7 @@
 #include <stdarg.h>
 
 #include <cmocka.h>
+#undef fail /* base/error.h has a function of that name. */
 
 /* Names the input at hand, such as a seed or a file, for the failures that follow. */
 void check_context(const char *format, ...) PRINTF_LIKE(1);
