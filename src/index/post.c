@@ -83,8 +83,6 @@ static void add_send(struct sorter *sorter, const struct message_event *event) {
     out = varint_put(out, event->bytes);
     post->sends.count = (size_t)(out - post->sends.items);
     sorter->last_send = event->time;
-    if (event->kind == EVENT_SEND_START)
-        map_put(&sorter->send_by_request, event->request, post->send_count);
     post->send_count++;
 }
 
@@ -166,6 +164,15 @@ static void remember(struct sorter *sorter, struct map *by_id, uint64_t id, uint
         drop(sorter, map_put(by_id, id, number));
 }
 
+/* The id now means this send, whatever had it before, or nothing if there is no message. */
+static void start_send(struct sorter *sorter, const struct message_event *event) {
+    drop(sorter, map_remove(&sorter->posting_by_request, event->request));
+    if (event->peer == NONE)
+        map_remove(&sorter->send_by_request, event->request);
+    else
+        map_put(&sorter->send_by_request, event->request, sorter->post.send_count);
+}
+
 static void add_receive(struct sorter *sorter, const struct message_event *event) {
     uint64_t number = event->kind == EVENT_RECEIVE
                           ? MAP_ABSENT
@@ -197,6 +204,8 @@ void sorter_add(struct sorter *sorter, const struct message_event *event) {
     switch (event->kind) {
     case EVENT_SEND:
     case EVENT_SEND_START:
+        if (event->kind == EVENT_SEND_START)
+            start_send(sorter, event);
         add_send(sorter, event);
         break;
     case EVENT_SEND_COMPLETE:
