@@ -1,0 +1,30 @@
+/* Runs a report, and keeps what it gives. */
+#ifndef TVIEW_TESTS_TABLES_H
+#define TVIEW_TESTS_TABLES_H
+
+#include "analysis/report.h"
+
+struct kept_table {
+    struct table_sink sink;
+    struct table_shape shape;
+    size_t rows;
+    ARRAY(struct cell) cells;
+    ARRAY(char *) texts;
+};
+
+struct kept_table table_keep(const char *report, const struct report_request *request);
+void table_free(struct kept_table *table);
+
+/* A column that is not there fails the test. */
+const struct cell *table_cell(const struct kept_table *table, size_t row, const char *column);
+
+static inline uint64_t table_number(const struct kept_table *table, size_t row,
+                                    const char *column) {
+    return (uint64_t)table_cell(table, row, column)->number;
+}
+
+/* The report as it is printed. The caller frees it. */
+char *table_print(const char *report, const struct report_request *request,
+                  enum table_format format);
+
+#endif
