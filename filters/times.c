@@ -44,7 +44,8 @@ static const char *read_number(const char *text, struct typed_time *time) {
     if (*text == 'e' || *text == 'E') {
         char *end = NULL;
         long exponent = strtol(text + 1, &end, 10);
-        if (end == text + 1 || exponent < -LARGEST_EXPONENT || exponent > LARGEST_EXPONENT)
+        if (end == text + 1 || isspace((unsigned char)text[1]) || exponent < -LARGEST_EXPONENT ||
+            exponent > LARGEST_EXPONENT)
             return NULL;
         time->exponent += (int)exponent;
         text = end;
@@ -187,10 +188,10 @@ bool parse_time(const struct trace *trace, const char *text, ticks *time, struct
     struct typed_time typed;
     if (!read_instant(text, &typed, error) || !resolve(trace, typed, time, error))
         return false;
-    ticks end = trace_range(trace).end;
-    if (typed.kind == TIME_PERCENT && scaled(typed, 1000) <= 1000)
-        *time = SMALLER(*time, end - 1);
-    return *time < end || fail_past_end(trace, text, error);
+    struct range whole = trace_range(trace);
+    if (typed.kind == TIME_PERCENT && scaled(typed, range_length(whole)) == range_length(whole))
+        *time = whole.end - 1; /* 100% is the last tick. */
+    return *time < whole.end || fail_past_end(trace, text, error);
 }
 
 bool parse_window(const struct trace *trace, const char *text, struct range *window,
