@@ -2,16 +2,19 @@
 
 #include "base/buffer.h"
 #include "otf2/bytes.h"
+#include "otf2/mappings.h"
 
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 static const char suffix[] = ".otf2";
 enum { SUFFIX_LENGTH = sizeof suffix - 1, LISTED_ANCHORS = 20 };
 enum { HEADER_SIZE = 46, SMALLEST_CHUNK = 256 << 10, LARGEST_CHUNK = 16 << 20 };
+enum { LARGEST_ANCHOR = SMALLEST_CHUNK }; /* libotf2 keeps it in one chunk. */
 enum { SUBSTRATE_POSIX = 1, SUBSTRATE_SION = 2, COMPRESSION_NONE = 1 };
 
 struct findings {
@@ -88,15 +91,10 @@ static char *find_in_folder(const char *folder, struct error *error) {
     return found;
 }
 
-/* Reads up to `size` bytes from the start or the end of a file. Returns their count, or -1. */
-static ssize_t read_part(const char *path, bool from_end, uint8_t *out, size_t size,
-                         struct error *error) {
+/* Reads up to `size` bytes from the start of a file. Returns their count, or -1. */
+static ssize_t read_start(const char *path, uint8_t *out, size_t size, struct error *error) {
     int file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    ssize_t count = -1;
-    if (file >= 0) {
-        off_t start = from_end ? lseek(file, 0, SEEK_END) - (off_t)size : 0;
-        count = pread(file, out, size, LARGER(start, 0));
-    }
+    ssize_t count = file < 0 ? -1 : pread(file, out, size, 0);
     if (count < 0)
         fail(error, "%s: %s", path, strerror(errno));
     if (file >= 0)
@@ -104,24 +102,69 @@ static ssize_t read_part(const char *path, bool from_end, uint8_t *out, size_t s
     return count;
 }
 
+/* Follows the records' lengths. The last bytes alone prove nothing: many a record ends as a file
+ * does. */
+static enum bytes_fault walk_to_end(const uint8_t *file, size_t size) {
+    for (size_t start = 0; start < size;) {
+        struct bytes records = chunk_open(file, size, start, size).records;
+        for (uint8_t id; !bytes_failed(&records) && (id = bytes_u8(&records)) != MARK_END_OF_CHUNK;
+             bytes_payload(&records))
+            if (id == MARK_END_OF_FILE)
+                return BYTES_SOUND;
+        if (bytes_failed(&records))
+            return records.fault;
+        start = (size_t)(records.next - file);
+        while (start < size && file[start] == MARK_END_OF_CHUNK)
+            start++;
+    }
+    return BYTES_EXHAUSTED;
+}
+
 bool check_file_is_whole(const char *path, struct error *error) {
-    uint8_t tail[4]; /* A line end may follow the closing bytes. */
-    ssize_t count = read_part(path, true, tail, sizeof tail, error);
-    if (count < 0)
-        return false;
-    if (!memmem(tail, (size_t)count, "\x02\x01", 2))
-        return fail(error, "%s: the file is cut off", path);
-    return true;
+    size_t size = 0;
+    int file = open_regular_file(path, &size);
+    if (file < 0)
+        return fail(error, "%s: %s", path, strerror(errno));
+    void *content = size ? mmap(NULL, size, PROT_READ, MAP_PRIVATE, file, 0) : NULL;
+    int failure = errno;
+    close(file);
+    if (content == MAP_FAILED)
+        return fail(error, "%s: %s", path, strerror(failure));
+    enum bytes_fault fault = walk_to_end(content, size);
+    if (content)
+        munmap(content, size);
+    return fault == BYTES_SOUND ||
+           fail(error, "%s: %s", path,
+                fault == BYTES_EXHAUSTED ? "the file is cut off" : "a record is corrupt");
+}
+
+static void skip_strings(struct bytes *bytes, uint64_t count) {
+    for (; count > 0 && !bytes_failed(bytes); count--)
+        bytes_skip(bytes, strnlen((const char *)bytes->next, bytes_left(bytes)) + 1);
+}
+
+/* libotf2 reads on past the anchor's end, and spends minutes on a corrupt count of properties. */
+static bool has_whole_trailer(struct bytes bytes, uint8_t layout) {
+    enum { TRACE_ID_SIZE = 8, COUNT_SIZE = 4 };
+    skip_strings(&bytes, 3); /* Machine, creator and description. */
+    if (layout >= 2) {
+        skip_strings(&bytes, 2 * bytes_fixed(&bytes, COUNT_SIZE)); /* Properties. */
+        bytes_skip(&bytes, TRACE_ID_SIZE);
+    }
+    if (layout >= 3)
+        bytes_skip(&bytes, 2 * COUNT_SIZE); /* Snapshots and thumbnails. */
+    bytes_u8(&bytes);                       /* The mark of the file's end. */
+    return !bytes_failed(&bytes);
 }
 
 static bool is_chunk_size(size_t size) {
     return size >= SMALLEST_CHUNK && size <= LARGEST_CHUNK;
 }
 
-static bool read_header(struct anchor *anchor, struct error *error) {
+/* `header` has room for LARGEST_ANCHOR bytes. */
+static bool read_header(struct anchor *anchor, uint8_t *header, struct error *error) {
     const char *path = anchor->path;
-    uint8_t header[HEADER_SIZE];
-    ssize_t count = read_part(path, false, header, sizeof header, error);
+    ssize_t count = read_start(path, header, LARGEST_ANCHOR, error);
     if (count < 0)
         return false;
     if (count == 0)
@@ -151,13 +194,18 @@ static bool read_header(struct anchor *anchor, struct error *error) {
         return fail(error, "%s: the archive was written without event files", path);
     if (bytes_u8(&bytes) != COMPRESSION_NONE)
         return fail(error, "%s: zlib-compressed archives are not supported", path);
-    return true;
+    bytes.next = header + HEADER_SIZE;
+    return has_whole_trailer(bytes, header[7]) ||
+           fail(error, "%s: the anchor is cut off or corrupt", path);
 }
 
 bool anchor_open(struct anchor *anchor, const char *path, struct error *error) {
     *anchor =
         (struct anchor){.path = is_folder(path) ? find_in_folder(path, error) : string_copy(path)};
-    if (!anchor->path || !read_header(anchor, error))
+    uint8_t *header = memory_resize(NULL, LARGEST_ANCHOR, 1);
+    bool sound = anchor->path && read_header(anchor, header, error);
+    free(header);
+    if (!sound)
         return false;
     anchor->stem = string_format("%.*s", (int)(strlen(anchor->path) - SUFFIX_LENGTH), anchor->path);
     return true;

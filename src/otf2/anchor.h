@@ -19,7 +19,7 @@ void anchor_close(struct anchor *anchor);
 /* What to call the trace: the anchor's name, or its folder's if that is a producer's default. */
 char *anchor_trace_name(const struct anchor *anchor);
 
-/* Fails unless the file is there and ends as OTF2 files do. libotf2 hangs on a cut one. */
+/* Fails unless a file of definitions or markers is there and whole. libotf2 hangs on a cut one. */
 bool check_file_is_whole(const char *path, struct error *error);
 
 #endif
