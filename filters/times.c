@@ -14,9 +14,9 @@ enum time_kind { TIME_ABSENT, TIME_SECONDS, TIME_PERCENT, TIME_INIT, TIME_FINALI
 
 /* digits * 10^exponent, kept as integers so that no tick is lost to rounding. */
 struct typed_time {
-    enum time_kind kind;
     uint128 digits;
     int exponent;
+    enum time_kind kind;
 };
 
 static const struct unit {

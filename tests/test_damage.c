@@ -17,6 +17,18 @@
 enum { ROUNDS = 12, EVENTS_PER_ROUND = 4, EVENTS = ROUNDS * EVENTS_PER_ROUND, STREAM = 2 };
 enum { COLUMNS = 40, CORRUPTIONS = 400, SECONDS_UNTIL_HUNG = 300 };
 
+/* libotf2 leaks when it rejects a corrupt anchor or definition, and gives us nothing to free. */
+const char *leak_suppressions(void) __asm__("__lsan_default_suppressions");
+const char *leak_suppressions(void) {
+    return "leak:libopen-trace-format2\nleak:libotf2\n";
+}
+
+/* It also asks for 32 GB on a corrupt count, and copes if malloc refuses, as ASan then must. */
+const char *sanitizer_options(void) __asm__("__asan_default_options");
+const char *sanitizer_options(void) {
+    return "allocator_may_return_null=1";
+}
+
 static void write_local_definitions(struct scribe *scribe, uint32_t location) {
     OTF2_DefWriter *writer = scribe_local_definitions(scribe, location);
     OTF2_IdMap *map = OTF2_IdMap_Create(OTF2_ID_MAP_SPARSE, 1);
@@ -48,22 +60,44 @@ static const char *write_archive(void) {
     return scribe_finish(scribe);
 }
 
-/* Loads a trace, and checks that nothing is printed meanwhile. Returns NULL if it cannot be opened.
- */
+/* Replaces the stream and not its descriptor, so that a sanitizer's report still shows. */
+struct eavesdropper {
+    FILE *real_stderr;
+    char *heard;
+    size_t size;
+};
+
+static void start_listening(struct eavesdropper *eavesdropper) {
+    eavesdropper->real_stderr = stderr;
+    stderr = open_memstream(&eavesdropper->heard, &eavesdropper->size);
+}
+
+/* Returns how many bytes were printed. */
+static size_t stop_listening(struct eavesdropper *eavesdropper) {
+    fclose(stderr);
+    stderr = eavesdropper->real_stderr;
+    free(eavesdropper->heard);
+    return eavesdropper->size;
+}
+
+/* Returns NULL if the trace cannot be opened. */
 static struct trace *load_quietly(const char *path, struct error *error) {
-    FILE *captured = tmpfile();
-    int real_stderr = dup(STDERR_FILENO);
-    check(captured && real_stderr >= 0);
-    dup2(fileno(captured), STDERR_FILENO);
+    struct eavesdropper eavesdropper;
+    start_listening(&eavesdropper);
     struct trace *trace = trace_open(path, 1, error);
     if (trace)
         trace_wait(trace, -1);
-    dup2(real_stderr, STDERR_FILENO);
-    close(real_stderr);
-    off_t printed = lseek(fileno(captured), 0, SEEK_END);
-    fclose(captured);
-    check_equal(printed, 0);
+    check_equal(stop_listening(&eavesdropper), 0);
     return trace;
+}
+
+TEST(the_complaints_of_libotf2_would_be_heard) {
+    const char *absent = path_in(scratch_folder(), "absent.otf2");
+    struct eavesdropper eavesdropper;
+    OTF2_Error_RegisterCallback(NULL, NULL);
+    start_listening(&eavesdropper);
+    OTF2_Reader *reader = OTF2_Reader_Open(absent);
+    check(stop_listening(&eavesdropper) > 0 && !reader);
 }
 
 /* Whatever was kept must be consistent, and safe to draw. */
@@ -322,6 +356,7 @@ TEST(a_trace_without_events_says_so) {
 int main(void) {
     alarm(SECONDS_UNTIL_HUNG);
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(the_complaints_of_libotf2_would_be_heard),
         cmocka_unit_test(an_event_file_cut_at_any_byte_keeps_its_whole_events),
         cmocka_unit_test(damage_near_a_chunk_boundary_is_noticed),
         cmocka_unit_test(an_event_file_that_is_missing_or_no_file_leaves_its_lane_empty),

@@ -206,14 +206,14 @@ static void write_every_record(struct inventor *inventor) {
 }
 
 static void write_tables(struct inventor *inventor, OTF2_DefWriter *writer, OTF2_IdMapMode mode) {
-    for (OTF2_MappingType type = 0; type < (int)ID_TYPES; type++) {
+    for (unsigned type = 0; type < ID_TYPES; type++) {
         OTF2_IdMap *map = OTF2_IdMap_Create(mode, MAPPED_IDS);
         for (uint64_t local = 0; local < MAPPED_IDS; local += mode == OTF2_ID_MAP_DENSE ? 1 : 3) {
             /* libotf2 rejects a list in which two attributes have one id. */
             uint64_t global = type == OTF2_MAPPING_ATTRIBUTE ? local + 1000 : any_value(inventor);
             check_equal(OTF2_IdMap_AddIdPair(map, local, global), 0);
         }
-        check_equal(OTF2_DefWriter_WriteMappingTable(writer, type, map), 0);
+        check_equal(OTF2_DefWriter_WriteMappingTable(writer, (uint8_t)type, map), 0);
         OTF2_IdMap_Free(map);
     }
 }

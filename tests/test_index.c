@@ -39,7 +39,7 @@ static void compare_anomalies(struct twin *twin) {
         array_each(call, &lane->calls)
             wanted[ANOMALY_UNFINISHED_CALL] += is_unfinished(lane, call);
     }
-    for (int kind = 0; kind < ANOMALY_KINDS; kind++)
+    for (enum anomaly_kind kind = 0; kind < ANOMALY_KINDS; kind++)
         check_equal(anomaly_count(twin->trace, kind), wanted[kind]);
 }
 

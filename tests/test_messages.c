@@ -325,7 +325,7 @@ static void compare_traffic(uint64_t seed) {
         check_sends(trace, location, expected[location].items, expected[location].count);
         array_free(&expected[location]);
     }
-    for (int kind = 0; kind < ANOMALY_KINDS; kind++)
+    for (enum anomaly_kind kind = 0; kind < ANOMALY_KINDS; kind++)
         check_equal(anomaly_count(trace, kind), anomalies[kind]);
     array_free(&twin.sends);
     array_free(&twin.receives);

@@ -27,7 +27,7 @@ static inline struct range bins_range(const struct bins *bins, uint32_t bin) {
 static inline uint32_t bins_find(const struct bins *bins, ticks time) {
     ticks inside = CLAMP(time, bins->window.begin, bins->window.end - 1);
     return (uint32_t)((uint128)(inside - bins->window.begin) * bins->count /
-                      range_length(bins->window));
+                      LARGER(range_length(bins->window), 1));
 }
 
 /* What is no longer than this lies in at most two bins, and is not worth taking apart. */
