@@ -9,6 +9,9 @@
 #include "model/anomaly.h"
 #include "otf2/archive.h"
 
+/* Every collective lies within this many leaves of a mark on its communicator. */
+enum { LEAVES_PER_COLLECTIVE_MARK = 16 };
+
 /* Lets a search for the n-th collective on a communicator start near it. */
 struct collective_mark {
     uint32_t communicator;

@@ -8,7 +8,7 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { LEAVES_PER_PROGRESS = 1024, LEAVES_PER_COLLECTIVE_MARK = 16 };
+enum { LEAVES_PER_PROGRESS = 1024 };
 
 /* A path's figures in the open leaf. */
 struct running_total {

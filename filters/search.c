@@ -1,0 +1,104 @@
+#include "filters/search.h"
+
+#include "base/suggest.h"
+
+#include <ctype.h>
+#include <fnmatch.h>
+#include <regex.h>
+#include <string.h>
+
+enum reading { AS_NAME, AS_PART, AS_GLOB, AS_EXPRESSION, READINGS };
+
+struct pattern {
+    const char *text;
+    bool any_case;
+    bool is_expression;
+    regex_t expression;
+};
+
+static bool has_capital(const char *text) {
+    for (; *text; text++)
+        if (isupper((unsigned char)*text))
+            return true;
+    return false;
+}
+
+static bool matches_name(const struct pattern *pattern, enum reading reading, const char *name) {
+    switch (reading) {
+    case AS_NAME:
+        return strcmp(name, pattern->text) == 0;
+    case AS_PART:
+        return (pattern->any_case ? strcasestr(name, pattern->text)
+                                  : strstr(name, pattern->text)) != NULL;
+    case AS_GLOB:
+        return fnmatch(pattern->text, name, pattern->any_case ? FNM_CASEFOLD : 0) == 0;
+    default:
+        return pattern->is_expression && regexec(&pattern->expression, name, 0, NULL, 0) == 0;
+    }
+}
+
+static void start(const struct definitions *definitions, struct region_matches *matches) {
+    bool *holds = memory_new(definitions->regions.count, sizeof *holds);
+    *matches = (struct region_matches){.set.holds = holds, .holds = holds};
+}
+
+static void add(struct region_matches *matches, uint32_t region) {
+    matches->holds[region] = true;
+    matches->set.mask |= region_bit(region);
+    matches->count++;
+}
+
+/* Counted repeats and back references can take regcomp and regexec exponential time. */
+static bool is_tame_expression(const char *text) {
+    for (const char *next = text; *next; next++)
+        if ((*next == '{' || *next == '\\') && (isdigit((unsigned char)next[1]) || next[1] == ','))
+            return false;
+    return true;
+}
+
+static bool match(const struct definitions *definitions, const char *text, enum reading first,
+                  struct region_matches *matches, struct error *error) {
+    start(definitions, matches);
+    struct pattern pattern = {.text = text, .any_case = !has_capital(text)};
+    int flags = REG_EXTENDED | REG_NOSUB | (pattern.any_case ? REG_ICASE : 0);
+    pattern.is_expression =
+        is_tame_expression(text) && regcomp(&pattern.expression, text, flags) == 0;
+    for (enum reading reading = first; reading < READINGS && matches->count == 0; reading++)
+        for (uint32_t region = 0; region < definitions->regions.count; region++)
+            if (matches_name(&pattern, reading, definitions->regions.items[region].name))
+                add(matches, region);
+    if (pattern.is_expression)
+        regfree(&pattern.expression);
+    if (matches->count > 0)
+        return true;
+    if (!is_tame_expression(text))
+        return fail(error, "no region matches '%s'; {N} and back references are not supported",
+                    text);
+    struct suggestion nearest = {.typed = text, .best = NULL};
+    array_each(region, &definitions->regions)
+        suggestion_offer(&nearest, region->name);
+    return fail(error, "no region matches '%s'; the nearest is '%.80s'", text, nearest.best);
+}
+
+bool match_regions(const struct definitions *definitions, const char *pattern,
+                   struct region_matches *matches, struct error *error) {
+    return match(definitions, pattern, AS_PART, matches, error);
+}
+
+bool match_named_regions(const struct definitions *definitions, const char *pattern,
+                         struct region_matches *matches, struct error *error) {
+    return match(definitions, pattern, AS_NAME, matches, error);
+}
+
+void match_group(const struct definitions *definitions, enum group group,
+                 struct region_matches *matches) {
+    start(definitions, matches);
+    for (uint32_t region = 0; region < definitions->regions.count; region++)
+        if (definitions->regions.items[region].group == group)
+            add(matches, region);
+}
+
+void matches_free(struct region_matches *matches) {
+    free(matches->holds);
+    *matches = (struct region_matches){0};
+}

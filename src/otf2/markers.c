@@ -1,0 +1,80 @@
+#include "otf2/markers.h"
+
+#include "otf2/library.h"
+
+#include <string.h>
+#include <sys/stat.h>
+
+struct reading {
+    marker_list *markers;
+    size_t records_left; /* libotf2 may repeat the records of a damaged file for ever. */
+};
+
+static OTF2_CallbackCode count_record(void *data) {
+    struct reading *reading = data;
+    return reading->records_left-- > 0 ? OTF2_CALLBACK_SUCCESS : OTF2_CALLBACK_INTERRUPT;
+}
+
+static OTF2_CallbackCode on_definition(void *data, OTF2_MarkerRef id, const char *group,
+                                       const char *category, OTF2_MarkerSeverity severity) {
+    (void)id, (void)group, (void)category, (void)severity;
+    return count_record(data);
+}
+
+static OTF2_CallbackCode on_marker(void *data, OTF2_TimeStamp time, OTF2_TimeStamp duration,
+                                   OTF2_MarkerRef definition, OTF2_MarkerScope scope,
+                                   uint64_t scope_id, const char *text) {
+    (void)definition, (void)scope, (void)scope_id;
+    ticks start = SMALLER(time, LATEST_TIME);
+    array_push(((struct reading *)data)->markers,
+               (struct marker){start, SMALLER(duration, LATEST_TIME - start), string_copy(text)});
+    return count_record(data);
+}
+
+static bool read_through_library(const char *anchor_path, struct reading *reading) {
+    OTF2_Reader *reader = library_open(anchor_path);
+    if (!reader)
+        return false;
+    OTF2_MarkerReader *markers = OTF2_Reader_GetMarkerReader(reader);
+    OTF2_MarkerReaderCallbacks *callbacks = OTF2_MarkerReaderCallbacks_New();
+    OTF2_MarkerReaderCallbacks_SetUnknownCallback(callbacks, count_record);
+    OTF2_MarkerReaderCallbacks_SetDefMarkerCallback(callbacks, on_definition);
+    OTF2_MarkerReaderCallbacks_SetMarkerCallback(callbacks, on_marker);
+    uint64_t count = 0;
+    bool success =
+        markers &&
+        OTF2_Reader_RegisterMarkerCallbacks(reader, markers, callbacks, reading) == OTF2_SUCCESS &&
+        OTF2_Reader_ReadAllMarkers(reader, markers, &count) == OTF2_SUCCESS;
+    OTF2_MarkerReaderCallbacks_Delete(callbacks);
+    OTF2_Reader_Close(reader);
+    return success;
+}
+
+static int compare_markers(const void *left, const void *right) {
+    const struct marker *a = left;
+    const struct marker *b = right;
+    return a->time != b->time ? COMPARE(a->time, b->time) : strcmp(a->text, b->text);
+}
+
+bool markers_read(const struct archive *archive, marker_list *markers, struct error *error) {
+    char *path = string_format("%s.marker", archive->anchor.stem);
+    struct stat status;
+    bool success = true;
+    if (stat(path, &status) == 0) {
+        struct reading reading = {markers, (size_t)status.st_size};
+        success = check_file_is_whole(path, error) &&
+                  (read_through_library(archive->anchor.path, &reading) ||
+                   fail(error, "%s: corrupt markers (%s)", path, library_complaint()));
+    }
+    if (!success)
+        markers_free(markers);
+    array_sort(markers, compare_markers);
+    free(path);
+    return success;
+}
+
+void markers_free(marker_list *markers) {
+    array_each(marker, markers)
+        free(marker->text);
+    array_free(markers);
+}
