@@ -1,0 +1,156 @@
+/* The bars of each band, with their names, search hits, and what lies beyond a lane's last event.
+ */
+#include "render/parts.h"
+
+enum { SHORTEST_NAME = 4, NARROWEST_CALL = 3 };
+
+struct band_painter {
+    const struct timeline *timeline;
+    struct display *display;
+    const struct band *band;
+    const struct column *columns;
+};
+
+static struct area area_of(const struct band_painter *painter, uint32_t first, uint32_t end) {
+    const struct layout *layout = &painter->timeline->layout;
+    int x = layout_x_of_bin(layout, first);
+    return (struct area){x, painter->band->y, layout_x_of_bin(layout, end) - x,
+                         painter->band->height};
+}
+
+/* A column that is mostly idle still shows its region, so that brief kernels do not vanish. */
+static bool is_faded(const struct column *column) {
+    return column->busy < 0.5F;
+}
+
+/* Edges between calls of one region are drawn only where they leave bars to see. */
+static bool parts_calls(const struct band_painter *painter, uint32_t bin) {
+    const struct layout *layout = &painter->timeline->layout;
+    if (!painter->columns[bin].call_begins)
+        return false;
+    uint32_t reach =
+        layout->bins.count * NARROWEST_CALL > (uint32_t)layout->plot.width ? NARROWEST_CALL - 1 : 0;
+    for (uint32_t near = bin > reach ? bin - reach : 0;
+         near <= bin + reach && near < layout->bins.count; near++)
+        if (near != bin && painter->columns[near].call_begins &&
+            painter->columns[near].region == painter->columns[bin].region)
+            return false;
+    return true;
+}
+
+static uint32_t end_of_run(const struct band_painter *painter, uint32_t first) {
+    const struct column *columns = painter->columns;
+    uint32_t end = first + 1;
+    while (end < painter->timeline->layout.bins.count &&
+           columns[end].region == columns[first].region &&
+           is_faded(&columns[end]) == is_faded(&columns[first]) && !parts_calls(painter, end))
+        end++;
+    return end;
+}
+
+static void draw_name(const struct band_painter *painter, struct area area, const char *name,
+                      struct paint paint) {
+    const struct surface *surface = &painter->display->surface;
+    int inset = surface->is_terminal ? 1 : surface->character_width / 2;
+    int room = area.width - (surface->is_terminal ? inset : 2 * inset);
+    if (area.height < surface->line_height - surface->line_height / 4 ||
+        room < SHORTEST_NAME * surface->character_width)
+        return;
+    int y = area.y + (area.height - surface->line_height) / 2;
+    display_text(painter->display, area.x + inset, y, room, name, paint)->on_paint =
+        paint.role == ROLE_REGION;
+}
+
+enum layer { BOXES, NAMES };
+
+static void draw_runs(const struct band_painter *painter, enum layer layer) {
+    const struct timeline *timeline = painter->timeline;
+    const struct surface *surface = &painter->display->surface;
+    for (uint32_t first = 0, end; first < timeline->layout.bins.count; first = end) {
+        end = end_of_run(painter, first);
+        const struct column *column = &painter->columns[first];
+        if (column->region == NONE)
+            continue;
+        struct area area = area_of(painter, first, end);
+        struct paint paint = timeline->styles.paints[column->region];
+        paint.faded = is_faded(column);
+        if (layer == BOXES) {
+            display_add(painter->display, ITEM_BOX, area, paint);
+            continue;
+        }
+        if (first > 0 && column[-1].region != NONE && area.width > NARROWEST_CALL &&
+            area.height >= surface->line_height / 2 + 1)
+            display_add(painter->display, ITEM_EDGE, area, paint)->on_paint = true;
+        draw_name(painter, area, timeline->trace->definitions->regions.items[column->region].name,
+                  paint);
+    }
+}
+
+static void draw_hits(const struct band_painter *painter) {
+    uint32_t count = painter->timeline->layout.bins.count;
+    for (uint32_t first = 0, end; first < count; first = end) {
+        for (end = first + 1;
+             end < count && painter->columns[end].hit == painter->columns[first].hit;)
+            end++;
+        if (!painter->columns[first].hit)
+            continue;
+        struct area area = area_of(painter, first, end);
+        area.height = painter->display->surface.is_terminal ? 1 : CLAMP(area.height / 4, 1, 8);
+        display_add(painter->display, ITEM_BOX, area, paint_of(ROLE_HIT));
+    }
+}
+
+static void draw_unfinished(const struct band_painter *painter, struct area area,
+                            const struct tree *tree, uint32_t depth) {
+    const struct paths *paths = painter->timeline->trace->index->paths;
+    uint32_t open = array_last(&tree->leaves)->path;
+    const struct path *frame =
+        paths_get(paths, depth == INNERMOST ? open : paths_ancestor(paths, open, depth));
+    if (frame->depth == 0 || frame->depth < depth)
+        return;
+    display_add(painter->display, ITEM_HATCH, area,
+                painter->timeline->styles.paints[frame->region]);
+    char *name =
+        string_format("%s (unfinished)",
+                      painter->timeline->trace->definitions->regions.items[frame->region].name);
+    draw_name(painter, area, name, paint_of(ROLE_TEXT));
+    free(name);
+}
+
+/* What is lost, or still loading, must not look idle. */
+static void draw_lane_end(const struct band_painter *painter, const struct row *row) {
+    const struct layout *layout = &painter->timeline->layout;
+    const struct lane_index *lane = index_lane(painter->timeline->trace->index,
+                                               painter->timeline->rows.lanes.items[row->first]);
+    ticks last = lane && lane->tree.events ? tree_range(&lane->tree).end : 0;
+    if (last >= layout->bins.window.end - 1)
+        return;
+    uint32_t first = last <= layout->bins.window.begin ? 0 : bins_find(&layout->bins, last - 1) + 1;
+    struct area area = area_of(painter, first, layout->bins.count);
+    if (!lane) {
+        draw_name(painter, area, "loading…", paint_of(ROLE_DIM));
+    } else if (lane->damaged) {
+        display_add(painter->display, ITEM_HATCH, area, paint_of(ROLE_MISSING));
+        draw_name(painter, area, "data missing", paint_of(ROLE_WARNING));
+    } else if (lane->tree.events > 0) {
+        draw_unfinished(painter, area, &lane->tree, row->depth);
+    }
+}
+
+void draw_bars(const struct timeline *timeline, struct display *display) {
+    const struct layout *layout = &timeline->layout;
+    struct band_painter painter = {timeline, display, NULL, timeline->survey.columns};
+    array_each(band, &layout->bands) {
+        const struct row *row = &timeline->rows.list.items[band->first_row];
+        painter.band = band;
+        if (!is_stack_band(timeline, band))
+            display_add(display, ITEM_BOX, area_of(&painter, 0, layout->bins.count),
+                        paint_of(ROLE_LANE));
+        if (band->row_count == 1 && row->count == 1)
+            draw_lane_end(&painter, row);
+        draw_runs(&painter, BOXES);
+        draw_hits(&painter);
+        draw_runs(&painter, NAMES);
+        painter.columns += layout->bins.count;
+    }
+}

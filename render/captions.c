@@ -1,0 +1,175 @@
+/* The lines above and below the plot: title and legend. */
+#include "render/parts.h"
+
+#include "base/text.h"
+#include "filters/ranks.h"
+#include "load/damage.h"
+
+static void describe_window(const struct trace *trace, struct range window, bool briefly,
+                            buffer *text) {
+    const struct definitions *definitions = trace->definitions;
+    struct range whole = trace_range(trace);
+    struct short_text duration = format_duration(seconds_of(definitions, range_length(whole) - 1));
+    if (window.begin <= whole.begin && window.end >= whole.end) {
+        buffer_format(text, "all %s", duration.text);
+        return;
+    }
+    double span = seconds_of(definitions, range_length(window));
+    int decimals =
+        (int)CLAMP(ceil(-log10(span)) + 1, 0, exact_decimals(definitions->ticks_per_second));
+    ticks zero = SMALLER(whole.begin, window.begin);
+    if (!briefly) {
+        buffer_format(
+            text, "%s s – ",
+            format_seconds(window.begin - zero, definitions->ticks_per_second, decimals).text);
+        buffer_format(
+            text, "%s s (",
+            format_seconds(window.end - zero, definitions->ticks_per_second, decimals).text);
+    }
+    buffer_format(text, "%s of %s%s", format_duration(span).text, duration.text,
+                  briefly ? "" : ")");
+}
+
+/* What does not fit is left out whole. */
+static void add_fact(struct pen *pen, enum role role, const char *fact) {
+    if (pen_has_room(pen, text_width(fact) + 3))
+        pen_write(pen, role, " · %s", fact);
+}
+
+static void add_state(struct timeline *timeline, const struct view *view, struct pen *pen) {
+    const struct trace *trace = timeline->trace;
+    buffer fact = {0};
+    if (!trace_is_loaded(trace)) {
+        buffer_format(&fact, "loading %d%%", (int)(99 * trace_progress(trace)));
+    } else {
+        if (!timeline->counted_damage)
+            timeline->damaged_lanes = damage_count(trace);
+        timeline->counted_damage = true;
+        if (timeline->damaged_lanes > 0)
+            buffer_format(&fact, "%s damaged",
+                          format_counted(timeline->damaged_lanes, "lane").text);
+    }
+    if (fact.count > 0)
+        pen_write(pen, ROLE_WARNING, " · %s", buffer_text(&fact));
+    if (view->selection.ranks.count > 0) {
+        buffer_clear(&fact);
+        format_ranks(&view->selection.ranks, &fact);
+        pen_write(pen, ROLE_ACCENT, " · ranks %s of %zu", buffer_text(&fact),
+                  trace->definitions->ranks.count);
+    }
+    if (timeline->rows.sorted)
+        pen_write(pen, ROLE_ACCENT, " · sorted by %s", view->sort);
+    array_free(&fact);
+}
+
+void draw_title(struct timeline *timeline, const struct view *view, struct display *display) {
+    const struct layout *layout = &timeline->layout;
+    const struct definitions *definitions = timeline->trace->definitions;
+    int right = layout->surface.width - layout->margin;
+    buffer window = {0};
+    describe_window(timeline->trace, layout->bins.window,
+                    layout->surface.width < display_text_width(display, 110), &window);
+    int window_x = LARGER(right - display_text_width(display, text_width(buffer_text(&window))), 0);
+    display_text(display, window_x, layout->title_y, right - window_x, buffer_text(&window),
+                 paint_of(ROLE_TEXT));
+    array_free(&window);
+
+    struct pen pen = {display, layout->margin, layout->title_y,
+                      window_x - display_text_width(display, 2)};
+    struct item *name = display_text(display, pen.x, pen.y, (pen.right - pen.x) / 2,
+                                     definitions->name, paint_of(ROLE_TEXT));
+    name->bold = true;
+    pen.x += name->area.width;
+    add_state(timeline, view, &pen);
+    if (view->selection.ranks.count == 0)
+        add_fact(&pen, ROLE_DIM,
+                 format_counted(definitions->ranks.count,
+                                definitions->has_mpi || definitions->ranks.count == 1
+                                    ? "rank"
+                                    : "process group")
+                     .text);
+    size_t streams = definitions_count_lanes(definitions, LANE_GPU);
+    if (streams > 0)
+        add_fact(&pen, ROLE_DIM, format_counted(streams, "GPU stream").text);
+    add_fact(&pen, ROLE_DIM, format_counted(trace_event_count(timeline->trace), "event").text);
+}
+
+static void describe_plot(const struct timeline *timeline, const struct view *view, bool briefly,
+                          buffer *text) {
+    const struct layout *layout = &timeline->layout;
+    const struct survey *survey = &timeline->survey;
+    size_t rows = timeline->rows.list.count;
+    size_t unmatched = 0;
+    array_each(message, &survey->lines)
+        unmatched += !message->matched;
+    if (layout->merged)
+        buffer_format(text, "%s merged",
+                      format_counted(layout->pinned_shown + layout->scrolled_count, "row").text);
+    else if (layout->bands.count < rows)
+        buffer_format(text, "rows %u–%u of %zu", layout->first_scrolled + 1,
+                      layout->first_scrolled + layout->scrolled_count, rows);
+    if (survey->send_count == 0 && !survey->lines_left_out)
+        return;
+    buffer_format(text, "%s%s", text->count ? " · " : "",
+                  format_counted(survey->send_count, "message").text);
+    if (view->lines == LINES_OFF)
+        buffer_add(text, ", lines off");
+    else if (survey->lines_left_out)
+        buffer_add(text, briefly ? ", no lines" : ", too many for lines");
+    else if (unmatched > 0)
+        buffer_format(text, ", %s %s", format_count(unmatched).text,
+                      briefly ? "unmatched" : "without a receive record");
+}
+
+static bool add_swatch(struct pen *pen, struct paint paint, const char *text) {
+    const struct surface *surface = &pen->display->surface;
+    if (!pen_has_room(pen, text_width(text) + 3))
+        return false;
+    int inset = surface->is_terminal ? 0 : surface->line_height / 6;
+    int width = surface->is_terminal ? 1 : surface->line_height - 2 * inset;
+    display_add(pen->display, ITEM_BOX,
+                (struct area){pen->x, pen->y + inset, width, surface->line_height - 2 * inset},
+                paint);
+    pen->x += width;
+    pen_write(pen, ROLE_TEXT, " %s", text);
+    pen->x += 2 * surface->character_width;
+    return true;
+}
+
+static void add_groups(const struct timeline *timeline, struct pen *pen) {
+    double times[ALL_GROUPS];
+    double total = 0;
+    for (size_t group = 0; group < ALL_GROUPS; group++)
+        total += times[group] = timeline->survey.group_times[group];
+    for (bool fits = true; fits;) {
+        unsigned largest = 0;
+        for (unsigned group = 0; group < ALL_GROUPS; group++)
+            largest = times[group] > times[largest] ? group : largest;
+        if (times[largest] == 0)
+            break;
+        double percent = 100 * times[largest] / total;
+        char *text = string_format("%s %s%.0f%%", styles_group_name(&timeline->styles, largest),
+                                   percent < 0.5 ? "<" : "", LARGER(percent, 1));
+        fits =
+            add_swatch(pen, (struct paint){.role = ROLE_REGION, .group = (uint8_t)largest}, text);
+        times[largest] = 0;
+        free(text);
+    }
+}
+
+void draw_legend(const struct timeline *timeline, const struct view *view,
+                 struct display *display) {
+    const struct layout *layout = &timeline->layout;
+    int right = layout->surface.width - layout->margin;
+    buffer note = {0};
+    describe_plot(timeline, view, layout->surface.width < display_text_width(display, 120), &note);
+    int note_x = LARGER(right - display_text_width(display, text_width(buffer_text(&note))), 0);
+    display_text(display, note_x, layout->legend_y, right - note_x, buffer_text(&note),
+                 paint_of(ROLE_DIM));
+    array_free(&note);
+
+    struct pen pen = {display, layout->margin, layout->legend_y, note_x};
+    if (timeline->hits.count > 0)
+        add_swatch(&pen, paint_of(ROLE_HIT), view->search);
+    add_groups(timeline, &pen);
+}

@@ -1,0 +1,84 @@
+#include "render/display.h"
+
+#include "base/text.h"
+
+#include <stdarg.h>
+#include <string.h>
+
+enum { LONGEST_PIECE = 4096 };
+
+void display_start(struct display *display, struct surface surface) {
+    display->surface = surface;
+    display->items.count = 0;
+    buffer_clear(&display->texts);
+}
+
+void display_free(struct display *display) {
+    array_free(&display->items);
+    array_free(&display->texts);
+}
+
+struct item *display_add(struct display *display, enum item_kind kind, struct area area,
+                         struct paint paint) {
+    array_push(&display->items, (struct item){.kind = kind, .paint = paint, .area = area});
+    return array_last(&display->items);
+}
+
+struct item *display_line(struct display *display, struct point from, struct point to,
+                          enum line_end end, enum role role) {
+    struct item *item = display_add(display, ITEM_LINE, (struct area){0}, paint_of(role));
+    item->line.from = from;
+    item->line.to = to;
+    item->line.end = end;
+    return item;
+}
+
+/* Appends as much of the text as fits, and returns its width. */
+static int add_fitted(buffer *texts, const char *text, int room) {
+    size_t size_before_ellipsis = texts->count;
+    int width_before_ellipsis = 0;
+    int width = 0;
+    for (size_t taken = 0; *text && taken < LONGEST_PIECE; taken++) {
+        uint32_t character = text_take_printable(&text);
+        width += character_width(character);
+        if (width > room) {
+            texts->count = size_before_ellipsis;
+            buffer_add(texts, room > 0 ? "…" : "");
+            return room > 0 ? width_before_ellipsis + 1 : 0;
+        }
+        char bytes[TEXT_MAX_BYTES + 1];
+        buffer_add(texts, text_encode(character, bytes));
+        if (width < room) {
+            size_before_ellipsis = texts->count;
+            width_before_ellipsis = width;
+        }
+    }
+    return width;
+}
+
+struct item *display_text(struct display *display, int x, int y, int room, const char *text,
+                          struct paint paint) {
+    size_t start = display->texts.count;
+    int width = add_fitted(&display->texts, text, room / display->surface.character_width);
+    buffer_add_bytes(&display->texts, "", 1);
+    struct area area = {x, y, display_text_width(display, width), display->surface.line_height};
+    struct item *item = display_add(display, ITEM_TEXT, area, paint);
+    item->text = start;
+    return item;
+}
+
+struct item *pen_write(struct pen *pen, enum role role, const char *format, ...) {
+    char text[LONGEST_PIECE];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(text, sizeof text, format, arguments);
+    va_end(arguments);
+    struct item *item =
+        display_text(pen->display, pen->x, pen->y, pen->right - pen->x, text, paint_of(role));
+    pen->x += item->area.width;
+    return item;
+}
+
+bool pen_has_room(const struct pen *pen, int characters) {
+    return pen->x + display_text_width(pen->display, characters) <= pen->right;
+}

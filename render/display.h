@@ -1,0 +1,95 @@
+/* A picture as a list of boxes, lines and text. The back ends turn it into cells, pixels or SVG, so
+ * all of them show the same thing. */
+#ifndef TVIEW_RENDER_DISPLAY_H
+#define TVIEW_RENDER_DISPLAY_H
+
+#include "base/buffer.h"
+#include "render/theme.h"
+
+/* What is drawn on. In a terminal, a unit is one cell wide and half a cell high. */
+struct surface {
+    int width;
+    int height;
+    int character_width;
+    int line_height;
+    int thinnest_row;
+    bool is_terminal;
+};
+
+struct area {
+    int x;
+    int y;
+    int width;
+    int height;
+};
+
+struct point {
+    double x;
+    double y;
+};
+
+enum item_kind {
+    ITEM_BOX,
+    ITEM_HATCH, /* A box that is only partly covered. */
+    ITEM_LEVEL, /* A box filled from below, to `level`. */
+    ITEM_EDGE,  /* A thin line down the area's left side. */
+    ITEM_TEXT,  /* One line, from the area's top left corner. */
+    ITEM_LINE,
+    ITEM_CURSOR, /* Terminals only: the area in reverse video. */
+};
+
+enum line_end { END_PLAIN, END_ARROW, END_OPEN_ARROW, END_DOT };
+
+struct item {
+    enum item_kind kind;
+    struct paint paint;
+    bool on_paint; /* Text or an edge that must stand out from `paint`, not have its colour. */
+    bool bold;
+    struct area area;
+    union {
+        float level;
+        size_t text; /* An offset into the display's texts. Printable, and fits the area. */
+        struct {
+            struct point from;
+            struct point to;
+            enum line_end end;
+        } line;
+    };
+};
+
+struct display {
+    struct surface surface;
+    ARRAY(struct item) items; /* Later ones cover earlier ones. */
+    buffer texts;
+};
+
+/* Empties a zeroed or used display. */
+void display_start(struct display *display, struct surface surface);
+void display_free(struct display *display);
+
+/* Each returns its item, which is valid until the next is added. */
+struct item *display_add(struct display *display, enum item_kind kind, struct area area,
+                         struct paint paint);
+struct item *display_line(struct display *display, struct point from, struct point to,
+                          enum line_end end, enum role role);
+/* Takes any bytes. What is wider than `room` is cut, with an ellipsis; the area says how wide it
+ * got. */
+struct item *display_text(struct display *display, int x, int y, int room, const char *text,
+                          struct paint paint);
+
+static inline int display_text_width(const struct display *display, int characters) {
+    return characters * display->surface.character_width;
+}
+
+/* Writes pieces of text one after another along a line. */
+struct pen {
+    struct display *display;
+    int x;
+    int y;
+    int right;
+};
+
+struct item *pen_write(struct pen *pen, enum role role, const char *format, ...) PRINTF_LIKE(3);
+bool pen_has_room(const struct pen *pen, int characters);
+
+#endif

@@ -1,0 +1,189 @@
+#include "render/layout.h"
+
+#include "base/text.h"
+
+enum { NARROWEST_LABEL = 13, WIDEST_LABEL = 26, MEASURED_ROWS = 300, TALLEST_TERMINAL_PITCH = 3 };
+
+static int label_characters(const struct rows *rows, const struct definitions *definitions) {
+    int widest = NARROWEST_LABEL;
+    buffer label = {0};
+    for (size_t i = 0; i < SMALLER(rows->list.count, MEASURED_ROWS); i++) {
+        /* From both ends: the last ranks have the longest numbers. */
+        size_t row = i % 2 ? rows->list.count - 1 - i / 2 : i / 2;
+        buffer_clear(&label);
+        row_label(rows, definitions, (uint32_t)row, true, &label);
+        int width = text_width(buffer_text(&label)) + 1;
+        widest = LARGER(widest, width);
+    }
+    array_free(&label);
+    return SMALLER(widest, WIDEST_LABEL);
+}
+
+static int take_line(int *y, int height, bool wanted) {
+    if (!wanted)
+        return NOT_SHOWN;
+    *y += height;
+    return *y - height;
+}
+
+static void place_parts(struct layout *layout, const struct layout_request *request,
+                        int label_width) {
+    const struct surface *surface = &request->surface;
+    int line = surface->line_height;
+    int spacing = surface->is_terminal ? 0 : line / 2;
+    layout->margin = surface->is_terminal ? 0 : line;
+    int top = layout->margin * 2 / 3;
+    layout->title_y = take_line(&top, line + spacing, true);
+    layout->overview_y = take_line(&top, line, request->interactive);
+    layout->notes_y = take_line(&top, line, request->has_notes);
+    layout->axis_y = take_line(&top, line + spacing, true);
+
+    int left = layout->margin + SMALLER(label_width, surface->width / 4);
+    int width = surface->width - left - layout->margin;
+    int density_height = !request->has_messages ? 0 : surface->is_terminal ? line : line * 3 / 2;
+    layout->legend_y = surface->height - layout->margin * 2 / 3 - line;
+    layout->density =
+        (struct area){left, layout->legend_y - spacing - density_height, width, density_height};
+    int bottom = layout->density.y - (density_height ? spacing : 0);
+    layout->plot = (struct area){left, top, width, LARGER(bottom - top, line)};
+}
+
+static void choose_rows(struct layout *layout, const struct layout_request *request,
+                        const struct rows *rows, const struct view *view) {
+    uint32_t total = (uint32_t)rows->list.count;
+    uint32_t room = total;
+    if (request->interactive && !view->fit)
+        room = (uint32_t)(layout->plot.height / layout->surface.line_height);
+    else if (!request->interactive && view->row_limit > 0)
+        room = view->row_limit;
+    room = SMALLER(room, total);
+    /* With too many pinned rows, the last of them scroll too. */
+    layout->pinned_shown = room == total ? rows->pinned : SMALLER(rows->pinned, room / 2);
+    layout->scrolled_count = room - layout->pinned_shown;
+    layout->first_scrolled = layout->pinned_shown + SMALLER(view->first_row, total - room);
+}
+
+static uint32_t shown_row(const struct layout *layout, uint64_t place) {
+    return (uint32_t)(place < layout->pinned_shown
+                          ? place
+                          : place - layout->pinned_shown + layout->first_scrolled);
+}
+
+/* Pinned rows stay apart from the others, as long as that leaves them half of the bands. */
+static void form_bands(struct layout *layout) {
+    uint64_t shown = layout->pinned_shown + layout->scrolled_count;
+    uint64_t count = SMALLER(shown, (uint64_t)(layout->plot.height / layout->surface.thinnest_row));
+    uint64_t alone = SMALLER(layout->pinned_shown, count / 2);
+    layout->merged = count < shown;
+    layout->bands.count = 0;
+    for (uint64_t band = 0, first = 0; band < count; band++) {
+        uint64_t end = band < alone
+                           ? band + 1
+                           : alone + (band + 1 - alone) * (shown - alone) / (count - alone);
+        if (first < layout->pinned_shown && layout->first_scrolled > layout->pinned_shown)
+            end = SMALLER(end, layout->pinned_shown); /* A band's rows must be neighbours. */
+        array_push(&layout->bands, (struct band){.first_row = shown_row(layout, first),
+                                                 .row_count = (uint32_t)(end - first)});
+        first = end;
+    }
+}
+
+static bool is_stack_row(const struct layout *layout, const struct rows *rows, size_t band) {
+    return band < layout->bands.count &&
+           rows->list.items[layout->bands.items[band].first_row].kind == ROW_STACK;
+}
+
+/* Where there is room, lanes stand apart, so that message lines show between them. */
+static void place_terminal_bands(struct layout *layout, const struct rows *rows) {
+    int line = layout->surface.line_height;
+    int count = (int)layout->bands.count;
+    int stack_rows = 0;
+    for (int band = 0; band < count; band++)
+        stack_rows += is_stack_row(layout, rows, (size_t)band);
+    int lines = layout->plot.height / line;
+    int pitch =
+        SMALLER((lines - stack_rows) / LARGER(count - stack_rows, 1), TALLEST_TERMINAL_PITCH);
+    int y = layout->plot.y;
+    for (int index = 0; index < count; index++) {
+        struct band *band = &layout->bands.items[index];
+        band->y = y;
+        band->height = count > lines ? 1 : line;
+        y += band->height;
+        if (count <= lines && !is_stack_row(layout, rows, (size_t)index + 1))
+            y += LARGER(pitch - 1, 0) * line;
+    }
+}
+
+static void place_picture_bands(struct layout *layout, const struct rows *rows) {
+    int64_t count = (int64_t)layout->bands.count;
+    int64_t height = layout->plot.height;
+    for (int64_t index = 0; index < count; index++) {
+        int top = (int)(index * height / count);
+        int pitch = (int)((index + 1) * height / count) - top;
+        int usual_pitch = (int)(height / count);
+        bool in_stack = is_stack_row(layout, rows, (size_t)index) ||
+                        is_stack_row(layout, rows, (size_t)index + 1);
+        int gap = usual_pitch < 5 ? 0
+                  : in_stack && is_stack_row(layout, rows, (size_t)index + 1)
+                      ? 1
+                      : LARGER(usual_pitch / 6, 1);
+        int bar = in_stack ? pitch - gap
+                           : SMALLER(pitch - gap, layout->surface.line_height * 4 + pitch / 5);
+        layout->bands.items[index].y = layout->plot.y + top + (in_stack ? 0 : (pitch - bar) / 2);
+        layout->bands.items[index].height = bar;
+    }
+}
+
+void layout_build(struct layout *layout, const struct layout_request *request,
+                  const struct rows *rows, const struct definitions *definitions,
+                  const struct view *view) {
+    layout->surface = request->surface;
+    place_parts(layout, request,
+                label_characters(rows, definitions) * layout->surface.character_width);
+    layout->bins = bins_of(view->selection.window, (uint32_t)layout->plot.width);
+    choose_rows(layout, request, rows, view);
+    form_bands(layout);
+    if (layout->surface.is_terminal)
+        place_terminal_bands(layout, rows);
+    else
+        place_picture_bands(layout, rows);
+}
+
+uint32_t layout_band_of_row(const struct layout *layout, uint32_t row) {
+    size_t count = 0;
+    for (size_t high = layout->bands.count; count < high;) {
+        size_t middle = (count + high) / 2;
+        if (layout->bands.items[middle].first_row <= row)
+            count = middle + 1;
+        else
+            high = middle;
+    }
+    if (count == 0)
+        return NONE;
+    const struct band *band = &layout->bands.items[count - 1];
+    return row - band->first_row < band->row_count ? (uint32_t)count - 1 : NONE;
+}
+
+uint32_t layout_band_at(const struct layout *layout, int y) {
+    uint32_t found = layout->bands.count ? 0 : NONE;
+    for (uint32_t band = 0; band < layout->bands.count && layout->bands.items[band].y <= y; band++)
+        found = band;
+    return found;
+}
+
+double layout_x_of_time(const struct layout *layout, ticks time) {
+    struct range window = layout->bins.window;
+    double offset =
+        time >= window.begin ? (double)(time - window.begin) : -(double)(window.begin - time);
+    return layout->plot.x + offset * layout->plot.width / (double)range_length(window);
+}
+
+int layout_x_of_bin(const struct layout *layout, uint32_t bin) {
+    uint64_t scaled = (uint64_t)bin * (uint64_t)layout->plot.width + layout->bins.count - 1;
+    return layout->plot.x + (int)(scaled / layout->bins.count);
+}
+
+uint32_t layout_bin_at(const struct layout *layout, int x) {
+    int inside = CLAMP(x - layout->plot.x, 0, layout->plot.width - 1);
+    return (uint32_t)((uint64_t)inside * layout->bins.count / (uint64_t)layout->plot.width);
+}

@@ -1,0 +1,186 @@
+#include "render/rows.h"
+
+#include "index/calls.h"
+
+typedef ARRAY(struct row) row_array;
+
+struct grouping {
+    struct rows *rows;
+    const struct definitions *definitions;
+    const struct view *view;
+    row_array units; /* Rows, before pinning and before stacks are opened. */
+};
+
+void rows_free(struct rows *rows) {
+    array_free(&rows->list);
+    array_free(&rows->lanes);
+    free(rows->row_of_lane);
+}
+
+static bool is_shown(const struct grouping *grouping, uint32_t lane) {
+    const struct lane *about = &grouping->definitions->lanes.items[lane];
+    return about->kind != LANE_METRIC &&
+           rank_set_holds(&grouping->view->selection.ranks, about->rank);
+}
+
+static bool has_several_timelines(const struct definitions *definitions, const struct rank *rank) {
+    return rank->lane_count > 1 &&
+           definitions->lanes.items[rank->first_lane + 1].kind != LANE_METRIC;
+}
+
+/* Counts the lanes of each unit; `unit_of_lane` says which that is. */
+static void form_units(struct grouping *grouping, uint32_t *unit_of_lane) {
+    const struct definitions *definitions = grouping->definitions;
+    const struct view *view = grouping->view;
+    struct map unit_by_owner = {0};
+    for (uint32_t lane = 0; lane < definitions->lanes.count; lane++) {
+        unit_of_lane[lane] = NONE;
+        if (!is_shown(grouping, lane))
+            continue;
+        const struct rank *rank = &definitions->ranks.items[rank_of(definitions, lane)];
+        bool pinned = id_set_holds(&view->pinned_lanes, lane);
+        enum row_kind kind = ROW_LANE;
+        if (!pinned && id_set_holds(&view->folded_nodes, rank->node))
+            kind = ROW_FOLDED_NODE;
+        else if (!pinned && id_set_holds(&view->folded_ranks, rank_of(definitions, lane)) &&
+                 has_several_timelines(definitions, rank))
+            kind = ROW_FOLDED_RANK;
+        uint64_t owner =
+            map_pair(kind, kind == ROW_FOLDED_NODE ? rank->node : rank_of(definitions, lane));
+        bool is_new = kind == ROW_LANE || map_add(&unit_by_owner, owner, grouping->units.count);
+        if (is_new)
+            array_push(&grouping->units, (struct row){.kind = kind});
+        unit_of_lane[lane] =
+            is_new ? (uint32_t)grouping->units.count - 1 : map_index(&unit_by_owner, owner);
+        grouping->units.items[unit_of_lane[lane]].count++;
+    }
+    map_free(&unit_by_owner);
+}
+
+static void list_lanes(struct grouping *grouping, const uint32_t *unit_of_lane,
+                       const double *weights) {
+    index_array *lanes = &grouping->rows->lanes;
+    array_each(unit, &grouping->units) {
+        unit->first = (uint32_t)lanes->count;
+        lanes->count += unit->count;
+        unit->count = 0;
+    }
+    array_reserve(lanes, lanes->count);
+    for (uint32_t lane = 0; lane < grouping->definitions->lanes.count; lane++) {
+        if (unit_of_lane[lane] >= grouping->units.count)
+            continue;
+        struct row *unit = &grouping->units.items[unit_of_lane[lane]];
+        lanes->items[unit->first + unit->count++] = lane;
+        if (weights)
+            unit->weight = LARGER(unit->weight, weights[lane]);
+    }
+}
+
+static int compare_heaviest_first(const void *left, const void *right) {
+    const struct row *a = left;
+    const struct row *b = right;
+    return a->weight != b->weight ? COMPARE(b->weight, a->weight) : COMPARE(a->first, b->first);
+}
+
+static void add_rows(const struct grouping *grouping, const struct trace *trace, bool pinned) {
+    struct rows *rows = grouping->rows;
+    array_each(unit, &grouping->units) {
+        uint32_t lane = rows->lanes.items[unit->first];
+        if (id_set_holds(&grouping->view->pinned_lanes, lane) != pinned)
+            continue;
+        for (uint32_t i = 0; i < unit->count; i++)
+            rows->row_of_lane[rows->lanes.items[unit->first + i]] = (uint32_t)rows->list.count;
+        array_push(&rows->list, *unit);
+        if (unit->kind != ROW_LANE || !id_set_holds(&grouping->view->expanded_lanes, lane))
+            continue;
+        for (uint32_t depth = 1; depth <= index_tree(trace->index, lane)->deepest; depth++)
+            array_push(
+                &rows->list,
+                (struct row){.kind = ROW_STACK, .first = unit->first, .count = 1, .depth = depth});
+    }
+}
+
+void rows_build(struct rows *rows, const struct trace *trace, const struct view *view,
+                const double *weights) {
+    struct grouping grouping = {.rows = rows, .definitions = trace->definitions, .view = view};
+    rows->row_of_lane = memory_resize(rows->row_of_lane, trace->definitions->lanes.count,
+                                      sizeof *rows->row_of_lane);
+    rows->list.count = 0;
+    rows->lanes.count = 0;
+    rows->sorted = weights != NULL;
+    form_units(&grouping, rows->row_of_lane);
+    list_lanes(&grouping, rows->row_of_lane, weights);
+    if (weights)
+        array_sort(&grouping.units, compare_heaviest_first);
+    add_rows(&grouping, trace, true);
+    rows->pinned = (uint32_t)rows->list.count;
+    add_rows(&grouping, trace, false);
+    array_free(&grouping.units);
+}
+
+uint32_t rows_find(const struct rows *rows, struct spot spot) {
+    uint32_t row = rows->row_of_lane[spot.lane];
+    if (row == NONE || (size_t)row + spot.depth >= rows->list.count)
+        return row;
+    const struct row *below = &rows->list.items[row + spot.depth];
+    return below->kind == ROW_STACK && below->first == rows->list.items[row].first
+               ? row + spot.depth
+               : row;
+}
+
+/* Without MPI, processes are better known by their names, such as lo2s's "cpu 3". */
+static void rank_name(const struct definitions *definitions, uint32_t rank, buffer *text) {
+    const char *name = definitions->ranks.items[rank].name;
+    if (!definitions->has_mpi && definitions->ranks.count > 1 && *name)
+        buffer_add(text, name);
+    else
+        buffer_format(text, "rank %u", rank);
+}
+
+static bool leads_rank(const struct definitions *definitions, uint32_t lane) {
+    return definitions->ranks.items[rank_of(definitions, lane)].first_lane == lane;
+}
+
+static void own_name(const struct definitions *definitions, uint32_t lane, buffer *text) {
+    const struct lane *about = &definitions->lanes.items[lane];
+    if (*about->name)
+        buffer_add(text, about->name);
+    else
+        buffer_format(text, "%s %u", about->kind == LANE_GPU ? "stream" : "thread",
+                      lane - definitions->ranks.items[about->rank].first_lane);
+}
+
+void lane_name(const struct definitions *definitions, uint32_t lane, buffer *text) {
+    rank_name(definitions, rank_of(definitions, lane), text);
+    if (!leads_rank(definitions, lane)) {
+        buffer_add(text, " ");
+        own_name(definitions, lane, text);
+    }
+}
+
+void row_label(const struct rows *rows, const struct definitions *definitions, uint32_t row,
+               bool in_full, buffer *text) {
+    const struct row *about = &rows->list.items[row];
+    uint32_t lane = row_lane(rows, row);
+    uint32_t rank = rank_of(definitions, lane);
+    bool stands_alone = rows->sorted || row < rows->pinned;
+    if (about->kind == ROW_STACK) {
+        buffer_format(text, "    depth %u", about->depth);
+    } else if (about->kind == ROW_FOLDED_NODE) {
+        buffer_format(text, "▸ %s", definitions->nodes.items[definitions->ranks.items[rank].node]);
+    } else if (about->kind == ROW_FOLDED_RANK) {
+        buffer_add(text, "▸ ");
+        rank_name(definitions, rank, text);
+    } else if (leads_rank(definitions, lane)) {
+        bool has_children =
+            !stands_alone && has_several_timelines(definitions, &definitions->ranks.items[rank]);
+        buffer_add(text, row < rows->pinned ? "• " : has_children ? "▾ " : "  ");
+        rank_name(definitions, rank, text);
+    } else {
+        if (in_full || stands_alone)
+            buffer_format(text, "%s%u ", row < rows->pinned ? "• " : "  ", rank);
+        else
+            buffer_add(text, "    ");
+        own_name(definitions, lane, text);
+    }
+}

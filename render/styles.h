@@ -1,0 +1,27 @@
+/* The paint of each region: by its group and name, unless the user chose otherwise. */
+#ifndef TVIEW_RENDER_STYLES_H
+#define TVIEW_RENDER_STYLES_H
+
+#include "base/error.h"
+#include "index/calls.h"
+#include "render/theme.h"
+
+struct styles {
+    struct paint *paints; /* By region. */
+    size_t region_count;
+    char *custom_groups[CUSTOM_GROUPS];
+    unsigned changes;
+};
+
+struct styles styles_new(const struct definitions *definitions);
+void styles_free(struct styles *styles);
+
+const char *styles_group_name(const struct styles *styles, unsigned group);
+
+/* `colour` is 0xRRGGBB. */
+void styles_set_colour(struct styles *styles, const struct region_set *regions, uint32_t colour);
+/* A name that is no built-in group makes a new one, up to CUSTOM_GROUPS. */
+bool styles_set_group(struct styles *styles, const struct region_set *regions, const char *name,
+                      struct error *error);
+
+#endif

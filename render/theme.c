@@ -1,0 +1,131 @@
+#include "render/theme.h"
+
+#include <math.h>
+
+enum { BLACK, RED, GREEN, YELLOW, BLUE, MAGENTA, CYAN, WHITE, BRIGHT };
+
+const char *const theme_names[THEME_NAMES] = {"auto", "dark", "light", "colorblind"};
+
+static const struct {
+    uint32_t dark;
+    uint32_t light;
+    int basic_dark;
+    int basic_light;
+    char letter;
+} roles[ROLE_COUNT] = {
+    [ROLE_NONE] = {0x16181d, 0xffffff, -1, -1, 0},
+    [ROLE_TEXT] = {0xe4e6eb, 0x1c1f26, -1, -1, 0},
+    [ROLE_DIM] = {0x9299a6, 0x606775, -1, -1, 0},
+    [ROLE_GRID] = {0x3a3f4a, 0xdcdfe5, -1, -1, 0},
+    [ROLE_LANE] = {0x23262d, 0xf1f2f5, -1, -1, 0},
+    [ROLE_ACCENT] = {0x5fd7ff, 0x005faf, CYAN, BLUE, '='},
+    [ROLE_WARNING] = {0xffaf5f, 0xb34700, YELLOW, RED, '!'},
+    [ROLE_HIT] = {0xffff5f, 0xffd000, BRIGHT + YELLOW, BRIGHT + YELLOW, '*'},
+    [ROLE_MESSAGE] = {0xffffff, 0x101216, BRIGHT + WHITE, BLACK, 0},
+    [ROLE_DENSITY] = {0x8d99b3, 0x6b7894, -1, -1, 0},
+    [ROLE_MISSING] = {0x6c7280, 0xa8adb8, -1, -1, '?'},
+};
+
+struct tone {
+    double hue;
+    double saturation;
+    double lightness;
+};
+
+/* The colour-blind tones tell the common groups apart by lightness, and by blue against orange. */
+static const struct {
+    struct tone usual;
+    struct tone colourblind;
+    double hue_spread;
+    int basic;
+    char letter;
+} groups[ALL_GROUPS] = {
+    [GROUP_APPLICATION] = {{125, .40, .47}, {202, .70, .66}, 38, GREEN, 'A'},
+    [GROUP_MPI] = {{358, .66, .53}, {24, .95, .40}, 9, RED, 'M'},
+    [GROUP_SHMEM] = {{335, .60, .50}, {10, .60, .30}, 6, RED, 'S'},
+    [GROUP_OPENMP] = {{31, .88, .55}, {44, .90, .58}, 5, YELLOW, 'O'},
+    [GROUP_PTHREAD] = {{24, .42, .50}, {38, .35, .48}, 6, YELLOW, 'T'},
+    [GROUP_CUDA] = {{268, .48, .60}, {326, .42, .64}, 12, MAGENTA, 'C'},
+    [GROUP_HIP] = {{280, .48, .60}, {326, .42, .64}, 12, MAGENTA, 'H'},
+    [GROUP_OPENCL] = {{258, .48, .64}, {326, .42, .64}, 12, MAGENTA, 'L'},
+    [GROUP_OPENACC] = {{305, .38, .58}, {290, .30, .45}, 10, MAGENTA, 'N'},
+    [GROUP_KERNEL] = {{216, .72, .54}, {222, .80, .36}, 12, BLUE, 'K'},
+    [GROUP_COPY] = {{187, .62, .52}, {164, .80, .32}, 6, CYAN, 'X'},
+    [GROUP_IO] = {{52, .78, .56}, {56, .85, .80}, 4, BRIGHT + YELLOW, 'I'},
+    [GROUP_TRACER] = {{220, .06, .55}, {220, .03, .55}, 0, WHITE, 'R'},
+    [GROUP_COUNT] = {{170, .55, .36}, {170, .55, .22}, 4, CYAN, '1'},
+    {{320, .65, .72}, {320, .65, .84}, 4, MAGENTA, '2'},
+    {{75, .55, .34}, {75, .55, .26}, 4, GREEN, '3'},
+    {{235, .45, .74}, {245, .55, .76}, 4, BLUE, '4'},
+    {{15, .65, .76}, {15, .65, .80}, 4, YELLOW, '5'},
+    {{200, .55, .30}, {200, .20, .30}, 4, WHITE, '6'},
+};
+
+/* Shade 0 is the group's own colour, as the legend shows it. */
+static const struct {
+    double hue;
+    double lightness;
+} shades[SHADES] = {
+    {0, 0},   {-1, .04},  {1, -.04}, {-.5, -.09}, {.5, .10},  {0, -.12},
+    {0, .14}, {-1, -.05}, {1, .07},  {-.5, .12},  {.5, -.10}, {-.4, .03},
+};
+
+struct theme theme_for(enum theme_name name, bool is_picture) {
+    return (struct theme){name == THEME_LIGHT || (name != THEME_DARK && is_picture),
+                          name == THEME_COLOURBLIND};
+}
+
+static uint32_t channel_of(struct tone tone, double offset) {
+    double sector = fmod(offset + tone.hue / 30 + 12, 12);
+    double reach = tone.saturation * fmin(tone.lightness, 1 - tone.lightness);
+    return (uint32_t)lrint(255 *
+                           (tone.lightness - reach * CLAMP(fmin(sector - 3, 9 - sector), -1, 1)));
+}
+
+static uint32_t halfway(uint32_t a, uint32_t b) {
+    return (a >> 1 & 0x7f7f7f) + (b >> 1 & 0x7f7f7f);
+}
+
+static uint32_t region_colour(struct theme theme, struct paint paint) {
+    if (paint.custom)
+        return paint.custom & 0xffffff;
+    struct tone tone =
+        theme.colourblind ? groups[paint.group].colourblind : groups[paint.group].usual;
+    if (!theme.colourblind)
+        tone.hue += shades[paint.shade].hue * groups[paint.group].hue_spread;
+    tone.lightness += shades[paint.shade].lightness * (theme.colourblind ? 0.5 : 1);
+    return channel_of(tone, 0) << 16 | channel_of(tone, 8) << 8 | channel_of(tone, 4);
+}
+
+uint32_t theme_colour(struct theme theme, struct paint paint) {
+    if (paint.role != ROLE_REGION)
+        return theme.light ? roles[paint.role].light : roles[paint.role].dark;
+    uint32_t colour = region_colour(theme, paint);
+    return paint.faded
+               ? halfway(colour, theme.light ? roles[ROLE_LANE].light : roles[ROLE_LANE].dark)
+               : colour;
+}
+
+bool colour_needs_dark_text(uint32_t colour) {
+    return 0.299 * (colour >> 16) + 0.587 * (colour >> 8 & 0xff) + 0.114 * (colour & 0xff) > 132;
+}
+
+int theme_basic_colour(struct theme theme, struct paint paint) {
+    if (paint.role != ROLE_REGION)
+        return theme.light ? roles[paint.role].basic_light : roles[paint.role].basic_dark;
+    if (paint.custom)
+        return (paint.custom >> 23 & 1 ? RED : 0) | (paint.custom >> 15 & 1 ? GREEN : 0) |
+               (paint.custom >> 7 & 1 ? BLUE : 0);
+    if (theme.colourblind && paint.group == GROUP_APPLICATION)
+        return CYAN;
+    if (theme.colourblind && paint.group == GROUP_COPY)
+        return WHITE;
+    return groups[paint.group].basic | (paint.shade % 2 && !paint.faded ? BRIGHT : 0);
+}
+
+char paint_letter(struct paint paint) {
+    if (paint.role != ROLE_REGION)
+        return roles[paint.role].letter;
+    char letter = groups[paint.group].letter;
+    return (char)(paint.faded && letter >= 'A' ? letter - 'A' + 'a' : letter);
+}

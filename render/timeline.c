@@ -1,0 +1,129 @@
+#include "render/timeline.h"
+
+#include "index/totals.h"
+#include "render/parts.h"
+
+#include <stdio.h>
+#include <string.h>
+
+struct timeline *timeline_new(const struct trace *trace) {
+    struct timeline *timeline = memory_new(1, sizeof *timeline);
+    timeline->trace = trace;
+    timeline->styles = styles_new(trace->definitions);
+    return timeline;
+}
+
+void timeline_free(struct timeline *timeline) {
+    styles_free(&timeline->styles);
+    markers_free(&timeline->markers);
+    rows_free(&timeline->rows);
+    array_free(&timeline->layout.bands);
+    survey_free(&timeline->survey);
+    matches_free(&timeline->hits);
+    free(timeline->overview.columns);
+    free(timeline->weights);
+    free(timeline);
+}
+
+static void update_hits(struct timeline *timeline, const struct view *view) {
+    if (strcmp(timeline->search, view->search) == 0)
+        return;
+    snprintf(timeline->search, sizeof timeline->search, "%s", view->search);
+    matches_free(&timeline->hits);
+    if (*view->search)
+        match_regions(timeline->trace->definitions, view->search, &timeline->hits,
+                      &(struct error){0});
+}
+
+struct weighing {
+    const struct region_set *regions;
+    double *weights;
+};
+
+static void weigh_lane(void *context, size_t lane, struct query *query) {
+    const struct weighing *weighing = context;
+    tally_clear(&query->tally);
+    totals_in_window(query, (uint32_t)lane, ALL_TIME, &query->tally);
+    ticks time = 0;
+    array_each(total, &query->tally.totals)
+        if (path_shows(query->index->paths, total->path, weighing->regions))
+            time += total->time;
+    weighing->weights[lane] = (double)time;
+}
+
+/* By the whole run, so that rows keep their places while the user zooms. */
+static void update_weights(struct timeline *timeline, const struct view *view) {
+    const struct trace *trace = timeline->trace;
+    if (strcmp(timeline->sort, view->sort) == 0 || !trace_is_loaded(trace))
+        return;
+    snprintf(timeline->sort, sizeof timeline->sort, "%s", view->sort);
+    free(timeline->weights);
+    timeline->weights = NULL;
+    struct region_matches matches = {0};
+    if (*view->sort &&
+        match_named_regions(trace->definitions, view->sort, &matches, &(struct error){0})) {
+        timeline->weights = memory_new(trace->definitions->lanes.count, sizeof *timeline->weights);
+        queries_run(trace->index, trace->threads, trace->definitions->lanes.count, weigh_lane,
+                    &(struct weighing){&matches.set, timeline->weights}, NULL);
+    }
+    matches_free(&matches);
+}
+
+static bool has_sends(const struct trace *trace) {
+    for (uint32_t lane = 0; lane < trace->definitions->lanes.count; lane++)
+        if (index_messages(trace->index, lane)->count > 0)
+            return true;
+    return false;
+}
+
+void timeline_arrange(struct timeline *timeline, const struct view *view, struct surface surface,
+                      bool interactive) {
+    update_hits(timeline, view);
+    update_weights(timeline, view);
+    rows_build(&timeline->rows, timeline->trace, view, timeline->weights);
+    struct layout_request request = {
+        .surface = surface,
+        .interactive = interactive,
+        .has_notes = timeline->markers.count > 0 || view->mark_count > 0 || view->has_ruler,
+        .has_messages = has_sends(timeline->trace),
+    };
+    layout_build(&timeline->layout, &request, &timeline->rows, timeline->trace->definitions, view);
+}
+
+bool timeline_draw(struct timeline *timeline, const struct view *view, const cancel_token *cancel,
+                   struct display *display) {
+    if (!survey_update(timeline, view, cancel) || !draw_overview(timeline, view, cancel, display))
+        return false;
+    draw_title(timeline, view, display);
+    draw_axis(timeline, display);
+    draw_labels(timeline, display);
+    draw_bars(timeline, display);
+    draw_messages(timeline, display);
+    draw_notes(timeline, view, display);
+    draw_legend(timeline, view, display);
+    return true;
+}
+
+uint32_t timeline_odd_lane(struct timeline *timeline, const struct view *view, uint32_t band,
+                           const cancel_token *cancel) {
+    return timeline->layout.merged && survey_update(timeline, view, cancel)
+               ? timeline->survey.odd_lanes[band]
+               : NONE;
+}
+
+void timeline_draw_cursor(const struct timeline *timeline, const struct view *view,
+                          struct display *display) {
+    const struct layout *layout = &timeline->layout;
+    uint32_t band = layout_band_of_row(layout, rows_find(&timeline->rows, view->cursor));
+    if (band == NONE)
+        return;
+    int line = layout->surface.line_height;
+    int y = layout->bands.items[band].y / line * line;
+    display_add(display, ITEM_CURSOR, (struct area){0, y, layout->plot.x - 1, line},
+                paint_of(ROLE_NONE));
+    if (!range_holds(layout->bins.window, view->cursor.time))
+        return;
+    int x = layout_x_of_instant(layout, view->cursor.time);
+    display_add(display, ITEM_CURSOR, (struct area){x, y, 1, line}, paint_of(ROLE_TEXT));
+    display_text(display, x, layout->axis_y, 1, "▼", paint_of(ROLE_ACCENT));
+}

@@ -1,0 +1,71 @@
+/* View in, display list out. A timeline remembers what it asked the index, so that a frame in which
+ * only the cursor moved asks nothing. It belongs to one thread. */
+#ifndef TVIEW_RENDER_TIMELINE_H
+#define TVIEW_RENDER_TIMELINE_H
+
+#include "filters/search.h"
+#include "index/columns.h"
+#include "otf2/markers.h"
+#include "render/layout.h"
+#include "render/styles.h"
+
+/* What the index says about the bands on the surface. */
+struct survey {
+    uint64_t key;           /* Of all that it depends on. */
+    struct column *columns; /* Band after band. */
+    uint32_t
+        *odd_lanes; /* By band: a lane that is shown in place of its merged neighbours, or NONE. */
+    double group_times[ALL_GROUPS];
+    ARRAY(struct message) lines;
+    bool lines_left_out;
+    double *sends; /* By bin. */
+    uint64_t send_count;
+};
+
+struct overview {
+    uint64_t key;
+    struct bins bins;
+    struct column *columns;
+};
+
+struct timeline {
+    const struct trace *trace;
+    struct styles styles;
+    marker_list markers;
+    struct rows rows;
+    struct layout layout;
+    struct survey survey;
+    struct overview overview;
+    char search[PATTERN_SIZE];
+    struct region_matches hits; /* Of that search. */
+    char sort[PATTERN_SIZE];
+    double *weights; /* By lane, for that sort. */
+    size_t damaged_lanes;
+    bool counted_damage;
+};
+
+struct timeline *timeline_new(const struct trace *trace);
+void timeline_free(struct timeline *timeline);
+
+/* Brings `rows`, `layout` and `hits` up to date with a view. */
+void timeline_arrange(struct timeline *timeline, const struct view *view, struct surface surface,
+                      bool interactive);
+
+/* Adds the timeline, as last arranged, to a display. Returns false if it was cancelled. */
+bool timeline_draw(struct timeline *timeline, const struct view *view, const cancel_token *cancel,
+                   struct display *display);
+
+/* The lane that a merged band shows in place of its neighbours, or NONE. */
+uint32_t timeline_odd_lane(struct timeline *timeline, const struct view *view, uint32_t band,
+                           const cancel_token *cancel);
+
+/* For the viewer, on top of that. */
+void timeline_draw_cursor(const struct timeline *timeline, const struct view *view,
+                          struct display *display);
+void timeline_highlight_message(const struct timeline *timeline, const struct message *message,
+                                struct display *display);
+/* Ties the calls of one collective together. */
+void timeline_tie_calls(const struct timeline *timeline, const struct call *calls, size_t count,
+                        struct display *display);
+
+#endif

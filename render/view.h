@@ -1,0 +1,52 @@
+/* Everything that decides what the timeline shows. It is plain data: undo is a copy of it, and
+ * src/app can print it as the command line that reproduces it. */
+#ifndef TVIEW_RENDER_VIEW_H
+#define TVIEW_RENDER_VIEW_H
+
+#include "index/query.h"
+#include "model/selection.h"
+
+enum { ID_SET_MAX = 64, PATTERN_SIZE = 256, MOST_MARKS = 16 };
+
+/* A few ids, or all but a few. */
+struct id_set {
+    bool inverted;
+    uint32_t count;
+    uint32_t ids[ID_SET_MAX];
+};
+
+bool id_set_holds(const struct id_set *set, uint32_t id);
+/* Returns false if the set is full. */
+bool id_set_toggle(struct id_set *set, uint32_t id);
+
+/* A place in the trace. */
+struct spot {
+    ticks time;
+    position step; /* Tells apart calls at one tick; NO_POSITION means after all of them. */
+    uint32_t lane;
+    uint32_t depth; /* Of the call meant, or INNERMOST. */
+};
+
+enum line_mode { LINES_AUTO, LINES_ON, LINES_OFF, LINE_MODES };
+
+struct view {
+    struct selection selection;
+    bool whole; /* The window is the whole trace, also while that grows during loading. */
+    struct spot cursor;
+    uint32_t first_row; /* Of those that scroll: pinned ones do not. */
+    uint32_t row_limit; /* For pictures: show this many rows only. 0 for all. */
+    bool fit;           /* Squeeze in all rows, and bring out the odd lanes. */
+    enum line_mode lines;
+    struct id_set expanded_lanes;
+    struct id_set pinned_lanes;
+    struct id_set folded_ranks;
+    struct id_set folded_nodes;
+    char sort[PATTERN_SIZE];
+    char search[PATTERN_SIZE];
+    uint32_t mark_count;
+    ticks marks[MOST_MARKS];
+    bool has_ruler;
+    ticks ruler; /* Its other end is the cursor. */
+};
+
+#endif
