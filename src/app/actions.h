@@ -1,0 +1,33 @@
+/* The functions behind the table of commands. Their arguments have passed command_check. */
+#ifndef TVIEW_APP_ACTIONS_H
+#define TVIEW_APP_ACTIONS_H
+
+#include "app/commands.h"
+
+/* move.c */
+command_function command_left, command_right, command_up, command_down, command_page_up,
+    command_page_down, command_top, command_bottom, command_lane, command_rows, command_depth;
+/* window.c */
+command_function command_zoom_in, command_zoom_out, command_whole, command_pan_left,
+    command_pan_right, command_time, command_goto, command_skip_startup, command_zoom_call;
+/* calls.c */
+command_function command_next_call, command_previous_call, command_caller, command_callee,
+    command_follow;
+/* find.c */
+command_function command_search, command_next_hit, command_previous_hit, command_longest;
+/* lanes.c */
+command_function command_ranks, command_expand, command_fold, command_fold_node, command_pin,
+    command_sort, command_fit, command_lines;
+/* marks.c */
+command_function command_mark, command_next_mark, command_ruler, command_clear;
+/* history.c */
+command_function command_undo, command_redo;
+/* share.c */
+command_function command_command_line, command_save, command_picture, command_edit;
+/* settings.c */
+command_function command_theme, command_colors, command_ascii, command_color, command_group,
+    command_inspect;
+/* keys.c, input.c */
+command_function command_bind, command_help, command_prompt, command_redraw, command_quit;
+
+#endif

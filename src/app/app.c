@@ -1,0 +1,128 @@
+#include "app/state.h"
+
+#include "app/commands.h"
+#include "app/keys.h"
+
+#include <stdarg.h>
+
+static uint32_t first_timeline_lane(const struct definitions *definitions) {
+    for (uint32_t lane = 0; lane < definitions->lanes.count; lane++)
+        if (definitions->lanes.items[lane].kind != LANE_METRIC)
+            return lane;
+    return 0;
+}
+
+struct app *app_new(struct trace *trace, const char *path, struct look look) {
+    struct app *app = memory_new(1, sizeof *app);
+    app->trace = trace;
+    app->path = string_copy(path);
+    app->look = look;
+    app->timeline = timeline_new(trace);
+    app->size = (struct screen_size){.columns = 80, .rows = 24};
+    app->view.whole = true;
+    app->view.cursor = (struct spot){
+        .time = NO_TIME, .step = NO_POSITION, .lane = first_timeline_lane(trace->definitions)};
+    app->follow_to.lane = NONE;
+    bind_default_keys(app);
+    struct error error;
+    if (!markers_read(trace->archive, &app->timeline->markers, &error))
+        buffer_format(&app->warnings, "%s; no markers are shown\n", error.message);
+    app_settle(app);
+    app->configured_view = app->view;
+    history_restart(app);
+    return app;
+}
+
+void app_free(struct app *app) {
+    array_each(binding, &app->bindings)
+        free(binding->line);
+    array_each(command, &app->waiting) {
+        free(command->line);
+        free(command->origin);
+        free(command->arguments);
+    }
+    array_free(&app->bindings);
+    array_free(&app->waiting);
+    array_free(&app->history.views);
+    array_free(&app->warnings);
+    array_free(&app->notice);
+    prompt_free(&app->prompt);
+    request_free(&app->request);
+    display_free(&app->display);
+    timeline_free(app->timeline);
+    free(app->path);
+    free(app);
+}
+
+void request_free(struct request *request) {
+    free(request->text);
+    free(request->image.pixels);
+    *request = (struct request){0};
+}
+
+struct request app_take_request(struct app *app) {
+    struct request request = app->request;
+    app->request = (struct request){0};
+    return request;
+}
+
+void app_notify(struct app *app, const char *format, ...) {
+    char text[sizeof(struct error)];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(text, sizeof text, format, arguments);
+    va_end(arguments);
+    app_warn(app, app->scripted ? "" : text);
+    app->notice_is_warning = false;
+}
+
+void app_warn(struct app *app, const char *text) {
+    buffer_clear(&app->notice);
+    buffer_add(&app->notice, text);
+    app->notice_is_warning = true;
+}
+
+const char *app_warnings(const struct app *app) {
+    return buffer_text(&app->warnings);
+}
+
+void app_resize(struct app *app, struct screen_size size) {
+    app->interactive = true;
+    app->size = size;
+    app_settle(app);
+}
+
+struct surface app_surface(const struct app *app) {
+    int below = 1 + (app->inspecting ? INSPECTOR_LINES : 1);
+    return terminal_surface(LARGER(app->size.columns, SMALLEST_COLUMNS),
+                            LARGER(app->size.rows - below, SMALLEST_ROWS - 2), app->look);
+}
+
+static void scroll_to_cursor(struct app *app) {
+    const struct layout *layout = &app->timeline->layout;
+    struct view *view = &app->view;
+    uint32_t row = rows_find(&app->timeline->rows, view->cursor);
+    uint32_t first = layout->first_scrolled;
+    if (row != NONE && row >= layout->pinned_shown && layout->scrolled_count > 0)
+        first = CLAMP(first, row + 1 - SMALLER(row + 1, layout->scrolled_count), row);
+    view->first_row = first - SMALLER(first, layout->pinned_shown);
+    if (first != layout->first_scrolled)
+        timeline_arrange(app->timeline, view, app_surface(app), true);
+}
+
+void app_settle(struct app *app) {
+    struct view *view = &app->view;
+    struct range whole = trace_range(app->trace);
+    struct range *window = &view->selection.window;
+    if (view->whole || window->begin >= whole.end)
+        *window = whole;
+    if (!range_holds(*window, view->cursor.time))
+        view->cursor = (struct spot){window->begin + range_length(*window) / 2, NO_POSITION,
+                                     view->cursor.lane, view->cursor.depth};
+    timeline_arrange(app->timeline, view, app_surface(app), app->interactive);
+    const struct rows *rows = &app->timeline->rows;
+    if (rows->row_of_lane[view->cursor.lane] == NONE && rows->list.count > 0)
+        view->cursor = (struct spot){view->cursor.time, NO_POSITION, row_lane(rows, 0), INNERMOST};
+    if (app->interactive)
+        scroll_to_cursor(app);
+}

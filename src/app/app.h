@@ -1,0 +1,109 @@
+/* The viewer without a terminal: input in, cells out. The exports use it too, so that a key, a `:`
+ * command, a line of the config file and a command-line option all run the same code.
+ * An app belongs to one thread at a time. */
+#ifndef TVIEW_APP_APP_H
+#define TVIEW_APP_APP_H
+
+#include "load/trace.h"
+#include "render/cells.h"
+#include "render/pixels.h"
+
+struct app;
+
+struct screen_size {
+    int columns;
+    int rows;
+    int pixel_width; /* 0 if the terminal does not tell. */
+    int pixel_height;
+};
+
+/* Borrows the trace, which may still be loading. `path` is the trace as the user named it. */
+struct app *app_new(struct trace *trace, const char *path, struct look look);
+void app_free(struct app *app);
+
+/* Makes the app a viewer. Until this is called, it lays out for exports. */
+void app_resize(struct app *app, struct screen_size size);
+
+/* Runs the user's config file, if there is one. Mistakes become warnings. */
+void app_read_config(struct app *app);
+/* Runs a command given as an option. One that needs the events waits for app_catch_up. */
+bool app_run_option(struct app *app, const char *name, const char *arguments, struct error *error);
+/* Once the trace is loaded, runs what had to wait. Fails if an option does. */
+bool app_catch_up(struct app *app, struct error *error);
+/* One line each, for standard error. */
+const char *app_warnings(const struct app *app);
+
+enum input_kind {
+    INPUT_KEY,
+    INPUT_PRESS,
+    INPUT_DRAG,
+    INPUT_RELEASE,
+    INPUT_WHEEL_UP,
+    INPUT_WHEEL_DOWN
+};
+
+struct input {
+    enum input_kind kind;
+    char key[16]; /* A character, or a name from app/keys.h. */
+    int column;
+    int row;
+};
+
+/* A command that is cancelled changes nothing. */
+void app_handle(struct app *app, const struct input *input, const cancel_token *cancel);
+/* Shows a line in place of the hints, until the next key. */
+void app_warn(struct app *app, const char *text);
+
+/* Returns false, leaving the grid as it was, if it was cancelled. */
+bool app_frame(struct app *app, const cancel_token *cancel, struct grid *grid);
+
+/* What only the terminal can do. */
+enum request_kind {
+    REQUEST_NONE,
+    REQUEST_QUIT,
+    REQUEST_REDRAW,
+    REQUEST_COPY,
+    REQUEST_EDIT,
+    REQUEST_PICTURE
+};
+enum picture_protocol { PROTOCOL_AUTO, PROTOCOL_SIXEL, PROTOCOL_KITTY };
+
+struct request {
+    enum request_kind kind;
+    char *text; /* What to copy, or the file to edit. */
+    uint32_t line;
+    struct image image;
+    enum picture_protocol protocol;
+};
+
+/* What the last input asked for. The caller releases it with request_free. */
+struct request app_take_request(struct app *app);
+void request_free(struct request *request);
+
+enum export_format {
+    EXPORT_PNG,
+    EXPORT_SVG,
+    EXPORT_TXT,
+    EXPORT_ANSI,
+    EXPORT_SIXEL,
+    EXPORT_KITTY,
+    EXPORT_FORMATS
+};
+extern const char *const export_format_names[EXPORT_FORMATS];
+
+static inline bool export_is_text(enum export_format format) {
+    return format == EXPORT_TXT || format == EXPORT_ANSI;
+}
+
+/* In cells or pixels, by format. 0 stands for the default. */
+struct export_size {
+    int width;
+    int height;
+};
+
+bool export_check_size(enum export_format format, struct export_size size, struct error *error);
+/* Failures to write are left in the stream's error flag. */
+bool app_export(struct app *app, enum export_format format, struct export_size size, FILE *out,
+                struct error *error);
+
+#endif

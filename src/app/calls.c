@@ -1,0 +1,138 @@
+/* Commands that go from the selected call to a related one. */
+#include "app/state.h"
+
+#include "app/actions.h"
+#include "app/partners.h"
+
+/* Stays at the selected call's depth, or further out where there is no such call. */
+static bool go_to_neighbour(struct app *app, enum direction direction, struct error *error) {
+    const struct spot *cursor = &app->view.cursor;
+    struct query *query = query_open(app->trace->index, app->cancel);
+    struct call call;
+    struct call_filter filter = {.deepest = cursor->depth};
+    position from = query_step_before(query, cursor->lane, cursor->time + 1);
+    bool in_call = call_under_cursor(app, query, &call);
+    /* In the gap between two callees, the next call is the next callee. */
+    if (in_call && (cursor->depth != INNERMOST || call.enter == from || direction == BACKWARD))
+        from = cursor->depth != INNERMOST || call.enter == from ? call.enter : from + 1;
+    else if (direction == BACKWARD && from != NO_POSITION)
+        from++;
+    bool possible = direction == FORWARD || (from != NO_POSITION && from > 0);
+    bool found =
+        possible && call_find(query, cursor->lane, direction == FORWARD ? from + 1 : from - 1,
+                              direction, filter, &call);
+    query_close(query);
+    if (!found)
+        return fail(error, "this lane has no %s call", direction == FORWARD ? "later" : "earlier");
+    bool innermost = cursor->depth == INNERMOST;
+    go_to_call(app, &call);
+    if (innermost)
+        app->view.cursor.depth = INNERMOST;
+    return true;
+}
+
+bool command_next_call(struct app *app, const char *arguments, struct error *error) {
+    (void)arguments;
+    return go_to_neighbour(app, FORWARD, error);
+}
+
+bool command_previous_call(struct app *app, const char *arguments, struct error *error) {
+    (void)arguments;
+    return go_to_neighbour(app, BACKWARD, error);
+}
+
+bool command_caller(struct app *app, const char *arguments, struct error *error) {
+    (void)arguments;
+    struct call call;
+    if (!need_call(app, &call, error))
+        return false;
+    if (call.depth == 1)
+        return fail(error, "this is the outermost call");
+    app->view.cursor.depth = call.depth - 1;
+    if (app->view.cursor.step != NO_POSITION)
+        app->view.cursor.step = call.enter;
+    return true;
+}
+
+/* The callee under the cursor, or else the first. */
+bool command_callee(struct app *app, const char *arguments, struct error *error) {
+    (void)arguments;
+    struct call call;
+    if (!need_call(app, &call, error))
+        return false;
+    struct spot *cursor = &app->view.cursor;
+    struct query *query = query_open(app->trace->index, app->cancel);
+    struct call callee;
+    bool under_cursor = call_at(query, call.lane, cursor->time, call.depth + 1, &callee) &&
+                        callee.enter >= call.enter && callee.enter < call.leave;
+    bool found =
+        under_cursor || (call_find(query, call.lane, call.enter + 1, FORWARD,
+                                   (struct call_filter){.deepest = call.depth + 1}, &callee) &&
+                         callee.enter < call.leave);
+    query_close(query);
+    if (!found)
+        return fail(error, "this call makes no calls");
+    if (under_cursor)
+        *cursor = (struct spot){cursor->time, callee.enter, callee.lane, callee.depth};
+    else
+        go_to_call(app, &callee);
+    return true;
+}
+
+static bool find_other_end(struct query *query, const struct link *link, struct spot *spot,
+                           struct error *error) {
+    const struct message *message = &link->message;
+    if (!message->matched)
+        return fail(error, "the trace has no record of rank %u receiving this message",
+                    rank_of(query->index->definitions, message->receiver));
+    struct call call;
+    *spot = link->is_send
+                ? (struct spot){message->received, NO_POSITION, message->receiver, INNERMOST}
+                : (struct spot){message->sent, NO_POSITION, message->sender, INNERMOST};
+    if (call_of_link(query, &(struct link){*message, !link->is_send}, &call))
+        *spot = (struct spot){
+            CLAMP(spot->time, call.span.begin, call.span.end - (call.span.end > call.span.begin)),
+            call.enter, call.lane, call.depth};
+    return true;
+}
+
+static bool find_partner(struct app *app, const struct call *call, struct spot *spot,
+                         struct error *error) {
+    struct query *query = query_open(app->trace->index, app->cancel);
+    struct partners partners;
+    partners_find(query, call, true, &partners);
+    const struct call *last = last_to_enter(&partners);
+    bool found = false;
+    if (partners.links.count > 0) {
+        found = find_other_end(query, &partners.links.items[0], spot, error);
+    } else if (last && last->lane != call->lane) {
+        *spot = (struct spot){last->span.begin, last->enter, last->lane, last->depth};
+        found = true;
+    } else if (last) {
+        fail(error, "no other member entered this %s later", partners.collective.fields.operation);
+    } else {
+        fail(error, trace_is_loaded(app->trace) ? "this call has no message and no collective"
+                                                : "messages are not loaded yet");
+    }
+    partners_free(&partners);
+    query_close(query);
+    return found;
+}
+
+bool command_follow(struct app *app, const char *arguments, struct error *error) {
+    (void)arguments;
+    struct spot here = app->view.cursor;
+    struct spot there = app->follow_from;
+    struct call call;
+    bool going_back = here.lane == app->follow_to.lane && here.time == app->follow_to.time &&
+                      here.step == app->follow_to.step && here.depth == app->follow_to.depth;
+    if (!going_back && !(need_call(app, &call, error) && find_partner(app, &call, &there, error)))
+        return false;
+    if (app->timeline->rows.row_of_lane[there.lane] == NONE)
+        return fail(error, "the partner is rank %u, which `ranks` leaves out",
+                    rank_of(app_definitions(app), there.lane));
+    app->follow_from = here;
+    app->follow_to = there;
+    go_to_spot(app, there);
+    return true;
+}

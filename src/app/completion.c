@@ -1,0 +1,92 @@
+/* Tab at the prompt: first what all candidates share, then each in turn. */
+#include "app/state.h"
+
+#include "app/arguments.h"
+#include "app/commands.h"
+
+#include <string.h>
+
+enum { MOST_COMPLETIONS = 200 };
+
+static void offer(struct prompt *prompt, size_t start, const char *word, const char *after) {
+    const char *text = buffer_text(&prompt->text);
+    if (prompt->completions.count < MOST_COMPLETIONS && strlen(word) < PATTERN_SIZE &&
+        strncasecmp(word, text + start, strlen(text + start)) == 0)
+        array_push(&prompt->completions, string_format("%.*s%s%s", (int)start, text, word, after));
+}
+
+static void offer_regions(struct app *app, size_t start) {
+    array_each(region, &app_definitions(app)->regions)
+        offer(&app->prompt, start, region->name, "");
+}
+
+static void offer_arguments(struct app *app, size_t start) {
+    struct command_line parsed;
+    bool known = command_parse(buffer_text(&app->prompt.text), &parsed, &(struct error){0});
+    free(parsed.arguments);
+    if (!known)
+        return;
+    enum argument_kind kind = parsed.command->argument;
+    const char *fixed = kind == TAKES_CHOICE || kind == TAKES_SWITCH ? parsed.command->usage
+                        : kind == TAKES_WINDOW                       ? "init:finalize"
+                        : kind == TAKES_TIME                         ? "init|finalize"
+                        : kind == TAKES_LANES                        ? "all|none"
+                        : kind == TAKES_RANKS                        ? "all"
+                                                                     : "";
+    word_list words = choices_in(fixed);
+    array_each(word, &words) {
+        offer(&app->prompt, start, *word, "");
+        free(*word);
+    }
+    array_free(&words);
+    if (kind == TAKES_PATTERN)
+        offer_regions(app, start);
+}
+
+static void gather(struct app *app) {
+    struct prompt *prompt = &app->prompt;
+    const char *text = buffer_text(&prompt->text);
+    size_t name_length = strcspn(text, " ");
+    prompt->completion_start =
+        prompt->searching || !text[name_length] ? 0 : name_length + strspn(text + name_length, " ");
+    if (prompt->searching) {
+        offer_regions(app, 0);
+    } else if (text[name_length]) {
+        offer_arguments(app, prompt->completion_start);
+    } else {
+        for (const struct command *command = commands; command < commands + command_count;
+             command++)
+            if (command->name)
+                offer(prompt, 0, command->name, *command->usage ? " " : "");
+    }
+}
+
+static size_t shared_length(const struct prompt *prompt) {
+    const char *first = prompt->completions.items[0];
+    size_t length = strlen(first);
+    array_each(completion, &prompt->completions)
+        while (strncmp(first, *completion, length) != 0 || (first[length] & 0xc0) == 0x80)
+            length--;
+    return length;
+}
+
+void prompt_complete(struct app *app) {
+    struct prompt *prompt = &app->prompt;
+    if (prompt->completions.count > 0) {
+        prompt_set_text(
+            prompt,
+            prompt->completions.items[prompt->next_completion++ % prompt->completions.count]);
+        return;
+    }
+    gather(app);
+    if (prompt->completions.count == 0)
+        return;
+    size_t length = shared_length(prompt);
+    if (length >= prompt->text.count && prompt->completions.count < MOST_COMPLETIONS) {
+        char *shared = string_format("%.*s", (int)length, prompt->completions.items[0]);
+        prompt_set_text(prompt, shared);
+        free(shared);
+    }
+    if (prompt->completions.count == 1)
+        prompt_forget_completions(prompt);
+}

@@ -1,0 +1,101 @@
+/* The view as a file, in any format. */
+#include "app/state.h"
+
+#include "render/ansi.h"
+
+const char *const export_format_names[EXPORT_FORMATS] = {"png",  "svg",   "txt",
+                                                         "ansi", "sixel", "kitty"};
+
+static const struct export_size default_picture = {1600, 900};
+static const struct export_size default_terminal_picture = {1000, 560}; /* xterm shows no more. */
+static const struct export_size smallest_picture = {320, 160};
+static const struct export_size largest_picture = {8192, 8192};
+static const struct export_size smallest_text = {SMALLEST_COLUMNS, 6};
+static const struct export_size largest_text = {2000, 2000};
+enum { DEFAULT_COLUMNS = 120, MOST_DEFAULT_ROWS = 64, ROWS_WORTH_SPACING = 16 };
+
+bool export_check_size(enum export_format format, struct export_size size, struct error *error) {
+    struct export_size least = export_is_text(format) ? smallest_text : smallest_picture;
+    struct export_size most = export_is_text(format) ? largest_text : largest_picture;
+    if (size.width >= least.width && size.height >= least.height && size.width <= most.width &&
+        size.height <= most.height)
+        return true;
+    return fail(error, "the size must be from %dx%d to %dx%d %s", least.width, least.height,
+                most.width, most.height, export_is_text(format) ? "cells" : "pixels");
+}
+
+struct view view_on_screen(const struct app *app) {
+    const struct layout *layout = &app->timeline->layout;
+    struct view view = app->view;
+    if (app->interactive) {
+        uint32_t shown = layout->pinned_shown + layout->scrolled_count;
+        view.row_limit = shown < app->timeline->rows.list.count ? shown : 0;
+    }
+    return view;
+}
+
+static bool draw(struct app *app, const struct view *view, struct surface surface) {
+    timeline_arrange(app->timeline, view, surface, false);
+    display_start(&app->display, surface);
+    return timeline_draw(app->timeline, view, app->cancel, &app->display);
+}
+
+bool app_draw_picture(struct app *app, struct export_size size, struct image *image) {
+    struct view view = view_on_screen(app);
+    if (!draw(app, &view, picture_surface(size.width, size.height)))
+        return false;
+    *image = image_draw(&app->display, theme_for(app->look.theme, true));
+    return true;
+}
+
+/* A line for each row, and where they are few, one between them for the messages. */
+static int default_text_height(struct app *app, const struct view *view, struct look look) {
+    struct surface tall = terminal_surface(DEFAULT_COLUMNS, MOST_DEFAULT_ROWS, look);
+    timeline_arrange(app->timeline, view, tall, false);
+    const struct layout *layout = &app->timeline->layout;
+    int rows = (int)SMALLER(layout->pinned_shown + layout->scrolled_count, MOST_DEFAULT_ROWS);
+    int lines_each = layout->density.height > 0 && rows <= ROWS_WORTH_SPACING ? 2 : 1;
+    return (tall.height - layout->plot.height) / tall.line_height + LARGER(rows, 1) * lines_each;
+}
+
+static void export_text(struct app *app, bool styled, struct export_size size, FILE *out) {
+    struct look look = app->look;
+    look.depth = styled ? look.depth : COLOURS_NONE;
+    struct view view = view_on_screen(app);
+    int rows = size.height ? size.height : default_text_height(app, &view, look);
+    draw(app, &view, terminal_surface(size.width ? size.width : DEFAULT_COLUMNS, rows, look));
+    struct grid grid = {0};
+    buffer text = {0};
+    grid_draw(&grid, &app->display, look);
+    grid_print(&grid, styled, &text);
+    fputs(buffer_text(&text), out);
+    array_free(&text);
+    grid_free(&grid);
+}
+
+bool app_export(struct app *app, enum export_format format, struct export_size size, FILE *out,
+                struct error *error) {
+    if (export_is_text(format)) {
+        export_text(app, format == EXPORT_ANSI, size, out);
+        return true;
+    }
+    if (size.width == 0)
+        size = format == EXPORT_SIXEL || format == EXPORT_KITTY ? default_terminal_picture
+                                                                : default_picture;
+    if (format == EXPORT_SVG) {
+        struct view view = view_on_screen(app);
+        draw(app, &view, picture_surface(size.width, size.height));
+        display_write_svg(&app->display, theme_for(app->look.theme, true), out);
+        return true;
+    }
+    struct image image;
+    if (!app_draw_picture(app, size, &image))
+        return fail(error, "cancelled");
+    bool success = true;
+    if (format == EXPORT_SIXEL)
+        image_write_sixel(&image, out);
+    else
+        success = (format == EXPORT_PNG ? image_write_png : image_write_kitty)(&image, out, error);
+    free(image.pixels);
+    return success;
+}

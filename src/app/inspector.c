@@ -1,0 +1,271 @@
+/* Says what is under the cursor: in one line, or in full. */
+#include "app/state.h"
+
+#include "app/partners.h"
+#include "base/text.h"
+#include "base/units.h"
+#include "otf2/describe.h"
+#include "otf2/fields.h"
+
+enum { FIELD_WIDTH = 11, DEEPEST_SHOWN = 64, COLUMNS_WITH_ROOM_FOR_TIME = 100 };
+
+struct subject {
+    struct app *app;
+    struct query *query;
+    struct call call;
+    struct partners partners;
+};
+
+static struct short_text length_of(const struct app *app, ticks length) {
+    return format_duration(seconds_of(app_definitions(app), length));
+}
+
+/* With the digits that tell neighbouring columns apart. */
+static struct short_text instant_of(const struct app *app, ticks time, bool in_full) {
+    const struct definitions *definitions = app_definitions(app);
+    double column = seconds_of(definitions, bins_width(&app->timeline->layout.bins));
+    int most = exact_decimals(definitions->ticks_per_second);
+    int decimals = in_full ? 9 : (int)CLAMP(ceil(-log10(column)), 0, most);
+    ticks zero = SMALLER(trace_range(app->trace).begin, time);
+    return format_seconds(time - zero, definitions->ticks_per_second, decimals);
+}
+
+static const struct region *region_of(const struct app *app, uint32_t path) {
+    return &app_definitions(app)->regions.items[paths_get(app->trace->index->paths, path)->region];
+}
+
+/* The innermost frames, as many as fit in `room` characters. */
+static void write_path(struct pen *pen, const struct app *app, uint32_t path, int room) {
+    const struct paths *paths = app->trace->index->paths;
+    const char *names[DEEPEST_SHOWN] = {""};
+    size_t count = 0;
+    for (int left = room - 2; path != PATH_ROOT && count < DEEPEST_SHOWN;
+         path = paths_get(paths, path)->parent) {
+        left -= text_width(region_of(app, path)->name) + 3;
+        if (left < -3 && count > 0)
+            break;
+        names[count++] = region_of(app, path)->name;
+    }
+    struct pen limited = {pen->display, pen->x, pen->y, SMALLER(pen->x + room, pen->right)};
+    if (path != PATH_ROOT && room > text_width(names[0]) + 4)
+        pen_write(&limited, ROLE_DIM, "… › ");
+    while (count-- > 1)
+        pen_write(&limited, ROLE_DIM, "%s › ", names[count]);
+    pen_write(&limited, ROLE_TEXT, "%s", names[0])->bold = true;
+    pen->x = limited.x;
+}
+
+static void describe_link(const struct app *app, const struct link *link, bool in_full,
+                          buffer *text) {
+    const struct definitions *definitions = app_definitions(app);
+    const struct message *message = &link->message;
+    buffer_format(text, "%s rank %u, %s", link->is_send ? "to" : "from",
+                  rank_of(definitions, link->is_send ? message->receiver : message->sender),
+                  format_bytes((double)message->bytes).text);
+    if (!in_full)
+        return;
+    buffer_format(text, ", tag %u, %s, ", message->tag,
+                  definitions->communicators.items[message->communicator].name);
+    if (!message->matched) {
+        buffer_add(text, "no receive record");
+    } else if (message->received < message->sent) {
+        buffer_format(text, "received %s before it was sent",
+                      length_of(app, message->sent - message->received).text);
+    } else {
+        ticks flight = message->received - message->sent;
+        buffer_add(text, length_of(app, flight).text);
+        if (flight > 0)
+            buffer_format(
+                text, ", %s/s",
+                format_bytes((double)message->bytes / seconds_of(definitions, flight)).text);
+    }
+}
+
+static void describe_collective(const struct subject *subject, buffer *text) {
+    const struct definitions *definitions = app_definitions(subject->app);
+    const struct collective_event *fields = &subject->partners.collective.fields;
+    buffer_format(text, "%s on %s", fields->operation,
+                  definitions->communicators.items[fields->communicator].name);
+    if (fields->root != NONE)
+        buffer_format(text, ", root %u", rank_of(definitions, fields->root));
+    if (subject->app->inspecting)
+        buffer_format(text, ", sent %s, received %s", format_bytes((double)fields->bytes_sent).text,
+                      format_bytes((double)fields->bytes_received).text);
+}
+
+static void describe_members(const struct subject *subject, buffer *text) {
+    const struct collective *collective = &subject->partners.collective;
+    const struct call *last = last_to_enter(&subject->partners);
+    if (collective->members.count < collective->size)
+        buffer_format(text, "%zu found of ", collective->members.count);
+    buffer_add(text, format_counted(collective->size, "rank").text);
+    if (last && last->lane == subject->call.lane)
+        buffer_add(text, "; this one entered last");
+    else if (last)
+        buffer_format(text, "; rank %u entered last, %s after this one",
+                      rank_of(app_definitions(subject->app), last->lane),
+                      length_of(subject->app, last->span.begin - subject->call.span.begin).text);
+}
+
+static const struct event *event_at(const struct subject *subject, position step,
+                                    const struct batch **batch) {
+    *batch = &query_replay(subject->query, subject->call.lane, step / POSITIONS_PER_LEAF)->batch;
+    return step % POSITIONS_PER_LEAF < (*batch)->count
+               ? &(*batch)->events[step % POSITIONS_PER_LEAF]
+               : NULL;
+}
+
+static void describe_copy(const struct subject *subject, buffer *text) {
+    const struct batch *batch = NULL;
+    const struct event *event = event_at(subject, subject->call.enter, &batch);
+    struct copy_event copy;
+    if (!event || event->kind != EVENT_TRANSFER_BEGIN || !read_copy(batch, event, &copy))
+        return;
+    buffer_add(text, format_bytes((double)copy.bytes).text);
+    if (range_length(subject->call.span) > 0)
+        buffer_format(
+            text, ", %s/s",
+            format_bytes((double)copy.bytes / seconds_of(app_definitions(subject->app),
+                                                         range_length(subject->call.span)))
+                .text);
+}
+
+static bool add_parameter(void *context, const struct replay *replay, size_t step) {
+    bool ends = step >= replay->batch.count || event_moves_stack(replay->batch.events[step].kind);
+    if (!ends)
+        describe_parameter(&replay->batch, &replay->batch.events[step], context);
+    return ends || ((buffer *)context)->count > PATTERN_SIZE;
+}
+
+/* Parameters follow the enter; attributes hang on the enter or the leave. */
+static void describe_values(const struct subject *subject, buffer *text) {
+    const struct call *call = &subject->call;
+    query_search(subject->query, call->lane, call->enter + 1, FORWARD,
+                 &(struct search){.accept = add_parameter, .context = text});
+    const position ends[] = {call->enter, call->leave};
+    for (size_t i = 0; i < COUNT_OF(ends); i++) {
+        const struct batch *batch = NULL;
+        const struct event *event = event_at(subject, ends[i], &batch);
+        if (event)
+            describe_attributes(batch, event, text);
+    }
+}
+
+static void write_place(struct pen *pen, const struct app *app) {
+    buffer name = {0};
+    lane_name(app_definitions(app), app->view.cursor.lane, &name);
+    pen_write(pen, ROLE_ACCENT, "%s", buffer_text(&name));
+    if (!app->inspecting && app->size.columns >= COLUMNS_WITH_ROOM_FOR_TIME)
+        pen_write(pen, ROLE_DIM, " %s s", instant_of(app, app->view.cursor.time, false).text);
+    pen->x += 2;
+    array_free(&name);
+}
+
+static void draw_one_line(const struct subject *subject, struct pen pen) {
+    const struct partners *partners = &subject->partners;
+    buffer facts = {0};
+    buffer_format(&facts, "  %s%s  ",
+                  length_of(subject->app, range_length(subject->call.span)).text,
+                  subject->call.unfinished ? " (unfinished)" : "");
+    describe_copy(subject, &facts);
+    if (partners->links.count > 0)
+        describe_link(subject->app, &partners->links.items[0], false, &facts);
+    else if (partners->is_collective)
+        describe_collective(subject, &facts);
+    if (partners->links.count > 1)
+        buffer_format(&facts, ", and %zu%s more", partners->links.count - 1,
+                      partners->more_links ? " or" : "");
+    write_place(&pen, subject->app);
+    int room = pen.right - pen.x;
+    write_path(&pen, subject->app, subject->call.path,
+               LARGER(room - text_width(buffer_text(&facts)), room / 3));
+    pen_write(&pen, ROLE_TEXT, "%s", buffer_text(&facts));
+    array_free(&facts);
+}
+
+/* Writes a line of the pane, if there is text and room for it, and empties the text. */
+static void write_field(struct pen *pen, int end_y, const char *name, buffer *text) {
+    if (text->count > 0 && pen->y < end_y) {
+        pen->x = 0;
+        pen_write(pen, ROLE_DIM, "%-*s", FIELD_WIDTH, name);
+        pen_write(pen, ROLE_TEXT, "%s", buffer_text(text));
+        pen->y += 2;
+    }
+    buffer_clear(text);
+}
+
+static void write_partners(const struct subject *subject, struct pen *pen, int end_y,
+                           buffer *text) {
+    const struct partners *partners = &subject->partners;
+    if (partners->is_collective) {
+        describe_collective(subject, text);
+        write_field(pen, end_y, "collective", text);
+        describe_members(subject, text);
+        write_field(pen, end_y, "members", text);
+        timeline_tie_calls(subject->app->timeline, partners->collective.members.items,
+                           partners->collective.members.count, pen->display);
+    }
+    for (size_t i = 0; i < partners->links.count; i++) {
+        size_t left = partners->links.count - i - 1;
+        if (left > 0 && pen->y + 2 == end_y)
+            buffer_format(text, "(%zu more) ", left);
+        describe_link(subject->app, &partners->links.items[i], true, text);
+        write_field(pen, end_y, "message", text);
+        timeline_highlight_message(subject->app->timeline, &partners->links.items[i].message,
+                                   pen->display);
+    }
+}
+
+static void draw_pane(const struct subject *subject, struct pen pen) {
+    const struct app *app = subject->app;
+    const struct call *call = &subject->call;
+    const struct region *region = region_of(app, call->path);
+    int end_y = pen.y + 2 * INSPECTOR_LINES;
+    write_place(&pen, app);
+    write_path(&pen, app, call->path, pen.right - pen.x);
+    pen.y += 2;
+
+    buffer text = {0};
+    buffer_format(&text, "%s, from %s s ", length_of(app, range_length(call->span)).text,
+                  instant_of(app, call->span.begin, true).text);
+    buffer_format(&text, "to %s s%s", instant_of(app, call->span.end, true).text,
+                  call->unfinished ? ", unfinished" : "");
+    write_field(&pen, end_y, "time", &text);
+    if (*region->file && region->line > 0)
+        buffer_format(&text, "%s:%u", region->file, region->line);
+    write_field(&pen, end_y, "source", &text);
+    describe_values(subject, &text);
+    write_field(&pen, end_y, "values", &text);
+    describe_copy(subject, &text);
+    write_field(&pen, end_y, "copy", &text);
+    write_partners(subject, &pen, end_y, &text);
+    array_free(&text);
+}
+
+static const char *why_no_call(const struct app *app) {
+    const struct lane_index *lane = index_lane(app->trace->index, app->view.cursor.lane);
+    if (!lane)
+        return "still loading";
+    bool past_end = lane->tree.events == 0 || app->view.cursor.time >= tree_range(&lane->tree).end;
+    if (past_end && lane->damaged)
+        return "data missing; `tview report health` says why";
+    return lane->tree.events == 0 ? "no events"
+           : past_end             ? "after the lane's last event"
+                                  : "no call";
+}
+
+void inspector_draw(struct app *app, int y) {
+    struct subject subject = {.app = app, .query = query_open(app->trace->index, app->cancel)};
+    struct pen pen = {&app->display, 0, y, app->size.columns};
+    if (call_under_cursor(app, subject.query, &subject.call)) {
+        partners_find(subject.query, &subject.call, app->inspecting, &subject.partners);
+        app->call_has_partner = subject.partners.links.count > 0 || subject.partners.is_collective;
+        (app->inspecting ? draw_pane : draw_one_line)(&subject, pen);
+        partners_free(&subject.partners);
+    } else {
+        app->call_has_partner = false;
+        write_place(&pen, app);
+        pen_write(&pen, ROLE_DIM, "%s", why_no_call(app));
+    }
+    query_close(subject.query);
+}

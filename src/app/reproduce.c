@@ -1,0 +1,121 @@
+/* A view as command-line options. Declared in state.h. */
+#include "app/state.h"
+
+#include "app/arguments.h"
+#include "base/text.h"
+#include "filters/ranks.h"
+#include "filters/times.h"
+
+#include <string.h>
+
+void add_shell_word(buffer *text, const char *word) {
+    static const char plain[] =
+        "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+.,:/%@";
+    if (*word && !word[strspn(word, plain)]) {
+        buffer_add(text, word);
+        return;
+    }
+    buffer_add(text, "'");
+    while (*word) {
+        const char *start = word;
+        if (text_take_printable(&word) != TEXT_REPLACEMENT) {
+            buffer_add_bytes(text, *start == '\'' ? "'\\''" : start,
+                             *start == '\'' ? 4 : (size_t)(word - start));
+            continue;
+        }
+        /* Bytes that must not reach a terminal are written as escapes. */
+        for (; start < word; start++)
+            buffer_format(text, "'$'\\%03o''", (unsigned char)*start);
+    }
+    buffer_add(text, "'");
+}
+
+static void add_option(buffer *text, const char *name, const char *value) {
+    buffer_format(text, " --%s ", name);
+    add_shell_word(text, value);
+}
+
+static void add_set(const struct app *app, buffer *text, const char *name, enum id_kind kind,
+                    const struct id_set *set) {
+    buffer value = {0};
+    format_id_set(app_definitions(app), kind, set, &value);
+    add_option(text, name, buffer_text(&value));
+    array_free(&value);
+}
+
+static struct short_text time_text(const struct app *app, ticks time) {
+    return exact_time(app->trace, LARGER(time, trace_range(app->trace).begin));
+}
+
+/* In the order in which they must be applied. */
+enum setting {
+    WINDOW,
+    RANKS,
+    FOLDED_NODES,
+    FOLDED_RANKS,
+    EXPANDED,
+    PINNED,
+    SORT,
+    FIT,
+    LINES,
+    SEARCH,
+    MARKS,
+    RULER,
+    ROWS,
+    CURSOR_TIME,
+    CURSOR_LANE,
+    SETTINGS
+};
+
+static void describe_rows(const struct app *app, const struct view *view, buffer parts[SETTINGS]) {
+    buffer ranks = {0};
+    format_ranks(&view->selection.ranks, &ranks);
+    add_option(&parts[RANKS], "ranks", buffer_text(&ranks));
+    array_free(&ranks);
+    add_set(app, &parts[FOLDED_NODES], "fold-node", IDS_OF_NODES, &view->folded_nodes);
+    add_set(app, &parts[FOLDED_RANKS], "fold", IDS_OF_RANKS, &view->folded_ranks);
+    add_set(app, &parts[EXPANDED], "expand", IDS_OF_LANES, &view->expanded_lanes);
+    add_set(app, &parts[PINNED], "pin", IDS_OF_LANES, &view->pinned_lanes);
+    add_option(&parts[SORT], "sort", *view->sort ? view->sort : "off");
+    buffer_add(&parts[FIT], view->fit ? " --fit" : " --fit=off");
+    buffer_format(&parts[ROWS], " --rows %u", view->first_row);
+    if (view->row_limit)
+        buffer_format(&parts[ROWS], ":%u", view->row_limit);
+}
+
+static void describe_all(const struct app *app, const struct view *view, buffer parts[SETTINGS]) {
+    static const char *const line_modes[LINE_MODES] = {"auto", "on", "off"};
+    struct range window = view->selection.window;
+    if (view->whole)
+        buffer_add(&parts[WINDOW], " --time :");
+    else
+        buffer_format(&parts[WINDOW], " --time %s:%s", time_text(app, window.begin).text,
+                      time_text(app, window.end).text);
+    describe_rows(app, view, parts);
+    add_option(&parts[LINES], "lines", line_modes[view->lines]);
+    add_option(&parts[SEARCH], "search", *view->search ? view->search : "off");
+    for (uint32_t i = 0; i < view->mark_count; i++)
+        add_option(&parts[MARKS], "mark", time_text(app, view->marks[i]).text);
+    if (view->mark_count == 0)
+        add_option(&parts[MARKS], "mark", "off");
+    add_option(&parts[RULER], "ruler", view->has_ruler ? time_text(app, view->ruler).text : "off");
+    add_option(&parts[CURSOR_TIME], "goto", time_text(app, view->cursor.time).text);
+    buffer_add(&parts[CURSOR_LANE], " --rank ");
+    format_id(app_definitions(app), IDS_OF_LANES, view->cursor.lane, &parts[CURSOR_LANE]);
+    if (view->cursor.depth != INNERMOST)
+        buffer_format(&parts[CURSOR_LANE], " --depth %u", view->cursor.depth);
+}
+
+void describe_view(const struct app *app, const struct view *view, const struct view *base,
+                   buffer *text) {
+    buffer wanted[SETTINGS] = {0};
+    buffer given[SETTINGS] = {0};
+    describe_all(app, view, wanted);
+    describe_all(app, base, given);
+    for (size_t setting = 0; setting < SETTINGS; setting++) {
+        if (strcmp(buffer_text(&wanted[setting]), buffer_text(&given[setting])) != 0)
+            buffer_add(text, buffer_text(&wanted[setting]));
+        array_free(&wanted[setting]);
+        array_free(&given[setting]);
+    }
+}

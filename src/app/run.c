@@ -1,0 +1,106 @@
+/* Runs commands, wherever they come from. */
+#include "app/state.h"
+
+#include "app/commands.h"
+
+#include <string.h>
+
+static bool run(struct app *app, const struct command *command, const char *arguments,
+                struct error *error) {
+    if (!command_check(command, arguments, error))
+        return false;
+    struct view before = app->view;
+    bool success = command->run(app, arguments, error);
+    if (cancelled(app->cancel))
+        success = fail(error, "%s was cancelled", command->name);
+    if (!success) {
+        app->view = before;
+        request_free(&app->request);
+    }
+    app_settle(app);
+    return success;
+}
+
+bool app_run_line(struct app *app, const char *line, struct error *error) {
+    struct command_line parsed;
+    bool success =
+        command_parse(line, &parsed, error) && run(app, parsed.command, parsed.arguments, error);
+    free(parsed.arguments);
+    return success;
+}
+
+void app_run_typed(struct app *app, const char *line) {
+    struct error error;
+    if (!app_run_line(app, line, &error))
+        app_warn(app, error.message);
+}
+
+static bool must_wait(const struct app *app, const struct command *command) {
+    return command->flags & NEEDS_EVENTS && !app->caught_up;
+}
+
+static bool run_scripted(struct app *app, const struct command *command, const char *arguments,
+                         struct error *error) {
+    app->scripted = true;
+    bool success = run(app, command, arguments, error);
+    app->scripted = false;
+    history_restart(app);
+    return success;
+}
+
+static void warn_about_config(struct app *app, const char *origin, const struct error *error) {
+    buffer_format(&app->warnings, "%s: %s\n", origin, error->message);
+}
+
+void app_run_config_line(struct app *app, const char *line, const char *origin) {
+    struct error error;
+    struct command_line parsed;
+    bool success = command_parse(line, &parsed, &error) &&
+                   command_check(parsed.command, parsed.arguments, &error);
+    if (success && !(parsed.command->flags & (IS_OPTION | IS_SETTING)))
+        success =
+            fail(&error, "%s is an action, not a setting; to give it a key, write: bind KEY %s",
+                 parsed.command->name, parsed.command->name);
+    if (success && must_wait(app, parsed.command)) {
+        array_push(&app->waiting,
+                   (struct waiting_command){string_copy(line), string_copy(origin), NULL});
+    } else if (success) {
+        bool bare_switch = parsed.command->argument == TAKES_SWITCH && !*parsed.arguments;
+        success = run_scripted(app, parsed.command, bare_switch ? "on" : parsed.arguments, &error);
+    }
+    if (!success)
+        warn_about_config(app, origin, &error);
+    free(parsed.arguments);
+}
+
+bool app_run_option(struct app *app, const char *name, const char *arguments, struct error *error) {
+    const struct command *command = command_find(name, error);
+    if (!command)
+        return false;
+    struct error cause;
+    if (must_wait(app, command))
+        array_push(&app->waiting,
+                   (struct waiting_command){string_copy(name), NULL, string_copy(arguments)});
+    else if (!run_scripted(app, command, arguments, &cause))
+        return fail(error, "--%s: %s", name, cause.message);
+    return true;
+}
+
+bool app_catch_up(struct app *app, struct error *error) {
+    if (app->caught_up || !trace_is_loaded(app->trace))
+        return true;
+    app->caught_up = true;
+    if (app->history.views.count == 1 && app->view.whole)
+        app->view.cursor.time = NO_TIME; /* It stood in the middle of a guess. */
+    app_settle(app);
+    bool success = true;
+    array_each(command, &app->waiting) {
+        if (command->origin)
+            app_run_config_line(app, command->line, command->origin);
+        else if (success)
+            success = app_run_option(app, command->line, command->arguments, error);
+    }
+    if (app->history.views.count == 1)
+        history_restart(app);
+    return success;
+}

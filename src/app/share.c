@@ -1,0 +1,130 @@
+/* Commands that take the view, or a place in it, out of the viewer. */
+#include "app/state.h"
+
+#include "app/actions.h"
+#include "app/arguments.h"
+#include "base/output.h"
+
+#include <string.h>
+#include <unistd.h>
+
+/* For a terminal that does not tell its size in pixels. */
+enum {
+    CELL_WIDTH = 7,
+    CELL_HEIGHT = 14,
+    WIDEST_SHOWN_PICTURE = 3840,
+    TALLEST_SHOWN_PICTURE = 2160
+};
+
+/* The settings that a new viewer would start with, where they are certain. */
+static struct view starting_view(const struct app *app, const struct view *view) {
+    struct view base = app->configured_view;
+    array_each(command, &app->waiting) {
+        if (command->origin) { /* The config file did more once the trace was loaded. */
+            base.whole = !view->whole;
+            base.selection.window = (struct range){0, 0};
+        }
+    }
+    base.cursor.time = view->cursor.time + 1;
+    if (view->row_limit || view->selection.ranks.count > 0)
+        base.cursor.depth = NONE;
+    return base;
+}
+
+bool command_command_line(struct app *app, const char *arguments, struct error *error) {
+    (void)arguments, (void)error;
+    struct view view = view_on_screen(app);
+    struct view base = starting_view(app, &view);
+    buffer line = {0};
+    buffer_add(&line, "tview");
+    describe_view(app, &view, &base, &line);
+    if (app->look.theme != app->configured_theme)
+        buffer_format(&line, " --theme %s", theme_names[app->look.theme]);
+    buffer_add(&line, app->inspecting ? " --inspect " : " ");
+    char *absolute = realpath(app->path, NULL); /* So that it works from any folder. */
+    add_shell_word(&line, absolute ? absolute : app->path);
+    free(absolute);
+    app_notify(app, "%s", line.items);
+    app->request = (struct request){.kind = REQUEST_COPY, .text = line.items};
+    return true;
+}
+
+/* NAME.png, NAME-2.png, ...: a key never overwrites. */
+static char *unused_name(const char *trace_name) {
+    char *name = string_format("%s.png", trace_name);
+    for (unsigned number = 2; access(name, F_OK) == 0; number++) {
+        free(name);
+        name = string_format("%s-%u.png", trace_name, number);
+    }
+    return name;
+}
+
+static bool save_as(struct app *app, const char *path, struct error *error) {
+    const char *ending = strrchr(path, '.');
+    size_t format = 0;
+    while (format <= EXPORT_ANSI && !(ending && is_word(ending + 1, export_format_names[format])))
+        format++;
+    if (format > EXPORT_ANSI)
+        return fail(error, "the file's name must end in .png, .svg, .txt or .ansi");
+    struct output output;
+    if (!output_open(&output, path, error))
+        return false;
+    if (app_export(app, (enum export_format)format, (struct export_size){0}, output.stream,
+                   error) &&
+        !cancelled(app->cancel))
+        return output_finish(&output, error);
+    output_abandon(&output);
+    return false;
+}
+
+bool command_save(struct app *app, const char *arguments, struct error *error) {
+    const char *home = strncmp(arguments, "~/", 2) == 0 ? getenv("HOME") : NULL;
+    char *path = !*arguments ? unused_name(app_definitions(app)->name)
+                 : home      ? string_format("%s%s", home, arguments + 1)
+                             : string_copy(arguments);
+    bool success = save_as(app, path, error);
+    if (success)
+        app_notify(app, "saved %s", path);
+    free(path);
+    return success;
+}
+
+bool command_picture(struct app *app, const char *arguments, struct error *error) {
+    const struct screen_size *screen = &app->size;
+    int width = screen->pixel_width ? screen->pixel_width : screen->columns * CELL_WIDTH;
+    int height = screen->pixel_height ? screen->pixel_height : screen->rows * CELL_HEIGHT;
+    height -=
+        2 * height / LARGER(screen->rows, 1); /* Room for the line that says how to go back. */
+    struct export_size size = {SMALLER(width, WIDEST_SHOWN_PICTURE),
+                               SMALLER(height, TALLEST_SHOWN_PICTURE)};
+    if (!export_check_size(EXPORT_SIXEL, size, error))
+        return fail(error, "the window is too small for a picture");
+    app->request.kind = REQUEST_PICTURE;
+    app->request.protocol =
+        *arguments ? (enum picture_protocol)choice_of("picture", arguments) : PROTOCOL_AUTO;
+    return app_draw_picture(app, size, &app->request.image) || fail(error, "cancelled");
+}
+
+/* Library calls have no source, so this takes the innermost caller that has. */
+bool command_edit(struct app *app, const char *arguments, struct error *error) {
+    (void)arguments;
+    struct call call;
+    if (!need_call(app, &call, error))
+        return false;
+    const struct paths *paths = app->trace->index->paths;
+    for (const struct path *frame = paths_get(paths, call.path); frame->depth > 0;
+         frame = paths_get(paths, frame->parent)) {
+        const struct region *region = &app_definitions(app)->regions.items[frame->region];
+        if (!*region->file || region->line == 0)
+            continue;
+        if (access(region->file, R_OK) != 0)
+            return fail(error,
+                        "%s:%u is not here; start tview in the folder that it is relative to",
+                        region->file, region->line);
+        /* A name from the trace must not read as an option of the editor. */
+        char *file = string_format("%s%s", region->file[0] == '/' ? "" : "./", region->file);
+        app->request = (struct request){.kind = REQUEST_EDIT, .text = file, .line = region->line};
+        return true;
+    }
+    return fail(error, "the trace has no source line for this call or its callers");
+}

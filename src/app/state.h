@@ -1,0 +1,138 @@
+/* What the files of this folder share. */
+#ifndef TVIEW_APP_STATE_H
+#define TVIEW_APP_STATE_H
+
+#include "app/app.h"
+#include "render/timeline.h"
+
+enum { SMALLEST_COLUMNS = 40, SMALLEST_ROWS = 10, INSPECTOR_LINES = 6 };
+
+enum mode { MODE_TIMELINE, MODE_PROMPT, MODE_HELP };
+
+struct binding {
+    char key[sizeof((struct input *)0)->key];
+    char *line;
+};
+
+struct prompt {
+    bool searching; /* Opened with `/`. */
+    buffer text;
+    size_t point;          /* A byte offset. */
+    ARRAY(char *) history; /* Each starts with its `:` or `/`. */
+    size_t recalled;
+    ARRAY(char *) completions;
+    size_t completion_start; /* Each is a whole line; this is where the completed word begins. */
+    size_t next_completion;
+};
+
+struct history {
+    ARRAY(struct view) views;
+    size_t current;
+    bool last_moved_cursor_only;
+};
+
+/* A command of the config file or the command line that waits for the events. */
+struct waiting_command {
+    char *line;
+    char *origin;    /* FILE:LINE, or NULL for an option. */
+    char *arguments; /* Of an option, whose `line` is only its name. */
+};
+
+struct app {
+    struct trace *trace;
+    char *path;
+    struct look look;
+    struct timeline *timeline;
+    struct display display;
+    struct view view;
+    struct view configured_view; /* What a command line starts from. */
+    enum theme_name configured_theme;
+    struct history history;
+    ARRAY(struct binding) bindings;
+    ARRAY(struct waiting_command) waiting;
+    bool caught_up;
+    buffer warnings;
+
+    bool interactive;
+    bool scripted; /* The running command was not typed in the viewer. */
+    struct screen_size size;
+    const cancel_token *cancel;
+    enum mode mode;
+    struct prompt prompt;
+    int help_line;
+    bool inspecting;
+    bool call_has_partner; /* As the last frame found. */
+    buffer notice;
+    bool notice_is_warning;
+    struct request request;
+
+    /* The last message or collective followed, so that the same key leads back. */
+    struct spot follow_from;
+    struct spot follow_to;
+    bool dragging;
+    int drag_start;
+    int drag_end;
+};
+
+static inline const struct definitions *app_definitions(const struct app *app) {
+    return app->trace->definitions;
+}
+
+void app_notify(struct app *app, const char *format, ...) PRINTF_LIKE(2);
+
+/* Runs "NAME ARGUMENTS". If that fails, the view is as it was. */
+bool app_run_line(struct app *app, const char *line, struct error *error);
+/* The same for a line of the config file, whose failure is a warning. */
+void app_run_config_line(struct app *app, const char *line, const char *origin);
+
+/* Makes the view consistent after a change, and lays it out. */
+void app_settle(struct app *app);
+struct surface app_surface(const struct app *app);
+
+/* Notes the view after a change. A run of cursor moves is one change. */
+void history_note(struct app *app);
+void history_restart(struct app *app);
+
+/* window.c: each keeps the window within the trace. */
+void show_window(struct app *app, struct range window);
+void show_around(struct app *app, ticks centre, ticks length);
+void zoom_at(struct app *app, ticks anchor, bool closer);
+/* Moves the cursor, and the window too if the spot is outside it. */
+void go_to_spot(struct app *app, struct spot spot);
+void go_to_call(struct app *app, const struct call *call);
+
+/* move.c: puts the cursor in a cell, on a call of the region that the cell shows. */
+void go_to_cell(struct app *app, uint32_t band, uint32_t bin);
+bool call_under_cursor(struct app *app, struct query *query, struct call *call);
+/* The same, with a query of its own; fails if there is no call. */
+bool need_call(struct app *app, struct call *call, struct error *error);
+
+struct range dragged_range(const struct app *app);
+
+/* Quoted, if need be, so that a shell reads it as these very bytes. */
+void add_shell_word(buffer *text, const char *word);
+/* The options that turn `base` into `view`, each after a space. */
+void describe_view(const struct app *app, const struct view *view, const struct view *base,
+                   buffer *text);
+
+void prompt_open(struct app *app, bool searching, const char *start);
+void prompt_set_text(struct prompt *prompt, const char *text);
+void prompt_handle(struct app *app, const char *key);
+void prompt_complete(struct app *app);
+void prompt_forget_completions(struct prompt *prompt);
+void prompt_free(struct prompt *prompt);
+
+void help_handle(struct app *app, const char *key);
+void help_draw(struct app *app);
+
+/* The lines about the call under the cursor, from height `y`. */
+void inspector_draw(struct app *app, int y);
+
+/* Runs a line that the user typed or a key stands for, and shows any failure. */
+void app_run_typed(struct app *app, const char *line);
+
+/* The view as pictures show it: with the rows that are on the screen. */
+struct view view_on_screen(const struct app *app);
+bool app_draw_picture(struct app *app, struct export_size size, struct image *image);
+
+#endif
