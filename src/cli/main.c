@@ -1,0 +1,40 @@
+#include "base/text.h"
+#include "cli/tasks.h"
+
+#include <ncurses.h>
+#include <otf2/OTF2_GeneralDefinitions.h>
+#include <png.h>
+
+static enum status run_on_trace(const struct options *options, bool unicode) {
+    struct error error;
+    struct trace *trace = trace_open(options->trace, options->threads, &error);
+    if (!trace) {
+        complain(error.message);
+        return STATUS_FAILED;
+    }
+    enum status status = options->task == TASK_REPORT   ? task_report(options, trace)
+                         : options->task == TASK_EXPORT ? task_export(options, trace, unicode)
+                                                        : task_browse(options, trace, unicode);
+    trace_close(trace);
+    return status;
+}
+
+int main(int argc, char **argv) {
+    bool unicode = text_start();
+    struct options options = {0};
+    struct error error;
+    enum status status = STATUS_DONE;
+    if (!options_parse(&options, argc, argv, &error)) {
+        complain(error.message);
+        status = STATUS_USAGE;
+    } else if (options.task == TASK_HELP) {
+        print_usage(stdout);
+    } else if (options.task == TASK_VERSION) {
+        printf("tview 0.1 (OTF2 %s, libpng %s, %s)\n", OTF2_VERSION, png_get_libpng_ver(NULL),
+               curses_version());
+    } else {
+        status = run_on_trace(&options, unicode);
+    }
+    array_free(&options.view_options);
+    return (int)status;
+}

@@ -1,0 +1,36 @@
+/* The command line, read and checked as far as that is possible without the trace. */
+#ifndef TVIEW_CLI_OPTIONS_H
+#define TVIEW_CLI_OPTIONS_H
+
+#include "analysis/report.h"
+#include "app/app.h"
+
+enum task { TASK_BROWSE, TASK_EXPORT, TASK_REPORT, TASK_HELP, TASK_VERSION };
+
+/* An option that is one of the app's commands. */
+struct view_option {
+    const char *name;
+    const char *value;
+};
+
+/* Text is borrowed from the arguments. */
+struct options {
+    enum task task;
+    const char *trace;
+    const char *output; /* NULL for the default. */
+    enum export_format export_format;
+    struct export_size size;
+    const struct report *report;
+    enum table_format table_format;
+    enum split split;
+    unsigned threads;
+    bool strict;
+    ARRAY(struct view_option) view_options;
+};
+
+/* Fills zeroed options; a failure is wrong usage. Free `view_options` whatever the result. */
+bool options_parse(struct options *options, int count, char **arguments, struct error *error);
+
+void print_usage(FILE *out);
+
+#endif

@@ -1,0 +1,250 @@
+#include "tui/engine.h"
+
+#include "load/damage.h"
+
+#include <errno.h>
+#include <string.h>
+#include <sys/eventfd.h>
+#include <time.h>
+#include <unistd.h>
+
+enum { LOADING_FRAME_MS = 150, PATIENCE_MS = 300, MOST_WAITING_INPUTS = 4096 };
+
+struct engine {
+    struct app *app;
+    struct trace *trace;
+    pthread_t thread;
+    int wake_descriptor;
+    cancel_token cancel_frame;
+    cancel_token cancel_command;
+    bool saw_loaded;
+    struct grid drawn;
+
+    pthread_mutex_t lock; /* For all that follows. */
+    pthread_cond_t changed;
+    ARRAY(struct input) inputs;
+    size_t next_input;
+    struct screen_size size;
+    char *warning;
+    bool frame_is_due;
+    bool stopping;
+    bool in_command;
+    int64_t command_start_ms;
+    struct grid frame;
+    bool has_frame;
+    ARRAY(struct request) requests;
+    bool failed;
+    struct error failure;
+};
+
+static int64_t now_ms(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return now.tv_sec * 1000 + now.tv_nsec / 1000000;
+}
+
+/* The functions from here to `run` are called with the lock held, and release it while they work.
+ */
+
+static void post_request(struct engine *engine, struct request request) {
+    if (request.kind == REQUEST_NONE)
+        return;
+    engine->stopping |= request.kind == REQUEST_QUIT;
+    array_push(&engine->requests, request);
+    eventfd_write(engine->wake_descriptor, 1);
+}
+
+static void handle_next_input(struct engine *engine) {
+    struct input input = engine->inputs.items[engine->next_input++];
+    if (engine->next_input == engine->inputs.count)
+        engine->next_input = engine->inputs.count = 0;
+    atomic_store(&engine->cancel_command, false);
+    engine->in_command = true;
+    engine->command_start_ms = now_ms();
+    pthread_mutex_unlock(&engine->lock);
+    app_handle(engine->app, &input, &engine->cancel_command);
+    pthread_mutex_lock(&engine->lock);
+    engine->in_command = false;
+    engine->frame_is_due = true;
+    post_request(engine, app_take_request(engine->app));
+}
+
+static void draw_frame(struct engine *engine) {
+    struct screen_size size = engine->size;
+    if (engine->warning)
+        app_warn(engine->app, engine->warning);
+    free(engine->warning);
+    engine->warning = NULL;
+    engine->frame_is_due = false;
+    atomic_store(&engine->cancel_frame, false);
+    pthread_mutex_unlock(&engine->lock);
+    app_resize(engine->app, size);
+    bool complete = app_frame(engine->app, &engine->cancel_frame, &engine->drawn);
+    pthread_mutex_lock(&engine->lock);
+    if (!complete)
+        return;
+    struct grid spare = engine->frame;
+    engine->frame = engine->drawn;
+    engine->drawn = spare;
+    engine->has_frame = true;
+    eventfd_write(engine->wake_descriptor, 1);
+}
+
+static void finish_loading(struct engine *engine) {
+    engine->saw_loaded = true;
+    engine->frame_is_due = true;
+    if (!trace_check(engine->trace, &engine->failure)) {
+        engine->failed = true;
+        post_request(engine, (struct request){.kind = REQUEST_QUIT});
+        return;
+    }
+    pthread_mutex_unlock(&engine->lock);
+    struct error error;
+    buffer warnings = {0};
+    if (!app_catch_up(engine->app, &error))
+        buffer_format(&warnings, "%s\n", error.message);
+    buffer_add(&warnings, app_warnings(engine->app));
+    damage_describe(engine->trace, &warnings);
+    if (warnings.count > 0)
+        app_warn(engine->app, buffer_text(&warnings));
+    array_free(&warnings);
+    pthread_mutex_lock(&engine->lock);
+}
+
+/* Once the trace is loaded, nothing but an input wakes this thread. */
+static void wait_for_work(struct engine *engine) {
+    if (engine->saw_loaded) {
+        pthread_cond_wait(&engine->changed, &engine->lock);
+        return;
+    }
+    int64_t end = now_ms() + LOADING_FRAME_MS;
+    pthread_cond_timedwait(&engine->changed, &engine->lock,
+                           &(struct timespec){end / 1000, end % 1000 * 1000000});
+    engine->frame_is_due = true;
+}
+
+static void *run(void *argument) {
+    struct engine *engine = argument;
+    pthread_mutex_lock(&engine->lock);
+    while (!engine->stopping) {
+        if (!engine->saw_loaded && trace_is_loaded(engine->trace))
+            finish_loading(engine);
+        else if (engine->inputs.count > 0)
+            handle_next_input(engine);
+        else if (engine->frame_is_due)
+            draw_frame(engine);
+        else
+            wait_for_work(engine);
+    }
+    pthread_mutex_unlock(&engine->lock);
+    return NULL;
+}
+
+static void engine_free(struct engine *engine) {
+    array_each(request, &engine->requests)
+        request_free(request);
+    array_free(&engine->requests);
+    array_free(&engine->inputs);
+    grid_free(&engine->frame);
+    grid_free(&engine->drawn);
+    close(engine->wake_descriptor);
+    pthread_cond_destroy(&engine->changed);
+    pthread_mutex_destroy(&engine->lock);
+    free(engine->warning);
+    free(engine);
+}
+
+struct engine *engine_start(struct app *app, struct trace *trace, struct screen_size size,
+                            struct error *error) {
+    struct engine *engine = memory_new(1, sizeof *engine);
+    engine->app = app;
+    engine->trace = trace;
+    engine->size = size;
+    engine->frame_is_due = true;
+    pthread_mutex_init(&engine->lock, NULL);
+    pthread_condattr_t attributes;
+    pthread_condattr_init(&attributes);
+    pthread_condattr_setclock(&attributes, CLOCK_MONOTONIC);
+    pthread_cond_init(&engine->changed, &attributes);
+    engine->wake_descriptor = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
+    int failure =
+        engine->wake_descriptor < 0 ? errno : pthread_create(&engine->thread, NULL, run, engine);
+    if (!failure)
+        return engine;
+    fail(error, "cannot start the viewer's thread: %s", strerror(failure));
+    engine_free(engine);
+    return NULL;
+}
+
+/* Ends a change made under the lock: the frame being drawn is out of date. */
+static void announce(struct engine *engine) {
+    engine->frame_is_due = true;
+    atomic_store(&engine->cancel_frame, true);
+    pthread_cond_signal(&engine->changed);
+    pthread_mutex_unlock(&engine->lock);
+}
+
+bool engine_stop(struct engine *engine, struct error *error) {
+    pthread_mutex_lock(&engine->lock);
+    engine->stopping = true;
+    atomic_store(&engine->cancel_command, true);
+    announce(engine);
+    pthread_join(engine->thread, NULL);
+    bool success = !engine->failed;
+    *error = engine->failure;
+    engine_free(engine);
+    return success;
+}
+
+void engine_send(struct engine *engine, const struct input *input) {
+    pthread_mutex_lock(&engine->lock);
+    if (engine->inputs.count - engine->next_input < MOST_WAITING_INPUTS)
+        array_push(&engine->inputs, *input);
+    if (engine->in_command && input->kind == INPUT_KEY &&
+        now_ms() - engine->command_start_ms > PATIENCE_MS)
+        atomic_store(&engine->cancel_command, true);
+    announce(engine);
+}
+
+void engine_resize(struct engine *engine, struct screen_size size) {
+    pthread_mutex_lock(&engine->lock);
+    engine->size = size;
+    announce(engine);
+}
+
+void engine_warn(struct engine *engine, const char *text) {
+    pthread_mutex_lock(&engine->lock);
+    free(engine->warning);
+    engine->warning = string_copy(text);
+    announce(engine);
+}
+
+int engine_descriptor(const struct engine *engine) {
+    return engine->wake_descriptor;
+}
+
+bool engine_take_frame(struct engine *engine, struct grid *grid) {
+    eventfd_read(engine->wake_descriptor, &(eventfd_t){0});
+    pthread_mutex_lock(&engine->lock);
+    bool has_frame = engine->has_frame;
+    if (has_frame) {
+        struct grid spare = *grid;
+        *grid = engine->frame;
+        engine->frame = spare;
+    }
+    engine->has_frame = false;
+    pthread_mutex_unlock(&engine->lock);
+    return has_frame;
+}
+
+struct request engine_take_request(struct engine *engine) {
+    struct request request = {0};
+    pthread_mutex_lock(&engine->lock);
+    if (engine->requests.count > 0) {
+        request = engine->requests.items[0];
+        memmove(engine->requests.items, engine->requests.items + 1,
+                --engine->requests.count * sizeof request);
+    }
+    pthread_mutex_unlock(&engine->lock);
+    return request;
+}

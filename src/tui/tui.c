@@ -1,0 +1,110 @@
+#include "tui/tui.h"
+
+#include "base/text.h"
+#include "render/ansi.h"
+#include "tui/engine.h"
+#include "tui/errands.h"
+#include "tui/keyboard.h"
+#include "tui/terminal.h"
+
+#include <poll.h>
+#include <signal.h>
+
+struct viewer {
+    struct engine *engine;
+    struct grid shown; /* Of no size, while the screen's content is unknown. */
+    struct grid next;
+    buffer bytes;
+    char *command_line; /* The last one copied. */
+    int ending_signal;
+    bool done;
+};
+
+static void paint_new_frame(struct viewer *viewer) {
+    if (!engine_take_frame(viewer->engine, &viewer->next))
+        return;
+    buffer_clear(&viewer->bytes);
+    grid_print_changes(&viewer->shown, &viewer->next, &viewer->bytes);
+    viewer->done |= !terminal_write(viewer->bytes.items, viewer->bytes.count);
+    struct grid spare = viewer->shown;
+    viewer->shown = viewer->next;
+    viewer->next = spare;
+}
+
+static void start_afresh(struct viewer *viewer) {
+    grid_free(&viewer->shown);
+    engine_resize(viewer->engine, terminal_size());
+}
+
+static void serve(struct viewer *viewer, struct request *request) {
+    struct error error;
+    bool success = true;
+    if (request->kind == REQUEST_QUIT) {
+        viewer->done = true;
+    } else if (request->kind == REQUEST_COPY) {
+        copy_to_clipboard(request->text);
+        free(viewer->command_line);
+        viewer->command_line = string_copy(request->text);
+    } else {
+        if (request->kind == REQUEST_EDIT)
+            success = run_editor(request->text, request->line, &error);
+        else if (request->kind == REQUEST_PICTURE)
+            success = show_picture(&request->image, request->protocol, &error);
+        start_afresh(viewer);
+    }
+    if (!success)
+        engine_warn(viewer->engine, error.message);
+    request_free(request);
+}
+
+static void handle_signal(struct viewer *viewer, int number) {
+    if (number == SIGTSTP)
+        terminal_suspend();
+    if (number == SIGTSTP || number == SIGCONT || number == SIGWINCH) {
+        start_afresh(viewer);
+    } else {
+        viewer->ending_signal = number;
+        viewer->done = true;
+    }
+}
+
+static void run_loop(struct viewer *viewer) {
+    struct pollfd sources[] = {
+        {terminal_input_descriptor(), POLLIN, 0},
+        {terminal_signal_descriptor(), POLLIN, 0},
+        {engine_descriptor(viewer->engine), POLLIN, 0},
+    };
+    while (!viewer->done) {
+        if (poll(sources, COUNT_OF(sources), -1) > 0 && sources[0].revents & ~POLLIN)
+            viewer->done = true; /* The terminal is gone. */
+        for (int number; (number = terminal_take_signal());)
+            handle_signal(viewer, number);
+        for (struct input input; !viewer->done && keyboard_read(&input);)
+            engine_send(viewer->engine, &input);
+        paint_new_frame(viewer);
+        for (struct request request;
+             !viewer->done && (request = engine_take_request(viewer->engine)).kind != REQUEST_NONE;)
+            serve(viewer, &request);
+    }
+}
+
+bool tui_run(struct app *app, struct trace *trace, struct error *error) {
+    if (!terminal_open(error))
+        return false;
+    keyboard_start();
+    app_resize(app, terminal_size());
+    struct viewer viewer = {.engine = engine_start(app, trace, terminal_size(), error)};
+    if (viewer.engine)
+        run_loop(&viewer);
+    terminal_close();
+    if (viewer.ending_signal)
+        raise(viewer.ending_signal);
+    /* Not every terminal takes OSC 52, so the command also stays in the scroll-back. */
+    if (viewer.command_line)
+        puts(viewer.command_line);
+    free(viewer.command_line);
+    grid_free(&viewer.shown);
+    grid_free(&viewer.next);
+    array_free(&viewer.bytes);
+    return viewer.engine && engine_stop(viewer.engine, error);
+}
