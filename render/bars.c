@@ -78,7 +78,8 @@ static void draw_runs(const struct band_painter *painter, enum layer layer) {
             display_add(painter->display, ITEM_BOX, area, paint);
             continue;
         }
-        if (first > 0 && column[-1].region != NONE && area.width > NARROWEST_CALL &&
+        bool meets_other_call = first > 0 && column[-1].region != NONE && (column[-1].region != column->region || parts_calls(painter, first));
+ if (meets_other_call && area.width > NARROWEST_CALL &&
             area.height >= surface->line_height / 2 + 1)
             display_add(painter->display, ITEM_EDGE, area, paint)->on_paint = true;
         draw_name(painter, area, timeline->trace->definitions->regions.items[column->region].name,

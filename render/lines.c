@@ -7,7 +7,7 @@ enum { MOST_LINES = 100000 };
 
 /* The share of the plot that lines may cover. */
 static const double terminal_ink = 0.16;
-static const double picture_ink = 0.06;
+static const double picture_ink = 0.09;
 
 struct end {
     double y;

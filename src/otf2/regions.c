@@ -129,6 +129,9 @@ static uint32_t find_or_add_region(struct archive *archive, struct map *by_name,
     uint64_t key = hash_bytes(name, strlen(name), 0);
     for (uint32_t known; (known = map_index(by_name, key)) != NONE; key++) {
         if (strcmp(definitions->regions.items[known].name, name) == 0) {
+            /* The compiler's launch stub has its kernel's name. */
+            if (group_of(raw, name) == GROUP_KERNEL)
+                definitions->regions.items[known].group = GROUP_KERNEL;
             free(name);
             return known;
         }
