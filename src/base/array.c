@@ -1,7 +1,11 @@
 #include "base/array.h"
 
 void *array_grow(void *items, size_t *capacity, size_t wanted, size_t size) {
-    size_t grown = *capacity + *capacity / 2 + 8;
+    /* Small blocks are copied to grow, and their untouched end costs nothing; large ones are
+     * remapped. */
+    enum { REMAPPED_SIZE = 2 << 20 };
+    size_t grown =
+        (*capacity * size < REMAPPED_SIZE ? 3 * *capacity : *capacity + *capacity / 2) + 8;
     *capacity = LARGER(wanted, grown);
     return memory_resize(items, *capacity, size);
 }

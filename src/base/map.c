@@ -2,7 +2,7 @@
 
 #include "base/memory.h"
 
-static void grow(struct map *map) {
+void map_grow(struct map *map) {
     struct map old = *map;
     map->capacity = old.capacity ? 2 * old.capacity : 16;
     map->slots = memory_new(map->capacity, sizeof *map->slots);
@@ -12,16 +12,6 @@ static void grow(struct map *map) {
     free(old.slots);
 }
 
-uint64_t map_put(struct map *map, uint64_t key, uint64_t value) {
-    if (2 * map->count >= map->capacity)
-        grow(map);
-    struct map_slot *slot = map_slot(map, key);
-    uint64_t previous = slot->value_plus_one - 1;
-    map->count += previous == MAP_ABSENT;
-    *slot = (struct map_slot){key, value + 1};
-    return previous;
-}
-
 bool map_add(struct map *map, uint64_t key, uint64_t value) {
     if (map_get(map, key) != MAP_ABSENT)
         return false;
@@ -29,8 +19,7 @@ bool map_add(struct map *map, uint64_t key, uint64_t value) {
     return true;
 }
 
-/* Moves later entries of the probe sequence back into the hole, so that no tombstone is needed. */
-static void close_hole(struct map *map, size_t hole) {
+void map_close_hole(struct map *map, size_t hole) {
     size_t mask = map->capacity - 1;
     for (size_t next = (hole + 1) & mask; map->slots[next].value_plus_one;
          next = (next + 1) & mask) {
@@ -41,18 +30,6 @@ static void close_hole(struct map *map, size_t hole) {
         }
     }
     map->slots[hole].value_plus_one = 0;
-}
-
-uint64_t map_remove(struct map *map, uint64_t key) {
-    if (map->count == 0)
-        return MAP_ABSENT;
-    struct map_slot *slot = map_slot(map, key);
-    uint64_t previous = slot->value_plus_one - 1;
-    if (previous != MAP_ABSENT) {
-        close_hole(map, (size_t)(slot - map->slots));
-        map->count--;
-    }
-    return previous;
 }
 
 void map_free(struct map *map) {

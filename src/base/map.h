@@ -23,8 +23,8 @@ static inline uint64_t map_pair(uint32_t high, uint32_t low) {
 }
 
 static inline size_t map_home(const struct map *map, uint64_t key) {
-    uint128 product = (uint128)key * 0x9e3779b97f4a7c15U;
-    return ((uint64_t)(product >> 64) ^ (uint64_t)product >> 32) & (map->capacity - 1);
+    uint64_t mixed = key * 0x9e3779b97f4a7c15U; /* Its top bits depend on all of the key. */
+    return (size_t)((uint128)mixed * map->capacity >> 64);
 }
 
 /* The slot that holds `key`, or the empty one where it belongs. The capacity must not be 0. */
@@ -43,9 +43,35 @@ static inline uint32_t map_index(const struct map *map, uint64_t key) {
     return (uint32_t)map_get(map, key);
 }
 
-/* Both return the value that the key had before, or MAP_ABSENT. */
-uint64_t map_put(struct map *map, uint64_t key, uint64_t value);
-uint64_t map_remove(struct map *map, uint64_t key);
+void map_grow(struct map *map);
+/* Moves later entries of the probe sequence back into the hole, so that no tombstone is needed. */
+void map_close_hole(struct map *map, size_t hole);
+
+/* This and map_remove return the value that the key had before, or MAP_ABSENT. */
+static inline uint64_t map_put(struct map *map, uint64_t key, uint64_t value) {
+    if (2 * map->count >= map->capacity)
+        map_grow(map);
+    struct map_slot *slot = map_slot(map, key);
+    uint64_t previous = slot->value_plus_one - 1;
+    map->count += previous == MAP_ABSENT;
+    *slot = (struct map_slot){key, value + 1};
+    return previous;
+}
+
+static inline uint64_t map_remove(struct map *map, uint64_t key) {
+    if (map->count == 0)
+        return MAP_ABSENT;
+    struct map_slot *slot = map_slot(map, key);
+    uint64_t previous = slot->value_plus_one - 1;
+    if (previous != MAP_ABSENT) {
+        size_t hole = (size_t)(slot - map->slots);
+        slot->value_plus_one = 0;
+        if (map->slots[(hole + 1) & (map->capacity - 1)].value_plus_one)
+            map_close_hole(map, hole);
+        map->count--;
+    }
+    return previous;
+}
 
 /* Like map_put, but keeps a value that is already there. Returns whether the key was new. */
 bool map_add(struct map *map, uint64_t key, uint64_t value);

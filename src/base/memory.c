@@ -1,10 +1,19 @@
 #include "base/memory.h"
 
+#include <malloc.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
 
 static void (*exhaustion_hook)(void);
+
+/* By default, glibc gives each large block back at once, and the next lane faults its pages in
+ * anew. */
+void memory_start(void) {
+    mallopt(M_MMAP_THRESHOLD, 4 << 20);
+    mallopt(M_TRIM_THRESHOLD, 16 << 20);
+    mallopt(M_TOP_PAD, 2 << 20);
+}
 
 void memory_on_exhaustion(void (*hook)(void)) {
     exhaustion_hook = hook;

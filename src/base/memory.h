@@ -16,6 +16,9 @@ void *memory_copy(const void *source, size_t count, size_t size) NEVER_NULL;
 char *string_copy(const char *text) NEVER_NULL;
 char *string_format(const char *format, ...) PRINTF_LIKE(1) NEVER_NULL;
 
+/* Call once, at the start of a program that will build an index. */
+void memory_start(void);
+
 _Noreturn void memory_exhausted(void);
 /* `hook` runs before the message is printed, so that a front end can give the terminal back. */
 void memory_on_exhaustion(void (*hook)(void));

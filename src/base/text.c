@@ -14,7 +14,13 @@ bool text_start(void) {
     return unicode;
 }
 
+static bool is_plain_ascii(uint32_t character) {
+    return character >= ' ' && character <= '~';
+}
+
 uint32_t text_take(const char **text) {
+    if (is_plain_ascii((unsigned char)**text))
+        return (uint32_t) * (*text)++;
     wchar_t character = 0;
     size_t size = mbrtowc(&character, *text, TEXT_MAX_BYTES, &(mbstate_t){0});
     bool valid = size >= 1 && size <= TEXT_MAX_BYTES && character <= 0x10ffff;
@@ -46,7 +52,7 @@ char *text_encode(uint32_t character, char out[TEXT_MAX_BYTES + 1]) {
 }
 
 int character_width(uint32_t character) {
-    int width = wcwidth((wchar_t)character);
+    int width = is_plain_ascii(character) ? 1 : wcwidth((wchar_t)character);
     return width < 0 ? 1 : width;
 }
 

@@ -18,6 +18,10 @@ static inline uint8_t *varint_put(uint8_t *out, uint64_t value) {
 static inline uint64_t varint_take(const uint8_t **in) {
     const uint8_t *next = *in;
     uint64_t byte = *next++;
+    if (byte < 0x80) {
+        *in = next;
+        return byte;
+    }
     uint64_t value = byte & 0x7f;
     for (unsigned shift = 7; byte >= 0x80; shift += 7) {
         byte = *next++;

@@ -44,7 +44,7 @@ static bool read_next_message(struct thread_reader *reader) {
             reader->next = 0;
         }
         const struct event *event = &reader->batch.events[reader->next];
-        if (event_is_message(event->kind) &&
+        if ((event_is_message(event->kind) || event->kind == EVENT_SEND_COMPLETE) &&
             read_message(&reader->batch, event, &reader->message)) {
             reader->next++;
             reader->events_left--;
@@ -56,8 +56,9 @@ static bool read_next_message(struct thread_reader *reader) {
 }
 
 /* A request may complete on another thread than it began, and among threads the order of posting is
- * known only by time. So where several threads communicate, they are read again, merged by time. */
-static struct post sort_across_threads(struct build *build, uint32_t rank) {
+ * known only by time. So where several threads communicate, they are read again, merged by time.
+ * So is a process that cancels requests. */
+static struct post sort_with_care(struct build *build, uint32_t rank) {
     struct index *index = build->index;
     const struct rank *process = &index->definitions->ranks.items[rank];
     struct thread_reader *readers = memory_new(process->lane_count, sizeof *readers);
@@ -72,7 +73,7 @@ static struct post sort_across_threads(struct build *build, uint32_t rank) {
         else if (read_next_message(&readers[i]))
             array_push(&active, i);
     }
-    struct sorter *sorter = sorter_new(index->definitions, rank);
+    struct sorter *sorter = sorter_new(index->definitions, rank, true);
     while (active.count > 0) {
         uint32_t *earliest = active.items;
         array_each(thread, &active) {
@@ -80,7 +81,7 @@ static struct post sort_across_threads(struct build *build, uint32_t rank) {
             if (order < 0 || (order == 0 && *thread < *earliest))
                 earliest = thread;
         }
-        sorter_add(sorter, &readers[*earliest].message);
+        sorter_add(sorter, &readers[*earliest].message, 1);
         if (!read_next_message(&readers[*earliest]))
             *earliest = active.items[--active.count];
     }
@@ -103,9 +104,9 @@ static void gather_post(void *context, size_t rank, unsigned worker) {
         build->posts[rank] = lanes[i].post;
         lanes[i].post = (struct post){0};
     }
-    if (communicating > 1) {
+    if (communicating > 1 || build->posts[rank].has_cancels) {
         post_free(&build->posts[rank]);
-        build->posts[rank] = sort_across_threads(build, (uint32_t)rank);
+        build->posts[rank] = sort_with_care(build, (uint32_t)rank);
     }
 }
 

@@ -49,7 +49,8 @@ bool call_after_step(struct query *query, uint32_t lane, position step, uint32_t
     const struct replay *replay = query_replay(query, lane, step / POSITIONS_PER_LEAF);
     if (step % POSITIONS_PER_LEAF >= replay->count)
         return false;
-    uint32_t open = query->walker.slots.items[replay->steps[step % POSITIONS_PER_LEAF].path].depth;
+    uint32_t open =
+        walker_slot(&query->walker, replay->steps[step % POSITIONS_PER_LEAF].path)->depth;
     if (open == 0 || depth > open)
         return false;
 

@@ -1,29 +1,26 @@
 #include "index/columns.h"
 
-/* Past this many, shares of one region in one column are added up before more are taken. */
-enum { SHARES_WORTH_MERGING = 1 << 18 };
+enum { TILE_BITS = 4, TILE_WIDTH = 1 << TILE_BITS };
 
-/* Some of a region's time in a column. */
-struct share {
-    double time;
+/* One region's time in a few neighbouring columns. Tiles come into being when first added to, so a
+ * row costs what it shows, however many regions the trace has and however many lanes are merged. */
+struct tile {
+    double times[TILE_WIDTH];
+    uint32_t calls_begin; /* A bit for each column. */
     uint32_t region;
-    uint32_t column;
-    uint32_t next; /* In the same column. */
-    bool call_begins;
+    uint32_t first_column;
 };
-
-typedef ARRAY(struct share) share_array;
 
 struct sampler {
     struct bins bins;
     ticks width;
     ticks *edges;
-    uint32_t *first_share; /* By column. */
-    double *busy;          /* By column. */
-    share_array shares;
-    share_array merged;
-    size_t merge_at;
-    uint32_t *latest_share; /* By region; believed only if that share agrees. */
+    uint32_t tiles_across;
+    uint32_t *shelf_of_region; /* Where the region's tiles are listed in `shelves`, or NONE. */
+    index_array shelves;
+    ARRAY(struct tile) tiles;
+    double *unlisted; /* By column: busy time that summaries do not put down to a region. */
+    double *most;     /* By column, while finishing. */
     uint32_t lanes;
 
     /* The lane at hand. */
@@ -33,61 +30,58 @@ struct sampler {
     uint32_t column; /* Only moves forward. */
 };
 
-static void start_row(struct sampler *sampler) {
-    for (uint32_t column = 0; column < sampler->bins.count; column++) {
-        sampler->first_share[column] = NONE;
-        sampler->busy[column] = 0;
-    }
-    sampler->shares.count = 0;
-    sampler->merge_at = SHARES_WORTH_MERGING;
-    sampler->lanes = 0;
-}
-
 struct sampler *sampler_new(const struct definitions *definitions, struct bins bins) {
     struct sampler *sampler = memory_new(1, sizeof *sampler);
     sampler->bins = bins;
     sampler->width = bins_width(&bins);
+    sampler->tiles_across = (bins.count + TILE_WIDTH - 1) / TILE_WIDTH;
     sampler->edges = memory_new(bins.count + 1, sizeof *sampler->edges);
-    sampler->first_share = memory_new(bins.count, sizeof *sampler->first_share);
-    sampler->busy = memory_new(bins.count, sizeof *sampler->busy);
-    sampler->latest_share = memory_new(definitions->regions.count, sizeof *sampler->latest_share);
+    sampler->unlisted = memory_new(bins.count, sizeof *sampler->unlisted);
+    sampler->most = memory_new(bins.count, sizeof *sampler->most);
+    sampler->shelf_of_region =
+        memory_new(definitions->regions.count, sizeof *sampler->shelf_of_region);
+    memset(sampler->shelf_of_region, 0xff,
+           definitions->regions.count * sizeof *sampler->shelf_of_region);
     for (uint32_t column = 0; column <= bins.count; column++)
         sampler->edges[column] = bins_edge(&bins, column);
-    start_row(sampler);
     return sampler;
 }
 
 void sampler_free(struct sampler *sampler) {
     if (!sampler)
         return;
-    array_free(&sampler->shares);
-    array_free(&sampler->merged);
+    array_free(&sampler->shelves);
+    array_free(&sampler->tiles);
     free(sampler->edges);
-    free(sampler->first_share);
-    free(sampler->busy);
-    free(sampler->latest_share);
+    free(sampler->unlisted);
+    free(sampler->most);
+    free(sampler->shelf_of_region);
     free(sampler);
 }
 
-/* Returns NULL unless the region's latest share in `shares` is in this column. */
-static inline struct share *latest_share(const struct sampler *sampler, const share_array *shares,
-                                         uint32_t column, uint32_t region) {
-    uint32_t latest = sampler->latest_share[region];
-    if (latest < shares->count && shares->items[latest].column == column &&
-        shares->items[latest].region == region)
-        return &shares->items[latest];
-    return NULL;
+NEVER_INLINE static struct tile *new_tile(struct sampler *sampler, uint32_t region,
+                                          uint32_t column) {
+    if (sampler->shelf_of_region[region] == NONE) {
+        sampler->shelf_of_region[region] = (uint32_t)sampler->shelves.count;
+        for (uint32_t i = 0; i < sampler->tiles_across; i++)
+            array_push(&sampler->shelves, NONE);
+    }
+    sampler->shelves.items[sampler->shelf_of_region[region] + column / TILE_WIDTH] =
+        (uint32_t)sampler->tiles.count;
+    array_push(&sampler->tiles,
+               (struct tile){.region = region, .first_column = column - column % TILE_WIDTH});
+    return array_last(&sampler->tiles);
 }
 
-static inline struct share *share_of(struct sampler *sampler, share_array *shares, uint32_t column,
-                                     uint32_t region) {
-    struct share *share = latest_share(sampler, shares, column, region);
-    if (share)
-        return share;
-    sampler->latest_share[region] = (uint32_t)shares->count;
-    array_push(shares, (struct share){0, region, column, sampler->first_share[column], false});
-    sampler->first_share[column] = sampler->latest_share[region];
-    return array_last(shares);
+static inline struct tile *add_time(struct sampler *sampler, uint32_t region, uint32_t column,
+                                    double time) {
+    uint32_t shelf = sampler->shelf_of_region[region];
+    uint32_t known =
+        LIKELY(shelf != NONE) ? sampler->shelves.items[shelf + column / TILE_WIDTH] : NONE;
+    struct tile *tile =
+        LIKELY(known != NONE) ? &sampler->tiles.items[known] : new_tile(sampler, region, column);
+    tile->times[column % TILE_WIDTH] += time;
+    return tile;
 }
 
 static inline uint32_t region_shown(const struct sampler *sampler, uint32_t id) {
@@ -118,34 +112,70 @@ static inline double take_piece(const struct sampler *sampler, struct range *ran
 static inline void add_stretch(struct sampler *sampler, struct range stretch, uint32_t region,
                                bool call_begins) {
     struct range rest = start_at(sampler, stretch);
-    call_begins &= range_holds(sampler->bins.window, stretch.begin);
-    if (call_begins && stretch.begin == stretch.end) { /* Its first callee begins on its tick. */
+    uint32_t begins = call_begins && range_holds(sampler->bins.window, stretch.begin);
+    if (begins && stretch.begin == stretch.end) { /* Its first callee begins on its tick. */
         start_at(sampler, (struct range){stretch.begin, stretch.begin + 1});
-        share_of(sampler, &sampler->shares, sampler->column, region)->call_begins = true;
+        add_time(sampler, region, sampler->column, 0)->calls_begin |=
+            1U << sampler->column % TILE_WIDTH;
     }
     for (uint32_t column = sampler->column; rest.begin < rest.end; column++) {
-        double time = take_piece(sampler, &rest, column);
-        struct share *share = share_of(sampler, &sampler->shares, column, region);
-        share->time += time;
-        share->call_begins |= call_begins;
-        sampler->busy[column] += time;
-        call_begins = false;
+        add_time(sampler, region, column, take_piece(sampler, &rest, column))->calls_begin |=
+            begins << column % TILE_WIDTH;
+        sampler->column = column;
+        begins = 0;
     }
 }
 
-static void add_leaf(struct sampler *sampler, const struct part *leaf) {
-    const struct replay *replay = query_replay(sampler->query, sampler->lane, leaf->first_leaf);
-    for (size_t i = 0; i < replay->count; i++) {
-        const struct step *step = &replay->steps[i];
-        while (i + 1 < replay->count && replay->steps[i + 1].path == step->path &&
-               !replay->steps[i + 1].entered)
-            i++;
-        ticks until = i + 1 < replay->count ? replay->steps[i + 1].time : leaf->range.end;
-        uint32_t region = region_shown(sampler, step->path);
-        bool call_begins =
-            step->entered && (sampler->depth == INNERMOST || step->kept < sampler->depth);
+/* Adds the steps from `step` on that end within the sampler's column, and returns the first that
+ * does not. The slowest frames are spent here. */
+static const struct step *add_steps_in_column(struct sampler *sampler, const struct step *step,
+                                              const struct step *last) {
+    struct path_slot *const *slots = sampler->query->walker.slots.items;
+    const uint32_t *shelf_of_region = sampler->shelf_of_region;
+    const uint32_t *shelves = sampler->shelves.items;
+    struct tile *tiles = sampler->tiles.items;
+    const size_t across = sampler->column / TILE_WIDTH;
+    const uint32_t within = sampler->column % TILE_WIDTH;
+    const ticks column_end = sampler->edges[sampler->column + 1];
+    if (step->time < sampler->edges[sampler->column] || sampler->width >= INT64_MAX)
+        return step;
+    for (; step < last && step[1].time < column_end; step++) {
+        uint32_t region = slots[step->path]->region;
+        if (region == NONE)
+            continue;
+        if (UNLIKELY(shelf_of_region[region] == NONE ||
+                     shelves[shelf_of_region[region] + across] == NONE))
+            break;
+        struct tile *tile = &tiles[shelves[shelf_of_region[region] + across]];
+        tile->times[within] += (double)(int64_t)(step[1].time - step->time);
+        if (step->entered)
+            tile->calls_begin |= 1U << within;
+    }
+    return step;
+}
+
+static void add_innermost_calls(struct sampler *sampler, const struct replay *replay, ticks end) {
+    const struct step *last = replay->steps + replay->count - 1;
+    for (const struct step *step = replay->steps; step <= last; step++) {
+        if (step < last && step[1].time < sampler->edges[sampler->column + 1])
+            step = add_steps_in_column(sampler, step, last);
+        uint32_t region = walker_slot(&sampler->query->walker, step->path)->region;
         if (region != NONE)
-            add_stretch(sampler, (struct range){step->time, until}, region, call_begins);
+            add_stretch(sampler, (struct range){step->time, step < last ? step[1].time : end},
+                        region, step->entered > 0);
+    }
+}
+
+static void add_calls_at_depth(struct sampler *sampler, const struct replay *replay, ticks end) {
+    for (const struct step *step = replay->steps, *last = step + replay->count - 1; step <= last;
+         step++) {
+        const struct step *first = step;
+        while (step < last && step[1].kept >= sampler->depth)
+            step++;
+        uint32_t region = region_shown(sampler, first->path);
+        if (region != NONE)
+            add_stretch(sampler, (struct range){first->time, step < last ? step[1].time : end},
+                        region, first->entered && first->kept < sampler->depth);
     }
 }
 
@@ -154,10 +184,13 @@ static void add_summary(struct sampler *sampler, const struct part *part) {
     struct range rest = start_at(sampler, part->range);
     for (uint32_t column = sampler->column; rest.begin < rest.end; column++) {
         double scale = take_piece(sampler, &rest, column) / WHOLE_SHARE;
-        for (size_t i = 0; i < SUMMARY_PATHS && summary->shares[i] > 0; i++)
-            share_of(sampler, &sampler->shares, column, region_shown(sampler, summary->paths[i]))
-                ->time += scale * summary->shares[i];
-        sampler->busy[column] += scale * summary->busy;
+        int unlisted = summary->busy;
+        for (size_t i = 0; i < SUMMARY_PATHS && summary->shares[i] > 0; i++) {
+            add_time(sampler, region_shown(sampler, summary->paths[i]), column,
+                     scale * summary->shares[i]);
+            unlisted -= summary->shares[i];
+        }
+        sampler->unlisted[column] += scale * unlisted;
     }
 }
 
@@ -168,11 +201,8 @@ static void add_totals(struct sampler *sampler, const struct part *part) {
         for (const struct total *total = part->totals; total < part->totals + part->total_count;
              total++) {
             uint32_t region = region_shown(sampler, total->path);
-            if (region == NONE || total->time == 0)
-                continue;
-            share_of(sampler, &sampler->shares, column, region)->time +=
-                scale * (double)total->time;
-            sampler->busy[column] += scale * (double)total->time;
+            if (region != NONE)
+                add_time(sampler, region, column, scale * (double)total->time);
         }
     }
 }
@@ -191,34 +221,17 @@ static enum visit add_part(void *context, const struct part *part) {
     } else if (is_short && part->total_count > 0) {
         add_totals(sampler, part); /* A summary's few paths say little about their callers. */
     } else if (part->is_leaf) {
-        add_leaf(sampler, part);
+        const struct replay *replay = query_replay(sampler->query, sampler->lane, part->first_leaf);
+        if (replay->count > 0)
+            (sampler->depth == INNERMOST ? add_innermost_calls
+                                         : add_calls_at_depth)(sampler, replay, part->range.end);
     } else {
         return VISIT_DESCEND;
     }
     return VISIT_NEXT;
 }
 
-/* Leaves one share for each region in each column. */
-static void merge_shares(struct sampler *sampler) {
-    share_array old = sampler->shares;
-    sampler->shares = sampler->merged;
-    sampler->shares.count = 0;
-    for (uint32_t column = 0; column < sampler->bins.count; column++) {
-        uint32_t first = sampler->first_share[column];
-        sampler->first_share[column] = NONE;
-        for (uint32_t i = first; i != NONE; i = old.items[i].next) {
-            struct share *share = share_of(sampler, &sampler->shares, column, old.items[i].region);
-            share->time += old.items[i].time;
-            share->call_begins |= old.items[i].call_begins;
-        }
-    }
-    sampler->merged = old;
-    sampler->merge_at = 2 * sampler->shares.count + SHARES_WORTH_MERGING;
-}
-
 void sampler_add(struct sampler *sampler, struct query *query, uint32_t lane, uint32_t depth) {
-    if (sampler->shares.count >= sampler->merge_at)
-        merge_shares(sampler);
     sampler->query = query;
     sampler->lane = lane;
     sampler->depth = depth;
@@ -227,21 +240,35 @@ void sampler_add(struct sampler *sampler, struct query *query, uint32_t lane, ui
     tree_visit_window(index_tree(query->index, lane), sampler->bins.window, add_part, sampler);
 }
 
-void sampler_finish(struct sampler *sampler, struct column *columns) {
-    merge_shares(sampler);
-    for (uint32_t column = 0; column < sampler->bins.count; column++) {
-        struct share best = {.region = NONE};
-        for (uint32_t i = sampler->first_share[column]; i != NONE;
-             i = sampler->shares.items[i].next) {
-            const struct share *share = &sampler->shares.items[i];
-            if (share->time > best.time ||
-                (share->time == best.time && best.time > 0 && share->region < best.region))
-                best = *share;
+static void weigh_tile(struct sampler *sampler, const struct tile *tile, struct column *columns) {
+    uint32_t count = SMALLER(TILE_WIDTH, sampler->bins.count - tile->first_column);
+    double *most = sampler->most + tile->first_column;
+    double *busy = sampler->unlisted + tile->first_column;
+    columns += tile->first_column;
+    for (uint32_t i = 0; i < count; i++) {
+        double time = tile->times[i];
+        busy[i] += time;
+        if (time > most[i] || (time == most[i] && time > 0 && tile->region < columns[i].region)) {
+            most[i] = time;
+            columns[i].region = tile->region;
+            columns[i].call_begins = sampler->lanes == 1 && tile->calls_begin >> i & 1;
         }
+    }
+}
+
+void sampler_finish(struct sampler *sampler, struct column *columns) {
+    for (uint32_t column = 0; column < sampler->bins.count; column++)
+        columns[column] = (struct column){.region = NONE};
+    array_each(tile, &sampler->tiles) {
+        weigh_tile(sampler, tile, columns);
+        sampler->shelf_of_region[tile->region] = NONE;
+    }
+    for (uint32_t column = 0; column < sampler->bins.count; column++) {
         double available = (double)(sampler->edges[column + 1] - sampler->edges[column]) *
                            LARGER(sampler->lanes, 1);
-        columns[column] = (struct column){best.region, (float)(sampler->busy[column] / available),
-                                          best.call_begins && sampler->lanes == 1, false};
+        columns[column].busy = (float)(sampler->unlisted[column] / available);
+        sampler->unlisted[column] = sampler->most[column] = 0;
     }
-    start_row(sampler);
+    sampler->tiles.count = sampler->shelves.count = 0;
+    sampler->lanes = 0;
 }

@@ -104,8 +104,8 @@ static void match_send(struct matcher *matcher, struct message *message, uint32_
                      message->sent);
 }
 
-static void match_sends(struct matcher *matcher, const struct post *post, uint32_t first_lane,
-                        struct message_writer *writers) {
+INLINE_CALLS static void match_sends(struct matcher *matcher, const struct post *post,
+                                     uint32_t first_lane, struct message_writer *writers) {
     const uint8_t *in = post->sends.items;
     size_t cancelled = 0;
     struct message message = {0};
@@ -127,7 +127,7 @@ static void match_sends(struct matcher *matcher, const struct post *post, uint32
     }
 }
 
-static void count_leftovers(struct matcher *matcher, struct peer *peer) {
+NEVER_INLINE static void count_leftovers(struct matcher *matcher, struct peer *peer) {
     struct receive receive;
     for (size_t slot = 0; slot < peer->queues.capacity; slot++) {
         uint64_t queue = peer->queues.slots[slot].value_plus_one - 1;

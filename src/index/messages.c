@@ -70,7 +70,7 @@ static void close_node(struct message_writer *writer, uint32_t level) {
     array_push(&list->levels[level], node);
 }
 
-static void start_block(struct message_writer *writer, struct message_node first) {
+NEVER_INLINE static void start_block(struct message_writer *writer, struct message_node first) {
     struct message_list *list = writer->list;
     for (uint32_t level = 1; level < TREE_MAX_HEIGHT && list->count > 0 &&
                              list->count % ((uint64_t)1 << bits_below(level)) == 0;
@@ -81,8 +81,8 @@ static void start_block(struct message_writer *writer, struct message_node first
     writer->last_sent = first.sent.begin;
 }
 
-void message_writer_add(struct message_writer *writer, const struct message *message,
-                        uint32_t receiving_rank) {
+INLINE_CALLS void message_writer_add(struct message_writer *writer, const struct message *message,
+                                     uint32_t receiving_rank) {
     struct message_list *list = writer->list;
     struct message_node alone = {
         .sent = {message->sent, message->sent + 1},
@@ -167,8 +167,9 @@ struct message_reader message_reader_at(const struct message_list *list, ticks t
     return reader;
 }
 
-size_t messages_unpack(const struct message_list *list, const struct message_part *block,
-                       struct message out[MESSAGE_BLOCK]) {
+INLINE_CALLS size_t messages_unpack(const struct message_list *list,
+                                    const struct message_part *block,
+                                    struct message out[MESSAGE_BLOCK]) {
     struct message_reader reader = {.list = list, .next = block->first};
     size_t count = 0;
     while (count < block->count && message_read(&reader, &out[count]))

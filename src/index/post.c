@@ -30,6 +30,7 @@ struct sorter {
     const struct definitions *definitions;
     uint32_t rank;
     uint32_t first_lane;
+    bool tracks_sends;
     struct post post;
     ticks last_send;
     ARRAY(struct posting) postings; /* A queue. Entry i has the number `first_number` + i. */
@@ -51,8 +52,9 @@ void post_free(struct post *post) {
     *post = (struct post){0};
 }
 
-struct sorter *sorter_new(const struct definitions *definitions, uint32_t rank) {
+struct sorter *sorter_new(const struct definitions *definitions, uint32_t rank, bool tracks_sends) {
     struct sorter *sorter = memory_new(1, sizeof *sorter);
+    sorter->tracks_sends = tracks_sends;
     sorter->definitions = definitions;
     sorter->rank = rank;
     sorter->first_lane = definitions->ranks.items[rank].first_lane;
@@ -192,6 +194,7 @@ static void add_probe(struct sorter *sorter, const struct message_event *event) 
 }
 
 static void cancel(struct sorter *sorter, uint64_t request) {
+    sorter->post.has_cancels = true;
     uint64_t posting = map_remove(&sorter->posting_by_request, request);
     uint64_t send = map_remove(&sorter->send_by_request, request);
     if (posting != MAP_ABSENT)
@@ -200,11 +203,11 @@ static void cancel(struct sorter *sorter, uint64_t request) {
         array_push(&sorter->post.cancelled_sends, send);
 }
 
-void sorter_add(struct sorter *sorter, const struct message_event *event) {
+static void add_event(struct sorter *sorter, const struct message_event *event) {
     switch (event->kind) {
     case EVENT_SEND:
     case EVENT_SEND_START:
-        if (event->kind == EVENT_SEND_START)
+        if (event->kind == EVENT_SEND_START && sorter->tracks_sends)
             start_send(sorter, event);
         add_send(sorter, event);
         break;
@@ -234,6 +237,12 @@ void sorter_add(struct sorter *sorter, const struct message_event *event) {
     default:
         complete(sorter, map_remove(&sorter->posting_by_request, event->request), event);
     }
+}
+
+INLINE_CALLS void sorter_add(struct sorter *sorter, const struct message_event *events,
+                             size_t count) {
+    for (size_t i = 0; i < count; i++)
+        add_event(sorter, &events[i]);
 }
 
 /* One block for all runs: with many peers, their own blocks would cost more than their content. */

@@ -22,6 +22,7 @@ struct post {
      * communicator, tag, size. */
     byte_array sends;
     uint64_t send_count;
+    bool has_cancels;
     ARRAY(uint64_t) cancelled_sends; /* Their positions, ascending. */
     ARRAY(struct receive_run) runs;
     uint8_t *run_bytes;
@@ -33,8 +34,10 @@ void post_free(struct post *post);
 /* Turns one process's message events, given in time order, into its post. */
 struct sorter;
 
-struct sorter *sorter_new(const struct definitions *definitions, uint32_t rank);
-void sorter_add(struct sorter *sorter, const struct message_event *event);
+/* Only a cancel needs to know the request of each send, and few programs cancel. Without
+ * `tracks_sends`, the post is good only if its `has_cancels` is false. */
+struct sorter *sorter_new(const struct definitions *definitions, uint32_t rank, bool tracks_sends);
+void sorter_add(struct sorter *sorter, const struct message_event *events, size_t count);
 /* Frees the sorter. */
 struct post sorter_finish(struct sorter *sorter);
 

@@ -43,32 +43,27 @@ void queries_free(struct query *first) {
 }
 
 /* Returns the path after the last event. */
-static uint32_t follow_events(struct walker *walker, struct replay *replay) {
+NEVER_INLINE static uint32_t follow_events(struct walker *restrict walker, struct replay *replay) {
     const struct batch *batch = &replay->batch;
     struct stack stack = walker_resume(walker, replay->path_before);
-    struct path_slot *slots = walker->slots.items;
-    uint16_t depth = (uint16_t)slots[stack.path].depth;
-    size_t i = 0;
-    for (; i < batch->count; i++) {
-        const struct event *event = &batch->events[i];
-        struct step *step = &replay->steps[i];
-        if (event->kind == EVENT_ENTER && stack_try_enter(&stack, walker, slots, event->region)) {
-            *step = (struct step){event->time, stack.path, depth++, 1};
-        } else if (event->kind == EVENT_LEAVE && stack_try_leave(&stack, slots, event->region)) {
-            *step = (struct step){event->time, stack.path, --depth, 0};
-        } else if (!event_moves_stack(event->kind)) {
-            *step = (struct step){event->time, stack.path, depth, 0};
+    struct step *step = replay->steps;
+    for (const struct event *event = batch->events, *end = event + batch->count; event < end;
+         event++, step++) {
+        if (event->kind == EVENT_ENTER && stack_try_enter(&stack, walker, event->region)) {
+            *step =
+                (struct step){event->time, stack.top->path, (uint16_t)(stack.top->depth - 1), 1};
+        } else if ((event->kind == EVENT_LEAVE && stack_try_leave(&stack, event->region)) ||
+                   !event_moves_stack(event->kind)) {
+            *step = (struct step){event->time, stack.top->path, (uint16_t)stack.top->depth, 0};
         } else {
             struct stack moved = stack; /* A copy, so that `stack` can stay in registers. */
             if (walker_step(walker, &moved, batch, event, step, NULL) != STEP_DONE)
                 break;
             stack = moved;
-            slots = walker->slots.items;
-            depth = (uint16_t)slots[stack.path].depth;
         }
     }
-    replay->count = i;
-    return stack.path;
+    replay->count = (size_t)(step - replay->steps);
+    return stack.top->path;
 }
 
 const struct replay *query_replay(struct query *query, uint32_t lane, size_t leaf) {

@@ -9,7 +9,7 @@ struct summing {
 
 static void add_leaf(const struct summing *summing, const struct part *leaf) {
     const struct replay *replay = query_replay(summing->query, summing->lane, leaf->first_leaf);
-    const struct path_slot *slots = summing->query->walker.slots.items;
+    const struct walker *walker = &summing->query->walker;
     for (size_t i = 0; i < replay->count && replay->steps[i].time < summing->window.end; i++) {
         const struct step *step = &replay->steps[i];
         ticks until = i + 1 < replay->count ? step[1].time : leaf->range.end;
@@ -19,7 +19,7 @@ static void add_leaf(const struct summing *summing, const struct part *leaf) {
             range_overlap((struct range){step->time, until}, summing->window);
         uint32_t path = step->path;
         for (uint32_t call = 0; call < step->entered && step->time >= summing->window.begin;
-             call++, path = slots[path].parent)
+             call++, path = walker_slot(walker, path)->parent->path)
             tally_at(summing->tally, path)->calls++;
     }
 }
@@ -54,7 +54,7 @@ static bool pass_step(void *context, const struct replay *replay, size_t index) 
         return true;
     survivors->path = step->path;
     if (step->time < survivors->instant)
-        survivors->count = survivors->walker->slots.items[step->path].depth;
+        survivors->count = walker_slot(survivors->walker, step->path)->depth;
     else if (step->kept < survivors->count)
         survivors->count =
             step_moves_frames(survivors->walker, step) ? survivors->count - 1 : step->kept;

@@ -4,29 +4,42 @@
  * about 0.6 bytes per event on the lowest level, and 0.15 on each above, whatever the program. */
 enum { FREE_TOTALS = 64 };
 
+/* Which path has more time is as good as random, so the best are kept without a branch: each key is
+ * a time above the complement of a position, and sinks through the places by maximum and minimum.
+ */
 static void summarise(struct summary *summary, const struct total *totals, size_t count) {
-    ticks top_times[SUMMARY_PATHS] = {0};
     ticks whole = 0;
-    ticks busy = 0;
-    for (const struct total *total = totals; total < totals + count; total++) {
-        whole += total->time;
-        if (total->path == PATH_ROOT)
-            continue;
-        busy += total->time;
-        if (total->time <= top_times[SUMMARY_PATHS - 1])
-            continue;
-        size_t place = SUMMARY_PATHS - 1;
-        for (; place > 0 && total->time > top_times[place - 1]; place--) {
-            top_times[place] = top_times[place - 1];
-            summary->paths[place] = summary->paths[place - 1];
-        }
-        top_times[place] = total->time;
-        summary->paths[place] = total->path;
+    ticks most = 0;
+    for (size_t i = 0; i < count; i++) {
+        whole += totals[i].time;
+        most = LARGER(most, totals[i].path == PATH_ROOT ? 0 : totals[i].time);
     }
+    ticks negligible = most / 32 + 1;
     /* Rounding up keeps a brief call in a long idle stretch from vanishing. */
     double scale = whole ? (WHOLE_SHARE - 1) / (double)whole : 0;
-    for (size_t i = 0; i < SUMMARY_PATHS; i++)
-        summary->shares[i] = top_times[i] ? (uint16_t)((double)top_times[i] * scale + 1) : 0;
+    unsigned shift = whole >> 32 ? 32 - (unsigned)__builtin_clzll(whole) : 0;
+    uint64_t best[SUMMARY_PATHS] = {0};
+    ticks busy = whole;
+    for (size_t i = 0; i < count; i++) {
+        if (totals[i].path == PATH_ROOT) {
+            busy -= totals[i].time;
+            continue;
+        }
+        if (totals[i].time < negligible)
+            continue;
+        uint64_t key = (totals[i].time >> shift | 1) << 32 | (uint32_t)~i;
+#pragma GCC unroll 4
+        for (size_t place = 0; place < SUMMARY_PATHS; place++) {
+            uint64_t beaten = SMALLER(key, best[place]);
+            best[place] = LARGER(key, best[place]);
+            key = beaten;
+        }
+    }
+    for (size_t place = 0; place < SUMMARY_PATHS && best[place] >> 32; place++) {
+        const struct total *total = &totals[(uint32_t)~best[place]];
+        summary->paths[place] = total->path;
+        summary->shares[place] = (uint16_t)((double)total->time * scale + 1);
+    }
     summary->busy = busy ? (uint16_t)((double)busy * scale + 1) : 0;
 }
 
@@ -64,20 +77,20 @@ static void close_node(struct tree_writer *writer, uint32_t level, bool is_root)
     open->children = 0;
 }
 
-void tree_writer_add(struct tree_writer *writer, struct leaf leaf, const struct total *totals,
-                     size_t count) {
+void tree_writer_add_leaf(struct tree_writer *writer, struct leaf *leaf, const struct total *totals,
+                          size_t count) {
     struct tree *tree = writer->tree;
     for (uint32_t level = 1; level < TREE_MAX_HEIGHT && writer->open[level - 1].children == FAN_OUT;
          level++)
         close_node(writer, level, false);
-    for (size_t i = 0; i < count; i++) {
-        const struct path *path = paths_get(writer->paths, totals[i].path);
-        leaf.summary.regions |= path->regions;
-        tree->deepest = LARGER(tree->deepest, path->depth);
-    }
-    summarise(&leaf.summary, totals, count);
-    array_push(&tree->leaves, leaf);
-    add_child(&writer->open[0], &leaf.summary, totals, count);
+    summarise(&leaf->summary, totals, count);
+    array_push(&tree->leaves, *leaf);
+    add_child(&writer->open[0], &leaf->summary, NULL, 0);
+}
+
+void tree_writer_add_totals(struct tree_writer *writer, const struct total *totals, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        tally_add(&writer->open[0].tally, &totals[i]);
 }
 
 void tree_writer_finish(struct tree_writer *writer, ticks last_time, uint32_t open_path) {

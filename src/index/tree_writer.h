@@ -12,16 +12,18 @@ struct open_node {
     uint32_t children;
 };
 
-/* Start zeroed, and set `paths`. */
+/* Start zeroed, and set `tree`. */
 struct tree_writer {
-    const struct paths *paths;
+
     struct tree *tree;
     struct open_node open[TREE_MAX_HEIGHT];
 };
 
-/* `leaf` needs its start, offset, path and floor. `totals` lists each path that was the stack. */
-void tree_writer_add(struct tree_writer *writer, struct leaf leaf, const struct total *totals,
-                     size_t count);
+/* Fills in the leaf's shares, from the paths and times of `totals`. */
+void tree_writer_add_leaf(struct tree_writer *writer, struct leaf *leaf, const struct total *totals,
+                          size_t count);
+/* After every FAN_OUT leaves, and after the last: the totals of those leaves together. */
+void tree_writer_add_totals(struct tree_writer *writer, const struct total *totals, size_t count);
 /* `open_path` holds the calls that never end. */
 void tree_writer_finish(struct tree_writer *writer, ticks last_time, uint32_t open_path);
 void tree_writer_free(struct tree_writer *writer);

@@ -12,23 +12,38 @@ struct move {
     anomaly_list *anomalies;
 };
 
+enum { SLOTS_PER_PAGE = 256 };
+
 void walker_free(struct walker *walker) {
+    for (size_t first = 0; first < walker->slots.count; first += SLOTS_PER_PAGE)
+        free(walker->slots.items[first]);
     array_free(&walker->slots);
     map_free(&walker->children);
 }
 
-static void learn_paths(struct walker *walker, uint32_t path) {
-    while (walker->slots.count <= path) {
-        const struct path *shared = paths_get(walker->paths, (uint32_t)walker->slots.count);
-        array_push(&walker->slots,
-                   (struct path_slot){
-                       shared->region, shared->parent, shared->depth, {PATH_ROOT, PATH_ROOT}});
+static void learn_paths(struct walker *walker, uint32_t last) {
+    for (uint32_t path = (uint32_t)walker->slots.count; path <= last; path++) {
+        struct path_slot *slot = path % SLOTS_PER_PAGE ? walker_slot(walker, path - 1) + 1
+                                                       : memory_new(SLOTS_PER_PAGE, sizeof *slot);
+        array_push(&walker->slots, slot);
+        const struct path *shared = paths_get(walker->paths, path);
+        struct path_slot *root =
+            walker_slot(walker, PATH_ROOT); /* As a guess, it fits no region. */
+        *slot = (struct path_slot){
+            .region = shared->region,
+            .path = path,
+            .parent = walker_slot(walker, shared->parent),
+            .guesses = {{root, root}, {root, root}},
+            .regions = shared->regions,
+            .depth = shared->depth,
+        };
     }
 }
 
 struct stack walker_resume(struct walker *walker, uint32_t path) {
     learn_paths(walker, path);
-    return (struct stack){path, &walker->slots.items[path].guesses[AFTER_ENTER]};
+    struct path_slot *top = walker_slot(walker, path);
+    return (struct stack){top, &top->guesses[AFTER_ENTER]};
 }
 
 static uint32_t child_of(struct walker *walker, uint32_t parent, uint32_t region) {
@@ -66,13 +81,13 @@ static enum step_result go_to(const struct move *move, uint32_t path, uint32_t k
 }
 
 static enum step_result stay(const struct move *move) {
-    uint32_t path = move->stack->path;
+    uint32_t path = move->stack->top->path;
     *move->step = (struct step){move->event->time, path, (uint16_t)depth_of(move, path), 0};
     return STEP_DONE;
 }
 
 static enum step_result enter(const struct move *move, uint32_t region) {
-    uint32_t parent = move->stack->path;
+    uint32_t parent = move->stack->top->path;
     uint32_t child = child_of(move->walker, parent, region);
     if (child == NONE)
         return STEP_PAST_LIMIT;
@@ -84,7 +99,8 @@ static enum step_result enter(const struct move *move, uint32_t region) {
 static enum step_result take_out_frame(const struct move *move, uint32_t frame) {
     const struct paths *paths = move->walker->paths;
     index_array inner = {0};
-    for (uint32_t path = move->stack->path; path != frame; path = paths_get(paths, path)->parent)
+    for (uint32_t path = move->stack->top->path; path != frame;
+         path = paths_get(paths, path)->parent)
         array_push(&inner, paths_get(paths, path)->region);
     uint32_t path = paths_get(paths, frame)->parent;
     while (inner.count > 0 && path != NONE)
@@ -95,14 +111,15 @@ static enum step_result take_out_frame(const struct move *move, uint32_t frame) 
 
 static enum step_result leave(const struct move *move) {
     const struct paths *paths = move->walker->paths;
-    uint32_t frame = paths_find_region(paths, move->stack->path, move->event->region);
+    uint32_t frame = paths_find_region(paths, move->stack->top->path, move->event->region);
     if (frame == NONE) {
         note(move, ANOMALY_STRAY_LEAVE, 1);
         return stay(move);
     }
     if (on_gpu(move))
         return take_out_frame(move, frame);
-    note(move, ANOMALY_MISSING_LEAVE, depth_of(move, move->stack->path) - depth_of(move, frame));
+    note(move, ANOMALY_MISSING_LEAVE,
+         depth_of(move, move->stack->top->path) - depth_of(move, frame));
     return go_to(move, paths_get(paths, frame)->parent, depth_of(move, frame) - 1, 0);
 }
 
@@ -113,11 +130,10 @@ static enum step_result begin_copy(const struct move *move) {
 
 /* CUDA and OpenCL give every copy the same id, so copies end in the order in which they began. */
 static enum step_result end_copy(const struct move *move) {
-    const struct path_slot *slots = move->walker->slots.items;
     uint32_t oldest = NONE;
-    for (uint32_t path = move->stack->path; path != PATH_ROOT; path = slots[path].parent)
-        if (region_is_copy(slots[path].region))
-            oldest = path;
+    for (const struct path_slot *frame = move->stack->top; frame->depth > 0; frame = frame->parent)
+        if (region_is_copy(frame->region))
+            oldest = frame->path;
     return oldest == NONE ? stay(move) : take_out_frame(move, oldest);
 }
 
@@ -136,7 +152,7 @@ static enum step_result follow_context(const struct move *move) {
         path = paths_get(move->walker->paths, path)->parent;
     /* lo2s writes unwind distances that are not true, so only frames that both stacks have stay. */
     uint32_t depth = depth_of(move, path);
-    uint32_t common = paths_common_depth(move->walker->paths, move->stack->path, path);
+    uint32_t common = paths_common_depth(move->walker->paths, move->stack->top->path, path);
     uint32_t kept = SMALLER(common, depth - SMALLER(context.new_frames, depth));
     return go_to(move, path, kept, depth - kept);
 }

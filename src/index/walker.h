@@ -15,30 +15,59 @@ struct step {
     uint16_t entered;
 };
 
+/* A path's figures in the leaf being built. Only index/leaf_builder.h uses them; they are in the
+ * slot so that its inner loop follows one pointer. */
+struct running_total {
+    ticks time; /* In the leaf; the other figures are for the node above it. */
+    ticks earlier_time;
+    ticks longest;
+    ticks entered; /* A path is on the stack at most once. */
+    uint32_t calls;
+    bool in_leaf; /* It has been the stack there. */
+    bool in_node;
+};
+
+enum { AFTER_ENTER, AFTER_LEAVE };
+
+/* The two latest different answers: a call in a loop is followed by itself, and then by the next.
+ */
+struct guess {
+    struct path_slot *first;
+    struct path_slot *second;
+};
+
 struct path_slot {
     uint32_t region;
-    uint32_t parent;
+    uint32_t path;
+    struct path_slot *parent;
+    struct guess
+        guesses[2]; /* What was entered next after this was entered, and after it was left. */
+    struct running_total running;
+    region_mask regions;
     uint32_t depth;
-    uint32_t guesses[2]; /* What was entered next, the last time this was entered, and left. */
 };
-enum { AFTER_ENTER, AFTER_LEAVE };
 
 struct walker {
     struct paths *paths;
     const uint32_t *context_paths;
-    ARRAY(struct path_slot) slots; /* By path. */
+    ARRAY(struct path_slot *) slots; /* By path. They lie in pages, and never move. */
     struct map children;
 };
 
 struct stack {
-    uint32_t path;
-    uint32_t *guess; /* Into the walker's slots: one stack at a time. */
+    struct path_slot *top;
+    struct guess *guess;
 };
+
+/* The path must be one that this walker has met. */
+static inline struct path_slot *walker_slot(const struct walker *walker, uint32_t path) {
+    return walker->slots.items[path];
+}
 
 /* On a GPU stream calls overlap: a leave takes out frame `kept` + 1 alone, and those inside it move
  * one level out. */
 static inline bool step_moves_frames(const struct walker *walker, const struct step *step) {
-    return walker->slots.items[step->path].depth > (uint32_t)step->kept + step->entered;
+    return walker_slot(walker, step->path)->depth > (uint32_t)step->kept + step->entered;
 }
 
 void walker_free(struct walker *walker);
@@ -47,29 +76,31 @@ struct stack walker_resume(struct walker *walker, uint32_t path);
 /* Programs repeat themselves, so most enters need not even a look-up. These two return false,
  * and change nothing, when the event needs walker_step. */
 static inline bool stack_try_enter(struct stack *stack, const struct walker *walker,
-                                   struct path_slot *slots, uint32_t region) {
-    uint32_t child = *stack->guess;
-    if (UNLIKELY(slots[child].region != region)) {
-        child = map_index(&walker->children, map_pair(stack->path, region));
-        if (child == NONE || region == REGION_UNDEFINED)
+                                   uint32_t region) {
+    struct path_slot *child = stack->guess->first;
+    if (UNLIKELY(child->region != region))
+        child = stack->guess->second;
+    if (UNLIKELY(child->region != region)) {
+        uint32_t known = map_index(&walker->children, map_pair(stack->top->path, region));
+        if (known == NONE || region == REGION_UNDEFINED)
             return false;
-        *stack->guess = child;
+        child = walker_slot(walker, known);
+        *stack->guess = (struct guess){child, stack->guess->first};
     }
-    *stack = (struct stack){child, &slots[child].guesses[AFTER_ENTER]};
+    *stack = (struct stack){child, &child->guesses[AFTER_ENTER]};
     return true;
 }
 
-static inline bool stack_try_leave(struct stack *stack, struct path_slot *slots, uint32_t region) {
-    struct path_slot *top = &slots[stack->path];
-    if (UNLIKELY(top->region != region))
+static inline bool stack_try_leave(struct stack *stack, uint32_t region) {
+    if (UNLIKELY(stack->top->region != region))
         return false;
-    *stack = (struct stack){top->parent, &top->guesses[AFTER_LEAVE]};
+    *stack = (struct stack){stack->top->parent, &stack->top->guesses[AFTER_LEAVE]};
     return true;
 }
 
 enum step_result { STEP_DONE, STEP_CORRUPT, STEP_PAST_LIMIT };
 
-/* Applies any event. `anomalies` may be NULL. The walker's slots may move. */
+/* Applies any event. `anomalies` may be NULL.  */
 enum step_result walker_step(struct walker *walker, struct stack *stack, const struct batch *batch,
                              const struct event *event, struct step *step, anomaly_list *anomalies);
 

@@ -39,9 +39,13 @@ struct trace *trace_open(const char *path, unsigned threads, struct error *error
     return trace;
 }
 
-void trace_close(struct trace *trace) {
+void trace_stop(struct trace *trace) {
     atomic_store(&trace->stop_loading, true);
     trace_wait(trace, -1);
+}
+
+void trace_close(struct trace *trace) {
+    trace_stop(trace);
     index_free(trace->index);
     archive_close(trace->archive);
     free(trace);

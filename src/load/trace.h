@@ -21,7 +21,8 @@ struct trace {
 
 /* Reads the definitions, and starts to load the events in the background. NULL on failure. */
 struct trace *trace_open(const char *path, unsigned threads, struct error *error);
-/* Stops any loading. */
+/* Both end any loading. */
+void trace_stop(struct trace *trace);
 void trace_close(struct trace *trace);
 
 /* Waits for loading to end, for at most `milliseconds` unless that is negative. Returns whether it

@@ -35,21 +35,6 @@ size_t definitions_count_lanes(const struct definitions *definitions, enum lane_
     return count;
 }
 
-static bool team_holds(const struct team *team, uint32_t rank) {
+bool team_holds(const struct team *team, uint32_t rank) {
     return bsearch(&rank, team->sorted_ranks, team->size, sizeof rank, compare_uint32) != NULL;
-}
-
-uint32_t communicator_peer(const struct definitions *definitions, uint32_t communicator,
-                           uint32_t lane, uint32_t peer) {
-    if (communicator == NONE)
-        return NONE;
-    const struct communicator *used = &definitions->communicators.items[communicator];
-    if (used->self)
-        return peer == 0 ? lane : NONE;
-    if (used->team == NONE)
-        return NONE;
-    const struct team *team = &definitions->teams.items[used->team];
-    if (used->other_team != NONE && team_holds(team, rank_of(definitions, lane)))
-        team = &definitions->teams.items[used->other_team];
-    return peer < team->size ? team->lanes[peer] : NONE;
 }

@@ -95,8 +95,22 @@ static inline uint32_t rank_of(const struct definitions *definitions, uint32_t l
 
 size_t definitions_count_lanes(const struct definitions *definitions, enum lane_kind kind);
 
+bool team_holds(const struct team *team, uint32_t rank);
+
 /* The lane that `peer` stands for when `lane` uses it on a communicator, or NONE. */
-uint32_t communicator_peer(const struct definitions *definitions, uint32_t communicator,
-                           uint32_t lane, uint32_t peer);
+static inline uint32_t communicator_peer(const struct definitions *definitions,
+                                         uint32_t communicator, uint32_t lane, uint32_t peer) {
+    if (communicator == NONE)
+        return NONE;
+    const struct communicator *used = &definitions->communicators.items[communicator];
+    if (used->self)
+        return peer == 0 ? lane : NONE;
+    if (used->team == NONE)
+        return NONE;
+    const struct team *team = &definitions->teams.items[used->team];
+    if (used->other_team != NONE && team_holds(team, rank_of(definitions, lane)))
+        team = &definitions->teams.items[used->other_team];
+    return peer < team->size ? team->lanes[peer] : NONE;
+}
 
 #endif

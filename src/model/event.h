@@ -15,7 +15,7 @@ enum event_kind {
     /* Point-to-point messages: see struct message_event. */
     EVENT_SEND,
     EVENT_SEND_START,
-    EVENT_SEND_COMPLETE,
+
     EVENT_RECEIVE,
     EVENT_RECEIVE_POST,
     EVENT_RECEIVE_COMPLETE,
@@ -26,6 +26,8 @@ enum event_kind {
     EVENT_PROBED_COMPLETE,
 
     EVENT_COLLECTIVE_END,
+    EVENT_SEND_COMPLETE, /* Matters only to a later cancel, so it is not among the messages above.
+                          */
     EVENT_OTHER
 };
 

@@ -181,7 +181,7 @@ static bool read_header(struct anchor *anchor, uint8_t *header, struct error *er
 
     struct bytes bytes = {.next = header + 12,
                           .end = header + count,
-                          .loadable_end = header + count,
+                          .loadable_end = header,
                           .big_endian = header[1] == 0x23};
     anchor->event_chunk_size = bytes_fixed(&bytes, 8);
     anchor->definition_chunk_size = bytes_fixed(&bytes, 8);

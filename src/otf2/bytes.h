@@ -13,13 +13,16 @@ enum bytes_fault { BYTES_SOUND, BYTES_EXHAUSTED, BYTES_MALFORMED };
 struct bytes {
     const uint8_t *next;
     const uint8_t *end;
-    const uint8_t *loadable_end; /* Memory can be touched up to here, which may be past `end`. */
+    /* Before this, nine bytes can be loaded at once, even past `end`, and are little-endian. */
+    const uint8_t *loadable_end;
     bool big_endian;
+    bool
+        roomy; /* The caller knows that all it will read is loadable; `end` is then checked last. */
     enum bytes_fault fault;
 };
 
 static inline bool bytes_failed(const struct bytes *bytes) {
-    return bytes->fault != BYTES_SOUND;
+    return bytes->fault != BYTES_SOUND || (bytes->roomy && bytes->next > bytes->end);
 }
 
 static inline size_t bytes_left(const struct bytes *bytes) {
@@ -30,6 +33,13 @@ static inline uint64_t load_little_endian(const uint8_t *from) {
     uint64_t value;
     memcpy(&value, from, sizeof value);
     return le64toh(value);
+}
+
+static inline uint64_t load_low_bytes(const uint8_t *from, size_t size) {
+    static const uint64_t masks[] = {0,          0xff,         0xffff,         0xffffff,
+                                     0xffffffff, 0xffffffffff, 0xffffffffffff, 0xffffffffffffff,
+                                     UINT64_MAX};
+    return load_little_endian(from) & masks[size];
 }
 
 /* Returns the start of the skipped bytes, or NULL. */
@@ -46,10 +56,10 @@ static inline const uint8_t *bytes_skip(struct bytes *bytes, uint64_t size) {
 /* An integer of `size` raw bytes, at most 8. */
 static inline uint64_t bytes_fixed(struct bytes *bytes, unsigned size) {
     const uint8_t *from = bytes_skip(bytes, size);
-    if (UNLIKELY(!from || size == 0))
+    if (UNLIKELY(!from))
         return 0;
-    if (LIKELY(!bytes->big_endian && bytes->loadable_end - from >= 8))
-        return load_little_endian(from) & UINT64_MAX >> (64 - 8 * size);
+    if (LIKELY(from < bytes->loadable_end))
+        return load_low_bytes(from, size);
     uint64_t value = 0;
     for (unsigned i = 0; i < size; i++)
         value = value << 8 | from[bytes->big_endian ? i : size - 1 - i];
@@ -63,9 +73,13 @@ static inline uint8_t bytes_u8(struct bytes *bytes) {
 
 /* A count byte and that many value bytes. The count 0xff stands for "undefined": all bits set. */
 static inline uint64_t bytes_compressed(struct bytes *bytes, unsigned largest_size) {
-    unsigned size = bytes_u8(bytes);
-    if (LIKELY(size <= largest_size))
-        return bytes_fixed(bytes, size);
+    unsigned size = bytes->roomy ? *bytes->next++ : bytes_u8(bytes);
+    if (LIKELY(size <= largest_size)) {
+        if (!bytes->roomy)
+            return bytes_fixed(bytes, size);
+        bytes->next += size;
+        return load_low_bytes(bytes->next - size, size);
+    }
     if (size == 0xff)
         return UINT64_MAX >> (64 - 8 * largest_size);
     bytes->fault = BYTES_MALFORMED;
@@ -87,7 +101,7 @@ static inline struct bytes bytes_payload(struct bytes *bytes) {
         size = bytes_fixed(bytes, 8);
     const uint8_t *start = bytes_skip(bytes, size);
     return (struct bytes){start ? start : bytes->next, bytes->next, bytes->loadable_end,
-                          bytes->big_endian, BYTES_SOUND};
+                          bytes->big_endian,           false,       BYTES_SOUND};
 }
 
 enum { CHUNK_HEADER_SIZE = 18 };
@@ -108,11 +122,13 @@ static inline struct chunk chunk_open(const uint8_t *file, size_t size, size_t s
     enum { LITTLE_ENDIAN_MARK = 0x42, BIG_ENDIAN_MARK = 0x23 };
     struct bytes bytes = {.next = file + start,
                           .end = file + SMALLER(size, start + chunk_size),
-                          .loadable_end = file + size};
+                          .loadable_end = file};
     uint8_t mark = bytes_u8(&bytes);
     uint8_t order = bytes_u8(&bytes);
     bytes.big_endian = order == BIG_ENDIAN_MARK;
 
+    if (!bytes.big_endian && size > 9)
+        bytes.loadable_end = file + size - 9;
     uint64_t first = bytes_fixed(&bytes, 8);
     uint64_t last = bytes_fixed(&bytes, 8);
     if (!bytes_failed(&bytes) &&

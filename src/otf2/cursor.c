@@ -1,10 +1,6 @@
 #include "otf2/cursor.h"
 
-#include "otf2/layouts.h"
-
-enum { TIMESTAMP_SIZE = 9, PREFETCH_DISTANCE = 1024 };
-/* A timestamp, and a record whose length fits in one byte. */
-enum { LONGEST_PLAIN_EVENT = TIMESTAMP_SIZE + 2 + 254 };
+#include "otf2/plain.h"
 
 int cursor_open(struct cursor *cursor, const struct archive *archive, uint32_t lane) {
     *cursor = (struct cursor){.translation = translation_of(archive, lane), .from_start = true};
@@ -20,6 +16,7 @@ void cursor_seek(struct cursor *cursor, size_t offset, ticks time) {
     cursor->state = CURSOR_READING;
     cursor->offset = offset;
     cursor->time = time;
+    cursor->steady.until = 0;
     cursor->from_start = false;
 }
 
@@ -36,75 +33,15 @@ void cursor_reject(struct cursor *cursor, struct batch *batch, const struct even
     batch->count = kept;
 }
 
-/* The size of a record that starts with its id and one length or count byte, else 0. */
-static inline size_t plain_record_size(const uint8_t *record) {
-    const struct layout *layout = &layouts[record[0]];
-    unsigned largest = !layout->bare ? 254 : layout->fields[0] == FIELD_C64 ? 8 : 4;
-    return record[0] >= RECORD_FIRST_EVENT && record[1] <= largest ? 2 + (size_t)record[1] : 0;
-}
-
-/* The size of an enter or leave whose region id takes at most two bytes, else 0. Branching on the
- * count byte, and not adding it, lets the processor run ahead to the next event. */
-static inline size_t short_call_size(const uint8_t *record, uint32_t *local) {
-    if (LIKELY(record[1] == 1)) {
-        *local = record[2];
-        return 3;
-    }
-    if (record[1] == 2) {
-        *local = record[2] | (uint32_t)record[3] << 8;
-        return 4;
-    }
-    *local = 0;
-    return record[1] == 0 ? 2 : 0;
-}
-
-/* Nearly all of the time of opening a trace is spent here. Decodes events of the usual shape, and
- * stops before anything else, for read_any_event to deal with. */
-NEVER_INLINE static void read_plain_events(struct cursor *cursor, struct bytes *records,
-                                           struct batch *batch) {
-    if (records->big_endian || bytes_left(records) <= LONGEST_PLAIN_EVENT)
-        return;
-    const uint8_t *const chunk = batch->chunk.next;
-    const uint8_t *const safe_end = records->end - LONGEST_PLAIN_EVENT;
-    const index_array regions = cursor->translation->tables[ID_REGION]->regions;
-    const struct clock_piece clock = cursor->clock;
-    const uint8_t *next = records->next;
-    struct event *event = &batch->events[batch->count];
-    ticks time = cursor->time;
-
-    for (; event < batch->events + BATCH_SIZE && next < safe_end; event++) {
-        __builtin_prefetch(next + PREFETCH_DISTANCE);
-        if (LIKELY(*next == RECORD_TIMESTAMP)) {
-            uint64_t raw = load_little_endian(next + 1);
-            ticks corrected = clock_correct(&clock, raw);
-            if (UNLIKELY(raw - clock.first > clock.last - clock.first || corrected < time ||
-                         corrected > LATEST_TIME))
-                break;
-            time = corrected;
-            next += TIMESTAMP_SIZE;
-        }
-        size_t size;
-        if (LIKELY(*next == RECORD_ENTER || *next == RECORD_LEAVE)) {
-            uint32_t local;
-            size = short_call_size(next, &local);
-            if (UNLIKELY(size == 0 || local >= regions.count))
-                break;
-            event->region = regions.items[local];
-            event->kind = (uint8_t)(*next - RECORD_ENTER + EVENT_ENTER);
-        } else {
-            size = plain_record_size(next);
-            if (UNLIKELY(size == 0))
-                break;
-            event->kind = (uint8_t)kind_of_record(*next);
-        }
-        event->time = time;
-        event->record = (uint32_t)(next - chunk);
-        event->attributes = 0;
-        next += size;
-    }
-    batch->count = (size_t)(event - batch->events);
-    records->next = next;
-    cursor->time = time;
+bool cursor_steady_from(struct cursor *cursor, uint64_t raw, ticks previous) {
+    if (raw < cursor->clock.first || raw > cursor->clock.last)
+        return false;
+    struct steady_clock steady = clock_steady_from(&cursor->clock, raw);
+    ticks time = raw + steady.shift;
+    if (time < previous || time > LATEST_TIME)
+        return false;
+    cursor->steady = steady;
+    return true;
 }
 
 static void set_time(struct cursor *cursor, uint64_t raw) {
@@ -123,8 +60,8 @@ static void read_event_record(const struct cursor *cursor, uint8_t id, struct by
     event->kind = (uint8_t)kind_of_record(id);
     if (id == RECORD_ENTER || id == RECORD_LEAVE)
         event->region = translate_region(cursor->translation, bytes_c32(records));
-    else if (layouts[id].bare)
-        bytes_compressed(records, layouts[id].fields[0] == FIELD_C64 ? 8 : 4);
+    else if (layouts[id].bare_size)
+        bytes_compressed(records, layouts[id].bare_size);
     else
         bytes_payload(records);
 }
@@ -159,53 +96,88 @@ static uint8_t read_any_event(struct cursor *cursor, struct bytes *records, stru
 
 /* Acts on the end of a chunk or of the file. Zeroed or overwritten bytes can look like either, but
  * then the header's count of events is not met. */
-static void pass_mark(struct cursor *cursor, uint8_t mark, const struct chunk *chunk,
-                      size_t next_chunk) {
-    if (cursor->from_start && cursor->events < chunk->last_event)
+static void pass_mark(struct cursor *cursor, uint8_t mark, const struct batch *batch) {
+    size_t chunk_size = cursor->translation->archive->anchor.event_chunk_size;
+    if (cursor->from_start && cursor->events < cursor->chunk.last_event)
         cursor->state = CURSOR_CORRUPT;
     else if (mark == MARK_END_OF_FILE)
         cursor->state = CURSOR_FINISHED;
     else
-        cursor->offset = next_chunk;
+        cursor->offset = (size_t)(batch->chunk.next - cursor->file.data) + chunk_size;
 }
 
-static void read_from_chunk(struct cursor *cursor, struct batch *batch) {
+bool cursor_read_event(struct cursor *cursor, struct batch *batch) {
+    if (batch->count == BATCH_SIZE || cursor->state != CURSOR_READING)
+        return false;
+    struct bytes *records = &cursor->chunk.records;
+    uint8_t id = bytes_failed(records) ? MARK_END_OF_FILE : read_any_event(cursor, records, batch);
+    if (bytes_failed(records)) {
+        bool cut = records->fault == BYTES_EXHAUSTED &&
+                   records->end == cursor->file.data + cursor->file.size;
+        cursor->state = cut ? CURSOR_CUT : CURSOR_CORRUPT;
+        return false;
+    }
+    if (id < RECORD_FIRST_EVENT) {
+        pass_mark(cursor, id, batch);
+        return false;
+    }
+    cursor->events++;
+    cursor->offset = (size_t)(records->next - cursor->file.data);
+    return true;
+}
+
+static void open_chunk(struct cursor *cursor, struct batch *batch) {
     const struct mapped_file *file = &cursor->file;
     size_t chunk_size = cursor->translation->archive->anchor.event_chunk_size;
     size_t start = cursor->offset - cursor->offset % chunk_size;
-    struct chunk chunk = chunk_open(file->data, file->size, start, chunk_size);
-    struct bytes *records = &chunk.records;
-    batch->chunk = *records;
+    cursor->chunk = chunk_open(file->data, file->size, start, chunk_size);
+    batch->chunk = cursor->chunk.records;
     batch->chunk.next = file->data + start;
     if (cursor->offset > start)
-        records->next = file->data + cursor->offset;
+        cursor->chunk.records.next = file->data + cursor->offset;
+}
 
-    uint8_t id = RECORD_FIRST_EVENT;
-    while (batch->count < BATCH_SIZE && id >= RECORD_FIRST_EVENT && !bytes_failed(records)) {
-        read_plain_events(cursor, records, batch);
-        cursor->offset = (size_t)(records->next - file->data);
-        if (batch->count < BATCH_SIZE)
-            id = read_any_event(cursor, records, batch);
+bool cursor_begin_batch(struct cursor *cursor, struct batch *batch) {
+    batch->translation = cursor->translation;
+    batch->count = 0;
+    while (cursor->state == CURSOR_READING) {
+        if (cursor->offset >= cursor->file.size) {
+            cursor->state = CURSOR_CUT;
+            break;
+        }
+        open_chunk(cursor, batch);
+        if (cursor_read_event(cursor, batch))
+            return true;
     }
-    cursor->events += batch->count;
-    if (bytes_failed(records)) {
-        bool cut = records->fault == BYTES_EXHAUSTED && records->end == file->data + file->size;
-        cursor->state = cut ? CURSOR_CUT : CURSOR_CORRUPT;
-    } else if (id < RECORD_FIRST_EVENT) {
-        pass_mark(cursor, id, &chunk, start + chunk_size);
-    } else {
-        cursor->offset = (size_t)(records->next - file->data);
+    return false;
+}
+
+NEVER_INLINE static void read_plain_events(struct cursor *cursor, struct batch *restrict batch) {
+    struct plain_run run = plain_begin(cursor, batch);
+    for (struct event *event = &batch->events[batch->count];
+         run.events_left > 0 && plain_take_time(&run); event++) {
+        if (LIKELY((plain_head(&run) | 1) == SHORT_LEAVE)) {
+            event->region = plain_short_region(&run);
+            plain_fill_event(&run, batch, (uint8_t)(*run.next - RECORD_ENTER + EVENT_ENTER), event);
+            plain_pass(&run, SHORT_CALL_SIZE);
+            continue;
+        }
+        uint8_t id = *run.next;
+        bool is_call = id == RECORD_ENTER || id == RECORD_LEAVE;
+        size_t size = is_call ? plain_call(&run, &event->region) : plain_other(&run);
+        if (UNLIKELY(size == 0))
+            break;
+        plain_fill_event(&run, batch, layouts[id].kind, event);
+        plain_pass(&run, size);
     }
+    plain_end(cursor, batch, &run);
 }
 
 bool cursor_read(struct cursor *cursor, struct batch *batch) {
-    batch->translation = cursor->translation;
-    batch->count = 0;
-    while (batch->count == 0 && cursor->state == CURSOR_READING) {
-        if (cursor->offset >= cursor->file.size)
-            cursor->state = CURSOR_CUT;
-        else
-            read_from_chunk(cursor, batch);
-    }
-    return batch->count > 0;
+    if (!cursor_begin_batch(cursor, batch))
+        return false;
+    do
+        read_plain_events(cursor, batch);
+    while (cursor_read_event(cursor, batch));
+    return true;
 }

@@ -26,11 +26,13 @@ struct cursor {
     const struct translation *translation;
     struct mapped_file file;
     enum cursor_state state;
-    size_t offset; /* Just past the last event; after damage, where that is. */
-    ticks time;    /* Corrected by the clock offsets, and never decreasing. */
+    struct chunk chunk; /* Of the batch being read. */
+    size_t offset;      /* Just past the last event; after damage, where that is. */
+    ticks time;         /* Corrected by the clock offsets, and never decreasing. */
     struct clock_piece clock;
-    uint64_t events; /* Read so far. */
-    bool from_start; /* Then `events` can be checked against the chunks' headers. */
+    struct steady_clock steady; /* Holds from `time` on. */
+    uint64_t events;            /* Read so far. */
+    bool from_start;            /* Then `events` can be checked against the chunks' headers. */
     uint64_t backward_steps;
     ticks first_backward_step;
 };
@@ -45,6 +47,15 @@ void cursor_seek(struct cursor *cursor, size_t offset, ticks time);
 /* Returns false when no event is left; `state` then says why. Reading from the same offset always
  * gives the same batch. */
 bool cursor_read(struct cursor *cursor, struct batch *batch);
+
+/* The steps of cursor_read, for a caller that runs otf2/plain.h between them. Each adds one event
+ * to the batch; the second returns false when the batch is complete. */
+bool cursor_begin_batch(struct cursor *cursor, struct batch *batch);
+bool cursor_read_event(struct cursor *cursor, struct batch *batch);
+
+/* Sets `steady` to hold from a raw time on. Returns false if that is not after `previous`, or is
+ * otherwise unusual. */
+bool cursor_steady_from(struct cursor *cursor, uint64_t raw, ticks previous);
 
 /* Declares an event of the latest batch corrupt: the batch, and the lane, end before it. */
 void cursor_reject(struct cursor *cursor, struct batch *batch, const struct event *event);

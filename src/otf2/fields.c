@@ -9,8 +9,10 @@ static bool is_null_peer(uint32_t peer) {
 
 static inline uint32_t read_communicator(struct bytes *payload,
                                          const struct translation *translation) {
-    uint32_t id = (uint32_t)translate_id(translation, ID_COMMUNICATOR, bytes_c32(payload));
-    return map_index(&translation->archive->communicator_by_id, id);
+    const index_array *known = &translation->tables[ID_COMMUNICATOR]->communicators;
+    uint32_t local = bytes_c32(payload);
+    return LIKELY(local < known->count) ? known->items[local]
+                                        : translate_communicator(translation, local);
 }
 
 static inline void read_envelope(struct bytes *payload, const struct translation *translation,
@@ -23,9 +25,8 @@ static inline void read_envelope(struct bytes *payload, const struct translation
                                       translation->lane, peer);
 }
 
-INLINE_CALLS bool read_message(const struct batch *batch, const struct event *event,
-                               struct message_event *message) {
-    struct bytes payload = event_payload(batch, event);
+static inline bool read_message_from(struct bytes payload, const struct batch *batch,
+                                     const struct event *event, struct message_event *message) {
     message->kind = event->kind;
     message->time = event->time;
     message->lane = batch->translation->lane;
@@ -56,6 +57,32 @@ INLINE_CALLS bool read_message(const struct batch *batch, const struct event *ev
     return !bytes_failed(&payload);
 }
 
+NEVER_INLINE bool read_message(const struct batch *batch, const struct event *event,
+                               struct message_event *message) {
+    return read_message_from(event_payload(batch, event), batch, event, message);
+}
+
+INLINE_CALLS size_t read_messages(const struct batch *batch, const struct event *events,
+                                  size_t count, struct message_event *restrict messages) {
+    const struct event *event = events;
+    for (; event < events + count && event_is_message(event->kind); event++, messages++) {
+        bool sound = LIKELY(event_is_roomy(batch, event))
+                         ? read_message_from(roomy_payload(batch, event), batch, event, messages)
+                         : read_message(batch, event, messages);
+        if (!sound)
+            break;
+    }
+    return (size_t)(event - events);
+}
+
+INLINE_CALLS bool read_collective_communicator(const struct batch *batch, const struct event *event,
+                                               uint32_t *communicator) {
+    struct bytes payload = event_payload(batch, event);
+    bytes_u8(&payload);
+    *communicator = read_communicator(&payload, batch->translation);
+    return !bytes_failed(&payload);
+}
+
 static const char *operation_name(uint8_t operation) {
     static const char *const names[] = {"barrier",
                                         "broadcast",
@@ -83,8 +110,8 @@ static const char *operation_name(uint8_t operation) {
     return operation < COUNT_OF(names) ? names[operation] : "collective";
 }
 
-INLINE_CALLS bool read_collective(const struct batch *batch, const struct event *event,
-                                  struct collective_event *collective) {
+bool read_collective(const struct batch *batch, const struct event *event,
+                     struct collective_event *collective) {
     const struct translation *translation = batch->translation;
     struct bytes payload = event_payload(batch, event);
     collective->operation = operation_name(bytes_u8(&payload));

@@ -7,6 +7,11 @@
 
 bool read_message(const struct batch *batch, const struct event *event,
                   struct message_event *message);
+/* Reads events for as long as they are sound messages, and returns how many were. */
+size_t read_messages(const struct batch *batch, const struct event *events, size_t count,
+                     struct message_event *messages);
+bool read_collective_communicator(const struct batch *batch, const struct event *event,
+                                  uint32_t *communicator);
 bool read_collective(const struct batch *batch, const struct event *event,
                      struct collective_event *collective);
 

@@ -31,9 +31,9 @@ enum field_type {
 };
 
 struct layout {
-    const char *name; /* NULL for a record from a later version. */
-    uint8_t kind;     /* An enum event_kind. */
-    bool bare;        /* One compressed number with no length before it. */
+    const char *name;  /* NULL for a record from a later version. */
+    uint8_t kind;      /* An enum event_kind. */
+    uint8_t bare_size; /* 4 or 8 if it is one compressed number with no length before it, else 0. */
     uint8_t fields[LAYOUT_MAX_FIELDS + 1];
 };
 
@@ -47,11 +47,28 @@ static inline uint8_t event_record_id(const struct batch *batch, const struct ev
     return batch->chunk.next[event->record];
 }
 
+/* Whether a record has a one-byte length, and all that its fields can take up is loadable. */
+static inline bool event_is_roomy(const struct batch *batch, const struct event *event) {
+    enum { LONGEST_FIELDS = 2 + 9 * LAYOUT_MAX_FIELDS, LONGEST_PAYLOAD = 254 };
+    const uint8_t *record = batch->chunk.next + event->record;
+    return batch->chunk.loadable_end - record > LONGEST_FIELDS + LONGEST_PAYLOAD &&
+           record[1] <= LONGEST_PAYLOAD;
+}
+
+/* The same as event_payload, for such a record, and much faster to read compressed numbers from.
+ * A bare record's count byte gives its length as well as a length would. */
+static inline struct bytes roomy_payload(const struct batch *batch, const struct event *event) {
+    const uint8_t *record = batch->chunk.next + event->record;
+    return (struct bytes){.next = record + (layouts[*record].bare_size ? 1 : 2),
+                          .end = record + 2 + record[1],
+                          .roomy = true};
+}
+
 /* The bytes of an event's fields. */
 static inline struct bytes event_payload(const struct batch *batch, const struct event *event) {
     struct bytes rest = batch->chunk;
     rest.next += event->record + 1;
-    return layouts[event_record_id(batch, event)].bare ? rest : bytes_payload(&rest);
+    return layouts[event_record_id(batch, event)].bare_size ? rest : bytes_payload(&rest);
 }
 
 #endif

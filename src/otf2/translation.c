@@ -8,8 +8,6 @@
 #include <unistd.h>
 
 enum { RECORD_MAPPING_TABLE = 5, RECORD_CLOCK_OFFSET = 6 };
-/* How many ids beyond the number of regions get an entry in a table that is not dense. */
-enum { SPARE_REGION_IDS = 256 };
 
 struct translations {
     pthread_mutex_t lock;
@@ -31,15 +29,27 @@ uint32_t translate_region(const struct translation *translation, uint32_t local)
 
 static void resolve_regions(const struct archive *archive, struct id_table *table, size_t count) {
     struct translation alone = {.archive = archive, .tables[ID_REGION] = table};
-    for (uint32_t local = 0; local < count; local++)
+    for (uint32_t local = 0; local < count + LOW_REGION_IDS; local++)
         array_push(&table->regions, translate_region(&alone, local));
+}
+
+uint32_t translate_communicator(const struct translation *translation, uint32_t local) {
+    return map_index(&translation->archive->communicator_by_id,
+                     (uint32_t)translate_id(translation, ID_COMMUNICATOR, local));
+}
+
+static void resolve_communicators(const struct archive *archive, struct id_table *table,
+                                  size_t count) {
+    struct translation alone = {.archive = archive, .tables[ID_COMMUNICATOR] = table};
+    for (uint32_t local = 0; local < count; local++)
+        array_push(&table->communicators, translate_communicator(&alone, local));
 }
 
 struct translations *translations_new(const struct archive *archive) {
     struct translations *translations = memory_new(1, sizeof *translations);
     pthread_mutex_init(&translations->lock, NULL);
-    resolve_regions(archive, &translations->identity,
-                    archive->catalog.regions.count + SPARE_REGION_IDS);
+    resolve_regions(archive, &translations->identity, archive->catalog.regions.count);
+    resolve_communicators(archive, &translations->identity, archive->catalog.communicators.count);
     translations->lane_count = archive->definitions.lanes.count;
     translations->lanes = memory_new(translations->lane_count, sizeof *translations->lanes);
     for (uint32_t lane = 0; lane < translations->lane_count; lane++) {
@@ -53,6 +63,7 @@ struct translations *translations_new(const struct archive *archive) {
 static void table_clear(struct id_table *table) {
     array_free(&table->dense);
     array_free(&table->regions);
+    array_free(&table->communicators);
     array_free(&table->encoded);
     map_free(&table->sparse);
 }
@@ -97,7 +108,9 @@ static bool decode_table(const struct archive *archive, struct bytes payload,
     if (bytes_failed(&payload) || sparse > 1)
         return false;
     if (type == ID_REGION)
-        resolve_regions(archive, table, sparse ? 2 * count + SPARE_REGION_IDS : count);
+        resolve_regions(archive, table, sparse ? 2 * count : count);
+    if (type == ID_COMMUNICATOR)
+        resolve_communicators(archive, table, count);
     return true;
 }
 
@@ -214,7 +227,8 @@ enum translation_state translation_load(const struct archive *archive, uint32_t 
 struct clock_piece clock_piece_at(const struct translation *translation, uint64_t raw) {
     const struct clock_offset *offsets = translation->offsets.items;
     if (translation->offsets.count < 2)
-        return (struct clock_piece){.last = UINT64_MAX}; /* libotf2 ignores a single offset. */
+        return (struct clock_piece){
+            .last = UINT64_MAX, .ticks_per_step = INFINITY}; /* libotf2 ignores a single offset. */
     size_t last_piece = translation->offsets.count - 2;
     size_t piece = 0;
     for (size_t high = last_piece; piece < high;) {
@@ -226,12 +240,14 @@ struct clock_piece clock_piece_at(const struct translation *translation, uint64_
     }
     const struct clock_offset *from = &offsets[piece];
     const struct clock_offset *to = from + 1;
+    double slope = (double)(int64_t)(to->offset - from->offset) / (double)(to->time - from->time);
     /* The outer pieces are extrapolated. */
     return (struct clock_piece){
         .first = piece == 0 ? 0 : from->time + 1,
         .last = piece == last_piece ? UINT64_MAX : to->time,
         .origin = from->time,
         .offset = from->offset,
-        .slope = (double)(int64_t)(to->offset - from->offset) / (double)(to->time - from->time),
+        .slope = slope,
+        .ticks_per_step = slope == 0 ? INFINITY : 1 / fabs(slope),
     };
 }

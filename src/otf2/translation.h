@@ -26,11 +26,15 @@ enum id_type {
     ID_TYPES
 };
 
+/* Every region table has our region for ids below this, so that one-byte ids need no check. */
+enum { LOW_REGION_IDS = 256 };
+
 /* Lanes with equal tables share one. */
 struct id_table {
     ARRAY(uint64_t) dense;
     struct map sparse;
-    index_array regions; /* In a region table: our region for each low local id. */
+    index_array regions;       /* In a region table: our region for each low local id. */
+    index_array communicators; /* The same in a communicator table; NONE if undefined. */
     byte_array encoded;
 };
 
@@ -75,6 +79,9 @@ static inline uint64_t translate_id(const struct translation *translation, enum 
 /* Our region for a local id, or REGION_UNDEFINED. */
 uint32_t translate_region(const struct translation *translation, uint32_t local);
 
+/* Our communicator for a local id, or NONE. */
+uint32_t translate_communicator(const struct translation *translation, uint32_t local);
+
 /* The straight piece of a lane's clock correction that serves raw times from `first` to `last`. */
 struct clock_piece {
     uint64_t first;
@@ -82,6 +89,7 @@ struct clock_piece {
     uint64_t origin;
     uint64_t offset;
     double slope;
+    double ticks_per_step; /* 1 / |slope| */
 };
 
 struct clock_piece clock_piece_at(const struct translation *translation, uint64_t raw);
@@ -90,6 +98,27 @@ struct clock_piece clock_piece_at(const struct translation *translation, uint64_
 static inline ticks clock_correct(const struct clock_piece *piece, uint64_t raw) {
     double distance = (double)(int64_t)(raw - piece->origin);
     return raw + piece->offset + (uint64_t)llrint(piece->slope * distance);
+}
+
+/* Clocks drift by millionths, so the correction stays the same for thousands of events on end.
+ * Until the corrected time `until`, correcting is adding `shift`. */
+struct steady_clock {
+    uint64_t shift;
+    ticks until;
+};
+
+static inline struct steady_clock clock_steady_from(const struct clock_piece *piece, uint64_t raw) {
+    /* With a drift below the first, the second is far more than rounding can ever move it. */
+    const double largest_drift = 1e11;
+    const double margin = 0.001;
+    ticks time = clock_correct(piece, raw);
+    double drift = piece->slope * (double)(int64_t)(raw - piece->origin);
+    double past_step = drift - (double)(int64_t)(time - raw - piece->offset);
+    double to_next_step = 0.5 - margin - (piece->slope < 0 ? -past_step : past_step);
+    double length = fabs(drift) < largest_drift ? to_next_step * piece->ticks_per_step : 0;
+    uint64_t room = SMALLER(piece->last - raw, UINT64_MAX - time);
+    uint64_t steady = (uint64_t)(int64_t)CLAMP(length, 0, 0x1p52);
+    return (struct steady_clock){time - raw, time + SMALLER(steady, room)};
 }
 
 #endif

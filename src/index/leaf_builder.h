@@ -1,0 +1,35 @@
+/* Follows a lane's calls through its events, batch by batch, and makes a leaf of each batch. */
+#ifndef TVIEW_INDEX_LEAF_BUILDER_H
+#define TVIEW_INDEX_LEAF_BUILDER_H
+
+#include "index/tree_writer.h"
+#include "index/walker.h"
+
+/* Start zeroed, and set the walker's paths. One builder serves many lanes in turn. */
+struct leaf_builder {
+    struct walker walker;
+    struct tree_writer writer;
+    anomaly_list *anomalies;
+    struct stack stack;
+    ticks time;
+    bool leaf_is_open;
+    struct leaf leaf;
+    ARRAY(struct path_slot *) touched; /* The paths that have been the stack in the open node. */
+    ARRAY(struct total) totals;
+
+    /* After each leaf: its messages and collectives, among others. The batch holds only their
+     * chunk. */
+    struct batch batch;
+    struct event aside[BATCH_SIZE];
+    size_t aside_count;
+    enum step_result result;
+};
+
+void leaves_begin(struct leaf_builder *builder, struct tree *tree, anomaly_list *anomalies);
+/* Returns false when the lane has no more events. `result` says if the builder is what ended it. */
+bool leaves_add(struct leaf_builder *builder, struct cursor *cursor);
+/* Calls that are still open end with the lane's last event. */
+void leaves_finish(struct leaf_builder *builder, const struct cursor *cursor);
+void leaf_builder_free(struct leaf_builder *builder);
+
+#endif

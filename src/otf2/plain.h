@@ -1,0 +1,123 @@
+/* The decoder's fast path, for events of the usual shape: little-endian, no attributes, a short
+ * record, far from the chunk's end. Nearly all of the time of opening a trace is spent here, so it
+ * is inline: the index runs it inside its own loop. Whatever it declines is for cursor_read_event.
+ */
+#ifndef TVIEW_OTF2_PLAIN_H
+#define TVIEW_OTF2_PLAIN_H
+
+#include "otf2/layouts.h"
+
+enum { TIMESTAMP_SIZE = 9, PREFETCH_DISTANCE = 1024 };
+/* A timestamp, and a record whose length fits in one byte. */
+enum { LONGEST_PLAIN_EVENT = TIMESTAMP_SIZE + 2 + 254 };
+
+/* A copy of the cursor's state that can live in registers. */
+struct plain_run {
+    const uint8_t *next;
+    size_t events_left; /* So many fit the batch, and lie within the chunk whatever they are. */
+    ticks time;
+    struct cursor *cursor;
+    struct steady_clock steady;
+    const uint32_t *regions; /* At least LOW_REGION_IDS. */
+    size_t region_count;
+};
+
+static inline size_t plain_events_at_hand(const struct cursor *cursor, const struct batch *batch) {
+    const struct bytes *records = &cursor->chunk.records;
+    return records->big_endian
+               ? 0
+               : SMALLER(BATCH_SIZE - batch->count, bytes_left(records) / LONGEST_PLAIN_EVENT);
+}
+
+static inline struct plain_run plain_begin(struct cursor *cursor, const struct batch *batch) {
+    const index_array *regions = &cursor->translation->tables[ID_REGION]->regions;
+    return (struct plain_run){cursor->chunk.records.next,
+                              plain_events_at_hand(cursor, batch),
+                              cursor->time,
+                              cursor,
+                              cursor->steady,
+                              regions->items,
+                              regions->count};
+}
+
+/* Counts the events taken into the batch, whether or not they were stored there. */
+static inline void plain_end(struct cursor *cursor, struct batch *batch,
+                             const struct plain_run *run) {
+    size_t taken = plain_events_at_hand(cursor, batch) - run->events_left;
+    batch->count += taken;
+    cursor->events += taken;
+    cursor->chunk.records.next = run->next;
+    cursor->offset = (size_t)(run->next - cursor->file.data);
+    cursor->time = run->time;
+}
+
+/* Takes the next event's timestamp, if it has one. Returns false if that is not plain. */
+static inline bool plain_take_time(struct plain_run *run) {
+    __builtin_prefetch(run->next + PREFETCH_DISTANCE);
+    if (UNLIKELY(*run->next != RECORD_TIMESTAMP))
+        return true;
+    uint64_t raw = load_little_endian(run->next + 1);
+    ticks time = raw + run->steady.shift;
+    if (UNLIKELY(time < run->time || time >= run->steady.until)) {
+        if (!cursor_steady_from(run->cursor, raw, run->time))
+            return false;
+        run->steady = run->cursor->steady;
+        time = raw + run->steady.shift;
+    }
+    run->time = time;
+    run->next += TIMESTAMP_SIZE;
+    return true;
+}
+
+/* The next record's id and the byte after it, to be compared with one of these. */
+enum {
+    SHORT_ENTER = RECORD_ENTER | 1 << 8,
+    SHORT_LEAVE = RECORD_LEAVE | 1 << 8,
+    SHORT_CALL_SIZE = 3
+};
+
+static inline unsigned plain_head(const struct plain_run *run) {
+    return run->next[0] | (unsigned)run->next[1] << 8;
+}
+
+static inline uint32_t plain_short_region(const struct plain_run *run) {
+    return run->regions[run->next[2]];
+}
+
+/* The size of the enter or leave that comes next, or 0 if it is not plain. Branching on the count
+ * byte, and not adding it, lets the processor run ahead to the next event. */
+static inline size_t plain_call(const struct plain_run *run, uint32_t *region) {
+    const uint8_t *record = run->next;
+    if (LIKELY(record[1] == 1)) {
+        *region = plain_short_region(run);
+        return SHORT_CALL_SIZE;
+    }
+    uint32_t local = record[1] == 2 ? record[2] | (uint32_t)record[3] << 8 : 0;
+    if (record[1] > 2 || local >= run->region_count)
+        return 0;
+    *region = run->regions[local];
+    return 2 + (size_t)record[1];
+}
+
+/* The size of any other record that comes next, or 0 if it is not plain. */
+static inline size_t plain_other(const struct plain_run *run) {
+    const uint8_t *record = run->next;
+    const struct layout *layout = &layouts[record[0]];
+    unsigned largest = layout->bare_size ? layout->bare_size : 254;
+    return layout->name && record[1] <= largest ? 2 + (size_t)record[1] : 0;
+}
+
+static inline void plain_fill_event(const struct plain_run *run, const struct batch *batch,
+                                    uint8_t kind, struct event *event) {
+    event->time = run->time;
+    event->record = (uint32_t)(run->next - batch->chunk.next);
+    event->attributes = 0;
+    event->kind = kind;
+}
+
+static inline void plain_pass(struct plain_run *run, size_t size) {
+    run->next += size;
+    run->events_left--;
+}
+
+#endif
