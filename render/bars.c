@@ -65,7 +65,6 @@ enum layer { BOXES, NAMES };
 
 static void draw_runs(const struct band_painter *painter, enum layer layer) {
     const struct timeline *timeline = painter->timeline;
-    const struct surface *surface = &painter->display->surface;
     for (uint32_t first = 0, end; first < timeline->layout.bins.count; first = end) {
         end = end_of_run(painter, first);
         const struct column *column = &painter->columns[first];
@@ -78,9 +77,10 @@ static void draw_runs(const struct band_painter *painter, enum layer layer) {
             display_add(painter->display, ITEM_BOX, area, paint);
             continue;
         }
-        bool meets_other_call = first > 0 && column[-1].region != NONE && (column[-1].region != column->region || parts_calls(painter, first));
- if (meets_other_call && area.width > NARROWEST_CALL &&
-            area.height >= surface->line_height / 2 + 1)
+        bool meets_other_call =
+            first > 0 && column[-1].region != NONE &&
+            (column[-1].region != column->region || parts_calls(painter, first));
+        if (meets_other_call && area.width > NARROWEST_CALL)
             display_add(painter->display, ITEM_EDGE, area, paint)->on_paint = true;
         draw_name(painter, area, timeline->trace->definitions->regions.items[column->region].name,
                   paint);
@@ -151,7 +151,8 @@ void draw_bars(const struct timeline *timeline, struct display *display) {
             draw_lane_end(&painter, row);
         draw_runs(&painter, BOXES);
         draw_hits(&painter);
-        draw_runs(&painter, NAMES);
+        if (2 * band->height > layout->surface.line_height)
+            draw_runs(&painter, NAMES);
         painter.columns += layout->bins.count;
     }
 }

@@ -44,9 +44,14 @@ struct draft_cell *canvas_put(struct canvas *canvas, int column, int row, uint32
 
 static void draw_box(struct canvas *canvas, const struct item *item) {
     const struct area *area = &item->area;
-    for (int y = area->y; y < area->y + area->height; y++)
-        for (int x = area->x; x < area->x + area->width; x++)
-            canvas_put(canvas, x, y / 2, 0, item->paint)->halves[y & 1] = item->paint;
+    for (int y = area->y; y < area->y + area->height; y++) {
+        for (int x = area->x; x < area->x + area->width; x++) {
+            struct draft_cell *cell = canvas_at(canvas, x, y / 2);
+            if (cell->characters[0])
+                canvas_put(canvas, x, y / 2, 0, paint_of(ROLE_NONE));
+            cell->halves[y & 1] = item->paint;
+        }
+    }
 }
 
 static void fill_with(struct canvas *canvas, struct area area, uint32_t character,

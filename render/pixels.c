@@ -66,10 +66,16 @@ static void fill(struct image *image, struct area area, uint32_t colour) {
     int right = SMALLER(area.x + area.width, image->width);
     int bottom = SMALLER(area.y + area.height, image->height);
     const uint8_t bytes[3] = {(uint8_t)(colour >> 16), (uint8_t)(colour >> 8), (uint8_t)colour};
-    for (int y = LARGER(area.y, 0); y < bottom; y++)
-        for (int x = left; x < right; x++)
-            memcpy(image->pixels + 3 * ((size_t)y * (size_t)image->width + (size_t)x), bytes,
-                   sizeof bytes);
+    int top = LARGER(area.y, 0);
+    if (left >= right || top >= bottom)
+        return;
+    size_t stride = 3 * (size_t)image->width;
+    size_t size = 3 * (size_t)(right - left);
+    uint8_t *first_row = image->pixels + (size_t)top * stride + 3 * (size_t)left;
+    for (size_t offset = 0; offset < size; offset += sizeof bytes)
+        memcpy(first_row + offset, bytes, sizeof bytes);
+    for (size_t row = 1; row < (size_t)(bottom - top); row++)
+        memcpy(first_row + row * stride, first_row, size);
 }
 
 static void hatch(struct image *image, struct area area, uint32_t colour) {
@@ -161,15 +167,8 @@ struct image image_draw(const struct display *display, struct theme theme) {
                           memory_resize(NULL, (size_t)surface->width * (size_t)surface->height, 3)};
     fill(&image, (struct area){0, 0, image.width, image.height},
          theme_colour(theme, paint_of(ROLE_NONE)));
-    uint32_t colours[ALL_GROUPS][SHADES][2] = {{{0}}}; /* Wide traces have a million boxes. */
     array_each(item, &display->items) {
         struct area area = item->area;
-        if (item->kind == ITEM_BOX && item->paint.role == ROLE_REGION && !item->paint.custom) {
-            uint32_t *known = &colours[item->paint.group][item->paint.shade][item->paint.faded];
-            *known = *known ? *known : item_colour(theme, item);
-            fill(&image, area, *known);
-            continue;
-        }
         uint32_t colour = item_colour(theme, item);
         if (item->kind == ITEM_LEVEL) {
             int height = LARGER((int)lrintf(item->level * (float)area.height), 1);

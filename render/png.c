@@ -23,8 +23,7 @@ static void write_rows(png_structp png, png_infop info, const struct image *imag
     /* Most rows repeat the one above. Trying every filter on each would take longer than the rest.
      */
     png_set_filter(png, 0, PNG_FILTER_UP);
-    png_set_compression_level(png, 2);
-    png_set_compression_strategy(png, Z_DEFAULT_STRATEGY);
+    png_set_compression_strategy(png, Z_RLE);
     png_write_info(png, info);
     for (size_t y = 0; y < (size_t)image->height; y++)
         png_write_row(png, image->pixels + 3 * y * (size_t)image->width);

@@ -86,15 +86,21 @@ static uint32_t halfway(uint32_t a, uint32_t b) {
     return (a >> 1 & 0x7f7f7f) + (b >> 1 & 0x7f7f7f);
 }
 
-static uint32_t region_colour(struct theme theme, struct paint paint) {
-    if (paint.custom)
-        return paint.custom & 0xffffff;
+static uint32_t work_out_colour(struct theme theme, struct paint paint) {
     struct tone tone =
         theme.colourblind ? groups[paint.group].colourblind : groups[paint.group].usual;
     if (!theme.colourblind)
         tone.hue += shades[paint.shade].hue * groups[paint.group].hue_spread;
     tone.lightness += shades[paint.shade].lightness * (theme.colourblind ? 0.5 : 1);
     return channel_of(tone, 0) << 16 | channel_of(tone, 8) << 8 | channel_of(tone, 4);
+}
+
+static uint32_t region_colour(struct theme theme, struct paint paint) {
+    static _Thread_local uint32_t known[2][ALL_GROUPS][SHADES]; /* A frame asks for each cell. */
+    uint32_t *colour = &known[theme.colourblind][paint.group][paint.shade];
+    if (!*colour)
+        *colour = work_out_colour(theme, paint);
+    return paint.custom ? paint.custom & 0xffffff : *colour;
 }
 
 uint32_t theme_colour(struct theme theme, struct paint paint) {

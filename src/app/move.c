@@ -200,7 +200,7 @@ bool command_lane(struct app *app, const char *arguments, struct error *error) {
 }
 
 bool command_depth(struct app *app, const char *arguments, struct error *error) {
-    uint32_t numbers[2];
+    uint32_t numbers[2] = {0};
     if (!parse_numbers(arguments, numbers, error))
         return false;
     app->view.cursor.depth = numbers[0];
@@ -210,7 +210,7 @@ bool command_depth(struct app *app, const char *arguments, struct error *error) 
 
 bool command_rows(struct app *app, const char *arguments, struct error *error) {
     const struct rows *rows = &app->timeline->rows;
-    uint32_t numbers[2];
+    uint32_t numbers[2] = {0};
     if (!parse_numbers(arguments, numbers, error))
         return false;
     if (numbers[0] >= rows->list.count)

@@ -5,21 +5,25 @@
 #include <otf2/OTF2_GeneralDefinitions.h>
 #include <png.h>
 
+/* Never closed: with thousands of lanes, that takes several times as long as just exiting. */
+static struct trace *volatile opened;
+
 static enum status run_on_trace(const struct options *options, bool unicode) {
     struct error error;
-    struct trace *trace = trace_open(options->trace, options->threads, &error);
-    if (!trace) {
+    opened = trace_open(options->trace, options->threads, &error);
+    if (!opened) {
         complain(error.message);
         return STATUS_FAILED;
     }
-    enum status status = options->task == TASK_REPORT   ? task_report(options, trace)
-                         : options->task == TASK_EXPORT ? task_export(options, trace, unicode)
-                                                        : task_browse(options, trace, unicode);
-    trace_close(trace);
+    enum status status = options->task == TASK_REPORT   ? task_report(options, opened)
+                         : options->task == TASK_EXPORT ? task_export(options, opened, unicode)
+                                                        : task_browse(options, opened, unicode);
+    trace_stop(opened);
     return status;
 }
 
 int main(int argc, char **argv) {
+    memory_start();
     bool unicode = text_start();
     struct options options = {0};
     struct error error;

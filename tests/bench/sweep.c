@@ -1,6 +1,6 @@
 /* sweep TRACE: zooms a 200x60 true-colour viewer from the whole trace down to one tick, and prints
- * how long the frames took and how many bytes they would send. A frame is all the work from a key to
- * the bytes for the terminal, and each shows a window that no earlier frame showed. */
+ * how long the frames took and how many bytes they would send. A frame is all the work from a key
+ * to the bytes for the terminal, and each shows a window that no earlier frame showed. */
 #include "app/app.h"
 #include "base/text.h"
 #include "render/ansi.h"
@@ -8,7 +8,8 @@
 #include <string.h>
 #include <time.h>
 
-/* Sweeps start from windows of several lengths, so that no unlucky zoom falls between two halvings. */
+/* Sweeps start from windows of several lengths, so that no unlucky zoom falls between two halvings.
+ */
 static const char *const first_windows[] = {":", "5%:89%", "20%:91%", "1%:60%"};
 enum { CURSOR_STEPS = 6 };
 
@@ -83,7 +84,8 @@ int main(int argc, char **argv) {
         return 1;
     }
     trace_wait(trace, -1);
-    struct sweep sweep = {.app = app_new(trace, argv[1], (struct look){THEME_DARK, COLOURS_TRUE, false})};
+    struct sweep sweep = {
+        .app = app_new(trace, argv[1], (struct look){THEME_DARK, COLOURS_TRUE, false})};
     app_resize(sweep.app, (struct screen_size){.columns = 200, .rows = 60});
     app_catch_up(sweep.app, &error);
     for (size_t i = 0; i < COUNT_OF(first_windows); i++)
