@@ -2,7 +2,7 @@
  */
 #include "render/parts.h"
 
-enum { SHORTEST_NAME = 4, NARROWEST_CALL = 3 };
+enum { SHORTEST_NAME = 4, NARROWEST_CALL = 3, CROWD_REACH = 10 };
 
 struct band_painter {
     const struct timeline *timeline;
@@ -23,18 +23,24 @@ static bool is_faded(const struct column *column) {
     return column->busy < 0.5F;
 }
 
-/* Edges between calls of one region are drawn only where they leave bars to see. */
+/* Edges between calls of one region are drawn only where they leave bars to see. Drawing just some
+ * of a crowd would show calls that are not there. */
 static bool parts_calls(const struct band_painter *painter, uint32_t bin) {
     const struct layout *layout = &painter->timeline->layout;
-    if (!painter->columns[bin].call_begins)
+    const struct column *columns = painter->columns;
+    if (!columns[bin].call_begins)
         return false;
-    uint32_t reach =
-        layout->bins.count * NARROWEST_CALL > (uint32_t)layout->plot.width ? NARROWEST_CALL - 1 : 0;
-    for (uint32_t near = bin > reach ? bin - reach : 0;
-         near <= bin + reach && near < layout->bins.count; near++)
-        if (near != bin && painter->columns[near].call_begins &&
-            painter->columns[near].region == painter->columns[bin].region)
+    if (layout->bins.count * NARROWEST_CALL <= (uint32_t)layout->plot.width)
+        return true;
+    uint32_t previous = NONE;
+    for (uint32_t near = bin - SMALLER(bin, CROWD_REACH);
+         near <= bin + CROWD_REACH && near < layout->bins.count; near++) {
+        if (!columns[near].call_begins || columns[near].region != columns[bin].region)
+            continue;
+        if (previous != NONE && near - previous <= NARROWEST_CALL)
             return false;
+        previous = near;
+    }
     return true;
 }
 

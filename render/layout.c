@@ -2,7 +2,7 @@
 
 #include "base/text.h"
 
-enum { NARROWEST_LABEL = 13, WIDEST_LABEL = 26, MEASURED_ROWS = 300, TALLEST_TERMINAL_PITCH = 3 };
+enum { NARROWEST_LABEL = 13, WIDEST_LABEL = 26, MEASURED_ROWS = 300, WIDEST_TERMINAL_GAP = 2 };
 
 static int label_characters(const struct rows *rows, const struct definitions *definitions) {
     int widest = NARROWEST_LABEL;
@@ -93,24 +93,35 @@ static bool is_stack_row(const struct layout *layout, const struct rows *rows, s
            rows->list.items[layout->bands.items[band].first_row].kind == ROW_STACK;
 }
 
-/* Where there is room, lanes stand apart, so that message lines show between them. */
-static void place_terminal_bands(struct layout *layout, const struct rows *rows) {
+static bool starts_rank(const struct layout *layout, const struct rows *rows,
+                        const struct definitions *definitions, size_t band) {
+    uint32_t above = row_lane(rows, layout->bands.items[band - 1].first_row);
+    return rank_of(definitions, row_lane(rows, layout->bands.items[band].first_row)) !=
+           rank_of(definitions, above);
+}
+
+/* Where there is room, lanes stand apart, so that message lines show between them; where there is
+ * less, ranks do. */
+static void place_terminal_bands(struct layout *layout, const struct rows *rows,
+                                 const struct definitions *definitions) {
     int line = layout->surface.line_height;
-    int count = (int)layout->bands.count;
-    int stack_rows = 0;
-    for (int band = 0; band < count; band++)
-        stack_rows += is_stack_row(layout, rows, (size_t)band);
-    int lines = layout->plot.height / line;
-    int pitch =
-        SMALLER((lines - stack_rows) / LARGER(count - stack_rows, 1), TALLEST_TERMINAL_PITCH);
+    int spare_lines = layout->plot.height / line - (int)layout->bands.count;
+    int lane_gaps = 0;
+    int rank_gaps = 0;
+    for (size_t band = 1; band < layout->bands.count; band++) {
+        lane_gaps += !is_stack_row(layout, rows, band);
+        rank_gaps += starts_rank(layout, rows, definitions, band);
+    }
+    int lane_gap = CLAMP(spare_lines / LARGER(lane_gaps, 1), 0, WIDEST_TERMINAL_GAP);
+    int rank_gap = lane_gap == 0 && spare_lines >= rank_gaps ? 1 : lane_gap;
     int y = layout->plot.y;
-    for (int index = 0; index < count; index++) {
+    for (size_t index = 0; index < layout->bands.count; index++) {
+        if (index > 0 && !is_stack_row(layout, rows, index))
+            y += (starts_rank(layout, rows, definitions, index) ? rank_gap : lane_gap) * line;
         struct band *band = &layout->bands.items[index];
         band->y = y;
-        band->height = count > lines ? 1 : line;
+        band->height = spare_lines < 0 ? 1 : line;
         y += band->height;
-        if (count <= lines && !is_stack_row(layout, rows, (size_t)index + 1))
-            y += LARGER(pitch - 1, 0) * line;
     }
 }
 
@@ -144,7 +155,7 @@ void layout_build(struct layout *layout, const struct layout_request *request,
     choose_rows(layout, request, rows, view);
     form_bands(layout);
     if (layout->surface.is_terminal)
-        place_terminal_bands(layout, rows);
+        place_terminal_bands(layout, rows, definitions);
     else
         place_picture_bands(layout, rows);
 }

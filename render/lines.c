@@ -137,7 +137,7 @@ void timeline_highlight_message(const struct timeline *timeline, const struct me
     struct range flight = {SMALLER(message->sent, message->received),
                            LARGER(message->sent, message->received) + 1};
     if (range_overlap(flight, timeline->layout.bins.window) > 0)
-        draw_message(timeline, message, ROLE_HIT, display);
+        draw_message(timeline, message, ROLE_CHOSEN_LINE, display);
 }
 
 void timeline_tie_calls(const struct timeline *timeline, const struct call *calls, size_t count,
@@ -155,7 +155,7 @@ void timeline_tie_calls(const struct timeline *timeline, const struct call *call
     for (const struct point *knot = knots; knot < knots + layout->bands.count; knot++) {
         if (knot->x == 0)
             continue;
-        display_line(display, previous ? *previous : *knot, *knot, END_DOT, ROLE_HIT);
+        display_line(display, previous ? *previous : *knot, *knot, END_DOT, ROLE_CHOSEN_LINE);
         previous = knot;
     }
     free(knots);

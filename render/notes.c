@@ -58,10 +58,10 @@ void draw_notes(const struct timeline *timeline, const struct view *view, struct
         return;
     if (timeline->markers.count > 0)
         draw_markers(timeline, display);
+    if (view->has_ruler)
+        draw_ruler(timeline, view, display);
     for (uint32_t mark = 0; mark < view->mark_count; mark++)
         if (range_holds(layout->bins.window, view->marks[mark]))
             draw_flag(layout, view->marks[mark], UINT64_MAX, format_integer(mark + 1).text,
                       ROLE_ACCENT, display);
-    if (view->has_ruler)
-        draw_ruler(timeline, view, display);
 }

@@ -20,7 +20,8 @@ static const struct {
     [ROLE_LANE] = {0x23262d, 0xf1f2f5, -1, -1, 0},
     [ROLE_ACCENT] = {0x5fd7ff, 0x005faf, CYAN, BLUE, '='},
     [ROLE_WARNING] = {0xffaf5f, 0xb34700, YELLOW, RED, '!'},
-    [ROLE_HIT] = {0xffff5f, 0xffd000, BRIGHT + YELLOW, BRIGHT + YELLOW, '*'},
+    [ROLE_HIT] = {0xffffff, 0x101216, BRIGHT + WHITE, BLACK, '*'}, /* Every hue is some group's. */
+    [ROLE_CHOSEN_LINE] = {0xffff5f, 0x0050ff, BRIGHT + YELLOW, BRIGHT + BLUE, 0},
     [ROLE_MESSAGE] = {0xffffff, 0x101216, BRIGHT + WHITE, BLACK, 0},
     [ROLE_DENSITY] = {0x8d99b3, 0x6b7894, -1, -1, 0},
     [ROLE_MISSING] = {0x6c7280, 0xa8adb8, -1, -1, '?'},

@@ -15,6 +15,7 @@ enum role {
     ROLE_WARNING,
     ROLE_HIT,
     ROLE_MESSAGE,
+    ROLE_CHOSEN_LINE,
     ROLE_DENSITY,
     ROLE_MISSING,
     ROLE_REGION,

@@ -125,5 +125,6 @@ void timeline_draw_cursor(const struct timeline *timeline, const struct view *vi
         return;
     int x = layout_x_of_instant(layout, view->cursor.time);
     display_add(display, ITEM_CURSOR, (struct area){x, y, 1, line}, paint_of(ROLE_TEXT));
-    display_text(display, x, layout->axis_y, 1, "▼", paint_of(ROLE_ACCENT));
+    display_add(display, ITEM_CURSOR, (struct area){x, layout->axis_y, 1, line},
+                paint_of(ROLE_NONE));
 }
