@@ -30,7 +30,7 @@ struct archive *archive_open(const char *path, struct error *error) {
     }
     interpret_catalog(archive);
     archive->translations = translations_new(archive);
-    archive->mappings = mappings_new(archive->definitions.lanes.count);
+    archive->mappings = mappings_new(archive->definitions.lanes.count, mappings_default_limit());
     return archive;
 }
 

@@ -29,14 +29,18 @@ struct mappings {
     struct mapping *lanes;
 };
 
-struct mappings *mappings_new(size_t lane_count) {
+size_t mappings_default_limit(void) {
+    struct rlimit address_space = {RLIM_INFINITY, RLIM_INFINITY};
+    getrlimit(RLIMIT_AS, &address_space);
+    return address_space.rlim_cur / 4;
+}
+
+struct mappings *mappings_new(size_t lane_count, size_t byte_limit) {
     struct mappings *mappings = memory_new(1, sizeof *mappings);
     mappings->lanes = memory_new(lane_count, sizeof *mappings->lanes);
     pthread_mutex_init(&mappings->lock, NULL);
     TAILQ_INIT(&mappings->idle);
-    struct rlimit address_space = {RLIM_INFINITY, RLIM_INFINITY};
-    getrlimit(RLIMIT_AS, &address_space);
-    mappings->byte_limit = address_space.rlim_cur / 4;
+    mappings->byte_limit = byte_limit;
     return mappings;
 }
 

@@ -13,7 +13,10 @@ struct mapped_file {
     size_t size;
 };
 
-struct mappings *mappings_new(size_t lane_count);
+/* Files that are not in use are unmapped while more than `byte_limit` bytes are mapped. */
+struct mappings *mappings_new(size_t lane_count, size_t byte_limit);
+/* A quarter of the address space that this process may use. */
+size_t mappings_default_limit(void);
 void mappings_free(struct mappings *mappings);
 
 /* Returns 0 or an errno value. After success, the file stays mapped until mapping_release. */
