@@ -2,6 +2,7 @@
 # make demo    open a sample                  } these two install the Debian
 # make test    run the tests                  } packages that are missing
 # make bench   measure against libotf2 (docs/performance.md)
+# make man     write the table of commands into the man page
 # make lint    format, clang-tidy, shellcheck, the man page
 
 BUILD ?= build
@@ -23,7 +24,7 @@ OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o) $(BUILD)/atlas.o
 LIBRARY := $(BUILD)/libtview.a
 LINK = $(CC) $(ALL_CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBRARIES)
 
-.PHONY: all demo clean libraries-present
+.PHONY: all man demo clean libraries-present
 .DELETE_ON_ERROR:
 .SECONDARY:
 
@@ -54,6 +55,13 @@ $(BUILD)/atlas.c: $(BUILD)/bake-atlas $(FONT)
 $(BUILD)/atlas.o: $(BUILD)/atlas.c
 	$(CC) $(ALL_CFLAGS) -c -o $@ $<
 
+$(BUILD)/manual-commands: $(BUILD)/src/build/manual_commands.o $(LIBRARY)
+	$(LINK)
+
+man: $(BUILD)/manual-commands
+	$< < man/tview.1 > $(BUILD)/tview.1
+	cp $(BUILD)/tview.1 man/tview.1
+
 # A second make, since the flags above were worked out before the packages came.
 demo:
 	@src/build/dependencies install build
@@ -64,5 +72,5 @@ clean:
 	rm -rf $(BUILD)
 
 include tests/tests.mk
--include tests/bench/bench.mk sample-traces/samples.mk
+include tests/bench/bench.mk sample-traces/samples.mk
 -include $(shell find $(BUILD) -name '*.d' 2>/dev/null)

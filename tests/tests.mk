@@ -5,13 +5,16 @@ TEST_SCRIPTS := $(wildcard tests/test_*.sh)
 C_FILES := $(shell find src render filters tests sample-traces -name '*.[ch]')
 SCRIPTS := $(shell grep -rlE '^.!/(bin/sh|bin/bash|usr/bin/env bash)' .ci src tests sample-traces)
 
-.PHONY: test run-tests lint format
+.PHONY: everything test run-tests lint format
+
+# Compiles every C file, tests and benchmarks too.
+everything: $(BUILD)/tview $(patsubst %.c,$(BUILD)/%.o,$(filter %.c,$(C_FILES)))
 
 test:
 	@src/build/dependencies install build test
 	@$(MAKE) --no-print-directory -j"$$(nproc)" run-tests
 
-run-tests: $(BUILD)/tview $(TEST_PROGRAMS)
+run-tests: $(BUILD)/tview $(BUILD)/manual-commands $(TEST_PROGRAMS)
 	@BUILD=$(BUILD) tests/run $(TEST_PROGRAMS) $(TEST_SCRIPTS)
 
 $(BUILD)/tests/libsupport.a: $(TEST_SUPPORT)
@@ -26,7 +29,7 @@ lint: $(patsubst %.c,$(BUILD)/%.tidy,$(filter %.c,$(C_FILES)))
 	shellcheck -x $(SCRIPTS)
 	mandoc -T lint -W warning man/tview.1
 
-$(BUILD)/%.tidy: %.c .clang-tidy
+$(BUILD)/%.tidy: %.c .clang-tidy $(filter %.h,$(C_FILES))
 	@mkdir -p $(@D)
 	@clang-tidy --quiet $< -- $(ALL_CFLAGS) -Wno-gnu 2>$@.log || { cat $@.log; exit 1; }
 	@touch $@
