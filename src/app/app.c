@@ -98,6 +98,14 @@ struct surface app_surface(const struct app *app) {
                             LARGER(app->size.rows - below, SMALLEST_ROWS - 2), app->look);
 }
 
+int app_rows_needed(const struct app *app) {
+    return SMALLEST_ROWS + (app->inspecting ? INSPECTOR_LINES - 1 : 0);
+}
+
+bool app_is_too_small(const struct app *app) {
+    return app->size.columns < SMALLEST_COLUMNS || app->size.rows < app_rows_needed(app);
+}
+
 static void scroll_to_cursor(struct app *app) {
     const struct layout *layout = &app->timeline->layout;
     struct view *view = &app->view;

@@ -10,7 +10,7 @@ static bool go_to_neighbour(struct app *app, enum direction direction, struct er
     struct query *query = query_open(app->trace->index, app->cancel);
     struct call call;
     struct call_filter filter = {.deepest = cursor->depth};
-    position from = query_step_before(query, cursor->lane, cursor->time + 1);
+    position from = cursor_step(app, query);
     bool in_call = call_under_cursor(app, query, &call);
     /* In the gap between two callees, the next call is the next callee. */
     if (in_call && (cursor->depth != INNERMOST || call.enter == from || direction == BACKWARD))

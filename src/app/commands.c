@@ -49,8 +49,8 @@ const struct command commands[] = {
     {"next-call", ".", TAKES_NOTHING, "", "To the call after", command_next_call, 0},
     {"caller", "[", TAKES_NOTHING, "", "Select the caller", command_caller, 0},
     {"callee", "]", TAKES_NOTHING, "", "Select a call that this one makes", command_callee, 0},
-    {"depth", "", TAKES_NUMBERS, "N", "Select the call N deep; 0 is innermost", command_depth,
-     TIMED_OPTION},
+    {"depth", "", TAKES_NUMBERS, "N[:BACK]", "Select the call N deep; 0 is innermost",
+     command_depth, TIMED_OPTION},
     {"edit", "o", TAKES_NOTHING, "", "Open the source line in $EDITOR", command_edit, 0},
 
     HEADING("Search"),

@@ -15,12 +15,15 @@ static char *config_path(void) {
     return string_format("%s/.config/tview/config", home ? home : "");
 }
 
-/* A # after a command starts a comment only with blanks on both sides: colours begin with one too.
- */
+static bool is_colour(const char *word) {
+    return strspn(word + 1, "0123456789abcdefABCDEF") == 6 && strchr(" \t\"'", word[7]);
+}
+
+/* A word that begins with # starts a comment, unless it is a colour or the key of `bind`. */
 static void cut_comment(char *line) {
-    bool binds_hash = strncasecmp(line, "bind", 4) == 0 && line[4 + strspn(line + 4, " \t")] == '#';
-    for (char *hash = line; (hash = strchr(hash, '#')); hash++, binds_hash = false) {
-        if (hash == line || (!binds_hash && strchr(" \t", hash[-1]) && strchr(" \t", hash[1]))) {
+    const char *key = strncasecmp(line, "bind", 4) == 0 ? line + 4 + strspn(line + 4, " \t") : NULL;
+    for (char *hash = line; (hash = strchr(hash, '#')); hash++) {
+        if (hash == line || (strchr(" \t", hash[-1]) && hash != key && !is_colour(hash))) {
             *hash = '\0';
             return;
         }
@@ -74,5 +77,6 @@ void app_read_config(struct app *app) {
         buffer_format(&app->warnings, "%s: %s\n", path, fault);
     app->configured_view = app->view;
     app->configured_theme = app->look.theme;
+    app->configured_inspecting = app->inspecting;
     free(path);
 }

@@ -42,9 +42,7 @@ static bool find_next_hit(struct app *app, struct query *query, const index_arra
     const struct spot *cursor = &app->view.cursor;
     struct call_filter filter = {.regions = &app->timeline->hits.set};
     bool forward = direction == FORWARD;
-    position here = cursor->step != NO_POSITION
-                        ? cursor->step
-                        : query_step_before(query, cursor->lane, cursor->time + 1);
+    position here = cursor_step(app, query);
     bool possible = forward || (here != NO_POSITION && here > 0);
     if (possible &&
         call_find(query, cursor->lane, forward ? here + 1 : here - 1, direction, filter, call))
@@ -74,6 +72,8 @@ static bool go_to_hit(struct app *app, enum direction direction, bool window_fir
                  find_next_hit(app, query, &lanes, direction, &call);
     query_close(query);
     array_free(&lanes);
+    if (!found && !trace_is_loaded(app->trace))
+        return fail(error, "no hit in the lanes that are loaded so far");
     if (!found)
         return fail(error, "'%s' is never called in the lanes shown", app->view.search);
     go_to_call(app, &call);
@@ -94,7 +94,13 @@ bool command_search(struct app *app, const char *arguments, struct error *error)
     if (app->scripted)
         return true;
     app_settle(app);
-    return go_to_hit(app, FORWARD, true, error);
+    /* Lanes that are still loading may have hits, so the search stays. */
+    bool loading = !trace_is_loaded(app->trace);
+    if (go_to_hit(app, FORWARD, true, error))
+        return true;
+    if (loading)
+        app_notify(app, "%s", error->message);
+    return loading;
 }
 
 bool command_next_hit(struct app *app, const char *arguments, struct error *error) {

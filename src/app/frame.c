@@ -145,11 +145,11 @@ static bool draw_timeline(struct app *app) {
     return !cancelled(app->cancel);
 }
 
-static void draw_too_small(struct app *app, int rows_needed) {
+static void draw_too_small(struct app *app) {
     struct pen pen = cleared_line(app, 0);
     pen_write(&pen, ROLE_WARNING, "Window too small");
     pen = cleared_line(app, 1);
-    pen_write(&pen, ROLE_TEXT, "needs %dx%d", SMALLEST_COLUMNS, rows_needed);
+    pen_write(&pen, ROLE_TEXT, "needs %dx%d", SMALLEST_COLUMNS, app_rows_needed(app));
     pen = cleared_line(app, 2);
     pen_write(&pen, ROLE_DIM, "%s", app->inspecting ? "Esc closes the inspector" : "q quits");
 }
@@ -158,10 +158,9 @@ bool app_frame(struct app *app, const cancel_token *cancel, struct grid *grid) {
     app->cancel = cancel;
     app_settle(app);
     display_start(&app->display, terminal_surface(app->size.columns, app->size.rows, app->look));
-    int rows_needed = SMALLEST_ROWS + (app->inspecting ? INSPECTOR_LINES - 1 : 0);
     bool complete = true;
-    if (app->size.columns < SMALLEST_COLUMNS || app->size.rows < rows_needed)
-        draw_too_small(app, rows_needed);
+    if (app_is_too_small(app))
+        draw_too_small(app);
     else if (app->mode == MODE_HELP)
         help_draw(app);
     else

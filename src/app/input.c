@@ -65,10 +65,18 @@ static void handle_wheel(struct app *app, const struct input *input) {
         app->view.cursor = (struct spot){anchor, NO_POSITION, app->view.cursor.lane, INNERMOST};
 }
 
+/* A line may hold two bands. If the lower one has an odd lane, the label names that. */
+static uint32_t clicked_band(struct app *app, int y) {
+    uint32_t upper = layout_band_at(&app->timeline->layout, y);
+    uint32_t lower = layout_band_at(&app->timeline->layout, y + 1);
+    if (lower == upper || timeline_odd_lane(app->timeline, &app->view, upper, app->cancel) != NONE)
+        return upper;
+    return timeline_odd_lane(app->timeline, &app->view, lower, app->cancel) != NONE ? lower : upper;
+}
+
 static void handle_press(struct app *app, const struct input *input) {
     const struct layout *layout = &app->timeline->layout;
     int y = input->row * layout->surface.line_height;
-    app->dragging = false;
     if (y == layout->overview_y && input->column >= layout->plot.x) {
         struct range whole = trace_range(app->trace);
         uint128 offset = (uint128)range_length(whole) *
@@ -79,7 +87,7 @@ static void handle_press(struct app *app, const struct input *input) {
     } else if (y > layout->overview_y && y < layout->legend_y) {
         bool on_label = input->column < layout->plot.x;
         bool on_lanes = y >= layout->plot.y && y < layout->plot.y + layout->plot.height;
-        go_to_cell(app, on_lanes ? layout_band_at(layout, y) : NONE,
+        go_to_cell(app, on_lanes ? clicked_band(app, y) : NONE,
                    on_label ? bins_find(&layout->bins, app->view.cursor.time)
                             : layout_bin_at(layout, input->column));
         app->dragging = !on_label;
@@ -95,6 +103,8 @@ struct range dragged_range(const struct app *app) {
 }
 
 static void handle_mouse(struct app *app, const struct input *input) {
+    if (app_is_too_small(app))
+        return;
     if (input->kind == INPUT_PRESS) {
         handle_press(app, input);
     } else if (input->kind == INPUT_WHEEL_UP || input->kind == INPUT_WHEEL_DOWN) {
@@ -115,6 +125,8 @@ void app_handle(struct app *app, const struct input *input, const cancel_token *
     app_settle(app);
     if (input->kind != INPUT_RELEASE)
         buffer_clear(&app->notice);
+    if (input->kind != INPUT_DRAG && input->kind != INPUT_RELEASE)
+        app->dragging = false; /* A release outside the window is never reported. */
     if (app->mode == MODE_HELP)
         help_handle(app, input->kind == INPUT_WHEEL_UP     ? "Up"
                          : input->kind == INPUT_WHEEL_DOWN ? "Down"

@@ -254,6 +254,30 @@ static const char *why_no_call(const struct app *app) {
                                   : "no call";
 }
 
+/* The picture draws calls that never end beyond their lane's last event. */
+static uint32_t unfinished_path(const struct app *app) {
+    const struct spot *cursor = &app->view.cursor;
+    const struct lane_index *lane = index_lane(app->trace->index, cursor->lane);
+    if (!lane || lane->damaged || lane->tree.events == 0 ||
+        cursor->time < tree_range(&lane->tree).end)
+        return PATH_ROOT;
+    const struct paths *paths = app->trace->index->paths;
+    uint32_t open = array_last(&lane->tree.leaves)->path;
+    if (paths_get(paths, open)->depth < cursor->depth)
+        return PATH_ROOT;
+    return cursor->depth == INNERMOST ? open : paths_ancestor(paths, open, cursor->depth);
+}
+
+static void draw_without_call(const struct app *app, struct pen pen) {
+    write_place(&pen, app);
+    uint32_t path = unfinished_path(app);
+    if (path != PATH_ROOT) {
+        write_path(&pen, app, path, (pen.right - pen.x) / 2);
+        pen_write(&pen, ROLE_TEXT, " (unfinished)  ");
+    }
+    pen_write(&pen, ROLE_DIM, "%s", why_no_call(app));
+}
+
 void inspector_draw(struct app *app, int y) {
     struct subject subject = {.app = app, .query = query_open(app->trace->index, app->cancel)};
     struct pen pen = {&app->display, 0, y, app->size.columns};
@@ -264,8 +288,7 @@ void inspector_draw(struct app *app, int y) {
         partners_free(&subject.partners);
     } else {
         app->call_has_partner = false;
-        write_place(&pen, app);
-        pen_write(&pen, ROLE_DIM, "%s", why_no_call(app));
+        draw_without_call(app, pen);
     }
     query_close(subject.query);
 }

@@ -10,11 +10,18 @@ static bool run(struct app *app, const struct command *command, const char *argu
     if (!command_check(command, arguments, error))
         return false;
     struct view before = app->view;
-    bool success = command->run(app, arguments, error);
+    size_t place_in_history = app->history.current;
+    struct spot follow_from = app->follow_from;
+    struct spot follow_to = app->follow_to;
+    bool success = !cancelled(app->cancel) && command->run(app, arguments, error);
+    /* Only a command that searches or lays out takes long enough to be cancelled on the way. */
     if (cancelled(app->cancel))
         success = fail(error, "%s was cancelled", command->name);
     if (!success) {
         app->view = before;
+        app->history.current = place_in_history;
+        app->follow_from = follow_from;
+        app->follow_to = follow_to;
         request_free(&app->request);
     }
     app_settle(app);

@@ -47,6 +47,7 @@ struct app {
     struct view view;
     struct view configured_view; /* What a command line starts from. */
     enum theme_name configured_theme;
+    bool configured_inspecting;
     struct history history;
     ARRAY(struct binding) bindings;
     ARRAY(struct waiting_command) waiting;
@@ -88,6 +89,9 @@ void app_run_config_line(struct app *app, const char *line, const char *origin);
 /* Makes the view consistent after a change, and lays it out. */
 void app_settle(struct app *app);
 struct surface app_surface(const struct app *app);
+/* The fewest rows that hold the timeline and what is open below it. */
+int app_rows_needed(const struct app *app);
+bool app_is_too_small(const struct app *app);
 
 /* Notes the view after a change. A run of cursor moves is one change. */
 void history_note(struct app *app);
@@ -106,6 +110,11 @@ void go_to_cell(struct app *app, uint32_t band, uint32_t bin);
 bool call_under_cursor(struct app *app, struct query *query, struct call *call);
 /* The same, with a query of its own; fails if there is no call. */
 bool need_call(struct app *app, struct call *call, struct error *error);
+/* The last step of the cursor's lane that is not after the cursor, or NO_POSITION. */
+position cursor_step(const struct app *app, struct query *query);
+/* The BACK of `depth N:BACK`. It is 0 unless the cursor's time would select another call, as it
+ * does for a call of no length. */
+uint32_t events_back_to_selected_call(struct app *app);
 
 struct range dragged_range(const struct app *app);
 

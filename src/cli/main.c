@@ -1,3 +1,4 @@
+#include "base/output.h"
 #include "base/text.h"
 #include "cli/tasks.h"
 
@@ -22,6 +23,20 @@ static enum status run_on_trace(const struct options *options, bool unicode) {
     return status;
 }
 
+static enum status describe_program(const struct options *options) {
+    if (options->task == TASK_HELP)
+        print_usage(stdout);
+    else
+        printf("tview 0.1 (OTF2 %s, libpng %s, %s)\n", OTF2_VERSION, png_get_libpng_ver(NULL),
+               curses_version());
+    struct output output;
+    struct error error;
+    if (output_open(&output, "-", &error) && output_finish(&output, &error))
+        return STATUS_DONE;
+    complain(error.message);
+    return STATUS_FAILED;
+}
+
 int main(int argc, char **argv) {
     memory_start();
     bool unicode = text_start();
@@ -31,11 +46,8 @@ int main(int argc, char **argv) {
     if (!options_parse(&options, argc, argv, &error)) {
         complain(error.message);
         status = STATUS_USAGE;
-    } else if (options.task == TASK_HELP) {
-        print_usage(stdout);
-    } else if (options.task == TASK_VERSION) {
-        printf("tview 0.1 (OTF2 %s, libpng %s, %s)\n", OTF2_VERSION, png_get_libpng_ver(NULL),
-               curses_version());
+    } else if (options.task == TASK_HELP || options.task == TASK_VERSION) {
+        status = describe_program(&options);
     } else {
         status = run_on_trace(&options, unicode);
     }

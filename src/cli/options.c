@@ -47,7 +47,7 @@ static bool take_value(struct parser *parser, const char *name, const char **val
                        struct error *error) {
     if (!*value && parser->next < parser->end)
         *value = *parser->next++;
-    return *value || fail(error, "--%s needs a value", name);
+    return (*value && **value) || fail(error, "--%s needs a value", name);
 }
 
 static bool read_view_option(struct parser *parser, const char *name, const char *value,
@@ -60,8 +60,6 @@ static bool read_view_option(struct parser *parser, const char *name, const char
     if (!take_value(parser, name, &value, error))
         return false;
     struct error cause;
-    if (!*value)
-        return fail(error, "--%s needs a value", name);
     if (!command_check(command, value, &cause))
         return fail(error, "--%s: %s", name, cause.message);
     array_push(&parser->options->view_options, (struct view_option){command->name, value});
@@ -77,7 +75,7 @@ static bool read_option(struct parser *parser, const char *name, const char *val
         if (option >= NO_CACHE && value)
             return fail(error, "--%s takes no value", name);
         parser->values[option] = option >= NO_CACHE ? "" : value;
-        return take_value(parser, name, &parser->values[option], error);
+        return option >= NO_CACHE || take_value(parser, name, &parser->values[option], error);
     }
     return read_view_option(parser, name, value, error);
 }

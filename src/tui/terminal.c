@@ -116,6 +116,17 @@ static const char *capability(const char *name) {
     return text && !strchr(text, '$') ? text : ""; /* $ marks a delay, which only tputs knows. */
 }
 
+/* If the terminal sent the signal, a wrapper script would stop first, and the shell would take the
+ * terminal before we had given it back. So Ctrl-Z comes as a key. */
+static void take_over_suspend_key(void) {
+    struct termios settings;
+    if (tcgetattr(STDOUT_FILENO, &settings) != 0)
+        return;
+    settings.c_cc[VSUSP] = _POSIX_VDISABLE;
+    tcsetattr(STDOUT_FILENO, TCSANOW, &settings);
+    def_prog_mode();
+}
+
 static bool start_curses(void) {
     terminal.screen = newterm(NULL, stdout, terminal.input);
     for (size_t i = 0; !terminal.screen && i < COUNT_OF(stand_ins); i++)
@@ -123,6 +134,7 @@ static bool start_curses(void) {
     if (!terminal.screen)
         return false;
     cbreak();
+    take_over_suspend_key();
     noecho();
     nonl();
     keypad(stdscr, TRUE);
@@ -176,11 +188,11 @@ void terminal_close(void) {
     close(terminal.signal_pipe[1]);
 }
 
-void terminal_suspend(void) {
+void terminal_suspend(bool whole_job) {
     terminal_leave();
     struct sigaction ours;
     sigaction(SIGTSTP, &(struct sigaction){.sa_handler = SIG_DFL}, &ours);
-    raise(SIGTSTP);
+    kill(whole_job ? 0 : getpid(), SIGTSTP);
     sigaction(SIGTSTP, &ours, NULL);
     terminal_return();
 }

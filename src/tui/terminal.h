@@ -27,7 +27,7 @@ bool terminal_write(const char *bytes, size_t size);
 /* Becomes readable when a signal came; terminal_take_signal then returns it, or 0. */
 int terminal_signal_descriptor(void);
 int terminal_take_signal(void);
-/* Stops the process, as Ctrl-Z does, until it is continued. */
-void terminal_suspend(void);
+/* Stops the process, or as Ctrl-Z does its whole job, until it is continued. */
+void terminal_suspend(bool whole_job);
 
 #endif

@@ -9,6 +9,7 @@
 
 #include <poll.h>
 #include <signal.h>
+#include <string.h>
 
 struct viewer {
     struct engine *engine;
@@ -59,13 +60,22 @@ static void serve(struct viewer *viewer, struct request *request) {
 
 static void handle_signal(struct viewer *viewer, int number) {
     if (number == SIGTSTP)
-        terminal_suspend();
+        terminal_suspend(false);
     if (number == SIGTSTP || number == SIGCONT || number == SIGWINCH) {
         start_afresh(viewer);
     } else {
         viewer->ending_signal = number;
         viewer->done = true;
     }
+}
+
+static void handle_input(struct viewer *viewer, const struct input *input) {
+    if (strcmp(input->key, "Ctrl-Z") != 0) {
+        engine_send(viewer->engine, input);
+        return;
+    }
+    terminal_suspend(true);
+    start_afresh(viewer);
 }
 
 static void run_loop(struct viewer *viewer) {
@@ -80,7 +90,7 @@ static void run_loop(struct viewer *viewer) {
         for (int number; (number = terminal_take_signal());)
             handle_signal(viewer, number);
         for (struct input input; !viewer->done && keyboard_read(&input);)
-            engine_send(viewer->engine, &input);
+            handle_input(viewer, &input);
         paint_new_frame(viewer);
         for (struct request request;
              !viewer->done && (request = engine_take_request(viewer->engine)).kind != REQUEST_NONE;)

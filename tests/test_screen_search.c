@@ -1,0 +1,143 @@
+/* Searching, marks, markers and the ruler. */
+#include "tests/support/check.h"
+#include "tests/support/files.h"
+#include "tests/support/screen.h"
+#include "tests/support/scribe.h"
+
+#define MS ((ticks)1000000)
+
+static struct screen *open_late_sender(void) {
+    return screen_open("sample-traces/late-sender", 100, 24);
+}
+
+TEST(patterns_are_text_globs_or_regexes_with_smart_case) {
+    static const char *const cases[][2] = {
+        {"recv", "MPI_Recv"},     {"Send", "MPI_Send"},  {"mpi_f*e", "MPI_Finalize"},
+        {"MPI_?nit", "MPI_Init"}, {"^c.+e$", "compute"}, {"barrier|finalize", "MPI_Finalize"}};
+    struct screen *screen = open_late_sender();
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        screen_type(screen, "g0<Enter>/");
+        screen_type(screen, cases[i][0]);
+        screen_type(screen, "<Enter>");
+        check_status(screen, cases[i][1]);
+    }
+    screen_type(screen, "/RECV<Enter>");
+    check_bottom(screen, "RECV");
+    check_status(screen, "MPI_Finalize");
+    screen_close(screen);
+}
+
+TEST(hits_are_visited_in_order_and_wrap_into_the_next_lane) {
+    static const ticks begins[] = {5, 19, 73, 5, 18, 72, 5};
+    struct screen *screen = open_late_sender();
+    screen_type(screen, "n");
+    check_bottom(screen, "no search");
+    screen_type(screen, "/compute<Enter>");
+    for (size_t i = 0; i < COUNT_OF(begins); i++) {
+        check_equal(screen_cursor_time(screen), begins[i] * MS);
+        check_status(screen, i / 3 == 1 ? "rank 1" : "rank 0");
+        screen_type(screen, "n");
+    }
+    for (size_t i = COUNT_OF(begins); i-- > 0;) {
+        screen_type(screen, "N");
+        check_equal(screen_cursor_time(screen), begins[i] * MS);
+    }
+    screen_close(screen);
+}
+
+TEST(a_hit_far_shorter_than_a_column_is_marked) {
+    struct scribe *scribe = scribe_new(2);
+    scribe_call(scribe, 0, 0, 1000 * MS, "work");
+    scribe_enter(scribe, 1, 0, "work");
+    scribe_call(scribe, 1, 750 * MS, 750 * MS + 1, "needle");
+    scribe_leave(scribe, 1, 1000 * MS, "work");
+    struct screen *screen = screen_of(scribe_load(scribe), 100, 24, "colors none");
+    int row = screen_row_of(screen, "rank 1");
+    struct area plot = screen_plot(screen);
+    check_row_lacks(screen, row, "*");
+    screen_type(screen, "/needle<Enter>k");
+    check(abs(screen_column_of(screen, row, "*") - (plot.x + plot.width * 3 / 4)) <= 1);
+    check_row_lacks(screen, row, "**");
+    screen_type(screen, "<Escape>");
+    check_row_lacks(screen, row, "*");
+    screen_close(screen);
+}
+
+TEST(longest_takes_mpi_or_the_search_within_the_window) {
+    struct screen *screen = open_late_sender();
+    screen_type(screen, "L");
+    check_status(screen, "MPI_Recv  42 ms");
+    screen_type(screen, "/compute<Enter>L");
+    check_status(screen, "compute  50 ms");
+    screen_type(screen, "t75ms:<Enter>L");
+    check_status(screen, "compute  19 ms");
+    screen_command(screen, "longest MPI_Init");
+    check_bottom(screen, "no call of 'MPI_Init'");
+    screen_close(screen);
+}
+
+TEST(marks_are_set_visited_and_removed) {
+    struct screen *screen = open_late_sender();
+    screen_type(screen, "B");
+    check_bottom(screen, "no marks");
+    screen_type(screen, "g20ms<Enter>bg80ms<Enter>bB");
+    check_shows(screen, "◆1");
+    check_shows(screen, "◆2");
+    check_equal(screen_cursor_time(screen), 20 * MS);
+    screen_type(screen, "bB");
+    check_lacks(screen, "◆2");
+    check_equal(screen_cursor_time(screen), 80 * MS);
+    screen_command(screen, "mark off");
+    check_lacks(screen, "◆");
+    screen_close(screen);
+}
+
+TEST(the_ruler_measures_to_the_cursor) {
+    struct screen *screen = open_late_sender();
+    screen_type(screen, "g29ms<Enter>Rg66ms<Enter>");
+    check_shows(screen, "↔ 37 ms");
+    screen_type(screen, "g20ms<Enter>");
+    check_shows(screen, "↔ 9 ms");
+    screen_type(screen, "<Escape>");
+    check_lacks(screen, "↔");
+    screen_close(screen);
+}
+
+TEST(markers_of_the_trace_are_shown_and_visited) {
+    struct screen *screen = screen_open("sample-traces/gpu-jacobi", 120, 30);
+    check_row(screen, screen_row_of(screen, "Solver starts"), "Slow boundary kernel");
+    screen_type(screen, "B");
+    check_bottom(screen, "Slow boundary kernel");
+    check_equal((screen_cursor_time(screen) + MS / 2) / MS, 64);
+    screen_close(screen);
+}
+
+TEST(a_cut_marker_file_warns_and_the_lanes_still_show) {
+    byte_array markers = file_read("sample-traces/gpu-jacobi/traces.marker");
+    for (size_t size = 1; size < markers.count - 8; size += 13) {
+        check_context("%zu bytes", size);
+        struct scribe *scribe = scribe_new(1);
+        scribe_call(scribe, 0, 0, 100, "work");
+        const char *folder = scribe_finish(scribe);
+        file_write(path_in(folder, "run.marker"), markers.items, size);
+        struct screen *screen = screen_open(folder, 100, 24);
+        check_contains(app_warnings(screen->app), "run.marker");
+        check_status(screen, "work");
+        screen_close(screen);
+    }
+    array_free(&markers);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(patterns_are_text_globs_or_regexes_with_smart_case),
+        cmocka_unit_test(hits_are_visited_in_order_and_wrap_into_the_next_lane),
+        cmocka_unit_test(a_hit_far_shorter_than_a_column_is_marked),
+        cmocka_unit_test(longest_takes_mpi_or_the_search_within_the_window),
+        cmocka_unit_test(marks_are_set_visited_and_removed),
+        cmocka_unit_test(the_ruler_measures_to_the_cursor),
+        cmocka_unit_test(markers_of_the_trace_are_shown_and_visited),
+        cmocka_unit_test(a_cut_marker_file_warns_and_the_lanes_still_show),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,259 @@
+#!/usr/bin/env bash
+# The viewer in a real terminal: a shell in tmux, on a socket of this test's own.
+# shellcheck source=tests/support/tap.sh
+source tests/support/tap.sh
+late=$samples/late-sender
+readonly PATIENCE_S=30
+
+tmux() {
+    command tmux -u -S "$tmp/socket-$test_number" -f /dev/null "$@"
+}
+
+# eventually COMMAND...
+eventually() {
+    local deadline=$((SECONDS + PATIENCE_S))
+    until "$@"; do
+        ((SECONDS < deadline)) || die "never true: $*"$'\n'"$(tmux capture-pane -p)"
+        sleep 0.02
+    done
+}
+
+shows() {
+    tmux capture-pane -p >screen
+    grep -qE -- "$1" screen
+}
+
+keys() {
+    tmux send-keys "$@"
+}
+
+type_line() {
+    keys -l -- "$1"
+    keys Enter
+}
+
+# The alternate screen, mouse reports, the cursor, wrapping, and the arrow keys' other codes.
+modes_are() {
+    [[ $(tmux display -p '#{alternate_on} #{mouse_any_flag} #{cursor_flag} #{wrap_flag} #{keypad_cursor_flag}') == "$1" ]]
+}
+
+# start_shell COLUMNS ROWS. There, `tview` notes its process id, so that signals reach only it.
+start_shell() {
+    type -P tmux >/dev/null || skip 'tmux is not installed'
+    mkdir bin
+    cat >bin/tview <<'END'
+#!/bin/sh
+echo $$ >pid
+exec "$TVIEW" "$@"
+END
+    chmod +x bin/tview
+    trap 'tmux kill-server' EXIT
+    ulimit -c 0
+    tmux new-session -d -x "$1" -y "$2" \
+        env PATH="$PWD/bin:$PATH" PS1='ready> ' HISTFILE= TERM="$TERM" bash --norc --noediting -i
+    tmux set status off \; set set-clipboard on \; resize-window -x "$1" -y "$2"
+    eventually shows 'ready>'
+}
+
+start_viewer() {
+    type_line "$1"
+    eventually shows 'q quit'
+}
+
+works_with() {
+    start_shell 80 24
+    start_viewer "$* tview '$late'"
+    keys Down
+    eventually shows '^rank 1 .*MPI_Recv +42 ms'
+    keys m
+    eventually shows '^rank 0 .*MPI_Send +1 ms'
+    tmux capture-pane -p -e >styled
+    case $* in
+    *NO_COLOR* | *vt100*) lacks styled $'\e\\[(3[0-8]|4[0-8])' ;;
+    *kitty*) contains styled $'\e[48;2;' ;;
+    *TERM=screen*) contains styled $'\e[42m' ;;
+    *) contains styled $'\e[48;5;' ;;
+    esac
+    if [[ $* == *UTF-8* ]]; then
+        contains screen 'main › MPI_Send'
+    else
+        lacks screen '[^ -~]'
+    fi
+    keys q
+    eventually shows '^ready>'
+    eventually modes_are '0 0 1 1 0'
+}
+
+resizing_redraws() {
+    start_shell 80 24
+    start_viewer "tview '$late'"
+    tmux resize-window -x 30 -y 8
+    eventually shows 'too small'
+    tmux resize-window -x 150 -y 40
+    eventually shows '^.{140,}100 ms$'
+    eventually shows 'q quit'
+    equal "$(grep -n 'q quit' screen | cut -d: -f1)" 40
+}
+
+the_mouse_works_past_column_223() {
+    start_shell 300 24
+    start_viewer "tview '$late'"
+    eventually modes_are '1 1 0 0 1'
+    local row
+    row=$(grep -n -m 1 'rank 1' screen | cut -d: -f1)
+    keys -l $'\e'"[<0;257;${row}M"$'\e'"[<0;257;${row}m"
+    eventually shows '^rank 1 .*compute +19 ms'
+    keys -l $'\e'"[<64;257;${row}M"
+    eventually shows '50 ms of 100 ms'
+}
+
+# bash mends the line settings after a job that a signal ended, so a plain sh reads them first.
+start_watched_viewer() {
+    cat >watch <<END
+trap : INT
+stty -g >before
+tview '$late'
+echo \$? >status
+stty -g >after
+echo ended
+END
+    start_shell 80 24
+    start_viewer 'sh watch'
+    eventually modes_are '1 1 0 0 1'
+}
+
+# leaves_the_terminal_usable STATUS KEY-OR-SIGNAL
+leaves_the_terminal_usable() {
+    export ASAN_OPTIONS=${ASAN_OPTIONS:-}:handle_segv=0 UBSAN_OPTIONS=${UBSAN_OPTIONS:-}:handle_segv=0
+    start_watched_viewer
+    if [[ $2 == SIG* ]]; then
+        kill -s "${2#SIG}" "$(<pid)"
+    else
+        keys "$2"
+    fi
+    eventually shows ended
+    equal "$(<status)" "$1"
+    cmp before after
+    modes_are '0 0 1 1 0'
+}
+
+suspending_gives_the_terminal_back_until_fg() {
+    start_watched_viewer
+    local tty
+    tty=$(tmux display -p '#{pane_tty}')
+    keys j C-z
+    eventually shows Stopped
+    eventually modes_are '0 0 1 1 0'
+    eventually grep -q '^State:.*stopped' "/proc/$(<pid)/status"
+    equal "$(stty -g -F "$tty")" "$(<before)"
+    type_line fg
+    eventually shows '^rank 1 .*MPI_Recv'
+    eventually modes_are '1 1 0 0 1'
+    keys Up
+    eventually shows '^rank 0 .*compute'
+    keys q
+    eventually shows ended
+    cmp before after
+}
+
+is_gone() {
+    ! grep -qs '^State:.[^Z]' "/proc/$1/status"
+}
+
+closing_the_terminal_ends_the_viewer() {
+    start_shell 80 24
+    start_viewer "tview '$late'"
+    tmux new-window \; kill-window -a
+    eventually is_gone "$(<pid)"
+}
+
+the_editor_gets_the_line_and_the_file() {
+    start_shell 80 24
+    touch pingpong.c
+    cat >editor <<'END'
+echo "editing: $*"
+read -r _
+END
+    start_viewer "EDITOR='sh editor --flag' tview '$late'"
+    keys o
+    eventually shows 'editing: --flag \+12 \./pingpong.c$'
+    modes_are '0 0 1 1 0'
+    keys Enter
+    eventually shows 'q quit'
+    keys Down
+    eventually shows '^rank 1 .*MPI_Recv'
+}
+
+# The CPU ticks and the context switches of all threads.
+activity() {
+    cut -d' ' -f14,15 "/proc/$(<pid)/stat"
+    grep -h ctxt_switches "/proc/$(<pid)"/task/*/status
+}
+
+is_still_for_a_second() {
+    local before
+    before=$(activity)
+    sleep 1
+    [[ -n $before && $(activity) == "$before" ]]
+}
+
+an_idle_viewer_never_wakes() {
+    start_shell 80 24
+    start_viewer "tview '$late'"
+    keys + j
+    eventually shows '^rank 1 .*MPI_Recv'
+    eventually is_still_for_a_second
+}
+
+has_buffer() {
+    tmux show-buffer >copied 2>/dev/null
+}
+
+# With colours, and without the hints, which depend on what there is to undo.
+picture_is() {
+    tmux capture-pane -p -e | sed '$d' | cmp -s - "$1"
+}
+
+the_copied_command_gives_the_same_screen_and_png() {
+    start_shell 120 20
+    cp -r "$samples/gpu-jacobi" "it's a"$'\a'trace
+    start_viewer 'tview it*trace'
+    type_line /MPI_Wait
+    keys L f - - b e r 1 Enter z r 3 Enter p c R l l G k k
+    type_line ':theme light'
+    keys P
+    eventually shows 'saved '
+    keys y
+    eventually has_buffer
+    contains copied ' --rows '
+    lacks copied ' --rows 0'
+    keys C-l
+    eventually shows 'q quit'
+    tmux capture-pane -p -e | sed '$d' >first
+    keys q
+    eventually shows '^tview --time'
+    start_viewer "$(<copied)"
+    eventually picture_is first
+    PATH=$PWD/bin:$PATH bash -c "$(<copied) --export png -o exported"
+    cmp exported ./*.png
+}
+
+run_test works_with TERM=xterm-256color LC_ALL=C.UTF-8
+run_test works_with TERM=xterm-256color LC_ALL=C
+run_test works_with TERM=xterm-256color LC_ALL=C.UTF-8 NO_COLOR=1
+run_test works_with TERM=screen LC_ALL=C.UTF-8
+run_test works_with TERM=vt100 LC_ALL=C
+run_test works_with TERM=xterm-kitty LC_ALL=C.UTF-8
+run_test works_with TERM=no-such-terminal LC_ALL=C.UTF-8
+run_test resizing_redraws
+run_test the_mouse_works_past_column_223
+run_test leaves_the_terminal_usable 0 q
+run_test leaves_the_terminal_usable 130 C-c
+run_test leaves_the_terminal_usable 129 SIGHUP
+run_test leaves_the_terminal_usable 143 SIGTERM
+run_test leaves_the_terminal_usable 139 SIGSEGV
+run_test suspending_gives_the_terminal_back_until_fg
+run_test closing_the_terminal_ends_the_viewer
+run_test the_editor_gets_the_line_and_the_file
+run_test an_idle_viewer_never_wakes
+run_test the_copied_command_gives_the_same_screen_and_png
