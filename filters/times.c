@@ -10,6 +10,9 @@
 
 enum { MOST_DIGITS = 30, LARGEST_EXPONENT = 30 };
 
+/* For comparing typed numbers without a trace. */
+#define FINE_SCALE UINT64_C(1000000000000)
+
 enum time_kind { TIME_ABSENT, TIME_SECONDS, TIME_PERCENT, TIME_INIT, TIME_FINALIZE };
 
 /* digits * 10^exponent, kept as integers so that no tick is lost to rounding. */
@@ -108,11 +111,6 @@ bool check_time_syntax(const char *text, struct error *error) {
     return read_instant(text, &time, error);
 }
 
-bool check_window_syntax(const char *text, struct error *error) {
-    struct typed_time ends[2];
-    return read_window(text, ends, error);
-}
-
 /* The typed number times `scale`, to the nearest tick; UINT64_MAX if that is more. */
 static ticks scaled(struct typed_time time, uint64_t scale) {
     uint128 product = 0;
@@ -125,6 +123,21 @@ static ticks scaled(struct typed_time time, uint64_t scale) {
     for (; time.exponent < 0; time.exponent++)
         product = product / 10 + (time.exponent == -1 && product % 10 >= 5);
     return (ticks)SMALLER(product, UINT64_MAX);
+}
+
+static bool fail_empty(const char *text, struct error *error) {
+    return fail(error, "the window %s is empty: it must end after it begins", text);
+}
+
+bool check_window_syntax(const char *text, struct error *error) {
+    struct typed_time ends[2] = {0};
+    if (!read_window(text, ends, error))
+        return false;
+    bool comparable = ends[0].kind == ends[1].kind &&
+                      (ends[0].kind == TIME_SECONDS || ends[0].kind == TIME_PERCENT);
+    ticks end = scaled(ends[1], FINE_SCALE);
+    return !comparable || end == UINT64_MAX || scaled(ends[0], FINE_SCALE) < end ||
+           fail_empty(text, error);
 }
 
 static bool is_named(const char *name, const char *wanted) {
@@ -170,9 +183,11 @@ static bool resolve(const struct trace *trace, struct typed_time typed, ticks *t
     if (typed.kind == TIME_INIT || typed.kind == TIME_FINALIZE)
         return find_landmark(trace, typed.kind, time, error);
     if (typed.kind != TIME_ABSENT) {
-        ticks offset =
-            scaled(typed, typed.kind == TIME_PERCENT ? range_length(whole)
-                                                     : trace->definitions->ticks_per_second);
+        bool is_percent = typed.kind == TIME_PERCENT;
+        ticks offset = scaled(typed, is_percent ? range_length(whole) - 1
+                                                : trace->definitions->ticks_per_second);
+        if (is_percent && scaled(typed, FINE_SCALE) >= FINE_SCALE)
+            offset = UINT64_MAX; /* A window up to 100% holds the last event. */
         *time = whole.begin + SMALLER(offset, range_length(whole));
     }
     return true;
@@ -189,7 +204,7 @@ bool parse_time(const struct trace *trace, const char *text, ticks *time, struct
     if (!read_instant(text, &typed, error) || !resolve(trace, typed, time, error))
         return false;
     struct range whole = trace_range(trace);
-    if (typed.kind == TIME_PERCENT && scaled(typed, range_length(whole)) == range_length(whole))
+    if (typed.kind == TIME_PERCENT && scaled(typed, FINE_SCALE) == FINE_SCALE)
         *time = whole.end - 1; /* 100% is the last tick. */
     return *time < whole.end || fail_past_end(trace, text, error);
 }
@@ -205,7 +220,7 @@ bool parse_window(const struct trace *trace, const char *text, struct range *win
     if (result.begin >= whole.end)
         return fail_past_end(trace, text, error);
     if (result.begin >= result.end)
-        return fail(error, "the window %s is empty: it must end after it begins", text);
+        return fail_empty(text, error);
     *window = result;
     return true;
 }

@@ -99,6 +99,8 @@ TEST(windows_may_be_open_and_are_clipped_to_the_trace) {
     check_window(trace, ":1ns", 0, 1);
     check_window(trace, ":", 0, length);
     check_window(trace, "10%:100%", length / 10, length);
+    check_window(trace, "75%:", length / 4 * 3 - 1, length);
+    check(!check_window_syntax("2s:1500ms", &(struct error){0}));
     check_window(trace, "1h:1e30h", length / 2, length);
     check_no_window(trace, "1s", "FROM:TO");
     check_no_window(trace, "1s:2s:3s", "not a time");

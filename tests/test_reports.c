@@ -3,6 +3,7 @@
 #include "tests/support/check.h"
 #include "tests/support/scribe.h"
 #include "tests/support/tables.h"
+#include "tests/support/traces.h"
 
 #include <string.h>
 
@@ -59,6 +60,30 @@ TEST(info_describes_the_trace) {
                   "  {\"ranks\": 2, \"lanes\": 3, \"gpu_streams\": 1, \"events\": 22, "
                   "\"messages\": 1, \"duration_s\": 0.000000100, \"creator\": \"tview tests\"}\n"
                   "]}\n");
+}
+
+TEST(info_of_the_parts_adds_up_to_the_whole) {
+    struct trace *trace = load_trace("sample-traces/gpu-jacobi", 1);
+    struct range whole = trace_range(trace);
+    const ticks cuts[] = {whole.begin, whole.begin + 1, whole.begin + 64000000, whole.end - 1,
+                          whole.end};
+    uint64_t events = 0;
+    uint64_t messages = 0;
+    uint64_t duration = 0;
+    for (size_t part = 0; part + 1 < COUNT_OF(cuts); part++) {
+        struct selection selection = {.window = {cuts[part], cuts[part + 1]}};
+        struct kept_table table =
+            table_keep("info", &(struct report_request){.trace = trace, .selection = &selection});
+        check(table_number(&table, 0, "events") > 0);
+        events += table_number(&table, 0, "events");
+        messages += table_number(&table, 0, "messages");
+        duration += table_number(&table, 0, "duration_s");
+        table_free(&table);
+    }
+    check_equal(events, trace_event_count(trace));
+    check_equal(messages, trace_message_count(trace));
+    check_equal(duration, range_length(whole) - 1);
+    trace_close(trace);
 }
 
 TEST(the_profile_counts_recursion_once_and_leaves_copies_out) {
@@ -160,6 +185,7 @@ int main(void) {
     text_start();
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(info_describes_the_trace),
+        cmocka_unit_test(info_of_the_parts_adds_up_to_the_whole),
         cmocka_unit_test(the_profile_counts_recursion_once_and_leaves_copies_out),
         cmocka_unit_test(the_profile_by_group_counts_nested_members_once),
         cmocka_unit_test(a_selection_clips_the_profile),

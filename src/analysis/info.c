@@ -1,9 +1,49 @@
 #include "analysis/report.h"
 
+#include "index/totals.h"
+
+struct counts {
+    uint64_t ranks;
+    uint64_t lanes;
+    uint64_t gpu_streams;
+    uint64_t events;
+    uint64_t messages;
+};
+
+static uint64_t count_messages(const struct report_request *request, uint32_t lane) {
+    const struct message_list *list = index_messages(request->trace->index, lane);
+    struct range window = request->selection->window;
+    struct range whole = trace_range(request->trace);
+    if (request->selection->ranks.count == 0 && window.begin <= whole.begin &&
+        window.end >= whole.end)
+        return list->matched;
+    uint64_t count = 0;
+    struct message_reader reader = message_reader_at(list, window.begin);
+    for (struct message message; message_read(&reader, &message) && message.sent < window.end;)
+        count += message.matched && request_holds_lane(request, message.receiver);
+    return count;
+}
+
+static struct counts count_selection(const struct report_request *request) {
+    const struct definitions *definitions = request->trace->definitions;
+    struct counts counts = {0};
+    for (uint32_t rank = 0; rank < definitions->ranks.count; rank++)
+        counts.ranks += rank_set_holds(&request->selection->ranks, rank);
+    struct query *query = query_open(request->trace->index, NULL);
+    for (uint32_t lane = 0; lane < definitions->lanes.count; lane++) {
+        if (!request_holds_lane(request, lane))
+            continue;
+        counts.lanes++;
+        counts.gpu_streams += definitions->lanes.items[lane].kind == LANE_GPU;
+        counts.events += events_in_window(query, lane, request->selection->window);
+        counts.messages += count_messages(request, lane);
+    }
+    query_close(query);
+    return counts;
+}
+
 void report_info(const struct report_request *request, struct table_shape *shape,
                  struct table_sink *sink) {
-    const struct trace *trace = request->trace;
-    const struct definitions *definitions = trace->definitions;
     shape_add(shape, "ranks", CELL_COUNT);
     shape_add(shape, "lanes", CELL_COUNT);
     shape_add(shape, "gpu_streams", CELL_COUNT);
@@ -11,14 +51,17 @@ void report_info(const struct report_request *request, struct table_shape *shape
     shape_add(shape, "messages", CELL_COUNT);
     shape_add(shape, "duration_s", CELL_LENGTH);
     shape_add(shape, "creator", CELL_TEXT);
+    struct counts counts = count_selection(request);
+    struct range whole = trace_range(request->trace);
     const struct cell cells[] = {
-        {.number = definitions->ranks.count},
-        {.number = definitions->lanes.count},
-        {.number = definitions_count_lanes(definitions, LANE_GPU)},
-        {.number = trace_event_count(trace)},
-        {.number = trace_message_count(trace)},
-        {.number = range_length(trace_range(trace)) - 1},
-        {.text = definitions->creator},
+        {.number = counts.ranks},
+        {.number = counts.lanes},
+        {.number = counts.gpu_streams},
+        {.number = counts.events},
+        {.number = counts.messages},
+        {.number =
+             range_overlap((struct range){whole.begin, whole.end - 1}, request->selection->window)},
+        {.text = request->trace->definitions->creator},
     };
     sink->begin(sink, shape);
     sink->row(sink, cells);

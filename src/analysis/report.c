@@ -5,7 +5,7 @@
 const char *const split_names[SPLITS] = {"none", "rank", "lane", "group"};
 
 const struct report reports[] = {
-    {"info", "What the whole trace holds", report_info, false},
+    {"info", "How much the selection holds", report_info, false},
     {"health", "What is odd or damaged, by kind and lane", report_health, false},
     {"profile", "Calls and time per region", report_profile, true},
     {"matrix", "Messages and bytes sent per pair of ranks", report_matrix, false},

@@ -74,7 +74,7 @@ static struct post sort_with_care(struct build *build, uint32_t rank) {
             array_push(&active, i);
     }
     struct sorter *sorter = sorter_new(index->definitions, rank, true);
-    while (active.count > 0) {
+    while (active.count > 0 && !cancelled(build->cancel)) {
         uint32_t *earliest = active.items;
         array_each(thread, &active) {
             int order = COMPARE(readers[*thread].message.time, readers[*earliest].message.time);
@@ -85,6 +85,8 @@ static struct post sort_with_care(struct build *build, uint32_t rank) {
         if (!read_next_message(&readers[*earliest]))
             *earliest = active.items[--active.count];
     }
+    array_each(thread, &active)
+        cursor_close(&readers[*thread].cursor);
     array_free(&active);
     free(readers);
     return sorter_finish(sorter);

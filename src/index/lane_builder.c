@@ -50,14 +50,6 @@ void lane_builder_free(struct lane_builder *builder) {
     free(builder);
 }
 
-static void note_messages(struct lane_builder *builder, size_t count) {
-    const struct definitions *definitions = builder->index->definitions;
-    if (count > 0 && !builder->sorter)
-        builder->sorter = sorter_new(definitions, rank_of(definitions, builder->lane), false);
-    if (count > 0)
-        sorter_add(builder->sorter, builder->messages, count);
-}
-
 static bool note_collective(struct lane_builder *builder, const struct event *event) {
     uint32_t communicator = NONE;
     if (!read_collective_communicator(&builder->leaves.batch, event, &communicator))
@@ -89,22 +81,26 @@ static void note_corrupt_fields(struct lane_builder *builder, const struct event
     free(path);
 }
 
-static void note_events_aside(struct lane_builder *builder) {
-    const struct leaf_builder *leaves = &builder->leaves;
-    const struct event *end = leaves->aside + leaves->aside_count;
-    size_t messages = 0;
-    for (const struct event *event = leaves->aside; event < end; event++) {
-        size_t count = read_messages(&leaves->batch, event, (size_t)(end - event),
-                                     builder->messages + messages);
-        messages += count;
-        event += count;
-        if (event == end)
-            break;
-        if (event_is_message(event->kind) ||
-            (event->kind == EVENT_COLLECTIVE_END && !note_collective(builder, event)))
-            note_corrupt_fields(builder, event);
+static void note_messages(struct lane_builder *builder) {
+    const struct definitions *definitions = builder->index->definitions;
+    const struct event_list *list = &builder->leaves.messages;
+    if (list->count > 0 && !builder->sorter)
+        builder->sorter = sorter_new(definitions, rank_of(definitions, builder->lane), false);
+    for (size_t next = 0; next < list->count; next++) {
+        size_t sound = read_messages(&builder->leaves.batch, list->events + next,
+                                     list->count - next, builder->messages);
+        sorter_add(builder->sorter, builder->messages, sound);
+        next += sound;
+        if (next < list->count)
+            note_corrupt_fields(builder, &list->events[next]);
     }
-    note_messages(builder, messages);
+}
+
+static void note_collectives(struct lane_builder *builder) {
+    const struct event_list *list = &builder->leaves.collectives;
+    for (const struct event *event = list->events; event < list->events + list->count; event++)
+        if (!note_collective(builder, event))
+            note_corrupt_fields(builder, event);
 }
 
 static void follow_lane(struct lane_builder *builder, size_t *progress_made) {
@@ -112,7 +108,8 @@ static void follow_lane(struct lane_builder *builder, size_t *progress_made) {
     struct tree *tree = &builder->index->lanes[builder->lane].tree;
     leaves_begin(&builder->leaves, tree, &builder->result->anomalies);
     while (!cancelled(builder->cancel) && leaves_add(&builder->leaves, cursor)) {
-        note_events_aside(builder);
+        note_messages(builder);
+        note_collectives(builder);
         if (tree->leaves.count % LEAVES_PER_PROGRESS == LEAVES_PER_PROGRESS - 1) {
             size_t progress =
                 SMALLER(cursor->offset, cursor->file.size) * PROGRESS_PER_LANE / cursor->file.size;
@@ -136,10 +133,14 @@ static void note_damage(struct lane_builder *builder, enum anomaly_kind kind, co
 
 static void note_ending(struct lane_builder *builder) {
     const struct cursor *cursor = &builder->cursor;
-    if (cursor->backward_steps > 0)
+    if (cursor->backward_steps > 0) { /* No writer allows that, so some timestamp is corrupt. */
+        char *path = archive_lane_path(builder->index->archive, builder->lane, "evt");
+        char *detail = string_format("%s: time runs backwards, so a timestamp is corrupt", path);
         anomaly_add(&builder->result->anomalies,
                     (struct anomaly){ANOMALY_TIME_BACKWARDS, builder->lane, cursor->backward_steps,
-                                     cursor->first_backward_step, NULL});
+                                     cursor->first_backward_step, detail});
+        free(path);
+    }
     char cause[128];
     if (builder->leaves.result == STEP_PAST_LIMIT) {
         snprintf(cause, sizeof cause, "over %d nested calls or %d call paths at byte %zu",

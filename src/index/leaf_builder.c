@@ -44,14 +44,23 @@ static inline bool try_leave(struct leaf_builder *builder, struct stack *stack, 
     return true;
 }
 
+/* Room for an event that is needed after the leaf, or NULL. */
+static inline struct event *keep_event(struct leaf_builder *builder, enum event_kind kind) {
+    if (event_is_message(kind))
+        return &builder->messages.events[builder->messages.count++];
+    return kind == EVENT_COLLECTIVE_END ? &builder->collectives.events[builder->collectives.count++]
+                                        : NULL;
+}
+
 /* Returns the record's size, or 0 if it is not plain. */
 static inline size_t try_other_record(struct leaf_builder *builder, struct stack *stack,
                                       const struct plain_run *run) {
     uint8_t kind = layouts[*run->next].kind;
     if (!event_moves_stack(kind)) {
         size_t size = plain_other(run);
-        if (size > 0 && (event_is_message(kind) || kind == EVENT_COLLECTIVE_END))
-            plain_fill_event(run, &builder->batch, kind, &builder->aside[builder->aside_count++]);
+        struct event *kept = size > 0 ? keep_event(builder, kind) : NULL;
+        if (kept)
+            plain_fill_event(run, &builder->batch, kind, kept);
         return size;
     }
     uint32_t region = 0;
@@ -75,11 +84,10 @@ NEVER_INLINE INLINE_CALLS static void follow_plain_events(struct leaf_builder *b
             break;
         stack.top->running.time += run.time - time_before;
         unsigned head = plain_head(&run);
-        if (head == SHORT_ENTER &&
-            LIKELY(try_enter(builder, &stack, plain_short_region(&run), run.time))) {
-            plain_pass(&run, SHORT_CALL_SIZE);
-        } else if (LIKELY(head == SHORT_LEAVE &&
-                          try_leave(builder, &stack, plain_short_region(&run), run.time))) {
+        if ((head == SHORT_ENTER &&
+             LIKELY(try_enter(builder, &stack, plain_short_region(&run), run.time))) ||
+            LIKELY(head == SHORT_LEAVE &&
+                   try_leave(builder, &stack, plain_short_region(&run), run.time))) {
             plain_pass(&run, SHORT_CALL_SIZE);
         } else {
             size_t size = try_other_record(builder, &stack, &run);
@@ -112,7 +120,7 @@ static void carry_moved_frames(struct path_slot *before, struct path_slot *after
 
 static void account_for_step(struct leaf_builder *builder, struct path_slot *before,
                              const struct step *step) {
-    array_reserve(&builder->touched, builder->walker.slots.count);
+    array_reserve(&builder->touched, builder->walker.slot_count);
     bool moves = step_moves_frames(&builder->walker, step);
     for (struct path_slot *frame = before; frame->depth > step->kept; frame = frame->parent)
         if (!moves || frame->depth == step->kept + 1U)
@@ -134,7 +142,9 @@ static void follow_any_event(struct leaf_builder *builder, struct cursor *cursor
     struct path_slot *before = builder->stack.top;
     advance_time(builder, event->time);
     if (!event_moves_stack(event->kind)) {
-        builder->aside[builder->aside_count++] = *event;
+        struct event *kept = keep_event(builder, event->kind);
+        if (kept)
+            *kept = *event;
         return;
     }
     struct step step;
@@ -144,6 +154,20 @@ static void follow_any_event(struct leaf_builder *builder, struct cursor *cursor
         account_for_step(builder, before, &step);
     else
         cursor_reject(cursor, &builder->batch, event);
+}
+
+/* Between two nodes, all that the slots know of the lane is when the open calls began. */
+static void empty_walker(struct leaf_builder *builder) {
+    uint32_t path = builder->stack.top->path;
+    ticks *entered = memory_new(builder->stack.top->depth + 1, sizeof *entered);
+    for (const struct path_slot *frame = builder->stack.top; frame->depth > 0;
+         frame = frame->parent)
+        entered[frame->depth] = frame->running.entered;
+    walker_forget(&builder->walker);
+    builder->stack = walker_resume(&builder->walker, path);
+    for (struct path_slot *frame = builder->stack.top; frame->depth > 0; frame = frame->parent)
+        frame->running.entered = entered[frame->depth];
+    free(entered);
 }
 
 static void close_node(struct leaf_builder *builder) {
@@ -159,6 +183,8 @@ static void close_node(struct leaf_builder *builder) {
     }
     tree_writer_add_totals(&builder->writer, builder->totals.items, builder->totals.count);
     builder->touched.count = 0;
+    if (walker_is_full(&builder->walker))
+        empty_walker(builder);
 }
 
 static void close_leaf(struct leaf_builder *builder, bool is_last) {
@@ -196,7 +222,7 @@ void leaves_begin(struct leaf_builder *builder, struct tree *tree, anomaly_list 
     builder->stack = walker_resume(&builder->walker, PATH_ROOT);
     builder->leaf_is_open = false;
     builder->result = STEP_DONE;
-    array_reserve(&builder->touched, builder->walker.slots.count);
+    array_reserve(&builder->touched, builder->walker.slot_count);
 }
 
 bool leaves_add(struct leaf_builder *builder, struct cursor *cursor) {
@@ -214,14 +240,14 @@ bool leaves_add(struct leaf_builder *builder, struct cursor *cursor) {
                                   .path = builder->stack.top->path,
                                   .summary.floor = UINT16_MAX};
     builder->leaf_is_open = true;
-    builder->aside_count = 0;
+    builder->messages.count = builder->collectives.count = 0;
     touch(builder, builder->stack.top);
     do {
         follow_any_event(builder, cursor);
         if (builder->result == STEP_DONE)
             follow_plain_events(builder, cursor);
     } while (cursor_read_event(cursor, &builder->batch));
-    builder->writer.tree->last_leaf_events = (uint32_t)builder->batch.count;
+    builder->leaf.events = (uint32_t)builder->batch.count;
     return true;
 }
 
@@ -230,6 +256,7 @@ void leaves_finish(struct leaf_builder *builder, const struct cursor *cursor) {
     if (!builder->leaf_is_open)
         return;
     struct path_slot *open = builder->stack.top;
+    uint32_t open_path = open->path;
     if (open->depth > 0) {
         ticks first =
             walker_slot(&builder->walker, paths_ancestor(builder->walker.paths, open->path, 1))
@@ -240,5 +267,5 @@ void leaves_finish(struct leaf_builder *builder, const struct cursor *cursor) {
     }
     account_for_step(builder, open, &(struct step){.time = builder->time, .path = PATH_ROOT});
     close_leaf(builder, true);
-    tree_writer_finish(&builder->writer, builder->time, open->path);
+    tree_writer_finish(&builder->writer, builder->time, open_path);
 }

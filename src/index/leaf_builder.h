@@ -5,6 +5,11 @@
 #include "index/tree_writer.h"
 #include "index/walker.h"
 
+struct event_list {
+    size_t count;
+    struct event events[BATCH_SIZE];
+};
+
 /* Start zeroed, and set the walker's paths. One builder serves many lanes in turn. */
 struct leaf_builder {
     struct walker walker;
@@ -17,11 +22,11 @@ struct leaf_builder {
     ARRAY(struct path_slot *) touched; /* The paths that have been the stack in the open node. */
     ARRAY(struct total) totals;
 
-    /* After each leaf: its messages and collectives, among others. The batch holds only their
+    /* After each leaf: its messages and collectives. The batch holds only their
      * chunk. */
     struct batch batch;
-    struct event aside[BATCH_SIZE];
-    size_t aside_count;
+    struct event_list messages;
+    struct event_list collectives;
     enum step_result result;
 };
 

@@ -130,7 +130,7 @@ bool message_read(struct message_reader *reader, struct message *message) {
     const struct message_list *list = reader->list;
     if (reader->next >= list->count)
         return false;
-    if (reader->next % MESSAGE_BLOCK == 0) {
+    if (reader->next % MESSAGE_BLOCK == 0 || !reader->bytes) {
         const struct message_node *block = &list->levels[0].items[reader->next / MESSAGE_BLOCK];
         reader->bytes = list->bytes.items + block->offset;
         reader->last_sent = block->sent.begin;

@@ -45,6 +45,8 @@ void queries_free(struct query *first) {
 /* Returns the path after the last event. */
 NEVER_INLINE static uint32_t follow_events(struct walker *restrict walker, struct replay *replay) {
     const struct batch *batch = &replay->batch;
+    if (walker_is_full(walker))
+        walker_forget(walker);
     struct stack stack = walker_resume(walker, replay->path_before);
     struct step *step = replay->steps;
     for (const struct event *event = batch->events, *end = event + batch->count; event < end;
@@ -85,9 +87,8 @@ const struct replay *query_replay(struct query *query, uint32_t lane, size_t lea
         cursor_seek(&query->cursor, start->offset, start->start);
         cursor_read(&query->cursor, &replay->batch);
     }
-    bool readable = replay->batch.count > 0;
-    if (is_last)
-        replay->batch.count = SMALLER(replay->batch.count, tree->last_leaf_events);
+    bool readable = replay->batch.count >= start->events;
+    replay->batch.count = SMALLER(replay->batch.count, start->events);
     if (follow_events(&query->walker, replay) != start[1].path || !readable)
         atomic_store(&query->index->stale, true);
     if (is_last)

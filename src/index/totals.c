@@ -81,3 +81,20 @@ void totals_in_window(struct query *query, uint32_t lane, struct range window,
     add_calls_already_open(&summing);
     tree_visit_window(index_tree(query->index, lane), window, add_part, &summing);
 }
+
+static uint64_t events_before(struct query *query, uint32_t lane, ticks time) {
+    const struct tree *tree = index_tree(query->index, lane);
+    if (tree->events == 0 || time > tree_range(tree).end)
+        return tree->events;
+    position last = query_step_before(query, lane, time);
+    if (last == NO_POSITION)
+        return 0;
+    uint64_t count = last % POSITIONS_PER_LEAF + 1;
+    for (size_t leaf = 0; leaf < last / POSITIONS_PER_LEAF; leaf++)
+        count += tree->leaves.items[leaf].events;
+    return count;
+}
+
+uint64_t events_in_window(struct query *query, uint32_t lane, struct range window) {
+    return events_before(query, lane, window.end) - events_before(query, lane, window.begin);
+}

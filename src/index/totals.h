@@ -8,4 +8,6 @@
  * overlaps a window that holds its instant. The totals' `longest` means nothing afterwards. */
 void totals_in_window(struct query *query, uint32_t lane, struct range window, struct tally *tally);
 
+uint64_t events_in_window(struct query *query, uint32_t lane, struct range window);
+
 #endif

@@ -26,6 +26,7 @@ struct leaf {
     uint64_t offset;
     struct summary summary;
     uint32_t path; /* Open before the first event. */
+    uint32_t events;
 };
 
 struct node {
@@ -44,7 +45,7 @@ struct tree {
     node_array levels[TREE_MAX_HEIGHT]; /* levels[n - 1] is level n. */
     ARRAY(struct total) totals;
     uint32_t height;
-    uint32_t last_leaf_events;
+
     uint32_t deepest;
     uint64_t events;
 };

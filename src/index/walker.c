@@ -15,28 +15,53 @@ struct move {
 enum { SLOTS_PER_PAGE = 256 };
 
 void walker_free(struct walker *walker) {
-    for (size_t first = 0; first < walker->slots.count; first += SLOTS_PER_PAGE)
-        free(walker->slots.items[first]);
+    array_each(page, &walker->pages)
+        free(*page);
+    array_free(&walker->pages);
     array_free(&walker->slots);
     map_free(&walker->children);
 }
 
-static void learn_paths(struct walker *walker, uint32_t last) {
-    for (uint32_t path = (uint32_t)walker->slots.count; path <= last; path++) {
-        struct path_slot *slot = path % SLOTS_PER_PAGE ? walker_slot(walker, path - 1) + 1
-                                                       : memory_new(SLOTS_PER_PAGE, sizeof *slot);
-        array_push(&walker->slots, slot);
-        const struct path *shared = paths_get(walker->paths, path);
-        struct path_slot *root =
-            walker_slot(walker, PATH_ROOT); /* As a guess, it fits no region. */
-        *slot = (struct path_slot){
-            .region = shared->region,
-            .path = path,
-            .parent = walker_slot(walker, shared->parent),
-            .guesses = {{root, root}, {root, root}},
-            .regions = shared->regions,
-            .depth = shared->depth,
-        };
+static struct path_slot *slot_number(const struct walker *walker, size_t number) {
+    return &walker->pages.items[number / SLOTS_PER_PAGE][number % SLOTS_PER_PAGE];
+}
+
+void walker_forget(struct walker *walker) {
+    while (walker->slot_count > 0)
+        walker->slots.items[slot_number(walker, --walker->slot_count)->path] = NULL;
+    map_free(&walker->children);
+}
+
+static struct path_slot *new_slot(struct walker *walker, uint32_t path) {
+    if (walker->slot_count == walker->pages.count * SLOTS_PER_PAGE)
+        array_push(&walker->pages, memory_new(SLOTS_PER_PAGE, sizeof(struct path_slot)));
+    struct path_slot *slot = slot_number(walker, walker->slot_count++);
+    struct path_slot *root = slot_number(walker, 0); /* As a guess, it fits no region. */
+    const struct path *shared = paths_get(walker->paths, path);
+    *slot = (struct path_slot){
+        .region = shared->region,
+        .path = path,
+        .parent = root,
+        .guesses = {{root, root}, {root, root}},
+        .regions = shared->regions,
+        .depth = shared->depth,
+    };
+    return walker->slots.items[path] = slot;
+}
+
+/* Gives slots to a path and to those of its callers that have none. */
+static void learn_paths(struct walker *walker, uint32_t path) {
+    while (walker->slots.count <= path)
+        array_push(&walker->slots, NULL);
+    if (walker->slot_count == 0)
+        new_slot(walker, PATH_ROOT);
+    struct path_slot *callee = NULL;
+    for (bool known = false; !known; path = paths_get(walker->paths, path)->parent) {
+        known = walker_slot(walker, path) != NULL;
+        struct path_slot *slot = known ? walker_slot(walker, path) : new_slot(walker, path);
+        if (callee)
+            callee->parent = slot;
+        callee = slot;
     }
 }
 

@@ -50,7 +50,9 @@ struct path_slot {
 struct walker {
     struct paths *paths;
     const uint32_t *context_paths;
-    ARRAY(struct path_slot *) slots; /* By path. They lie in pages, and never move. */
+    ARRAY(struct path_slot *) slots; /* By path; NULL for one that it has not met. */
+    ARRAY(struct path_slot *) pages; /* Slots never move. */
+    size_t slot_count;
     struct map children;
 };
 
@@ -71,6 +73,14 @@ static inline bool step_moves_frames(const struct walker *walker, const struct s
 }
 
 void walker_free(struct walker *walker);
+
+/* Deep recursion can make millions of paths, which must not be cached once per thread. */
+static inline bool walker_is_full(const struct walker *walker) {
+    return walker->slot_count > 2 * PATH_MAX_DEPTH;
+}
+
+/* Empties the cache; stacks must then be resumed. */
+void walker_forget(struct walker *walker);
 struct stack walker_resume(struct walker *walker, uint32_t path);
 
 /* Programs repeat themselves, so most enters need not even a look-up. These two return false,

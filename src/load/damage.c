@@ -24,7 +24,8 @@ void damage_describe(const struct trace *trace, buffer *lines) {
         if (end - first > 1)
             buffer_format(lines, " (and %s)",
                           format_counted(end - first - 1, "more such file").text);
-        buffer_add(lines, anomaly->kind == ANOMALY_LOST_DEFINITIONS
+        buffer_add(lines, anomaly->kind == ANOMALY_TIME_BACKWARDS ? "; times may be wrong\n"
+                          : anomaly->kind == ANOMALY_LOST_DEFINITIONS
                               ? "; names and times may be wrong\n"
                               : "; showing what can be read\n");
     }

@@ -18,7 +18,7 @@ const struct anomaly_type anomaly_types[ANOMALY_KINDS] = {
     [ANOMALY_STACK_LIMIT] = {"stack_limit", true,
                              "calls nest too deeply or in too many ways; the lane ends there"},
     [ANOMALY_TIME_BACKWARDS] =
-        {"time_backwards", false,
+        {"time_backwards", true,
          "an event is stamped before the one it follows, and takes that one's time"},
     [ANOMALY_UNDEFINED_REGION] = {"undefined_region", false,
                                   "a call names a region that is not defined"},

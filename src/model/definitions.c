@@ -35,6 +35,26 @@ size_t definitions_count_lanes(const struct definitions *definitions, enum lane_
     return count;
 }
 
-bool team_holds(const struct team *team, uint32_t rank) {
+static bool team_holds(const struct team *team, uint32_t rank) {
     return bsearch(&rank, team->sorted_ranks, team->size, sizeof rank, compare_uint32) != NULL;
+}
+
+struct peers communicator_peers(const struct definitions *definitions, uint32_t communicator,
+                                const uint32_t *lane) {
+    const struct communicator *used =
+        communicator == NONE ? NULL : &definitions->communicators.items[communicator];
+    if (used && used->self)
+        return (struct peers){lane, 1};
+    if (!used || used->team == NONE)
+        return (struct peers){NULL, 0};
+    const struct team *team = &definitions->teams.items[used->team];
+    if (used->other_team != NONE && team_holds(team, rank_of(definitions, *lane)))
+        team = &definitions->teams.items[used->other_team];
+    return (struct peers){team->lanes, team->size};
+}
+
+uint32_t communicator_peer(const struct definitions *definitions, uint32_t communicator,
+                           uint32_t lane, uint32_t peer) {
+    struct peers peers = communicator_peers(definitions, communicator, &lane);
+    return peer < peers.size ? peers.lanes[peer] : NONE;
 }

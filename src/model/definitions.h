@@ -95,22 +95,17 @@ static inline uint32_t rank_of(const struct definitions *definitions, uint32_t l
 
 size_t definitions_count_lanes(const struct definitions *definitions, enum lane_kind kind);
 
-bool team_holds(const struct team *team, uint32_t rank);
+/* Lanes, by the number that a message or a collective gives as its peer or root. */
+struct peers {
+    const uint32_t *lanes;
+    uint32_t size;
+};
 
-/* The lane that `peer` stands for when `lane` uses it on a communicator, or NONE. */
-static inline uint32_t communicator_peer(const struct definitions *definitions,
-                                         uint32_t communicator, uint32_t lane, uint32_t peer) {
-    if (communicator == NONE)
-        return NONE;
-    const struct communicator *used = &definitions->communicators.items[communicator];
-    if (used->self)
-        return peer == 0 ? lane : NONE;
-    if (used->team == NONE)
-        return NONE;
-    const struct team *team = &definitions->teams.items[used->team];
-    if (used->other_team != NONE && team_holds(team, rank_of(definitions, lane)))
-        team = &definitions->teams.items[used->other_team];
-    return peer < team->size ? team->lanes[peer] : NONE;
-}
+/* The peers of `*lane` on a communicator, which may be NONE. The result may point at `lane`. */
+struct peers communicator_peers(const struct definitions *definitions, uint32_t communicator,
+                                const uint32_t *lane);
+/* One of them, or NONE. */
+uint32_t communicator_peer(const struct definitions *definitions, uint32_t communicator,
+                           uint32_t lane, uint32_t peer);
 
 #endif

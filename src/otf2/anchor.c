@@ -130,7 +130,7 @@ bool check_file_is_whole(const char *path, struct error *error) {
     close(file);
     if (content == MAP_FAILED)
         return fail(error, "%s: %s", path, strerror(failure));
-    enum bytes_fault fault = walk_to_end(content, size);
+    enum bytes_fault fault = content ? walk_to_end(content, size) : BYTES_EXHAUSTED;
     if (content)
         munmap(content, size);
     return fault == BYTES_SOUND ||

@@ -67,8 +67,11 @@ static inline uint64_t bytes_fixed(struct bytes *bytes, unsigned size) {
 }
 
 static inline uint8_t bytes_u8(struct bytes *bytes) {
-    const uint8_t *from = bytes_skip(bytes, 1);
-    return from ? *from : 0;
+    if (UNLIKELY(bytes->next >= bytes->end)) {
+        bytes->fault = BYTES_EXHAUSTED;
+        return 0;
+    }
+    return *bytes->next++;
 }
 
 /* A count byte and that many value bytes. The count 0xff stands for "undefined": all bits set. */

@@ -7,26 +7,41 @@ static bool is_null_peer(uint32_t peer) {
     return peer == (uint32_t)-2 || peer == (uint32_t)-1;
 }
 
-static inline uint32_t read_communicator(struct bytes *payload,
-                                         const struct translation *translation) {
+static inline uint32_t communicator_of(const struct translation *translation, uint32_t local) {
     const index_array *known = &translation->tables[ID_COMMUNICATOR]->communicators;
-    uint32_t local = bytes_c32(payload);
-    return LIKELY(local < known->count) ? known->items[local]
-                                        : translate_communicator(translation, local);
+    return local < known->count ? known->items[local] : translate_communicator(translation, local);
 }
+
+/* The peers on the communicator that was used last: most messages use the same as the one before.
+ */
+struct peer_table {
+    uint64_t local_id;
+    uint32_t communicator;
+    uint32_t size;
+    const uint32_t *lanes;
+};
+
+static const struct peer_table no_peer_table = {.local_id = UINT64_MAX};
 
 static inline void read_envelope(struct bytes *payload, const struct translation *translation,
-                                 struct message_event *message) {
+                                 struct peer_table *peers, struct message_event *message) {
     uint32_t peer = bytes_c32(payload);
-    message->communicator = read_communicator(payload, translation);
+    uint32_t local_id = bytes_c32(payload);
+    if (UNLIKELY(local_id != peers->local_id)) {
+        uint32_t communicator = communicator_of(translation, local_id);
+        struct peers found = communicator_peers(&translation->archive->definitions, communicator,
+                                                &translation->lane);
+        *peers = (struct peer_table){local_id, communicator, found.size, found.lanes};
+    }
+    message->communicator = peers->communicator;
     message->tag = bytes_c32(payload);
     message->null_peer = is_null_peer(peer);
-    message->peer = communicator_peer(&translation->archive->definitions, message->communicator,
-                                      translation->lane, peer);
+    message->peer = peer < peers->size ? peers->lanes[peer] : NONE;
 }
 
-static inline bool read_message_from(struct bytes payload, const struct batch *batch,
-                                     const struct event *event, struct message_event *message) {
+static inline bool read_message_from(struct bytes payload, struct peer_table *peers,
+                                     const struct batch *batch, const struct event *event,
+                                     struct message_event *message) {
     message->kind = event->kind;
     message->time = event->time;
     message->lane = batch->translation->lane;
@@ -35,13 +50,13 @@ static inline bool read_message_from(struct bytes payload, const struct batch *b
     case EVENT_RECEIVE:
     case EVENT_SEND_START:
     case EVENT_RECEIVE_COMPLETE:
-        read_envelope(&payload, batch->translation, message);
+        read_envelope(&payload, batch->translation, peers, message);
         message->bytes = bytes_c64(&payload);
         if (event->kind == EVENT_SEND_START || event->kind == EVENT_RECEIVE_COMPLETE)
             message->request = bytes_c64(&payload);
         break;
     case EVENT_PROBE:
-        read_envelope(&payload, batch->translation, message);
+        read_envelope(&payload, batch->translation, peers, message);
         message->handle = bytes_c64(&payload);
         break;
     case EVENT_PROBED_RECEIVE:
@@ -59,16 +74,19 @@ static inline bool read_message_from(struct bytes payload, const struct batch *b
 
 NEVER_INLINE bool read_message(const struct batch *batch, const struct event *event,
                                struct message_event *message) {
-    return read_message_from(event_payload(batch, event), batch, event, message);
+    struct peer_table peers = no_peer_table;
+    return read_message_from(event_payload(batch, event), &peers, batch, event, message);
 }
 
 INLINE_CALLS size_t read_messages(const struct batch *batch, const struct event *events,
                                   size_t count, struct message_event *restrict messages) {
+    struct peer_table peers = no_peer_table;
     const struct event *event = events;
-    for (; event < events + count && event_is_message(event->kind); event++, messages++) {
-        bool sound = LIKELY(event_is_roomy(batch, event))
-                         ? read_message_from(roomy_payload(batch, event), batch, event, messages)
-                         : read_message(batch, event, messages);
+    for (; event < events + count; event++, messages++) {
+        bool sound =
+            LIKELY(event_is_roomy(batch, event))
+                ? read_message_from(roomy_payload(batch, event), &peers, batch, event, messages)
+                : read_message(batch, event, messages);
         if (!sound)
             break;
     }
@@ -79,7 +97,7 @@ INLINE_CALLS bool read_collective_communicator(const struct batch *batch, const 
                                                uint32_t *communicator) {
     struct bytes payload = event_payload(batch, event);
     bytes_u8(&payload);
-    *communicator = read_communicator(&payload, batch->translation);
+    *communicator = communicator_of(batch->translation, bytes_c32(&payload));
     return !bytes_failed(&payload);
 }
 
@@ -115,7 +133,7 @@ bool read_collective(const struct batch *batch, const struct event *event,
     const struct translation *translation = batch->translation;
     struct bytes payload = event_payload(batch, event);
     collective->operation = operation_name(bytes_u8(&payload));
-    collective->communicator = read_communicator(&payload, translation);
+    collective->communicator = communicator_of(translation, bytes_c32(&payload));
     collective->root =
         communicator_peer(&translation->archive->definitions, collective->communicator,
                           translation->lane, bytes_c32(&payload));

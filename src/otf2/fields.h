@@ -7,7 +7,7 @@
 
 bool read_message(const struct batch *batch, const struct event *event,
                   struct message_event *message);
-/* Reads events for as long as they are sound messages, and returns how many were. */
+/* Reads events for as long as they are sound, and returns how many were. */
 size_t read_messages(const struct batch *batch, const struct event *events, size_t count,
                      struct message_event *messages);
 bool read_collective_communicator(const struct batch *batch, const struct event *event,

@@ -77,7 +77,9 @@ enum {
 };
 
 static inline unsigned plain_head(const struct plain_run *run) {
-    return run->next[0] | (unsigned)run->next[1] << 8;
+    uint16_t head;
+    memcpy(&head, run->next, sizeof head);
+    return le16toh(head);
 }
 
 static inline uint32_t plain_short_region(const struct plain_run *run) {
