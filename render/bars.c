@@ -124,12 +124,41 @@ static void draw_unfinished(const struct band_painter *painter, struct area area
     free(name);
 }
 
-/* What is lost, or still loading, must not look idle. */
+static ticks last_time(const struct lane_index *lane) {
+    return lane && lane->tree.events ? tree_range(&lane->tree).end : 0;
+}
+
+/* Of a band's lanes, the first to be lost or still loading; else the first to end inside a call. */
+static uint32_t lane_that_breaks_off(const struct band_painter *painter) {
+    const struct rows *rows = &painter->timeline->rows;
+    const struct row *first = &rows->list.items[painter->band->first_row];
+    uint32_t found = NONE;
+    uint128 least = ~(uint128)0;
+    for (const struct row *row = first; row < first + painter->band->row_count; row++) {
+        for (uint32_t i = row->first; i < row->first + row->count; i++) {
+            const struct lane_index *lane =
+                index_lane(painter->timeline->trace->index, rows->lanes.items[i]);
+            bool lost = !lane || lane->damaged;
+            uint128 order = (uint128)!lost << 64 | last_time(lane);
+            if (order < least && (lost || (lane->tree.events &&
+                                           array_last(&lane->tree.leaves)->path != PATH_ROOT))) {
+                least = order;
+                found = rows->lanes.items[i];
+            }
+        }
+    }
+    return found;
+}
+
+/* What is lost, unfinished or still loading must not look idle. The bars of a band's other lanes go
+ * on top. */
 static void draw_lane_end(const struct band_painter *painter, const struct row *row) {
     const struct layout *layout = &painter->timeline->layout;
-    const struct lane_index *lane = index_lane(painter->timeline->trace->index,
-                                               painter->timeline->rows.lanes.items[row->first]);
-    ticks last = lane && lane->tree.events ? tree_range(&lane->tree).end : 0;
+    uint32_t broken = lane_that_breaks_off(painter);
+    if (broken == NONE)
+        return;
+    const struct lane_index *lane = index_lane(painter->timeline->trace->index, broken);
+    ticks last = last_time(lane);
     if (last >= layout->bins.window.end - 1)
         return;
     uint32_t first = last <= layout->bins.window.begin ? 0 : bins_find(&layout->bins, last - 1) + 1;
@@ -153,8 +182,7 @@ void draw_bars(const struct timeline *timeline, struct display *display) {
         if (!is_stack_band(timeline, band))
             display_add(display, ITEM_BOX, area_of(&painter, 0, layout->bins.count),
                         paint_of(ROLE_LANE));
-        if (band->row_count == 1 && row->count == 1)
-            draw_lane_end(&painter, row);
+        draw_lane_end(&painter, row);
         draw_runs(&painter, BOXES);
         draw_hits(&painter);
         if (2 * band->height > layout->surface.line_height)

@@ -111,7 +111,8 @@ static void describe_plot(const struct timeline *timeline, const struct view *vi
     if (survey->send_count == 0 && !survey->lines_left_out)
         return;
     buffer_format(text, "%s%s", text->count ? " · " : "",
-                  format_counted(survey->send_count, "message").text);
+                  survey->send_count ? format_counted(survey->send_count, "message").text
+                                     : "messages pass through");
     if (view->lines == LINES_OFF)
         buffer_add(text, ", lines off");
     else if (survey->lines_left_out)
@@ -141,6 +142,8 @@ static void add_groups(const struct timeline *timeline, struct pen *pen) {
     double total = 0;
     for (size_t group = 0; group < ALL_GROUPS; group++)
         total += times[group] = timeline->survey.group_times[group];
+    if (total == 0 && trace_is_loaded(timeline->trace))
+        pen_write(pen, ROLE_DIM, "no time in calls");
     for (bool fits = true; fits;) {
         unsigned largest = 0;
         for (unsigned group = 0; group < ALL_GROUPS; group++)

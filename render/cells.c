@@ -123,10 +123,7 @@ void grid_draw(struct grid *grid, const struct display *display, struct look loo
     canvas_draw(&canvas, display);
     *grid = (struct grid){canvas.columns, canvas.rows,
                           memory_resize(grid->cells, count, sizeof *grid->cells)};
-    for (size_t i = 0; i < count; i++) {
-        bool repeats =
-            i > 0 && memcmp(&canvas.cells[i], &canvas.cells[i - 1], sizeof *canvas.cells) == 0;
-        grid->cells[i] = repeats ? grid->cells[i - 1] : finish_cell(&canvas.cells[i], look);
-    }
+    for (size_t i = 0; i < count; i++)
+        grid->cells[i] = finish_cell(&canvas.cells[i], look);
     free(canvas.cells);
 }

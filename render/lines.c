@@ -3,7 +3,7 @@
 
 #include "index/message_queries.h"
 
-enum { MOST_LINES = 100000 };
+enum { FEWEST_LINES = 24, MOST_LINES = 100000 };
 
 /* The share of the plot that lines may cover. */
 static const double terminal_ink = 0.16;
@@ -49,22 +49,27 @@ static bool stroke_of(const struct timeline *timeline, const struct message *mes
                       struct stroke *stroke) {
     const struct layout *layout = &timeline->layout;
     const uint32_t *row_of_lane = timeline->rows.row_of_lane;
-    if (row_of_lane[message->sender] == NONE || row_of_lane[message->receiver] == NONE)
+    bool peer_is_hidden = row_of_lane[message->receiver] == NONE;
+    bool is_mark = !message->matched || peer_is_hidden;
+    if (row_of_lane[message->sender] == NONE ||
+        (is_mark && !range_holds(layout->bins.window, message->sent)))
         return false;
     struct end from = end_at(timeline, message->sender);
     struct end to = end_at(timeline, message->receiver);
-    if (!from.in_sight && (!to.in_sight || !message->matched))
+    if (!from.in_sight && (!to.in_sight || is_mark))
         return false;
     *stroke = (struct stroke){{layout_x_of_time(layout, message->sent), from.y},
                               {layout_x_of_time(layout, message->received), to.y},
                               to.in_sight ? END_ARROW : END_PLAIN};
-    if (!message->matched) { /* Only a mark toward the peer: when it arrived is not known. */
+    if (is_mark) { /* Toward the peer, which has no place or no time to draw to. */
+        bool upward = peer_is_hidden
+                          ? message->receiver < message->sender
+                          : row_of_lane[message->receiver] < row_of_lane[message->sender];
+        stroke->to.x = stroke->from.x;
         double length = layout->surface.is_terminal ? 0.5
                                                     : CLAMP(layout->bands.items[0].height * 0.6, 4,
                                                             2 * layout->surface.line_height);
-        stroke->to.y =
-            from.y +
-            (row_of_lane[message->receiver] < row_of_lane[message->sender] ? -length : length);
+        stroke->to.y = from.y + (upward ? -length : length);
         stroke->end = END_OPEN_ARROW;
     }
     struct point target = stroke->to;
@@ -91,8 +96,8 @@ static bool take_message(void *context, const struct message *message) {
         collector->ink_left -= thickness * (length + surface->line_height);
         array_push(&survey->lines, *message);
     }
-    return collector->ink_left > 0 && survey->lines.count <= MOST_LINES &&
-           !cancelled(collector->cancel);
+    return (collector->ink_left > 0 || survey->lines.count <= FEWEST_LINES) &&
+           survey->lines.count <= MOST_LINES && !cancelled(collector->cancel);
 }
 
 void collect_lines(struct timeline *timeline, const struct view *view, const cancel_token *cancel) {

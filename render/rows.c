@@ -50,9 +50,11 @@ static void form_units(struct grouping *grouping, uint32_t *unit_of_lane) {
         bool is_new = kind == ROW_LANE || map_add(&unit_by_owner, owner, grouping->units.count);
         if (is_new)
             array_push(&grouping->units, (struct row){.kind = kind});
-        unit_of_lane[lane] =
+        uint32_t unit =
             is_new ? (uint32_t)grouping->units.count - 1 : map_index(&unit_by_owner, owner);
-        grouping->units.items[unit_of_lane[lane]].count++;
+        unit_of_lane[lane] = unit;
+        if (unit < grouping->units.count)
+            grouping->units.items[unit].count++;
     }
     map_free(&unit_by_owner);
 }

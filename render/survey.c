@@ -105,6 +105,11 @@ static void return_sampler(struct surveyor *surveyor, struct sampler *sampler) {
     pthread_mutex_unlock(&surveyor->lock);
 }
 
+/* Where several depths of one lane's stack fall into a band, the first stands for them. */
+static bool is_sampled(const struct row *first, const struct row *row) {
+    return row == first || row->kind != ROW_STACK;
+}
+
 static void sample_band(void *context, size_t job, struct query *query) {
     struct surveyor *surveyor = context;
     struct timeline *timeline = surveyor->timeline;
@@ -116,7 +121,7 @@ static void sample_band(void *context, size_t job, struct query *query) {
 
     struct sampler *sampler = borrow_sampler(surveyor);
     for (const struct row *row = first; row < first + band->row_count; row++)
-        for (uint32_t i = row->first; i < row->first + row->count; i++)
+        for (uint32_t i = row->first; i < row->first + row->count && is_sampled(first, row); i++)
             if (odd_lane == NONE || lanes[i] == odd_lane)
                 sampler_add(sampler, query, lanes[i], row->depth);
     sampler_finish(sampler, columns);

@@ -90,6 +90,13 @@ void timeline_arrange(struct timeline *timeline, const struct view *view, struct
     layout_build(&timeline->layout, &request, &timeline->rows, timeline->trace->definitions, view);
 }
 
+static void explain_empty_plot(const struct timeline *timeline, struct display *display) {
+    const struct layout *layout = &timeline->layout;
+    if (timeline->rows.list.count == 0)
+        display_text(display, layout->plot.x, layout->plot.y, layout->plot.width,
+                     "no lanes to show: these ranks hold only counters", paint_of(ROLE_DIM));
+}
+
 bool timeline_draw(struct timeline *timeline, const struct view *view, const cancel_token *cancel,
                    struct display *display) {
     if (!survey_update(timeline, view, cancel) || !draw_overview(timeline, view, cancel, display))
@@ -99,6 +106,7 @@ bool timeline_draw(struct timeline *timeline, const struct view *view, const can
     draw_labels(timeline, display);
     draw_bars(timeline, display);
     draw_messages(timeline, display);
+    explain_empty_plot(timeline, display);
     draw_notes(timeline, view, display);
     draw_legend(timeline, view, display);
     return true;
