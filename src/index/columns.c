@@ -118,12 +118,20 @@ static inline void add_stretch(struct sampler *sampler, struct range stretch, ui
         add_time(sampler, region, sampler->column, 0)->calls_begin |=
             1U << sampler->column % TILE_WIDTH;
     }
-    for (uint32_t column = sampler->column; rest.begin < rest.end; column++) {
-        add_time(sampler, region, column, take_piece(sampler, &rest, column))->calls_begin |=
-            begins << column % TILE_WIDTH;
-        sampler->column = column;
-        begins = 0;
+    if (rest.begin >= rest.end)
+        return;
+    const ticks *edges = sampler->edges;
+    uint32_t column = sampler->column;
+    struct tile *tile = add_time(sampler, region, column, 0);
+    tile->calls_begin |= begins << column % TILE_WIDTH;
+    for (; edges[column + 1] < rest.end; column++) {
+        tile->times[column % TILE_WIDTH] += (double)(edges[column + 1] - rest.begin);
+        rest.begin = edges[column + 1];
+        if (column % TILE_WIDTH == TILE_WIDTH - 1)
+            tile = add_time(sampler, region, column + 1, 0);
     }
+    tile->times[column % TILE_WIDTH] += (double)range_length(rest);
+    sampler->column = column;
 }
 
 /* Adds the steps from `step` on that end within the sampler's column, and returns the first that
