@@ -50,6 +50,17 @@ TEST(paging_goes_through_the_lanes_without_a_gap) {
     screen_close(screen);
 }
 
+TEST(scrolling_to_a_row_moves_the_cursor_only_if_it_must) {
+    struct screen *screen = open_ranks(100, 70);
+    screen_type(screen, "r10<Enter>:rows 5<Enter>");
+    check_row(screen, screen_plot(screen).y, "rank 5 ");
+    check_status(screen, "rank 10 ");
+    screen_command(screen, "rows 50");
+    check_row(screen, screen_plot(screen).y, "rank 50 ");
+    check_status(screen, "rank 50 ");
+    screen_close(screen);
+}
+
 TEST(expanding_a_lane_shows_its_call_stack) {
     struct screen *screen = screen_open("sample-traces/late-sender", 100, 24);
     screen_type(screen, "e");
@@ -151,6 +162,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(threads_and_streams_stand_under_their_rank),
         cmocka_unit_test(paging_goes_through_the_lanes_without_a_gap),
+        cmocka_unit_test(scrolling_to_a_row_moves_the_cursor_only_if_it_must),
         cmocka_unit_test(expanding_a_lane_shows_its_call_stack),
         cmocka_unit_test(ranks_and_nodes_fold_and_unfold),
         cmocka_unit_test(sorting_puts_the_lane_with_most_time_first),

@@ -184,6 +184,13 @@ END
     eventually shows '^rank 1 .*MPI_Recv'
 }
 
+a_png_is_not_written_to_the_terminal() {
+    start_shell 80 24
+    type_line "tview --export png -o - '$late'; echo status \$?"
+    eventually shows 'status 1'
+    contains screen 'would garble'
+}
+
 # The CPU ticks and the context switches of all threads.
 activity() {
     cut -d' ' -f14,15 "/proc/$(<pid)/stat"
@@ -255,5 +262,6 @@ run_test leaves_the_terminal_usable 139 SIGSEGV
 run_test suspending_gives_the_terminal_back_until_fg
 run_test closing_the_terminal_ends_the_viewer
 run_test the_editor_gets_the_line_and_the_file
+run_test a_png_is_not_written_to_the_terminal
 run_test an_idle_viewer_never_wakes
 run_test the_copied_command_gives_the_same_screen_and_png

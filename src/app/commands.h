@@ -28,6 +28,7 @@ enum {
 
 typedef bool command_function(struct app *app, const char *arguments, struct error *error);
 
+// NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): ordered for reading.
 struct command {
     const char *name; /* NULL in a row that is only a heading, which `summary` gives. */
     const char *keys; /* With spaces between. */

@@ -275,8 +275,12 @@ bool command_rows(struct app *app, const char *arguments, struct error *error) {
         app->view.row_limit = numbers[1] ? numbers[1] : (uint32_t)rows->list.count - numbers[0];
         return true;
     }
-    uint32_t row =
-        SMALLER(app->timeline->layout.pinned_shown + numbers[0], (uint32_t)rows->list.count - 1);
+    /* The screen follows the cursor, so that must come along if it would be out of sight. */
+    timeline_arrange(app->timeline, &app->view, app_surface(app), true);
+    const struct layout *layout = &app->timeline->layout;
+    if (layout_band_of_row(layout, rows_find(rows, app->view.cursor)) != NONE)
+        return true;
+    uint32_t row = layout->first_scrolled;
     app->view.cursor = (struct spot){app->view.cursor.time, NO_POSITION, row_lane(rows, row),
                                      rows->list.items[row].depth};
     return true;

@@ -61,9 +61,9 @@ enum setting {
     SEARCH,
     MARKS,
     RULER,
-    ROWS,
     CURSOR_TIME,
     CURSOR_LANE,
+    ROWS,
     SETTINGS
 };
 

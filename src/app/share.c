@@ -37,14 +37,15 @@ bool command_command_line(struct app *app, const char *arguments, struct error *
     struct view base = starting_view(app, &view);
     buffer line = {0};
     buffer_add(&line, "tview");
+    /* First, since it decides how many rows there is room for. */
+    if (app->inspecting != app->configured_inspecting)
+        buffer_add(&line, app->inspecting ? " --inspect" : " --inspect=off");
     describe_view(app, &view, &base, &line);
     uint32_t back = events_back_to_selected_call(app);
     if (back > 0)
         buffer_format(&line, " --depth %u:%u", view.cursor.depth, back);
     if (app->look.theme != app->configured_theme)
         buffer_format(&line, " --theme %s", theme_names[app->look.theme]);
-    if (app->inspecting != app->configured_inspecting)
-        buffer_add(&line, app->inspecting ? " --inspect" : " --inspect=off");
     buffer_add(&line, " ");
     char *absolute = realpath(app->path, NULL); /* So that it works from any folder. */
     add_shell_word(&line, absolute ? absolute : app->path);

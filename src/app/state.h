@@ -41,30 +41,30 @@ struct waiting_command {
 struct app {
     struct trace *trace;
     char *path;
-    struct look look;
     struct timeline *timeline;
     struct display display;
     struct view view;
     struct view configured_view; /* What a command line starts from. */
     enum theme_name configured_theme;
-    bool configured_inspecting;
+    struct look look;
     struct history history;
     ARRAY(struct binding) bindings;
     ARRAY(struct waiting_command) waiting;
-    bool caught_up;
     buffer warnings;
+    bool caught_up;
+    bool configured_inspecting;
 
     bool interactive;
     bool scripted; /* The running command was not typed in the viewer. */
     struct screen_size size;
     const cancel_token *cancel;
-    enum mode mode;
     struct prompt prompt;
+    enum mode mode;
     int help_line;
     bool inspecting;
     bool call_has_partner; /* As the last frame found. */
-    buffer notice;
     bool notice_is_warning;
+    buffer notice;
     struct request request;
 
     /* The last message or collective followed, so that the same key leads back. */

@@ -122,11 +122,11 @@ static bool write_export(const struct options *options, struct app *app, const s
     char *path = gets_name
                      ? string_format("%s.%s", trace->definitions->name, export_format_names[format])
                      : string_copy(options->output ? options->output : "-");
+    bool garbles = format == EXPORT_PNG && strcmp(path, "-") == 0 && isatty(STDOUT_FILENO);
+    if (garbles)
+        fail(error, "a PNG file would garble the terminal; try --export sixel or kitty");
     struct output output;
-    bool success =
-        format == EXPORT_PNG && strcmp(path, "-") == 0 && isatty(STDOUT_FILENO)
-            ? fail(error, "a PNG file would garble the terminal; try --export sixel or kitty")
-            : output_open(&output, path, error);
+    bool success = !garbles && output_open(&output, path, error);
     if (success) {
         bool written =
             app_export(app, format, options->size, output.stream, error) &&
