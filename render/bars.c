@@ -23,12 +23,16 @@ static bool is_faded(const struct column *column) {
     return column->busy < 0.5F;
 }
 
+static bool has_room_for_names(const struct band_painter *painter) {
+    return 2 * painter->band->height > painter->display->surface.line_height;
+}
+
 /* Edges between calls of one region are drawn only where they leave bars to see. Drawing just some
  * of a crowd would show calls that are not there. */
 static bool parts_calls(const struct band_painter *painter, uint32_t bin) {
     const struct layout *layout = &painter->timeline->layout;
     const struct column *columns = painter->columns;
-    if (!columns[bin].call_begins)
+    if (!columns[bin].call_begins || !has_room_for_names(painter))
         return false;
     if (layout->bins.count * NARROWEST_CALL <= (uint32_t)layout->plot.width)
         return true;
@@ -185,7 +189,7 @@ void draw_bars(const struct timeline *timeline, struct display *display) {
         draw_lane_end(&painter, row);
         draw_runs(&painter, BOXES);
         draw_hits(&painter);
-        if (2 * band->height > layout->surface.line_height)
+        if (has_room_for_names(&painter))
             draw_runs(&painter, NAMES);
         painter.columns += layout->bins.count;
     }

@@ -128,7 +128,7 @@ void canvas_draw(struct canvas *canvas, const struct display *display) {
             draw_text(canvas, item, display->texts.items + item->text);
             break;
         case ITEM_LINE:
-            canvas_draw_line(canvas, item);
+            canvas_draw_line(canvas, &display->lines.items[item->line], item->paint);
             break;
         case ITEM_CURSOR:
             draw_cursor(canvas, item);

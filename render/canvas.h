@@ -33,7 +33,7 @@ struct draft_cell *canvas_put(struct canvas *canvas, int column, int row, uint32
                               struct paint ink);
 
 void canvas_draw(struct canvas *canvas, const struct display *display);
-void canvas_draw_line(struct canvas *canvas, const struct item *item);
+void canvas_draw_line(struct canvas *canvas, const struct line *line, struct paint ink);
 
 /* The nearest ASCII character. */
 uint32_t ascii_for(uint32_t character);

@@ -32,10 +32,10 @@ static uint32_t end_character(enum line_end end, double dx, double dy) {
     return dy < 0 ? U'▲' : U'▼';
 }
 
-void canvas_draw_line(struct canvas *canvas, const struct item *item) {
-    struct point from = item->line.from;
-    double dx = item->line.to.x - from.x;
-    double dy = item->line.to.y - from.y;
+void canvas_draw_line(struct canvas *canvas, const struct line *line, struct paint ink) {
+    struct point from = line->from;
+    double dx = line->to.x - from.x;
+    double dy = line->to.y - from.y;
     /* In ASCII a cell holds one stroke, so more steps would only thicken the line. */
     double extent =
         canvas->look.ascii ? fmax(fabs(dx), fabs(dy) / 2) : 2 * fmax(fabs(dx), fabs(dy));
@@ -43,10 +43,10 @@ void canvas_draw_line(struct canvas *canvas, const struct item *item) {
     for (int step = 0; step < steps; step++) {
         double along = (double)step / steps;
         draw_dot(canvas, (struct point){from.x + along * dx, from.y + along * dy},
-                 ascii_stroke(dx, dy), item->paint);
+                 ascii_stroke(dx, dy), ink);
     }
-    if (item->line.end != END_PLAIN)
-        canvas_put(canvas, (int)item->line.to.x, (int)(item->line.to.y / 2),
-                   end_character(item->line.end, dx, dy), item->paint)
+    if (line->end != END_PLAIN)
+        canvas_put(canvas, (int)line->to.x, (int)(line->to.y / 2), end_character(line->end, dx, dy),
+                   ink)
             ->is_text = true;
 }

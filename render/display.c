@@ -10,26 +10,27 @@ enum { LONGEST_PIECE = 4096 };
 void display_start(struct display *display, struct surface surface) {
     display->surface = surface;
     display->items.count = 0;
+    display->lines.count = 0;
     buffer_clear(&display->texts);
 }
 
 void display_free(struct display *display) {
     array_free(&display->items);
     array_free(&display->texts);
+    array_free(&display->lines);
 }
 
 struct item *display_add(struct display *display, enum item_kind kind, struct area area,
                          struct paint paint) {
-    array_push(&display->items, (struct item){.kind = kind, .paint = paint, .area = area});
+    array_push(&display->items, (struct item){.kind = (uint8_t)kind, .paint = paint, .area = area});
     return array_last(&display->items);
 }
 
 struct item *display_line(struct display *display, struct point from, struct point to,
                           enum line_end end, enum role role) {
     struct item *item = display_add(display, ITEM_LINE, (struct area){0}, paint_of(role));
-    item->line.from = from;
-    item->line.to = to;
-    item->line.end = end;
+    item->line = (uint32_t)display->lines.count;
+    array_push(&display->lines, (struct line){from, to, end});
     return item;
 }
 
@@ -63,7 +64,7 @@ struct item *display_text(struct display *display, int x, int y, int room, const
     buffer_add_bytes(&display->texts, "", 1);
     struct area area = {x, y, display_text_width(display, width), display->surface.line_height};
     struct item *item = display_add(display, ITEM_TEXT, area, paint);
-    item->text = start;
+    item->text = (uint32_t)start;
     return item;
 }
 

@@ -40,20 +40,23 @@ enum item_kind {
 
 enum line_end { END_PLAIN, END_ARROW, END_OPEN_ARROW, END_DOT };
 
+struct line {
+    struct point from;
+    struct point to;
+    enum line_end end;
+};
+
+/* Kept small: the picture of a wide trace has a million. */
 struct item {
-    enum item_kind kind;
-    struct paint paint;
+    uint8_t kind;  /* An enum item_kind. */
     bool on_paint; /* Text or an edge that must stand out from `paint`, not have its colour. */
     bool bold;
+    struct paint paint;
     struct area area;
     union {
         float level;
-        size_t text; /* An offset into the display's texts. Printable, and fits the area. */
-        struct {
-            struct point from;
-            struct point to;
-            enum line_end end;
-        } line;
+        uint32_t text; /* An offset into the display's texts. Printable, and fits the area. */
+        uint32_t line; /* One of the display's lines. */
     };
 };
 
@@ -61,6 +64,7 @@ struct display {
     struct surface surface;
     ARRAY(struct item) items; /* Later ones cover earlier ones. */
     buffer texts;
+    ARRAY(struct line) lines;
 };
 
 /* Empties a zeroed or used display. */

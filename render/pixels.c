@@ -36,10 +36,10 @@ uint32_t item_colour(struct theme theme, const struct item *item) {
     return colour_needs_dark_text(colour) ? 0x14161a : 0xffffff;
 }
 
-void arrow_head(const struct surface *surface, const struct item *line, struct point corners[3]) {
-    struct point tip = line->line.to;
-    double dx = tip.x - line->line.from.x;
-    double dy = tip.y - line->line.from.y;
+void arrow_head(const struct surface *surface, const struct line *line, struct point corners[3]) {
+    struct point tip = line->to;
+    double dx = tip.x - line->from.x;
+    double dy = tip.y - line->from.y;
     double length = hypot(dx, dy);
     double size = CLAMP(length * 0.4, surface->line_height * 0.25, surface->line_height * 0.45);
     struct point back = length > 0 ? (struct point){-dx / length * size, -dy / length * size}
@@ -146,15 +146,15 @@ static void fill_triangle(struct image *image, const struct point corners[3], ui
     }
 }
 
-static void draw_line(struct image *image, const struct surface *surface, const struct item *item,
+static void draw_line(struct image *image, const struct surface *surface, const struct line *line,
                       uint32_t colour) {
     double thickness = line_thickness(surface);
-    draw_stroke(image, item->line.from, item->line.to, thickness, colour);
+    draw_stroke(image, line->from, line->to, thickness, colour);
     struct point head[3];
-    arrow_head(surface, item, head);
-    if (item->line.end == END_ARROW)
+    arrow_head(surface, line, head);
+    if (line->end == END_ARROW)
         fill_triangle(image, head, colour);
-    for (int barb = 1; item->line.end == END_OPEN_ARROW && barb <= 2; barb++)
+    for (int barb = 1; line->end == END_OPEN_ARROW && barb <= 2; barb++)
         draw_stroke(image, head[0], head[barb], thickness, colour);
 }
 
@@ -180,7 +180,7 @@ struct image image_draw(const struct display *display, struct theme theme) {
         } else if (item->kind == ITEM_HATCH) {
             hatch(&image, area, colour);
         } else if (item->kind == ITEM_LINE) {
-            draw_line(&image, surface, item, colour);
+            draw_line(&image, surface, &display->lines.items[item->line], colour);
         }
         for (int strike = 0; item->kind == ITEM_TEXT && strike <= item->bold; strike++)
             draw_text(&image, face, area.x + strike, area.y, display->texts.items + item->text,

@@ -26,7 +26,7 @@ void image_write_sixel(const struct image *image, FILE *out);
 void display_write_svg(const struct display *display, struct theme theme, FILE *out);
 
 /* The corners of the head at the end of a line: its tip, and the two barbs. */
-void arrow_head(const struct surface *surface, const struct item *line, struct point corners[3]);
+void arrow_head(const struct surface *surface, const struct line *line, struct point corners[3]);
 /* The colour of an item's text or edge. */
 uint32_t item_colour(struct theme theme, const struct item *item);
 double line_thickness(const struct surface *surface);

@@ -21,19 +21,18 @@ static void write_text(const struct display *display, const struct item *item, u
     fputs("</text>\n", out);
 }
 
-static void write_line(const struct surface *surface, const struct item *item, uint32_t colour,
+static void write_line(const struct surface *surface, const struct line *line, uint32_t colour,
                        FILE *out) {
     struct point head[3];
-    arrow_head(surface, item, head);
+    arrow_head(surface, line, head);
     fprintf(out, "<path stroke=\"#%06x\" stroke-width=\"%.1f\" fill=\"", colour,
             line_thickness(surface));
-    if (item->line.end == END_ARROW)
+    if (line->end == END_ARROW)
         fprintf(out, "#%06x", colour);
     else
         fputs("none", out);
-    fprintf(out, "\" d=\"M%.1f %.1fL%.1f %.1f", item->line.from.x, item->line.from.y, head[0].x,
-            head[0].y);
-    if (item->line.end != END_PLAIN)
+    fprintf(out, "\" d=\"M%.1f %.1fL%.1f %.1f", line->from.x, line->from.y, head[0].x, head[0].y);
+    if (line->end != END_PLAIN)
         fprintf(out, "M%.1f %.1fL%.1f %.1fL%.1f %.1f", head[1].x, head[1].y, head[0].x, head[0].y,
                 head[2].x, head[2].y);
     fputs("\"/>\n", out);
@@ -67,7 +66,7 @@ void display_write_svg(const struct display *display, struct theme theme, FILE *
         if (item->kind == ITEM_TEXT)
             write_text(display, item, item_colour(theme, item), out);
         else if (item->kind == ITEM_LINE)
-            write_line(surface, item, item_colour(theme, item), out);
+            write_line(surface, &display->lines.items[item->line], item_colour(theme, item), out);
         else
             write_box(item, item_colour(theme, item), out);
     }

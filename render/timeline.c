@@ -52,7 +52,8 @@ static void weigh_lane(void *context, size_t lane, struct query *query) {
 }
 
 /* By the whole run, so that rows keep their places while the user zooms. */
-static void update_weights(struct timeline *timeline, const struct view *view) {
+static void update_weights(struct timeline *timeline, const struct view *view,
+                           const cancel_token *cancel) {
     const struct trace *trace = timeline->trace;
     if (strcmp(timeline->sort, view->sort) == 0 || !trace_is_loaded(trace))
         return;
@@ -64,9 +65,14 @@ static void update_weights(struct timeline *timeline, const struct view *view) {
         match_named_regions(trace->definitions, view->sort, &matches, &(struct error){0})) {
         timeline->weights = memory_new(trace->definitions->lanes.count, sizeof *timeline->weights);
         queries_run(trace->index, trace->threads, trace->definitions->lanes.count, weigh_lane,
-                    &(struct weighing){&matches.set, timeline->weights}, NULL);
+                    &(struct weighing){&matches.set, timeline->weights}, cancel);
     }
     matches_free(&matches);
+    if (cancelled(cancel)) {
+        free(timeline->weights);
+        timeline->weights = NULL;
+        timeline->sort[0] = '\0';
+    }
 }
 
 static bool has_sends(const struct trace *trace) {
@@ -77,9 +83,9 @@ static bool has_sends(const struct trace *trace) {
 }
 
 void timeline_arrange(struct timeline *timeline, const struct view *view, struct surface surface,
-                      bool interactive) {
+                      bool interactive, const cancel_token *cancel) {
     update_hits(timeline, view);
-    update_weights(timeline, view);
+    update_weights(timeline, view, cancel);
     rows_build(&timeline->rows, timeline->trace, view, timeline->weights);
     struct layout_request request = {
         .surface = surface,

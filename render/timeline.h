@@ -47,9 +47,9 @@ struct timeline {
 struct timeline *timeline_new(const struct trace *trace);
 void timeline_free(struct timeline *timeline);
 
-/* Brings `rows`, `layout` and `hits` up to date with a view. */
+/* Brings `rows`, `layout` and `hits` up to date with a view. If cancelled, rows are unsorted. */
 void timeline_arrange(struct timeline *timeline, const struct view *view, struct surface surface,
-                      bool interactive);
+                      bool interactive, const cancel_token *cancel);
 
 /* Adds the timeline, as last arranged, to a display. Returns false if it was cancelled. */
 bool timeline_draw(struct timeline *timeline, const struct view *view, const cancel_token *cancel,

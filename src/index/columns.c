@@ -20,7 +20,8 @@ struct sampler {
     index_array shelves;
     ARRAY(struct tile) tiles;
     double *unlisted; /* By column: busy time that summaries do not put down to a region. */
-    double *most;     /* By column, while finishing. */
+    double *most;     /* These two are by column too, while finishing. */
+    double *winners;  /* NONE - region, as a double so that the compiler can use vectors. */
     uint32_t lanes;
 
     /* The lane at hand. */
@@ -36,8 +37,10 @@ struct sampler *sampler_new(const struct definitions *definitions, struct bins b
     sampler->width = bins_width(&bins);
     sampler->tiles_across = (bins.count + TILE_WIDTH - 1) / TILE_WIDTH;
     sampler->edges = memory_new(bins.count + 1, sizeof *sampler->edges);
-    sampler->unlisted = memory_new(bins.count, sizeof *sampler->unlisted);
-    sampler->most = memory_new(bins.count, sizeof *sampler->most);
+    size_t padded = (size_t)sampler->tiles_across * TILE_WIDTH;
+    sampler->unlisted = memory_new(padded, sizeof *sampler->unlisted);
+    sampler->most = memory_new(padded, sizeof *sampler->most);
+    sampler->winners = memory_new(padded, sizeof *sampler->winners);
     sampler->shelf_of_region =
         memory_new(definitions->regions.count, sizeof *sampler->shelf_of_region);
     memset(sampler->shelf_of_region, 0xff,
@@ -55,6 +58,7 @@ void sampler_free(struct sampler *sampler) {
     free(sampler->edges);
     free(sampler->unlisted);
     free(sampler->most);
+    free(sampler->winners);
     free(sampler->shelf_of_region);
     free(sampler);
 }
@@ -134,39 +138,45 @@ static inline void add_stretch(struct sampler *sampler, struct range stretch, ui
     sampler->column = column;
 }
 
-/* Adds the steps from `step` on that end within the sampler's column, and returns the first that
- * does not. The slowest frames are spent here. */
-static const struct step *add_steps_in_column(struct sampler *sampler, const struct step *step,
-                                              const struct step *last) {
+/* Adds the steps from `step` on that lie within the window and need no new tile, and returns the
+ * first that does not. The slowest frames are spent here, so it keeps the sampler's state in
+ * locals. */
+static const struct step *add_plain_steps(struct sampler *sampler, const struct step *step,
+                                          const struct step *last) {
     struct path_slot *const *slots = sampler->query->walker.slots.items;
     const uint32_t *shelf_of_region = sampler->shelf_of_region;
-    const uint32_t *shelves = sampler->shelves.items;
     struct tile *tiles = sampler->tiles.items;
-    const size_t across = sampler->column / TILE_WIDTH;
-    const uint32_t within = sampler->column % TILE_WIDTH;
-    const ticks column_end = sampler->edges[sampler->column + 1];
-    if (step->time < sampler->edges[sampler->column] || sampler->width >= INT64_MAX)
+    const uint32_t first_column = sampler->column - sampler->column % TILE_WIDTH;
+    const uint32_t *shelves = sampler->shelves.items + first_column / TILE_WIDTH;
+    const ticks *edges = sampler->edges + first_column;
+    const ticks tile_end = sampler->edges[SMALLER(first_column + TILE_WIDTH, sampler->bins.count)];
+    uint32_t within = sampler->column % TILE_WIDTH;
+    if (step->time < edges[within] || tile_end - edges[0] > INT64_MAX)
         return step;
-    for (; step < last && step[1].time < column_end; step++) {
+    for (; step < last && step[1].time < tile_end; step++) {
         uint32_t region = slots[step->path]->region;
         if (region == NONE)
             continue;
-        if (UNLIKELY(shelf_of_region[region] == NONE ||
-                     shelves[shelf_of_region[region] + across] == NONE))
+        if (UNLIKELY(shelf_of_region[region] == NONE || shelves[shelf_of_region[region]] == NONE))
             break;
-        struct tile *tile = &tiles[shelves[shelf_of_region[region] + across]];
-        tile->times[within] += (double)(int64_t)(step[1].time - step->time);
-        if (step->entered)
-            tile->calls_begin |= 1U << within;
+        struct tile *tile = &tiles[shelves[shelf_of_region[region]]];
+        ticks from = step->time;
+        while (UNLIKELY(edges[within + 1] <= from))
+            within++;
+        tile->calls_begin |= (uint32_t)(step->entered > 0) << within;
+        for (; UNLIKELY(edges[within + 1] <= step[1].time); from = edges[++within])
+            tile->times[within] += (double)(int64_t)(edges[within + 1] - from);
+        tile->times[within] += (double)(int64_t)(step[1].time - from);
     }
+    sampler->column = first_column + within;
     return step;
 }
 
 static void add_innermost_calls(struct sampler *sampler, const struct replay *replay, ticks end) {
     const struct step *last = replay->steps + replay->count - 1;
     for (const struct step *step = replay->steps; step <= last; step++) {
-        if (step < last && step[1].time < sampler->edges[sampler->column + 1])
-            step = add_steps_in_column(sampler, step, last);
+        if (sampler->shelves.count > 0)
+            step = add_plain_steps(sampler, step, last);
         uint32_t region = walker_slot(&sampler->query->walker, step->path)->region;
         if (region != NONE)
             add_stretch(sampler, (struct range){step->time, step < last ? step[1].time : end},
@@ -248,35 +258,53 @@ void sampler_add(struct sampler *sampler, struct query *query, uint32_t lane, ui
     tree_visit_window(index_tree(query->index, lane), sampler->bins.window, add_part, sampler);
 }
 
-static void weigh_tile(struct sampler *sampler, const struct tile *tile, struct column *columns) {
-    uint32_t count = SMALLER(TILE_WIDTH, sampler->bins.count - tile->first_column);
-    double *most = sampler->most + tile->first_column;
-    double *busy = sampler->unlisted + tile->first_column;
-    columns += tile->first_column;
-    for (uint32_t i = 0; i < count; i++) {
-        double time = tile->times[i];
-        busy[i] += time;
-        if (time > most[i] || (time == most[i] && time > 0 && tile->region < columns[i].region)) {
-            most[i] = time;
-            columns[i].region = tile->region;
-            columns[i].call_begins = sampler->lanes == 1 && tile->calls_begin >> i & 1;
-        }
+/* The winner in a column is as good as random, so neither of these two loops branches. */
+static void weigh_tile(const struct tile *restrict tile, double *restrict most,
+                       double *restrict busy) {
+    for (uint32_t i = 0; i < TILE_WIDTH; i++) {
+        busy[i] += tile->times[i];
+        most[i] = LARGER(most[i], tile->times[i]);
     }
 }
 
-void sampler_finish(struct sampler *sampler, struct column *columns) {
-    for (uint32_t column = 0; column < sampler->bins.count; column++)
-        columns[column] = (struct column){.region = NONE};
-    array_each(tile, &sampler->tiles) {
-        weigh_tile(sampler, tile, columns);
-        sampler->shelf_of_region[tile->region] = NONE;
+/* Of regions with equal time, the first wins. */
+static void claim_columns(const struct tile *restrict tile, const double *restrict most,
+                          double *restrict winners) {
+    double strength = NONE - tile->region;
+    for (uint32_t i = 0; i < TILE_WIDTH; i++) {
+        double claim = tile->times[i] == most[i] ? strength : 0;
+        winners[i] = LARGER(winners[i], claim);
     }
+}
+
+static bool call_begins_in(const struct sampler *sampler, uint32_t region, uint32_t column) {
+    uint32_t tile = sampler->shelves.items[sampler->shelf_of_region[region] + column / TILE_WIDTH];
+    return sampler->tiles.items[tile].calls_begin >> column % TILE_WIDTH & 1;
+}
+
+void sampler_finish(struct sampler *sampler, struct column *columns) {
+    memset(sampler->winners, 0, sampler->bins.count * sizeof *sampler->winners);
+    array_each(tile, &sampler->tiles)
+        weigh_tile(tile, sampler->most + tile->first_column,
+                   sampler->unlisted + tile->first_column);
+    array_each(tile, &sampler->tiles)
+        claim_columns(tile, sampler->most + tile->first_column,
+                      sampler->winners + tile->first_column);
     for (uint32_t column = 0; column < sampler->bins.count; column++) {
         double available = (double)(sampler->edges[column + 1] - sampler->edges[column]) *
                            LARGER(sampler->lanes, 1);
-        columns[column].busy = (float)(sampler->unlisted[column] / available);
+        uint32_t region =
+            sampler->most[column] > 0 ? NONE - (uint32_t)sampler->winners[column] : NONE;
+        columns[column] = (struct column){
+            .region = region,
+            .busy = (float)(sampler->unlisted[column] / available),
+            .call_begins =
+                sampler->lanes == 1 && region != NONE && call_begins_in(sampler, region, column),
+        };
         sampler->unlisted[column] = sampler->most[column] = 0;
     }
+    array_each(tile, &sampler->tiles)
+        sampler->shelf_of_region[tile->region] = NONE;
     sampler->tiles.count = sampler->shelves.count = 0;
     sampler->lanes = 0;
 }

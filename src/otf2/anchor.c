@@ -122,7 +122,7 @@ static enum bytes_fault walk_to_end(const uint8_t *file, size_t size) {
 
 bool check_file_is_whole(const char *path, struct error *error) {
     size_t size = 0;
-    int file = open_regular_file(path, &size);
+    int file = open_regular_file(AT_FDCWD, path, &size);
     if (file < 0)
         return fail(error, "%s: %s", path, strerror(errno));
     void *content = size ? mmap(NULL, size, PROT_READ, MAP_PRIVATE, file, 0) : NULL;

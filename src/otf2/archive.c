@@ -4,7 +4,11 @@
 #include "otf2/mappings.h"
 #include "otf2/translation.h"
 
+#include <errno.h>
+#include <fcntl.h>
 #include <inttypes.h>
+#include <stdio.h>
+#include <unistd.h>
 
 static void interpret_catalog(struct archive *archive) {
     const struct catalog *catalog = &archive->catalog;
@@ -23,18 +27,23 @@ static void interpret_catalog(struct archive *archive) {
 
 struct archive *archive_open(const char *path, struct error *error) {
     struct archive *archive = memory_new(1, sizeof *archive);
+    archive->folder = -ENOENT;
     if (!anchor_open(&archive->anchor, path, error) ||
         !catalog_read(&archive->catalog, &archive->anchor, error)) {
         archive_close(archive);
         return NULL;
     }
     interpret_catalog(archive);
+    int folder = open(archive->anchor.stem, O_PATH | O_DIRECTORY | O_CLOEXEC);
+    archive->folder = folder < 0 ? -errno : folder;
     archive->translations = translations_new(archive);
     archive->mappings = mappings_new(archive->definitions.lanes.count, mappings_default_limit());
     return archive;
 }
 
 void archive_close(struct archive *archive) {
+    if (archive->folder >= 0)
+        close(archive->folder);
     mappings_free(archive->mappings);
     translations_free(archive->translations);
     map_free(&archive->region_by_id);
@@ -46,6 +55,18 @@ void archive_close(struct archive *archive) {
     catalog_free(&archive->catalog);
     anchor_close(&archive->anchor);
     free(archive);
+}
+
+int archive_open_lane_file(const struct archive *archive, uint32_t lane, const char *extension,
+                           size_t *size) {
+    if (archive->folder < 0) {
+        errno = -archive->folder;
+        return -1;
+    }
+    char name[32];
+    snprintf(name, sizeof name, "%" PRIu64 ".%.3s", archive->definitions.lanes.items[lane].location,
+             extension);
+    return open_regular_file(archive->folder, name, size);
 }
 
 char *archive_lane_path(const struct archive *archive, uint32_t lane, const char *extension) {

@@ -11,6 +11,8 @@ struct archive {
 
     /* The rest is private to this folder. */
     struct anchor anchor;
+    int folder; /* Of the lanes' files, so that the way there is not looked up for each; or -errno.
+                 */
     struct catalog catalog;
     struct map region_by_id; /* These map the producer's global ids to our indexes. */
     struct map lane_by_location;
@@ -25,6 +27,9 @@ struct archive {
 struct archive *archive_open(const char *path, struct error *error);
 void archive_close(struct archive *archive);
 
+/* Opens a lane's "evt" or "def" file like open_regular_file. */
+int archive_open_lane_file(const struct archive *archive, uint32_t lane, const char *extension,
+                           size_t *size);
 /* The path of a lane's "evt" or "def" file. The caller frees it. */
 char *archive_lane_path(const struct archive *archive, uint32_t lane, const char *extension);
 

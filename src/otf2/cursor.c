@@ -54,12 +54,17 @@ static void set_time(struct cursor *cursor, uint64_t raw) {
         cursor->first_backward_step = cursor->time;
 }
 
+static uint32_t region_of(const struct translation *translation, uint32_t local) {
+    const index_array *known = &translation->tables[ID_REGION]->regions;
+    return local < known->count ? known->items[local] : translate_region(translation, local);
+}
+
 static void read_event_record(const struct cursor *cursor, uint8_t id, struct bytes *records,
                               struct event *event) {
     event->time = cursor->time;
     event->kind = (uint8_t)kind_of_record(id);
     if (id == RECORD_ENTER || id == RECORD_LEAVE)
-        event->region = translate_region(cursor->translation, bytes_c32(records));
+        event->region = region_of(cursor->translation, bytes_c32(records));
     else if (layouts[id].bare_size)
         bytes_compressed(records, layouts[id].bare_size);
     else

@@ -63,8 +63,9 @@ void mappings_free(struct mappings *mappings) {
     free(mappings);
 }
 
-int open_regular_file(const char *path, size_t *size) {
-    int file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK); /* A FIFO must not block us. */
+int open_regular_file(int folder, const char *path, size_t *size) {
+    int file =
+        openat(folder, path, O_RDONLY | O_CLOEXEC | O_NONBLOCK); /* A FIFO must not block us. */
     struct stat status = {0};
     if (file >= 0 && (fstat(file, &status) != 0 || !S_ISREG(status.st_mode))) {
         close(file);
@@ -77,15 +78,12 @@ int open_regular_file(const char *path, size_t *size) {
 
 /* An empty file cannot be mapped, and leaves `data` NULL. */
 static int map_file(const struct archive *archive, uint32_t lane, struct mapping *fresh) {
-    char *path = archive_lane_path(archive, lane, "evt");
-    int file = open_regular_file(path, &fresh->size);
-    int failure = file < 0 ? errno : 0;
-    free(path);
+    int file = archive_open_lane_file(archive, lane, "evt", &fresh->size);
     if (file < 0)
-        return failure;
+        return errno;
     if (fresh->size > 0)
         fresh->data = mmap(NULL, fresh->size, PROT_READ, MAP_PRIVATE, file, 0);
-    failure = fresh->data == MAP_FAILED ? errno : 0;
+    int failure = fresh->data == MAP_FAILED ? errno : 0;
     close(file);
     return failure;
 }

@@ -24,6 +24,6 @@ int mapping_acquire(const struct archive *archive, uint32_t lane, struct mapped_
 void mapping_release(const struct archive *archive, uint32_t lane);
 
 /* Opens a file that must be a regular one. Returns its descriptor, or -1 with errno set. */
-int open_regular_file(const char *path, size_t *size);
+int open_regular_file(int folder, const char *path, size_t *size);
 
 #endif

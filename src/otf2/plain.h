@@ -8,8 +8,9 @@
 #include "otf2/layouts.h"
 
 enum { TIMESTAMP_SIZE = 9, PREFETCH_DISTANCE = 1024 };
-/* A timestamp, and a record whose length fits in one byte. */
-enum { LONGEST_PLAIN_EVENT = TIMESTAMP_SIZE + 2 + 254 };
+/* Kept short, since a run can only count on the bytes that so many of the longest events would
+ * take. */
+enum { LONGEST_PLAIN_EVENT = 64, LONGEST_PLAIN_PAYLOAD = LONGEST_PLAIN_EVENT - TIMESTAMP_SIZE - 2 };
 
 /* A copy of the cursor's state that can live in registers. */
 struct plain_run {
@@ -105,7 +106,7 @@ static inline size_t plain_call(const struct plain_run *run, uint32_t *region) {
 static inline size_t plain_other(const struct plain_run *run) {
     const uint8_t *record = run->next;
     const struct layout *layout = &layouts[record[0]];
-    unsigned largest = layout->bare_size ? layout->bare_size : 254;
+    unsigned largest = layout->bare_size ? layout->bare_size : LONGEST_PLAIN_PAYLOAD;
     return layout->name && record[1] <= largest ? 2 + (size_t)record[1] : 0;
 }
 

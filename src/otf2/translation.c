@@ -188,8 +188,8 @@ static const char *decode_file(struct translation *translation, const uint8_t *f
 }
 
 /* These files are small, and a read is cheaper than a mapping. Returns NULL with errno set. */
-static uint8_t *read_file(const char *path, size_t *size) {
-    int file = open_regular_file(path, size);
+static uint8_t *read_file(const struct archive *archive, uint32_t lane, size_t *size) {
+    int file = archive_open_lane_file(archive, lane, "def", size);
     if (file < 0)
         return NULL;
     uint8_t *content = memory_resize(NULL, *size, 1);
@@ -207,21 +207,21 @@ static uint8_t *read_file(const char *path, size_t *size) {
 
 enum translation_state translation_load(const struct archive *archive, uint32_t lane,
                                         struct error *error) {
-    char *path = archive_lane_path(archive, lane, "def");
+
     size_t size = 0;
     size_t used = 0;
-    uint8_t *content = read_file(path, &size);
+    uint8_t *content = read_file(archive, lane, &size);
     bool absent = !content && errno == ENOENT;
     const char *fault = content
                             ? decode_file(&archive->translations->lanes[lane], content, size, &used)
                             : strerror(errno);
-    if (fault)
-        fail(error, "%s: %s", path, fault);
     free(content);
+    if (!fault)
+        return used > 0 ? TRANSLATION_READ : TRANSLATION_EMPTY;
+    char *path = archive_lane_path(archive, lane, "def");
+    fail(error, "%s: %s", path, fault);
     free(path);
-    if (fault)
-        return absent ? TRANSLATION_ABSENT : TRANSLATION_LOST;
-    return used > 0 ? TRANSLATION_READ : TRANSLATION_EMPTY;
+    return absent ? TRANSLATION_ABSENT : TRANSLATION_LOST;
 }
 
 struct clock_piece clock_piece_at(const struct translation *translation, uint64_t raw) {
