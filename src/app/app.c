@@ -45,6 +45,7 @@ void app_free(struct app *app) {
     array_free(&app->waiting);
     array_free(&app->history.views);
     array_free(&app->warnings);
+    array_free(&app->style_options);
     array_free(&app->notice);
     prompt_free(&app->prompt);
     request_free(&app->request);
@@ -115,7 +116,7 @@ static void scroll_to_cursor(struct app *app) {
         first = CLAMP(first, row + 1 - SMALLER(row + 1, layout->scrolled_count), row);
     view->first_row = first - SMALLER(first, layout->pinned_shown);
     if (first != layout->first_scrolled)
-        timeline_arrange(app->timeline, view, app_surface(app), true);
+        timeline_arrange(app->timeline, view, app_surface(app), true, app->cancel);
 }
 
 void app_settle(struct app *app) {
@@ -127,7 +128,7 @@ void app_settle(struct app *app) {
     if (!range_holds(*window, view->cursor.time))
         view->cursor = (struct spot){window->begin + range_length(*window) / 2, NO_POSITION,
                                      view->cursor.lane, view->cursor.depth};
-    timeline_arrange(app->timeline, view, app_surface(app), app->interactive);
+    timeline_arrange(app->timeline, view, app_surface(app), app->interactive, app->cancel);
     const struct rows *rows = &app->timeline->rows;
     if (rows->row_of_lane[view->cursor.lane] == NONE && rows->list.count > 0)
         view->cursor = (struct spot){view->cursor.time, NO_POSITION, row_lane(rows, 0), INNERMOST};

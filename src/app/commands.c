@@ -101,9 +101,9 @@ const struct command commands[] = {
     {"ascii", "", TAKES_SWITCH, "[on|off]", "Draw with ASCII characters only", command_ascii,
      IS_OPTION},
     {"color", "", TAKES_PATTERN, "PATTERN #RRGGBB", "Give regions a colour", command_color,
-     IS_SETTING},
+     IS_OPTION},
     {"group", "", TAKES_PATTERN, "PATTERN GROUP", "Put regions in a group, old or new",
-     command_group, IS_SETTING},
+     command_group, IS_OPTION},
     {"bind", "", TAKES_TEXT, "KEY COMMAND", "Give a key a command, or none", command_bind,
      IS_SETTING},
 

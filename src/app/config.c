@@ -76,6 +76,7 @@ void app_read_config(struct app *app) {
     if (fault)
         buffer_format(&app->warnings, "%s: %s\n", path, fault);
     app->configured_view = app->view;
+    buffer_clear(&app->style_options);
     app->configured_theme = app->look.theme;
     app->configured_inspecting = app->inspecting;
     free(path);

@@ -35,7 +35,7 @@ struct view view_on_screen(const struct app *app) {
 }
 
 static bool draw(struct app *app, const struct view *view, struct surface surface) {
-    timeline_arrange(app->timeline, view, surface, false);
+    timeline_arrange(app->timeline, view, surface, false, app->cancel);
     display_start(&app->display, surface);
     return timeline_draw(app->timeline, view, app->cancel, &app->display);
 }
@@ -51,7 +51,7 @@ bool app_draw_picture(struct app *app, struct export_size size, struct image *im
 /* A line for each row, and where they are few, one between them for the messages. */
 static int default_text_height(struct app *app, const struct view *view, struct look look) {
     struct surface tall = terminal_surface(DEFAULT_COLUMNS, MOST_DEFAULT_ROWS, look);
-    timeline_arrange(app->timeline, view, tall, false);
+    timeline_arrange(app->timeline, view, tall, false, app->cancel);
     const struct layout *layout = &app->timeline->layout;
     int rows = (int)SMALLER(layout->pinned_shown + layout->scrolled_count, MOST_DEFAULT_ROWS);
     int lines_each = layout->density.height > 0 && rows <= ROWS_WORTH_SPACING ? 2 : 1;

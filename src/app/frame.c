@@ -53,7 +53,8 @@ static void draw_hints(const struct app *app, struct pen pen) {
             !pen_has_room(&pen, text_width(shown) + 1 + text_width(hint->text)))
             continue;
         pen_write(&pen, ROLE_ACCENT, "%s", shown);
-        pen_write(&pen, ROLE_DIM, " %s  ", hint->text);
+        pen_write(&pen, ROLE_DIM, " %s", hint->text);
+        pen.x += 2;
     }
     array_free(&keys);
 }

@@ -59,14 +59,21 @@ static bool parse_colour(const char *text, uint32_t *colour, struct error *error
     return true;
 }
 
+static void note_style(struct app *app, const char *command, const char *arguments) {
+    buffer_format(&app->style_options, " --%s ", command);
+    add_shell_word(&app->style_options, arguments);
+}
+
 bool command_color(struct app *app, const char *arguments, struct error *error) {
     struct region_matches matches;
     uint32_t colour = 0;
     const char *value =
         match_before_value(app, arguments, "color MPI_Wait* #ff8800", &matches, error);
     bool success = value && parse_colour(value, &colour, error);
-    if (success)
+    if (success) {
         styles_set_colour(&app->timeline->styles, &matches.set, colour);
+        note_style(app, "color", arguments);
+    }
     matches_free(&matches);
     return success;
 }
@@ -75,6 +82,8 @@ bool command_group(struct app *app, const char *arguments, struct error *error) 
     struct region_matches matches;
     const char *value = match_before_value(app, arguments, "group solve_* solver", &matches, error);
     bool success = value && styles_set_group(&app->timeline->styles, &matches.set, value, error);
+    if (success)
+        note_style(app, "group", arguments);
     matches_free(&matches);
     return success;
 }

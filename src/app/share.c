@@ -16,14 +16,20 @@ enum {
     TALLEST_SHOWN_PICTURE = 2160
 };
 
+/* Such lines ran only once the trace was loaded, so `configured_view` does not show them. */
+static bool config_sets_times(const struct app *app) {
+    array_each(command, &app->waiting)
+        if (command->origin)
+            return true;
+    return false;
+}
+
 /* The settings that a new viewer would start with, where they are certain. */
 static struct view starting_view(const struct app *app, const struct view *view) {
     struct view base = app->configured_view;
-    array_each(command, &app->waiting) {
-        if (command->origin) { /* The config file did more once the trace was loaded. */
-            base.whole = !view->whole;
-            base.selection.window = (struct range){0, 0};
-        }
+    if (config_sets_times(app)) {
+        base.whole = !view->whole;
+        base.selection.window = (struct range){0, 0};
     }
     base.cursor.time = view->cursor.time + 1;
     if (view->row_limit || view->selection.ranks.count > 0)
@@ -40,13 +46,15 @@ bool command_command_line(struct app *app, const char *arguments, struct error *
     /* First, since it decides how many rows there is room for. */
     if (app->inspecting != app->configured_inspecting)
         buffer_add(&line, app->inspecting ? " --inspect" : " --inspect=off");
+    if (config_sets_times(app)) /* Or its marks would be there twice. */
+        buffer_add(&line, " --mark off --ruler off");
     describe_view(app, &view, &base, &line);
     uint32_t back = events_back_to_selected_call(app);
     if (back > 0)
         buffer_format(&line, " --depth %u:%u", view.cursor.depth, back);
     if (app->look.theme != app->configured_theme)
         buffer_format(&line, " --theme %s", theme_names[app->look.theme]);
-    buffer_add(&line, " ");
+    buffer_format(&line, "%s ", buffer_text(&app->style_options));
     char *absolute = realpath(app->path, NULL); /* So that it works from any folder. */
     add_shell_word(&line, absolute ? absolute : app->path);
     free(absolute);

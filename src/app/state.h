@@ -46,6 +46,7 @@ struct app {
     struct view view;
     struct view configured_view; /* What a command line starts from. */
     enum theme_name configured_theme;
+    buffer style_options; /* The colours and groups chosen since then. */
     struct look look;
     struct history history;
     ARRAY(struct binding) bindings;
