@@ -124,6 +124,7 @@ TEST(the_config_file_may_be_written_in_any_common_way) {
         "ranks = 1\nexpand=\"1\"\n",
         "ranks 1 #why\nexpand 1\n",
         ":ranks 1\n:expand 1\n",
+        "ranks\u00a01\nexpand 1\n",
     };
     for (size_t i = 0; i < COUNT_OF(configs); i++) {
         check_context("%s", configs[i]);
@@ -175,9 +176,30 @@ TEST(the_printed_command_undoes_what_the_config_set) {
     screen_close(screen);
 }
 
+TEST(the_printed_command_has_typed_colours_and_no_mark_twice) {
+    struct screen *screen = open_with("color compute #112233\nmark 5ms\n");
+    screen_type(screen, ":color MPI_* #445566<Enter>:group compute solver<Enter>y");
+    check_contains(screen->request.text, " --color 'MPI_* #445566' --group 'compute solver' ");
+    check_contains(screen->request.text, " --mark off ");
+    check(!strstr(screen->request.text, "112233"));
+    screen_close(screen);
+}
+
+TEST(the_picture_key_draws_one_that_fits_the_terminal) {
+    struct screen *screen = open_with("");
+    app_resize(screen->app, (struct screen_size){100, 30, 900, 600});
+    screen_type(screen, "v");
+    check_equal(screen->request.kind, REQUEST_PICTURE);
+    check_equal(screen->request.image.width, 900);
+    check_equal(screen->request.image.height, 560);
+    screen_close(screen);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_prompt_edits_like_readline),
+        cmocka_unit_test(the_printed_command_has_typed_colours_and_no_mark_twice),
+        cmocka_unit_test(the_picture_key_draws_one_that_fits_the_terminal),
         cmocka_unit_test(tab_completes_commands_values_and_regions),
         cmocka_unit_test(commands_and_searches_have_separate_histories),
         cmocka_unit_test(a_mistyped_command_names_the_nearest),

@@ -191,6 +191,27 @@ TEST(unfinished_calls_and_lost_files_do_not_look_idle) {
     screen_close(screen);
 }
 
+TEST(merged_lanes_that_hang_do_not_look_idle) {
+    enum { RANKS = 8 };
+    struct scribe *scribe = scribe_new(RANKS);
+    scribe_call(scribe, 0, 0, 10, "work");
+    scribe_call(scribe, 0, 990, 1000, "work");
+    for (uint32_t rank = 1; rank < RANKS; rank++)
+        scribe_enter(scribe, rank, 100, "hangs");
+    struct screen *screen = screen_open(scribe_finish(scribe), 100, 24);
+    screen_type(screen, "Z");
+    check_row(screen, screen_row_of(screen, "▸"), "hangs (unfinished)");
+    screen_close(screen);
+}
+
+TEST(a_message_to_a_hidden_rank_is_a_mark_toward_it) {
+    struct screen *screen = screen_open("sample-traces/late-sender", 100, 24);
+    check_lacks(screen, "▽");
+    screen_command(screen, "ranks 0");
+    check_row(screen, screen_row_of(screen, "rank 0"), "▽");
+    screen_close(screen);
+}
+
 TEST(only_changes_go_over_the_wire) {
     struct screen *screen = screen_open("sample-traces/gpu-jacobi", 200, 60);
     struct terminal_model terminal = {0};
@@ -220,6 +241,8 @@ int main(void) {
         cmocka_unit_test(arrows_point_at_the_receiver_and_can_be_turned_off),
         cmocka_unit_test(a_crowd_of_messages_is_shown_as_density),
         cmocka_unit_test(unfinished_calls_and_lost_files_do_not_look_idle),
+        cmocka_unit_test(merged_lanes_that_hang_do_not_look_idle),
+        cmocka_unit_test(a_message_to_a_hidden_rank_is_a_mark_toward_it),
         cmocka_unit_test(only_changes_go_over_the_wire),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

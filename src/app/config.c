@@ -31,6 +31,9 @@ static void cut_comment(char *line) {
 }
 
 static void run_lines(struct app *app, const char *path, char *text) {
+    /* Text pasted from a web page often has no-break spaces. */
+    for (char *space = text; (space = strstr(space, "\xc2\xa0"));)
+        space[0] = space[1] = ' ';
     size_t warnings = 0;
     for (size_t number = 1; *text && warnings < MOST_WARNINGS; number++) {
         char *line = text + strspn(text, " \t");

@@ -19,6 +19,7 @@ static void draw_hints(const struct app *app, struct pen pen) {
     bool searching = *app->view.search != '\0';
     const struct hint hints[] = {
         {{"help"}, "help", true},
+        {{"quit"}, "quit", true},
         {{"follow"}, "partner", app->call_has_partner},
         {{"search"}, "search", true},
         {{"next-hit"}, "next", searching},
@@ -31,7 +32,7 @@ static void draw_hints(const struct app *app, struct pen pen) {
          searching || app->inspecting || app->view.has_ruler},
         {{"zoom-in", "zoom-out"}, "zoom", true},
         {{"inspect"}, "inspect", !app->inspecting},
-        {{"quit"}, "quit", true},
+
         {{"fit"},
          app->view.fit ? "scroll lanes" : "all lanes",
          app->view.fit || layout->bands.count < app->timeline->rows.list.count},

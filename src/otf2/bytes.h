@@ -42,21 +42,21 @@ static inline uint64_t load_low_bytes(const uint8_t *from, size_t size) {
     return load_little_endian(from) & masks[size];
 }
 
-/* Returns the start of the skipped bytes, or NULL. */
-static inline const uint8_t *bytes_skip(struct bytes *bytes, uint64_t size) {
+/* Returns false, and stops at the end, if fewer bytes are left. */
+static inline bool bytes_skip(struct bytes *bytes, uint64_t size) {
     if (UNLIKELY(size > bytes_left(bytes))) {
         bytes->fault = BYTES_EXHAUSTED;
         bytes->next = bytes->end;
-        return NULL;
+        return false;
     }
     bytes->next += size;
-    return bytes->next - size;
+    return true;
 }
 
 /* An integer of `size` raw bytes, at most 8. */
 static inline uint64_t bytes_fixed(struct bytes *bytes, unsigned size) {
-    const uint8_t *from = bytes_skip(bytes, size);
-    if (UNLIKELY(!from))
+    const uint8_t *from = bytes->next;
+    if (UNLIKELY(!bytes_skip(bytes, size)))
         return 0;
     if (LIKELY(from < bytes->loadable_end))
         return load_low_bytes(from, size);
@@ -102,9 +102,10 @@ static inline struct bytes bytes_payload(struct bytes *bytes) {
     uint64_t size = bytes_u8(bytes);
     if (size == 0xff)
         size = bytes_fixed(bytes, 8);
-    const uint8_t *start = bytes_skip(bytes, size);
-    return (struct bytes){start ? start : bytes->next, bytes->next, bytes->loadable_end,
-                          bytes->big_endian,           false,       BYTES_SOUND};
+    const uint8_t *start = bytes->next;
+    bytes_skip(bytes, size);
+    return (struct bytes){start, bytes->next, bytes->loadable_end, bytes->big_endian,
+                          false, BYTES_SOUND};
 }
 
 enum { CHUNK_HEADER_SIZE = 18 };
