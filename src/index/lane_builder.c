@@ -7,7 +7,7 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { LEAVES_PER_PROGRESS = 1024 };
+enum { LEAVES_PER_PROGRESS = 1024, SHORTEST_TIMED_EVENT = 11 };
 
 struct collective_count {
     uint64_t count;
@@ -106,6 +106,7 @@ static void note_collectives(struct lane_builder *builder) {
 static void follow_lane(struct lane_builder *builder, size_t *progress_made) {
     struct cursor *cursor = &builder->cursor;
     struct tree *tree = &builder->index->lanes[builder->lane].tree;
+    array_reserve(&tree->leaves, cursor->file.size / (BATCH_SIZE * SHORTEST_TIMED_EVENT) + 2);
     leaves_begin(&builder->leaves, tree, &builder->result->anomalies);
     while (!cancelled(builder->cancel) && leaves_add(&builder->leaves, cursor)) {
         note_messages(builder);

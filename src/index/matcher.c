@@ -155,6 +155,12 @@ void match_rank(struct index *index, uint32_t rank, const struct post *post,
     for (uint32_t i = 0; i < sender->lane_count; i++)
         writers[i].list = &index->lanes[sender->first_lane + i].messages;
 
+    /* Usually the main thread sent them all. Room that is never touched costs nothing; growing
+     * copies. */
+    if (post->send_count > 0) {
+        array_reserve(&writers[0].list->bytes, post->sends.count + post->sends.count / 4);
+        array_reserve(&writers[0].list->times, post->sends.count / 2);
+    }
     match_sends(&matcher, post, sender->first_lane, writers);
 
     for (uint32_t i = 0; i < sender->lane_count; i++)

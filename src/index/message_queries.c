@@ -65,11 +65,11 @@ static enum visit count_part(void *context, const struct message_part *part) {
             query->counts[query->bin + 1] += (1 - here) * (double)part->count;
         return VISIT_NEXT;
     }
-    struct message messages[MESSAGE_BLOCK];
-    size_t count = part->is_block ? messages_unpack(query->list, part, messages) : 0;
+    ticks times[MESSAGE_BLOCK];
+    size_t count = part->is_block ? messages_unpack_times(query->list, part, times) : 0;
     for (size_t i = 0; i < count; i++) {
-        if (range_holds(query->bins->window, messages[i].sent)) {
-            move_to(query, messages[i].sent);
+        if (range_holds(query->bins->window, times[i])) {
+            move_to(query, times[i]);
             query->counts[query->bin]++;
         }
     }

@@ -2,11 +2,12 @@
 
 #include "base/varint.h"
 
-enum { LARGEST_MESSAGE = 6 * VARINT_MAX_SIZE };
+enum { LARGEST_MESSAGE = 5 * VARINT_MAX_SIZE };
 /* A node keeps its traffic if there is at most one peer for this many messages, or few at all. */
 enum { MESSAGES_PER_PEER = 32, FREE_PEERS = 4 };
 
 void message_list_free(struct message_list *list) {
+    array_free(&list->times);
     array_free(&list->bytes);
     array_free(&list->traffic);
     for (size_t level = 0; level < COUNT_OF(list->levels); level++)
@@ -76,6 +77,10 @@ NEVER_INLINE static void start_block(struct message_writer *writer, struct messa
                              list->count % ((uint64_t)1 << bits_below(level)) == 0;
          level++)
         close_node(writer, level);
+    /* Room for the whole block, so that adding a message need not check. */
+    array_reserve(&list->times, list->times.count + MESSAGE_BLOCK * VARINT_MAX_SIZE);
+    array_reserve(&list->bytes, list->bytes.count + MESSAGE_BLOCK * LARGEST_MESSAGE);
+    first.times_offset = list->times.count;
     first.offset = list->bytes.count;
     array_push(&list->levels[0], first);
     writer->last_sent = first.sent.begin;
@@ -96,9 +101,10 @@ INLINE_CALLS void message_writer_add(struct message_writer *writer, const struct
     else
         widen(array_last(&list->levels[0]), &alone);
 
-    array_reserve(&list->bytes, list->bytes.count + LARGEST_MESSAGE);
-    uint8_t *out = list->bytes.items + list->bytes.count;
-    out = varint_put(out, message->sent - writer->last_sent);
+    uint8_t *out =
+        varint_put(list->times.items + list->times.count, message->sent - writer->last_sent);
+    list->times.count = (size_t)(out - list->times.items);
+    out = list->bytes.items + list->bytes.count;
     out = varint_put(out, zigzag(message->received - message->sent));
     out = varint_put(out, zigzag((uint64_t)message->receiver - list->lane) << 1 | message->matched);
     out = varint_put(out, message->communicator);
@@ -113,11 +119,14 @@ INLINE_CALLS void message_writer_add(struct message_writer *writer, const struct
 
 void message_writer_finish(struct message_writer *writer) {
     struct message_list *list = writer->list;
-    if (list->count == 0)
+    if (list->count == 0) {
+        message_list_free(list);
         return;
+    }
     do {
         close_node(writer, ++list->height);
     } while (list->levels[list->height].count > 1);
+    array_trim(&list->times);
     array_trim(&list->bytes);
     array_trim(&list->traffic);
     for (uint32_t level = 0; level <= list->height; level++) {
@@ -132,11 +141,12 @@ bool message_read(struct message_reader *reader, struct message *message) {
         return false;
     if (reader->next % MESSAGE_BLOCK == 0 || !reader->bytes) {
         const struct message_node *block = &list->levels[0].items[reader->next / MESSAGE_BLOCK];
+        reader->times = list->times.items + block->times_offset;
         reader->bytes = list->bytes.items + block->offset;
         reader->last_sent = block->sent.begin;
     }
     const uint8_t *in = reader->bytes;
-    message->sent = reader->last_sent += varint_take(&in);
+    message->sent = reader->last_sent += varint_take(&reader->times);
     message->received = message->sent + unzigzag(varint_take(&in));
     uint64_t receiver = varint_take(&in);
     message->matched = receiver & 1;
@@ -175,6 +185,15 @@ INLINE_CALLS size_t messages_unpack(const struct message_list *list,
     while (count < block->count && message_read(&reader, &out[count]))
         count++;
     return count;
+}
+
+size_t messages_unpack_times(const struct message_list *list, const struct message_part *block,
+                             ticks out[MESSAGE_BLOCK]) {
+    const uint8_t *in = list->times.items + block->node->times_offset;
+    ticks time = block->node->sent.begin;
+    for (size_t i = 0; i < block->count; i++)
+        out[i] = time += varint_take(&in);
+    return block->count;
 }
 
 static bool visit_children(const struct message_list *list, uint32_t level, size_t parent,

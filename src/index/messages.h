@@ -23,6 +23,7 @@ struct message_node {
     uint32_t lowest_receiver;
     uint32_t highest_receiver;
     uint64_t offset;        /* A block's bytes, or a node's traffic. */
+    uint64_t times_offset;  /* In a block. */
     uint32_t traffic_count; /* 0 in blocks, and where the peers are too many to be worth it. */
 };
 
@@ -33,6 +34,7 @@ struct message_list {
     uint32_t height;
     uint64_t count;
     uint64_t matched;
+    byte_array times; /* Of the sends; apart, since the density strip needs nothing else. */
     byte_array bytes;
     message_level levels[TREE_MAX_HEIGHT + 1];
     ARRAY(struct traffic) traffic;
@@ -65,6 +67,7 @@ void message_writer_finish(struct message_writer *writer);
 struct message_reader {
     const struct message_list *list;
     uint64_t next; /* The position of the message that comes next. */
+    const uint8_t *times;
     const uint8_t *bytes;
     ticks last_sent;
 };
@@ -85,7 +88,9 @@ typedef enum visit message_visitor(void *context, const struct message_part *par
 
 /* Offers the parts from the root down, in order. Returns false if the visitor stopped. */
 bool messages_visit(const struct message_list *list, message_visitor *visit, void *context);
-/* Returns how many messages the block has. */
+/* Both return how many messages the block has. */
+size_t messages_unpack_times(const struct message_list *list, const struct message_part *block,
+                             ticks out[MESSAGE_BLOCK]);
 size_t messages_unpack(const struct message_list *list, const struct message_part *block,
                        struct message out[MESSAGE_BLOCK]);
 
