@@ -16,8 +16,7 @@ static bool take_symbol(const char **text, char symbol) {
     return true;
 }
 
-static bool take_number(const char **text, uint32_t *number) {
-    skip_blanks(text);
+bool take_whole_number(const char **text, uint32_t *number) {
     if (!isdigit((unsigned char)**text))
         return false;
     char *end = NULL;
@@ -27,6 +26,11 @@ static bool take_number(const char **text, uint32_t *number) {
     *text = end;
     *number = (uint32_t)value;
     return true;
+}
+
+static bool take_number(const char **text, uint32_t *number) {
+    skip_blanks(text);
+    return take_whole_number(text, number);
 }
 
 static bool take_run(const char **text, struct rank_run *run) {

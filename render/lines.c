@@ -27,12 +27,6 @@ static struct end end_at(const struct timeline *timeline, uint32_t lane) {
                         false};
 }
 
-struct stroke {
-    struct point from;
-    struct point to;
-    enum line_end end;
-};
-
 /* Moves one end along the line into the plot. Returns whether it had to. */
 static bool clip(struct point *point, struct point other, struct area plot) {
     double x = CLAMP(point->x, plot.x, plot.x + plot.width - 0.01);
@@ -46,7 +40,7 @@ static bool clip(struct point *point, struct point other, struct area plot) {
 
 /* Returns false if nothing of the message is to be seen. */
 static bool stroke_of(const struct timeline *timeline, const struct message *message,
-                      struct stroke *stroke) {
+                      struct line *stroke) {
     const struct layout *layout = &timeline->layout;
     const uint32_t *row_of_lane = timeline->rows.row_of_lane;
     bool peer_is_hidden = row_of_lane[message->receiver] == NONE;
@@ -58,9 +52,9 @@ static bool stroke_of(const struct timeline *timeline, const struct message *mes
     struct end to = end_at(timeline, message->receiver);
     if (!from.in_sight && (!to.in_sight || is_mark))
         return false;
-    *stroke = (struct stroke){{layout_x_of_time(layout, message->sent), from.y},
-                              {layout_x_of_time(layout, message->received), to.y},
-                              to.in_sight ? END_ARROW : END_PLAIN};
+    *stroke = (struct line){{layout_x_of_time(layout, message->sent), from.y},
+                            {layout_x_of_time(layout, message->received), to.y},
+                            to.in_sight ? END_ARROW : END_PLAIN};
     if (is_mark) { /* Toward the peer, which has no place or no time to draw to. */
         bool upward = peer_is_hidden
                           ? message->receiver < message->sender
@@ -88,7 +82,7 @@ struct collector {
 static bool take_message(void *context, const struct message *message) {
     struct collector *collector = context;
     struct survey *survey = &collector->timeline->survey;
-    struct stroke stroke;
+    struct line stroke;
     if (stroke_of(collector->timeline, message, &stroke)) {
         const struct surface *surface = &collector->timeline->layout.surface;
         double thickness = surface->is_terminal ? 1 : surface->line_height / 17.0;
@@ -132,15 +126,14 @@ void collect_lines(struct timeline *timeline, const struct view *view, const can
 
 static void draw_message(const struct timeline *timeline, const struct message *message,
                          enum role role, struct display *display) {
-    struct stroke stroke;
+    struct line stroke;
     if (stroke_of(timeline, message, &stroke))
         display_line(display, stroke.from, stroke.to, stroke.end, role);
 }
 
 void timeline_highlight_message(const struct timeline *timeline, const struct message *message,
                                 struct display *display) {
-    struct range flight = {SMALLER(message->sent, message->received),
-                           LARGER(message->sent, message->received) + 1};
+    struct range flight = message_flight(message);
     if (range_overlap(flight, timeline->layout.bins.window) > 0)
         draw_message(timeline, message, ROLE_CHOSEN_LINE, display);
 }

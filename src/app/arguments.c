@@ -2,8 +2,8 @@
 
 #include "app/commands.h"
 #include "base/suggest.h"
+#include "filters/ranks.h"
 
-#include <ctype.h>
 #include <string.h>
 #include <strings.h>
 
@@ -42,27 +42,18 @@ size_t choice_of(const char *command, const char *word) {
     return place;
 }
 
-static bool take_number(const char **text, uint32_t *number) {
-    char *end = NULL;
-    unsigned long long value = isdigit((unsigned char)**text) ? strtoull(*text, &end, 10) : NONE;
-    if (value >= NONE)
-        return false;
-    *number = (uint32_t)value;
-    *text = end;
-    return true;
-}
-
 static bool take_number_after(const char **text, char symbol, uint32_t *number) {
     if (**text != symbol)
         return true;
     ++*text;
-    return take_number(text, number);
+    return take_whole_number(text, number);
 }
 
 bool parse_numbers(const char *text, uint32_t numbers[2], struct error *error) {
     const char *rest = text;
     numbers[1] = 0;
-    if (take_number(&rest, &numbers[0]) && take_number_after(&rest, ':', &numbers[1]) && !*rest)
+    if (take_whole_number(&rest, &numbers[0]) && take_number_after(&rest, ':', &numbers[1]) &&
+        !*rest)
         return true;
     return fail(error, "'%s' is not a whole number", text);
 }
@@ -84,7 +75,7 @@ struct lane_term {
 static bool take_term(const char **text, struct lane_term *term) {
     *term = (struct lane_term){.excluded = **text == '^'};
     *text += term->excluded;
-    if (!take_number(text, &term->first_rank))
+    if (!take_whole_number(text, &term->first_rank))
         return false;
     term->last_rank = term->first_rank;
     return take_number_after(text, '-', &term->last_rank) &&

@@ -101,8 +101,7 @@ static enum visit find_in_part(void *context, const struct message_part *part) {
     struct message messages[MESSAGE_BLOCK];
     size_t count = part->is_block ? messages_unpack(query->list, part, messages) : 0;
     for (const struct message *message = messages; message < messages + count; message++) {
-        struct range flight = {SMALLER(message->sent, message->received),
-                               LARGER(message->sent, message->received) + 1};
+        struct range flight = message_flight(message);
         bool wanted = range_overlap(flight, query->window) > 0 &&
                       message->receiver >= query->lowest && message->receiver <= query->highest;
         if (wanted && !query->handle(query->context, message))

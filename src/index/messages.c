@@ -91,8 +91,7 @@ INLINE_CALLS void message_writer_add(struct message_writer *writer, const struct
     struct message_list *list = writer->list;
     struct message_node alone = {
         .sent = {message->sent, message->sent + 1},
-        .touched = {SMALLER(message->sent, message->received),
-                    LARGER(message->sent, message->received) + 1},
+        .touched = message_flight(message),
         .lowest_receiver = message->receiver,
         .highest_receiver = message->receiver,
     };

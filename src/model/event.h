@@ -83,4 +83,10 @@ struct message {
     bool matched;
 };
 
+/* Holds the times of both ends, whichever comes first. */
+static inline struct range message_flight(const struct message *message) {
+    return (struct range){SMALLER(message->sent, message->received),
+                          LARGER(message->sent, message->received) + 1};
+}
+
 #endif
