@@ -88,13 +88,14 @@ static int compare_heaviest_first(const void *left, const void *right) {
     return a->weight != b->weight ? COMPARE(b->weight, a->weight) : COMPARE(a->first, b->first);
 }
 
-/* A stream whose kernels overlap starts open, so there the view's choice closes it. */
+/* A stream whose kernels overlap starts open, since one row would hide some of them. */
 static bool shows_stack(const struct view *view, const struct index *index, uint32_t lane) {
     uint32_t deepest = index_tree(index, lane)->deepest;
     bool starts_open =
         stream_overlaps(index, lane) && deepest > 1 && deepest <= MOST_KERNELS_AT_ONCE;
-    bool is_chosen = id_set_holds(&view->expanded_lanes, lane);
-    return starts_open && !view->expanded_lanes.inverted ? !is_chosen : is_chosen;
+    const struct expansion *expansion = &view->expansion;
+    return id_set_holds(&expansion->opened, lane) ||
+           (starts_open && !expansion->is_manual && !id_set_holds(&expansion->closed, lane));
 }
 
 static void add_rows(const struct grouping *grouping, const struct trace *trace, bool pinned) {

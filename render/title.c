@@ -108,8 +108,9 @@ void draw_title(struct timeline *timeline, const struct view *view, struct displ
     struct pen pen = {display, layout->margin, layout->title_y,
                       window_x - display_text_width(display, 2)};
     add_letter(timeline, &pen);
-    struct item *name = display_text(display, pen.x, pen.y, (pen.right - pen.x) / 2,
-                                     definitions->name, paint_of(ROLE_TEXT));
+    struct item *name =
+        display_text(display, pen.x, pen.y, (pen.right - pen.x) / 2,
+                     *view->title ? view->title : definitions->name, paint_of(ROLE_TEXT));
     name->bold = true;
     pen.x += name->area.width;
     add_state(timeline, view, &pen);

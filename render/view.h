@@ -31,6 +31,15 @@ struct spot {
 
 enum show_mode { SHOW_AUTO, SHOW_ALWAYS, SHOW_NEVER, SHOW_MODES };
 
+enum colouring { COLOUR_BY_GROUP, COLOUR_BY_FUNCTION, COLOURINGS };
+
+/* Which lanes show their call stacks. A zeroed one opens them where there is room. */
+struct expansion {
+    bool is_manual; /* Only the opened lanes do. */
+    struct id_set opened;
+    struct id_set closed; /* Exceptions to the automatic choice. */
+};
+
 enum placement { PLACE_AUTO, PLACE_BELOW, PLACE_BESIDE, PLACE_FULL, PLACEMENTS };
 
 enum { COLUMN_NAME_SIZE = 64 };
@@ -65,12 +74,14 @@ struct view {
     bool critical_path;
     bool apart;               /* Of two runs, each has its own window. */
     char align[PATTERN_SIZE]; /* Empty for the default. */
-    struct id_set expanded_lanes;
+    struct expansion expansion;
     struct id_set pinned_lanes;
     struct id_set folded_ranks;
     struct id_set folded_nodes;
     char sort[PATTERN_SIZE];
     char search[PATTERN_SIZE];
+    char title[PATTERN_SIZE]; /* Empty for the trace's name. */
+    enum colouring colouring;
     uint32_t mark_count;
     ticks marks[MOST_MARKS];
     bool has_ruler;

@@ -189,7 +189,7 @@ TEST(a_stream_with_overlapping_kernels_starts_open) {
     struct view view = {0};
     check_labels(trace, &view,
                  "▾ rank 0    thread 3    stream 1      slot 1      slot 2    stream 2");
-    id_set_toggle(&view.expanded_lanes, lane_at_location(trace, 1));
+    id_set_toggle(&view.expansion.closed, lane_at_location(trace, 1));
     check_labels(trace, &view, "▾ rank 0    thread 3    stream 1    stream 2");
     trace_close(trace);
 }

@@ -44,10 +44,12 @@ command_function command_undo, command_redo;
 /* view_command.c */
 command_function command_command_line;
 /* share.c */
-command_function command_save, command_picture, command_edit;
+command_function command_save, command_picture, command_title;
+/* source.c */
+command_function command_edit, command_source_map;
 /* settings.c */
-command_function command_theme, command_colors, command_ascii, command_color, command_group,
-    command_inspect;
+command_function command_theme, command_colors, command_ascii, command_color, command_color_by,
+    command_group, command_inspect;
 /* keys.c, input.c */
 command_function command_bind, command_help, command_prompt, command_redraw, command_quit,
     command_clear;

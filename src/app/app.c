@@ -53,6 +53,7 @@ void app_free(struct app *app) {
     array_free(&app->style_options);
     array_free(&app->notice);
     array_free(&app->chain);
+    source_map_free(&app->source_map);
     prompt_free(&app->prompt);
     request_free(&app->request);
     display_free(&app->display);

@@ -117,6 +117,25 @@ bool parse_id_set(const struct definitions *definitions, enum id_kind kind, cons
     return true;
 }
 
+bool parse_expansion(const struct definitions *definitions, const char *text,
+                     struct expansion *expansion, struct error *error) {
+    struct expansion result = {.is_manual = strncasecmp(text, "auto", 4) != 0};
+    if (result.is_manual && !parse_id_set(definitions, IDS_OF_LANES, text, &result.opened, error))
+        return false;
+    for (const char *rest = result.is_manual ? "" : text + 4; *(rest += strspn(rest, ", \t"));) {
+        struct lane_term term;
+        if (!take_term(&rest, &term) || (*rest && !strchr(", \t", *rest)))
+            return fail(error, "'%s' names no lanes; write auto, or exceptions as in auto,0,^2.1",
+                        text);
+        struct id_set *set = term.excluded ? &result.closed : &result.opened;
+        term.excluded = false;
+        if (definitions && !apply_term(definitions, IDS_OF_LANES, term, set, error))
+            return false;
+    }
+    *expansion = result;
+    return true;
+}
+
 void format_id(const struct definitions *definitions, enum id_kind kind, uint32_t id,
                buffer *text) {
     uint32_t rank = kind == IDS_OF_LANES ? rank_of(definitions, id) : kind == IDS_OF_RANKS ? id : 0;
@@ -134,6 +153,22 @@ void format_id_set(const struct definitions *definitions, enum id_kind kind,
     for (uint32_t i = 0; i < set->count; i++) {
         buffer_add(text, set->inverted ? ",^" : i > 0 ? "," : "");
         format_id(definitions, kind, set->ids[i], text);
+    }
+}
+
+void format_expansion(const struct definitions *definitions, const struct expansion *expansion,
+                      buffer *text) {
+    if (expansion->is_manual) {
+        format_id_set(definitions, IDS_OF_LANES, &expansion->opened, text);
+        return;
+    }
+    buffer_add(text, "auto");
+    const struct id_set *const sets[] = {&expansion->opened, &expansion->closed};
+    for (size_t closed = 0; closed < COUNT_OF(sets); closed++) {
+        for (uint32_t i = 0; i < sets[closed]->count; i++) {
+            buffer_add(text, closed ? ",^" : ",");
+            format_id(definitions, IDS_OF_LANES, sets[closed]->ids[i], text);
+        }
     }
 }
 

@@ -32,6 +32,12 @@ void format_id_set(const struct definitions *definitions, enum id_kind kind,
                    const struct id_set *set, buffer *text);
 void format_id(const struct definitions *definitions, enum id_kind kind, uint32_t id, buffer *text);
 
+/* Such a set, or `auto` with any exceptions: `auto,0,^2.1` also opens one lane and closes one. */
+bool parse_expansion(const struct definitions *definitions, const char *text,
+                     struct expansion *expansion, struct error *error);
+void format_expansion(const struct definitions *definitions, const struct expansion *expansion,
+                      buffer *text);
+
 /* N or N:M. The second is 0 if it is left out. */
 bool parse_numbers(const char *text, uint32_t numbers[2], struct error *error);
 

@@ -11,7 +11,8 @@
 #include <string.h>
 
 /* British spellings, and vi's habit. */
-static const char *const aliases[][2] = {{"colour", "color"}, {"colours", "colors"}, {"q", "quit"}};
+static const char *const aliases[][2] = {
+    {"colour", "color"}, {"colours", "colors"}, {"colour-by", "color-by"}, {"q", "quit"}};
 
 const struct command *command_find(const char *name, struct error *error) {
     for (size_t i = 0; i < COUNT_OF(aliases); i++)
@@ -66,6 +67,8 @@ bool command_check(const struct command *command, const char *arguments, struct 
         return parse_ranks(arguments, &(struct rank_set){0}, error);
     case TAKES_LANES:
         return parse_id_set(NULL, IDS_OF_LANES, arguments, &(struct id_set){0}, error);
+    case TAKES_EXPANSION:
+        return parse_expansion(NULL, arguments, &(struct expansion){0}, error);
     case TAKES_NUMBERS:
         return parse_numbers(arguments, (uint32_t[2]){0}, error);
     case TAKES_VIEW:

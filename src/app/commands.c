@@ -91,8 +91,8 @@ const struct command commands[] = {
      0},
 
     HEADING("Lanes"),
-    {"expand", "e", TAKES_LANES, "[LANES]", "Open or close a lane's call stack", command_expand,
-     IS_OPTION},
+    {"expand", "e", TAKES_EXPANSION, "[LANES|auto|none]", "Open or close a lane's call stack",
+     command_expand, IS_OPTION},
     {"fold", "z", TAKES_LANES, "[RANKS]", "Fold or unfold a rank's lanes", command_fold, IS_OPTION},
     {"fold-node", "Z", TAKES_LANES, "[RANKS]", "Fold or unfold a rank's node", command_fold_node,
      IS_OPTION},
@@ -102,6 +102,8 @@ const struct command commands[] = {
      command_sort, IS_OPTION},
     {"fit", "F", TAKES_SWITCH, "[on|off]", "Fit all lanes in; odd ones get a !", command_fit,
      IS_OPTION},
+    {"color-by", "E", TAKES_CHOICE, "[group|function]", "Colour by group, or by function",
+     command_color_by, IS_OPTION},
     {"lines", "c", TAKES_CHOICE, "[auto|on|off]", "When to draw lines between lanes", command_lines,
      IS_OPTION},
 
@@ -165,6 +167,7 @@ const struct command commands[] = {
     {"command-line", "y", TAKES_NOTHING, "", "Show and copy the command for this view",
      command_command_line, 0},
     {"save", "P", TAKES_TEXT, "[FILE]", "Save as PNG, or as FILE.svg or .txt", command_save, 0},
+    {"title", "", TAKES_PATTERN, "TEXT|off", "Give pictures a title", command_title, IS_OPTION},
     {"picture", "v", TAKES_CHOICE, "[auto|sixel|kitty]", "Show the real picture in the terminal",
      command_picture, 0},
 
@@ -179,6 +182,8 @@ const struct command commands[] = {
      IS_OPTION | FOR_BOTH_RUNS},
     {"group", "", TAKES_PATTERN, "PATTERN GROUP", "Put regions in a group, old or new",
      command_group, IS_OPTION | FOR_BOTH_RUNS},
+    {"source-map", "", TAKES_TEXT, "THERE=HERE", "Find the trace's source files here",
+     command_source_map, IS_OPTION | FOR_BOTH_RUNS},
     {"bind", "", TAKES_TEXT, "KEY COMMAND", "Give a key a command, or none", command_bind,
      IS_SETTING | FOR_BOTH_RUNS},
 

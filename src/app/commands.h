@@ -15,6 +15,7 @@ enum argument_kind {
     TAKES_WINDOW,
     TAKES_RANKS,
     TAKES_LANES,
+    TAKES_EXPANSION, /* Lanes, or auto. */
     TAKES_NUMBERS,
     TAKES_PATTERN,
     TAKES_VIEW,

@@ -63,6 +63,8 @@ static const char *fixed_words(const struct command *command) {
         return "init:finalize";
     case TAKES_TIME:
         return "init|finalize";
+    case TAKES_EXPANSION:
+        return "auto|all|none";
     case TAKES_LANES:
         return "all|none";
     case TAKES_RANKS:

@@ -3,7 +3,7 @@
 
 #include "base/text.h"
 
-static struct pen cleared_line(struct app *app, int row) {
+struct pen cleared_line(struct app *app, int row) {
     display_add(&app->display, ITEM_BOX, (struct area){0, 2 * row, app->size.columns, 2},
                 paint_of(ROLE_NONE));
     return (struct pen){&app->display, 0, 2 * row, app->size.columns};
@@ -62,17 +62,6 @@ static void draw_notice(struct app *app) {
     array_free(&lines);
 }
 
-static void draw_drag(struct app *app) {
-    const struct layout *layout = &app->timeline->layout;
-    int left = LARGER(SMALLER(app->drag_start, app->drag_end), layout->plot.x);
-    int right = LARGER(app->drag_start, app->drag_end);
-    display_add(&app->display, ITEM_BOX, (struct area){left, layout->axis_y, right - left + 1, 2},
-                paint_of(ROLE_ACCENT));
-    struct pen pen = cleared_line(app, app->size.rows - 1);
-    pen_write(&pen, ROLE_TEXT, "let go to zoom to these %s",
-              length_of(app, range_length(dragged_range(app))).text);
-}
-
 static bool draw_timeline(struct app *app) {
     struct division division = app_division(app);
     app_select_task(app);
@@ -87,13 +76,12 @@ static bool draw_timeline(struct app *app) {
     inspector_draw(app, app_surface(app).height);
     if (division.placement != PLACE_FULL)
         timeline_draw_cursor(app->timeline, &app->view, &app->display);
+    bool mouse_has_line = mouse_draw(app);
     if (app->mode == MODE_PROMPT)
         draw_prompt(app);
-    else if (app->dragging && abs(app->drag_end - app->drag_start) > 1)
-        draw_drag(app);
-    else if (app->notice.count > 0)
+    else if (!mouse_has_line && app->notice.count > 0)
         draw_notice(app);
-    else
+    else if (!mouse_has_line)
         hints_draw(app, cleared_line(app, app->size.rows - 1));
     return !cancelled(app->cancel);
 }

@@ -63,26 +63,25 @@ static void handle_key(struct app *app, const char *key) {
     free(line);
 }
 
+static void handle_in_mode(struct app *app, const struct input *input) {
+    if (app->mode == MODE_HELP)
+        help_handle(app, input->kind == INPUT_WHEEL_UP     ? "Up"
+                         : input->kind == INPUT_WHEEL_DOWN ? "Down"
+                                                           : input->key);
+    else if (app->mode == MODE_PROMPT)
+        prompt_handle(app, input->key);
+    else
+        handle_key(app, input->key);
+}
+
 void app_handle(struct app *app, const struct input *input, const cancel_token *cancel) {
     pair_follow_mouse(app_active(app), input);
     app = app_active(app);
     app->cancel = cancel;
     request_free(&app->request);
     app_settle(app);
-    if (input->kind != INPUT_RELEASE)
-        buffer_clear(&app->notice);
-    if (input->kind != INPUT_DRAG && input->kind != INPUT_RELEASE)
-        app->dragging = false; /* A release outside the window is never reported. */
-    if (app->mode == MODE_HELP)
-        help_handle(app, input->kind == INPUT_WHEEL_UP     ? "Up"
-                         : input->kind == INPUT_WHEEL_DOWN ? "Down"
-                                                           : input->key);
-    else if (input->kind != INPUT_KEY)
-        handle_mouse(app, input);
-    else if (app->mode == MODE_PROMPT)
-        prompt_handle(app, input->key);
-    else
-        handle_key(app, input->key);
+    if (!mouse_handle(app, input))
+        handle_in_mode(app, input);
     history_note(app);
     app->cancel = NULL;
 }

@@ -26,12 +26,28 @@ static enum row_kind cursor_row_kind(const struct app *app) {
     return row == NONE ? ROW_LANE : app->timeline->rows.list.items[row].kind;
 }
 
+static bool toggle_stack(struct app *app, struct error *error) {
+    struct expansion *expansion = &app->view.expansion;
+    uint32_t lane = app->view.cursor.lane;
+    struct spot outermost = {.lane = lane, .depth = 1};
+    bool is_open =
+        rows_find(&app->timeline->rows, outermost) != app->timeline->rows.row_of_lane[lane];
+    bool fits = id_set_holds(&expansion->opened, lane) != is_open ||
+                id_set_toggle(&expansion->opened, lane);
+    if (!expansion->is_manual && id_set_holds(&expansion->closed, lane) != is_open)
+        fits &= id_set_toggle(&expansion->closed, lane);
+    return fits ||
+           fail(error, "at most %d can be chosen one by one; `all` takes every one", ID_SET_MAX);
+}
+
 bool command_expand(struct app *app, const char *arguments, struct error *error) {
     if (!*arguments && cursor_row_kind(app) == ROW_FOLDED_NODE)
         return command_fold_node(app, arguments, error);
     if (!*arguments && cursor_row_kind(app) == ROW_FOLDED_RANK)
         return command_fold(app, arguments, error);
-    return change_set(app, &app->view.expanded_lanes, IDS_OF_LANES, arguments, error);
+    return *arguments
+               ? parse_expansion(app_definitions(app), arguments, &app->view.expansion, error)
+               : toggle_stack(app, error);
 }
 
 bool command_fold(struct app *app, const char *arguments, struct error *error) {

@@ -1,4 +1,5 @@
-/* What the mouse does in the timeline. Declared in state.h. */
+#include "app/mouse.h"
+
 #include "app/state.h"
 
 static void handle_wheel(struct app *app, const struct input *input) {
@@ -41,19 +42,19 @@ static void handle_press(struct app *app, const struct input *input) {
         go_to_cell(app, on_lanes ? clicked_band(app, y) : NONE,
                    on_label ? bins_find(&layout->bins, app->view.cursor.time)
                             : layout_bin_at(layout, input->column));
-        app->dragging = !on_label;
-        app->drag_start = app->drag_end = input->column;
+        app->mouse.dragging = !on_label;
+        app->mouse.drag_start = app->mouse.drag_end = input->column;
     }
 }
 
-struct range dragged_range(const struct app *app) {
+static struct range dragged_range(const struct app *app) {
     const struct layout *layout = &app->timeline->layout;
-    uint32_t first = layout_bin_at(layout, SMALLER(app->drag_start, app->drag_end));
-    uint32_t last = layout_bin_at(layout, LARGER(app->drag_start, app->drag_end));
+    uint32_t first = layout_bin_at(layout, SMALLER(app->mouse.drag_start, app->mouse.drag_end));
+    uint32_t last = layout_bin_at(layout, LARGER(app->mouse.drag_start, app->mouse.drag_end));
     return (struct range){bins_edge(&layout->bins, first), bins_edge(&layout->bins, last + 1)};
 }
 
-void handle_mouse(struct app *app, const struct input *input) {
+static void handle_mouse(struct app *app, const struct input *input) {
     if (app_is_too_small(app))
         return;
     if (pane_handle_mouse(app, input) || app_placement(app) == PLACE_FULL) {
@@ -64,12 +65,37 @@ void handle_mouse(struct app *app, const struct input *input) {
         handle_press(app, input);
     } else if (input->kind == INPUT_WHEEL_UP || input->kind == INPUT_WHEEL_DOWN) {
         handle_wheel(app, input);
-    } else if (app->dragging) {
-        app->drag_end = input->column;
-        app->dragging = input->kind == INPUT_DRAG;
+    } else if (app->mouse.dragging) {
+        app->mouse.drag_end = input->column;
+        app->mouse.dragging = input->kind == INPUT_DRAG;
         /* A hand that slips by one cell meant a click. */
-        if (input->kind == INPUT_RELEASE && abs(app->drag_end - app->drag_start) > 1)
+        if (input->kind == INPUT_RELEASE && abs(app->mouse.drag_end - app->mouse.drag_start) > 1)
             show_window(app, dragged_range(app));
     }
     app_settle(app);
+}
+
+bool mouse_handle(struct app *app, const struct input *input) {
+    if (input->kind != INPUT_RELEASE)
+        buffer_clear(&app->notice);
+    if (input->kind != INPUT_DRAG && input->kind != INPUT_RELEASE)
+        app->mouse.dragging = false; /* A release outside the window is never reported. */
+    if (input->kind == INPUT_KEY || app->mode == MODE_HELP)
+        return false;
+    handle_mouse(app, input);
+    return true;
+}
+
+bool mouse_draw(struct app *app) {
+    if (!app->mouse.dragging || abs(app->mouse.drag_end - app->mouse.drag_start) <= 1)
+        return false;
+    const struct layout *layout = &app->timeline->layout;
+    int left = LARGER(SMALLER(app->mouse.drag_start, app->mouse.drag_end), layout->plot.x);
+    int right = LARGER(app->mouse.drag_start, app->mouse.drag_end);
+    display_add(&app->display, ITEM_BOX, (struct area){left, layout->axis_y, right - left + 1, 2},
+                paint_of(ROLE_ACCENT));
+    struct pen pen = cleared_line(app, app->size.rows - 1);
+    pen_write(&pen, ROLE_TEXT, "let go to zoom to these %s",
+              length_of(app, range_length(dragged_range(app))).text);
+    return true;
 }

@@ -16,6 +16,7 @@ static void share_view(const struct view *view, struct view *other) {
     other->chart = view->chart;
     other->fit = view->fit;
     other->lines = view->lines;
+    other->colouring = view->colouring;
     other->waits = view->waits;
     other->critical_path = view->critical_path;
     other->apart = view->apart;

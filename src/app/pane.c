@@ -124,7 +124,7 @@ static void click_table(struct app *app, int x, int y, bool had_focus) {
 bool pane_handle_mouse(struct app *app, const struct input *input) {
     int y = input->row * app->timeline->layout.surface.line_height;
     bool had_focus = pane_has_focus(app);
-    if (!app->view.chart.type || app->dragging)
+    if (!app->view.chart.type || app->mouse.dragging)
         return false;
     bool is_inside = area_holds(app->chart.area, input->column, y);
     if (input->kind == INPUT_PRESS)

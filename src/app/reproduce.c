@@ -53,6 +53,8 @@ enum setting {
     PINNED,
     SORT,
     FIT,
+    COLOURING,
+    TITLE,
     LINES,
     WAITS,
     CRITICAL_PATH,
@@ -72,7 +74,10 @@ static void describe_rows(const struct app *app, const struct view *view, buffer
     array_free(&ranks);
     add_set(app, &parts[FOLDED_NODES], "fold-node", IDS_OF_NODES, &view->folded_nodes);
     add_set(app, &parts[FOLDED_RANKS], "fold", IDS_OF_RANKS, &view->folded_ranks);
-    add_set(app, &parts[EXPANDED], "expand", IDS_OF_LANES, &view->expanded_lanes);
+    buffer expansion = {0};
+    format_expansion(app_definitions(app), &view->expansion, &expansion);
+    add_shell_option(&parts[EXPANDED], "expand", buffer_text(&expansion));
+    array_free(&expansion);
     add_set(app, &parts[PINNED], "pin", IDS_OF_LANES, &view->pinned_lanes);
     add_text_or_off(&parts[SORT], "sort", view->sort);
     buffer_add(&parts[FIT], view->fit ? " --fit" : " --fit=off");
@@ -128,6 +133,9 @@ static void describe_all(const struct app *app, const struct view *view, buffer 
     buffer_add(&parts[TOGETHER], view->apart ? " --together=off" : " --together");
     describe_rows(app, view, parts);
     describe_chart(&view->chart, parts);
+    add_shell_option(&parts[COLOURING], "color-by",
+                     view->colouring == COLOUR_BY_GROUP ? "group" : "function");
+    add_text_or_off(&parts[TITLE], "title", view->title);
     add_shell_option(&parts[LINES], "lines", show_modes[view->lines]);
     add_shell_option(&parts[WAITS], "waits", show_modes[view->waits]);
     buffer_add(&parts[CRITICAL_PATH],

@@ -25,6 +25,13 @@ bool command_ascii(struct app *app, const char *arguments, struct error *error) 
     return true;
 }
 
+bool command_color_by(struct app *app, const char *arguments, struct error *error) {
+    (void)error;
+    app->view.colouring = (enum colouring)(*arguments ? choice_of("color-by", arguments)
+                                                      : (app->view.colouring + 1) % COLOURINGS);
+    return true;
+}
+
 bool command_inspect(struct app *app, const char *arguments, struct error *error) {
     (void)error;
     app->inspecting = switch_value(arguments, app->inspecting);

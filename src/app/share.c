@@ -4,7 +4,6 @@
 #include "app/actions.h"
 #include "app/arguments.h"
 #include "base/output.h"
-#include "index/sites.h"
 
 #include <string.h>
 #include <unistd.h>
@@ -55,6 +54,13 @@ bool command_save(struct app *app, const char *arguments, struct error *error) {
     return success;
 }
 
+bool command_title(struct app *app, const char *arguments, struct error *error) {
+    (void)error;
+    snprintf(app->view.title, sizeof app->view.title, "%s",
+             is_word(arguments, "off") ? "" : arguments);
+    return true;
+}
+
 bool command_picture(struct app *app, const char *arguments, struct error *error) {
     const struct screen_size *screen = &app->size;
     int width = screen->pixel_width ? screen->pixel_width : screen->columns * CELL_WIDTH;
@@ -69,35 +75,4 @@ bool command_picture(struct app *app, const char *arguments, struct error *error
     app->request.protocol =
         *arguments ? (enum picture_protocol)choice_of("picture", arguments) : PROTOCOL_AUTO;
     return app_draw_picture(app, size, &app->request.image) || fail(error, "cancelled");
-}
-
-static bool request_edit(struct app *app, const char *file, uint32_t line, struct error *error) {
-    if (access(file, R_OK) != 0)
-        return fail(error, "%s:%u is not here; start tview in the folder that it is relative to",
-                    file, line);
-    /* A name from the trace must not read as an option of the editor. */
-    char *path = string_format("%s%s", file[0] == '/' ? "" : "./", file);
-    app->request = (struct request){.kind = REQUEST_EDIT, .text = path, .line = line};
-    return true;
-}
-
-/* Library calls have no source, so this takes their call site, or the innermost caller that has. */
-bool command_edit(struct app *app, const char *arguments, struct error *error) {
-    (void)arguments;
-    struct call call;
-    if (!need_call(app, &call, error))
-        return false;
-    struct query *query = query_open(app->trace->index, app->cancel);
-    struct call_site site = site_of_call(query, &call);
-    query_close(query);
-    if (site.file)
-        return request_edit(app, site.file, site.line, error);
-    const struct paths *paths = app->trace->index->paths;
-    for (const struct path *frame = paths_get(paths, call.path); frame->depth > 0;
-         frame = paths_get(paths, frame->parent)) {
-        const struct region *region = &app_definitions(app)->regions.items[frame->region];
-        if (*region->file && region->line > 0)
-            return request_edit(app, region->file, region->line, error);
-    }
-    return fail(error, "the trace has no source line for this call or its callers");
 }

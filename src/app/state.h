@@ -5,6 +5,8 @@
 #include "analysis/iteration_list.h"
 #include "app/app.h"
 #include "app/commands.h"
+#include "app/mouse.h"
+#include "app/source.h"
 #include "base/units.h"
 #include "render/chart.h"
 
@@ -106,9 +108,8 @@ struct app {
     struct spot follow_from;
     struct spot follow_to;
     ARRAY(struct chain_step) chain;
-    bool dragging;
-    int drag_start;
-    int drag_end;
+    struct mouse mouse;
+    struct source_map source_map;
 };
 
 static inline const struct definitions *app_definitions(const struct app *app) {
@@ -221,9 +222,8 @@ position cursor_step(const struct app *app, struct query *query);
  * does for a call of no length. */
 uint32_t events_back_to_selected_call(struct app *app);
 
-/* mouse.c */
-void handle_mouse(struct app *app, const struct input *input);
-struct range dragged_range(const struct app *app);
+/* frame.c: blanks a row of the screen, and returns a pen at its start. */
+struct pen cleared_line(struct app *app, int row);
 
 /* The options that turn `base` into `view`, each after a space. */
 void describe_view(const struct app *app, const struct view *view, const struct view *base,
