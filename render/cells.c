@@ -78,12 +78,12 @@ static uint32_t from_basic(struct look look, int colour) {
 
 /* Without the bright colours, dark grey would be black, and a wait would look like a gap. */
 static int basic_of(struct look look, struct paint paint) {
-    int basic = theme_basic_colour(theme_for(look.theme, false), paint);
+    int basic = theme_basic_colour(theme_for(look.theme, look.is_light), paint);
     return look.depth == COLOURS_8 && basic == BASIC_GREY ? BASIC_WHITE : basic;
 }
 
 static uint32_t colour_of(struct look look, struct paint paint) {
-    struct theme theme = theme_for(look.theme, false);
+    struct theme theme = theme_for(look.theme, look.is_light);
     /* These keep the terminal's own colours, which suit it whether it is dark or light. */
     bool is_own = paint.role == ROLE_NONE || paint.role == ROLE_TEXT || paint.role == ROLE_LANE;
     if (look.depth == COLOURS_NONE || is_own)
@@ -93,7 +93,7 @@ static uint32_t colour_of(struct look look, struct paint paint) {
 }
 
 static uint32_t colour_on(struct look look, struct paint paint) {
-    struct theme theme = theme_for(look.theme, false);
+    struct theme theme = theme_for(look.theme, look.is_light);
     if (look.depth == COLOURS_NONE)
         return 0;
     if (look.depth >=

@@ -11,6 +11,7 @@ struct look {
     enum theme_name theme;
     enum colour_depth depth;
     bool ascii;
+    bool is_light; /* Its background. */
 };
 
 enum { CELL_CHARACTERS = 3, CELL_BOLD = 1, CELL_REVERSE = 2 };
