@@ -30,6 +30,7 @@ void definitions_free(struct definitions *definitions) {
     dataflow_free(&definitions->dataflow);
     array_each(region, &definitions->regions) {
         free(region->name);
+        free(region->short_name);
         free(region->mangled_name);
         free(region->file);
     }

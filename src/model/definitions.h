@@ -20,11 +20,14 @@ enum offload {
 /* All of a trace's regions of one name. */
 struct region {
     char *name;         /* Demangled. */
+    char *short_name;   /* For people: C++ without its types. Any other name is whole. */
     char *mangled_name; /* As the linker knows it; the name, if the trace has no other. */
     char *file;         /* Empty when unknown. */
     uint32_t line;
     enum group group;
     enum offload offload;
+    bool is_work; /* An OpenMP construct whose own time is the program's work, such as a loop's
+                     body. */
 };
 
 /* Regions that every trace has. A GPU copy sits on its stream's stack as if it were a call. */

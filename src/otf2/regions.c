@@ -2,6 +2,7 @@
 #include "otf2/interpret.h"
 
 #include "base/demangle.h"
+#include "model/short_names.h"
 
 #include <ctype.h>
 #include <otf2/otf2.h>
@@ -157,9 +158,10 @@ static void add_built_in_regions(struct definitions *definitions) {
     };
     for (uint32_t i = 0; i < BUILT_IN_REGIONS; i++) {
         enum group group = region_is_copy(i) ? GROUP_COPY : GROUP_APPLICATION;
-        array_push(&definitions->regions,
-                   (struct region){string_copy(names[i]), string_copy(names[i]), string_copy(""), 0,
-                                   group, OFFLOAD_NONE});
+        array_push(&definitions->regions, (struct region){.name = string_copy(names[i]),
+                                                          .mangled_name = string_copy(names[i]),
+                                                          .file = string_copy(""),
+                                                          .group = group});
     }
 }
 
@@ -183,8 +185,12 @@ static uint32_t find_or_add_region(struct archive *archive, struct map *by_name,
     char *mangled =
         string_copy(*canonical ? canonical : catalog_string(&archive->catalog, raw->name));
     enum group group = group_of(raw, name);
-    array_push(&definitions->regions,
-               (struct region){name, mangled, file, raw->line, group, offload_of(name, group)});
+    array_push(&definitions->regions, (struct region){.name = name,
+                                                      .mangled_name = mangled,
+                                                      .file = file,
+                                                      .line = raw->line,
+                                                      .group = group,
+                                                      .offload = offload_of(name, group)});
     return (uint32_t)definitions->regions.count - 1;
 }
 
@@ -195,6 +201,7 @@ void interpret_regions(struct archive *archive) {
         if (map_index(&archive->region_by_id, raw->id) == NONE)
             map_put(&archive->region_by_id, raw->id, find_or_add_region(archive, &by_name, raw));
     map_free(&by_name);
+    shorten_region_names(&archive->definitions);
 }
 
 /* Adds a context after those of its ancestors that are not yet there. */

@@ -1,12 +1,15 @@
 #include "tests/support/model.h"
 
+#include "model/short_names.h"
 #include "tests/support/check.h"
 
 static void add_region(struct definitions *definitions, const char *name, const char *mangled_name,
                        const char *file, enum group group) {
     array_push(&definitions->regions,
-               (struct region){string_copy(name), string_copy(mangled_name ? mangled_name : name),
-                               string_copy(file), 0, group, OFFLOAD_NONE});
+               (struct region){.name = string_copy(name),
+                               .mangled_name = string_copy(mangled_name ? mangled_name : name),
+                               .file = string_copy(file),
+                               .group = group});
 }
 
 static void add_rank(struct definitions *definitions, uint32_t node, bool has_gpu) {
@@ -30,6 +33,7 @@ struct definitions model_definitions(void) {
     add_region(&definitions, "!$omp barrier", NULL, "/src/main.c", GROUP_OPENMP);
     add_region(&definitions, "write", NULL, "", GROUP_IO);
     add_region(&definitions, "axpy", NULL, "/src/lib/axpy.cu", GROUP_KERNEL);
+    shorten_region_names(&definitions);
     array_push(&definitions.nodes, string_copy("n01"));
     array_push(&definitions.nodes, string_copy("n02"));
     for (uint32_t rank = 0; rank < 4; rank++)

@@ -1,0 +1,10 @@
+/* What people read in place of a region's whole name. */
+#ifndef TVIEW_MODEL_SHORT_NAMES_H
+#define TVIEW_MODEL_SHORT_NAMES_H
+
+#include "model/definitions.h"
+
+/* Gives every region its `short_name`. Call it once, when all regions are there. */
+void shorten_region_names(struct definitions *definitions);
+
+#endif
