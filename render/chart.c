@@ -99,42 +99,6 @@ uint32_t target_region(const struct trace *trace, const struct target *target) {
     return target->kind == TARGET_REGION ? target->subject : NONE;
 }
 
-static void describe_options(const struct chart_scene *scene, struct pen *pen) {
-    const struct chart_view *view = &scene->view->chart;
-    const struct sheet *sheet = &scene->chart->sheet;
-    enum split split = scene_request(scene).split;
-    if (*view->subject)
-        pen_write(pen, ROLE_TEXT, " of %s", view->subject);
-    if (split != SPLIT_NONE && (split != view->type->split || !view->type->draw))
-        pen_write(pen, ROLE_TEXT, " by %s", split_names[split]);
-    const struct excerpt *excerpt = &scene->chart->excerpt;
-    if (excerpt->end > excerpt->first && excerpt->end - excerpt->first < excerpt->total)
-        pen_write(pen, ROLE_DIM, " · %s %u–%u of %s", excerpt->things, excerpt->first + 1,
-                  excerpt->end, format_count(excerpt->total).text);
-    /* An exported table ends by saying how many rows it lacks. */
-    if (sheet->rows.count < sheet->total && !chart_shows_order(view))
-        pen_write(pen, ROLE_DIM, " · drawn from %zu of %s", sheet->rows.count,
-                  format_counted(sheet->total, "row").text);
-    else if (sheet->rows.count < sheet->total && excerpt->end == sheet->rows.count)
-        pen_write(pen, ROLE_TEXT, " · :top N keeps more");
-}
-
-static void draw_heading(const struct chart_scene *scene) {
-    const struct chart_view *view = &scene->view->chart;
-    struct pen pen = {scene->display, scene->area.x, scene->area.y,
-                      scene->area.x + scene->area.width};
-    enum role role = scene->interactive && view->focused ? ROLE_ACCENT : ROLE_TEXT;
-    enum role rule = role == ROLE_ACCENT ? role : ROLE_GRID;
-    if (scene->interactive)
-        pen_write(&pen, rule, "── ");
-    pen_write(&pen, role, "%s", view->type->name)->bold = true;
-    describe_options(scene, &pen);
-    pen_write(&pen, ROLE_DIM, " · %s ",
-              view->type->summary ? view->type->summary : view->type->report->summary);
-    while (scene->interactive && pen_has_room(&pen, 1))
-        pen_write(&pen, rule, "─");
-}
-
 /* Without the focus, a chart over time tells of the cursor's column. */
 static const struct sheet_row *row_to_describe(const struct chart_scene *scene) {
     array_each(row, &scene->chart->sheet.rows)
@@ -221,7 +185,7 @@ bool chart_draw(const struct chart_scene *scene) {
         if (has_row_line(scene))
             draw_row_line(scene, row_line_y);
     }
-    draw_heading(scene);
+    draw_chart_heading(scene);
     return true;
 }
 

@@ -3,9 +3,11 @@
 #ifndef TVIEW_RENDER_CHART_H
 #define TVIEW_RENDER_CHART_H
 
+#include "analysis/contents.h"
 #include "analysis/report.h"
 #include "render/heat.h"
 #include "render/timeline.h"
+#include "render/topics.h"
 
 struct chart;
 struct chart_scene;
@@ -15,6 +17,8 @@ enum arrow { ARROW_UP, ARROW_DOWN, ARROW_LEFT, ARROW_RIGHT };
 struct chart_type {
     const char *name;
     const char *key; /* Opens it in the viewer; or empty. */
+    enum topic topic;
+    unsigned needs; /* Bits of enum content. Without them, the menu and the tabs leave it out. */
     const struct report *report;
     const char *summary; /* NULL for the report's. */
 
@@ -37,6 +41,10 @@ struct chart_type {
 extern const struct chart_type chart_types[];
 extern const size_t chart_type_count;
 
+static inline const char *chart_summary(const struct chart_type *type) {
+    return type->summary ? type->summary : type->report->summary;
+}
+
 /* `timeline` gives NULL. */
 bool chart_type_find(const char *name, const struct chart_type **type, struct error *error);
 
@@ -54,8 +62,12 @@ struct chart {
     buffer notes;
     uint64_t heat_key;
     struct heat heat; /* For the types that need more than rows. */
+    unsigned contents;
+    bool knows_contents; /* The traces are loaded, so `contents` is final. */
 
     /* As last drawn. */
+    struct tabs tabs;
+    struct area tab_areas[MOST_TABS];
     struct area area;
     struct area rows_area; /* Empty without a table. */
     int row_height;
@@ -66,6 +78,9 @@ struct chart {
 };
 
 void chart_free(struct chart *chart);
+
+/* What the timeline's trace holds, or either of two runs: bits of enum content. */
+unsigned chart_contents(struct chart *chart, const struct timeline *timeline);
 
 struct chart_scene {
     struct chart *chart;
@@ -104,6 +119,9 @@ static inline bool chart_needs_axis(const struct chart_view *view) {
 /* Both return false if they were cancelled. The first only brings the sheet up to date. */
 bool chart_update(const struct chart_scene *scene);
 bool chart_draw(const struct chart_scene *scene);
+
+/* The last step of chart_draw, since it says which rows were drawn. */
+void draw_chart_heading(const struct chart_scene *scene);
 
 /* The height that an updated chart needs, or 0 if it can fill any. */
 int chart_natural_height(const struct chart_scene *scene);

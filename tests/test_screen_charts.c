@@ -324,7 +324,7 @@ TEST(the_command_line_has_the_focus_and_the_scrolling) {
 
 TEST(an_empty_chart_offers_no_keys_for_rows) {
     struct screen *screen = open_known("9");
-    check_bottom(screen, "? help  Tab timeline  Esc close  D split");
+    check_bottom(screen, "? help  V charts  +- zoom  [] tabs  Esc close  Tab timeline  D split");
     screen_type(screen, "<Enter>");
     check_bottom(screen, "the chart has no rows");
     screen_close(screen);

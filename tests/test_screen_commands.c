@@ -86,7 +86,7 @@ TEST(help_lists_every_command_in_full_at_80x24) {
     struct screen *screen = screen_open("tests/traces/late-sender", 80, 24);
     buffer pages = {0};
     screen_type(screen, "?");
-    for (int page = 0; page < 8; page++) {
+    for (int page = 0; page < 10; page++) {
         buffer_add(&pages, screen_text(screen));
         screen_type(screen, " ");
     }
@@ -94,12 +94,54 @@ TEST(help_lists_every_command_in_full_at_80x24) {
         if (!strstr(buffer_text(&pages), commands[i].summary))
             check_failed(__FILE__, __LINE__, "the help lacks \"%s\"", commands[i].summary);
     for (const struct chart_type *type = chart_types; type < chart_types + chart_type_count; type++)
-        check_contains(buffer_text(&pages), type->summary ? type->summary : type->report->summary);
+        if (*type->key)
+            check_contains(buffer_text(&pages), chart_summary(type));
     screen_type(screen, "q");
     check_equal(screen->request.kind, REQUEST_NONE);
     check_status(screen, "compute");
     array_free(&pages);
     screen_close(screen);
+}
+
+TEST(the_first_page_of_help_has_only_the_main_keys) {
+    static const char *const lines[] = {"← → ↑ ↓ Move",
+                                        "+ - Zoom",
+                                        "0 Show the whole run",
+                                        "i Skip start-up",
+                                        "f Zoom to fit",
+                                        "u Undo",
+                                        "! Findings:",
+                                        "Y Why",
+                                        "Enter Inspect",
+                                        "/ n Search",
+                                        "V Choose a chart",
+                                        "P y Save",
+                                        "Esc q Close",
+                                        "Mouse Point",
+                                        "Space lists all commands;"};
+    struct screen *screen = screen_open("tests/traces/late-sender", 80, 24);
+    screen_type(screen, "?");
+    for (int size = 0; size < 2; size++) {
+        for (size_t i = 0; i < COUNT_OF(lines); i++)
+            check_words(screen, lines[i]);
+        check_lacks(screen, "…");
+        check_lacks(screen, ":left");
+        screen_resize(screen, 200, 55);
+    }
+    screen_type(screen, " ");
+    check_row(screen, 1, ":left");
+    screen_close(screen);
+}
+
+TEST(the_hints_always_have_help_the_menu_and_zoom) {
+    static const char *const states[] = {"", "/recv<Enter>+<Enter>Y", "H", "1", "1<Tab>", "!", "6"};
+    for (size_t i = 0; i < COUNT_OF(states); i++) {
+        struct screen *screen = screen_open("tests/traces/late-sender", 80, 24);
+        screen_type(screen, states[i]);
+        screen_type(screen, "<Ctrl-L>");
+        check_bottom(screen, "? help  V charts  +- zoom");
+        screen_close(screen);
+    }
 }
 
 TEST(a_binding_changes_the_key_the_hints_and_the_help) {
@@ -112,8 +154,14 @@ TEST(a_binding_changes_the_key_the_hints_and_the_help) {
     check_bottom(screen, "q does nothing");
     screen_type(screen, "<Ctrl-X>");
     check_equal(screen->request.kind, REQUEST_QUIT);
-    screen_type(screen, ":bind X left<Enter>?");
+    screen_type(screen, ":bind X left<Enter>:bind f none<Enter>?");
+    check_words(screen, "Esc Ctrl-X Close what is open; quit");
+    check_words(screen, ":zoom-call Zoom to fit");
+    screen_type(screen, " ");
     check_row(screen, screen_row_of(screen, ":left"), "Left h X");
+    screen_repeat(screen, " ", 10);
+    screen_repeat(screen, "<Up>", 10);
+    check_words(screen, "x :time 10ms:20ms");
     screen_close(screen);
 }
 
@@ -208,6 +256,8 @@ int main(void) {
         cmocka_unit_test(commands_and_searches_have_separate_histories),
         cmocka_unit_test(a_mistyped_command_names_the_nearest),
         cmocka_unit_test(help_lists_every_command_in_full_at_80x24),
+        cmocka_unit_test(the_first_page_of_help_has_only_the_main_keys),
+        cmocka_unit_test(the_hints_always_have_help_the_menu_and_zoom),
         cmocka_unit_test(a_binding_changes_the_key_the_hints_and_the_help),
         cmocka_unit_test(the_config_file_may_be_written_in_any_common_way),
         cmocka_unit_test(a_mistake_names_its_line_and_the_nearest_word_and_the_rest_still_runs),

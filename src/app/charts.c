@@ -33,7 +33,7 @@ bool app_check_subject(const struct app *app, struct error *error) {
  */
 static bool need_chart(const struct app *app, const char *arguments, struct error *error) {
     return (app->scripted && *arguments) || app->view.chart.type ||
-           fail(error, "no chart is open; 1 opens the profile, and ? lists the others");
+           fail(error, "no chart is open; V has a menu of them");
 }
 
 static bool finish_change(struct app *app, struct error *error) {
@@ -47,6 +47,12 @@ static void set_word(char *field, size_t size, const char *arguments) {
 
 bool command_view(struct app *app, const char *arguments, struct error *error) {
     struct chart_view *chart = &app->view.chart;
+    if (!*arguments && app->scripted)
+        return fail(error, "view needs NAME");
+    if (!*arguments) {
+        menu_open(app);
+        return true;
+    }
     const struct chart_type *type = NULL;
     if (!chart_type_find(arguments, &type, error))
         return false;

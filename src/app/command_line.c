@@ -81,11 +81,34 @@ bool command_check(const struct command *command, const char *arguments, struct 
                                        arguments, error);
     case TAKES_COLUMN:
         return strlen(arguments) < COLUMN_NAME_SIZE || fail(error, "no column has so long a name");
+    case TAKES_TITLE:
+        return strlen(arguments) < PATTERN_SIZE ||
+               fail(error, "a title can have %d bytes", PATTERN_SIZE - 1);
     case TAKES_COUNTER:
     case TAKES_PATTERN:
         return command->flags & SELECTS || strlen(arguments) < PATTERN_SIZE ||
                fail(error, "a pattern can have %d bytes", PATTERN_SIZE - 1);
     default:
         return true;
+    }
+}
+
+const char *command_words(const struct command *command) {
+    switch (command->argument) {
+    case TAKES_CHOICE:
+    case TAKES_SWITCH:
+        return command->usage;
+    case TAKES_WINDOW:
+        return "init:finalize";
+    case TAKES_TIME:
+        return "init|finalize";
+    case TAKES_EXPANSION:
+        return "auto|all|none";
+    case TAKES_LANES:
+        return "all|none";
+    case TAKES_RANKS:
+        return "all";
+    default:
+        return "";
     }
 }

@@ -49,8 +49,9 @@ const struct command commands[] = {
     {"follow", "m", TAKES_NOTHING, "", "To the call's partner, and back", command_follow, 0},
     {"previous-call", ",", TAKES_NOTHING, "", "To the call before", command_previous_call, 0},
     {"next-call", ".", TAKES_NOTHING, "", "To the call after", command_next_call, 0},
-    {"caller", "[", TAKES_NOTHING, "", "Select the caller", command_caller, 0},
-    {"callee", "]", TAKES_NOTHING, "", "Select a call that this one makes", command_callee, 0},
+    {"caller", "[", TAKES_NOTHING, "", "Select the caller, or the tab before", command_caller, 0},
+    {"callee", "]", TAKES_NOTHING, "", "Select a callee, or the chart's next tab", command_callee,
+     0},
     {"depth", "", TAKES_NUMBERS, "N[:BACK]", "Select the call N deep; 0 is innermost",
      command_depth, TIMED_OPTION},
     {"edit", "o", TAKES_NOTHING, "", "Open the source line in $EDITOR", command_edit, 0},
@@ -123,7 +124,8 @@ const struct command commands[] = {
     {"unfilter", "X", TAKES_NOTHING, "", "Remove all filters", command_unfilter, 0},
 
     HEADING("Chart"),
-    {"view", "V", TAKES_VIEW, "NAME", "Open a chart; timeline closes it", command_view, IS_OPTION},
+    {"view", "V", TAKES_VIEW, "[NAME]", "Open the menu of charts, or this one", command_view,
+     IS_OPTION},
     {"focus", "Tab", TAKES_SWITCH, "[on|off]", "Send the keys to the chart, or back", command_focus,
      IS_OPTION},
     {"pane", "|", TAKES_CHOICE, "[auto|below|beside|full]", "Move the chart", command_pane,
@@ -167,7 +169,7 @@ const struct command commands[] = {
     {"command-line", "y", TAKES_NOTHING, "", "Show and copy the command for this view",
      command_command_line, 0},
     {"save", "P", TAKES_TEXT, "[FILE]", "Save as PNG, or as FILE.svg or .txt", command_save, 0},
-    {"title", "", TAKES_PATTERN, "TEXT|off", "Give pictures a title", command_title, IS_OPTION},
+    {"title", "", TAKES_TITLE, "TEXT|off", "Give pictures a title", command_title, IS_OPTION},
     {"picture", "v", TAKES_CHOICE, "[auto|sixel|kitty]", "Show the real picture in the terminal",
      command_picture, 0},
 
@@ -189,7 +191,7 @@ const struct command commands[] = {
 
     HEADING("Program"),
     {"prompt", ":", TAKES_NOTHING, "", "Type a command; Tab completes", command_prompt, 0},
-    {"help", "? F1", TAKES_NOTHING, "", "Show this list", command_help, 0},
+    {"help", "? F1", TAKES_NOTHING, "", "Show the main keys, and then this list", command_help, 0},
     {"redraw", "Ctrl-L", TAKES_NOTHING, "", "Paint the whole screen again", command_redraw, 0},
     {"quit", "q", TAKES_NOTHING, "", "Leave tview", command_quit, 0},
 };

@@ -18,6 +18,7 @@ enum argument_kind {
     TAKES_EXPANSION, /* Lanes, or auto. */
     TAKES_NUMBERS,
     TAKES_PATTERN,
+    TAKES_TITLE,
     TAKES_VIEW,
     TAKES_COLUMN,
     TAKES_COUNTER,
@@ -64,6 +65,9 @@ bool command_parse(const char *line, struct command_line *parsed, struct error *
 
 /* Finds what is wrong with the arguments whatever the trace. */
 bool command_check(const struct command *command, const char *arguments, struct error *error);
+
+/* The words that the argument may be, apart from names and numbers, with | between them. */
+const char *command_words(const struct command *command);
 
 static inline bool command_needs_argument(const struct command *command) {
     return command->usage[0] != '\0' && command->usage[0] != '[';

@@ -53,34 +53,13 @@ static void offer_names(struct app *app, enum argument_kind kind, size_t start) 
         offer(&app->prompt, start, app_definitions(app)->counters.items[i].name, "");
 }
 
-/* With | between them. */
-static const char *fixed_words(const struct command *command) {
-    switch (command->argument) {
-    case TAKES_CHOICE:
-    case TAKES_SWITCH:
-        return command->usage;
-    case TAKES_WINDOW:
-        return "init:finalize";
-    case TAKES_TIME:
-        return "init|finalize";
-    case TAKES_EXPANSION:
-        return "auto|all|none";
-    case TAKES_LANES:
-        return "all|none";
-    case TAKES_RANKS:
-        return "all";
-    default:
-        return "";
-    }
-}
-
 static void offer_arguments(struct app *app, size_t start) {
     struct command_line parsed;
     bool known = command_parse(buffer_text(&app->prompt.text), &parsed, &(struct error){0});
     free(parsed.arguments);
     if (!known)
         return;
-    word_list words = choices_in(fixed_words(parsed.command));
+    word_list words = choices_in(command_words(parsed.command));
     array_each(word, &words) {
         offer(&app->prompt, start, *word, "");
         free(*word);

@@ -105,6 +105,8 @@ bool app_frame(struct app *app, const cancel_token *cancel, struct grid *grid) {
         draw_too_small(app);
     else if (app->mode == MODE_HELP)
         help_draw(app);
+    else if (app->mode == MODE_MENU)
+        menu_draw(app);
     else
         complete = draw_timeline(app);
     if (complete)

@@ -80,7 +80,9 @@ void app_handle(struct app *app, const struct input *input, const cancel_token *
     app->cancel = cancel;
     request_free(&app->request);
     app_settle(app);
-    if (!mouse_handle(app, input))
+    if (app->mode == MODE_MENU)
+        menu_handle(app, input);
+    else if (!mouse_handle(app, input))
         handle_in_mode(app, input);
     history_note(app);
     app->cancel = NULL;

@@ -66,6 +66,20 @@ void keys_of_command(const struct app *app, const char *command, size_t most, bu
             buffer_format(text, "%s%s", count++ ? " " : "", binding->key);
 }
 
+const char *short_key_of_command(const struct app *app, const char *command) {
+    static const char *const names[][2] = {
+        {"Escape", "Esc"}, {"Left", "←"}, {"Right", "→"}, {"Up", "↑"}, {"Down", "↓"}};
+    array_each(binding, &app->bindings) {
+        if (!is_word(binding->line, command))
+            continue;
+        for (size_t i = 0; i < COUNT_OF(names); i++)
+            if (strcmp(binding->key, names[i][0]) == 0)
+                return names[i][1];
+        return binding->key;
+    }
+    return "";
+}
+
 /* Returns the key's own spelling, or NULL. */
 static const char *find_key(const char *typed, struct error *error) {
     const char *rest = typed;

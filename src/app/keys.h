@@ -15,4 +15,7 @@ const char *line_of_key(const struct app *app, const char *key);
 /* Appends the keys that now run a command, with spaces between; at most `most` of them. */
 void keys_of_command(const struct app *app, const char *command, size_t most, buffer *text);
 
+/* The first of those keys as people see it, such as Esc or an arrow; empty without one. */
+const char *short_key_of_command(const struct app *app, const char *command);
+
 #endif

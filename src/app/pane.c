@@ -34,6 +34,27 @@ void pane_uncover_timeline(struct app *app) {
         *chart = (struct chart_view){0};
 }
 
+void pane_open(struct app *app, const struct chart_type *type) {
+    char *line = string_format("view %s", type->name);
+    if (type != app->view.chart.type)
+        app_run_typed(app, line);
+    free(line);
+    app->view.chart.focused = app->view.chart.type != NULL;
+}
+
+/* Past either end comes the other. */
+static bool move_tab(struct app *app, enum direction direction, struct error *error) {
+    const struct chart_type *open = app->view.chart.type;
+    struct tabs tabs = topic_tabs(open->topic, chart_contents(&app->chart, app->timeline), open);
+    if (tabs.count < 2)
+        return fail(error, "this chart has no other tab; V has a menu of all");
+    size_t place = tabs_find(&tabs, open) + (direction == FORWARD ? 1 : tabs.count - 1);
+    if (!command_view(app, tabs.types[place % tabs.count]->name, error))
+        return false;
+    app->view.chart.focused = true;
+    return true;
+}
+
 static void move_selection(struct app *app, int64_t distance) {
     const struct sheet_row *row = pane_selected_row(app);
     if (row)
@@ -73,7 +94,7 @@ bool pane_takes_command(const struct app *app, const struct command *command) {
         return chart_shows_table(chart) || !chart->type->report->takes_measure;
     command_function *const taken[] = {command_up,        command_down,      command_page_up,
                                        command_page_down, command_first_row, command_last_row,
-                                       command_inspect};
+                                       command_inspect,   command_caller,    command_callee};
     for (size_t i = 0; i < COUNT_OF(taken); i++)
         if (command->run == taken[i])
             return true;
@@ -83,6 +104,8 @@ bool pane_takes_command(const struct app *app, const struct command *command) {
 bool pane_run_command(struct app *app, const struct command *command, struct error *error) {
     command_function *run = command->run;
     int64_t page = LARGER(app->chart.page, 1);
+    if (run == command_caller || run == command_callee)
+        return move_tab(app, run == command_caller ? BACKWARD : FORWARD, error);
     if (run == command_inspect && pair_go_to_others_row(app))
         return true;
     if (run == command_inspect) {
@@ -102,6 +125,16 @@ bool pane_run_command(struct app *app, const struct command *command, struct err
 
 static bool area_holds(struct area area, int x, int y) {
     return x >= area.x && x < area.x + area.width && y >= area.y && y < area.y + area.height;
+}
+
+static bool click_tab(struct app *app, int x, int y) {
+    for (size_t i = 0; i < app->chart.tabs.count; i++) {
+        if (area_holds(app->chart.tab_areas[i], x, y)) {
+            pane_open(app, app->chart.tabs.types[i]);
+            return true;
+        }
+    }
+    return false;
 }
 
 /* A heading sorts; a row is selected, and gone to if it was already. */
@@ -129,7 +162,7 @@ bool pane_handle_mouse(struct app *app, const struct input *input) {
     bool is_inside = area_holds(app->chart.area, input->column, y);
     if (input->kind == INPUT_PRESS)
         app->view.chart.focused = is_inside;
-    if (is_inside && input->kind == INPUT_PRESS)
+    if (is_inside && input->kind == INPUT_PRESS && !click_tab(app, input->column, y))
         click_table(app, input->column, y, had_focus);
     else if (is_inside && (input->kind == INPUT_WHEEL_UP || input->kind == INPUT_WHEEL_DOWN))
         move_selection(app, input->kind == INPUT_WHEEL_UP ? -WHEEL_ROWS : WHEEL_ROWS);

@@ -12,7 +12,7 @@
 
 enum { SMALLEST_COLUMNS = 40, SMALLEST_ROWS = 10, INSPECTOR_LINES = 6, WHEEL_ROWS = 3 };
 
-enum mode { MODE_TIMELINE, MODE_PROMPT, MODE_HELP };
+enum mode { MODE_TIMELINE, MODE_PROMPT, MODE_HELP, MODE_MENU };
 
 struct binding {
     char key[sizeof((struct input *)0)->key];
@@ -98,6 +98,7 @@ struct app {
     struct prompt prompt;
     enum mode mode;
     int help_line;
+    const struct chart_type *menu_choice; /* NULL for the first. */
     bool inspecting;
     bool call_has_partner; /* As the last frame found. */
     bool notice_is_warning;
@@ -172,6 +173,8 @@ bool pane_fits_beside(const struct app *app, struct surface surface);
 /* pane.c: the chart on the screen. */
 bool pane_has_focus(const struct app *app);
 void pane_uncover_timeline(struct app *app);
+/* Opens a chart from the menu or a tab, and gives it the keys. */
+void pane_open(struct app *app, const struct chart_type *type);
 /* NULL without one. */
 const struct sheet_row *pane_selected_row(struct app *app);
 /* With the focus, the chart has its own meaning for the commands that move. */
@@ -238,6 +241,9 @@ void prompt_free(struct prompt *prompt);
 
 void help_handle(struct app *app, const char *key);
 void help_draw(struct app *app);
+void menu_open(struct app *app);
+void menu_handle(struct app *app, const struct input *input);
+void menu_draw(struct app *app);
 void hints_draw(const struct app *app, struct pen pen);
 
 /* The lines about the call under the cursor, from height `y`. */

@@ -95,8 +95,9 @@ static bool check_rows(struct job *job) {
 
 static void make_app(struct job *job, bool unicode) {
     const struct options *options = job->options;
-    job->app = app_new(job->trace, job->path,
-                       (struct look){THEME_AUTO, terminal_colour_depth(), !unicode});
+    job->app = app_new(
+        job->trace, job->path,
+        (struct look){.theme = THEME_AUTO, .depth = terminal_colour_depth(), .ascii = !unicode});
     if (options->loading.clock_mode == CLOCKS_RAW)
         app_ask_for_raw_clocks(job->app);
 }

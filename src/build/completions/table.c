@@ -61,8 +61,8 @@ static void print_command(const struct command *command) {
         print_row("report", option, command->summary);
     if (command->flags & SELECTS)
         print_row("cut", option, command->summary);
-    if (command->argument == TAKES_CHOICE)
-        print_choices(option, command->usage);
+    if (command->argument == TAKES_CHOICE || command->argument == TAKES_EXPANSION)
+        print_choices(option, command_words(command));
     else if (command->argument != TAKES_SWITCH)
         print_any_value(option);
     free(option);
@@ -74,7 +74,7 @@ static void print_reports_and_views(void) {
     print_row("--view", "timeline", "");
     print_row("--view", scaling_report.name, scaling_report.summary);
     for (const struct chart_type *type = chart_types; type < chart_types + chart_type_count; type++)
-        print_row("--view", type->name, type->summary ? type->summary : type->report->summary);
+        print_row("--view", type->name, chart_summary(type));
 }
 
 int main(void) {
