@@ -5,11 +5,67 @@ source tests/support/cli.sh
 # shellcheck source=tests/support/terminal.sh
 source tests/support/terminal.sh
 completions=$(dirname "$TVIEW")/completions
+repository=$PWD
+late=$repository/tests/traces/late-sender
 
 help_fits_a_screen() {
     exits 0 "$@"
     (($(wc -l <out) < 24 && $(wc -L <out) <= 80))
     [[ $(head -n 1 out) == 'tview '* ]]
+}
+
+# known PLACE: its words in the table that the completions are made from.
+known() {
+    awk -F '\t' -v place="$1" '$1 == place && $2 != "" { print $2 }' "$completions/table" | sort
+}
+
+help_lists_each_report_and_chart_under_one_question() {
+    exits 0 --help
+    sed -n 's/^  [A-Z].*? *//p' out | tr ' ' '\n' >listed
+    diff <(grep -vF '*' listed | sort) <(known reports)
+    diff <(tr -d '*' <listed | sort) <(known --view | grep -vx timeline)
+    grep -qE '^  Where does the time go\? +profile .*flame\*' out
+}
+
+a_report_describes_itself() {
+    exits 0 report profile --help
+    contains out 'Where does the time go? Calls and time per region.'
+    grep -qE '^  exclusive_s +seconds +Time in the calls, without' out
+    grep -qE '^  --by rank .*leaves out min_s' out
+    lacks out '--threshold|--region|--bins|dot'
+    exits 0 report dataflow -h
+    contains out --threshold
+    lacks out --time
+    refuses 2 "did you mean 'profile'" report profil --help
+}
+
+# Its help has the columns that it prints, with each split, and only options that it takes.
+each_report_has_true_help() {
+    local report split column option runs
+    for report in $(known reports); do
+        exits 0 report "$report" --help
+        mv out help
+        (($(wc -L <help) <= 80))
+        lacks help 'not described|null'
+        [[ -e $repository/$(sed -n 's/^Manual: *//p' help) ]]
+        [[ $report != scaling ]] || continue # It needs runs of several sizes.
+        runs=("$late")
+        [[ $report != compare ]] || runs+=("$late")
+        for split in none $(sed -n 's/^  --by \([a-z]*\).*/\1/p' help | xargs); do
+            exits 0 report "$report" --by "$split" --format csv "${runs[@]}"
+            for column in $(head -n 1 out | tr , ' '); do
+                grep -qE "^ {2,4}(\w+ )*$column( |$)" help || die "$report lacks $column"
+            done
+        done
+        for option in '--region main' '--threshold 1%'; do
+            # shellcheck disable=SC2086 # An option and its value.
+            if "$TVIEW" report "$report" $option "${runs[@]}" >out 2>err; then
+                contains help "${option% *}"
+            else
+                lacks help "^  ${option% *}"
+            fi
+        done
+    done
 }
 
 version_names_the_libraries() {
@@ -61,6 +117,9 @@ completion_works_in() {
     completes 'report calls --form' 'report calls --format'
     completes 'report calls --format js' 'report calls --format json'
     completes '--view fla' '--view flame'
+    completes '--expand au' '--expand auto'
+    completes '--color-by f' '--color-by function'
+    completes '--title rep --source-m' '--title rep --source-map'
     completes '--export=perf' '--export=perfetto'
     completes '--time 1s:2s --theme colorb' '--time 1s:2s --theme colorblind'
     completes '--filter-file trac' '--filter-file trace.otf2'
@@ -71,6 +130,9 @@ completion_works_in() {
 
 run_test help_fits_a_screen --help
 run_test help_fits_a_screen record --help
+run_test help_lists_each_report_and_chart_under_one_question
+run_test a_report_describes_itself
+run_test each_report_has_true_help
 run_test version_names_the_libraries
 run_test completion_works_in bash
 run_test completion_works_in zsh

@@ -295,13 +295,24 @@ static bool read_words(const struct parser *parser, struct error *error) {
     return check_trace_count(options, error) && check_options_suit_job(parser, error);
 }
 
+/* --help is about the report, if the line names one. */
+static bool read_help_words(const struct parser *parser, struct error *error) {
+    struct options *options = parser->options;
+    const char *const *words = parser->words.items;
+    options->job = parser->values[HELP] ? JOB_HELP : JOB_VERSION;
+    if (options->job != JOB_HELP || parser->words.count < 2 || strcmp(words[0], "report") != 0)
+        return true;
+    options->report = report_find(words[1], error);
+    return options->report != NULL;
+}
+
 bool options_parse(struct options *options, int count, char **arguments, struct error *error) {
     struct parser parser = {.options = options, .next = arguments + 1, .end = arguments + count};
     bool success = true;
     while (success && parser.next < parser.end)
         success = read_argument(&parser, *parser.next++, error);
     if (success && (parser.values[HELP] || parser.values[VERSION]))
-        options->job = parser.values[HELP] ? JOB_HELP : JOB_VERSION;
+        success = read_help_words(&parser, error);
     else
         success = success && read_values(&parser, error) && read_cache_settings(&parser, error) &&
                   read_words(&parser, error) &&

@@ -2,6 +2,7 @@
 #include "cli/work.h"
 
 #include "cli/record.h"
+#include "cli/report_help.h"
 #include "cli/version.h"
 #include "render/chart.h"
 
@@ -10,23 +11,24 @@
 #include <png.h>
 #include <string.h>
 
-enum { INDENT = 9, WIDTH = 80 };
+enum { QUESTION_WIDTH = 25 };
 
-/* With the lists and the prompt, it fits 24 rows. */
-static const char usage[] =
-    "tview TRACE [OTHER]                       browse an OTF2 file or folder, or two\n"
-    "tview report findings TRACE               why the run was slow\n"
-    "tview report compare A B                  what changed; --fail-if-slower 5%\n"
+/* With the topics and the prompt, these two fit 24 rows. */
+static const char jobs_usage[] =
+    "tview TRACE [OTHER]                       browse one run or two; ? shows keys\n"
+    "tview report findings TRACE               print a report; --help describes it\n"
     "tview --export png --view flame TRACE     save a chart, or the timeline\n"
     "tview cut -o part --ranks 0-3 TRACE       write a part as a new trace\n"
     "tview index [--beside] TRACE              index it ahead, for a quick start\n"
-    "tview record -o run -- mpirun -n 4 ./app  trace a program; then: tview run\n"
-    "\n"
-    "Select:  --time 1.5s:1.6s  --ranks 0-3,8  --only GLOB  --hide GLOB\n"
-    "         --where 'duration > 1ms and group == MPI'  --messages 'bytes >= 1MiB'\n"
-    "Export:  --export png|svg|txt|ansi|sixel|kitty|perfetto  --size WxH  -o FILE\n"
-    "Rows:    --format text|csv|json|dot  --by SPLIT  --order COLUMN  --top N\n"
-    "Other:   --threads N  --ascii  --strict (exit with 3 if the trace is damaged)\n";
+    "tview record -o run -- mpirun -n 4 ./app  trace a program; it has its own --help\n";
+
+static const char options_usage[] =
+    "Select: --time 1.5s:1.6s  --ranks 0-3,8  --only GLOB  --hide GLOB\n"
+    "        --where 'duration > 1ms and group == MPI'  --messages 'bytes >= 1MiB'\n"
+    "Rows:   --format text|csv|json|dot  --by SPLIT  --order COLUMN  --top N\n"
+    "Export: --export png|svg|txt|ansi|sixel|kitty|perfetto  --size WxH  -o FILE\n"
+    "Look:   --title TEXT  --color-by group|function  --expand auto|none  --ascii\n"
+    "Other:  --threads N  --strict (exit with 3 on damage); `man tview` has the rest\n";
 
 static const char record_usage[] =
     "tview record -o run -- mpirun -n 4 ./app  trace a program; then: tview run\n"
@@ -43,22 +45,22 @@ static const char record_usage[] =
     "  tview flags --dataflow    which function feeds which; needs gcc\n"
     "With --libs, each prints the linker's flags.\n";
 
-static void print_word(FILE *out, const char *word, int *column) {
-    if (*column + 1 + (int)strlen(word) > WIDTH)
-        *column = fprintf(out, "\n%*s", INDENT - 1, "") - 1;
-    *column += fprintf(out, " %s", word);
+static void print_topic(enum topic topic, FILE *out) {
+    fprintf(out, "  %-*s", QUESTION_WIDTH, topic_questions[topic]);
+    for (const struct chart_type *type = chart_types; type < chart_types + chart_type_count; type++)
+        if (type->topic == topic)
+            fprintf(out, " %s%s", type->name, strcmp(type->name, type->report->name) ? "*" : "");
+    if (topic == topic_of_report(&scaling_report))
+        fprintf(out, " %s", scaling_report.name);
+    fputc('\n', out);
 }
 
 static void print_usage(FILE *out) {
-    fputs(usage, out);
-    int column = fprintf(out, "Reports:");
-    for (size_t i = 0; i < report_count; i++)
-        print_word(out, reports[i]->name, &column);
-    column = fprintf(out, "\nViews:   timeline") - 1;
-    for (size_t i = 0; i < chart_type_count; i++)
-        print_word(out, chart_types[i].name, &column);
-    fputs("\n`man tview` has all options; see also `tview record --help`. ? lists the keys.\n",
-          out);
+    fputs(jobs_usage, out);
+    fputs("Reports, which are also charts for --view (* only a chart):\n", out);
+    for (enum topic topic = 0; topic < TOPICS; topic++)
+        print_topic(topic, out);
+    fputs(options_usage, out);
 }
 
 void print_record_usage(FILE *out) {
@@ -90,7 +92,9 @@ static void print_version(FILE *out) {
 }
 
 enum status describe_program(const struct options *options) {
-    if (options->job == JOB_HELP)
+    if (options->job == JOB_HELP && options->report)
+        print_report_help(options->report, stdout);
+    else if (options->job == JOB_HELP)
         print_usage(stdout);
     else
         print_version(stdout);
