@@ -85,14 +85,14 @@ static void draw_tabs(const struct chart_scene *scene, const char *options, int 
         bool is_open = type == view->type;
         pen->x += i > tabs.first ? TAB_GAP : 0;
         struct item *name =
-            pen_write(pen, is_open && view->focused ? ROLE_ACCENT : ROLE_TEXT, "%s", type->name);
+            pen_write(pen, is_open || view->focused ? ROLE_TEXT : ROLE_DIM, "%s", type->name);
         struct area area = name->area;
         name->bold = is_open;
         chart->tab_areas[chart->tabs.count] = area;
         chart->tabs.types[chart->tabs.count++] = type;
         if (!is_open)
             continue;
-        if (tabs.all.count > 1)
+        if (view->focused)
             display_add(scene->display, ITEM_CURSOR, area, paint_of(ROLE_NONE));
         struct pen cut = *pen;
         cut.right =

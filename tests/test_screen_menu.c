@@ -136,6 +136,9 @@ TEST(the_mouse_chooses_a_chart_or_leaves_the_menu) {
     screen_type(screen, "V");
     screen_mouse(screen, INPUT_WHEEL_DOWN, 0, 0);
     check_shows(screen, "Calls and time per region (key 1)");
+    int row = screen_row_of(screen, "flame");
+    screen_mouse(screen, INPUT_DRAG, screen_column_of(screen, row, "flame"), row);
+    check_shows(screen, "The call tree as a flame graph");
     click_on(screen, "sizes");
     assert_string_equal(open_chart(screen), "sizes");
     screen_type(screen, "V");
@@ -204,7 +207,11 @@ TEST(brackets_and_clicks_switch_tabs) {
     check_shows(screen, "flame  callers of solve  calls");
     screen_type(screen, "5]]");
     assert_string_equal(open_chart(screen), "efficiency");
+    int row = screen_row_of(screen, "── ranks");
+    int column = screen_column_of(screen, row, "efficiency");
+    check(screen_cell(screen, column, row)->attributes & CELL_REVERSE);
     screen_type(screen, "<Tab>]");
+    check_equal(screen_cell(screen, column, row)->attributes, CELL_BOLD);
     assert_string_equal(open_chart(screen), "efficiency");
     screen_close(screen);
 }

@@ -175,12 +175,16 @@ static void draw_list_line(const struct app *app, size_t line, struct pen pen) {
         pen_write(&pen, ROLE_TEXT, " %s", mouse_help[line - mouse - 1]);
 }
 
+/* The key that shows the next page; empty without one. */
+static const char *paging_key(const struct app *app) {
+    const char *line = line_of_key(app, "Space");
+    return line && strcmp(line, "page-down") == 0 ? "Space"
+                                                  : short_key_of_command(app, "page-down");
+}
+
 static void draw_footer(struct app *app) {
     struct pen pen = {&app->display, 0, 2 * (app->size.rows - 1), app->size.columns};
-    const char *more =
-        strcmp(line_of_key(app, "Space") ? line_of_key(app, "Space") : "", "page-down") == 0
-            ? "Space"
-            : short_key_of_command(app, "page-down");
+    const char *more = paging_key(app);
     int page = (app->help_line + page_lines(app) - 1) / page_lines(app);
     int pages = last_page_start(app) / page_lines(app) + 1;
     if (page + 1 < pages && *more)

@@ -152,6 +152,16 @@ static const struct entry *entry_at(const struct app *app, const struct menu *me
     return NULL;
 }
 
+bool menu_point(struct app *app, int column, int row) {
+    struct menu menu = arrange(app);
+    const struct entry *pointed = entry_at(app, &menu, column, row);
+    bool has_changed = pointed && pointed != menu.chosen;
+    if (has_changed)
+        app->menu_choice = pointed->type;
+    array_free(&menu.entries);
+    return has_changed;
+}
+
 void menu_handle(struct app *app, const struct input *input) {
     struct menu menu = arrange(app);
     const struct entry *pointed = entry_at(app, &menu, input->column, input->row);
@@ -163,8 +173,8 @@ void menu_handle(struct app *app, const struct input *input) {
         open_chart(app, pointed->type);
     else if (input->kind == INPUT_PRESS)
         app->mode = MODE_TIMELINE;
-    else if (pointed)
-        app->menu_choice = pointed->type;
+    else if (input->kind == INPUT_DRAG)
+        menu_point(app, input->column, input->row);
     array_free(&menu.entries);
 }
 

@@ -243,6 +243,8 @@ void help_handle(struct app *app, const char *key);
 void help_draw(struct app *app);
 void menu_open(struct app *app);
 void menu_handle(struct app *app, const struct input *input);
+/* Chooses the chart under the pointer. Returns whether that is another one. */
+bool menu_point(struct app *app, int column, int row);
 void menu_draw(struct app *app);
 void hints_draw(const struct app *app, struct pen pen);
 
