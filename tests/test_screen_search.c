@@ -1,4 +1,6 @@
 /* Searching, marks, markers and the ruler. */
+#include "app/hit_count.h"
+#include "app/state.h"
 #include "tests/support/check.h"
 #include "tests/support/files.h"
 #include "tests/support/screen.h"
@@ -63,6 +65,58 @@ TEST(hits_are_visited_in_order_and_wrap_into_the_next_lane) {
         screen_type(screen, "N");
         check_equal(screen_cursor_time(screen), begins[i] * MS);
     }
+    screen_close(screen);
+}
+
+TEST(hits_are_counted_in_the_ranks_shown_and_under_filters) {
+    struct screen *screen = open_late_sender();
+    screen_type(screen, "/compute<Enter>");
+    check_bottom(screen, "hit 1 of 6");
+    screen_type(screen, "nnn");
+    check_bottom(screen, "hit 4 of 6; no later hit in that lane");
+    screen_type(screen, "N");
+    check_bottom(screen, "hit 3 of 6");
+    screen_command(screen, "ranks 1");
+    screen_type(screen, "/compute<Enter>");
+    check_bottom(screen, "hit 1 of 3");
+    screen_command(screen, "ranks all");
+    screen_command(screen, "where duration > 15ms");
+    screen_type(screen, "/compute<Enter>");
+    check_bottom(screen, " of 3");
+    atomic_store(&screen->trace->loaded, false);
+    atomic_store(&screen->app->trace->loaded, false);
+    screen_type(screen, "n");
+    check_bottom(screen, "at least 3 hits; still loading");
+    atomic_store(&screen->trace->loaded, true);
+    atomic_store(&screen->app->trace->loaded, true);
+    screen_close(screen);
+}
+
+/* The lanes have many leaves, and calls of no length that share their tick. */
+TEST(the_number_of_a_hit_is_that_of_the_steps_that_lead_to_it) {
+    enum { CALLS = 20000, STRIDE = 97 };
+    struct scribe *scribe = scribe_new(2);
+    for (uint32_t call = 0; call < 2 * CALLS; call++)
+        scribe_call(scribe, call % 2, call / 9, call / 9, call % 5 ? "needle" : "hay");
+    struct screen *screen = screen_of(scribe_load(scribe), 100, 24, NULL);
+    screen_type(screen, "/needle<Enter>");
+    check_bottom(screen, "hit 1 of 32,000");
+    const struct region_set *regions = &screen->app->timeline->hits.set;
+    const index_array *lanes = &screen->app->timeline->rows.lanes;
+    struct query *query = query_open(screen->trace->index, NULL);
+    struct call call;
+    uint64_t number = 0;
+    array_each(lane, lanes)
+        for (position from = 0;
+             call_find(query, *lane, from, FORWARD, (struct call_filter){regions, 0}, &call);
+             from = call.enter + 1)
+            if (++number % STRIDE == 0)
+                check_equal(count_hits(screen->trace, lanes, regions, &call, SIZE_MAX, NULL).number,
+                            number);
+    check_equal(number, 32000);
+    check(call_find(query, 0, 0, FORWARD, (struct call_filter){regions, 0}, &call));
+    check(!count_hits(screen->trace, lanes, regions, &call, 0, NULL).is_exact);
+    query_close(query);
     screen_close(screen);
 }
 
@@ -154,6 +208,8 @@ int main(void) {
         cmocka_unit_test(patterns_are_text_globs_or_regexes_with_smart_case),
         cmocka_unit_test(a_regex_that_would_hang_the_library_is_not_tried),
         cmocka_unit_test(hits_are_visited_in_order_and_wrap_into_the_next_lane),
+        cmocka_unit_test(hits_are_counted_in_the_ranks_shown_and_under_filters),
+        cmocka_unit_test(the_number_of_a_hit_is_that_of_the_steps_that_lead_to_it),
         cmocka_unit_test(a_hit_far_shorter_than_a_column_is_marked),
         cmocka_unit_test(longest_takes_mpi_or_the_search_within_the_window),
         cmocka_unit_test(marks_are_set_visited_and_removed),

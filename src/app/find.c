@@ -4,6 +4,10 @@
 
 #include "app/actions.h"
 #include "app/arguments.h"
+#include "app/hit_count.h"
+
+/* How many leaves a count may decode: after a search is typed, and at each step. */
+enum { LEAVES_FOR_SEARCH = 16384, LEAVES_FOR_STEP = 1024 };
 
 /* The lanes that are shown, top to bottom. The caller frees them. */
 static index_array lanes_in_order(const struct rows *rows) {
@@ -37,8 +41,9 @@ static bool find_hit_in_window(struct app *app, struct query *query, const index
     return false;
 }
 
+/* If the hit is not the next in the cursor's lane, `detour` says where it is. */
 static bool find_next_hit(struct app *app, struct query *query, const index_array *lanes,
-                          enum direction direction, struct call *call) {
+                          enum direction direction, struct call *call, buffer *detour) {
     const struct spot *cursor = &app->view.cursor;
     struct call_filter filter = {.regions = &app->timeline->hits.set};
     bool forward = direction == FORWARD;
@@ -52,25 +57,46 @@ static bool find_next_hit(struct app *app, struct query *query, const index_arra
         uint32_t lane =
             lanes->items[(forward ? start + i : start + lanes->count - i) % lanes->count];
         if (call_find(query, lane, forward ? 0 : NO_POSITION - 1, direction, filter, call)) {
-            app_notify(app, "no %s hit in that lane; this is the %s in %s",
-                       forward ? "later" : "earlier", forward ? "first" : "last",
-                       lane == cursor->lane ? "it" : "another");
+            buffer_format(detour, "no %s hit in that lane, so this is the %s in %s",
+                          forward ? "later" : "earlier", forward ? "first" : "last",
+                          lane == cursor->lane ? "it" : "another");
             return true;
         }
     }
     return false;
 }
 
-static bool go_to_hit(struct app *app, enum direction direction, bool window_first,
+static void tell_of_hit(struct app *app, const index_array *lanes, const struct call *call,
+                        bool is_new_search, const char *detour) {
+    bool was_loaded = trace_is_loaded(app->trace);
+    struct hit_count count =
+        count_hits(app->trace, lanes, &app->timeline->hits.set, call,
+                   is_new_search ? LEAVES_FOR_SEARCH : LEAVES_FOR_STEP, app->cancel);
+    buffer text = {0};
+    if (count.is_exact && was_loaded)
+        buffer_format(&text, "hit %s of %s", format_grouped(count.number).text,
+                      format_grouped(count.total).text);
+    else if (count.is_exact || is_new_search)
+        buffer_format(&text, "at least %s hit%s%s", format_grouped(LARGER(count.total, 1)).text,
+                      count.total > 1 ? "s" : "", was_loaded ? "" : "; still loading");
+    app_notify(app, "%s%s%s", buffer_text(&text), text.count > 0 && *detour ? "; " : "", detour);
+    array_free(&text);
+}
+
+static bool go_to_hit(struct app *app, enum direction direction, bool is_new_search,
                       struct error *error) {
     if (!*app->view.search)
         return fail(error, "there is no search yet; / starts one");
     index_array lanes = lanes_in_order(&app->timeline->rows);
     struct query *query = query_open(app->trace->index, app->cancel);
     struct call call;
-    bool found = (window_first && find_hit_in_window(app, query, &lanes, &call)) ||
-                 find_next_hit(app, query, &lanes, direction, &call);
+    buffer detour = {0};
+    bool found = (is_new_search && find_hit_in_window(app, query, &lanes, &call)) ||
+                 find_next_hit(app, query, &lanes, direction, &call, &detour);
     query_close(query);
+    if (found)
+        tell_of_hit(app, &lanes, &call, is_new_search, buffer_text(&detour));
+    array_free(&detour);
     array_free(&lanes);
     if (!found && !trace_is_loaded(app->trace))
         return fail(error, "no hit in the lanes that are loaded so far");
