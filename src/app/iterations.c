@@ -3,6 +3,7 @@
 
 #include "analysis/iteration_growth.h"
 #include "app/actions.h"
+#include "app/window.h"
 #include "base/units.h"
 
 #include <string.h>
@@ -50,13 +51,11 @@ static void tell(struct app *app, size_t index) {
     array_free(&text);
 }
 
-/* The window moves as far as the cursor, which so keeps its place on the screen. */
+/* The cursor keeps its offset, so that it stays in the same phase of the loop. */
 static void move_to(struct app *app, size_t index, ticks offset, uint32_t lane) {
     struct range span = iteration_span(&app->iterations, index);
-    struct range window = app->view.selection.window;
     ticks time = span.begin + SMALLER(offset, LARGER(range_length(span), 1) - 1);
-    ticks begin = time - SMALLER(time, app->view.cursor.time - window.begin);
-    show_window(app, (struct range){begin, begin + range_length(window)});
+    zoom_to_fit(app, span);
     go_to_spot(app, (struct spot){time, NO_POSITION, lane, app->view.cursor.depth});
     tell(app, index);
 }

@@ -1,12 +1,24 @@
-/* Takes the cursor to what a chart's row is about. The window stays, so that the chart does too. */
+/* Takes the cursor to what a chart's row is about, and zooms to fit that. */
 #include "app/state.h"
 
 #include "analysis/lanes.h"
 #include "analysis/pairs.h"
 #include "app/partners.h"
+#include "app/window.h"
 #include "index/continued.h"
 
 #include <stdlib.h>
+
+/* An instant has no length to fit, so it keeps the zoom. */
+static void show_span(struct app *app, struct range span) {
+    if (span.end > span.begin)
+        zoom_to_fit(app, span);
+}
+
+static void show_call(struct app *app, const struct call *call) {
+    show_span(app, call->span);
+    go_to_call(app, call);
+}
 
 static bool target_holds_lane(const struct app *app, const struct target *target, uint32_t lane) {
     const struct definitions *definitions = app_definitions(app);
@@ -42,8 +54,8 @@ static bool go_to_longest(struct app *app, const struct target *target, struct e
     matches_free(&matches);
     if (!found)
         return fail(error, "the window has no such call");
-    go_to_call(app, &call);
-    app_notify(app, "this is the longest such call in the window; f zooms to it");
+    show_call(app, &call);
+    app_notify(app, "this is the longest such call; u goes back");
     return true;
 }
 
@@ -88,12 +100,16 @@ static bool go_to_slowest_message(struct app *app, const struct target *target,
         return fail(error, "the window has no such %s", noun);
     struct query *query = query_open(app->trace->index, app->cancel);
     struct call call;
-    if (!target->one_sided && call_of_link(query, &(struct link){slowest, true}, &call))
+    bool has_call = !target->one_sided && call_of_link(query, &(struct link){slowest, true}, &call);
+    query_close(query);
+    struct range span = has_call ? call.span : (struct range){slowest.sent, slowest.sent};
+    show_span(
+        app, (struct range){SMALLER(span.begin, slowest.sent), LARGER(span.end, slowest.received)});
+    if (has_call)
         go_to_call(app, &call);
     else
         go_to_spot(app, (struct spot){slowest.sent, NO_POSITION, slowest.sender, INNERMOST});
-    query_close(query);
-    app_notify(app, "this %s the slowest such %s in the window; f zooms to it",
+    app_notify(app, "this %s the slowest such %s; u goes back",
                target->one_sided ? "starts" : "sends", noun);
     return true;
 }
@@ -105,7 +121,7 @@ static bool go_to_single_call(struct app *app, const struct target *target, stru
                                  paths_get(query->index->paths, target->subject)->depth, &call);
     query_close(query);
     if (found)
-        go_to_call(app, &call);
+        show_call(app, &call);
     return found || fail(error, "that call cannot be found");
 }
 
@@ -119,13 +135,31 @@ static uint32_t shown_lane_for(const struct app *app, const struct target *targe
     return app->view.cursor.lane;
 }
 
+/* A finding's span runs from the moment that it points at, which is the middle of what it is about.
+ * That of a late start is the rank's first tick, and the finding is about the time before it. */
+static struct range span_of_finding(const struct app *app, struct range span) {
+    ticks first = trace_range(app->trace).begin;
+    ticks before = span.begin - SMALLER(span.begin, first);
+    if (range_length(span) > 1)
+        before = SMALLER(before, range_length(span));
+    return (struct range){span.begin - before, span.end};
+}
+
 static void go_to_place(struct app *app, const struct target *target) {
     struct spot spot = {app->view.cursor.time, NO_POSITION, shown_lane_for(app, target), INNERMOST};
+    struct range window = app->view.selection.window;
+    struct range span = target->span;
+    bool is_part =
+        target->kind != TARGET_LANES && (span.begin != window.begin || span.end != window.end);
     if (target->kind != TARGET_LANES)
-        spot.time = target->span.begin;
-    /* A stretch of time with no lane is a place only once it fills the window. */
-    if (target->lane_count == 0 && range_length(target->span) > 0)
-        show_window(app, target->span);
+        spot.time = span.begin;
+    /* A bin fills the window exactly, so that the chart's figures are then that bin's. */
+    if (is_part && target->lane_count == 0 && target->kind == TARGET_SPAN && span.end > span.begin)
+        show_window(app, span);
+    else if (is_part && app->view.chart.type->report == &findings_report)
+        show_span(app, span_of_finding(app, span));
+    else if (is_part)
+        show_span(app, span);
     struct range whole = trace_range(app->trace);
     spot.time = CLAMP(spot.time, whole.begin, whole.end - 1);
     go_to_spot(app, spot);
@@ -138,12 +172,13 @@ static bool move_cursor(struct app *app, const struct target *target, struct err
     case TARGET_CALL:
         return go_to_single_call(app, target, error);
     case TARGET_WAIT:
+        show_span(app, target->span);
         go_to_spot(app, (struct spot){target->span.begin + range_length(target->span) / 2,
                                       NO_POSITION, target->first_lane, INNERMOST});
-        app_notify(
-            app, "this is the longest such wait in the window; Y goes to its cause, f zooms to it");
+        app_notify(app, "this is the longest such wait; Y goes to its cause, u goes back");
         return true;
     case TARGET_TASK:
+        show_span(app, target->span);
         app->view.cursor.lane = target->first_lane;
         return go_to_task(app, target->subject, error);
     case TARGET_REGION:
@@ -160,9 +195,35 @@ static bool move_cursor(struct app *app, const struct target *target, struct err
     }
 }
 
+static bool is_about_the_same(const struct target *a, const struct target *b) {
+    bool is_one_of_many = a->kind == TARGET_SPAN || a->kind == TARGET_CALL;
+    return a->kind == b->kind && a->first_lane == b->first_lane && a->node == b->node &&
+           a->subject == b->subject && a->receiver == b->receiver &&
+           (!is_one_of_many || (a->step == b->step && a->span.begin == b->span.begin)) &&
+           (a->kind != TARGET_SIZES || a->span.begin == b->span.begin);
+}
+
+/* The chart follows the window, so its rows are others now. */
+static void select_again(struct app *app, const struct target *target) {
+    app->view.chart.row = 0;
+    app_settle(app);
+    if (!pane_selected_row(app))
+        return;
+    for (size_t row = app->chart.sheet.rows.count; row-- > 0;)
+        if (is_about_the_same(&app->chart.sheet.rows.items[row].target, target))
+            app->view.chart.row = (uint32_t)row;
+}
+
 bool go_to_target(struct app *app, struct target target, struct error *error) {
+    struct range old = app->view.selection.window;
     if (!move_cursor(app, &target, error))
         return false;
     pane_uncover_timeline(app);
+    struct range window = app->view.selection.window;
+    if (window.begin == old.begin && window.end == old.end)
+        return true;
+    select_again(app, &target);
+    if (app->notice.count == 0)
+        app_notify(app, "zoomed to fit; u goes back");
     return true;
 }

@@ -1,7 +1,8 @@
 /* Commands that change the window of time. */
-#include "app/pair.h"
+#include "app/window.h"
 
 #include "app/actions.h"
+#include "app/pair.h"
 #include "filters/times.h"
 
 #include <string.h>
@@ -19,6 +20,15 @@ void show_window(struct app *app, struct range window) {
 void show_around(struct app *app, ticks centre, ticks length) {
     ticks begin = centre - SMALLER(centre, length / 2);
     show_window(app, (struct range){begin, begin + length});
+}
+
+void zoom_to_fit(struct app *app, struct range span) {
+    struct range whole = trace_range(app->trace);
+    ticks begin = CLAMP(span.begin, whole.begin, whole.end - 1);
+    ticks end = CLAMP(span.end, begin, whole.end);
+    ticks margin = (end - begin) / FIT_MARGIN_FRACTION + 1;
+    show_window(app, (struct range){begin - SMALLER(margin, begin - whole.begin),
+                                    end + SMALLER(margin, whole.end - end)});
 }
 
 /* The anchor keeps its place on the screen. */
@@ -133,10 +143,6 @@ bool command_zoom_call(struct app *app, const char *arguments, struct error *err
     struct call call;
     if (!need_call(app, &call, error))
         return false;
-    struct range whole = trace_range(app->trace);
-    ticks margin = range_length(call.span) / FIT_MARGIN_FRACTION + 1;
-    show_window(app,
-                (struct range){call.span.begin - SMALLER(margin, call.span.begin - whole.begin),
-                               call.span.end + SMALLER(margin, whole.end - call.span.end)});
+    zoom_to_fit(app, call.span);
     return true;
 }
