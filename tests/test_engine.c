@@ -1,4 +1,5 @@
-/* The viewer's thread: keys typed ahead all count, whatever frames they cancel. */
+/* The viewer's thread: keys typed ahead all count, whatever frames they cancel and
+ * however much the pointer moves. */
 #include "base/text.h"
 #include "tests/support/check.h"
 #include "tests/support/screen.h"
@@ -7,7 +8,7 @@
 #include <poll.h>
 #include <string.h>
 
-enum { COLUMNS = 100, ROWS = 30, PATIENCE_MS = 60000 };
+enum { COLUMNS = 100, ROWS = 30, MOVES = 5000, PATIENCE_MS = 60000 };
 
 static const char trace_path[] = "sample-traces/gpu-jacobi";
 
@@ -23,11 +24,18 @@ TEST(a_burst_of_keys_ends_on_the_same_screen_as_typing_them_one_by_one) {
     screen_type(slow, keys);
 
     struct error error;
-    struct engine *engine = engine_start(
-        fast->app, fast->trace, (struct screen_size){.columns = COLUMNS, .rows = ROWS}, &error);
+    struct engine *engine =
+        engine_start(fast->app, fast->trace, (struct screen_size){.columns = COLUMNS, .rows = ROWS},
+                     false, &error);
     check(engine != NULL);
-    for (const char *key = keys; *key; key++)
+    for (const char *key = keys; *key; key++) {
+        /* More moves than the queue of inputs could hold. */
+        for (int move = 0; move < MOVES; move++)
+            engine_send(
+                engine,
+                &(struct input){.kind = INPUT_HOVER, .column = move % COLUMNS, .row = ROWS / 2});
         engine_send(engine, &(struct input){.kind = INPUT_KEY, .key = {*key}});
+    }
     struct grid shown = {0};
     while (!same_grid(&shown, &slow->grid)) {
         check_equal(poll(&(struct pollfd){engine_descriptor(engine), POLLIN, 0}, 1, PATIENCE_MS),

@@ -214,10 +214,10 @@ TEST(a_click_selects_the_call_under_it_even_past_column_223) {
 TEST(the_wheel_zooms_at_the_pointer) {
     struct screen *screen = open_late_sender();
     int column = column_of_time(screen, 80 * MS);
-    screen_mouse(screen, INPUT_WHEEL_UP, column, 5);
+    screen_mouse(screen, INPUT_WHEEL_UP, column, screen_plot(screen).y);
     check_equal(window_length(screen), 50 * MS);
     check(abs(column_of_time(screen, 80 * MS) - column) <= 1);
-    screen_mouse(screen, INPUT_WHEEL_DOWN, column, 5);
+    screen_mouse(screen, INPUT_WHEEL_DOWN, column, screen_plot(screen).y);
     check_equal(window_length(screen), 100 * MS);
     screen_close(screen);
 }
@@ -226,13 +226,13 @@ TEST(a_drag_zooms_to_its_range_and_a_slip_does_not) {
     struct screen *screen = open_late_sender();
     int left = column_of_time(screen, 20 * MS);
     int right = column_of_time(screen, 60 * MS);
-    screen_mouse(screen, INPUT_PRESS, left, 5);
-    screen_mouse(screen, INPUT_RELEASE, left + 1, 5);
+    screen_mouse(screen, INPUT_PRESS, left, screen_plot(screen).y);
+    screen_mouse(screen, INPUT_RELEASE, left + 1, screen_plot(screen).y);
     check_equal(screen_window(screen).begin, 0);
-    screen_mouse(screen, INPUT_PRESS, right, 5);
-    screen_mouse(screen, INPUT_DRAG, left, 6);
+    screen_mouse(screen, INPUT_PRESS, right, screen_plot(screen).y);
+    screen_mouse(screen, INPUT_DRAG, left, screen_plot(screen).y);
     check_bottom(screen, "let go");
-    screen_mouse(screen, INPUT_RELEASE, left, 6);
+    screen_mouse(screen, INPUT_RELEASE, left, screen_plot(screen).y);
     struct range window = screen_window(screen);
     check(window.begin <= 20 * MS && window.begin > 18 * MS);
     check(window.end >= 60 * MS && window.end < 62 * MS);
@@ -241,11 +241,11 @@ TEST(a_drag_zooms_to_its_range_and_a_slip_does_not) {
 
 TEST(a_key_ends_a_drag_whose_release_never_came) {
     struct screen *screen = open_late_sender();
-    screen_mouse(screen, INPUT_PRESS, 30, 5);
-    screen_mouse(screen, INPUT_DRAG, 60, 5);
+    screen_mouse(screen, INPUT_PRESS, 30, screen_plot(screen).y);
+    screen_mouse(screen, INPUT_DRAG, 60, screen_plot(screen).y);
     screen_type(screen, "<Escape>");
     check_lacks(screen, "let go");
-    screen_mouse(screen, INPUT_RELEASE, 60, 5);
+    screen_mouse(screen, INPUT_RELEASE, 60, screen_plot(screen).y);
     check_equal(screen_window(screen).begin, 0);
     screen_close(screen);
 }

@@ -103,7 +103,7 @@ static void type_one_of(struct screen *screen, struct dice *dice, const char *ke
 }
 
 static void use_mouse(struct screen *screen, struct dice *dice) {
-    screen_mouse(screen, INPUT_PRESS + dice_below(dice, INPUT_WHEEL_DOWN),
+    screen_mouse(screen, INPUT_PRESS + dice_below(dice, INPUT_HOVER),
                  (int)dice_below(dice, (uint64_t)screen->grid.columns + 4) - 1,
                  (int)dice_below(dice, (uint64_t)screen->grid.rows + 4) - 1);
 }

@@ -66,6 +66,80 @@ the_mouse_works_past_column_223() {
     eventually shows '50 ms of 100 ms'
 }
 
+# report CODE COLUMN ROW LETTER
+report() {
+    printf '\e[<%s;%s;%s%s' "$@"
+}
+
+the_mouse_hovers_double_clicks_and_pans() {
+    start_shell 120 24
+    start_viewer "tview --expand none '$late'"
+    equal "$(tmux display -p '#{mouse_all_flag}')" 1
+    local row click
+    row=$(grep -n -m 1 '^..rank 1' screen | cut -d: -f1)
+    keys -l "$(report 35 60 "$row" M)"
+    eventually shows '^pointer: rank 1 .*MPI_Recv +42 ms'
+    click=$(report 0 60 "$row" M && report 0 60 "$row" m)
+    keys -l "$click$click"
+    eventually shows '45.4 ms of 100 ms'
+    type_line ':time 40ms:60ms'
+    keys -l "$(report 69 60 "$row" M && report 67 60 "$row" M)y"
+    eventually shows '--time 0?\.?0?44'
+    keys -l "$(report 2 20 "$row" M && report 34 120 "$row" M && report 34 400 "$row" M)y"
+    eventually shows '--time 0[.0]*s?:'
+}
+
+# The tmux of the test stands for the user's terminal: it is white, and takes OSC 52.
+# inside COMMAND...
+inside() {
+    type -P "$1" >/dev/null || skip "$1 is not installed"
+    start_shell 100 24
+    tmux set -w window-style 'bg=#ffffff'
+    trap 'is_gone "$(<pid)" || kill "$(<pid)"; tmux kill-server' EXIT
+    mkdir -m 700 screens
+    printf '%s\n' "export COLORFGBG=; tview '$late'" >inner
+    start_viewer "env -u TMUX SCREENDIR=\$PWD/screens $* sh inner"
+}
+
+in_a_multiplexer_the_theme_and_the_clipboard_work() {
+    inside "$@"
+    keys v
+    eventually shows 'cannot show the picture'
+    [[ $1 != tmux ]] || [[ $(command tmux -S inner-socket display -p '#{pane_title}') != *Gi=31* ]]
+    lacks screen 'Gi=31'
+    keys y
+    eventually has_buffer
+    contains copied "tview --"
+    contains copied "$late"
+    eventually shows 'if the terminal allows OSC 52'
+    type_line ':theme dark'
+    keys y
+    eventually shows '--theme dark'
+    top_colours >dark
+    type_line ':theme auto'
+    eventually top_colours_differ_from dark
+    keys q
+    eventually shows '^ready> *$'
+}
+
+top_colours() {
+    tmux capture-pane -p -e | head -n 8 | grep -o '8;5;[0-9]*' | sort -u
+}
+
+top_colours_differ_from() {
+    [[ $(top_colours) != "$(<"$1")" ]]
+}
+
+a_tmux_that_forbids_the_clipboard_is_obeyed() {
+    inside tmux -S inner-socket -f /dev/null new
+    command tmux -S inner-socket set -s set-clipboard off
+    keys y
+    eventually shows 'For the clipboard: tmux set -s set-clipboard on'
+    command tmux -S inner-socket show-buffer >kept
+    contains kept "$late"
+    equal "$(tmux list-buffers)" ''
+}
+
 # bash mends the line settings after a job that a signal ended, so a plain sh reads them first.
 start_watched_viewer() {
     cat >watch <<END
@@ -215,6 +289,10 @@ run_test works_with TERM=no-such-terminal LC_ALL=C.UTF-8
 run_test resizing_redraws
 run_test a_trace_that_shrinks_does_not_end_the_viewer
 run_test the_mouse_works_past_column_223
+run_test the_mouse_hovers_double_clicks_and_pans
+run_test in_a_multiplexer_the_theme_and_the_clipboard_work tmux -S inner-socket -f /dev/null new
+run_test in_a_multiplexer_the_theme_and_the_clipboard_work screen -U -c /dev/null -T screen-256color
+run_test a_tmux_that_forbids_the_clipboard_is_obeyed
 run_test leaves_the_terminal_usable 0 q
 run_test leaves_the_terminal_usable 130 C-c
 run_test leaves_the_terminal_usable 129 SIGHUP

@@ -57,7 +57,11 @@ enum input_kind {
     INPUT_DRAG,
     INPUT_RELEASE,
     INPUT_WHEEL_UP,
-    INPUT_WHEEL_DOWN
+    INPUT_WHEEL_DOWN,
+    INPUT_WHEEL_LEFT,
+    INPUT_WHEEL_RIGHT,
+    INPUT_GRAB, /* A press of the middle or right button. */
+    INPUT_HOVER /* A move with no button down. It is for app_hover. */
 };
 
 struct input {
@@ -65,12 +69,19 @@ struct input {
     char key[16]; /* A character, or a name from app/keys.h. */
     int column;
     int row;
+    bool is_double; /* The second press of a double click. */
 };
 
 /* A command that is cancelled changes nothing. */
 void app_handle(struct app *app, const struct input *input, const cancel_token *cancel);
+/* Notes where the pointer is, and changes nothing else. Returns whether that needs a new frame. */
+bool app_hover(struct app *app, int column, int row);
 /* Shows a line in place of the hints, until the next key. */
 void app_warn(struct app *app, const char *text);
+/* Adds a line to what is shown there. */
+void app_add_notice(struct app *app, const char *text);
+/* Tells the themes that follow the terminal whether its background is light. */
+void app_set_background(struct app *app, bool is_light);
 
 /* Returns false, leaving the grid as it was, if it was cancelled. */
 bool app_frame(struct app *app, const cancel_token *cancel, struct grid *grid);

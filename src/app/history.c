@@ -26,8 +26,13 @@ void history_restart(struct app *app) {
 void history_note(struct app *app) {
     struct history *history = &app->history;
     struct view *current = &history->views.items[history->current];
-    if (same_view(app, &app->view, current))
+    if (mouse_is_panning(&app->mouse)) /* All of a drag is one change. */
         return;
+    if (same_view(app, &app->view, current)) {
+        /* So that undo gives the keys back to the chart whose row was gone to. */
+        current->chart.focused = app->view.chart.focused;
+        return;
+    }
     struct view unmoved = app->view;
     unmoved.cursor = current->cursor;
     unmoved.first_row = current->first_row;

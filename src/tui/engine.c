@@ -1,12 +1,12 @@
 #include "tui/engine.h"
 
 #include "load/damage.h"
+#include "tui/clock.h"
 #include "waits/diagnosis.h"
 
 #include <errno.h>
 #include <string.h>
 #include <sys/eventfd.h>
-#include <time.h>
 #include <unistd.h>
 
 enum { LOADING_FRAME_MS = 150, PATIENCE_MS = 300, MOST_WAITING_INPUTS = 4096 };
@@ -28,7 +28,9 @@ struct engine {
     ARRAY(struct input) inputs;
     size_t next_input;
     struct screen_size size;
+    bool is_light;
     char *warning;
+    char *note;
     bool frame_is_due;
     bool stopping;
     bool in_command;
@@ -39,12 +41,6 @@ struct engine {
     bool failed;
     struct error failure;
 };
-
-static int64_t now_ms(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return now.tv_sec * 1000 + now.tv_nsec / 1000000;
-}
 
 /* Called without the lock, from within a command or a frame. */
 static void show_progress(void *context, const char *doing, double fraction) {
@@ -76,6 +72,10 @@ static void handle_next_input(struct engine *engine) {
     struct input input = engine->inputs.items[engine->next_input++];
     if (engine->next_input == engine->inputs.count)
         engine->next_input = engine->inputs.count = 0;
+    if (input.kind == INPUT_HOVER) {
+        engine->frame_is_due |= app_hover(engine->app, input.column, input.row);
+        return;
+    }
     atomic_store(&engine->cancel_command, false);
     engine->in_command = true;
     engine->command_start_ms = now_ms();
@@ -91,8 +91,12 @@ static void draw_frame(struct engine *engine) {
     struct screen_size size = engine->size;
     if (engine->warning)
         app_warn(engine->app, engine->warning);
+    if (engine->note)
+        app_add_notice(engine->app, engine->note);
     free(engine->warning);
-    engine->warning = NULL;
+    free(engine->note);
+    engine->warning = engine->note = NULL;
+    app_set_background(engine->app, engine->is_light);
     engine->frame_is_due = false;
     atomic_store(&engine->cancel_frame, false);
     pthread_mutex_unlock(&engine->lock);
@@ -197,15 +201,17 @@ static void engine_free(struct engine *engine) {
     pthread_cond_destroy(&engine->changed);
     pthread_mutex_destroy(&engine->lock);
     free(engine->warning);
+    free(engine->note);
     free(engine);
 }
 
 struct engine *engine_start(struct app *app, struct trace *trace, struct screen_size size,
-                            struct error *error) {
+                            bool is_light, struct error *error) {
     struct engine *engine = memory_new(1, sizeof *engine);
     engine->app = app;
     engine->trace = trace;
     engine->size = size;
+    engine->is_light = is_light;
     engine->frame_is_due = true;
     diagnosis_show_progress(trace->diagnosis, (struct progress_display){show_progress, engine});
     pthread_mutex_init(&engine->lock, NULL);
@@ -244,12 +250,27 @@ bool engine_stop(struct engine *engine, struct error *error) {
 }
 
 void engine_send(struct engine *engine, const struct input *input) {
+    bool is_motion = input->kind == INPUT_HOVER || input->kind == INPUT_DRAG;
     pthread_mutex_lock(&engine->lock);
-    if (engine->inputs.count - engine->next_input < MOST_WAITING_INPUTS)
+    size_t waiting = engine->inputs.count - engine->next_input;
+    if (is_motion && waiting > 0 && array_last(&engine->inputs)->kind == input->kind)
+        *array_last(&engine->inputs) = *input;
+    else if (waiting < MOST_WAITING_INPUTS)
         array_push(&engine->inputs, *input);
     if (engine->in_command && input->kind == INPUT_KEY &&
         now_ms() - engine->command_start_ms > PATIENCE_MS)
         atomic_store(&engine->cancel_command, true);
+    if (!is_motion) {
+        announce(engine);
+        return;
+    }
+    pthread_cond_signal(&engine->changed);
+    pthread_mutex_unlock(&engine->lock);
+}
+
+void engine_set_background(struct engine *engine, bool is_light) {
+    pthread_mutex_lock(&engine->lock);
+    engine->is_light = is_light;
     announce(engine);
 }
 
@@ -263,6 +284,13 @@ void engine_warn(struct engine *engine, const char *text) {
     pthread_mutex_lock(&engine->lock);
     free(engine->warning);
     engine->warning = string_copy(text);
+    announce(engine);
+}
+
+void engine_add_notice(struct engine *engine, const char *text) {
+    pthread_mutex_lock(&engine->lock);
+    free(engine->note);
+    engine->note = string_copy(text);
     announce(engine);
 }
 

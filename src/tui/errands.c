@@ -1,8 +1,10 @@
 #include "tui/errands.h"
 
 #include "base/base64.h"
+#include "tui/answers.h"
 #include "tui/keyboard.h"
 #include "tui/terminal.h"
+#include "tui/tmux.h"
 
 #include <errno.h>
 #include <poll.h>
@@ -12,19 +14,48 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { REPLY_TIMEOUT_MS = 2000, SHELL_CANNOT_RUN = 126 };
+enum { SHELL_CANNOT_RUN = 126, SCREEN_STRING_BYTES = 200 };
 
 static void send_text(const char *text) {
     terminal_write(text, strlen(text));
 }
 
-void copy_to_clipboard(const char *text) {
+/* screen passes DCS strings on to the outer terminal, but only short ones. */
+static void send_through_screen(const char *sequence) {
+    buffer strings = {0};
+    for (size_t sent = 0; sent < strlen(sequence); sent += SCREEN_STRING_BYTES)
+        buffer_format(&strings, "\033P%.*s\033\\", SCREEN_STRING_BYTES, sequence + sent);
+    send_text(buffer_text(&strings));
+    array_free(&strings);
+}
+
+static const char *copy_in_tmux(const char *text, const char *sequence) {
+    if (!tmux_set_paste_buffer(text)) {
+        send_text(sequence);
+        return "tmux lets this reach the clipboard only after: tmux set -s set-clipboard on";
+    }
+    if (tmux_forbids_clipboard())
+        return "In tmux's paste buffer. For the clipboard: tmux set -s set-clipboard on";
+    return tmux_write_to_client(sequence)
+               ? "In tmux's paste buffer, and on the clipboard if the terminal allows OSC 52"
+               : "In tmux's paste buffer only: no terminal could be reached for its clipboard";
+}
+
+const char *copy_to_clipboard(const char *text) {
     buffer sequence = {0};
     buffer_add(&sequence, "\033]52;c;");
     base64_add(&sequence, text, strlen(text));
     buffer_add(&sequence, "\a");
-    send_text(buffer_text(&sequence));
+    const char *outcome =
+        "On the clipboard if the terminal allows OSC 52; also printed when you quit";
+    if (terminal_traits().multiplexer == MULTIPLEXER_TMUX)
+        outcome = copy_in_tmux(text, buffer_text(&sequence));
+    else if (terminal_traits().multiplexer == MULTIPLEXER_SCREEN)
+        send_through_screen(buffer_text(&sequence));
+    else
+        send_text(buffer_text(&sequence));
     array_free(&sequence);
+    return outcome;
 }
 
 /* Ctrl-C and Ctrl-\ were meant for the editor; a signal to end still counts. */
@@ -47,6 +78,7 @@ bool run_editor(const char *file, uint32_t line, struct error *error) {
     char *name = string_copy(file);
     char *const arguments[] = {shell, flag, script, shell, place, name, NULL};
 
+    keyboard_drain();
     terminal_leave();
     pid_t editor = 0;
     int status = 0;
@@ -62,41 +94,39 @@ bool run_editor(const char *file, uint32_t line, struct error *error) {
     return true;
 }
 
-/* Asks for kitty graphics, and then for the device attributes, which every terminal answers. */
-static enum picture_protocol ask_for_protocol(void) {
-    send_text("\033_Gi=31,s=1,v=1,a=q,t=d,f=24;AAAA\033\\\033[c");
-    char reply[256] = "";
-    const char *attributes = NULL;
-    struct pollfd input = {terminal_input_descriptor(), POLLIN, 0};
-    for (size_t size = 0; size + 1 < sizeof reply && !(attributes && strchr(attributes, 'c'));
-         size++) {
-        if (poll(&input, 1, REPLY_TIMEOUT_MS) != 1 || read(input.fd, &reply[size], 1) != 1)
-            break;
-        attributes = strstr(reply, "\033[?");
+static bool choose_protocol(enum picture_protocol *protocol, struct error *error) {
+    keyboard_await_answers(); /* They tell whether this is a multiplexer. */
+    if (*protocol == PROTOCOL_AUTO) {
+        ask_about_graphics();
+        keyboard_await_answers();
     }
-    if (strstr(reply, "_Gi=31;OK"))
-        return PROTOCOL_KITTY;
-    return attributes && (strstr(attributes, ";4;") || strstr(attributes, ";4c")) ? PROTOCOL_SIXEL
-                                                                                  : PROTOCOL_AUTO;
+    struct terminal_traits traits = terminal_traits();
+    if (*protocol == PROTOCOL_AUTO && (traits.has_kitty_graphics || traits.has_sixel))
+        *protocol = traits.has_kitty_graphics ? PROTOCOL_KITTY : PROTOCOL_SIXEL;
+    /* Both take kitty's picture for a title, and screen would print sixels as text. */
+    if (traits.multiplexer == MULTIPLEXER_SCREEN ||
+        (traits.multiplexer == MULTIPLEXER_TMUX && *protocol != PROTOCOL_SIXEL))
+        return fail(error, "this %s cannot show the picture; `:save` writes it to a file",
+                    traits.multiplexer == MULTIPLEXER_TMUX ? "tmux" : "screen session");
+    return *protocol != PROTOCOL_AUTO ||
+           fail(error, "this terminal offers neither sixel nor kitty graphics; "
+                       "`:picture sixel` tries anyway");
 }
 
 static void wait_for_key(void) {
     struct pollfd sources[] = {{terminal_input_descriptor(), POLLIN, 0},
                                {terminal_signal_descriptor(), POLLIN, 0}};
-    struct input input = {.kind = INPUT_RELEASE};
-    while (!(keyboard_read(&input) && input.kind == INPUT_KEY))
-        if (poll(sources, COUNT_OF(sources), -1) < 0 || sources[1].revents ||
-            sources[0].revents & ~POLLIN)
-            return;
+    do {
+        for (struct input input; keyboard_read(&input);)
+            if (input.kind == INPUT_KEY)
+                return;
+    } while (poll(sources, COUNT_OF(sources), -1) >= 0 && !sources[1].revents &&
+             !(sources[0].revents & ~POLLIN));
 }
 
 bool show_picture(const struct image *image, enum picture_protocol protocol, struct error *error) {
-    if (protocol == PROTOCOL_AUTO)
-        protocol = ask_for_protocol();
-    if (protocol == PROTOCOL_AUTO)
-        return fail(
-            error,
-            "this terminal offers neither sixel nor kitty graphics; `:picture sixel` tries anyway");
+    if (!choose_protocol(&protocol, error))
+        return false;
     send_text("\033[0m\033[H\033[2J");
     bool success = true;
     if (protocol == PROTOCOL_KITTY)

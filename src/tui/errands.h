@@ -4,8 +4,9 @@
 
 #include "app/app.h"
 
-/* Puts text on the clipboard of the user's own machine, through OSC 52. */
-void copy_to_clipboard(const char *text);
+/* Sends text to the clipboard of the user's own machine, through OSC 52. No terminal tells whether
+ * it took the text, so this returns a line that says how far the text is known to have come. */
+const char *copy_to_clipboard(const char *text);
 
 /* These two leave the screen's content unknown. */
 bool run_editor(const char *file, uint32_t line, struct error *error);

@@ -18,10 +18,11 @@
 
 enum { ESCAPE_DELAY_MS = 50, LARGEST_SCREEN = 2000 };
 
-/* No wrapping at the right edge; mouse buttons and drags, reported in the form that has no limit at
- * column 223. */
-static const char our_modes[] = "\033[?7l\033[?1002h\033[?1006h";
-static const char usual_modes[] = "\033[0m\033[?1006l\033[?1002l\033[?7h";
+/* No wrapping at the right edge; mouse buttons and drags, and all motion where the terminal has
+ * that mode, reported in the form that has no limit at column 223. */
+#define MOUSE_OFF "\033[?1003l\033[?1002l\033[?1006l"
+static const char our_modes[] = "\033[?7l\033[?1002h\033[?1003h\033[?1006h";
+static const char usual_modes[] = "\033[0m" MOUSE_OFF "\033[?7h";
 
 /* For a TERM that this machine's terminfo lacks. Today's terminals all follow xterm. */
 static const char *const stand_ins[] = {"xterm-256color", "xterm", "vt100"};
@@ -170,6 +171,10 @@ bool terminal_open(struct error *error) {
     memory_on_exhaustion(give_back_at_once);
     terminal_return();
     return true;
+}
+
+void terminal_stop_mouse(void) {
+    terminal_write(MOUSE_OFF, strlen(MOUSE_OFF));
 }
 
 void terminal_leave(void) {

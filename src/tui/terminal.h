@@ -15,6 +15,8 @@ enum colour_depth terminal_colour_depth(void);
 bool terminal_open(struct error *error);
 void terminal_close(void);
 
+/* Until terminal_return. */
+void terminal_stop_mouse(void);
 /* Lends the terminal to the shell or an editor, and takes it again. */
 void terminal_leave(void);
 void terminal_return(void);

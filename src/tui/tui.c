@@ -1,6 +1,7 @@
 #include "tui/tui.h"
 
 #include "render/ansi.h"
+#include "tui/answers.h"
 #include "tui/engine.h"
 #include "tui/errands.h"
 #include "tui/keyboard.h"
@@ -17,6 +18,7 @@ struct viewer {
     buffer bytes;
     char *command_line; /* The last one copied. */
     int ending_signal;
+    bool is_light; /* As the engine was last told. */
     bool done;
 };
 
@@ -42,7 +44,7 @@ static void serve(struct viewer *viewer, struct request *request) {
     if (request->kind == REQUEST_QUIT) {
         viewer->done = true;
     } else if (request->kind == REQUEST_COPY) {
-        copy_to_clipboard(request->text);
+        engine_add_notice(viewer->engine, copy_to_clipboard(request->text));
         free(viewer->command_line);
         viewer->command_line = string_copy(request->text);
     } else {
@@ -57,9 +59,14 @@ static void serve(struct viewer *viewer, struct request *request) {
     request_free(request);
 }
 
+static void suspend(bool whole_job) {
+    keyboard_drain();
+    terminal_suspend(whole_job);
+}
+
 static void handle_signal(struct viewer *viewer, int number) {
     if (number == SIGTSTP)
-        terminal_suspend(false);
+        suspend(false);
     if (number == SIGTSTP || number == SIGCONT || number == SIGWINCH) {
         start_afresh(viewer);
     } else {
@@ -73,8 +80,17 @@ static void handle_input(struct viewer *viewer, const struct input *input) {
         engine_send(viewer->engine, input);
         return;
     }
-    terminal_suspend(true);
+    suspend(true);
     start_afresh(viewer);
+}
+
+static void follow_background(struct viewer *viewer) {
+    if (viewer->shown.columns > 0 && !viewer->done)
+        ask_around_tmux();
+    if (viewer->is_light == terminal_traits().is_light)
+        return;
+    viewer->is_light = !viewer->is_light;
+    engine_set_background(viewer->engine, viewer->is_light);
 }
 
 static void run_loop(struct viewer *viewer) {
@@ -94,6 +110,7 @@ static void run_loop(struct viewer *viewer) {
         for (struct request request;
              !viewer->done && (request = engine_take_request(viewer->engine)).kind != REQUEST_NONE;)
             serve(viewer, &request);
+        follow_background(viewer);
     }
 }
 
@@ -101,10 +118,13 @@ bool tui_run(struct app *app, struct trace *trace, struct error *error) {
     if (!terminal_open(error))
         return false;
     keyboard_start();
+    ask_about_terminal();
     app_resize(app, terminal_size());
-    struct viewer viewer = {.engine = engine_start(app, trace, terminal_size(), error)};
+    struct viewer viewer = {.is_light = terminal_traits().is_light};
+    viewer.engine = engine_start(app, trace, terminal_size(), viewer.is_light, error);
     if (viewer.engine)
         run_loop(&viewer);
+    keyboard_drain();
     terminal_close();
     if (viewer.ending_signal)
         raise(viewer.ending_signal);

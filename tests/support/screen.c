@@ -64,7 +64,10 @@ void screen_draw(struct screen *screen) {
 }
 
 static void send(struct screen *screen, const struct input *input) {
-    app_handle(screen->app, input, NULL);
+    if (input->kind == INPUT_HOVER)
+        app_hover(screen->app, input->column, input->row);
+    else
+        app_handle(screen->app, input, NULL);
     request_free(&screen->request);
     screen->request = app_take_request(screen->app);
     screen_draw(screen);
@@ -120,6 +123,13 @@ void screen_mouse(struct screen *screen, enum input_kind kind, int column, int r
 
 void screen_click(struct screen *screen, int column, int row) {
     screen_mouse(screen, INPUT_PRESS, column, row);
+    screen_mouse(screen, INPUT_RELEASE, column, row);
+}
+
+void screen_double_click(struct screen *screen, int column, int row) {
+    screen_click(screen, column, row);
+    send(screen,
+         &(struct input){.kind = INPUT_PRESS, .column = column, .row = row, .is_double = true});
     screen_mouse(screen, INPUT_RELEASE, column, row);
 }
 

@@ -35,6 +35,7 @@ void screen_repeat(struct screen *screen, const char *keys, int times);
 void screen_command(struct screen *screen, const char *format, ...) PRINTF_LIKE(2);
 void screen_mouse(struct screen *screen, enum input_kind kind, int column, int row);
 void screen_click(struct screen *screen, int column, int row);
+void screen_double_click(struct screen *screen, int column, int row);
 void screen_resize(struct screen *screen, int columns, int rows);
 void screen_draw(struct screen *screen);
 

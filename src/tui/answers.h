@@ -1,0 +1,35 @@
+/* Questions to the terminal, and what its answers tell. Nothing here waits: the answers come among
+ * the keys, at any time. Each round of questions ends with one that every terminal answers, so its
+ * answer shows that no other is on its way. */
+#ifndef TVIEW_TUI_ANSWERS_H
+#define TVIEW_TUI_ANSWERS_H
+
+#include "base/common.h"
+
+enum multiplexer { MULTIPLEXER_NONE, MULTIPLEXER_TMUX, MULTIPLEXER_SCREEN };
+
+/* The environment's hints, until the terminal has answered. */
+struct terminal_traits {
+    enum multiplexer multiplexer;
+    bool is_light;
+    bool has_sixel;
+    bool has_kitty_graphics;
+};
+
+struct terminal_traits terminal_traits(void);
+
+/* Call once, after terminal_open: asks what the terminal is, and for its background. */
+void ask_about_terminal(void);
+/* Asks the terminal around tmux for its background, once, if tmux has shown that it will not tell.
+ * That runs tmux, so it is for after the first frame. */
+void ask_around_tmux(void);
+void ask_about_graphics(void);
+/* Asks only for the last answer, which comes after all that the terminal has sent so far. */
+void ask_for_receipt(void);
+
+/* Takes an escape sequence, without its ESC and a string's terminator. Others are ignored. */
+void answers_take(const char *sequence);
+/* For how many milliseconds answers are still worth waiting for; 0 if none is due. */
+int answers_due_ms(void);
+
+#endif
