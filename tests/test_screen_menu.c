@@ -142,7 +142,8 @@ TEST(the_mouse_chooses_a_chart_or_leaves_the_menu) {
     click_on(screen, "sizes");
     assert_string_equal(open_chart(screen), "sizes");
     screen_type(screen, "V");
-    click_on(screen, "Is the work balanced?");
+    screen_double_click(screen, 20, screen_row_of(screen, "Is the work balanced?"));
+    check(screen->app->view.whole && pane_has_focus(screen->app));
     assert_string_equal(open_chart(screen), "ranks");
     screen_type(screen, "V");
     screen_click(screen, 79, 0);

@@ -40,6 +40,7 @@ static const struct basic {
 
 static const char *const mouse_help[] = {
     "The wheel zooms at the pointer, and scrolls over the labels.",
+    "A drag with the middle or right button pans, as does one on the overview.",
     "In a chart, click a tab, a heading to sort, or a row twice to go there.",
     "Hold Shift to select text. `man tview` has the rest.",
 };

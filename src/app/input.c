@@ -74,7 +74,18 @@ static void handle_in_mode(struct app *app, const struct input *input) {
         handle_key(app, input->key);
 }
 
+/* The first press of a double click closes the menu, and the second must not hit what lay below. */
+static bool repeats_press_in_menu(struct app *app, const struct input *input) {
+    if (input->kind != INPUT_PRESS)
+        return false;
+    bool repeats = input->is_double && app->menu_had_press;
+    app->menu_had_press = app->mode == MODE_MENU;
+    return repeats;
+}
+
 void app_handle(struct app *app, const struct input *input, const cancel_token *cancel) {
+    if (repeats_press_in_menu(app_active(app), input))
+        return;
     pair_follow_mouse(app_active(app), input);
     app = app_active(app);
     app->cancel = cancel;

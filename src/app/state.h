@@ -99,6 +99,7 @@ struct app {
     enum mode mode;
     int help_line;
     const struct chart_type *menu_choice; /* NULL for the first. */
+    bool menu_had_press;                  /* The last press of the mouse was in the menu. */
     bool inspecting;
     bool call_has_partner; /* As the last frame found. */
     bool notice_is_warning;
