@@ -164,16 +164,17 @@ TEST(enter_goes_to_what_the_row_is_about) {
         const char *keys;
         const char *lane;
         const char *call;
+        bool keeps_window; /* The row is about a rank, which has no length to fit. */
     } cases[] = {
-        {"1j", "rank 2", "main › solve  60 ms"},
-        {"1Dj", "rank 0", "main › solve  30 ms"},
-        {"2jj", "rank 0", "solve › step  8 ms"},
-        {":region MPI_Recv<Enter>j", "rank 2", "MPI_Recv  10 ms"},
-        {"7", "rank 0", "MPI_Send  1 ms"},
-        {"7j", "rank 0", "MPI_Send  2 ms"},
-        {":view sizes<Enter>", "rank 0", "MPI_Send  2 ms"},
-        {"5:by rank<Enter>G", "rank 2", "solve"},
-        {"t0:25ms<Enter>:ranks 1<Enter>1", "rank 1", "main › solve  20 ms"},
+        {"1j", "rank 2", "main › solve  60 ms", false},
+        {"1Dj", "rank 0", "main › solve  30 ms", false},
+        {"2jj", "rank 0", "solve › step  8 ms", false},
+        {":region MPI_Recv<Enter>j", "rank 2", "MPI_Recv  10 ms", false},
+        {"7", "rank 0", "MPI_Send  1 ms", false},
+        {"7j", "rank 0", "MPI_Send  2 ms", false},
+        {":view sizes<Enter>", "rank 0", "MPI_Send  2 ms", false},
+        {"5:by rank<Enter>G", "rank 2", "solve", true},
+        {"t0:25ms<Enter>:ranks 1<Enter>1", "rank 1", "main › solve  20 ms", false},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         struct screen *screen = open_known(cases[i].keys);
@@ -181,6 +182,10 @@ TEST(enter_goes_to_what_the_row_is_about) {
         screen_type(screen, "<Enter>");
         check_status(screen, cases[i].lane);
         check_status(screen, cases[i].call);
+        check_context("%s", cases[i].keys);
+        check_equal(range_length(screen_window(screen)) == range_length(window),
+                    cases[i].keeps_window);
+        screen_type(screen, "u");
         check_equal(screen_window(screen).begin, window.begin);
         check_equal(screen_window(screen).end, window.end);
         screen_close(screen);
