@@ -3,6 +3,7 @@
 #include "base/suggest.h"
 #include "base/text.h"
 #include "filters/glob.h"
+#include "filters/labels.h"
 
 #include <fnmatch.h>
 #include <string.h>
@@ -80,6 +81,8 @@ static const char *nearest_name(const struct definitions *definitions, enum name
     for (uint32_t owner = first; owner < count_owners(definitions, kind); owner++) {
         struct spellings names = spellings_of(definitions, kind, owner);
         const char *name = kind == NAMES_OF_FILES && strchr(glob, '/') ? names.other : names.usual;
+        if (kind == NAMES_OF_REGIONS)
+            name = definitions->regions.items[owner].short_name;
         if (*name)
             suggestion_offer(strcasestr(name, glob) ? &holder : &nearest, name);
     }
@@ -109,6 +112,43 @@ static void warn(const struct definitions *definitions, enum name_kind kind, con
     buffer_add(warnings, "\n");
 }
 
+static bool match_short_names(const struct definitions *definitions, const char *glob,
+                              bool *matched) {
+    bool any = false;
+    for (size_t region = 0; region < definitions->regions.count; region++)
+        any |= matched[region] = strcmp(glob, definitions->regions.items[region].short_name) == 0;
+    if (any) /* As a glob, f(char*) would take in f(char**). */
+        return true;
+    for (size_t region = 0; region < definitions->regions.count; region++)
+        any |= matched[region] = glob_matches(glob, definitions->regions.items[region].short_name);
+    return any;
+}
+
+/* A label may stand for more than its user had in mind, so this says what it was taken for. */
+static bool match_labels(const struct definitions *definitions, const char *label, bool *matched,
+                         const char *origin, buffer *warnings) {
+    char *glob = glob_for_label(label);
+    const char *first = NULL;
+    size_t count = 0;
+    for (size_t i = 0; i < definitions->regions.count; i++) {
+        const struct region *region = &definitions->regions.items[i];
+        matched[i] = region_has_label(region, label, glob);
+        if (matched[i] && count++ == 0)
+            first = region->short_name;
+    }
+    free(glob);
+    if (!first)
+        return false;
+    buffer_format(warnings, "%s: ", origin);
+    add_quoted(warnings, label);
+    buffer_add(warnings, " is taken for ");
+    add_quoted(warnings, first);
+    if (count > 1)
+        buffer_format(warnings, " and %zu more", count - 1);
+    buffer_add(warnings, "\n");
+    return true;
+}
+
 bool *names_match(const struct definitions *definitions, enum name_kind kind, const char *glob,
                   const char *origin, buffer *warnings) {
     size_t count = count_owners(definitions, kind);
@@ -119,6 +159,9 @@ bool *names_match(const struct definitions *definitions, enum name_kind kind, co
         matched[owner] = matches(kind, glob, names.usual) || matches(kind, glob, names.other);
         any |= matched[owner];
     }
+    if (!any && kind == NAMES_OF_REGIONS)
+        any = match_short_names(definitions, glob, matched) ||
+              match_labels(definitions, glob, matched, origin, warnings);
     if (!any)
         warn(definitions, kind, glob, origin, warnings);
     return matched;

@@ -1,13 +1,14 @@
 #include "filters/search.h"
 
 #include "base/suggest.h"
+#include "filters/labels.h"
 
 #include <ctype.h>
 #include <fnmatch.h>
 #include <regex.h>
 #include <string.h>
 
-enum reading { AS_NAME, AS_PART, AS_GLOB, AS_EXPRESSION, READINGS };
+enum reading { AS_NAME, AS_SHORT_NAME, AS_PART, AS_GLOB, AS_EXPRESSION, READINGS };
 enum { MOST_OPTIONAL_PARTS = 16, LONGEST_EXPRESSION = 1023 };
 
 struct pattern {
@@ -27,6 +28,7 @@ static bool has_capital(const char *text) {
 static bool matches_name(const struct pattern *pattern, enum reading reading, const char *name) {
     switch (reading) {
     case AS_NAME:
+    case AS_SHORT_NAME:
         return strcmp(name, pattern->text) == 0;
     case AS_PART:
         return (pattern->any_case ? strcasestr(name, pattern->text)
@@ -99,6 +101,33 @@ static const char *objection_to(const char *text) {
     return is_too_intricate(text) ? "too intricate for a regex" : NULL;
 }
 
+/* A search for what the screen shows must find it, though the whole name has more in between. */
+static bool matches_region(const struct pattern *pattern, enum reading reading,
+                           const struct region *region) {
+    if (reading == AS_SHORT_NAME ||
+        (reading == AS_PART && strcmp(pattern->text, region->short_name) == 0))
+        return matches_name(pattern, reading, region->short_name);
+    return matches_name(pattern, reading, region->name);
+}
+
+static void add_matches(const struct definitions *definitions, const struct pattern *pattern,
+                        enum reading first, struct region_matches *matches) {
+    const struct region *regions = definitions->regions.items;
+    for (enum reading reading = first; reading < READINGS && matches->count == 0; reading++)
+        for (uint32_t region = 0; region < definitions->regions.count; region++)
+            if (matches_region(pattern, reading, &regions[region]))
+                add(matches, region);
+    if (matches->count > 0)
+        return;
+    char *glob = glob_for_label(pattern->text);
+    for (uint32_t region = 0; region < definitions->regions.count; region++)
+        if (matches_name(pattern, AS_PART, regions[region].short_name) ||
+            matches_name(pattern, AS_GLOB, regions[region].short_name) ||
+            region_has_label(&regions[region], pattern->text, glob))
+            add(matches, region);
+    free(glob);
+}
+
 static bool match(const struct definitions *definitions, const char *text, enum reading first,
                   struct region_matches *matches, struct error *error) {
     start(definitions, matches);
@@ -106,10 +135,7 @@ static bool match(const struct definitions *definitions, const char *text, enum 
     int flags = REG_EXTENDED | REG_NOSUB | (pattern.any_case ? REG_ICASE : 0);
     const char *objection = objection_to(text);
     pattern.is_expression = !objection && regcomp(&pattern.expression, text, flags) == 0;
-    for (enum reading reading = first; reading < READINGS && matches->count == 0; reading++)
-        for (uint32_t region = 0; region < definitions->regions.count; region++)
-            if (matches_name(&pattern, reading, definitions->regions.items[region].name))
-                add(matches, region);
+    add_matches(definitions, &pattern, first, matches);
     if (pattern.is_expression)
         regfree(&pattern.expression);
     if (matches->count > 0)
@@ -118,7 +144,7 @@ static bool match(const struct definitions *definitions, const char *text, enum 
         return fail(error, "no region matches '%.200s'; %s", text, objection);
     struct suggestion nearest = {.typed = text, .best = NULL};
     array_each(region, &definitions->regions)
-        suggestion_offer(&nearest, region->name);
+        suggestion_offer(&nearest, region->short_name);
     return fail(error, "no region matches '%s'; the nearest is '%.80s'", text, nearest.best);
 }
 

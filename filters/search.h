@@ -13,11 +13,12 @@ struct region_matches {
 
 /* A pattern is tried as a part of a name, then as a glob for a whole name, then as an extended
  * regular expression; the first reading that finds anything is taken. So `operator*` and `MPI_*`
- * both do what they seem to. Case matters only if the pattern has a capital. Fails if nothing
- * matches. Call matches_free whatever the result. */
+ * both do what they seem to. Case matters only if the pattern has a capital. If no whole name
+ * matches, short names and their labels are tried. Fails if nothing matches. Call matches_free
+ * whatever the result. */
 bool match_regions(const struct definitions *definitions, const char *pattern,
                    struct region_matches *matches, struct error *error);
-/* The same, but a region whose whole name is the pattern is the only match. */
+/* The same, but a region whose whole or short name is the pattern is the only match. */
 bool match_named_regions(const struct definitions *definitions, const char *pattern,
                          struct region_matches *matches, struct error *error);
 void match_group(const struct definitions *definitions, enum group group,

@@ -198,10 +198,10 @@ static void draw_row(const struct table *table, uint32_t row, int y, double most
         if (table->widths[column] == 0)
             continue;
         const struct cell *cell = &table->sheet->rows.items[row].cells[column];
-        char *text =
-            cell_text(&table->sheet->shape, column, cell,
-                      cell_is_text(table->sheet->shape.columns[column].type) ? table->widths[column]
-                                                                             : WIDEST_TEXT);
+        char *text = cell_label(&table->sheet->shape, column, cell,
+                                cell_is_text(table->sheet->shape.columns[column].type)
+                                    ? table->widths[column]
+                                    : WIDEST_TEXT);
         x = draw_cell(table, column, x, y, text, cell->absent ? ROLE_DIM : ROLE_TEXT);
         free(text);
     }

@@ -24,6 +24,12 @@ static unsigned class_of(const struct sheet *sheet, size_t row) {
     return found;
 }
 
+/* The caller frees it. */
+static char *name_of_row(const struct sheet *sheet, size_t row, int widest) {
+    return cell_label(&sheet->shape, DURATIONS_REGION,
+                      &sheet->rows.items[row].cells[DURATIONS_REGION], widest);
+}
+
 static bool starts_region(const struct sheet *sheet, size_t row) {
     const struct sheet_row *rows = sheet->rows.items;
     return row == 0 || strcmp(rows[row].cells[DURATIONS_REGION].text,
@@ -96,9 +102,10 @@ static void draw_region(const struct histograms *all, uint32_t region, int y, in
         calls += (uint64_t)sheet->rows.items[row].cells[DURATIONS_CALLS].number;
     }
     int text_y = y + height - scene_line(scene);
-    display_text(scene->display, scene->area.x, text_y,
-                 all->plot.x - scene->area.x - scene_width(scene, COUNT_WIDTH + 1),
-                 sheet->rows.items[first].cells[DURATIONS_REGION].text, paint_of(ROLE_TEXT));
+    int room = all->plot.x - scene->area.x - scene_width(scene, COUNT_WIDTH + 1);
+    char *name = name_of_row(sheet, first, LARGER(room / scene_width(scene, 1), 1));
+    display_text(scene->display, scene->area.x, text_y, room, name, paint_of(ROLE_TEXT));
+    free(name);
     scene_text_before(scene, all->plot.x - scene_width(scene, 1), text_y, format_count(calls).text,
                       ROLE_DIM);
     for (uint32_t row = first; row < end; row++) {
@@ -127,8 +134,11 @@ void draw_durations(const struct chart_scene *scene, struct area area) {
         selected = row == scene_row(scene) ? (uint32_t)all.starts.count - 1 : selected;
         all.first_class = SMALLER(all.first_class, class_of(sheet, row));
         last_class = LARGER(last_class, class_of(sheet, row));
-        name_width =
-            LARGER(name_width, text_width(sheet->rows.items[row].cells[DURATIONS_REGION].text));
+        if (name_width < WIDEST_NAME && starts_region(sheet, row)) {
+            char *name = name_of_row(sheet, row, WIDEST_NAME);
+            name_width = LARGER(name_width, text_width(name));
+            free(name);
+        }
     }
     size_t regions = all.starts.count;
     array_push(&all.starts, (uint32_t)sheet->rows.count);

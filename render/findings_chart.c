@@ -41,8 +41,11 @@ static void write_finding(struct page *page, uint32_t row) {
     char *heading = finding_heading(sheet, row);
     write_paragraph(page, heading, ROLE_TEXT);
     free(heading);
-    if (is_selected || !scene->interactive)
-        write_paragraph(page, sheet->rows.items[row].cells[FINDING_EXPLANATION].text, ROLE_DIM);
+    if (is_selected || !scene->interactive) {
+        char *explanation = finding_explanation(sheet, row);
+        write_paragraph(page, explanation, ROLE_DIM);
+        free(explanation);
+    }
     page->y += scene->interactive ? 0 : scene_line(scene);
 }
 

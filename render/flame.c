@@ -2,6 +2,8 @@
 #include "render/graphics.h"
 
 #include "analysis/call_tree.h"
+#include "analysis/path_figures.h"
+#include "base/names.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -46,9 +48,13 @@ static void draw_frame(const struct chart_scene *scene, size_t row, struct area 
         display_add(scene->display, ITEM_EDGE, box, paint)->on_paint = true;
     if (box.width - inset < scene_width(scene, SHORTEST_NAME))
         return;
+    buffer label = {0};
+    name_fit(region_of_path(scene->timeline->trace, frame->target.subject)->short_name,
+             (box.width - inset) / scene_width(scene, 1), &label);
     display_text(scene->display, box.x + inset, box.y + (box.height - scene_line(scene)) / 2,
-                 box.width - inset, frame->cells[CALLTREE_REGION].text, paint)
+                 box.width - inset, buffer_text(&label), paint)
         ->on_paint = true;
+    array_free(&label);
 }
 
 void draw_flame(const struct chart_scene *scene, struct area area) {

@@ -14,7 +14,7 @@ enum { WRITER, READER };
 
 /* The functions on one side, in one order for both: that of their largest flows. */
 struct side {
-    ARRAY(const char *) names;
+    ARRAY(char *) names; /* As they are shown. */
     index_array place_of_row;
     uint32_t first; /* These two: the part that is shown. */
     uint32_t shown;
@@ -42,7 +42,7 @@ static struct side side_of(const struct sheet *sheet, size_t column) {
             if (map_remove(&wanted, key_of(name)) == MAP_ABSENT)
                 continue;
             map_put(&by_name, key_of(name), side.names.count);
-            array_push(&side.names, name);
+            array_push(&side.names, cell_label(&sheet->shape, end, &row->cells[end], WIDEST_LABEL));
         }
         array_push(&side.place_of_row, map_index(&by_name, key_of(row->cells[column].text)));
     }
@@ -52,6 +52,8 @@ static struct side side_of(const struct sheet *sheet, size_t column) {
 }
 
 static void side_free(struct side *side) {
+    array_each(name, &side->names)
+        free(*name);
     array_free(&side->names);
     array_free(&side->place_of_row);
 }
@@ -71,7 +73,7 @@ static int cell_height(const struct chart_scene *scene) {
 static int label_width(const struct side *side) {
     int widest = text_width("↓ to →");
     array_each(name, &side->names)
-        widest = LARGER(widest, SMALLER(text_width(*name), WIDEST_LABEL));
+        widest = LARGER(widest, text_width(*name));
     return widest + 1;
 }
 

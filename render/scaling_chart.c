@@ -46,7 +46,7 @@ static void add_times(struct line_plot *plot, const struct series *series,
         return;
     }
     buffer_add(&curve->name, measure == SLOWEST_RANK ? "cause, max: " : "");
-    say_vertex_briefly(vertex, &curve->name);
+    say_vertex_briefly(series, vertex, &curve->name);
     if (isfinite(trend->fit.slope))
         buffer_format(&curve->figure, "slope %+.2f", shown_slope(trend->fit.slope));
     else if (!series_has_fit(series) && trend->first > 0)

@@ -200,10 +200,9 @@ static void check_warning(enum expression_subject subject, const char *text, con
 }
 
 TEST(what_matches_nothing_warns) {
-    check_warning(ABOUT_CALLS, "region == MPI_Snd or caller == solve",
+    check_warning(ABOUT_CALLS, "region == MPI_Snd or caller == solv",
                   "--where, column 11: no region matches 'MPI_Snd'; the nearest is 'MPI_Send'\n"
-                  "--where, column 32: no region matches 'solve'; the nearest is "
-                  "'ns::solve(int, double)'\n");
+                  "--where, column 32: no region matches 'solv'; the nearest is 'ns::solve'\n");
     check_warning(ABOUT_CALLS, "file == mian.c",
                   "--where, column 9: no file matches 'mian.c'; the nearest is 'main.c'\n");
     check_warning(ABOUT_CALLS, "group == hip",

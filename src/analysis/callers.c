@@ -72,8 +72,8 @@ static int compare_edges(const void *left, const void *right) {
 
 static void describe(const struct report_request *request, struct table_shape *shape) {
     owner_describe(request, shape);
-    shape_add(shape, "caller", CELL_TEXT);
-    shape_add(shape, "callee", CELL_TEXT);
+    shape_add_region(shape, "caller", request);
+    shape_add_region(shape, "callee", request);
     shape_add(shape, "calls", CELL_COUNT);
     shape_add(shape, "inclusive_s", CELL_LENGTH);
     shape_add(shape, "share", CELL_RATIO);

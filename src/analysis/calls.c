@@ -19,10 +19,9 @@ struct listing {
 };
 
 static void describe(const struct report_request *request, struct table_shape *shape) {
-    (void)request;
     shape_add(shape, "rank", CELL_ID);
     shape_add(shape, "lane", CELL_ID)->spare = true;
-    shape_add(shape, "path", CELL_PATH);
+    shape_add_mentions(shape, "path", CELL_PATH, request);
     shape_add(shape, "start_s", CELL_INSTANT);
     shape_add(shape, "duration_s", CELL_LENGTH);
     shape->measure = "duration_s";

@@ -12,8 +12,8 @@ static bool stays_a_tree(const struct report_request *request) {
 
 static void describe(const struct report_request *request, struct table_shape *shape) {
     owner_describe(request, shape);
-    shape_add(shape, "path", CELL_PATH)->for_scripts = stays_a_tree(request);
-    shape_add(shape, "region", CELL_TEXT)->for_scripts = !stays_a_tree(request);
+    shape_add_mentions(shape, "path", CELL_PATH, request)->for_scripts = stays_a_tree(request);
+    shape_add_region(shape, "region", request)->for_scripts = !stays_a_tree(request);
     shape_add(shape, "depth", CELL_ID)->for_scripts = true;
     shape_add(shape, "calls", CELL_COUNT);
     shape_add(shape, "inclusive_s", CELL_LENGTH);

@@ -5,10 +5,16 @@
 
 #include <string.h>
 
-static void describe_times(enum split split, struct table_shape *shape) {
+static void describe_times(const struct report_request *request, struct table_shape *shape) {
+    enum split split = request->split;
     bool are_waits = split == SPLIT_BY_PATTERN;
-    shape_add(shape, split == SPLIT_NONE ? "region" : split_names[split],
-              split == SPLIT_BY_PATH ? CELL_PATH : CELL_TEXT);
+    if (split == SPLIT_NONE)
+        shape_add_region(shape, "region", request);
+    else if (split == SPLIT_BY_PATH)
+        shape_add_mentions(shape, split_names[split], CELL_PATH, request);
+    else
+        shape_add(shape, split_names[split], CELL_TEXT);
+    shape->other_definitions = request->other.trace ? request->other.trace->definitions : NULL;
     shape_add_change(shape, "a_s", "b_s", "change_s", CELL_SECONDS);
     shape_add(shape, "only_in", CELL_TEXT)->optional = true;
     shape_add(shape, are_waits ? "a_count" : "a_calls", CELL_COUNT)->spare = true;
@@ -23,7 +29,7 @@ static void describe(const struct report_request *request, struct table_shape *s
     else if (request->split == SPLIT_BY_METRIC)
         metric_changes_describe(shape);
     else
-        describe_times(request->split, shape);
+        describe_times(request, shape);
 }
 
 static uint64_t run_times(const struct runs *runs, enum split split, struct table_sink *sink) {

@@ -4,6 +4,7 @@
  * exclusive times add up to the change in length, and the largest of them explain it. */
 #include "analysis/compare.h"
 
+#include "analysis/lexicon.h"
 #include "analysis/table_text.h"
 #include "base/units.h"
 #include "waits/diagnosis.h"
@@ -27,6 +28,7 @@ struct shift {
 struct verdict {
     const struct runs *runs;
     buffer *text;
+    struct lexicon *lexicon;
     double growth; /* Of the length. */
     double notable;
     struct changes changes;
@@ -67,8 +69,9 @@ static const struct shift *find_shift(const struct verdict *verdict, double sign
 }
 
 /* A newline in a name must not end the sentence's line. */
-static void add_name(buffer *text, const char *name) {
-    struct table_shape shape = {.columns = {{.type = CELL_TEXT}}};
+static void add_name(buffer *text, struct lexicon *lexicon, const char *name) {
+    struct table_shape shape = {.columns = {{.type = CELL_TEXT, .naming = NAMES_ONE_REGION}},
+                                .lexicon = lexicon};
     char *shortened = cell_text(&shape, 0, &(struct cell){.text = name}, WIDEST_NAME);
     for (char *newline = shortened; (newline = strchr(newline, '\n'));)
         *newline = ' ';
@@ -87,7 +90,7 @@ static void add_shift(const struct verdict *verdict, const char *before,
                   shift->growth > 0 ? "more" : "less", shift->change ? "in " : nowhere);
     if (!shift->change)
         return;
-    add_name(text, shift->change->name);
+    add_name(text, verdict->lexicon, shift->change->name);
     if (change_only_in(shift->change))
         buffer_format(text, " (only in %s)", change_only_in(shift->change));
 }
@@ -95,7 +98,7 @@ static void add_shift(const struct verdict *verdict, const char *before,
 static void add_run(const struct verdict *verdict, const char *before, unsigned run) {
     const struct runs *runs = verdict->runs;
     buffer_format(verdict->text, "%s%c (", before, "AB"[run]);
-    add_name(verdict->text, runs->requests[run].trace->definitions->name);
+    add_name(verdict->text, NULL, runs->requests[run].trace->definitions->name);
     if (runs->ranks[RUN_A] != runs->ranks[RUN_B])
         buffer_format(verdict->text, ", %s", format_counted(runs->ranks[run], "rank").text);
     buffer_add(verdict->text, ")");
@@ -243,6 +246,8 @@ bool describe_difference(const struct runs *runs, buffer *text) {
         buffer_add(text, "\n");
         return false;
     }
+    verdict.lexicon = lexicon_new(runs->requests[runs->own].trace->definitions,
+                                  runs->requests[!runs->own].trace->definitions);
     find_shifts(&verdict);
     tell_length(&verdict);
     if (fabs(verdict.growth) <= verdict.notable) {
@@ -255,5 +260,6 @@ bool describe_difference(const struct runs *runs, buffer *text) {
     buffer_add(text, "\n");
     array_free(&verdict.shifts);
     changes_free(&verdict.changes);
+    lexicon_free(verdict.lexicon);
     return true;
 }

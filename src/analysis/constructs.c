@@ -25,8 +25,8 @@ struct constructs {
     struct map by_region;
 };
 
-void constructs_describe(struct table_shape *shape) {
-    shape_add(shape, "region", CELL_TEXT);
+void constructs_describe(const struct report_request *request, struct table_shape *shape) {
+    shape_add_region(shape, "region", request);
     shape_add(shape, "tasks", CELL_COUNT);
     shape_add(shape, "run_s", CELL_LENGTH);
     shape_add(shape, "min_s", CELL_LENGTH)->spare = true;

@@ -25,7 +25,7 @@ static void describe(const struct report_request *request, struct table_shape *s
     shape->if_empty = why_no_flows(request);
     shape->measure = "read_bytes";
     if (request->split == SPLIT_BY_FUNCTION) {
-        shape_add(shape, "function", CELL_TEXT);
+        shape_add_region(shape, "function", request);
         shape_add(shape, "read_bytes", CELL_BYTES);
         shape_add(shape, "written_bytes", CELL_BYTES);
         shape_add(shape, "in_bytes", CELL_BYTES);
@@ -39,8 +39,8 @@ static void describe(const struct report_request *request, struct table_shape *s
         shape_add(shape, "written_bytes", CELL_BYTES);
     } else {
         owner_describe(request, shape);
-        shape_add(shape, "writer", CELL_TEXT);
-        shape_add(shape, "reader", CELL_TEXT);
+        shape_add_region(shape, "writer", request);
+        shape_add_region(shape, "reader", request);
         shape_add(shape, "object", CELL_TEXT);
         shape_add(shape, "bytes", CELL_BYTES);
         shape_add(shape, "distinct_bytes", CELL_BYTES);

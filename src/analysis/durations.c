@@ -163,8 +163,8 @@ static int compare_regions(const void *left, const void *right) {
     return a->total != b->total ? COMPARE(b->total, a->total) : strcmp(a->name, b->name);
 }
 
-void durations_describe(struct table_shape *shape) {
-    shape_add(shape, "region", CELL_TEXT);
+void durations_describe(const struct report_request *request, struct table_shape *shape) {
+    shape_add_region(shape, "region", request);
     shape_add(shape, "group", CELL_TEXT)->spare = true;
     shape_add(shape, "from_s", CELL_SECONDS)->names_row = true;
     shape_add(shape, "below_s", CELL_SECONDS)->names_row = true;

@@ -140,7 +140,7 @@ static void describe(const struct report_request *request, struct table_shape *s
     shape->if_empty = is_sampled(request)
                           ? "This trace is sampled: its size depends on the rate, not on calls."
                           : "No region in this selection is worth filtering.";
-    shape_add(shape, "region", CELL_TEXT);
+    shape_add_region(shape, "region", request);
     shape_add(shape, "file", CELL_PATH);
     shape_add(shape, "calls", CELL_COUNT);
     shape_add(shape, "per_call_s", CELL_SECONDS);

@@ -2,21 +2,21 @@
 #include "analysis/findings.h"
 
 #include "analysis/inquiry.h"
+#include "analysis/lexicon.h"
 #include "analysis/sources.h"
 #include "base/text.h"
 
 enum { MOST_FINDINGS = 10, TEXT_WIDTH = 96, INDENT = 3 };
 
 static void describe(const struct report_request *request, struct table_shape *shape) {
-    (void)request;
     shape_add(shape, "cost_s", CELL_SECONDS);
-    shape_add(shape, "title", CELL_TEXT);
-    shape_add(shape, "explanation", CELL_TEXT)->for_scripts = true;
+    shape_add_mentions(shape, "title", CELL_TEXT, request);
+    shape_add_mentions(shape, "explanation", CELL_TEXT, request)->for_scripts = true;
     shape_add(shape, "command", CELL_TEXT)->for_scripts = true;
     shape_add(shape, "share", CELL_RATIO)->spare = true;
     shape_add(shape, "kind", CELL_TEXT)->for_scripts = true;
     shape_add(shape, "rank", CELL_ID)->for_scripts = true;
-    shape_add(shape, "path", CELL_PATH)->for_scripts = true;
+    shape_add_mentions(shape, "path", CELL_PATH, request)->for_scripts = true;
     shape_add(shape, "source", CELL_TEXT)->for_scripts = true;
     shape->measure = "cost_s";
     shape->if_empty = "No findings: nothing that tview looks for costs 3% of the time.";
@@ -84,8 +84,16 @@ static uint64_t run(const struct report_request *request, struct table_sink *sin
 
 char *finding_heading(const struct sheet *sheet, size_t row) {
     const struct cell *cells = sheet->rows.items[row].cells;
-    return string_format("[%s, %.0f%%] %s", format_duration(cells[FINDING_COST].real).text,
-                         100 * cells[FINDING_SHARE].real, cells[FINDING_TITLE].text);
+    char *title = lexicon_abridge(sheet->shape.lexicon, cells[FINDING_TITLE].text);
+    char *heading = string_format("[%s, %.0f%%] %s", format_duration(cells[FINDING_COST].real).text,
+                                  100 * cells[FINDING_SHARE].real, title);
+    free(title);
+    return heading;
+}
+
+char *finding_explanation(const struct sheet *sheet, size_t row) {
+    return lexicon_abridge(sheet->shape.lexicon,
+                           sheet->rows.items[row].cells[FINDING_EXPLANATION].text);
 }
 
 static void print_wrapped(FILE *out, const char *text) {
@@ -107,7 +115,9 @@ static void print_text(const struct sheet *sheet, FILE *out) {
         fprintf(out, "%s%zu. ", row > 0 ? "\n" : "", row + 1);
         print_wrapped(out, heading);
         fprintf(out, "%*s", INDENT, "");
-        print_wrapped(out, cells[FINDING_EXPLANATION].text);
+        char *explanation = finding_explanation(sheet, row);
+        print_wrapped(out, explanation);
+        free(explanation);
         fprintf(out, "%*s$ ", INDENT, "");
         text_print(out, cells[FINDING_COMMAND].text);
         fputc('\n', out);

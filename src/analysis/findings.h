@@ -8,5 +8,7 @@ enum { FINDING_COST, FINDING_TITLE, FINDING_EXPLANATION, FINDING_COMMAND, FINDIN
 
 /* The title with its cost. The caller frees it. */
 char *finding_heading(const struct sheet *sheet, size_t row);
+/* With short names. The caller frees it. */
+char *finding_explanation(const struct sheet *sheet, size_t row);
 
 #endif

@@ -3,6 +3,7 @@
 #include "analysis/flows.h"
 
 #include "analysis/dot.h"
+#include "analysis/lexicon.h"
 #include "base/units.h"
 
 #include <inttypes.h>
@@ -19,6 +20,7 @@ struct graph {
     ARRAY(struct link) links;
     struct map link_by_pair;
     struct map printed_nodes;
+    struct lexicon *lexicon;
 };
 
 static void add_link(struct graph *graph, uint32_t from, uint32_t to, uint128 bytes) {
@@ -55,7 +57,9 @@ static void print_node(const struct report_request *request, struct graph *graph
         return;
     fprintf(out, "    n%" PRIu32 " [label=", node);
     if (node < dataflow->functions.count) {
-        dot_print_label(out, dataflow->functions.items[node].name);
+        char *name = lexicon_abridge(graph->lexicon, dataflow->functions.items[node].name);
+        dot_print_label(out, name);
+        free(name);
         fputs("];\n", out);
         return;
     }
@@ -73,6 +77,7 @@ static void print_node(const struct report_request *request, struct graph *graph
 void print_flow_graph(const struct report_request *request, FILE *out) {
     enum { WIDEST_PEN = 4 };
     struct graph graph = graph_of(*request);
+    graph.lexicon = lexicon_new(request->trace->definitions, NULL);
     fputs("digraph dataflow {\n"
           "    node [fontname=\"sans-serif\", style=filled, fillcolor=\"#cfe6f7\"];\n"
           "    edge [fontname=\"sans-serif\", fontsize=11];\n",
@@ -94,4 +99,5 @@ void print_flow_graph(const struct report_request *request, FILE *out) {
     array_free(&graph.links);
     map_free(&graph.link_by_pair);
     map_free(&graph.printed_nodes);
+    lexicon_free(graph.lexicon);
 }

@@ -96,9 +96,9 @@ static void describe(const struct report_request *request, struct table_shape *s
     shape_add(shape, "start_s", CELL_INSTANT);
     shape_add(shape, "duration_s", CELL_LENGTH);
     shape_add(shape, "host_lane", CELL_ID)->for_scripts = true;
-    shape_add(shape, "host_region", CELL_TEXT)->for_scripts = true;
+    shape_add_region(shape, "host_region", request)->for_scripts = true;
     shape_add(shape, "host_region_s", CELL_LENGTH)->for_scripts = true;
-    shape_add(shape, "host", CELL_TEXT);
+    shape_add_mentions(shape, "host", CELL_TEXT, request);
     shape->measure = "duration_s";
     shape->if_empty = "No idle GPU streams in this selection.";
 }

@@ -20,8 +20,8 @@ static void describe(const struct report_request *request, struct table_shape *s
     shape_add(shape, "periodic", CELL_COUNT)->for_scripts = true;
     shape_add(shape, "pace", CELL_TEXT);
     shape_add(shape, "growth_s", CELL_LENGTH)->optional = true;
-    shape_add(shape, "grew_most", CELL_TEXT);
-    shape_add(shape, "region", CELL_TEXT)->for_scripts = true;
+    shape_add_region(shape, "grew_most", request);
+    shape_add_region(shape, "region", request)->for_scripts = true;
     shape_add(shape, "in_bursts", CELL_COUNT)->for_scripts = true;
     shape_add(shape, "rank", CELL_ID)->for_scripts = true;
     shape_add(shape, "lane", CELL_ID)->for_scripts = true;

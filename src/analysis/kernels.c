@@ -109,7 +109,7 @@ static int compare_rows(const void *left, const void *right) {
 
 static void describe(const struct report_request *request, struct table_shape *shape) {
     owner_describe(request, shape);
-    shape_add(shape, "kernel", CELL_TEXT);
+    shape_add_region(shape, "kernel", request);
     shape_add(shape, "calls", CELL_COUNT);
     shape_add(shape, "total_s", CELL_LENGTH);
     shape_add(shape, "min_s", CELL_LENGTH);

@@ -94,7 +94,7 @@ static int compare_crossings(const void *left, const void *right) {
 
 static void describe(const struct report_request *request, struct table_shape *shape) {
     owner_describe(request, shape);
-    shape_add(shape, "functions", CELL_TEXT);
+    shape_add_mentions(shape, "functions", CELL_TEXT, request);
     if (request->split == SPLIT_BY_OBJECT)
         shape_add(shape, "object", CELL_TEXT);
     shape_add(shape, "to_device_bytes", CELL_BYTES);

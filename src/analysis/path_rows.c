@@ -75,7 +75,7 @@ void path_rows_sum(path_rows *rows, const struct trace *trace, enum split split)
 }
 
 void path_rows_describe(const struct report_request *request, struct table_shape *shape) {
-    shape_add(shape, "path", CELL_PATH);
+    shape_add_mentions(shape, "path", CELL_PATH, request);
     if (request->split == SPLIT_BY_PATH) {
         shape_add(shape, "ranks", CELL_COUNT);
         shape_add(shape, "max_rank", CELL_ID)->spare = true;

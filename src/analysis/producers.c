@@ -52,9 +52,9 @@ static partnership_list list_partnerships(const struct report_request *request) 
 
 static void describe(const struct report_request *request, struct table_shape *shape) {
     owner_describe(request, shape);
-    shape_add(shape, "function", CELL_TEXT);
+    shape_add_region(shape, "function", request);
     shape_add(shape, "role", CELL_TEXT);
-    shape_add(shape, "partner", CELL_TEXT);
+    shape_add_region(shape, "partner", request);
     shape_add(shape, "object", CELL_TEXT);
     shape_add(shape, "bytes", CELL_BYTES);
     shape_add(shape, "distinct_bytes", CELL_BYTES)->spare = true;

@@ -114,12 +114,12 @@ static int compare_rows(const void *left, const void *right) {
 static void describe(const struct report_request *request, struct table_shape *shape) {
     shape->if_empty = "No calls in this selection.";
     if (request->split == SPLIT_BY_DURATION) {
-        durations_describe(shape);
+        durations_describe(request, shape);
         return;
     }
     owner_describe(request, shape);
     if (request->split != SPLIT_BY_GROUP)
-        shape_add(shape, "region", CELL_TEXT);
+        shape_add_region(shape, "region", request);
     shape_add(shape, "group", CELL_TEXT)->spare = request->split != SPLIT_BY_GROUP;
     shape_add(shape, "calls", CELL_COUNT);
     shape_add(shape, "inclusive_s", CELL_LENGTH);

@@ -64,3 +64,18 @@ struct range request_window_in_trace(const struct report_request *request) {
     return (struct range){
         begin, begin + range_overlap((struct range){whole.begin, whole.end - 1}, window)};
 }
+
+struct table_column *shape_add_mentions(struct table_shape *shape, const char *name,
+                                        enum cell_type type, const struct report_request *request) {
+    struct table_column *column = shape_add(shape, name, type);
+    column->naming = MENTIONS_REGIONS;
+    shape->definitions = request->trace->definitions;
+    return column;
+}
+
+struct table_column *shape_add_region(struct table_shape *shape, const char *name,
+                                      const struct report_request *request) {
+    struct table_column *column = shape_add_mentions(shape, name, CELL_TEXT, request);
+    column->naming = NAMES_ONE_REGION;
+    return column;
+}

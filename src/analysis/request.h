@@ -2,6 +2,7 @@
 #ifndef TVIEW_ANALYSIS_REQUEST_H
 #define TVIEW_ANALYSIS_REQUEST_H
 
+#include "analysis/table.h"
 #include "load/trace.h"
 #include "model/selection.h"
 
@@ -71,6 +72,12 @@ static inline bool request_holds_rank(const struct report_request *request, uint
 static inline bool request_holds_lane(const struct report_request *request, uint32_t lane) {
     return request_holds_rank(request, rank_of(request->trace->definitions, lane));
 }
+
+/* These two add a column for a region's name, and for a call path or words with names in them. */
+struct table_column *shape_add_region(struct table_shape *shape, const char *name,
+                                      const struct report_request *request);
+struct table_column *shape_add_mentions(struct table_shape *shape, const char *name,
+                                        enum cell_type type, const struct report_request *request);
 
 /* The selected lanes that have events and can hold calls. The caller frees them. */
 index_array request_lanes(const struct report_request *request);

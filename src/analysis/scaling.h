@@ -7,7 +7,7 @@
 /* Each of these adds to the text. */
 
 /* A place in the program, in few words. */
-void say_vertex_briefly(const struct vertex *vertex, buffer *text);
+void say_vertex_briefly(const struct series *series, const struct vertex *vertex, buffer *text);
 /* "Strong scaling from 4 to 64 ranks". */
 void say_series(const struct series *series, buffer *text);
 /* How the run scales as a whole. */

@@ -10,13 +10,16 @@ enum { MOST_LINKS = 8 };
 /* Losses that have one cause lead to one node. */
 typedef ARRAY(const struct vertex *) loss_list;
 
-static void print_node(const char *name, const struct vertex *vertex, const char *heading,
-                       const char *detail, const char *colour, FILE *out) {
-    const char *lines[] = {heading, vertex->path, vertex->site, *vertex->site ? "" : vertex->source,
-                           detail};
+static void print_node(const struct series *series, const char *name, const struct vertex *vertex,
+                       const char *heading, const char *detail, const char *colour, FILE *out) {
+    char *path = lexicon_abridge(series->lexicon, vertex->path);
+    char *site = lexicon_abridge(series->lexicon, vertex->site);
+    const char *lines[] = {heading, path, site, *site ? "" : vertex->source, detail};
     fprintf(out, "  %s [fillcolor=\"%s\", label=", name, colour);
     dot_print_lines(out, lines, COUNT_OF(lines));
     fputs("];\n", out);
+    free(path);
+    free(site);
 }
 
 static void print_edge(const char *from, const char *to, const char *label, FILE *out) {
@@ -31,7 +34,8 @@ static struct short_text node_name(const char *kind, size_t loss, size_t link) {
     return name;
 }
 
-static struct short_text print_cause(const loss_list *losses, size_t number, FILE *out) {
+static struct short_text print_cause(const struct series *series, const loss_list *losses,
+                                     size_t number, FILE *out) {
     const struct vertex *loss = losses->items[number];
     for (size_t i = 0; i < number; i++)
         if (losses->items[i]->cause == loss->cause &&
@@ -40,17 +44,18 @@ static struct short_text print_cause(const loss_list *losses, size_t number, FIL
     struct short_text name = node_name("cause", number, 0);
     char *ranks = loss->cause_rank == NONE ? string_copy("no rank stands out")
                                            : string_format("rank %u", loss->cause_rank);
-    print_node(name.text, loss->cause, "CAUSE", ranks, "#ffe2a8", out);
+    print_node(series, name.text, loss->cause, "CAUSE", ranks, "#ffe2a8", out);
     free(ranks);
     return name;
 }
 
-static void print_link(const struct chain_link *link, const char *name, FILE *out) {
+static void print_link(const struct series *series, const struct chain_link *link, const char *name,
+                       FILE *out) {
     char *ranks = link->waits == 1 ? string_format("rank %u", link->first_rank)
                                    : string_format("%s, from rank %u to rank %u",
                                                    format_counted(link->waits, "wait").text,
                                                    link->first_rank, link->last_rank);
-    print_node(name, link->vertex, "passes it on", ranks, "#eeeeee", out);
+    print_node(series, name, link->vertex, "passes it on", ranks, "#eeeeee", out);
     free(ranks);
 }
 
@@ -58,14 +63,15 @@ static const char *pattern_label(const struct chain_link *link) {
     return link->pattern < WAIT_PATTERNS ? wait_pattern_names[link->pattern] : "last to enter";
 }
 
-static void print_loss(const loss_list *losses, size_t number, FILE *out) {
+static void print_loss(const struct series *series, const loss_list *losses, size_t number,
+                       FILE *out) {
     const struct vertex *loss = losses->items[number];
     const chain_links *chain = &loss->chain;
     struct short_text from = node_name("loss", number, 0);
     char *amount = string_format("%s per rank, %s on the slowest",
                                  format_duration(loss->trends[MEAN_RANK].loss).text,
                                  format_duration(loss->trends[SLOWEST_RANK].loss).text);
-    print_node(from.text, loss, "TIME LOST", amount, "#f8c9c9", out);
+    print_node(series, from.text, loss, "TIME LOST", amount, "#f8c9c9", out);
     free(amount);
     const char *label = chain->count ? pattern_label(&chain->items[0]) : "itself";
     for (size_t i = 1; i < chain->count; i++) {
@@ -74,13 +80,13 @@ static void print_loss(const loss_list *losses, size_t number, FILE *out) {
             continue;
         }
         struct short_text name = node_name("wait", number, i);
-        print_link(&chain->items[i], name.text, out);
+        print_link(series, &chain->items[i], name.text, out);
         print_edge(from.text, name.text, label, out);
         label = pattern_label(&chain->items[i]);
         from = name;
     }
     if (loss->cause)
-        print_edge(from.text, print_cause(losses, number, out).text, label, out);
+        print_edge(from.text, print_cause(series, losses, number, out).text, label, out);
 }
 
 void print_scaling_dot(const struct report_request *request, FILE *out) {
@@ -98,7 +104,7 @@ void print_scaling_dot(const struct report_request *request, FILE *out) {
     dot_print_label(out, buffer_text(&title));
     fputs(";\n  node [shape=box, style=filled];\n", out);
     for (size_t i = 0; i < losses.count; i++)
-        print_loss(&losses, i, out);
+        print_loss(series, &losses, i, out);
     fputs("}\n", out);
     array_free(&title);
     array_free(&losses);

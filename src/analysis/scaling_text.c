@@ -86,13 +86,13 @@ static void add_row(const struct series *series, const struct vertex *vertex, st
     buffer place = {0};
     buffer ranks = {0};
     buffer cause = {0};
-    say_vertex_briefly(vertex, &place);
+    say_vertex_briefly(series, vertex, &place);
     format_rank_list(vertex->abnormal_ranks.items, vertex->abnormal_ranks.count, &ranks);
     struct short_text counted = format_counted(vertex->abnormal_ranks.count, "rank");
     if (vertex->cause == vertex)
         buffer_add(&cause, "itself");
     else if (vertex->cause)
-        say_vertex_briefly(vertex->cause, &cause);
+        say_vertex_briefly(series, vertex->cause, &cause);
     if (vertex->cause_rank != NONE)
         buffer_format(&cause, ", rank %u", vertex->cause_rank);
     struct short_text mean = trend_text(series, &vertex->trends[MEAN_RANK]);

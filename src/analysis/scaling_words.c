@@ -20,12 +20,13 @@ static void say_vertex(const struct vertex *vertex, buffer *text) {
         buffer_add(text, *vertex->region ? vertex->path : "the code outside any call");
 }
 
-void say_vertex_briefly(const struct vertex *vertex, buffer *text) {
+void say_vertex_briefly(const struct series *series, const struct vertex *vertex, buffer *text) {
     if (vertex->is_gap)
         buffer_format(text, "%s before %s", vertex->is_program ? "code" : vertex->region,
                       vertex->next_call);
     else
         say_vertex(vertex, text);
+    lexicon_abridge_buffer(series->lexicon, text);
 }
 
 void say_series(const struct series *series, buffer *text) {
@@ -135,6 +136,7 @@ void say_loss(const struct series *series, const struct vertex *vertex, buffer *
         say_awaited_cause(series, vertex, text);
     else
         buffer_add(text, " The ranks wait there, but the waits lead to no one place that is late.");
+    lexicon_abridge_buffer(series->lexicon, text);
 }
 
 void say_lack_of_fit(const struct series *series, buffer *text) {

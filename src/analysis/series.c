@@ -18,6 +18,7 @@ const char *const factor_names[FACTORS] = {"global efficiency", "parallel", "loa
 struct series *series_new(const uint32_t *ranks, size_t run_count, bool is_weak) {
     struct series *series = memory_new(1, sizeof *series);
     series->is_weak = is_weak;
+    series->lexicon = lexicon_new(NULL, NULL);
     series->run_count = run_count;
     for (size_t run = 0; run < run_count; run++) {
         if (run == 0 || ranks[run] != ranks[run - 1])
@@ -53,6 +54,7 @@ void series_free(struct series *series) {
     array_free(&series->sizes);
     array_free(&series->warnings);
     map_free(&series->vertex_by_hash);
+    lexicon_free(series->lexicon);
     free(series);
 }
 
@@ -185,6 +187,7 @@ bool series_add_run(struct series *series, const struct report_request *request,
     size_t run = series->run_names.count;
     bool is_last = run + 1 == series->run_count;
     array_push(&series->run_names, string_copy(name));
+    lexicon_learn(series->lexicon, request->trace->definitions);
     warn_of_crowding(request->trace->definitions, name, &series->warnings);
     struct run_survey survey = {
         .series = series, .request = request, .window = add_factors(series, run, request)};

@@ -3,6 +3,7 @@
 #ifndef TVIEW_ANALYSIS_SERIES_H
 #define TVIEW_ANALYSIS_SERIES_H
 
+#include "analysis/lexicon.h"
 #include "analysis/report.h"
 #include "waits/waits.h"
 
@@ -98,8 +99,9 @@ struct series {
     size_t run_count;
     ARRAY(struct series_size) sizes; /* Ascending. */
     vertex_list vertices;
-    vertex_list rows; /* Those with any time, the worst first; filled with the last run. */
-    buffer warnings;  /* A line each. */
+    vertex_list rows;        /* Those with any time, the worst first; filled with the last run. */
+    buffer warnings;         /* A line each. */
+    struct lexicon *lexicon; /* Of all runs. */
 
     /* The rest is private. */
     struct map vertex_by_hash;

@@ -1,5 +1,6 @@
 #include "analysis/sheet.h"
 
+#include "analysis/lexicon.h"
 #include "base/suggest.h"
 
 #include <stdlib.h>
@@ -92,7 +93,10 @@ static struct cell *copy_cells(const struct table_shape *shape, const struct cel
 }
 
 static void begin(struct table_sink *sink, const struct table_shape *shape) {
-    ((struct sheet *)sink)->shape = *shape;
+    struct sheet *sheet = (struct sheet *)sink;
+    sheet->shape = *shape;
+    sheet->shape.lexicon =
+        shape->definitions ? lexicon_new(shape->definitions, shape->other_definitions) : NULL;
 }
 
 static bool add_row(struct table_sink *sink, const struct table_row *row) {
@@ -123,6 +127,8 @@ void sheet_free(struct sheet *sheet) {
     array_each(row, &sheet->rows)
         free(row->cells);
     array_free(&sheet->rows);
+    lexicon_free(sheet->shape.lexicon);
+    sheet->shape.lexicon = NULL;
 }
 
 void sheet_replay(const struct sheet *sheet, struct table_sink *sink) {

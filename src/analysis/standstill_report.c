@@ -24,7 +24,7 @@ static void describe(const struct report_request *request, struct table_shape *s
         shape_add(shape, "count", CELL_COUNT)->for_scripts = true;
     }
     shape_add(shape, "state", CELL_TEXT);
-    shape_add(shape, "path", CELL_PATH);
+    shape_add_mentions(shape, "path", CELL_PATH, request);
     shape_add(shape, "source", CELL_TEXT)->for_scripts = true;
     shape_add(shape, "waits_for", CELL_TEXT);
     shape_add(shape, "comm", CELL_TEXT)->for_scripts = true;

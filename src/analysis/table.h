@@ -30,6 +30,9 @@ static inline bool cell_is_real(enum cell_type type) {
     return type >= CELL_RATIO;
 }
 
+/* Whether a column's texts have regions' names, of which people are shown the short ones. */
+enum naming { NAMES_NO_REGION, NAMES_ONE_REGION, MENTIONS_REGIONS };
+
 struct table_column {
     const char *name; /* As scripts know it. People see it without the "_s" of a time. */
     enum cell_type type;
@@ -40,6 +43,7 @@ struct table_column {
     bool is_change;   /* A real that may be negative. People see its sign. */
     bool is_group;    /* It is one group's part of a whole, and so has that group's colour. */
     uint8_t group;
+    enum naming naming;
 };
 
 /* Whether it says how much, as opposed to which or when. */
@@ -123,6 +127,9 @@ struct table_shape {
     struct table_column columns[TABLE_MAX_COLUMNS];
     const char *if_empty; /* Said in place of no rows. NULL if there is always just one. */
     const char *measure;  /* The column that a chart draws, unless another is asked for. */
+    const struct definitions *definitions;       /* Of the regions that the columns name, */
+    const struct definitions *other_definitions; /* and of those that only a second run has. */
+    struct lexicon *lexicon;                     /* Of both. Only a sheet's shape has one. */
 };
 
 static inline struct table_column *shape_add(struct table_shape *shape, const char *name,

@@ -1,6 +1,8 @@
 #include "analysis/table_text.h"
 
+#include "analysis/lexicon.h"
 #include "base/buffer.h"
+#include "base/names.h"
 #include "base/text.h"
 #include "base/units.h"
 
@@ -29,14 +31,43 @@ static char *without_start(const char *text, int widest) {
     return string_format("...%s", text);
 }
 
-static char *fitted_text(const struct cell *cell, enum cell_type type, int widest) {
-    int indent = (int)SMALLER(2 * cell->number, (unsigned)widest / 2);
-    char *text = string_format("%*s%s", indent, "", cell->text);
-    if (text_width(text) <= widest)
-        return text;
-    char *shortened = (type == CELL_PATH ? without_start : without_end)(text, widest);
+/* A C++ name is known by its last part, and by any arguments that it has kept. */
+static char *without_scopes(const char *name, int widest) {
+    const char *bracket = name + strcspn(name, "<(");
+    const char *last = name;
+    for (const char *at = name; at < bracket; at++)
+        last = *at == '@' || (*at == ':' && at > name && at[-1] == ':') ? at + 1 : last;
+    if (text_width(last) <= widest - DOTS)
+        return without_start(name, widest);
+    if (text_width(last) <= widest)
+        return string_copy(last);
+    int room = widest - text_width(bracket);
+    if (room <= DOTS + 1)
+        return text_width(bracket) <= widest ? string_copy(bracket) : without_end(bracket, widest);
+    char *start = without_end(last, room);
+    char *joined = string_format("%s%s", start, bracket);
+    free(start);
+    return joined;
+}
+
+static int indent_of(const struct cell *cell, int widest) {
+    return (int)SMALLER(2 * cell->number, (unsigned)widest / 2);
+}
+
+static char *fitted_text(const struct table_shape *shape, const struct table_column *column,
+                         const struct cell *cell, int widest) {
+    int indent = indent_of(cell, widest);
+    char *text = lexicon_abridge(column->naming ? shape->lexicon : NULL, cell->text);
+    int room = widest - indent;
+    char *cut = text_width(text) <= room    ? NULL
+                : column->type == CELL_PATH ? without_start(text, room)
+                : column->naming == NAMES_ONE_REGION && strcmp(text, cell->text) != 0
+                    ? without_scopes(text, room)
+                    : without_end(text, room);
+    char *indented = string_format("%*s%s", indent, "", cut ? cut : text);
+    free(cut);
     free(text);
-    return shortened;
+    return indented;
 }
 
 char *cell_text(const struct table_shape *shape, size_t column, const struct cell *cell,
@@ -48,7 +79,7 @@ char *cell_text(const struct table_shape *shape, size_t column, const struct cel
     switch (type) {
     case CELL_TEXT:
     case CELL_PATH:
-        return fitted_text(cell, type, widest);
+        return fitted_text(shape, &shape->columns[column], cell, widest);
     case CELL_ID:
         return string_copy(format_integer(cell->number).text);
     case CELL_COUNT:
@@ -69,6 +100,20 @@ char *cell_text(const struct table_shape *shape, size_t column, const struct cel
     default:
         return string_format("%s%s", sign, format_real(cell->real).text);
     }
+}
+
+char *cell_label(const struct table_shape *shape, size_t column, const struct cell *cell,
+                 int widest) {
+    char *label = NULL;
+    if (shape->columns[column].naming == NAMES_ONE_REGION && !cell->absent &&
+        !strpbrk(cell->text, "(<")) {
+        buffer form = {0};
+        name_fit(cell->text, widest - indent_of(cell, widest), &form);
+        if (form.count > 0 && !text_ends_with(buffer_text(&form), "…"))
+            label = string_format("%*s%s", indent_of(cell, widest), "", buffer_text(&form));
+        array_free(&form);
+    }
+    return label ? label : cell_text(shape, column, cell, widest);
 }
 
 char *column_heading(const struct table_column *column) {

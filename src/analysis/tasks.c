@@ -18,13 +18,13 @@ static void describe(const struct report_request *request, struct table_shape *s
     shape->measure = "run_s";
     shape->if_empty = "No OpenMP tasks in this selection.";
     if (request->split == SPLIT_BY_CONSTRUCT) {
-        constructs_describe(shape);
+        constructs_describe(request, shape);
         return;
     }
     shape_add(shape, "rank", CELL_ID)->optional = true;
     shape_add(shape, "task", CELL_ID);
     shape_add(shape, "parent", CELL_ID);
-    shape_add(shape, "region", CELL_TEXT);
+    shape_add_region(shape, "region", request);
     shape_add(shape, "created_s", CELL_INSTANT)->spare = true;
     shape_add(shape, "start_s", CELL_INSTANT);
     shape_add(shape, "run_s", CELL_LENGTH);

@@ -58,7 +58,7 @@ static void describe_launch(const struct gathering *gathering, const struct mess
         format_duration(seconds_of(definitions, link->received - link->sent));
     if (link->sender == gathering->call->lane) {
         snprintf(relation->text, sizeof relation->text, "latency %.20s, of %.60s", latency.text,
-                 definitions->regions.items[link->communicator].name);
+                 definitions->regions.items[link->communicator].short_name);
         relation->time = link->received;
         relation->step =
             enter_of(gathering->query, link->receiver, link->received, link->communicator);

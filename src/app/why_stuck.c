@@ -44,7 +44,7 @@ static void tell_step(const struct standstill *standstill, const struct stand *s
     else if (other->path == PATH_ROOT)
         buffer_add(text, ", which is outside any call");
     else
-        buffer_format(text, ", which stands in %s", region_of_path(trace, other->path)->name);
+        buffer_format(text, ", which stands in %s", region_of_path(trace, other->path)->short_name);
     if (is_in_cycle(standstill, stand) && is_in_cycle(standstill, other))
         buffer_add(text, "; a cycle");
     else if (stand_is_held(other))

@@ -11,6 +11,7 @@ enum { LEAST_STUB = 3 };
 /* Takes ever shorter forms of a name, and keeps the first that fits, or else the last. */
 struct fitting {
     int width;
+    const char *wanted; /* If not NULL, only this form fits. */
     buffer form;
     bool fits;
 };
@@ -42,7 +43,9 @@ static void offer_joined(struct fitting *fitting, struct piece first, struct pie
     buffer_clear(&fitting->form);
     buffer_add_bytes(&fitting->form, first.begin, length_of(first));
     buffer_add_bytes(&fitting->form, second.begin, length_of(second));
-    fitting->fits = text_width(buffer_text(&fitting->form)) <= fitting->width;
+    const char *form = buffer_text(&fitting->form);
+    fitting->fits =
+        fitting->wanted ? strcmp(form, fitting->wanted) == 0 : text_width(form) <= fitting->width;
 }
 
 static void offer(struct fitting *fitting, struct piece piece) {
@@ -167,13 +170,13 @@ static void offer_directive(struct fitting *fitting, struct piece name) {
     name = without_library(name);
     offer(fitting, name);
     const char *at = find(name, "@");
-    struct piece construct = {name.begin, at ? at - (at[-1] == ' ') : name.end};
+    struct piece construct = name;
     if (at && at > name.begin) {
+        construct.end = at - (at[-1] == ' ');
         struct piece place = {at + 1, name.end};
         const char *colon = strrchr(at, ':');
         if (colon && isdigit((unsigned char)colon[1])) {
-            if (!find(construct, " "))
-                offer_joined(fitting, construct, whole(colon));
+            offer_joined(fitting, construct, whole(colon));
         } else {
             for (const char *end; (end = scope_end(place));)
                 place.begin = end + 2;
@@ -194,20 +197,33 @@ static void add_stub(const char *form, int width, buffer *text) {
     buffer_add(text, "…");
 }
 
+static void offer_all(struct fitting *fitting, const char *short_name) {
+    struct piece name = whole(short_name);
+    offer(fitting, name);
+    if (begins_with(name, "!$omp ") || begins_with(name, "OpenMP ") ||
+        (begins_with(name, "acc_") && find(name, "@")))
+        offer_directive(fitting, name);
+    else if (length_of(name) > 0 && !fitting->fits)
+        offer_scoped(fitting, name);
+}
+
 void name_fit(const char *short_name, int width, buffer *text) {
     if (width <= 0)
         return;
-    struct piece name = whole(short_name);
     struct fitting fitting = {.width = width};
-    offer(&fitting, name);
-    if (begins_with(name, "!$omp ") || begins_with(name, "OpenMP ") ||
-        (begins_with(name, "acc_") && find(name, "@")))
-        offer_directive(&fitting, name);
-    else if (length_of(name) > 0)
-        offer_scoped(&fitting, name);
+    offer_all(&fitting, short_name);
     if (fitting.fits)
         buffer_add(text, buffer_text(&fitting.form));
     else if (width > LEAST_STUB && fitting.form.count > 0)
         add_stub(buffer_text(&fitting.form), width - 1, text);
     array_free(&fitting.form);
+}
+
+bool name_has_form(const char *short_name, const char *text) {
+    struct fitting fitting = {.width = text_width(text), .wanted = text};
+    offer_all(&fitting, short_name);
+    size_t stub = text_ends_with(text, "…") ? strlen(text) - strlen("…") : 0;
+    bool found = fitting.fits || (stub > 0 && strncmp(buffer_text(&fitting.form), text, stub) == 0);
+    array_free(&fitting.form);
+    return found;
 }

@@ -8,4 +8,7 @@
  * What many names share goes first: "!$omp ", "MPI_", namespaces, a Fortran module. */
 void name_fit(const char *short_name, int width, buffer *text);
 
+/* Whether name_fit gives that text at some width. */
+bool name_has_form(const char *short_name, const char *text);
+
 #endif

@@ -92,8 +92,8 @@ static bool has_name(const struct reader *reader) {
 /* All that was read was the return type. */
 static bool start_again(struct reader *reader, const char *at) {
     struct signature *signature = reader->signature;
-    buffer_clear(&signature->bare);
-    buffer_add_bytes(&signature->bare, reader->name, reader->kept);
+    if (signature->bare.count > reader->kept)
+        signature->bare.items[signature->bare.count = reader->kept] = '\0';
     signature->omissions.count = 0;
     reader->has_type = true;
     reader->is_called = false;
@@ -122,14 +122,17 @@ static bool read_lambda(struct reader *reader) {
     const char *end = *reader->at == '{' ? after_bracket(reader->at) : after_template(reader->at);
     if (!end)
         return false;
+    const char *arguments = reader->at + strlen("{lambda");
     const char *number = end - 1;
     while (number[-1] >= '0' && number[-1] <= '9')
         number--;
     buffer_add(&reader->signature->bare, "lambda");
     if (number[-1] == '#')
         buffer_add_bytes(&reader->signature->bare, number - 1, (size_t)(end - number));
-    omit(reader, end);
-    reader->at += starts(end, "::operator()") + starts(end, " mutable");
+    reader->at = arguments;
+    if (*arguments == '(' && (!omit(reader, after_bracket(arguments)) || reader->at >= end))
+        return false;
+    reader->at = end + starts(end, "::operator()") + starts(end, " mutable");
     reader->is_called = true;
     return true;
 }
@@ -208,8 +211,7 @@ static bool read_all(struct reader *reader) {
 void signature_read(struct signature *signature, const char *name) {
     buffer_clear(&signature->bare);
     signature->omissions.count = 0;
-    /* TAU writes MPI_Send(), which is C. */
-    if (strpbrk(name, "(<[") && !starts(name, "MPI_") &&
+    if (strpbrk(name, "(<[") &&
         read_all(&(struct reader){.signature = signature, .name = name, .at = name}))
         return;
     buffer_clear(&signature->bare);

@@ -4,7 +4,8 @@
 
 #include "model/definitions.h"
 
-/* Gives every region its `short_name`. Call it once, when all regions are there. */
+/* Gives every region a `short_name` that no other has: overloads and instantiations keep the
+ * arguments in which they differ. Call it once, when all regions are there. */
 void shorten_region_names(struct definitions *definitions);
 
 #endif
