@@ -75,7 +75,6 @@ static void hang_up(struct far_end *end) {
     array_free(&end->output);
 }
 
-/* Answers the question that follows the use of the mouse. */
 static void quit(struct far_end *end) {
     buffer_clear(&end->output);
     send_bytes(end, "q");
@@ -133,6 +132,8 @@ TEST(an_answer_in_pieces_is_no_keys_and_no_option) {
     await(&end, "nothing");
     check_theme(&end, (struct theme){.light = true});
     send_bytes(&end, "q");
+    await(&end, MOTION_OFF);
+    send_bytes(&end, XTERM);
     await(&end, "tview --");
     await(&end, "late-sender\r\n");
     check(!strstr(buffer_text(&end.output), "--theme"));
@@ -160,8 +161,8 @@ TEST(an_answer_that_comes_after_quitting_does_not_reach_the_shell) {
 
 TEST(nor_does_the_motion_of_the_mouse) {
     struct far_end end = start("", "");
-    send_bytes(&end, BLACK XTERM "\033[<35;50;8Mq");
-    await(&end, MOTION_OFF);
+    send_bytes(&end, BLACK XTERM "q");
+    await(&end, MOTION_OFF "\033[?1002l\033[?1006l\033[c");
     send_bytes(&end, "\033[<35;51;8M\033[?64;1;2c");
     check_nothing_is_left(&end);
 }

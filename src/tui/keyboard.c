@@ -11,7 +11,7 @@
 #include <string.h>
 
 enum { KEY_MOUSE_REPORT = KEY_MAX + 1, KEY_OLD_MOUSE_REPORT, ESCAPE = 27, DELETE = 127 };
-enum { REPORT_TIMEOUT_MS = 500, DOUBLE_CLICK_MS = 400, MOUSE_AT_REST_MS = 2000 };
+enum { REPORT_TIMEOUT_MS = 500, DOUBLE_CLICK_MS = 400 };
 enum { MOUSE_BUTTON_BITS = 3, MOUSE_SHIFT = 4, MOUSE_MOVED = 32, MOUSE_WHEEL = 64 };
 enum { NO_BUTTON = 3, MOUSE_EXTRA_BUTTON = 128, OLD_REPORT_OFFSET = 32 };
 
@@ -20,7 +20,6 @@ static struct {
     char sequence[128];
     size_t length;
     bool string_is_ending; /* After the ESC of its terminator. */
-    int64_t last_report_ms;
     struct input last_press;
     int64_t last_press_ms;
 } keyboard;
@@ -76,7 +75,6 @@ static bool name_mouse_event(int code, int column, int row, bool is_release, str
     static const enum input_kind wheels[] = {INPUT_WHEEL_UP, INPUT_WHEEL_DOWN, INPUT_WHEEL_LEFT,
                                              INPUT_WHEEL_RIGHT};
     int button = code & MOUSE_BUTTON_BITS;
-    keyboard.last_report_ms = now_ms();
     *input = (struct input){.column = column - 1, .row = row - 1};
     if (code & MOUSE_EXTRA_BUTTON || (code & MOUSE_WHEEL && (is_release || code & MOUSE_MOVED)))
         return false;
@@ -236,7 +234,6 @@ void keyboard_await_answers(void) {
 
 void keyboard_drain(void) {
     terminal_stop_mouse();
-    if (now_ms() - keyboard.last_report_ms < MOUSE_AT_REST_MS)
-        ask_for_receipt();
+    ask_for_receipt();
     keyboard_await_answers();
 }
