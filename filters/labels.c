@@ -7,14 +7,14 @@
 #include <string.h>
 
 char *glob_for_label(const char *label) {
-    if (!strstr(label, "...") || !label[strspn(label, ".")])
+    if (!(strstr(label, "...") || strpbrk(label, "<(")) || !label[strspn(label, ".")])
         return NULL;
     char *escaped = glob_for_name(label);
     /* A C++ name may also have lost its scopes without a mark. */
     char *glob = string_format("*%s", escaped);
     free(escaped);
     for (char *dots = glob; (dots = strstr(dots, "..."));)
-        memset(dots, '*', strlen("..."));
+        memset(dots, '*', strspn(dots, "."));
     return glob;
 }
 

@@ -4,7 +4,7 @@
 
 #include "model/definitions.h"
 
-/* For a name that a table has cut with "...": a glob for short names. Else NULL. The caller frees
+/* For a name that a table may have cut: a glob for short names. Else NULL. The caller frees
  * it. */
 char *glob_for_label(const char *label);
 

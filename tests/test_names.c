@@ -1,5 +1,7 @@
 /* Short names: how they are made and fitted, where they show, and that they can be typed back. */
 #include "analysis/lexicon.h"
+#include "analysis/scaling.h"
+#include "analysis/table_text.h"
 #include "base/names.h"
 #include "base/signature.h"
 #include "base/text.h"
@@ -252,6 +254,27 @@ TEST(every_short_name_selects_its_own_region) {
     definitions_free(&definitions);
 }
 
+TEST(a_name_cut_to_a_column_fits_and_selects_its_region) {
+    struct definitions definitions = define(namesakes, COUNT_OF(namesakes));
+    struct table_shape shape = {.columns = {{.type = CELL_TEXT, .naming = NAMES_ONE_REGION}},
+                                .lexicon = lexicon_new(&definitions, NULL)};
+    for (size_t i = 0; i < COUNT_OF(namesakes); i++) {
+        for (int width = 9; width < 30; width++) {
+            char *label = cell_label(&shape, 0, &(struct cell){.text = namesakes[i].whole}, width);
+            check_context("%s in %d cells", label, width);
+            check(text_width(label) <= width);
+            buffer warnings = {0};
+            bool *hidden = names_match(&definitions, NAMES_OF_REGIONS, label, "--hide", &warnings);
+            check(hidden[i]);
+            array_free(&warnings);
+            free(hidden);
+            free(label);
+        }
+    }
+    lexicon_free(shape.lexicon);
+    definitions_free(&definitions);
+}
+
 TEST(a_label_counts_only_where_no_name_matches) {
     static const struct pair_of_names names[] = {{"MPI_Allreduce", NULL},
                                                  {"void a::B<int>::run()", NULL},
@@ -290,8 +313,10 @@ static const char fast[] =
     "void lib::detail::For<app::Velocity<double>, lib::Range<int> >::run(int) const";
 
 /* Rank 0 is slow, and rank 1 waits for it. */
-static struct trace *load_cxx(ticks slow_time) {
-    struct scribe *scribe = scribe_new(2);
+static struct trace *load_cxx(uint32_t ranks, ticks slow_time) {
+    struct scribe *scribe = scribe_new(ranks);
+    for (uint32_t rank = 2; rank < ranks; rank++)
+        scribe_call(scribe, rank, 0, slow_time, "int main(int, char**)");
     for (uint32_t rank = 0; rank < 2; rank++) {
         scribe_enter(scribe, rank, 0, "int main(int, char**)");
         scribe_call(scribe, rank, 0, 100, fast);
@@ -308,8 +333,8 @@ static struct trace *load_cxx(ticks slow_time) {
 TEST(reports_have_short_names_for_people_and_whole_ones_for_scripts) {
     static const char *const names[] = {"profile", "calltree",      "callers",  "calls",
                                         "causes",  "critical-path", "findings", "compare"};
-    struct trace *trace = load_cxx(1000);
-    struct trace *other = load_cxx(2000);
+    struct trace *trace = load_cxx(2, 1000);
+    struct trace *other = load_cxx(2, 2000);
     struct report_request request = {
         .trace = trace, .selection = &everything, .other = {other, &everything, false}};
     for (size_t i = 0; i < COUNT_OF(names); i++) {
@@ -329,9 +354,38 @@ TEST(reports_have_short_names_for_people_and_whole_ones_for_scripts) {
     trace_close(other);
 }
 
+TEST(a_series_has_short_names_after_its_runs_are_closed) {
+    const uint32_t ranks[] = {2, 4};
+    struct series *series = series_new(ranks, COUNT_OF(ranks), false);
+    struct report_request request = {.selection = &everything, .series = series};
+    struct trace *trace = NULL;
+    for (size_t run = 0; run < COUNT_OF(ranks); run++) {
+        if (trace)
+            trace_close(trace);
+        request.trace = trace = load_cxx(ranks[run], 100000000 * ranks[run]);
+        check(series_add_run(series, &request, "run", &(struct error){0}));
+    }
+    for (enum table_format format = 0; format < TABLE_FORMATS; format++) {
+        char *text = NULL;
+        size_t size = 0;
+        FILE *out = open_memstream(&text, &size);
+        if (format == FORMAT_TEXT)
+            print_scaling_text(&request, out);
+        else
+            report_print(&scaling_report, &request, format, out);
+        fclose(out);
+        bool is_for_people = format == FORMAT_TEXT || format == FORMAT_DOT;
+        check_contains(text, is_for_people ? "For<..Pressure..>::run" : slow);
+        check_equal(!strstr(text, "Range"), is_for_people);
+        free(text);
+    }
+    trace_close(trace);
+    series_free(series);
+}
+
 TEST(narrow_charts_still_tell_instantiations_apart) {
     static const char *const charts[] = {"profile", "durations", "flame", "findings"};
-    struct screen *screen = screen_of(load_cxx(1000), 80, 24, NULL);
+    struct screen *screen = screen_of(load_cxx(2, 1000), 80, 24, NULL);
     for (size_t i = 0; i < COUNT_OF(charts); i++) {
         check_context("%s", charts[i]);
         screen_command(screen, "view %s", charts[i]);
@@ -343,13 +397,24 @@ TEST(narrow_charts_still_tell_instantiations_apart) {
 }
 
 TEST(the_status_line_has_the_short_name_and_the_inspector_the_whole) {
-    struct screen *screen = screen_of(load_cxx(1000), 80, 24, NULL);
+    struct screen *screen = screen_of(load_cxx(2, 1000), 80, 24, NULL);
     screen_type(screen, "/Pressure<Enter>");
     check_status(screen, "main › lib::detail::For<..Pressure..>::run  900 ns");
     screen_type(screen, "<Enter>");
     check_shows(screen, "void lib::detail::For<app::Pressure<double>,");
     check_shows(screen, "::run(int) const");
     screen_close(screen);
+}
+
+TEST(the_inspector_fills_its_lines_with_a_name_that_has_few_blanks) {
+    char *name = string_format("void f<T%0100d>(int)", 0);
+    struct scribe *scribe = scribe_new(1);
+    scribe_call(scribe, 0, 0, 100, name);
+    struct screen *screen = screen_of(scribe_load(scribe), 80, 24, NULL);
+    screen_type(screen, "<Enter>");
+    check_row(screen, screen_row_of(screen, "name       void f<T000") + 1, "000>(int)");
+    screen_close(screen);
+    free(name);
 }
 
 /* The status line in a send whose name has so many characters. */
@@ -389,10 +454,13 @@ int main(void) {
         cmocka_unit_test(names_are_shortened_within_sentences),
         cmocka_unit_test(a_changed_signature_is_told_from_the_other_runs),
         cmocka_unit_test(every_short_name_selects_its_own_region),
+        cmocka_unit_test(a_name_cut_to_a_column_fits_and_selects_its_region),
         cmocka_unit_test(a_label_counts_only_where_no_name_matches),
         cmocka_unit_test(reports_have_short_names_for_people_and_whole_ones_for_scripts),
+        cmocka_unit_test(a_series_has_short_names_after_its_runs_are_closed),
         cmocka_unit_test(narrow_charts_still_tell_instantiations_apart),
         cmocka_unit_test(the_status_line_has_the_short_name_and_the_inspector_the_whole),
+        cmocka_unit_test(the_inspector_fills_its_lines_with_a_name_that_has_few_blanks),
         cmocka_unit_test(the_name_is_the_last_thing_cut_from_the_status_line),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -91,6 +91,15 @@ TEST(a_library_call_shows_its_call_site) {
     screen_close(screen);
 }
 
+TEST(a_full_inspector_has_the_place_and_the_code_on_one_line) {
+    struct screen *screen = screen_open("sample-traces/deadlock", 100, 24);
+    screen_type(screen, "/MPI_Allreduce<Enter><Enter>");
+    int row = screen_row_of(screen, "called at  deadlock.c:");
+    check_row(screen, row, "  MPI_Allreduce(");
+    check_row(screen, row - 1, "members");
+    screen_close(screen);
+}
+
 TEST(a_missing_file_names_the_setting) {
     struct screen *screen = inspect_with_sources_in(
         path_in(scratch_folder(), "a/folder/whose/name/is/wider/than/the/line"));
@@ -129,6 +138,7 @@ int main(void) {
         cmocka_unit_test(a_function_shows_its_line_among_its_neighbours),
         cmocka_unit_test(a_file_is_read_again_only_after_the_editor),
         cmocka_unit_test(a_library_call_shows_its_call_site),
+        cmocka_unit_test(a_full_inspector_has_the_place_and_the_code_on_one_line),
         cmocka_unit_test(a_missing_file_names_the_setting),
         cmocka_unit_test(only_regular_text_files_of_a_sane_size_are_shown),
     };

@@ -31,6 +31,10 @@ static char *without_start(const char *text, int widest) {
     return string_format("...%s", text);
 }
 
+static char *cut_to(const char *text, int widest) {
+    return text_width(text) <= widest ? string_copy(text) : without_end(text, widest);
+}
+
 /* A C++ name is known by its last part, and by any arguments that it has kept. */
 static char *without_scopes(const char *name, int widest) {
     const char *bracket = name + strcspn(name, "<(");
@@ -41,12 +45,16 @@ static char *without_scopes(const char *name, int widest) {
         return without_start(name, widest);
     if (text_width(last) <= widest)
         return string_copy(last);
-    int room = widest - text_width(bracket);
-    if (room <= DOTS + 1)
-        return text_width(bracket) <= widest ? string_copy(bracket) : without_end(bracket, widest);
-    char *start = without_end(last, room);
-    char *joined = string_format("%s%s", start, bracket);
+    /* A class's arguments, with the method after them, say more than the class's name does. */
+    int least = strstr(bracket, ">::") ? 0 : widest / 2;
+    int room = LARGER(widest - text_width(bracket), least);
+    char *own = string_format("%.*s", (int)(bracket - last), last);
+    char *start = cut_to(room > DOTS + 1 ? own : "", room);
+    char *end = cut_to(bracket, widest - text_width(start));
+    char *joined = string_format("%s%s", start, end);
+    free(own);
     free(start);
+    free(end);
     return joined;
 }
 

@@ -110,6 +110,8 @@ struct field {
 
 typedef ARRAY(struct field) field_list;
 
+static const char values_label[] = "values";
+
 /* Takes the text, unless it is empty. */
 static void add_field(field_list *fields, const char *label, buffer *text) {
     if (text->count == 0)
@@ -131,7 +133,7 @@ static field_list find_fields(const struct subject *subject) {
     describe_waits(subject, &text);
     add_field(&fields, "wait", &text);
     describe_values(subject, &text);
-    add_field(&fields, "values", &text);
+    add_field(&fields, values_label, &text);
     describe_task(app, true, &text);
     add_field(&fields, "task", &text);
     array_each(relation, &subject->partners.relations) {
@@ -179,12 +181,26 @@ static void write_messages(const struct subject *subject, struct pen *pen, int e
     array_free(&text);
 }
 
+/* A signature has few blanks, so a line that ends at one may be nearly empty. The caller frees it.
+ */
+static char *take_name_line(const char **name, int width) {
+    const char *start = *name;
+    char *line = text_take_words(name, width);
+    if (!**name || 3 * text_width(line) >= 2 * width)
+        return line;
+    free(line);
+    for (const char *next = *name = start; *next; *name = next)
+        if ((width -= character_width(text_take_printable(&next))) < 0 && *name > start)
+            break;
+    return string_format("%.*s", (int)(*name - start), start);
+}
+
 /* Returns how many lines it takes, of at most so many. With a pen, it writes them too. */
 static int write_whole_name(const char *name, int width, int most, const struct pen *pen) {
     int lines = 0;
     for (; *name && lines < most; lines++) {
         const char *rest = name;
-        char *line = text_take_words(&name, LARGER(width, 1));
+        char *line = take_name_line(&name, LARGER(width, 1));
         if (pen)
             display_text(pen->display, pen->x, pen->y + 2 * lines, width,
                          lines + 1 < most ? line : rest, paint_of(ROLE_TEXT));
@@ -230,15 +246,36 @@ struct allotment {
 
 /* Each gets a line before the second message does. What all fields leave goes first to the rest of
  * the name, and then to the code's neighbours. */
-static struct allotment allot(struct allotment wanted, int fields, size_t messages) {
+static struct allotment allot(struct allotment wanted, size_t fields, size_t messages) {
     struct allotment given = {SMALLER(wanted.name, 1), 0};
-    int left = INSPECTOR_LINES - 1 - fields - given.name - (messages > 0);
+    int left =
+        INSPECTOR_LINES - 1 - (int)SMALLER(fields, INSPECTOR_LINES) - given.name - (messages > 0);
     given.source = SMALLER(wanted.source, left > 0);
     left -= given.source + (int)SMALLER(messages - (messages > 0), INSPECTOR_LINES);
     int more = CLAMP(left, 0, wanted.name - given.name);
     given.name += more;
     given.source += CLAMP(left - more, 0, wanted.source - given.source);
     return given;
+}
+
+static void drop_values(field_list *fields) {
+    size_t kept = 0;
+    array_each(field, fields)
+        if (field->label == values_label)
+            array_free(&field->text);
+        else
+            fields->items[kept++] = *field;
+    fields->count = kept;
+}
+
+/* In a full pane, the source takes the place of the values, which mostly repeat the call site. */
+static struct allotment make_room(struct allotment wanted, field_list *fields, size_t messages) {
+    struct allotment given = allot(wanted, fields->count, messages);
+    if (given.source > 0 || wanted.source == 0 ||
+        allot(wanted, fields->count - 1, messages).source == 0)
+        return given;
+    drop_values(fields);
+    return allot(wanted, fields->count, messages);
 }
 
 static void draw_pane(const struct subject *subject, struct pen pen) {
@@ -261,8 +298,7 @@ static void draw_pane(const struct subject *subject, struct pen pen) {
         wanted.source = source_excerpt_lines(&excerpt);
     }
     field_list fields = find_fields(subject);
-    struct allotment lines =
-        allot(wanted, (int)SMALLER(fields.count, INSPECTOR_LINES), subject->partners.links.count);
+    struct allotment lines = make_room(wanted, &fields, subject->partners.links.count);
     if (lines.name > 0) {
         struct pen own = start_field(&pen, "name", lines.name);
         write_whole_name(region->name, width, lines.name, &own);
