@@ -8,7 +8,7 @@
 #include <regex.h>
 #include <string.h>
 
-enum reading { AS_NAME, AS_SHORT_NAME, AS_PART, AS_GLOB, AS_EXPRESSION, READINGS };
+enum reading { AS_NAME, AS_PART, AS_GLOB, AS_EXPRESSION, READINGS };
 enum { MOST_OPTIONAL_PARTS = 16, LONGEST_EXPRESSION = 1023 };
 
 struct pattern {
@@ -28,7 +28,6 @@ static bool has_capital(const char *text) {
 static bool matches_name(const struct pattern *pattern, enum reading reading, const char *name) {
     switch (reading) {
     case AS_NAME:
-    case AS_SHORT_NAME:
         return strcmp(name, pattern->text) == 0;
     case AS_PART:
         return (pattern->any_case ? strcasestr(name, pattern->text)
@@ -104,10 +103,8 @@ static const char *objection_to(const char *text) {
 /* A search for what the screen shows must find it, though the whole name has more in between. */
 static bool matches_region(const struct pattern *pattern, enum reading reading,
                            const struct region *region) {
-    if (reading == AS_SHORT_NAME ||
-        (reading == AS_PART && strcmp(pattern->text, region->short_name) == 0))
-        return matches_name(pattern, reading, region->short_name);
-    return matches_name(pattern, reading, region->name);
+    return matches_name(pattern, reading, region->name) ||
+           (reading == AS_PART && matches_name(pattern, AS_NAME, region->short_name));
 }
 
 static void add_matches(const struct definitions *definitions, const struct pattern *pattern,

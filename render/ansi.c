@@ -29,18 +29,23 @@ static int add_colour(char *out, unsigned layer, uint32_t colour) {
                                 : layer + 52 + value);
 }
 
-/* `pen` is the style that the terminal has. A blank leaves the foreground as it is. */
+/* `pen` is the style that the terminal has. A plain blank leaves the foreground as it is. */
 static void set_style(struct glyph_cell *pen, const struct glyph_cell *cell, buffer *out) {
     char codes[64] = "\033[";
     size_t length = 2;
-    if (cell->attributes != pen->attributes) {
+    if ((cell->attributes ^ pen->attributes) & ~(uint32_t)CELL_UNDERLINE) {
         length +=
             (size_t)snprintf(codes + length, 8, "0;%s%s", cell->attributes & CELL_BOLD ? "1;" : "",
                              cell->attributes & CELL_REVERSE ? "7;" : "");
-        *pen = (struct glyph_cell){.attributes = cell->attributes};
+        *pen = (struct glyph_cell){.attributes = cell->attributes & ~(uint32_t)CELL_UNDERLINE};
+    }
+    if (cell->attributes != pen->attributes) {
+        length +=
+            (size_t)snprintf(codes + length, 4, cell->attributes & CELL_UNDERLINE ? "4;" : "24;");
+        pen->attributes = cell->attributes;
     }
     if (cell->foreground != pen->foreground &&
-        (cell->characters[0] != ' ' || cell->attributes & CELL_REVERSE)) {
+        (cell->characters[0] != ' ' || cell->attributes & (CELL_REVERSE | CELL_UNDERLINE))) {
         length += (size_t)add_colour(codes + length, FOREGROUND, cell->foreground);
         pen->foreground = cell->foreground;
     }

@@ -8,7 +8,7 @@ struct band_painter {
     const struct timeline *timeline;
     struct display *display;
     const struct band *band;
-    const struct column *columns;
+    const struct band_survey *survey;
 };
 
 /* The band's area from one bin up to another. */
@@ -18,8 +18,12 @@ static inline struct area area_of(const struct band_painter *painter, uint32_t f
                        painter->band->height);
 }
 
+/* Writes as much of a short name as tells something. */
 void draw_name(const struct band_painter *painter, struct area area, const char *name,
                struct paint paint);
+
+/* The shares of the columns that no wide call has. */
+void draw_stacks(const struct band_painter *painter);
 
 /* What goes behind the bars: a lane's end, and its idle time. */
 void draw_gaps(const struct band_painter *painter, const struct row *row);
@@ -28,11 +32,8 @@ void draw_marks(const struct band_painter *painter);
 void draw_mark(const struct band_painter *painter, uint32_t first, uint32_t end,
                struct paint paint);
 
-/* For most of its time in calls. */
-bool column_is_waiting(const struct band_painter *painter, uint32_t bin);
 /* False unless the critical path is shown. */
 bool column_is_off_path(const struct band_painter *painter, uint32_t bin);
-/* The lesser waits, and the critical path. */
-void draw_overlays(const struct band_painter *painter);
+void draw_path_strips(const struct band_painter *painter);
 
 #endif

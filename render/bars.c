@@ -1,53 +1,10 @@
-/* The bars of each band, with their names. */
+/* The bands, and in them the calls that are wide enough to be drawn as themselves. */
 #include "render/band_painter.h"
 
-enum { SHORTEST_NAME = 4, NARROWEST_CALL = 3, CROWD_REACH = 10 };
+#include "base/names.h"
 
-/* A column that is mostly idle still shows its region, so that brief kernels do not vanish. */
-static bool is_faded(const struct band_painter *painter, uint32_t bin) {
-    return painter->columns[bin].busy < 0.5F || column_is_off_path(painter, bin);
-}
-
-static bool has_room_for_names(const struct band_painter *painter) {
-    return 2 * painter->band->height > painter->display->surface.line_height;
-}
-
-/* Edges between calls of one region are drawn only where they leave bars to see. Drawing just some
- * of a crowd would show calls that are not there. */
-static bool parts_calls(const struct band_painter *painter, uint32_t bin) {
-    const struct layout *layout = &painter->timeline->layout;
-    const struct column *columns = painter->columns;
-    if (!columns[bin].call_begins || !has_room_for_names(painter))
-        return false;
-    if (layout->bins.count * NARROWEST_CALL <= (uint32_t)layout->plot.width)
-        return true;
-    uint32_t previous = NONE;
-    for (uint32_t near = bin - SMALLER(bin, CROWD_REACH);
-         near <= bin + CROWD_REACH && near < layout->bins.count; near++) {
-        if (!columns[near].call_begins || columns[near].region != columns[bin].region)
-            continue;
-        if (previous != NONE && near - previous <= NARROWEST_CALL)
-            return false;
-        previous = near;
-    }
-    return true;
-}
-
-enum layer { BOXES, NAMES };
-
-/* A call has one name, also where part of it waits. */
-static uint32_t end_of_run(const struct band_painter *painter, uint32_t first, enum layer layer) {
-    const struct column *columns = painter->columns;
-    uint32_t end = first + 1;
-    while (
-        end < painter->timeline->layout.bins.count &&
-        columns[end].region == columns[first].region &&
-        is_faded(painter, end) == is_faded(painter, first) &&
-        (layer == NAMES || column_is_waiting(painter, end) == column_is_waiting(painter, first)) &&
-        !parts_calls(painter, end))
-        end++;
-    return end;
-}
+/* In characters, and in units. */
+enum { SHORTEST_NAME = 3, NARROWEST_WITH_EDGE = 4 };
 
 void draw_name(const struct band_painter *painter, struct area area, const char *name,
                struct paint paint) {
@@ -57,63 +14,80 @@ void draw_name(const struct band_painter *painter, struct area area, const char 
     if (area.height < surface->line_height - surface->line_height / 4 ||
         room < SHORTEST_NAME * surface->character_width)
         return;
-    int y = area.y + (area.height - surface->line_height) / 2;
-    display_text(painter->display, area.x + inset, y, room, name, paint)->on_paint =
-        paint.role == ROLE_REGION || paint.role == ROLE_WAIT;
+    buffer fitted = {0};
+    name_fit(name, room / surface->character_width, &fitted);
+    int y = layout_text_y(&painter->timeline->layout, painter->band);
+    if (fitted.count > 0)
+        display_text(painter->display, area.x + inset, y, room, buffer_text(&fitted), paint)
+            ->on_paint = paint_is_bar(paint);
+    array_free(&fitted);
 }
 
-/* The one under the middle of a run's name, whose colour decides that of the text. */
-static uint32_t bin_under(const struct band_painter *painter, const char *name, uint32_t first,
-                          uint32_t end) {
-    const struct layout *layout = &painter->timeline->layout;
-    size_t width =
-        (strnlen(name, layout->bins.count) + 1) * (size_t)painter->display->surface.character_width;
-    size_t bins = width * layout->bins.count / (size_t)layout->plot.width;
-    return first + (uint32_t)SMALLER(bins, end - first) / 2;
-}
-
-static void draw_runs(const struct band_painter *painter, enum layer layer) {
+static struct paint paint_at(const struct band_painter *painter, const struct stretch *stretch,
+                             uint32_t bin) {
     const struct timeline *timeline = painter->timeline;
-    for (uint32_t first = 0, end; first < timeline->layout.bins.count; first = end) {
-        end = end_of_run(painter, first, layer);
-        const struct column *column = &painter->columns[first];
-        if (column->region == NONE)
-            continue;
-        struct area area = area_of(painter, first, end);
-        struct paint paint = timeline->styles.paints[column->region];
-        paint.faded = is_faded(painter, first);
-        const char *name = timeline->trace->definitions->regions.items[column->region].name;
-        if (column_is_waiting(painter,
-                              layer == NAMES ? bin_under(painter, name, first, end) : first))
-            paint = (struct paint){.role = ROLE_WAIT, .group = paint.group, .custom = paint.custom};
-        if (layer == BOXES) {
-            display_add(painter->display, ITEM_BOX, area, paint);
-            continue;
-        }
-        bool meets_other_call =
-            first > 0 && column[-1].region != NONE &&
-            (column[-1].region != column->region || parts_calls(painter, first));
-        if (meets_other_call && area.width > NARROWEST_CALL)
-            display_add(painter->display, ITEM_EDGE, area, paint)->on_paint = true;
-        draw_name(painter, area, name, paint);
+    struct paint paint = timeline->palette.paints[stretch->class_id];
+    const float *waiting = columns_shares(&painter->survey->waiting, stretch->class_id);
+    if (stretch->region != NONE && !timeline->palette.by_function) {
+        paint.shade = timeline->styles.paints[stretch->region].shade;
+        paint.custom = timeline->styles.paints[stretch->region].custom;
     }
+    paint.faded = column_is_off_path(painter, bin);
+    return waiting && waiting[bin] > 0.5F ? wait_paint(paint) : paint;
+}
+
+static void draw_boxes(const struct band_painter *painter, const struct stretch *stretch) {
+    for (uint32_t first = stretch->first, end; first < stretch->end; first = end) {
+        struct paint paint = paint_at(painter, stretch, first);
+        for (end = first + 1; end < stretch->end; end++) {
+            struct paint next = paint_at(painter, stretch, end);
+            if (next.role != paint.role || next.faded != paint.faded)
+                break;
+        }
+        display_add(painter->display, ITEM_BOX, area_of(painter, first, end), paint);
+    }
+}
+
+/* A call has one name, also where part of it waits. */
+static void draw_edge_and_name(const struct band_painter *painter, const struct stretch *stretch) {
+    const struct layout *layout = &painter->timeline->layout;
+    const char *name =
+        painter->timeline->trace->definitions->regions.items[stretch->region].short_name;
+    struct area area = area_of(painter, stretch->first, stretch->end);
+    if (stretch->first > 0 && area.width >= NARROWEST_WITH_EDGE &&
+        2 * area.height > layout->surface.line_height)
+        display_add(painter->display, ITEM_EDGE, area, paint_at(painter, stretch, stretch->first))
+            ->on_paint = true;
+    /* What lies under the middle of the name decides its colour. */
+    int name_width =
+        display_text_width(painter->display, (int)strnlen(name, layout->bins.count) + 1);
+    uint32_t middle = layout_bin_at(layout, area.x + SMALLER(name_width, area.width) / 2);
+    draw_name(painter, area, name, paint_at(painter, stretch, SMALLER(middle, stretch->end - 1)));
+}
+
+static void draw_band(const struct band_painter *painter) {
+    const struct timeline *timeline = painter->timeline;
+    struct area area = area_of(painter, 0, timeline->layout.bins.count);
+    if (!is_stack_band(timeline, painter->band))
+        display_add(painter->display, ITEM_BOX, area, paint_of(ROLE_LANE));
+    draw_gaps(painter, &timeline->rows.list.items[painter->band->first_row]);
+    draw_stacks(painter);
+    array_each(stretch, &painter->survey->columns.stretches)
+        if (stretch->class_id != CLASS_IDLE)
+            draw_boxes(painter, stretch);
+    draw_path_strips(painter);
+    draw_marks(painter);
+    array_each(stretch, &painter->survey->columns.stretches)
+        if (stretch->class_id != CLASS_IDLE && stretch->region != NONE)
+            draw_edge_and_name(painter, stretch);
+    const struct band *next = painter->band + 1;
+    if (timeline->layout.surface.is_terminal && next <= array_last(&timeline->layout.bands) &&
+        next->y == area.y + area.height)
+        display_add(painter->display, ITEM_SEAM, area, paint_of(ROLE_NONE));
 }
 
 void draw_bars(const struct timeline *timeline, struct display *display) {
-    const struct layout *layout = &timeline->layout;
-    struct band_painter painter = {timeline, display, NULL, timeline->survey.columns};
-    array_each(band, &layout->bands) {
-        const struct row *row = &timeline->rows.list.items[band->first_row];
-        painter.band = band;
-        if (!is_stack_band(timeline, band))
-            display_add(display, ITEM_BOX, area_of(&painter, 0, layout->bins.count),
-                        paint_of(ROLE_LANE));
-        draw_gaps(&painter, row);
-        draw_runs(&painter, BOXES);
-        draw_overlays(&painter);
-        draw_marks(&painter);
-        if (has_room_for_names(&painter))
-            draw_runs(&painter, NAMES);
-        painter.columns += layout->bins.count;
-    }
+    for (size_t band = 0; band < timeline->layout.bands.count; band++)
+        draw_band(&(struct band_painter){timeline, display, &timeline->layout.bands.items[band],
+                                         &timeline->survey.bands.items[band]});
 }

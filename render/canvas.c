@@ -5,8 +5,8 @@
 #include <math.h>
 
 uint32_t ascii_for(uint32_t character) {
-    static const uint32_t unicode[] = U"·–…µ→←↑↓↔›▾▸•▼▲▶◀△▽◆●▏╱░─▁▂▃▄▅▆▇█┃▴";
-    static const char ascii[] = "--~u><^v=>v>*v^><^v#o|//-__..::###^";
+    static const uint32_t unicode[] = U"·–…µ→←↑↓↔›▾▸•▼▲▶◀△▽◆●▏╱░─▁▂▃▄▅▆▇█┃▴▔";
+    static const char ascii[] = "--~u><^v=>v>*v^><^v#o|//-_,:;=%&##^~";
     _Static_assert(COUNT_OF(unicode) == COUNT_OF(ascii), "one for each");
     if (character < 0x80)
         return character;
@@ -25,7 +25,8 @@ struct draft_cell *canvas_at(struct canvas *canvas, int column, int row) {
 }
 
 static void clear_front(struct draft_cell *cell) {
-    *cell = (struct draft_cell){.halves = {cell->halves[0], cell->halves[1]}};
+    *cell = (struct draft_cell){.halves = {cell->halves[0], cell->halves[1]},
+                                .has_seam = cell->has_seam};
 }
 
 struct draft_cell *canvas_put(struct canvas *canvas, int column, int row, uint32_t character,
@@ -47,7 +48,7 @@ static void draw_box(struct canvas *canvas, const struct item *item) {
     for (int y = area->y; y < area->y + area->height; y++) {
         for (int x = area->x; x < area->x + area->width; x++) {
             struct draft_cell *cell = canvas_at(canvas, x, y / 2);
-            if (cell->characters[0])
+            if (cell->characters[0] || cell->eighths)
                 canvas_put(canvas, x, y / 2, 0, paint_of(ROLE_NONE));
             cell->halves[y & 1] = item->paint;
         }
@@ -118,6 +119,23 @@ static void draw_cursor(struct canvas *canvas, const struct item *item) {
     }
 }
 
+/* Without colour, a mark is a letter that takes the cell. */
+static void draw_mark(struct canvas *canvas, const struct item *item) {
+    if (canvas->look.depth == COLOURS_NONE) {
+        for (int x = item->area.x; x < item->area.x + item->area.width; x++)
+            canvas_at(canvas, x, item->area.y / 2)->halves[0] = item->paint;
+        return;
+    }
+    for (int x = item->area.x; x < item->area.x + item->area.width; x++)
+        if (!canvas_at(canvas, x, item->area.y / 2)->eighths)
+            canvas_put(canvas, x, item->area.y / 2, U'▔', item->paint);
+}
+
+static void draw_seam(struct canvas *canvas, struct area area) {
+    for (int x = area.x; x < area.x + area.width; x++)
+        canvas_at(canvas, x, (area.y + area.height - 1) / 2)->has_seam = true;
+}
+
 static uint32_t hatch_character(struct paint paint) {
     return paint.role == ROLE_MISSING ? U'╱' : paint.role == ROLE_IDLE ? U'·' : U'░';
 }
@@ -133,6 +151,17 @@ void canvas_draw(struct canvas *canvas, const struct display *display) {
             break;
         case ITEM_LEVEL:
             draw_level(canvas, item);
+            break;
+        case ITEM_STACK: {
+            struct layers layers = display_layers(display, item);
+            canvas_draw_stack(canvas, item->area, &layers);
+            break;
+        }
+        case ITEM_MARK:
+            draw_mark(canvas, item);
+            break;
+        case ITEM_SEAM:
+            draw_seam(canvas, item->area);
             break;
         case ITEM_EDGE:
             fill_with(canvas, (struct area){item->area.x, item->area.y, 1, item->area.height}, U'▏',

@@ -16,6 +16,12 @@ struct draft_cell {
     bool reversed;
     bool is_cursor;
     uint8_t dots; /* Of a Braille pattern. */
+    bool has_seam;
+
+    /* A cell of a stack that has two colours. The larger is also its background. */
+    uint8_t eighths; /* That the lower one fills; 0 for any other cell. */
+    struct paint lower;
+    struct paint upper;
 };
 
 struct canvas {
@@ -34,6 +40,7 @@ struct draft_cell *canvas_put(struct canvas *canvas, int column, int row, uint32
 
 void canvas_draw(struct canvas *canvas, const struct display *display);
 void canvas_draw_line(struct canvas *canvas, const struct line *line, struct paint ink);
+void canvas_draw_stack(struct canvas *canvas, struct area area, const struct layers *layers);
 
 /* The nearest ASCII character. */
 uint32_t ascii_for(uint32_t character);

@@ -48,27 +48,9 @@ void grid_write_last_line(struct grid *grid, const char *text) {
             (struct glyph_cell){.characters = {*text ? (uint32_t)*text++ : ' '}};
 }
 
-static int cube_step(int level) {
-    return level < 48 ? 0 : level < 115 ? 1 : (level - 35) / 40;
-}
-
-/* In xterm's palette: a cube of 6 levels from 16, and 24 greys from 232. */
-static uint32_t nearest_of_256(uint32_t colour) {
-    int red = (int)(colour >> 16);
-    int green = (int)(colour >> 8 & 0xff);
-    int blue = (int)(colour & 0xff);
-    int lightest = LARGER(red, LARGER(green, blue));
-    if (lightest - SMALLER(red, SMALLER(green, blue)) < 22 && lightest < 245)
-        return (uint32_t)(232 + CLAMP(((red + green + blue) / 3 - 3) / 10, 0, 23));
-    /* The cube has no dark hues, so a faded colour keeps at least its strongest part. */
-    int boost = LARGER(60 - lightest, 0);
-    return (uint32_t)(16 + 36 * cube_step(red + boost) + 6 * cube_step(green + boost) +
-                      cube_step(blue + boost));
-}
-
-static uint32_t from_rgb(struct look look, uint32_t colour) {
-    return look.depth == COLOURS_TRUE ? DIRECT_COLOUR | colour
-                                      : INDEXED_COLOUR | nearest_of_256(colour);
+static uint32_t from_paint(struct look look, struct theme theme, struct paint paint) {
+    return look.depth == COLOURS_TRUE ? DIRECT_COLOUR | theme_colour(theme, paint)
+                                      : INDEXED_COLOUR | theme_indexed_colour(theme, paint);
 }
 
 static uint32_t from_basic(struct look look, int colour) {
@@ -88,7 +70,7 @@ static uint32_t colour_of(struct look look, struct paint paint) {
     bool is_own = paint.role == ROLE_NONE || paint.role == ROLE_TEXT || paint.role == ROLE_LANE;
     if (look.depth == COLOURS_NONE || is_own)
         return 0;
-    return look.depth >= COLOURS_256 ? from_rgb(look, theme_colour(theme, paint))
+    return look.depth >= COLOURS_256 ? from_paint(look, theme, paint)
                                      : from_basic(look, basic_of(look, paint));
 }
 
@@ -127,9 +109,36 @@ static void show_halves(const struct draft_cell *draft, struct look look, struct
     }
 }
 
+/* The lower paint fills some eighths of the cell. Without colour, only that share can be shown. */
+static void show_split(const struct draft_cell *draft, struct look look, struct glyph_cell *cell) {
+    uint32_t block = U'▁' + draft->eighths - 1U;
+    cell->characters[0] = look.ascii ? ascii_for(block) : block;
+    cell->foreground = colour_of(look, draft->lower);
+    cell->background = colour_of(look, draft->upper);
+    /* An ASCII character covers little of its cell, so the larger part must be the background. */
+    if (look.ascii && look.depth != COLOURS_NONE && draft->eighths > 4) {
+        cell->characters[0] = ascii_for(U'▁' + 7U - draft->eighths);
+        cell->foreground =
+            draft->upper.role == ROLE_NONE ? colour_on(look, draft->lower) : cell->background;
+        cell->background = colour_of(look, draft->lower);
+    }
+}
+
+/* An underline has the colour of the character, which for a blank can be any. */
+static void show_seam(const struct draft_cell *draft, struct look look, struct glyph_cell *cell) {
+    bool has_own_colour = draft->characters[0] && !draft->on_paint; /* A dot, a mark or a line. */
+    if (!cell->background || has_own_colour)
+        return;
+    cell->attributes |= CELL_UNDERLINE;
+    if (cell->characters[0] == ' ')
+        cell->foreground = INDEXED_COLOUR | (look.depth >= COLOURS_256 ? 16 : BASIC_BLACK);
+}
+
 static struct glyph_cell finish_cell(const struct draft_cell *draft, struct look look) {
     struct glyph_cell cell = {.background = colour_of(look, draft->halves[1])};
-    if (!draft->characters[0]) {
+    if (!draft->characters[0] && draft->eighths) {
+        show_split(draft, look, &cell);
+    } else if (!draft->characters[0]) {
         show_halves(draft, look, &cell);
     } else {
         if (!draft->is_tail)
@@ -146,6 +155,8 @@ static struct glyph_cell finish_cell(const struct draft_cell *draft, struct look
             cell.foreground = colour_on(look, draft->halves[0]);
         }
     }
+    if (draft->has_seam && !draft->reversed)
+        show_seam(draft, look, &cell);
     if (draft->reversed) {
         cell.foreground = cell.background = 0;
         cell.attributes |= CELL_REVERSE;

@@ -14,7 +14,7 @@ struct look {
     bool is_light; /* Its background. */
 };
 
-enum { CELL_CHARACTERS = 3, CELL_BOLD = 1, CELL_REVERSE = 2 };
+enum { CELL_CHARACTERS = 3, CELL_BOLD = 1, CELL_REVERSE = 2, CELL_UNDERLINE = 4 };
 /* A colour is 0 for the terminal's default, or one of these with an index or 0xRRGGBB. */
 enum { INDEXED_COLOUR = 1 << 24, DIRECT_COLOUR = 2 << 24 };
 

@@ -379,10 +379,10 @@ uint32_t chart_measure(const struct chart_view *view, const struct table_shape *
     struct error unused;
     struct order order;
     uint32_t column = NONE;
-    if (!shape->measure)
-        return NONE;
     if (*view->measure && find_measure(shape, view->measure, &column, &unused))
         return column;
+    if (!shape->measure)
+        return NONE;
     if (order_parse(shape, view->order, &order, &unused) && order.column != NONE &&
         column_is_amount(&shape->columns[order.column]))
         return order.column;

@@ -3,6 +3,7 @@
 #include "base/text.h"
 
 #include <stdarg.h>
+#include <string.h>
 
 enum { LONGEST_PIECE = 4096 };
 
@@ -10,6 +11,7 @@ void display_start(struct display *display, struct surface surface) {
     display->surface = surface;
     display->items.count = 0;
     display->lines.count = 0;
+    display->stacks.count = display->layer_paints.count = display->shares.count = 0;
     buffer_clear(&display->texts);
 }
 
@@ -17,6 +19,9 @@ void display_free(struct display *display) {
     array_free(&display->items);
     array_free(&display->texts);
     array_free(&display->lines);
+    array_free(&display->stacks);
+    array_free(&display->layer_paints);
+    array_free(&display->shares);
 }
 
 struct item *display_add(struct display *display, enum item_kind kind, struct area area,
@@ -31,6 +36,27 @@ struct item *display_line(struct display *display, struct point from, struct poi
     item->line = (uint32_t)display->lines.count;
     array_push(&display->lines, (struct line){from, to, end});
     return item;
+}
+
+float *display_stack(struct display *display, struct area area, const struct paint *layers,
+                     uint32_t count) {
+    size_t first = display->shares.count;
+    size_t shares = count * (size_t)area.width;
+    display_add(display, ITEM_STACK, area, paint_of(ROLE_NONE))->stack =
+        (uint32_t)display->stacks.count;
+    array_push(&display->stacks, (struct stack_layers){display->layer_paints.count, first, count});
+    for (uint32_t layer = 0; layer < count; layer++)
+        array_push(&display->layer_paints, layers[layer]);
+    array_reserve(&display->shares, first + shares);
+    display->shares.count += shares;
+    return memset(display->shares.items + first, 0, shares * sizeof *display->shares.items);
+}
+
+struct layers display_layers(const struct display *display, const struct item *item) {
+    const struct stack_layers *stack = &display->stacks.items[item->stack];
+    return (struct layers){display->layer_paints.items + stack->first_paint,
+                           display->shares.items + stack->first_share, stack->count,
+                           (size_t)item->area.width};
 }
 
 /* Appends as much of the text as fits, and returns its width. */

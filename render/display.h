@@ -33,6 +33,9 @@ enum item_kind {
     ITEM_BOX,
     ITEM_HATCH, /* A box that is only partly covered. */
     ITEM_LEVEL, /* A box filled from below, to `level`. */
+    ITEM_STACK, /* Each column of the area is filled from below with layers; see display_stack. */
+    ITEM_MARK,  /* A box; in cells, a thin line along the top of those that have one colour. */
+    ITEM_SEAM,  /* Terminals only: a hairline along the area's bottom. */
     ITEM_EDGE,  /* A thin line down the area's left side. */
     ITEM_TEXT,  /* One line, from the area's top left corner. */
     ITEM_LINE,
@@ -47,7 +50,14 @@ struct line {
     enum line_end end;
 };
 
-/* Kept small: the picture of a wide trace has a million. */
+enum { MOST_LAYERS = 64 };
+
+struct stack_layers {
+    size_t first_paint; /* These two are offsets into the display's arrays. */
+    size_t first_share;
+    uint32_t count;
+};
+
 struct item {
     uint8_t kind;  /* An enum item_kind. */
     bool on_paint; /* Text or an edge that must stand out from `paint`, not have its colour. */
@@ -56,8 +66,9 @@ struct item {
     struct area area;
     union {
         float level;
-        uint32_t text; /* An offset into the display's texts. Printable, and fits the area. */
-        uint32_t line; /* One of the display's lines. */
+        uint32_t text;  /* An offset into the display's texts. Printable, and fits the area. */
+        uint32_t line;  /* One of the display's lines. */
+        uint32_t stack; /* One of its stacks. */
     };
 };
 
@@ -66,6 +77,9 @@ struct display {
     ARRAY(struct item) items; /* Later ones cover earlier ones. */
     buffer texts;
     ARRAY(struct line) lines;
+    ARRAY(struct stack_layers) stacks;
+    ARRAY(struct paint) layer_paints;
+    ARRAY(float) shares;
 };
 
 /* Empties a zeroed or used display. */
@@ -81,6 +95,26 @@ struct item *display_line(struct display *display, struct point from, struct poi
  * got. */
 struct item *display_text(struct display *display, int x, int y, int room, const char *text,
                           struct paint paint);
+
+/* Layers are listed from the bottom up, and a wait lies just below the paint whose part it is.
+ * Returns their shares of the height for the caller to set: zeros, layer after layer, one for each
+ * unit of the width. They are valid until the next stack is added. */
+float *display_stack(struct display *display, struct area area, const struct paint *layers,
+                     uint32_t count);
+
+/* What an ITEM_STACK holds. */
+struct layers {
+    const struct paint *paints;
+    const float *shares;
+    uint32_t count;
+    size_t width;
+};
+
+struct layers display_layers(const struct display *display, const struct item *item);
+
+static inline float layer_share(const struct layers *layers, uint32_t layer, int column) {
+    return layers->shares[layer * layers->width + (size_t)column];
+}
 
 static inline int display_text_width(const struct display *display, int characters) {
     return characters * display->surface.character_width;

@@ -32,19 +32,13 @@ static void draw_idle(const struct band_painter *painter, const struct row *row)
     if (painter->band->row_count > 1 || row->kind != ROW_LANE ||
         range_overlap(idle, bins->window) == 0)
         return;
-    uint32_t last = bins_find(bins, idle.end - 1);
-    for (uint32_t first = bins_find(bins, idle.begin), end; first <= last; first = end + 1) {
-        for (end = first; end <= last && painter->columns[end].region == NONE;)
-            end++;
-        if (end == first)
-            continue;
-        /* Dots, or a low line: in a picture, hatching says that something is missing. */
-        display_add(painter->display,
-                    painter->display->surface.is_terminal ? ITEM_HATCH : ITEM_LEVEL,
-                    area_of(painter, first, end), paint_of(ROLE_IDLE))
-            ->level = 0.06F;
-        draw_name(painter, area_of(painter, first, end), "idle", paint_of(ROLE_DIM));
-    }
+    uint32_t first = bins_find(bins, idle.begin);
+    uint32_t end = bins_find(bins, idle.end - 1) + 1;
+    array_each(stretch, &painter->survey->columns.stretches)
+        if (stretch->class_id == CLASS_IDLE && stretch->first < end && stretch->end > first)
+            draw_name(painter,
+                      area_of(painter, LARGER(stretch->first, first), SMALLER(stretch->end, end)),
+                      "idle", paint_of(ROLE_DIM));
 }
 
 static void draw_unfinished(const struct band_painter *painter, struct area area, uint32_t open,
@@ -57,9 +51,9 @@ static void draw_unfinished(const struct band_painter *painter, struct area area
         return;
     display_add(painter->display, ITEM_HATCH, area,
                 painter->timeline->styles.paints[frame->region]);
-    char *name =
-        string_format("%s (unfinished)",
-                      painter->timeline->trace->definitions->regions.items[frame->region].name);
+    char *name = string_format(
+        "%s (unfinished)",
+        painter->timeline->trace->definitions->regions.items[frame->region].short_name);
     draw_name(painter, area, name, paint_of(ROLE_TEXT));
     free(name);
 }

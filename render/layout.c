@@ -2,7 +2,18 @@
 
 #include "base/text.h"
 
-enum { NARROWEST_LABEL = 13, WIDEST_LABEL = 26, MEASURED_ROWS = 300, WIDEST_TERMINAL_GAP = 2 };
+enum { NARROWEST_LABEL = 13, WIDEST_LABEL = 26, MEASURED_ROWS = 300 };
+
+/* In lines and characters. On a smaller surface, the headline and the figures give way. */
+enum {
+    LOWEST_WITH_HEADLINE = 10,
+    NARROWEST_WITH_FIGURES = 60,
+    TALLEST_LANE = 9,
+    TALLEST_STACK_ROW = 3
+};
+
+/* A thinner band could show neither its shares nor where it ends. */
+enum { THINNEST_BAND_PIXELS = 4 };
 
 static int label_characters(const struct rows *rows, const struct definitions *definitions) {
     int widest = NARROWEST_LABEL;
@@ -34,6 +45,8 @@ static void place_parts(struct layout *layout, const struct layout_request *requ
     layout->margin = surface->is_terminal ? 0 : line;
     int top = request->top + layout->margin * 2 / 3;
     layout->title_y = take_line(&top, line + spacing, true);
+    bool is_tall = surface->height - request->top >= LOWEST_WITH_HEADLINE * line;
+    layout->headline_y = take_line(&top, line + spacing, request->has_headline && is_tall);
     layout->filters_y = take_line(&top, line + spacing, request->has_filters);
     layout->overview_y = take_line(&top, line, request->interactive);
     layout->notes_y = take_line(&top, line, request->has_notes);
@@ -41,7 +54,10 @@ static void place_parts(struct layout *layout, const struct layout_request *requ
 
     int left = layout->margin + SMALLER(label_width, surface->width / 4);
     int width = surface->width - left - layout->margin;
-    layout->legend_y = surface->height - layout->margin * 2 / 3 - line;
+    if (surface->width >= NARROWEST_WITH_FIGURES * surface->character_width)
+        width -= request->figure_width * surface->character_width;
+    layout->legend_end = surface->height - layout->margin * 2 / 3;
+    layout->legend_y = layout->legend_end - line * (is_tall ? request->legend_lines : 1);
     int bottom = layout->legend_y - spacing;
     const bool wanted[] = {request->has_messages, request->has_io};
     struct area *const strips[] = {&layout->density, &layout->io_strip};
@@ -52,6 +68,12 @@ static void place_parts(struct layout *layout, const struct layout_request *requ
         bottom -= height ? height + spacing : 0;
     }
     layout->plot = (struct area){left, top, width, LARGER(bottom - top, line)};
+}
+
+int layout_lines_for_rows(const struct layout_request *request) {
+    struct layout layout = {0};
+    place_parts(&layout, request, 0);
+    return layout.plot.height / request->surface.line_height;
 }
 
 static void choose_rows(struct layout *layout, const struct layout_request *request,
@@ -78,7 +100,8 @@ static uint32_t shown_row(const struct layout *layout, uint64_t place) {
 /* Pinned rows stay apart from the others, as long as that leaves them half of the bands. */
 static void form_bands(struct layout *layout) {
     uint64_t shown = layout->pinned_shown + layout->scrolled_count;
-    uint64_t count = SMALLER(shown, (uint64_t)(layout->plot.height / layout->surface.thinnest_row));
+    int thinnest = layout->surface.is_terminal ? layout->surface.line_height : THINNEST_BAND_PIXELS;
+    uint64_t count = SMALLER(shown, (uint64_t)(layout->plot.height / thinnest));
     uint64_t alone = SMALLER(layout->pinned_shown, count / 2);
     layout->merged = count < shown;
     layout->bands.count = 0;
@@ -106,48 +129,76 @@ static bool starts_rank(const struct layout *layout, const struct rows *rows,
            rank_of(definitions, above);
 }
 
-/* Where there is room, lanes stand apart, so that message lines show between them; where there is
- * less, ranks do. */
+static int count_stack_rows(const struct layout *layout, const struct rows *rows) {
+    int count = 0;
+    for (size_t band = 0; band < layout->bands.count; band++)
+        count += is_stack_row(layout, rows, band);
+    return count;
+}
+
+/* Spare lines first give each lane a second one, then a gap, and then more height. What is left
+ * over parts the lanes; or else it parts the ranks, and raises their first lanes. */
 static void place_terminal_bands(struct layout *layout, const struct rows *rows,
                                  const struct definitions *definitions) {
     int line = layout->surface.line_height;
-    int spare_lines = layout->plot.height / line - (int)layout->bands.count;
-    int lane_gaps = 0;
+    int lines = layout->plot.height / line;
+    int stack_rows = count_stack_rows(layout, rows);
+    int lanes = LARGER((int)layout->bands.count - stack_rows, 1);
+    int stack_lines = TALLEST_STACK_ROW;
+    while (stack_lines > 1 && (lines + 1 - stack_lines * stack_rows) / lanes < 2 * stack_lines + 2)
+        stack_lines--;
+    int for_lanes = lines - stack_lines * stack_rows;
+    int pitch = (for_lanes + 1) / lanes;
+    int lane_lines = CLAMP(pitch >= 3 ? pitch - 1 : for_lanes / lanes, 1, TALLEST_LANE);
+    int spare_lines = for_lanes - lanes * lane_lines;
     int rank_gaps = 0;
-    for (size_t band = 1; band < layout->bands.count; band++) {
-        lane_gaps += !is_stack_row(layout, rows, band);
+    for (size_t band = 1; band < layout->bands.count; band++)
         rank_gaps += starts_rank(layout, rows, definitions, band);
-    }
-    int lane_gap = CLAMP(spare_lines / LARGER(lane_gaps, 1), 0, WIDEST_TERMINAL_GAP);
+    int lane_gap = CLAMP(spare_lines / LARGER(lanes - 1, 1), 0, 2);
     int rank_gap = lane_gap == 0 && spare_lines >= rank_gaps ? 1 : lane_gap;
+    int rank_lines =
+        lane_gap == 0 ? SMALLER((spare_lines - rank_gap * rank_gaps) / (rank_gaps + 1), 2) : 0;
     int y = layout->plot.y;
     for (size_t index = 0; index < layout->bands.count; index++) {
-        if (index > 0 && !is_stack_row(layout, rows, index))
-            y += (starts_rank(layout, rows, definitions, index) ? rank_gap : lane_gap) * line;
+        bool in_stack = is_stack_row(layout, rows, index);
+        bool is_first = index == 0 || starts_rank(layout, rows, definitions, index);
+        if (index > 0 && !in_stack)
+            y += (is_first ? rank_gap : lane_gap) * line;
         struct band *band = &layout->bands.items[index];
         band->y = y;
-        band->height = spare_lines < 0 ? 1 : line;
+        band->height = (in_stack ? stack_lines : lane_lines + is_first * rank_lines) * line;
         y += band->height;
     }
 }
 
+/* Where there is room, a stack row is about as high as its names, and the lanes share the rest. */
 static void place_picture_bands(struct layout *layout, const struct rows *rows) {
-    int64_t count = (int64_t)layout->bands.count;
-    int64_t height = layout->plot.height;
-    for (int64_t index = 0; index < count; index++) {
-        int top = (int)(index * height / count);
-        int pitch = (int)((index + 1) * height / count) - top;
-        int usual_pitch = (int)(height / count);
-        bool in_stack = is_stack_row(layout, rows, (size_t)index) ||
-                        is_stack_row(layout, rows, (size_t)index + 1);
-        int gap = usual_pitch < 5 ? 0
-                  : in_stack && is_stack_row(layout, rows, (size_t)index + 1)
-                      ? 1
-                      : LARGER(usual_pitch / 6, 1);
-        int bar = in_stack ? pitch - gap
-                           : SMALLER(pitch - gap, layout->surface.line_height * 4 + pitch / 5);
-        layout->bands.items[index].y = layout->plot.y + top + (in_stack ? 0 : (pitch - bar) / 2);
-        layout->bands.items[index].height = bar;
+    int line = layout->surface.line_height;
+    int height = layout->plot.height;
+    int count = (int)layout->bands.count;
+    int stack_rows = count_stack_rows(layout, rows);
+    int lanes = count - stack_rows;
+    bool is_roomy = lanes > 0 && height >= (stack_rows + 2 * lanes) * line;
+    int stack_pitch = is_roomy
+                          ? CLAMP(height / (stack_rows + 3 * lanes), line, TALLEST_STACK_ROW * line)
+                          : height / LARGER(count, 1);
+    int for_lanes = height - stack_rows * stack_pitch;
+    int lane_pitch = for_lanes / LARGER(lanes, 1);
+    int gap = LARGER(lane_pitch / (stack_rows > 0 && is_roomy ? 4 : 6), 1);
+    int y = layout->plot.y;
+    for (int index = 0, lane = 0; index < count; index++) {
+        struct band *band = &layout->bands.items[index];
+        bool in_stack = is_stack_row(layout, rows, (size_t)index);
+        int pitch = in_stack ? stack_pitch
+                             : (int)((int64_t)(lane + 1) * for_lanes / lanes -
+                                     (int64_t)lane * for_lanes / lanes);
+        lane += !in_stack;
+        band->height = in_stack ? pitch - 1 : SMALLER(lane_pitch - gap, TALLEST_LANE * line);
+        band->gap = in_stack ? 1 : gap;
+        if (stack_rows > 0) /* A lane stays with its stack. */
+            pitch = SMALLER(pitch, band->height + band->gap);
+        band->y = y + (stack_rows > 0 ? pitch - band->height : (pitch - band->height + 1) / 2);
+        y += pitch;
     }
 }
 
@@ -187,6 +238,18 @@ uint32_t layout_band_at(const struct layout *layout, int y) {
     for (uint32_t band = 0; band < layout->bands.count && layout->bands.items[band].y <= y; band++)
         found = band;
     return found;
+}
+
+int layout_text_y(const struct layout *layout, const struct band *band) {
+    int line = layout->surface.line_height;
+    int spare = band->height - line;
+    return band->y + (layout->surface.is_terminal ? spare / line / 2 * line : spare / 2);
+}
+
+double layout_middle_y(const struct layout *layout, const struct band *band) {
+    return layout->surface.is_terminal
+               ? layout_text_y(layout, band) + layout->surface.line_height / 2.0
+               : band->y + band->height / 2.0;
 }
 
 double layout_x_of_time(const struct layout *layout, ticks time) {

@@ -12,13 +12,17 @@ struct band {
     uint32_t row_count;
     int y;
     int height;
+    int gap; /* Empty, above it and as a rule below it too. */
 };
 
 struct layout_request {
     struct surface surface;
     int top;
     int least_label_width; /* In characters. */
-    bool interactive;      /* Has an overview, and scrolls unless the view says to fit. */
+    int figure_width;      /* The same. */
+    int legend_lines;
+    bool has_headline;
+    bool interactive; /* Has an overview, and scrolls unless the view says to fit. */
     bool has_filters;
     bool has_notes;
     bool has_io;
@@ -34,6 +38,7 @@ struct layout {
     struct area plot;
     struct bins bins; /* Fewer than the plot is wide, when a tick is wider than a unit. */
     int title_y;      /* The tops of single lines, or NOT_SHOWN. */
+    int headline_y;
     int filters_y;
     int overview_y;
     int notes_y;
@@ -41,12 +46,16 @@ struct layout {
     struct area density;
     struct area io_strip;
     int legend_y;
+    int legend_end;
     ARRAY(struct band) bands;
     bool merged;
     uint32_t pinned_shown;
     uint32_t first_scrolled; /* The row below the pinned ones, */
     uint32_t scrolled_count; /* and how many are shown from there. */
 };
+
+/* How many lines of text the plot will be high. */
+int layout_lines_for_rows(const struct layout_request *request);
 
 /* Rebuilds a zeroed or used layout. */
 void layout_build(struct layout *layout, const struct layout_request *request,
@@ -57,6 +66,11 @@ void layout_build(struct layout *layout, const struct layout_request *request,
 uint32_t layout_band_of_row(const struct layout *layout, uint32_t row);
 /* The band nearest to a height; NONE without any. */
 uint32_t layout_band_at(const struct layout *layout, int y);
+
+/* The top of the line of text that belongs to a band. */
+int layout_text_y(const struct layout *layout, const struct band *band);
+/* Where lines meet it. */
+double layout_middle_y(const struct layout *layout, const struct band *band);
 
 /* Not limited to the plot. */
 double layout_x_of_time(const struct layout *layout, ticks time);

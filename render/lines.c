@@ -23,8 +23,7 @@ static struct end end_at(const struct timeline *timeline, uint32_t lane) {
     uint32_t row = timeline->rows.row_of_lane[lane];
     uint32_t band = layout_band_of_row(layout, row);
     if (band != NONE)
-        return (struct end){layout->bands.items[band].y + layout->bands.items[band].height / 2.0,
-                            true};
+        return (struct end){layout_middle_y(layout, &layout->bands.items[band]), true};
     return (struct end){row < layout->first_scrolled ? layout->plot.y
                                                      : layout->plot.y + layout->plot.height - 0.01,
                         false};

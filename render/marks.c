@@ -11,17 +11,18 @@
 #include <stdlib.h>
 
 /* Later ones cover earlier ones. */
-enum mark { MARK_COLLECTIVE, MARK_IO, MARK_FLUSH, MARK_OFF, MARK_ANOMALY, MARKS };
+enum mark { MARK_COLLECTIVE, MARK_IO, MARK_FLUSH, MARK_OFF, MARK_ANOMALY, MARK_HIT, MARKS };
 
 static const struct {
-    const char *name; /* In the legend; NULL where the group's colour says it. */
+    const char *name; /* In the legend; NULL where another key says it. */
     struct paint paint;
 } looks[MARKS] = {
     [MARK_COLLECTIVE] = {"collective under way", {.role = ROLE_ONE_SIDED_LINE}},
-    [MARK_IO] = {NULL, {.role = ROLE_REGION, .group = GROUP_IO}},
+    [MARK_IO] = {"I/O under way", {.role = ROLE_REGION, .group = GROUP_IO}},
     [MARK_FLUSH] = {"buffer flush", {.role = ROLE_WARNING}},
     [MARK_OFF] = {"measurement off", {.role = ROLE_MISSING}},
     [MARK_ANOMALY] = {"anomaly", {.role = ROLE_WARNING}},
+    [MARK_HIT] = {NULL, {.role = ROLE_HIT}},
 };
 
 /* Those that bend a lane's calls, and leave no other sign in the picture. */
@@ -63,32 +64,49 @@ static void mark_collectives(const struct index *index, uint32_t lane, const str
             marks[bin] |= 1U << MARK_COLLECTIVE;
 }
 
-static void mark_band(void *context, size_t job, unsigned worker) {
-    (void)worker;
+static void mark_band(void *context, size_t band, struct query *query) {
     const struct timeline *timeline = context;
     const struct index *index = timeline->trace->index;
     const struct bins *bins = &timeline->layout.bins;
-    const struct band *band = &timeline->layout.bands.items[job];
-    const struct row *first = &timeline->rows.list.items[band->first_row];
-    uint8_t *marks = timeline->survey.marks + job * bins->count;
+    uint8_t *marks = timeline->survey.bands.items[band].marks;
     bool *io = memory_new(bins->count, sizeof *io);
+    bool *hits = memory_new(bins->count, sizeof *hits);
     uint8_t *distortions = memory_new(bins->count, sizeof *distortions);
-    for (const struct row *row = first; row < first + band->row_count; row++) {
-        for (uint32_t i = 0; i < row->count && row->kind != ROW_STACK; i++) {
-            uint32_t lane = timeline->rows.lanes.items[row->first + i];
-            io_mark_bins(index, lane, bins, io);
-            distortions_mark_bins(index, lane, bins, distortions);
-            mark_collectives(index, lane, bins, marks);
-            mark_anomalies(index, lane, bins, marks);
-        }
+    uint32_t depth;
+    index_array lanes = band_lanes(timeline, band, &depth);
+    array_each(lane, &lanes) {
+        if (timeline->hits.count > 0)
+            columns_mark_hits(query, *lane, depth, bins, &timeline->hits.set, hits);
+        if (depth != INNERMOST)
+            continue;
+        io_mark_bins(index, *lane, bins, io);
+        distortions_mark_bins(index, *lane, bins, distortions);
+        mark_collectives(index, *lane, bins, marks);
+        mark_anomalies(index, *lane, bins, marks);
     }
     for (uint32_t bin = 0; bin < bins->count; bin++) {
         marks[bin] |= io[bin] ? 1U << MARK_IO : 0;
+        marks[bin] |= hits[bin] ? 1U << MARK_HIT : 0;
         marks[bin] |= distortions[bin] & DISTORTION_BIT(DISTORTION_FLUSH) ? 1U << MARK_FLUSH : 0;
         marks[bin] |= distortions[bin] & DISTORTION_BIT(DISTORTION_OFF) ? 1U << MARK_OFF : 0;
     }
+    array_free(&lanes);
     free(io);
+    free(hits);
     free(distortions);
+}
+
+/* Brief operations would mark every column, so only a wide call shows that I/O is under way, and
+ * only if its own colour does not. */
+static void unmark_io(const struct band_survey *band) {
+    uint32_t bin = 0;
+    array_each(stretch, &band->columns.stretches) {
+        for (; bin < (stretch->class_id == GROUP_IO ? stretch->end : stretch->first); bin++)
+            band->marks[bin] &= (uint8_t) ~(1U << MARK_IO);
+        bin = stretch->end;
+    }
+    for (; bin < band->columns.count; bin++)
+        band->marks[bin] &= (uint8_t) ~(1U << MARK_IO);
 }
 
 static bool has_marks(const struct timeline *timeline) {
@@ -96,23 +114,27 @@ static bool has_marks(const struct timeline *timeline) {
     array_each(lane, &timeline->rows.lanes)
         if (tree_kinds(index_tree(index, *lane)) & kind_bit(EVENT_COLLECTIVE_START))
             return true;
-    return io_present(index) || distortions_present(index) || has_anomalies(index);
+    return timeline->hits.count > 0 || io_present(index) || distortions_present(index) ||
+           has_anomalies(index);
 }
 
 void survey_marks(struct timeline *timeline, const cancel_token *cancel) {
     struct survey *survey = &timeline->survey;
-    size_t count = timeline->layout.bands.count * timeline->layout.bins.count;
+    uint32_t bins = timeline->layout.bins.count;
     if (!has_marks(timeline))
         return;
-    survey->marks = memory_new(count, sizeof *survey->marks);
-    workers_run(timeline->trace->threads, timeline->layout.bands.count, mark_band, timeline,
-                cancel);
-    for (size_t i = 0; i < count; i++)
-        survey->marks_shown |= survey->marks[i];
+    array_each(band, &survey->bands)
+        band->marks = memory_new(bins, sizeof *band->marks);
+    queries_run(timeline->trace->index, timeline->trace->threads, survey->bands.count, mark_band,
+                timeline, cancel);
+    array_each(band, &survey->bands) {
+        unmark_io(band);
+        for (uint32_t bin = 0; bin < bins; bin++)
+            survey->marks_shown |= band->marks[bin];
+    }
 }
 
 void draw_mark_keys(const struct timeline *timeline, struct pen *pen) {
-    draw_path_key(timeline, pen);
     for (enum mark mark = MARKS; mark-- > 0;)
         if (looks[mark].name && timeline->survey.marks_shown & 1U << mark)
             pen_key(pen, looks[mark].paint, looks[mark].name);
@@ -125,25 +147,26 @@ void draw_mark(const struct band_painter *painter, uint32_t first, uint32_t end,
     display_add(painter->display, ITEM_BOX, area, paint);
 }
 
-/* MARKS stands for a search hit. A bar that has the colour of I/O needs no mark for that. */
-static bool is_marked(const struct band_painter *painter, uint32_t bin, enum mark mark) {
-    const struct timeline *timeline = painter->timeline;
-    const struct column *column = &painter->columns[bin];
-    if (mark == MARKS)
-        return column->hit;
-    bool shows_io =
-        column->region != NONE && timeline->styles.paints[column->region].group == GROUP_IO;
-    return timeline->survey.marks[column - timeline->survey.columns] & 1U << mark &&
-           !(mark == MARK_IO && shows_io);
+/* What nobody asked to see must not cover a lane's shares: in a picture, it lies above them. */
+static void draw_thin_mark(const struct band_painter *painter, uint32_t first, uint32_t end,
+                           struct paint paint) {
+    struct area area = area_of(painter, first, end);
+    if (!painter->display->surface.is_terminal) {
+        area.height = CLAMP(painter->band->gap / 2, 1, 4);
+        area.y -= area.height;
+    }
+    display_add(painter->display, ITEM_MARK, area, paint);
 }
 
-static void draw_runs_of(const struct band_painter *painter, enum mark mark, struct paint paint) {
+static void draw_runs_of(const struct band_painter *painter, enum mark mark) {
     uint32_t count = painter->timeline->layout.bins.count;
     for (uint32_t first = 0, end; first < count; first = end + 1) {
-        for (end = first; end < count && is_marked(painter, end, mark);)
+        for (end = first; end < count && painter->survey->marks[end] & 1U << mark;)
             end++;
+        bool must_show =
+            mark == MARK_HIT || (mark == MARK_ANOMALY && painter->display->surface.is_terminal);
         if (end > first)
-            draw_mark(painter, first, end, paint);
+            (must_show ? draw_mark : draw_thin_mark)(painter, first, end, looks[mark].paint);
     }
 }
 
@@ -158,7 +181,7 @@ static void draw_lit_fragments(const struct band_painter *painter) {
             continue;
         uint32_t end = bins_find(bins, span.end - 1) + 1;
         if (end > drawn_until)
-            draw_mark(painter, bins_find(bins, span.begin), end, paint_of(ROLE_HIT));
+            draw_mark(painter, bins_find(bins, span.begin), end, paint_of(ROLE_CHOSEN_LINE));
         drawn_until = end;
     }
 }
@@ -167,9 +190,7 @@ void draw_marks(const struct band_painter *painter) {
     const struct timeline *timeline = painter->timeline;
     for (enum mark mark = 0; mark < MARKS; mark++)
         if (timeline->survey.marks_shown & 1U << mark)
-            draw_runs_of(painter, mark, looks[mark].paint);
-    if (timeline->hits.count > 0)
-        draw_runs_of(painter, MARKS, paint_of(ROLE_HIT));
+            draw_runs_of(painter, mark);
     if (timeline->lit)
         draw_lit_fragments(painter);
 }

@@ -1,5 +1,5 @@
-/* Merging lanes by time share hides the one that differs, which is the one that matters. A lane is
- * odd if its shares of the window are far from the median of its class, and most lanes' are not. */
+/* Merging lanes hides the one that differs, which is the one that matters. A lane is odd if its
+ * shares of the window are far from the median of its sort, and most lanes' are not. */
 #include "analysis/lanes.h"
 #include "render/parts.h"
 
@@ -8,12 +8,14 @@ static const float least_odd_distance = 0.05F;
 /* and this many times as much as most do. */
 static const float least_odd_factor = 5;
 
-enum lane_class { MAIN_THREADS, OTHER_THREADS, GPU_STREAMS, LANE_CLASSES };
+/* With fewer, no lane is the usual one. */
+enum { FEWEST_COMPARED = 3 };
 
-static enum lane_class class_of(const struct definitions *definitions, uint32_t lane) {
+enum lane_sort sort_of_lane(const struct definitions *definitions, uint32_t lane) {
     if (definitions->lanes.items[lane].kind == LANE_GPU)
         return GPU_STREAMS;
-    return is_main_lane(definitions, lane) ? MAIN_THREADS : OTHER_THREADS;
+    return is_main_lane(definitions, lane) && !definitions->follows_cpus ? MAIN_THREADS
+                                                                         : OTHER_THREADS;
 }
 
 static int compare_floats(const void *a, const void *b) {
@@ -25,47 +27,56 @@ static float median(float *values, size_t count) {
     return values[count / 2];
 }
 
-/* Leaves a distance above 0 for the odd lanes alone. */
-static void measure_class(const index_array *lanes, const struct signature *signatures,
-                          float *distances) {
+/* Leaves a weight above 0 for the odd lanes alone. A lane that works more than the others is the
+ * likely cause of what they do, so it outweighs any other. */
+static void weigh_sort(const index_array *lanes, const struct signature *signatures,
+                       float *weights) {
     float *values = memory_new(lanes->count, sizeof *values);
-    for (size_t bucket = 0; bucket < SIGNATURE_SIZE; bucket++) {
+    float usual_work = 0;
+    for (size_t part = 0; part < SIGNATURE_SIZE; part++) {
         for (size_t i = 0; i < lanes->count; i++)
-            values[i] = signatures[lanes->items[i]].shares[bucket];
+            values[i] = signatures[lanes->items[i]].shares[part];
         float usual = median(values, lanes->count);
-        array_each(lane, lanes)
-            distances[*lane] += fabsf(signatures[*lane].shares[bucket] - usual) / 2;
+        usual_work = part == GROUP_APPLICATION ? usual : usual_work;
+        for (size_t i = 0; part != GROUP_APPLICATION && i < lanes->count;
+             i++) /* Its buckets count. */
+            weights[lanes->items[i]] += fabsf(signatures[lanes->items[i]].shares[part] - usual) / 2;
     }
     for (size_t i = 0; i < lanes->count; i++)
-        values[i] = distances[lanes->items[i]];
+        values[i] = weights[lanes->items[i]];
     float threshold = fmaxf(least_odd_distance, least_odd_factor * median(values, lanes->count));
-    array_each(lane, lanes)
-        if (distances[*lane] < threshold)
-            distances[*lane] = 0;
+    array_each(lane, lanes) {
+        bool works_more =
+            signatures[*lane].shares[GROUP_APPLICATION] > usual_work + least_odd_distance / 2;
+        weights[*lane] = weights[*lane] < threshold ? 0 : weights[*lane] + (works_more ? 1.0F : 0);
+    }
     free(values);
 }
 
-void find_odd_lanes(struct timeline *timeline, const struct signature *signatures) {
+void find_odd_lanes(struct timeline *timeline, const struct view *view, const index_array *lanes,
+                    const struct signature *signatures) {
     const struct definitions *definitions = timeline->trace->definitions;
-    const struct rows *rows = &timeline->rows;
-    float *distances = memory_new(definitions->lanes.count, sizeof *distances);
-    for (enum lane_class which = 0; which < LANE_CLASSES; which++) {
-        index_array lanes = {0};
-        array_each(lane, &rows->lanes)
-            if (class_of(definitions, *lane) == which &&
-                layout_band_of_row(&timeline->layout, rows->row_of_lane[*lane]) != NONE)
-                array_push(&lanes, *lane);
-        measure_class(&lanes, signatures, distances);
-        array_free(&lanes);
+    if (timeline->layout.merged && !view->fit)
+        return;
+    float *weights = memory_new(definitions->lanes.count, sizeof *weights);
+    for (enum lane_sort sort = 0; sort < LANE_SORTS; sort++) {
+        index_array peers = {0};
+        array_each(lane, lanes)
+            if (sort_of_lane(definitions, *lane) == sort)
+                array_push(&peers, *lane);
+        if (peers.count >= FEWEST_COMPARED)
+            weigh_sort(&peers, signatures, weights);
+        array_free(&peers);
     }
-    array_each(lane, &rows->lanes) {
-        if (distances[*lane] == 0)
+    array_each(lane, lanes) {
+        uint32_t place = layout_band_of_row(&timeline->layout, timeline->rows.row_of_lane[*lane]);
+        if (weights[*lane] == 0 || place == NONE)
             continue;
-        uint32_t *oddest =
-            &timeline->survey
-                 .odd_lanes[layout_band_of_row(&timeline->layout, rows->row_of_lane[*lane])];
-        if (*oddest == NONE || distances[*lane] > distances[*oddest])
-            *oddest = *lane;
+        struct band_survey *band = &timeline->survey.bands.items[place];
+        band->is_odd = true;
+        if (timeline->layout.merged &&
+            (band->odd_lane == NONE || weights[*lane] > weights[band->odd_lane]))
+            band->odd_lane = *lane;
     }
-    free(distances);
+    free(weights);
 }

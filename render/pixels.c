@@ -85,6 +85,51 @@ static void hatch(struct image *image, struct area area, uint32_t colour) {
             blend(image, x, y, colour, (x + y) % HATCH_PERIOD < 2 ? 150 : 30);
 }
 
+/* A pixel that several layers share gets their mean colour, so that no height is rounded. */
+static void stack_column(struct image *image, struct area area, const struct layers *layers,
+                         const uint32_t *colours, int column) {
+    int x = area.x + column;
+    int row = 0; /* Counted from the bottom. */
+    float filled = 0;
+    uint8_t behind[3] = {0};
+    for (uint32_t layer = 0; layer < layers->count; layer++) {
+        float rest = layer_share(layers, layer, column) * (float)area.height;
+        const uint8_t bytes[3] = {(uint8_t)(colours[layer] >> 16), (uint8_t)(colours[layer] >> 8),
+                                  (uint8_t)colours[layer]};
+        while (rest > 0 && row < area.height) {
+            uint8_t *pixel =
+                image->pixels +
+                3 * ((size_t)(area.y + area.height - 1 - row) * (size_t)image->width + (size_t)x);
+            float part = SMALLER(rest, 1 - filled);
+            if (part == 1)
+                memcpy(pixel, bytes, sizeof bytes);
+            for (size_t channel = 0; part < 1 && channel < 3; channel++) {
+                behind[channel] = filled > 0 ? behind[channel] : pixel[channel];
+                float mixed =
+                    (float)pixel[channel] + part * (float)(bytes[channel] - behind[channel]);
+                pixel[channel] = (uint8_t)CLAMP(mixed + 0.5F, 0, OPAQUE);
+            }
+            rest -= part;
+            filled = rest > 0 ? 0 : filled + part;
+            row += rest > 0;
+        }
+    }
+}
+
+static void stack(struct image *image, const struct display *display, const struct item *item,
+                  struct theme theme) {
+    struct layers layers = display_layers(display, item);
+    struct area area = item->area;
+    uint32_t colours[MOST_LAYERS];
+    for (uint32_t layer = 0; layer < layers.count; layer++)
+        colours[layer] = theme_colour(theme, layers.paints[layer]);
+    if (area.y < 0 || area.y + area.height > image->height)
+        return;
+    for (int column = LARGER(-area.x, 0); column < SMALLER(area.width, image->width - area.x);
+         column++)
+        stack_column(image, area, &layers, colours, column);
+}
+
 static int compare_glyph(const void *character, const void *glyph) {
     return COMPARE(*(const uint32_t *)character, ((const struct atlas_glyph *)glyph)->character);
 }
@@ -175,7 +220,9 @@ struct image image_draw(const struct display *display, struct theme theme) {
             int height = LARGER((int)lrintf(item->level * (float)area.height), 1);
             fill(&image, (struct area){area.x, area.y + area.height - height, area.width, height},
                  colour);
-        } else if (item->kind == ITEM_BOX || item->kind == ITEM_EDGE) {
+        } else if (item->kind == ITEM_STACK) {
+            stack(&image, display, item, theme);
+        } else if (item->kind == ITEM_BOX || item->kind == ITEM_MARK || item->kind == ITEM_EDGE) {
             area.width = item->kind == ITEM_EDGE ? (int)line_thickness(surface) : area.width;
             fill(&image, area, colour);
         } else if (item->kind == ITEM_HATCH) {

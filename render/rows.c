@@ -6,13 +6,20 @@
 /* No device runs more kernels at once: a deeper stream has lost its leaves. */
 enum { MOST_KERNELS_AT_ONCE = 128 };
 
+/* A lane keeps two lines and a gap before any stack opens. One level would tell nothing new. */
+enum { LINES_PER_LANE = 3, FEWEST_OPEN_LEVELS = 2 };
+
+/* Stack rows are drawn from the nodes' totals. A longer lane without any is too slow to open. */
+enum { MOST_EVENTS_WITHOUT_TOTALS = 500000, PROBED_NODES = 16 };
+
 typedef ARRAY(struct row) row_array;
 
 struct grouping {
     struct rows *rows;
     const struct definitions *definitions;
     const struct view *view;
-    row_array units; /* Rows, before pinning and before stacks are opened. */
+    row_array units;     /* Rows, before pinning and before stacks are opened. */
+    uint32_t open_depth; /* Of the stacks that open by themselves. */
 };
 
 void rows_free(struct rows *rows) {
@@ -88,14 +95,50 @@ static int compare_heaviest_first(const void *left, const void *right) {
     return a->weight != b->weight ? COMPARE(b->weight, a->weight) : COMPARE(a->first, b->first);
 }
 
-/* A stream whose kernels overlap starts open, since one row would hide some of them. */
-static bool shows_stack(const struct view *view, const struct index *index, uint32_t lane) {
-    uint32_t deepest = index_tree(index, lane)->deepest;
-    bool starts_open =
-        stream_overlaps(index, lane) && deepest > 1 && deepest <= MOST_KERNELS_AT_ONCE;
-    const struct expansion *expansion = &view->expansion;
-    return id_set_holds(&expansion->opened, lane) ||
-           (starts_open && !expansion->is_manual && !id_set_holds(&expansion->closed, lane));
+static bool stack_is_quick(const struct tree *tree) {
+    const node_array *nodes = &tree->levels[0];
+    for (size_t i = 0; tree->events > MOST_EVENTS_WITHOUT_TOTALS && i < PROBED_NODES; i++)
+        if (nodes->items[(2 * i + 1) * nodes->count / (2 * PROBED_NODES)].total_count == 0)
+            return false;
+    return true;
+}
+
+/* How many rows a unit's stack gets. A stream whose kernels overlap is open whatever the room,
+ * since one row would hide some of them. */
+static uint32_t stack_rows_of(const struct grouping *grouping, const struct index *index,
+                              const struct row *unit, uint32_t open_depth) {
+    const struct expansion *expansion = &grouping->view->expansion;
+    uint32_t lane = grouping->rows->lanes.items[unit->first];
+    const struct tree *tree = index_tree(index, lane);
+    if (unit->kind != ROW_LANE)
+        return 0;
+    if (id_set_holds(&expansion->opened, lane))
+        return tree->deepest;
+    if (expansion->is_manual || tree->deepest < FEWEST_OPEN_LEVELS ||
+        id_set_holds(&expansion->closed, lane))
+        return 0;
+    if (index->definitions->lanes.items[lane].kind == LANE_GPU)
+        return stream_overlaps(index, lane) && tree->deepest <= MOST_KERNELS_AT_ONCE ? tree->deepest
+                                                                                     : 0;
+    return open_depth > 0 && stack_is_quick(tree) ? SMALLER(tree->deepest, open_depth) : 0;
+}
+
+/* The greatest depth to which all stacks fit. None opens while rows could still come and move. */
+static uint32_t depth_with_room(const struct grouping *grouping, const struct trace *trace,
+                                int lines) {
+    const struct view *view = grouping->view;
+    size_t for_lanes = LINES_PER_LANE * grouping->units.count;
+    if (!trace_is_loaded(trace) || view->row_limit > 0 || view->fit || for_lanes > (size_t)lines)
+        return 0;
+    uint32_t depth = FEWEST_OPEN_LEVELS;
+    for (; depth <= (uint32_t)lines; depth++) {
+        size_t needed = for_lanes;
+        array_each(unit, &grouping->units)
+            needed += stack_rows_of(grouping, trace->index, unit, depth);
+        if (needed > (size_t)lines + 1) /* The last lane needs no gap. */
+            break;
+    }
+    return depth > FEWEST_OPEN_LEVELS ? depth - 1 : 0;
 }
 
 static void add_rows(const struct grouping *grouping, const struct trace *trace, bool pinned) {
@@ -107,17 +150,20 @@ static void add_rows(const struct grouping *grouping, const struct trace *trace,
         for (uint32_t i = 0; i < unit->count; i++)
             rows->row_of_lane[rows->lanes.items[unit->first + i]] = (uint32_t)rows->list.count;
         array_push(&rows->list, *unit);
-        if (unit->kind != ROW_LANE || !shows_stack(grouping->view, trace->index, lane))
-            continue;
-        for (uint32_t depth = 1; depth <= index_tree(trace->index, lane)->deepest; depth++)
-            array_push(
-                &rows->list,
-                (struct row){.kind = ROW_STACK, .first = unit->first, .count = 1, .depth = depth});
+        uint32_t count = stack_rows_of(grouping, trace->index, unit, grouping->open_depth);
+        uint32_t deepest = index_tree(trace->index, lane)->deepest;
+        for (uint32_t depth = 1; depth <= count; depth++)
+            array_push(&rows->list,
+                       (struct row){.kind = ROW_STACK,
+                                    .first = unit->first,
+                                    .count = 1,
+                                    .depth = depth,
+                                    .deepest = depth == count && count < deepest ? deepest : 0});
     }
 }
 
 void rows_build(struct rows *rows, const struct trace *trace, const struct view *view,
-                const double *weights) {
+                const double *weights, int lines) {
     struct grouping grouping = {.rows = rows, .definitions = trace->definitions, .view = view};
     rows->row_of_lane = memory_resize(rows->row_of_lane, trace->definitions->lanes.count,
                                       sizeof *rows->row_of_lane);
@@ -128,6 +174,7 @@ void rows_build(struct rows *rows, const struct trace *trace, const struct view 
     list_lanes(&grouping, rows->row_of_lane, weights);
     if (weights)
         array_sort(&grouping.units, compare_heaviest_first);
+    grouping.open_depth = depth_with_room(&grouping, trace, lines);
     add_rows(&grouping, trace, true);
     rows->pinned = (uint32_t)rows->list.count;
     add_rows(&grouping, trace, false);
@@ -181,6 +228,8 @@ void row_label(const struct rows *rows, const struct definitions *definitions, u
     if (about->kind == ROW_STACK) {
         bool on_stream = definitions->lanes.items[lane].kind == LANE_GPU;
         buffer_format(text, on_stream ? "      slot %u" : "    depth %u", about->depth);
+        if (about->deepest)
+            buffer_format(text, "/%u", about->deepest);
     } else if (about->kind == ROW_FOLDED_NODE) {
         buffer_format(text, "▸ %s", definitions->nodes.items[definitions->ranks.items[rank].node]);
     } else if (about->kind == ROW_FOLDED_RANK) {

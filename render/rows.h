@@ -12,8 +12,9 @@ struct row {
     enum row_kind kind;
     uint32_t first; /* Its lanes, within the `lanes` of its rows. */
     uint32_t count;
-    uint32_t depth; /* Of a stack row; else INNERMOST. */
-    double weight;  /* For sorting. */
+    uint32_t depth;   /* Of a stack row; else INNERMOST. */
+    uint32_t deepest; /* In the last row of a stack that goes on below it; else 0. */
+    double weight;    /* For sorting. */
 };
 
 struct rows {
@@ -24,9 +25,10 @@ struct rows {
     uint32_t *row_of_lane; /* NONE for a lane that is not shown. */
 };
 
-/* Rebuilds zeroed or used rows. `weights` is by lane, or NULL to keep the order of ranks. */
+/* Rebuilds zeroed or used rows. `weights` is by lane, or NULL to keep the order of ranks.
+ * Stacks open by themselves as far as `lines` leaves room. */
 void rows_build(struct rows *rows, const struct trace *trace, const struct view *view,
-                const double *weights);
+                const double *weights, int lines);
 void rows_free(struct rows *rows);
 
 static inline uint32_t row_lane(const struct rows *rows, uint32_t row) {

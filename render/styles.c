@@ -11,7 +11,7 @@ struct styles styles_new(const struct definitions *definitions) {
         /* By name, so that a region has the same shade in every run. */
         uint64_t shade = hash_bytes(region->name, strlen(region->name), 0) % SHADES;
         styles.paints[i] = (struct paint){
-            .role = ROLE_REGION, .group = (uint8_t)region->group, .shade = (uint8_t)shade};
+            .role = ROLE_REGION, .group = (uint8_t)counted_group(region), .shade = (uint8_t)shade};
     }
     return styles;
 }
@@ -19,6 +19,9 @@ struct styles styles_new(const struct definitions *definitions) {
 void styles_free(struct styles *styles) {
     for (size_t i = 0; i < CUSTOM_GROUPS; i++)
         free(styles->custom_groups[i]);
+    array_each(colour, &styles->colours)
+        free(colour->name);
+    array_free(&styles->colours);
     free(styles->paints);
 }
 
@@ -26,10 +29,51 @@ const char *styles_group_name(const struct styles *styles, unsigned group) {
     return group < GROUP_COUNT ? group_names[group] : styles->custom_groups[group - GROUP_COUNT];
 }
 
-void styles_set_colour(struct styles *styles, const struct region_set *regions, uint32_t colour) {
+static struct named_colour *find_colour(const struct styles *styles, uint32_t custom) {
+    array_each(colour, &styles->colours)
+        if (colour->custom == custom)
+            return colour;
+    return NULL;
+}
+
+const char *styles_colour_name(const struct styles *styles, uint32_t custom) {
+    return find_colour(styles, custom)->name;
+}
+
+void styles_set_colour(struct styles *styles, const struct region_set *regions, const char *pattern,
+                       uint32_t colour) {
+    struct named_colour *known = find_colour(styles, COLOUR_IS_SET | colour);
+    if (known) {
+        char *both = string_format("%s, %s", known->name, pattern);
+        free(known->name);
+        known->name = both;
+    } else {
+        array_push(&styles->colours,
+                   (struct named_colour){COLOUR_IS_SET | colour, string_copy(pattern)});
+    }
     for (size_t region = 0; region < styles->region_count; region++)
         if (regions->holds[region])
             styles->paints[region].custom = COLOUR_IS_SET | colour;
+    styles->changes++;
+}
+
+/* The built-in groups take all of a terminal's basic colours, so custom ones borrow from those that
+ * the trace lacks. */
+static void lend_basic_colours(struct styles *styles) {
+    bool is_taken[ALL_GROUPS] = {[GROUP_APPLICATION] = true};
+    for (size_t region = BUILT_IN_REGIONS; region < styles->region_count; region++)
+        is_taken[styles->paints[region].group] = true;
+    is_taken[GROUP_COPY] = is_taken[GROUP_KERNEL];
+    uint8_t lenders[ALL_GROUPS] = {0};
+    uint8_t lender = GROUP_COUNT - 1;
+    for (size_t group = GROUP_COUNT; group < ALL_GROUPS; group++) {
+        do
+            lender = (uint8_t)(LARGER(lender, 1) - 1);
+        while (lender > 0 && is_taken[lender]);
+        lenders[group] = lender;
+    }
+    for (size_t region = 0; region < styles->region_count; region++)
+        styles->paints[region].borrowed = lenders[styles->paints[region].group];
 }
 
 bool styles_set_group(struct styles *styles, const struct region_set *regions, const char *name,
@@ -45,6 +89,7 @@ bool styles_set_group(struct styles *styles, const struct region_set *regions, c
     for (size_t region = 0; region < styles->region_count; region++)
         if (regions->holds[region])
             styles->paints[region].group = (uint8_t)group;
+    lend_basic_colours(styles);
     styles->changes++;
     return true;
 }

@@ -6,10 +6,16 @@
 #include "index/calls.h"
 #include "render/theme.h"
 
+struct named_colour {
+    uint32_t custom; /* As a paint has it. */
+    char *name;
+};
+
 struct styles {
     struct paint *paints; /* By region. */
     size_t region_count;
     char *custom_groups[CUSTOM_GROUPS];
+    ARRAY(struct named_colour) colours;
     unsigned changes;
 };
 
@@ -18,8 +24,12 @@ void styles_free(struct styles *styles);
 
 const char *styles_group_name(const struct styles *styles, unsigned group);
 
+/* For the legend: the patterns that were given a paint's custom colour. */
+const char *styles_colour_name(const struct styles *styles, uint32_t custom);
+
 /* `colour` is 0xRRGGBB. */
-void styles_set_colour(struct styles *styles, const struct region_set *regions, uint32_t colour);
+void styles_set_colour(struct styles *styles, const struct region_set *regions, const char *pattern,
+                       uint32_t colour);
 /* A name that is no built-in group makes a new one, up to CUSTOM_GROUPS. */
 bool styles_set_group(struct styles *styles, const struct region_set *regions, const char *name,
                       struct error *error);

@@ -16,7 +16,7 @@ static void draw_stack(const struct chart_scene *scene, size_t row, struct area 
 }
 
 static size_t missing_column(const struct sheet *sheet) {
-    return sheet->shape.column_count - 1;
+    return sheet->shape.column_count - 2;
 }
 
 /* It hangs from the top, so that what lies between it and the stack is idle. */

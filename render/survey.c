@@ -12,7 +12,9 @@ struct surveyor {
     index_array lanes; /* Each that is shown, once. */
     struct signature *signatures;
     pthread_mutex_t lock;
-    uint128 group_times[ALL_GROUPS];
+    uint128 class_times[MOST_CLASSES];
+    uint128 unknown_times[LANE_ENDS];
+    size_t counted_lanes;
     ARRAY(struct sampler *) spare_samplers;
     double *sends_by_job;
 };
@@ -20,13 +22,19 @@ struct surveyor {
 /* Sends are summed in this many fixed parts, so that rounding does not depend on the threads. */
 enum { SEND_JOBS = 16 };
 
+/* A call that is narrower is stacked with its neighbours. */
+enum { NARROWEST_CALL_CELLS = 2, NARROWEST_CALL_PIXELS = 4 };
+
 void survey_free(struct survey *survey) {
-    free(survey->columns);
-    free(survey->odd_lanes);
+    array_each(band, &survey->bands) {
+        columns_free(&band->columns);
+        columns_free(&band->waiting);
+        free(band->critical);
+        free(band->marks);
+    }
+    array_free(&survey->bands);
     free(survey->sends);
     free(survey->io_bytes);
-    free(survey->marks);
-    free(survey->shares);
     array_free(&survey->lines);
     for (size_t which = 0; which < LINK_CLASSES; which++)
         array_free(&survey->links[which]);
@@ -45,7 +53,7 @@ static uint64_t key_of(const struct timeline *timeline, const struct view *view)
         view->fit,
         timeline_shows_waits(timeline, view),
         timeline_shows_critical_path(timeline, view),
-        timeline->styles.changes,
+        timeline->palette.key,
         trace_is_loaded(trace),
         atomic_load(&trace->progress),
     };
@@ -71,29 +79,94 @@ static void list_shown_lanes(struct surveyor *surveyor) {
     }
 }
 
+/* Returns how many calls are search hits. */
+static uint64_t sign_lane(const struct timeline *timeline, uint32_t lane, const struct tally *tally,
+                          struct signature *signature) {
+    const struct index *index = timeline->trace->index;
+    struct classifier classifier = group_classifier(index, lane);
+    struct class_map map = lane_class_map(index, &index->groups, lane);
+    ticks times[SIGNATURE_SIZE] = {0};
+    uint64_t hits = 0;
+    array_each(total, &tally->totals) {
+        uint32_t region = paths_get(index->paths, total->path)->region;
+        unsigned group = map.to[class_of_path(&classifier, total->path)];
+        if (group < GROUP_COUNT)
+            times[group] += total->time;
+        if (group == GROUP_APPLICATION)
+            times[GROUP_COUNT + region % FUNCTION_BUCKETS] += total->time;
+        if (timeline->hits.count > 0 && region != NONE && timeline->hits.set.holds[region])
+            hits += total->calls;
+    }
+    for (size_t i = 0; i < SIGNATURE_SIZE; i++)
+        signature->shares[i] =
+            (float)((double)times[i] / (double)range_length(timeline->layout.bins.window));
+    return hits;
+}
+
 /* The legend's figures get quoted, so they are exact, and not taken from the picture. */
 static void sum_lane(void *context, size_t job, struct query *query) {
     struct surveyor *surveyor = context;
-    struct range window = surveyor->timeline->layout.bins.window;
+    struct timeline *timeline = surveyor->timeline;
+    struct range window = timeline->layout.bins.window;
     uint32_t lane = surveyor->lanes.items[job];
-    ticks by_group[ALL_GROUPS] = {0};
-    ticks by_bucket[SIGNATURE_SIZE] = {0};
-    tally_clear(&query->tally);
-    totals_in_window(query, lane, window, &query->tally);
-    array_each(total, &query->tally.totals) {
-        if (total->path == PATH_ROOT)
-            continue;
-        uint32_t region = paths_get(query->index->paths, total->path)->region;
-        by_group[surveyor->timeline->styles.paints[region].group] += total->time;
-        by_bucket[region % SIGNATURE_SIZE] += total->time;
-    }
-    for (size_t i = 0; surveyor->signatures && i < SIGNATURE_SIZE; i++)
-        surveyor->signatures[lane].shares[i] =
-            (float)((double)by_bucket[i] / (double)range_length(window));
+    struct tally *tally = &query->tally;
+    enum lane_end end = lane_end_of(query->index, lane);
+    if (index_tree(query->index, lane)->events == 0 && end != ENDS_MISSING)
+        return;
+    tally_clear(tally);
+    (timeline->hits.count > 0 ? totals_in_window : times_in_window)(query, lane, window, tally);
+    struct class_times times = class_times_of(query->index, &timeline->palette.classes, lane,
+                                              tally->totals.items, tally->totals.count);
+    uint64_t hits = sign_lane(timeline, lane, tally, &surveyor->signatures[lane]);
     pthread_mutex_lock(&surveyor->lock);
-    for (size_t group = 0; group < ALL_GROUPS; group++)
-        surveyor->group_times[group] += by_group[group];
+    for (size_t class_id = 0; class_id < MOST_CLASSES; class_id++)
+        surveyor->class_times[class_id] += times.of[class_id];
+    surveyor->unknown_times[end] += time_after_lane(query->index, lane, window);
+    surveyor->counted_lanes++;
+    timeline->survey.hit_count += hits;
     pthread_mutex_unlock(&surveyor->lock);
+}
+
+static void sum_lanes(struct surveyor *surveyor, const cancel_token *cancel) {
+    struct survey *survey = &surveyor->timeline->survey;
+    const struct trace *trace = surveyor->timeline->trace;
+    queries_run(trace->index, trace->threads, surveyor->lanes.count, sum_lane, surveyor, cancel);
+    uint128 idle =
+        (uint128)range_length(surveyor->timeline->layout.bins.window) * surveyor->counted_lanes;
+    survey->available = (double)idle;
+    for (size_t class_id = 0; class_id < MOST_CLASSES; class_id++) {
+        survey->class_times[class_id] = (double)surveyor->class_times[class_id];
+        idle -= class_id == CLASS_IDLE ? 0 : SMALLER(idle, surveyor->class_times[class_id]);
+    }
+    for (enum lane_end end = ENDS_UNFINISHED; end < LANE_ENDS; end++) {
+        survey->unknown_times[end] = (double)surveyor->unknown_times[end];
+        idle -= SMALLER(idle, surveyor->unknown_times[end]);
+    }
+    /* A window of the whole run reaches one tick past its last event. */
+    survey->class_times[CLASS_IDLE] = idle > surveyor->counted_lanes ? (double)idle : 0;
+}
+
+static struct sampler *new_sampler(const struct timeline *timeline) {
+    const struct layout *layout = &timeline->layout;
+    uint64_t units = layout->surface.is_terminal ? NARROWEST_CALL_CELLS : NARROWEST_CALL_PIXELS;
+    uint64_t width = (uint64_t)layout->plot.width;
+    return sampler_new(&timeline->palette.classes, layout->bins,
+                       (uint32_t)((units * layout->bins.count + width - 1) / width));
+}
+
+uint32_t timeline_region_at(const struct timeline *timeline, struct query *query, uint32_t lane,
+                            uint32_t depth, uint32_t bin) {
+    if (!timeline->palette.key)
+        return NONE;
+    struct sampler *sampler = new_sampler(timeline);
+    sampler_add(sampler, query, lane, depth);
+    struct columns columns = sampler_finish(sampler);
+    uint32_t region = NONE;
+    array_each(stretch, &columns.stretches)
+        region = stretch->first <= bin && bin < stretch->end ? stretch->region : region;
+    columns_free(&columns);
+    sampler_free(sampler);
+    return region;
 }
 
 static struct sampler *borrow_sampler(struct surveyor *surveyor) {
@@ -102,9 +175,7 @@ static struct sampler *borrow_sampler(struct surveyor *surveyor) {
                                 ? surveyor->spare_samplers.items[--surveyor->spare_samplers.count]
                                 : NULL;
     pthread_mutex_unlock(&surveyor->lock);
-    return spare ? spare
-                 : sampler_new(surveyor->timeline->trace->definitions,
-                               surveyor->timeline->layout.bins);
+    return spare ? spare : new_sampler(surveyor->timeline);
 }
 
 static void return_sampler(struct surveyor *surveyor, struct sampler *sampler) {
@@ -113,33 +184,33 @@ static void return_sampler(struct surveyor *surveyor, struct sampler *sampler) {
     pthread_mutex_unlock(&surveyor->lock);
 }
 
-/* Where several depths of one lane's stack fall into a band, the first stands for them. */
-static bool is_sampled(const struct row *first, const struct row *row) {
-    return row == first || row->kind != ROW_STACK;
+/* Stack rows count only in a band that has nothing else, and there the first stands for all. */
+index_array band_lanes(const struct timeline *timeline, size_t band, uint32_t *depth) {
+    const struct row *first =
+        &timeline->rows.list.items[timeline->layout.bands.items[band].first_row];
+    uint32_t odd_lane = timeline->survey.bands.items[band].odd_lane;
+    index_array lanes = {0};
+    for (const struct row *row = first; row < first + timeline->layout.bands.items[band].row_count;
+         row++)
+        for (uint32_t i = row->first; i < row->first + row->count && row->kind != ROW_STACK; i++)
+            if (odd_lane == NONE || timeline->rows.lanes.items[i] == odd_lane)
+                array_push(&lanes, timeline->rows.lanes.items[i]);
+    *depth = lanes.count ? INNERMOST : first->depth;
+    if (lanes.count == 0)
+        array_push(&lanes, timeline->rows.lanes.items[first->first]);
+    return lanes;
 }
 
-static void sample_band(void *context, size_t job, struct query *query) {
+static void sample_band(void *context, size_t band, struct query *query) {
     struct surveyor *surveyor = context;
-    struct timeline *timeline = surveyor->timeline;
-    const struct band *band = &timeline->layout.bands.items[job];
-    const struct row *first = &timeline->rows.list.items[band->first_row];
-    const uint32_t *lanes = timeline->rows.lanes.items;
-    uint32_t odd_lane = timeline->survey.odd_lanes[job];
-    struct column *columns = timeline->survey.columns + job * timeline->layout.bins.count;
-
+    uint32_t depth;
+    index_array lanes = band_lanes(surveyor->timeline, band, &depth);
     struct sampler *sampler = borrow_sampler(surveyor);
-    for (const struct row *row = first; row < first + band->row_count; row++)
-        for (uint32_t i = row->first; i < row->first + row->count && is_sampled(first, row); i++)
-            if (odd_lane == NONE || lanes[i] == odd_lane)
-                sampler_add(sampler, query, lanes[i], row->depth);
-    sampler_finish(sampler, columns);
+    array_each(lane, &lanes)
+        sampler_add(sampler, query, *lane, depth);
+    surveyor->timeline->survey.bands.items[band].columns = sampler_finish(sampler);
     return_sampler(surveyor, sampler);
-
-    for (const struct row *row = first; timeline->hits.count > 0 && row < first + band->row_count;
-         row++)
-        for (uint32_t i = row->first; i < row->first + row->count; i++)
-            columns_mark_hits(query, lanes[i], row->depth, &timeline->layout.bins,
-                              &timeline->hits.set, columns);
+    array_free(&lanes);
 }
 
 static void count_part_of_sends(void *context, size_t job, unsigned worker) {
@@ -182,33 +253,40 @@ static void sum_io(const struct surveyor *surveyor) {
         survey->io_total += survey->io_bytes[bin];
 }
 
+bool timeline_update_palette(struct timeline *timeline, const struct view *view,
+                             const cancel_token *cancel) {
+    uint64_t generation =
+        map_pair((uint32_t)timeline->generation, (uint32_t)timeline->pairing.generation);
+    return palette_update(&timeline->palette, timeline->trace, timeline->counterpart,
+                          &timeline->styles, view, generation, cancel);
+}
+
 bool survey_update(struct timeline *timeline, const struct view *view, const cancel_token *cancel) {
     struct survey *survey = &timeline->survey;
     const struct trace *trace = timeline->trace;
     size_t bands = timeline->layout.bands.count;
+    if (!timeline_update_palette(timeline, view, cancel))
+        return false;
     uint64_t key = key_of(timeline, view);
     if (key == survey->key)
         return true;
     survey_free(survey);
-    survey->columns = memory_new(bands * timeline->layout.bins.count, sizeof *survey->columns);
-    survey->odd_lanes = memory_new(bands, sizeof *survey->odd_lanes);
-    memset(survey->odd_lanes, 0xff, bands * sizeof *survey->odd_lanes);
+    while (survey->bands.count < bands)
+        array_push(&survey->bands, (struct band_survey){.odd_lane = NONE});
 
     struct surveyor surveyor = {.timeline = timeline, .lock = PTHREAD_MUTEX_INITIALIZER};
-    if (view->fit && timeline->layout.merged && trace_is_loaded(trace))
-        surveyor.signatures =
-            memory_new(trace->definitions->lanes.count, sizeof *surveyor.signatures);
+    surveyor.signatures = memory_new(trace->definitions->lanes.count, sizeof *surveyor.signatures);
     list_shown_lanes(&surveyor);
-    queries_run(trace->index, trace->threads, surveyor.lanes.count, sum_lane, &surveyor, cancel);
-    for (size_t group = 0; group < ALL_GROUPS; group++)
-        survey->group_times[group] = (double)surveyor.group_times[group];
-    if (surveyor.signatures)
-        find_odd_lanes(timeline, surveyor.signatures);
+    sum_lanes(&surveyor, cancel);
+    if (trace_is_loaded(trace))
+        find_odd_lanes(timeline, view, &surveyor.lanes, surveyor.signatures);
+    find_figures(timeline, &surveyor.lanes, surveyor.signatures);
     queries_run(trace->index, trace->threads, bands, sample_band, &surveyor, cancel);
     count_sends(&surveyor, cancel);
     sum_io(&surveyor);
     survey_marks(timeline, cancel);
-    survey_overlays(timeline, view, cancel);
+    survey_waits(timeline, view, cancel);
+    survey_critical_path(timeline, view, cancel);
     collect_lines(timeline, view, cancel);
 
     array_each(sampler, &surveyor.spare_samplers)

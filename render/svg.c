@@ -51,6 +51,38 @@ static void write_box(const struct item *item, uint32_t colour, FILE *out) {
             item->kind == ITEM_HATCH ? " fill-opacity=\"0.3\"" : "");
 }
 
+/* In hundredths of a pixel: the top of a layer in a column, above the area's bottom. */
+static long top_of(const struct layers *layers, uint32_t layer, int column, int height) {
+    float sum = 0;
+    for (uint32_t below = 0; below <= layer; below++)
+        sum += layer_share(layers, below, column);
+    return lrintf(SMALLER(sum, 1) * (float)height * 100);
+}
+
+/* Each layer reaches down to the bottom, and the lower ones go on top. Shapes that only touched
+ * would let the background shine through between them. */
+static void write_stack(const struct display *display, const struct item *item, struct theme theme,
+                        FILE *out) {
+    struct layers layers = display_layers(display, item);
+    const struct area *area = &item->area;
+    for (uint32_t layer = layers.count; layer-- > 0;) {
+        fprintf(out, "<path fill=\"#%06x\" d=\"M%d %d", theme_colour(theme, layers.paints[layer]),
+                area->x, area->y + area->height);
+        long level = 0;
+        int from = 0;
+        for (int column = 0; column <= area->width; column++) {
+            bool is_there = column < area->width && layer_share(&layers, layer, column) > 0;
+            long top = is_there ? top_of(&layers, layer, column, area->height) : 0;
+            if (top == level)
+                continue;
+            fprintf(out, "h%dv%g", column - from, (double)(level - top) / 100);
+            level = top;
+            from = column;
+        }
+        fputs("z\"/>\n", out);
+    }
+}
+
 void display_write_svg(const struct display *display, struct theme theme, FILE *out) {
     const struct surface *surface = &display->surface;
     fprintf(out,
@@ -65,6 +97,8 @@ void display_write_svg(const struct display *display, struct theme theme, FILE *
     array_each(item, &display->items) {
         if (item->kind == ITEM_TEXT)
             write_text(display, item, item_colour(theme, item), out);
+        else if (item->kind == ITEM_STACK)
+            write_stack(display, item, theme, out);
         else if (item->kind == ITEM_LINE)
             write_line(surface, &display->lines.items[item->line], item_colour(theme, item), out);
         else

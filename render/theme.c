@@ -50,23 +50,42 @@ static const struct {
 } groups[ALL_GROUPS] = {
     [GROUP_APPLICATION] = {{125, .40, .47}, {202, .70, .66}, 38, GREEN, 'A'},
     [GROUP_MPI] = {{358, .66, .53}, {24, .95, .40}, 9, RED, 'M'},
-    [GROUP_SHMEM] = {{335, .60, .50}, {10, .60, .30}, 6, RED, 'S'},
+    [GROUP_SHMEM] = {{335, .60, .50}, {10, .60, .30}, 6, BRIGHT + RED, 'S'},
     [GROUP_OPENMP] = {{31, .88, .55}, {44, .90, .58}, 5, YELLOW, 'O'},
-    [GROUP_PTHREAD] = {{24, .42, .50}, {38, .35, .48}, 6, YELLOW, 'T'},
+    [GROUP_PTHREAD] = {{24, .42, .50}, {38, .35, .48}, 6, BRIGHT + CYAN, 'T'},
     [GROUP_CUDA] = {{268, .48, .60}, {326, .42, .64}, 12, MAGENTA, 'C'},
-    [GROUP_HIP] = {{280, .48, .60}, {326, .42, .64}, 12, MAGENTA, 'H'},
-    [GROUP_OPENCL] = {{258, .48, .64}, {326, .42, .64}, 12, MAGENTA, 'L'},
-    [GROUP_OPENACC] = {{305, .38, .58}, {290, .30, .45}, 10, MAGENTA, 'N'},
+    [GROUP_HIP] = {{288, .55, .66}, {312, .42, .72}, 12, BRIGHT + MAGENTA, 'H'},
+    [GROUP_OPENCL] = {{250, .55, .72}, {340, .42, .56}, 12, BRIGHT + BLUE, 'L'},
+    [GROUP_OPENACC] = {{305, .38, .58}, {290, .30, .45}, 10, BRIGHT + GREEN, 'N'},
     [GROUP_KERNEL] = {{216, .72, .54}, {222, .80, .36}, 12, BLUE, 'K'},
     [GROUP_COPY] = {{187, .62, .52}, {164, .80, .32}, 6, CYAN, 'X'},
     [GROUP_IO] = {{52, .78, .56}, {56, .85, .80}, 4, BRIGHT + YELLOW, 'I'},
     [GROUP_TRACER] = {{220, .06, .55}, {220, .03, .55}, 0, WHITE, 'R'},
-    [GROUP_COUNT] = {{170, .55, .36}, {170, .55, .22}, 4, CYAN, '1'},
-    {{320, .65, .72}, {320, .65, .84}, 4, MAGENTA, '2'},
-    {{75, .55, .34}, {75, .55, .26}, 4, GREEN, '3'},
-    {{235, .45, .74}, {245, .55, .76}, 4, BLUE, '4'},
-    {{15, .65, .76}, {15, .65, .80}, 4, YELLOW, '5'},
-    {{200, .55, .30}, {200, .20, .30}, 4, WHITE, '6'},
+    [GROUP_COUNT] = {{170, .55, .36}, {170, .55, .22}, 4, 0, '1'},
+    {{320, .65, .72}, {320, .65, .84}, 4, 0, '2'},
+    {{75, .55, .34}, {75, .55, .26}, 4, 0, '3'},
+    {{235, .45, .74}, {245, .55, .76}, 4, 0, '4'},
+    {{15, .65, .76}, {15, .65, .80}, 4, 0, '5'},
+    {{200, .55, .30}, {200, .20, .30}, 4, 0, '6'},
+};
+
+/* Neighbours differ in lightness too. The colour-blind ones are Okabe and Ito's. */
+static const struct {
+    uint32_t usual;
+    uint32_t colourblind;
+    int basic;
+    char letter;
+} functions[FUNCTION_SHADES] = {
+    {0x4c8fe0, 0x0072b2, BLUE, '1'},
+    {0xf29a38, 0xe69f00, YELLOW, '2'},
+    {0x3fa65b, 0x009e73, GREEN, '3'},
+    {0xe57fc0, 0xcc79a7, BRIGHT + MAGENTA, '4'},
+    {0x5fd0d0, 0x56b4e9, CYAN, '5'},
+    {0xd04545, 0xd55e00, RED, '6'},
+    {0xe0d94f, 0xf0e442, BRIGHT + YELLOW, '7'},
+    {0x8a5cd0, 0x5b3a8c, MAGENTA, '8'},
+    [SHADE_OF_OTHERS] = {0x6f7684, 0x6f7684, BRIGHT + BLACK, 'O'},
+    [SHADE_OF_UNTRACED] = {0xb3bdb0, 0xb3bdb0, WHITE, 'A'},
 };
 
 /* Shade 0 is the group's own colour, as the legend shows it. */
@@ -140,9 +159,11 @@ uint32_t theme_colour(struct theme theme, struct paint paint) {
         return heat_colour(theme, paint.shade);
     if (paint.role == ROLE_WAIT)
         return wait_colour(theme, paint);
-    if (paint.role != ROLE_REGION)
+    if (!paint_is_bar(paint))
         return theme.light ? roles[paint.role].light : roles[paint.role].dark;
-    uint32_t colour = region_colour(theme, paint);
+    uint32_t colour = paint.role == ROLE_REGION ? region_colour(theme, paint)
+                      : theme.colourblind       ? functions[paint.shade].colourblind
+                                                : functions[paint.shade].usual;
     return paint.faded
                ? halfway(colour, theme.light ? roles[ROLE_LANE].light : roles[ROLE_LANE].dark)
                : colour;
@@ -156,22 +177,26 @@ int theme_basic_colour(struct theme theme, struct paint paint) {
     static const int heat[] = {BLUE, MAGENTA, RED, YELLOW};
     if (paint.role == ROLE_HEAT)
         return heat[paint.shade * COUNT_OF(heat) / HEAT_SHADES];
+    if (paint.role == ROLE_FUNCTION)
+        return functions[paint.shade].basic;
     if (paint.role != ROLE_REGION)
         return theme.light ? roles[paint.role].basic_light : roles[paint.role].basic_dark;
     if (paint.custom)
         return (paint.custom >> 23 & 1 ? RED : 0) | (paint.custom >> 15 & 1 ? GREEN : 0) |
                (paint.custom >> 7 & 1 ? BLUE : 0);
-    if (theme.colourblind && paint.group == GROUP_APPLICATION)
-        return CYAN;
-    if (theme.colourblind && paint.group == GROUP_COPY)
-        return WHITE;
-    return groups[paint.group].basic | (paint.shade % 2 && !paint.faded ? BRIGHT : 0);
+    /* The groups take all the colours there are, so their regions get no shades. */
+    unsigned group = paint.group < GROUP_COUNT ? paint.group : paint.borrowed;
+    if (theme.colourblind && (group == GROUP_APPLICATION || group == GROUP_COPY))
+        return group == GROUP_COPY ? GREEN : CYAN;
+    return group == GROUP_TRACER && theme.light ? BRIGHT + BLACK : groups[group].basic;
 }
 
 char paint_letter(struct paint paint) {
     static const char heat[] = ".:-=+*#@";
     if (paint.role == ROLE_HEAT)
         return heat[paint.shade * (sizeof heat - 1) / HEAT_SHADES];
+    if (paint.role == ROLE_FUNCTION)
+        return functions[paint.shade].letter;
     if (paint.role != ROLE_REGION)
         return roles[paint.role].letter;
     char letter = groups[paint.group].letter;

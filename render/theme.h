@@ -26,6 +26,7 @@ enum role {
     ROLE_CRITICAL,
     ROLE_PLOT,
     ROLE_HEAT,
+    ROLE_FUNCTION,
     ROLE_REGION,
     ROLE_COUNT
 };
@@ -33,11 +34,14 @@ enum role {
 enum { CUSTOM_GROUPS = 6, ALL_GROUPS = GROUP_COUNT + CUSTOM_GROUPS, SHADES = 12, HEAT_SHADES = 64 };
 enum { COLOUR_IS_SET = 1 << 24 };
 
+/* The shades of ROLE_FUNCTION: one for each of the top functions, and these two. */
+enum { TOP_FUNCTIONS = 8, SHADE_OF_OTHERS = TOP_FUNCTIONS, SHADE_OF_UNTRACED, FUNCTION_SHADES };
+
 struct paint {
     uint8_t role;
-    uint8_t
-        group; /* The rest is for ROLE_REGION; this for ROLE_WAIT too, the shade for ROLE_HEAT. */
-    uint8_t shade;
+    uint8_t group;    /* For ROLE_REGION and ROLE_WAIT. */
+    uint8_t shade;    /* For ROLE_REGION, ROLE_FUNCTION and ROLE_HEAT. */
+    uint8_t borrowed; /* For a custom group: the built-in one whose basic colour it takes. */
     bool faded;
     uint32_t custom; /* COLOUR_IS_SET and 0xRRGGBB, if the user chose a colour. */
 };
@@ -47,11 +51,18 @@ static inline struct paint paint_of(enum role role) {
 }
 
 static inline struct paint group_paint(unsigned group) {
-    return (struct paint){.role = ROLE_REGION, .group = (uint8_t)group};
+    return group == NO_GROUP ? paint_of(ROLE_GRID)
+                             : (struct paint){.role = ROLE_REGION, .group = (uint8_t)group};
 }
 
-static inline struct paint wait_paint(unsigned group) {
-    return (struct paint){.role = ROLE_WAIT, .group = (uint8_t)group};
+/* For the part of a group's time in which it waits. */
+static inline struct paint wait_paint(struct paint group) {
+    return (struct paint){.role = ROLE_WAIT, .group = group.group, .custom = group.custom};
+}
+
+/* Whether it fills a bar, so that text on it needs another colour. */
+static inline bool paint_is_bar(struct paint paint) {
+    return paint.role == ROLE_REGION || paint.role == ROLE_WAIT || paint.role == ROLE_FUNCTION;
 }
 
 /* Auto is dark in a terminal and light in a picture, and so is the colour-blind theme. */
@@ -69,6 +80,8 @@ struct theme theme_for(enum theme_name name, bool is_picture);
 uint32_t theme_colour(struct theme theme, struct paint paint);
 /* For text on that colour. */
 bool colour_needs_dark_text(uint32_t colour);
+/* One of xterm's 256 colours. No two groups get the same, and none gets that of a wait. */
+unsigned theme_indexed_colour(struct theme theme, struct paint paint);
 /* One of a terminal's 16 colours, or -1 for its default. */
 int theme_basic_colour(struct theme theme, struct paint paint);
 /* What stands for a paint without any colour, or 0 for nothing. */

@@ -12,6 +12,7 @@ struct timeline *timeline_new(const struct trace *trace) {
     struct timeline *timeline = memory_new(1, sizeof *timeline);
     timeline->trace = trace;
     timeline->styles = styles_new(trace->definitions);
+    timeline->figure_width = figure_width_for(trace->definitions);
     return timeline;
 }
 
@@ -22,7 +23,9 @@ void timeline_free(struct timeline *timeline) {
     array_free(&timeline->layout.bands);
     survey_free(&timeline->survey);
     matches_free(&timeline->hits);
-    free(timeline->overview.columns);
+    columns_free(&timeline->overview.columns);
+    forget_sorted_waits(timeline);
+    palette_free(&timeline->palette);
     free(timeline->weights);
     free(timeline);
 }
@@ -31,6 +34,7 @@ void timeline_set_trace(struct timeline *timeline, const struct trace *trace) {
     timeline->trace = trace;
     timeline->generation++;
     timeline->survey.key = timeline->overview.key = 0;
+    timeline->headline.is_made = false;
     timeline->sort[0] = '\0';
     free(timeline->weights);
     timeline->weights = NULL;
@@ -97,17 +101,21 @@ void timeline_arrange(struct timeline *timeline, const struct view *view, struct
                       bool interactive, const cancel_token *cancel) {
     update_hits(timeline, view);
     update_weights(timeline, view, cancel);
-    rows_build(&timeline->rows, timeline->trace, view, timeline->weights);
     struct layout_request request = {
         .surface = surface,
         .top = timeline->top,
         .least_label_width = timeline->pairing.label_width,
+        .figure_width = timeline->counterpart.trace ? WIDEST_FIGURE : timeline->figure_width,
         .interactive = interactive,
+        .legend_lines = view->colouring == COLOUR_BY_FUNCTION ? 2 : 1,
+        .has_headline = interactive || (view->whole && !view_is_filtered(view)),
         .has_notes = timeline->markers.count > 0 || view->mark_count > 0 || view->has_ruler,
         .has_filters = view_is_filtered(view),
         .has_io = io_present(timeline->trace->index),
         .has_messages = has_sends(timeline->trace),
     };
+    int room = layout_lines_for_rows(&request);
+    rows_build(&timeline->rows, timeline->trace, view, timeline->weights, room);
     layout_build(&timeline->layout, &request, &timeline->rows, timeline->trace->definitions, view);
 }
 
@@ -123,6 +131,7 @@ bool timeline_draw_head(struct timeline *timeline, const struct view *view,
     if (!draw_overview(timeline, view, cancel, display))
         return false;
     draw_title(timeline, view, display);
+    draw_headline(timeline, view, cancel, display);
     draw_filters(timeline, view, display);
     if (chart_needs_axis(&view->chart)) {
         draw_axis(timeline, false, display);
@@ -136,6 +145,7 @@ bool timeline_draw(struct timeline *timeline, const struct view *view, const can
     if (!survey_update(timeline, view, cancel) || !draw_overview(timeline, view, cancel, display))
         return false;
     draw_title(timeline, view, display);
+    draw_headline(timeline, view, cancel, display);
     draw_filters(timeline, view, display);
     draw_axis(timeline, true, display);
     draw_labels(timeline, display);
@@ -152,7 +162,7 @@ bool timeline_draw(struct timeline *timeline, const struct view *view, const can
 uint32_t timeline_odd_lane(struct timeline *timeline, const struct view *view, uint32_t band,
                            const cancel_token *cancel) {
     return timeline->layout.merged && survey_update(timeline, view, cancel)
-               ? timeline->survey.odd_lanes[band]
+               ? timeline->survey.bands.items[band].odd_lane
                : NONE;
 }
 
@@ -163,13 +173,15 @@ void timeline_draw_cursor(const struct timeline *timeline, const struct view *vi
     if (band == NONE)
         return;
     int line = layout->surface.line_height;
-    int y = layout->bands.items[band].y / line * line;
+    const struct band *own = &layout->bands.items[band];
+    int y = layout_text_y(layout, own);
     display_add(display, ITEM_CURSOR, (struct area){0, y, layout->plot.x - 1, line},
                 paint_of(ROLE_NONE));
     if (!range_holds(layout->bins.window, view->cursor.time))
         return;
     int x = layout_x_of_instant(layout, view->cursor.time);
-    display_add(display, ITEM_CURSOR, (struct area){x, y, 1, line}, paint_of(ROLE_TEXT));
+    for (y = own->y; y < own->y + own->height; y += line)
+        display_add(display, ITEM_CURSOR, (struct area){x, y, 1, line}, paint_of(ROLE_TEXT));
     display_add(display, ITEM_CURSOR, (struct area){x, layout->axis_y, 1, line},
                 paint_of(ROLE_NONE));
 }

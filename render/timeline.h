@@ -3,29 +3,48 @@
 #ifndef TVIEW_RENDER_TIMELINE_H
 #define TVIEW_RENDER_TIMELINE_H
 
+#include "analysis/headline.h"
 #include "filters/search.h"
+#include "index/class_times.h"
 #include "index/columns.h"
 #include "index/links.h"
+#include "index/overlay.h"
 #include "index/tasks.h"
 #include "otf2/markers.h"
 #include "render/layout.h"
-#include "render/styles.h"
+#include "render/palette.h"
 
 typedef ARRAY(struct message) message_array;
 
-/* Of a column's time. */
-struct column_shares {
-    float waiting;
-    float critical;
+/* What a lane ends in: "MPI 26%". */
+struct figure {
+    const char *name; /* NULL for none. */
+    double share;
+};
+
+/* What the index says about one band. */
+struct band_survey {
+    struct columns columns;
+    struct columns waiting; /* The part of those shares, and of the stretches, that waits. */
+    float *critical;        /* By bin: the share on the critical path. NULL if that is not shown. */
+    uint8_t *marks;         /* By bin: a bit for each kind. NULL if there can be none. */
+    uint32_t odd_lane;      /* A lane that is shown in place of its merged neighbours, or NONE. */
+    bool is_odd;
+    struct figure figure;
 };
 
 /* What the index says about the bands on the surface. */
 struct survey {
-    uint64_t key;           /* Of all that it depends on. */
-    struct column *columns; /* Band after band. */
-    uint32_t
-        *odd_lanes; /* By band: a lane that is shown in place of its merged neighbours, or NONE. */
-    double group_times[ALL_GROUPS];
+    uint64_t key; /* Of all that it depends on. */
+    ARRAY(struct band_survey) bands;
+
+    /* The legend's figures, which are exact. */
+    double available; /* The window's length, times the lanes. */
+    double class_times[MOST_CLASSES];
+    double waiting_times[MOST_CLASSES];
+    double unknown_times[LANE_ENDS];
+    uint64_t hit_count;
+
     message_array lines;
     bool lines_left_out;
     message_array links[LINK_CLASSES]; /* Turned so that each leads from `sender`. */
@@ -34,18 +53,27 @@ struct survey {
     uint64_t send_count;
     double *io_bytes; /* By bin. */
     double io_total;
-    uint8_t *marks; /* Like the columns: a bit for each kind. NULL if the trace has none. */
     uint8_t marks_shown;
-    struct column_shares *shares; /* Like the columns. NULL if neither is shown. */
     double waited;
-    enum group waiting_group;         /* That waits most. */
     const struct critical_path *path; /* NULL if it is not shown. */
 };
 
 struct overview {
     uint64_t key;
     struct bins bins;
-    struct column *columns;
+    struct columns columns;
+};
+
+/* A lane's waits in one class. */
+struct class_waits {
+    unsigned class_id;
+    struct overlay overlay;
+    ARRAY(struct range) spans; /* Empty if the overlay is the wait log's own. */
+};
+
+struct sorted_waits {
+    bool is_made;
+    ARRAY(struct class_waits) classes;
 };
 
 /* For one of two timelines. */
@@ -64,8 +92,15 @@ struct timeline {
     struct pairing pairing;
     int top; /* It lies from here to the end of the surface that it is arranged on. */
     struct styles styles;
+    struct palette palette;
+    struct sorted_waits *waits; /* By lane, for that palette. */
+    size_t waits_lanes;
+    uint64_t waits_key;
+    struct headline headline;
+    char startup_key[16]; /* That skips the start-up, for the headline. */
+    int figure_width;     /* In characters. */
     marker_list markers;
-    const fragment_list *lit; /* To be marked like search hits; or NULL. Borrowed. */
+    const fragment_list *lit; /* Of the selected task, to be marked; or NULL. Borrowed. */
     struct rows rows;
     struct layout layout;
     struct survey survey;
@@ -102,6 +137,10 @@ bool timeline_shows_critical_path(const struct timeline *timeline, const struct 
 /* The lane that a merged band shows in place of its neighbours, or NONE. */
 uint32_t timeline_odd_lane(struct timeline *timeline, const struct view *view, uint32_t band,
                            const cancel_token *cancel);
+
+/* The region of the wide call that a row shows in a bin, or NONE. */
+uint32_t timeline_region_at(const struct timeline *timeline, struct query *query, uint32_t lane,
+                            uint32_t depth, uint32_t bin);
 
 /* The time in which a lane without a call is an idle worker thread. It is empty for other lanes. */
 struct range idle_range(const struct trace *trace, uint32_t lane);

@@ -21,7 +21,7 @@ csv() {
 
 every_view_exports_in_every_format() {
     local view views
-    views=$("$TVIEW" --help | sed -n '/^Views:/,/^`/p' | sed '$d; s/Views: *timeline//')
+    views=$("$TVIEW" --help | sed -n 's/scaling//; s/\*//g; s/^  [A-Z].*? *//p')
     (($(wc -w <<<"$views") >= 18))
     for view in ${views/compare/}; do # test_cli_compare.sh has the one for two runs.
         exits 0 --export txt --view "$view" "$jacobi"

@@ -331,8 +331,8 @@ TEST(the_viewer_follows_the_second_load) {
     struct error error;
     screen_type(screen, "++");
     check(app_run_option(screen->app, "time", "4us:", &error));
-    struct engine *engine =
-        engine_start(screen->app, trace, (struct screen_size){.columns = 120, .rows = 24}, &error);
+    struct engine *engine = engine_start(
+        screen->app, trace, (struct screen_size){.columns = 120, .rows = 24}, false, &error);
     while (!strstr(screen_text(screen), "clocks shifted, error 10 ns")) {
         check_equal(poll(&(struct pollfd){engine_descriptor(engine), POLLIN, 0}, 1, 60000), 1);
         engine_take_frame(engine, &screen->grid);

@@ -1,4 +1,5 @@
 /* What the columns of a row show, against brute force and on known patterns. */
+#include "analysis/lanes.h"
 #include "index/columns.h"
 #include "tests/support/check.h"
 #include "tests/support/scribe.h"
@@ -7,11 +8,10 @@
 
 #include <math.h>
 
-enum { TRIES = 200, MOST_COLUMNS = 300 };
+enum { TRIES = 200, MOST_COLUMNS = 300, OWN_CLASSES = 5, NARROWEST = 3 };
 
 struct true_column {
-    ticks times[TWIN_REGIONS];
-    bool begins[TWIN_REGIONS];
+    ticks times[MOST_CLASSES];
 };
 
 static size_t exact_rows;
@@ -20,6 +20,7 @@ static uint32_t pick_depth(struct twin *twin) {
     return dice_percent(&twin->dice, 50) ? INNERMOST : (uint32_t)dice_scale(&twin->dice, 6);
 }
 
+/* Then time may be shared pro rata. */
 static bool has_short_leaf(const struct tree *tree, const struct bins *bins) {
     for (const struct leaf *leaf = tree->leaves.items; leaf < array_last(&tree->leaves); leaf++)
         if (leaf[1].start >= bins->window.begin && leaf->start < bins->window.end &&
@@ -28,52 +29,74 @@ static bool has_short_leaf(const struct tree *tree, const struct bins *bins) {
     return false;
 }
 
-static void add_true_lane(const struct twin_lane *lane, uint32_t depth, const struct bins *bins,
-                          struct true_column *columns) {
-    for (size_t i = 0; i < lane->steps.count; i++) {
-        struct range stretch = lane->steps.items[i].stretch;
-        if (stretch.end < bins->window.begin || stretch.begin >= bins->window.end)
+/* The groups, or classes that no mix knows. Of the twin's regions, those on its stream are all
+ * kernels or copies, and the others the application's. */
+static struct classes pick_classes(struct twin *twin) {
+    struct classes classes = classes_by_group(twin->trace->definitions);
+    classes.are_groups = dice_percent(&twin->dice, 50);
+    for (uint32_t region = 0;
+         !classes.are_groups && region < twin->trace->definitions->regions.count; region++)
+        classes.on_thread[region] = (uint8_t)(FIRST_OWN_CLASS + region % OWN_CLASSES);
+    return classes;
+}
+
+static unsigned true_class(const struct twin *twin, const struct classes *classes, uint32_t style,
+                           uint32_t frame, uint32_t depth) {
+    const struct twin_lane *lane = &twin->lanes[style];
+    const struct twin_call *call = twin_call_in(lane, frame, depth);
+    if (!call)
+        return depth == INNERMOST && is_main_lane(twin->trace->definitions, style)
+                   ? GROUP_APPLICATION
+                   : CLASS_IDLE;
+    if (style != TWIN_GPU)
+        return classes->on_thread[call->region];
+    bool has_kernel = !region_is_copy(call->region);
+    for (; depth == INNERMOST && frame != 0; frame = lane->frames.items[frame].parent)
+        has_kernel |= !region_is_copy(twin_call_in(lane, frame, INNERMOST)->region);
+    return has_kernel ? GROUP_KERNEL : GROUP_COPY;
+}
+
+static void add_true_lane(const struct twin *twin, const struct classes *classes, uint32_t style,
+                          uint32_t depth, const struct bins *bins, struct true_column *columns) {
+    array_each(step, &twin->lanes[style].steps) {
+        if (range_overlap(step->stretch, bins->window) == 0)
             continue;
-        const struct twin_call *call = twin_call_in(lane, lane->steps.items[i].frame, depth);
-        if (!call)
-            continue;
-        uint32_t first = bins_find(bins, stretch.begin);
-        if (call->enter == i && range_holds(bins->window, stretch.begin))
-            columns[first].begins[call->region] = true;
-        for (uint32_t column = first; column <= bins_find(bins, stretch.end); column++)
-            columns[column].times[call->region] += range_overlap(stretch, bins_range(bins, column));
+        unsigned class_id = true_class(twin, classes, style, step->frame, depth);
+        for (uint32_t column = bins_find(bins, step->stretch.begin);
+             column <= bins_find(bins, step->stretch.end); column++)
+            columns[column].times[class_id] +=
+                range_overlap(step->stretch, bins_range(bins, column));
     }
 }
 
-static void check_column(const struct column *column, const struct true_column *truth, ticks width,
-                         uint32_t lanes) {
-    uint32_t best = 0;
-    ticks busy = 0;
-    for (uint32_t region = 0; region < TWIN_REGIONS; region++) {
-        busy += truth->times[region];
-        best = truth->times[region] > truth->times[best] ? region : best;
-    }
-    check_equal(column->region, busy ? best : NONE);
-    check(fabs(column->busy - (double)busy / (double)(width * lanes)) < 1e-6);
-    check_equal(column->call_begins, busy && lanes == 1 && truth->begins[best]);
+static double share_in(const struct columns *columns, unsigned class_id, uint32_t column) {
+    return columns_shares(columns, class_id) ? columns_shares(columns, class_id)[column] : 0;
 }
 
-static void compare_row(struct twin *twin, struct sampler *sampler, const struct bins *bins,
-                        uint32_t first_lane, uint32_t end_lane) {
+static void compare_row(struct twin *twin, const struct bins *bins, uint32_t first_lane,
+                        uint32_t end_lane) {
     for (uint32_t lane = first_lane; lane < end_lane; lane++)
         if (has_short_leaf(index_tree(twin->trace->index, lane), bins))
             return;
     uint32_t depth = pick_depth(twin);
+    struct classes classes = pick_classes(twin);
+    struct sampler *sampler = sampler_new(&classes, *bins, NONE);
     struct true_column *truth = memory_new(bins->count, sizeof *truth);
     for (uint32_t lane = first_lane; lane < end_lane; lane++) {
         sampler_add(sampler, twin->query, lane, depth);
-        add_true_lane(&twin->lanes[lane], depth, bins, truth);
+        add_true_lane(twin, &classes, lane, depth, bins, truth);
     }
-    struct column columns[MOST_COLUMNS];
-    sampler_finish(sampler, columns);
-    for (uint32_t i = 0; i < bins->count; i++)
-        check_column(&columns[i], &truth[i], range_length(bins_range(bins, i)),
-                     end_lane - first_lane);
+    struct columns columns = sampler_finish(sampler);
+    for (uint32_t i = 0; i < bins->count; i++) {
+        double available = (double)range_length(bins_range(bins, i)) * (end_lane - first_lane);
+        for (unsigned class_id = 0; class_id < MOST_CLASSES; class_id++)
+            check(class_id == CLASS_IDLE ||
+                  fabs(share_in(&columns, class_id, i) -
+                       (double)truth[i].times[class_id] / available) < 1e-6);
+    }
+    columns_free(&columns);
+    sampler_free(sampler);
+    classes_free(&classes);
     free(truth);
     exact_rows++;
 }
@@ -87,10 +110,8 @@ static void compare_rows(struct twin *twin) {
     for (uint32_t i = 0; i < TRIES; i++) {
         uint32_t lane = i % TWIN_LANES;
         struct bins bins = pick_bins(twin, lane);
-        struct sampler *sampler = sampler_new(twin->trace->definitions, bins);
-        compare_row(twin, sampler, &bins, lane, lane + 1);
-        compare_row(twin, sampler, &bins, 0, lane + 1);
-        sampler_free(sampler);
+        compare_row(twin, &bins, lane, lane + 1);
+        compare_row(twin, &bins, 0, lane + 1);
     }
 }
 
@@ -99,58 +120,85 @@ TEST(columns_are_exact_where_leaves_are_decoded) {
     check(exact_rows > 500);
 }
 
-/* Sharing a summary pro rata moves time between columns, but loses none. */
-static void compare_busy_time(struct twin *twin) {
+/* Sharing a part pro rata moves time between columns, but not between classes. */
+static void compare_sums(struct twin *twin) {
     for (uint32_t i = 0; i < 5 * TWIN_LANES; i++) {
-        const struct twin_lane *lane = &twin->lanes[i % TWIN_LANES];
         uint32_t depth = pick_depth(twin);
+        struct classes classes = pick_classes(twin);
         struct bins bins =
             bins_of(trace_range(twin->trace), (uint32_t)dice_scale(&twin->dice, MOST_COLUMNS));
-        struct sampler *sampler = sampler_new(twin->trace->definitions, bins);
-        struct column columns[MOST_COLUMNS];
+        struct sampler *sampler = sampler_new(&classes, bins, NONE);
         sampler_add(sampler, twin->query, i % TWIN_LANES, depth);
-        sampler_finish(sampler, columns);
-        sampler_free(sampler);
-        double difference = 0;
-        for (uint32_t column = 0; column < bins.count; column++) {
-            check_equal(columns[column].busy > 0, columns[column].region != NONE);
-            difference += columns[column].busy * (double)range_length(bins_range(&bins, column));
+        struct columns columns = sampler_finish(sampler);
+        struct true_column truth = {{0}};
+        add_true_lane(twin, &classes, i % TWIN_LANES, depth, &(struct bins){bins.window, 1},
+                      &truth);
+        for (unsigned class_id = 0; class_id < MOST_CLASSES; class_id++) {
+            double drawn = 0;
+            for (uint32_t column = 0; column < bins.count; column++)
+                drawn += share_in(&columns, class_id, column) *
+                         (double)range_length(bins_range(&bins, column));
+            if (class_id == CLASS_IDLE)
+                continue;
+            check(fabs(drawn - (double)truth.times[class_id]) <=
+                  (double)range_length(bins.window) / WHOLE_SHARE);
+            check_equal(drawn > 0, truth.times[class_id] > 0);
         }
-        array_each(step, &lane->steps)
-            if (twin_call_in(lane, step->frame, depth))
-                difference -= (double)range_length(step->stretch);
-        check(fabs(difference) <= 1e-4 * (double)range_length(bins.window));
+        columns_free(&columns);
+        sampler_free(sampler);
+        classes_free(&classes);
     }
 }
 
-TEST(summaries_keep_the_busy_time) {
-    for_each_twin(compare_busy_time);
+TEST(mixes_keep_each_class_its_time) {
+    for_each_twin(compare_sums);
 }
 
-/* So many that the sampler has to merge its shares on the way. */
-static void compare_many_equal_lanes(struct twin *twin) {
-    enum { COPIES = 1024, MOST_STEPS = 2000 };
-    if (twin->lanes[TWIN_DEEP].steps.count > MOST_STEPS)
-        return;
-    struct bins bins = bins_of(trace_range(twin->trace), MOST_COLUMNS);
-    struct sampler *sampler = sampler_new(twin->trace->definitions, bins);
-    struct column one[MOST_COLUMNS];
-    struct column many[MOST_COLUMNS];
-    for (uint32_t copy = 0; copy <= COPIES; copy++) {
-        for (uint32_t lane = 0; lane < TWIN_LANES; lane++)
-            sampler_add(sampler, twin->query, lane, 1);
-        if (copy == 0 || copy == COPIES)
-            sampler_finish(sampler, copy ? many : one);
-    }
-    sampler_free(sampler);
-    for (uint32_t i = 0; i < bins.count; i++) {
-        check_equal(many[i].region, one[i].region);
-        check(fabsf(many[i].busy - one[i].busy) < 1e-6);
+static size_t wide_calls;
+
+/* From the step that holds `time`, for as long as the row shows the same call. */
+static struct range true_stretch(const struct twin_lane *lane, uint32_t depth, ticks time,
+                                 const struct twin_call **call) {
+    const struct twin_step *first = lane->steps.items;
+    while (first->stretch.end <= time)
+        first++;
+    *call = twin_call_in(lane, first->frame, depth);
+    const struct twin_step *last = first;
+    while (first > lane->steps.items && twin_call_in(lane, first[-1].frame, depth) == *call)
+        first--;
+    while (last < array_last(&lane->steps) && twin_call_in(lane, last[1].frame, depth) == *call)
+        last++;
+    return (struct range){first->stretch.begin, last->stretch.end};
+}
+
+/* Each that is drawn as itself is one call, and reaches at most into one column on either side. */
+static void compare_stretches(struct twin *twin) {
+    for (uint32_t i = 0; i < TRIES / 4; i++) {
+        uint32_t style = i % 2 ? TWIN_FLAT : TWIN_DEEP;
+        uint32_t depth = pick_depth(twin);
+        struct bins bins = pick_bins(twin, style);
+        struct sampler *sampler = sampler_new(&twin->trace->index->groups, bins, NARROWEST);
+        sampler_add(sampler, twin->query, style, depth);
+        struct columns columns = sampler_finish(sampler);
+        array_each(stretch, &columns.stretches) {
+            check(stretch == columns.stretches.items || stretch[-1].end <= stretch->first);
+            if (stretch->region == NONE || stretch->end - stretch->first < NARROWEST)
+                continue;
+            const struct twin_call *call;
+            struct range span = true_stretch(&twin->lanes[style], depth,
+                                             bins_edge(&bins, stretch->first + 1), &call);
+            check(call && call->region == stretch->region);
+            check(span.end >= bins_edge(&bins, stretch->end - 1));
+            wide_calls++;
+        }
+        columns_free(&columns);
+        sampler_free(sampler);
     }
 }
 
-TEST(many_equal_lanes_merge_into_the_same_row) {
-    for_each_twin(compare_many_equal_lanes);
+TEST(only_single_calls_are_drawn_as_themselves) {
+    for_each_twin(compare_stretches);
+    check(wide_calls > 200);
 }
 
 enum { PERIOD = 100, PERIODS = 30000 };
@@ -168,25 +216,48 @@ static struct trace *load_two_phases(void) {
     return scribe_load(scribe);
 }
 
-TEST(a_periodic_program_shows_its_dominant_region_without_stripes) {
+TEST(a_periodic_program_shows_its_shares_without_stripes) {
     struct trace *trace = load_two_phases();
     struct query *query = query_open(trace->index, NULL);
     for (uint32_t count = 10; count <= MOST_COLUMNS; count += 2) {
-        struct sampler *sampler =
-            sampler_new(trace->definitions, bins_of((struct range){0, PERIOD * PERIODS}, count));
+        struct sampler *sampler = sampler_new(
+            &trace->index->groups, bins_of((struct range){0, PERIOD * PERIODS}, count), NARROWEST);
         for (uint32_t depth = INNERMOST; depth <= 2; depth++) {
             check_context("%u columns at depth %u", count, depth);
-            struct column columns[MOST_COLUMNS];
             sampler_add(sampler, query, 0, depth);
-            sampler_finish(sampler, columns);
-            for (uint32_t i = 0; i < count; i++) {
-                const char *name = depth == 1 ? "main" : i < count / 2 ? "compute" : "MPI_Wait";
-                check_equal(columns[i].region, region_named(trace, name));
-                check(fabs(columns[i].busy - (depth == 2 ? 0.9 : 1)) < 0.01);
-            }
+            struct columns columns = sampler_finish(sampler);
+            check_equal(columns.stretches.count, depth == 1);
+            /* The change of phase may blur. */
+            for (uint32_t i = 0; depth != 1 && i < count; i++)
+                check((i + 4 >= count / 2 && i < count / 2 + 4) ||
+                      fabs(share_in(&columns, GROUP_MPI, i) - (i < count / 2 ? 0.35 : 0.55)) <
+                          0.01);
+            columns_free(&columns);
         }
         sampler_free(sampler);
     }
+    query_close(query);
+    trace_close(trace);
+}
+
+/* Many leaves of other records must not cut it to pieces. */
+TEST(a_call_with_many_events_is_still_one_call) {
+    struct scribe *scribe = scribe_new(2);
+    scribe_enter(scribe, 0, 0, "MPI_Alltoall");
+    for (ticks time = 1; time < 100000; time++)
+        scribe_send(scribe, 0, time, 1, 0, 8);
+    scribe_leave(scribe, 0, 100000, "MPI_Alltoall");
+    struct trace *trace = scribe_load(scribe);
+    struct query *query = query_open(trace->index, NULL);
+    struct sampler *sampler =
+        sampler_new(&trace->index->groups, bins_of(trace_range(trace), 50), NARROWEST);
+    sampler_add(sampler, query, 0, INNERMOST);
+    struct columns columns = sampler_finish(sampler);
+    check_equal(columns.stretches.count, 1);
+    check_equal(columns.stretches.items[0].region, region_named(trace, "MPI_Alltoall"));
+    check(columns.stretches.items[0].end - columns.stretches.items[0].first >= 48);
+    columns_free(&columns);
+    sampler_free(sampler);
     query_close(query);
     trace_close(trace);
 }
@@ -204,10 +275,8 @@ static void mark_true_hits(const struct twin_lane *lane, uint32_t depth, const s
         if (!holds[call->region] || (depth != INNERMOST && twin_depth(lane, call) != depth))
             continue;
         mark(bins, (struct range){call->span.begin, call->span.begin + 1}, hits);
-        if (depth == INNERMOST)
-            mark(bins, call->span, hits);
     }
-    for (size_t i = 0; depth != INNERMOST && i < lane->steps.count; i++) {
+    for (size_t i = 0; i < lane->steps.count; i++) {
         const struct twin_call *call = twin_call_in(lane, lane->steps.items[i].frame, depth);
         if (call && holds[call->region])
             mark(bins, lane->steps.items[i].stretch, hits);
@@ -220,12 +289,12 @@ static void compare_hits(struct twin *twin) {
         uint32_t depth = pick_depth(twin);
         struct bins bins = pick_bins(twin, lane);
         struct region_set regions = twin_pick_regions(twin);
-        struct column columns[MOST_COLUMNS] = {0};
+        bool marked[MOST_COLUMNS] = {0};
         bool hits[MOST_COLUMNS] = {0};
-        columns_mark_hits(twin->query, lane, depth, &bins, &regions, columns);
+        columns_mark_hits(twin->query, lane, depth, &bins, &regions, marked);
         mark_true_hits(&twin->lanes[lane], depth, &bins, regions.holds, hits);
         for (uint32_t column = 0; column < bins.count; column++)
-            check_equal(columns[column].hit, hits[column]);
+            check_equal(marked[column], hits[column]);
     }
 }
 
@@ -254,9 +323,10 @@ TEST(bins_tile_their_window) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(columns_are_exact_where_leaves_are_decoded),
-        cmocka_unit_test(summaries_keep_the_busy_time),
-        cmocka_unit_test(many_equal_lanes_merge_into_the_same_row),
-        cmocka_unit_test(a_periodic_program_shows_its_dominant_region_without_stripes),
+        cmocka_unit_test(mixes_keep_each_class_its_time),
+        cmocka_unit_test(only_single_calls_are_drawn_as_themselves),
+        cmocka_unit_test(a_call_with_many_events_is_still_one_call),
+        cmocka_unit_test(a_periodic_program_shows_its_shares_without_stripes),
         cmocka_unit_test(hits_are_marked_in_exactly_their_columns),
         cmocka_unit_test(bins_tile_their_window),
     };

@@ -107,10 +107,10 @@ static void query_lane(const struct trace *trace, struct query *query, uint32_t 
     check_equal(time, tree->events ? range_length(tree_range(tree)) : 0);
 
     struct bins bins = bins_of(trace_range(trace), COLUMNS);
-    struct sampler *sampler = sampler_new(trace->definitions, bins);
-    struct column columns[COLUMNS];
+    struct sampler *sampler = sampler_new(&trace->index->groups, bins, 2);
     sampler_add(sampler, query, lane, INNERMOST);
-    sampler_finish(sampler, columns);
+    struct columns columns = sampler_finish(sampler);
+    columns_free(&columns);
     sampler_free(sampler);
     for (uint32_t i = 0; i < bins.count; i++) {
         struct call call;

@@ -1,4 +1,4 @@
-/* A filtered index estimates its summaries. What is drawn from them must still be true. */
+/* A filtered index maps its mixes without reading events. What is drawn must still be true. */
 #include "base/text.h"
 #include "index/columns.h"
 #include "tests/support/check.h"
@@ -9,7 +9,7 @@
 /* Enough for three levels of nodes. */
 enum { ITERATIONS = 12000, PERIOD = 1000, RARE_ITERATION = 7001, MOST_COLUMNS = 4000 };
 
-/* Five long regions crowd the brief ones out of every summary. "often" takes 0.2% of the time. With
+/* Five long regions take nearly all the time. "often" takes 0.2% of the time. With
  * many `variants` of the long ones, regions share the bits of masks; with more, nodes keep no
  * totals. */
 static struct trace *load_loop(unsigned variants) {
@@ -31,12 +31,12 @@ static struct trace *load_loop(unsigned variants) {
     return scribe_load(scribe);
 }
 
-typedef void picture_check(const struct bins *bins, const struct column *columns, uint32_t region);
+/* Gets the shares of the application, by column. */
+typedef void picture_check(const struct bins *bins, const float *shares);
 
 /* From one column for all to columns that are shorter than a leaf. */
 static void check_every_zoom(const struct trace *whole, const struct filter_text *text,
                              const char *region, picture_check *check_picture) {
-    static struct column columns[MOST_COLUMNS];
     struct trace *trace = filter_by_text(whole, text);
     struct query *query = query_open(trace->index, NULL);
     for (uint32_t count = 1; count <= MOST_COLUMNS; count += count / 2 + 1) {
@@ -44,10 +44,12 @@ static void check_every_zoom(const struct trace *whole, const struct filter_text
             check_context("only %s of %zu, where '%s', %u columns, depth %u", region,
                           trace->definitions->regions.count, text->where, count, depth);
             struct bins bins = bins_of(trace_range(trace), count);
-            struct sampler *sampler = sampler_new(trace->definitions, bins);
+            struct sampler *sampler = sampler_new(&trace->index->groups, bins, NONE);
             sampler_add(sampler, query, 0, depth);
-            sampler_finish(sampler, columns);
-            check_picture(&bins, columns, region_named(trace, region));
+            struct columns columns = sampler_finish(sampler);
+            check_equal(columns.classes, 1U << GROUP_APPLICATION);
+            check_picture(&bins, columns.shares);
+            columns_free(&columns);
             sampler_free(sampler);
         }
     }
@@ -69,25 +71,17 @@ static void check_only(const char *region, picture_check *check_picture) {
     }
 }
 
-static void check_shows_everywhere(const struct bins *bins, const struct column *columns,
-                                   uint32_t region) {
-    for (uint32_t column = 0; column < bins->count; column++) {
-        check_equal(columns[column].region, region);
-        check(columns[column].busy > 0.001F && columns[column].busy < 0.004F);
-    }
+static void check_shows_everywhere(const struct bins *bins, const float *shares) {
+    for (uint32_t column = 0; column < bins->count; column++)
+        check(shares[column] > 0 && shares[column] < 0.005F);
 }
 
 /* Pro rata, a part that is no longer than a column reaches into its neighbour at most. */
-static void check_shows_in_its_place(const struct bins *bins, const struct column *columns,
-                                     uint32_t region) {
+static void check_shows_in_its_place(const struct bins *bins, const float *shares) {
     uint32_t home = bins_find(bins, (ticks)RARE_ITERATION * PERIOD + 960);
-    check_equal(columns[home].region, region);
-    for (uint32_t column = 0; column < bins->count; column++) {
-        if (column + 1 < home || column > home + 1) {
-            check_equal(columns[column].region, NONE);
-            check(columns[column].busy == 0);
-        }
-    }
+    check(shares[home] > 0);
+    for (uint32_t column = 0; column < bins->count; column++)
+        check((column + 1 >= home && column <= home + 1) || shares[column] == 0);
 }
 
 TEST(a_brief_frequent_region_shows_at_every_zoom) {

@@ -176,7 +176,7 @@ TEST(overlapping_kernels_have_their_own_paths_and_constructs_nest) {
 static void check_labels(const struct trace *trace, const struct view *view, const char *wanted) {
     struct rows rows = {0};
     buffer text = {0};
-    rows_build(&rows, trace, view, NULL);
+    rows_build(&rows, trace, view, NULL, 0);
     for (uint32_t row = 0; row < rows.list.count; row++)
         row_label(&rows, trace->definitions, row, false, &text);
     assert_string_equal(buffer_text(&text), wanted);

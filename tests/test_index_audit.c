@@ -33,10 +33,9 @@ enum fault {
     LEAF_PATH,
     LEAF_ORDER,
     LEAF_EVENTS,
-    SUMMARY_PATH,
-    SUMMARY_ROOT,
+    LEAF_MIX,
     FIRST_PATH,
-    LAST_SUMMARY,
+    NODE_MIX,
     TOTALS_RANGE,
     TOTAL_PATH,
     TOTAL_TIME,
@@ -62,14 +61,12 @@ static void plant(byte_array file, void *context) {
         leaf->start = leaf[1].start + 1;
     else if (fault == LEAF_EVENTS)
         leaf->events = BATCH_SIZE + 1;
-    else if (fault == SUMMARY_PATH)
-        leaf->summary.paths[0] = FAR;
-    else if (fault == SUMMARY_ROOT)
-        leaf->summary.paths[0] = PATH_ROOT;
+    else if (fault == LEAF_MIX)
+        leaf->summary.mix.classes = UINT16_MAX;
     else if (fault == FIRST_PATH)
         leaf->path = PATH_ROOT + 1;
-    else if (fault == LAST_SUMMARY)
-        array_last(&lane.tree.leaves)->summary.paths[0] = FAR;
+    else if (fault == NODE_MIX)
+        lane.tree.levels[0].items->summary.mix.classes = UINT16_MAX;
     else if (fault == TOTALS_RANGE)
         lane.tree.levels[0].items->first_total = FAR;
     else if (fault == TOTAL_PATH)

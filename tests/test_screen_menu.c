@@ -139,6 +139,9 @@ TEST(the_mouse_chooses_a_chart_or_leaves_the_menu) {
     int row = screen_row_of(screen, "flame");
     screen_mouse(screen, INPUT_DRAG, screen_column_of(screen, row, "flame"), row);
     check_shows(screen, "The call tree as a flame graph");
+    check(app_hover(screen->app, screen_column_of(screen, row, "calltree"), row));
+    screen_draw(screen);
+    check_shows(screen, "Calls and time per call path");
     click_on(screen, "sizes");
     assert_string_equal(open_chart(screen), "sizes");
     screen_type(screen, "V");

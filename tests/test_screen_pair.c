@@ -23,7 +23,7 @@ static struct screen *open_pair(void) {
                                     "+MPI_Finalize 80 -");
     struct trace *second = load_scripts(b, "0 +MPI_Init 60 - +step 80 - +step 100 - +step 200 - "
                                            "+save 260 - +MPI_Finalize 280 -");
-    struct look look = {THEME_AUTO, COLOURS_TRUE, false};
+    struct look look = {.depth = COLOURS_TRUE};
     screen->app = app_new(screen->trace, "before", look);
     app_pair(screen->app, app_new(second, "after", look));
     app_resize(screen->app, (struct screen_size){.columns = COLUMNS, .rows = ROWS});
@@ -157,7 +157,7 @@ TEST(enter_goes_to_the_region_in_a_run_that_has_it) {
     screen_type(screen, "<Down><Down><Enter>");
     check_shows(screen, "> A: ");
     check_status(screen, "step");
-    screen_type(screen, "<Tab><Home><Enter>");
+    screen_type(screen, "u<Home><Enter>");
     check_shows(screen, "> B: ");
     check_status(screen, "save");
     check_words(screen, "save 0 s 30 ms +30 ms B");

@@ -4,9 +4,9 @@
 source tests/support/indexes.sh
 repository=$PWD
 
-# listed TITLE: the words of that list in --help.
-listed() {
-    "$TVIEW" --help | awk -v title="$1:" '/^[^ ]/ { in_list = $1 == title; $1 = "" } in_list'
+# The names in --help that have no star.
+listed_reports() {
+    "$TVIEW" --help | sed -n 's/^  [A-Z].*? *//p' | tr ' ' '\n' | grep -vF '*'
 }
 
 # same_with_any_threads ARGUMENT...
@@ -19,7 +19,7 @@ same_with_any_threads() {
 
 reports_agree_on() {
     local trace=$repository/$1 report count=0
-    for report in $(listed Reports); do
+    for report in $(listed_reports); do
         [[ $report != compare && $report != scaling ]] || continue
         same_with_any_threads report "$report" --format csv "$trace"
         ((++count))

@@ -160,19 +160,24 @@ static void survey_device(void *context, size_t job, struct query *query) {
     activity_follow(query->index, &sweep, query->cancel);
 }
 
+/* The chart draws the three parts as one bar, so that an idle device looks idle. */
+static void add_part(struct table_shape *shape, const char *name, unsigned group) {
+    shape_add_group(shape, name, CELL_LENGTH, group);
+    shape->columns[shape->column_count - 1].optional = false;
+}
+
 static void describe(const struct report_request *request, struct table_shape *shape) {
     gpu_unit_describe(request, shape);
     shape_add(shape, "kernels", CELL_COUNT);
-    shape_add(shape, "kernel_s", CELL_LENGTH);
+    add_part(shape, "kernel_s", GROUP_KERNEL);
     shape_add(shape, "copies", CELL_COUNT);
     shape_add(shape, "copy_bytes", CELL_BYTES);
-    shape_add(shape, "copy_s", CELL_LENGTH);
-    shape_add(shape, "idle_s", CELL_LENGTH);
+    add_part(shape, "copy_s", GROUP_COPY);
+    add_part(shape, "idle_s", NO_GROUP);
     shape_add(shape, "copy_overlap_s", CELL_LENGTH);
     shape_add(shape, "mpi_overlap_s", CELL_LENGTH)->optional = true;
     shape_add(shape, "launches", CELL_COUNT)->for_scripts = true;
     shape_add(shape, "latency_s", CELL_SECONDS)->spare = true;
-    shape->measure = "kernel_s";
     shape->if_empty = "No GPU streams in this selection.";
 }
 

@@ -1,12 +1,13 @@
 #include "filters/ranks.h"
 #include "analysis/clusters.h"
 #include "analysis/lanes.h"
-#include "analysis/path_figures.h"
+#include "analysis/report.h"
+#include "index/class_times.h"
 #include "load/damage.h"
 
 #include <stdlib.h>
 
-/* Copies are no calls, so they have no column. */
+/* Copies come last, after `difference`, so that the other columns keep their places. */
 static const char *const column_names[GROUP_COUNT] = {
     [GROUP_APPLICATION] = "application_s",
     [GROUP_MPI] = "mpi_s",
@@ -47,17 +48,24 @@ static void describe(const struct report_request *request, struct table_shape *s
                             group);
     if (by_cluster)
         shape_add(shape, "difference", CELL_TEXT)->optional = true;
+    shape_add_group(shape, "copy_s", by_cluster ? CELL_SECONDS : CELL_LENGTH, GROUP_COPY);
     shape->if_empty = by_cluster && damaged_lane_count(request->trace) > 0
                           ? "No whole rank in this selection has calls."
                           : "No rank in this selection has calls.";
 }
 
-static void add_lane(void *context, uint32_t lane, const struct path_figures *paths, size_t count) {
-    struct census *census = context;
-    const struct trace *trace = census->request->trace;
-    uint128 *times = census->ticks[rank_of(trace->definitions, lane)];
-    for (size_t i = 0; i < count; i++)
-        times[region_of_path(trace, paths[i].path)->group] += paths[i].exclusive;
+static void sum_rank(void *context, size_t rank, struct query *query) {
+    const struct census *census = context;
+    const struct rank *process = &query->index->definitions->ranks.items[rank];
+    if (!request_holds_rank(census->request, (uint32_t)rank))
+        return;
+    for (uint32_t lane = process->first_lane; lane < process->first_lane + process->lane_count;
+         lane++) {
+        struct class_times times =
+            group_times_in_window(query, lane, census->request->selection->window);
+        for (size_t group = 0; group < GROUP_COUNT; group++)
+            census->ticks[rank][group] += times.of[group];
+    }
 }
 
 static struct target target_of(const struct census *census, uint32_t rank) {
@@ -85,6 +93,7 @@ static bool hand_over_rank(const struct census *census, uint32_t rank, uint32_t 
     for (size_t group = 0; group < GROUP_COUNT; group++)
         if (column_names[group])
             row_number(&row, census->ticks[rank][group]);
+    row_number(&row, census->ticks[rank][GROUP_COPY]);
     return sink->row(sink, &row);
 }
 
@@ -162,6 +171,7 @@ static void hand_over_clusters(const struct census *census, unsigned count,
             if (column_names[group])
                 row_real(&row, mean.seconds[group]);
         row_text(&row, buffer_text(&difference));
+        row_real(&row, mean.seconds[GROUP_COPY]);
         wanted = sink->row(sink, &row);
         array_free(&list);
         array_free(&difference);
@@ -175,7 +185,8 @@ static uint64_t run(const struct report_request *request, struct table_sink *sin
                             .ticks = memory_new(ranks, sizeof *census.ticks),
                             .times = memory_new(ranks, sizeof *census.times),
                             .clusters = memory_new(ranks, sizeof *census.clusters)};
-    for_each_lane_figures(request, add_lane, &census);
+    queries_run(request->trace->index, request->trace->threads, ranks, sum_rank, &census,
+                request->cancel);
     for (uint32_t rank = 0; rank < ranks; rank++) {
         if (!request_counts_rank(request, rank) || is_damaged(request, rank))
             continue;

@@ -1,7 +1,6 @@
 /* The summary timeline: the share of the lanes that is in each group, bin by bin. */
-#include "analysis/lanes.h"
 #include "analysis/report.h"
-#include "index/group_bins.h"
+#include "index/class_times.h"
 #include "index/spread.h"
 
 #include <stdlib.h>
@@ -29,9 +28,9 @@ struct summing {
     const struct report_request *request;
     struct bins bins;
     index_array lanes;
-    size_t lost_lanes;   /* Those without any event left, which are not in `lanes`. */
-    ARRAY(ticks) losses; /* When each damaged lane ends. */
-    group_ticks *times;  /* Job after job, by bin. */
+    size_t lost_lanes;  /* Those without any event left, which are not in `lanes`. */
+    index_array broken; /* The lanes that are damaged, or end inside a call. */
+    group_ticks *times; /* Job after job, by bin. */
 };
 
 static void describe(const struct report_request *request, struct table_shape *shape) {
@@ -42,6 +41,7 @@ static void describe(const struct report_request *request, struct table_shape *s
         shape_add_group(shape, column_names[group], CELL_RATIO, group);
     shape_add(shape, "idle", CELL_RATIO)->optional = true;
     shape_add(shape, "missing", CELL_RATIO)->optional = true;
+    shape_add(shape, "unfinished", CELL_RATIO)->optional = true;
     shape->if_empty = "No lane in this selection has calls.";
 }
 
@@ -53,22 +53,15 @@ static void sum_lanes(void *context, size_t job, struct query *query) {
                          summing->times + job * summing->bins.count);
 }
 
-static void find_losses(struct summing *summing) {
-    struct index *index = index_unfiltered(summing->request->trace->index);
+static void find_broken_lanes(struct summing *summing) {
+    const struct index *index = summing->request->trace->index;
     for (uint32_t lane = 0; lane < index->definitions->lanes.count; lane++) {
-        if (!index->lanes[lane].damaged || !request_holds_lane(summing->request, lane) ||
+        if (lane_end_of(index, lane) == ENDS_WELL || !request_holds_lane(summing->request, lane) ||
             index->definitions->lanes.items[lane].kind == LANE_METRIC)
             continue;
         summing->lost_lanes += index_tree(index, lane)->events == 0;
-        array_push(&summing->losses, lanes_known_until(index, lane, 1));
+        array_push(&summing->broken, lane);
     }
-}
-
-static double missing_time(const struct summing *summing, struct range span) {
-    double time = 0;
-    array_each(loss, &summing->losses)
-        time += (double)range_overlap(span, (struct range){*loss, UINT64_MAX});
-    return time;
 }
 
 static bool hand_over(const struct summing *summing, uint32_t bin, struct table_sink *sink) {
@@ -76,8 +69,12 @@ static bool hand_over(const struct summing *summing, uint32_t bin, struct table_
     ticks zero = trace_range(summing->request->trace).begin;
     double available =
         (double)range_length(span) * (double)(summing->lanes.count + summing->lost_lanes);
-    double missing = missing_time(summing, span) / available;
-    double idle = 1 - missing;
+    const struct index *index = summing->request->trace->index;
+    double unknown[LANE_ENDS] = {0};
+    array_each(lane, &summing->broken)
+        unknown[lane_end_of(index, *lane)] +=
+            (double)time_after_lane(index, *lane, span) / available;
+    double idle = 1 - unknown[ENDS_MISSING] - unknown[ENDS_UNFINISHED];
     struct table_row row;
     row_start(&row, (struct target){.kind = TARGET_SPAN, .span = span});
     row_number(&row, span.begin - zero);
@@ -89,7 +86,8 @@ static bool hand_over(const struct summing *summing, uint32_t bin, struct table_
         idle -= row_real(&row, time / available)->real;
     }
     row_real(&row, idle > 1e-9 ? idle : 0);
-    row_real(&row, missing);
+    row_real(&row, unknown[ENDS_MISSING]);
+    row_real(&row, unknown[ENDS_UNFINISHED]);
     return sink->row(sink, &row);
 }
 
@@ -101,13 +99,13 @@ static uint64_t run(const struct report_request *request, struct table_sink *sin
         .lanes = request_lanes(request)};
     summing.times = memory_new(JOBS * summing.bins.count, sizeof *summing.times);
     queries_run(trace->index, trace->threads, JOBS, sum_lanes, &summing, request->cancel);
-    find_losses(&summing);
+    find_broken_lanes(&summing);
     uint32_t rows = summing.lanes.count ? summing.bins.count : 0;
     for (uint32_t bin = 0; bin < rows; bin++)
         if (!hand_over(&summing, bin, sink))
             break;
     array_free(&summing.lanes);
-    array_free(&summing.losses);
+    array_free(&summing.broken);
     free(summing.times);
     return rows;
 }

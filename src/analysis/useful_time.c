@@ -15,30 +15,14 @@ enum use {
 
 enum { REMEMBERED_PATHS = 256 };
 
-static enum use openmp_use(const char *name) {
-    static const char *const waits[] = {"barrier",     "wait",     "yield", "critical", "ordered",
-                                        "_lock",       " lock",    "mutex", "atomic",   "flush",
-                                        "create task", "overhead", "sleep", "suspend"};
-    /* The source file's name follows the @. */
-    char *construct = string_format("%.*s", (int)strcspn(name, "@"), name);
-    bool is_wait = false;
-    for (size_t i = 0; i < COUNT_OF(waits); i++)
-        is_wait |= strstr(construct, waits[i]) != NULL;
-    is_wait &= !strstr(construct, "sblock");
-    bool is_symbol = !strchr(construct, ' ');
-    free(construct);
-    if (!is_wait)
-        return USE_OPENMP_WORK;
-    return is_symbol ? USE_OPENMP_LIBRARY_WAIT : USE_OPENMP_WAIT;
-}
-
 static enum use region_use(const struct region *region) {
     if (region->group == GROUP_MPI)
         return USE_MPI;
+    if (region->role == IS_OPENMP_WAIT)
+        return strchr(region->name, ' ') ? USE_OPENMP_WAIT : USE_OPENMP_LIBRARY_WAIT;
     if (region->group == GROUP_OPENMP)
-        return openmp_use(region->name);
-    /* EZTrace wraps each thread's whole life in this. */
-    return strcmp(region->name, "Working") == 0 ? USE_NO_CALL : USE_PLAIN;
+        return USE_OPENMP_WORK;
+    return region->role == IS_THREAD_LIFE ? USE_NO_CALL : USE_PLAIN;
 }
 
 struct region_uses region_uses_new(const struct definitions *definitions) {

@@ -163,7 +163,7 @@ static bool choose_next_measure(struct app *app, struct error *error) {
     }
     struct table_shape shape = chart_shape(&app->view, app->trace);
     uint32_t column = chart_measure(chart, &shape);
-    if (column == NONE)
+    if (column == NONE && chart->type->report != &gpu_report)
         return fail(error, "%s has nothing else to draw", chart->type->name);
     do
         column = (column + 1) % (uint32_t)shape.column_count;

@@ -17,7 +17,7 @@ static void offer(struct prompt *prompt, size_t start, const char *word, const c
 
 static void offer_regions(struct app *app, size_t start) {
     array_each(region, &app_definitions(app)->regions)
-        offer(&app->prompt, start, region->name, "");
+        offer(&app->prompt, start, region->short_name, "");
 }
 
 static void offer_columns(struct app *app, size_t start) {

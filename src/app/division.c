@@ -1,6 +1,8 @@
 /* How a surface is shared between the timeline and the chart. Declared in state.h. */
 #include "app/pair.h"
 
+#include "app/keys.h"
+
 /* In characters and lines. */
 enum {
     LEAST_WIDTH_FOR_BESIDE = 100,
@@ -100,6 +102,11 @@ struct division divide_surface(const struct app *app, struct surface surface, bo
 
 void app_arrange(struct app *app, const struct view *view, struct division division,
                  bool interactive) {
+    buffer key = {0};
+    keys_of_command(app, "skip-startup", 1, &key);
+    snprintf(app->timeline->startup_key, sizeof app->timeline->startup_key, "%s",
+             buffer_text(&key));
+    array_free(&key);
     app->timeline->top = division.top;
     timeline_arrange(app->timeline, view, division.timeline, interactive, app->cancel);
 }

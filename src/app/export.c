@@ -89,6 +89,8 @@ bool app_draw_picture(struct app *app, struct export_size size, struct image *im
 /* A line for each row, and where they are few, one between them for the messages. */
 static int timeline_text_height(struct app *app, struct look look) {
     struct view view = view_on_screen(app);
+    /* The height follows from the rows, so there is no spare room for stacks to open in. */
+    view.row_limit = view.row_limit ? view.row_limit : UINT32_MAX;
     struct surface tall = terminal_surface(DEFAULT_COLUMNS, MOST_DEFAULT_ROWS, look);
     app_arrange(app, &view, (struct division){.timeline = tall}, false);
     const struct layout *layout = &app->timeline->layout;

@@ -23,6 +23,8 @@ static struct app *run_at(struct app *app, int column, int row) {
 
 bool app_hover(struct app *app, int column, int row) {
     app = app_active(app);
+    if (app->mode == MODE_MENU)
+        return menu_point(app, column, row);
     struct mouse *mouse = &app->mouse;
     bool was_shown = mouse->hovering || mouse->dragging;
     bool has_moved = column != mouse->hover_column || row != mouse->hover_row;

@@ -11,7 +11,7 @@ struct snap {
     const struct paths *paths;
     struct range cell;
     uint32_t depth;
-    uint32_t region;
+    uint32_t region; /* NONE for any. */
     size_t steps_left;
     struct range stretch; /* Of the step before, if that showed the region. */
     struct range best;
@@ -32,29 +32,24 @@ static bool consider_step(void *context, const struct replay *replay, size_t ind
         paths_get(snap->paths, snap->depth == INNERMOST
                                    ? step->path
                                    : paths_ancestor(snap->paths, step->path, snap->depth));
-    bool shows_region = frame->region == snap->region && frame->depth >= snap->depth;
+    bool shows_region = (snap->region == NONE || frame->region == snap->region) &&
+                        frame->depth >= LARGER(snap->depth, 1);
     snap->stretch.begin = shows_region ? LARGER(step->time, snap->cell.begin) : NO_TIME;
     return step->time >= snap->cell.end || snap->steps_left-- == 0;
 }
 
-/* A time in the cell at which the lane is in the region that the cell shows. The time at the cell's
- * middle would often describe some other call than the user sees. */
+/* A time in the cell at which the lane is in the call that the cell shows, or else in its longest.
+ * The time at the cell's middle would often describe some other call than the user sees. */
 static ticks snap_to_shown_region(struct app *app, uint32_t lane, uint32_t depth,
                                   struct range cell) {
     struct query *query = query_open(app->trace->index, app->cancel);
-    struct sampler *sampler = sampler_new(app_definitions(app), app->timeline->layout.bins);
-    struct column *columns = memory_new(app->timeline->layout.bins.count, sizeof *columns);
-    sampler_add(sampler, query, lane, depth);
-    sampler_finish(sampler, columns);
-    uint32_t region = columns[bins_find(&app->timeline->layout.bins, cell.begin)].region;
-    free(columns);
-    sampler_free(sampler);
-
+    uint32_t bin = bins_find(&app->timeline->layout.bins, cell.begin);
+    uint32_t region = timeline_region_at(app->timeline, query, lane, depth, bin);
     ticks middle = cell.begin + range_length(cell) / 2;
     struct snap snap = {
         .paths = query->index->paths, .cell = cell, .depth = depth, .region = region};
     const ticks starts[] = {cell.begin, middle};
-    for (size_t i = 0; i < COUNT_OF(starts) && region != NONE; i++) {
+    for (size_t i = 0; i < COUNT_OF(starts); i++) {
         position start = query_step_before(query, lane, starts[i] + 1);
         snap.steps_left = SEARCHED_STEPS;
         snap.stretch.begin = NO_TIME;

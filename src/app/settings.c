@@ -79,7 +79,12 @@ bool command_color(struct app *app, const char *arguments, struct error *error) 
         match_before_value(app, arguments, "color MPI_Wait* #ff8800", &matches, error);
     bool success = value && parse_colour(value, &colour, error);
     if (success) {
-        styles_set_colour(&app->timeline->styles, &matches.set, colour);
+        int length = (int)(value - arguments);
+        while (strchr(" \t", arguments[length - 1]))
+            length--;
+        char *pattern = unquoted(arguments, (size_t)length);
+        styles_set_colour(&app->timeline->styles, &matches.set, pattern, colour);
+        free(pattern);
         note_style(app, "color", arguments);
     }
     matches_free(&matches);

@@ -114,10 +114,10 @@ static void tell_step(struct app *app, struct wait_ref ref, const struct explana
     else if (why->path == NONE)
         buffer_add(&text, ", which was no busier: it began later, or its clock is ahead");
     else
-        buffer_format(&text, ", which was busy for %s longer %s%s",
-                      length_of(app, why->path_excess).text,
-                      why->path == PATH_ROOT ? "outside any call" : "in ",
-                      why->path == PATH_ROOT ? "" : region_of_path(app->trace, why->path)->name);
+        buffer_format(
+            &text, ", which was busy for %s longer %s%s", length_of(app, why->path_excess).text,
+            why->path == PATH_ROOT ? "outside any call" : "in ",
+            why->path == PATH_ROOT ? "" : region_of_path(app->trace, why->path)->short_name);
     app_notify(app, "%s", buffer_text(&text));
     array_free(&text);
 }

@@ -8,19 +8,11 @@ static bool lies_within(uint64_t first, uint64_t count, size_t size) {
     return first <= size && count <= size - first;
 }
 
-static bool has_known_paths(const struct audit *audit, const struct summary *summary) {
-    bool are_known = true;
-    for (size_t place = 0; place < SUMMARY_PATHS; place++)
-        are_known &= summary->paths[place] < audit->path_count &&
-                     (summary->paths[place] != PATH_ROOT || summary->shares[place] == 0);
-    return are_known;
-}
-
 static bool audit_leaves(const struct audit *audit, const struct tree *tree) {
     const struct leaf *last = array_last(&tree->leaves);
     bool is_sound = tree->leaves.items->path == PATH_ROOT && last->start <= LATEST_TIME;
     array_each(leaf, &tree->leaves)
-        is_sound &= leaf->path < audit->path_count && has_known_paths(audit, &leaf->summary);
+        is_sound &= leaf->path < audit->path_count && mix_is_sound(leaf->summary.mix);
     uint64_t events = 0;
     for (const struct leaf *leaf = tree->leaves.items; leaf < last; leaf++) {
         is_sound &= leaf->start <= leaf[1].start && leaf->events <= BATCH_SIZE;
@@ -31,10 +23,9 @@ static bool audit_leaves(const struct audit *audit, const struct tree *tree) {
 }
 
 /* Totals that fit their node's time cannot overflow when they are added up. */
-static bool audit_node(const struct audit *audit, const struct tree *tree, uint32_t level,
-                       size_t index) {
+static bool audit_node(const struct tree *tree, uint32_t level, size_t index) {
     const struct node *node = &tree->levels[level].items[index];
-    if (!has_known_paths(audit, &node->summary) ||
+    if (!mix_is_sound(node->summary.mix) ||
         !lies_within(node->first_total, node->total_count, tree->totals.count))
         return false;
     struct part part = tree_part(tree, level + 1, index);
@@ -54,7 +45,7 @@ static bool audit_tree(const struct audit *audit, const struct tree *tree) {
         nodes = groups_of(nodes, FAN_OUT);
         is_sound &= tree->levels[level].count == nodes;
         for (size_t index = 0; index < nodes && is_sound; index++)
-            is_sound = audit_node(audit, tree, level, index);
+            is_sound = audit_node(tree, level, index);
     }
     array_each(total, &tree->totals)
         is_sound &= total->path < audit->path_count;

@@ -2,6 +2,7 @@
 #ifndef TVIEW_INDEX_BINS_H
 #define TVIEW_INDEX_BINS_H
 
+#include "base/memory.h"
 #include "model/time.h"
 
 struct bins {
@@ -17,6 +18,14 @@ static inline struct bins bins_of(struct range window, uint32_t wanted) {
 static inline ticks bins_edge(const struct bins *bins, uint32_t bin) {
     uint128 scaled = (uint128)range_length(bins->window) * bin + bins->count - 1;
     return bins->window.begin + (ticks)(scaled / bins->count);
+}
+
+/* All edges, which are one more than the bins. The caller frees them. */
+static inline ticks *bins_edges(const struct bins *bins) {
+    ticks *edges = memory_new(bins->count + 1U, sizeof *edges);
+    for (uint32_t bin = 0; bin <= bins->count; bin++)
+        edges[bin] = bins_edge(bins, bin);
+    return edges;
 }
 
 static inline struct range bins_range(const struct bins *bins, uint32_t bin) {

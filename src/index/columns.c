@@ -1,109 +1,88 @@
-#include "index/columns.h"
+#include "index/class_times.h"
+#include "index/sampler.h"
 
-enum { TILE_BITS = 4, TILE_WIDTH = 1 << TILE_BITS };
+#include <string.h>
 
-/* One region's time in a few neighbouring columns. Tiles come into being when first added to, so a
- * row costs what it shows, however many regions the trace has and however many lanes are merged. */
-struct tile {
-    double times[TILE_WIDTH];
-    uint32_t calls_begin; /* A bit for each column. */
-    uint32_t region;
-    uint32_t first_column;
-};
+/* Without a mix, a node of brief calls may be spread over this many columns, if each of its classes
+ * has so many calls. Decoding its leaves would take four times as long as any other frame. */
+enum { MOST_BLURRED_COLUMNS = 4, FEWEST_BLURRED_CALLS = 8 };
+
+/* For a class that rounding would take out of a mix. */
+static const double least_share = 1e-3;
 
 struct sampler {
+    const struct classes *classes;
     struct bins bins;
     ticks width;
+    ticks narrowest_call;
     ticks *edges;
-    uint32_t tiles_across;
-    uint32_t *shelf_of_region; /* Where the region's tiles are listed in `shelves`, or NONE. */
-    index_array shelves;
-    ARRAY(struct tile) tiles;
-    double *unlisted; /* By column: busy time that summaries do not put down to a region. */
-    double *most;     /* These two are by column too, while finishing. */
-    double *winners;  /* NONE - region, as a double so that the compiler can use vectors. */
-    uint32_t lanes;
+    double *times;  /* Class after class, by column. */
+    uint32_t lanes; /* In the row. */
+    uint32_t used;  /* A bit for each class that has time in it. */
+    timed_stretches stretches;
 
     /* The lane at hand. */
     struct query *query;
     uint32_t lane;
     uint32_t depth;
-    uint32_t column; /* Only moves forward. */
+    struct classifier classifier;
+    struct class_map map;
+    double *times_of[MOST_CLASSES]; /* By class, before the map. */
+    uint32_t met;                   /* The same, a bit for each. */
+    uint32_t column;                /* Only moves forward. */
+    struct timed_stretch open;      /* Its path is NONE after a part that was not decoded. */
 };
 
-struct sampler *sampler_new(const struct definitions *definitions, struct bins bins) {
+struct sampler *sampler_new(const struct classes *classes, struct bins bins,
+                            uint32_t narrowest_call) {
     struct sampler *sampler = memory_new(1, sizeof *sampler);
+    sampler->classes = classes;
     sampler->bins = bins;
     sampler->width = bins_width(&bins);
-    sampler->tiles_across = (bins.count + TILE_WIDTH - 1) / TILE_WIDTH;
-    sampler->edges = memory_new(bins.count + 1, sizeof *sampler->edges);
-    size_t padded = (size_t)sampler->tiles_across * TILE_WIDTH;
-    sampler->unlisted = memory_new(padded, sizeof *sampler->unlisted);
-    sampler->most = memory_new(padded, sizeof *sampler->most);
-    sampler->winners = memory_new(padded, sizeof *sampler->winners);
-    sampler->shelf_of_region =
-        memory_new(definitions->regions.count, sizeof *sampler->shelf_of_region);
-    memset(sampler->shelf_of_region, 0xff,
-           definitions->regions.count * sizeof *sampler->shelf_of_region);
-    for (uint32_t column = 0; column <= bins.count; column++)
-        sampler->edges[column] = bins_edge(&bins, column);
+    uint128 narrowest =
+        ((uint128)range_length(bins.window) * narrowest_call + bins.count - 1) / bins.count;
+    sampler->narrowest_call =
+        narrowest_call == NONE ? UINT64_MAX : (ticks)SMALLER(narrowest, range_length(bins.window));
+    sampler->edges = bins_edges(&bins);
+    sampler->times = memory_new((size_t)MOST_CLASSES * bins.count, sizeof *sampler->times);
     return sampler;
 }
 
 void sampler_free(struct sampler *sampler) {
     if (!sampler)
         return;
-    array_free(&sampler->shelves);
-    array_free(&sampler->tiles);
+    array_free(&sampler->stretches);
     free(sampler->edges);
-    free(sampler->unlisted);
-    free(sampler->most);
-    free(sampler->winners);
-    free(sampler->shelf_of_region);
+    free(sampler->times);
     free(sampler);
 }
 
-NEVER_INLINE static uint32_t new_tile(struct sampler *sampler, uint32_t region, uint32_t column) {
-    if (sampler->shelf_of_region[region] == NONE) {
-        sampler->shelf_of_region[region] = (uint32_t)sampler->shelves.count;
-        for (uint32_t i = 0; i < sampler->tiles_across; i++)
-            array_push(&sampler->shelves, NONE);
-    }
-    sampler->shelves.items[sampler->shelf_of_region[region] + column / TILE_WIDTH] =
-        (uint32_t)sampler->tiles.count;
-    array_push(&sampler->tiles,
-               (struct tile){.region = region, .first_column = column - column % TILE_WIDTH});
-    return (uint32_t)sampler->tiles.count - 1;
+struct columns columns_new(uint32_t count, uint32_t classes) {
+    float *shares = memory_new((size_t)__builtin_popcount(classes) * count, sizeof *shares);
+    return (struct columns){.count = count, .classes = classes, .shares = shares};
 }
 
-/* Its number, which stays valid as others are added. */
-static inline uint32_t tile_for(struct sampler *sampler, uint32_t region, uint32_t column) {
-    uint32_t shelf = sampler->shelf_of_region[region];
-    uint32_t known =
-        LIKELY(shelf != NONE) ? sampler->shelves.items[shelf + column / TILE_WIDTH] : NONE;
-    return LIKELY(known != NONE) ? known : new_tile(sampler, region, column);
+void columns_free(struct columns *columns) {
+    free(columns->shares);
+    array_free(&columns->stretches);
+    *columns = (struct columns){0};
 }
 
-static inline struct tile *add_time(struct sampler *sampler, uint32_t region, uint32_t column,
-                                    double time) {
-    uint32_t number = tile_for(sampler, region, column);
-    struct tile *tile = &sampler->tiles.items[number];
-    tile->times[column % TILE_WIDTH] += time;
-    return tile;
-}
-
-static inline uint32_t region_shown(const struct sampler *sampler, uint32_t id) {
-    const struct paths *paths = sampler->query->index->paths;
+/* The frame that the row shows of a stack; PATH_ROOT for none. */
+static uint32_t frame_shown(const struct sampler *sampler, uint32_t path) {
     if (sampler->depth == INNERMOST)
-        return paths_get(paths, id)->region;
-    const struct path *frame = paths_get(paths, paths_ancestor(paths, id, sampler->depth));
-    return frame->depth == sampler->depth ? frame->region : NONE;
+        return path;
+    uint32_t frame = paths_ancestor(sampler->classifier.paths, path, sampler->depth);
+    return paths_get(sampler->classifier.paths, frame)->depth == sampler->depth ? frame : PATH_ROOT;
+}
+
+static unsigned class_shown(const struct sampler *sampler, uint32_t path) {
+    return class_of_path(&sampler->classifier, frame_shown(sampler, path));
 }
 
 /* Moves to the column in which a range begins, and returns the range's part in the window. */
 static inline struct range start_at(struct sampler *sampler, struct range range) {
-    range.begin = LARGER(range.begin, sampler->bins.window.begin);
-    range.end = SMALLER(range.end, sampler->bins.window.end);
+    range = range_within(range, sampler->bins.window);
     while (range.begin < range.end && sampler->edges[sampler->column + 1] <= range.begin)
         sampler->column++;
     return range;
@@ -117,74 +96,69 @@ static inline double take_piece(const struct sampler *sampler, struct range *ran
     return (double)(range->begin - begin);
 }
 
-static inline void add_stretch(struct sampler *sampler, struct range stretch, uint32_t region,
-                               bool call_begins) {
-    struct range rest = start_at(sampler, stretch);
-    uint32_t begins = call_begins && range_holds(sampler->bins.window, stretch.begin);
-    if (begins && stretch.begin == stretch.end) { /* Its first callee begins on its tick. */
-        start_at(sampler, (struct range){stretch.begin, stretch.begin + 1});
-        add_time(sampler, region, sampler->column, 0)->calls_begin |=
-            1U << sampler->column % TILE_WIDTH;
-    }
-    if (rest.begin >= rest.end)
-        return;
-    const ticks *edges = sampler->edges;
-    uint32_t column = sampler->column;
-    struct tile *tile = add_time(sampler, region, column, 0);
-    tile->calls_begin |= begins << column % TILE_WIDTH;
-    for (; edges[column + 1] < rest.end; column++) {
-        tile->times[column % TILE_WIDTH] += (double)(edges[column + 1] - rest.begin);
-        rest.begin = edges[column + 1];
-        if (column % TILE_WIDTH == TILE_WIDTH - 1)
-            tile = add_time(sampler, region, column + 1, 0);
-    }
-    tile->times[column % TILE_WIDTH] += (double)range_length(rest);
-    sampler->column = column;
+static void add_time(struct sampler *sampler, struct range range, unsigned class_id, double share) {
+    struct range rest = start_at(sampler, range);
+    sampler->met |= 1U << class_id;
+    for (uint32_t column = sampler->column; rest.begin < rest.end; column++)
+        sampler->times_of[class_id][column] += share * take_piece(sampler, &rest, column);
 }
 
-/* Adds the steps from `step` on that lie within the window and need no new tile, and returns the
- * first that does not. The slowest frames are spent here, so it keeps the sampler's state in
- * locals. */
-static const struct step *add_plain_steps(struct sampler *sampler, const struct step *step,
+static void close_stretch(struct sampler *sampler, ticks time) {
+    struct timed_stretch *open = &sampler->open;
+    open->span.end = time;
+    if (open->path != NONE && range_length(open->span) >= sampler->narrowest_call &&
+        range_overlap(open->span, sampler->bins.window) > 0 && sampler->lanes == 1) {
+        open->region = counted_region(&sampler->classifier, open->path);
+        open->class_id = sampler->map.to[class_of_region(&sampler->classifier, open->region)];
+        array_push(&sampler->stretches, *open);
+    }
+    open->path = NONE;
+}
+
+static void add_stretch(struct sampler *sampler, struct range span, uint32_t frame,
+                        bool call_begins) {
+    if (call_begins || frame != sampler->open.path) {
+        close_stretch(sampler, span.begin);
+        sampler->open = (struct timed_stretch){.span = span, .path = frame};
+    }
+    add_time(sampler, span, class_of_path(&sampler->classifier, frame), 1);
+}
+
+/* Adds a thread's steps from `step` on that end within the column, and returns the first that does
+ * not. None of them can end a wide stretch. The slowest frames are spent here. */
+static const struct step *add_brief_steps(struct sampler *sampler, const struct step *step,
                                           const struct step *last) {
     struct path_slot *const *slots = sampler->query->walker.slots.items;
-    const uint32_t *shelf_of_region = sampler->shelf_of_region;
-    struct tile *tiles = sampler->tiles.items;
-    const uint32_t first_column = sampler->column - sampler->column % TILE_WIDTH;
-    const uint32_t *shelves = sampler->shelves.items + first_column / TILE_WIDTH;
-    const ticks *edges = sampler->edges + first_column;
-    const ticks tile_end = sampler->edges[SMALLER(first_column + TILE_WIDTH, sampler->bins.count)];
-    uint32_t within = sampler->column % TILE_WIDTH;
-    if (step->time < edges[within] || tile_end - edges[0] > INT64_MAX)
+    const uint32_t column = sampler->column;
+    const ticks column_end = sampler->edges[column + 1];
+    if (sampler->open.span.begin < sampler->edges[column] || sampler->open.path == NONE ||
+        sampler->width >= INT64_MAX)
         return step;
-    for (; step < last && step[1].time < tile_end; step++) {
-        uint32_t region = slots[step->path]->region;
-        if (region == NONE)
-            continue;
-        if (UNLIKELY(shelf_of_region[region] == NONE || shelves[shelf_of_region[region]] == NONE))
-            break;
-        struct tile *tile = &tiles[shelves[shelf_of_region[region]]];
-        ticks from = step->time;
-        while (UNLIKELY(edges[within + 1] <= from))
-            within++;
-        tile->calls_begin |= (uint32_t)(step->entered > 0) << within;
-        for (; UNLIKELY(edges[within + 1] <= step[1].time); from = edges[++within])
-            tile->times[within] += (double)(int64_t)(edges[within + 1] - from);
-        tile->times[within] += (double)(int64_t)(step[1].time - from);
+    const struct step *first = step;
+    uint32_t met = 0;
+    for (; step < last && step[1].time < column_end; step++) {
+        unsigned class_id = class_of_region(&sampler->classifier, slots[step->path]->region);
+        sampler->times_of[class_id][column] += (double)(int64_t)(step[1].time - step->time);
+        met |= 1U << class_id;
     }
-    sampler->column = first_column + within;
+    sampler->met |= met;
+    if (step == first)
+        return step;
+    const struct step *opening = step - 1;
+    while (opening > first && !opening->entered && opening[-1].path == opening->path)
+        opening--;
+    if (opening > first || first->entered || first->path != sampler->open.path)
+        sampler->open = (struct timed_stretch){.span.begin = opening->time, .path = opening->path};
     return step;
 }
 
 static void add_innermost_calls(struct sampler *sampler, const struct replay *replay, ticks end) {
     const struct step *last = replay->steps + replay->count - 1;
     for (const struct step *step = replay->steps; step <= last; step++) {
-        if (sampler->shelves.count > 0)
-            step = add_plain_steps(sampler, step, last);
-        uint32_t region = walker_slot(&sampler->query->walker, step->path)->region;
-        if (region != NONE)
-            add_stretch(sampler, (struct range){step->time, step < last ? step[1].time : end},
-                        region, step->entered > 0);
+        if (!sampler->classifier.stream_regions)
+            step = add_brief_steps(sampler, step, last);
+        add_stretch(sampler, (struct range){step->time, step < last ? step[1].time : end},
+                    step->path, step->entered > 0);
     }
 }
 
@@ -194,132 +168,168 @@ static void add_calls_at_depth(struct sampler *sampler, const struct replay *rep
         const struct step *first = step;
         while (step < last && step[1].kept >= sampler->depth)
             step++;
-        uint32_t region = region_shown(sampler, first->path);
-        if (region != NONE)
-            add_stretch(sampler, (struct range){first->time, step < last ? step[1].time : end},
-                        region, first->entered && first->kept < sampler->depth);
+        uint32_t frame = frame_shown(sampler, first->path);
+        add_stretch(sampler, (struct range){first->time, step < last ? step[1].time : end}, frame,
+                    frame != PATH_ROOT && first->entered && first->kept < sampler->depth);
     }
 }
 
-/* All tiles are found before any is added to: a load that follows a store may have to wait for the
- * store's address, which here takes five loads. */
-static void add_summary(struct sampler *sampler, const struct part *part) {
-    const struct summary *summary = part->summary;
-    const struct paths *paths = sampler->query->index->paths;
+static void add_mix(struct sampler *sampler, const struct part *part) {
+    const struct mix *mix = &part->summary->mix;
     struct range rest = start_at(sampler, part->range);
+    sampler->met |= mix->classes;
     for (uint32_t column = sampler->column; rest.begin < rest.end; column++) {
         double scale = take_piece(sampler, &rest, column) * (1.0 / WHOLE_SHARE);
-        uint32_t tiles[SUMMARY_PATHS];
-        size_t count = 0;
-        for (; count < SUMMARY_PATHS && summary->shares[count] > 0; count++)
-            tiles[count] =
-                tile_for(sampler, paths_get(paths, summary->paths[count])->region, column);
-        struct tile *all = sampler->tiles.items;
-        int unlisted = summary->busy;
-#pragma GCC unroll 4
-        for (size_t i = 0; i < count; i++) {
-            all[tiles[i]].times[column % TILE_WIDTH] += scale * summary->shares[i];
-            unlisted -= summary->shares[i];
-        }
-        sampler->unlisted[column] += scale * unlisted;
+        const uint8_t *share = mix->shares;
+        for (uint32_t classes = mix->classes; classes; share++)
+            sampler->times_of[take_class(&classes)][column] += scale * (*share + least_share);
     }
+}
+
+/* Whether spreading a node over a few columns can hide no wide call, and smear no rare one. */
+static bool is_uniform(const struct sampler *sampler, const struct part *part) {
+    const struct paths *paths = sampler->classifier.paths;
+    uint64_t calls[MOST_CLASSES] = {0};
+    uint32_t changing = 0;
+    for (const struct total *total = part->totals; total < part->totals + part->total_count;
+         total++) {
+        if (frame_shown(sampler, total->path) != total->path ||
+            paths_get(paths, total->path)->depth == 0)
+            continue;
+        if (total->longest > sampler->width ||
+            total->time > sampler->width * (total->calls + MOST_BLURRED_COLUMNS))
+            return false;
+        unsigned class_id = class_of_path(&sampler->classifier, total->path);
+        calls[class_id] += total->calls;
+        changing |= (uint32_t)(total->calls > 0) << class_id;
+    }
+    if (!changing)
+        return false;
+    while (changing)
+        if (calls[take_class(&changing)] < FEWEST_BLURRED_CALLS)
+            return false;
+    return true;
+}
+
+/* A pause between two events is as telling as a wide call. */
+static bool has_brief_leaves(const struct sampler *sampler, const struct part *part) {
+    const struct tree *tree = index_tree(sampler->query->index, sampler->lane);
+    const struct leaf *leaf = &tree->leaves.items[part->first_leaf];
+    for (; leaf->start < part->range.end; leaf++)
+        if (leaf[1].start - leaf->start > sampler->width)
+            return false;
+    return true;
+}
+
+static bool takes_totals(const struct sampler *sampler, const struct part *part) {
+    ticks length = range_length(part->range);
+    return part->total_count > 0 &&
+           (length <= sampler->width ||
+            (length / MOST_BLURRED_COLUMNS <= sampler->width && is_uniform(sampler, part) &&
+             has_brief_leaves(sampler, part)));
 }
 
 static void add_totals(struct sampler *sampler, const struct part *part) {
-    struct range rest = start_at(sampler, part->range);
-    for (uint32_t column = sampler->column; rest.begin < rest.end; column++) {
-        double scale = take_piece(sampler, &rest, column) / (double)range_length(part->range);
-        for (const struct total *total = part->totals; total < part->totals + part->total_count;
-             total++) {
-            uint32_t region = region_shown(sampler, total->path);
-            if (region != NONE)
-                add_time(sampler, region, column, scale * (double)total->time);
-        }
-    }
+    double scale = 1 / (double)LARGER(range_length(part->range), 1);
+    for (size_t i = 0; i < part->total_count; i++)
+        add_time(sampler, part->range, class_shown(sampler, part->totals[i].path),
+                 scale * (double)part->totals[i].time);
 }
 
 static enum visit add_part(void *context, const struct part *part) {
     struct sampler *sampler = context;
     if (cancelled(sampler->query->cancel))
         return VISIT_STOP;
-    bool is_short = range_length(part->range) <= sampler->width;
-    if (sampler->depth == INNERMOST && is_short) {
-        add_summary(sampler, part);
-    } else if (sampler->depth != INNERMOST && part->summary->floor >= sampler->depth) {
-        uint32_t open =
-            index_tree(sampler->query->index, sampler->lane)->leaves.items[part->first_leaf].path;
-        uint32_t region = region_shown(sampler, open);
-        if (region != NONE) /* A forged index file may misstate the floor. */
-            add_stretch(sampler, part->range, region, false);
-    } else if (is_short && part->total_count > 0) {
-        add_totals(sampler, part); /* A summary's few paths say little about their callers. */
+    const struct summary *summary = part->summary;
+    bool is_innermost = sampler->depth == INNERMOST;
+    bool has_mix = is_innermost && sampler->classes->are_groups && summary->mix.classes;
+    if (summary->mix.is_one_stack || (!is_innermost && summary->floor >= sampler->depth)) {
+        const struct tree *tree = index_tree(sampler->query->index, sampler->lane);
+        add_stretch(sampler, part->range,
+                    frame_shown(sampler, tree->leaves.items[part->first_leaf].path), false);
+    } else if (has_mix && range_length(part->range) <= sampler->width) {
+        close_stretch(sampler, part->range.begin);
+        add_mix(sampler, part);
     } else if (part->is_leaf) {
         const struct replay *replay = query_replay(sampler->query, sampler->lane, part->first_leaf);
         if (replay->count > 0)
-            (sampler->depth == INNERMOST ? add_innermost_calls
-                                         : add_calls_at_depth)(sampler, replay, part->range.end);
+            (is_innermost ? add_innermost_calls : add_calls_at_depth)(sampler, replay,
+                                                                      part->range.end);
+    } else if (!(has_mix && !sampler->query->index->lenses) && takes_totals(sampler, part)) {
+        close_stretch(sampler, part->range.begin);
+        add_totals(sampler, part);
     } else {
         return VISIT_DESCEND;
     }
+    sampler->open.span.end = part->range.end;
     return VISIT_NEXT;
 }
 
-void sampler_add(struct sampler *sampler, struct query *query, uint32_t lane, uint32_t depth) {
+/* A lane is idle before its first event and after its last, whatever its class outside calls. */
+static void add_absence(struct sampler *sampler, struct range span) {
+    if (range_overlap(span, sampler->bins.window) == 0)
+        return;
+    add_time(sampler, span, CLASS_IDLE, 1);
+    if (SMALLER(range_length(span), UINT64_MAX - 1) >= sampler->narrowest_call &&
+        sampler->lanes == 1)
+        array_push(&sampler->stretches, (struct timed_stretch){span, PATH_ROOT, NONE, CLASS_IDLE});
+}
+
+static void begin_lane(struct sampler *sampler, struct query *query, uint32_t lane,
+                       uint32_t depth) {
+    const struct index *index = query->index;
     sampler->query = query;
     sampler->lane = lane;
     sampler->depth = depth;
-    sampler->column = 0;
+    sampler->classifier = classifier_of(sampler->classes, index->definitions, index->paths, lane);
+    sampler->map = lane_class_map(index, sampler->classes, lane);
+    if (depth != INNERMOST) { /* The row shows frames, whatever overlaps them. */
+        sampler->classifier.stream_regions = NULL;
+        sampler->map.to[CLASS_NO_CALL] = CLASS_IDLE;
+        sampler->map.to[CLASS_THREAD_LIFE] = sampler->classes->untraced;
+    }
+    for (size_t class_id = 0; class_id < MOST_CLASSES; class_id++)
+        sampler->times_of[class_id] =
+            sampler->times + (size_t)sampler->map.to[class_id] * sampler->bins.count;
+    sampler->column = sampler->met = 0;
+    sampler->open = (struct timed_stretch){.path = NONE};
     sampler->lanes++;
-    tree_visit_window(index_tree(query->index, lane), sampler->bins.window, add_part, sampler);
 }
 
-/* The winner in a column is as good as random, so neither of these two loops branches. */
-static void weigh_tile(const struct tile *restrict tile, double *restrict most,
-                       double *restrict busy) {
-    for (uint32_t i = 0; i < TILE_WIDTH; i++) {
-        busy[i] += tile->times[i];
-        most[i] = LARGER(most[i], tile->times[i]);
+void sampler_add(struct sampler *sampler, struct query *query, uint32_t lane, uint32_t depth) {
+    const struct tree *tree = index_tree(query->index, lane);
+    if (tree->events == 0)
+        return;
+    begin_lane(sampler, query, lane, depth);
+    add_absence(sampler, (struct range){0, tree_range(tree).begin});
+    tree_visit_window(tree, sampler->bins.window, add_part, sampler);
+    close_stretch(sampler, sampler->open.span.end);
+    add_absence(sampler, (struct range){tree_range(tree).end, UINT64_MAX});
+    while (sampler->met)
+        sampler->used |= 1U << sampler->map.to[take_class(&sampler->met)];
+}
+
+struct columns sampler_finish(struct sampler *sampler) {
+    uint32_t count = sampler->bins.count;
+    struct columns columns = columns_new(count, sampler->used & ~(1U << CLASS_IDLE));
+    bool *has_idle = memory_new(count, sizeof *has_idle);
+    while (sampler->used) {
+        unsigned class_id = take_class(&sampler->used);
+        double *times = sampler->times + (size_t)class_id * count;
+        float *shares = columns_shares(&columns, class_id);
+        for (uint32_t column = 0; column < count; column++) {
+            double available =
+                (double)(sampler->edges[column + 1] - sampler->edges[column]) * sampler->lanes;
+            if (shares)
+                shares[column] = (float)(times[column] / available);
+            else
+                has_idle[column] = times[column] > 0;
+            times[column] = 0;
+        }
     }
-}
-
-/* Of regions with equal time, the first wins. */
-static void claim_columns(const struct tile *restrict tile, const double *restrict most,
-                          double *restrict winners) {
-    double strength = NONE - tile->region;
-    for (uint32_t i = 0; i < TILE_WIDTH; i++) {
-        double claim = tile->times[i] == most[i] ? strength : 0;
-        winners[i] = LARGER(winners[i], claim);
-    }
-}
-
-static bool call_begins_in(const struct sampler *sampler, uint32_t region, uint32_t column) {
-    uint32_t tile = sampler->shelves.items[sampler->shelf_of_region[region] + column / TILE_WIDTH];
-    return sampler->tiles.items[tile].calls_begin >> column % TILE_WIDTH & 1;
-}
-
-void sampler_finish(struct sampler *sampler, struct column *columns) {
-    memset(sampler->winners, 0, sampler->bins.count * sizeof *sampler->winners);
-    array_each(tile, &sampler->tiles)
-        weigh_tile(tile, sampler->most + tile->first_column,
-                   sampler->unlisted + tile->first_column);
-    array_each(tile, &sampler->tiles)
-        claim_columns(tile, sampler->most + tile->first_column,
-                      sampler->winners + tile->first_column);
-    for (uint32_t column = 0; column < sampler->bins.count; column++) {
-        double available = (double)(sampler->edges[column + 1] - sampler->edges[column]) *
-                           LARGER(sampler->lanes, 1);
-        uint32_t region =
-            sampler->most[column] > 0 ? NONE - (uint32_t)sampler->winners[column] : NONE;
-        columns[column] = (struct column){
-            .region = region,
-            .busy = (float)(sampler->unlisted[column] / available),
-            .call_begins =
-                sampler->lanes == 1 && region != NONE && call_begins_in(sampler, region, column),
-        };
-        sampler->unlisted[column] = sampler->most[column] = 0;
-    }
-    array_each(tile, &sampler->tiles)
-        sampler->shelf_of_region[tile->region] = NONE;
-    sampler->tiles.count = sampler->shelves.count = 0;
-    sampler->lanes = 0;
+    if (sampler->lanes == 1)
+        columns_place_stretches(&columns, &sampler->bins, &sampler->stretches, has_idle);
+    free(has_idle);
+    sampler->stretches.count = sampler->lanes = 0;
+    return columns;
 }

@@ -9,7 +9,6 @@
 struct path_verdicts {
     bool *keeps;
     uint32_t *shown_paths; /* Only while the trees are made. */
-    region_mask shown_regions;
 };
 
 /* A filtered index, with what only it needs. */
@@ -30,17 +29,15 @@ static struct path_verdicts judge_paths(struct filtering *filtering, uint32_t la
     struct index *whole = filtering->filtered->index.whole;
     bool on_gpu = whole->definitions->lanes.items[lane].kind == LANE_GPU;
     struct path_verdicts verdicts = {memory_new(whole->own_paths, sizeof(bool)),
-                                     memory_new(whole->own_paths, sizeof(uint32_t)), 0};
+                                     memory_new(whole->own_paths, sizeof(uint32_t))};
     for (uint32_t id = PATH_ROOT + 1; id < whole->own_paths; id++) {
         const struct path *path = paths_get(whole->paths, id);
         struct call_facts call = {whole->paths, lane, path->region,
                                   on_gpu ? PATH_ROOT : path->parent, 0};
         uint32_t shown = verdicts.shown_paths[path->parent];
         verdicts.keeps[id] = filtering->sieve->keeps_call(filtering->sieve->context, &call);
-        if (verdicts.keeps[id]) {
+        if (verdicts.keeps[id])
             shown = shown == path->parent ? id : paths_child(whole->paths, shown, path->region);
-            verdicts.shown_regions |= region_bit(path->region);
-        }
         if (shown == NONE)
             atomic_store(&filtering->overflowed, true);
         else
@@ -71,6 +68,10 @@ static void filter_calls(struct filtering *filtering, uint32_t lane, struct quer
     const struct tree *whole = index_tree(index->whole, lane);
     if (tree_leaf_count(whole) == 0)
         return;
+    struct call_facts untraced = {index->paths, lane, REGION_UNDEFINED, PATH_ROOT,
+                                  range_length(tree_range(whole))};
+    index->lenses[lane].shows_untraced =
+        filtering->sieve->keeps_call(filtering->sieve->context, &untraced);
     if (filtering->sieve->needs_durations) {
         if (!tree_scan_calls(tree, &index->lenses[lane], query, lane, filtering->sieve))
             atomic_store(&filtering->overflowed, true);
@@ -79,7 +80,7 @@ static void filter_calls(struct filtering *filtering, uint32_t lane, struct quer
     const struct path_verdicts *verdicts =
         &filtering->filtered->verdicts.items[filtering->verdicts_of_lane[lane]];
     index->lenses[lane].by_path = verdicts->keeps;
-    tree_map_paths(tree, query, lane, verdicts->shown_paths, verdicts->shown_regions);
+    tree_map_paths(tree, query, lane, verdicts->shown_paths);
 }
 
 static void filter_messages(const struct sieve *sieve, struct index *index, uint32_t lane) {

@@ -5,11 +5,10 @@
 #include "index/lens.h"
 #include "index/sieve.h"
 
-/* Where call paths alone decide. `shown_paths` is by path. Totals stay exact; what a leaf's summary
- * did not list is estimated from its node. A leaf is read only if an estimate could draw a call
- * where there is none, or lose one. */
+/* Where call paths alone decide, no event is read. `shown_paths` is by path. Totals stay exact. A
+ * leaf keeps a mix only where the filter moves each of its classes whole. */
 void tree_map_paths(struct tree *tree, struct query *query, uint32_t lane,
-                    const uint32_t *shown_paths, region_mask shown_regions);
+                    const uint32_t *shown_paths);
 
 /* Where durations matter, the lane is read twice: to judge its calls, and to sum the shown ones.
  * `query` is on the filtered index. Returns false past the limit of call paths. */

@@ -7,13 +7,13 @@ struct marking {
     uint32_t depth;
     const struct bins *bins;
     const struct region_set *regions;
-    struct column *columns;
+    bool *hits;
 };
 
 static bool is_hit(const struct marking *marking, uint32_t path) {
     const struct paths *paths = marking->query->index->paths;
     if (marking->depth == INNERMOST)
-        return path_shows(paths, path, marking->regions);
+        return path != PATH_ROOT && marking->regions->holds[paths_get(paths, path)->region];
     const struct path *frame = paths_get(paths, paths_ancestor(paths, path, marking->depth));
     return frame->depth == marking->depth && marking->regions->holds[frame->region];
 }
@@ -36,14 +36,17 @@ static void mark_leaf(const struct marking *marking, const struct part *leaf) {
     for (size_t i = 0; i < replay->count && replay->steps[i].time < bins->window.end; i++) {
         const struct step *step = &replay->steps[i];
         ticks until = i + 1 < replay->count ? step[1].time : leaf->range.end;
-        if (until == step->time && !begins_hit(marking, step))
-            continue; /* An instant counts only for a call that begins in it. */
-        until = LARGER(until, step->time + 1);
-        if (until <= marked_until || !is_hit(marking, step->path))
+        /* An instant counts only for a call that begins in it. */
+        if (until == step->time || !is_hit(marking, step->path)) {
+            if (!begins_hit(marking, step))
+                continue;
+            until = step->time + 1;
+        }
+        if (until <= marked_until)
             continue;
         uint32_t last = bins_find(bins, until - 1);
         for (uint32_t column = bins_find(bins, step->time); column <= last; column++)
-            marking->columns[column].hit = true;
+            marking->hits[column] = true;
         marked_until = bins_edge(bins, last + 1);
     }
 }
@@ -64,12 +67,12 @@ static enum visit mark_part(void *context, const struct part *part) {
         return VISIT_NEXT;
     uint32_t first = bins_find(bins, part->range.begin);
     uint32_t last = bins_find(bins, part->range.end);
-    if (last - first <= 1 && marking->columns[first].hit && marking->columns[last].hit)
+    if (last - first <= 1 && marking->hits[first] && marking->hits[last])
         return VISIT_NEXT;
     bool in_one_column = first == last && part->range.begin >= bins->window.begin &&
                          part->range.end < bins->window.end;
     if (in_one_column && totals_hold_hit(marking, part)) {
-        marking->columns[first].hit = true;
+        marking->hits[first] = true;
         return VISIT_NEXT;
     }
     if (part->is_leaf)
@@ -78,7 +81,7 @@ static enum visit mark_part(void *context, const struct part *part) {
 }
 
 void columns_mark_hits(struct query *query, uint32_t lane, uint32_t depth, const struct bins *bins,
-                       const struct region_set *regions, struct column *columns) {
-    struct marking marking = {query, lane, depth, bins, regions, columns};
+                       const struct region_set *regions, bool *hits) {
+    struct marking marking = {query, lane, depth, bins, regions, hits};
     tree_visit_window(index_tree(query->index, lane), bins->window, mark_part, &marking);
 }

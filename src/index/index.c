@@ -26,6 +26,7 @@ struct index *index_new(const struct archive *archive) {
     index->definitions = &archive->definitions;
     index->paths = paths_new();
     index->context_paths = paths_of_contexts(index->definitions, index->paths);
+    index->groups = classes_by_group(index->definitions);
     index->lanes = memory_new(index->definitions->lanes.count, sizeof *index->lanes);
     for (uint32_t lane = 0; lane < index->definitions->lanes.count; lane++)
         index->lanes[lane].messages.lane = lane;
@@ -71,6 +72,7 @@ void index_free(struct index *index) {
     counters_free(index->counters);
     io_log_free(index->io);
     anomalies_free(&index->anomalies);
+    classes_free(&index->groups);
     paths_free(index->paths);
     pthread_mutex_destroy(&index->lock);
     free(index->context_paths);

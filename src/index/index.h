@@ -38,6 +38,7 @@ struct index {
     const struct definitions *definitions;
     struct paths *paths;
     uint32_t *context_paths;
+    struct classes groups;
     struct lane_index *lanes;
     struct task_table *tasks;  /* By rank; NULL without any. */
     struct counters *counters; /* See index/counters.h, */
@@ -81,6 +82,10 @@ bool index_is_lasting(const struct index *index, struct error *error);
 
 static inline struct index *index_unfiltered(struct index *index) {
     return index->whole ? index->whole : index;
+}
+
+static inline struct classifier group_classifier(const struct index *index, uint32_t lane) {
+    return classifier_of(&index->groups, index->definitions, index->paths, lane);
 }
 
 /* NULL until the lane is loaded. */

@@ -12,7 +12,7 @@ static bool is_named(const char *name, const char *wanted) {
            name[length + strspn(name + length, "_")] == '\0';
 }
 
-landmark_calls find_landmark_calls(struct index *index, enum landmark_kind kind) {
+static landmark_calls find_in_lanes(struct index *index, enum landmark_kind kind, size_t lanes) {
     const struct definitions *definitions = index->definitions;
     bool *holds = memory_new(definitions->regions.count, sizeof *holds);
     struct region_set regions = {.holds = holds};
@@ -25,7 +25,7 @@ landmark_calls find_landmark_calls(struct index *index, enum landmark_kind kind)
     }
     landmark_calls calls = {0};
     struct query *query = query_open(index_unfiltered(index), NULL);
-    for (uint32_t lane = 0; lane < definitions->lanes.count; lane++) {
+    for (uint32_t lane = 0; regions.mask && lane < lanes; lane++) {
         struct call call;
         if (call_find(query, lane, 0, FORWARD, (struct call_filter){.regions = &regions}, &call))
             array_push(&calls, call);
@@ -33,6 +33,18 @@ landmark_calls find_landmark_calls(struct index *index, enum landmark_kind kind)
     query_close(query);
     free(holds);
     return calls;
+}
+
+landmark_calls find_landmark_calls(struct index *index, enum landmark_kind kind) {
+    return find_in_lanes(index, kind, index->definitions->lanes.count);
+}
+
+ticks end_of_first_init(struct index *index) {
+    landmark_calls calls =
+        find_in_lanes(index, LAST_EXIT_FROM_INIT, SMALLER(index->definitions->lanes.count, 1));
+    ticks end = calls.count && !calls.items[0].unfinished ? calls.items[0].span.end : 0;
+    array_free(&calls);
+    return end;
 }
 
 struct landmark find_landmark(struct index *index, enum landmark_kind kind) {

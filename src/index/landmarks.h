@@ -17,6 +17,9 @@ struct landmark {
 /* Filters do not hide them. */
 struct landmark find_landmark(struct index *index, enum landmark_kind kind);
 
+/* When the first lane leaves MPI_Init; 0 if it does not. It reads no other lane. */
+ticks end_of_first_init(struct index *index);
+
 typedef ARRAY(struct call) landmark_calls;
 
 /* Each lane's first MPI_Init, or MPI_Finalize, if it has one. The caller frees them. */

@@ -120,7 +120,8 @@ static void follow_lane(struct lane_builder *builder, size_t *progress_made) {
     struct cursor *cursor = &builder->cursor;
     struct tree *tree = &builder->index->lanes[builder->lane].tree;
     array_reserve(&tree->leaves, cursor->file.size / (BATCH_SIZE * SHORTEST_TIMED_EVENT) + 2);
-    leaves_begin(&builder->leaves, tree, &builder->result->anomalies);
+    leaves_begin(&builder->leaves, tree, group_classifier(builder->index, builder->lane),
+                 &builder->result->anomalies);
     struct switch_list *switches = builder->index->lanes[builder->lane].switches;
     struct switch_reader *reader = &builder->leaves.walker.switches;
     *reader = (struct switch_reader){.list = switches};

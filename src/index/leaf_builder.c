@@ -233,7 +233,9 @@ static void close_leaf(struct leaf_builder *builder, bool is_last) {
         close_node(builder);
 }
 
-void leaves_begin(struct leaf_builder *builder, struct tree *tree, anomaly_list *anomalies) {
+void leaves_begin(struct leaf_builder *builder, struct tree *tree, struct classifier classifier,
+                  anomaly_list *anomalies) {
+    builder->writer.classifier = classifier;
     builder->writer.tree = tree;
     builder->anomalies = anomalies;
     builder->stack = walker_resume(&builder->walker, PATH_ROOT);

@@ -32,7 +32,8 @@ struct leaf_builder {
     enum step_result result;
 };
 
-void leaves_begin(struct leaf_builder *builder, struct tree *tree, anomaly_list *anomalies);
+void leaves_begin(struct leaf_builder *builder, struct tree *tree, struct classifier classifier,
+                  anomaly_list *anomalies);
 /* Returns false when the lane has no more events. `result` says if the builder is what ended it. */
 bool leaves_add(struct leaf_builder *builder, struct cursor *cursor);
 /* Calls that are still open end with the lane's last event. */

@@ -13,6 +13,8 @@ struct leaf_bits {
 
 /* Which of a lane's calls are shown. */
 struct lens {
+    /* Code outside any call is judged like a call of the application that has no name. */
+    bool shows_untraced;
     const bool *by_path; /* NULL if it depends on each call's duration. Then: */
     byte_array calls;    /* In the order in which they begin. */
     byte_array open;     /* Leaf after leaf, the calls that are open at its start. */

@@ -80,7 +80,7 @@ bool tree_scan_calls(struct tree *tree, struct lens *lens, struct query *query, 
     judge_calls(lens, plain, lane, sieve);
     /* From here on each leaf is decoded once, so it does not matter that the lens changes it. */
 
-    struct tree_writer writer = {.tree = tree};
+    struct tree_writer writer = {.tree = tree, .classifier = group_classifier(plain->index, lane)};
     struct open_calls open = {0};
     size_t leaves = tree_leaf_count(whole);
     bool fits = true;

@@ -90,11 +90,6 @@ void shares_merge_probes(const struct crew *crew, struct clock_probe *probe) {
     parcels_free(crew, parcels);
 }
 
-static void renumber_summary(struct summary *summary, const uint32_t *ids) {
-    for (size_t i = 0; i < SUMMARY_PATHS; i++)
-        summary->paths[i] = ids[summary->paths[i]];
-}
-
 static struct switch_list *renumber_switches(struct switch_list *old, const uint32_t *ids) {
     struct switch_list *list = memory_new(1, sizeof *list);
     struct switch_reader reader = {.list = old};
@@ -109,13 +104,8 @@ static struct switch_list *renumber_switches(struct switch_list *old, const uint
 }
 
 static void renumber_lane(struct lane_index *lane, const uint32_t *ids) {
-    array_each(leaf, &lane->tree.leaves) {
+    array_each(leaf, &lane->tree.leaves)
         leaf->path = ids[leaf->path];
-        renumber_summary(&leaf->summary, ids);
-    }
-    for (uint32_t level = 0; level < lane->tree.height; level++)
-        array_each(node, &lane->tree.levels[level])
-            renumber_summary(&node->summary, ids);
     array_each(total, &lane->tree.totals)
         total->path = ids[total->path];
     if (lane->switches)

@@ -6,21 +6,18 @@
 #ifndef TVIEW_INDEX_TREE_H
 #define TVIEW_INDEX_TREE_H
 
-#include "index/tally.h"
+#include "index/mix.h"
 #include "model/event.h"
 #include "model/paths.h"
 
 enum { FAN_OUT_BITS = 4, FAN_OUT = 1 << FAN_OUT_BITS, TREE_MAX_HEIGHT = 9 };
-enum { SUMMARY_PATHS = 4, WHOLE_SHARE = 0xffff };
 
 /* Enough to draw a stretch of a lane, and to skip it in a search. */
 struct summary {
-    region_mask regions;            /* All that are on the stack at some point. */
-    uint32_t paths[SUMMARY_PATHS];  /* Those with most time, the root aside. */
-    uint16_t shares[SUMMARY_PATHS]; /* Of the time, out of WHOLE_SHARE. */
-    uint16_t busy;                  /* The share with any call open. */
-    uint16_t floor;                 /* The fewest frames that an event leaves in place. */
-    kind_mask kinds;                /* Of its events, apart from enters, leaves and messages. */
+    region_mask regions; /* All that are on the stack at some point. */
+    struct mix mix;
+    uint16_t floor;  /* The fewest frames that an event leaves in place. */
+    kind_mask kinds; /* Of its events, apart from enters, leaves and messages. */
 };
 
 struct leaf {

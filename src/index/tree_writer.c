@@ -1,50 +1,8 @@
 #include "index/tree_writer.h"
 
-#include <string.h>
-
 /* A node keeps its totals if they are no more than this, plus one per leaf. That holds them to
  * about 0.6 bytes per event on the lowest level, and 0.15 on each above, whatever the program. */
 enum { FREE_TOTALS = 64 };
-
-/* Which path has more time is as good as random, so the best are kept without a branch: each key is
- * a time above the complement of a position, and sinks through the places by maximum and minimum.
- */
-void summary_fill_shares(struct summary *summary, const struct total *totals, size_t count) {
-    ticks whole = 0;
-    ticks most = 0;
-    for (size_t i = 0; i < count; i++) {
-        whole += totals[i].time;
-        most = LARGER(most, totals[i].path == PATH_ROOT ? 0 : totals[i].time);
-    }
-    ticks negligible = most / 32 + 1;
-    /* Rounding up keeps a brief call in a long idle stretch from vanishing. */
-    double scale = whole ? (WHOLE_SHARE - 1) / (double)whole : 0;
-    unsigned shift = whole >> 32 ? 32 - (unsigned)__builtin_clzll(whole) : 0;
-    uint64_t best[SUMMARY_PATHS] = {0};
-    ticks busy = whole;
-    for (size_t i = 0; i < count; i++) {
-        if (totals[i].path == PATH_ROOT) {
-            busy -= totals[i].time;
-            continue;
-        }
-        if (totals[i].time < negligible)
-            continue;
-        uint64_t key = (totals[i].time >> shift | 1) << 32 | (uint32_t)~i;
-#pragma GCC unroll 4
-        for (size_t place = 0; place < SUMMARY_PATHS; place++) {
-            uint64_t beaten = SMALLER(key, best[place]);
-            best[place] = LARGER(key, best[place]);
-            key = beaten;
-        }
-    }
-    memset(summary->shares, 0, sizeof summary->shares);
-    for (size_t place = 0; place < SUMMARY_PATHS && best[place] >> 32; place++) {
-        const struct total *total = &totals[(uint32_t)~best[place]];
-        summary->paths[place] = total->path;
-        summary->shares[place] = (uint16_t)((double)total->time * scale + 1);
-    }
-    summary->busy = busy ? (uint16_t)((double)busy * scale + 1) : 0;
-}
 
 static void add_child(struct open_node *parent, const struct summary *summary,
                       const struct total *totals, size_t count) {
@@ -64,7 +22,7 @@ static void close_node(struct tree_writer *writer, uint32_t level, bool is_root)
     struct node node = {
         .summary = {.regions = open->regions, .floor = open->floor, .kinds = open->kinds},
         .first_total = tree->totals.count};
-    summary_fill_shares(&node.summary, totals, count);
+    node.summary.mix = mix_of_totals(&writer->classifier, totals, count);
     for (size_t i = 0; i < count; i++)
         node.longest = LARGER(node.longest, totals[i].longest);
 
@@ -89,7 +47,7 @@ void tree_writer_add_leaf(struct tree_writer *writer, struct leaf *leaf, const s
     for (uint32_t level = 1; level < TREE_MAX_HEIGHT && writer->open[level - 1].children == FAN_OUT;
          level++)
         close_node(writer, level, false);
-    summary_fill_shares(&leaf->summary, totals, count);
+    leaf->summary.mix = mix_of_totals(&writer->classifier, totals, count);
     array_push(&tree->leaves, *leaf);
     add_child(&writer->open[0], &leaf->summary, NULL, 0);
 }

@@ -4,9 +4,6 @@
 
 #include "index/tree.h"
 
-/* Sets the paths with most time, their shares, and the busy share. */
-void summary_fill_shares(struct summary *summary, const struct total *totals, size_t count);
-
 /* The node of one level that is still taking children. */
 struct open_node {
     struct tally tally;
@@ -16,14 +13,14 @@ struct open_node {
     uint32_t children;
 };
 
-/* Start zeroed, and set `tree`. */
+/* Start zeroed, and set the first two. */
 struct tree_writer {
-
     struct tree *tree;
+    struct classifier classifier;
     struct open_node open[TREE_MAX_HEIGHT];
 };
 
-/* Fills in the leaf's shares, from the paths and times of `totals`. */
+/* Fills in the leaf's mix, from the paths and times of `totals`. */
 void tree_writer_add_leaf(struct tree_writer *writer, struct leaf *leaf, const struct total *totals,
                           size_t count);
 /* After every FAN_OUT leaves, and after the last: the totals of those leaves together. */

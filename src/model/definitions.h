@@ -17,6 +17,15 @@ enum offload {
     OFFLOAD_DATA    /* Stands on a stream for a copy that a thread recorded. */
 };
 
+/* What a region's own time is, where its group does not say. */
+enum region_role {
+    IS_PLAIN,
+    IS_OPENMP_WORK, /* The body of a loop, a task or the like: the program's own code. */
+    IS_OPENMP_WAIT, /* A barrier, a lock, or the management of tasks. */
+    IS_IDLE,        /* A producer's filler for the time in which a stream or a CPU does nothing. */
+    IS_THREAD_LIFE, /* A producer's wrapper around all that a thread does. */
+};
+
 /* All of a trace's regions of one name. */
 struct region {
     char *name;         /* Demangled. */
@@ -26,8 +35,7 @@ struct region {
     uint32_t line;
     enum group group;
     enum offload offload;
-    bool is_work; /* An OpenMP construct whose own time is the program's work, such as a loop's
-                     body. */
+    enum region_role role;
 };
 
 /* Regions that every trace has. A GPU copy sits on its stream's stack as if it were a call. */
@@ -137,6 +145,7 @@ struct definitions {
     uint64_t ticks_per_second;
     struct range declared_range; /* Often wrong. */
     bool has_mpi;
+    bool follows_cpus; /* A lane without a call is off the CPU, also a main thread. */
     ARRAY(struct region) regions;
     ARRAY(struct lane) lanes;
     ARRAY(struct device) devices;

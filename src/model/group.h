@@ -19,6 +19,9 @@ enum group {
     GROUP_COUNT
 };
 
+/* For the part of a whole that is idle. */
+enum { NO_GROUP = 0xff };
+
 /* As reports print them. */
 extern const char *const group_names[GROUP_COUNT];
 

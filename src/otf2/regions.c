@@ -149,6 +149,33 @@ static enum group group_of(const struct raw_region *region, const char *name) {
     }
 }
 
+static enum region_role openmp_role(const char *name) {
+    static const char *const waits[] = {"barrier",     "wait",     "yield", "critical", "ordered",
+                                        "_lock",       " lock",    "mutex", "atomic",   "flush",
+                                        "create task", "overhead", "sleep", "suspend"};
+    /* The source file's name follows the @. */
+    char *construct = string_format("%.*s", (int)strcspn(name, "@"), name);
+    bool is_wait = false;
+    for (size_t i = 0; i < COUNT_OF(waits); i++)
+        is_wait |= strstr(construct, waits[i]) != NULL;
+    is_wait &= !strstr(construct, "sblock");
+    /* A name without a blank is a function of the runtime. In a target construct, the host waits.
+     */
+    bool is_body =
+        strchr(construct, ' ') && !strstr(construct, "target") && !strstr(construct, "offload");
+    free(construct);
+    return is_wait ? IS_OPENMP_WAIT : is_body ? IS_OPENMP_WORK : IS_PLAIN;
+}
+
+static enum region_role role_of(const char *name, enum group group) {
+    if (group == GROUP_OPENMP)
+        return openmp_role(name);
+    /* Score-P's filler on a stream, and the kernel's idle task as lo2s names it. */
+    if ((group == GROUP_TRACER && strcasestr(name, "idle")) || strcmp(name, "<idle> (0)") == 0)
+        return IS_IDLE;
+    return strcmp(name, "Working") == 0 ? IS_THREAD_LIFE : IS_PLAIN; /* EZTrace's. */
+}
+
 static void add_built_in_regions(struct definitions *definitions) {
     static const char *const names[BUILT_IN_REGIONS] = {
         [REGION_UNDEFINED] = "(undefined region)",
@@ -190,7 +217,8 @@ static uint32_t find_or_add_region(struct archive *archive, struct map *by_name,
                                                       .file = file,
                                                       .line = raw->line,
                                                       .group = group,
-                                                      .offload = offload_of(name, group)});
+                                                      .offload = offload_of(name, group),
+                                                      .role = role_of(name, group)});
     return (uint32_t)definitions->regions.count - 1;
 }
 

@@ -79,7 +79,7 @@ int main(int argc, char **argv) {
     }
     trace_wait(trace, -1);
     struct sweep sweep = {
-        .app = app_new(trace, argv[1], (struct look){THEME_DARK, COLOURS_TRUE, false})};
+        .app = app_new(trace, argv[1], (struct look){.theme = THEME_DARK, .depth = COLOURS_TRUE})};
     app_resize(sweep.app, (struct screen_size){.columns = 200, .rows = 60});
     app_catch_up(sweep.app, &error);
     for (size_t i = 0; i < COUNT_OF(first_windows); i++)

@@ -109,7 +109,7 @@ void exercise_key(struct app *app, uint8_t key) {
                                         "F1",   "Delete", "F2",   "Ctrl-W"};
     struct input input = {.kind = INPUT_KEY, .key = {(char)key}};
     if (key >= 0xc0) {
-        input.kind = (enum input_kind)(INPUT_PRESS + key % INPUT_WHEEL_DOWN);
+        input.kind = (enum input_kind)(INPUT_PRESS + key % INPUT_GRAB);
         input.column = key * 37 % COLUMNS;
         input.row = key * 11 % ROWS;
     } else if (key > '~' || key <= ' ') {
@@ -209,7 +209,7 @@ void exercise(struct trace *trace, struct plan *plan) {
     damage_describe(trace, &lines);
     clocks_describe(&trace->clocks, trace->definitions, &lines);
     array_free(&lines);
-    struct app *app = app_new(trace, "trace", (struct look){THEME_AUTO, COLOURS_TRUE, false});
+    struct app *app = app_new(trace, "trace", (struct look){.depth = COLOURS_TRUE});
     app_catch_up(app, &(struct error){0});
     choose_selection(app, plan);
     exercise_reports(app, plan);

@@ -11,7 +11,7 @@
 enum { MOST_KEYS = 48 };
 
 static struct app *start_app(bool has_gpu) {
-    return app_new(fixed_trace(has_gpu), "trace", (struct look){THEME_AUTO, COLOURS_TRUE, false});
+    return app_new(fixed_trace(has_gpu), "trace", (struct look){.depth = COLOURS_TRUE});
 }
 
 static void require_ranks_read_back(const char *text) {

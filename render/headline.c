@@ -1,0 +1,124 @@
+/* The line under the title, which says what matters about the whole run. */
+#include "render/parts.h"
+
+#include "base/text.h"
+
+#include <string.h>
+
+/* Smaller shares are left to the legend. */
+static const double least_share = 0.02;
+/* Ranks whose work differs by less count as even. */
+static const double least_spread = 0.1;
+
+struct fact {
+    enum role role;
+    buffer text;
+};
+
+/* In the order in which they are written. */
+enum { STARTUP, SPLIT, BALANCE, WORKERS, STREAMS, FACTS };
+
+static void describe_startup(const struct timeline *timeline, buffer *text) {
+    double percent = 100 * timeline->headline.startup;
+    if (percent == 0)
+        return;
+    buffer_format(text, "start-up takes %s%.*f%%", percent > 99.9 ? "over " : "", percent > 99,
+                  fmin(percent, 99.9));
+    if (timeline->layout.overview_y == NOT_SHOWN)
+        buffer_add(text, " (--time init:finalize skips it)");
+    else if (*timeline->startup_key)
+        buffer_format(text, " (%s skips it)", timeline->startup_key);
+}
+
+static void describe_split(const struct headline *headline, size_t most, buffer *text) {
+    enum { UNFINISHED = GROUP_COUNT, MISSING, PARTS };
+    double shares[PARTS] = {[UNFINISHED] = headline->unknown[ENDS_UNFINISHED],
+                            [MISSING] = headline->unknown[ENDS_MISSING]};
+    memcpy(shares, headline->shares, sizeof headline->shares);
+    buffer_clear(text);
+    for (size_t count = 0; count < most && headline->rank_count > 0; count++) {
+        size_t largest = 0;
+        for (size_t part = 0; part < PARTS; part++)
+            largest = shares[part] > shares[largest] ? part : largest;
+        if (shares[largest] < (count ? least_share : 1e-9))
+            break;
+        const char *name = largest < GROUP_COUNT ? group_names[largest]
+                           : largest == MISSING  ? "missing"
+                                                 : "unfinished";
+        if (count == 0)
+            buffer_format(text, "%s%s", headline->startup > 0 ? "then " : "",
+                          headline->has_other_lanes ? "main threads: " : "");
+        buffer_format(text, "%s%s %s", count ? ", " : "", name, share_text(shares[largest]).text);
+        shares[largest] = 0;
+    }
+}
+
+static void describe_balance(const struct headline *headline, buffer *text) {
+    const char *others = headline->rank_count > 2 ? "most" : "the other";
+    if (headline->odd_rank == NONE) {
+        if (headline->most_work - headline->least_work >= least_spread)
+            buffer_format(text, "ranks work from %s to %s", share_text(headline->least_work).text,
+                          share_text(headline->most_work).text);
+        return;
+    }
+    buffer_format(text, "rank %u ", headline->odd_rank);
+    if (headline->odd_factor < 2)
+        buffer_format(text, "works %.0f%% more than %s", 100 * (headline->odd_factor - 1), others);
+    else if (headline->odd_factor < 20)
+        buffer_format(text, "works %.1fx as much as %s", headline->odd_factor, others);
+    else
+        buffer_format(text, "works far more than %s", others);
+}
+
+static int width_of(const struct fact *facts, size_t count) {
+    int width = 0;
+    for (size_t i = 0; i < count; i++)
+        width +=
+            facts[i].text.count ? text_width(buffer_text(&facts[i].text)) + (width ? 3 : 0) : 0;
+    return width;
+}
+
+void draw_headline(struct timeline *timeline, const struct view *view, const cancel_token *cancel,
+                   struct display *display) {
+    const struct layout *layout = &timeline->layout;
+    struct headline *headline = &timeline->headline;
+    if (layout->headline_y == NOT_SHOWN || !trace_is_loaded(timeline->trace))
+        return;
+    if (!headline->is_made ||
+        memcmp(&headline->ranks, &view->selection.ranks, sizeof headline->ranks) != 0)
+        *headline = headline_of(timeline->trace, &view->selection.ranks, cancel);
+
+    struct fact facts[FACTS] = {{ROLE_WARNING, {0}},
+                                {ROLE_TEXT, {0}},
+                                {ROLE_WARNING, {0}},
+                                {ROLE_TEXT, {0}},
+                                {ROLE_TEXT, {0}}};
+    describe_startup(timeline, &facts[STARTUP].text);
+    describe_balance(headline, &facts[BALANCE].text);
+    if (headline->worker_work >= 0)
+        buffer_format(&facts[WORKERS].text, "workers busy %s",
+                      share_text(headline->worker_work).text);
+    if (headline->busiest_stream >= 0)
+        buffer_format(&facts[STREAMS].text, "busiest GPU stream %s",
+                      share_text(headline->busiest_stream).text);
+    struct pen pen = {display, layout->margin, layout->headline_y,
+                      layout->surface.width - layout->margin};
+    /* Everything else on the screen follows the window and the filters. */
+    if (!view->whole || view_is_filtered(view))
+        pen_write(&pen, ROLE_DIM, "whole run: ");
+    for (size_t most = 4; most >= 2; most--) {
+        describe_split(headline, most, &facts[SPLIT].text);
+        if (pen_has_room(&pen, width_of(facts, FACTS)))
+            break;
+    }
+    bool is_first = true;
+    for (struct fact *fact = facts; fact < facts + FACTS; fact++) {
+        if (fact->text.count > 0 &&
+            (is_first || pen_has_room(&pen, text_width(buffer_text(&fact->text)) + 3))) {
+            pen_write(&pen, ROLE_DIM, "%s", is_first ? "" : " · ");
+            pen_write(&pen, fact->role, "%s", buffer_text(&fact->text));
+            is_first = false;
+        }
+        array_free(&fact->text);
+    }
+}

@@ -1,0 +1,99 @@
+/* The theme in xterm's 256 colours. Declared in theme.h. */
+#include "render/theme.h"
+
+#include <limits.h>
+#include <string.h>
+
+enum { FIRST_CUBE = 16, FIRST_GREY = 232, INDEXED_COLOURS = 256 };
+
+/* Whose a colour is: a group's number, or one of these. */
+enum { OF_WAITS = ALL_GROUPS, OF_NOBODY };
+
+/* Rounding each colour by itself would give some groups the same one. So they choose in turn. */
+struct allotment {
+    bool is_made;
+    uint8_t owners[INDEXED_COLOURS];
+    uint8_t regions[ALL_GROUPS][SHADES];
+    uint8_t waits[ALL_GROUPS];
+};
+
+static int cube_step(int level) {
+    return level < 48 ? 0 : level < 115 ? 1 : (level - 35) / 40;
+}
+
+/* In xterm's palette: a cube of 6 levels from 16, and 24 greys from 232. */
+static uint32_t nearest_of_256(uint32_t colour) {
+    int red = (int)(colour >> 16);
+    int green = (int)(colour >> 8 & 0xff);
+    int blue = (int)(colour & 0xff);
+    int lightest = LARGER(red, LARGER(green, blue));
+    if (lightest - SMALLER(red, SMALLER(green, blue)) < 22 && lightest < 245)
+        return (uint32_t)(232 + CLAMP(((red + green + blue) / 3 - 3) / 10, 0, 23));
+    /* The cube has no dark hues, so a faded colour keeps at least its strongest part. */
+    int boost = LARGER(60 - lightest, 0);
+    return (uint32_t)(16 + 36 * cube_step(red + boost) + 6 * cube_step(green + boost) +
+                      cube_step(blue + boost));
+}
+
+static int channel_of_index(int index, int channel) {
+    if (index >= FIRST_GREY)
+        return 8 + 10 * (index - FIRST_GREY);
+    int step = (index - FIRST_CUBE) / (channel == 0 ? 36 : channel == 1 ? 6 : 1) % 6;
+    return step ? 55 + 40 * step : 0;
+}
+
+/* A wrong hue counts more than a wrong lightness. */
+static int distance(uint32_t colour, int index) {
+    int errors[3];
+    for (int channel = 0; channel < 3; channel++)
+        errors[channel] =
+            channel_of_index(index, channel) - (int)(colour >> (16 - 8 * channel) & 0xff);
+    int sum = 0;
+    for (int channel = 0; channel < 3; channel++) {
+        int between = errors[channel] - errors[(channel + 1) % 3];
+        sum += errors[channel] * errors[channel] + between * between;
+    }
+    return sum;
+}
+
+static uint8_t claim_nearest(struct allotment *allotment, uint32_t colour, unsigned owner) {
+    int nearest = FIRST_CUBE;
+    int least = INT_MAX;
+    for (int index = FIRST_CUBE; index < INDEXED_COLOURS; index++) {
+        bool is_free = allotment->owners[index] == OF_NOBODY || allotment->owners[index] == owner;
+        if (is_free && distance(colour, index) < least) {
+            least = distance(colour, index);
+            nearest = index;
+        }
+    }
+    allotment->owners[nearest] = (uint8_t)owner;
+    return (uint8_t)nearest;
+}
+
+/* The groups' own colours choose first, then the waits, and then the other shades. */
+static void allot(struct allotment *allotment, struct theme theme) {
+    memset(allotment->owners, OF_NOBODY, sizeof allotment->owners);
+    for (unsigned shade = 0; shade < SHADES; shade++) {
+        for (unsigned group = 0; group < ALL_GROUPS; group++) {
+            struct paint paint = group_paint(group);
+            paint.shade = (uint8_t)shade;
+            allotment->regions[group][shade] =
+                claim_nearest(allotment, theme_colour(theme, paint), group);
+        }
+        for (unsigned group = 0; shade == 0 && group < ALL_GROUPS; group++)
+            allotment->waits[group] = claim_nearest(
+                allotment, theme_colour(theme, wait_paint(group_paint(group))), OF_WAITS);
+    }
+    allotment->is_made = true;
+}
+
+unsigned theme_indexed_colour(struct theme theme, struct paint paint) {
+    static _Thread_local struct allotment allotments[2][2];
+    if ((paint.role != ROLE_REGION && paint.role != ROLE_WAIT) || paint.custom || paint.faded)
+        return nearest_of_256(theme_colour(theme, paint));
+    struct allotment *allotment = &allotments[theme.light][theme.colourblind];
+    if (!allotment->is_made)
+        allot(allotment, theme);
+    return paint.role == ROLE_WAIT ? allotment->waits[paint.group]
+                                   : allotment->regions[paint.group][paint.shade];
+}

@@ -1,0 +1,35 @@
+/* What a first look at a run should tell. It is read from the roots of the trees, so that it costs
+ * next to nothing however long the run is. */
+#ifndef TVIEW_ANALYSIS_HEADLINE_H
+#define TVIEW_ANALYSIS_HEADLINE_H
+
+#include "index/class_times.h"
+#include "load/trace.h"
+#include "model/selection.h"
+
+struct headline {
+    bool is_made;
+    struct rank_set ranks; /* That it is about. */
+
+    /* The share of the run until MPI_Init ends, if that hides the rest; else 0. All other figures
+     * are then of the time after it. */
+    double startup;
+    size_t rank_count;          /* Whose main threads are summed. */
+    bool has_other_lanes;       /* With events. */
+    double shares[GROUP_COUNT]; /* Of the main threads' time. */
+    double unknown[LANE_ENDS];  /* The same. */
+
+    uint32_t odd_rank; /* One that works clearly more than all others, or NONE. */
+    double odd_factor; /* Its work, as a multiple of the others' median. */
+    double least_work; /* These two are shares of the time. They are equal if nobody can tell. */
+    double most_work;
+
+    double worker_work;    /* The share of the OpenMP workers' time; negative without any. */
+    double busiest_stream; /* The same for the busiest GPU stream. */
+};
+
+/* Of a loaded trace, without its filters. */
+struct headline headline_of(const struct trace *trace, const struct rank_set *ranks,
+                            const cancel_token *cancel);
+
+#endif

@@ -1,0 +1,38 @@
+/* The shares of the default classes in a leaf or a node. Its size does not depend on how many
+ * regions there are. */
+#ifndef TVIEW_INDEX_MIX_H
+#define TVIEW_INDEX_MIX_H
+
+#include "index/classes.h"
+#include "index/tally.h"
+
+enum { MIX_CLASSES = 7, WHOLE_SHARE = 255 };
+
+/* A zeroed one tells nothing, and the events must be read: a filter or too many classes do that. */
+struct mix {
+    uint16_t classes;            /* A bit for each that has any time, however little. */
+    uint8_t shares[MIX_CLASSES]; /* In the order of those bits. They add up to WHOLE_SHARE. */
+    uint8_t is_one_stack;        /* No call begins or ends. */
+};
+
+_Static_assert(FIRST_OWN_CLASS <= 16, "a mix has a bit for each default class");
+
+struct mix mix_of_totals(const struct classifier *classifier, const struct total *totals,
+                         size_t count);
+
+/* By class, what its time becomes; or this, if it is split among several. */
+enum { CLASS_SPLIT = MOST_CLASSES };
+struct mix mix_mapped(struct mix mix, const uint8_t becomes[FIRST_OWN_CLASS]);
+
+static inline bool mix_is_sound(struct mix mix) {
+    return __builtin_popcount(mix.classes) <= MIX_CLASSES;
+}
+
+/* Takes the lowest class out of a set that is not empty. */
+static inline unsigned take_class(uint32_t *set) {
+    unsigned lowest = (unsigned)__builtin_ctz(*set);
+    *set &= *set - 1;
+    return lowest;
+}
+
+#endif
