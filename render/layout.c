@@ -144,12 +144,14 @@ static void place_terminal_bands(struct layout *layout, const struct rows *rows,
     int lines = layout->plot.height / line;
     int stack_rows = count_stack_rows(layout, rows);
     int lanes = LARGER((int)layout->bands.count - stack_rows, 1);
-    int stack_lines = TALLEST_STACK_ROW;
+    /* Without colour a bar is made of letters, and a tall one is a wall of them. */
+    int stack_lines = layout->surface.is_colourless ? 1 : TALLEST_STACK_ROW;
     while (stack_lines > 1 && (lines + 1 - stack_lines * stack_rows) / lanes < 2 * stack_lines + 2)
         stack_lines--;
     int for_lanes = lines - stack_lines * stack_rows;
     int pitch = (for_lanes + 1) / lanes;
-    int lane_lines = CLAMP(pitch >= 3 ? pitch - 1 : for_lanes / lanes, 1, TALLEST_LANE);
+    int lane_lines = CLAMP(pitch >= 3 ? pitch - 1 : for_lanes / lanes, 1,
+                           layout->surface.is_colourless ? 2 : TALLEST_LANE);
     int spare_lines = for_lanes - lanes * lane_lines;
     int rank_gaps = 0;
     for (size_t band = 1; band < layout->bands.count; band++)

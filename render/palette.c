@@ -35,8 +35,9 @@ static void add_styles(struct palette *palette, const struct definitions *defini
                        const struct styles *styles) {
     for (uint32_t id = 0; styles->changes > 0 && id < definitions->regions.count; id++) {
         struct paint paint = styles->paints[id];
-        const char *name = paint.custom ? styles_colour_name(styles, paint.custom)
-                                        : styles_group_name(styles, paint.group);
+        const char *name = paint.custom && paint.group < GROUP_COUNT
+                               ? styles_colour_name(styles, paint.custom)
+                               : styles_group_name(styles, paint.group);
         if (paint.custom || paint.group != counted_group(&definitions->regions.items[id]))
             set_class(palette, id, class_of_paint(palette, paint, name));
     }
