@@ -145,16 +145,20 @@ TEST(a_loop_in_the_start_up_is_not_the_main_loop) {
     screen_close(screen);
 }
 
-TEST(keys_step_by_iterations_and_keep_the_zoom) {
+TEST(keys_step_by_iterations_and_zoom_to_them) {
     struct screen *screen = screen_of(two_slow_steps(), 100, 30, NULL);
     screen_command(screen, "time 150ms:170ms");
     screen_command(screen, "goto 157ms");
     screen_type(screen, ")");
     check_bottom(screen, "iteration 17 of 100, 2.3 times the median; 13 ms more in solve");
     check_equal(screen_cursor_time(screen), 167 * MILLISECOND);
-    check_equal(screen_window(screen).begin, 160 * MILLISECOND);
-    screen_type(screen, ")(");
-    check_equal(screen_window(screen).end, 180 * MILLISECOND);
+    const ticks margin = 23 * MILLISECOND / 25 + 1;
+    check_equal(screen_window(screen).begin, (ticks)165 * MILLISECOND - margin);
+    screen_type(screen, ")");
+    check_equal(screen_window(screen).begin,
+                (ticks)188 * MILLISECOND - (10 * MILLISECOND / 25 + 1));
+    screen_type(screen, "(");
+    check_equal(screen_window(screen).end, (ticks)188 * MILLISECOND + margin);
     screen_type(screen, "I");
     check_bottom(screen, "iteration 60 of 100, 1.5 times");
     screen_type(screen, "I");
@@ -199,7 +203,7 @@ int main(void) {
         cmocka_unit_test(microseconds_of_jitter_are_not_slow),
         cmocka_unit_test(without_a_region_a_burst_of_calls_begins_an_iteration),
         cmocka_unit_test(a_loop_in_the_start_up_is_not_the_main_loop),
-        cmocka_unit_test(keys_step_by_iterations_and_keep_the_zoom),
+        cmocka_unit_test(keys_step_by_iterations_and_zoom_to_them),
         cmocka_unit_test(real_programs_get_their_own_loops),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

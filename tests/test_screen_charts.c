@@ -225,7 +225,7 @@ TEST(arrows_follow_the_shape_of_a_graphic) {
 
 TEST(the_pane_moves_and_makes_room) {
     struct screen *screen = open_known("1");
-    check(screen_row_of(screen, "── profile") > screen_row_of(screen, "rank 2"));
+    check(screen_row_of(screen, "── profile") > screen_label_row(screen, "rank 2"));
     screen_type(screen, "|");
     check_row(screen, 0, "── profile");
     screen_type(screen, "|");

@@ -1,5 +1,6 @@
 /* The prompt, the help, key bindings and the config file. */
 #include "app/commands.h"
+#include "app/state.h"
 #include "render/chart.h"
 #include "tests/support/check.h"
 #include "tests/support/screen.h"
@@ -181,8 +182,9 @@ TEST(the_config_file_may_be_written_in_any_common_way) {
         check_context("%s", configs[i]);
         struct screen *screen = open_with(configs[i]);
         assert_string_equal(app_warnings(screen->app), "");
-        check_row(screen, screen_plot(screen).y, "rank 1");
+        check_equal(screen_band(screen, "rank 1").y, screen_plot(screen).y);
         check_shows(screen, "depth 2");
+        check(id_set_holds(&screen->app->view.expansion.opened, 1)); /* Not merely for the room. */
         screen_close(screen);
     }
 }
@@ -198,7 +200,7 @@ TEST(a_mistake_names_its_line_and_the_nearest_word_and_the_rest_still_runs) {
     check_contains(warnings, "config:7: quit is an action");
     check_contains(warnings, "config:8: 'red' is not a colour");
     check_contains(warnings, "config:9: ");
-    check_row(screen, screen_plot(screen).y, "rank 1");
+    check_equal(screen_band(screen, "rank 1").y, screen_plot(screen).y);
     screen_close(screen);
 }
 

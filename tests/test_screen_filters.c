@@ -7,8 +7,6 @@
 
 #include <string.h>
 
-enum { FILTER_ROW = 1 };
-
 static const char *known_run;
 
 static struct screen *open_known(const char *keys) {
@@ -31,15 +29,15 @@ TEST(a_hidden_calls_time_goes_to_its_caller_in_timeline_and_chart) {
     check_status(screen, "main › step");
     screen_type(screen, "1");
     check_words(screen, "main application 3 300 ms 228 ms");
-    check_row(screen, FILTER_ROW, "hide solve");
+    check_row(screen, screen_filter_row(screen), "hide solve");
     screen_close(screen);
 }
 
 TEST(h_hides_the_selected_row_or_else_the_call_under_the_cursor) {
     struct screen *screen = open_known("g13ms<Enter>1jH");
-    check_row(screen, FILTER_ROW, "hide solve");
+    check_row(screen, screen_filter_row(screen), "hide solve");
     screen_type(screen, "<Tab>H");
-    check_row(screen, FILTER_ROW, "hide solve, step");
+    check_row(screen, screen_filter_row(screen), "hide solve, step");
     check_words(screen, "main application 3 300 ms 242 ms");
     screen_close(screen);
 }
@@ -61,15 +59,15 @@ TEST(h_hides_no_other_region_than_one_named_like_a_glob_or_a_keyword) {
 
 TEST(filters_add_up_and_come_off_one_by_one_or_all_at_once) {
     struct screen *screen = open_known("1:only s*<Enter>:hide setup<Enter>Wduration > 3ms<Enter>");
-    check_row(screen, FILTER_ROW, "only s*  hide setup  where duration > 3ms");
+    check_row(screen, screen_filter_row(screen), "only s*  hide setup  where duration > 3ms");
     check_words(screen, "step application 2 12 ms");
     check_words(screen, "solve application 3 110 ms 98 ms");
     check_lacks(screen, "main");
     screen_command(screen, "where off");
-    check_row_lacks(screen, FILTER_ROW, "where");
+    check_row_lacks(screen, screen_filter_row(screen), "where");
     check_words(screen, "step application 3 14 ms");
     screen_type(screen, ":ranks 0<Enter>X");
-    check_row(screen, FILTER_ROW, "whole run");
+    check_equal(screen_row_with_words(screen, "whole run ["), 2); /* Under the headline. */
     check_words(screen, "main application 3 300 ms 132 ms");
     screen_type(screen, "u");
     check_row(screen, 0, "ranks 0 of 3");
@@ -93,7 +91,7 @@ TEST(a_filter_file_is_read_again_when_named_again) {
     write_filter_file(path, "step");
     struct screen *screen = open_known("1");
     screen_command(screen, "filter-file %s", path);
-    check_row(screen, FILTER_ROW, "filter-file run.filt");
+    check_row(screen, screen_filter_row(screen), "filter-file run.filt");
     check_words(screen, "solve application 3 110 ms 110 ms");
     write_filter_file(path, "setup");
     screen_command(screen, "filter-file %s", path);
@@ -115,7 +113,7 @@ TEST(every_filter_is_named_on_every_screen) {
             screen_resize(screen, columns, columns / 4);
             check_row(screen, 0, "ranks");
             for (size_t i = 0; i < COUNT_OF(names); i++)
-                check_row(screen, FILTER_ROW, names[i]);
+                check_row(screen, screen_filter_row(screen), names[i]);
         }
     }
     screen_close(screen);
@@ -146,8 +144,8 @@ TEST(a_wrong_filter_leaves_the_one_before) {
     check_shows(screen, "did you mean 'region'");
     screen_command(screen, "filter-file /no/such.filt");
     check_bottom(screen, "such.filt");
-    check_row(screen, FILTER_ROW, "where depth < 3");
-    check_row_lacks(screen, FILTER_ROW, "filter-file");
+    check_row(screen, screen_filter_row(screen), "where depth < 3");
+    check_row_lacks(screen, screen_filter_row(screen), "filter-file");
     check_words(screen, "solve application 3 110 ms 110 ms");
     screen_close(screen);
 }
@@ -163,7 +161,7 @@ TEST(the_hints_offer_to_unfilter_ranks_too) {
 TEST(the_command_line_takes_away_the_config_files_filters) {
     struct screen *screen =
         screen_open_configured(known_run, 120, 40, "hide setup\nwhere depth < 3\n");
-    check_row(screen, FILTER_ROW, "hide setup  where depth < 3");
+    check_row(screen, screen_filter_row(screen), "hide setup  where depth < 3");
     screen_type(screen, "X:hide s*p<Enter>y");
     check_contains(screen->request.text, "--hide off --hide 's*p' --where off");
     screen_close(screen);

@@ -35,12 +35,10 @@ TEST(an_untied_task_is_followed_to_another_thread) {
 }
 
 static bool is_lit(struct screen *screen, const char *label, ticks time) {
-    struct area plot = screen_plot(screen);
-    struct range window = screen_window(screen);
-    int column = plot.x + (int)((time - window.begin) * (ticks)plot.width / range_length(window));
-    const struct glyph_cell *cell = screen_cell(screen, column, screen_row_of(screen, label));
-    uint32_t white = DIRECT_COLOUR | 0xffffff;
-    return cell->background == white || (cell->characters[0] == U'▀' && cell->foreground == white);
+    const struct glyph_cell *cell =
+        screen_cell(screen, screen_column_at(screen, time), screen_band(screen, label).y);
+    uint32_t yellow = DIRECT_COLOUR | 0xffff5f; /* Hits of a search are white. */
+    return cell->characters[0] == U'▀' && cell->foreground == yellow;
 }
 
 TEST(selecting_a_task_lights_up_all_its_fragments) {
@@ -96,7 +94,9 @@ TEST(each_task_has_a_row_that_leads_to_it) {
 
 TEST(workers_without_work_are_idle) {
     struct screen *screen = open_at(tiles, "0ms:3ms", "0.2", "1ms");
-    check_row(screen, screen_row_of(screen, "OMP thread 2"), "idle·····");
+    int row = screen_label_row(screen, "OMP thread 2");
+    check_row(screen, row, "idle     ");
+    check_equal(screen_cell(screen, screen_column_at(screen, 1500000), row)->background, 0);
     check_status(screen, "idle");
     screen_command(screen, "hide main");
     check_row_lacks(screen, screen_row_of(screen, "OMP thread 2"), "idle");

@@ -48,7 +48,7 @@ TEST(following_leads_to_the_other_end_and_back) {
     struct screen *screen = open_late_sender();
     screen_type(screen, "m");
     check_bottom(screen, "no message");
-    screen_type(screen, "t30ms:31ms<Enter>jm");
+    screen_type(screen, "t30ms:31ms<Enter>r1<Enter>m");
     check_status(screen, "MPI_Send  1 ms  to rank 1");
     check(range_holds(screen_window(screen), 69000000));
     screen_type(screen, "m");
@@ -69,7 +69,7 @@ TEST(a_send_without_a_receive_says_so) {
     struct screen *screen = screen_of(scribe_load(scribe), 130, 24, NULL);
     check_shows(screen, "1 without a receive record");
     screen_type(screen, "g450ns<Enter>");
-    check_row(screen, screen_row_of(screen, "rank 0"), "▽");
+    check_row(screen, screen_label_row(screen, "rank 0"), "▽");
     screen_type(screen, "<Enter>m");
     check_shows(screen, "tag 7, MPI_COMM_WORLD, no receive record");
     check_bottom(screen, "no record of rank 1 receiving");
@@ -122,7 +122,7 @@ TEST(a_collective_far_into_a_long_trace_finds_its_members) {
 
 static int marks_between_lanes(struct screen *screen) {
     struct area plot = screen_plot(screen);
-    int row = screen_row_of(screen, "rank 1") - 1;
+    int row = screen_band(screen, "rank 1").y - 1;
     int count = 0;
     for (int column = plot.x; column < plot.x + plot.width; column++)
         count += screen_cell(screen, column, row)->characters[0] != ' ';

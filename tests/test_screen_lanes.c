@@ -22,9 +22,10 @@ static struct screen *open_jacobi(void) {
 
 TEST(threads_and_streams_stand_under_their_rank) {
     struct screen *screen = open_jacobi();
-    check(screen_row_of(screen, "rank 0") < screen_row_of(screen, "CUDA[0:13]"));
-    check(screen_row_of(screen, "CUDA[0:14]") < screen_row_of(screen, "rank 1"));
-    check_row(screen, screen_row_of(screen, "CUDA[0:13]"), "jacobi_interior");
+    check(screen_label_row(screen, "rank 0") < screen_row_of(screen, "CUDA[0:13]"));
+    check(screen_row_of(screen, "CUDA[0:14]") < screen_label_row(screen, "rank 1"));
+    screen_command(screen, "time 30ms:35ms");
+    check_row(screen, screen_label_row(screen, "CUDA[0:13]"), "jacobi_interior");
     screen_command(screen, "rank 1.1");
     check_status(screen, "CUDA[1:13]");
     screen_close(screen);
@@ -62,7 +63,9 @@ TEST(scrolling_to_a_row_moves_the_cursor_only_if_it_must) {
 }
 
 TEST(expanding_a_lane_shows_its_call_stack) {
-    struct screen *screen = screen_open("tests/traces/late-sender", 100, 24);
+    struct screen *screen =
+        screen_open_configured("tests/traces/late-sender", 100, 24, "expand none");
+    check_lacks(screen, "depth 1");
     screen_type(screen, "e");
     check_row(screen, screen_row_of(screen, "depth 1"), "main");
     check_row(screen, screen_row_of(screen, "depth 2"), "compute");
@@ -128,7 +131,7 @@ TEST(one_odd_rank_stands_out_among_thousands) {
     screen_click(screen, plot.x + plot.width * 3 / 4, row);
     check_status(screen, "rank 1234 ");
     screen_type(screen, "F");
-    check_row(screen, screen_row_of(screen, "rank 1234"), "MPI_Wait");
+    check_row(screen, screen_label_row(screen, "rank 1234"), "MPI_Wait");
     screen_close(screen);
 }
 
@@ -144,7 +147,7 @@ TEST(a_click_on_the_odd_ranks_line_selects_it_in_either_half) {
     }
 }
 
-TEST(merged_rows_show_what_most_of_their_lanes_do) {
+TEST(merged_rows_show_the_shares_of_their_lanes) {
     struct scribe *scribe = scribe_new(200);
     for (uint32_t rank = 0; rank < 200; rank++) {
         bool waits = (rank >= 100) != (rank % 5 == 0);
@@ -153,8 +156,11 @@ TEST(merged_rows_show_what_most_of_their_lanes_do) {
     struct screen *screen = screen_of(scribe_load(scribe), 100, 24, "colors none\nfit\n");
     struct area plot = screen_plot(screen);
     check_shows(screen, "200 rows merged");
-    check_row(screen, plot.y + 1, "AAAA");
-    check_row(screen, plot.y + plot.height - 2, "MMMM");
+    /* 2 of 12 wait, and then 10 of 12. */
+    check_row(screen, plot.y + 1, "  11–22 ");
+    check_row(screen, plot.y + 1, "▁▁▁▁ MPI   17%");
+    check_row(screen, plot.y + plot.height - 2, "  176–187 ");
+    check_row(screen, plot.y + plot.height - 2, "▇▇▇▇ MPI   83%");
     screen_close(screen);
 }
 
@@ -169,7 +175,7 @@ int main(void) {
         cmocka_unit_test(a_pinned_lane_stays_on_top_while_the_rest_scroll),
         cmocka_unit_test(one_odd_rank_stands_out_among_thousands),
         cmocka_unit_test(a_click_on_the_odd_ranks_line_selects_it_in_either_half),
-        cmocka_unit_test(merged_rows_show_what_most_of_their_lanes_do),
+        cmocka_unit_test(merged_rows_show_the_shares_of_their_lanes),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -39,7 +39,7 @@ static void finish_loading(struct screen *screen) {
 TEST(keys_work_before_any_lane_is_ready_and_lanes_appear_later) {
     struct screen *screen = open_unloaded();
     check_row(screen, 0, "loading 0%");
-    check_row(screen, screen_row_of(screen, "rank 1"), "loading");
+    check_row(screen, screen_label_row(screen, "rank 1"), "loading");
     screen_type(screen, "j+");
     check_status(screen, "rank 1");
     check_status(screen, "still loading");
@@ -51,6 +51,16 @@ TEST(keys_work_before_any_lane_is_ready_and_lanes_appear_later) {
     check_lacks(screen, "loading");
     check_status(screen, "from rank 0");
     check_equal(range_length(screen_window(screen)), length);
+    screen_close(screen);
+}
+
+TEST(the_headline_waits_for_the_whole_run) {
+    struct screen *screen = open_unloaded();
+    assert_string_equal(screen_line(screen, 1), "");
+    load_lanes(screen);
+    assert_string_equal(screen_line(screen, 1), "");
+    finish_loading(screen);
+    check_row(screen, 1, "application 59%, MPI 41%");
     screen_close(screen);
 }
 
@@ -92,7 +102,7 @@ TEST(an_option_that_needs_the_events_waits_for_them) {
 TEST(a_chart_and_a_filter_chosen_while_loading_apply_afterwards) {
     struct screen *screen = open_unloaded();
     screen_type(screen, "1:only MPI_Recv<Enter>");
-    check_row(screen, 1, "once loaded: only MPI_Recv");
+    check_row(screen, screen_filter_row(screen), "once loaded: only MPI_Recv");
     check_row(screen, screen_row_of(screen, "── profile") + 1, "loading");
     check_lacks(screen, "reverse");
     load_lanes(screen);
@@ -112,7 +122,7 @@ TEST(what_is_gone_from_a_file_that_shrank_is_not_idle) {
     screen_command(screen, "time 50%%:51%%");
     screen_draw(screen);
     check_row(screen, 0, "files changed");
-    check_row(screen, screen_row_of(screen, "rank 0"), "╱╱╱╱");
+    check_row(screen, screen_label_row(screen, "rank 0"), "╱╱╱╱");
     check_status(screen, "files changed");
     screen_close(screen);
 }
@@ -121,6 +131,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(what_is_gone_from_a_file_that_shrank_is_not_idle),
         cmocka_unit_test(keys_work_before_any_lane_is_ready_and_lanes_appear_later),
+        cmocka_unit_test(the_headline_waits_for_the_whole_run),
         cmocka_unit_test(every_command_can_run_while_loading),
         cmocka_unit_test(a_search_typed_while_loading_is_kept),
         cmocka_unit_test(an_option_that_needs_the_events_waits_for_them),

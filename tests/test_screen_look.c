@@ -16,9 +16,10 @@ static struct screen *open_with(const char *config) {
 TEST(a_small_ascii_screen_is_as_written_here) {
     static const char *const lanes[] = {
         "  rank 0     Awork AAAA-rest AAAA#AAAAAAAAAAAAAAAAAAA",
-        "                           ------",
+        "             AAAAAAAAAA|AAA------#AAAAAAAAAAAAAAAAAAA",
         "                                 -------",
         "  rank 1     wMPI_Recv MMMMMMMMMMMMMMMMM--->",
+        "             wwwwwwwwwwMMMMMMMMMMMMMMMMMMMM",
     };
     struct scribe *scribe = scribe_new(2);
     scribe_call(scribe, 0, 0, 100, "work");
@@ -64,8 +65,8 @@ TEST(each_colour_depth_keeps_to_its_colours_and_tells_mpi_from_work) {
     }
     screen_command(screen, "colors none");
     check_equal(highest_colour(screen), 0);
-    check_row(screen, screen_row_of(screen, "rank 0"), "AAAA");
-    check_row(screen, screen_row_of(screen, "rank 1"), "MMMM");
+    check_row(screen, screen_label_row(screen, "rank 0"), "AAAA");
+    check_row(screen, screen_label_row(screen, "rank 1"), "MMMM");
     screen_close(screen);
 }
 
@@ -100,15 +101,15 @@ TEST(wide_and_combining_characters_keep_the_columns_straight) {
     check_shows(screen, "計算する");
     check_shows(screen, names[2]);
     int column = screen_column_of(screen, screen_row_of(screen, "plain"), "after");
-    check_equal(screen_column_of(screen, screen_row_of(screen, "rank 2"), "after"), column);
+    check_equal(screen_column_of(screen, screen_label_row(screen, "rank 2"), "after"), column);
     screen_type(screen, "j");
     for (int step = 0; step < 45; step++) {
         screen_type(screen, "h");
-        check_equal(screen_column_of(screen, screen_row_of(screen, "rank 1"), "after"), column);
+        check_equal(screen_column_of(screen, screen_label_row(screen, "rank 1"), "after"), column);
         terminal_model_update(&terminal, &screen->grid);
     }
     screen_command(screen, "ascii");
-    check_equal(screen_column_of(screen, screen_row_of(screen, "rank 1"), "after"), column);
+    check_equal(screen_column_of(screen, screen_label_row(screen, "rank 1"), "after"), column);
     for (const char *byte = screen_text(screen); *byte; byte++)
         check((unsigned char)*byte < 0x7f);
     terminal_model_free(&terminal);
@@ -144,11 +145,11 @@ TEST(control_characters_in_names_reach_no_screen_file_or_command) {
 
 TEST(arrows_point_at_the_receiver_and_can_be_turned_off) {
     struct screen *screen = open_with("");
-    check_row(screen, screen_row_of(screen, "rank 1"), "▼");
-    check_row_lacks(screen, screen_row_of(screen, "rank 1"), "▲");
-    check_row(screen, screen_row_of(screen, "rank 0"), "▲");
+    check_row(screen, screen_label_row(screen, "rank 1"), "▼");
+    check_row_lacks(screen, screen_label_row(screen, "rank 1"), "▲");
+    check_row(screen, screen_label_row(screen, "rank 0"), "▲");
     screen_command(screen, "lines off");
-    check_row_lacks(screen, screen_row_of(screen, "rank 0"), "▲");
+    check_row_lacks(screen, screen_label_row(screen, "rank 0"), "▲");
     screen_close(screen);
 }
 
@@ -181,12 +182,12 @@ TEST(unfinished_calls_and_lost_files_do_not_look_idle) {
     check_equal(unlink(path_in(folder, "run/2.evt")), 0);
     struct screen *screen = screen_open(folder, 100, 24);
     check_row(screen, 0, "1 lane damaged");
-    check_row(screen, screen_row_of(screen, "rank 1"), "hangs (unfinished)");
-    check_row(screen, screen_row_of(screen, "rank 2"), "data missing");
+    check_row(screen, screen_label_row(screen, "rank 1"), "hangs (unfinished)");
+    check_row(screen, screen_label_row(screen, "rank 2"), "data missing");
     screen_type(screen, "j");
     check_status(screen, "hangs");
     check_status(screen, "unfinished");
-    screen_type(screen, "j");
+    screen_command(screen, "rank 2");
     check_status(screen, "data missing");
     screen_close(screen);
 }
@@ -208,7 +209,7 @@ TEST(a_message_to_a_hidden_rank_is_a_mark_toward_it) {
     struct screen *screen = screen_open("tests/traces/late-sender", 100, 24);
     check_lacks(screen, "▽");
     screen_command(screen, "ranks 0");
-    check_row(screen, screen_row_of(screen, "rank 0"), "▽");
+    check_row(screen, screen_label_row(screen, "rank 0"), "▽");
     screen_close(screen);
 }
 

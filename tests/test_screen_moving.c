@@ -20,24 +20,18 @@ static int cursor_column(const struct screen *screen, int row) {
     return -1;
 }
 
-static int column_of_time(const struct screen *screen, ticks time) {
-    struct area plot = screen_plot(screen);
-    return plot.x +
-           (int)((time - screen_window(screen).begin) * (ticks)plot.width / window_length(screen));
-}
-
 TEST(arrows_and_hjkl_move_the_cursor_by_a_cell) {
     struct screen *screen = open_late_sender();
-    int upper = screen_row_of(screen, "rank 0");
-    int lower = screen_row_of(screen, "rank 1");
+    int upper = screen_label_row(screen, "rank 0");
+    int lower = screen_label_row(screen, "rank 1");
     int start = cursor_column(screen, upper);
     screen_type(screen, "<Right>l");
     check_equal(cursor_column(screen, upper), start + 2);
-    screen_type(screen, "<Left>hh<Down>");
+    screen_type(screen, "<Left>hh<Down><Down><Down>"); /* Past the two rows of its stack. */
     check_equal(cursor_column(screen, lower), start - 1);
     check_equal(cursor_column(screen, upper), -1);
     check_status(screen, "main › MPI_Recv  42 ms");
-    screen_type(screen, "jk");
+    screen_type(screen, "jkkkk");
     check_status(screen, "main › compute  50 ms");
     screen_close(screen);
 }
@@ -80,7 +74,7 @@ TEST(panning_moves_a_quarter_and_stops_at_the_ends) {
 
 TEST(fitting_a_call_fills_the_window_with_it) {
     struct screen *screen = open_late_sender();
-    screen_type(screen, "jf");
+    screen_type(screen, "r1<Enter>f");
     struct range window = screen_window(screen);
     check(window.begin < 29 * MS && window.begin > 26 * MS);
     check(window.end > 71 * MS && window.end < 74 * MS);
@@ -202,8 +196,8 @@ TEST(undo_and_redo_restore_each_view) {
 
 TEST(a_click_selects_the_call_under_it_even_past_column_223) {
     struct screen *screen = screen_open("tests/traces/late-sender", 300, 24);
-    int column = column_of_time(screen, 85 * MS);
-    int row = screen_row_of(screen, "rank 1");
+    int column = screen_column_at(screen, 85 * MS);
+    int row = screen_label_row(screen, "rank 1");
     check(column > 223);
     screen_click(screen, column, row);
     check_equal(cursor_column(screen, row), column);
@@ -213,10 +207,10 @@ TEST(a_click_selects_the_call_under_it_even_past_column_223) {
 
 TEST(the_wheel_zooms_at_the_pointer) {
     struct screen *screen = open_late_sender();
-    int column = column_of_time(screen, 80 * MS);
+    int column = screen_column_at(screen, 80 * MS);
     screen_mouse(screen, INPUT_WHEEL_UP, column, screen_plot(screen).y);
     check_equal(window_length(screen), 50 * MS);
-    check(abs(column_of_time(screen, 80 * MS) - column) <= 1);
+    check(abs(screen_column_at(screen, 80 * MS) - column) <= 1);
     screen_mouse(screen, INPUT_WHEEL_DOWN, column, screen_plot(screen).y);
     check_equal(window_length(screen), 100 * MS);
     screen_close(screen);
@@ -224,8 +218,8 @@ TEST(the_wheel_zooms_at_the_pointer) {
 
 TEST(a_drag_zooms_to_its_range_and_a_slip_does_not) {
     struct screen *screen = open_late_sender();
-    int left = column_of_time(screen, 20 * MS);
-    int right = column_of_time(screen, 60 * MS);
+    int left = screen_column_at(screen, 20 * MS);
+    int right = screen_column_at(screen, 60 * MS);
     screen_mouse(screen, INPUT_PRESS, left, screen_plot(screen).y);
     screen_mouse(screen, INPUT_RELEASE, left + 1, screen_plot(screen).y);
     check_equal(screen_window(screen).begin, 0);
@@ -261,9 +255,9 @@ TEST(the_mouse_does_nothing_in_a_window_too_small_to_show_lanes) {
 TEST(the_overview_marks_the_window_and_a_click_moves_it) {
     struct screen *screen = open_late_sender();
     int row = screen_row_of(screen, "whole run");
-    int left = column_of_time(screen, 40 * MS);
-    int right = column_of_time(screen, 50 * MS);
-    int target = column_of_time(screen, 80 * MS);
+    int left = screen_column_at(screen, 40 * MS);
+    int right = screen_column_at(screen, 50 * MS);
+    int target = screen_column_at(screen, 80 * MS);
     screen_command(screen, "time 40ms:50ms");
     check(abs(screen_column_of(screen, row, "[") - left) <= 1);
     check(abs(screen_column_of(screen, row, "]") - right) <= 1);
@@ -275,7 +269,7 @@ TEST(the_overview_marks_the_window_and_a_click_moves_it) {
 
 TEST(resizing_keeps_the_window_and_the_cursor) {
     struct screen *screen = open_late_sender();
-    screen_type(screen, "t20ms:40ms<Enter>j");
+    screen_type(screen, "t20ms:40ms<Enter>r1<Enter>");
     ticks time = screen_cursor_time(screen);
     screen_resize(screen, 39, 9);
     check_shows(screen, "too small");

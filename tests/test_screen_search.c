@@ -127,7 +127,7 @@ TEST(a_hit_far_shorter_than_a_column_is_marked) {
     scribe_call(scribe, 1, 750 * MS, 750 * MS + 1, "needle");
     scribe_leave(scribe, 1, 1000 * MS, "work");
     struct screen *screen = screen_of(scribe_load(scribe), 100, 24, "colors none");
-    int row = screen_row_of(screen, "rank 1");
+    int row = screen_band(screen, "rank 1").y;
     struct area plot = screen_plot(screen);
     check_row_lacks(screen, row, "*");
     screen_type(screen, "/needle<Enter>k");

@@ -20,10 +20,8 @@ static struct screen *open_relay(void) {
 
 /* As drawn without colour. */
 static uint32_t letter_at(struct screen *screen, const char *label, ticks time) {
-    struct area plot = screen_plot(screen);
-    struct range window = screen_window(screen);
-    int column = plot.x + (int)((time - window.begin) * (ticks)plot.width / range_length(window));
-    return screen_cell(screen, column, screen_row_of(screen, label))->characters[0];
+    return screen_cell(screen, screen_column_at(screen, time), screen_label_row(screen, label))
+        ->characters[0];
 }
 
 TEST(the_waiting_part_of_a_call_looks_different_at_any_zoom) {
@@ -31,7 +29,7 @@ TEST(the_waiting_part_of_a_call_looks_different_at_any_zoom) {
     screen_command(screen, "colors none");
     check_equal(letter_at(screen, "rank 1", 400), 'w');
     check_equal(letter_at(screen, "rank 1", 690), 'M');
-    check_shows(screen, "waiting 49%");
+    check_shows(screen, "M MPI 56% (w 49% waiting)");
     screen_command(screen, "time 597ns:603ns");
     check_equal(letter_at(screen, "rank 1", 599), 'w');
     check_equal(letter_at(screen, "rank 1", 602), 'M');
@@ -49,7 +47,7 @@ TEST(a_wait_is_no_gap_in_eight_colours) {
     screen_command(screen, "colors 8");
     struct area plot = screen_plot(screen);
     const struct glyph_cell *cell =
-        screen_cell(screen, plot.x + plot.width / 2, screen_row_of(screen, "rank 3"));
+        screen_cell(screen, plot.x + plot.width / 2, screen_label_row(screen, "rank 3"));
     check_equal(cell->background, INDEXED_COLOUR | WHITE);
     screen_close(screen);
 }
@@ -124,9 +122,9 @@ TEST(the_chain_has_its_own_stroke_without_colour) {
     screen_command(screen, "colors none");
     screen_command(screen, "rank 3");
     screen_command(screen, "goto 850ns");
-    check_row_lacks(screen, screen_row_of(screen, "rank 0"), "█");
+    check_row_lacks(screen, screen_label_row(screen, "rank 0"), "█");
     screen_type(screen, "YYY");
-    check_row(screen, screen_row_of(screen, "rank 0") + 1, "█");
+    check_row(screen, screen_label_row(screen, "rank 0") + 1, "█");
     check_equal(count_arrows(screen), 3);
     screen_command(screen, "ascii on");
     check_shows(screen, "@");
@@ -175,8 +173,10 @@ TEST(the_walk_tells_of_a_late_start) {
 TEST(a_narrow_legend_keeps_the_groups_before_the_waits) {
     struct screen *screen = open_relay();
     screen_resize(screen, 60, 30);
-    check_shows(screen, "MPI 5");
-    check_shows(screen, "application 4");
+    check_row(screen, LEGEND_ROW, "49% waiting");
+    screen_resize(screen, 40, 30);
+    check_row(screen, LEGEND_ROW, "MPI 56%");
+    check_row(screen, LEGEND_ROW, "application 44%");
     check_lacks(screen, "waiting");
     screen_close(screen);
 }

@@ -9,7 +9,7 @@ late=$traces/late-sender
 works_with() {
     start_shell 80 24
     start_viewer "$* tview '$late'"
-    keys Down
+    keys Down Down Down # Past the two rows of rank 0's stack.
     eventually shows '^rank 1 .*MPI_Recv +42 ms'
     keys m
     eventually shows '^rank 0 .*MPI_Send +1 ms'
@@ -175,7 +175,7 @@ suspending_gives_the_terminal_back_until_fg() {
     start_watched_viewer
     local tty
     tty=$(tmux display -p '#{pane_tty}')
-    keys j C-z
+    keys j j j C-z
     eventually shows Stopped
     eventually modes_are '0 0 1 1 0'
     eventually grep -q '^State:.*stopped' "/proc/$(<pid)/status"
@@ -183,7 +183,7 @@ suspending_gives_the_terminal_back_until_fg() {
     type_line fg
     eventually shows '^rank 1 .*MPI_Recv'
     eventually modes_are '1 1 0 0 1'
-    keys Up
+    keys Up Up Up
     eventually shows '^rank 0 .*compute'
     keys q
     eventually shows ended
@@ -214,7 +214,7 @@ END
     modes_are '0 0 1 1 0'
     keys Enter
     eventually shows 'q quit'
-    keys Down
+    keys Down Down Down
     eventually shows '^rank 1 .*MPI_Recv'
 }
 
@@ -241,7 +241,7 @@ is_still_for_a_second() {
 an_idle_viewer_never_wakes() {
     start_shell 80 24
     start_viewer "tview '$late'"
-    keys + j
+    keys + j j j
     eventually shows '^rank 1 .*MPI_Recv'
     eventually is_still_for_a_second
 }

@@ -187,6 +187,35 @@ struct area screen_plot(const struct screen *screen) {
     return (struct area){plot.x, plot.y / 2, plot.width, plot.height / 2};
 }
 
+int screen_label_row(struct screen *screen, const char *label) {
+    struct area plot = screen_plot(screen);
+    for (int row = plot.y; row < plot.y + plot.height; row++)
+        if (strstr(screen_line(screen, row), label) &&
+            screen_column_of(screen, row, label) < plot.x)
+            return row;
+    fputs(screen_text(screen), stderr);
+    check_failed(__FILE__, __LINE__, "no band has the label \"%s\"", label);
+}
+
+struct area screen_band(struct screen *screen, const char *label) {
+    const struct layout *layout = &screen->app->timeline->layout;
+    const struct band *band =
+        &layout->bands.items[layout_band_at(layout, 2 * screen_label_row(screen, label))];
+    return (struct area){layout->plot.x, band->y / 2, layout->plot.width, band->height / 2};
+}
+
+int screen_column_at(const struct screen *screen, ticks time) {
+    struct area plot = screen_plot(screen);
+    struct range window = screen_window(screen);
+    return plot.x + (int)((time - window.begin) * (ticks)plot.width / range_length(window));
+}
+
+int screen_filter_row(const struct screen *screen) {
+    int y = screen->app->timeline->layout.filters_y;
+    check(y != NOT_SHOWN);
+    return y / 2;
+}
+
 void check_screen_at(const char *file, int line, struct screen *screen, int row, const char *part,
                      bool wanted) {
     const char *text = row == ANY_ROW ? screen_text(screen) : screen_line(screen, row);

@@ -55,8 +55,15 @@ struct range screen_window(const struct screen *screen);
 ticks screen_cursor_time(const struct screen *screen);
 /* The cells that the lanes are drawn in. */
 struct area screen_plot(const struct screen *screen);
+/* Those of the first band whose label has the text, and the row of that label. Both fail without.
+ * A search of the whole screen would also find a rank that the headline names. */
+struct area screen_band(struct screen *screen, const char *label);
+int screen_label_row(struct screen *screen, const char *label);
+/* The column that shows a time, given from the trace's earliest event. */
+int screen_column_at(const struct screen *screen, ticks time);
+int screen_filter_row(const struct screen *screen);
 
-enum { ANY_ROW = INT32_MAX, STATUS_ROW = -2, BOTTOM_ROW = -1 };
+enum { ANY_ROW = INT32_MAX, LEGEND_ROW = -3, STATUS_ROW = -2, BOTTOM_ROW = -1 };
 
 void check_screen_at(const char *file, int line, struct screen *screen, int row, const char *part,
                      bool wanted);
