@@ -124,14 +124,20 @@ static void show_split(const struct draft_cell *draft, struct look look, struct 
     }
 }
 
-/* An underline has the colour of the character, which for a blank can be any. */
+/* For edges and seams. */
+static uint32_t hairline_colour(struct look look) {
+    return look.depth == COLOURS_NONE
+               ? 0
+               : INDEXED_COLOUR | (look.depth >= COLOURS_256 ? 16 : BASIC_BLACK);
+}
+
+/* An underline has the colour of its character, so text, dots and lines go without. */
 static void show_seam(const struct draft_cell *draft, struct look look, struct glyph_cell *cell) {
-    bool has_own_colour = draft->characters[0] && !draft->on_paint; /* A dot, a mark or a line. */
-    if (!cell->background || has_own_colour)
+    if (!cell->background || (draft->characters[0] && (draft->is_text || !draft->on_paint)))
         return;
     cell->attributes |= CELL_UNDERLINE;
     if (cell->characters[0] == ' ')
-        cell->foreground = INDEXED_COLOUR | (look.depth >= COLOURS_256 ? 16 : BASIC_BLACK);
+        cell->foreground = hairline_colour(look);
 }
 
 static struct glyph_cell finish_cell(const struct draft_cell *draft, struct look look) {
@@ -146,9 +152,10 @@ static struct glyph_cell finish_cell(const struct draft_cell *draft, struct look
         if (look.ascii)
             cell.characters[0] = ascii_for(cell.characters[0]);
         bool plain_line = draft->ink.role == ROLE_MESSAGE && !cell.background;
-        cell.foreground = plain_line        ? 0
-                          : draft->on_paint ? colour_on(look, draft->ink)
-                                            : colour_of(look, draft->ink);
+        cell.foreground = plain_line                           ? 0
+                          : draft->on_paint && !draft->is_text ? hairline_colour(look)
+                          : draft->on_paint                    ? colour_on(look, draft->ink)
+                                                               : colour_of(look, draft->ink);
         cell.attributes = draft->bold ? CELL_BOLD : 0;
         if (draft->on_paint && draft->halves[0].role == ROLE_HIT && look.depth != COLOURS_NONE) {
             cell.background = colour_of(look, draft->halves[0]);

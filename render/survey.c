@@ -3,6 +3,7 @@
 
 #include "index/io.h"
 #include "index/message_queries.h"
+#include "index/thread_copies.h"
 #include "index/totals.h"
 
 #include <string.h>
@@ -115,6 +116,7 @@ static void sum_lane(void *context, size_t job, struct query *query) {
         return;
     tally_clear(tally);
     (timeline->hits.count > 0 ? totals_in_window : times_in_window)(query, lane, window, tally);
+    tally_thread_copies(query, lane, window);
     struct class_times times = class_times_of(query->index, &timeline->palette.classes, lane,
                                               tally->totals.items, tally->totals.count);
     uint64_t hits = sign_lane(timeline, lane, tally, &surveyor->signatures[lane]);

@@ -108,7 +108,8 @@ void timeline_arrange(struct timeline *timeline, const struct view *view, struct
         .figure_width = timeline->counterpart.trace ? WIDEST_FIGURE : timeline->figure_width,
         .interactive = interactive,
         .legend_lines = view->colouring == COLOUR_BY_FUNCTION ? 2 : 1,
-        .has_headline = interactive || (view->whole && !view_is_filtered(view)),
+        .has_headline =
+            interactive || (view->whole && !view_is_filtered(view) && !view->chart.type),
         .has_notes = timeline->markers.count > 0 || view->mark_count > 0 || view->has_ruler,
         .has_filters = view_is_filtered(view),
         .has_io = io_present(timeline->trace->index),

@@ -142,7 +142,7 @@ lost_events_are_never_idle() {
     copy_sample
     truncate -s 900 run/traces/1.evt
     exits 0 report summary --format csv --time 60%:70% --bins 1 run
-    equal "$(awk -F, 'NR == 2 { print $(NF - 1) + 0, ($NF > 0) }' out)" '0 1'
+    equal "$(awk -F, 'NR == 2 { print $(NF - 2) + 0, ($(NF - 1) > 0) }' out)" '0 1'
     exits 0 --export txt --view summary run
     contains out 'data missing'
     exits 0 --export perfetto -o - run

@@ -1,9 +1,15 @@
 /* Time by group, against the ledger: per rank, and over time. */
 #include "analysis/lanes.h"
+#include "index/class_times.h"
+#include "index/lens.h"
+#include "index/records.h"
+#include "index/thread_copies.h"
 #include "tests/support/check.h"
 #include "tests/support/ledger_audit.h"
+#include "tests/support/traces.h"
 
 #include <math.h>
+#include <string.h>
 
 /* The columns of the summary. Those of the ranks end in "_s". */
 static const char *const columns[GROUP_COUNT] = {
@@ -15,6 +21,78 @@ enum { BLUR = 3 };
 
 typedef ticks group_times[GROUP_COUNT];
 
+/* On a stream, all that the device works on is a kernel, and counts before a copy. */
+static uint32_t group_on_stream(const struct audit *audit, const struct audit_lane *lane,
+                                uint32_t frame) {
+    uint32_t group = NONE;
+    for (; frame != 0; frame = lane->ledger->frames.items[frame].outer) {
+        const struct ledger_call *call = ledger_call_in(lane->ledger, frame);
+        const char *name = call->name == NONE ? "" : audit->ledger->names.items[call->name];
+        if (!ledger_filter_keeps_call(&audit->filter, lane->ledger, call) ||
+            strcasestr(name, "idle"))
+            continue;
+        if (call->name == NONE || strstr(name, "targetdata") || strstr(name, "targetupdate"))
+            group = GROUP_COPY;
+        else if (audit->group_by_name[call->name] != GROUP_TRACER)
+            return GROUP_KERNEL;
+        else if (group == NONE)
+            group = GROUP_TRACER;
+    }
+    return group;
+}
+
+static bool is_openmp_body(const char *name) {
+    static const char *const bodies[] = {"omp parallel",    "omp for",
+                                         "omp do",          "omp loop",
+                                         "omp task ",       "omp implicit_task",
+                                         "omp single",      "omp master",
+                                         "omp section",     "sblock",
+                                         "OpenMP task",     "OpenMP loop",
+                                         "OpenMP parallel", "OpenMP implicit task"};
+    for (size_t i = 0; i < COUNT_OF(bodies); i++)
+        if (strstr(name, bodies[i]))
+            return true;
+    return false;
+}
+
+/* The group that has a stack's time, or NONE if the lane is idle. */
+static uint32_t true_group(const struct audit *audit, const struct audit_lane *lane,
+                           uint32_t frame) {
+    const struct trace *trace = audit->request.trace;
+    uint32_t own = lane_at_location(trace, lane->ledger->location.id);
+    if (lane->ledger->location.is_gpu)
+        return group_on_stream(audit, lane, frame);
+    bool is_main =
+        is_main_lane(trace->definitions, own) && !strstr(trace->definitions->creator, "lo2s");
+    bool shows_untraced = !trace->index->lenses || trace->index->lenses[own].shows_untraced;
+    uint32_t group = lane->frames[frame].group;
+    const char *name = audit_name(audit, lane->frames[frame].path);
+    if (group == NONE)
+        return is_main && shows_untraced && !lane->ledger->location.is_metric ? GROUP_APPLICATION
+                                                                              : NONE;
+    bool is_of_team = tree_kinds(index_tree(trace->index, own)) & kind_bit(EVENT_TEAM);
+    if (strcmp(name, "<idle> (0)") == 0 || (strcmp(name, "Working") == 0 && !is_main && is_of_team))
+        return NONE;
+    bool is_stub = group == GROUP_KERNEL && trace->definitions->devices.count > 0;
+    return is_stub || (group == GROUP_OPENMP && is_openmp_body(name)) ? GROUP_APPLICATION : group;
+}
+
+/* By frame. The caller frees them. */
+static uint32_t *true_groups(const struct audit *audit, const struct audit_lane *lane) {
+    uint32_t *groups = memory_new(lane->ledger->frames.count, sizeof *groups);
+    for (uint32_t frame = 0; frame < lane->ledger->frames.count; frame++)
+        groups[frame] = true_group(audit, lane, frame);
+    return groups;
+}
+
+/* The ledger knows no copies that a thread recorded for a stream. check_gpu_agrees holds those. */
+static ticks thread_copy_time(const struct audit *audit, const struct audit_lane *lane,
+                              struct range span) {
+    const struct trace *trace = audit->request.trace;
+    return overlay_time_in(
+        thread_copies_of(trace->index, lane_at_location(trace, lane->ledger->location.id)), span);
+}
+
 static void check_rank(const struct audit *audit, const struct kept_table *table, size_t row,
                        uint32_t rank) {
     group_times times = {0};
@@ -23,17 +101,18 @@ static void check_rank(const struct audit *audit, const struct kept_table *table
         if (lane->ledger->location.rank != rank)
             continue;
         assert_string_equal(table_text(table, row, "node"), lane->ledger->location.node);
-        array_each(stretch, &lane->ledger->stretches) {
-            uint32_t path = lane->frames[stretch->frame].path;
-            if (path != 0)
-                times[audit_group(audit, path)] +=
+        uint32_t *groups = true_groups(audit, lane);
+        array_each(stretch, &lane->ledger->stretches)
+            if (groups[stretch->frame] != NONE)
+                times[groups[stretch->frame]] +=
                     range_overlap(stretch->range, audit->selection.window);
-        }
+        times[GROUP_COPY] += thread_copy_time(audit, lane, audit->selection.window);
+        free(groups);
     }
     for (size_t group = 0; group < GROUP_COUNT; group++) {
         char column[32];
         snprintf(column, sizeof column, "%s_s", columns[group]);
-        check_equal(group == GROUP_COPY ? 0 : table_number(table, row, column), times[group]);
+        check_equal(table_number(table, row, column), times[group]);
     }
 }
 
@@ -97,14 +176,18 @@ static group_times *sum_bins(const struct audit *audit, const struct range *bins
     group_times *times = memory_new(count, sizeof *times);
     array_each(lane, &audit->lanes) {
         size_t first = 0;
+        uint32_t *groups = true_groups(audit, lane);
         array_each(stretch, &lane->ledger->stretches) {
-            uint32_t group = lane->frames[stretch->frame].group;
+            uint32_t group = groups[stretch->frame];
             while (first < count && bins[first].end <= stretch->range.begin)
                 first++;
             for (size_t bin = first;
                  group != NONE && bin < count && bins[bin].begin < stretch->range.end; bin++)
                 times[bin][group] += range_overlap(stretch->range, bins[bin]);
         }
+        for (size_t bin = 0; lane->ledger->location.is_gpu && bin < count; bin++)
+            times[bin][GROUP_COPY] += thread_copy_time(audit, lane, bins[bin]);
+        free(groups);
     }
     return times;
 }
@@ -123,7 +206,8 @@ static double count_lost_lanes(const struct report_request *request) {
 static void check_exact_bin(const struct kept_table *table, size_t bin, const ticks *times,
                             double available, double missing) {
     table_check_real(table, bin, "missing", missing);
-    double idle = 1 - missing;
+    double idle = 1 - missing - table_cell(table, bin, "unfinished")->real;
+    check(idle > -1e-9);
     for (size_t group = 0; group < GROUP_COUNT; group++) {
         table_check_real(table, bin, columns[group], (double)times[group] / available);
         idle -= (double)times[group] / available;
@@ -176,8 +260,28 @@ static void check_summary(struct audit *audit, bool for_picture) {
     table_free(&table);
 }
 
+/* The `gpu` report follows its streams another way. Its copies may also overlap a kernel. */
+static void check_gpu_agrees(const struct audit *audit) {
+    struct kept_table table = audit_table(audit, "gpu", SPLIT_NONE);
+    const struct trace *trace = audit->request.trace;
+    struct query *query = query_open(trace->index, NULL);
+    for (size_t row = 0; row < table.rows; row++) {
+        uint32_t lane = lane_at_location(trace, table_number(&table, row, "lane"));
+        struct class_times times = group_times_in_window(query, lane, audit->selection.window);
+        check_equal(times.of[GROUP_KERNEL], table_number(&table, row, "kernel_s"));
+        if (!trace->index->lenses && !table_cell(&table, row, "idle_s")->absent)
+            check(fabs((double)(times.of[GROUP_KERNEL] + times.of[GROUP_COPY] +
+                                table_number(&table, row, "idle_s")) /
+                           (double)range_length(request_window_in_trace(&audit->request)) -
+                       1) < 0.005);
+    }
+    query_close(query);
+    table_free(&table);
+}
+
 static void check_reports(struct audit *audit) {
     check_ranks(audit);
+    check_gpu_agrees(audit);
     check_summary(audit, false);
     check_summary(audit, true);
 }

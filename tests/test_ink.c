@@ -10,6 +10,7 @@
 #include "tests/support/scribe.h"
 #include "tests/support/traces.h"
 
+#include <glob.h>
 #include <inttypes.h>
 #include <math.h>
 #include <string.h>
@@ -138,6 +139,13 @@ static void check_real_trace(const char *anchor) {
 
 TEST(ink_follows_time_on_real_archives) {
     for_each_real_trace(check_real_trace);
+    glob_t recorded;
+    check_equal(glob(real_trace("../cases/recorded/*/*.otf2"), 0, NULL, &recorded), 0);
+    for (size_t i = 0; i < recorded.gl_pathc; i++) {
+        check_context("%s", recorded.gl_pathv[i]);
+        check_real_trace(recorded.gl_pathv[i]);
+    }
+    globfree(&recorded);
     print_message("# worst errors: %.4f in pixels, %.4f in cells\n", worst_in_pixels,
                   worst_in_cells);
 }

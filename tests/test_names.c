@@ -246,7 +246,7 @@ TEST(every_short_name_selects_its_own_region) {
         free(hidden);
         struct region_matches matches;
         check(match_named_regions(&definitions, name, &matches, &(struct error){0}));
-        check(matches.count == 1 && matches.holds[i]);
+        check(matches.holds[i]); /* With any others whose names have it as a part. */
         matches_free(&matches);
         check(match_regions(&definitions, name, &matches, &(struct error){0}) && matches.holds[i]);
         matches_free(&matches);

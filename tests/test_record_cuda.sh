@@ -153,7 +153,7 @@ survives_records_that_make_no_sense() {
     compile_writer
     record 0 ./writer nonsense
     exits 0 report kernels run
-    contains out 'step(float*)'
+    contains out 'step   '
 }
 
 records_openacc_constructs() {

@@ -339,7 +339,8 @@ const char *column_meaning(const struct report *report, const struct table_colum
     for (const struct meaning *meaning = meanings; meaning < meanings + COUNT_OF(meanings);
          meaning++)
         if ((!*meaning->reports || lists(meaning->reports, report->name)) &&
-            lists(meaning->columns, column->is_group ? "GROUP" : column->name))
+            (lists(meaning->columns, column->name) ||
+             (column->is_group && lists(meaning->columns, "GROUP"))))
             return meaning->text;
     return NULL;
 }

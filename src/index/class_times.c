@@ -3,6 +3,7 @@
 #include "index/lens.h"
 #include "index/records.h"
 #include "index/spread.h"
+#include "index/thread_copies.h"
 #include "index/totals.h"
 
 struct class_map lane_class_map(const struct index *index, const struct classes *classes,
@@ -35,6 +36,7 @@ struct class_times class_times_of(const struct index *index, const struct classe
 struct class_times group_times_in_window(struct query *query, uint32_t lane, struct range window) {
     tally_clear(&query->tally);
     times_in_window(query, lane, window, &query->tally);
+    tally_thread_copies(query, lane, window);
     return class_times_of(query->index, &query->index->groups, lane, query->tally.totals.items,
                           query->tally.totals.count);
 }
@@ -53,16 +55,18 @@ static void add_mixes(const struct tree *tree, const struct class_map *map, uint
         add_mixes(tree, map, level - 1, child, times);
 }
 
-struct class_times group_times_at_root(const struct index *index, uint32_t lane) {
+struct class_times group_times_at_root(struct index *index, uint32_t lane) {
     const struct tree *tree = index_tree(index, lane);
     struct class_times times = {{0}};
     if (tree->events == 0)
         return times;
     struct part root = tree_part(tree, tree->height, 0);
-    if (root.total_count > 0)
-        return class_times_of(index, &index->groups, lane, root.totals, root.total_count);
     struct class_map map = lane_class_map(index, &index->groups, lane);
-    add_mixes(tree, &map, tree->height, 0, &times);
+    if (root.total_count > 0)
+        times = class_times_of(index, &index->groups, lane, root.totals, root.total_count);
+    else
+        add_mixes(tree, &map, tree->height, 0, &times);
+    times.of[GROUP_COPY] += overlay_time_in(thread_copies_of(index, lane), ALL_TIME);
     return times;
 }
 
@@ -97,6 +101,9 @@ void groups_over_bins(struct query *query, uint32_t lane, const struct bins *bin
     struct spreading spreading = {
         .query = query, .lane = lane, .bins = bins, .blur = blur, .context = &binning};
     tree_visit_window(index_tree(index, lane), bins->window, add_part, &spreading);
+    const struct overlay *copies = thread_copies_of(query->index, lane);
+    for (uint32_t bin = 0; copies->count > 0 && bin < bins->count; bin++)
+        times[bin][GROUP_COPY] += (double)overlay_time_in(copies, bins_range(bins, bin));
 }
 
 enum lane_end lane_end_of(const struct index *index, uint32_t lane) {

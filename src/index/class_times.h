@@ -26,7 +26,7 @@ struct class_times class_times_of(const struct index *index, const struct classe
 struct class_times group_times_in_window(struct query *query, uint32_t lane, struct range window);
 
 /* By group, from the tree's root alone. If that has no totals, shares are good to 0.4%. */
-struct class_times group_times_at_root(const struct index *index, uint32_t lane);
+struct class_times group_times_at_root(struct index *index, uint32_t lane);
 
 typedef double group_ticks[GROUP_COUNT];
 

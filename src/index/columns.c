@@ -1,5 +1,6 @@
 #include "index/class_times.h"
 #include "index/sampler.h"
+#include "index/thread_copies.h"
 
 #include <string.h>
 
@@ -275,6 +276,23 @@ static void add_absence(struct sampler *sampler, struct range span) {
         array_push(&sampler->stretches, (struct timed_stretch){span, PATH_ROOT, NONE, CLASS_IDLE});
 }
 
+/* They lie in what the stack shows as idle, so that is no longer drawn as a whole. */
+static void add_thread_copies(struct sampler *sampler) {
+    const struct overlay *copies = thread_copies_of(sampler->query->index, sampler->lane);
+    if (sampler->depth != INNERMOST || copies->count == 0)
+        return;
+    unsigned class_id = class_of_region(&sampler->classifier, THREAD_COPY_REGION);
+    sampler->met |= 1U << class_id;
+    for (uint32_t column = 0; column < sampler->bins.count; column++)
+        sampler->times_of[class_id][column] +=
+            (double)overlay_time_in(copies, bins_range(&sampler->bins, column));
+    size_t kept = 0;
+    array_each(stretch, &sampler->stretches)
+        if (stretch->class_id != CLASS_IDLE)
+            sampler->stretches.items[kept++] = *stretch;
+    sampler->stretches.count = kept;
+}
+
 static void begin_lane(struct sampler *sampler, struct query *query, uint32_t lane,
                        uint32_t depth) {
     const struct index *index = query->index;
@@ -305,6 +323,7 @@ void sampler_add(struct sampler *sampler, struct query *query, uint32_t lane, ui
     tree_visit_window(tree, sampler->bins.window, add_part, sampler);
     close_stretch(sampler, sampler->open.span.end);
     add_absence(sampler, (struct range){tree_range(tree).end, UINT64_MAX});
+    add_thread_copies(sampler);
     while (sampler->met)
         sampler->used |= 1U << sampler->map.to[take_class(&sampler->met)];
 }

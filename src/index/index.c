@@ -8,6 +8,7 @@
 #include "index/links.h"
 #include "index/nonblocking.h"
 #include "index/tasks.h"
+#include "index/thread_copies.h"
 #include "otf2/mappings.h"
 
 static uint32_t *paths_of_contexts(const struct definitions *definitions, struct paths *paths) {
@@ -65,6 +66,8 @@ void index_free(struct index *index) {
         free_mapped_parts(index);
     else
         free_built_parts(index);
+    for (size_t lane = 0; lane < index->definitions->lanes.count; lane++)
+        thread_copies_free(index->lanes[lane].thread_copies);
     free(index->tasks);
     nonblocking_free(index);
     distortions_free(index);

@@ -27,10 +27,11 @@ struct lane_index {
     bool damaged;        /* Events after the last one in the tree are lost. */
     bool overlaps;       /* See index/streams.h. */
     struct tree tree;
-    collective_marks collectives; /* By communicator, then by leaf. */
-    struct message_list messages; /* Valid once the index is complete. */
-    struct switch_list *switches; /* See index/tasks.h. */
-    struct message_list *links;   /* See index/links.h. */
+    collective_marks collectives;                /* By communicator, then by leaf. */
+    struct message_list messages;                /* Valid once the index is complete. */
+    struct switch_list *switches;                /* See index/tasks.h. */
+    struct message_list *links;                  /* See index/links.h. */
+    struct thread_copies *_Atomic thread_copies; /* See index/thread_copies.h. */
 };
 
 struct index {

@@ -55,6 +55,17 @@ static struct stretch inner_columns(const struct bins *bins, const struct timed_
     return (struct stretch){first, end, timed->region, timed->class_id};
 }
 
+/* Whether a stretch has most of a column beside it, and no other class has any. */
+static bool fills_column(const struct placing *placing, const struct timed_stretch *timed,
+                         uint32_t column) {
+    const float *shares = columns_shares(placing->columns, timed->class_id);
+    if (column >= placing->bins->count || !shares || shares[column] < 0.98F)
+        return false;
+    struct range bin = bins_range(placing->bins, column);
+    return range_overlap(timed->span, bin) > range_length(bin) / 2 &&
+           holds_only(placing, column, 1U << timed->class_id | 1U << CLASS_IDLE);
+}
+
 static void keep(struct columns *columns, struct stretch stretch) {
     if (stretch.first >= stretch.end)
         return;
@@ -81,9 +92,13 @@ void columns_place_stretches(struct columns *columns, const struct bins *bins,
                 left.end++;
             else
                 right.first--;
+        } else {
+            left.end += timed > stretches->items && fills_column(&placing, timed - 1, left.end);
+            right.first -= right.first > left.end && fills_column(&placing, timed, right.first - 1);
         }
         keep(columns, left);
         left = right;
     }
+    left.end += stretches->count > 0 && fills_column(&placing, array_last(stretches), left.end);
     keep(columns, left);
 }

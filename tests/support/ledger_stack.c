@@ -160,7 +160,7 @@ void ledger_stack_follow(struct ledger_stack *stack, const struct oracle_event *
         array_last(&lane->stretches)->range.end = time;
     apply(stack, event);
     follow_tasks(stack, event);
-    if (stack->frame != before)
+    if (stack->frame != before || lane->stretches.count == 0)
         array_push(&lane->stretches, (struct ledger_stretch){{time, time}, stack->frame});
 }
 
