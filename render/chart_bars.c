@@ -71,19 +71,44 @@ static void draw_bar(const struct chart_scene *scene, struct area area, double l
                                                                                     : 0.75F;
 }
 
+/* The column of the group that has most of a part of the bar, or NONE if that is mostly empty. The
+ * idle part wins only against all the others together. */
+static uint32_t group_column_in(const struct sheet *sheet, size_t row, double from, double to) {
+    uint32_t largest = NONE;
+    uint32_t idle = NONE;
+    double most = 0;
+    double busy = 0;
+    double sum = 0;
+    for (uint32_t column = 0; column < sheet->shape.column_count; column++) {
+        if (!sheet->shape.columns[column].is_group)
+            continue;
+        double before = sum;
+        sum += sheet_value(sheet, row, column);
+        double part = fmax(fmin(sum, to) - fmax(before, from), 0);
+        if (sheet->shape.columns[column].group == NO_GROUP) {
+            idle = column;
+            continue;
+        }
+        largest = part > most ? column : largest;
+        most = fmax(most, part);
+        busy += part;
+    }
+    return 2 * busy >= to - from ? largest : 2 * sum >= from + to ? idle : NONE;
+}
+
 static void draw_groups(const struct chart_scene *scene, size_t row, struct area area,
                         double most) {
     const struct sheet *sheet = &scene->chart->sheet;
-    double sum = 0;
-    for (size_t column = 0; column < sheet->shape.column_count; column++) {
-        if (!sheet->shape.columns[column].is_group)
-            continue;
-        int from = width_for(area, sum, most);
-        sum += sheet_value(sheet, row, column);
-        struct area part = {area.x + from, area.y, width_for(area, sum, most) - from, area.height};
-        if (part.width > 0)
-            display_add(scene->display, ITEM_BOX, part,
+    uint32_t open = NONE;
+    for (int x = 0; x < area.width; x++) {
+        uint32_t column =
+            group_column_in(sheet, row, most * x / area.width, most * (x + 1) / area.width);
+        if (column != NONE && column == open)
+            array_last(&scene->display->items)->area.width++;
+        else if (column != NONE)
+            display_add(scene->display, ITEM_BOX, (struct area){area.x + x, area.y, 1, area.height},
                         group_paint(sheet->shape.columns[column].group));
+        open = column;
     }
 }
 

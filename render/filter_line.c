@@ -1,6 +1,7 @@
 /* The line under the title that says which filters are on. */
 #include "render/parts.h"
 
+#include "analysis/lexicon.h"
 #include "base/text.h"
 
 #include <string.h>
@@ -57,6 +58,11 @@ void draw_filters(const struct timeline *timeline, const struct view *view,
         show_text("messages", view->filters.messages),
         show_text("filter-file", basename(view->filters.file)),
     };
+    struct lexicon *lexicon = lexicon_new(timeline->trace->definitions, NULL);
+    for (size_t i = 0; i < 2; i++) /* The globs may be whole names. */
+        if (strpbrk(buffer_text(&filters[i].text), "(<"))
+            lexicon_abridge_buffer(lexicon, &filters[i].text);
+    lexicon_free(lexicon);
     struct pen pen = {display, layout->margin, layout->filters_y,
                       layout->surface.width - layout->margin};
     static const char waiting[] = "once loaded: ";

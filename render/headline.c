@@ -31,10 +31,14 @@ static void describe_startup(const struct timeline *timeline, buffer *text) {
 }
 
 static void describe_split(const struct headline *headline, size_t most, buffer *text) {
-    enum { UNFINISHED = GROUP_COUNT, MISSING, PARTS };
+    enum { UNFINISHED = GROUP_COUNT, MISSING, IDLE, PARTS };
+    static const char *const others[] = {"unfinished", "missing", "idle"};
     double shares[PARTS] = {[UNFINISHED] = headline->unknown[ENDS_UNFINISHED],
                             [MISSING] = headline->unknown[ENDS_MISSING]};
     memcpy(shares, headline->shares, sizeof headline->shares);
+    shares[IDLE] = 1;
+    for (size_t part = 0; part < IDLE; part++)
+        shares[IDLE] -= shares[part];
     buffer_clear(text);
     for (size_t count = 0; count < most && headline->rank_count > 0; count++) {
         size_t largest = 0;
@@ -42,12 +46,13 @@ static void describe_split(const struct headline *headline, size_t most, buffer 
             largest = shares[part] > shares[largest] ? part : largest;
         if (shares[largest] < (count ? least_share : 1e-9))
             break;
-        const char *name = largest < GROUP_COUNT ? group_names[largest]
-                           : largest == MISSING  ? "missing"
-                                                 : "unfinished";
+        const char *name =
+            largest < GROUP_COUNT ? group_names[largest] : others[largest - GROUP_COUNT];
         if (count == 0)
             buffer_format(text, "%s%s", headline->startup > 0 ? "then " : "",
-                          headline->has_other_lanes ? "main threads: " : "");
+                          !headline->has_other_lanes ? ""
+                          : headline->rank_count > 1 ? "main threads: "
+                                                     : "main thread: ");
         buffer_format(text, "%s%s %s", count ? ", " : "", name, share_text(shares[largest]).text);
         shares[largest] = 0;
     }

@@ -3,11 +3,15 @@
 #include "base/text.h"
 #include "render/parts.h"
 
+#include <string.h>
+
 /* In characters. */
 enum { WIDEST_NAME = 41, NARROWEST_NAME = 14 };
 
 /* A smaller share gets a key only if the notes leave room. */
 static const double least_share = 0.005;
+
+static const char ramp_key[] = "▁▄▇ part of the time ";
 
 /* A line of notes, of which the first are the last to go where room is short. */
 typedef ARRAY(char *) note_list;
@@ -86,7 +90,8 @@ struct key {
     const char *name;
     double share;
     double waiting; /* A part of the share. */
-    size_t place;   /* Breaks ties. */
+    bool is_idle;
+    size_t place; /* Breaks ties. */
 };
 
 typedef ARRAY(struct key) key_list;
@@ -101,7 +106,7 @@ static void add_key(const struct survey *survey, struct paint paint, const char 
                     double waiting, key_list *keys) {
     if (time > 0)
         array_push(keys, (struct key){paint, name, time / survey->available,
-                                      waiting / survey->available, keys->count});
+                                      waiting / survey->available, false, keys->count});
 }
 
 /* Their shares are of the lanes' whole time, and so of the ink. */
@@ -113,10 +118,11 @@ static key_list keys_of(const struct timeline *timeline) {
         if (class_id != CLASS_IDLE)
             add_key(survey, palette->paints[class_id], palette->names[class_id],
                     survey->class_times[class_id], survey->waiting_times[class_id], &keys);
-    if (survey->class_times[CLASS_IDLE] >= least_share * survey->available)
-        add_key(survey, paint_of(ROLE_NONE),
-                timeline->trace->index->lenses ? "idle or hidden" : "idle",
-                survey->class_times[CLASS_IDLE], 0, &keys);
+    double idle = survey->class_times[CLASS_IDLE] / LARGER(survey->available, 1);
+    const char *blank = timeline->trace->index->lenses ? "idle or hidden" : "idle";
+    if (idle >= least_share)
+        array_push(&keys, (struct key){
+                              .name = blank, .share = idle, .is_idle = true, .place = keys.count});
     add_key(survey, paint_of(ROLE_NONE), "unfinished", survey->unknown_times[ENDS_UNFINISHED], 0,
             &keys);
     add_key(survey, paint_of(ROLE_MISSING), "missing", survey->unknown_times[ENDS_MISSING], 0,
@@ -129,6 +135,7 @@ struct legend {
     const struct layout *layout;
     struct pen pen;
     int name_width;
+    bool with_idle;
     bool with_waits;
 };
 
@@ -171,12 +178,13 @@ static bool draw_key(struct legend *legend, const struct key *key) {
 /* Returns whether all those that count have room. */
 static bool draw_large_keys(struct legend *legend, const key_list *keys) {
     array_each(key, keys)
-        if (key->share >= least_share && !draw_key(legend, key))
+        if (key->share >= least_share && (legend->with_idle || !key->is_idle) &&
+            !draw_key(legend, key))
             return false;
     return true;
 }
 
-/* Long names give way first, and then the waits, so that every colour is explained. */
+/* Long names give way first, then the idle share, which needs no key, and then the waits. */
 static void make_keys_fit(struct legend *legend, const key_list *keys) {
     struct display trial = {.surface = legend->layout->surface};
     for (;;) {
@@ -186,12 +194,37 @@ static void make_keys_fit(struct legend *legend, const key_list *keys) {
             break;
         if (legend->name_width > NARROWEST_NAME)
             legend->name_width -= 3;
+        else if (legend->with_idle)
+            legend->with_idle = false;
         else if (legend->with_waits)
             legend->with_waits = false;
         else
             break;
     }
     display_free(&trial);
+}
+
+static bool has_stacks(const struct timeline *timeline) {
+    array_each(band, &timeline->survey.bands)
+        for (uint32_t rest = band->columns.classes; rest;) {
+            const float *shares = columns_shares(&band->columns, take_class(&rest));
+            for (uint32_t column = 0; column < band->columns.count; column++)
+                if (shares[column] > 0)
+                    return true;
+        }
+    return false;
+}
+
+int legend_width_for(const struct definitions *definitions) {
+    bool is_there[GROUP_COUNT] = {[GROUP_APPLICATION] = true};
+    for (size_t id = BUILT_IN_REGIONS; id < definitions->regions.count; id++)
+        is_there[definitions->regions.items[id].group] = true;
+    is_there[GROUP_COPY] = definitions->devices.count > 0;
+    is_there[GROUP_TRACER] = false; /* It is nearly always slight. */
+    size_t width = strlen(" (# 10% waiting)");
+    for (size_t group = 0; group < GROUP_COUNT; group++)
+        width += is_there[group] ? strlen(group_names[group]) + strlen("#  10%  ") : 0;
+    return (int)width;
 }
 
 void draw_legend(const struct timeline *timeline, const struct view *view,
@@ -201,6 +234,7 @@ void draw_legend(const struct timeline *timeline, const struct view *view,
         layout,
         {display, layout->margin, layout->legend_y, layout->surface.width - layout->margin},
         WIDEST_NAME,
+        true,
         true};
     struct pen *pen = &legend.pen;
     if (timeline->hits.count > 0) {
@@ -219,5 +253,8 @@ void draw_legend(const struct timeline *timeline, const struct view *view,
     array_each(key, &keys)
         if (key->share < least_share)
             draw_key(&legend, key);
+    if (layout->surface.is_colourless && has_stacks(timeline) &&
+        pen_has_room(pen, text_width(ramp_key)))
+        pen_write(pen, ROLE_DIM, "%s", ramp_key);
     array_free(&keys);
 }

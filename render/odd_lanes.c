@@ -28,7 +28,7 @@ static float median(float *values, size_t count) {
 }
 
 /* Leaves a weight above 0 for the odd lanes alone. A lane that works more than the others is the
- * likely cause of what they do, so it outweighs any other. */
+ * likely cause of their waiting, so then only such lanes count. */
 static void weigh_sort(const index_array *lanes, const struct signature *signatures,
                        float *weights) {
     float *values = memory_new(lanes->count, sizeof *values);
@@ -45,11 +45,15 @@ static void weigh_sort(const index_array *lanes, const struct signature *signatu
     for (size_t i = 0; i < lanes->count; i++)
         values[i] = weights[lanes->items[i]];
     float threshold = fmaxf(least_odd_distance, least_odd_factor * median(values, lanes->count));
-    array_each(lane, lanes) {
-        bool works_more =
-            signatures[*lane].shares[GROUP_APPLICATION] > usual_work + least_odd_distance / 2;
-        weights[*lane] = weights[*lane] < threshold ? 0 : weights[*lane] + (works_more ? 1.0F : 0);
-    }
+    float much_work = usual_work + least_odd_distance / 2;
+    bool has_cause = false;
+    array_each(lane, lanes)
+        has_cause |=
+            weights[*lane] >= threshold && signatures[*lane].shares[GROUP_APPLICATION] > much_work;
+    array_each(lane, lanes)
+        if (weights[*lane] < threshold ||
+            (has_cause && signatures[*lane].shares[GROUP_APPLICATION] <= much_work))
+            weights[*lane] = 0;
     free(values);
 }
 

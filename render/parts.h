@@ -69,6 +69,8 @@ void draw_strips(const struct timeline *timeline, struct display *display);
 void draw_notes(const struct timeline *timeline, const struct view *view, struct display *display);
 void draw_mark_keys(const struct timeline *timeline, struct pen *pen);
 void draw_path_key(const struct timeline *timeline, struct pen *pen);
+/* In characters: about what the keys of all its groups take. */
+int legend_width_for(const struct definitions *definitions);
 void draw_legend(const struct timeline *timeline, const struct view *view, struct display *display);
 
 #endif

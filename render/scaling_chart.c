@@ -148,11 +148,12 @@ static void draw_sentences(struct display *display, const struct series *series,
     array_free(&text);
 }
 
-void draw_scaling(struct display *display, const struct series *series, size_t top) {
+void draw_scaling(struct display *display, const struct series *series, const char *title,
+                  size_t top) {
     const struct surface *surface = &display->surface;
     int margin = surface->is_terminal ? 0 : surface->character_width;
     struct pen pen = {display, margin, margin / 2, surface->width - margin};
-    pen_write(&pen, ROLE_TEXT, "scaling")->bold = true;
+    pen_write(&pen, ROLE_TEXT, "%s", *title ? title : "scaling")->bold = true;
     pen_write(&pen, ROLE_DIM, "  %s, %s", series->is_weak ? "weak" : "strong",
               format_counted(series->run_count, "run").text);
     if (series->warnings.count > 0)

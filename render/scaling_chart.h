@@ -6,7 +6,8 @@
 #include "render/display.h"
 
 /* Both fill a started display. `top` is how many places to draw, or 0. */
-void draw_scaling(struct display *display, const struct series *series, size_t top);
+void draw_scaling(struct display *display, const struct series *series, const char *title,
+                  size_t top);
 void draw_scaling_times(struct display *display, const struct series *series, size_t top);
 
 #endif

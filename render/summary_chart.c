@@ -1,17 +1,26 @@
 /* The summary timeline: the groups' shares of the lanes, stacked, under the timeline's axis. */
 #include "render/graphics.h"
 
-static void draw_stack(const struct chart_scene *scene, size_t row, struct area area) {
+/* In the timeline's order. The groups' columns follow each other from the first. */
+static void draw_stacks(const struct chart_scene *scene, struct area plot) {
     const struct sheet *sheet = &scene->chart->sheet;
-
-    double sum = 0;
-    int below = 0;
-    for (size_t column = 0; column < sheet->shape.column_count; column++) {
-        if (!sheet->shape.columns[column].is_group)
-            continue;
-        sum += sheet_value(sheet, row, column);
-        below =
-            scene_stack(scene, area, below, sum, group_paint(sheet->shape.columns[column].group));
+    uint32_t first = 0;
+    while (!sheet->shape.columns[first].is_group)
+        first++;
+    struct paint paints[GROUP_COUNT];
+    uint32_t count = 0;
+    for (unsigned level = 0; level < MOST_CLASSES; level++)
+        if (class_at_level(level) < GROUP_COUNT &&
+            sheet_shows_column(sheet, first + class_at_level(level)))
+            paints[count++] = group_paint(class_at_level(level));
+    float *shares = count ? display_stack(scene->display, plot, paints, count) : NULL;
+    for (size_t row = 0; row < sheet->rows.count; row++) {
+        struct area column = scene_column(scene, row, plot);
+        for (size_t layer = 0; layer < count; layer++)
+            for (int x = column.x - plot.x;
+                 x < SMALLER(column.x - plot.x + column.width, plot.width); x++)
+                shares[layer * (size_t)plot.width + (size_t)x] =
+                    (float)sheet_value(sheet, row, first + paints[layer].group);
     }
 }
 
@@ -51,13 +60,11 @@ void draw_summary(const struct chart_scene *scene, struct area area) {
         draw_key(scene, (struct area){plot.x, area.y + area.height - line, plot.width, line});
     }
     display_add(scene->display, ITEM_BOX, plot, paint_of(ROLE_LANE));
-    for (size_t row = 0; row < sheet->rows.count; row++) {
-        struct area column = scene_column(scene, row, plot);
-        draw_missing(scene, row, column);
-        draw_stack(scene, row, column);
-        if (row == scene_row(scene))
-            scene_highlight_column(scene, column);
-    }
+    for (size_t row = 0; row < sheet->rows.count; row++)
+        draw_missing(scene, row, scene_column(scene, row, plot));
+    draw_stacks(scene, plot);
+    if (scene_row(scene) < sheet->rows.count)
+        scene_highlight_column(scene, scene_column(scene, scene_row(scene), plot));
 
     int right = plot.x - scene_width(scene, 1);
     scene_text_before(scene, right, plot.y, "all lanes", ROLE_DIM);

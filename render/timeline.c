@@ -13,6 +13,7 @@ struct timeline *timeline_new(const struct trace *trace) {
     timeline->trace = trace;
     timeline->styles = styles_new(trace->definitions);
     timeline->figure_width = figure_width_for(trace->definitions);
+    timeline->legend_width = legend_width_for(trace->definitions);
     return timeline;
 }
 
@@ -101,13 +102,15 @@ void timeline_arrange(struct timeline *timeline, const struct view *view, struct
                       bool interactive, const cancel_token *cancel) {
     update_hits(timeline, view);
     update_weights(timeline, view, cancel);
+    bool has_long_legend = view->colouring == COLOUR_BY_FUNCTION ||
+                           timeline->legend_width * surface.character_width > surface.width;
     struct layout_request request = {
         .surface = surface,
         .top = timeline->top,
         .least_label_width = timeline->pairing.label_width,
         .figure_width = timeline->counterpart.trace ? WIDEST_FIGURE : timeline->figure_width,
         .interactive = interactive,
-        .legend_lines = view->colouring == COLOUR_BY_FUNCTION ? 2 : 1,
+        .legend_lines = has_long_legend ? 2 : 1,
         .has_headline =
             interactive || (view->whole && !view_is_filtered(view) && !view->chart.type),
         .has_notes = timeline->markers.count > 0 || view->mark_count > 0 || view->has_ruler,

@@ -98,7 +98,8 @@ struct timeline {
     uint64_t waits_key;
     struct headline headline;
     char startup_key[16]; /* That skips the start-up, for the headline. */
-    int figure_width;     /* In characters. */
+    int figure_width;     /* These two are in characters. */
+    int legend_width;
     marker_list markers;
     const fragment_list *lit; /* Of the selected task, to be marked; or NULL. Borrowed. */
     struct rows rows;

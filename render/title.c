@@ -109,7 +109,7 @@ void draw_title(struct timeline *timeline, const struct view *view, struct displ
                       window_x - display_text_width(display, 2)};
     add_letter(timeline, &pen);
     struct item *name =
-        display_text(display, pen.x, pen.y, (pen.right - pen.x) / 2,
+        display_text(display, pen.x, pen.y, (pen.right - pen.x) * (*view->title ? 3 : 2) / 4,
                      *view->title ? view->title : definitions->name, paint_of(ROLE_TEXT));
     name->bold = true;
     pen.x += name->area.width;

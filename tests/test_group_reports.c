@@ -2,7 +2,6 @@
 #include "analysis/lanes.h"
 #include "index/class_times.h"
 #include "index/lens.h"
-#include "index/records.h"
 #include "index/thread_copies.h"
 #include "tests/support/check.h"
 #include "tests/support/ledger_audit.h"
@@ -70,7 +69,7 @@ static uint32_t true_group(const struct audit *audit, const struct audit_lane *l
     if (group == NONE)
         return is_main && shows_untraced && !lane->ledger->location.is_metric ? GROUP_APPLICATION
                                                                               : NONE;
-    bool is_of_team = tree_kinds(index_tree(trace->index, own)) & kind_bit(EVENT_TEAM);
+    bool is_of_team = lane_is_in_team(trace->index, own);
     if (strcmp(name, "<idle> (0)") == 0 || (strcmp(name, "Working") == 0 && !is_main && is_of_team))
         return NONE;
     bool is_stub = group == GROUP_KERNEL && trace->definitions->devices.count > 0;

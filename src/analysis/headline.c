@@ -2,7 +2,6 @@
 
 #include "analysis/lanes.h"
 #include "index/landmarks.h"
-#include "index/records.h"
 
 #include <math.h>
 
@@ -57,7 +56,7 @@ static void add_lane(struct summing *summing, uint32_t lane) {
         headline->unknown[end] += unknown;
         summing->is_broken |= end != ENDS_WELL && unknown > least_odd_excess / 5;
         array_push(&summing->ranks, (struct working_rank){work, rank_of(index->definitions, lane)});
-    } else if (tree_kinds(tree) & kind_bit(EVENT_TEAM)) {
+    } else if (lane_is_in_team(index, lane)) {
         headline->worker_work += work;
         summing->workers++;
     }

@@ -163,7 +163,7 @@ bool app_export_series(struct app *app, const struct series *series, enum export
     display_start(&app->display, export_is_text(format)
                                      ? terminal_surface(size.width, size.height, look)
                                      : picture_surface(size.width, size.height));
-    draw_scaling(&app->display, series, app->view.chart.top);
+    draw_scaling(&app->display, series, app->view.title, app->view.chart.top);
     if (export_is_text(format))
         write_text(&app->display, look, format == EXPORT_ANSI, out);
     return export_is_text(format) || write_picture(app, format, out, error);

@@ -3,6 +3,8 @@
 
 #include "base/text.h"
 
+#include <string.h>
+
 struct pen cleared_line(struct app *app, int row) {
     display_add(&app->display, ITEM_BOX, (struct area){0, 2 * row, app->size.columns, 2},
                 paint_of(ROLE_NONE));
@@ -50,6 +52,10 @@ static void draw_notice(struct app *app) {
         const char *end = rest;
         for (int width = 0; *end && *end != '\n' && width < app->size.columns - 1;)
             width += character_width(text_take_printable(&end));
+        /* A warning is a sentence. A command line must keep its blanks for whoever copies it. */
+        const char *blank = memrchr(rest, ' ', (size_t)(end - rest));
+        if (app->notice_is_warning && *end && *end != '\n' && blank && blank > rest)
+            end = blank + 1;
         array_push(&lines, string_format("%.*s", (int)(end - rest), rest));
         rest = end + (*end == '\n');
     }

@@ -9,7 +9,7 @@ VERSION := $(shell sed -n 's/^.define TVIEW_VERSION "\(.*\)"/\1/p' src/cli/versi
 COMPLETIONS := $(addprefix $(BUILD)/completions/tview.,bash zsh fish)
 INSTALLED := $(BUILD)/tview $(if $(HAS_OPEN_MPI),$(BUILD)/tview-mpi) \
 	$(filter $(BUILD)/record/% $(BUILD)/include/%,$(RECORDER)) $(COMPLETIONS)
-DISTRIBUTED := Makefile README.md CONTRIBUTING.md LICENSE src render filters tests sample-traces man docs \
+DISTRIBUTED := Makefile README.md CHANGELOG.md CONTRIBUTING.md LICENSE src render filters tests sample-traces man docs \
 	.ci .clang-format .clang-tidy .gitignore
 
 .PHONY: install uninstall dist deb

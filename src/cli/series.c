@@ -24,7 +24,7 @@ struct planned_run {
 static struct trace *volatile largest_trace;
 
 static bool suits_picture(const struct command *command) {
-    static const char *const others[] = {"top", "ascii", "theme", "colors"};
+    static const char *const others[] = {"top", "title", "ascii", "theme", "colors"};
     for (size_t i = 0; i < COUNT_OF(others); i++)
         if (strcmp(command->name, others[i]) == 0)
             return true;

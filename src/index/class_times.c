@@ -6,6 +6,14 @@
 #include "index/thread_copies.h"
 #include "index/totals.h"
 
+/* EZTrace writes no team records, so a barrier or the like also tells. */
+bool lane_is_in_team(const struct index *index, uint32_t lane) {
+    const struct tree *tree = index_tree(index->whole ? index->whole : index, lane);
+    return tree_kinds(tree) & kind_bit(EVENT_TEAM) ||
+           (tree->height > 0 &&
+            tree_part(tree, tree->height, 0).summary->mix.classes & 1U << GROUP_OPENMP);
+}
+
 struct class_map lane_class_map(const struct index *index, const struct classes *classes,
                                 uint32_t lane) {
     const struct definitions *definitions = index->definitions;
@@ -18,7 +26,7 @@ struct class_map lane_class_map(const struct index *index, const struct classes 
     bool is_hidden = index->lenses && !index->lenses[lane].shows_untraced;
     map.to[CLASS_NO_CALL] = is_main && !is_hidden ? classes->untraced : CLASS_IDLE;
     /* A team's worker sleeps between parallel regions, and any other thread runs its own code. */
-    bool sleeps = !is_main && tree_kinds(index_tree(index, lane)) & kind_bit(EVENT_TEAM);
+    bool sleeps = !is_main && lane_is_in_team(index, lane);
     map.to[CLASS_THREAD_LIFE] = sleeps ? CLASS_IDLE : classes->untraced;
     return map;
 }
