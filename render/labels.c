@@ -1,6 +1,7 @@
 /* The names to the left of the bands, and the figures to their right. Where bands are thinner than
  * text, only some get them. */
 #include "analysis/lanes.h"
+#include "base/text.h"
 #include "render/parts.h"
 
 #include <string.h>
@@ -25,6 +26,26 @@ static void draw_figure(const struct labeller *labeller, const struct band *band
             ->bold = survey->is_odd;
 }
 
+/* A lane's number is at the end of its name, so a long one loses its indent and then its start. The
+ * first two characters stay, since they hold the arrow. */
+static void fit_label(buffer *label, int room) {
+    const char *rest = buffer_text(label);
+    if (text_width(rest) <= room || room < 4)
+        return;
+    for (int kept = 0; kept < 2 && *rest; kept++)
+        text_take_printable(&rest);
+    int head = (int)(rest - buffer_text(label));
+    rest += strspn(rest, " ");
+    int width = text_width(rest);
+    bool is_cut = width > room - 2;
+    while (*rest && width > room - 2 - is_cut)
+        width -= character_width(text_take_printable(&rest));
+    char *fitted = string_format("%.*s%s%s", head, buffer_text(label), is_cut ? "…" : "", rest);
+    buffer_clear(label);
+    buffer_add(label, fitted);
+    free(fitted);
+}
+
 static void draw_label(struct labeller *labeller, const struct band *band, enum role role,
                        int spacing) {
     const struct layout *layout = &labeller->timeline->layout;
@@ -38,6 +59,7 @@ static void draw_label(struct labeller *labeller, const struct band *band, enum 
     memset(labeller->taken + y + slack, true,
            (size_t)SMALLER(spacing - 2 * slack, layout->surface.height - y - slack));
     int room = layout->plot.x - layout->margin - layout->surface.character_width;
+    fit_label(&labeller->text, room / layout->surface.character_width);
     display_text(labeller->display, layout->margin, y, room, buffer_text(&labeller->text),
                  paint_of(role));
     draw_figure(labeller, band, y);

@@ -150,16 +150,18 @@ static void place_terminal_bands(struct layout *layout, const struct rows *rows,
         stack_lines--;
     int for_lanes = lines - stack_lines * stack_rows;
     int pitch = (for_lanes + 1) / lanes;
-    int lane_lines = CLAMP(pitch >= 3 ? pitch - 1 : for_lanes / lanes, 1,
-                           layout->surface.is_colourless ? 2 : TALLEST_LANE);
+    int lane_lines = CLAMP(pitch >= 3 ? pitch - 1 : for_lanes / lanes, 1, TALLEST_LANE);
+    if (layout->surface.is_colourless)
+        lane_lines = pitch >= 3 ? 2 : 1;
     int spare_lines = for_lanes - lanes * lane_lines;
     int rank_gaps = 0;
     for (size_t band = 1; band < layout->bands.count; band++)
         rank_gaps += starts_rank(layout, rows, definitions, band);
     int lane_gap = CLAMP(spare_lines / LARGER(lanes - 1, 1), 0, 2);
     int rank_gap = lane_gap == 0 && spare_lines >= rank_gaps ? 1 : lane_gap;
-    int rank_lines =
-        lane_gap == 0 ? SMALLER((spare_lines - rank_gap * rank_gaps) / (rank_gaps + 1), 2) : 0;
+    int rank_lines = lane_gap == 0 && !layout->surface.is_colourless
+                         ? SMALLER((spare_lines - rank_gap * rank_gaps) / (rank_gaps + 1), 2)
+                         : 0;
     int y = layout->plot.y;
     for (size_t index = 0; index < layout->bands.count; index++) {
         bool in_stack = is_stack_row(layout, rows, index);

@@ -12,6 +12,9 @@ static const double picture_ink = 0.09;
 static const double terminal_gpu_ink = 0.08;
 static const double picture_gpu_ink = 0.3;
 
+/* A line that falls on an earlier one adds no ink. It costs this much, so that the search ends. */
+static const double repeated_ink = 0.1;
+
 struct end {
     double y;
     bool in_sight;
@@ -81,6 +84,7 @@ struct collector {
     message_array *lines;
     double ink_left;
     const cancel_token *cancel;
+    struct map drawn; /* By the rounded ends of each line. */
 };
 
 static bool take_message(void *context, const struct message *message) {
@@ -96,7 +100,11 @@ static bool take_message(void *context, const struct message *message) {
         const struct surface *surface = &collector->timeline->layout.surface;
         double thickness = surface->is_terminal ? 1 : surface->line_height / 17.0;
         double length = hypot(stroke.to.x - stroke.from.x, stroke.to.y - stroke.from.y);
-        collector->ink_left -= thickness * (length + surface->line_height);
+        const int ends[] = {(int)stroke.from.x, (int)stroke.from.y, (int)stroke.to.x,
+                            (int)stroke.to.y};
+        bool is_new = map_add(&collector->drawn, hash_bytes(ends, sizeof ends, 0), 0);
+        collector->ink_left -=
+            thickness * (length + surface->line_height) * (is_new ? 1 : repeated_ink);
         array_push(collector->lines, line);
     }
     size_t fewest = collector->which == LINK_CLASSES ? FEWEST_LINES : FEWEST_LINKS;
@@ -129,6 +137,7 @@ static bool collect_all(struct collector collector) {
     array_each(lane, &rows->lanes)
         if (complete && !end_at(collector.timeline, *lane).in_sight)
             complete = take_from_lane(&collector, *lane, lowest, highest);
+    map_free(&collector.drawn);
     if (!complete)
         array_free(collector.lines);
     return complete;
@@ -151,13 +160,17 @@ void collect_lines(struct timeline *timeline, const struct view *view, const can
                      : (layout->surface.is_terminal ? terminal_ink : picture_ink) *
                            layout->plot.width * layout->plot.height;
     survey->lines_left_out =
-        !collect_all((struct collector){timeline, LINK_CLASSES, &survey->lines, ink, cancel});
+        !collect_all((struct collector){timeline, LINK_CLASSES, &survey->lines, ink, cancel, {0}});
     double gpu_ink = ink * (layout->surface.is_terminal ? terminal_gpu_ink : picture_gpu_ink);
     for (enum link_class which = 0; which < LINK_CLASSES; which++)
         survey->links_left_out[which] =
             has_links(timeline, which) &&
-            !collect_all((struct collector){timeline, which, &survey->links[which],
-                                            which == LINKS_ONE_SIDED ? ink : gpu_ink, cancel});
+            !collect_all((struct collector){timeline,
+                                            which,
+                                            &survey->links[which],
+                                            which == LINKS_ONE_SIDED ? ink : gpu_ink,
+                                            cancel,
+                                            {0}});
 }
 
 void draw_message(const struct timeline *timeline, const struct message *message, enum role role,

@@ -177,7 +177,7 @@ TEST(a_stream_that_is_mostly_idle_is_mostly_empty) {
         scribe_call(scribe, stream, time, time + 10, "brief_kernel");
     struct screen *screen = screen_of(scribe_load(scribe), 100, 24, NULL);
     screen_command(screen, "rank 0.0");
-    check_headline(screen, "main threads: application 100% · busiest GPU stream 1%");
+    check_headline(screen, "main thread: application 100% · busiest GPU stream 1%");
     check_figure(screen, "rank 0", "busy 100%");
     check_figure(screen, "stream", "busy   1%");
     struct area band = screen_band(screen, "stream");
@@ -225,8 +225,7 @@ TEST(fitting_a_ring_marks_the_slow_rank_and_not_its_waiting_neighbour) {
         check_row(screen, screen_plot(screen).y, "! rank 1 ");
         check_lacks(screen, "! rank 0 ");
         check_lacks(screen, "! rank 2 ");
-        if (has_allreduce)
-            check_equal(count_of(screen, "! rank"), 1);
+        check_equal(count_of(screen, "! rank"), 1);
         screen_close(screen);
     }
 }
@@ -298,8 +297,15 @@ TEST(a_small_legend_keeps_its_groups_before_its_notes) {
     check_row(screen, LEGEND_ROW, "messages");
     screen_resize(screen, 80, 24);
     for (size_t i = 0; i < COUNT_OF(keys); i++)
-        check_row(screen, LEGEND_ROW, keys[i]);
+        check_row(screen, LEGEND_ROW - (i < 4), keys[i]);
+    check_row(screen, LEGEND_ROW - 1, "20% waiting");
+    screen_resize(screen, 60, 11); /* Too low for a second line. */
+    check_row(screen, LEGEND_ROW, "kernel");
+    check_row(screen, LEGEND_ROW, "CUDA");
+    check_row(screen, LEGEND_ROW, "application");
     check_row_lacks(screen, LEGEND_ROW, "messages");
+    screen_resize(screen, 40, 24);
+    check_shows(screen, "…[0:13]"); /* A label keeps its end. */
     screen_close(screen);
 }
 

@@ -174,7 +174,7 @@ TEST(a_narrow_legend_keeps_the_groups_before_the_waits) {
     struct screen *screen = open_relay();
     screen_resize(screen, 60, 30);
     check_row(screen, LEGEND_ROW, "49% waiting");
-    screen_resize(screen, 40, 30);
+    screen_resize(screen, 40, 11); /* Too low for a second line. */
     check_row(screen, LEGEND_ROW, "MPI 56%");
     check_row(screen, LEGEND_ROW, "application 44%");
     check_lacks(screen, "waiting");
