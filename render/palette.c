@@ -109,9 +109,9 @@ static size_t choose_functions(const struct trace *trace, struct counterpart oth
 
 static void add_functions(struct palette *palette, const struct definitions *definitions,
                           const struct region *const *chosen, size_t count) {
-    for (uint8_t shade = 0; shade <= SHADE_OF_OTHERS; shade++)
+    for (unsigned shade = 0; shade <= SHADE_OF_OTHERS; shade++)
         palette->paints[FIRST_OWN_CLASS + shade] =
-            (struct paint){.role = ROLE_FUNCTION, .shade = shade};
+            (struct paint){.role = ROLE_FUNCTION, .shade = (uint8_t)shade};
     palette->names[FIRST_OWN_CLASS + SHADE_OF_OTHERS] = "other functions";
     palette->paints[GROUP_APPLICATION] =
         (struct paint){.role = ROLE_FUNCTION, .shade = SHADE_OF_UNTRACED};

@@ -296,10 +296,11 @@ static void check_colours_differ(struct look look) {
         }
     }
     map_free(&owners);
-    for (uint8_t shade = 0; shade < FUNCTION_SHADES; shade++)
-        check(map_add(&owners,
-                      cell_colour(look, (struct paint){.role = ROLE_FUNCTION, .shade = shade}),
-                      shade));
+    for (unsigned shade = 0; shade < FUNCTION_SHADES; shade++)
+        check(map_add(
+            &owners,
+            cell_colour(look, (struct paint){.role = ROLE_FUNCTION, .shade = (uint8_t)shade}),
+            shade));
     map_free(&owners);
 }
 

@@ -302,7 +302,7 @@ TEST(a_small_legend_keeps_its_groups_before_its_notes) {
     screen_resize(screen, 60, 11); /* Too low for a second line. */
     check_row(screen, LEGEND_ROW, "kernel");
     check_row(screen, LEGEND_ROW, "CUDA");
-    check_row(screen, LEGEND_ROW, "application");
+    check_row(screen, LEGEND_ROW, "copy");
     check_row_lacks(screen, LEGEND_ROW, "messages");
     screen_resize(screen, 40, 24);
     check_shows(screen, "…[0:13]"); /* A label keeps its end. */

@@ -1,6 +1,7 @@
-/* sweep TRACE: zooms a 200x60 true-colour viewer from the whole trace down to one tick, and prints
- * how long the frames took and how many bytes they would send. A frame is all the work from a key
- * to the bytes for the terminal, and each shows a window that no earlier frame showed. */
+/* sweep TRACE [OPTION VALUE]...: zooms a 200x60 true-colour viewer from the whole trace down to one
+ * tick, and prints how long the frames took and how many bytes they would send. A frame is all the
+ * work from a key to the bytes for the terminal, and each shows a window that no earlier frame
+ * showed. */
 #include "app/app.h"
 #include "base/text.h"
 #include "render/ansi.h"
@@ -71,8 +72,8 @@ static void sweep_from(struct sweep *sweep, const struct trace *trace, const cha
 
 int main(int argc, char **argv) {
     text_start();
-    struct error error = {"usage: sweep TRACE"};
-    struct trace *trace = argc == 2 ? trace_open(argv[1], workers_default(), &error) : NULL;
+    struct error error = {"usage: sweep TRACE [OPTION VALUE]..."};
+    struct trace *trace = argc % 2 == 0 ? trace_open(argv[1], workers_default(), &error) : NULL;
     if (!trace) {
         fprintf(stderr, "%s\n", error.message);
         return 1;
@@ -82,6 +83,12 @@ int main(int argc, char **argv) {
         .app = app_new(trace, argv[1], (struct look){.theme = THEME_DARK, .depth = COLOURS_TRUE})};
     app_resize(sweep.app, (struct screen_size){.columns = 200, .rows = 60});
     app_catch_up(sweep.app, &error);
+    for (int i = 2; i < argc; i += 2) {
+        if (!app_run_option(sweep.app, argv[i], argv[i + 1], &error)) {
+            fprintf(stderr, "%s\n", error.message);
+            return 1;
+        }
+    }
     for (size_t i = 0; i < COUNT_OF(first_windows); i++)
         sweep_from(&sweep, trace, first_windows[i]);
 
