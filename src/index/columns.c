@@ -197,8 +197,7 @@ static bool is_uniform(const struct sampler *sampler, const struct part *part) {
         if (frame_shown(sampler, total->path) != total->path ||
             paths_get(paths, total->path)->depth == 0)
             continue;
-        if (total->longest > sampler->width ||
-            total->time > sampler->width * (total->calls + MOST_BLURRED_COLUMNS))
+        if (sampler->depth != INNERMOST && total->longest > sampler->width)
             return false;
         unsigned class_id = class_of_path(&sampler->classifier, total->path);
         calls[class_id] += total->calls;
@@ -222,12 +221,44 @@ static bool has_brief_leaves(const struct sampler *sampler, const struct part *p
     return true;
 }
 
+static bool is_steady(const struct sampler *sampler, const struct part *part) {
+    return part_is_steady(index_tree(sampler->query->index, sampler->lane), part);
+}
+
+/* Only a filter takes them away, and then from most leaves of a node. */
+static bool leaves_have_mixes(const struct sampler *sampler, const struct part *part) {
+    return index_tree(sampler->query->index, sampler->lane)
+        ->leaves.items[part->first_leaf]
+        .summary.mix.classes;
+}
+
 static bool takes_totals(const struct sampler *sampler, const struct part *part) {
     ticks length = range_length(part->range);
-    return part->total_count > 0 &&
-           (length <= sampler->width ||
-            (length / MOST_BLURRED_COLUMNS <= sampler->width && is_uniform(sampler, part) &&
-             has_brief_leaves(sampler, part)));
+    if (part->total_count == 0 || length <= sampler->width)
+        return part->total_count > 0;
+    return (length / MOST_BLURRED_COLUMNS <= sampler->width || is_steady(sampler, part)) &&
+           has_brief_leaves(sampler, part) && is_uniform(sampler, part);
+}
+
+/* Each leaf keeps its own groups' shares, and only their division is the node's. */
+static void add_split_mixes(struct sampler *sampler, const struct part *part) {
+    const struct index *index = sampler->query->index;
+    struct classifier by_group = group_classifier(index, sampler->lane);
+    struct class_split split;
+    memset(split.targets, 0, sizeof split.targets);
+    for (const struct total *total = part->totals; total < part->totals + part->total_count;
+         total++)
+        split_add(&split, class_of_path(&by_group, total->path), class_shown(sampler, total->path),
+                  total->time);
+    const struct leaf *first = index_tree(index, sampler->lane)->leaves.items + part->first_leaf;
+    for (const struct leaf *leaf = first; leaf < first + part->leaf_count; leaf++) {
+        double shares[MOST_CLASSES];
+        for (uint32_t classes = split_shares(&split, leaf->summary.mix, shares); classes;) {
+            unsigned class_id = take_class(&classes);
+            add_time(sampler, (struct range){leaf->start, leaf[1].start}, class_id,
+                     (shares[class_id] + least_share) / WHOLE_SHARE);
+        }
+    }
 }
 
 static void add_totals(struct sampler *sampler, const struct part *part) {
@@ -256,9 +287,10 @@ static enum visit add_part(void *context, const struct part *part) {
         if (replay->count > 0)
             (is_innermost ? add_innermost_calls : add_calls_at_depth)(sampler, replay,
                                                                       part->range.end);
-    } else if (!(has_mix && !sampler->query->index->lenses) && takes_totals(sampler, part)) {
+    } else if (!(has_mix && leaves_have_mixes(sampler, part)) && takes_totals(sampler, part)) {
         close_stretch(sampler, part->range.begin);
-        add_totals(sampler, part);
+        bool is_split = range_length(part->range) > sampler->width && is_steady(sampler, part);
+        (is_split ? add_split_mixes : add_totals)(sampler, part);
     } else {
         return VISIT_DESCEND;
     }

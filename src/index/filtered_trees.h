@@ -6,7 +6,8 @@
 #include "index/sieve.h"
 
 /* Where call paths alone decide, no event is read. `shown_paths` is by path. Totals stay exact. A
- * leaf keeps a mix only where the filter moves each of its classes whole. */
+ * leaf keeps a mix where the filter moves each of its classes whole, or where its node is steady.
+ */
 void tree_map_paths(struct tree *tree, struct query *query, uint32_t lane,
                     const uint32_t *shown_paths);
 

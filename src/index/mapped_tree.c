@@ -14,7 +14,8 @@ struct mapping {
 
 /* What the totals of the nearest node that has any say about the parts below it. */
 struct known {
-    uint8_t becomes[FIRST_OWN_CLASS];
+    struct class_split split;
+    bool is_steady;
     bool is_one_stack;
 };
 
@@ -23,23 +24,30 @@ static void map_summary(const struct mapping *mapping, const struct known *known
     uint32_t kept = paths_ancestor(mapping->paths, mapping->whole->leaves.items[first_leaf].path,
                                    summary->floor);
     summary->floor = paths_get(mapping->paths, mapping->shown_paths[kept])->depth;
-    summary->mix = mix_mapped(summary->mix, known->becomes);
+    bool is_known = known->is_steady || split_is_exact(&known->split, summary->mix);
+    summary->mix = is_known ? split_mix(&known->split, summary->mix)
+                            : (struct mix){.is_one_stack = summary->mix.is_one_stack};
     summary->mix.is_one_stack |= known->is_one_stack;
 }
 
-static void follow_classes(const struct mapping *mapping, const struct node *node,
-                           struct known *known) {
-    const struct total *totals = mapping->whole->totals.items + node->first_total;
-    uint32_t seen = 0;
-    for (const struct total *total = totals; total < totals + node->total_count; total++) {
-        if (total->time == 0)
-            continue;
-        unsigned from = class_of_path(&mapping->classifier, total->path);
-        unsigned to = class_of_path(&mapping->classifier, mapping->shown_paths[total->path]);
-        bool is_split = seen >> from & 1 && known->becomes[from] != to;
-        known->becomes[from] = (uint8_t)(is_split ? CLASS_SPLIT : to);
-        seen |= 1U << from;
-    }
+/* Regions share the bits of masks, so a steady node may still hold a call that most leaves lack. */
+static bool has_no_rare_call(const struct mapping *mapping, const struct part *part) {
+    for (const struct total *total = part->totals; total < part->totals + part->total_count;
+         total++)
+        if (total->calls > 0 && total->calls < FAN_OUT / 2 && total->time > 0 &&
+            mapping->shown_paths[total->path] != PATH_ROOT)
+            return false;
+    return true;
+}
+
+static void learn(const struct mapping *mapping, const struct part *part, struct known *known) {
+    memset(known->split.targets, 0, sizeof known->split.targets);
+    for (const struct total *total = part->totals; total < part->totals + part->total_count;
+         total++)
+        split_add(&known->split, class_of_path(&mapping->classifier, total->path),
+                  class_of_path(&mapping->classifier, mapping->shown_paths[total->path]),
+                  total->time);
+    known->is_steady = part_is_steady(mapping->whole, part) && has_no_rare_call(mapping, part);
 }
 
 static void map_totals(const struct mapping *mapping, struct node *node) {
@@ -66,14 +74,17 @@ static void map_totals(const struct mapping *mapping, struct node *node) {
 }
 
 static void map_node(const struct mapping *mapping, uint32_t level, size_t index,
-                     struct known known) {
+                     const struct known *known) {
     struct tree *tree = mapping->tree;
     struct node node = mapping->whole->levels[level - 1].items[index];
-    map_summary(mapping, &known, index << level * FAN_OUT_BITS, &node.summary);
+    map_summary(mapping, known, index << level * FAN_OUT_BITS, &node.summary);
+    struct known own;
     if (node.total_count > 0) {
-        follow_classes(mapping, &node, &known);
+        struct part part = tree_part(mapping->whole, level, index);
+        learn(mapping, &part, &own);
         map_totals(mapping, &node);
-        known.is_one_stack = node.summary.mix.is_one_stack;
+        own.is_one_stack = node.summary.mix.is_one_stack;
+        known = &own;
     } else {
         node.first_total = 0;
         if (level == 1)
@@ -87,7 +98,7 @@ static void map_node(const struct mapping *mapping, uint32_t level, size_t index
         if (level > 1)
             map_node(mapping, level - 1, child, known);
         else
-            map_summary(mapping, &known, child, &tree->leaves.items[child].summary);
+            map_summary(mapping, known, child, &tree->leaves.items[child].summary);
     }
 }
 
@@ -103,8 +114,6 @@ void tree_map_paths(struct tree *tree, struct query *query, uint32_t lane,
         array_push(&tree->leaves, *leaf);
         array_last(&tree->leaves)->path = shown_paths[leaf->path];
     }
-    struct known nothing = {0};
-    memset(nothing.becomes, CLASS_SPLIT, sizeof nothing.becomes);
-    map_node(&mapping, whole->height, 0, nothing);
+    map_node(&mapping, whole->height, 0, &(struct known){0});
     array_trim(&tree->totals);
 }

@@ -34,18 +34,48 @@ struct mix mix_of_totals(const struct classifier *classifier, const struct total
     return mix;
 }
 
-struct mix mix_mapped(struct mix mix, const uint8_t becomes[FIRST_OWN_CLASS]) {
-    ticks times[FIRST_OWN_CLASS] = {0};
+void split_add(struct class_split *split, unsigned from, unsigned to, ticks time) {
+    if (time == 0)
+        return;
+    split->wholes[from] = (split->targets[from] ? split->wholes[from] : 0) + (double)time;
+    split->times[from][to] =
+        (split->targets[from] >> to & 1 ? split->times[from][to] : 0) + (double)time;
+    split->targets[from] |= 1U << to;
+}
+
+bool split_is_exact(const struct class_split *split, struct mix mix) {
+    for (uint32_t rest = mix.classes; rest;)
+        if (__builtin_popcount(split->targets[take_class(&rest)]) != 1)
+            return false;
+    return true;
+}
+
+uint32_t split_shares(const struct class_split *split, struct mix mix,
+                      double shares[MOST_CLASSES]) {
     uint32_t classes = 0;
     const uint8_t *share = mix.shares;
     for (uint32_t rest = mix.classes; rest; share++) {
-        unsigned class_id = becomes[take_class(&rest)];
-        if (class_id == CLASS_SPLIT)
-            return (struct mix){.is_one_stack = mix.is_one_stack};
-        times[class_id] += *share;
-        classes |= 1U << class_id;
+        unsigned from = take_class(&rest);
+        for (uint32_t targets = split->targets[from]; targets;) {
+            unsigned to = take_class(&targets);
+            shares[to] = (classes >> to & 1 ? shares[to] : 0) +
+                         *share * split->times[from][to] / split->wholes[from];
+            classes |= 1U << to;
+        }
     }
-    struct mix mapped = mix_of_times(times, classes, WHOLE_SHARE);
-    mapped.is_one_stack = mix.is_one_stack;
-    return mapped;
+    return classes;
+}
+
+struct mix split_mix(const struct class_split *split, struct mix mix) {
+    enum { FINENESS = 1 << 10 };
+    double shares[MOST_CLASSES];
+    ticks times[FIRST_OWN_CLASS] = {0};
+    uint32_t classes = split_shares(split, mix, shares);
+    for (uint32_t rest = classes; rest;) {
+        unsigned to = take_class(&rest);
+        times[to] = (ticks)(shares[to] * FINENESS);
+    }
+    struct mix result = mix_of_times(times, classes, (ticks)WHOLE_SHARE * FINENESS);
+    result.is_one_stack = mix.is_one_stack;
+    return result;
 }

@@ -20,9 +20,23 @@ _Static_assert(FIRST_OWN_CLASS <= 16, "a mix has a bit for each default class");
 struct mix mix_of_totals(const struct classifier *classifier, const struct total *totals,
                          size_t count);
 
-/* By class, what its time becomes; or this, if it is split among several. */
-enum { CLASS_SPLIT = MOST_CLASSES };
-struct mix mix_mapped(struct mix mix, const uint8_t becomes[FIRST_OWN_CLASS]);
+/* How the time of each default class in a node divides among other classes, such as those that a
+ * filter leaves. Only `targets` needs to start zeroed. */
+struct class_split {
+    uint32_t targets[FIRST_OWN_CLASS];
+    double wholes[FIRST_OWN_CLASS];
+    double times[FIRST_OWN_CLASS][MOST_CLASSES];
+};
+
+void split_add(struct class_split *split, unsigned from, unsigned to, ticks time);
+/* Whether each of a mix's classes goes to just one. */
+bool split_is_exact(const struct class_split *split, struct mix mix);
+
+/* Sets the shares, out of WHOLE_SHARE, that a leaf has if it divides like its node. Returns a bit
+ * for each that it set. */
+uint32_t split_shares(const struct class_split *split, struct mix mix, double shares[MOST_CLASSES]);
+/* The same as a mix, where the targets are default classes too. */
+struct mix split_mix(const struct class_split *split, struct mix mix);
 
 static inline bool mix_is_sound(struct mix mix) {
     return __builtin_popcount(mix.classes) <= MIX_CLASSES;

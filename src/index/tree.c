@@ -36,6 +36,7 @@ struct part tree_part(const struct tree *tree, uint32_t level, size_t index) {
     struct part part = {
         .is_leaf = level == 0,
         .first_leaf = first,
+        .leaf_count = end - first,
         .range = {leaves[first].start, leaves[end].start},
         .summary = &leaves[first].summary,
         .longest = UINT64_MAX,
@@ -48,6 +49,16 @@ struct part tree_part(const struct tree *tree, uint32_t level, size_t index) {
         part.total_count = node->total_count;
     }
     return part;
+}
+
+bool part_is_steady(const struct tree *tree, const struct part *part) {
+    const struct leaf *leaves = tree->leaves.items + part->first_leaf;
+    if (part->leaf_count > FAN_OUT || part->total_count == 0)
+        return false;
+    for (size_t i = 0; i < part->leaf_count; i++)
+        if (leaves[i].summary.regions != part->summary->regions || !leaves[i].summary.mix.classes)
+            return false;
+    return true;
 }
 
 /* Visits the children of a node of `level` + 1. Returns false once the visitor has stopped. */

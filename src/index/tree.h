@@ -69,6 +69,7 @@ void tree_free(struct tree *tree);
 struct part {
     bool is_leaf;
     size_t first_leaf;
+    size_t leaf_count;
     struct range range;
     const struct summary *summary;
     ticks longest; /* No call that ends here is longer. */
@@ -78,6 +79,10 @@ struct part {
 
 /* Level 0 is the leaves. */
 struct part tree_part(const struct tree *tree, uint32_t level, size_t index);
+
+/* Whether a part is a node of leaves that all have the same regions, and all their mixes, as in a
+ * steady loop. Each leaf's time then divides among its call paths about as the node's does. */
+bool part_is_steady(const struct tree *tree, const struct part *part);
 
 enum visit { VISIT_NEXT, VISIT_DESCEND, VISIT_STOP };
 enum direction { FORWARD, BACKWARD };
