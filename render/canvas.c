@@ -119,16 +119,19 @@ static void draw_cursor(struct canvas *canvas, const struct item *item) {
     }
 }
 
-/* Without colour, a mark is a letter that takes the cell. */
+/* Only a search hit may take a cell's second colour. Without colour, a mark is a letter. */
 static void draw_mark(struct canvas *canvas, const struct item *item) {
-    if (canvas->look.depth == COLOURS_NONE) {
-        for (int x = item->area.x; x < item->area.x + item->area.width; x++)
-            canvas_at(canvas, x, item->area.y / 2)->halves[0] = item->paint;
-        return;
+    for (int x = item->area.x; x < item->area.x + item->area.width; x++) {
+        int row = item->area.y / 2;
+        if (canvas_at(canvas, x, row)->eighths && item->paint.role != ROLE_HIT)
+            continue;
+        if (canvas->look.depth != COLOURS_NONE)
+            canvas_put(canvas, x, row,
+                       canvas->look.ascii && item->paint.role == ROLE_HIT ? '*' : U'▔',
+                       item->paint);
+        else
+            canvas_put(canvas, x, row, 0, item->paint)->halves[0] = item->paint;
     }
-    for (int x = item->area.x; x < item->area.x + item->area.width; x++)
-        if (!canvas_at(canvas, x, item->area.y / 2)->eighths)
-            canvas_put(canvas, x, item->area.y / 2, U'▔', item->paint);
 }
 
 static void draw_seam(struct canvas *canvas, struct area area) {

@@ -115,9 +115,14 @@ static void show_split(const struct draft_cell *draft, struct look look, struct 
     cell->characters[0] = look.ascii ? ascii_for(block) : block;
     cell->foreground = colour_of(look, draft->lower);
     cell->background = colour_of(look, draft->upper);
-    /* An ASCII character covers little of its cell, so the larger part must be the background. */
-    if (look.ascii && look.depth != COLOURS_NONE && draft->eighths > 4) {
-        cell->characters[0] = ascii_for(U'▁' + 7U - draft->eighths);
+    if (!look.ascii || look.depth == COLOURS_NONE)
+        return;
+    /* No ASCII character covers more than half of its cell, so the larger part is the background.
+     */
+    static const char by_coverage[] = "-=%&";
+    cell->characters[0] = (uint32_t)by_coverage[SMALLER(draft->eighths, 8 - draft->eighths) - 1];
+    cell->attributes = CELL_BOLD;
+    if (draft->eighths > 4) {
         cell->foreground =
             draft->upper.role == ROLE_NONE ? colour_on(look, draft->lower) : cell->background;
         cell->background = colour_of(look, draft->lower);

@@ -3,6 +3,9 @@
 
 #include <string.h>
 
+/* By which another group must exceed the common one, for a lane to name that. */
+static const double clear_lead = 0.1;
+
 struct short_text share_text(double share) {
     struct short_text text;
     bool is_slight = share > 0 && share < 0.005;
@@ -38,17 +41,20 @@ static unsigned largest_overhead(const struct definitions *definitions, const in
     return largest;
 }
 
-static struct figure figure_of(const struct signature *signature, enum lane_sort sort,
+static struct figure figure_of(const double shares[GROUP_COUNT], enum lane_sort sort,
                                unsigned overhead) {
-    const float *shares = signature->shares;
-    if (sort == MAIN_THREADS && overhead < GROUP_COUNT)
-        return (struct figure){group_names[overhead], shares[overhead]};
     /* A worker that stands in a barrier is not busy. */
-    return (struct figure){"busy", (double)shares[GROUP_APPLICATION] + shares[GROUP_KERNEL] +
-                                       shares[GROUP_COPY]};
+    if (sort != MAIN_THREADS || overhead == GROUP_COUNT)
+        return (struct figure){"busy", shares[GROUP_APPLICATION] + shares[GROUP_KERNEL] +
+                                           shares[GROUP_COPY]};
+    /* A low figure would pass for work on a lane that loses its time to another group. */
+    for (unsigned group = 0; group < GROUP_COUNT; group++)
+        if (is_overhead(group) && shares[group] > shares[overhead] + clear_lead)
+            overhead = group;
+    return (struct figure){group_names[overhead], shares[overhead]};
 }
 
-/* A band of several lanes has the mean of those that are of the first one's sort. */
+/* A band of several lanes has their mean, like its ink. */
 void find_figures(struct timeline *timeline, const index_array *lanes,
                   const struct signature *signatures) {
     const struct definitions *definitions = timeline->trace->definitions;
@@ -56,18 +62,18 @@ void find_figures(struct timeline *timeline, const index_array *lanes,
     for (size_t band = 0; band < timeline->survey.bands.count; band++) {
         uint32_t depth;
         index_array own = band_lanes(timeline, band, &depth);
-        enum lane_sort sort = sort_of_lane(definitions, own.items[0]);
-        struct figure *mean = &timeline->survey.bands.items[band].figure;
+        double shares[GROUP_COUNT] = {0};
         size_t count = 0;
         array_each(lane, &own) {
-            if (depth != INNERMOST || sort_of_lane(definitions, *lane) != sort ||
-                index_tree(timeline->trace->index, *lane)->events == 0)
-                continue;
-            struct figure figure = figure_of(&signatures[*lane], sort, overhead);
-            *mean = (struct figure){figure.name, mean->share + figure.share};
-            count++;
+            count += index_tree(timeline->trace->index, *lane)->events > 0;
+            for (size_t group = 0; group < GROUP_COUNT; group++)
+                shares[group] += signatures[*lane].shares[group];
         }
-        mean->share /= (double)LARGER(count, 1);
+        for (size_t group = 0; group < GROUP_COUNT; group++)
+            shares[group] /= (double)LARGER(count, 1);
+        if (depth == INNERMOST && count > 0)
+            timeline->survey.bands.items[band].figure =
+                figure_of(shares, sort_of_lane(definitions, own.items[0]), overhead);
         array_free(&own);
     }
 }

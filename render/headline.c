@@ -10,13 +10,8 @@ static const double least_share = 0.02;
 /* Ranks whose work differs by less count as even. */
 static const double least_spread = 0.1;
 
-struct fact {
-    enum role role;
-    buffer text;
-};
-
 /* In the order in which they are written. */
-enum { STARTUP, SPLIT, BALANCE, WORKERS, STREAMS, FACTS };
+enum { STOPPED, STARTUP, SPLIT, BALANCE, STREAMS, WORKERS, FACTS };
 
 static void describe_startup(const struct timeline *timeline, buffer *text) {
     double percent = 100 * timeline->headline.startup;
@@ -58,15 +53,19 @@ static void describe_split(const struct headline *headline, size_t most, buffer 
     }
 }
 
-static void describe_balance(const struct headline *headline, buffer *text) {
-    const char *others = headline->rank_count > 2 ? "most" : "the other";
-    if (headline->odd_rank == NONE) {
+static void describe_balance(const struct timeline *timeline, buffer *text) {
+    const struct headline *headline = &timeline->headline;
+    const struct definitions *definitions = timeline->trace->definitions;
+    const char *others = headline->compared > 2 ? "most" : "the other";
+    if (headline->odd_lane == NONE) {
         if (headline->most_work - headline->least_work >= least_spread)
-            buffer_format(text, "ranks work from %s to %s", share_text(headline->least_work).text,
-                          share_text(headline->most_work).text);
+            buffer_format(
+                text, "%s work from %s to %s", headline->rank_count > 1 ? "ranks" : "workers",
+                share_text(headline->least_work).text, share_text(headline->most_work).text);
         return;
     }
-    buffer_format(text, "rank %u ", headline->odd_rank);
+    (headline->rank_count > 1 ? lane_name : lane_own_name)(definitions, headline->odd_lane, text);
+    buffer_add(text, " ");
     if (headline->odd_factor < 2)
         buffer_format(text, "works %.0f%% more than %s", 100 * (headline->odd_factor - 1), others);
     else if (headline->odd_factor < 20)
@@ -75,11 +74,10 @@ static void describe_balance(const struct headline *headline, buffer *text) {
         buffer_format(text, "works far more than %s", others);
 }
 
-static int width_of(const struct fact *facts, size_t count) {
+static int width_of(const buffer *facts, size_t count) {
     int width = 0;
     for (size_t i = 0; i < count; i++)
-        width +=
-            facts[i].text.count ? text_width(buffer_text(&facts[i].text)) + (width ? 3 : 0) : 0;
+        width += facts[i].count ? text_width(buffer_text(&facts[i])) + (width ? 3 : 0) : 0;
     return width;
 }
 
@@ -89,41 +87,42 @@ void draw_headline(struct timeline *timeline, const struct view *view, const can
     struct headline *headline = &timeline->headline;
     if (layout->headline_y == NOT_SHOWN || !trace_is_loaded(timeline->trace))
         return;
-    if (!headline->is_made ||
+    if (!headline->is_made || headline->is_compared != (timeline->counterpart.trace != NULL) ||
         memcmp(&headline->ranks, &view->selection.ranks, sizeof headline->ranks) != 0)
-        *headline = headline_of(timeline->trace, &view->selection.ranks, cancel);
+        *headline = headline_of(timeline->trace, &view->selection.ranks,
+                                timeline->counterpart.trace != NULL, cancel);
 
-    struct fact facts[FACTS] = {{ROLE_WARNING, {0}},
-                                {ROLE_TEXT, {0}},
-                                {ROLE_WARNING, {0}},
-                                {ROLE_TEXT, {0}},
-                                {ROLE_TEXT, {0}}};
-    describe_startup(timeline, &facts[STARTUP].text);
-    describe_balance(headline, &facts[BALANCE].text);
+    buffer facts[FACTS] = {0};
+    if (headline->stopped_ranks > 0)
+        buffer_format(&facts[STOPPED], "%s cut off inside MPI",
+                      format_counted(headline->stopped_ranks, "rank").text);
+    describe_startup(timeline, &facts[STARTUP]);
+    describe_balance(timeline, &facts[BALANCE]);
     if (headline->worker_work >= 0)
-        buffer_format(&facts[WORKERS].text, "workers busy %s",
-                      share_text(headline->worker_work).text);
+        buffer_format(&facts[WORKERS], "workers busy %s", share_text(headline->worker_work).text);
     if (headline->busiest_stream >= 0)
-        buffer_format(&facts[STREAMS].text, "busiest GPU stream %s",
+        buffer_format(&facts[STREAMS], "busiest stream %s",
                       share_text(headline->busiest_stream).text);
     struct pen pen = {display, layout->margin, layout->headline_y,
                       layout->surface.width - layout->margin};
     /* Everything else on the screen follows the window and the filters. */
     if (!view->whole || view_is_filtered(view))
         pen_write(&pen, ROLE_DIM, "whole run: ");
-    for (size_t most = 4; most >= 2; most--) {
-        describe_split(headline, most, &facts[SPLIT].text);
-        if (pen_has_room(&pen, width_of(facts, FACTS)))
+    for (size_t most = 5; most-- > 0;) {
+        describe_split(headline, most, &facts[SPLIT]);
+        /* The two largest groups give way only to the odd rank. */
+        if (pen_has_room(&pen, width_of(facts, most > 2 ? FACTS : BALANCE + 1)))
             break;
     }
     bool is_first = true;
-    for (struct fact *fact = facts; fact < facts + FACTS; fact++) {
-        if (fact->text.count > 0 &&
-            (is_first || pen_has_room(&pen, text_width(buffer_text(&fact->text)) + 3))) {
+    for (buffer *fact = facts; fact < facts + FACTS; fact++) {
+        if (fact->count > 0 &&
+            (is_first || pen_has_room(&pen, text_width(buffer_text(fact)) + 3))) {
             pen_write(&pen, ROLE_DIM, "%s", is_first ? "" : " · ");
-            pen_write(&pen, fact->role, "%s", buffer_text(&fact->text));
+            bool warns = fact < facts + SPLIT || fact == facts + BALANCE;
+            pen_write(&pen, warns ? ROLE_WARNING : ROLE_TEXT, "%s", buffer_text(fact));
             is_first = false;
         }
-        array_free(&fact->text);
+        array_free(fact);
     }
 }

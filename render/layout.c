@@ -46,7 +46,8 @@ static void place_parts(struct layout *layout, const struct layout_request *requ
     int top = request->top + layout->margin * 2 / 3;
     layout->title_y = take_line(&top, line + spacing, true);
     bool is_tall = surface->height - request->top >= LOWEST_WITH_HEADLINE * line;
-    layout->headline_y = take_line(&top, line + spacing, request->has_headline && is_tall);
+    layout->headline_y = take_line(&top, line + spacing,
+                                   request->has_headline && (is_tall || !request->interactive));
     layout->filters_y = take_line(&top, line + spacing, request->has_filters);
     layout->overview_y = take_line(&top, line, request->interactive);
     layout->notes_y = take_line(&top, line, request->has_notes);

@@ -6,12 +6,10 @@
 #include <string.h>
 
 /* In characters. */
-enum { WIDEST_NAME = 41, NARROWEST_NAME = 14 };
+enum { WIDEST_NAME = 41, NARROWEST_NAME = 14, LEAST_ROOM_FOR_NOTES = 17 };
 
 /* A smaller share gets a key only if the notes leave room. */
 static const double least_share = 0.005;
-
-static const char ramp_key[] = "▁▄▇ part of the time ";
 
 /* A line of notes, of which the first are the last to go where room is short. */
 typedef ARRAY(char *) note_list;
@@ -79,8 +77,9 @@ static void draw_notes_at_right(note_list notes, struct pen *pen) {
         free(*note);
     }
     int width = display_text_width(pen->display, text_width(buffer_text(&text)));
-    pen->right -= width;
-    display_text(pen->display, pen->right, pen->y, width, buffer_text(&text), paint_of(ROLE_DIM));
+    display_text(pen->display, pen->right - width, pen->y, width, buffer_text(&text),
+                 paint_of(ROLE_DIM));
+    pen->right -= width ? width + display_text_width(pen->display, 1) : 0;
     array_free(&text);
     array_free(&notes);
 }
@@ -104,7 +103,7 @@ static int compare_largest_first(const void *left, const void *right) {
 
 static void add_key(const struct survey *survey, struct paint paint, const char *name, double time,
                     double waiting, key_list *keys) {
-    if (time > 0)
+    if (time > 0 && survey->available > 0)
         array_push(keys, (struct key){paint, name, time / survey->available,
                                       waiting / survey->available, false, keys->count});
 }
@@ -215,6 +214,18 @@ static bool has_stacks(const struct timeline *timeline) {
     return false;
 }
 
+/* The ramp is of the lower group in a cell, which as a rule is the one that the lanes end in. */
+static void draw_ramp_key(const struct timeline *timeline, struct pen *pen) {
+    if (!timeline->layout.surface.is_colourless || !has_stacks(timeline))
+        return;
+    const char *name = timeline->survey.bands.items[0].figure.name;
+    char *key =
+        string_format("▁▄▇ %s share  ", !name || timeline->palette.by_function ? "the" : name);
+    if (pen_has_room(pen, text_width(key) + LEAST_ROOM_FOR_NOTES))
+        pen_write(pen, ROLE_DIM, "%s", key);
+    free(key);
+}
+
 int legend_width_for(const struct definitions *definitions) {
     bool is_there[GROUP_COUNT] = {[GROUP_APPLICATION] = true};
     for (size_t id = BUILT_IN_REGIONS; id < definitions->regions.count; id++)
@@ -248,13 +259,11 @@ void draw_legend(const struct timeline *timeline, const struct view *view,
     make_keys_fit(&legend, &keys);
     draw_large_keys(&legend, &keys);
     draw_mark_keys(timeline, pen);
+    draw_ramp_key(timeline, pen);
     draw_notes_at_right(
         notes_of(timeline, view, layout->surface.width < display_text_width(display, 120)), pen);
     array_each(key, &keys)
         if (key->share < least_share)
             draw_key(&legend, key);
-    if (layout->surface.is_colourless && has_stacks(timeline) &&
-        pen_has_room(pen, text_width(ramp_key)))
-        pen_write(pen, ROLE_DIM, "%s", ramp_key);
     array_free(&keys);
 }

@@ -10,6 +10,8 @@
 
 #include <stdlib.h>
 
+enum { LONGEST_BOLD_RUN = 3 };
+
 /* Later ones cover earlier ones. */
 enum mark { MARK_COLLECTIVE, MARK_IO, MARK_FLUSH, MARK_OFF, MARK_ANOMALY, MARK_HIT, MARKS };
 
@@ -158,15 +160,27 @@ static void draw_thin_mark(const struct band_painter *painter, uint32_t first, u
     display_add(painter->display, ITEM_MARK, area, paint);
 }
 
+static bool has_stretch_at(const struct band_painter *painter, uint32_t bin) {
+    array_each(stretch, &painter->survey->columns.stretches)
+        if (stretch->first <= bin && bin < stretch->end)
+            return true;
+    return false;
+}
+
 static void draw_runs_of(const struct band_painter *painter, enum mark mark) {
     uint32_t count = painter->timeline->layout.bins.count;
     for (uint32_t first = 0, end; first < count; first = end + 1) {
         for (end = first; end < count && painter->survey->marks[end] & 1U << mark;)
             end++;
-        bool must_show =
-            mark == MARK_HIT || (mark == MARK_ANOMALY && painter->display->surface.is_terminal);
-        if (end > first)
-            (must_show ? draw_mark : draw_thin_mark)(painter, first, end, looks[mark].paint);
+        if (end == first)
+            continue;
+        /* A crowd of brief hits would hide the lane under a band that looks like their time. */
+        bool is_crowd =
+            end - first > LONGEST_BOLD_RUN && !has_stretch_at(painter, (first + end) / 2);
+        bool is_bold = mark == MARK_HIT
+                           ? !is_crowd
+                           : mark == MARK_ANOMALY && painter->display->surface.is_terminal;
+        (is_bold ? draw_mark : draw_thin_mark)(painter, first, end, looks[mark].paint);
     }
 }
 

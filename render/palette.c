@@ -112,7 +112,7 @@ static void add_functions(struct palette *palette, const struct definitions *def
     for (unsigned shade = 0; shade <= SHADE_OF_OTHERS; shade++)
         palette->paints[FIRST_OWN_CLASS + shade] =
             (struct paint){.role = ROLE_FUNCTION, .shade = (uint8_t)shade};
-    palette->names[FIRST_OWN_CLASS + SHADE_OF_OTHERS] = "other functions";
+    palette->names[FIRST_OWN_CLASS + SHADE_OF_OTHERS] = "others";
     palette->paints[GROUP_APPLICATION] =
         (struct paint){.role = ROLE_FUNCTION, .shade = SHADE_OF_UNTRACED};
     palette->names[GROUP_APPLICATION] = "outside calls";

@@ -128,7 +128,7 @@ static uint32_t depth_with_room(const struct grouping *grouping, const struct tr
                                 int lines) {
     const struct view *view = grouping->view;
     size_t for_lanes = LINES_PER_LANE * grouping->units.count;
-    if (!trace_is_loaded(trace) || view->row_limit > 0 || view->fit || for_lanes > (size_t)lines)
+    if (!trace_is_loaded(trace) || view->row_limit > 0 || for_lanes > (size_t)lines)
         return 0;
     uint32_t depth = FEWEST_OPEN_LEVELS;
     for (; depth <= (uint32_t)lines; depth++) {
@@ -200,7 +200,7 @@ static void rank_name(const struct definitions *definitions, uint32_t rank, buff
         buffer_format(text, "rank %u", rank);
 }
 
-static void own_name(const struct definitions *definitions, uint32_t lane, buffer *text) {
+void lane_own_name(const struct definitions *definitions, uint32_t lane, buffer *text) {
     const struct lane *about = &definitions->lanes.items[lane];
     if (about->kind == LANE_GPU && definitions->devices.items[about->device].adds_to_streams)
         buffer_format(text, "%s ", definitions->devices.items[about->device].name);
@@ -215,7 +215,7 @@ void lane_name(const struct definitions *definitions, uint32_t lane, buffer *tex
     rank_name(definitions, rank_of(definitions, lane), text);
     if (!is_main_lane(definitions, lane)) {
         buffer_add(text, " ");
-        own_name(definitions, lane, text);
+        lane_own_name(definitions, lane, text);
     }
 }
 
@@ -245,6 +245,6 @@ void row_label(const struct rows *rows, const struct definitions *definitions, u
             buffer_format(text, "%s%u ", row < rows->pinned ? "• " : "  ", rank);
         else
             buffer_add(text, "    ");
-        own_name(definitions, lane, text);
+        lane_own_name(definitions, lane, text);
     }
 }

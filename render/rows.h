@@ -43,5 +43,7 @@ void row_label(const struct rows *rows, const struct definitions *definitions, u
                bool in_full, buffer *text);
 /* "rank 3", or "rank 3 CUDA[0:7]". */
 void lane_name(const struct definitions *definitions, uint32_t lane, buffer *text);
+/* "CUDA[0:7]", without its rank. */
+void lane_own_name(const struct definitions *definitions, uint32_t lane, buffer *text);
 
 #endif

@@ -80,6 +80,11 @@ static void list_shown_lanes(struct surveyor *surveyor) {
     }
 }
 
+/* Of two runs, the window may reach beyond the shorter. That time is not the run's. */
+static struct range counted_window(const struct timeline *timeline) {
+    return range_within(timeline->layout.bins.window, trace_range(timeline->trace));
+}
+
 /* Returns how many calls are search hits. */
 static uint64_t sign_lane(const struct timeline *timeline, uint32_t lane, const struct tally *tally,
                           struct signature *signature) {
@@ -100,7 +105,7 @@ static uint64_t sign_lane(const struct timeline *timeline, uint32_t lane, const 
     }
     for (size_t i = 0; i < SIGNATURE_SIZE; i++)
         signature->shares[i] =
-            (float)((double)times[i] / (double)range_length(timeline->layout.bins.window));
+            (float)((double)times[i] / (double)LARGER(range_length(counted_window(timeline)), 1));
     return hits;
 }
 
@@ -108,11 +113,12 @@ static uint64_t sign_lane(const struct timeline *timeline, uint32_t lane, const 
 static void sum_lane(void *context, size_t job, struct query *query) {
     struct surveyor *surveyor = context;
     struct timeline *timeline = surveyor->timeline;
-    struct range window = timeline->layout.bins.window;
+    struct range window = counted_window(timeline);
     uint32_t lane = surveyor->lanes.items[job];
     struct tally *tally = &query->tally;
     enum lane_end end = lane_end_of(query->index, lane);
-    if (index_tree(query->index, lane)->events == 0 && end != ENDS_MISSING)
+    if (range_length(window) == 0 ||
+        (index_tree(query->index, lane)->events == 0 && end != ENDS_MISSING))
         return;
     tally_clear(tally);
     (timeline->hits.count > 0 ? totals_in_window : times_in_window)(query, lane, window, tally);
@@ -134,7 +140,7 @@ static void sum_lanes(struct surveyor *surveyor, const cancel_token *cancel) {
     const struct trace *trace = surveyor->timeline->trace;
     queries_run(trace->index, trace->threads, surveyor->lanes.count, sum_lane, surveyor, cancel);
     uint128 idle =
-        (uint128)range_length(surveyor->timeline->layout.bins.window) * surveyor->counted_lanes;
+        (uint128)range_length(counted_window(surveyor->timeline)) * surveyor->counted_lanes;
     survey->available = (double)idle;
     for (size_t class_id = 0; class_id < MOST_CLASSES; class_id++) {
         survey->class_times[class_id] = (double)surveyor->class_times[class_id];

@@ -29,7 +29,7 @@ static const struct {
     [ROLE_ONE_SIDED_LINE] = {0xffb3d9, 0x8c1a5a, BRIGHT + MAGENTA, MAGENTA, '~'},
     [ROLE_COPY_LINE] = {0x7ff0f0, 0x00707a, BRIGHT + CYAN, CYAN, 0},
     [ROLE_LAUNCH_LINE] = {0xb8c4ff, 0x3b3f99, BRIGHT + BLUE, BLUE, 0},
-    [ROLE_WAIT] = {0x454a58, 0xa9aebb, BRIGHT + BLACK, WHITE, 'w'},
+    [ROLE_WAIT] = {0x454a58, 0x6a6f7a, BRIGHT + BLACK, BRIGHT + BLACK, 'w'},
     [ROLE_CRITICAL] = {0xffd700, 0x24104f, BRIGHT + YELLOW, BLUE, 0},
     [ROLE_PLOT] = {0x5fafd7, 0x3a7fb8, CYAN, BLUE, 0},
 };
@@ -79,11 +79,11 @@ static const struct {
     {0x4c8fe0, 0x0072b2, BLUE, '1'},
     {0xf29a38, 0xe69f00, YELLOW, '2'},
     {0x3fa65b, 0x009e73, GREEN, '3'},
-    {0xe57fc0, 0xcc79a7, BRIGHT + MAGENTA, '4'},
+    {0xe57fc0, 0xcc79a7, MAGENTA, '4'},
     {0x5fd0d0, 0x56b4e9, CYAN, '5'},
     {0xd04545, 0xd55e00, RED, '6'},
-    {0xe0d94f, 0xf0e442, BRIGHT + YELLOW, '7'},
-    {0x8a5cd0, 0x5b3a8c, MAGENTA, '8'},
+    {0xe0d94f, 0xf0e442, BRIGHT + GREEN, '7'},
+    {0x8a5cd0, 0x5b3a8c, BRIGHT + BLUE, '8'},
     [SHADE_OF_OTHERS] = {0x6f7684, 0x6f7684, BRIGHT + BLACK, 'O'},
     [SHADE_OF_UNTRACED] = {0xb3bdb0, 0xb3bdb0, WHITE, 'A'},
 };
@@ -188,7 +188,7 @@ int theme_basic_colour(struct theme theme, struct paint paint) {
     unsigned group = paint.group < GROUP_COUNT ? paint.group : paint.borrowed;
     if (theme.colourblind && (group == GROUP_APPLICATION || group == GROUP_COPY))
         return group == GROUP_COPY ? GREEN : CYAN;
-    return group == GROUP_TRACER && theme.light ? BRIGHT + BLACK : groups[group].basic;
+    return groups[group].basic;
 }
 
 char paint_letter(struct paint paint) {

@@ -341,7 +341,8 @@ TEST(the_viewer_follows_the_second_load) {
     }
     check(engine_stop(engine, &error));
     screen_draw(screen);
-    check_bottom(screen, "clocks were 5 ");
+    check_shows(screen, "clocks were 5 ");
+    check_bottom(screen, "zoom");
     check_equal(screen_window(screen).begin, 4000);
     check_equal(screen_window(screen).end, 4011);
     screen_close(screen);

@@ -122,8 +122,8 @@ TEST(the_headline_follows_the_ranks_but_not_the_window) {
 }
 
 TEST(the_headline_names_the_key_that_skips_a_long_start_up) {
-    struct trace *trace =
-        load_scripts(scribe_new(1), "0 +MPI_Init 6000 - +work 9000 - +MPI_Finalize 10000 -");
+    struct trace *trace = load_scripts(
+        scribe_new(1), "0 +MPI_Init 6000 - +work 7500 - +MPI_Wait 8000 - +MPI_Finalize 10000 -");
     struct screen *screen = screen_of(trace, 100, 24, NULL);
     check_headline(screen, "start-up takes 60% (i skips it) · then application 75%, MPI 25%");
     screen_command(screen, "bind i none");
@@ -177,7 +177,7 @@ TEST(a_stream_that_is_mostly_idle_is_mostly_empty) {
         scribe_call(scribe, stream, time, time + 10, "brief_kernel");
     struct screen *screen = screen_of(scribe_load(scribe), 100, 24, NULL);
     screen_command(screen, "rank 0.0");
-    check_headline(screen, "main thread: application 100% · busiest GPU stream 1%");
+    check_headline(screen, "main thread: application 100% · busiest stream 1%");
     check_figure(screen, "rank 0", "busy 100%");
     check_figure(screen, "stream", "busy   1%");
     struct area band = screen_band(screen, "stream");
@@ -524,8 +524,102 @@ TEST(shares_are_a_ramp_without_colour_and_in_ascii) {
     screen_close(screen);
 }
 
+TEST(a_lane_that_loses_its_time_to_another_group_names_that) {
+    struct screen *screen = screen_open(real_trace("public/scorep-mpi-thread-multiple"), 100, 30);
+    check_row(screen, screen_label_row(screen, "rank 0"), "MPI     99%");
+    check_row(screen, screen_label_row(screen, "rank 2"), "OpenMP  96%");
+    screen_close(screen);
+}
+
+TEST(other_tracers_barriers_and_start_up_are_known) {
+    struct screen *screen = screen_open(real_trace("../cases/recorded/otter-loops"), 100, 24);
+    check_row(screen, LEGEND_ROW, "OpenMP 47%"); /* 599 ms of four threads' 317 ms. */
+    check_row(screen, HEADLINE_ROW, "Thread 3 works 2.8x as much as most");
+    screen_close(screen);
+    screen = screen_open(real_trace("../cases/recorded/tau-allreduce"), 80, 24);
+    check_row(screen, HEADLINE_ROW, "start-up takes 62%");
+    check_row(screen, HEADLINE_ROW, "rank 2 works");
+    screen_close(screen);
+}
+
+TEST(the_headline_tells_of_a_run_that_was_cut_off) {
+    struct screen *screen = screen_open("sample-traces/deadlock", 80, 24);
+    check_headline(screen, "4 ranks cut off inside MPI · MPI 98%");
+    screen_close(screen);
+}
+
+/* After 10 ms of start-up, rank 1 works twice as long in each round, outside any function. */
+static const char *write_uneven_rounds(ticks rounds) {
+    struct scribe *scribe = scribe_new(2);
+    for (uint32_t rank = 0; rank < 2; rank++) {
+        scribe_enter(scribe, rank, 0, "main");
+        scribe_call(scribe, rank, 0, 10 * MS, "MPI_Init");
+        for (ticks time = 10 * MS; time < (10 + 2 * rounds) * MS; time += 2 * MS) {
+            scribe_enter(scribe, rank, time + (rank ? 2 * MS - 10 : MS),
+                         rank ? "MPI_Send" : "MPI_Recv");
+            (rank ? scribe_send : scribe_receive)(scribe, rank, time + 2 * MS - 5 - rank, !rank, 0,
+                                                  8);
+            scribe_leave(scribe, rank, time + 2 * MS, rank ? "MPI_Send" : "MPI_Recv");
+        }
+        scribe_leave(scribe, rank, (10 + 2 * rounds) * MS, "main");
+    }
+    return scribe_finish(scribe);
+}
+
+TEST(a_finding_in_the_outermost_call_zooms_to_one_wait) {
+    struct screen *screen = screen_open(write_uneven_rounds(100), 100, 30);
+    screen_type(screen, "!<Enter>");
+    check(range_length(screen_window(screen)) < 2 * MS);
+    check_status(screen, "rank 1");
+    screen_close(screen);
+}
+
+TEST(the_shorter_of_two_runs_is_not_idle_after_its_end) {
+    struct screen *screen = screen_open(write_uneven_rounds(95), 100, 40);
+    struct trace *shorter = load_trace(write_uneven_rounds(20), 2);
+    struct app *other = app_new(shorter, "shorter", screen->app->look);
+    app_pair(screen->app, other);
+    screen_resize(screen, 140, 40);
+    check_row(screen, LEGEND_ROW, "application 60%");
+    check_lacks(screen, "idle");
+    check_equal(count_of(screen, "then application 75%, MPI 25%"), 2);
+    app_free(other);
+    screen_close(screen);
+    trace_close(shorter);
+}
+
+TEST(functions_without_a_colour_in_a_cell_count_as_others) {
+    struct look look = {.depth = COLOURS_TRUE};
+    struct paint paints[3];
+    for (uint8_t shade = 0; shade < (uint8_t)3; shade++)
+        paints[shade] = (struct paint){.role = ROLE_FUNCTION, .shade = shade};
+    struct display display = {0};
+    struct grid grid = {0};
+    display_start(&display, terminal_surface(40, 1, look));
+    float *shares = display_stack(&display, (struct area){0, 0, 40, 2}, paints, 3);
+    for (int i = 0; i < 3 * 40; i++)
+        shares[i] = i < 40 ? 0.5F : 0.25F;
+    grid_draw(&grid, &display, look);
+    struct paint others = {.role = ROLE_FUNCTION, .shade = SHADE_OF_OTHERS};
+    for (int column = 0; column < 40; column++) { /* All alike: there is no rhythm. */
+        check_equal(grid.cells[column].characters[0], U'▄');
+        check_equal(grid.cells[column].foreground,
+                    DIRECT_COLOUR | theme_colour((struct theme){0}, paints[0]));
+        check_equal(grid.cells[column].background,
+                    DIRECT_COLOUR | theme_colour((struct theme){0}, others));
+    }
+    grid_free(&grid);
+    display_free(&display);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_lane_that_loses_its_time_to_another_group_names_that),
+        cmocka_unit_test(other_tracers_barriers_and_start_up_are_known),
+        cmocka_unit_test(the_headline_tells_of_a_run_that_was_cut_off),
+        cmocka_unit_test(a_finding_in_the_outermost_call_zooms_to_one_wait),
+        cmocka_unit_test(the_shorter_of_two_runs_is_not_idle_after_its_end),
+        cmocka_unit_test(functions_without_a_colour_in_a_cell_count_as_others),
         cmocka_unit_test(the_headline_has_the_split_and_names_a_rank_only_if_it_stands_alone),
         cmocka_unit_test(the_headline_blames_no_rank_when_a_lane_is_lost),
         cmocka_unit_test(the_headline_follows_the_ranks_but_not_the_window),

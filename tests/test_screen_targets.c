@@ -28,6 +28,9 @@ static void check_shows_target(struct screen *screen, const struct target *targe
     else if (target->kind == TARGET_WAIT || target->kind == TARGET_TASK ||
              (target->kind == TARGET_SPAN && !is_finding))
         call.span = target->span;
+    /* For a call that is most of the run, the row's own moment is shown. */
+    if (strstr(buffer_text(&app->notice), "where it costs most"))
+        call.span = target->span;
     if (call.span.end > call.span.begin && !app->notice_is_warning)
         check_fits(screen, call.span);
 }

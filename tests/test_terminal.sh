@@ -97,7 +97,8 @@ inside() {
     tmux set -w window-style 'bg=#ffffff'
     trap 'is_gone "$(<pid)" || kill "$(<pid)"; tmux kill-server' EXIT
     mkdir -m 700 screens
-    printf '%s\n' "export COLORFGBG=; tview '$late'" >inner
+    # screen passes a claim of true colour on, and cannot keep it.
+    printf '%s\n' "export COLORFGBG= COLORTERM=$([[ $1 == tmux ]] || echo truecolor); tview '$late'" >inner
     start_viewer "env -u TMUX SCREENDIR=\$PWD/screens $* sh inner"
 }
 

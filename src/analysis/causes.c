@@ -10,10 +10,10 @@ static int compare_lanes(const void *left, const void *right) {
 }
 
 static void add_cause(const struct wait_log *log, const struct cause *cause, struct path_row *row) {
-    ticks end = wait_at(log, cause->example)->span.end;
+    struct range wait = wait_at(log, cause->example)->span;
     double cost = cause->direct + cause->indirect;
     if (cost >= row->weight)
-        row->target = target_of_busy_path(cause->lane, cause->path, (struct range){end - 1, end});
+        row->target = target_of_busy_path(cause->lane, cause->path, wait);
     row->figures[DIRECT_COST] += cause->direct;
     row->figures[INDIRECT_COST] += cause->indirect;
     row->weight += cost;

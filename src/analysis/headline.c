@@ -4,6 +4,7 @@
 #include "index/landmarks.h"
 
 #include <math.h>
+#include <string.h>
 
 /* Start-up hides a run from this share on. */
 static const double hiding_startup = 0.25;
@@ -14,24 +15,33 @@ static const double least_odd_excess = 0.05;
 /* The time after start-up takes a look at events of each lane. */
 enum { MOST_LANES_AFTER_STARTUP = 1024 };
 
-struct working_rank {
+struct working_lane {
     double work;
-    uint32_t rank;
+    uint32_t lane;
 };
+
+typedef ARRAY(struct working_lane) working_lanes;
 
 struct summing {
     struct headline *headline;
     struct query *query;
     struct range window;
     bool is_whole_run;
-    ARRAY(struct working_rank) ranks;
-    size_t workers;
+    working_lanes ranks; /* Their main threads. */
+    working_lanes workers;
     bool is_broken;
 };
 
 static struct class_times times_of(const struct summing *summing, uint32_t lane) {
     return summing->is_whole_run ? group_times_at_root(summing->query->index, lane)
                                  : group_times_in_window(summing->query, lane, summing->window);
+}
+
+/* Some producers end a healthy run inside MPI_Finalize, or inside calls of their own. */
+static bool stops_in_mpi(const struct index *index, uint32_t lane) {
+    uint32_t region = paths_get(index->paths, lane_unfinished_path(index, lane))->region;
+    const struct region *last = region == NONE ? NULL : &index->definitions->regions.items[region];
+    return last && last->group == GROUP_MPI && !strcasestr(last->name, "finalize");
 }
 
 static void add_lane(struct summing *summing, uint32_t lane) {
@@ -54,31 +64,33 @@ static void add_lane(struct summing *summing, uint32_t lane) {
             headline->shares[group] += (double)times.of[group] / length;
         double unknown = (double)time_after_lane(index, lane, summing->window) / length;
         headline->unknown[end] += unknown;
+        headline->stopped_ranks += end == ENDS_UNFINISHED && stops_in_mpi(index, lane);
         summing->is_broken |= end != ENDS_WELL && unknown > least_odd_excess / 5;
-        array_push(&summing->ranks, (struct working_rank){work, rank_of(index->definitions, lane)});
+        array_push(&summing->ranks, (struct working_lane){work, lane});
     } else if (lane_is_in_team(index, lane)) {
         headline->worker_work += work;
-        summing->workers++;
+        summing->is_broken |= end == ENDS_MISSING;
+        array_push(&summing->workers, (struct working_lane){work, lane});
     }
 }
 
 static int compare_least_work_first(const void *left, const void *right) {
-    const struct working_rank *a = left;
-    const struct working_rank *b = right;
-    return a->work != b->work ? COMPARE(a->work, b->work) : COMPARE(b->rank, a->rank);
+    const struct working_lane *a = left;
+    const struct working_lane *b = right;
+    return a->work != b->work ? COMPARE(a->work, b->work) : COMPARE(b->lane, a->lane);
 }
 
-static void compare_ranks(struct summing *summing) {
-    struct headline *headline = summing->headline;
-    array_sort(&summing->ranks, compare_least_work_first);
-    const struct working_rank *busiest = array_last(&summing->ranks);
-    double median = summing->ranks.items[(summing->ranks.count - 1) / 2].work;
+static void compare_lanes(working_lanes *lanes, struct headline *headline) {
+    array_sort(lanes, compare_least_work_first);
+    const struct working_lane *busiest = array_last(lanes);
+    double median = lanes->items[(lanes->count - 1) / 2].work;
     double excess = busiest->work - median;
-    headline->least_work = summing->ranks.items[0].work;
+    headline->compared = lanes->count;
+    headline->least_work = lanes->items[0].work;
     headline->most_work = busiest->work;
     if (excess >= least_odd_excess && excess >= 2 * (busiest[-1].work - median)) {
-        headline->odd_rank = busiest->rank;
-        headline->odd_factor = busiest->work / median;
+        headline->odd_lane = busiest->lane;
+        headline->odd_factor = busiest->work / LARGER(median, 1e-9);
     }
 }
 
@@ -86,7 +98,8 @@ static void compare_ranks(struct summing *summing) {
 static ticks end_of_hiding_startup(struct index *index, struct range run,
                                    struct headline *headline) {
     ticks end = end_of_first_init(index);
-    if (end <= run.begin || (double)(end - run.begin) < hiding_startup * (double)range_length(run))
+    double least = headline->is_compared ? 0 : hiding_startup;
+    if (end <= run.begin || (double)(end - run.begin) < least * (double)range_length(run))
         return run.begin;
     if (index->definitions->lanes.count <= MOST_LANES_AFTER_STARTUP)
         end = find_landmark(index, LAST_EXIT_FROM_INIT).time;
@@ -95,14 +108,20 @@ static ticks end_of_hiding_startup(struct index *index, struct range run,
 }
 
 struct headline headline_of(const struct trace *trace, const struct rank_set *ranks,
-                            const cancel_token *cancel) {
+                            bool is_compared, const cancel_token *cancel) {
     struct index *index = index_unfiltered(trace->index);
     const struct definitions *definitions = trace->definitions;
-    struct headline headline = {.ranks = *ranks, .odd_rank = NONE, .busiest_stream = -1};
+    struct headline headline = {
+        .is_compared = is_compared, .ranks = *ranks, .odd_lane = NONE, .busiest_stream = -1};
     struct range run = trace_range(trace);
     struct summing summing = {.headline = &headline,
                               .window = {end_of_hiding_startup(index, run, &headline), run.end}};
     summing.is_whole_run = summing.window.begin == run.begin;
+    if (!summing.is_whole_run && definitions->lanes.count <= MOST_LANES_AFTER_STARTUP) {
+        struct landmark last = find_landmark(index, LAST_ENTRY_INTO_FINALIZE);
+        summing.window.end =
+            last.lane != NONE && last.time > summing.window.begin ? last.time : run.end;
+    }
     summing.query = query_open(index, cancel);
     for (uint32_t lane = 0; lane < definitions->lanes.count; lane++)
         if (rank_set_holds(ranks, rank_of(definitions, lane)) &&
@@ -116,9 +135,13 @@ struct headline headline_of(const struct trace *trace, const struct rank_set *ra
         headline.shares[group] /= count;
     for (size_t end = 0; end < LANE_ENDS; end++)
         headline.unknown[end] /= count;
-    headline.worker_work = summing.workers ? headline.worker_work / (double)summing.workers : -1;
+    headline.worker_work =
+        summing.workers.count ? headline.worker_work / (double)summing.workers.count : -1;
     if (definitions->has_mpi && summing.ranks.count > 1 && !summing.is_broken)
-        compare_ranks(&summing);
+        compare_lanes(&summing.ranks, &headline);
+    else if (summing.ranks.count == 1 && summing.workers.count > 2 && !summing.is_broken)
+        compare_lanes(&summing.workers, &headline);
+    array_free(&summing.workers);
     array_free(&summing.ranks);
     headline.is_made = !cancelled(cancel);
     return headline;

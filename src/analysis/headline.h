@@ -9,17 +9,22 @@
 
 struct headline {
     bool is_made;
+    bool is_compared;
     struct rank_set ranks; /* That it is about. */
 
     /* The share of the run until MPI_Init ends, if that hides the rest; else 0. All other figures
-     * are then of the time after it. */
+     * are then of the time from there to MPI_Finalize. */
     double startup;
     size_t rank_count;          /* Whose main threads are summed. */
     bool has_other_lanes;       /* With events. */
     double shares[GROUP_COUNT]; /* Of the main threads' time. */
     double unknown[LANE_ENDS];  /* The same. */
 
-    uint32_t odd_rank; /* One that works clearly more than all others, or NONE. */
+    size_t stopped_ranks; /* That end inside an MPI call. */
+
+    /* The ranks' main threads are compared; with one rank, its workers. */
+    size_t compared;
+    uint32_t odd_lane; /* One that works clearly more than all others, or NONE. */
     double odd_factor; /* Its work, as a multiple of the others' median. */
     double least_work; /* These two are shares of the time. They are equal if nobody can tell. */
     double most_work;
@@ -28,8 +33,9 @@ struct headline {
     double busiest_stream; /* The same for the busiest GPU stream. */
 };
 
-/* Of a loaded trace, without its filters. */
+/* Of a loaded trace, without its filters. A run that is compared with another leaves out any
+ * start-up, so that both speak of the same part. */
 struct headline headline_of(const struct trace *trace, const struct rank_set *ranks,
-                            const cancel_token *cancel);
+                            bool is_compared, const cancel_token *cancel);
 
 #endif

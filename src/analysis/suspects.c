@@ -211,6 +211,5 @@ void tell_victims(struct inquiry *inquiry, const struct suspect *suspect, const 
     finding->path = cause->path;
     finding->victim = cause->example.lane;
     finding->excuse = excuse_of(inquiry, cause);
-    finding->target = target_of_busy_path(cause->lane, cause->path,
-                                          (struct range){wait->span.end - 1, wait->span.end});
+    finding->target = target_of_busy_path(cause->lane, cause->path, wait->span);
 }

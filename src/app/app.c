@@ -95,6 +95,12 @@ void app_warn(struct app *app, const char *text) {
     buffer_clear(&app->notice);
     buffer_add(&app->notice, text);
     app->notice_is_warning = true;
+    app->notice_is_unasked = false;
+}
+
+void app_warn_unasked(struct app *app, const char *text) {
+    app_warn(app, text);
+    app_active(app)->notice_is_unasked = true;
 }
 
 const char *app_warnings(const struct app *app) {

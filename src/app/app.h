@@ -78,6 +78,8 @@ void app_handle(struct app *app, const struct input *input, const cancel_token *
 bool app_hover(struct app *app, int column, int row);
 /* Shows a line in place of the hints, until the next key. */
 void app_warn(struct app *app, const char *text);
+/* The same above the legend, so that a first screen keeps its hints. */
+void app_warn_unasked(struct app *app, const char *text);
 /* Adds a line to what is shown there. */
 void app_add_notice(struct app *app, const char *text);
 /* Tells the themes that follow the terminal whether its background is light. */

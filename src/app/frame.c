@@ -45,7 +45,7 @@ static void draw_prompt(struct app *app) {
 
 /* A long notice, such as a command line, takes the lines above too, so that all of it can be read.
  */
-static void draw_notice(struct app *app) {
+static void draw_notice(struct app *app, int end_row) {
     ARRAY(char *) lines = {0};
     for (const char *rest = buffer_text(&app->notice);
          *rest && (int)lines.count < app->size.rows / 2;) {
@@ -59,7 +59,7 @@ static void draw_notice(struct app *app) {
         array_push(&lines, string_format("%.*s", (int)(end - rest), rest));
         rest = end + (*end == '\n');
     }
-    int row = app->size.rows - (int)lines.count;
+    int row = LARGER(end_row - (int)lines.count, 0);
     array_each(line, &lines) {
         struct pen pen = cleared_line(app, row++);
         pen_write(&pen, app->notice_is_warning ? ROLE_WARNING : ROLE_TEXT, "%s", *line);
@@ -85,10 +85,12 @@ static bool draw_timeline(struct app *app) {
     bool mouse_has_line = mouse_draw(app);
     if (app->mode == MODE_PROMPT)
         draw_prompt(app);
-    else if (!mouse_has_line && app->notice.count > 0)
-        draw_notice(app);
+    else if (!mouse_has_line && app->notice.count > 0 && !app->notice_is_unasked)
+        draw_notice(app, app->size.rows);
     else if (!mouse_has_line)
         hints_draw(app, cleared_line(app, app->size.rows - 1));
+    if (app->notice.count > 0 && app->notice_is_unasked)
+        draw_notice(app, app->timeline->layout.legend_y / 2);
     return !cancelled(app->cancel);
 }
 

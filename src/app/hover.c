@@ -95,7 +95,7 @@ static bool draw_line(struct app *app, struct app *run, int column, int row) {
     uint32_t band = hovered_band(run, row);
     if (band == NONE && column < layout->plot.x)
         return false;
-    bool has_notice = app->notice.count > 0;
+    bool has_notice = app->notice.count > 0 && !app->notice_is_unasked;
     struct pen pen = cleared_line(app, app->size.rows - 1 - has_notice);
     pen_write(&pen, ROLE_DIM, "pointer: %s", !app->pair ? "" : app_is_second(run) ? "B " : "A ");
     if (band != NONE) {

@@ -103,6 +103,7 @@ struct app {
     bool inspecting;
     bool call_has_partner; /* As the last frame found. */
     bool notice_is_warning;
+    bool notice_is_unasked;
     buffer notice;
     struct request request;
 

@@ -54,6 +54,15 @@ static bool go_to_longest(struct app *app, const struct target *target, struct e
     matches_free(&matches);
     if (!found)
         return fail(error, "the window has no such call");
+    /* A call such as main shows nothing that the window did not, so the row's own moment serves. */
+    ticks length = range_length(target->span);
+    if (target->kind == TARGET_PATH && length > 0 && length < range_length(call.span) / 4 &&
+        range_length(call.span) > range_length(app->view.selection.window) / 2) {
+        show_span(app, target->span);
+        go_to_spot(app, (struct spot){target->span.end - 1, NO_POSITION, call.lane, INNERMOST});
+        app_notify(app, "this is where it costs most; u goes back");
+        return true;
+    }
     show_call(app, &call);
     app_notify(app, "this is the longest such call; u goes back");
     return true;

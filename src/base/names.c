@@ -141,6 +141,10 @@ static void offer_scoped(struct fitting *fitting, struct piece name) {
             offer(fitting, name);
         if (length_of(argument_of(scope)) > 0)
             argument = argument_of(scope);
+        /* Without its sign, an operator would pass for its class's other ones. */
+        if (is_nameless(rest) && begins_with(rest, "operator"))
+            offer_joined(fitting, (struct piece){scope.begin, rest.begin},
+                         (struct piece){rest.begin + strlen("operator"), rest.end});
         name = is_nameless(rest) ? scope : rest;
     }
     if (length_of(argument) > 0)

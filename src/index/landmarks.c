@@ -5,11 +5,11 @@
 #include <string.h>
 #include <strings.h>
 
-/* Fortran's names end in underscores. */
+/* Fortran's names end in underscores, and TAU's in parentheses. */
 static bool is_named(const char *name, const char *wanted) {
     size_t length = strlen(wanted);
     return strncasecmp(name, wanted, length) == 0 &&
-           name[length + strspn(name + length, "_")] == '\0';
+           name[length + strspn(name + length, "_() ")] == '\0';
 }
 
 static landmark_calls find_in_lanes(struct index *index, enum landmark_kind kind, size_t lanes) {

@@ -121,6 +121,14 @@ static enum group group_of(const struct raw_region *region, const char *name) {
          region->paradigm == OTF2_PARADIGM_MEASUREMENT_SYSTEM))
         return strstr(name, "FLUSH") ? GROUP_TRACER : GROUP_APPLICATION;
 
+    /* Otter gives OpenMP's barriers their role, but no paradigm. */
+    bool is_barrier = region->role == OTF2_REGION_ROLE_BARRIER ||
+                      region->role == OTF2_REGION_ROLE_IMPLICIT_BARRIER ||
+                      region->role == OTF2_REGION_ROLE_TASK_WAIT;
+    if (is_barrier && region->paradigm == OTF2_PARADIGM_UNKNOWN &&
+        group_by_name(name) == GROUP_APPLICATION)
+        return GROUP_OPENMP;
+
     switch (region->paradigm) {
     case OTF2_PARADIGM_MPI:
         return strcmp(name, "PARALLEL") == 0 ? GROUP_APPLICATION : GROUP_MPI;

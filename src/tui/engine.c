@@ -131,7 +131,7 @@ static void finish_loading(struct engine *engine) {
     damage_describe(engine->trace, &warnings);
     clocks_describe(&engine->trace->clocks, engine->trace->definitions, &warnings);
     if (warnings.count > 0)
-        app_warn(engine->app, buffer_text(&warnings));
+        app_warn_unasked(engine->app, buffer_text(&warnings));
     array_free(&warnings);
     pthread_mutex_lock(&engine->lock);
 }

@@ -37,7 +37,7 @@ static const char *copy_in_tmux(const char *text, const char *sequence) {
     if (tmux_forbids_clipboard())
         return "In tmux's paste buffer. For the clipboard: tmux set -s set-clipboard on";
     return tmux_write_to_client(sequence)
-               ? "In tmux's paste buffer, and on the clipboard if the terminal allows OSC 52"
+               ? "In tmux's buffer; copied if the terminal allows OSC 52 (man tview: CLIPBOARD)"
                : "In tmux's paste buffer only: no terminal could be reached for its clipboard";
 }
 
@@ -47,7 +47,7 @@ const char *copy_to_clipboard(const char *text) {
     base64_add(&sequence, text, strlen(text));
     buffer_add(&sequence, "\a");
     const char *outcome =
-        "On the clipboard if the terminal allows OSC 52; also printed when you quit";
+        "Copied if the terminal allows OSC 52 (man tview: CLIPBOARD); printed at exit";
     if (terminal_traits().multiplexer == MULTIPLEXER_TMUX)
         outcome = copy_in_tmux(text, buffer_text(&sequence));
     else if (terminal_traits().multiplexer == MULTIPLEXER_SCREEN)

@@ -53,6 +53,9 @@ enum colour_depth terminal_colour_depth(void) {
     const char *name = getenv("TERM");
     if (refusal && *refusal)
         return COLOURS_NONE;
+    /* GNU screen passes the outer terminal's claim on, but garbles true colours. */
+    if (getenv("STY") && !getenv("TMUX"))
+        return COLOURS_256;
     if (claim && (strcmp(claim, "truecolor") == 0 || strcmp(claim, "24bit") == 0))
         return COLOURS_TRUE;
     /* ssh does not pass COLORTERM on, so the terminals that are known for it go by name. */
@@ -64,11 +67,12 @@ enum colour_depth terminal_colour_depth(void) {
         return COLOURS_256;
     int count = tigetnum("colors");
     del_curterm(cur_term);
-    return count > 256    ? COLOURS_TRUE
-           : count == 256 ? COLOURS_256
-           : count >= 16  ? COLOURS_16
-           : count >= 8   ? COLOURS_8
-                          : COLOURS_NONE;
+    /* Whatever calls itself xterm has the bright colours too. */
+    return count > 256                                                 ? COLOURS_TRUE
+           : count == 256                                              ? COLOURS_256
+           : count >= 16 || (count == 8 && strcmp(name, "xterm") == 0) ? COLOURS_16
+           : count >= 8                                                ? COLOURS_8
+                                                                       : COLOURS_NONE;
 }
 
 bool terminal_write(const char *bytes, size_t size) {
