@@ -2,7 +2,7 @@
 #include "render/band_painter.h"
 
 /* More would cost more than a frame. */
-enum { SAMPLED_RANKS = 64 };
+enum { SAMPLED_RANKS = 32 };
 
 /* One rank from each equal part of the list. Its place in the part varies, so that the sample does
  * not fall in step with the ranks of a node. */
