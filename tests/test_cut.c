@@ -553,10 +553,11 @@ TEST(only_a_new_or_empty_folder_is_taken) {
 TEST(a_name_taken_meanwhile_is_left_alone) {
     const char *parent = scratch_folder();
     const char *name = path_in(parent, "cut");
+    struct trace *trace = load_trace(write_calls(10), 1);
     for (int as_folder = 0; as_folder < 2; as_folder++) {
         struct staging staging;
         struct error error;
-        check(staging_begin(&staging, name, &error));
+        check(staging_begin(&staging, name, &trace->archive->anchor, &error));
         file_write(path_in(staging.temporary, "ours"), "x", 1);
         const char *theirs = as_folder ? path_in(name, "theirs") : name;
         check(!as_folder || mkdir(name, 0700) == 0);
@@ -566,6 +567,7 @@ TEST(a_name_taken_meanwhile_is_left_alone) {
         check_equal(count_entries(parent), 1);
         check_equal(unlink(theirs), 0);
     }
+    trace_close(trace);
 }
 
 static void check_fails_cleanly(const struct trace *trace, const struct selection *selection,

@@ -4,7 +4,7 @@
 source tests/support/indexes.sh
 
 files_in_cache() {
-    find cache -type f 2>/dev/null | wc -l
+    find cache -type f ! -name '*.receipt' 2>/dev/null | wc -l
 }
 
 # rebuilds TRACE
@@ -57,19 +57,68 @@ only_a_large_trace_is_kept_unasked() {
     is_indexed "$large"
 }
 
-# The events are replaced behind the index's back, so only it can know their figures.
+# bytes_read ARGUMENT...: by read, which a load does not use for events, but a comparison does.
+bytes_read() {
+    local shell=$BASHPID
+    "$TVIEW" "$@" >out 2>err
+    awk '$1 == "rchar:" { print $2 }' "/proc/$shell/io"
+}
+
+# Files that were written a moment ago are compared at each opening.
+let_files_age() {
+    sleep 0.05
+    [[ $(stat -c %z "$1") != *.000000000* ]] || sleep 2
+}
+
 the_file_is_really_used() {
     own_cache
     make_large
-    cp -a "$large" run
-    exits 0 report profile run
-    truncate -s 100 run/traces/3.evt
-    truncate -r "$large/traces/3.evt" run/traces/3.evt
-    touch -r "$large/traces/3.evt" run/traces/3.evt
-    exits 0 report info --format csv run
-    [[ ! -s err ]]
-    exits 0 report info --no-cache run
-    contains err '3.evt'
+    exits 0 report profile "$large"
+    local file inode
+    file=$(echo cache/tview/*.tview-index)
+    inode=$(stat -c %i "$file")
+    touch -d '2 hours ago' "$file"
+    exits 0 report info "$large"
+    equal "$(find "$file" -mmin -60 -inum "$inode")" "$file"
+}
+
+a_trace_from_tar_keeps_its_index_and_is_compared_once() {
+    [[ -r /proc/$$/io ]] || skip 'the kernel does not count reads'
+    own_cache
+    make_large
+    cp -r "$large" run
+    let_files_age run/traces/0.evt
+    exits 0 index --beside run
+    local size
+    size=$(cat run/traces/*.evt | wc -c)
+    (($(bytes_read report info run) < size / 10))
+    mkdir unpacked
+    tar -c run | tar -x -C unpacked
+    let_files_age unpacked/run/traces/0.evt
+    (($(bytes_read report info unpacked/run) >= size))
+    (($(bytes_read report info unpacked/run) < size / 10))
+    is_indexed unpacked/run
+    equal "$(files_in_cache)" 0
+}
+
+equal_sizes_and_times_do_not_fool_it() {
+    own_cache
+    cp -r "$samples/md" run
+    rebuilds run
+    local file
+    for file in traces/1.evt traces.def traces.otf2; do
+        cp -p "run/$file" before
+        cp before after
+        case $file in
+        *.evt) flip after $(($(stat -c %s after) / 2)) ;;
+        *) flip after "$(grep -abo -m 1 -e tview -e MPI_Init after | head -n 1 | cut -d: -f1)" ;;
+        esac
+        touch -r before after
+        cp -p after "run/$file" # In place.
+        rebuilds run
+        mv before "run/$file"
+        rebuilds run
+    done
 }
 
 beside_serves_a_copy_and_its_reader() {
@@ -89,11 +138,8 @@ a_changed_trace_is_indexed_again() {
     own_cache
     cp -r "$samples/md" run
     rebuilds run
-    local file
-    for file in traces.otf2 traces.def traces/0.evt traces/0.def; do
-        touch -d '1 hour ago' "run/$file"
-        rebuilds run
-    done
+    touch -d '1 hour ago' run/traces.* run/traces/*
+    is_indexed run
     cp -p run/traces/0.evt whole
     truncate -s 2000 run/traces/0.evt
     touch -r whole run/traces/0.evt
@@ -115,7 +161,7 @@ a_damaged_file_is_replaced() {
     own_cache
     local trace=$traces/task-tiles file size offset
     exits 0 index "$trace"
-    file=$(find cache -type f)
+    file=$(echo cache/tview/*.tview-index)
     size=$(stat -c %s "$file")
     RANDOM=${TVIEW_TEST_SEED:-1}
     # Each word of the header, of which the third is the version; then anywhere.
@@ -137,7 +183,7 @@ the_least_recently_used_makes_room() {
         cp -r "$samples/gpu-jacobi" "$name"
     done
     exits 0 index a
-    export TVIEW_CACHE_SIZE=$(($(stat -c %s cache/tview/*) * 5 / 2))
+    export TVIEW_CACHE_SIZE=$(($(stat -c %s cache/tview/*.tview-index) * 5 / 2))
     exits 0 index b
     touch -d '2 hours ago' cache/tview/* cache/tview/{0.tview-index.0.part,notes.txt}
     exits 0 report info a
@@ -236,6 +282,8 @@ run_test real_traces_agree
 run_test raw_clocks_have_their_own
 run_test only_a_large_trace_is_kept_unasked
 run_test the_file_is_really_used
+run_test a_trace_from_tar_keeps_its_index_and_is_compared_once
+run_test equal_sizes_and_times_do_not_fool_it
 run_test beside_serves_a_copy_and_its_reader
 run_test a_changed_trace_is_indexed_again
 run_test a_damaged_file_is_replaced

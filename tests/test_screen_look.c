@@ -7,6 +7,7 @@
 #include "tests/support/terminal_model.h"
 
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 static struct screen *open_with(const char *config) {
@@ -143,6 +144,29 @@ TEST(control_characters_in_names_reach_no_screen_file_or_command) {
     screen_close(screen);
 }
 
+TEST(save_replaces_only_what_it_wrote) {
+    static const char *const names[] = {"view.png", "view.svg", "view.json"};
+    struct screen *screen = open_with("");
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        const char *path = path_in(scratch_folder(), names[i]);
+        for (int round = 0; round < 2; round++) {
+            screen_command(screen, "save %s", path);
+            check_shows(screen, "saved ");
+        }
+        check_equal(chmod(path, 0444), 0);
+        screen_command(screen, "save %s", path);
+        check_shows(screen, "read-only");
+        check_equal(chmod(path, 0644), 0);
+        file_write(path, "mine", 4);
+        screen_command(screen, "save %s", path);
+        check_shows(screen, "exists");
+        byte_array content = file_read(path);
+        check_equal(content.count, 4);
+        array_free(&content);
+    }
+    screen_close(screen);
+}
+
 TEST(arrows_point_at_the_receiver_and_can_be_turned_off) {
     struct screen *screen = open_with("");
     check_row(screen, screen_label_row(screen, "rank 1"), "▼");
@@ -239,6 +263,7 @@ int main(void) {
         cmocka_unit_test(themes_change_the_colours),
         cmocka_unit_test(wide_and_combining_characters_keep_the_columns_straight),
         cmocka_unit_test(control_characters_in_names_reach_no_screen_file_or_command),
+        cmocka_unit_test(save_replaces_only_what_it_wrote),
         cmocka_unit_test(arrows_point_at_the_receiver_and_can_be_turned_off),
         cmocka_unit_test(a_crowd_of_messages_is_shown_as_density),
         cmocka_unit_test(unfinished_calls_and_lost_files_do_not_look_idle),

@@ -5,6 +5,7 @@
 #define TVIEW_APP_APP_H
 
 #include "analysis/report.h"
+#include "base/readers.h"
 #include "render/cells.h"
 #include "render/pixels.h"
 
@@ -134,6 +135,12 @@ struct export_size {
     int width;
     int height;
 };
+
+/* The format that a file's ending names; EXPORT_FORMATS if none. */
+enum export_format export_format_of_name(const char *path);
+/* Who may read an export. The JSON is a copy of the trace's content, and pictures are not. */
+struct readers export_readers(const struct trace *trace, enum export_format format,
+                              const char *path);
 
 bool export_check_size(enum export_format format, struct export_size size, struct error *error);
 /* Failures to write are left in the stream's error flag. */

@@ -1,9 +1,14 @@
 /* The view as a file, in any format. */
 #include "app/pair.h"
 
+#include "app/arguments.h"
+#include "app/seal.h"
 #include "export/perfetto.h"
+#include "otf2/trace_files.h"
 #include "render/ansi.h"
 #include "render/scaling_chart.h"
+
+#include <string.h>
 
 const char *const export_format_names[EXPORT_FORMATS] = {"png",      "svg",   "txt",  "ansi",
                                                          "perfetto", "sixel", "kitty"};
@@ -30,6 +35,20 @@ bool export_check_size(enum export_format format, struct export_size size, struc
         return true;
     return fail(error, "the size must be from %dx%d to %dx%d %s", least.width, least.height,
                 most.width, most.height, export_is_text(format) ? "cells" : "pixels");
+}
+
+enum export_format export_format_of_name(const char *path) {
+    const char *ending = strrchr(path, '.');
+    for (size_t format = 0; ending && format <= EXPORT_PERFETTO; format++)
+        if (is_word(ending + 1, export_endings[format]))
+            return (enum export_format)format;
+    return EXPORT_FORMATS;
+}
+
+struct readers export_readers(const struct trace *trace, enum export_format format,
+                              const char *path) {
+    bool is_copy = format == EXPORT_PERFETTO && strcmp(path, "-") != 0;
+    return is_copy ? trace_files_readers(&trace->archive->anchor, path) : (struct readers){0};
 }
 
 struct view view_on_screen(const struct app *app) {
@@ -136,7 +155,7 @@ static void export_text(struct app *app, bool styled, struct export_size size, F
     write_text(&app->display, look, styled, out);
 }
 
-static bool write_picture(const struct app *app, enum export_format format, FILE *out,
+static bool write_display(const struct app *app, enum export_format format, FILE *out,
                           struct error *error) {
     if (format == EXPORT_SVG) {
         display_write_svg(&app->display, theme_for(app->look.theme, true), out);
@@ -149,6 +168,21 @@ static bool write_picture(const struct app *app, enum export_format format, FILE
     else
         success = (format == EXPORT_PNG ? image_write_png : image_write_kitty)(&image, out, error);
     free(image.pixels);
+    return success;
+}
+
+static bool write_picture(const struct app *app, enum export_format format, FILE *out,
+                          struct error *error) {
+    FILE *stream = seal_begin(format, out);
+    bool success = write_display(app, format, stream, error);
+    seal_end(stream, out);
+    return success;
+}
+
+static bool write_perfetto(const struct app *app, FILE *out, struct error *error) {
+    FILE *stream = seal_begin(EXPORT_PERFETTO, out);
+    bool success = export_perfetto(app->trace, &app->view.selection, stream, error);
+    seal_end(stream, out);
     return success;
 }
 
@@ -178,8 +212,7 @@ bool app_export(struct app *app, enum export_format format, struct export_size s
     if (app->pair && size.height > 0 && size.height < least)
         return fail(error, "two runs need a height of at least %d", least);
     if (format == EXPORT_PERFETTO)
-
-        return export_perfetto(app->trace, &app->view.selection, out, error);
+        return write_perfetto(app, out, error);
     if (export_is_text(format)) {
         export_text(app, format == EXPORT_ANSI, size, out);
         return true;

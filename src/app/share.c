@@ -3,10 +3,12 @@
 
 #include "app/actions.h"
 #include "app/arguments.h"
+#include "app/pair.h"
+#include "app/seal.h"
 #include "base/output.h"
+#include "otf2/trace_files.h"
 
 #include <string.h>
-#include <unistd.h>
 
 /* For a terminal that does not tell its size in pixels. */
 enum {
@@ -19,26 +21,32 @@ enum {
 /* NAME.png, NAME-2.png, ...: a key never overwrites. */
 static char *unused_name(const char *trace_name) {
     char *name = string_format("%s.png", trace_name);
-    for (unsigned number = 2; access(name, F_OK) == 0; number++) {
+    for (unsigned number = 2; lstat(name, &(struct stat){0}) == 0; number++) {
         free(name);
         name = string_format("%s-%u.png", trace_name, number);
     }
     return name;
 }
 
-static bool save_as(struct app *app, const char *path, struct error *error) {
-    const char *ending = strrchr(path, '.');
-    size_t format = 0;
-    while (format <= EXPORT_PERFETTO && !(ending && is_word(ending + 1, export_endings[format])))
-        format++;
-    if (format > EXPORT_PERFETTO)
+static bool check_name(const struct app *app, enum export_format format, const char *path,
+                       struct error *error) {
+    if (format == EXPORT_FORMATS)
         return fail(error,
                     "the file's name must end in .png, .svg, .txt, .ansi or .json (for Perfetto)");
+    if (!seal_allows_replacing(format, path))
+        return fail(error, "%s exists, and may hold your work; name another file", path);
+    const struct app *other = app_other(app);
+    return trace_files_check_output(&app->trace->archive->anchor, path, error) &&
+           (!other || trace_files_check_output(&other->trace->archive->anchor, path, error));
+}
+
+static bool save_as(struct app *app, const char *path, struct error *error) {
+    enum export_format format = export_format_of_name(path);
     struct output output;
-    if (!output_open(&output, path, error))
+    if (!check_name(app, format, path, error) ||
+        !output_open_for(&output, path, export_readers(app->trace, format, path), error))
         return false;
-    if (app_export(app, (enum export_format)format, (struct export_size){0}, output.stream,
-                   error) &&
+    if (app_export(app, format, (struct export_size){0}, output.stream, error) &&
         !cancelled(app->cancel))
         return output_finish(&output, error);
     output_abandon(&output);

@@ -26,3 +26,11 @@ uint64_t checksum_of(const uint8_t *bytes, size_t size) {
         sum = absorb(sum, chains[chain]);
     return sum;
 }
+
+uint64_t checksum_add(uint64_t sum, const uint8_t *bytes, size_t size) {
+    size_t whole = size - size % CHECKSUM_BLOCK;
+    uint8_t rest[CHECKSUM_BLOCK] = {0};
+    memcpy(rest, bytes + whole, size - whole);
+    sum = absorb(absorb(sum, size), checksum_of(bytes, whole));
+    return absorb(sum, checksum_of(rest, sizeof rest));
+}

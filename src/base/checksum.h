@@ -9,4 +9,8 @@ enum { CHECKSUM_BLOCK = 64 };
 /* `size` is a multiple of CHECKSUM_BLOCK. */
 uint64_t checksum_of(const uint8_t *bytes, size_t size);
 
+/* Continues a sum, which starts at 0, over any number of bytes. The result depends on how the bytes
+ * are divided among the calls. */
+uint64_t checksum_add(uint64_t sum, const uint8_t *bytes, size_t size);
+
 #endif

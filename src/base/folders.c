@@ -1,18 +1,23 @@
 #include "base/folders.h"
 
+#include "base/memory.h"
+
 #include <dirent.h>
 #include <errno.h>
-#include <ftw.h>
-#include <stdio.h>
+#include <fcntl.h>
 #include <string.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
-enum { OPEN_FOLDERS = 4 };
+bool is_dots(const char *name) {
+    return strcmp(name, ".") == 0 || strcmp(name, "..") == 0;
+}
 
 bool is_empty_folder(const char *path) {
     int saved = errno;
     DIR *folder = opendir(path);
     const struct dirent *entry = folder ? readdir(folder) : NULL;
-    while (entry && (strcmp(entry->d_name, ".") == 0 || strcmp(entry->d_name, "..") == 0))
+    while (entry && is_dots(entry->d_name))
         entry = readdir(folder);
     bool is_empty = folder && !entry;
     if (folder)
@@ -21,12 +26,39 @@ bool is_empty_folder(const char *path) {
     return is_empty;
 }
 
-static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *place) {
-    (void)status, (void)type, (void)place;
-    remove(path);
-    return 0;
+/* opendir allocates, which a signal handler must not. */
+static void remove_at(int parent, const char *name) {
+    if (unlinkat(parent, name, 0) == 0)
+        return;
+    int folder = openat(parent, name, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+    if (folder < 0)
+        return;
+    struct dirent64 room[8];
+    for (long size;
+         (size = syscall(SYS_getdents64, folder, room, sizeof room - sizeof *room)) > 0;) {
+        for (long offset = 0; offset < size;) {
+            const struct dirent64 *entry = (const void *)((const char *)room + offset);
+            if (!is_dots(entry->d_name))
+                remove_at(folder, entry->d_name);
+            offset += entry->d_reclen;
+        }
+    }
+    close(folder);
+    unlinkat(parent, name, AT_REMOVEDIR);
 }
 
 void remove_tree(const char *path) {
-    nftw(path, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS);
+    remove_at(AT_FDCWD, path);
+}
+
+char *real_parent(const char *path) {
+    char *folder = string_format("%.*s.", (int)(basename(path) - path), path);
+    char *real = realpath(folder, NULL);
+    free(folder);
+    return real;
+}
+
+bool path_is_within(const char *path, const char *folder) {
+    size_t length = strlen(folder);
+    return strncmp(path, folder, length) == 0 && (path[length] == '/' || path[length] == '\0');
 }

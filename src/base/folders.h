@@ -3,8 +3,16 @@
 
 #include <stdbool.h>
 
+/* Whether a name is "." or "..". */
+bool is_dots(const char *name);
 bool is_empty_folder(const char *path);
-/* Removes as much as it can, and follows no link. */
+/* Removes as much as it can, and follows no link. It is safe in a signal handler. */
 void remove_tree(const char *path);
+
+/* The real path of the folder that a file lies in, or would. NULL if there is no such folder. The
+ * caller frees it. */
+char *real_parent(const char *path);
+/* Whether a real path is a folder's, or lies below it. */
+bool path_is_within(const char *path, const char *folder);
 
 #endif

@@ -1,5 +1,7 @@
 #include "base/memory.h"
 
+#include "base/unfinished.h"
+
 #include <malloc.h>
 #include <stdarg.h>
 #include <stdatomic.h>
@@ -33,6 +35,7 @@ _Noreturn void memory_exhausted(void) {
         pause();
     if (exhaustion_hook)
         exhaustion_hook();
+    unfinished_remove_all();
     fputs(
         "tview: out of memory; try --threads 1 or a higher `ulimit -v`, or run `tview index` in a "
         "job first\n",

@@ -1,13 +1,13 @@
 #include "cli/indexing.h"
 
 #include "analysis/overlap.h"
+#include "base/unfinished.h"
 #include "base/units.h"
 #include "cli/record.h"
 #include "cli/work.h"
 #include "load/crew_build.h"
 
 #include <sys/stat.h>
-#include <unistd.h>
 
 static enum index_place place_for(const struct options *options) {
     if (options->beside)
@@ -43,7 +43,7 @@ static enum status lead(const struct options *options, const struct crew_result 
     enum status status = run_on_traces(options, unicode);
     overlap_dismiss(options->loading.crew);
     if (result->is_temporary || (status == STATUS_FAILED && options->job == JOB_INDEX))
-        unlink(result->path);
+        unfinished_remove(result->path);
     else if (options->job == JOB_INDEX)
         tell_of(result);
     return status;

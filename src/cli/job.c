@@ -2,6 +2,7 @@
 
 #include "app/commands.h"
 #include "base/text.h"
+#include "cli/destination.h"
 #include "cli/record.h"
 #include "load/damage.h"
 #include "tui/terminal.h"
@@ -195,9 +196,19 @@ void job_finish_keeping(struct job *job, bool cancels) {
         complain_about(job, job->error.message);
 }
 
-/* A reader such as `head` ends tview by SIGPIPE, which must not find an index file half written. */
+bool job_check_output(struct job *job, const char *path) {
+    const struct job *second = job->second;
+    struct error *error = &job->error;
+    return (destination_spares(path, job->trace->archive, job->path, error) &&
+            (!second || destination_spares(path, second->trace->archive, second->path, error)) &&
+            destination_check(job->options, path, error)) ||
+           job_fail(job);
+}
+
+/* A reader such as `head` ends tview by SIGPIPE, which must not cost the index file. */
 bool job_open_output(struct job *job, struct output *output, const char *path) {
-    if (!output_open(output, path, &job->error))
+    struct readers readers = export_readers(job->trace, job->options->export_format, path);
+    if (!output_open_for(output, path, readers, &job->error))
         return job_fail(job);
     struct stat status;
     if (fstat(fileno(output->stream), &status) == 0 && S_ISFIFO(status.st_mode))

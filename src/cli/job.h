@@ -29,7 +29,9 @@ bool job_open_archive(struct job *job, const struct options *options, const char
 bool job_start(struct job *job, bool unicode);
 /* Waits for the events, warns of damage, and applies the rest. */
 bool job_load(struct job *job);
-/* See output_open. */
+/* Whether the output may go to this path. It needs no events, and so comes before a long load. */
+bool job_check_output(struct job *job, const char *path);
+/* Takes a path that has passed that check. See output_open. */
 bool job_open_output(struct job *job, struct output *output, const char *path);
 /* The same for what --export names. */
 bool job_open_export(struct job *job, struct output *output, const char *path);

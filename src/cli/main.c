@@ -1,4 +1,5 @@
 #include "base/text.h"
+#include "base/unfinished.h"
 #include "cli/indexing.h"
 #include "cli/record_functions.h"
 #include "cli/series.h"
@@ -18,6 +19,7 @@ int main(int argc, char **argv) {
     if (argc > 1 && strcmp(argv[1], EXCLUSIONS_COMMAND) == 0)
         return run_exclusions(argv + 2);
     signal(SIGXFSZ, SIG_IGN); /* A write past `ulimit -f` then fails as on a full disk. */
+    unfinished_catch_signals();
     struct options options = {0};
     struct error error;
     enum status status = STATUS_DONE;

@@ -2,6 +2,7 @@
 
 #include "app/commands.h"
 #include "base/suggest.h"
+#include "cli/destination.h"
 #include "cli/option_names.h"
 #include "cli/regression.h"
 #include "cli/series.h"
@@ -236,6 +237,8 @@ static bool check_options_suit_job(const struct parser *parser, struct error *er
         return fail(error, "cut needs a new folder to write to, as in: tview cut -o part TRACE");
     if (options->job == JOB_BROWSE && options->output)
         return fail(error, "-o needs --export, as in: --export png -o FILE");
+    if (!destination_check_ending(options, parser->values[FORMAT] != NULL, error))
+        return false;
     return options_draw(options) || check_view_options(options, error);
 }
 

@@ -5,6 +5,7 @@
 #include "app/arguments.h"
 #include "app/commands.h"
 #include "base/units.h"
+#include "cli/destination.h"
 #include "cli/record.h"
 #include "render/ansi.h"
 #include "render/scaling_chart.h"
@@ -66,14 +67,16 @@ static int compare_smallest_first(const void *left, const void *right) {
     return a->ranks != b->ranks ? COMPARE(a->ranks, b->ranks) : strcmp(a->path, b->path);
 }
 
-static bool count_ranks(struct planned_run *run, struct error *error) {
+static bool count_ranks(struct planned_run *run, const char *output, struct error *error) {
     run->archive = finish_recording(run->path, error);
     struct archive *archive = run->archive ? archive_open(run->archive, error) : NULL;
     if (!archive)
         return false;
     run->ranks = (uint32_t)archive->definitions.ranks.count;
+    bool is_spared = !output || destination_spares(output, archive, run->path, error);
     archive_close(archive);
-    return run->ranks > 0 || fail(error, "%s: the trace has no processes", run->path);
+    return is_spared &&
+           (run->ranks > 0 || fail(error, "%s: the trace has no processes", run->path));
 }
 
 /* The definitions alone say which run is the largest, and only that one needs its waits. */
@@ -82,7 +85,7 @@ static struct series *plan_series(const struct options *options, struct planned_
     size_t count = options->traces.count;
     for (size_t i = 0; i < count; i++) {
         runs[i] = (struct planned_run){.path = options->traces.items[i]};
-        if (!count_ranks(&runs[i], error))
+        if (!count_ranks(&runs[i], options->output, error))
             return NULL;
     }
     qsort(runs, count, sizeof *runs, compare_smallest_first);
@@ -165,19 +168,16 @@ static bool write_to(struct job *job, const struct series *series, const char *p
 }
 
 static void write_result(struct job *job, const struct series *series) {
-    enum export_format format = job->options->export_format;
     complain(buffer_text(&series->warnings));
-    if (job->options->output || (format != EXPORT_PNG && format != EXPORT_SVG)) {
-        write_to(job, series, job->options->output ? job->options->output : "-");
-        return;
-    }
-    char *path =
-        string_format("%s-scaling.%s", job->trace->definitions->name, export_endings[format]);
+    char *name = string_format("%s-scaling", job->trace->definitions->name);
+    char *path = destination_path(job->options, name);
     char *note = string_format("wrote %s", path);
-    if (write_to(job, series, path))
+    if (job_check_output(job, path) && write_to(job, series, path) && !job->options->output &&
+        strcmp(path, "-") != 0)
         complain(note);
     free(note);
     free(path);
+    free(name);
 }
 
 enum status run_series(const struct options *options, bool unicode) {

@@ -3,12 +3,12 @@
 #include "analysis/compare.h"
 #include "analysis/wait_rows.h"
 #include "app/commands.h"
+#include "cli/destination.h"
 #include "cli/regression.h"
 #include "export/cut.h"
 #include "tui/terminal.h"
 #include "tui/tui.h"
 
-#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -52,20 +52,14 @@ static bool write_export(struct job *job, const char *path) {
 
 static void export(struct job *job) {
     const struct options *options = job->options;
-    enum export_format format = options->export_format;
-    if (!job_load(job))
-        return;
-    if (options->output ||
-        (format != EXPORT_PNG && format != EXPORT_SVG && format != EXPORT_PERFETTO)) {
-        write_export(job, options->output ? options->output : "-");
-        return;
-    }
-    char *path = string_format(
-        "%s%s%s.%s", job->trace->definitions->name, job->second ? "-vs-" : "",
-        job->second ? job->second->trace->definitions->name : "", export_endings[format]);
-    if (write_export(job, path))
+    char *name = string_format("%s%s%s", job->trace->definitions->name, job->second ? "-vs-" : "",
+                               job->second ? job->second->trace->definitions->name : "");
+    char *path = destination_path(options, name);
+    if (job_check_output(job, path) && job_load(job) && write_export(job, path) &&
+        !options->output && strcmp(path, "-") != 0)
         say_where(path);
     free(path);
+    free(name);
 }
 
 static void browse(struct job *job) {
@@ -88,7 +82,8 @@ static void browse(struct job *job) {
 static void report(struct job *job) {
     const struct options *options = job->options;
     struct output output;
-    if (!job_load(job) || !job_open_output(job, &output, options->output ? options->output : "-"))
+    const char *path = options->output ? options->output : "-";
+    if (!job_check_output(job, path) || !job_load(job) || !job_open_output(job, &output, path))
         return;
     struct report_request request = app_request(job->app);
     if (job->second) {
@@ -111,14 +106,6 @@ static void report(struct job *job) {
     regression_judge(job, &request);
 }
 
-static cancel_token interrupted;
-static volatile sig_atomic_t interruption;
-
-static void note_interruption(int number) {
-    interruption = number;
-    atomic_store(&interrupted, true);
-}
-
 static void note_unmatched_sends(const struct trace *trace) {
     array_each(anomaly, &index_unfiltered(trace->index)->anomalies)
         if (anomaly->kind == ANOMALY_UNMATCHED_SEND) {
@@ -127,9 +114,7 @@ static void note_unmatched_sends(const struct trace *trace) {
         }
 }
 
-/* A signal ends the program only after the unfinished archive is removed. */
 static void cut(struct job *job) {
-    static const int endings[] = {SIGINT, SIGTERM, SIGHUP};
     const char *folder = job->options->output;
     if (!cut_check_folder(folder, &job->error)) {
         job_fail(job);
@@ -137,19 +122,11 @@ static void cut(struct job *job) {
     }
     if (!job_load(job))
         return;
-    for (size_t i = 0; i < COUNT_OF(endings); i++)
-        if (signal(endings[i], note_interruption) == SIG_IGN)
-            signal(endings[i], SIG_IGN);
-
     struct report_request request = app_request(job->app);
-    if (!export_cut(request.trace, request.selection, folder, &interrupted, &job->error))
+    if (!export_cut(request.trace, request.selection, folder, NULL, &job->error))
         job_fail(job);
     else
         note_unmatched_sends(request.trace);
-    if (interruption) {
-        signal(interruption, SIG_DFL);
-        raise(interruption);
-    }
 }
 
 enum status run_job(struct job *job, bool unicode) {

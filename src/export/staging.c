@@ -2,6 +2,8 @@
 
 #include "base/folders.h"
 #include "base/memory.h"
+#include "base/output.h"
+#include "base/unfinished.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -25,10 +27,6 @@ static const char *last_part(const char *path) {
     return slash ? slash + 1 : path;
 }
 
-static bool is_dots(const char *name) {
-    return strcmp(name, ".") == 0 || strcmp(name, "..") == 0;
-}
-
 static bool fail_taken(const char *folder, struct error *error) {
     return fail(error, "%s already exists; name a new folder", folder);
 }
@@ -44,6 +42,8 @@ static bool check_name(const char *folder, struct error *error) {
     if (lstat(folder, &status) == 0) {
         if (!S_ISDIR(status.st_mode) || is_dots(last_part(folder)) || !is_empty_folder(folder))
             return fail_taken(folder, error);
+        if (!output_check_writable(folder, error))
+            return false;
     } else if (errno != ENOENT) {
         return fail_to_create(folder, errno, error);
     }
@@ -61,16 +61,19 @@ bool staging_check(const char *folder, struct error *error) {
 }
 
 /* mkdtemp would ignore the umask, and hide the result from the user's group. */
-bool staging_begin(struct staging *staging, const char *folder, struct error *error) {
+bool staging_begin(struct staging *staging, const char *folder, const struct anchor *source,
+                   struct error *error) {
     if (!staging_check(folder, error))
         return false;
     char *name = without_final_slashes(folder);
+    struct readers readers = trace_files_readers(source, name);
+    readers_narrow(&readers, name);
     int cause = EEXIST;
     for (int attempt = 0; cause == EEXIST && attempt < NAMES_TO_TRY; attempt++) {
         char *temporary = string_format("%.*s.tview-cut-%ld-%d", (int)(last_part(name) - name),
                                         name, (long)getpid(), attempt);
-        if (mkdir(temporary, 0777) == 0) {
-            *staging = (struct staging){name, temporary};
+        if (unfinished_create_folder(temporary, readers_first_mode(readers, true)) == 0) {
+            *staging = (struct staging){name, temporary, readers};
             return true;
         }
         cause = errno;
@@ -81,7 +84,7 @@ bool staging_begin(struct staging *staging, const char *folder, struct error *er
 }
 
 void staging_abandon(struct staging *staging) {
-    remove_tree(staging->temporary);
+    unfinished_remove(staging->temporary);
     free(staging->folder);
     free(staging->temporary);
 }
@@ -89,7 +92,9 @@ void staging_abandon(struct staging *staging) {
 /* Renaming a folder can replace only an empty folder, atomically and on every file system. So this
  * needs no RENAME_NOREPLACE, which NFS and Lustre lack. */
 bool staging_finish(struct staging *staging, struct error *error) {
+    readers_admit_to_tree(staging->readers, staging->temporary);
     if (rename(staging->temporary, staging->folder) == 0) {
+        unfinished_forget(staging->temporary);
         free(staging->folder);
         free(staging->temporary);
         return true;

@@ -3,18 +3,21 @@
 #ifndef TVIEW_EXPORT_STAGING_H
 #define TVIEW_EXPORT_STAGING_H
 
-#include "base/error.h"
+#include "otf2/trace_files.h"
 
 struct staging {
     char *folder;
     char *temporary; /* Beside it. This is the one to fill. */
+    struct readers readers;
 };
 
 /* Fails if the name is taken, or nothing can be made there. */
 bool staging_check(const char *folder, struct error *error);
 
-/* After success, call one of the other two. */
-bool staging_begin(struct staging *staging, const char *folder, struct error *error);
+/* The folder gets no more readers than the trace `source` has. After success, call one of the other
+ * two. */
+bool staging_begin(struct staging *staging, const char *folder, const struct anchor *source,
+                   struct error *error);
 /* Removes what was written if it fails. */
 bool staging_finish(struct staging *staging, struct error *error);
 void staging_abandon(struct staging *staging);

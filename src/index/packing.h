@@ -8,7 +8,7 @@
 
 /* A lane, with no pointer but those of its arrays, which it borrows. */
 struct packed_lane {
-    uint64_t stamp; /* Of its files. */
+    struct stamp stamp;
     uint8_t damaged;
     uint8_t overlaps;
     uint8_t has_switches;

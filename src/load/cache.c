@@ -127,3 +127,40 @@ bool cache_make_room(const char *path, uint64_t size, uint64_t limit, struct err
 void cache_note_use(const char *path) {
     utimensat(AT_FDCWD, path, NULL, 0);
 }
+
+/* Returns -1 on failure. */
+static int open_receipt(const struct archive *archive, enum clock_mode clock_mode, int flags) {
+    struct error ignored;
+    char *index = index_path_in_cache(archive, clock_mode, &ignored);
+    if (!index)
+        return -1;
+    char *path = string_format("%s.receipt", index);
+    if (flags & O_CREAT)
+        cache_make_folder(path, &ignored);
+    int file = open(path, flags | O_CLOEXEC | O_NOFOLLOW, 0600);
+    free(path);
+    free(index);
+    return file;
+}
+
+bool cache_has_receipt(const struct archive *archive, enum clock_mode clock_mode,
+                       uint64_t receipt) {
+    int file = open_receipt(archive, clock_mode, O_RDONLY);
+    if (file < 0)
+        return false;
+    uint64_t found = 0;
+    bool fits = read(file, &found, sizeof found) == sizeof found && found == receipt;
+    if (fits)
+        futimens(file, NULL);
+    close(file);
+    return fits;
+}
+
+void cache_keep_receipt(const struct archive *archive, enum clock_mode clock_mode,
+                        uint64_t receipt) {
+    int file = open_receipt(archive, clock_mode, O_WRONLY | O_CREAT);
+    if (file < 0)
+        return;
+    (void)!write(file, &receipt, sizeof receipt);
+    close(file);
+}

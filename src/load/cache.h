@@ -19,4 +19,10 @@ bool cache_make_room(const char *path, uint64_t size, uint64_t limit, struct err
 bool cache_make_folder(const char *path, struct error *error);
 void cache_note_use(const char *path);
 
+/* A receipt is a number that says which files were compared with which index, and found to fit. The
+ * cache has room for one for each trace. A failure to keep it only costs another comparison. */
+bool cache_has_receipt(const struct archive *archive, enum clock_mode clock_mode, uint64_t receipt);
+void cache_keep_receipt(const struct archive *archive, enum clock_mode clock_mode,
+                        uint64_t receipt);
+
 #endif

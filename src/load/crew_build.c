@@ -1,5 +1,6 @@
 #include "load/crew_build.h"
 
+#include "base/unfinished.h"
 #include "index/build.h"
 #include "index/shares.h"
 #include "load/cache.h"
@@ -30,17 +31,23 @@ static bool leader_says(const struct work *work, bool answer) {
     return answer;
 }
 
-/* Whether the file is good. With `clocks`, it examines those. For the leader alone. */
+/* Whether the file is good. With `clocks`, it is a draft, and those are examined. For the leader
+ * alone. */
 static bool look_at(const struct work *work, const char *path, struct clocks *clocks) {
     struct archive *archive = archive_open(work->trace, work->error);
     if (!archive)
         return false;
     atomic_size_t progress = 0;
-    struct index_reading reading = {.archive = archive,
-                                    .index = index_new(archive),
-                                    .clock_mode = work->options->clock_mode,
-                                    .threads = work->options->threads,
-                                    .progress = &progress};
+    const struct trace_options *options = work->options;
+    struct index_reading reading = {
+        .archive = archive,
+        .index = index_new(archive),
+        .clock_mode = options->clock_mode,
+        .threads = options->threads,
+        .progress = &progress,
+        .keeps_receipts = options->uses_index_files && options->cache_limit > 0,
+        .is_vouched_for = clocks != NULL,
+    };
     struct clocks stored = {0};
     bool is_good = index_file_read(&reading, path, &stored) ||
                    fail(work->error, "%s changed while it was being read", work->trace);
@@ -77,8 +84,13 @@ static bool build_share(struct work *work) {
 }
 
 static struct index_contents contents_of(const struct work *work) {
-    return (struct index_contents){work->index, work->index->paths->count,
-                                   work->options->clock_mode, work->clocks, work->crew};
+    return (struct index_contents){.index = work->index,
+                                   .path_count = work->index->paths->count,
+                                   .clock_mode = work->options->clock_mode,
+                                   .clocks = work->clocks,
+                                   .crew = work->crew,
+                                   .threads = work->options->threads,
+                                   .is_shared = work->place == PLACE_BESIDE};
 }
 
 /* Where the cache will not do, the job's own folder may. It replaces `path` by the file's. */
@@ -107,7 +119,7 @@ static bool correct_clocks(struct work *work, const char *path) {
         (index_file_write(&contents, draft, NULL, work->error) || write_elsewhere(work, &draft)) &&
         crew_agree(crew, !crew_leads(crew) || look_at(work, draft, &work->clocks), work->error);
     if (crew_leads(crew))
-        unlink(draft);
+        unfinished_remove(draft);
     free(draft);
     if (!success || !leader_says(work, work->clocks.verdict == CLOCKS_SHIFTED))
         return success;

@@ -5,6 +5,7 @@
 #include "index/build.h"
 #include "index/lane_builder.h"
 #include "index/shares.h"
+#include "load/cache.h"
 #include "load/index_format.h"
 #include "otf2/mappings.h"
 #include "otf2/translation.h"
@@ -22,6 +23,7 @@ struct reader {
     struct index_facts facts;
     struct share share;
     cancel_token is_rejected;
+    atomic_bool has_doubts; /* Some files may have been touched since they were indexed. */
 };
 
 static byte_array map_file(const char *path) {
@@ -80,7 +82,12 @@ static bool is_wanted(const struct reader *reader, size_t lane) {
     return lane >= reader->share.first_lane && lane < reader->share.end_lane;
 }
 
-static bool is_sound_lane(const struct reader *reader, uint32_t lane) {
+static bool is_untouched(const struct reader *reader, uint32_t lane, struct stamp stored) {
+    return stored.inodes != 0 &&
+           stored.inodes == stamp_as_read(reader->reading->archive, lane).inodes;
+}
+
+static bool is_sound_lane(struct reader *reader, uint32_t lane) {
     const struct archive *archive = reader->reading->archive;
     const struct definitions *definitions = &archive->definitions;
     struct audit audit = {definitions, lane, reader->facts.path_count, 0};
@@ -89,8 +96,14 @@ static bool is_sound_lane(const struct reader *reader, uint32_t lane) {
         uint32_t first = definitions->ranks.items[rank_of(definitions, lane)].first_lane;
         audit.task_count = unpack_section(reader, first, &packed) ? packed.tasks.tasks.count : 0;
     }
-    return is_whole(reader, &reader->directory[lane]) && unpack_section(reader, lane, &packed) &&
-           packed.stamp == stamp_as_read(archive, lane) && audit_lane(&audit, &packed);
+    if (!is_whole(reader, &reader->directory[lane]) || !unpack_section(reader, lane, &packed) ||
+        packed.stamp.sizes != stamp_as_read(archive, lane).sizes)
+        return false;
+    if (reader->reading->is_vouched_for || is_untouched(reader, lane, packed.stamp))
+        atomic_fetch_add(reader->reading->progress, PROGRESS_PER_LANE);
+    else
+        atomic_store(&reader->has_doubts, true);
+    return audit_lane(&audit, &packed);
 }
 
 static void check_lane(void *context, size_t lane, unsigned worker) {
@@ -101,7 +114,45 @@ static void check_lane(void *context, size_t lane, unsigned worker) {
         return;
     if (cancelled(reading->cancel) || !is_sound_lane(reader, (uint32_t)lane))
         atomic_store(&reader->is_rejected, true);
+}
+
+static void compare_content(void *context, size_t lane, unsigned worker) {
+    (void)worker;
+    struct reader *reader = context;
+    const struct index_reading *reading = reader->reading;
+    struct packed_lane packed;
+    if (!is_wanted(reader, lane) || !unpack_section(reader, lane, &packed) ||
+        is_untouched(reader, (uint32_t)lane, packed.stamp))
+        return;
+    uint64_t content = stamp_read_content(reading->archive, (uint32_t)lane, reading->cancel);
+    if (content == 0 || content != packed.stamp.content)
+        atomic_store(&reader->is_rejected, true);
     atomic_fetch_add(reading->progress, PROGRESS_PER_LANE);
+}
+
+/* Stands for this index file with the trace's files as they are now; 0 if nothing can. */
+static uint64_t receipt_of(const struct reader *reader) {
+    uint64_t receipt = reader->header.checksum;
+    for (uint32_t lane = 0; lane < reader->header.lanes; lane++) {
+        uint64_t inodes =
+            is_wanted(reader, lane) ? stamp_as_read(reader->reading->archive, lane).inodes : 0;
+        if (inodes == 0)
+            return 0;
+        receipt = hash_bytes(&inodes, sizeof inodes, receipt);
+    }
+    return receipt;
+}
+
+/* A copied trace is read once, and not at each opening. */
+static void settle_doubts(struct reader *reader) {
+    const struct index_reading *reading = reader->reading;
+    uint64_t receipt = reading->keeps_receipts ? receipt_of(reader) : 0;
+    if (receipt != 0 && cache_has_receipt(reading->archive, reading->clock_mode, receipt))
+        return;
+    workers_run(reading->threads, reader->header.lanes, compare_content, reader,
+                &reader->is_rejected);
+    if (receipt != 0 && !cancelled(&reader->is_rejected))
+        cache_keep_receipt(reading->archive, reading->clock_mode, receipt);
 }
 
 /* The index has only the paths that its definitions give, so the rest get the ids that they had. */
@@ -156,6 +207,8 @@ static bool read_mapped(struct reader *reader, struct clocks *clocks) {
     struct codec codec = section_reader(reader, &reader->header.common);
     code_facts(&codec, &reader->facts, reading->archive->definitions.ranks.count);
     workers_run(reading->threads, reader->header.lanes, check_lane, reader, &reader->is_rejected);
+    if (reader->has_doubts && !cancelled(&reader->is_rejected))
+        settle_doubts(reader);
     if (cancelled(&reader->is_rejected))
         return false;
     anomaly_list anomalies = {0};

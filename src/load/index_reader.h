@@ -13,6 +13,9 @@ struct index_reading {
     atomic_size_t *progress; /* See index_build. */
     const cancel_token *cancel;
     const struct crew *crew; /* See struct trace_options. */
+    bool keeps_receipts;     /* See load/cache.h. */
+    /* The crew has just built or checked it, so its leader need not read all events again. */
+    bool is_vouched_for;
 };
 
 /* Returns false, and leaves all fit for index_build, if the file is missing, damaged, of another

@@ -1,7 +1,11 @@
 #include "load/index_writer.h"
 
+#include "base/output.h"
+#include "base/text.h"
+#include "base/unfinished.h"
 #include "index/shares.h"
 #include "load/index_format.h"
+#include "otf2/trace_files.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -131,6 +135,19 @@ static bool agree_on(const struct crew *crew, int failure, const char *path, str
     return crew_agree(crew, !failure, error);
 }
 
+struct stamping {
+    const struct writing *writing;
+    const cancel_token *cancel;
+};
+
+static void stamp_lane(void *context, size_t number, unsigned worker) {
+    (void)worker;
+    const struct stamping *stamping = context;
+    const struct writing *writing = stamping->writing;
+    stamp_read_content(writing->contents->index->archive,
+                       writing->share.first_lane + (uint32_t)number, stamping->cancel);
+}
+
 /* The leader has the file open. */
 static bool fill_file(const struct index_contents *contents, int file, const char *unfinished,
                       const cancel_token *cancel, const char *path, struct error *error) {
@@ -138,6 +155,8 @@ static bool fill_file(const struct index_contents *contents, int file, const cha
     struct writing measuring = start_writing(contents, CODEC_MEASURES);
     struct crew_sum lanes = measure_lanes(&measuring);
     struct writing writing = start_writing(contents, CODEC_WRITES);
+    workers_run(LARGER(contents->threads, 1), writing.share.end_lane - writing.share.first_lane,
+                stamp_lane, &(struct stamping){&writing, cancel}, cancel);
     writing.file = crew_leads(crew) ? file : open(unfinished, O_WRONLY | O_CLOEXEC);
     writing.failure = writing.file < 0 ? errno : 0;
     writing.offset = sizeof(struct index_header) + lanes.before;
@@ -174,26 +193,45 @@ static bool exceeds_file_limit(uint64_t size) {
     return getrlimit(RLIMIT_FSIZE, &limit) == 0 && size > limit.rlim_cur;
 }
 
+/* Returns -1 on failure. */
+static int create_file(const struct index_contents *contents, const char *path,
+                       const char *unfinished, struct error *error) {
+    if (!output_check_writable(path, error))
+        return -1;
+    struct readers readers = contents->is_shared
+                                 ? trace_files_readers(&contents->index->archive->anchor, path)
+                                 : (struct readers){.circle = READERS_OWNER};
+    int file = unfinished_create_file(unfinished, readers_first_mode(readers, false));
+    if (file < 0)
+        fail(error, "cannot write %s: %s", path, strerror(errno));
+    else if (contents->is_shared)
+        readers_admit(readers, file);
+    return file;
+}
+
+/* Returns an errno value, or 0. */
+static int give_name(const char *unfinished, const char *path) {
+    if (text_ends_with(path, UNFINISHED_ENDING))
+        unfinished_add(path);
+    if (rename(unfinished, path) != 0)
+        return errno;
+    unfinished_forget(unfinished);
+    return 0;
+}
+
 bool index_file_write(const struct index_contents *contents, const char *path,
                       const cancel_token *cancel, struct error *error) {
     const struct crew *crew = contents->crew;
     if (!agree_on(crew, exceeds_file_limit(index_file_size(contents)) ? EFBIG : 0, path, error))
         return false;
     char *unfinished = unfinished_path(crew, path);
-    int failure = 0;
-    int file = -1;
-    if (crew_leads(crew)) {
-        file = open(unfinished, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-        failure = file < 0 ? errno : 0;
-    }
-    bool success = agree_on(crew, failure, path, error) &&
-                   fill_file(contents, file, unfinished, cancel, path, error);
-    if (success) {
-        failure = crew_leads(crew) && rename(unfinished, path) != 0 ? errno : 0;
-        success = agree_on(crew, failure, path, error);
-    }
+    bool leads = crew_leads(crew);
+    int file = leads ? create_file(contents, path, unfinished, error) : -1;
+    bool success = crew_agree(crew, !leads || file >= 0, error) &&
+                   fill_file(contents, file, unfinished, cancel, path, error) &&
+                   agree_on(crew, leads ? give_name(unfinished, path) : 0, path, error);
     if (!success && file >= 0)
-        unlink(unfinished);
+        unfinished_remove(unfinished);
     free(unfinished);
     return success;
 }

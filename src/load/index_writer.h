@@ -11,6 +11,8 @@ struct index_contents {
     enum clock_mode clock_mode;
     struct clocks clocks;
     const struct crew *crew; /* Each member writes its own lanes. */
+    unsigned threads;        /* For reading the trace's files; 0 counts as 1. */
+    bool is_shared;          /* All who may read the trace may read it, and not only its owner. */
 };
 
 /* The results of both are the same for all members. */
@@ -20,7 +22,8 @@ bool index_file_write(const struct index_contents *contents, const char *path,
 
 /* How the name of a file ends while it is being written. */
 #define UNFINISHED_ENDING ".part"
-/* A new name of that kind next to `path`. The caller frees it. */
+/* A new name of that kind next to `path`. The caller frees it. An index that is written to such a
+ * name stays unfinished, for base/unfinished.h. */
 char *unfinished_path(const struct crew *crew, const char *path);
 
 #endif

@@ -27,9 +27,18 @@ static bool awaits_reload(const struct trace *trace) {
 }
 
 static bool try_index_file(struct trace *trace, const char *path) {
-    struct index_reading reading = {trace->archive,     trace->index,     trace->clock_mode,
-                                    trace->threads,     &trace->progress, &trace->stop_loading,
-                                    trace->options.crew};
+    const struct trace_options *options = &trace->options;
+    struct index_reading reading = {
+        .archive = trace->archive,
+        .index = trace->index,
+        .clock_mode = trace->clock_mode,
+        .threads = trace->threads,
+        .progress = &trace->progress,
+        .cancel = &trace->stop_loading,
+        .crew = options->crew,
+        .keeps_receipts = options->uses_index_files && options->cache_limit > 0,
+        .is_vouched_for = options->index_file != NULL,
+    };
     return path && index_file_read(&reading, path, &trace->clocks);
 }
 
@@ -65,8 +74,12 @@ static void build_index(struct trace *trace) {
         trace->clocks = clocks_examine(trace->index, trace->threads, &trace->stop_loading);
     if (cancelled(&trace->stop_loading) || awaits_reload(trace) || !is_worth_keeping(trace))
         return;
-    struct index_contents contents = {trace->index, paths_count(trace->index->paths),
-                                      trace->clock_mode, trace->clocks, &crew_of_one};
+    struct index_contents contents = {.index = trace->index,
+                                      .path_count = paths_count(trace->index->paths),
+                                      .clock_mode = trace->clock_mode,
+                                      .clocks = trace->clocks,
+                                      .crew = &crew_of_one,
+                                      .threads = trace->threads};
     trace->keeper = keeper_start(contents, trace->options.cache_limit);
 }
 

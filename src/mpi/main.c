@@ -1,5 +1,6 @@
 /* tview-mpi. It is a program of its own, since a login node's MPI may be missing or another. */
 #include "base/text.h"
+#include "base/unfinished.h"
 #include "cli/indexing.h"
 #include "cli/work.h"
 #include "mpi/mpi_crew.h"
@@ -45,6 +46,7 @@ int main(int argc, char **argv) {
     signal(SIGXFSZ, SIG_IGN);
     int level = 0;
     MPI_Init_thread(&argc, &argv, MPI_THREAD_FUNNELED, &level);
+    unfinished_catch_signals();
     struct options options = {0};
     enum status status = run(&options, argc, argv, text_start());
     MPI_Finalize();

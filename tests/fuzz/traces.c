@@ -6,8 +6,13 @@
 
 /* The checks of an index file must let all pass that loading can build. */
 static void require_index_is_read_back(const struct trace *trace) {
-    struct index_contents contents = {trace->index, paths_count(trace->index->paths),
-                                      trace->clock_mode, trace->clocks, &crew_of_one};
+    struct index_contents contents = {trace->index,
+                                      paths_count(trace->index->paths),
+                                      trace->clock_mode,
+                                      trace->clocks,
+                                      &crew_of_one,
+                                      1,
+                                      false};
     struct error error;
     if (!index_is_lasting(trace->index, &error))
         return;

@@ -1,0 +1,20 @@
+/* Where a job's result goes, and whether it may go there. */
+#ifndef TVIEW_CLI_DESTINATION_H
+#define TVIEW_CLI_DESTINATION_H
+
+#include "cli/options.h"
+
+/* Fails if the ending of -o names another format than the one that is asked for. */
+bool destination_check_ending(const struct options *options, bool has_table_format,
+                              struct error *error);
+
+/* The path of -o, or else NAME.png, NAME.svg, NAME.json or "-". The caller frees it. */
+char *destination_path(const struct options *options, const char *name);
+
+/* Fails if such a path may not be replaced, whatever the traces. */
+bool destination_check(const struct options *options, const char *path, struct error *error);
+/* Fails if it belongs to a trace, or to the logs of the recording that the user named as `run`. */
+bool destination_spares(const char *path, const struct archive *archive, const char *run,
+                        struct error *error);
+
+#endif
