@@ -84,7 +84,25 @@ flushes_at_exit_and_warns_of_losses() {
     record 0 "$tmp/player" losses
     contains err 'that CUPTI dropped: 5'
     contains err 'could not time: 1'
+    contains err 'with an invalid record, each with the rest of its buffer: 1'
     equal "$(columns kernels 1,2,8)" step,2,2
+}
+
+# 64 MiB of the mock's buffers hold 262,144 kernels. Version 26 is CUDA 12.8's, and 27 is 12.9's.
+refuses_a_buffer_only_where_cupti_bears_that() {
+    needs_player
+    MOCK_VERSION=26 exits 0 record -o run -- "$tmp/player" backlog
+    equal "$(columns kernels 1,2)" step,263000
+    MOCK_VERSION=27 exits 0 record -o later -- "$tmp/player" backlog
+    contains err 'that CUPTI dropped: 856'
+}
+
+# finds_the_openacc_line TYPE: of acc_device_t.
+finds_the_openacc_line() {
+    needs_library
+    cc -DDEVICE_TYPE="$1" -o runtime "$programs/openacc_runtime.c" -ldl
+    record 0 ./runtime
+    contains events '"acc_compute@solver.c:42"'
 }
 
 keeps_kernels_and_the_open_call_when_killed() {
@@ -188,6 +206,9 @@ records_saxpy_on_a_gpu() {
 run_test translates_kernels_copies_and_calls
 run_test sorts_buffers_and_bounds_the_lanes
 run_test flushes_at_exit_and_warns_of_losses
+run_test refuses_a_buffer_only_where_cupti_bears_that
+run_test finds_the_openacc_line int32_t
+run_test finds_the_openacc_line int64_t
 run_test keeps_kernels_and_the_open_call_when_killed
 run_test leaves_the_flush_to_the_parent_of_a_fork
 run_test goes_on_past_the_size_limit

@@ -167,7 +167,8 @@ static void warn_of_losses(const struct cuda_process *own, struct conversion *co
                            const struct process *process) {
     static const char *const causes[CUDA_LOSSES] = {
         [CUDA_DROPPED] = "that CUPTI dropped",
-        [CUDA_UNTIMED] = "that had not ended at exit, or that CUPTI could not time"};
+        [CUDA_UNTIMED] = "that had not ended at exit, or that CUPTI could not time",
+        [CUDA_INVALID] = "with an invalid record, each with the rest of its buffer"};
     for (size_t loss = 0; loss < CUDA_LOSSES; loss++)
         if (own->lost[loss] > 0)
             buffer_format(warning_on(conversion, process), "kernels or copies %s: %" PRIu64 "\n",

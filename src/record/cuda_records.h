@@ -21,7 +21,7 @@ enum {
     CUDA_COPY,   /* an enum cuda_direction; end, correlation, bytes */
 };
 
-enum cuda_loss { CUDA_DROPPED, CUDA_UNTIMED, CUDA_LOSSES };
+enum cuda_loss { CUDA_DROPPED, CUDA_UNTIMED, CUDA_INVALID, CUDA_LOSSES };
 enum cuda_direction { CUDA_TO_DEVICE, CUDA_TO_HOST, CUDA_ON_DEVICE };
 
 /* Stands for all those of a device that came too late for a log of their own. */

@@ -8,7 +8,7 @@
 #include <time.h>
 #include <unistd.h>
 
-enum { FUNCTIONS = 16, RECORD_SIZE = 256, MOST_BUFFERS = 4096 };
+enum { FUNCTIONS = 16, RECORD_SIZE = 256, MOST_BUFFERS = 4096, FIRST_TO_BEAR_A_REFUSAL = 27 };
 
 static const char *const function_names[][FUNCTIONS] = {
     [CUPTI_CB_DOMAIN_DRIVER_API] = {NULL, "cuInit", "cuLaunchKernel", "cuMemcpyHtoD_v2"},
@@ -19,7 +19,7 @@ static const char *const function_names[][FUNCTIONS] = {
 };
 
 static bool has_callback[CUPTI_CB_DOMAIN_RUNTIME_API + 1][FUNCTIONS];
-static bool has_activity[CUPTI_ACTIVITY_KIND_COUNT];
+static bool has_activity[CUPTI_ACTIVITY_KIND_COUNT] = {[CUPTI_ACTIVITY_KIND_INVALID] = true};
 static CUpti_CallbackFunc tool_callback;
 static CUpti_TimestampCallbackFunc tool_clock;
 static CUpti_BuffersCallbackRequestFunc request_buffer;
@@ -34,6 +34,16 @@ static struct buffer {
 static atomic_size_t buffer_count;
 static atomic_size_t dropped_count;
 static atomic_bool is_held_back;
+
+static uint32_t version(void) {
+    const char *chosen = getenv("MOCK_VERSION");
+    return chosen ? (uint32_t)strtoul(chosen, NULL, 10) : CUPTI_API_VERSION;
+}
+
+CUptiResult cuptiGetVersion(uint32_t *own) {
+    *own = version();
+    return CUPTI_SUCCESS;
+}
 
 struct mock_call mock_enter(const char *name, const void *parameters) {
     static atomic_uint correlations;
@@ -78,6 +88,8 @@ void mock_complete(const void *record, size_t size) {
     if (buffer->bytes) {
         memcpy(buffer->bytes + buffer->filled, record, size);
         buffer->filled += RECORD_SIZE;
+    } else if (version() < FIRST_TO_BEAR_A_REFUSAL) {
+        abort();
     } else {
         dropped_count++;
     }
@@ -112,7 +124,10 @@ CUptiResult cuptiActivityGetNextRecord(uint8_t *buffer, size_t validBufferSizeBy
                                        CUpti_Activity **record) {
     uint8_t *next = *record ? (uint8_t *)*record + RECORD_SIZE : buffer;
     *record = (CUpti_Activity *)next;
-    return next < buffer + validBufferSizeBytes ? CUPTI_SUCCESS : CUPTI_ERROR_MAX_LIMIT_REACHED;
+    if (next >= buffer + validBufferSizeBytes)
+        return CUPTI_ERROR_MAX_LIMIT_REACHED;
+    return (*record)->kind == CUPTI_ACTIVITY_KIND_INVALID ? CUPTI_ERROR_INVALID_KIND
+                                                          : CUPTI_SUCCESS;
 }
 
 CUptiResult cuptiActivityGetNumDroppedRecords(CUcontext context, uint32_t streamId,

@@ -140,6 +140,7 @@ static void play_losses(void) {
     launch();
     mock_drop(5);
     run_kernel("unfinished", launch(), (struct slot){0});
+    mock_complete(&(CUpti_Activity){CUPTI_ACTIVITY_KIND_INVALID}, sizeof(CUpti_Activity));
 }
 
 static void play_hang(void) {
@@ -168,6 +169,9 @@ int main(int count, char **arguments) {
         play_many(3000, 300);
     } else if (strcmp(scene, "many") == 0) {
         play_many(200000, 2);
+    } else if (strcmp(scene, "backlog") == 0) {
+        mock_hold_back();
+        play_many(263000, 1);
     } else if (strcmp(scene, "losses") == 0) {
         play_losses();
     } else if (strcmp(scene, "hang") == 0) {

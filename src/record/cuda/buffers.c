@@ -18,6 +18,9 @@
 enum { BUFFER_SIZE = 64 << 10, MOST_BUFFERS = 1024 };
 enum { FLUSH_PERIOD_MS = 100, PATIENCE_AT_EXIT_MS = 10000 };
 
+enum { API_VERSION_OF_CUDA_12_9 = 27 };
+
+static bool may_refuse;
 static atomic_int buffers_lent;
 static pthread_mutex_t translating = PTHREAD_MUTEX_INITIALIZER;
 static sem_t exit_has_begun;
@@ -28,10 +31,15 @@ static uint64_t CUPTIAPI tell_time(void) {
     return record_now();
 }
 
-/* Without a buffer, CUPTI drops records and counts them. */
+/* Without a buffer, CUPTI drops records and counts them. Before CUDA 12.9 it crashes instead, so
+ * there it gets all that it asks for. */
 static void CUPTIAPI lend_buffer(uint8_t **buffer, size_t *size, size_t *most_records) {
     int saved = errno;
-    *buffer = ++buffers_lent <= MOST_BUFFERS ? malloc(BUFFER_SIZE) : NULL;
+    bool is_refused = ++buffers_lent > MOST_BUFFERS && may_refuse;
+    *buffer = is_refused ? NULL : malloc(BUFFER_SIZE);
+    /* Memory comes back as the work in the other buffers ends. */
+    for (; !*buffer && !may_refuse; *buffer = malloc(BUFFER_SIZE))
+        usleep(1000);
     *size = *buffer ? BUFFER_SIZE : 0;
     *most_records = 0;
     if (!*buffer)
@@ -54,10 +62,12 @@ static void translate_buffer(uint8_t *buffer, size_t filled) {
     uint64_t untimed = 0;
     CUpti_Activity *activity = NULL;
     pthread_mutex_lock(&translating);
-    while (cupti.ActivityGetNextRecord(buffer, filled, &activity) == CUPTI_SUCCESS)
+    CUptiResult result;
+    while ((result = cupti.ActivityGetNextRecord(buffer, filled, &activity)) == CUPTI_SUCCESS)
         untimed += !log_activity(activity);
     pthread_mutex_unlock(&translating);
     note_loss(CUDA_UNTIMED, untimed);
+    note_loss(CUDA_INVALID, result != CUPTI_ERROR_MAX_LIMIT_REACHED);
 }
 
 static void CUPTIAPI take_buffer(CUcontext context, uint32_t stream, uint8_t *buffer, size_t size,
@@ -136,6 +146,8 @@ void watch_devices(void) {
         {CUPTI_ACTIVITY_KIND_MEMCPY2, "copies between devices are not recorded"},
         {CUPTI_ACTIVITY_KIND_MEMSET, "memsets are not recorded"},
     };
+    uint32_t version = 0;
+    may_refuse = cupti.GetVersion(&version) == CUPTI_SUCCESS && version >= API_VERSION_OF_CUDA_12_9;
     const char *otherwise = "kernels and copies are not recorded";
     if (!cupti_succeeded(cupti.ActivityRegisterTimestampCallback(tell_time), otherwise) ||
         !cupti_succeeded(cupti.ActivityRegisterCallbacks(lend_buffer, take_buffer), otherwise))

@@ -18,6 +18,7 @@
     X(GetDeviceId)                                                                                 \
     X(GetResultString)                                                                             \
     X(GetStreamIdEx)                                                                               \
+    X(GetVersion)                                                                                  \
     X(Subscribe)
 
 #define CUPTI_MEMBER(name) __typeof__(cupti##name) *name;

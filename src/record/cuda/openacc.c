@@ -6,22 +6,23 @@
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/types.h>
 
 /* The beginning of acc_prof_info, whose header only OpenACC compilers have. */
 struct profiling_info {
     int event;
     int valid_bytes;
-    int version;
-    int device_type;
-    int device_number;
-    int thread;
-    ssize_t async;
-    ssize_t async_queue;
+};
+
+/* The end of acc_prof_info. Where it lies depends on the type acc_device_t before it, which has 32
+ * bits with gcc and NVIDIA's compilers, and 64 with Cray's. */
+struct source_info {
     const char *file;
     const char *function;
     int line;
+    int other_lines[3];
 };
+
+enum { INFO_BYTES_WITH_32_BITS = 72, INFO_BYTES_WITH_64_BITS = 80 };
 
 typedef void event_handler(const struct profiling_info *info, void *event_info, void *api_info);
 typedef void registrar(int event, event_handler *handler, int how);
@@ -41,12 +42,15 @@ static bool is_start(int event) {
 }
 
 static uint32_t region_of(const struct profiling_info *info) {
-    bool has_line = info->valid_bytes > (int)offsetof(struct profiling_info, line) && info->file &&
-                    info->line > 0;
+    struct source_info source = {0};
+    if (info->valid_bytes == INFO_BYTES_WITH_32_BITS ||
+        info->valid_bytes == INFO_BYTES_WITH_64_BITS)
+        memcpy(&source, (const char *)info + info->valid_bytes - sizeof source, sizeof source);
+    bool has_line = source.file && source.line > 0;
     char name[320];
     if (has_line)
-        snprintf(name, sizeof name, "%s@%s:%d", names[info->event], basename(info->file),
-                 info->line);
+        snprintf(name, sizeof name, "%s@%s:%d", names[info->event], basename(source.file),
+                 source.line);
     return region_named(has_line ? name : names[info->event], OTF2_PARADIGM_OPENACC,
                         OTF2_REGION_ROLE_WRAPPER);
 }
