@@ -93,7 +93,7 @@ scripts_get_the_pop_factors() {
 a_recording_that_goes_on_is_read_once() {
     record_series
     exits 0 record -o run -- sh -c '"$@" && cp -r run live' sh "${launch[@]}" -n 3 "$tmp/app"
-    flock --shared live/logs/recorder "$TVIEW" report scaling "${runs[@]}" live >out 2>err
+    flock --shared live/logs/running/0 "$TVIEW" report scaling "${runs[@]}" live >out 2>err
     equal "$(grep -c 'this is a snapshot' err)" 1
     contains out 'Time is lost'
 }
@@ -120,20 +120,6 @@ other_programs_and_damage_are_told() {
     contains err 'tview: damaged: '
 }
 
-# The logs are copied before tview converts them, and each header is cut back to what version 1 had.
-a_recording_of_version_1_still_converts() {
-    needs_mpi
-    mpicc -g -o app "$program"
-    exits 0 record -o run -- sh -c '"$@" && cp -r run old' sh "${launch[@]}" -n 2 ./app
-    local header
-    for header in old/logs/*/process; do
-        printf '\1\0\0\0' | dd of="$header" bs=1 seek=8 conv=notrunc status=none
-        truncate -s -128 "$header"
-    done
-    exits 0 report calls --format csv --region MPI_Allreduce old
-    equal "$(grep -c MPI_Allreduce out)" 16
-}
-
 what_is_no_series_is_refused() {
     local one=$samples/jacobi-blocking other=$samples/jacobi-nonblocking
     refuses 2 'three or more process counts' report scaling "$one"
@@ -152,5 +138,4 @@ run_test scripts_get_the_pop_factors
 run_test a_recording_that_goes_on_is_read_once
 run_test the_chart_exports
 run_test other_programs_and_damage_are_told
-run_test a_recording_of_version_1_still_converts
 run_test what_is_no_series_is_refused

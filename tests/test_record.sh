@@ -189,13 +189,6 @@ a_file_that_cannot_grow_stops_the_recording_only() {
     is_valid run
 }
 
-ranks_on_other_nodes_start_through_the_script() {
-    build gcc
-    # shellcheck disable=SC2016
-    exits 0 record -o run -- bash -c 'env -i $OMPI_MCA_orte_fork_agent ./app'
-    equal "$(calls_of step)" 4
-}
-
 a_recording_is_never_overwritten() {
     build gcc
     exits 0 record -o run -- ./app
@@ -250,7 +243,6 @@ run_test a_log_that_still_grows_is_not_called_cut
 run_test a_cut_log_is_missing_and_not_stretched_to_the_end
 run_test max_size_stops_the_recording_only
 run_test a_file_that_cannot_grow_stops_the_recording_only
-run_test ranks_on_other_nodes_start_through_the_script
 run_test a_recording_is_never_overwritten
 run_test record_and_flags_have_help
 run_test mistakes_leave_nothing_behind

@@ -190,7 +190,7 @@ clocks_are_aligned() {
     local shifted=(unshare --time --monotonic 5000 --fork)
     "${shifted[@]}" true 2>/dev/null || skip "time namespaces are not allowed here"
     record -n 1 "$tmp/messages" : -n 1 "${shifted[@]}" "$tmp/messages"
-    lacks err "wall clocks"
+    lacks err "real-time clocks"
     equal "$(otf2-print -C run/traces.otf2 | sed -n 's/^CLOCK_OFFSET *1 .*Offset: \([-+0-9]*\).*/\1/p' |
         awk '{ printf "%.0f\n", $1 / 1e9 }' | xargs)" "-5000 -5000"
 }
@@ -204,6 +204,32 @@ a_rank_that_is_not_recorded_holds_nobody_up() {
     is_valid
     exits 3 report health --strict --format csv run
     contains out 'cut_file,0,0,1,'
+}
+
+a_rank_without_the_library_gets_only_the_programs_data() {
+    compile gather
+    exits 0 record -o run -- "${launch[@]}" -n 1 "$tmp/gather" : -n 1 env -u LD_PRELOAD "$tmp/gather"
+    equal "$(cut -d' ' -f1,5,6 out | sort | xargs)" "0 100 101 1 100 101"
+    contains err "rank 1 left no record"
+    is_valid
+}
+
+only_some_ranks_may_start_tview() {
+    compile gather
+    "${launch[@]}" -n 2 "$tmp/gather" : -n 1 "$TVIEW" record -o run "$tmp/gather" >out 2>err
+    equal "$(wc -l <out)" 3
+    contains err "ranks 0, 1 left no record"
+    [[ ! -e run/logs ]] || die 'the logs are left'
+    is_valid
+}
+
+processes_beside_the_job_get_an_archive() {
+    compile gather
+    cc -I"$programs/../../../src" -o marks "$programs/../marks.c"
+    exits 0 record -o run -- sh -c './marks && "$@"' sh "${launch[@]}" -n 2 "$tmp/gather"
+    contains err 'outside MPI jobs have an archive in the folder job-2'
+    exits 0 report profile --format csv run/job-2
+    contains out step,application,4,
 }
 
 mpi_may_be_loaded_late() {
@@ -274,6 +300,9 @@ run_test a_delay_is_found_between_its_calls
 run_test a_delay_is_found_at_its_mark
 run_test clocks_are_aligned
 run_test a_rank_that_is_not_recorded_holds_nobody_up
+run_test a_rank_without_the_library_gets_only_the_programs_data
+run_test only_some_ranks_may_start_tview
+run_test processes_beside_the_job_get_an_archive
 run_test mpi_may_be_loaded_late
 run_test another_mpi_is_left_alone
 run_test lammps_has_no_unmatched_message

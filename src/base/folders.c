@@ -5,6 +5,7 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <stdio.h>
 #include <string.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -61,4 +62,24 @@ char *real_parent(const char *path) {
 bool path_is_within(const char *path, const char *folder) {
     size_t length = strlen(folder);
     return strncmp(path, folder, length) == 0 && (path[length] == '/' || path[length] == '\0');
+}
+
+bool exists_in(const char *folder, const char *name) {
+    char *path = string_format("%s/%s", folder, name);
+    bool exists = access(path, F_OK) == 0;
+    free(path);
+    return exists;
+}
+
+void remove_in(const char *folder, const char *name) {
+    char *path = string_format("%s/%s", folder, name);
+    remove_tree(path);
+    free(path);
+}
+
+int open_in(const char *folder, const char *name, int flags) {
+    char *path = string_format("%s/%s", folder, name);
+    int file = open(path, flags | O_CLOEXEC, 0666);
+    free(path);
+    return file;
 }

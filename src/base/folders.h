@@ -14,5 +14,9 @@ void remove_tree(const char *path);
 char *real_parent(const char *path);
 /* Whether a real path is a folder's, or lies below it. */
 bool path_is_within(const char *path, const char *folder);
+bool exists_in(const char *folder, const char *name);
+void remove_in(const char *folder, const char *name);
+/* As open(2), of a file in a folder. It adds O_CLOEXEC. */
+int open_in(const char *folder, const char *name, int flags);
 
 #endif

@@ -1,7 +1,6 @@
 /* Declared in record.h. */
 #include "cli/record.h"
 
-#include "base/shell.h"
 #include "cli/openmp_runtime.h"
 #include "cli/record_functions.h"
 #include "record/dataflow_records.h"
@@ -38,12 +37,16 @@ char *find_own_file(const char *name) {
     return file;
 }
 
-/* Each variable also goes into a script, which sets it again on other nodes. */
-static void set_variable(buffer *script, const char *name, const char *value) {
+/* From the twin, libtview-launch.so gives the variable to ranks that lack it. */
+void set_variable(const char *name, const char *value, const char *ours) {
+    char *twin = string_format(FORWARDED_PREFIX "%s", name);
     setenv(name, value, true);
-    buffer_format(script, "export %s=", name);
-    add_shell_word(script, value);
-    buffer_add(script, "\n");
+    setenv(twin, ours, true);
+    free(twin);
+}
+
+static void set_own_variable(const char *name, const char *value) {
+    set_variable(name, value, value);
 }
 
 /* Returns whether it was built. */
@@ -71,7 +74,7 @@ static bool list_libraries(buffer *libraries, buffer *notes, struct error *error
 }
 
 /* CUDA's driver and OpenACC's runtimes load the library themselves. The user's own tools stay. */
-static void offer_cuda_library(buffer *script, buffer *notes) {
+static void offer_cuda_library(buffer *notes) {
     static const char *const variables[][2] = {{"CUDA_INJECTION64_PATH", "CUDA"},
                                                {"ACC_PROFLIB", "OpenACC"}};
     char *path = find_own_file("record/libtview-cuda.so");
@@ -79,64 +82,64 @@ static void offer_cuda_library(buffer *script, buffer *notes) {
         buffer_add(notes, "CUDA will not be recorded: tview was built without CUPTI\n");
     for (size_t i = 0; path && i < COUNT_OF(variables); i++) {
         const char *name = variables[i][0];
-        if (!getenv(name)) {
-            buffer_format(script, "[ \"${%s+set}\" ] || ", name);
-            set_variable(script, name, path);
-        } else {
+        if (!getenv(name))
+            set_own_variable(name, path);
+        else
             buffer_format(notes, "%s will not be recorded: %s is set\n", variables[i][1], name);
-        }
     }
     free(path);
 }
 
 /* Samples show the instrumented functions too, so only one of the two libraries is loaded. */
 static bool set_up_functions(const struct record_options *options, buffer *libraries,
-                             buffer *script, struct error *error) {
+                             struct error *error) {
     if (options->sample_rate == 0) {
         char *program = options->filter_file ? realpath("/proc/self/exe", NULL) : NULL;
         if (program)
-            set_variable(script, SETTING_FILTER_PROGRAM, program);
+            set_own_variable(SETTING_FILTER_PROGRAM, program);
         free(program);
         preload(libraries, "functions");
         return true;
     }
     char number[16];
     snprintf(number, sizeof number, "%" PRIu32, options->sample_rate);
-    set_variable(script, SETTING_SAMPLE_HZ, number);
+    set_own_variable(SETTING_SAMPLE_HZ, number);
     snprintf(number, sizeof number, "%d", getpid());
     setenv(SETTING_RECORDER, number, true);
     return preload(libraries, "samples") ||
            fail(error, "--sample needs a tview built on x86-64 with glibc 2.35 or later");
 }
 
-/* srun hands the environment on. Open MPI's mpirun hands on only its own parameters, and those that
- * name more variables clash with -x. So one of them has each rank started through the script. */
-static void reach_other_nodes(const char *logs, buffer *script) {
-    static const char *const parameters[] = {"OMPI_MCA_orte_fork_agent",
-                                             "PRTE_MCA_prte_fork_agent"};
-    char *path = string_format("%s/launch", logs);
-    char *agent = string_format("/bin/sh %s", path);
-    buffer_add(script, "exec \"$@\"\n");
-    FILE *file = strchr(path, ' ') ? NULL : fopen(path, "we");
-    bool is_written = file && fputs(buffer_text(script), file) >= 0;
-    is_written = file && fclose(file) == 0 && is_written;
-    for (size_t i = 0; i < COUNT_OF(parameters) && is_written; i++)
-        setenv(parameters[i], agent, false);
-    free(agent);
-    free(path);
+/* srun hands the whole environment on. Open MPI's mpirun may reach other nodes by ssh, and its ways
+ * to name more variables clash with the user's own -x. So its daemons there are started through
+ * env, with libtview-launch.so. On a node that cannot see that file, the job runs unrecorded. */
+static void reach_other_nodes(buffer *libraries) {
+    static const char *const daemons[][2] = {{"OMPI_MCA_orte_launch_agent", "orted"},
+                                             {"PRTE_MCA_prte_launch_agent", "prted"}};
+    /* The words may or may not pass through a shell, so they cannot be quoted. */
+    static const char special[] = " \t\n\"'`$\\!&|;<>()*?[]{}";
+    char *library = find_own_file("record/libtview-launch.so");
+    preload(libraries, "launch");
+    /* What a profile preloads on this node, it does on the others too. */
+    const char *earlier = getenv("LD_PRELOAD");
+    earlier = earlier && !strpbrk(earlier, special) ? earlier : "";
+    for (size_t i = 0; library && !strpbrk(library, special) && i < COUNT_OF(daemons); i++) {
+        const char *daemon = getenv(daemons[i][0]);
+        char *agent = string_format("/usr/bin/env LD_PRELOAD=%s%s%s %s", earlier,
+                                    *earlier ? ":" : "", library, daemon ? daemon : daemons[i][1]);
+        setenv(daemons[i][0], agent, true);
+        free(agent);
+    }
+    free(library);
 }
 
-/* What the user preloads, perhaps only for the ranks, stays. */
-static void set_preloads(buffer *script, const char *libraries) {
+/* What the user preloads stays, and comes first. */
+static void set_preloads(const char *libraries) {
     const char *earlier = getenv("LD_PRELOAD");
     char *all =
         earlier && *earlier ? string_format("%s:%s", earlier, libraries) : string_copy(libraries);
-    setenv("LD_PRELOAD", all, true);
+    set_variable("LD_PRELOAD", all, libraries);
     free(all);
-    buffer_add(script, "case ${LD_PRELOAD:-} in *libtview-core.so*) ;; *) export "
-                       "LD_PRELOAD=${LD_PRELOAD:+$LD_PRELOAD:}");
-    add_shell_word(script, libraries);
-    buffer_add(script, " ;; esac\n");
 }
 
 bool prepare_environment(const struct record_options *options, buffer *notes, struct error *error) {
@@ -144,25 +147,23 @@ bool prepare_environment(const struct record_options *options, buffer *notes, st
     if (!folder)
         return fail(error, "%s: %s", options->folder, strerror(errno));
     char *logs = string_format("%s/logs", folder);
-    buffer script = {0};
     buffer libraries = {0};
     bool success = list_libraries(&libraries, notes, error) &&
                    copy_filter_file(options, logs, notes, error) &&
-                   set_up_functions(options, &libraries, &script, error);
+                   set_up_functions(options, &libraries, error);
     if (success) {
-        set_variable(&script, SETTING_FOLDER, logs);
+        set_own_variable(SETTING_FOLDER, logs);
         char *size = string_format("%" PRIu64, options->max_size ? options->max_size : UINT64_MAX);
-        set_variable(&script, SETTING_MAX_SIZE, size);
+        set_own_variable(SETTING_MAX_SIZE, size);
         free(size);
         if (options->counts_stack)
-            set_variable(&script, SETTING_DATAFLOW_STACK, "1");
-        if (set_up_openmp(options->command, logs, &script, notes))
+            set_own_variable(SETTING_DATAFLOW_STACK, "1");
+        if (set_up_openmp(options->command, logs, notes))
             preload(&libraries, "openmp");
-        set_preloads(&script, buffer_text(&libraries));
-        offer_cuda_library(&script, notes);
-        reach_other_nodes(logs, &script);
+        reach_other_nodes(&libraries);
+        set_preloads(buffer_text(&libraries));
+        offer_cuda_library(notes);
     }
-    array_free(&script);
     array_free(&libraries);
     free(logs);
     free(folder);

@@ -1,10 +1,12 @@
 #include "cli/openmp_runtime.h"
 
+#include "base/folders.h"
 #include "base/shell.h"
 #include "cli/record.h"
 #include "record/openmp_records.h"
 
 #include <elf.h>
+#include <errno.h>
 #include <glob.h>
 #include <stdio.h>
 #include <string.h>
@@ -126,14 +128,11 @@ static char *obstacle_for(const char *program, const char *logs) {
     return obstacle;
 }
 
-static void search_first(const char *logs, buffer *script) {
+static void search_first(const char *logs) {
     const char *earlier = getenv("LD_LIBRARY_PATH");
     char *all = earlier && *earlier ? string_format("%s:%s", logs, earlier) : string_copy(logs);
-    setenv("LD_LIBRARY_PATH", all, true);
+    set_variable("LD_LIBRARY_PATH", all, logs);
     free(all);
-    buffer_add(script, "export LD_LIBRARY_PATH=");
-    add_shell_word(script, logs);
-    buffer_add(script, "${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}\n");
 }
 
 static void mark_foreseen(const char *logs) {
@@ -148,15 +147,14 @@ typedef ARRAY(char *) program_list;
 
 /* With a link of its name, libgomp is never loaded. Preloaded beside it, libomp would get only some
  * of the calls, and a main thread that libgomp had already bound to one core. */
-static void replace_libgomp(const program_list *programs, const char *logs, buffer *script,
-                            buffer *notes) {
+static void replace_libgomp(const program_list *programs, const char *logs, buffer *notes) {
     char *libomp = find_libomp(getenv(CHOICE));
     char *link = string_format("%s/" LIBGOMP, logs);
     char *obstacle = NULL;
     if (!libomp)
         obstacle = string_copy("libgomp has no OMPT, and LLVM's libomp was not found (Debian: "
                                "libomp-dev; or give its path in " CHOICE ")");
-    else if (strpbrk(logs, ":;$") || symlink(libomp, link) != 0)
+    else if (strpbrk(logs, ":;$") || (symlink(libomp, link) != 0 && errno != EEXIST))
         obstacle = string_format("libgomp has no OMPT, and %s cannot stand in for it", link);
     array_each(program, programs)
         obstacle = obstacle ? obstacle : obstacle_for(*program, logs);
@@ -169,7 +167,7 @@ static void replace_libgomp(const program_list *programs, const char *logs, buff
                       "OpenMP runs on %s, since libgomp has no OMPT (" CHOICE "=no keeps "
                       "libgomp)\n",
                       libomp);
-        search_first(logs, script);
+        search_first(logs);
     }
     free(obstacle);
     free(link);
@@ -190,7 +188,7 @@ static const char *why_not_recorded(void) {
     return is_built ? NULL : "tview was built without omp-tools.h (Debian: libomp-dev)";
 }
 
-bool set_up_openmp(char *const *command, const char *logs, buffer *script, buffer *notes) {
+bool set_up_openmp(char *const *command, const char *logs, buffer *notes) {
     const char *why_not = why_not_recorded();
     const char *choice = getenv(CHOICE);
     choice = choice ? choice : "";
@@ -207,25 +205,18 @@ bool set_up_openmp(char *const *command, const char *logs, buffer *script, buffe
     else if (strcmp(choice, "no") == 0)
         mark_foreseen(logs);
     else if (!why_not && (programs.count > 0 || *choice))
-        replace_libgomp(&programs, logs, script, notes);
+        replace_libgomp(&programs, logs, notes);
     array_each(program, &programs)
         free(*program);
     array_free(&programs);
     return !why_not;
 }
 
-static bool is_among_logs(const char *folder, const char *name) {
-    char *path = string_format("%s/logs/%s", folder, name);
-    bool exists = access(path, F_OK) == 0;
-    free(path);
-    return exists;
-}
-
 void note_unrecorded_openmp(const char *folder, buffer *notes) {
-    if (!is_among_logs(folder, LIBGOMP_MARKER) || is_among_logs(folder, FORESEEN_MARKER))
+    if (!exists_in(folder, "logs/" LIBGOMP_MARKER) || exists_in(folder, "logs/" FORESEEN_MARKER))
         return;
     buffer_add(notes, "a process loaded libgomp, which has no OMPT, so its OpenMP is not recorded");
-    buffer_add(notes, is_among_logs(folder, LIBGOMP) ? "; it has its own path to that library\n"
-                                                     : "; " CHOICE
-                                                       "=yes runs it on LLVM's libomp\n");
+    buffer_add(notes, exists_in(folder, "logs/" LIBGOMP) ? "; it has its own path to that library\n"
+                                                         : "; " CHOICE
+                                                           "=yes runs it on LLVM's libomp\n");
 }

@@ -5,9 +5,9 @@
 #include "base/buffer.h"
 
 /* Returns whether to preload the recorder of OpenMP. If a program that the command names needs
- * libgomp, and LLVM's libomp can stand in, it also sets that up: in this process's environment, and
- * in `script` for other nodes. Adds lines to `notes`. */
-bool set_up_openmp(char *const *command, const char *logs, buffer *script, buffer *notes);
+ * libgomp, and LLVM's libomp can stand in, it also sets that up in this process's environment.
+ * Adds lines to `notes`. */
+bool set_up_openmp(char *const *command, const char *logs, buffer *notes);
 
 /* After the run: adds a line if libgomp was loaded, unless that was foreseen. */
 void note_unrecorded_openmp(const char *folder, buffer *notes);

@@ -14,8 +14,8 @@ int run_flags(char **words);
 char *finish_recording(const char *path, struct error *error);
 
 struct record_options {
-    const char *folder;
-    uint64_t max_size; /* 0 for none. */
+    const char *folder; /* NULL if none was named. */
+    uint64_t max_size;  /* 0 for none. */
     const char *filter_file;
     uint32_t sample_rate; /* 0 for none. */
     bool counts_stack;
@@ -29,6 +29,10 @@ bool record_options_parse(struct record_options *options, char **words, struct e
 /* A file that was built or installed with this program; NULL if it is not there. The caller frees
  * it. */
 char *find_own_file(const char *name);
+
+/* Sets a variable for the command and all its ranks. `ours` is the part of it that tview has added.
+ */
+void set_variable(const char *name, const char *value, const char *ours);
 
 /* Sets this process's environment. Adds lines to `notes`. */
 bool prepare_environment(const struct record_options *options, buffer *notes, struct error *error);

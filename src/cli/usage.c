@@ -32,6 +32,7 @@ static const char options_usage[] =
 
 static const char record_usage[] =
     "tview record -o run -- mpirun -n 4 ./app  trace a program; then: tview run\n"
+    "mpirun -n 4 tview record -o run ./app     the same, in the other order; or srun\n"
     "\n"
     "  -o FOLDER          one that is new or empty; by default run-DATE-TIME\n"
     "  --max-size SIZE    stop recording at this size, such as 2GiB\n"

@@ -11,9 +11,9 @@ const struct place *place_of(struct conversion *conversion, const struct process
     for (size_t i = process->modules.count; i-- > 0;) {
         const struct module_range *module = &process->modules.items[i];
         if (address >= module->first && address < module->end)
-            return symbols_find(conversion->symbols, module->path, address - module->bias);
+            return symbols_find(conversion->symbols, module->file, address - module->bias);
     }
-    return symbols_find(conversion->symbols, "unknown", address);
+    return symbols_find(conversion->symbols, conversion->unknown_module, address);
 }
 
 OTF2_RegionRef region_of_id(struct conversion *conversion, const struct process *process,
@@ -97,12 +97,13 @@ void lane_leave_all(struct conversion *conversion, struct converted_lane *lane, 
 
 struct core_state {
     const struct source_line *mark; /* Of the state that is defined next. */
+    struct module_build build;      /* Of the module that is defined next. */
 };
 
 static bool is_ours(const struct process *process, uint64_t address) {
     array_each(module, &process->modules)
         if (address >= module->first && address < module->end)
-            return strcmp(basename(module->path), "libtview-core.so") == 0;
+            return strcmp(basename(module->file->path), "libtview-core.so") == 0;
     return false;
 }
 
@@ -122,6 +123,20 @@ static const struct source_line *line_of_mark(struct conversion *conversion,
     return NULL;
 }
 
+static void add_module(struct core_state *state, struct conversion *conversion,
+                       struct process *process, const struct log_record *record) {
+    const struct process_header *header = &process->logged->header;
+    if (header->version == 2)
+        state->build =
+            (struct module_build){.time = record->time + (uint64_t)header->to_wall_clock};
+    struct module_file *file =
+        module_file_of(&conversion->report->modules, record_text(record, 3), &state->build);
+    array_push(&process->modules,
+               (struct module_range){record_field(record, 0), record_field(record, 1),
+                                     record_field(record, 2), file, record->time});
+    state->build = (struct module_build){0};
+}
+
 static void define(void *context, struct conversion *conversion, struct process *process,
                    const struct log_record *record) {
     struct core_state *state = context;
@@ -137,11 +152,12 @@ static void define(void *context, struct conversion *conversion, struct process 
     } else if (record->kind == LOG_COUNTER) {
         map_put(&process->counter_by_id, record->small,
                 define_counter(conversion, record_text(record, 0)));
+    } else if (record->kind == LOG_MODULE_BUILD) {
+        state->build =
+            (struct module_build){.size = record_field(record, 0), .time = record_field(record, 1)};
+        snprintf(state->build.id.text, sizeof state->build.id.text, "%s", record_text(record, 2));
     } else if (record->kind == LOG_MODULE) {
-        array_push(&process->modules,
-                   (struct module_range){record_field(record, 0), record_field(record, 1),
-                                         record_field(record, 2),
-                                         string_copy(record_text(record, 3)), record->time});
+        add_module(state, conversion, process, record);
     } else if (record->kind == LOG_REGION) {
         uint64_t address = record_field(record, 2);
         const struct place *place = address ? place_of(conversion, process, address - 1) : NULL;

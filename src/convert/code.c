@@ -14,11 +14,13 @@ const struct filter_file *recorded_filter(struct code_map *map, const struct pro
     return map->filter;
 }
 
-static const elf_symbols *table_of(struct code_map *map, const char *module) {
+static const elf_symbols *table_of(struct code_map *map, const struct module_file *module) {
     array_each(table, &map->tables)
-        if (strcmp(table->module, module) == 0)
+        if (table->module == module)
             return &table->symbols;
-    array_push(&map->tables, (struct symbol_table){module, elf_symbols_read(module)});
+    array_push(&map->tables, (struct symbol_table){.module = module});
+    if (module->state == MODULE_AS_IT_RAN)
+        array_last(&map->tables)->symbols = elf_symbols_read(module->path);
     return &array_last(&map->tables)->symbols;
 }
 
@@ -41,7 +43,7 @@ static const struct module_range *module_at(const struct process *process, uint6
 }
 
 static void add_instrumented(struct code_map *map, struct conversion *conversion, struct code *code,
-                             const char *module, uint64_t offset) {
+                             struct module_file *module, uint64_t offset) {
     struct source_line function =
         function_at(conversion->symbols, module, table_of(map, module), offset);
     if (!is_function_excluded(map->filter, &function))
@@ -68,8 +70,8 @@ static void add_frame(struct code_map *map, struct conversion *conversion, struc
 }
 
 static void add_sampled(struct code_map *map, struct conversion *conversion, struct code *code,
-                        const char *module, uint64_t offset) {
-    const char *library = basename(module);
+                        struct module_file *module, uint64_t offset) {
+    const char *library = basename(module->path);
     /* OpenMP's constructs stand for its runtime, whose frames differ from thread to thread. */
     if (strncmp(library, "libtview-", strlen("libtview-")) == 0 ||
         strncmp(library, "libomp.so", strlen("libomp.so")) == 0)
@@ -110,20 +112,20 @@ const struct code *code_at(struct code_map *map, struct conversion *conversion,
     *code = (struct code){0};
     recorded_filter(map, process);
     const struct module_range *module = module_at(process, address, time, code);
-    const char *path = module ? module->path : "unknown";
+    struct module_file *file = module ? module->file : conversion->unknown_module;
     uint64_t offset = address - (module ? module->bias : 0);
     if (use == CODE_INSTRUMENTED)
-        add_instrumented(map, conversion, code, path, offset);
+        add_instrumented(map, conversion, code, file, offset);
     else
-        add_sampled(map, conversion, code, path, offset);
+        add_sampled(map, conversion, code, file, offset);
     return code;
 }
 
 struct source_line function_around(struct code_map *map, struct conversion *conversion,
                                    const struct process *process, uint64_t address, uint64_t time) {
     const struct module_range *module = module_at(process, address, time, &(struct code){0});
-    const char *path = module ? module->path : "unknown";
-    return function_at(conversion->symbols, path, table_of(map, path),
+    struct module_file *file = module ? module->file : conversion->unknown_module;
+    return function_at(conversion->symbols, file, table_of(map, file),
                        address - (module ? module->bias : 0));
 }
 

@@ -21,7 +21,7 @@ struct code {
 };
 
 struct symbol_table {
-    const char *module;
+    const struct module_file *module;
     elf_symbols symbols;
 };
 

@@ -6,6 +6,7 @@
 #include "otf2/library.h"
 
 #include <string.h>
+#include <sys/stat.h>
 
 /* By their kinds of record, as in record/format.h. */
 static const struct converter_part *const parts[MOST_PARTS] = {
@@ -17,7 +18,7 @@ static const struct converter_part *const parts[MOST_PARTS] = {
     [DATAFLOW_KINDS / KINDS_PER_PART] = &dataflow_part,
 };
 
-enum { EVENT_CHUNK = 1 << 20, SMALLEST_DEFINITION_CHUNK = 1 << 20, BYTES_PER_MEMBER = 10 };
+enum { SMALL_CHUNK = 1 << 20, SHORT_LOG = 1 << 19, BYTES_PER_MEMBER = 10 };
 enum pass { DEFINING, SURVEYING, CONVERTING };
 
 static void hand_over(struct conversion *conversion, enum pass pass, struct converted_lane *lane,
@@ -52,6 +53,7 @@ static bool read_log(struct conversion *conversion, enum pass pass, struct conve
         buffer_format(conversion->warnings,
                       "%s is cut or corrupt at byte %zu; what follows is left out\n", path,
                       reader.next * sizeof *reader.words);
+    conversion->report->has_damaged_logs |= is_damaged;
     lane->is_lost |= is_damaged && pass == CONVERTING;
     log_close(&reader);
     return true;
@@ -134,6 +136,7 @@ static bool convert_lanes(struct conversion *conversion, struct error *error) {
     }
     array_each(lane, &conversion->lanes)
         success = success && read_log(conversion, SURVEYING, lane, lane->path, error);
+    find_clock_offsets(conversion);
     array_each(lane, &conversion->lanes)
         success = success && (conversion->has_failed || convert_lane(conversion, lane, error));
     return success;
@@ -145,14 +148,24 @@ static OTF2_FlushType always_flush(void *data, OTF2_FileType type, OTF2_Location
     return OTF2_FLUSH;
 }
 
+/* libotf2 clears a chunk for each lane, so small ones serve where no file can be long. */
+static size_t chunk_size(const struct conversion *conversion) {
+    array_each(lane, &conversion->lanes) {
+        struct stat log;
+        if (lane->path && stat(lane->path, &log) == 0 && log.st_size > SHORT_LOG)
+            return LIBRARY_SAFE_CHUNK;
+    }
+    return SMALL_CHUNK;
+}
+
 static bool open_archive(struct conversion *conversion, const char *folder) {
     static const OTF2_FlushCallbacks flush = {.otf2_pre_flush = always_flush};
     library_be_quiet();
+    size_t chunk = chunk_size(conversion);
     size_t definition_chunk =
-        SMALLER(SMALLEST_DEFINITION_CHUNK + BYTES_PER_MEMBER * conversion->lanes.count,
-                OTF2_CHUNK_SIZE_MAX);
+        SMALLER(chunk + BYTES_PER_MEMBER * conversion->lanes.count, OTF2_CHUNK_SIZE_MAX);
     OTF2_Archive *archive = conversion->archive =
-        OTF2_Archive_Open(folder, "traces", OTF2_FILEMODE_WRITE, EVENT_CHUNK, definition_chunk,
+        OTF2_Archive_Open(folder, "traces", OTF2_FILEMODE_WRITE, chunk, definition_chunk,
                           OTF2_SUBSTRATE_POSIX, OTF2_COMPRESSION_NONE);
     if (archive && OTF2_Archive_SetFlushCallbacks(archive, &flush, NULL) == OTF2_SUCCESS &&
         OTF2_Archive_SetSerialCollectiveCallbacks(archive) == OTF2_SUCCESS &&
@@ -180,8 +193,6 @@ static void close_archive(struct conversion *conversion) {
 
 static void conversion_free(struct conversion *conversion) {
     array_each(process, &conversion->processes) {
-        array_each(module, &process->modules)
-            free(module->path);
         array_free(&process->modules);
         map_free(&process->region_by_id);
         map_free(&process->counter_by_id);
@@ -209,14 +220,14 @@ static void conversion_free(struct conversion *conversion) {
     array_free(&conversion->region_kinds);
     array_free(&conversion->communicators);
     array_free(&conversion->windows);
-    symbols_free(conversion->symbols, conversion->warnings);
+    conversion->report->lacks_tool |= !symbols_free(conversion->symbols, conversion->warnings);
 }
 
 static bool write_archive(struct conversion *conversion, struct error *error) {
     for (size_t i = 0; i < MOST_PARTS; i++)
         conversion->part_states[i] = parts[i] ? memory_new(1, parts[i]->state_size + 1) : NULL;
     define_processes(conversion);
-    find_clock_offsets(conversion);
+    identify_clocks(conversion);
     bool success = convert_lanes(conversion, error);
     define_the_rest(conversion);
     for (size_t i = 0; i < MOST_PARTS; i++) {
@@ -229,9 +240,14 @@ static bool write_archive(struct conversion *conversion, struct error *error) {
 }
 
 bool convert_job(const struct logged_process *const *members, size_t count, const char *folder,
-                 buffer *notes, struct error *error) {
+                 struct conversion_report *report, struct error *error) {
     struct conversion conversion = {
-        .symbols = symbols_new(), .warnings = notes, .earliest = UINT64_MAX};
+        .symbols = symbols_new(),
+        .unknown_module =
+            module_file_of(&report->modules, "unknown", &(struct module_build){.size = 0}),
+        .report = report,
+        .warnings = report->notes,
+        .earliest = UINT64_MAX};
     for (uint32_t number = 0; number < count; number++) {
         array_push(&conversion.processes,
                    (struct process){.logged = members[number], .number = number});
@@ -243,7 +259,7 @@ bool convert_job(const struct logged_process *const *members, size_t count, cons
     /* libotf2 keeps some failures to write to itself. */
     if (success && (conversion.has_failed || library_has_complained()))
         success = fail(error, "cannot write the archive in %s: %s", folder, library_complaint());
-    describe_endings(&conversion, notes);
+    describe_endings(&conversion, report->notes);
     conversion_free(&conversion);
     return success;
 }

@@ -4,7 +4,7 @@
 #define TVIEW_CONVERT_CONVERSION_H
 
 #include "base/map.h"
-#include "convert/logs.h"
+#include "convert/jobs.h"
 #include "convert/symbols.h"
 
 #include <otf2/otf2.h>
@@ -13,7 +13,7 @@ struct module_range {
     uint64_t bias;
     uint64_t first;
     uint64_t end;
-    char *path;
+    struct module_file *file;
     uint64_t time; /* When it was noted. */
 };
 
@@ -28,6 +28,7 @@ struct process {
     const struct logged_process *logged; /* NULL for a rank that left nothing. */
     uint32_t number;
     uint32_t node;
+    uint32_t clock; /* Clocks are numbered in the order of their first processes. */
     ARRAY(struct module_range) modules;
     struct map region_by_id; /* From the ids of LOG_REGION. */
     struct map counter_by_id;
@@ -78,12 +79,15 @@ struct conversion {
     OTF2_Archive *archive;
     OTF2_GlobalDefWriter *definitions;
     struct symbols *symbols;
+    struct module_file *unknown_module; /* For an address that lies in none. */
+    struct conversion_report *report;
     buffer *warnings; /* A line each. */
     bool has_mpi;
     ARRAY(struct process) processes;
     ARRAY(struct converted_lane) lanes; /* Main threads first. */
     ARRAY(struct region_kind) region_kinds;
-    struct samples *samples; /* NULL unless the recording is sampled. */
+    struct samples *samples;             /* NULL unless the recording is sampled. */
+    struct clock_samples *clock_samples; /* NULL unless the messages are to align the clocks. */
     bool has_failed;
 
     /* The rest is private. */

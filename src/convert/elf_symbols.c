@@ -71,16 +71,47 @@ static void drop_aliases(elf_symbols *symbols) {
     symbols->count = kept;
 }
 
+/* NULL if the file is not 64-bit ELF. */
+static Elf64_Ehdr *read_header(int file) {
+    Elf64_Ehdr *header = read_part(file, 0, sizeof *header);
+    if (header && memcmp(header->e_ident, ELFMAG, SELFMAG) == 0 &&
+        header->e_ident[EI_CLASS] == ELFCLASS64)
+        return header;
+    free(header);
+    return NULL;
+}
+
+struct build_id elf_build_id(const char *path) {
+    struct build_id id = {""};
+    int file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (file < 0)
+        return id;
+    Elf64_Ehdr *header = read_header(file);
+    Elf64_Phdr *segments =
+        header ? read_part(file, header->e_phoff, header->e_phnum * sizeof *segments) : NULL;
+    for (size_t i = 0; segments && i < header->e_phnum; i++) {
+        const Elf64_Phdr *segment = &segments[i];
+        uint8_t *notes = segment->p_type == PT_NOTE
+                             ? read_part(file, segment->p_offset, segment->p_filesz)
+                             : NULL;
+        if (notes)
+            find_build_id(notes, segment->p_filesz, segment->p_align, &id);
+        free(notes);
+    }
+    free(segments);
+    free(header);
+    close(file);
+    return id;
+}
+
 elf_symbols elf_symbols_read(const char *path) {
     elf_symbols symbols = {0};
-    int file = *path == '/' ? open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK) : -1;
+    int file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     if (file < 0)
         return symbols;
-    Elf64_Ehdr *header = read_part(file, 0, sizeof *header);
-    bool is_elf = header && memcmp(header->e_ident, ELFMAG, SELFMAG) == 0 &&
-                  header->e_ident[EI_CLASS] == ELFCLASS64;
+    Elf64_Ehdr *header = read_header(file);
     Elf64_Shdr *sections =
-        is_elf ? read_part(file, header->e_shoff, header->e_shnum * sizeof *sections) : NULL;
+        header ? read_part(file, header->e_shoff, header->e_shnum * sizeof *sections) : NULL;
     for (size_t i = 0; sections && i < header->e_shnum; i++)
         if ((sections[i].sh_type == SHT_SYMTAB || sections[i].sh_type == SHT_DYNSYM) &&
             sections[i].sh_link < header->e_shnum)

@@ -4,6 +4,7 @@
 #define TVIEW_CONVERT_ELF_SYMBOLS_H
 
 #include "base/array.h"
+#include "record/build_id.h"
 
 struct elf_symbol {
     uint64_t address;
@@ -19,5 +20,7 @@ elf_symbols elf_symbols_read(const char *path);
 void elf_symbols_free(elf_symbols *symbols);
 /* NULL if the address lies in none. */
 const struct elf_symbol *elf_symbol_at(const elf_symbols *symbols, uint64_t address);
+
+struct build_id elf_build_id(const char *path);
 
 #endif

@@ -18,7 +18,7 @@ char *readable_name(const char *name) {
     return string_format("%.*s::%s", (int)(found - name - 2), name + 2, found + strlen(separator));
 }
 
-struct source_line function_at(struct symbols *symbols, const char *module,
+struct source_line function_at(struct symbols *symbols, struct module_file *module,
                                const elf_symbols *table, uint64_t offset) {
     struct source_line function = *array_last(&symbols_find(symbols, module, offset)->lines);
     const struct elf_symbol *symbol = elf_symbol_at(table, offset);
@@ -40,11 +40,12 @@ static byte_array find_exclusions(const struct filter_file *filter, const char *
     static const uint64_t highest_address = UINT32_MAX; /* The converter sees to any beyond. */
     byte_array bits = {0};
     elf_symbols table = elf_symbols_read(module);
+    struct module_file file = {.path = string_copy(module)};
     struct symbols *symbols = symbols_new();
     array_each(symbol, &table) {
         /* Finding the files takes far longer than the rest. */
         struct source_line function = filter->file_rules.count > 0
-                                          ? function_at(symbols, module, &table, symbol->address)
+                                          ? function_at(symbols, &file, &table, symbol->address)
                                           : (struct source_line){symbol->name, (char[]){""}, 0};
         if (symbol->address > highest_address || !is_function_excluded(filter, &function))
             continue;
@@ -55,6 +56,7 @@ static byte_array find_exclusions(const struct filter_file *filter, const char *
     buffer warnings = {0};
     symbols_free(symbols, &warnings);
     array_free(&warnings);
+    free(file.path);
     elf_symbols_free(&table);
     return bits;
 }

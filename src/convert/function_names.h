@@ -10,7 +10,7 @@
 char *readable_name(const char *name);
 
 /* The function that begins at `offset`. Its texts are borrowed from the symbols and the table. */
-struct source_line function_at(struct symbols *symbols, const char *module,
+struct source_line function_at(struct symbols *symbols, struct module_file *module,
                                const elf_symbols *table, uint64_t offset);
 
 /* `filter` may be NULL. */

@@ -1,14 +1,18 @@
 #include "convert/logs.h"
 
+#include "base/folders.h"
+#include "base/map.h"
+
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/file.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+enum { OLDEST_VERSION = 2 };
 
 const char *record_text(const struct log_record *record, size_t fields) {
     if (fields >= record->count)
@@ -97,35 +101,37 @@ static void end_texts(struct process_header *header) {
 
 static bool read_header(int file, struct process_header *header) {
     ssize_t size = read(file, header, sizeof *header);
-    size_t wanted = header->version == 1 ? offsetof(struct process_header, cores) : sizeof *header;
+    size_t wanted =
+        header->version < 3 ? offsetof(struct process_header, inverted_size) : sizeof *header;
     return size >= (ssize_t)wanted && memcmp(header->magic, LOG_MAGIC, sizeof header->magic) == 0;
 }
 
-/* Takes over `folder`. Where the file system has no locks, only an ending shows that it is dead. */
-static bool read_process(char *folder, process_list *processes, struct error *error) {
+/* Takes over `folder`. */
+static bool read_process(char *folder, process_list *processes, size_t *unreadable,
+                         struct error *error) {
     struct logged_process process = {.folder = folder};
     char *path = string_format("%s/process", folder);
-    int file = open(path, O_RDWR | O_CLOEXEC);
+    int file = open_to_test_lock(path);
     bool success = file >= 0 || errno == ENOENT || errno == ENOTDIR ||
                    fail(error, "%s: %s", path, strerror(errno));
-    int lock_failure = file >= 0 && flock(file, LOCK_EX | LOCK_NB) != 0 ? errno : 0;
     bool is_whole = file >= 0 && read_header(file, &process.header);
-    if (is_whole && (process.header.version == 0 || process.header.version > LOG_VERSION))
+    if (is_whole &&
+        (process.header.version < OLDEST_VERSION || process.header.version > LOG_VERSION))
         success =
             fail(error,
                  "%s is of version %u, which this tview cannot read; use the one that recorded it",
                  path, process.header.version);
+    end_texts(&process.header);
+    if (is_whole && !process.header.is_sealed)
+        process.liveness = liveness_of(file, process.header.clock, process.header.pid);
     if (file >= 0)
         close(file);
     free(path);
     if (!is_whole || !success) {
+        *unreadable += exists_in(folder, "definitions");
         free(folder);
         return success;
     }
-    process.is_locked = lock_failure == EWOULDBLOCK;
-    process.may_be_alive =
-        process.is_locked || (lock_failure && process.header.ending == ENDING_UNKNOWN);
-    end_texts(&process.header);
     list_lanes(&process);
     array_push(processes, process);
     return true;
@@ -139,17 +145,46 @@ static int compare_starts(const void *left, const void *right) {
     return order ? order : strcmp(a->folder, b->folder);
 }
 
-bool processes_read(const char *logs, process_list *processes, struct error *error) {
+bool processes_read(const char *logs, process_list *processes, size_t *unreadable,
+                    struct error *error) {
     DIR *folder = opendir(logs);
     if (!folder)
         return fail(error, "%s: %s", logs, strerror(errno));
     bool success = true;
     for (const struct dirent *entry; success && (entry = readdir(folder));)
         if (entry->d_name[0] != '.')
-            success = read_process(string_format("%s/%s", logs, entry->d_name), processes, error);
+            success = read_process(string_format("%s/%s", logs, entry->d_name), processes,
+                                   unreadable, error);
     closedir(folder);
     array_sort(processes, compare_starts);
     return success;
+}
+
+/* A store into a mapping need not change its file's time, but it lies in the last piece. */
+static uint64_t fingerprint_of_file(int folder, const char *name, uint8_t *piece) {
+    int file = openat(folder, name, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    off_t size = lseek(file, 0, SEEK_END);
+    ssize_t length = pread(file, piece, LARGEST_LOG_PIECE, LARGER(size - LARGEST_LOG_PIECE, 0));
+    if (file >= 0)
+        close(file);
+    return hash_bytes(piece, (size_t)LARGER(length, 0),
+                      hash_bytes(name, strlen(name), (uint64_t)size));
+}
+
+uint64_t processes_fingerprint(const process_list *processes) {
+    uint8_t *piece = memory_new(LARGEST_LOG_PIECE, 1);
+    uint64_t sum = 0;
+    array_each(process, processes) {
+        sum += process->may_be_alive && process->header.ending == ENDING_UNKNOWN;
+        DIR *folder = opendir(process->folder);
+        for (const struct dirent *entry; folder && (entry = readdir(folder));)
+            if (entry->d_name[0] != '.')
+                sum += fingerprint_of_file(dirfd(folder), entry->d_name, piece);
+        if (folder)
+            closedir(folder);
+    }
+    free(piece);
+    return sum;
 }
 
 void processes_free(process_list *processes) {

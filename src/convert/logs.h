@@ -4,6 +4,7 @@
 
 #include "base/array.h"
 #include "base/error.h"
+#include "convert/liveness.h"
 #include "record/format.h"
 
 struct log_record {
@@ -38,8 +39,8 @@ bool log_read(struct log_reader *reader, struct log_record *record);
 struct logged_process {
     char *folder;
     struct process_header header;
-    bool is_locked; /* And so alive. */
-    bool may_be_alive;
+    enum liveness liveness;
+    bool may_be_alive;   /* As the archive shows it. The caller of processes_read sets it. */
     index_array threads; /* Their numbers, ascending. The main one is always there. */
     index_array streams;
 };
@@ -49,8 +50,12 @@ bool log_is_damaged(const struct log_reader *reader, const struct logged_process
 
 typedef ARRAY(struct logged_process) process_list;
 
-/* By their start. A process that was killed before it wrote its header is left out. */
-bool processes_read(const char *logs, process_list *processes, struct error *error);
+/* By their start. One whose header is not whole is left out; `unreadable` counts those of them that
+ * have logs. */
+bool processes_read(const char *logs, process_list *processes, size_t *unreadable,
+                    struct error *error);
+/* Changes whenever one of them writes on, or is seen to have ended. */
+uint64_t processes_fingerprint(const process_list *processes);
 void processes_free(process_list *processes);
 
 #endif

@@ -35,6 +35,7 @@ struct used_object {
     uint32_t ref; /* NONE if it is not defined; it then has no peers. */
     uint32_t peer_count;
     const uint32_t *peers; /* Their ranks in MPI_COMM_WORLD. */
+    bool is_inter;
 };
 
 struct file_handle {
@@ -81,6 +82,11 @@ void convert_polls(struct polling *polling, struct conversion *conversion,
                    struct converted_lane *lane, const struct log_record *record);
 void end_polling(const struct polling *polling, struct conversion *conversion,
                  struct converted_lane *lane);
+
+/* mpi_clock_samples.c: `collective` is the channel of the lane's open one, or 0. */
+void sample_for_clocks(struct mpi_objects *objects, uint64_t *collective,
+                       struct conversion *conversion, const struct converted_lane *lane,
+                       const struct log_record *record);
 
 /* mpi_transfers.c */
 void convert_transfer(struct used_object window, struct conversion *conversion,

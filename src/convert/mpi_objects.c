@@ -178,9 +178,10 @@ static struct used_object use_at(struct mpi_objects *objects, struct conversion 
     put_in_archive(objects->all.items, conversion);
     put_in_archive(object, conversion);
     if (object->is_self)
-        return (struct used_object){object->ref, 1, &process->number};
+        return (struct used_object){object->ref, 1, &process->number, false};
     return (struct used_object){object->ref, (uint32_t)object->members[side].count,
-                                object->members[side].items};
+                                object->members[side].items,
+                                object->members[SIDE_REMOTE].count > 0};
 }
 
 struct used_object use_communicator(struct mpi_objects *objects, struct conversion *conversion,

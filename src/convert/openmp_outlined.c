@@ -36,7 +36,9 @@ static bool read_code_before(const struct process *process, uint64_t address,
         const struct module_range *module = &process->modules.items[i];
         if (address < module->first || address >= module->end)
             continue;
-        int file = open(module->path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+        if (module->file->state != MODULE_AS_IT_RAN)
+            return false;
+        int file = open(module->file->path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
         bool success = file >= 0 && read_code(file, address - module->bias, code);
         if (file >= 0)
             close(file);

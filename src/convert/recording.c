@@ -1,249 +1,256 @@
 #include "convert/recording.h"
 
 #include "base/folders.h"
-#include "convert/steps.h"
+#include "base/unfinished.h"
+#include "convert/jobs.h"
+#include "convert/placement.h"
+#include "convert/recorders.h"
 
 #include <errno.h>
-#include <fcntl.h>
-#include <stdio.h>
-#include <string.h>
+#include <inttypes.h>
 #include <sys/file.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
-/* A rank without logs gets files too, so a corrupt header must not make millions of them. */
-enum { MOST_RANKS = 1 << 24, MOST_RANKS_PER_PROCESS = 1024 };
+struct recording {
+    const char *folder;
+    char *logs;
+    process_list processes;
+    size_t unreadable;
+    struct recorders recorders;
+    const struct logged_process *doubted; /* One that is not known to have ended, or NULL. */
+    bool lacks_ranks;
+    bool goes_on;
+    uint64_t fingerprint; /* 0 until it is needed. */
+    struct conversion_report report;
+};
 
-static const char owner_file[] = "logs/recorder";
-
-static bool exists_in(const char *folder, const char *name) {
-    char *path = string_format("%s/%s", folder, name);
-    bool exists = access(path, F_OK) == 0;
-    free(path);
-    return exists;
+/* The recorders come first: while one runs, more processes may start. */
+static bool read_recording(struct recording *recording, const char *folder, struct error *error) {
+    *recording = (struct recording){.folder = folder, .logs = string_format("%s/logs", folder)};
+    struct recorders recorders = recording->recorders = recorders_of(recording->logs);
+    bool success =
+        processes_read(recording->logs, &recording->processes, &recording->unreadable, error);
+    recording->goes_on = recorders.liveness != HAS_ENDED;
+    recording->lacks_ranks = recorders.joined < recorders.expected;
+    array_each(process, &recording->processes) {
+        /* A launcher ends after its ranks. That is good enough to show them as ended. */
+        bool runs =
+            process->liveness == LIVES || (process->liveness == MAY_LIVE && !recorders.saw_the_end);
+        recording->goes_on |= runs;
+        /* Stored logs of version 2 keep the endings that their release showed. */
+        process->may_be_alive = process->header.version == 2 ? process->liveness == LIVES : runs;
+        if (process->liveness != HAS_ENDED && !recording->doubted)
+            recording->doubted = process;
+        /* No rank gets through MPI_Init before all have started. */
+        recording->lacks_ranks &= !(process->header.uses_mpi && process->header.is_sealed);
+    }
+    return success;
 }
 
-static void remove_in(const char *folder, const char *name) {
-    char *path = string_format("%s/%s", folder, name);
-    remove_tree(path);
-    free(path);
-}
-
-static int open_in(const char *folder, const char *name, int flags) {
-    char *path = string_format("%s/%s", folder, name);
-    int file = open(path, flags | O_RDWR | O_CLOEXEC, 0666);
-    free(path);
-    return file;
-}
-
-int recording_create(const char *folder, struct error *error) {
-    char *logs = string_format("%s/logs", folder);
-    int cause =
-        mkdir(folder, 0777) == 0 || (errno == EEXIST && is_empty_folder(folder)) ? 0 : errno;
-    /* Of two that start at once, only one can make this. */
-    cause = cause || mkdir(logs, 0777) == 0 ? cause : errno;
-    int file = cause ? -1 : open_in(folder, owner_file, O_CREAT);
-    cause = cause || file >= 0 ? cause : errno;
-    free(logs);
-    if (cause == EEXIST || cause == ENOTDIR)
-        fail(error, "%s already exists; name a new folder", folder);
-    else if (cause)
-        fail(error, "cannot create %s: %s", folder, strerror(cause));
-    else
-        flock(file, LOCK_SH);
-    return file;
+static void recording_free(struct recording *recording) {
+    processes_free(&recording->processes);
+    module_files_free(&recording->report.modules);
+    free(recording->logs);
 }
 
 void recording_remove(const char *folder) {
-    remove_in(folder, "logs");
-    rmdir(folder);
+    struct recording recording;
+    read_recording(&recording, folder, &(struct error){0});
+    if (!recording.goes_on && !recording.lacks_ranks && recording.unreadable == 0) {
+        remove_logs(folder);
+        rmdir(folder);
+    }
+    recording_free(&recording);
 }
 
-bool recording_is_unconverted(const char *folder) {
-    return exists_in(folder, owner_file) && !exists_in(folder, "traces.otf2");
-}
-
-static bool read_processes(const char *folder, process_list *processes, struct error *error) {
-    char *logs = string_format("%s/logs", folder);
-    bool success = processes_read(logs, processes, error);
-    free(logs);
-    return success;
+bool recording_has_logs(const char *folder) {
+    return exists_in(folder, "logs/recorder");
 }
 
 bool recording_has_live_processes(const char *folder) {
-    process_list processes = {0};
-    read_processes(folder, &processes, &(struct error){0});
+    struct recording recording;
+    read_recording(&recording, folder, &(struct error){0});
     bool any = false;
-    array_each(process, &processes)
-        any |= process->is_locked;
-    processes_free(&processes);
+    array_each(process, &recording.processes)
+        any |= process->liveness == LIVES;
+    recording_free(&recording);
     return any;
 }
 
-typedef ARRAY(const struct logged_process *) job;
-typedef ARRAY(job) job_list;
-
-static bool has_room_for(const job *members, const struct process_header *header) {
-    const struct logged_process *any = NULL;
-    for (size_t i = 0; i < members->count && !any; i++)
-        any = members->items[i];
-    return any && strcmp(any->header.job, header->job) == 0 &&
-           ((size_t)header->rank >= members->count || !members->items[header->rank]);
+/* The basis of an archive whose logs are kept is their fingerprint, and the modules that it lacks.
+ */
+static FILE *open_in_folder(const char *folder, const char *name, const char *mode) {
+    char *path = string_format("%s/%s", folder, name);
+    FILE *file = fopen(path, mode);
+    free(path);
+    return file;
 }
 
-/* A rank that comes twice belongs to another job. */
-static void add_rank(job_list *jobs, const struct logged_process *process, size_t most) {
-    const struct process_header *header = &process->header;
-    size_t number = 0;
-    while (number < jobs->count && !has_room_for(&jobs->items[number], header))
-        number++;
-    if (number == jobs->count)
-        array_push(jobs, (job){0});
-    job *members = &jobs->items[number];
-    while (members->count <= (size_t)header->rank ||
-           members->count < SMALLER((size_t)LARGER(header->size, 0), most))
-        array_push(members, NULL);
-    members->items[header->rank] = process;
+static uint64_t fingerprint_of(struct recording *recording) {
+    if (recording->fingerprint == 0)
+        recording->fingerprint = processes_fingerprint(&recording->processes);
+    return recording->fingerprint;
 }
 
-static int compare_launch_ranks(const void *left, const void *right) {
-    const struct logged_process *a = *(const struct logged_process *const *)left;
-    const struct logged_process *b = *(const struct logged_process *const *)right;
-    return a->header.rank != b->header.rank ? COMPARE(a->header.rank, b->header.rank)
-                                            : COMPARE(a, b);
+/* If so, the report gets the modules that the archive lacks. */
+static bool is_up_to_date(struct recording *recording) {
+    char *folder =
+        string_format("%s/%s", recording->folder, recording->goes_on ? "snapshot" : PLACED_FOLDER);
+    FILE *basis = open_in_folder(folder, BASIS_FILE, "re");
+    char line[32];
+    bool is_current =
+        basis && exists_in(recording->goes_on ? folder : recording->folder, "traces.otf2") &&
+        fgets(line, sizeof line, basis) && strtoull(line, NULL, 16) == fingerprint_of(recording) &&
+        !read_lacking_modules(&recording->report.modules, basis);
+    if (!is_current)
+        module_files_free(&recording->report.modules);
+    if (basis)
+        fclose(basis);
+    free(folder);
+    return is_current;
 }
 
-static void note_left_out(buffer *notes, size_t count, const char *which) {
-    if (count > 0)
-        buffer_format(notes, "left out: %zu recorded process%s %s\n", count, count > 1 ? "es" : "",
-                      which);
-}
-
-/* Beside an MPI job, other processes are its launchers and their scripts. */
-static job_list sort_into_jobs(process_list *processes, buffer *notes) {
-    job_list jobs = {0};
-    job others = {0};
-    size_t most = SMALLER(processes->count * MOST_RANKS_PER_PROCESS, MOST_RANKS);
-    array_each(process, processes) {
-        if (process->header.uses_mpi && process->header.rank < 0)
-            process->header.rank = 0;
-        if (process->header.uses_mpi && (size_t)process->header.rank < most)
-            add_rank(&jobs, process, most);
-        else
-            array_push(&others, process);
+static bool write_basis(const struct recording *recording, const char *staging, const char *name,
+                        struct error *error) {
+    FILE *basis = open_in_folder(staging, name, "we");
+    if (basis) {
+        fprintf(basis, "%" PRIx64 "\n", recording->report.lacks_tool ? 0 : recording->fingerprint);
+        write_lacking_modules(&recording->report.modules, basis);
     }
-    if (jobs.count == 0 && others.count > 0) {
-        array_sort(&others, compare_launch_ranks);
-        array_push(&jobs, others);
-        return jobs;
-    }
-    size_t far = 0;
-    array_each(other, &others)
-        far += (*other)->header.uses_mpi != 0;
-    note_left_out(notes, others.count - far, "that did not use MPI");
-    note_left_out(notes, far, "whose rank is too high for so few logs");
-    array_free(&others);
-    return jobs;
+    return (basis && fclose(basis) == 0) ||
+           fail(error, "cannot write in %s: %s", staging, strerror(errno));
 }
 
-static bool convert_jobs(const job_list *jobs, const char *folder, buffer *notes,
-                         struct error *error) {
-    bool success =
-        mkdir(folder, 0777) == 0 || fail(error, "cannot create %s: %s", folder, strerror(errno));
-    for (size_t i = 0; i < jobs->count && success; i++) {
-        char *own = i == 0 ? string_copy(folder) : string_format("%s/job-%zu", folder, i + 1);
-        if (i > 0)
-            buffer_format(notes, "MPI job %zu has an archive of its own, in the folder job-%zu\n",
-                          i + 1, i + 1);
-        success = convert_job(jobs->items[i].items, jobs->items[i].count, own, notes, error);
-        free(own);
-    }
-    return success;
+/* Returns whether the logs must stay, and says why. */
+static bool explain_kept_logs(const struct recording *recording) {
+    buffer *notes = recording->report.notes;
+    bool lacks_names = describe_lacking_modules(&recording->report.modules, notes);
+    if (recording->unreadable > 0)
+        buffer_format(notes, "left out: the logs of %zu processes, whose headers are damaged\n",
+                      recording->unreadable);
+    if (recording->goes_on)
+        return true;
+    if (lacks_names)
+        buffer_add(notes, "the logs are kept; once that build is back, tview adds the names\n");
+    else if (recording->doubted)
+        buffer_format(notes,
+                      "the logs are kept, since nothing proves that process %d on %s has ended; "
+                      "once the job is gone, you may remove %s\n",
+                      recording->doubted->header.pid, recording->doubted->header.host,
+                      recording->logs);
+    else if (recording->lacks_ranks)
+        buffer_format(notes,
+                      "the logs are kept, since more ranks of the job may yet record in %s\n",
+                      recording->folder);
+    else if (recording->unreadable > 0 || recording->report.has_damaged_logs ||
+             recording->report.lacks_tool)
+        buffer_add(notes, "the logs are kept, since the archive may not have all that they hold\n");
+    else
+        return false;
+    return true;
 }
 
-static bool move(const char *from, const char *name, const char *to, const char *new_name,
-                 struct error *error) {
-    char *source = string_format("%s/%s", from, name);
-    char *target = string_format("%s/%s", to, new_name);
-    remove_tree(target);
-    bool success =
-        rename(source, target) == 0 || fail(error, "cannot create %s: %s", target, strerror(errno));
-    free(source);
-    free(target);
-    return success;
+static bool convert_into(struct recording *recording, const char *staging, struct error *error) {
+    /* A writer that goes on meanwhile must make the archive out of date. */
+    if (recording->doubted || recording->lacks_ranks || recording->goes_on)
+        fingerprint_of(recording);
+    return convert_jobs(&recording->processes, staging, &recording->report, error);
 }
 
-/* The anchor comes last, so until all is there the logs still count. */
-static bool put_in_place(const char *staging, const char *folder, size_t jobs,
-                         struct error *error) {
-    bool success = true;
-    for (size_t number = 2; number <= jobs && success; number++) {
-        char *name = string_format("job-%zu", number);
-        success = move(staging, name, folder, name, error);
-        free(name);
-    }
-    static const char *const names[] = {"traces", "traces.def", "traces.otf2"};
-    for (size_t i = 0; i < COUNT_OF(names); i++)
-        success = success && move(staging, names[i], folder, names[i], error);
-    if (success) {
-        remove_in(folder, "snapshot");
-        remove_in(folder, "logs");
-    }
-    return success;
+static bool convert_in_place(struct recording *recording, const char *staging,
+                             struct error *error) {
+    const char *folder = recording->folder;
+    if (!convert_into(recording, staging, error))
+        return false;
+    bool keeps_logs = explain_kept_logs(recording);
+    if (keeps_logs)
+        fingerprint_of(recording);
+    if (!write_basis(recording, staging, keeps_logs ? BASIS_FILE : FINAL_FILE, error))
+        return false;
+    if (recording->goes_on)
+        return place_snapshot(folder, staging, error);
+    return flush_archive(staging, error) && place_archive(folder, staging, error);
 }
 
-static bool recorder_lives(const char *folder) {
-    int file = open_in(folder, owner_file, 0);
-    bool lives = file >= 0 && flock(file, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK;
-    if (file >= 0)
-        close(file);
-    return lives;
+/* For a user who may not write in the recording's folder. */
+static char *convert_elsewhere(struct recording *recording, struct error *error) {
+    const char *base = getenv("TMPDIR");
+    char *folder = string_format("%s/tview-XXXXXX", base && *base ? base : "/tmp");
+    bool is_made = mkdtemp(folder) || fail(error, "cannot create %s: %s", folder, strerror(errno));
+    if (is_made)
+        unfinished_add(folder);
+    if (is_made && convert_jobs(&recording->processes, folder, &recording->report, error)) {
+        describe_lacking_modules(&recording->report.modules, recording->report.notes);
+        return folder;
+    }
+    if (is_made)
+        unfinished_remove(folder);
+    free(folder);
+    return NULL;
 }
 
-static enum recording_result convert_alone(const char *folder, bool is_over, buffer *notes,
-                                           struct error *error) {
-    process_list processes = {0};
-    bool success = read_processes(folder, &processes, error);
-    bool goes_on = !is_over && recorder_lives(folder);
-    array_each(process, &processes) {
-        process->may_be_alive = is_over ? process->is_locked : process->may_be_alive;
-        goes_on |= process->may_be_alive;
-    }
-    job_list jobs = sort_into_jobs(&processes, notes);
-    char *staging = string_format("%s/logs/.archive", folder);
+/* The lock keeps out the converters of this node, so what a killed one has left can be replaced. */
+static char *make_staging(const struct recording *recording, bool has_lock) {
+    char *staging = string_format("%s/.archive-%s-%d", recording->logs, own_boot_id().text,
+                                  has_lock ? 0 : getpid());
     remove_tree(staging);
-    enum recording_result result = success ? RECORDING_EMPTY : RECORDING_FAILED;
-    if (success && jobs.count > 0) {
-        success = convert_jobs(&jobs, staging, notes, error) &&
-                  (goes_on ? move(folder, "logs/.archive", folder, "snapshot", error)
-                           : put_in_place(staging, folder, jobs.count, error));
-        result = !success ? RECORDING_FAILED : goes_on ? RECORDING_GOES_ON : RECORDING_FINISHED;
-    }
-    remove_tree(staging);
+    if (access(recording->folder, W_OK) == 0 && unfinished_create_folder(staging, 0777) == 0)
+        return staging;
     free(staging);
-    array_each(members, &jobs)
-        array_free(members);
-    array_free(&jobs);
-    processes_free(&processes);
-    return result;
+    return NULL;
 }
 
-enum recording_result recording_convert(const char *folder, bool is_over, buffer *notes,
-                                        struct error *error) {
-    int turn = open_in(folder, "logs/converter", O_CREAT);
-    int cause = errno;
-    if (turn >= 0)
-        flock(turn, LOCK_EX);
-    enum recording_result result = RECORDING_FINISHED;
-    if (turn >= 0 && recording_is_unconverted(folder)) {
-        result = convert_alone(folder, is_over, notes, error);
-    } else if (!exists_in(folder, "traces.otf2")) {
-        fail(error,
-             "%s holds a recording that must be converted first, which needs to write there: %s",
-             folder, strerror(cause));
-        result = RECORDING_FAILED;
+static void convert(struct recording *recording, bool has_lock, void (*announce)(void),
+                    struct recording_outcome *outcome, struct error *error) {
+    bool success = is_up_to_date(recording);
+    if (success) {
+        describe_lacking_modules(&recording->report.modules, &outcome->notes);
+    } else {
+        if (announce)
+            announce();
+        char *staging = make_staging(recording, has_lock);
+        outcome->is_temporary = !staging;
+        outcome->archive = staging ? NULL : convert_elsewhere(recording, error);
+        success = staging ? convert_in_place(recording, staging, error) : outcome->archive != NULL;
+        if (staging)
+            unfinished_remove(staging);
+        free(staging);
     }
+    if (success && !outcome->archive)
+        outcome->archive =
+            string_format("%s%s", recording->folder, recording->goes_on ? "/snapshot" : "");
+    outcome->result = !success             ? RECORDING_FAILED
+                      : recording->goes_on ? RECORDING_GOES_ON
+                                           : RECORDING_FINISHED;
+}
+
+static bool is_finished(const char *folder) {
+    return exists_in(folder, "traces.otf2") && !exists_in(folder, PLACED_FOLDER "/" BASIS_FILE);
+}
+
+struct recording_outcome recording_convert(const char *folder, void (*announce)(void),
+                                           struct error *error) {
+    int turn = open_in(folder, "logs/converter", O_RDWR | O_CREAT);
+    bool has_lock = turn >= 0 && flock(turn, LOCK_EX) == 0;
+    struct recording_outcome outcome = {.result = RECORDING_FAILED};
+    struct recording recording = {0};
+    if ((turn < 0 || resume_placing(folder, error)) && !is_finished(folder) &&
+        read_recording(&recording, folder, error)) {
+        recording.report.notes = &outcome.notes;
+        if (recording.processes.count > 0)
+            convert(&recording, has_lock, announce, &outcome, error);
+        else if (recording.unreadable > 0)
+            fail(error, "%s: the headers of all its processes are damaged", recording.logs);
+        else
+            outcome.result = RECORDING_EMPTY;
+    }
+    /* A converter on another node may have finished first, and have taken the logs away. */
+    if (!outcome.archive && is_finished(folder)) {
+        array_free(&outcome.notes);
+        outcome = (struct recording_outcome){RECORDING_FINISHED, string_copy(folder), false, {0}};
+    }
+    recording_free(&recording);
     if (turn >= 0)
         close(turn);
-    return result;
+    return outcome;
 }

@@ -10,7 +10,9 @@ void define_processes(struct conversion *conversion);
 /* Once all lanes are converted: locations, communicators and windows. */
 void define_the_rest(struct conversion *conversion);
 
-/* offsets.c: finds each process's, */
+/* offsets.c: before the survey, tells which processes share a clock; */
+void identify_clocks(struct conversion *conversion);
+/* after it, finds each process's offsets; */
 void find_clock_offsets(struct conversion *conversion);
 /* and applies them as a reader will. */
 uint64_t corrected_time(const struct process *process, uint64_t time);
@@ -24,6 +26,6 @@ void describe_endings(const struct conversion *conversion, buffer *text);
 /* conversion.c: writes FOLDER/traces.otf2. `members` is by rank, with NULL for one that is missing.
  */
 bool convert_job(const struct logged_process *const *members, size_t count, const char *folder,
-                 buffer *notes, struct error *error);
+                 struct conversion_report *report, struct error *error);
 
 #endif

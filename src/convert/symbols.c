@@ -13,7 +13,7 @@
 
 /* One addr2line, which is asked an address at a time. */
 struct module {
-    char *path;
+    struct module_file *file;
     pid_t helper;
     FILE *channel; /* NULL once it has failed. */
     struct map place_by_offset;
@@ -37,15 +37,15 @@ static void end_helper(struct module *module) {
     module->channel = NULL;
 }
 
-void symbols_free(struct symbols *symbols, buffer *warnings) {
-    if (symbols->failure)
+bool symbols_free(struct symbols *symbols, buffer *warnings) {
+    bool success = !symbols->failure;
+    if (!success)
         buffer_format(warnings,
                       "cannot run addr2line (%s), so functions have addresses for names; it is "
                       "part of binutils\n",
                       strerror(symbols->failure));
     array_each(module, &symbols->modules) {
         end_helper(module);
-        free(module->path);
         map_free(&module->place_by_offset);
     }
     array_each(place, &symbols->places) {
@@ -59,12 +59,14 @@ void symbols_free(struct symbols *symbols, buffer *warnings) {
     array_free(&symbols->modules);
     array_free(&symbols->places);
     free(symbols);
+    return success;
 }
 
 /* A socket, since writing to one that is closed need raise no signal. */
 static int start_helper(struct module *module) {
     int ends[2];
-    if (*module->path != '/' || socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
+    if (module->file->state != MODULE_AS_IT_RAN ||
+        socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
         return 0;
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
@@ -74,8 +76,9 @@ static int start_helper(struct module *module) {
     char program[] = "addr2line";
     char options[] = "-afie";
     /* With no environment, it asks no server for debug information. */
-    int failure = posix_spawnp(&module->helper, program, &actions, NULL,
-                               (char *[]){program, options, module->path, NULL}, (char *[]){NULL});
+    int failure =
+        posix_spawnp(&module->helper, program, &actions, NULL,
+                     (char *[]){program, options, module->file->path, NULL}, (char *[]){NULL});
     posix_spawn_file_actions_destroy(&actions);
     close(ends[1]);
     if (failure)
@@ -85,11 +88,12 @@ static int start_helper(struct module *module) {
     return failure;
 }
 
-static struct module *module_of(struct symbols *symbols, const char *path) {
+static struct module *module_of(struct symbols *symbols, struct module_file *file) {
     array_each(module, &symbols->modules)
-        if (strcmp(module->path, path) == 0)
+        if (module->file == file)
             return module;
-    array_push(&symbols->modules, (struct module){.path = string_copy(path)});
+    file->is_needed = true;
+    array_push(&symbols->modules, (struct module){.file = file});
     int failure = start_helper(array_last(&symbols->modules));
     symbols->failure = failure ? failure : symbols->failure;
     return array_last(&symbols->modules);
@@ -143,12 +147,13 @@ static struct place ask(struct module *module, uint64_t offset) {
     struct source_line *real = array_last(&place.lines);
     if (!*real->function || strcmp(real->function, "??") == 0) {
         free(real->function);
-        real->function = string_format("%s+0x%" PRIx64, basename(module->path), offset);
+        real->function = string_format("%s+0x%" PRIx64, basename(module->file->path), offset);
     }
     return place;
 }
 
-const struct place *symbols_find(struct symbols *symbols, const char *module, uint64_t offset) {
+const struct place *symbols_find(struct symbols *symbols, struct module_file *module,
+                                 uint64_t offset) {
     struct module *own = module_of(symbols, module);
     uint64_t number = map_get(&own->place_by_offset, offset);
     if (number < symbols->places.count)

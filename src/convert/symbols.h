@@ -3,7 +3,7 @@
 #ifndef TVIEW_CONVERT_SYMBOLS_H
 #define TVIEW_CONVERT_SYMBOLS_H
 
-#include "base/buffer.h"
+#include "convert/module_files.h"
 
 /* Names are as the linker knows them. A file is empty, and a line 0, where it is unknown. */
 struct source_line {
@@ -18,11 +18,13 @@ struct place {
 };
 
 struct symbols *symbols_new(void);
-/* Adds a line if addr2line could not be run. */
-void symbols_free(struct symbols *symbols, buffer *warnings);
+/* Adds a line, and returns false, if addr2line could not be run. */
+bool symbols_free(struct symbols *symbols, buffer *warnings);
 
-/* `offset` is as in the module's file. The place lives as long as the symbols. With no symbol, its
+/* `offset` is as in the module's file. The place lives as long as the symbols. With no symbol, or
+ * if the file is not as it ran, its
  * function is MODULE+0xOFFSET. */
-const struct place *symbols_find(struct symbols *symbols, const char *module, uint64_t offset);
+const struct place *symbols_find(struct symbols *symbols, struct module_file *module,
+                                 uint64_t offset);
 
 #endif

@@ -2,6 +2,7 @@
  * recording that is not yet converted, so a change here needs a new LOG_VERSION and a converter
  * that still reads the old one. All is in the machine's byte order.
  *
+ *     RUN/logs/recorder, joined, running   see src/convert/recorders.c
  *     RUN/logs/PROCESS/process       a struct process_header
  *     RUN/logs/PROCESS/definitions   a log, of what the others refer to
  *     RUN/logs/PROCESS/thread-N      a log for each thread; 0 is the main one
@@ -16,18 +17,21 @@
 
 #include <stddef.h>
 #include <stdint.h>
+#include <time.h>
 
-enum { LOG_VERSION = 2 };
+enum { LOG_VERSION = 3 };
 #define LOG_MAGIC "tviewlog"
 
 /* The settings, as `tview record` hands them to the libraries. */
 #define SETTING_FOLDER "TVIEW_RECORD_FOLDER"
 #define SETTING_MAX_SIZE "TVIEW_RECORD_MAX_SIZE"
+/* Each variable has a twin with this before its name, since mpirun forwards only those. */
+#define FORWARDED_PREFIX "OMPI_TVIEW_"
 
 enum ending { ENDING_UNKNOWN, ENDING_EXIT, ENDING_SIGNAL, ENDING_MPI_ABORT };
 enum stop { STOP_NONE, STOP_AT_MAX_SIZE, STOP_ON_ERROR };
 
-/* What to add to this process's times to get those of rank 0. */
+/* What to add to this process's times to get those of rank 0. Only version 2 measured them. */
 struct measured_offset {
     uint64_t time;
     int64_t offset;
@@ -41,7 +45,7 @@ struct process_header {
     uint32_t version;
     int32_t pid;
     char host[256];
-    char clock[64]; /* The same for all processes that share one. */
+    char clock[64]; /* The boot id, a space, and the time namespace. */
     char job[128];  /* The same for all ranks of one MPI job, if the launcher says. */
     char program[256];
     int32_t rank; /* The launcher's until MPI_Init has said; -1 without either. */
@@ -57,8 +61,18 @@ struct process_header {
     int32_t ending_code; /* The exit status, the signal, or MPI_Abort's code. */
     uint32_t stop;
     int32_t stop_errno;
-    uint64_t cores[CORE_WORDS]; /* A bit for each that it may run on. Version 1 ends before them. */
+    uint64_t cores[CORE_WORDS]; /* A bit for each that it may run on. */
+    /* Version 2 ends here. */
+    int32_t inverted_size; /* Tells a large job from a corrupt size. */
+    uint32_t is_sealed;    /* The process has exited, and all its logs are on the file server. */
 };
+
+static inline uint64_t nanoseconds_of(struct timespec time) {
+    return (uint64_t)time.tv_sec * 1000000000 + (uint64_t)time.tv_nsec;
+}
+
+/* A log grows by pieces, none larger than this. */
+enum { LARGEST_LOG_PIECE = 2 << 20 };
 
 enum { RECORD_HEAD_WORDS = 2, MOST_RECORD_WORDS = 0xffff };
 
@@ -94,6 +108,8 @@ enum {
     LOG_STALL,                      /* -; the time until which the log was being extended */
                                     /* The number between is free. */
     LOG_THREAD_END = LOG_STALL + 2, /* - */
+    /* In the definitions, just before its LOG_MODULE. */
+    LOG_MODULE_BUILD, /* -; the file's size, its time in ns; the build id in hex, or no text */
 };
 
 #endif

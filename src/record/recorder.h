@@ -91,7 +91,7 @@ EXPORTED extern const struct flow_hooks *tview_flow;
 static inline uint64_t record_now(void) {
     struct timespec time;
     clock_gettime(CLOCK_MONOTONIC, &time);
-    return (uint64_t)time.tv_sec * 1000000000 + (uint64_t)time.tv_nsec;
+    return nanoseconds_of(time);
 }
 
 /* Returns the record, which stays in reach until the log's next one; or NULL. */

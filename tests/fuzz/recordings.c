@@ -102,14 +102,14 @@ static bool claims_many_ranks(const bundle *files) {
 static void read_logs(const bundle *files) {
     if (claims_many_ranks(files))
         return;
-    buffer notes = {0};
     struct error error = {0};
-    enum recording_result result = recording_convert(".", true, &notes, &error);
-    array_free(&notes);
-    require(result != RECORDING_FAILED || *error.message, "a refusal needs a message");
-    if (result != RECORDING_FINISHED)
+    struct recording_outcome outcome = recording_convert(".", NULL, &error);
+    array_free(&outcome.notes);
+    require(outcome.result != RECORDING_FAILED || *error.message, "a refusal needs a message");
+    if (!outcome.archive)
         return;
-    struct trace *trace = trace_open("traces.otf2", 1, &error);
+    struct trace *trace = trace_open(outcome.archive, 1, &error);
+    free(outcome.archive);
     require(trace, error.message);
     trace_wait(trace, -1);
     struct plan plan = plan_of(files);

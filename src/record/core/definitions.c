@@ -1,11 +1,13 @@
 /* The process's one log of what its threads refer to. */
 #include "record/core/core.h"
 
+#include "record/build_id.h"
 #include "record/module_span.h"
 
 #include <errno.h>
 #include <pthread.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 /* Recursive, since defining allocates, and the program's own allocator may be instrumented. */
@@ -57,6 +59,32 @@ static bool is_new(struct known_module key) {
     return true;
 }
 
+/* The build id comes from memory, since the file may have been replaced already. */
+static void note_build(const struct dl_phdr_info *module, const char *path) {
+    struct build_id id = {""};
+    for (size_t i = 0; i < module->dlpi_phnum; i++) {
+        const ElfW(Phdr) *segment = &module->dlpi_phdr[i];
+        if (segment->p_type == PT_NOTE) /* NOLINTNEXTLINE(performance-no-int-to-ptr) */
+            find_build_id((const uint8_t *)(module->dlpi_addr + segment->p_vaddr), segment->p_memsz,
+                          segment->p_align, &id);
+    }
+    struct stat file = {0};
+    if (!*id.text)
+        stat(path, &file);
+    const uint64_t fields[] = {(uint64_t)file.st_size, nanoseconds_of(file.st_mtim)};
+    tview_define(LOG_MODULE_BUILD, 0, fields, COUNT_OF(fields), id.text);
+}
+
+/* The kernel still knows the name of a program that has been replaced while it runs. */
+static const char *path_of_program(char path[PATH_MAX]) {
+    static const char mark[] = " (deleted)";
+    ssize_t length = readlink("/proc/self/exe", path, PATH_MAX - 1);
+    path[LARGER(length, 0)] = '\0';
+    if (length >= (ssize_t)sizeof mark && strcmp(path + length - strlen(mark), mark) == 0)
+        path[(size_t)length - strlen(mark)] = '\0';
+    return path;
+}
+
 static int note_module(struct dl_phdr_info *module, size_t size, void *is_first) {
     (void)size;
     if (*(bool *)is_first && module->dlpi_adds == loads_seen)
@@ -68,9 +96,10 @@ static int note_module(struct dl_phdr_info *module, size_t size, void *is_first)
     if (!is_new((struct known_module){span.first, span.end, hash_text(module->dlpi_name)}))
         return 0;
     static char resolved[PATH_MAX];
-    const char *path =
-        realpath(*module->dlpi_name ? module->dlpi_name : "/proc/self/exe", resolved);
-    tview_define(LOG_MODULE, 0, fields, COUNT_OF(fields), path ? path : module->dlpi_name);
+    const char *name = module->dlpi_name;
+    const char *path = *name ? realpath(name, resolved) : path_of_program(resolved);
+    note_build(module, *name ? name : "/proc/self/exe");
+    tview_define(LOG_MODULE, 0, fields, COUNT_OF(fields), path ? path : name);
     return 0;
 }
 

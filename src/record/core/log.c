@@ -13,7 +13,7 @@
 enum { SMALLEST_PIECE = 64 << 10, LARGEST_PIECE = 1 << 20 };
 enum { STALL_WORDS = RECORD_HEAD_WORDS + 1, SHORTEST_STALL_NS = 1000000, FEW_WORDS = 260 };
 /* A long log goes on in huge pages, where the file system has them: faults are most of its cost. */
-enum { HUGE_PAGE = 2 << 20, LONG_LOG = 2 * HUGE_PAGE };
+enum { HUGE_PAGE = LARGEST_LOG_PIECE, LONG_LOG = 2 * HUGE_PAGE };
 
 THREAD_LOCAL struct log tview_thread_log;
 void (*tview_enter_hook)(uint64_t time);

@@ -1,6 +1,9 @@
 /* Starts and stops the recording of a process, and keeps its header. */
 #include "record/core/core.h"
 
+#include "record/launchers.h"
+
+#include <dirent.h>
 #include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -12,6 +15,7 @@
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
+#include <sys/statvfs.h>
 #include <unistd.h>
 
 atomic_bool tview_has_stopped;
@@ -48,6 +52,20 @@ static bool take_bytes(size_t size) {
                        most_bytes / (uint64_t)LARGER(own->size, 1);
 }
 
+/* The program's own output needs room on the disk too, and so does the archive. So the logs stop
+ * once half of the free space is left, unless they are too small to be the cause. */
+static bool leaves_room(int file) {
+    static _Atomic uint64_t free_at_first;
+    const struct process_header *own = header;
+    struct statvfs disk;
+    if (!own || fstatvfs(file, &disk) != 0 || disk.f_blocks == 0)
+        return true;
+    uint64_t room = (uint64_t)disk.f_bavail * disk.f_frsize;
+    if (free_at_first == 0)
+        free_at_first = room;
+    return room > free_at_first / 2 || room / (uint64_t)LARGER(own->size, 1) > bytes_taken;
+}
+
 void *extend_file(int file, size_t from, size_t size) {
     if (!take_bytes(size)) {
         stop_recording(STOP_AT_MAX_SIZE, 0);
@@ -56,7 +74,7 @@ void *extend_file(int file, size_t from, size_t size) {
     /* Going past this limit would end the program with SIGXFSZ. */
     struct rlimit limit;
     bool is_allowed = getrlimit(RLIMIT_FSIZE, &limit) != 0 || from + size <= limit.rlim_cur;
-    int cause = is_allowed ? EINTR : EFBIG;
+    int cause = !is_allowed ? EFBIG : leaves_room(file) ? EINTR : ENOSPC;
     while (cause == EINTR)
         cause = posix_fallocate(file, (off_t)from, (off_t)size);
     void *part = cause ? MAP_FAILED
@@ -70,46 +88,35 @@ void *extend_file(int file, size_t from, size_t size) {
     return NULL;
 }
 
-static const char *first_setting(const char *const *names) {
-    for (; *names; names++)
-        if (getenv(*names))
-            return getenv(*names);
-    return NULL;
-}
-
-static int32_t number_from(const char *const *names, int32_t otherwise) {
-    const char *text = first_setting(names);
-    return text ? (int32_t)strtol(text, NULL, 10) : otherwise;
-}
-
-static void ask_launcher(struct process_header *own) {
-    own->rank = number_from(
-        (const char *[]){"OMPI_COMM_WORLD_RANK", "PMIX_RANK", "PMI_RANK", "SLURM_PROCID", NULL},
-        -1);
-    own->size = number_from(
-        (const char *[]){"OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS", NULL}, 1);
-    const char *job = first_setting(
-        (const char *[]){"PMIX_NAMESPACE", "OMPI_MCA_ess_base_jobid", "SLURM_STEP_ID", NULL});
-    if (job)
-        snprintf(own->job, sizeof own->job, "%s", job);
-    else if (own->size == 1)
+static void identify_rank(struct process_header *own) {
+    struct launched_rank launched = ask_launcher();
+    own->rank = launched.rank;
+    own->size = LARGER(launched.size, 1);
+    own->inverted_size = ~own->size;
+    if (launched.size == 1 && !*launched.job)
         snprintf(own->job, sizeof own->job, "%.100s %d", own->host, own->pid);
+    else
+        snprintf(own->job, sizeof own->job, "%s", launched.job);
 }
 
 /* A container may have a clock of its own on the same machine. */
 static void identify_clock(struct process_header *own) {
-    char boot[37] = "";
-    int file = open("/proc/sys/kernel/random/boot_id", O_RDONLY | O_CLOEXEC);
-    if (file < 0 || read(file, boot, sizeof boot - 1) <= 0)
-        snprintf(boot, sizeof boot, "%.36s", own->host);
-    if (file >= 0)
-        close(file);
+    enum { READINGS = 3 };
     struct stat space = {0};
     stat("/proc/self/ns/time", &space);
-    snprintf(own->clock, sizeof own->clock, "%s %llu", boot, (unsigned long long)space.st_ino);
-    struct timespec wall;
-    clock_gettime(CLOCK_REALTIME, &wall);
-    own->to_wall_clock = wall.tv_sec * 1000000000 + wall.tv_nsec - (int64_t)record_now();
+    snprintf(own->clock, sizeof own->clock, "%s %llu", own_boot_id().text,
+             (unsigned long long)space.st_ino);
+    /* The process may lose its core between two readings, so the quickest pair counts. */
+    uint64_t quickest = UINT64_MAX;
+    for (int reading = 0; reading < READINGS; reading++) {
+        struct timespec wall;
+        uint64_t before = record_now();
+        clock_gettime(CLOCK_REALTIME, &wall);
+        uint64_t length = record_now() - before;
+        if (length < quickest)
+            own->to_wall_clock = (int64_t)(nanoseconds_of(wall) - before - length / 2);
+        quickest = SMALLER(quickest, length);
+    }
 }
 
 /* The lock lasts as long as the mapping, and so needs no descriptor that the program could close.
@@ -125,15 +132,40 @@ static struct process_header *create_header(const char *logs, const struct proce
     flock(file, LOCK_SH);
     struct process_header *own = extend_file(file, 0, sizeof *own);
     int cause = errno;
+    if (own)
+        *own = *filled;
     close(file);
     errno = cause;
-    return own ? memcpy(own, filled, sizeof *own) : NULL;
+    return own;
 }
 
 static void note_exit(int status, void *unused) {
     (void)unused;
     tview_note_modules();
     tview_note_ending(ENDING_EXIT, status & 0xff);
+}
+
+/* On NFS, what was stored in a mapping reaches the server only when the file is next closed. */
+static bool hand_to_server(const char *name) {
+    int file = open_in_folder(name);
+    return file >= 0 && close(file) == 0;
+}
+
+/* Tells a converter on another node, which cannot trust our lock, that nothing more will come. */
+static void seal_logs(int status, void *unused) {
+    (void)status, (void)unused;
+    struct process_header *own = header;
+    DIR *logs = own && own->pid == getpid() ? opendir(folder) : NULL;
+    if (!logs)
+        return;
+    tview_has_stopped = true;
+    bool is_whole = true;
+    for (const struct dirent *entry; (entry = readdir(logs));)
+        if (entry->d_name[0] != '.' && strlen(entry->d_name) < sizeof((struct log *)0)->name)
+            is_whole &= hand_to_server(entry->d_name);
+    closedir(logs);
+    own->is_sealed = is_whole;
+    hand_to_server("process");
 }
 
 /* A child that runs another program is recorded as a process of its own. */
@@ -158,7 +190,7 @@ static void start(void) {
     memcpy(filled.magic, LOG_MAGIC, sizeof filled.magic);
     gethostname(filled.host, sizeof filled.host - 1);
     snprintf(filled.program, sizeof filled.program, "%s", program_invocation_short_name);
-    ask_launcher(&filled);
+    identify_rank(&filled);
     identify_clock(&filled);
     sched_getaffinity(0, sizeof filled.cores, (cpu_set_t *)filled.cores);
     header = create_header(logs, &filled);
@@ -196,4 +228,6 @@ static void after_fork_in_child(void) {
 __attribute__((constructor)) static void note_load(void) {
     loaded_at = loaded_at ? loaded_at : record_now();
     pthread_atfork(NULL, NULL, after_fork_in_child);
+    /* As the first that is registered it runs last, after the destructors. */
+    on_exit(seal_logs, NULL);
 }

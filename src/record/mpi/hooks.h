@@ -1,12 +1,13 @@
 /* What the wrappers do around the real calls, as calls.table says. Hooks that run before a call
- * must bear any argument that the library would refuse. */
+ * must bear any argument that the library would refuse. No hook may communicate, since the other
+ * ranks need not have loaded this library. */
 #ifndef TVIEW_RECORD_MPI_HOOKS_H
 #define TVIEW_RECORD_MPI_HOOKS_H
 
 #include "record/mpi/call.h"
 #include "record/mpi/handles.h"
 
-/* lifetime.c: the first two go ahead even if nothing is recorded, since other ranks wait. */
+/* lifetime.c */
 bool prepare_init(uint64_t site);
 bool prepare_finalize(void);
 void finish_init(struct call *call);
@@ -30,10 +31,6 @@ IN_WRAPPER bool begin_abort(struct call *call, struct call_type *type, uint64_t 
     tview_note_ending(ENDING_MPI_ABORT, code);
     return begin_call(call, type, site);
 }
-
-/* clocks.c: both are collective over MPI_COMM_WORLD. */
-void measure_first_offset(int rank);
-void measure_last_offset(void);
 
 /* communicators.c */
 void add_predefined_communicators(void);

@@ -88,7 +88,6 @@ bool find_open_mpi(const void *caller) {
     mpi.self = find_variable("ompi_mpi_comm_self", caller);
     mpi.null_communicator = find_variable("ompi_mpi_comm_null", caller);
     mpi.null_type = find_variable("ompi_mpi_datatype_null", caller);
-    mpi.byte = find_variable("ompi_mpi_byte", caller);
     mpi.no_op = find_variable("ompi_mpi_op_no_op", caller);
     mpi.empty_request = find_variable("ompi_request_empty", caller);
     mpi.null_request = find_variable("ompi_request_null", caller);

@@ -23,22 +23,18 @@ static inline any_function *next_function(any_function *_Atomic *known, const ch
 #define USED_FUNCTIONS(X) \
     X(Cart_shift) \
     X(Cartdim_get) \
-    X(Comm_free) \
     X(Comm_group) \
     X(Comm_rank) \
     X(Comm_remote_group) \
     X(Comm_remote_size) \
     X(Comm_size) \
-    X(Comm_split) \
     X(Comm_test_inter) \
     X(Dist_graph_neighbors_count) \
     X(Graph_neighbors_count) \
     X(Group_free) \
     X(Group_translate_ranks) \
     X(Query_thread) \
-    X(Recv) \
     X(Request_get_status) \
-    X(Send) \
     X(Topo_test) \
     X(Type_free) \
     X(Type_get_contents) \
@@ -54,7 +50,6 @@ struct open_mpi {
     MPI_Comm self;
     MPI_Comm null_communicator;
     MPI_Datatype null_type;
-    MPI_Datatype byte;
     MPI_Op no_op;
     MPI_Request empty_request; /* Shared by all operations that are complete from the start. */
     MPI_Request null_request;

@@ -13,7 +13,7 @@ bool prepare_init(uint64_t site) {
     struct process_header *header = tview_process();
     if (header)
         header->uses_mpi = true;
-    return true;
+    return header != NULL;
 }
 
 void finish_init(struct call *call) {
@@ -23,15 +23,13 @@ void finish_init(struct call *call) {
         share_handles_among_threads();
     add_predefined_communicators();
     struct process_header *header = tview_process();
-    int rank = 0;
-    mpi.Comm_rank(mpi.world, &rank);
     if (header) {
-        header->rank = rank;
+        mpi.Comm_rank(mpi.world, &header->rank);
         mpi.Comm_size(mpi.world, &header->size);
+        header->inverted_size = ~header->size;
     }
     tview_note_modules();
     tview_watch_signals();
-    measure_first_offset(rank);
     is_recording_mpi = true;
     call->end = record_now();
 }

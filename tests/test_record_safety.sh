@@ -1,0 +1,260 @@
+#!/usr/bin/env bash
+# A recording harms no job, and its logs stay until nothing can be lost with them.
+# shellcheck source=tests/support/cli.sh
+source tests/support/cli.sh
+programs=$PWD/tests/programs
+sources=$PWD/src
+ulimit -c 0
+# A sanitized tview objects to any library that is preloaded before its runtime.
+export ASAN_OPTIONS=${ASAN_OPTIONS:-}:verify_asan_link_order=0
+
+# build [FLAG...]: a program that runs `first`, waits for a line, and runs `second`.
+build() {
+    command -v addr2line >/dev/null || skip "addr2line is missing"
+    cat >app.c <<END
+#include <stdio.h>
+#include <unistd.h>
+void ${FIRST:-first}(void) { printf("%d\\n", getpid()); fflush(stdout); }
+void second(void) {}
+int main(void) { ${FIRST:-first}(); getchar(); second(); }
+END
+    cc -g -finstrument-functions "$@" -o app app.c
+}
+
+# start [COMMAND...]: leaves the ids in recorder and program. A line on descriptor 7 lets it go on.
+start() {
+    mkfifo input
+    exec 7<>input
+    "$TVIEW" record -o run -- "${@:-./app}" <input >printed 2>notes &
+    recorder=$!
+    until [[ -s printed ]]; do sleep 0.01; done
+    program=$(head -n 1 printed)
+}
+
+kill_both() {
+    kill -KILL "$recorder" "$program"
+    wait "$recorder" || true
+    while grep -qs '^State:.[^Z]' "/proc/$program/status"; do sleep 0.01; done
+}
+
+regions() {
+    exits 0 report profile --format csv "${1:-run}"
+    sed 1d out | cut -d, -f1 | sed 's/+0x.*/+ADDRESS/' | sort | xargs
+}
+
+# As Lustre's localflock does, seen from another node.
+locks_that_are_always_free_prove_nothing() {
+    build
+    echo 'int flock(int file, int how) { return 0; }' | cc -shared -fPIC -o free.so -xc -
+    start
+    LD_PRELOAD=$PWD/free.so exits 0 report info run
+    contains err 'this is a snapshot'
+    echo >&7
+    wait "$recorder"
+    equal "$(regions)" 'app first main second'
+    equal "$(ls -A run | xargs)" 'traces traces.def traces.otf2'
+}
+
+a_job_killed_on_another_node_keeps_its_logs() {
+    build
+    start
+    kill_both
+    sed -i "s/$(cut -c1-8 /proc/sys/kernel/random/boot_id)/xxxxxxxx/" run/logs/*/process
+    equal "$(regions)" 'app first main'
+    contains err 'this is a snapshot'
+    exits 0 report standstill run
+    lacks out SIGKILL
+    lacks err 'making the archive'
+    [[ -e run/logs && ! -e run/traces.otf2 ]]
+}
+
+a_script_that_outlives_its_recorder_records_on() {
+    build
+    start sh -c './app </dev/null; read -r _; ./app </dev/null; echo over'
+    kill -KILL "$recorder"
+    wait "$recorder" || true
+    while [[ -e /proc/$program ]]; do sleep 0.01; done
+    exits 0 report info run
+    contains err 'this is a snapshot'
+    echo >&7
+    until grep -q over printed; do sleep 0.01; done
+    equal "$(regions)" 'app first main second'
+    contains out second,application,2,
+}
+
+a_colleague_who_may_not_write_opens_the_logs() {
+    local colleague=(setpriv --reuid 65534 --regid 65534 --clear-groups)
+    "${colleague[@]}" true || skip 'cannot act as another user'
+    build
+    start
+    kill_both
+    cp "$TVIEW" tview
+    chmod go=rx "$tmp"
+    chmod -R go=rX .
+    mkdir -m 777 scratch
+    find run | sort >before
+    TMPDIR=$PWD/scratch "${colleague[@]}" ./tview report profile --format csv run >out 2>err
+    contains out first,application,1,
+    find run | sort | cmp before -
+    equal "$(ls -A scratch)" ''
+}
+
+# names_come_only_from_the_build_that_ran [FLAG...]
+names_come_only_from_the_build_that_ran() {
+    build "$@"
+    start
+    kill_both
+    mv app ran
+    FIRST=never_ran build "$@"
+    equal "$(regions)" 'app app+ADDRESS app+ADDRESS'
+    contains err "$PWD/app has changed since it ran"
+    [[ -e run/logs && -e run/traces.otf2 ]]
+    rm app
+    equal "$(regions)" 'app app+ADDRESS app+ADDRESS'
+    contains err "$PWD/app is missing"
+    lacks err 'making the archive'
+    mv ran app
+    equal "$(regions)" 'app first main'
+    equal "$(ls -A run | xargs)" 'traces traces.def traces.otf2'
+}
+
+# Version 2 of the logs has no build ids, so only the file's time can tell.
+old_logs_get_no_names_from_a_newer_file() {
+    build
+    start
+    kill_both
+    printf '\2' | dd of="$(echo run/logs/*/process)" bs=1 seek=8 conv=notrunc status=none
+    cp -r run same
+    equal "$(regions same)" 'app first main'
+    touch -d '+1 second' app
+    equal "$(regions)" 'app app+ADDRESS app+ADDRESS'
+}
+
+# as_rank RANK ARGUMENT...: what srun -n 3 would do.
+as_rank() {
+    SLURM_PROCID=$1 SLURM_STEP_NUM_TASKS=3 SLURM_JOB_ID=${JOB:-77} SLURM_STEP_ID=0 \
+        "$TVIEW" record "${@:2}" </dev/null >/dev/null
+}
+
+ranks_that_start_together_make_one_archive() {
+    build
+    for rank in 0 1 2; do as_rank $rank ./app & done
+    wait
+    equal "$(echo run*)" run-77.0
+    equal "$(regions run-77.0)" 'app first main second'
+    contains out second,application,3,
+    equal "$(ls -A run-77.0 | xargs)" 'traces traces.def traces.otf2'
+}
+
+a_rank_may_come_after_the_others_have_ended() {
+    build
+    as_rank 0 -o run ./app 2>err
+    contains err 'more ranks of the job may yet record'
+    [[ -e run/traces.otf2 ]]
+    JOB=78 as_rank 1 -o run ./app 2>err && die 'another job has joined'
+    contains err 'run already exists'
+    as_rank 0 -o run ./app && die 'a rank has joined twice'
+    as_rank 2 -o run ./app
+    as_rank 1 -o run ./app
+    equal "$(regions)" 'app first main second'
+    contains out second,application,3,
+    [[ ! -e run/logs ]]
+}
+
+a_rank_that_cannot_record_runs() {
+    as_rank 1 -o none/run touch ran 2>err
+    contains err 'rank 1 runs unrecorded: cannot create none/run'
+    [[ -e ran ]]
+}
+
+a_folder_of_the_users_own_logs_is_left_alone() {
+    mkdir -p run/logs
+    echo mine >run/logs/solver.log
+    refuses 1 'run already exists' record -o run true
+    equal "$(find run | sort | xargs)" 'run run/logs run/logs/solver.log'
+}
+
+converters_without_a_common_lock_make_one_archive() {
+    build
+    echo 'int flock(int file, int how) { return how == 2 ? -1 : 0; }' | cc -shared -fPIC -o none.so -xc -
+    exits 0 record -o first -- sh -c './app; cp -r first killed' </dev/null
+    for _ in {1..6}; do
+        rm -rf run && cp -r killed run
+        for reader in 1 2 3; do
+            LD_PRELOAD=$PWD/none.so "$TVIEW" report profile --format csv run >out$reader &
+        done
+        wait
+        cmp out1 out2 && cmp out1 out3
+        equal "$(regions)" 'app first main second'
+    done
+}
+
+# each_signal_arrives_once SIGNAL
+each_signal_arrives_once() {
+    cc -D_GNU_SOURCE -o counter "$programs/signal_counter.c"
+    set -m
+    start ./counter
+    # The witness starts after the command.
+    until (($(pgrep -c -P "$recorder") == 2)); do sleep 0.01; done
+    kill -"$1" -- -"$recorder"
+    until grep -q 'signal 1' printed; do sleep 0.01; done
+    sleep 0.3
+    equal "$(tail -n 1 printed)" 'signal 1'
+    kill -"$1" "$recorder"
+    until grep -q 'signal 2' printed; do sleep 0.01; done
+    kill -USR2 "$recorder"
+    wait "$recorder"
+    equal "$(tail -n 1 printed)" 'signal 2'
+}
+
+the_command_inherits_what_it_would_have() {
+    local probe='grep -E "^Sig(Blk|Ign)" /proc/self/status; ls /proc/self/fd; umask'
+    equal "$("$TVIEW" record -o run -- bash -c "$probe")" "$(bash -c "$probe")"
+    echo 'echo a script without a first line' >script
+    chmod +x script
+    exits 0 record -o run -- ./script
+    contains out 'without a first line'
+}
+
+logs_leave_room_on_the_disk() {
+    unshare --mount true || skip 'mount namespaces are not allowed here'
+    cc -g -I"$sources" "$programs/marks.c" -o app
+    mkdir disk
+    # shellcheck disable=SC2016
+    unshare --mount sh -ec 'mount -t tmpfs -o size=16m none disk
+        "$TVIEW" record -o disk/run -- sh -c "./app end 400000 && head -c 2M /dev/zero >disk/result && rm disk/result"
+        test -e disk/run/traces.otf2' 2>err
+    contains err 'could not be recorded to the end (No space left on device)'
+}
+
+a_full_disk_at_the_end_costs_no_logs() {
+    unshare --mount true || skip 'mount namespaces are not allowed here'
+    cc -g -I"$sources" "$programs/marks.c" -o app
+    mkdir disk
+    # shellcheck disable=SC2016
+    unshare --mount sh -ec 'mount -t tmpfs -o size=40m none disk
+        "$TVIEW" record -o disk/run -- sh -c "./app end 150000 && head -c 24M /dev/zero >disk/result"
+        rm disk/result
+        "$TVIEW" report profile --format csv disk/run' >out 2>err
+    contains err 'the logs are kept; to try again'
+    contains out step,application,150000,
+}
+
+run_test locks_that_are_always_free_prove_nothing
+run_test a_job_killed_on_another_node_keeps_its_logs
+run_test a_script_that_outlives_its_recorder_records_on
+run_test a_colleague_who_may_not_write_opens_the_logs
+run_test names_come_only_from_the_build_that_ran -Wl,--build-id
+run_test names_come_only_from_the_build_that_ran -Wl,--build-id=none
+run_test old_logs_get_no_names_from_a_newer_file
+run_test ranks_that_start_together_make_one_archive
+run_test a_rank_may_come_after_the_others_have_ended
+run_test a_rank_that_cannot_record_runs
+run_test a_folder_of_the_users_own_logs_is_left_alone
+run_test converters_without_a_common_lock_make_one_archive
+run_test each_signal_arrives_once USR1
+run_test each_signal_arrives_once XCPU
+run_test the_command_inherits_what_it_would_have
+run_test logs_leave_room_on_the_disk
+run_test a_full_disk_at_the_end_costs_no_logs
+echo "1..$test_number"
