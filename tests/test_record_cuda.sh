@@ -59,7 +59,7 @@ CUDA 1,CUDA[1:9],0,0.000000000,1,50000,0"
 node_b,1,0.002000000,1 of_main,1,0.001000000,1 of_worker,1,0.001000000,1 other,1,0.005000000,1 \
 saxpy(...),1,0.003000000,1"
     equal "$(columns profile 1-3 | grep -oE '\bcu\w+,CUDA,[0-9]+' | paste -sd' ')" \
-        "cudaGraphLaunch,CUDA,1 cudaLaunchKernel,CUDA,4 cudaMemcpyAsync,CUDA,4 \
+        "cudaGraphLaunch,CUDA,1 cudaLaunchKernel,CUDA,4 cudaMemcpyAsync,CUDA,5 \
 cudaMemsetAsync,CUDA,1 cudaStreamSynchronize,CUDA,1"
     equal "$(columns waits 1,2,4,5)" "gpu_sync,player > cudaStreamSynchronize,1,0.003000000"
     equal "$(sed -nE 's/^(RMA_...) .*Remote: [0-9]+ \("([^"]*)".*Bytes: ([0-9]+).*/\1,\2,\3/p' events |

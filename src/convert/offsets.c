@@ -43,7 +43,7 @@ static header_list headers_by_clock(const struct conversion *conversion) {
     header_list headers = {0};
     array_each(process, &conversion->processes) {
         const struct process_header *own = process->logged ? &process->logged->header : NULL;
-        if (own && process->clock == headers.count)
+        if (own && process->clock >= headers.count)
             array_push(&headers, own);
         else if (own && own->offset_count > headers.items[process->clock]->offset_count)
             headers.items[process->clock] = own;

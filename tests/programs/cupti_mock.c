@@ -35,13 +35,13 @@ static atomic_size_t buffer_count;
 static atomic_size_t dropped_count;
 static atomic_bool is_held_back;
 
-static uint32_t version(void) {
+static uint32_t mocked_version(void) {
     const char *chosen = getenv("MOCK_VERSION");
     return chosen ? (uint32_t)strtoul(chosen, NULL, 10) : CUPTI_API_VERSION;
 }
 
-CUptiResult cuptiGetVersion(uint32_t *own) {
-    *own = version();
+CUptiResult cuptiGetVersion(uint32_t *version) {
+    *version = mocked_version();
     return CUPTI_SUCCESS;
 }
 
@@ -88,7 +88,7 @@ void mock_complete(const void *record, size_t size) {
     if (buffer->bytes) {
         memcpy(buffer->bytes + buffer->filled, record, size);
         buffer->filled += RECORD_SIZE;
-    } else if (version() < FIRST_TO_BEAR_A_REFUSAL) {
+    } else if (mocked_version() < FIRST_TO_BEAR_A_REFUSAL) {
         abort();
     } else {
         dropped_count++;

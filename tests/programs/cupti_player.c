@@ -88,6 +88,7 @@ static void play_copies(void) {
     uint64_t now = mock_now();
     copy(CUPTI_ACTIVITY_MEMCPY_KIND_DTOH, 200, (struct slot){0, 7, now + 2 * MS, MS});
     copy(CUPTI_ACTIVITY_MEMCPY_KIND_HTOD, 1000, (struct slot){0, 7, now + MS, MS});
+    copy(CUPTI_ACTIVITY_MEMCPY_KIND_HTOH, 6, (struct slot){0, 7, now + 4 * MS, MS});
     copy(CUPTI_ACTIVITY_MEMCPY_KIND_DTOD, 30, (struct slot){0, 7, now + 3 * MS, MS});
     struct slot slot = {1, 7, now + MS, MS};
     peer_copy_activity peer = {ACTIVITY(MEMCPY2, slot, 0), .bytes = 4};

@@ -68,7 +68,6 @@ static enum cuda_direction direction_of(uint8_t copy_kind) {
         return CUDA_TO_DEVICE;
     case CUPTI_ACTIVITY_MEMCPY_KIND_DTOH:
     case CUPTI_ACTIVITY_MEMCPY_KIND_ATOH:
-    case CUPTI_ACTIVITY_MEMCPY_KIND_HTOH:
         return CUDA_TO_HOST;
     default:
         return CUDA_ON_DEVICE;
@@ -86,7 +85,9 @@ bool log_activity(const CUpti_Activity *activity) {
     case CUPTI_ACTIVITY_KIND_MEMSET:
         return log_kernel(WORK_OF(fill), "CUDA memset");
     case CUPTI_ACTIVITY_KIND_MEMCPY:
-        return log_work(WORK_OF(copy), CUDA_COPY, direction_of(copy->copyKind), copy->bytes);
+        /* A copy within the host is no work of a device's. Its call shows the time. */
+        return copy->copyKind == CUPTI_ACTIVITY_MEMCPY_KIND_HTOH ||
+               log_work(WORK_OF(copy), CUDA_COPY, direction_of(copy->copyKind), copy->bytes);
     case CUPTI_ACTIVITY_KIND_MEMCPY2:
         return log_work(WORK_OF(peer_copy), CUDA_COPY, CUDA_ON_DEVICE, peer_copy->bytes);
     default:
