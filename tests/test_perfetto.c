@@ -52,16 +52,30 @@ TEST(a_small_trace_gives_known_text) {
         "{'ph':'M','pid':1,'tid':3,'name':'thread_sort_index','args':{'sort_index':0}},\n"
         "{'ph':'B','pid':1,'tid':3,'ts':0.500,'name':'a\\u0009b','cat':'application'},\n"
         "{'ph':'s','pid':1,'tid':3,'ts':1.500,'id':'','name':'message','cat':'message',"
-        "'args':{'bytes':4096,'tag':7,'comm':'MPI_COMM_WORLD'}},\n"
-        "{'ph':'E','pid':1,'tid':3,'ts':4.000},\n"
+        "'args':{'bytes':4096,'tag':7,'comm':'MPI_COMM_WORLD','to':1}},\n"
+        "{'ph':'E','pid':1,'tid':3,'ts':4.000,"
+        "'args':{'bytes':4096,'tag':7,'comm':'MPI_COMM_WORLD','to':1}},\n"
         "{'ph':'M','pid':2,'tid':4,'name':'process_name','args':{'name':'rank 1'}},\n"
         "{'ph':'M','pid':2,'tid':4,'name':'process_sort_index','args':{'sort_index':1}},\n"
         "{'ph':'M','pid':2,'tid':4,'name':'thread_name','args':{'name':'thread 0'}},\n"
         "{'ph':'M','pid':2,'tid':4,'name':'thread_sort_index','args':{'sort_index':0}},\n"
         "{'ph':'B','pid':2,'tid':4,'ts':1.000,'name':'MPI_Recv','cat':'MPI'},\n"
         "{'ph':'f','pid':2,'tid':4,'ts':2.001,'id':'','name':'message','cat':'message','bp':'e'},\n"
-        "{'ph':'E','pid':2,'tid':4,'ts':2.001}\n"
+        "{'ph':'E','pid':2,'tid':4,'ts':2.001,"
+        "'args':{'bytes':4096,'tag':7,'comm':'MPI_COMM_WORLD','from':0}}\n"
         "]}\n");
+}
+
+TEST(a_call_lists_its_messages_also_those_without_a_flow) {
+    struct scribe *scribe = scribe_new(2);
+    scribe_enter(scribe, 0, 1000, "MPI_Sendrecv");
+    scribe_send(scribe, 0, 1000, 1, 7, 10);
+    scribe_receive(scribe, 0, 2000, 1, 8, 20);
+    scribe_leave(scribe, 0, 2000, "MPI_Sendrecv");
+    check_export(scribe_load(scribe), ALL_TIME,
+                 "{'ph':'E','pid':1,'tid':3,'ts':1.000,'args':{'messages':["
+                 "{'bytes':10,'tag':7,'comm':'MPI_COMM_WORLD','to':1},"
+                 "{'bytes':20,'tag':8,'comm':'MPI_COMM_WORLD','from':1}]}}");
 }
 
 TEST(times_tell_any_two_ticks_apart) {
@@ -124,6 +138,7 @@ struct digest_of_export {
     uint64_t slices;
     uint64_t slice_hashes;
     uint64_t lasting_slice_hashes;
+    uint64_t sends;
     uint64_t flows;
     uint64_t flow_hashes;
 };
@@ -140,11 +155,20 @@ struct line {
     ticks time;
     uint64_t id;
     bool is_message;
+    uint64_t sends; /* That it describes. */
+    size_t depth;
 };
 
 static uint64_t number_after(const char *text, const char *key, int base) {
     const char *found = strstr(text, key);
     return found ? strtoull(found + strlen(key), NULL, base) : 0;
+}
+
+static uint64_t count_of(const char *text, const char *part) {
+    uint64_t count = 0;
+    for (; (text = strstr(text, part)) != NULL; text++)
+        count++;
+    return count;
 }
 
 static struct line parse_line(const struct trace *trace, const char *text) {
@@ -159,6 +183,7 @@ static struct line parse_line(const struct trace *trace, const char *text) {
         .time = trace_range(trace).begin + since_zero,
         .id = number_after(text, "\"id\":\"", 16),
         .is_message = strstr(text, "\"cat\":\"message\"") != NULL,
+        .sends = count_of(text, ",\"to\":"),
     };
 }
 
@@ -168,6 +193,7 @@ struct reading {
     index_array outer;        /* By line: the slice around it. */
     struct map innermost;     /* By thread. */
     struct map half_flows;
+    struct map flow_ids;
 };
 
 static void read_flow_end(struct reading *reading, const struct line *line) {
@@ -178,15 +204,21 @@ static void read_flow_end(struct reading *reading, const struct line *line) {
     }
     const struct line *first = &reading->lines.items[other];
     check(first->phase != line->phase);
+    check(map_add(&reading->flow_ids, line->id, 0));
     check(first->phase == 's' ? first->time <= line->time : first->time > line->time);
     reading->digest.flows++;
     reading->digest.flow_hashes +=
         hash_of(first->thread, first->time, 0, 0) * hash_of(line->thread, line->time, 0, 0);
 }
 
-static void read_line(struct reading *reading, const struct line *line) {
+/* Perfetto drops slices past 255 levels, and a flow's end that lies in no slice. */
+static void read_line(struct reading *reading, struct line *line) {
     uint32_t open = map_index(&reading->innermost, line->thread);
+    if (line->phase == 'B' || line->phase == 'E')
+        reading->digest.sends += line->sends;
     if (line->phase == 'B') {
+        line->depth = open < reading->lines.count ? reading->lines.items[open].depth + 1 : 1;
+        check(line->depth <= 255);
         map_put(&reading->innermost, line->thread, reading->lines.count);
     } else if (line->phase == 'E') {
         check(open < reading->lines.count);
@@ -201,6 +233,7 @@ static void read_line(struct reading *reading, const struct line *line) {
         else
             map_put(&reading->innermost, line->thread, reading->outer.items[open]);
     } else if (line->phase == 's' || line->phase == 'f') {
+        check(open < reading->lines.count);
         read_flow_end(reading, line);
     }
     array_push(&reading->lines, *line);
@@ -221,6 +254,7 @@ static struct digest_of_export digest_text(const struct trace *trace, char *text
     array_free(&reading.outer);
     map_free(&reading.innermost);
     map_free(&reading.half_flows);
+    map_free(&reading.flow_ids);
     return reading.digest;
 }
 
@@ -254,6 +288,9 @@ static struct digest_of_export digest_index(const struct trace *trace,
         calls_in_window(query, lane, selection->window,
                         &(struct call_scan){.handle = digest_call, .context = &calls});
         digest_loss(&calls, trace, lane, selection->window);
+        struct message_reader reader = message_reader_at(index_messages(trace->index, lane), 0);
+        for (struct message message; message_read(&reader, &message);)
+            digest.sends += range_holds(selection->window, message.sent);
     }
     query_close(query);
     message_array messages = messages_within(trace, selection);
@@ -272,8 +309,24 @@ static void check_against_index(const struct trace *trace, const struct selectio
     free(text);
     check_equal(found.slices, wanted.slices);
     check_equal(found.slice_hashes, wanted.slice_hashes);
+    check_equal(found.sends, wanted.sends);
     check_equal(found.flows, wanted.flows);
     check_equal(found.flow_hashes, wanted.flow_hashes);
+}
+
+TEST(deep_calls_go_on_in_further_threads) {
+    enum { DEPTH = 600 };
+    struct scribe *scribe = scribe_new(1);
+    for (ticks time = 1; time <= DEPTH; time++)
+        scribe_enter(scribe, 0, time, "recurse");
+    for (uint32_t tag = 0; tag < 100; tag++)
+        scribe_send(scribe, 0, DEPTH, 0, tag, 8);
+    for (ticks time = DEPTH + 1; time <= 2 * (ticks)DEPTH; time++)
+        scribe_leave(scribe, 0, time, "recurse");
+    struct trace *trace = scribe_load(scribe);
+    check_against_index(trace, &everything);
+    check_against_index(trace, &(struct selection){.window = {400, 700}});
+    check_export(trace, ALL_TIME, "'name':'thread 0 (from depth 501)'");
 }
 
 static void check_random_exports(struct dice *dice, const struct trace *whole, int rounds) {
@@ -357,6 +410,8 @@ int main(void) {
     text_start();
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_small_trace_gives_known_text),
+        cmocka_unit_test(a_call_lists_its_messages_also_those_without_a_flow),
+        cmocka_unit_test(deep_calls_go_on_in_further_threads),
         cmocka_unit_test(times_tell_any_two_ticks_apart),
         cmocka_unit_test(overlapping_work_on_a_stream_gets_a_row_of_its_own),
         cmocka_unit_test(counters_give_rates_and_values_from_the_window_s_begin),

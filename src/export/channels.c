@@ -23,6 +23,7 @@ struct channels {
     bool (*wants)(const struct message *message);
     const cancel_token *cancel;
     struct sender *senders;
+    bool are_filtered;
 };
 
 bool selection_holds_message(const struct definitions *definitions,
@@ -155,13 +156,29 @@ static void study_sender(void *context, size_t rank, unsigned worker) {
         count_sends(channels, sender, process);
 }
 
+static bool filter_rejects_any(struct index *index) {
+    for (uint32_t lane = 0; lane < index->definitions->lanes.count; lane++)
+        if (index_messages(index, lane)->count !=
+            index_messages(index_unfiltered(index), lane)->count)
+            return true;
+    return false;
+}
+
+bool channels_are_filtered(const struct channels *channels) {
+    return channels->are_filtered;
+}
+
 struct channels *channels_new(const struct trace *trace, const struct selection *selection,
                               bool (*wants)(const struct message *message),
                               const cancel_token *cancel) {
     size_t ranks = trace->definitions->ranks.count;
     struct channels *channels = memory_new(1, sizeof *channels);
-    *channels = (struct channels){trace, selection, wants, cancel,
-                                  memory_new(ranks, sizeof(struct sender))};
+    *channels = (struct channels){trace,
+                                  selection,
+                                  wants,
+                                  cancel,
+                                  memory_new(ranks, sizeof(struct sender)),
+                                  filter_rejects_any(trace->index)};
     workers_run(trace->threads, ranks, study_sender, channels, cancel);
     return channels;
 }

@@ -20,6 +20,8 @@ struct channels *channels_new(const struct trace *trace, const struct selection 
                               bool (*wants)(const struct message *message),
                               const cancel_token *cancel);
 void channels_free(struct channels *channels);
+/* Whether the trace's filter rejects any message. */
+bool channels_are_filtered(const struct channels *channels);
 
 /* Takes each of a rank's completed receives once, in posting order, and returns whether its message
  * is wanted. Different threads may do so for different ranks. */

@@ -5,15 +5,9 @@
 #include "analysis/lanes.h"
 #include "export/counter_tracks.h"
 #include "export/flow_ids.h"
-#include "export/lane_walk.h"
 #include "export/message_editor.h"
+#include "export/slices.h"
 #include "otf2/fields.h"
-
-/* A lane has more than one only where calls overlap. */
-struct row {
-    track where;
-    size_t open_calls;
-};
 
 struct exporter {
     const struct definitions *definitions;
@@ -21,9 +15,7 @@ struct exporter {
     ticks trace_end;
     struct trace_events events;
     struct channels *channels;
-    char **region_members; /* These two hold JSON, made when it is first needed. */
-    char **communicator_names;
-    uint64_t spare_thread;
+    struct slices slices;
 
     struct edits edits; /* Of the rank being written. */
     struct flow_ids sent;
@@ -32,78 +24,7 @@ struct exporter {
 
     uint32_t lane;
     struct send_list sends;
-    ARRAY(struct row) rows;
-    index_array row_by_place;
 };
-
-enum { ROWS_SORTED_PER_LANE = 1000 };
-
-static void add_row(struct exporter *exporter) {
-    const struct definitions *definitions = exporter->definitions;
-    const struct lane *lane = &definitions->lanes.items[exporter->lane];
-    size_t number = exporter->rows.count;
-    track where = number == 0 ? track_of_lane(definitions, exporter->lane)
-                              : track_of(definitions, lane->rank, exporter->spare_thread++);
-    char *name = number == 0 ? string_copy(lane->name)
-                             : string_format("%s (overlap %zu)", lane->name, number);
-    uint64_t place = exporter->lane - definitions->ranks.items[lane->rank].first_lane;
-    events_name(&exporter->events, "thread", &where, name, place * ROWS_SORTED_PER_LANE + number);
-    array_push(&exporter->rows, (struct row){.where = where});
-    free(name);
-}
-
-/* Slices on one thread must nest, so on a GPU stream each takes the first row that is free. */
-static uint32_t choose_row(struct exporter *exporter) {
-    if (exporter->definitions->lanes.items[exporter->lane].kind != LANE_GPU)
-        return 0;
-    uint32_t row = 0;
-    while (row < exporter->rows.count && exporter->rows.items[row].open_calls > 0)
-        row++;
-    if (row == exporter->rows.count)
-        add_row(exporter);
-    return row;
-}
-
-static const char *region_members(struct exporter *exporter, uint32_t index) {
-    if (!exporter->region_members[index]) {
-        const struct region *region = &exporter->definitions->regions.items[index];
-        char *name = json_string(region->name);
-        exporter->region_members[index] =
-            string_format(",\"name\":%s,\"cat\":\"%s\"", name, group_names[region->group]);
-        free(name);
-    }
-    return exporter->region_members[index];
-}
-
-static void begin_slice(struct exporter *exporter, const struct change *change, uint32_t region) {
-    struct trace_events *events = &exporter->events;
-    uint32_t index = choose_row(exporter);
-    struct row *row = &exporter->rows.items[index];
-    row->open_calls++;
-    array_push(&exporter->row_by_place, index);
-    event_start(events, 'B', &row->where, change->time);
-    event_add(events, region_members(exporter, region));
-    struct copy_event copy;
-    if (region_is_copy(region) && change->event && read_copy(change->batch, change->event, &copy)) {
-        event_add(events, ",\"args\":{\"bytes\":");
-        event_add_number(events, copy.bytes);
-        event_add(events, "}");
-    }
-    event_add(events, "}");
-}
-
-static void end_slices(struct exporter *exporter, const struct change *change) {
-    index_array *places = &exporter->row_by_place;
-    for (size_t place = change->first_ended + change->ended; place-- > change->first_ended;) {
-        struct row *row = &exporter->rows.items[places->items[place]];
-        row->open_calls--;
-        event_start(&exporter->events, 'E', &row->where, change->time);
-        event_add(&exporter->events, "}");
-    }
-    places->count -= change->ended;
-    for (size_t place = change->first_ended; change->ended > 0 && place < places->count; place++)
-        places->items[place] = places->items[place + change->ended];
-}
 
 /* A flow must start before it ends, by time and then by its place in the file. */
 static bool flows_forward(const struct message *message) {
@@ -112,29 +33,22 @@ static bool flows_forward(const struct message *message) {
 }
 
 struct flow_end {
-    char phase;
+    char phase; /* 0 for a message without a flow. */
     ticks time;
     uint64_t id;
-    bool backward;                 /* It is drawn from the receive to the send. */
-    const struct message *message; /* To be described; may be NULL. */
+    bool backward; /* It is drawn from the receive to the send. */
+    struct slice_message message;
 };
 
-static void add_message_arguments(struct exporter *exporter, const struct message *message) {
-    struct trace_events *events = &exporter->events;
-    char **name = &exporter->communicator_names[message->communicator];
-    if (!*name)
-        *name = json_string(exporter->definitions->communicators.items[message->communicator].name);
-    event_add(events, ",\"args\":{\"bytes\":");
-    event_add_number(events, message->bytes);
-    event_add(events, ",\"tag\":");
-    event_add_number(events, message->tag);
-    event_add(events, ",\"comm\":");
-    event_add(events, *name);
-    event_add(events, "}");
+static const char *flow_members(const struct flow_end *end) {
+    return end->backward ? ",\"name\":\"received before sent\",\"cat\":\"message\""
+                         : ",\"name\":\"message\",\"cat\":\"message\"";
 }
 
 static void write_flow_end(struct exporter *exporter, const track *where,
                            const struct flow_end *end) {
+    if (!end->phase)
+        return;
     struct trace_events *events = &exporter->events;
     char id[] = ",\"id\":\"0x0000000000000000\"";
     char *digit = id + sizeof id - sizeof "\"";
@@ -142,85 +56,107 @@ static void write_flow_end(struct exporter *exporter, const track *where,
         *--digit = "0123456789abcdef"[rest % 16];
     event_start(events, end->phase, where, end->time);
     event_add(events, id);
-    event_add(events,
-              end->backward ? ",\"name\":\"received before sent\"" : ",\"name\":\"message\"");
-    event_add(events,
-              end->phase == 'f' ? ",\"cat\":\"message\",\"bp\":\"e\"" : ",\"cat\":\"message\"");
-    if (end->message)
-        add_message_arguments(exporter, end->message);
+    event_add(events, flow_members(end));
+    if (end->phase == 'f')
+        event_add(events, ",\"bp\":\"e\"");
+    else
+        slices_describe(&exporter->slices, &end->message, 1);
     event_add(events, "}");
 }
 
-/* A flow can only bind to a slice, so outside any call it gets one of no length. */
+/* A flow can only bind to a slice, so this gives it one of no length. */
+static void write_in_own_slice(struct exporter *exporter, const track *where,
+                               const struct flow_end *end, bool is_described) {
+    struct trace_events *events = &exporter->events;
+    event_start(events, 'B', where, end->time);
+    event_add(events, flow_members(end));
+    if (is_described)
+        slices_describe(&exporter->slices, &end->message, 1);
+    event_add(events, "}");
+    write_flow_end(exporter, where, end);
+    event_start(events, 'E', where, end->time);
+    event_add(events, "}");
+}
+
 static void write_own_end(struct exporter *exporter, const struct flow_end *end) {
-    const struct row *row = &exporter->rows.items[0];
-    if (row->open_calls == 0) {
-        event_start(&exporter->events, 'B', &row->where, end->time);
-        event_add(&exporter->events, ",\"name\":\"message\",\"cat\":\"message\"}");
-    }
-    write_flow_end(exporter, &row->where, end);
-    if (row->open_calls == 0) {
-        event_start(&exporter->events, 'E', &row->where, end->time);
-        event_add(&exporter->events, "}");
-    }
+    const track *where = slices_hold_message(&exporter->slices, &end->message);
+    if (where)
+        write_flow_end(exporter, where, end);
+    else
+        write_in_own_slice(exporter, slices_track(&exporter->slices), end, true);
+}
+
+/* The receiver leaves out a flow that does not run forward, so the sender writes both ends. What is
+ * open on the other lane is not known here, so that end needs a slice of its own. */
+static void write_both_ends(struct exporter *exporter, const struct change *change,
+                            const struct message *message, struct flow_end own) {
+    const uint64_t place[] = {exporter->lane, change->position};
+    own.id = hash_bytes(place, sizeof place, 0) & INT64_MAX;
+    own.backward = message->received < message->sent;
+    own.phase = own.backward ? 'f' : 's';
+    struct flow_end other = own;
+    other.phase = own.backward ? 's' : 'f';
+    other.time = message->received;
+    track receiver = track_of_lane(exporter->definitions, message->receiver);
+    write_own_end(exporter, &own);
+    write_in_own_slice(exporter, &receiver, &other, false);
 }
 
 static void write_send(struct exporter *exporter, const struct change *change) {
+    const struct definitions *definitions = exporter->definitions;
     struct message_event send;
     struct message message;
     if (!read_message(change->batch, change->event, &send) ||
-        !send_list_take(&exporter->sends, &send, &message) ||
-        !selection_holds_message(exporter->definitions, exporter->selection, &message))
+        !send_list_take(&exporter->sends, &send, &message))
         return;
-    if (flows_forward(&message)) {
+    struct flow_end end = {.time = message.sent,
+                           .message = {true, rank_of(definitions, message.receiver),
+                                       message.communicator, message.tag, message.bytes}};
+    bool has_flow = selection_holds_message(definitions, exporter->selection, &message);
+    if (has_flow && !flows_forward(&message)) {
+        write_both_ends(exporter, change, &message, end);
+        return;
+    }
+    if (has_flow) {
         struct arrival arrival = {message.received, message.receiver,
-                                  rank_of(exporter->definitions, message.sender),
-                                  message.communicator, message.tag};
+                                  rank_of(definitions, message.sender), message.communicator,
+                                  message.tag};
         ticks horizon = exporter->lane == exporter->last_sending_lane ? message.sent : 0;
-        uint64_t id = flow_id(&exporter->sent, arrival, horizon);
-        write_own_end(exporter, &(struct flow_end){'s', message.sent, id, false, &message});
-        return;
+        end.phase = 's';
+        end.id = flow_id(&exporter->sent, arrival, horizon);
     }
-    /* The receiver leaves these out, so any id of their own will do. */
-    uint64_t id =
-        hash_bytes(&change->position, sizeof change->position, exporter->lane) & INT64_MAX;
-    track receiver = track_of_lane(exporter->definitions, message.receiver);
-    if (message.received < message.sent) {
-        write_flow_end(exporter, &receiver,
-                       &(struct flow_end){'s', message.received, id, true, &message});
-        write_own_end(exporter, &(struct flow_end){'f', message.sent, id, true, NULL});
-    } else {
-        write_own_end(exporter, &(struct flow_end){'s', message.sent, id, false, &message});
-        write_flow_end(exporter, &receiver,
-                       &(struct flow_end){'f', message.received, id, false, NULL});
-    }
+    write_own_end(exporter, &end);
 }
 
 static void write_receive(struct exporter *exporter, const struct change *change) {
     const struct lane_edits *edits = edits_of(&exporter->edits, exporter->lane);
     const struct replacement *probed = edits_replacement(edits, change->position);
+    bool has_flow = !edits_dropped(edits, change->position);
     struct message_event receive;
-    if (edits_dropped(edits, change->position))
+    /* Without a flow, nothing says whether the message passes the filter. */
+    if ((!has_flow && channels_are_filtered(exporter->channels)) ||
+        (!probed && change->event->kind > EVENT_RECEIVE_COMPLETE) ||
+        !read_message(change->batch, change->event, &receive))
         return;
-    if (probed)
-        receive = probed->envelope;
-    else if (change->event->kind > EVENT_RECEIVE_COMPLETE ||
-             !read_message(change->batch, change->event, &receive))
+    const struct message_event *envelope = probed ? &probed->envelope : &receive;
+    if (envelope->peer == NONE)
         return;
-    if (receive.peer == NONE)
-        return;
-    struct arrival arrival = {change->time, exporter->lane,
-                              rank_of(exporter->definitions, receive.peer), receive.communicator,
-                              receive.tag};
-    uint64_t id = flow_id(&exporter->received, arrival, change->time);
-    write_own_end(exporter, &(struct flow_end){.phase = 'f', .time = change->time, .id = id});
+    uint32_t sender = rank_of(exporter->definitions, envelope->peer);
+    struct flow_end end = {
+        .time = change->time,
+        .message = {false, sender, envelope->communicator, envelope->tag, receive.bytes}};
+    if (has_flow) {
+        struct arrival arrival = {change->time, exporter->lane, sender, envelope->communicator,
+                                  envelope->tag};
+        end.phase = 'f';
+        end.id = flow_id(&exporter->received, arrival, change->time);
+    }
+    write_own_end(exporter, &end);
 }
 
 static bool write_change(void *context, const struct change *change) {
     struct exporter *exporter = context;
-    end_slices(exporter, change);
-    for (size_t i = 0; i < change->begun; i++)
-        begin_slice(exporter, change, change->regions[i]);
+    slices_follow(&exporter->slices, change);
     switch (change->event ? change->event->kind : EVENT_OTHER) {
     case EVENT_SEND:
     case EVENT_SEND_START:
@@ -245,7 +181,7 @@ static void write_loss(struct exporter *exporter, struct index *index) {
     ticks end = SMALLER(window.end, exporter->trace_end);
     if (begin >= end)
         return;
-    const track *where = &exporter->rows.items[0].where;
+    const track *where = slices_track(&exporter->slices);
     event_start(&exporter->events, 'B', where, begin);
     event_add(&exporter->events, ",\"name\":\"data missing\",\"cat\":\"damage\"}");
     event_start(&exporter->events, 'E', where, end);
@@ -256,10 +192,8 @@ static void write_lane(struct exporter *exporter, struct query *query, uint32_t 
     struct range window = exporter->selection->window;
     exporter->lane = lane;
     exporter->sends = send_list_at(query->index, lane, window.begin);
-    exporter->rows.count = 0;
-    exporter->row_by_place.count = 0;
     if (exporter->definitions->lanes.items[lane].kind != LANE_METRIC) {
-        add_row(exporter);
+        slices_start_lane(&exporter->slices, lane);
         lane_walk(query, lane, window, write_change, exporter);
         write_loss(exporter, query->index);
     }
@@ -298,12 +232,6 @@ static void write_rank(struct exporter *exporter, struct query *query, uint32_t 
     edits_free(&exporter->edits);
 }
 
-static void free_texts(char **texts, size_t count) {
-    for (size_t i = 0; i < count; i++)
-        free(texts[i]);
-    free((void *)texts);
-}
-
 bool export_perfetto(const struct trace *trace, const struct selection *selection, FILE *out,
                      struct error *error) {
     const struct definitions *definitions = trace->definitions;
@@ -313,10 +241,8 @@ bool export_perfetto(const struct trace *trace, const struct selection *selectio
         .trace_end = trace_range(trace).end,
         .events = events_begin(trace, out),
         .channels = channels_new(trace, selection, flows_forward, NULL),
-        .region_members = memory_new(definitions->regions.count, sizeof(char *)),
-        .communicator_names = memory_new(definitions->communicators.count, sizeof(char *)),
-        .spare_thread = definitions->lanes.count,
     };
+    exporter.slices = slices_new(definitions, &exporter.events);
     struct query *query = query_open(trace->index, NULL);
     for (uint32_t rank = 0; rank < definitions->ranks.count && !exporter.events.write_error; rank++)
         if (rank_set_holds(&selection->ranks, rank))
@@ -325,10 +251,7 @@ bool export_perfetto(const struct trace *trace, const struct selection *selectio
     events_finish(&exporter.events);
 
     channels_free(exporter.channels);
-    free_texts(exporter.region_members, definitions->regions.count);
-    free_texts(exporter.communicator_names, definitions->communicators.count);
-    array_free(&exporter.rows);
-    array_free(&exporter.row_by_place);
+    slices_free(&exporter.slices);
     if (exporter.events.write_error)
         return fail(error, "cannot write: %s", strerror(exporter.events.write_error));
     return trace_check(trace, error);

@@ -17,7 +17,8 @@ struct edge_stack *edge_stack_of(struct edge_stacks *stacks, uint32_t task) {
 }
 
 static uint64_t key_of(position step, uint32_t task) {
-    return hash_bytes(&step, sizeof step, task);
+    const uint64_t words[] = {step, task};
+    return hash_bytes(words, sizeof words, 0);
 }
 
 uint32_t calls_left_out(const struct lane_stacks *stacks, position step, uint32_t task) {
