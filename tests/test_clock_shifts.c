@@ -319,7 +319,8 @@ TEST(a_cut_has_the_shifted_times_and_is_not_shifted_again) {
     struct trace *cut = open_shifted(folder, 2);
     check_equal(trace_range(cut).begin, START + 18000);
     check_equal(trace_range(cut).end, START + 19111);
-    check_clocks(cut, (struct clocks){0}, NULL);
+    assert_memory_equal(cut->clocks.shifts, trace->clocks.shifts, 2 * sizeof(int64_t));
+    check_clocks(cut, trace->clocks, NULL);
     trace_close(trace);
 }
 

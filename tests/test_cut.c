@@ -140,6 +140,27 @@ static void check_same_messages(const struct trace *trace, const struct selectio
     array_free(&found);
 }
 
+static bool has_anomaly(const struct index *index, const struct anomaly *wanted) {
+    array_each(anomaly, &index->anomalies)
+        if (anomaly->kind == wanted->kind && anomaly->lane == wanted->lane &&
+            (anomaly->count >= wanted->count || anomaly->kind == ANOMALY_UNDEFINED_REGION))
+            return true;
+    return false;
+}
+
+/* Of those that lack their partner, which the filter may reject. */
+static uint64_t count_unmatched_sends(const struct trace *trace,
+                                      const struct selection *selection) {
+    uint64_t count = 0;
+    for (uint32_t lane = 0; lane < trace->definitions->lanes.count; lane++) {
+        struct message_reader reader = message_reader_at(index_messages(trace->index, lane), 0);
+        for (struct message message; message_read(&reader, &message);)
+            count += !message.matched && range_holds(selection->window, message.sent) &&
+                     rank_set_holds(&selection->ranks, rank_of(trace->definitions, lane));
+    }
+    return count;
+}
+
 /* Returns the cut, or NULL if the selection is empty. */
 static struct trace *cut_and_check(const struct trace *trace, const struct selection *selection,
                                    bool with_otf2_print) {
@@ -159,10 +180,13 @@ static struct trace *cut_and_check(const struct trace *trace, const struct selec
     check_equal(cut->definitions->ranks.count, trace->definitions->ranks.count);
     check_same_figures(trace, selection, cut);
     check_same_messages(trace, selection, cut);
-    array_each(anomaly, &cut->index->anomalies)
-        check(anomaly->kind == ANOMALY_RECEIVE_BEFORE_SEND ||
-              anomaly->kind == ANOMALY_UNDEFINED_REGION || anomaly->kind == ANOMALY_CUT_FILE);
+    check_equal(anomaly_count(cut, ANOMALY_UNMATCHED_SEND),
+                count_unmatched_sends(trace, selection));
     struct index *source = index_unfiltered(trace->index);
+    array_each(anomaly, &cut->index->anomalies)
+        if (!has_anomaly(source, anomaly))
+            check_failed(__FILE__, __LINE__, "the cut invents %s",
+                         anomaly_types[anomaly->kind].name);
     for (uint32_t lane = 0; lane < trace->definitions->lanes.count; lane++)
         check_equal(index_lane(cut->index, lane)->damaged,
                     rank_set_holds(&selection->ranks, rank_of(trace->definitions, lane)) &&
@@ -256,8 +280,59 @@ TEST(requests_are_completed_or_dropped_with_their_messages) {
     OTF2_EvtWriter_MpiIrecv(receiver, NULL, 15, 0, COMM_WORLD, 7, 100, 41);
     OTF2_EvtWriter_MpiIrecv(receiver, NULL, 20, 0, COMM_WORLD, 7, 300, 43);
     struct trace *cut = cut_window(scribe_load(scribe), 10, 20);
-    check_records(cut, 0, "12 MpiIsend 1 0 7 200 2, 20 MpiIsendComplete 2");
+    check_records(cut, 0, "12 MpiIsend 1 0 7 200 2, 19 MpiSend 1 0 8 400, 20 MpiIsendComplete 2");
     check_records(cut, 1, "10 MpiIrecvRequest 42, 11 MpiRequestTest 42, 15 MpiIrecv 0 0 7 200 42");
+    trace_close(cut);
+}
+
+TEST(a_receive_without_a_send_stays_unmatched) {
+    struct scribe *scribe = scribe_new(2);
+    scribe_send(scribe, 0, 5, 1, 7, 100);
+    scribe_send(scribe, 0, 12, 1, 7, 200);
+    scribe_send(scribe, 0, 25, 1, 8, 500);
+    for (ticks time = 13; time < 16; time++)
+        scribe_receive(scribe, 1, time, 0, 7, 100 * (time - 12));
+    scribe_receive(scribe, 1, 16, 0, 8, 500);
+    scribe_receive(scribe, 1, 17, 0, 9, 600);
+    OTF2_EvtWriter_MpiIrecvRequest(scribe_events(scribe, 1), NULL, 18, 41);
+    scribe_receive(scribe, 1, 22, 0, 9, 700);
+    struct trace *cut = cut_window(scribe_load(scribe), 10, 20);
+    check_records(cut, 1,
+                  "14 MpiRecv 0 0 7 200, 15 MpiRecv 0 0 7 300, 17 MpiRecv 0 0 9 600, "
+                  "18 MpiIrecvRequest 41");
+    trace_close(cut);
+}
+
+TEST(a_pause_and_a_flush_that_reach_into_the_window_stay) {
+    struct scribe *scribe = scribe_new(1);
+    OTF2_EvtWriter *out = scribe_events(scribe, 0);
+    OTF2_EvtWriter_BufferFlush(out, NULL, 1, 2);
+    OTF2_EvtWriter_MeasurementOnOff(out, NULL, 3, OTF2_MEASUREMENT_OFF);
+    OTF2_EvtWriter_BufferFlush(out, NULL, 8, 12);
+    OTF2_EvtWriter_MeasurementOnOff(out, NULL, 15, OTF2_MEASUREMENT_ON);
+    struct trace *cut = cut_window(scribe_load(scribe), 10, 20);
+    check_records(cut, 0, "10 MeasurementOnOff 2, 10 BufferFlush 12, 15 MeasurementOnOff 1");
+    trace_close(cut);
+}
+
+TEST(a_value_that_holds_until_the_next_is_given_again) {
+    struct scribe *scribe = scribe_new(1);
+    OTF2_GlobalDefWriter *global = scribe_global_definitions(scribe);
+    const OTF2_MetricMode modes[] = {OTF2_METRIC_ABSOLUTE_NEXT, OTF2_METRIC_ACCUMULATED_START};
+    const OTF2_Type type = OTF2_TYPE_UINT64;
+    uint32_t name = scribe_string(scribe, "memory");
+    for (uint32_t id = 0; id < 2; id++) {
+        OTF2_GlobalDefWriter_WriteMetricMember(global, id, name, name, OTF2_METRIC_TYPE_OTHER,
+                                               modes[id], type, OTF2_BASE_DECIMAL, 0, name);
+        OTF2_GlobalDefWriter_WriteMetricClass(global, id, 1, &id, OTF2_METRIC_ASYNCHRONOUS,
+                                              OTF2_RECORDER_KIND_CPU);
+    }
+    for (ticks time = 1; time < 5; time++)
+        OTF2_EvtWriter_Metric(scribe_events(scribe, 0), NULL, time, time % 2, 1, &type,
+                              &(OTF2_MetricValue){.unsigned_int = 100 * time});
+    scribe_call(scribe, 0, 12, 14, "work");
+    struct trace *cut = cut_window(scribe_load(scribe), 10, 20);
+    check_records(cut, 0, "10 Metric 0 1 4 400, 12 Enter work, 14 Leave work");
     trace_close(cut);
 }
 
@@ -392,7 +467,7 @@ TEST(killed_task_schedules_give_sound_cuts) {
     check(export_cut(trace, &everything, folder, NULL, &(struct error){0}));
     check_otf2_print_is_silent(folder);
     struct trace *cut = load_trace(folder, 2);
-    check_equal(cut->index->anomalies.count, 1);
+    check_equal(cut->index->anomalies.count, trace->index->anomalies.count);
     check_equal(anomaly_count(cut, ANOMALY_CUT_FILE), 1);
     check_equal(digest_of(cut, &everything, "profile", "exclusive_s"),
                 digest_of(trace, &everything, "profile", "exclusive_s"));
@@ -612,6 +687,9 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(calls_and_teams_are_reopened_and_closed_in_their_nesting),
         cmocka_unit_test(requests_are_completed_or_dropped_with_their_messages),
+        cmocka_unit_test(a_receive_without_a_send_stays_unmatched),
+        cmocka_unit_test(a_pause_and_a_flush_that_reach_into_the_window_stay),
+        cmocka_unit_test(a_value_that_holds_until_the_next_is_given_again),
         cmocka_unit_test(a_probed_receive_keeps_its_place_in_the_order),
         cmocka_unit_test(a_collective_stays_on_all_members_or_on_none),
         cmocka_unit_test(handles_are_reopened_and_cut_operations_dropped),

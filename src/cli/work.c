@@ -106,14 +106,6 @@ static void report(struct job *job) {
     regression_judge(job, &request);
 }
 
-static void note_unmatched_sends(const struct trace *trace) {
-    array_each(anomaly, &index_unfiltered(trace->index)->anomalies)
-        if (anomaly->kind == ANOMALY_UNMATCHED_SEND) {
-            complain("sends that have no receive record are left out of the cut");
-            return;
-        }
-}
-
 static void cut(struct job *job) {
     const char *folder = job->options->output;
     if (!cut_check_folder(folder, &job->error)) {
@@ -125,8 +117,6 @@ static void cut(struct job *job) {
     struct report_request request = app_request(job->app);
     if (!export_cut(request.trace, request.selection, folder, NULL, &job->error))
         job_fail(job);
-    else
-        note_unmatched_sends(request.trace);
 }
 
 enum status run_job(struct job *job, bool unicode) {

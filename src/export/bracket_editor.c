@@ -88,7 +88,8 @@ static void reach_window(struct bracket_editor *editor) {
         return;
     editor->window_reached = true;
     array_each(slot, &editor->slots)
-        if (slot->bracket && lives_until(editor, slot, editor->edits->window.begin))
+        if (slot->bracket &&
+            (editor->edits->hangs || lives_until(editor, slot, editor->edits->window.begin)))
             array_push(&edits_of(editor->edits, slot->opened.lane)->at_begin,
                        (struct addition){slot->opened.position, record_reopening(&slot->opener)});
 }
@@ -122,9 +123,9 @@ void bracket_editor_finish(struct bracket_editor *editor) {
     reach_window(editor);
     array_each(slot, &editor->slots) {
         unsigned sort = slot->bracket ? slot->bracket->sort : BRACKET_NONE;
-        if (sort == BRACKET_OPERATION)
+        if (sort == BRACKET_OPERATION && edits_outlive_window(edits))
             edits_drop_all(edits, &slot->records);
-        if (sort == BRACKET_STATE && lives_until(editor, slot, edits->window.end))
+        if (sort == BRACKET_STATE && !edits->hangs && lives_until(editor, slot, edits->window.end))
             array_push(&edits_of(edits, slot->opened.lane)->at_end,
                        (struct addition){slot->opened.position, record_closing(&slot->opener)});
         record_free(&slot->opener);

@@ -24,6 +24,9 @@ struct channels {
     const cancel_token *cancel;
     struct sender *senders;
     bool are_filtered;
+    /* By rank, whether it has receives without a send that are wanted. All sends to it are then
+     * counted. NULL without any. */
+    bool *lacks_sends;
 };
 
 bool selection_holds_message(const struct definitions *definitions,
@@ -70,19 +73,28 @@ static struct channel *find_channel(const struct sender *sender, uint32_t receiv
     return index == NONE ? NULL : &sender->channels.items[index];
 }
 
+static void add_channel(struct sender *sender, uint32_t receiver, const struct message *message) {
+    uint64_t route = map_pair(receiver, message->communicator);
+    map_add(&sender->routes, route, sender->routes.count);
+    uint64_t key = map_pair(map_index(&sender->routes, route), message->tag);
+    if (map_add(&sender->indexes, key, sender->channels.count))
+        array_push(&sender->channels, (struct channel){0});
+}
+
+/* The times of the sends that matter. */
+static struct range range_to_count(const struct channels *channels) {
+    return channels->lacks_sends ? ALL_TIME : channels->selection->window;
+}
+
 static void add_channels(const struct channels *channels, struct sender *sender, uint32_t lane) {
-    struct range window = channels->selection->window;
-    struct send_list list = send_list_at(channels->trace->index, lane, window.begin);
-    for (; list.has_next && list.next.sent < window.end && !cancelled(channels->cancel);
+    struct range range = range_to_count(channels);
+    struct send_list list = send_list_at(channels->trace->index, lane, range.begin);
+    for (; list.has_next && list.next.sent < range.end && !cancelled(channels->cancel);
          advance(&list)) {
-        if (!is_wanted(channels, &list.next))
-            continue;
-        uint64_t route =
-            map_pair(rank_of(list.definitions, list.next.receiver), list.next.communicator);
-        map_add(&sender->routes, route, sender->routes.count);
-        uint64_t key = map_pair(map_index(&sender->routes, route), list.next.tag);
-        if (map_add(&sender->indexes, key, sender->channels.count))
-            array_push(&sender->channels, (struct channel){0});
+        uint32_t receiver = rank_of(list.definitions, list.next.receiver);
+        if (is_wanted(channels, &list.next) ||
+            (channels->lacks_sends && channels->lacks_sends[receiver]))
+            add_channel(sender, receiver, &list.next);
     }
 }
 
@@ -129,7 +141,7 @@ static void count_sends(const struct channels *channels, struct sender *sender,
         array_each(lane, &lanes)
             if (lane->all.has_next && (!earliest || lane->all.next.sent < earliest->all.next.sent))
                 earliest = lane;
-        if (!earliest || earliest->all.next.sent >= channels->selection->window.end)
+        if (!earliest || earliest->all.next.sent >= range_to_count(channels).end)
             break;
         const struct message *message = &earliest->all.next;
         bool passes = index == whole || passes_filter(earliest);
@@ -146,7 +158,7 @@ static void count_sends(const struct channels *channels, struct sender *sender,
 static void study_sender(void *context, size_t rank, unsigned worker) {
     (void)worker;
     struct channels *channels = context;
-    if (!rank_set_holds(&channels->selection->ranks, (uint32_t)rank))
+    if (!channels->lacks_sends && !rank_set_holds(&channels->selection->ranks, (uint32_t)rank))
         return;
     const struct rank *process = &channels->trace->definitions->ranks.items[rank];
     struct sender *sender = &channels->senders[rank];
@@ -164,6 +176,18 @@ static bool filter_rejects_any(struct index *index) {
     return false;
 }
 
+static void find_ranks_that_lack_sends(struct channels *channels) {
+    const struct definitions *definitions = channels->trace->definitions;
+    array_each(anomaly, &index_unfiltered(channels->trace->index)->anomalies) {
+        if (anomaly->kind != ANOMALY_UNMATCHED_RECEIVE ||
+            !rank_set_holds(&channels->selection->ranks, rank_of(definitions, anomaly->lane)))
+            continue;
+        if (!channels->lacks_sends)
+            channels->lacks_sends = memory_new(definitions->ranks.count, sizeof(bool));
+        channels->lacks_sends[rank_of(definitions, anomaly->lane)] = true;
+    }
+}
+
 bool channels_are_filtered(const struct channels *channels) {
     return channels->are_filtered;
 }
@@ -173,12 +197,14 @@ struct channels *channels_new(const struct trace *trace, const struct selection 
                               const cancel_token *cancel) {
     size_t ranks = trace->definitions->ranks.count;
     struct channels *channels = memory_new(1, sizeof *channels);
-    *channels = (struct channels){trace,
-                                  selection,
-                                  wants,
-                                  cancel,
-                                  memory_new(ranks, sizeof(struct sender)),
-                                  filter_rejects_any(trace->index)};
+    *channels = (struct channels){.trace = trace,
+                                  .selection = selection,
+                                  .wants = wants,
+                                  .cancel = cancel,
+                                  .senders = memory_new(ranks, sizeof(struct sender)),
+                                  .are_filtered = filter_rejects_any(trace->index)};
+    if (!wants && !channels->are_filtered)
+        find_ranks_that_lack_sends(channels);
     workers_run(trace->threads, ranks, study_sender, channels, cancel);
     return channels;
 }
@@ -193,19 +219,22 @@ void channels_free(struct channels *channels) {
         map_free(&sender->indexes);
     }
     free(channels->senders);
+    free(channels->lacks_sends);
     free(channels);
 }
 
-bool channels_take_receive(struct channels *channels, const struct message_event *envelope) {
+bool channels_take_receive(struct channels *channels, const struct message_event *envelope,
+                           ticks completed) {
     const struct definitions *definitions = channels->trace->definitions;
+    bool is_held = range_holds(channels->selection->window, completed);
     if (envelope->peer == NONE)
-        return false;
-    struct channel *channel =
-        find_channel(&channels->senders[rank_of(definitions, envelope->peer)],
-                     rank_of(definitions, envelope->lane), envelope->communicator, envelope->tag);
-    if (!channel)
-        return false;
-    uint64_t number = channel->receives++;
+        return is_held && !channels->wants && !channels->are_filtered;
+    uint32_t receiver = rank_of(definitions, envelope->lane);
+    struct channel *channel = find_channel(&channels->senders[rank_of(definitions, envelope->peer)],
+                                           receiver, envelope->communicator, envelope->tag);
+    uint64_t number = channel ? channel->receives++ : 0;
+    if (!channel || number >= channel->sends)
+        return is_held && channels->lacks_sends && channels->lacks_sends[receiver];
     return number >= channel->first && number < channel->end &&
            !bits_hold(&channel->holes, number - channel->first);
 }

@@ -24,8 +24,10 @@ void channels_free(struct channels *channels);
 bool channels_are_filtered(const struct channels *channels);
 
 /* Takes each of a rank's completed receives once, in posting order, and returns whether its message
- * is wanted. Different threads may do so for different ranks. */
-bool channels_take_receive(struct channels *channels, const struct message_event *envelope);
+ * is wanted. Without `wants` and a filter, so is a receive in the window that has no send.
+ * Different threads may do so for different ranks. */
+bool channels_take_receive(struct channels *channels, const struct message_event *envelope,
+                           ticks completed);
 
 /* Goes through a lane's list of messages in step with its send records. */
 struct send_list {

@@ -54,7 +54,7 @@ bool collective_editor_add(struct collective_editor *editor, const struct scanne
         return false;
     uint64_t key = bracket_key(&editor->record, record->mark.lane);
     if (bracket->role == BRACKET_OPENS) {
-        uint64_t number = postings_start(&editor->started, record->mark);
+        uint64_t number = postings_open(&editor->started, record, editor->edits);
         postings_lose(&editor->started, map_put(&editor->open, key, number));
         return true;
     }

@@ -1,17 +1,22 @@
 #include "export/cut.h"
 
-#include "analysis/lanes.h"
 #include "export/bracket_editor.h"
 #include "export/collective_editor.h"
+#include "export/cut_extent.h"
 #include "export/cut_lane.h"
+#include "export/lasting_records.h"
 #include "export/message_editor.h"
 #include "export/staging.h"
+#include "index/inherited_damage.h"
+#include "load/inherited_clocks.h"
 #include "otf2/brackets.h"
+#include "otf2/cut_notes.h"
 #include "otf2/fields.h"
 
 struct cut {
     const struct trace *trace;
     const struct selection *selection;
+    struct cut_extent extent;
     struct writer *writer;
     struct channels *channels;
     struct circles circles;
@@ -23,6 +28,7 @@ struct editors {
     struct message_editor messages;
     struct collective_editor collectives;
     struct bracket_editor brackets;
+    struct lasting_records lasting;
     struct task_editor *tasks;
 };
 
@@ -40,11 +46,12 @@ static void add_test(struct editors *editors, const struct scanned *record) {
 
 static bool edit_record(void *context, const struct scanned *record) {
     struct editors *editors = context;
-    if (record->mark.time >= editors->edits->window.end &&
+    if (record->mark.time >= editors->edits->window.end && !editors->edits->hangs &&
         !message_editor_waits(&editors->messages) &&
         !collective_editor_waits(&editors->collectives))
         return false;
     task_editor_add(editors->tasks, record);
+    lasting_records_add(&editors->lasting, record);
     if (message_editor_add(&editors->messages, record) ||
         collective_editor_add(&editors->collectives, record))
         return true;
@@ -66,26 +73,55 @@ static void edit_rank(struct cut *cut, uint32_t rank, struct edits *edits,
                         .survey = &cut->circles,
                         .edits = edits},
         .brackets = {.index = index, .edits = edits},
+        .lasting = {.edits = edits},
         .tasks = tasks,
     };
     rank_scan(index, rank, query->cancel, edit_record, &editors);
     message_editor_finish(&editors.messages);
     collective_editor_finish(&editors.collectives);
     bracket_editor_finish(&editors.brackets);
+    lasting_records_finish(&editors.lasting, query);
     task_editor_finish(tasks, query);
     edits_finish(edits);
 }
 
-static void cut_rank(struct cut *cut, uint32_t rank, struct query *query) {
-    struct range window = cut->selection->window;
-    struct edits edits = edits_new(query->index, rank, window);
-    struct task_editor tasks = task_editor_new(query->index, rank, &edits);
-    struct lane_stacks *stacks = task_stacks_new(query->index, rank, window, query->cancel);
-    edit_rank(cut, rank, &edits, &tasks, query);
-    for (uint32_t i = 0; i < edits.lane_count; i++)
-        if (cut_lane(query, edits.first_lane + i, &edits, &tasks, &stacks[i], cut->writer) > 0)
+static bool has_unfinished_calls(const struct index *whole, const struct edits *edits) {
+    for (uint32_t i = 0; i < edits->lane_count; i++)
+        if (lane_unfinished_path(whole, edits->first_lane + i) != PATH_ROOT)
+            return true;
+    return false;
+}
+
+/* A count that was wrong in the source stays so, since `health` tells of it. */
+static void copy_lanes(struct cut *cut, const struct edits *edits, struct query *query) {
+    for (uint32_t lane = edits->first_lane; lane < edits->first_lane + edits->lane_count; lane++) {
+        if (copy_lane(query, lane, edits, cut->writer) > 0)
             cut->has_events = true;
-    task_stacks_free(stacks, edits.lane_count);
+        uint64_t stated = cut->trace->definitions->lanes.items[lane].declared_events;
+        if (!query->index->lanes[lane].damaged && stated != index_tree(query->index, lane)->events)
+            writer_state_events(cut->writer, lane, stated);
+    }
+}
+
+static void cut_lanes(struct cut *cut, uint32_t rank, const struct edits *edits,
+                      const struct task_editor *tasks, struct query *query) {
+    struct lane_stacks *stacks = task_stacks_new(query->index, rank, edits->window, query->cancel);
+    for (uint32_t i = 0; i < edits->lane_count; i++)
+        if (cut_lane(query, edits->first_lane + i, edits, tasks, &stacks[i], cut->writer) > 0)
+            cut->has_events = true;
+    task_stacks_free(stacks, edits->lane_count);
+}
+
+static void cut_rank(struct cut *cut, uint32_t rank, struct query *query) {
+    struct edits edits = edits_new(query->index, rank, cut->selection->window);
+    edits.hangs =
+        cut->extent.holds_kill && has_unfinished_calls(index_unfiltered(query->index), &edits);
+    struct task_editor tasks = task_editor_new(query->index, rank, &edits);
+    edit_rank(cut, rank, &edits, &tasks, query);
+    if (cut->extent.is_whole)
+        copy_lanes(cut, &edits, query);
+    else
+        cut_lanes(cut, rank, &edits, &tasks, query);
     task_editor_free(&tasks);
     edits_free(&edits);
 }
@@ -104,12 +140,17 @@ static void write_rank(void *context, size_t rank, struct query *query) {
         lane_writer_close(lane_writer_open(cut->writer, process->first_lane + i));
 }
 
-static void mark_losses(const struct cut *cut) {
-    struct index *index = index_unfiltered(cut->trace->index);
-    for (uint32_t lane = 0; lane < index->definitions->lanes.count; lane++)
-        if (rank_set_holds(&cut->selection->ranks, rank_of(index->definitions, lane)) &&
-            lanes_known_until(index, lane, 1) < cut->selection->window.end)
-            writer_mark_loss(cut->writer, lane);
+static void write_notes(const struct cut *cut) {
+    const struct index *index = index_unfiltered(cut->trace->index);
+    array_each(anomaly, &index->anomalies) {
+        char *note = damage_note(index, anomaly, cut->selection->window);
+        if (note &&
+            rank_set_holds(&cut->selection->ranks, rank_of(index->definitions, anomaly->lane)))
+            writer_add_note(cut->writer, anomaly->lane, DAMAGE_NOTE, note);
+        else
+            free(note);
+    }
+    clocks_write_notes(&cut->trace->clocks, index->definitions, cut->writer);
 }
 
 static bool check_result(const struct cut *cut, const cancel_token *cancel, struct error *error) {
@@ -137,19 +178,31 @@ static uint64_t longest_lane(const struct trace *trace, struct range window) {
     return longest;
 }
 
+static struct writer_plan plan_of(const struct cut *cut) {
+    struct range window = cut->selection->window;
+    struct range all = trace_range(cut->trace);
+    struct writer_plan plan = {longest_lane(cut->trace, window), cut->extent.is_whole,
+                               *cut->selection};
+    /* Markers may lie beyond the events, where no window reaches. */
+    plan.markers.window = (struct range){window.begin <= all.begin ? 0 : window.begin,
+                                         window.end >= all.end ? UINT64_MAX : window.end};
+    return plan;
+}
+
 static bool write_archive(const struct trace *trace, const struct selection *selection,
                           const char *folder, const cancel_token *cancel, struct error *error) {
-    struct cut cut = {.trace = trace,
-                      .selection = selection,
-                      .writer = writer_open(trace->archive, folder,
-                                            longest_lane(trace, selection->window), error)};
+    struct cut cut = {
+        .trace = trace, .selection = selection, .extent = cut_extent_of(trace, selection, cancel)};
+    struct writer_plan plan = plan_of(&cut);
+    cut.writer = writer_open(trace->archive, folder, &plan, error);
     if (!cut.writer)
         return false;
     cut.channels = channels_new(trace, selection, NULL, cancel);
-    cut.circles = circles_survey(trace, selection, cancel);
+    if (!cut.extent.is_whole)
+        cut.circles = circles_survey(trace, selection, cancel);
     queries_run(trace->index, trace->threads, trace->definitions->ranks.count, write_rank, &cut,
                 cancel);
-    mark_losses(&cut);
+    write_notes(&cut);
     channels_free(cut.channels);
     circles_free(&cut.circles);
     if (check_result(&cut, cancel, error))

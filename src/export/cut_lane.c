@@ -78,7 +78,7 @@ static void write_end(struct cutter *cutter, const struct change *change, size_t
         const struct record *own =
             is_own && change->event->attributes ? decode(cutter, change) : NULL;
         uint32_t id =
-            cutter->switches_tasks ? writer_region(cutter->out, frame->region) : frame->id;
+            cutter->switches_tasks ? writer_region(cutter->out, frame->region, NULL) : frame->id;
         write_leave(cutter->out, change->time, id, own);
     }
 }
@@ -204,6 +204,38 @@ static bool write_task_change(void *context, const struct change *change) {
     return true;
 }
 
+/* Only records that libotf2 cannot write are changed. */
+static bool copy_event(void *context, const struct change *change) {
+    struct cutter *cutter = context;
+    const struct replacement *replacement = edits_replacement(cutter->edits, change->position);
+    const struct record *record = replacement ? &replacement->record : decode(cutter, change);
+    const struct event *event = change->event;
+    if (event->kind == EVENT_ENTER)
+        write_enter(cutter->out, change->time, event->region, record);
+    else if (event->kind == EVENT_LEAVE)
+        write_leave(cutter->out, change->time, writer_region(cutter->out, event->region, record),
+                    record);
+    else if (record)
+        write_record(cutter->out, change->time, record);
+    return !writer_failed(cutter->writer);
+}
+
+uint64_t copy_lane(struct query *query, uint32_t lane, const struct edits *edits,
+                   struct writer *writer) {
+    struct cutter cutter = {
+        .writer = writer, .out = lane_writer_open(writer, lane), .edits = edits_of(edits, lane)};
+    lane_walk(query, lane, edits->window, true, copy_event, &cutter);
+    record_free(&cutter.record);
+    return lane_writer_close(cutter.out);
+}
+
+/* The open calls of a lane whose record breaks off prove no hang, and so may always stay. */
+static bool stays_open(const struct index *whole, uint32_t lane, const struct edits *edits) {
+    return lane_unfinished_path(whole, lane) != PATH_ROOT &&
+           (edits->hangs || (whole->lanes[lane].damaged &&
+                             range_holds(edits->window, tree_range(index_tree(whole, lane)).end)));
+}
+
 uint64_t cut_lane(struct query *query, uint32_t lane, const struct edits *edits,
                   const struct task_editor *tasks, struct lane_stacks *stacks,
                   struct writer *writer) {
@@ -216,13 +248,14 @@ uint64_t cut_lane(struct query *query, uint32_t lane, const struct edits *edits,
         .on_gpu = query->index->definitions->lanes.items[lane].kind == LANE_GPU,
     };
     const struct tree *tree = index_tree(index_unfiltered(query->index), lane);
+    bool is_open = stays_open(index_unfiltered(query->index), lane, edits);
     if (index_switches(query->index, lane) && !cutter.on_gpu && tree->events > 0 &&
         tree_range(tree).end >= edits->window.begin) {
         cutter.switches_tasks = true;
         cutter.is_sampled = tree_kinds(tree) & kind_bit(EVENT_CONTEXT_ENTER);
-        task_walk(query, lane, tasks, stacks, write_task_change, &cutter);
+        task_walk(query, lane, tasks, stacks, is_open, write_task_change, &cutter);
     } else {
-        lane_walk(query, lane, edits->window, write_change, &cutter);
+        lane_walk(query, lane, edits->window, is_open, write_change, &cutter);
         add_at_begin(&cutter, NO_POSITION);
         add_at_end(&cutter, 0);
     }

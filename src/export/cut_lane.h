@@ -6,7 +6,10 @@
 #include "export/task_stacks.h"
 #include "otf2/writer.h"
 
-/* Returns how many events it wrote. */
+/* Both return how many events they wrote. The first is for a cut of everything, and mends nothing.
+ */
+uint64_t copy_lane(struct query *query, uint32_t lane, const struct edits *edits,
+                   struct writer *writer);
 uint64_t cut_lane(struct query *query, uint32_t lane, const struct edits *edits,
                   const struct task_editor *tasks, struct lane_stacks *stacks,
                   struct writer *writer);

@@ -60,6 +60,10 @@ static uint64_t bit_of(const struct lane_edits *lane, position where) {
            where % POSITIONS_PER_LEAF;
 }
 
+void edits_repeat(struct edits *edits, struct mark mark, struct record record) {
+    array_push(&edits_of(edits, mark.lane)->at_begin, (struct addition){mark.position, record});
+}
+
 void edits_drop(struct edits *edits, struct mark mark) {
     struct lane_edits *lane = edits_of(edits, mark.lane);
     if (range_holds(edits->window, mark.time))

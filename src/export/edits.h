@@ -33,6 +33,8 @@ struct edits {
     uint32_t lane_count;
     ticks last_time;    /* Of the rank's events. */
     position innermost; /* Past all real positions, and counts up. */
+    /* The rank was killed in some calls, which the cut leaves open, with all that they wait for. */
+    bool hangs;
     struct lane_edits *lanes;
 };
 
@@ -45,6 +47,14 @@ static inline struct lane_edits *edits_of(const struct edits *edits, uint32_t la
     return &edits->lanes[lane - edits->first_lane];
 }
 
+/* Whether the rank goes on past the window, so that what is open there must be closed. */
+static inline bool edits_outlive_window(const struct edits *edits) {
+    return !edits->hangs && edits->last_time >= edits->window.end;
+}
+
+/* Repeats a record from before the window at its begin, in the call that it was in. Takes it over.
+ */
+void edits_repeat(struct edits *edits, struct mark mark, struct record record);
 /* Does nothing to a record outside the window. */
 void edits_drop(struct edits *edits, struct mark mark);
 void edits_drop_all(struct edits *edits, const mark_array *marks);

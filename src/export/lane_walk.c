@@ -8,6 +8,7 @@ struct walk {
     struct query *query;
     uint32_t lane;
     struct range window;
+    bool stays_open;
     change_handler *handle;
     void *context;
     bool stopped;
@@ -25,6 +26,11 @@ static size_t frames_ended(const struct walk *walk, const struct step *step, siz
     return step_moves_frames(&walk->query->walker, step) ? 1 : depth - step->kept;
 }
 
+/* A lane's last step has no event, and ends its unfinished calls. */
+static bool is_left_out(const struct walk *walk, const struct replay *replay, size_t index) {
+    return walk->stays_open && index >= replay->batch.count;
+}
+
 static void hand_over(struct walk *walk, const struct change *change) {
     if (!walk->stopped && !walk->handle(walk->context, change))
         walk->stopped = true;
@@ -40,7 +46,7 @@ static bool follow_first_instant(void *context, const struct replay *replay, siz
     struct survivors *survivors = context;
     const struct step *step = &replay->steps[index];
     index_array *places = &survivors->places;
-    if (step->time > survivors->walk->window.begin)
+    if (step->time > survivors->walk->window.begin || is_left_out(survivors->walk, replay, index))
         return true;
     size_t ended = frames_ended(survivors->walk, step, places->count);
     if (ended > 0) {
@@ -116,7 +122,7 @@ static void end_frames(struct walk *walk, const struct step *step, struct change
 static bool follow_step(void *context, const struct replay *replay, size_t index) {
     struct walk *walk = context;
     const struct step *step = &replay->steps[index];
-    if (step->time >= walk->window.end)
+    if (step->time >= walk->window.end || is_left_out(walk, replay, index))
         return true;
     array_reserve(&walk->regions, step->entered);
     struct change change = {
@@ -140,19 +146,33 @@ static bool follow_step(void *context, const struct replay *replay, size_t index
     return walk->stopped;
 }
 
-void lane_walk(struct query *query, uint32_t lane, struct range window, change_handler *handle,
-               void *context) {
+static position step_before_window(const struct walk *walk) {
+    const struct tree *tree = index_tree(walk->query->index, walk->lane);
+    if (tree_range(tree).end >= walk->window.begin)
+        return query_step_before(walk->query, walk->lane, walk->window.begin);
+    size_t leaf = tree_leaf_count(tree) - 1;
+    leaf -= tree->leaves.items[leaf].events == 0;
+    return position_of(leaf, tree->leaves.items[leaf].events - 1);
+}
+
+void lane_walk(struct query *query, uint32_t lane, struct range window, bool stays_open,
+               change_handler *handle, void *context) {
     const struct tree *tree = index_tree(query->index, lane);
-    if (tree->events == 0 || tree_range(tree).end < window.begin || window.begin >= window.end)
+    if (tree->events == 0 || (tree_range(tree).end < window.begin && !stays_open) ||
+        window.begin >= window.end)
         return;
-    struct walk walk = {
-        .query = query, .lane = lane, .window = window, .handle = handle, .context = context};
-    position before = query_step_before(query, lane, window.begin);
+    struct walk walk = {.query = query,
+                        .lane = lane,
+                        .window = window,
+                        .stays_open = stays_open,
+                        .handle = handle,
+                        .context = context};
+    position before = step_before_window(&walk);
     if (before != NO_POSITION)
         reopen_calls(&walk, before);
     query_search(query, lane, before == NO_POSITION ? 0 : before + 1, FORWARD,
                  &(struct search){.accept = follow_step, .context = &walk});
-    for (size_t open = walk.known.count - walk.unknown_count; open-- > 0;)
+    for (size_t open = stays_open ? 0 : walk.known.count - walk.unknown_count; open-- > 0;)
         hand_over(&walk, &(struct change){.cause = CHANGE_CLOSING,
                                           .time = window.end,
                                           .first_ended = open,

@@ -33,8 +33,10 @@ struct change {
 /* Returns false to stop. It must not use the query. */
 typedef bool change_handler(void *context, const struct change *change);
 
-/* Hands over every event in the window, also those that change nothing. */
-void lane_walk(struct query *query, uint32_t lane, struct range window, change_handler *handle,
-               void *context);
+/* Hands over every event in the window, also those that change nothing. With `stays_open`, the
+ * calls that are open after the last of those are not ended, and a lane that ends before the window
+ * still begins its unfinished ones. */
+void lane_walk(struct query *query, uint32_t lane, struct range window, bool stays_open,
+               change_handler *handle, void *context);
 
 #endif

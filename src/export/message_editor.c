@@ -8,7 +8,8 @@ struct message_editor message_editor_new(const struct index *index,
                                          struct channels *channels, struct edits *edits) {
     struct send_list *sends = memory_new(edits->lane_count, sizeof *sends);
     for (uint32_t i = 0; i < edits->lane_count; i++)
-        sends[i] = send_list_at(index, edits->first_lane + i, selection->window.begin);
+        sends[i] =
+            send_list_at(index, edits->first_lane + i, edits->hangs ? 0 : selection->window.begin);
     return (struct message_editor){.definitions = index->definitions,
                                    .selection = selection,
                                    .channels = channels,
@@ -17,13 +18,25 @@ struct message_editor message_editor_new(const struct index *index,
 }
 
 static void add_send(struct message_editor *editor, const struct message_event *send,
-                     struct mark mark) {
+                     const struct scanned *record) {
     struct edits *edits = editor->edits;
-    if (!range_holds(edits->window, mark.time))
+    struct mark mark = record->mark;
+    bool is_early = mark.time < edits->window.begin;
+    if (mark.time >= edits->window.end || (is_early && !edits->hangs))
         return;
+    if (send->kind == EVENT_SEND_START)
+        pending_sends_close(&editor->pending, send->request);
     struct message message;
-    bool stays = send_list_take(&editor->sends[mark.lane - edits->first_lane], send, &message) &&
-                 selection_holds_message(editor->definitions, editor->selection, &message);
+    bool is_listed = send_list_take(&editor->sends[mark.lane - edits->first_lane], send, &message);
+    if (is_early) {
+        if (is_listed && !message.matched)
+            pending_sends_add(&editor->pending, send, record);
+        return;
+    }
+    bool stays = is_listed
+                     ? !message.matched ||
+                           selection_holds_message(editor->definitions, editor->selection, &message)
+                     : send->peer == NONE && !channels_are_filtered(editor->channels);
     if (!stays)
         edits_drop(edits, mark);
     else if (send->kind == EVENT_SEND_START)
@@ -31,6 +44,7 @@ static void add_send(struct message_editor *editor, const struct message_event *
 }
 
 static void complete_send(struct message_editor *editor, uint64_t request, struct mark mark) {
+    pending_sends_close(&editor->pending, request);
     if (range_holds(editor->edits->window, mark.time) &&
         map_remove(&editor->open_sends, request) == MAP_ABSENT)
         edits_drop(editor->edits, mark);
@@ -45,7 +59,7 @@ static uint64_t request_for_handle(uint64_t handle) {
 static bool receive_stays(void *context, struct posting *receive) {
     struct message_editor *editor = context;
     struct edits *edits = editor->edits;
-    if (!channels_take_receive(editor->channels, &receive->envelope))
+    if (!channels_take_receive(editor->channels, &receive->envelope, receive->last.time))
         return false;
     uint64_t request = receive->envelope.request;
     if (receive->first.time < edits->window.begin) {
@@ -113,6 +127,11 @@ static void complete_probed(struct message_editor *editor, uint64_t number,
     record_free(&completion);
 }
 
+static void cancel_receive(struct message_editor *editor, uint64_t number) {
+    if (number != MAP_ABSENT)
+        postings_at(&editor->receives, number)->state = POSTING_CANCELLED;
+}
+
 static void add_event(struct message_editor *editor, const struct message_event *event,
                       const struct scanned *record) {
     struct map *by_request = &editor->receive_by_request;
@@ -120,7 +139,7 @@ static void add_event(struct message_editor *editor, const struct message_event 
     switch (event->kind) {
     case EVENT_SEND:
     case EVENT_SEND_START:
-        add_send(editor, event, record->mark);
+        add_send(editor, event, record);
         break;
     case EVENT_SEND_COMPLETE:
         complete_send(editor, event->request, record->mark);
@@ -131,10 +150,10 @@ static void add_event(struct message_editor *editor, const struct message_event 
         break;
     case EVENT_RECEIVE_POST:
         remember(editor, by_request, event->request,
-                 postings_start(&editor->receives, record->mark));
+                 postings_open(&editor->receives, record, editor->edits));
         break;
     case EVENT_CANCEL:
-        postings_lose(&editor->receives, map_remove(by_request, event->request));
+        cancel_receive(editor, map_remove(by_request, event->request));
         edits_drop(editor->edits, record->mark);
         break;
     case EVENT_PROBE:
@@ -179,8 +198,8 @@ bool message_editor_waits(const struct message_editor *editor) {
 void message_editor_finish(struct message_editor *editor) {
     struct edits *edits = editor->edits;
     postings_release(&editor->receives, true, edits, receive_stays, editor);
-    for (size_t i = 0; edits->last_time >= edits->window.end && i < editor->open_sends.capacity;
-         i++) {
+    pending_sends_finish(&editor->pending, edits);
+    for (size_t i = 0; edits_outlive_window(edits) && i < editor->open_sends.capacity; i++) {
         const struct map_slot *slot = &editor->open_sends.slots[i];
         if (slot->value_plus_one)
             array_push(&edits_of(edits, (uint32_t)(slot->value_plus_one - 1))->at_end,

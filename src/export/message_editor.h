@@ -1,9 +1,11 @@
 /* Edits a rank's point-to-point records, so that only the wanted messages remain, each with its
- * requests. It follows requests by the rules of index/post.c. */
+ * requests, and the records that have no partner in the source either. It follows requests by the
+ * rules of index/post.c. */
 #ifndef TVIEW_EXPORT_MESSAGE_EDITOR_H
 #define TVIEW_EXPORT_MESSAGE_EDITOR_H
 
 #include "export/channels.h"
+#include "export/pending_sends.h"
 #include "export/postings.h"
 
 struct message_editor {
@@ -13,6 +15,7 @@ struct message_editor {
     struct edits *edits;
     struct send_list *sends; /* By lane within the rank. */
     struct map open_sends;   /* The requests of those that stay, to their lanes. */
+    struct pending_sends pending;
     struct postings receives;
     struct map receive_by_request;
     struct map receive_by_handle;

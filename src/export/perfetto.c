@@ -194,7 +194,7 @@ static void write_lane(struct exporter *exporter, struct query *query, uint32_t 
     exporter->sends = send_list_at(query->index, lane, window.begin);
     if (exporter->definitions->lanes.items[lane].kind != LANE_METRIC) {
         slices_start_lane(&exporter->slices, lane);
-        lane_walk(query, lane, window, write_change, exporter);
+        lane_walk(query, lane, window, false, write_change, exporter);
         write_loss(exporter, query->index);
     }
     write_counter_tracks(&exporter->events, query, lane, window);

@@ -15,9 +15,27 @@ uint64_t postings_start(struct postings *postings, struct mark first) {
     return postings->first_number + postings->queue.count - 1;
 }
 
+uint64_t postings_open(struct postings *postings, const struct scanned *record,
+                       const struct edits *edits) {
+    uint64_t number = postings_start(postings, record->mark);
+    if (edits && edits->hangs && record->mark.time < edits->window.begin)
+        record_decode(&postings_at(postings, number)->opener, record->batch, record->event);
+    return number;
+}
+
 void postings_lose(struct postings *postings, uint64_t number) {
     if (number != MAP_ABSENT)
         postings_at(postings, number)->state = POSTING_LOST;
+}
+
+static bool keep_incomplete(struct posting *posting, struct edits *edits) {
+    if (posting->state == POSTING_CANCELLED || posting->probed.name)
+        return false;
+    if (posting->state != POSTING_OPEN || !posting->opener.name)
+        return posting->first.time >= edits->window.begin;
+    edits_repeat(edits, posting->first, posting->opener);
+    posting->opener = (struct record){0};
+    return true;
 }
 
 void postings_release(struct postings *postings, bool at_end, struct edits *edits,
@@ -26,7 +44,8 @@ void postings_release(struct postings *postings, bool at_end, struct edits *edit
         struct posting *posting = &postings->queue.items[postings->head];
         if (posting->state == POSTING_OPEN && !at_end)
             return;
-        bool kept = posting->state == POSTING_COMPLETE && stays(context, posting);
+        bool kept = posting->state == POSTING_COMPLETE ? stays(context, posting)
+                                                       : edits && keep_incomplete(posting, edits);
         if (!kept && edits) {
             edits_drop(edits, posting->first);
             edits_drop(edits, posting->last);
@@ -34,6 +53,7 @@ void postings_release(struct postings *postings, bool at_end, struct edits *edit
         }
         array_free(&posting->tests);
         record_free(&posting->probed);
+        record_free(&posting->opener);
     }
     if (at_end)
         array_free(&postings->queue);

@@ -6,12 +6,13 @@
 #include "export/edits.h"
 
 struct posting {
-    enum { POSTING_OPEN, POSTING_COMPLETE, POSTING_LOST } state;
+    enum { POSTING_OPEN, POSTING_COMPLETE, POSTING_LOST, POSTING_CANCELLED } state;
     struct mark first;
     struct mark last;
     mark_array tests;
     struct message_event envelope; /* Of a receive. */
     struct record probed;          /* Of a receive that a probe began. */
+    struct record opener;          /* Only if it lies before the window of a rank that hangs. */
     uint64_t circle;               /* Of a collective: who takes part. */
 };
 
@@ -23,6 +24,9 @@ struct postings {
 };
 
 uint64_t postings_start(struct postings *postings, struct mark first);
+/* The same for a record that does nothing but start one. `edits` may be NULL. */
+uint64_t postings_open(struct postings *postings, const struct scanned *record,
+                       const struct edits *edits);
 
 static inline struct posting *postings_at(const struct postings *postings, uint64_t number) {
     return &postings->queue.items[number - postings->first_number];
@@ -35,7 +39,7 @@ void postings_lose(struct postings *postings, uint64_t number);
 typedef bool posting_judge(void *context, struct posting *posting);
 
 /* Judges those that no open one precedes, or at the end all, and drops the records of those that do
- * not stay. `edits` may be NULL. */
+ * not stay. One that never completes stays as far as the window holds it. `edits` may be NULL. */
 void postings_release(struct postings *postings, bool at_end, struct edits *edits,
                       posting_judge *stays, void *context);
 

@@ -10,6 +10,7 @@ struct walk {
     const struct lane_edits *edits;
     struct lane_stacks *stacks;
     struct range window;
+    bool stays_open;
     change_handler *handle;
     void *context;
     bool stopped;
@@ -106,7 +107,7 @@ static void follow_switch(struct walk *walk, struct change own, const struct tas
 static bool follow_step(void *context, const struct replay *replay, size_t index) {
     struct walk *walk = context;
     const struct step *step = &replay->steps[index];
-    if (step->time >= walk->window.end)
+    if (step->time >= walk->window.end || (walk->stays_open && index >= replay->batch.count))
         return true;
     struct change change = {
         .cause = CHANGE_STEP,
@@ -191,6 +192,12 @@ static void close_to(struct walk *walk, uint32_t task, uint32_t depth) {
     unwind(walk, CHANGE_STEP, stack->open);
 }
 
+static void add_at_end(struct walk *walk, size_t first) {
+    walk->time = walk->window.end;
+    for (size_t i = first; i < walk->edits->at_end.count; i++)
+        add_record(walk, &walk->edits->at_end.items[i].record);
+}
+
 /* A task that holds a team is closed with that, and the implicit one last. */
 static void close_tasks(struct walk *walk) {
     const addition_array *additions = &walk->edits->at_end;
@@ -220,13 +227,11 @@ static void close_tasks(struct walk *walk) {
     if (holder != NONE)
         close_to(walk, holder, 0);
     close_to(walk, NONE, 0);
-    walk->time = walk->window.end;
-    for (size_t i = nested; i < additions->count; i++)
-        add_record(walk, &additions->items[i].record);
+    add_at_end(walk, nested);
 }
 
 void task_walk(struct query *query, uint32_t lane, const struct task_editor *editor,
-               struct lane_stacks *stacks, change_handler *handle, void *context) {
+               struct lane_stacks *stacks, bool stays_open, change_handler *handle, void *context) {
     struct range window = editor->edits->window;
     struct walk walk = {.query = query,
                         .lane = lane,
@@ -234,6 +239,7 @@ void task_walk(struct query *query, uint32_t lane, const struct task_editor *edi
                         .edits = edits_of(editor->edits, lane),
                         .stacks = stacks,
                         .window = window,
+                        .stays_open = stays_open,
                         .handle = handle,
                         .context = context,
                         .switches.list = index_switches(query->index, lane),
@@ -246,6 +252,9 @@ void task_walk(struct query *query, uint32_t lane, const struct task_editor *edi
                  &(struct search){.accept = follow_step, .context = &walk});
     settle_switch_back(&walk);
     walk.time = SMALLER(window.end, tree_range(index_tree(query->index, lane)).end);
-    close_tasks(&walk);
+    if (stays_open)
+        add_at_end(&walk, 0);
+    else
+        close_tasks(&walk);
     array_free(&walk.regions);
 }

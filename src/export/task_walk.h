@@ -10,6 +10,6 @@
 
 /* Uses up the lane's stacks. */
 void task_walk(struct query *query, uint32_t lane, const struct task_editor *editor,
-               struct lane_stacks *stacks, change_handler *handle, void *context);
+               struct lane_stacks *stacks, bool stays_open, change_handler *handle, void *context);
 
 #endif

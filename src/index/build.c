@@ -1,6 +1,7 @@
 #include "index/build.h"
 
 #include "index/distortions.h"
+#include "index/inherited_damage.h"
 #include "index/io.h"
 #include "index/lane_builder.h"
 #include "index/matcher.h"
@@ -318,5 +319,6 @@ void index_build_share(struct index *index, const struct crew *crew, unsigned th
     index_build_rare(index, threads, cancel);
     note_absent_definitions(&build);
     collect_and_free(&build);
+    inherit_damage(index, share);
     atomic_store(&index->complete, !cancelled(cancel));
 }

@@ -9,7 +9,7 @@ enum clock_mode { CLOCKS_AUTO, CLOCKS_RAW, CLOCK_MODES };
 extern const char *const clock_mode_names[CLOCK_MODES];
 
 enum clock_verdict {
-    CLOCKS_UNEXAMINED, /* Nothing casts doubt on them, the mode is raw, or it is a shifted cut. */
+    CLOCKS_UNEXAMINED, /* Nothing casts doubt on them, or the mode is raw. */
     CLOCKS_SHIFTED,
     CLOCKS_DISAGREE /* No shift helps enough, so times are as recorded. */
 };

@@ -4,6 +4,7 @@
 #include "index/filtered.h"
 #include "load/cache.h"
 #include "load/index_reader.h"
+#include "load/inherited_clocks.h"
 #include "load/keeper.h"
 #include "otf2/translation.h"
 #include "waits/diagnosis.h"
@@ -87,6 +88,8 @@ static void *load(void *argument) {
     struct trace *trace = argument;
     if (trace->reloaded || !read_index_file(trace))
         build_index(trace);
+    if (trace->archive->clocks_are_shifted && trace->clocks.verdict == CLOCKS_UNEXAMINED)
+        trace->clocks = clocks_inherited(trace->archive);
     trace->range = range_of_ready_lanes(trace);
     atomic_store(&trace->loaded, !cancelled(&trace->stop_loading) && !awaits_reload(trace));
     return NULL;

@@ -5,6 +5,7 @@
 #include <otf2/otf2.h>
 
 enum {
+    SEND = 14,
     SEND_COMPLETE = 16,
     RECEIVE_REQUEST = 17,
     RECEIVE_COMPLETE = 19,
@@ -198,6 +199,11 @@ struct record record_closing(const struct record *opener) {
 
 struct record record_receive_request(uint64_t request) {
     return record_of(RECEIVE_REQUEST, &request, 1);
+}
+
+struct record record_blocking_send(const struct record *send) {
+    enum { ENVELOPE_AND_SIZE = 4 };
+    return record_of(SEND, send->fields.items, ENVELOPE_AND_SIZE);
 }
 
 struct record record_send_complete(uint64_t request) {

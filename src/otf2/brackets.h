@@ -46,6 +46,8 @@ struct record record_reopening(const struct record *opener);
 /* Of a state, or of a transfer. */
 struct record record_closing(const struct record *opener);
 struct record record_receive_request(uint64_t request);
+/* The MpiSend of the same message as an MpiSend or an MpiIsend. */
+struct record record_blocking_send(const struct record *send);
 struct record record_send_complete(uint64_t request);
 /* The MpiIrecv that says what a probe and its MpiMrecv or MpiImrecv say. */
 struct record record_probed_receive(const struct record *probe, const struct record *receive,

@@ -76,9 +76,9 @@ static OTF2_CallbackCode on_location(void *data, OTF2_LocationRef id, OTF2_Strin
 static OTF2_CallbackCode on_location_property(void *data, OTF2_LocationRef location,
                                               OTF2_StringRef name, OTF2_Type type,
                                               OTF2_AttributeValue value) {
-    (void)type, (void)value;
     struct catalog *catalog = data;
-    array_push(&catalog->location_properties, (struct raw_location_property){location, name});
+    uint32_t text = type == OTF2_TYPE_STRING ? value.stringRef : NONE;
+    array_push(&catalog->location_properties, (struct raw_location_property){location, name, text});
     return OTF2_CALLBACK_SUCCESS;
 }
 

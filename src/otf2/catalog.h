@@ -28,6 +28,7 @@ struct raw_location {
 struct raw_location_property {
     uint64_t location;
     uint32_t name;
+    uint32_t text; /* NONE unless its value is a string. */
 };
 
 struct raw_location_group {
@@ -116,7 +117,7 @@ struct raw_io_handle {
 #define SHIFTED_CLOCKS_PROPERTY "TVIEW::CLOCKS_SHIFTED"
 /* Of a node: how many cores its processes may run on, all together. */
 #define CORES_PROPERTY "TVIEW::CORES"
-/* Of a location whose later events were lost: from the source of a cut, or a recording's logs. */
+/* Of a location whose later events were lost: from a recording's logs, or before a cut by 0.1. */
 #define LOSS_PROPERTY "TVIEW::LATER_EVENTS_LOST"
 
 struct catalog {

@@ -1,5 +1,6 @@
 #include "otf2/copied_definitions.h"
 
+#include "otf2/cut_notes.h"
 #include "otf2/definition_file.h"
 #include "otf2/library.h"
 
@@ -62,13 +63,15 @@ static void find_contexts(struct copied_definitions *copy) {
         define_stand_in(copy);
 }
 
-/* The new archive may end before a loss that the source has marked. */
-static void drop_losses(struct copied_definitions *copy, const struct archive *source) {
-    array_each(property, &copy->list)
-        if (property->kind == DEFINES_LocationProperty)
-            property->dropped |=
-                strcmp(catalog_string(&source->catalog, property->fields[PROPERTY_NAME].u32),
-                       LOSS_PROPERTY) == 0;
+/* The new archive gets notes of its own, for what its selection holds. */
+static void drop_notes(struct copied_definitions *copy, const struct archive *source) {
+    array_each(property, &copy->list) {
+        if (property->kind != DEFINES_LocationProperty)
+            continue;
+        const char *name = catalog_string(&source->catalog, property->fields[PROPERTY_NAME].u32);
+        property->dropped |= strcmp(name, LOSS_PROPERTY) == 0 ||
+                             strncmp(name, CUT_NOTE_PREFIX, strlen(CUT_NOTE_PREFIX)) == 0;
+    }
 }
 
 bool copied_definitions_read(struct copied_definitions *copy, const struct archive *source,
@@ -84,8 +87,7 @@ bool copied_definitions_read(struct copied_definitions *copy, const struct archi
     if (!success)
         return false;
     copy->source_size = (uint64_t)status.st_size;
-    copy->loss_name = NONE;
-    drop_losses(copy, source);
+    drop_notes(copy, source);
     renumber(&copy->list, &copy->numbering);
     find_regions(copy, source);
     find_contexts(copy);
@@ -124,12 +126,15 @@ uint32_t copied_context(struct copied_definitions *copy, uint32_t parent, uint32
     return id;
 }
 
-void copied_definitions_mark_loss(struct copied_definitions *copy, uint64_t location) {
+void copied_definitions_add_note(struct copied_definitions *copy, uint64_t location,
+                                 const char *name, const char *text) {
     pthread_mutex_lock(&copy->lock);
-    if (copy->loss_name == NONE)
-        copy->loss_name = define_string(copy, LOSS_PROPERTY);
-    const union definition_field fields[] = {
-        {.u64 = location}, {.u32 = copy->loss_name}, {.u8 = OTF2_TYPE_UINT8}, {.value.uint8 = 1}};
+    uint32_t name_id = define_string(copy, name);
+    uint32_t text_id = define_string(copy, text);
+    const union definition_field fields[] = {{.u64 = location},
+                                             {.u32 = name_id},
+                                             {.u8 = OTF2_TYPE_STRING},
+                                             {.value.stringRef = text_id}};
     definition_list_add(&copy->list, DEFINES_LocationProperty, fields);
     pthread_mutex_unlock(&copy->lock);
 }
@@ -158,11 +163,11 @@ static void set_clock(union definition_field *clock, struct range span) {
 
 OTF2_ErrorCode copied_definitions_write(struct copied_definitions *copy,
                                         const struct archive *source, const uint64_t *events,
-                                        struct range span, OTF2_GlobalDefWriter *writer) {
+                                        const struct range *span, OTF2_GlobalDefWriter *writer) {
     definition_list_sort(&copy->list);
     array_each(definition, &copy->list) {
-        if (definition->kind == DEFINES_ClockProperties) {
-            set_clock(definition->fields, span);
+        if (definition->kind == DEFINES_ClockProperties && span) {
+            set_clock(definition->fields, *span);
         } else if (definition->kind == DEFINES_Location) {
             uint32_t lane = map_index(&source->lane_by_location, definition->fields[0].u64);
             definition->fields[LOCATION_EVENTS].u64 = lane == NONE ? 0 : events[lane];

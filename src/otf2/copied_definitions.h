@@ -16,7 +16,6 @@ struct copied_definitions {
 
     pthread_mutex_t lock; /* For the rest, and for adding to the list. */
     bool stand_in_defined;
-    uint32_t loss_name;  /* The string LOSS_PROPERTY, or NONE. */
     struct map contexts; /* By parent and region. */
 };
 
@@ -29,14 +28,17 @@ void copied_definitions_free(struct copied_definitions *copy);
 uint32_t copied_region(struct copied_definitions *copy, uint32_t region);
 uint32_t copied_context(struct copied_definitions *copy, uint32_t parent, uint32_t region);
 
-void copied_definitions_mark_loss(struct copied_definitions *copy, uint64_t location);
+/* See otf2/cut_notes.h. */
+void copied_definitions_add_note(struct copied_definitions *copy, uint64_t location,
+                                 const char *name, const char *text);
 
 /* The least that holds every definition. */
 uint64_t copied_definitions_chunk_size(const struct copied_definitions *copy);
 
-/* `events` is by lane, and `span` runs from the first event to the last. */
+/* `events` is by lane, and `span` runs from the first event to the last; without it, the stated
+ * one stays. */
 OTF2_ErrorCode copied_definitions_write(struct copied_definitions *copy,
                                         const struct archive *source, const uint64_t *events,
-                                        struct range span, OTF2_GlobalDefWriter *writer);
+                                        const struct range *span, OTF2_GlobalDefWriter *writer);
 
 #endif

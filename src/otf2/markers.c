@@ -7,7 +7,7 @@
 #include <sys/stat.h>
 
 struct reading {
-    marker_list *markers;
+    struct marker_file *file;
     size_t records_left; /* libotf2 may repeat the records of a damaged file for ever. */
 };
 
@@ -18,17 +18,18 @@ static OTF2_CallbackCode count_record(void *data) {
 
 static OTF2_CallbackCode on_definition(void *data, OTF2_MarkerRef id, const char *group,
                                        const char *category, OTF2_MarkerSeverity severity) {
-    (void)id, (void)group, (void)category, (void)severity;
+    array_push(&((struct reading *)data)->file->kinds,
+               (struct marker_kind){id, string_copy(group), string_copy(category), severity});
     return count_record(data);
 }
 
 static OTF2_CallbackCode on_marker(void *data, OTF2_TimeStamp time, OTF2_TimeStamp duration,
                                    OTF2_MarkerRef definition, OTF2_MarkerScope scope,
                                    uint64_t scope_id, const char *text) {
-    (void)definition, (void)scope, (void)scope_id;
     ticks start = SMALLER(time, LATEST_TIME);
-    array_push(((struct reading *)data)->markers,
-               (struct marker){start, SMALLER(duration, LATEST_TIME - start), string_copy(text)});
+    array_push(&((struct reading *)data)->file->markers,
+               (struct marker){start, SMALLER(duration, LATEST_TIME - start), string_copy(text),
+                               definition, scope, scope_id});
     return count_record(data);
 }
 
@@ -59,17 +60,36 @@ static int compare_markers(const void *left, const void *right) {
     return a->time != b->time ? COMPARE(a->time, b->time) : strcmp(a->text, b->text);
 }
 
-bool markers_read(const struct archive *archive, marker_list *markers, struct error *error) {
+bool marker_file_read(const struct archive *archive, struct marker_file *file,
+                      struct error *error) {
     const char *path = archive->anchor.markers;
     struct stat status;
     bool success = true;
     if (stat(path, &status) == 0) {
-        struct reading reading = {markers, (size_t)status.st_size};
+        struct reading reading = {file, (size_t)status.st_size};
         success = check_file_is_whole(path, error) &&
                   read_through_library(&archive->anchor, &reading, error);
     }
     if (!success)
-        markers_free(markers);
+        marker_file_free(file);
+    return success;
+}
+
+void marker_file_free(struct marker_file *file) {
+    array_each(kind, &file->kinds) {
+        free(kind->group);
+        free(kind->category);
+    }
+    array_free(&file->kinds);
+    markers_free(&file->markers);
+}
+
+bool markers_read(const struct archive *archive, marker_list *markers, struct error *error) {
+    struct marker_file file = {0};
+    bool success = marker_file_read(archive, &file, error);
+    *markers = file.markers;
+    file.markers = (marker_list){0};
+    marker_file_free(&file);
     array_sort(markers, compare_markers);
     return success;
 }

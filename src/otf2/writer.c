@@ -1,6 +1,7 @@
 #include "otf2/writer.h"
 
 #include "otf2/copied_definitions.h"
+#include "otf2/copied_markers.h"
 #include "otf2/record_writer.h"
 #include "otf2/stand_in.h"
 
@@ -10,6 +11,8 @@
 
 struct writer {
     const struct archive *source;
+    struct writer_plan plan;
+    struct marker_file markers;
     OTF2_Archive *archive;
     struct copied_definitions definitions;
     uint64_t *events; /* By lane. */
@@ -76,14 +79,14 @@ static void free_chunk(void *data, OTF2_FileType type, OTF2_LocationRef location
 }
 
 /* Properties that end in _COMPLETE promise that no record of some kind is missing. */
-static void copy_properties(OTF2_Archive *archive, OTF2_Reader *reader) {
+static void copy_properties(OTF2_Archive *archive, OTF2_Reader *reader, bool is_whole) {
     uint32_t count = 0;
     char **names = NULL;
     OTF2_Reader_GetPropertyNames(reader, &count, &names);
     for (uint32_t i = 0; i < count; i++) {
         const char *ending = strrchr(names[i], '_');
         char *value = NULL;
-        if ((!ending || strcmp(ending, "_COMPLETE") != 0) &&
+        if ((is_whole || !ending || strcmp(ending, "_COMPLETE") != 0) &&
             OTF2_Reader_GetProperty(reader, names[i], &value) == OTF2_SUCCESS)
             OTF2_Archive_SetProperty(archive, names[i], value, true);
         free(value);
@@ -101,7 +104,7 @@ static void copy_anchor(struct writer *writer, OTF2_Reader *reader) {
         OTF2_Archive_SetDescription(writer->archive, description);
     free(machine);
     free(description);
-    copy_properties(writer->archive, reader);
+    copy_properties(writer->archive, reader, writer->plan.is_whole);
     if (writer->source->clocks_are_shifted)
         OTF2_Archive_SetBoolProperty(writer->archive, SHIFTED_CLOCKS_PROPERTY, true, true);
 }
@@ -116,10 +119,11 @@ static uint64_t safe_chunk_size(uint64_t least, uint64_t expected_file_size) {
 }
 
 static bool start_archive(struct writer *writer, OTF2_Reader *reader, const char *folder,
-                          uint64_t longest_lane, struct error *error) {
+                          struct error *error) {
     static const OTF2_FlushCallbacks flush = {.otf2_pre_flush = before_flush};
     static const OTF2_MemoryCallbacks memory = {lend_chunk, free_chunk};
-    uint64_t event_chunk = safe_chunk_size(writer->source->anchor.event_chunk_size, longest_lane);
+    uint64_t event_chunk =
+        safe_chunk_size(writer->source->anchor.event_chunk_size, writer->plan.longest_lane);
     uint64_t definition_chunk = safe_chunk_size(copied_definitions_chunk_size(&writer->definitions),
                                                 writer->definitions.source_size);
     OTF2_Archive *archive =
@@ -139,8 +143,8 @@ static bool start_archive(struct writer *writer, OTF2_Reader *reader, const char
     return started || fail(error, "%s", writer->cause);
 }
 
-struct writer *writer_open(const struct archive *source, const char *folder, uint64_t longest_lane,
-                           struct error *error) {
+struct writer *writer_open(const struct archive *source, const char *folder,
+                           const struct writer_plan *plan, struct error *error) {
     if (source->catalog.loss) {
         fail(error, "%s; a trace whose definitions are guessed cannot be cut",
              source->catalog.loss);
@@ -152,11 +156,14 @@ struct writer *writer_open(const struct archive *source, const char *folder, uin
     OTF2_Reader *reader = original.reader;
     struct writer *writer = memory_new(1, sizeof *writer);
     writer->source = source;
+    writer->plan = *plan;
+    /* Whoever opens the source is told if its markers cannot be read. */
+    marker_file_read(source, &writer->markers, &(struct error){0});
     writer->events = memory_new(source->definitions.lanes.count, sizeof *writer->events);
     writer->span = (struct range){UINT64_MAX, 0};
     pthread_mutex_init(&writer->lock, NULL);
     bool started = copied_definitions_read(&writer->definitions, source, reader, error) &&
-                   start_archive(writer, reader, folder, longest_lane, error);
+                   start_archive(writer, reader, folder, error);
     stand_in_close(&original);
     if (started)
         return writer;
@@ -179,27 +186,40 @@ void writer_abandon(struct writer *writer) {
     writer->failed = true;
     close_archive(writer);
     copied_definitions_free(&writer->definitions);
+    marker_file_free(&writer->markers);
     free(writer->events);
     free(writer);
 }
 
+static OTF2_ErrorCode write_definitions(struct writer *writer) {
+    OTF2_GlobalDefWriter *global = OTF2_Archive_GetGlobalDefWriter(writer->archive);
+    bool keeps_span = writer->plan.is_whole && !writer->source->clocks_are_shifted;
+    return global ? copied_definitions_write(&writer->definitions, writer->source, writer->events,
+                                             keeps_span ? NULL : &writer->span, global)
+                  : OTF2_ERROR_INVALID;
+}
+
 bool writer_finish(struct writer *writer, struct error *error) {
     if (!writer->failed && succeeded(writer, OTF2_Archive_CloseEvtFiles(writer->archive)) &&
-        succeeded(writer, OTF2_Archive_CloseDefFiles(writer->archive))) {
-        OTF2_GlobalDefWriter *global = OTF2_Archive_GetGlobalDefWriter(writer->archive);
-        succeeded(writer, global ? copied_definitions_write(&writer->definitions, writer->source,
-                                                            writer->events, writer->span, global)
-                                 : OTF2_ERROR_INVALID);
-    }
+        succeeded(writer, OTF2_Archive_CloseDefFiles(writer->archive)) &&
+        succeeded(writer, write_definitions(writer)))
+        succeeded(writer, copied_markers_write(&writer->markers, writer->source,
+                                               &writer->definitions.numbering,
+                                               &writer->plan.markers, writer->archive));
     close_archive(writer);
     bool success = !writer->failed || fail(error, "%s", writer->cause);
     writer_abandon(writer);
     return success;
 }
 
-void writer_mark_loss(struct writer *writer, uint32_t lane) {
-    copied_definitions_mark_loss(&writer->definitions,
-                                 writer->source->definitions.lanes.items[lane].location);
+void writer_add_note(struct writer *writer, uint32_t lane, const char *name, char *text) {
+    copied_definitions_add_note(&writer->definitions,
+                                writer->source->definitions.lanes.items[lane].location, name, text);
+    free(text);
+}
+
+void writer_state_events(struct writer *writer, uint32_t lane, uint64_t count) {
+    writer->events[lane] = count;
 }
 
 struct lane_writer *lane_writer_open(struct writer *writer, uint32_t lane) {
@@ -253,20 +273,19 @@ void write_record(struct lane_writer *lane, ticks time, const struct record *rec
                   record_write(lane->events, lane->attributes, time, numbering, record));
 }
 
-uint32_t write_enter(struct lane_writer *lane, ticks time, uint32_t region,
-                     const struct record *original) {
+uint32_t writer_region(struct lane_writer *lane, uint32_t region, const struct record *original) {
     struct copied_definitions *definitions = &lane->writer->definitions;
     uint32_t id =
         original ? renumbered(&definitions->numbering, ID_REGION, original->fields.items[0]) : NONE;
-    if (id == NONE)
-        id = copied_region(definitions, region);
+    return id == NONE ? copied_region(definitions, region) : id;
+}
+
+uint32_t write_enter(struct lane_writer *lane, ticks time, uint32_t region,
+                     const struct record *original) {
+    uint32_t id = writer_region(lane, region, original);
     if (begin_event(lane, time, original))
         succeeded(lane->writer, OTF2_EvtWriter_Enter(lane->events, lane->attributes, time, id));
     return id;
-}
-
-uint32_t writer_region(struct lane_writer *lane, uint32_t region) {
-    return copied_region(&lane->writer->definitions, region);
 }
 
 void write_leave(struct lane_writer *lane, ticks time, uint32_t id, const struct record *original) {

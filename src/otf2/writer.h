@@ -3,22 +3,31 @@
 #ifndef TVIEW_OTF2_WRITER_H
 #define TVIEW_OTF2_WRITER_H
 
+#include "model/selection.h"
 #include "otf2/record.h"
 
 struct writer;
 struct lane_writer;
 
-/* Starts FOLDER/traces.otf2. Borrows `source`. `longest_lane` is the most bytes of one source file
- * that will be copied. Returns NULL on failure. */
-struct writer *writer_open(const struct archive *source, const char *folder, uint64_t longest_lane,
-                           struct error *error);
+struct writer_plan {
+    uint64_t longest_lane; /* The most bytes of one source file that will be copied. */
+    /* All records will be copied, so what the source states about them stays, true or not. */
+    bool is_whole;
+    struct selection markers; /* Which of those to copy. */
+};
+
+/* Starts FOLDER/traces.otf2. Borrows `source`. Returns NULL on failure. */
+struct writer *writer_open(const struct archive *source, const char *folder,
+                           const struct writer_plan *plan, struct error *error);
 bool writer_failed(const struct writer *writer);
 /* Both free the writer. Every lane must have been written for the first, if only as empty. */
 bool writer_finish(struct writer *writer, struct error *error);
 void writer_abandon(struct writer *writer);
 
-/* Says in the archive that what follows a lane's last event is lost, and not idle. */
-void writer_mark_loss(struct writer *writer, uint32_t lane);
+/* See otf2/cut_notes.h. Takes over the text. */
+void writer_add_note(struct writer *writer, uint32_t lane, const char *name, char *text);
+/* States this count for a lane that is closed, in place of its true one. */
+void writer_state_events(struct writer *writer, uint32_t lane, uint64_t count);
 
 struct lane_writer *lane_writer_open(struct writer *writer, uint32_t lane);
 /* Returns how many events the lane has. */
@@ -32,8 +41,8 @@ void write_record(struct lane_writer *lane, ticks time, const struct record *rec
  * regions of one name. Returns the id to leave with. */
 uint32_t write_enter(struct lane_writer *lane, ticks time, uint32_t region,
                      const struct record *original);
-/* The id that write_enter gives a region without an original. */
-uint32_t writer_region(struct lane_writer *lane, uint32_t region);
+/* The id that write_enter would use. */
+uint32_t writer_region(struct lane_writer *lane, uint32_t region, const struct record *original);
 void write_leave(struct lane_writer *lane, ticks time, uint32_t id, const struct record *original);
 
 /* The id of the calling context that has one of our regions inside `parent`, which may be NONE. */

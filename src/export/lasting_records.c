@@ -1,0 +1,98 @@
+#include "export/lasting_records.h"
+
+#include "index/records.h"
+#include "otf2/call_hints.h"
+#include "otf2/fields.h"
+#include "otf2/metrics.h"
+
+static struct record copy_of(const struct scanned *record) {
+    struct record copy = {0};
+    record_decode(&copy, record->batch, record->event);
+    return copy;
+}
+
+static void follow_tracer(struct lasting_records *lasting, const struct scanned *record) {
+    struct distortion_event event;
+    if (!read_distortion(record->batch, record->event, &event))
+        return;
+    if (event.action == TRACER_FLUSHES) {
+        if (event.end > lasting->edits->window.begin)
+            edits_repeat(lasting->edits, record->mark, copy_of(record));
+        return;
+    }
+    if (event.action == TRACER_TURNS_OFF && !lasting->is_off) {
+        lasting->turned_off = record->mark;
+        record_decode(&lasting->off, record->batch, record->event);
+    }
+    lasting->is_off = event.action == TRACER_TURNS_OFF;
+}
+
+void lasting_records_add(struct lasting_records *lasting, const struct scanned *record) {
+    struct edits *edits = lasting->edits;
+    bool is_early = record->mark.time < edits->window.begin;
+    if (is_early && record->event->kind == EVENT_DISTORTION)
+        follow_tracer(lasting, record);
+    if (!edits->hangs || range_holds(edits->window, record->mark.time) ||
+        !read_ending(record->batch, record->event))
+        return;
+    /* An ending counts only as its lane's last event. */
+    struct lane_edits *lane = edits_of(edits, record->mark.lane);
+    addition_array *additions = is_early ? &lane->at_begin : &lane->at_end;
+    array_push(additions, (struct addition){is_early ? NO_POSITION - 1 : 0, copy_of(record)});
+}
+
+static bool holds_until_next(const struct counter *counter) {
+    return counter->mode.kind == COUNTER_ABSOLUTE && counter->mode.timing == TIMING_NEXT;
+}
+
+struct held_values {
+    const struct definitions *definitions;
+    addition_array *additions;
+    struct map by_series; /* The first of a record's, to its addition. */
+};
+
+static bool note_values(void *context, const struct replay *replay, size_t step) {
+    struct held_values *held = context;
+    const struct event *event = &replay->batch.events[step];
+    struct counter_sample samples[MOST_SAMPLES_PER_RECORD];
+    size_t count = read_counter_samples(&replay->batch, event, samples);
+    bool all_hold = count > 0;
+    for (size_t i = 0; i < count; i++)
+        all_hold &= holds_until_next(&held->definitions->counters.items[samples[i].counter]);
+    if (!all_hold)
+        return true;
+    if (map_add(&held->by_series, samples[0].series, held->additions->count))
+        array_push(held->additions, (struct addition){0});
+    struct addition *latest = &held->additions->items[map_get(&held->by_series, samples[0].series)];
+    latest->opened = position_of(replay->leaf, step);
+    record_decode(&latest->record, &replay->batch, event);
+    return true;
+}
+
+static void repeat_held_values(struct edits *edits, struct query *query) {
+    const struct definitions *definitions = query->index->definitions;
+    bool has_any = false;
+    array_each(counter, &definitions->counters)
+        has_any |= holds_until_next(counter);
+    for (uint32_t i = 0; has_any && i < edits->lane_count; i++) {
+        /* A sample would make a thread that has ended live until the window. */
+        const struct tree *tree = index_tree(query->index, edits->first_lane + i);
+        if (tree->events == 0 ||
+            (tree_range(tree).end < edits->window.begin &&
+             definitions->lanes.items[edits->first_lane + i].kind != LANE_METRIC))
+            continue;
+        struct held_values held = {definitions, &edits->lanes[i].at_begin, {0}};
+        records_in_window(query, edits->first_lane + i, (struct range){0, edits->window.begin},
+                          kind_bit(EVENT_COUNTER), note_values, &held);
+        map_free(&held.by_series);
+    }
+}
+
+void lasting_records_finish(struct lasting_records *lasting, struct query *query) {
+    struct edits *edits = lasting->edits;
+    repeat_held_values(edits, query);
+    if (lasting->is_off && (edits->hangs || edits->last_time >= edits->window.begin))
+        edits_repeat(edits, lasting->turned_off, lasting->off);
+    else
+        record_free(&lasting->off);
+}

@@ -1,0 +1,20 @@
+/* Moves single records to the window's edge whose effect lies in it: the tracer's flushes and
+ * pauses, values of counters that hold until the next, and the ending of a rank that hangs. */
+#ifndef TVIEW_EXPORT_LASTING_RECORDS_H
+#define TVIEW_EXPORT_LASTING_RECORDS_H
+
+#include "export/edits.h"
+
+/* Start zeroed, and set the first. */
+struct lasting_records {
+    struct edits *edits;
+    bool is_off;
+    struct mark turned_off;
+    struct record off;
+};
+
+/* Takes the records of a rank_scan. */
+void lasting_records_add(struct lasting_records *lasting, const struct scanned *record);
+void lasting_records_finish(struct lasting_records *lasting, struct query *query);
+
+#endif

@@ -1,0 +1,47 @@
+#include "export/pending_sends.h"
+
+#include "otf2/brackets.h"
+
+struct pending_send {
+    struct mark mark;
+    struct record record;
+    uint64_t request;
+    bool is_open;
+};
+
+void pending_sends_add(struct pending_sends *sends, const struct message_event *send,
+                       const struct scanned *record) {
+    bool has_request = send->kind == EVENT_SEND_START;
+    const uint64_t identity[] = {map_pair(send->lane, send->peer), has_request};
+    uint64_t key = hash_bytes(identity, sizeof identity, 0);
+    if (map_add(&sends->by_peer, key, sends->list.count))
+        array_push(&sends->list, (struct pending_send){0});
+    uint32_t place = map_index(&sends->by_peer, key);
+    struct pending_send *latest = &sends->list.items[place];
+    if (latest->is_open)
+        pending_sends_close(sends, latest->request);
+    record_decode(&latest->record, record->batch, record->event);
+    latest->mark = record->mark;
+    latest->request = send->request;
+    latest->is_open = has_request;
+    if (has_request)
+        map_put(&sends->by_request, send->request, place);
+}
+
+void pending_sends_close(struct pending_sends *sends, uint64_t request) {
+    uint64_t place = map_remove(&sends->by_request, request);
+    if (place < sends->list.count)
+        sends->list.items[place].is_open = false;
+}
+
+void pending_sends_finish(struct pending_sends *sends, struct edits *edits) {
+    array_each(send, &sends->list) {
+        struct record record =
+            send->is_open ? record_reopening(&send->record) : record_blocking_send(&send->record);
+        edits_repeat(edits, send->mark, record);
+        record_free(&send->record);
+    }
+    array_free(&sends->list);
+    map_free(&sends->by_peer);
+    map_free(&sends->by_request);
+}
