@@ -18,10 +18,28 @@ bool filter_file_excludes(const struct filter_file *file, const char *name,
            rules_exclude(&file->region_rules, name, mangled_name);
 }
 
+/* Score-P asks the file rules only about functions and user regions. It knows a kernel only by the
+ * name that CUPTI gives, which is the mangled one. */
 static bool is_excluded(const struct filter_file *file, const struct region *region) {
-    /* Score-P asks the file rules only about functions and user regions. */
-    return filter_file_excludes(file, region->name, region->mangled_name,
-                                region->group == GROUP_APPLICATION ? region->file : "");
+    return filter_file_excludes(
+        file, region->group == GROUP_KERNEL ? region->mangled_name : region->name,
+        region->mangled_name, region->group == GROUP_APPLICATION ? region->file : "");
+}
+
+/* A rule that is written for the name on the screen does not do what its author expects. */
+static void warn_of_demangled_rules(const struct filter_file *file,
+                                    const struct definitions *definitions, buffer *warnings) {
+    array_each(region, &definitions->regions) {
+        if (region->group != GROUP_KERNEL ||
+            is_excluded(file, region) ==
+                rules_exclude(&file->region_rules, region->name, region->mangled_name))
+            continue;
+        buffer_format(warnings,
+                      "%s: the kernel %s is %s, since Score-P matches its mangled name, %s\n",
+                      file->path, region->short_name,
+                      is_excluded(file, region) ? "hidden" : "not hidden", region->mangled_name);
+        return;
+    }
 }
 
 static bool can_be_filtered(enum group group) {
@@ -32,6 +50,7 @@ static bool can_be_filtered(enum group group) {
 void filter_file_apply(const struct filter_file *file, const struct definitions *definitions,
                        bool *hidden, buffer *warnings) {
     buffer_add(warnings, buffer_text(&file->warnings));
+    warn_of_demangled_rules(file, definitions, warnings);
     bool hides_any = false;
     const struct region *spared = NULL;
     for (uint32_t i = BUILT_IN_REGIONS; i < definitions->regions.count; i++) {

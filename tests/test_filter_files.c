@@ -72,6 +72,32 @@ TEST(mangled_lasts_until_the_next_rule) {
     check_kept(REGIONS("EXCLUDE MANGLED main DEMANGLED ns::*"), "oM!wa");
 }
 
+static void check_kernel(const char *text, bool is_hidden, const char *warning) {
+    check_context("%s", text);
+    struct definitions definitions = model_definitions();
+    struct region *kernel = array_last(&definitions.regions);
+    free(kernel->mangled_name);
+    kernel->mangled_name = string_copy("_Z4axpyPf");
+    struct filter_file *file = filter_file_read(written(text, strlen(text)), &(struct error){0});
+    bool hidden[MODEL_REGIONS] = {0};
+    buffer warnings = {0};
+    filter_file_apply(file, &definitions, hidden, &warnings);
+    check_equal(hidden[MODEL_REGIONS - 1], is_hidden);
+    check_equal(warnings.count > 0, *warning != '\0');
+    check_contains(buffer_text(&warnings), warning);
+    array_free(&warnings);
+    filter_file_free(file);
+    definitions_free(&definitions);
+}
+
+TEST(a_kernel_is_matched_by_its_mangled_name) {
+    check_kernel(REGIONS("EXCLUDE _Z4axpy*"), true, "is hidden, since Score-P");
+    check_kernel(REGIONS("EXCLUDE MANGLED _Z4axpy*"), true, "");
+    check_kernel(REGIONS("EXCLUDE *axpy*"), true, "");
+    check_kernel(REGIONS("EXCLUDE axpy*"), false, "mangled name, _Z4axpyPf");
+    check_kernel(REGIONS("EXCLUDE * INCLUDE axpy*"), true, "mangled name, _Z4axpyPf");
+}
+
 TEST(escapes_and_comments) {
     check_kept(REGIONS("EXCLUDE ns::solve(int,\\ double) operator\\[]"), "mM!wa");
     check_kept("# a\n" REGIONS("EXCLUDE main#axpy \\\n x\\# op* # ns*"), "nM!wa");
@@ -133,6 +159,7 @@ int main(void) {
         cmocka_unit_test(the_last_matching_rule_wins),
         cmocka_unit_test(a_region_is_hidden_by_its_file_or_by_its_name),
         cmocka_unit_test(mangled_lasts_until_the_next_rule),
+        cmocka_unit_test(a_kernel_is_matched_by_its_mangled_name),
         cmocka_unit_test(escapes_and_comments),
         cmocka_unit_test(any_editor_gives_the_same_result),
         cmocka_unit_test(a_lower_case_keyword_among_patterns_is_a_name),

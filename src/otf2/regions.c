@@ -200,6 +200,12 @@ static void add_built_in_regions(struct definitions *definitions) {
     }
 }
 
+/* The caller frees it. */
+static char *mangled_name_of(const struct catalog *catalog, const struct raw_region *raw) {
+    const char *canonical = catalog_string(catalog, raw->canonical_name);
+    return string_copy(*canonical ? canonical : catalog_string(catalog, raw->name));
+}
+
 static uint32_t find_or_add_region(struct archive *archive, struct map *by_name,
                                    const struct raw_region *raw) {
     struct definitions *definitions = &archive->definitions;
@@ -208,17 +214,19 @@ static uint32_t find_or_add_region(struct archive *archive, struct map *by_name,
     for (uint32_t known; (known = map_index(by_name, key)) != NONE; key++) {
         if (strcmp(definitions->regions.items[known].name, name) == 0) {
             /* The compiler's launch stub has its kernel's name. */
-            if (group_of(raw, name) == GROUP_KERNEL)
-                definitions->regions.items[known].group = GROUP_KERNEL;
+            struct region *region = &definitions->regions.items[known];
+            if (group_of(raw, name) == GROUP_KERNEL && region->group != GROUP_KERNEL) {
+                region->group = GROUP_KERNEL;
+                free(region->mangled_name);
+                region->mangled_name = mangled_name_of(&archive->catalog, raw);
+            }
             free(name);
             return known;
         }
     }
     map_put(by_name, key, definitions->regions.count);
     char *file = string_copy(catalog_string(&archive->catalog, raw->file));
-    const char *canonical = catalog_string(&archive->catalog, raw->canonical_name);
-    char *mangled =
-        string_copy(*canonical ? canonical : catalog_string(&archive->catalog, raw->name));
+    char *mangled = mangled_name_of(&archive->catalog, raw);
     enum group group = group_of(raw, name);
     array_push(&definitions->regions, (struct region){.name = name,
                                                       .mangled_name = mangled,
