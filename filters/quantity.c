@@ -14,9 +14,11 @@ const struct unit time_units[] = {
     {"μs", 1, -6}, {"ns", 1, -9}, {"min", 60, 0}, {"h", 3600, 0}, {NULL, 0, 0},
 };
 
+/* A bare letter is a power of 1,024, as for Slurm, Score-P and du. */
 const struct unit size_units[] = {
     {"kB", 1, 3},        {"MB", 1, 6},        {"GB", 1, 9},        {"TB", 1, 12},
     {"KiB", 1 << 10, 0}, {"MiB", 1 << 20, 0}, {"GiB", 1 << 30, 0}, {"TiB", UINT64_C(1) << 40, 0},
+    {"K", 1 << 10, 0}, {"M", 1 << 20, 0}, {"G", 1 << 30, 0}, {"T", UINT64_C(1) << 40, 0},
     {"B", 1, 0},         {NULL, 0, 0},
 };
 

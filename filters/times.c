@@ -17,6 +17,8 @@ enum time_kind { TIME_ABSENT, TIME_SECONDS, TIME_PERCENT, TIME_INIT, TIME_FINALI
 struct typed_time {
     struct quantity amount;
     enum time_kind kind;
+    bool is_bare; /* A number other than 0, without a unit. */
+    bool is_in_seconds;
 };
 
 static const struct unit percent_units[] = {{"%", 1, -2}, {NULL, 0, 0}};
@@ -34,6 +36,8 @@ static bool read_word(const char *word, struct typed_time *time) {
         return false;
     const char *unit = rest + strspn(rest, " \t");
     time->kind = *unit == '%' ? TIME_PERCENT : TIME_SECONDS;
+    time->is_bare = !*unit && time->amount.digits > 0;
+    time->is_in_seconds = !*unit || strcasecmp(unit, "s") == 0 || strcasecmp(unit, "sec") == 0;
     return quantity_apply_unit(&time->amount, *unit == '%' ? percent_units : time_units, unit);
 }
 
@@ -52,14 +56,26 @@ static bool read_time(const char *text, size_t length, struct typed_time *time,
     return valid;
 }
 
+/* In 10:20% or 10:20ms, the 10 may be meant as seconds or in the other end's unit. */
+static bool is_ambiguous(struct typed_time end, struct typed_time other) {
+    return end.is_bare && (other.kind == TIME_SECONDS || other.kind == TIME_PERCENT) &&
+           !other.is_in_seconds;
+}
+
 static bool read_window(const char *text, struct typed_time ends[2], struct error *error) {
     const char *colon = strchr(text, ':');
     if (!colon)
         return fail(error,
                     "'%s' is not a window; write FROM:TO, like 1.5s:1.6s, 200ms: or 10%%:20%%",
                     text);
-    return read_time(text, (size_t)(colon - text), &ends[0], error) &&
-           read_time(colon + 1, strlen(colon + 1), &ends[1], error);
+    if (!read_time(text, (size_t)(colon - text), &ends[0], error) ||
+        !read_time(colon + 1, strlen(colon + 1), &ends[1], error))
+        return false;
+    return !(is_ambiguous(ends[0], ends[1]) || is_ambiguous(ends[1], ends[0])) ||
+           fail(error,
+                "'%s' is ambiguous: only one end has a unit; give both one, like 10%%:20%% or "
+                "10ms:20ms",
+                text);
 }
 
 static bool read_instant(const char *text, struct typed_time *time, struct error *error) {

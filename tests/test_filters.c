@@ -1,4 +1,5 @@
 /* Times and lists of ranks, as users type them. */
+#include "filters/quantity.h"
 #include "filters/ranks.h"
 #include "filters/times.h"
 #include "tests/support/check.h"
@@ -110,6 +111,21 @@ TEST(windows_may_be_open_and_are_clipped_to_the_trace) {
     trace_close(trace);
 }
 
+TEST(a_window_with_one_unit_for_two_ends_is_refused) {
+    struct trace *trace = load_usual_run();
+    static const char *const ambiguous[] = {"10:20%", "10%:20", "10:20ms", "10ms:20", "1 : 2 min"};
+    for (size_t i = 0; i < COUNT_OF(ambiguous); i++) {
+        check(!check_window_syntax(ambiguous[i], &(struct error){0}));
+        check_no_window(trace, ambiguous[i], "ambiguous");
+    }
+    check_window(trace, "0:20ms", 0, second / 50);
+    check_window(trace, "1:2", second, 2 * second);
+    check_window(trace, "1:2s", second, 2 * second);
+    check_window(trace, "1s:100%", second, length);
+    check_window(trace, "init:2", 300, 2 * second);
+    trace_close(trace);
+}
+
 TEST(init_and_finalize_are_those_of_the_last_rank_to_get_there) {
     static const char *const spellings[][2] = {{"MPI_Init", "MPI_Finalize"},
                                                {"MPI_Init_thread", "MPI_FINALIZE"},
@@ -157,6 +173,14 @@ static void check_ranks(const char *text, uint64_t members, const char *formatte
     array_free(&again);
 }
 
+TEST(a_size_with_a_bare_letter_is_a_power_of_1024) {
+    uint64_t size = 0;
+    check(parse_byte_size("2G", &size) && size == 2147483648);
+    check(parse_byte_size("2GB", &size) && size == 2000000000);
+    check(parse_byte_size("1.5 k", &size) && size == 1536);
+    check(!parse_byte_size("2Gbit", &size));
+}
+
 TEST(lists_of_ranks_are_read_and_written) {
     check_ranks("0-3,8,16-63:4", 0x111111111111010f, "0-3,8,16-63:4");
     check_ranks(" 1 , 4 - 5 ", 0x32, "1,4-5");
@@ -200,8 +224,10 @@ int main(void) {
         cmocka_unit_test(a_time_past_the_end_is_refused),
         cmocka_unit_test(what_is_no_time_is_refused_before_loading),
         cmocka_unit_test(windows_may_be_open_and_are_clipped_to_the_trace),
+        cmocka_unit_test(a_window_with_one_unit_for_two_ends_is_refused),
         cmocka_unit_test(init_and_finalize_are_those_of_the_last_rank_to_get_there),
         cmocka_unit_test(an_exact_time_reads_back_on_any_clock),
+        cmocka_unit_test(a_size_with_a_bare_letter_is_a_power_of_1024),
         cmocka_unit_test(lists_of_ranks_are_read_and_written),
         cmocka_unit_test(what_is_no_list_of_ranks_is_refused),
         cmocka_unit_test(ranks_must_begin_within_the_trace),

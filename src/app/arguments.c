@@ -176,8 +176,3 @@ char *unquoted(const char *text, size_t length) {
     bool quoted = length >= 2 && (text[0] == '"' || text[0] == '\'') && text[length - 1] == text[0];
     return string_format("%.*s", (int)(quoted ? length - 2 : length), text + quoted);
 }
-
-char *expand_home(const char *path) {
-    const char *home = strncmp(path, "~/", 2) == 0 ? getenv("HOME") : NULL;
-    return home ? string_format("%s%s", home, path + 1) : string_copy(path);
-}

@@ -1,6 +1,7 @@
 /* Commands that filter, and the filtered trace that follows from them. */
 #include "app/state.h"
 
+#include "base/home.h"
 #include "app/actions.h"
 #include "app/arguments.h"
 #include "index/totals.h"

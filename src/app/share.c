@@ -1,6 +1,7 @@
 /* Commands that take the view, or a place in it, out of the viewer. */
 #include "app/state.h"
 
+#include "base/home.h"
 #include "app/actions.h"
 #include "app/arguments.h"
 #include "app/pair.h"

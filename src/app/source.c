@@ -1,5 +1,6 @@
 #include "app/source.h"
 
+#include "base/home.h"
 #include "app/actions.h"
 #include "app/arguments.h"
 #include "app/state.h"

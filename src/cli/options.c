@@ -1,6 +1,7 @@
 #include "cli/options.h"
 
 #include "app/commands.h"
+#include "base/home.h"
 #include "base/suggest.h"
 #include "cli/destination.h"
 #include "cli/option_names.h"
@@ -171,7 +172,7 @@ static bool read_values(const struct parser *parser, struct error *error) {
     options->table_format = (enum table_format)table_format;
     options->loading.clock_mode = (enum clock_mode)clock_mode;
 
-    options->output = parser->values[OUTPUT];
+    options->output = option_path(parser->values[OUTPUT]);
     options->weak = parser->values[WEAK] != NULL;
     options->strict = parser->values[STRICT] != NULL;
     char *rest = NULL;

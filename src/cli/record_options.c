@@ -1,5 +1,6 @@
 #include "cli/record.h"
 
+#include "base/home.h"
 #include "base/suggest.h"
 #include "cli/option_names.h"
 #include "filters/quantity.h"
@@ -23,11 +24,18 @@ static bool read_size(const char *text, uint64_t *size, struct error *error) {
 
 static bool read_rate(const char *text, uint32_t *rate, struct error *error) {
     enum { HIGHEST_RATE = 10000 };
-    unsigned long number = text[strspn(text, "0123456789")] ? 0 : strtoul(text, NULL, 10);
-    *rate = (uint32_t)number;
-    return (number >= 1 && number <= HIGHEST_RATE) ||
-           fail(error, "--sample: '%s' is not a number of samples per second from 1 to %d", text,
-                HIGHEST_RATE);
+    static const struct unit units[] = {{"Hz", 1, 0}, {"kHz", 1, 3}, {NULL, 0, 0}};
+    struct quantity quantity;
+    const char *unit = quantity_read(text, &quantity);
+    struct rounded number = {0};
+    if (unit && quantity_apply_unit(&quantity, units, unit + strspn(unit, " ")))
+        number = quantity_times(quantity, 1);
+    *rate = (uint32_t)number.down;
+    return (number.down == number.up && number.down >= 1 && number.down <= HIGHEST_RATE) ||
+           fail(error,
+                "--sample: '%s' is not a number of samples per second from 1 to %d; write one "
+                "like 100Hz",
+                text, HIGHEST_RATE);
 }
 
 static bool take_option(struct record_options *options, size_t option, const char *value,
@@ -39,9 +47,9 @@ static bool take_option(struct record_options *options, size_t option, const cha
     if (option == SAMPLE)
         return read_rate(value, &options->sample_rate, error);
     if (option == FILTER_FILE)
-        options->filter_file = value;
+        options->filter_file = option_path(value);
     else
-        options->folder = value;
+        options->folder = option_path(value);
     return true;
 }
 
