@@ -468,6 +468,31 @@ TEST(a_cut_anchor_loses_nothing) {
     array_free(&whole);
 }
 
+/* libotf2 3.0 does not write such a name, so the properties are put in by hand. */
+#define NEWER_PROPERTIES "\3\0\0\0A::B\0" "1\0MY-TOOL::SOME-KEY\0" "1\0" SHIFTED_CLOCKS_PROPERTY "\0true"
+
+TEST(a_property_name_of_otf2_3_2_is_no_damage) {
+    enum { TEXTS_AT = 46, COUNT_SIZE = 4 };
+    const char *file = path_in(write_archive(), "run.otf2");
+    byte_array old = file_read(file);
+    const char *start = (const char *)old.items;
+    size_t count_at = TEXTS_AT;
+    for (int text = 0; text < 3; text++)
+        count_at += strlen(start + count_at) + 1;
+    buffer anchor = {0};
+    buffer_add_bytes(&anchor, start, count_at);
+    buffer_add_bytes(&anchor, NEWER_PROPERTIES, sizeof NEWER_PROPERTIES);
+    buffer_add_bytes(&anchor, start + count_at + COUNT_SIZE, old.count - count_at - COUNT_SIZE);
+    file_write(file, anchor.items, anchor.count);
+    struct trace *trace = load_trace(file, 1);
+    check_equal(damage_count(trace), 0);
+    check_equal(trace_message_count(trace), 2 * ROUNDS);
+    check(trace->archive->clocks_are_shifted);
+    trace_close(trace);
+    array_free(&anchor);
+    array_free(&old);
+}
+
 TEST(a_folder_needs_exactly_one_anchor) {
     const char *folder = scratch_folder();
     check_refused(path_in(folder, "absent"), "absent", "No such file");
@@ -519,6 +544,7 @@ int main(void) {
         cmocka_unit_test(a_file_may_grow_while_it_loads_but_not_shrink),
         cmocka_unit_test(global_definitions_cut_after_their_first_chunk_keep_the_names_before),
         cmocka_unit_test(a_cut_anchor_loses_nothing),
+        cmocka_unit_test(a_property_name_of_otf2_3_2_is_no_damage),
         cmocka_unit_test(a_folder_needs_exactly_one_anchor),
         cmocka_unit_test(a_lane_ends_at_the_stack_limit),
         cmocka_unit_test(a_trace_without_events_says_so),

@@ -9,7 +9,7 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-enum { MAGIC_END = 7, HEADER_SIZE = 46 };
+enum { MAGIC_END = 7, HEADER_SIZE = 46, COUNT_SIZE = 4, TRACE_ID_SIZE = 8 };
 enum { LARGEST_ANCHOR = SMALLEST_CHUNK }; /* libotf2 keeps it in one chunk. */
 enum { SUBSTRATE_POSIX = 1, SUBSTRATE_SION = 2, COMPRESSION_NONE = 1 };
 
@@ -32,17 +32,51 @@ static void skip_strings(struct bytes *bytes, uint64_t count) {
         bytes_skip(bytes, strnlen((const char *)bytes->next, bytes_left(bytes)) + 1);
 }
 
+static bool is_property_name_of_3_0(const char *name) {
+    return !name[strspn(name, "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_:")];
+}
+
+/* OTF2 3.2 allows more characters in a property's name, and libotf2 3.0 rejects the whole anchor
+ * for one of them. tview reads no such property, so the library gets a copy without them. `bytes`
+ * is at the count of properties, which must all be whole. */
+static void leave_out_newer_properties(struct anchor *anchor, const uint8_t *start,
+                                       struct bytes bytes) {
+    buffer copy = {0};
+    size_t count_at = (size_t)(bytes.next - start);
+    uint32_t count = (uint32_t)bytes_fixed(&bytes, COUNT_SIZE);
+    buffer_add_bytes(&copy, (const char *)start, count_at + COUNT_SIZE);
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        const char *name = (const char *)bytes.next;
+        skip_strings(&bytes, 2);
+        if (is_property_name_of_3_0(name)) {
+            buffer_add_bytes(&copy, name, (size_t)((const char *)bytes.next - name));
+            kept++;
+        }
+    }
+    buffer_add_bytes(&copy, (const char *)bytes.next, bytes_left(&bytes));
+    uint32_t stored = bytes.big_endian ? htobe32(kept) : htole32(kept);
+    memcpy(copy.items + count_at, &stored, sizeof stored);
+    if (kept < count)
+        anchor->for_library = copy;
+    else
+        array_free(&copy);
+}
+
 /* libotf2 reads on past the anchor's end, and spends minutes on a corrupt count of properties. */
-static bool has_whole_trailer(struct bytes bytes, uint8_t layout) {
-    enum { TRACE_ID_SIZE = 8, COUNT_SIZE = 4 };
+static bool read_trailer(struct anchor *anchor, const uint8_t *start, struct bytes bytes) {
+    uint8_t layout = start[MAGIC_END];
     skip_strings(&bytes, 3); /* Machine, creator and description. */
+    struct bytes properties = bytes;
     if (layout >= 2) {
-        skip_strings(&bytes, 2 * bytes_fixed(&bytes, COUNT_SIZE)); /* Properties. */
+        skip_strings(&bytes, 2 * bytes_fixed(&bytes, COUNT_SIZE));
         bytes_skip(&bytes, TRACE_ID_SIZE);
     }
     if (layout >= 3)
         bytes_skip(&bytes, 2 * COUNT_SIZE); /* Snapshots and thumbnails. */
     bytes_u8(&bytes);                       /* The mark of the file's end. */
+    if (layout >= 2 && !bytes_failed(&bytes))
+        leave_out_newer_properties(anchor, start, properties);
     return !bytes_failed(&bytes);
 }
 
@@ -95,7 +129,7 @@ static enum verdict read_header(struct anchor *anchor, uint8_t *header, struct e
     if (bytes_u8(&bytes) != COMPRESSION_NONE)
         return judge(ANCHOR_REFUSED, path, "zlib-compressed archives are not supported", error);
     bytes.next = header + HEADER_SIZE;
-    if (!has_whole_trailer(bytes, header[7]))
+    if (!read_trailer(anchor, header, bytes))
         return judge(ANCHOR_LOST, path, "the anchor is cut off or corrupt", error);
     return ANCHOR_SOUND;
 }
@@ -128,6 +162,7 @@ void anchor_close(struct anchor *anchor) {
     free(anchor->definitions);
     free(anchor->markers);
     free(anchor->loss);
+    array_free(&anchor->for_library);
 }
 
 char *anchor_trace_name(const struct anchor *anchor) {

@@ -2,6 +2,7 @@
 #ifndef TVIEW_OTF2_ANCHOR_H
 #define TVIEW_OTF2_ANCHOR_H
 
+#include "base/buffer.h"
 #include "base/error.h"
 
 enum { SMALLEST_CHUNK = 256 << 10, LARGEST_CHUNK = 16 << 20 };
@@ -13,6 +14,7 @@ struct anchor {
     char *markers;     /* and DIR/NAME.marker. */
     char *loss;        /* The file and the cause, if the anchor is missing or unusable; or NULL. */
     bool is_renamed;   /* The anchor, the stem and the definitions differ in their NAME. */
+    buffer for_library; /* Unless it is empty, what libotf2 must read in place of the file. */
     size_t event_chunk_size;
     size_t definition_chunk_size;
 };

@@ -42,6 +42,17 @@ static bool add_new_anchor(int folder, const struct anchor *anchor) {
     return finish_file(file, file >= 0 && write(file, bytes, SIZE) == SIZE);
 }
 
+static bool add_anchor(int folder, const struct anchor *anchor) {
+    const buffer *copy = &anchor->for_library;
+    if (anchor->loss)
+        return add_new_anchor(folder, anchor);
+    if (copy->count == 0)
+        return add_link(folder, "trace.otf2", anchor->path);
+    int file = create_file(folder, "trace.otf2");
+    return finish_file(file,
+                       file >= 0 && write(file, copy->items, copy->count) == (ssize_t)copy->count);
+}
+
 static bool add_start_of_definitions(int folder, const char *path, size_t size) {
     int source = open(path, O_RDONLY | O_CLOEXEC);
     int file = source < 0 ? -1 : create_file(folder, "trace.def");
@@ -57,8 +68,7 @@ static bool fill_folder(const char *path, const struct anchor *anchor, size_t de
     if (folder < 0)
         return false;
     bool success =
-        (anchor->loss ? add_new_anchor(folder, anchor)
-                      : add_link(folder, "trace.otf2", anchor->path)) &&
+        add_anchor(folder, anchor) &&
         (definition_bytes == ALL_DEFINITIONS
              ? add_link(folder, "trace.def", anchor->definitions)
              : add_start_of_definitions(folder, anchor->definitions, definition_bytes)) &&
@@ -78,7 +88,7 @@ static char *make_folder(const struct anchor *anchor, size_t definition_bytes,
         bool is_made = mkdtemp(folder) != NULL;
         if (is_made && fill_folder(folder, anchor, definition_bytes))
             return folder;
-        fail(error, "%s: reading this damaged trace needs a temporary folder (%s); set TMPDIR",
+        fail(error, "%s: reading this trace needs a temporary folder (%s); set TMPDIR",
              anchor->path, strerror(errno));
         if (is_made)
             remove_tree(folder);
@@ -90,7 +100,7 @@ static char *make_folder(const struct anchor *anchor, size_t definition_bytes,
 bool stand_in_open(struct stand_in *stand_in, const struct anchor *anchor, size_t definition_bytes,
                    struct error *error) {
     *stand_in = (struct stand_in){0};
-    if (anchor->loss || anchor->is_renamed || definition_bytes != ALL_DEFINITIONS) {
+    if (anchor->loss || anchor->is_renamed || anchor->for_library.count > 0 || definition_bytes != ALL_DEFINITIONS) {
         stand_in->folder = make_folder(anchor, definition_bytes, error);
         if (!stand_in->folder)
             return false;
