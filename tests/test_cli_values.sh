@@ -14,7 +14,7 @@ a_tilde_is_the_home_folder() {
     make_home
     exits 0 report profile --format csv --output=~/table --filter-file=~/filter "$late"
     contains home/table MPI_Recv
-    lacks home/table '^main,'
+    equal "$(grep -c ^main, home/table)" 0
     exits 0 --export svg -o~/picture.svg "$late"
     exits 0 cut --output=~/part "$late"
     [[ -s home/picture.svg && -s home/part/traces.otf2 && ! -e ./~ ]]

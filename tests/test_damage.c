@@ -517,6 +517,27 @@ TEST(a_lane_ends_at_the_stack_limit) {
                 PATH_MAX_DEPTH);
 }
 
+TEST(only_the_recorder_turns_measurement_off_against_the_users_will) {
+    for (size_t is_ours = 0; is_ours <= 1; is_ours++) {
+        struct scribe *scribe = scribe_new(2);
+        uint32_t worker = scribe_thread(scribe, 0);
+        scribe_set_creator(scribe, is_ours ? "tview record" : "Score-P 8.4");
+        scribe_call(scribe, 0, 1, 50, "work");
+        scribe_call(scribe, worker, 1, 50, "work");
+        scribe_call(scribe, 1, 1, 90, "work");
+        OTF2_EvtWriter_MeasurementOnOff(scribe_events(scribe, 0), NULL, 50, OTF2_MEASUREMENT_OFF);
+        for (uint32_t location = 0; location <= worker; location++)
+            scribe_local_definitions(scribe, location);
+        struct trace *trace = scribe_load(scribe);
+        check_equal(damage_count(trace), 2 * is_ours);
+        check_equal(anomaly_count(trace, ANOMALY_TRUNCATED), 2 * is_ours);
+        check_equal(anomaly_count(trace, ANOMALY_MEASUREMENT_OFF), !is_ours);
+        check_equal(trace->index->lanes[lane_at_location(trace, worker)].damaged, is_ours);
+        check(!trace->index->lanes[lane_at_location(trace, 1)].damaged);
+        trace_close(trace);
+    }
+}
+
 TEST(a_trace_without_events_says_so) {
     struct trace *trace = scribe_load(scribe_new(2));
     struct error error;
@@ -547,6 +568,7 @@ int main(void) {
         cmocka_unit_test(a_property_name_of_otf2_3_2_is_no_damage),
         cmocka_unit_test(a_folder_needs_exactly_one_anchor),
         cmocka_unit_test(a_lane_ends_at_the_stack_limit),
+        cmocka_unit_test(only_the_recorder_turns_measurement_off_against_the_users_will),
         cmocka_unit_test(a_trace_without_events_says_so),
         cmocka_unit_test(corrupt_bytes_in_any_file_do_no_harm),
     };

@@ -181,12 +181,39 @@ max_size_stops_the_recording_only() {
     ((steps > 1000 && steps < 1048576 / 88)) || die "$steps steps"
 }
 
+a_recording_that_stopped_early_is_damage() {
+    build gcc
+    exits 0 record -o whole -- ./app end 1000
+    exits 0 record -o run --max-size 512KiB -- ./app end 100000
+    exits 3 report health --strict --format csv run
+    contains out 'truncated,0,0,1,'
+    contains err 'the recording stopped before the run ended'
+    exits 0 report findings --format csv run
+    sed -n 2p out | grep -q '^,.*stops early.*,truncated,0,' || die "$(<out)"
+    lacks out standstill
+    exits 4 report compare --fail-if-slower 1000000% whole run
+    contains err 'run was not recorded to its end, so it cannot pass'
+    exits 3 report compare --strict --fail-if-slower 1000000% whole run
+    exits 1 report compare --fail-if-slower 1000000% run whole
+}
+
+a_run_that_fails_never_passes() {
+    build gcc
+    exits 0 record -o good -- ./app
+    exits 3 record -o bad -- ./app fail
+    exits 4 report compare --fail-if-slower 1000000% good bad
+    contains err 'bad ended with a failure'
+    exits 0 report compare --fail-if-slower 1% bad bad
+}
+
 a_file_that_cannot_grow_stops_the_recording_only() {
     build gcc
     exits 0 record -o run -- bash -c 'ulimit -f 600; exec ./app end 100000'
     equal "$(<out)" 'done'
     contains err 'could not be recorded to the end (File too large), and went on'
     is_valid run
+    exits 3 report health --strict run
+    contains out truncated
 }
 
 a_recording_is_never_overwritten() {
@@ -242,6 +269,8 @@ run_test cut_or_scrambled_logs_convert
 run_test a_log_that_still_grows_is_not_called_cut
 run_test a_cut_log_is_missing_and_not_stretched_to_the_end
 run_test max_size_stops_the_recording_only
+run_test a_recording_that_stopped_early_is_damage
+run_test a_run_that_fails_never_passes
 run_test a_file_that_cannot_grow_stops_the_recording_only
 run_test a_recording_is_never_overwritten
 run_test record_and_flags_have_help

@@ -352,8 +352,7 @@ TEST(a_cut_or_missing_file_is_no_place_to_stand) {
     folder = scribe_finish(scribe);
     cut_last_event(folder, "run/0.evt");
     cut_last_event(folder, "run/1.evt");
-    check_trace(load_trace(folder, 2), "0-1|record ends||;",
-                "Every rank's record breaks off, so the run may have been killed.");
+    check_trace(load_trace(folder, 2), "0-1|record ends||;", "");
 }
 
 TEST(a_long_cycle_is_named_in_short) {

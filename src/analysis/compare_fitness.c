@@ -6,6 +6,7 @@
 #include "index/landmarks.h"
 #include "index/totals.h"
 #include "load/damage.h"
+#include "otf2/call_hints.h"
 
 #include <string.h>
 
@@ -23,8 +24,27 @@ static bool stops_measuring(const struct index *index) {
     return false;
 }
 
+/* How many ranks end with a failing status or by a signal, also after MPI_Finalize. */
+static size_t count_bad_endings(const struct report_request *request) {
+    struct query *query = query_open(index_unfiltered(request->trace->index), request->cancel);
+    size_t count = 0;
+    array_each(rank, &request->trace->definitions->ranks) {
+        size_t leaves =
+            rank->lane_count ? tree_leaf_count(index_tree(query->index, rank->first_lane)) : 0;
+        const struct batch *batch =
+            leaves ? &query_replay(query, rank->first_lane, leaves - 1)->batch : NULL;
+        const struct event *last = batch && batch->count ? &batch->events[batch->count - 1] : NULL;
+        count += last && (read_exit_status(batch, last) != 0 || read_ending(batch, last));
+    }
+    query_close(query);
+    return count;
+}
+
 const char *run_shortfall(const struct runs *runs, unsigned run) {
     const struct trace *trace = runs->requests[run].trace;
+    array_each(anomaly, &trace->index->anomalies)
+        if (anomaly->kind == ANOMALY_TRUNCATED)
+            return "was not recorded to its end";
     if (damage_count(trace) > 0)
         return "is damaged";
     struct standstill standstill = standstill_find(trace, runs->requests[run].cancel);
@@ -38,6 +58,10 @@ const char *run_shortfall(const struct runs *runs, unsigned run) {
         has_landmark(trace, LAST_EXIT_FROM_INIT) &&
         has_landmark(runs->requests[!run].trace, LAST_ENTRY_INTO_FINALIZE))
         return "never reaches MPI_Finalize";
+    /* Some programs always end so, and then it says nothing. */
+    if (count_bad_endings(&runs->requests[run]) > 0 &&
+        count_bad_endings(&runs->requests[!run]) == 0)
+        return "ended with a failure";
     return NULL;
 }
 

@@ -6,6 +6,8 @@
 #include "analysis/sources.h"
 #include "base/text.h"
 
+#include <math.h>
+
 enum { MOST_FINDINGS = 10, TEXT_WIDTH = 96, INDENT = 3 };
 
 static void describe(const struct report_request *request, struct table_shape *shape) {
@@ -54,7 +56,8 @@ static bool hand_over(const struct inquiry *inquiry, struct finding *finding,
     row_text(&row, buffer_text(&finding->title));
     row_text(&row, buffer_text(&finding->explanation));
     row_text(&row, buffer_text(&command));
-    row_real(&row, SMALLER(finding->cost / LARGER(inquiry->capacity, 1), 1));
+    row_real(&row, SMALLER(finding->cost / LARGER(inquiry->capacity, 1), 1))->absent =
+ isinf(finding->cost);
     row_text(&row, finding->kind);
     row_number(&row, finding->lane == NONE ? 0 : rank_of(inquiry->definitions, finding->lane))
         ->absent = finding->lane == NONE;
@@ -85,6 +88,8 @@ static uint64_t run(const struct report_request *request, struct table_sink *sin
 char *finding_heading(const struct sheet *sheet, size_t row) {
     const struct cell *cells = sheet->rows.items[row].cells;
     char *title = lexicon_abridge(sheet->shape.lexicon, cells[FINDING_TITLE].text);
+    if (cells[FINDING_COST].absent)
+        return title;
     char *heading = string_format("[%s, %.0f%%] %s", format_duration(cells[FINDING_COST].real).text,
                                   100 * cells[FINDING_SHARE].real, title);
     free(title);

@@ -97,6 +97,7 @@ struct inquiry inquire(const struct report_request *request) {
     double whole_capacity = inquiry.capacity = capacity_of(&inquiry);
     inquiry.within_mpi = efficiency_window(request, &(const char *){NULL});
     inquire_into_the_standstill(&inquiry);
+    inquire_into_truncation(&inquiry);
     inquire_until_halt(&inquiry);
     inquiry.capacity = whole_capacity; /* For the shares. */
     array_sort(&inquiry.findings, compare_findings);

@@ -17,7 +17,7 @@ struct scene {
 
 struct finding {
     const char *kind;
-    double cost; /* In ticks, summed over lanes. */
+    double cost; /* In ticks, summed over lanes. INFINITY, which comes first, if it is unknown. */
 
     buffer title;
     buffer explanation;
@@ -38,7 +38,7 @@ struct inquiry {
     const struct definitions *definitions;
     struct range window;     /* Within the trace, and up to the halt. */
     struct range within_mpi; /* The default window of the efficiency. */
-    ticks halt;              /* From when a killed run stood still; else UINT64_MAX. */
+    ticks halt;              /* When the run or its record stopped; else UINT64_MAX. */
     double capacity;         /* The window's length for each thread and GPU device. */
     path_rows waits;         /* Summed by path. */
     total_list *busy;        /* By lane, selected or not, and then by path id. Without flushes. */
@@ -84,8 +84,9 @@ void name_lane(const struct inquiry *inquiry, uint32_t lane, buffer *text);
 /* Sets the target and the scene to a span of a lane. */
 void place_at(struct finding *finding, const char *view, uint32_t lane, struct range span);
 
-/* It sets `halt`. */
+/* These two set `halt`, in this order. */
 void inquire_into_the_standstill(struct inquiry *inquiry);
+void inquire_into_truncation(struct inquiry *inquiry);
 
 /* In this order, since the later ones leave out what the earlier ones have said. */
 void inquire_into_causes(struct inquiry *inquiry);

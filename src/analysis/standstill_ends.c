@@ -194,6 +194,9 @@ static bool shows_kill(const struct standstill *standstill) {
         if (stand != &standstill->stands.items[end->first_stand])
             continue;
         uint32_t depth = paths_get(paths, stand->path)->depth;
+        /* tview record closes the program's own call at any exit. */
+        if (falls_short && depth > 0 && standstill->trace->definitions->is_from_recorder)
+            return true;
         some_stay_in_finalize |= stand->state == STAND_WAITING;
         some_fall_short |= falls_short;
         some_fall_short_in_a_call |= falls_short && depth > 0;

@@ -248,14 +248,14 @@ static void tell_waits(struct telling *telling) {
     }
 }
 
-static void tell_places(struct telling *telling, const char *title, enum stand_state last_state) {
+static void tell_places(struct telling *telling) {
     const struct stand *earliest = NULL;
     array_each(stand, &telling->standstill.stands)
-        if (stand->state <= last_state && (!earliest || stand->since < earliest->since))
+        if (stand->state <= STAND_BUSY && (!earliest || stand->since < earliest->since))
             earliest = stand;
     if (!earliest)
         return;
-    buffer_add(&telling->title, title);
+    buffer_add(&telling->title, "The run did not finish.");
     say_places(telling);
     add_finding(telling, earliest, still_for(telling, earliest));
 }
@@ -287,7 +287,7 @@ static void tell_crash(struct telling *telling, const struct stand *stand) {
 /* It goes into the first finding, since another would only repeat that one. */
 static void tell_kill(struct telling *telling, const struct stand *ended) {
     if (telling->findings.count == 0)
-        tell_places(telling, "The run did not finish.", STAND_BUSY);
+        tell_places(telling);
     else if (telling->standstill.deadlock == DEADLOCK_NONE)
         buffer_add(&telling->explanation, " The run did not finish.");
     if (ended)
@@ -307,17 +307,11 @@ static void tell_all(struct telling *telling) {
         tell_crash(telling, ended);
         return;
     }
-    bool some_finished = false;
-    array_each(stand, &telling->standstill.stands)
-        some_finished |= stand->state == STAND_FINISHED;
     if (telling->standstill.deadlock != DEADLOCK_NONE)
         tell_deadlock(telling);
     tell_waits(telling);
     if (telling->standstill.was_killed)
         tell_kill(telling, ended);
-    else if (!some_finished)
-        tell_places(telling, "Every rank's record breaks off, so the run may have been killed.",
-                    STAND_RECORD_ENDS);
 }
 
 static int compare_largest_first(const void *left, const void *right) {

@@ -56,6 +56,18 @@ static void end_off_period(struct reading *reading, ticks end) {
     reading->off_lane = NONE;
 }
 
+/* tview record lets no program turn measurement off. It does so itself when it cannot write on. */
+static void note_truncation(const struct reading *reading, ticks time) {
+    for (uint32_t i = 0; i < reading->process->lane_count; i++) {
+        uint32_t lane = reading->process->first_lane + i;
+        char *path = archive_lane_path(reading->index->archive, lane, "evt");
+        char *detail = string_format("%s: the recording stopped before the run ended", path);
+        anomaly_add(reading->anomalies, (struct anomaly){ANOMALY_TRUNCATED, lane, 1, time, detail});
+        atomic_store(&reading->index->lanes[lane].damaged, true);
+        free(path);
+    }
+}
+
 static void take_record(void *context, const struct process_record *found) {
     struct reading *reading = context;
     struct distortion_event record;
@@ -66,6 +78,8 @@ static void take_record(void *context, const struct process_record *found) {
         add_period(reading, DISTORTION_FLUSH, found->lane, (struct range){time, record.end}, true);
     } else if (record.action == TRACER_TURNS_ON) {
         end_off_period(reading, time);
+    } else if (reading->index->definitions->is_from_recorder) {
+        note_truncation(reading, time);
     } else if (reading->off_lane == NONE) {
         reading->off_lane = found->lane;
         reading->off_since = time;

@@ -24,7 +24,9 @@ typedef ARRAY(struct collective_mark) collective_marks;
 struct lane_index {
     atomic_bool ready;
     atomic_bool changed; /* Its file was found not to be what was indexed, and is read no more. */
-    bool damaged;        /* Events after the last one in the tree are lost. */
+    /* Events after the last one in the tree are lost. Another lane of its rank may show that, so it
+     * can be set until the index is complete. */
+    atomic_bool damaged;
     bool overlaps;       /* See index/streams.h. */
     struct tree tree;
     collective_marks collectives;                /* By communicator, then by leaf. */

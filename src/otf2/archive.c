@@ -18,6 +18,7 @@ static void interpret_catalog(struct archive *archive) {
     struct definitions *definitions = &archive->definitions;
     definitions->name = anchor_trace_name(&archive->anchor);
     definitions->creator = string_copy(catalog->creator ? catalog->creator : "");
+    definitions->is_from_recorder = strcmp(definitions->creator, "tview record") == 0;
     definitions->follows_cpus = strncmp(definitions->creator, "lo2s", strlen("lo2s")) == 0;
     definitions->ticks_per_second = catalog->ticks_per_second;
     ticks start = SMALLER(catalog->start, LATEST_TIME);

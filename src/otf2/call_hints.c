@@ -69,6 +69,14 @@ bool event_ends_lane(const struct batch *batch, const struct event *event) {
     return is_record(batch, event, "ProgramEnd") || is_record(batch, event, "ThreadEnd");
 }
 
+int64_t read_exit_status(const struct batch *batch, const struct event *event) {
+    struct record record = {0};
+    bool has_status = is_record(batch, event, "ProgramEnd") && record_decode(&record, batch, event);
+    int64_t status = has_status ? (int64_t)record.fields.items[0] : 0;
+    record_free(&record);
+    return status == OTF2_UNDEFINED_INT64 ? 0 : status;
+}
+
 const char *read_ending(const struct batch *batch, const struct event *event) {
     const struct catalog *catalog = &batch->translation->archive->catalog;
     struct record record = {0};

@@ -19,6 +19,8 @@ bool *mpi_communicators(const struct archive *archive);
 
 /* A ProgramEnd or a ThreadEnd. */
 bool event_ends_lane(const struct batch *batch, const struct event *event);
+/* That of a ProgramEnd; 0 if it has none, and for any other event. */
+int64_t read_exit_status(const struct batch *batch, const struct event *event);
 
 /* What the recorder gives for a process that ended and could not say how. */
 #define SILENT_ENDING "SIGKILL or _exit"
