@@ -26,7 +26,7 @@ a_tilde_is_the_home_folder_in_the_config_file() {
     mkdir -p home/.config/tview
     echo 'filter-file = ~/filter' >home/.config/tview/config
     exits 0 --export txt --size 200x30 "$late"
-    contains out home/filter
+    contains out 'filter-file filter'
     equal "$(<err)" ''
 }
 

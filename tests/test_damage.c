@@ -469,7 +469,10 @@ TEST(a_cut_anchor_loses_nothing) {
 }
 
 /* libotf2 3.0 does not write such a name, so the properties are put in by hand. */
-#define NEWER_PROPERTIES "\3\0\0\0A::B\0" "1\0MY-TOOL::SOME-KEY\0" "1\0" SHIFTED_CLOCKS_PROPERTY "\0true"
+#define NEWER_PROPERTIES                                                                           \
+    "\3\0\0\0A::B\0"                                                                               \
+    "1\0MY-TOOL::SOME-KEY\0"                                                                       \
+    "1\0" SHIFTED_CLOCKS_PROPERTY "\0true"
 
 TEST(a_property_name_of_otf2_3_2_is_no_damage) {
     enum { TEXTS_AT = 46, COUNT_SIZE = 4 };

@@ -1,5 +1,6 @@
 /* Score-P filter files, on the definitions of tests/support/model.h. */
 #include "base/text.h"
+#include "filters/filter_file.h"
 #include "tests/support/check.h"
 #include "tests/support/files.h"
 #include "tests/support/model.h"

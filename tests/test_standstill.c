@@ -1,6 +1,7 @@
 /* Runs that did not finish: known answers, random endings against a slow twin, and real runs. */
 #include "analysis/standstill.h"
 #include "analysis/standstill_findings.h"
+#include "otf2/call_hints.h"
 #include "tests/support/check.h"
 #include "tests/support/dice.h"
 #include "tests/support/files.h"
@@ -364,6 +365,169 @@ TEST(a_long_cycle_is_named_in_short) {
               "0 > 1 > 2 > 3 > 4 > ... > 39 > 0.");
 }
 
+enum { STEP = 1000, STEPS = 100, RUN = STEP * STEPS };
+
+static struct scribe *start_loop(uint32_t ranks, ticks step, uint32_t steps) {
+    struct scribe *scribe = start_run(ranks);
+    OTF2_GlobalDefWriter_WriteParameter(scribe_global_definitions(scribe), 0,
+                                        scribe_string(scribe, "ended by"),
+                                        OTF2_PARAMETER_TYPE_STRING);
+    for (ticks time = 10; time < step * steps; time += step) {
+        scribe_call(scribe, 0, time, time + step - 30, "solve");
+        scribe_call(scribe, 1, time, time + step - 30, "solve");
+        pass_message(scribe, 0, 1, time + step - 28);
+        pass_message(scribe, 1, 0, time + step - 24);
+    }
+    return scribe;
+}
+
+static void end_by(struct scribe *scribe, uint32_t location, ticks time, const char *ending) {
+    OTF2_EvtWriter_ParameterString(scribe_events(scribe, location), NULL, time, 0,
+                                   scribe_string(scribe, ending));
+}
+
+static void check_progress(struct scribe *scribe, enum run_progress progress,
+                           enum deadlock deadlock) {
+    struct trace *trace = scribe_load(scribe);
+    struct standstill found = standstill_find(trace, NULL);
+    check(found.was_killed);
+    check_equal(found.progress, progress);
+    check_equal(found.deadlock, deadlock);
+    standstill_findings findings = standstill_findings_new(trace, &(ticks){0}, NULL);
+    check_equal(findings.count > 0, progress == STOOD_STILL);
+    standstill_findings_free(&findings);
+    standstill_free(&found);
+    trace_close(trace);
+}
+
+/* Rank 0's message is under way, or has the wrong tag. */
+static struct scribe *stand_with_message_under_way(void) {
+    struct scribe *scribe = start_loop(2, STEP, STEPS);
+    stand_in_send(scribe, 0, RUN, 1);
+    scribe_enter(scribe, 1, RUN, "MPI_Recv");
+    return scribe;
+}
+
+TEST(the_time_of_the_first_kill_tells_progress_from_a_hang) {
+    struct scribe *scribe = stand_with_message_under_way();
+    end_by(scribe, 0, RUN + 50, "SIGTERM");
+    end_by(scribe, 1, 3 * RUN, "SIGTERM");
+    check_progress(scribe, MADE_PROGRESS, DEADLOCK_NONE);
+
+    scribe = stand_with_message_under_way();
+    end_by(scribe, 0, 3 * RUN, "SIGTERM");
+    end_by(scribe, 1, 3 * RUN, "SIGTERM");
+    check_progress(scribe, STOOD_STILL, DEADLOCK_POSSIBLE);
+
+    scribe = stand_with_message_under_way();
+    end_by(scribe, 0, RUN + 50, "SIGSEGV");
+    check_progress(scribe, STOOD_STILL, DEADLOCK_POSSIBLE);
+}
+
+TEST(a_kill_without_a_time_proves_no_hang) {
+    struct scribe *scribe = stand_with_message_under_way();
+    end_by(scribe, 0, RUN, SILENT_ENDING);
+    end_by(scribe, 1, RUN, SILENT_ENDING);
+    check_progress(scribe, MADE_PROGRESS_TO_LAST_EVENTS, DEADLOCK_NONE);
+
+    check_context("a message with another tag than ever before");
+    scribe = start_loop(2, STEP, STEPS);
+    scribe_enter(scribe, 0, RUN, "MPI_Send");
+    scribe_send(scribe, 0, RUN, 1, 8, 8);
+    scribe_enter(scribe, 1, RUN, "MPI_Recv");
+    check_progress(scribe, STOOD_STILL, DEADLOCK_POSSIBLE);
+
+    check_context("the OOM killer takes one rank, and the launcher later ends the other");
+    scribe = stand_with_message_under_way();
+    end_by(scribe, 0, 3 * RUN, "SIGTERM");
+    end_by(scribe, 1, RUN, SILENT_ENDING);
+    check_progress(scribe, STOOD_STILL, DEADLOCK_NONE);
+}
+
+TEST(receives_from_each_other_are_a_deadlock_however_young) {
+    const char *const endings[] = {"SIGTERM", SILENT_ENDING};
+    for (size_t i = 0; i < COUNT_OF(endings); i++) {
+        struct scribe *scribe = start_loop(2, STEP, STEPS);
+        for (uint32_t rank = 0; rank < 2; rank++) {
+            enter_with(scribe, rank, RUN, "MPI_Recv", PEER_ATTRIBUTE, 1 - (int)rank);
+            end_by(scribe, rank, RUN, endings[i]);
+        }
+        check_progress(scribe, STOOD_STILL, DEADLOCK_PROVEN);
+    }
+}
+
+TEST(sends_to_each_other_are_a_deadlock_only_if_they_last) {
+    for (ticks lasts = 0; lasts <= 1; lasts++) {
+        struct scribe *scribe = start_loop(2, STEP, STEPS);
+        for (uint32_t rank = 0; rank < 2; rank++) {
+            stand_in_send(scribe, rank, RUN, 1 - rank);
+            end_by(scribe, rank, RUN + 1 + lasts * RUN, "SIGTERM");
+        }
+        check_progress(scribe, lasts ? STOOD_STILL : MADE_PROGRESS,
+                       lasts ? DEADLOCK_PROVEN : DEADLOCK_NONE);
+    }
+}
+
+TEST(a_long_phase_is_held_against_the_earlier_ones) {
+    for (ticks steps_late = 1; steps_late <= 3; steps_late += 2) {
+        struct scribe *scribe = start_loop(2, STEP, 2);
+        for (uint32_t rank = 0; rank < 2; rank++) {
+            scribe_enter(scribe, rank, 2 * STEP + 10, "solve");
+            end_by(scribe, rank, (2 + steps_late) * STEP, "SIGTERM");
+        }
+        check_progress(scribe, steps_late == 1 ? MADE_PROGRESS : STOOD_STILL, DEADLOCK_NONE);
+    }
+}
+
+TEST(a_long_phase_is_found_far_back) {
+    struct scribe *scribe = start_loop(2, STEP, 0);
+    for (uint32_t rank = 0; rank < 2; rank++) {
+        scribe_call(scribe, rank, 10, RUN, "checkpoint");
+        for (ticks time = RUN; time < RUN + 10000; time++)
+            scribe_call(scribe, rank, time, time, "solve");
+        scribe_enter(scribe, rank, RUN + 10000, "checkpoint");
+        end_by(scribe, rank, 2 * RUN, "SIGTERM");
+    }
+    check_progress(scribe, MADE_PROGRESS, DEADLOCK_NONE);
+}
+
+TEST(a_rank_may_wait_while_the_others_exchange_messages) {
+    for (int exchanges = 0; exchanges <= 1; exchanges++) {
+        struct scribe *scribe = start_loop(3, STEP, exchanges ? STEPS : 1);
+        scribe_enter(scribe, 2, 5, "MPI_Recv");
+        for (uint32_t rank = 0; rank < 3; rank++) {
+            for (ticks time = STEP + 10; !exchanges && rank < 2 && time < RUN; time += STEP)
+                scribe_call(scribe, rank, time, time + 100, "spin");
+            end_by(scribe, rank, RUN, "SIGTERM");
+        }
+        check_progress(scribe, exchanges ? MADE_PROGRESS : STOOD_STILL, DEADLOCK_NONE);
+    }
+}
+
+TEST(polling_in_vain_is_no_progress) {
+    struct scribe *scribe = start_loop(2, STEP, STEPS);
+    for (uint32_t rank = 0; rank < 2; rank++) {
+        for (ticks time = RUN; time < 3 * RUN; time += STEP) {
+            scribe_call(scribe, rank, time, time + 10, "MPI_Test");
+            scribe_call(scribe, rank, time + 20, time + 30, "back_off");
+        }
+        end_by(scribe, rank, 3 * RUN, "SIGTERM");
+    }
+    check_progress(scribe, STOOD_STILL, DEADLOCK_NONE);
+}
+
+TEST(a_main_thread_may_wait_for_its_workers) {
+    for (ticks hangs = 0; hangs <= 1; hangs++) {
+        struct scribe *scribe = start_loop(1, STEP, 0);
+        uint32_t worker = scribe_thread(scribe, 0);
+        scribe_enter(scribe, 0, 5, "pthread_join");
+        for (ticks time = 10; time < RUN; time += STEP)
+            scribe_call(scribe, worker, time, time + 100, "solve");
+        end_by(scribe, 0, RUN + hangs * RUN, "SIGTERM");
+        check_progress(scribe, hangs ? STOOD_STILL : MADE_PROGRESS, DEADLOCK_NONE);
+    }
+}
+
 enum { MOST_RANKS = 6 };
 enum ending { ENDS_BUSY, ENDS_SENDING, ENDS_RECEIVING, ENDS_IN_BARRIER, ENDS_FINISHED, ENDINGS };
 
@@ -387,6 +551,8 @@ static struct trace *write_random_run(struct dice *dice, struct twin *twin) {
         uint32_t peer = dice_below(dice, twin->ranks);
         twin->endings[rank] = ending;
         twin->peers[rank] = peer;
+        if (ending != ENDS_FINISHED) /* At a familiar place, it might only have been killed. */
+            scribe_enter(scribe, rank, LATE, "new_phase");
         if (ending == ENDS_SENDING)
             stand_in_send(scribe, rank, LATE, peer);
         else if (ending == ENDS_RECEIVING)
@@ -511,6 +677,15 @@ int main(void) {
         cmocka_unit_test(open_calls_alone_are_no_kill),
         cmocka_unit_test(a_cut_or_missing_file_is_no_place_to_stand),
         cmocka_unit_test(a_long_cycle_is_named_in_short),
+        cmocka_unit_test(the_time_of_the_first_kill_tells_progress_from_a_hang),
+        cmocka_unit_test(a_kill_without_a_time_proves_no_hang),
+        cmocka_unit_test(receives_from_each_other_are_a_deadlock_however_young),
+        cmocka_unit_test(sends_to_each_other_are_a_deadlock_only_if_they_last),
+        cmocka_unit_test(a_long_phase_is_held_against_the_earlier_ones),
+        cmocka_unit_test(a_long_phase_is_found_far_back),
+        cmocka_unit_test(a_rank_may_wait_while_the_others_exchange_messages),
+        cmocka_unit_test(polling_in_vain_is_no_progress),
+        cmocka_unit_test(a_main_thread_may_wait_for_its_workers),
         cmocka_unit_test(random_endings_agree_with_the_twin),
         cmocka_unit_test(the_sample_hangs_and_enter_goes_to_the_call),
         cmocka_unit_test(no_real_archive_counts_as_killed),

@@ -57,7 +57,7 @@ static bool hand_over(const struct inquiry *inquiry, struct finding *finding,
     row_text(&row, buffer_text(&finding->explanation));
     row_text(&row, buffer_text(&command));
     row_real(&row, SMALLER(finding->cost / LARGER(inquiry->capacity, 1), 1))->absent =
- isinf(finding->cost);
+        isinf(finding->cost);
     row_text(&row, finding->kind);
     row_number(&row, finding->lane == NONE ? 0 : rank_of(inquiry->definitions, finding->lane))
         ->absent = finding->lane == NONE;

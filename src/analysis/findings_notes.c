@@ -1,6 +1,7 @@
 /* The lines below the findings. Declared in inquiry.h. */
 #include "analysis/inquiry.h"
 #include "analysis/pop_metrics.h"
+#include "analysis/standstill_findings.h"
 #include "index/landmarks.h"
 
 #include <math.h>
@@ -53,6 +54,7 @@ static void note_slow_init(const struct report_request *request, buffer *text) {
 }
 
 void add_findings_notes(const struct report_request *request, buffer *text) {
+    note_kill_in_progress(request->trace, request->cancel, text);
     struct efficiency efficiency = efficiency_of(request, NULL);
     if (efficiency.has_mpi && isfinite(efficiency.values[POP_PARALLEL])) {
         say_metrics(efficiency.values, text);

@@ -21,11 +21,13 @@ uint32_t standstill_add_set(struct standstill *standstill, index_array ranks, bo
 
 struct standstill standstill_find(const struct trace *trace, const cancel_token *cancel) {
     struct standstill standstill = {.trace = trace, .end = trace_range(trace).end - 1};
+    standstill.first_kill = standstill.end;
     standstill_read_ends(&standstill, cancel);
     if (standstill.was_killed) {
         standstill_link_messages(&standstill, cancel);
         standstill_link_collectives(&standstill, cancel);
         standstill_find_deadlock(&standstill);
+        standstill_judge_progress(&standstill, cancel);
     }
     if (cancelled(cancel))
         standstill_free(&standstill);

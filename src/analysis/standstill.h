@@ -25,16 +25,18 @@ struct stand {
     ticks since;           /* When it entered its MPI call; without one, its last event. */
     struct call_site site; /* Of its innermost open call. */
     const char *ending;    /* "SIGSEGV", say; NULL if the trace does not tell. */
+    bool is_familiar;      /* It has been at this place before, and went on from there. */
 
     /* The rest is for one that waits. If it names nobody, its call was free to return. */
     struct call call;
     struct blocking_call kind;
-    uint32_t communicator; /* Of a collective, or NONE. */
-    uint32_t awaited;      /* Among the standstill's sets of ranks, or NONE. */
-    bool awaits_any;       /* It has a receive whose source is not known. */
-    bool is_unknown;       /* The trace does not say whom it waits for. */
-    bool is_guess;         /* `awaited` is likely, but not proven. */
-    bool may_go_on;        /* What it waits for may have been under way. */
+    uint32_t communicator;    /* Of a collective, or NONE. */
+    uint32_t awaited;         /* Among the standstill's sets of ranks, or NONE. */
+    bool awaits_any;          /* It has a receive whose source is not known. */
+    bool is_unknown;          /* The trace does not say whom it waits for. */
+    bool is_guess;            /* `awaited` is likely, but not proven. */
+    bool may_go_on;           /* What it waits for may have been under way. */
+    bool has_strange_message; /* Its untaken one lacks the tag that this receive always got. */
 };
 
 struct awaited_ranks {
@@ -59,10 +61,19 @@ struct rank_end {
 
 enum deadlock { DEADLOCK_NONE, DEADLOCK_POSSIBLE, DEADLOCK_PROVEN };
 
+/* What a killed run was doing. */
+enum run_progress {
+    STOOD_STILL, /* Or it crashed, or its past does not show what is usual. */
+    MADE_PROGRESS,
+    MADE_PROGRESS_TO_LAST_EVENTS /* The kill has no time, so it may have hung after those. */
+};
+
 struct standstill {
     const struct trace *trace;
     bool was_killed; /* Or ended abruptly in some other way. */
     ticks end;       /* The trace's last event. Few traces record the kill itself. */
+    enum run_progress progress;
+    ticks first_kill; /* Of any rank; `end` if no kill has a time. */
     /* By lane. Empty unless the run was killed, or some rank's record is damaged. */
     ARRAY(struct stand) stands;
     struct rank_end *ranks;

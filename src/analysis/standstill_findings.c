@@ -290,7 +290,13 @@ static void tell_kill(struct telling *telling, const struct stand *ended) {
         tell_places(telling);
     else if (telling->standstill.deadlock == DEADLOCK_NONE)
         buffer_add(&telling->explanation, " The run did not finish.");
-    if (ended)
+    const struct stand *lost = killed_before_the_others(&telling->standstill);
+    if (lost && telling->standstill.deadlock == DEADLOCK_NONE)
+        buffer_format(&telling->explanation,
+                      " Rank %u left no word of its end: it hung, or SIGKILL ended it there, as "
+                      "when memory runs out.",
+                      lost->rank);
+    else if (ended)
         buffer_format(&telling->explanation, " It was ended by %s.", ended->ending);
     if (telling->findings.count > 0) {
         char *earlier = telling->findings.items->explanation;
@@ -328,19 +334,32 @@ static ticks last_stop(const struct standstill *standstill) {
     return last;
 }
 
-standstill_findings standstill_findings_new(const struct trace *trace, ticks *halt,
-                                            const cancel_token *cancel) {
+static struct telling telling_new(const struct trace *trace, const cancel_token *cancel) {
     struct telling telling = {.standstill = standstill_find(trace, cancel)};
     telling.groups = stand_groups_new(&telling.standstill, &(struct rank_set){0}, false);
     array_sort(&telling.groups, compare_largest_first);
-    tell_all(&telling);
-    if (telling.findings.count > 0)
-        *halt = last_stop(&telling.standstill);
+    return telling;
+}
 
-    array_free(&telling.title);
-    array_free(&telling.explanation);
-    stand_groups_free(&telling.groups);
-    standstill_free(&telling.standstill);
+/* All but its findings. */
+static void telling_free(struct telling *telling) {
+    array_free(&telling->title);
+    array_free(&telling->explanation);
+    stand_groups_free(&telling->groups);
+    standstill_free(&telling->standstill);
+}
+
+standstill_findings standstill_findings_new(const struct trace *trace, ticks *halt,
+                                            const cancel_token *cancel) {
+    struct telling telling = telling_new(trace, cancel);
+    if (telling.standstill.progress != STOOD_STILL) {
+        *halt = telling.standstill.first_kill;
+    } else {
+        tell_all(&telling);
+        if (telling.findings.count > 0)
+            *halt = last_stop(&telling.standstill);
+    }
+    telling_free(&telling);
     return telling.findings;
 }
 
@@ -350,4 +369,23 @@ void standstill_findings_free(standstill_findings *findings) {
         free(finding->explanation);
     }
     array_free(findings);
+}
+
+void note_kill_in_progress(const struct trace *trace, const cancel_token *cancel, buffer *text) {
+    struct telling telling = telling_new(trace, cancel);
+    const char *ending = NULL;
+    array_each(stand, &telling.standstill.stands)
+        if (stand->ending && (!ending || !ended_silently(stand)))
+            ending = stand->ending;
+    if (telling.standstill.progress == MADE_PROGRESS)
+        buffer_format(text, "The run was ended by %s while it made progress.\n", ending);
+    if (telling.standstill.progress == MADE_PROGRESS_TO_LAST_EVENTS) {
+        say_places(&telling);
+        buffer_format(text,
+                      "The run made progress up to its last events, but %s%s. The trace does not "
+                      "tell whether it hung after those, where %s\n",
+                      ending ? "was ended by " : "has not finished", ending ? ending : "",
+                      buffer_text(&telling.explanation));
+    }
+    telling_free(&telling);
 }

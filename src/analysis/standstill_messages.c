@@ -111,6 +111,10 @@ static void link_stand(struct linking *linking, struct stand *stand) {
     stand->may_go_on |=
         stand->is_unknown || (blocking == BLOCKS_ON_A_REQUEST && peers.has_delivered);
 
+    const struct untaken_message *untaken = &linking->standstill->ranks[stand->rank].untaken;
+    stand->has_strange_message =
+        untaken->sender != NONE && lane->usual_tag != NONE && untaken->tag != lane->usual_tag;
+
     /* One idle peer holds up a call that needs all, whatever the others do. */
     bool needs_all = blocking != BLOCKS_ON_A_REQUEST;
     if (needs_all && peers.idle.count > 0) {

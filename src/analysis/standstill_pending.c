@@ -17,6 +17,7 @@ struct reading {
     bool has_own_send;
     bool has_own_receive;
     struct habit source;
+    struct habit tag;
 };
 
 static uint64_t send_key(ticks time, uint32_t receiver, uint32_t communicator, uint32_t tag) {
@@ -84,6 +85,8 @@ static void follow_message(struct reading *reading, const struct message_event *
         break;
     case EVENT_RECEIVE:
         reading->has_own_receive |= is_own;
+        if (is_on_final_path)
+            habit_note(&reading->tag, record->tag);
         if (is_on_final_path && record->peer != NONE)
             habit_note(&reading->source, rank_of(reading->definitions, record->peer));
         break;
@@ -166,6 +169,7 @@ struct lane_pending lane_pending_read(struct query *query, uint32_t lane,
 
     struct lane_pending found = reading.found;
     found.usual_source = habit_value(&reading.source);
+    found.usual_tag = habit_value(&reading.tag);
     found.operations.count = 0;
     array_each(operation, &reading.found.operations)
         if (operation->kind != PENDING_OVER)

@@ -29,6 +29,7 @@ struct lane_pending {
     ARRAY(struct unreceived) unreceived; /* The latest to each rank. */
     bool has_older_unreceived;           /* Than those that were looked at. */
     uint32_t usual_source;               /* Of the final call path's receives, or NONE. */
+    uint32_t usual_tag;                  /* Likewise. */
 };
 
 /* `stand` is the lane's if it waits, and else NULL. Reads only the lane's last leaves. */

@@ -49,6 +49,13 @@ static void say_awaited(const struct stand_group *group, buffer *text) {
 
 static void say_note(const struct listing *listing, const struct stand_group *group, buffer *text) {
     const struct standstill *standstill = &listing->standstill;
+    if (standstill->progress == MADE_PROGRESS && group->earliest->state <= STAND_BUSY) {
+        buffer_add(text, "ended while it made progress");
+        return;
+    }
+    if (standstill->progress == MADE_PROGRESS_TO_LAST_EVENTS &&
+        group->earliest->state <= STAND_BUSY)
+        buffer_add(text, "made progress up to here");
     bool is_in_cycle = false;
     const struct stand *receiver = NULL;
     array_each(place, &group->stands) {

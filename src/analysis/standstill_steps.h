@@ -33,6 +33,8 @@ void standstill_read_ends(struct standstill *standstill, const cancel_token *can
 void standstill_link_messages(struct standstill *standstill, const cancel_token *cancel);
 void standstill_link_collectives(struct standstill *standstill, const cancel_token *cancel);
 void standstill_find_deadlock(struct standstill *standstill);
+/* It takes back a deadlock that is only how the kill found a healthy run. */
+void standstill_judge_progress(struct standstill *standstill, const cancel_token *cancel);
 
 /* Takes over the ranks, which may repeat and be in any order. Returns NONE if there are none. */
 uint32_t standstill_add_set(struct standstill *standstill, index_array ranks, bool needs_all);

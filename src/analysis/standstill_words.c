@@ -31,12 +31,29 @@ const struct region *region_with_line(const struct standstill *standstill, uint3
 }
 
 bool ended_from_outside(const struct stand *stand) {
-    static const char *const signals[] = {"SIGTERM", "SIGINT",  "SIGHUP",
-                                          "SIGQUIT", "SIGXCPU", SILENT_ENDING};
+    static const char *const signals[] = {"SIGTERM", "SIGINT",  "SIGHUP",  "SIGQUIT",
+                                          "SIGXCPU", "SIGUSR1", "SIGUSR2", SILENT_ENDING};
     for (size_t i = 0; i < COUNT_OF(signals); i++)
         if (strcmp(stand->ending, signals[i]) == 0)
             return true;
     return false;
+}
+
+bool ended_silently(const struct stand *stand) {
+    return stand->ending && strcmp(stand->ending, SILENT_ENDING) == 0;
+}
+
+const struct stand *killed_before_the_others(const struct standstill *standstill) {
+    const struct stand *found = NULL;
+    bool others_have_times = false;
+    array_each(stand, &standstill->stands) {
+        others_have_times |= stand->ending && !ended_silently(stand);
+        if (ended_silently(stand) && stand->is_familiar && !stand->has_strange_message &&
+            stand->kind.blocking != BLOCKS_POLLING && (!stand_is_held(stand) || stand->may_go_on) &&
+            (!found || stand->since < found->since))
+            found = stand;
+    }
+    return others_have_times ? found : NULL;
 }
 
 void say_cycle(const struct standstill *standstill, buffer *text) {

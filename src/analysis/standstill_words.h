@@ -11,6 +11,11 @@ void say_ranks(const index_array *ranks, buffer *text);
 const struct region *region_with_line(const struct standstill *standstill, uint32_t path);
 /* Whether a user or a batch system sent its ending, which must be known. */
 bool ended_from_outside(const struct stand *stand);
+/* Whether it ended without a word, and so at no known time. */
+bool ended_silently(const struct stand *stand);
+/* A stand that nothing held, and that ended silently while others lived to get a signal; or NULL.
+ * It may have died where it stood, as by the OOM killer. */
+const struct stand *killed_before_the_others(const struct standstill *standstill);
 /* "0 > 1 > 0". */
 void say_cycle(const struct standstill *standstill, buffer *text);
 

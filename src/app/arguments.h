@@ -41,7 +41,6 @@ void format_expansion(const struct definitions *definitions, const struct expans
 /* N or N:M. The second is 0 if it is left out. */
 bool parse_numbers(const char *text, uint32_t numbers[2], struct error *error);
 
-
 /* Takes one pair of quotes off. The caller frees the result. */
 char *unquoted(const char *text, size_t length);
 

@@ -1,9 +1,9 @@
 /* Commands that filter, and the filtered trace that follows from them. */
 #include "app/state.h"
 
-#include "base/home.h"
 #include "app/actions.h"
 #include "app/arguments.h"
+#include "base/home.h"
 #include "index/totals.h"
 
 #include <stdlib.h>

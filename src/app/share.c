@@ -1,11 +1,11 @@
 /* Commands that take the view, or a place in it, out of the viewer. */
 #include "app/state.h"
 
-#include "base/home.h"
 #include "app/actions.h"
 #include "app/arguments.h"
 #include "app/pair.h"
 #include "app/seal.h"
+#include "base/home.h"
 #include "base/output.h"
 #include "otf2/trace_files.h"
 

@@ -1,9 +1,9 @@
 #include "app/source.h"
 
-#include "base/home.h"
 #include "app/actions.h"
 #include "app/arguments.h"
 #include "app/state.h"
+#include "base/home.h"
 #include "index/sites.h"
 
 #include <ctype.h>

@@ -27,7 +27,7 @@ struct lane_index {
     /* Events after the last one in the tree are lost. Another lane of its rank may show that, so it
      * can be set until the index is complete. */
     atomic_bool damaged;
-    bool overlaps;       /* See index/streams.h. */
+    bool overlaps; /* See index/streams.h. */
     struct tree tree;
     collective_marks collectives;                /* By communicator, then by leaf. */
     struct message_list messages;                /* Valid once the index is complete. */

@@ -146,7 +146,7 @@ struct definitions {
     struct range declared_range; /* Often wrong. */
     bool has_mpi;
     bool is_from_recorder; /* tview record wrote it, or the trace that it was cut from. */
-    bool follows_cpus; /* A lane without a call is off the CPU, also a main thread. */
+    bool follows_cpus;     /* A lane without a call is off the CPU, also a main thread. */
     ARRAY(struct region) regions;
     ARRAY(struct lane) lanes;
     ARRAY(struct device) devices;

@@ -8,12 +8,12 @@
 enum { SMALLEST_CHUNK = 256 << 10, LARGEST_CHUNK = 16 << 20 };
 
 struct anchor {
-    char *path;        /* DIR/NAME.otf2; the stem if there is no such file. */
-    char *stem;        /* DIR/NAME: the folder of the lanes' files. */
-    char *definitions; /* DIR/NAME.def, which may be missing, */
-    char *markers;     /* and DIR/NAME.marker. */
-    char *loss;        /* The file and the cause, if the anchor is missing or unusable; or NULL. */
-    bool is_renamed;   /* The anchor, the stem and the definitions differ in their NAME. */
+    char *path;         /* DIR/NAME.otf2; the stem if there is no such file. */
+    char *stem;         /* DIR/NAME: the folder of the lanes' files. */
+    char *definitions;  /* DIR/NAME.def, which may be missing, */
+    char *markers;      /* and DIR/NAME.marker. */
+    char *loss;         /* The file and the cause, if the anchor is missing or unusable; or NULL. */
+    bool is_renamed;    /* The anchor, the stem and the definitions differ in their NAME. */
     buffer for_library; /* Unless it is empty, what libotf2 must read in place of the file. */
     size_t event_chunk_size;
     size_t definition_chunk_size;

@@ -100,7 +100,8 @@ static char *make_folder(const struct anchor *anchor, size_t definition_bytes,
 bool stand_in_open(struct stand_in *stand_in, const struct anchor *anchor, size_t definition_bytes,
                    struct error *error) {
     *stand_in = (struct stand_in){0};
-    if (anchor->loss || anchor->is_renamed || anchor->for_library.count > 0 || definition_bytes != ALL_DEFINITIONS) {
+    if (anchor->loss || anchor->is_renamed || anchor->for_library.count > 0 ||
+        definition_bytes != ALL_DEFINITIONS) {
         stand_in->folder = make_folder(anchor, definition_bytes, error);
         if (!stand_in->folder)
             return false;

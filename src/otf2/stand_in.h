@@ -1,5 +1,5 @@
-/* libotf2 reads only whole files with matching names, and no newer ones. Where a trace has none, it is given a
- * temporary folder with links, a new anchor, or the sound start of the definitions.
+/* libotf2 reads only whole files with matching names, and no newer ones. Where a trace has none, it
+ * is given a temporary folder with links, a new anchor, or the sound start of the definitions.
  * Private to this folder. */
 #ifndef TVIEW_OTF2_STAND_IN_H
 #define TVIEW_OTF2_STAND_IN_H
