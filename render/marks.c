@@ -29,7 +29,8 @@ static const struct {
 
 /* Those that bend a lane's calls, and leave no other sign in the picture. */
 static const enum anomaly_kind marked_kinds[] = {ANOMALY_CORRUPT_FIELDS, ANOMALY_TIME_BACKWARDS,
-                                                 ANOMALY_STRAY_LEAVE, ANOMALY_MISSING_LEAVE};
+                                                 ANOMALY_STRAY_TIME,     ANOMALY_STRAY_LEAVE,
+                                                 ANOMALY_MISSING_LEAVE,  ANOMALY_UNENDED_STATE};
 
 static bool has_anomalies(const struct index *index) {
     return atomic_load(&index->complete) && index->anomalies.count > 0;

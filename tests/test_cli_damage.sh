@@ -134,7 +134,7 @@ a_bad_timestamp_is_marked() {
     lacks out anomaly
     overwrite run/traces/0.evt 20 '\xff\xff\xff'
     exits 3 --export txt --strict --size 200x20 --clocks raw run
-    contains err 'time runs backwards'
+    contains err 'lies far from the run'
     contains out anomaly
 }
 

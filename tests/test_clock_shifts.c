@@ -237,6 +237,7 @@ TEST(no_time_leaves_the_range_of_the_clock) {
     const ticks extremes[] = {0, LATEST_TIME};
     for (size_t i = 0; i < 2; i++) {
         struct run run = {scribe_new(3), {0, 0, i == 0 ? 5000 : -5000}};
+        scribe_set_clock(run.scribe, UINT64_MAX / 2); /* Or else the last time would be stray. */
         if (i == 0)
             scribe_call(run.scribe, 2, extremes[i], extremes[i], "first");
         for (uint32_t rank = 0; rank < 3; rank++)

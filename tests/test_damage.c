@@ -512,8 +512,9 @@ TEST(a_folder_needs_exactly_one_anchor) {
 
 TEST(a_lane_ends_at_the_stack_limit) {
     struct scribe *scribe = scribe_new(2);
-    for (ticks time = 1; time < PATH_MAX_DEPTH + 1000; time++)
-        scribe_enter(scribe, 0, time, "recurse");
+    const ticks depth = PATH_MAX_DEPTH + 1000;
+    for (ticks time = 0; time < 2 * depth; time++)
+        (time < depth ? scribe_enter : scribe_leave)(scribe, 0, time, "recurse");
     for (ticks time = 1; time < EVENTS; time += 2)
         scribe_call(scribe, 1, time, time + 1, "work");
     check_equal(check_damage(scribe_finish(scribe), ANOMALY_STACK_LIMIT, "run/0.evt", "nested"),

@@ -197,6 +197,17 @@ a_recording_that_stopped_early_is_damage() {
     exits 1 report compare --fail-if-slower 1000000% run whole
 }
 
+# OPTION...
+a_state_that_is_not_ended_is_named() {
+    build gcc
+    exits 0 record -o run "$@" -- ./app forget
+    contains err "the state 'turn' lacks 20,000 calls of tview_end"
+    is_valid run
+    equal "$(calls_of turn) $(calls_of last)" '40000 1'
+    exits 0 report health --strict --format csv run
+    (($#)) || contains out "unended_state,0,0,20000,"
+}
+
 a_run_that_fails_never_passes() {
     build gcc
     exits 0 record -o good -- ./app
@@ -270,6 +281,8 @@ run_test a_log_that_still_grows_is_not_called_cut
 run_test a_cut_log_is_missing_and_not_stretched_to_the_end
 run_test max_size_stops_the_recording_only
 run_test a_recording_that_stopped_early_is_damage
+run_test a_state_that_is_not_ended_is_named
+run_test a_state_that_is_not_ended_is_named --sample 100
 run_test a_run_that_fails_never_passes
 run_test a_file_that_cannot_grow_stops_the_recording_only
 run_test a_recording_is_never_overwritten

@@ -78,6 +78,7 @@ void job_warn_of_damage(struct job *job) {
     if (lines.count > 0 && job->options->strict)
         job->status = STATUS_DAMAGE;
     buffer_clear(&lines);
+    unended_states_describe(job->trace, &lines);
     clocks_describe(&job->trace->clocks, job->trace->definitions, &lines);
     complain_about(job, buffer_text(&lines));
     array_free(&lines);

@@ -2,6 +2,7 @@
 #include "convert/steps.h"
 
 #include "convert/functions.h"
+#include "convert/state_counts.h"
 
 #include <string.h>
 
@@ -96,6 +97,7 @@ void lane_leave_all(struct conversion *conversion, struct converted_lane *lane, 
 }
 
 struct core_state {
+    state_counts counts;
     const struct source_line *mark; /* Of the state that is defined next. */
     struct module_build build;      /* Of the module that is defined next. */
 };
@@ -149,6 +151,8 @@ static void define(void *context, struct conversion *conversion, struct process 
         map_put(&process->region_by_id, record->small,
                 define_region(conversion, record_text(record, 0), OTF2_PARADIGM_USER,
                               OTF2_REGION_ROLE_CODE, state->mark));
+        state_counts_define(&state->counts, region_of_id(conversion, process, record->small),
+                            record_text(record, 0));
     } else if (record->kind == LOG_COUNTER) {
         map_put(&process->counter_by_id, record->small,
                 define_counter(conversion, record_text(record, 0)));
@@ -178,11 +182,33 @@ static void write_value(struct conversion *conversion, struct converted_lane *la
                                             counter, 1, &(OTF2_Type){OTF2_TYPE_DOUBLE}, &value));
 }
 
+static void survey(void *context, struct conversion *conversion, struct converted_lane *lane,
+                   const struct log_record *record) {
+    (void)conversion;
+    struct core_state *state = context;
+    const struct process_header *header = &lane->process->logged->header;
+    if (state->counts.count > 0 && (record->kind == LOG_ENTER || record->kind == LOG_LEAVE))
+        state_counts_add(&state->counts, map_index(&lane->process->region_by_id, record->small),
+                         record->kind == LOG_ENTER ? 1 : -1,
+                         header->ending == ENDING_EXIT && header->ending_code == 0 &&
+                             header->stop == STOP_NONE);
+}
+
+/* A reader can mend a state that is never ended, but not in the whole stacks of a sampled lane. */
+static void end_piled_state(const struct core_state *state, struct conversion *conversion,
+                            struct converted_lane *lane, const struct log_record *record) {
+    if (!is_sampled(conversion, lane))
+        return;
+    OTF2_RegionRef region = region_of_id(conversion, lane->process, record->small);
+    if (state_piles_up(&state->counts, region))
+        lane_leave(conversion, lane, record->time, region);
+}
+
 static void convert(void *state, struct conversion *conversion, struct converted_lane *lane,
                     const struct log_record *record) {
-    (void)state;
     switch (record->kind) {
     case LOG_ENTER:
+        end_piled_state(state, conversion, lane, record);
         if (record_field(record, 0))
             add_call_site(conversion, lane, record->fields[0]);
         lane_enter(conversion, lane, record->time,
@@ -209,5 +235,12 @@ static void convert(void *state, struct conversion *conversion, struct converted
     }
 }
 
-const struct converter_part core_part = {
-    .state_size = sizeof(struct core_state), .define = define, .convert = convert};
+static void finish(void *state, struct conversion *conversion) {
+    state_counts_finish(&((struct core_state *)state)->counts, conversion->warnings);
+}
+
+const struct converter_part core_part = {.state_size = sizeof(struct core_state),
+                                         .define = define,
+                                         .survey = survey,
+                                         .convert = convert,
+                                         .finish = finish};

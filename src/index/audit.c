@@ -169,10 +169,18 @@ static bool audit_collectives(const struct packed_lane *packed) {
     return is_sound;
 }
 
+static bool audit_repair(const struct audit *audit, const struct lane_repair *repair) {
+    bool is_sound = true;
+    for (uint32_t i = 0; i < repair->unended_count; i++)
+        is_sound &= repair->unended[i] < audit->definitions->regions.count;
+    return is_sound;
+}
+
 bool audit_lane(const struct audit *audit, const struct packed_lane *packed) {
     bool can_send = packed->tree.events > 0 && audit->definitions->communicators.count > 0;
-    return audit_tree(audit, &packed->tree) && audit_collectives(packed) &&
-           (can_send || packed->messages.count == 0) && audit_messages(audit, &packed->messages) &&
-           audit_links(audit, packed->links) && audit_tasks(audit, &packed->tasks) &&
+    return audit_repair(audit, &packed->repair) && audit_tree(audit, &packed->tree) &&
+           audit_collectives(packed) && (can_send || packed->messages.count == 0) &&
+           audit_messages(audit, &packed->messages) && audit_links(audit, packed->links) &&
+           audit_tasks(audit, &packed->tasks) &&
            (!packed->has_switches || audit_switches(audit, &packed->switches, &packed->tree));
 }

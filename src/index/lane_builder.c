@@ -1,13 +1,17 @@
 #include "index/lane_builder.h"
 
+#include "base/buffer.h"
 #include "index/leaf_builder.h"
+#include "index/unended.h"
 #include "otf2/fields.h"
+#include "otf2/stray_times.h"
 
 #include <errno.h>
+#include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
 
-enum { LEAVES_PER_PROGRESS = 1024, SHORTEST_TIMED_EVENT = 11 };
+enum { LEAVES_PER_PROGRESS = 1024, SHORTEST_TIMED_EVENT = 11, MOST_NAMES = 3 };
 
 struct collective_count {
     uint64_t count;
@@ -27,6 +31,10 @@ struct lane_builder {
     uint32_t lane;
     struct lane_result *result;
     struct cursor cursor;
+    size_t progress_made;
+    size_t earlier_anomalies;  /* Those of its local definitions. */
+    struct lane_repair repair; /* For the next reading. */
+    bool may_seek_unended;
 
     struct sorter *sorter;
     ARRAY(struct collective_count) collective_counts;
@@ -39,6 +47,7 @@ struct lane_builder *lane_builder_new(struct index *index, atomic_size_t *progre
     builder->index = index;
     builder->progress = progress;
     builder->cancel = cancel;
+    builder->leaves.definitions = index->definitions;
     builder->leaves.walker =
         (struct walker){.paths = index->paths, .context_paths = index->context_paths};
     return builder;
@@ -116,17 +125,40 @@ static void note_collectives(struct lane_builder *builder) {
             note_corrupt_fields(builder, event);
 }
 
-static void follow_lane(struct lane_builder *builder, size_t *progress_made) {
+/* A lane with tasks is read only up to its first, before its stacks are fixed. */
+static bool meets_task_in_state(const struct lane_builder *builder) {
+    bool is_in_state = false;
+    if (builder->leaves.result == STEP_UNSCHEDULED)
+        for (const struct path_slot *frame = builder->leaves.stack.top; frame->depth > 0;
+             frame = frame->parent)
+            is_in_state |= builder->index->definitions->regions.items[frame->region].is_state;
+    return is_in_state;
+}
+
+/* It asks early, since each further turn of the loop would make new call paths. */
+static bool finds_unended(struct lane_builder *builder) {
+    if (!builder->may_seek_unended ||
+        !(builder->leaves.may_have_unended || meets_task_in_state(builder)))
+        return false;
+    builder->may_seek_unended = false;
+    return find_unended_regions(builder->index->archive, builder->lane, &builder->repair,
+                                builder->cancel);
+}
+
+/* Returns false if the lane has unended regions, and so must be read again. */
+static bool follow_lane(struct lane_builder *builder) {
     struct cursor *cursor = &builder->cursor;
     struct tree *tree = &builder->index->lanes[builder->lane].tree;
     array_reserve(&tree->leaves, cursor->file.size / (BATCH_SIZE * SHORTEST_TIMED_EVENT) + 2);
+    walker_turn_to(&builder->leaves.walker, cursor->translation);
     leaves_begin(&builder->leaves, tree, group_classifier(builder->index, builder->lane),
                  &builder->result->anomalies);
     struct switch_list *switches = builder->index->lanes[builder->lane].switches;
     struct switch_reader *reader = &builder->leaves.walker.switches;
     *reader = (struct switch_reader){.list = switches};
+    bool has_unended = false;
     for (uint64_t first_switch = 0;
-         !cancelled(builder->cancel) && leaves_add(&builder->leaves, cursor);
+         !has_unended && !cancelled(builder->cancel) && leaves_add(&builder->leaves, cursor);
          first_switch = reader->next) {
         if (switches)
             array_push(&switches->first_of_leaf, first_switch);
@@ -135,11 +167,13 @@ static void follow_lane(struct lane_builder *builder, size_t *progress_made) {
         if (tree->leaves.count % LEAVES_PER_PROGRESS == LEAVES_PER_PROGRESS - 1) {
             size_t progress =
                 SMALLER(cursor->offset, cursor->file.size) * PROGRESS_PER_LANE / cursor->file.size;
-            atomic_fetch_add(builder->progress, progress - *progress_made);
-            *progress_made = progress;
+            atomic_fetch_add(builder->progress, progress - builder->progress_made);
+            builder->progress_made = progress;
         }
+        has_unended = finds_unended(builder);
     }
     leaves_finish(&builder->leaves, cursor);
+    return !has_unended && !finds_unended(builder);
 }
 
 static void note_damage(struct lane_builder *builder, enum anomaly_kind kind, const char *cause) {
@@ -164,8 +198,51 @@ static bool is_being_written(struct lane_builder *builder) {
     return size > builder->cursor.file.size;
 }
 
+static void note_stray_times(struct lane_builder *builder) {
+    const struct cursor *cursor = &builder->cursor;
+    const struct tree *tree = &builder->index->lanes[builder->lane].tree;
+    bool is_moved = builder->repair.shift != 0 && tree->events > 0;
+    if (!is_moved && cursor->stray_stamps == 0)
+        return;
+    char *path = archive_lane_path(builder->index->archive, builder->lane, "evt");
+    struct anomaly anomaly = {ANOMALY_STRAY_TIME, builder->lane, cursor->stray_stamps,
+                              cursor->first_stray_time, NULL};
+    if (is_moved) {
+        anomaly.count = tree->events;
+        anomaly.first = tree_range(tree).begin;
+        anomaly.detail = string_format("%s: all timestamps, from %" PRIu64 " on, lie far from the "
+                                       "run, so the lane is moved to its start",
+                                       path, builder->repair.first_stamp);
+    } else {
+        anomaly.detail = string_format("%s: the timestamp %" PRIu64 " lies far from the run, so "
+                                       "its event takes its neighbour's time",
+                                       path, cursor->first_stray_stamp);
+    }
+    anomaly_add(&builder->result->anomalies, anomaly);
+    free(path);
+}
+
+static void name_unended_regions(struct lane_builder *builder) {
+    const struct lane_repair *repair = &builder->repair;
+    const struct region *regions = builder->index->definitions->regions.items;
+    array_each(anomaly, &builder->result->anomalies) {
+        if (anomaly->kind != ANOMALY_UNENDED_STATE)
+            continue;
+        buffer names = {0};
+        for (uint32_t i = 0; i < SMALLER(repair->unended_count, MOST_NAMES); i++)
+            buffer_format(&names, "%s'%s'", i > 0 ? ", " : "", regions[repair->unended[i]].name);
+        if (repair->unended_count > MOST_NAMES)
+            buffer_format(&names, " and %u more", repair->unended_count - MOST_NAMES);
+        anomaly->detail = string_format("%s %s not always ended", buffer_text(&names),
+                                        repair->unended_count > 1 ? "are" : "is");
+        array_free(&names);
+    }
+}
+
 static void note_ending(struct lane_builder *builder) {
     const struct cursor *cursor = &builder->cursor;
+    note_stray_times(builder);
+    name_unended_regions(builder);
     if (cursor->backward_steps > 0) { /* No writer allows that, so some timestamp is corrupt. */
         char *path = archive_lane_path(builder->index->archive, builder->lane, "evt");
         char *detail = string_format("%s: time runs backwards, so a timestamp is corrupt", path);
@@ -215,18 +292,67 @@ static int compare_marks(const void *left, const void *right) {
                                               : COMPARE(a->leaf, b->leaf);
 }
 
+/* Returns the lane's messages. */
+static struct post finish_records(struct lane_builder *builder) {
+    struct post post = builder->sorter ? sorter_finish(builder->sorter) : (struct post){0};
+    builder->sorter = NULL;
+    builder->collective_counts.count = 0;
+    map_free(&builder->count_by_communicator);
+    return post;
+}
+
 /* Keeps what is known of the local definitions, which are read only once. */
-static void forget_lane(struct lane_builder *builder, size_t earlier_anomalies) {
+static void forget_lane(struct lane_builder *builder) {
     struct lane_index *lane = &builder->index->lanes[builder->lane];
     anomaly_list *anomalies = &builder->result->anomalies;
-    while (anomalies->count > earlier_anomalies)
+    while (anomalies->count > builder->earlier_anomalies)
         free(anomalies->items[--anomalies->count].detail);
-    post_free(&builder->result->post);
+    struct post post = finish_records(builder);
+    post_free(&post);
     tree_free(&lane->tree);
     array_free(&lane->collectives);
+    if (lane->switches)
+        lane->switches->first_of_leaf.count = 0;
     lane->damaged = false;
-    builder->result->post = (struct post){0};
-    builder->result->awaits_schedule = true;
+    atomic_fetch_sub(builder->progress, builder->progress_made);
+    builder->progress_made = 0;
+}
+
+static bool finds_stray_times(struct lane_builder *builder) {
+    const struct tree *tree = &builder->index->lanes[builder->lane].tree;
+    if (tree->events == 0 || builder->repair.has_bounds || builder->repair.shift != 0)
+        return false;
+    struct range range = tree_range(tree);
+    size_t next = SMALLER(tree_leaves_before(tree, range.begin + 1), tree_leaf_count(tree));
+    struct lane_times times = {range, tree->leaves.items[next].start - range.begin,
+                               builder->cursor.backward_steps > 0};
+    return may_have_stray_times(builder->cursor.translation, times) &&
+           find_stray_times(builder->index->archive, builder->lane, &builder->repair);
+}
+
+/* Reads the lane, and again after each repair that it turns out to need. Returns 0 or an errno
+ * value. */
+static int read_lane(struct lane_builder *builder) {
+    const struct archive *archive = builder->index->archive;
+    builder->repair = translation_of(archive, builder->lane)->repair;
+    /* Kernels overlap. And once the stacks of tasks are worked out, no stack may change. */
+    builder->may_seek_unended = archive->definitions.lanes.items[builder->lane].kind != LANE_GPU &&
+                                !builder->result->awaits_schedule;
+    for (bool is_done = false; !is_done;) {
+        int failure = cursor_open(&builder->cursor, archive, builder->lane);
+        if (failure)
+            return failure;
+        mapping_expect_scan(builder->cursor.file, true);
+        is_done = follow_lane(builder) && !finds_stray_times(builder);
+        mapping_expect_scan(builder->cursor.file, false);
+        if (is_done)
+            note_ending(builder);
+        else
+            forget_lane(builder);
+        cursor_close(&builder->cursor);
+        translation_repair(archive, builder->lane, builder->repair);
+    }
+    return 0;
 }
 
 void lane_build(struct lane_builder *builder, uint32_t lane, struct lane_result *result) {
@@ -236,33 +362,21 @@ void lane_build(struct lane_builder *builder, uint32_t lane, struct lane_result 
     bool is_first_try = !result->awaits_schedule;
     if (is_first_try)
         load_local_definitions(builder);
-    size_t earlier_anomalies = result->anomalies.count;
-    size_t progress_made = 0;
-    int failure = cursor_open(&builder->cursor, index->archive, lane);
-
-    if (!failure) {
-        mapping_expect_scan(builder->cursor.file, true);
-        follow_lane(builder, &progress_made);
-        mapping_expect_scan(builder->cursor.file, false);
-        note_ending(builder);
-        cursor_close(&builder->cursor);
-    } else if (failure != ENOENT || index->definitions->lanes.items[lane].declared_events > 0) {
+    builder->earlier_anomalies = result->anomalies.count;
+    builder->progress_made = 0;
+    int failure = read_lane(builder);
+    if (failure && (failure != ENOENT || index->definitions->lanes.items[lane].declared_events > 0))
         note_damage(builder, failure == ENOENT ? ANOMALY_MISSING_FILE : ANOMALY_UNREADABLE_FILE,
                     strerror(failure));
-    }
 
     result->has_messages = builder->sorter != NULL;
-    if (builder->sorter)
-        result->post = sorter_finish(builder->sorter);
-    builder->sorter = NULL;
-    builder->collective_counts.count = 0;
-    map_free(&builder->count_by_communicator);
     if (is_first_try && !failure && builder->leaves.result == STEP_UNSCHEDULED) {
-        forget_lane(builder, earlier_anomalies);
-        atomic_fetch_sub(builder->progress, progress_made);
+        forget_lane(builder);
+        result->awaits_schedule = true;
         return;
     }
+    result->post = finish_records(builder);
     array_sort(&index->lanes[lane].collectives, compare_marks);
     atomic_store(&index->lanes[lane].ready, true);
-    atomic_fetch_add(builder->progress, PROGRESS_PER_LANE - progress_made);
+    atomic_fetch_add(builder->progress, PROGRESS_PER_LANE - builder->progress_made);
 }

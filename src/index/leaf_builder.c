@@ -1,5 +1,6 @@
 #include "index/leaf_builder.h"
 
+#include "index/unended.h"
 #include "otf2/brackets.h"
 #include "otf2/plain.h"
 
@@ -197,6 +198,8 @@ static void close_node(struct leaf_builder *builder) {
                                                     running->calls, slot->path});
         *running = (struct running_total){.entered = running->entered};
         tree->deepest = LARGER(tree->deepest, slot->depth);
+        builder->may_have_unended |=
+            path_may_be_unended(builder->definitions, paths_get(builder->walker.paths, slot->path));
     }
     tree_writer_add_totals(&builder->writer, builder->totals.items, builder->totals.count);
     builder->touched.count = 0;
@@ -242,6 +245,7 @@ void leaves_begin(struct leaf_builder *builder, struct tree *tree, struct classi
     builder->leaf_is_open = false;
     builder->open_contexts = 0;
     builder->result = STEP_DONE;
+    builder->may_have_unended = false;
     array_reserve(&builder->touched, builder->walker.slot_count);
 }
 

@@ -10,8 +10,10 @@ struct event_list {
     struct event events[BATCH_SIZE];
 };
 
-/* Start zeroed, and set the walker's paths. One builder serves many lanes in turn. */
+/* Start zeroed, and set the definitions and the walker's paths. One builder serves many lanes in
+ * turn. */
 struct leaf_builder {
+    const struct definitions *definitions;
     struct walker walker;
     struct tree_writer writer;
     anomaly_list *anomalies;
@@ -30,6 +32,7 @@ struct leaf_builder {
     struct event_list collectives;
     ticks collective_entries[BATCH_SIZE]; /* Of the calls that hold them. */
     enum step_result result;
+    bool may_have_unended; /* See index/unended.h. It is set as nodes are closed. */
 };
 
 void leaves_begin(struct leaf_builder *builder, struct tree *tree, struct classifier classifier,

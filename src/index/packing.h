@@ -5,10 +5,12 @@
 #include "base/codec.h"
 #include "index/links.h"
 #include "index/tasks.h"
+#include "otf2/translation.h"
 
 /* A lane, with no pointer but those of its arrays, which it borrows. */
 struct packed_lane {
     struct stamp stamp;
+    struct lane_repair repair;
     uint8_t damaged;
     uint8_t overlaps;
     uint8_t has_switches;

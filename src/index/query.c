@@ -87,6 +87,7 @@ static bool go_to_leaf(struct query *query, uint32_t lane, size_t leaf) {
     const struct switch_list *switches = whole->lanes[lane].switches;
     query->walker.switches = (struct switch_reader){
         .list = switches, .next = switches ? switches->first_of_leaf.items[leaf] : 0};
+    walker_turn_to(&query->walker, translation_of(whole->archive, lane));
     if (walker_is_full(&query->walker))
         walker_forget(&query->walker);
     return replay->lane == lane && !atomic_load(&whole->lanes[lane].changed);

@@ -53,6 +53,7 @@ static bool follow_turn(struct following *following, const struct turn *turn) {
                        turn->has_record ? &turn->record : NULL);
     if (event == end)
         return true;
+    walker_turn_to(&following->walker, turn->batch->translation);
     if (walker_is_full(&following->walker))
         walker_forget(&following->walker);
     struct thread_progress *progress = scheduler_thread(following->scheduler, turn->thread);

@@ -1,5 +1,6 @@
 #include "index/walker.h"
 
+#include "index/unended.h"
 #include "otf2/fields.h"
 
 /* One event being applied. */
@@ -30,6 +31,28 @@ void walker_forget(struct walker *walker) {
     while (walker->slot_count > 0)
         walker->slots.items[slot_number(walker, --walker->slot_count)->path] = NULL;
     map_free(&walker->children);
+}
+
+/* The cache is what lets an enter take the fast path, so it must not nest what this lane ends. */
+void walker_turn_to(struct walker *walker, const struct translation *lane) {
+    const struct lane_repair *repair = lane->repair.unended_count > 0 ? &lane->repair : NULL;
+    if (repair && repair != walker->repair)
+        walker_forget(walker);
+    walker->repair = repair;
+}
+
+static bool is_unended(const struct walker *walker, uint32_t region) {
+    return walker->repair && region_is_unended(walker->repair, region);
+}
+
+/* The open call that ends if `region` is entered on `path`, or NONE. A call in between that will be
+ * ended properly must go on, and so protects it. */
+static uint32_t call_ended_by_enter(const struct walker *walker, uint32_t path, uint32_t region) {
+    for (; is_unended(walker, paths_get(walker->paths, path)->region);
+         path = paths_get(walker->paths, path)->parent)
+        if (paths_get(walker->paths, path)->region == region)
+            return path;
+    return NONE;
 }
 
 static struct path_slot *new_slot(struct walker *walker, uint32_t path) {
@@ -76,10 +99,10 @@ uint32_t walker_child(struct walker *walker, uint32_t parent, uint32_t region) {
     uint32_t child = map_index(&walker->children, map_pair(parent, region));
     if (child == NONE) {
         child = paths_child(walker->paths, parent, region);
-        if (child != NONE) {
-            map_put(&walker->children, map_pair(parent, region), child);
+        if (child != NONE)
             learn_paths(walker, child);
-        }
+        if (child != NONE && call_ended_by_enter(walker, parent, region) == NONE)
+            map_put(&walker->children, map_pair(parent, region), child);
     }
     return child;
 }
@@ -114,6 +137,11 @@ static enum step_result stay(const struct move *move) {
 
 static enum step_result enter(const struct move *move, uint32_t region) {
     uint32_t parent = move->stack->top->path;
+    uint32_t ended = call_ended_by_enter(move->walker, parent, region);
+    if (ended != NONE) {
+        parent = paths_get(move->walker->paths, ended)->parent;
+        note(move, ANOMALY_UNENDED_STATE, 1);
+    }
     uint32_t child = walker_child(move->walker, parent, region);
     if (child == NONE)
         return STEP_PAST_LIMIT;
@@ -139,7 +167,8 @@ static enum step_result leave(const struct move *move) {
     const struct paths *paths = move->walker->paths;
     uint32_t frame = paths_find_region(paths, move->stack->top->path, move->event->region);
     if (frame == NONE) {
-        note(move, ANOMALY_STRAY_LEAVE, 1);
+        /* tview record ends such calls too, but only with their caller. */
+        note(move, ANOMALY_STRAY_LEAVE, !is_unended(move->walker, move->event->region));
         return stay(move);
     }
     if (on_gpu(move))

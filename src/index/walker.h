@@ -55,7 +55,8 @@ struct walker {
     ARRAY(struct path_slot *) pages; /* Slots never move. */
     size_t slot_count;
     struct map children;
-    struct switch_reader switches; /* Of the lane at hand. */
+    struct switch_reader switches;    /* Of the lane at hand. */
+    const struct lane_repair *repair; /* Of that lane, if it has unended regions; else NULL. */
 };
 
 struct stack {
@@ -83,6 +84,8 @@ static inline bool walker_is_full(const struct walker *walker) {
 
 /* Empties the cache; stacks must then be resumed. */
 void walker_forget(struct walker *walker);
+/* Call it before following a lane's events. It may empty the cache. */
+void walker_turn_to(struct walker *walker, const struct translation *lane);
 struct stack walker_resume(struct walker *walker, uint32_t path);
 
 /* paths_child, through the cache. */

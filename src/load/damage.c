@@ -43,9 +43,20 @@ void damage_describe(const struct trace *trace, buffer *lines) {
         if (end - first > 1)
             buffer_format(lines, " (and %s)",
                           format_counted(end - first - 1, "more such file").text);
-        buffer_add(lines, anomaly->kind == ANOMALY_TIME_BACKWARDS ? "; times may be wrong\n"
-                          : anomaly->kind == ANOMALY_LOST_DEFINITIONS
-                              ? "; names and times may be wrong\n"
-                              : "; showing what can be read\n");
+        buffer_add(lines,
+                   anomaly->kind == ANOMALY_TIME_BACKWARDS || anomaly->kind == ANOMALY_STRAY_TIME
+                       ? "; times may be wrong\n"
+                   : anomaly->kind == ANOMALY_LOST_DEFINITIONS ? "; names and times may be wrong\n"
+                                                               : "; showing what can be read\n");
+    }
+}
+
+void unended_states_describe(const struct trace *trace, buffer *lines) {
+    array_each(anomaly, &trace->index->anomalies) {
+        if (anomaly->kind == ANOMALY_UNENDED_STATE && anomaly->detail) {
+            buffer_format(lines, "rank %u: %s; each such call ends where the next begins\n",
+                          rank_of(trace->definitions, anomaly->lane), anomaly->detail);
+            return;
+        }
     }
 }

@@ -15,5 +15,7 @@ const char *damage_badge(const struct trace *trace);
 
 /* One line for each kind of damage, with the first file and its cause. Empty without damage. */
 void damage_describe(const struct trace *trace, buffer *lines);
+/* A line for the first lane on which states are not ended. That is no damage, but bends figures. */
+void unended_states_describe(const struct trace *trace, buffer *lines);
 
 #endif

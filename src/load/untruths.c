@@ -16,13 +16,21 @@ static void check_length(const struct trace *trace, anomaly_list *untruths) {
     ticks stated = range_length(definitions->declared_range);
     ticks found = range_length(trace_range(trace));
     bool is_stated = stated > 1;
-    if (!is_stated || is_about_as_long(stated, found) || trace->archive->clocks_are_shifted ||
-        damaged_lane_count(trace) > 0)
+    if (!is_stated || trace->archive->clocks_are_shifted || damaged_lane_count(trace) > 0)
         return;
-    char *detail = string_format("%s stated, %s found",
-                                 format_duration(seconds_of(definitions, stated - 1)).text,
-                                 format_duration(seconds_of(definitions, found - 1)).text);
-    array_push(untruths, (struct anomaly){ANOMALY_UNTRUE_LENGTH, NONE, 1, NO_TIME, detail});
+    struct range declared = definitions->declared_range;
+    struct range run = trace_range(trace);
+    ticks distance = LARGER(declared.begin, run.begin) - SMALLER(declared.begin, run.begin);
+    char *detail = NULL;
+    if (!is_about_as_long(stated, found))
+        detail = string_format("%s stated, %s found",
+                               format_duration(seconds_of(definitions, stated - 1)).text,
+                               format_duration(seconds_of(definitions, found - 1)).text);
+    else if (distance > LARGER(stated, found))
+        detail = string_format("the stated start is %s from the first event",
+                               format_duration(seconds_of(definitions, distance)).text);
+    if (detail)
+        array_push(untruths, (struct anomaly){ANOMALY_UNTRUE_LENGTH, NONE, 1, NO_TIME, detail});
 }
 
 /* One entry for all lanes: a tracer that miscounts does so on each of thousands. */

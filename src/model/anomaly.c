@@ -14,7 +14,7 @@ const struct anomaly_type anomaly_types[ANOMALY_KINDS] = {
          "only some of the trace's files were renamed"},
     [ANOMALY_UNTRUE_LENGTH] =
         {"untrue_length", false,
-         "the stated length is not that of the events; figures go by the events",
+         "the stated start or length is not that of the events; figures go by the events",
          "the tracer estimates it"},
     [ANOMALY_UNTRUE_EVENT_COUNT] =
         {"untrue_event_count", false,
@@ -45,11 +45,14 @@ const struct anomaly_type anomaly_types[ANOMALY_KINDS] = {
          "the job was killed as it ended, or the copy is incomplete"},
     [ANOMALY_STACK_LIMIT] = {"stack_limit", true,
                              "calls nest too deeply or in too many ways; the lane ends there",
-                             "endless recursion, or leaves that are not recorded"},
+                             "very deep recursion, or leaves that are not recorded"},
     [ANOMALY_TIME_BACKWARDS] =
         {"time_backwards", true,
          "an event is stamped before the one it follows, and takes that one's time",
          "a corrupt timestamp or clock offset"},
+    [ANOMALY_STRAY_TIME] = {"stray_time", true,
+                            "a timestamp lies far from the run, and is set aside",
+                            "the tracer got no time for the event, or the timestamp is corrupt"},
     [ANOMALY_UNDEFINED_REGION] =
         {"undefined_region", false,
          "a call names a region that is not defined; all such count as one",
@@ -59,6 +62,10 @@ const struct anomaly_type anomaly_types[ANOMALY_KINDS] = {
     [ANOMALY_MISSING_LEAVE] = {"missing_leave", false,
                                "a call was still open when its caller left, and ends with it",
                                "an exception or longjmp, or calls overlap"},
+    [ANOMALY_UNENDED_STATE] =
+        {"unended_state", false,
+         "a state is begun again and never ended; it ends where it next begins",
+         "a path through a loop skips its end, or a recursion never returns"},
     [ANOMALY_UNFINISHED_CALL] = {"unfinished_call", false,
                                  "a call never ends, and counts up to the lane's last event",
                                  "the program exited, hung or was killed in it"},

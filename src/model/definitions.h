@@ -36,6 +36,7 @@ struct region {
     enum group group;
     enum offload offload;
     enum region_role role;
+    bool is_state; /* The user marks its begin and end, and so may forget one. */
 };
 
 /* Regions that every trace has. A GPU copy sits on its stream's stack as if it were a call. */

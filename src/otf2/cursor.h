@@ -35,11 +35,19 @@ struct cursor {
     bool from_start;            /* Then `events` can be checked against the chunks' headers. */
     uint64_t backward_steps;
     ticks first_backward_step;
+    uint64_t stamp; /* The latest that cursor_read_event met, as it is in the file. */
+    uint64_t stray_stamps;
+    uint64_t first_stray_stamp;
+    ticks first_stray_time; /* That it got. */
 };
 
 /* Returns 0, after which the cursor must be closed, or an errno value. */
 int cursor_open(struct cursor *cursor, const struct archive *archive, uint32_t lane);
+int cursor_open_with(struct cursor *cursor, const struct translation *translation);
 void cursor_close(struct cursor *cursor);
+
+/* The time of a timestamp on a lane's clock; 0 if the correction takes off more than it has. */
+ticks time_of_stamp(const struct translation *translation, uint64_t raw);
 
 /* Resumes at an `offset` that a cursor on this lane once had. `time` is the next event's. */
 void cursor_seek(struct cursor *cursor, size_t offset, ticks time);

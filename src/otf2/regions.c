@@ -200,6 +200,12 @@ static void add_built_in_regions(struct definitions *definitions) {
     }
 }
 
+/* EZTrace gives every function the user's paradigm. */
+static bool is_state(const struct raw_region *raw) {
+    return raw->paradigm == OTF2_PARADIGM_USER && raw->role != OTF2_REGION_ROLE_FUNCTION &&
+           raw->role != OTF2_REGION_ROLE_ARTIFICIAL;
+}
+
 /* The caller frees it. */
 static char *mangled_name_of(const struct catalog *catalog, const struct raw_region *raw) {
     const char *canonical = catalog_string(catalog, raw->canonical_name);
@@ -234,7 +240,8 @@ static uint32_t find_or_add_region(struct archive *archive, struct map *by_name,
                                                       .line = raw->line,
                                                       .group = group,
                                                       .offload = offload_of(name, group),
-                                                      .role = role_of(name, group)});
+                                                      .role = role_of(name, group),
+                                                      .is_state = is_state(raw)});
     return (uint32_t)definitions->regions.count - 1;
 }
 

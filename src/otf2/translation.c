@@ -45,6 +45,14 @@ static void resolve_communicators(const struct archive *archive, struct id_table
         array_push(&table->communicators, translate_communicator(&alone, local));
 }
 
+static struct translation unread_translation(const struct archive *archive,
+                                             const struct id_table *identity, uint32_t lane) {
+    struct translation translation = {.archive = archive, .lane = lane};
+    for (int type = 0; type < ID_TYPES; type++)
+        translation.tables[type] = identity;
+    return translation;
+}
+
 struct translations *translations_new(const struct archive *archive) {
     struct translations *translations = memory_new(1, sizeof *translations);
     pthread_mutex_init(&translations->lock, NULL);
@@ -52,11 +60,8 @@ struct translations *translations_new(const struct archive *archive) {
     resolve_communicators(archive, &translations->identity, archive->catalog.communicators.count);
     translations->lane_count = archive->definitions.lanes.count;
     translations->lanes = memory_new(translations->lane_count, sizeof *translations->lanes);
-    for (uint32_t lane = 0; lane < translations->lane_count; lane++) {
-        translations->lanes[lane] = (struct translation){.archive = archive, .lane = lane};
-        for (int type = 0; type < ID_TYPES; type++)
-            translations->lanes[lane].tables[type] = &translations->identity;
-    }
+    for (uint32_t lane = 0; lane < translations->lane_count; lane++)
+        translations->lanes[lane] = unread_translation(archive, &translations->identity, lane);
     return translations;
 }
 
@@ -233,11 +238,26 @@ enum translation_state translation_load(const struct archive *archive, uint32_t 
     return absent ? TRANSLATION_ABSENT : TRANSLATION_LOST;
 }
 
+struct translation translation_read_apart(const struct archive *archive, uint32_t lane) {
+    struct translation apart = unread_translation(archive, &archive->translations->identity, lane);
+    size_t size = 0;
+    uint8_t *content = read_file(archive, lane, &size);
+    if (content)
+        decode_file(&apart, content, size, &(size_t){0});
+    free(content);
+    return apart;
+}
+
+void translation_repair(const struct archive *archive, uint32_t lane, struct lane_repair repair) {
+    archive->translations->lanes[lane].repair = repair;
+}
+
 struct clock_piece clock_piece_at(const struct translation *translation, uint64_t raw) {
+    uint64_t shift = translation->shift + translation->repair.shift;
     const struct clock_offset *offsets = translation->offsets.items;
     if (translation->offsets.count < 2) /* libotf2 ignores a single offset. */
         return (struct clock_piece){
-            .last = UINT64_MAX, .offset = translation->shift, .ticks_per_step = INFINITY};
+            .last = UINT64_MAX, .offset = shift, .ticks_per_step = INFINITY};
     size_t last_piece = translation->offsets.count - 2;
     size_t piece = 0;
     for (size_t high = last_piece; piece < high;) {
@@ -255,7 +275,7 @@ struct clock_piece clock_piece_at(const struct translation *translation, uint64_
         .first = piece == 0 ? 0 : from->time + 1,
         .last = piece == last_piece ? UINT64_MAX : to->time,
         .origin = from->time,
-        .offset = from->offset + translation->shift,
+        .offset = from->offset + shift,
         .slope = slope,
         .ticks_per_step = slope == 0 ? INFINITY : 1 / fabs(slope),
     };

@@ -43,12 +43,33 @@ struct clock_offset {
     uint64_t offset; /* Two's complement. */
 };
 
+enum { MOST_UNENDED_REGIONS = 16 };
+
+/* What loading found wrong with a lane as a whole, so that each later reading mends it alike. Plain
+ * data without padding, for the index file. All zeros mends nothing. */
+struct lane_repair {
+    /* See otf2/stray_times.h. */
+    uint64_t
+        first_stamp; /* With `has_bounds`, a timestamp before this or after the next is stray. */
+    uint64_t last_stamp;
+    uint64_t shift; /* Of a lane that is stray as a whole. Two's complement. */
+    uint32_t has_bounds;
+    /* See index/unended.h. */
+    uint32_t unended_count;
+    uint32_t unended[MOST_UNENDED_REGIONS];
+};
+
+static inline bool stamp_is_stray(const struct lane_repair *repair, uint64_t raw) {
+    return repair->has_bounds && (raw < repair->first_stamp || raw > repair->last_stamp);
+}
+
 struct translation {
     const struct archive *archive;
     uint32_t lane;
     const struct id_table *tables[ID_TYPES]; /* Never NULL. */
     ARRAY(struct clock_offset) offsets;
     uint64_t shift; /* Added after those. Two's complement. */
+    struct lane_repair repair;
 };
 
 enum translation_state {
@@ -68,6 +89,11 @@ void translations_restart(struct archive *archive, const int64_t *shifts);
  */
 enum translation_state translation_load(const struct archive *archive, uint32_t lane,
                                         struct error *error);
+/* Reads the file into a translation of the caller's own, without shift or repair, whatever other
+ * threads do with that lane. The caller frees its offsets. */
+struct translation translation_read_apart(const struct archive *archive, uint32_t lane);
+/* No other thread may be reading the lane, and its cursors must be opened anew. */
+void translation_repair(const struct archive *archive, uint32_t lane, struct lane_repair repair);
 const struct translation *translation_of(const struct archive *archive, uint32_t lane);
 
 /* An id that the table does not hold is unchanged. */

@@ -27,6 +27,11 @@ static void hang(void) {
 int main(int argc, char **argv) {
     const char *ending = argc > 1 ? argv[1] : "";
     take_steps(argc > 2 ? strtol(argv[2], NULL, 10) : 4);
+    for (int turn = 0; strcmp(ending, "forget") == 0 && turn < 40000; turn++) {
+        tview_begin("turn");
+        if (turn % 2 == 1)
+            tview_end("turn");
+    }
     tview_begin("last");
     if (strcmp(ending, "hang") == 0)
         hang();

@@ -23,6 +23,8 @@ struct scribe {
     OTF2_Archive *archive;
     OTF2_GlobalDefWriter *global;
     uint64_t ticks_per_second;
+    ticks declared_start;
+    ticks declared_length;
     uint32_t ranks;
     ARRAY(struct location) locations;
     struct map region_by_hash;
@@ -155,8 +157,9 @@ const char *scribe_finish(struct scribe *scribe) {
     for (uint32_t id = 0; id < scribe->locations.count; id++)
         close_location(scribe, id);
     add_copy_window(scribe);
-    written(OTF2_GlobalDefWriter_WriteClockProperties(scribe->global, scribe->ticks_per_second, 0,
-                                                      0, OTF2_UNDEFINED_TIMESTAMP));
+    written(OTF2_GlobalDefWriter_WriteClockProperties(
+        scribe->global, scribe->ticks_per_second, scribe->declared_start, scribe->declared_length,
+        OTF2_UNDEFINED_TIMESTAMP));
     written(OTF2_Archive_SetCreator(scribe->archive, scribe->creator));
     written(OTF2_Archive_CloseEvtFiles(scribe->archive));
     written(OTF2_Archive_CloseDefFiles(scribe->archive));
@@ -176,6 +179,11 @@ void scribe_set_clock(struct scribe *scribe, uint64_t ticks_per_second) {
     scribe->ticks_per_second = ticks_per_second;
 }
 
+void scribe_declare(struct scribe *scribe, ticks start, ticks length) {
+    scribe->declared_start = start;
+    scribe->declared_length = length;
+}
+
 void scribe_set_creator(struct scribe *scribe, const char *creator) {
     scribe->creator = creator;
 }
@@ -193,10 +201,12 @@ uint32_t scribe_region(struct scribe *scribe, const char *name) {
     uint32_t id = (uint32_t)scribe->region_by_hash.count;
     if (map_add(&scribe->region_by_hash, hash, id)) {
         const char *ending = strrchr(name, '_');
+        bool is_state = ending && strcmp(ending, "_state") == 0;
         bool is_kernel = ending && strcmp(ending, "_kernel") == 0;
         uint32_t text = add_string(scribe, name);
         written(OTF2_GlobalDefWriter_WriteRegion(
-            scribe->global, id, text, text, 0, OTF2_REGION_ROLE_FUNCTION,
+            scribe->global, id, text, text, 0,
+            is_state ? OTF2_REGION_ROLE_CODE : OTF2_REGION_ROLE_FUNCTION,
             is_kernel ? OTF2_PARADIGM_CUDA : OTF2_PARADIGM_USER, 0, 0, 0, 0));
     }
     return map_index(&scribe->region_by_hash, hash);

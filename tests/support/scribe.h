@@ -27,13 +27,16 @@ const char *scribe_finish(struct scribe *scribe);
 /* Finishes, and loads the archive. */
 struct trace *scribe_load(struct scribe *scribe);
 void scribe_set_clock(struct scribe *scribe, uint64_t ticks_per_second);
+/* What the clock properties say of the run; by default, nothing. */
+void scribe_declare(struct scribe *scribe, ticks start, ticks length);
 /* Borrows the text. */
 void scribe_set_creator(struct scribe *scribe, const char *creator);
 
 /* Each returns the id of what it defines. Ids count up. */
 uint32_t scribe_thread(struct scribe *scribe, uint32_t rank);
 uint32_t scribe_stream(struct scribe *scribe, uint32_t rank);
-/* Finds or defines. Names decide the group, but one that ends in "_kernel" is a CUDA kernel. */
+/* Finds or defines. Names decide the group, but one that ends in "_kernel" is a CUDA kernel,
+ * and one that ends in "_state" a state that the user marks. */
 uint32_t scribe_region(struct scribe *scribe, const char *name);
 uint32_t scribe_context(struct scribe *scribe, const char *region, uint32_t parent);
 /* With `first_side` below `size`, it is an inter-communicator, and that many ranks are side A. */
