@@ -180,6 +180,13 @@ is_named() {
     refuses 1 "$2" report info folder
 }
 
+ranks_without_a_record_are_not_in_the_median() {
+    "$(dirname "$TVIEW")/tests/bench/halo" halo 8 1e5
+    rm halo/traces/[3-7].evt
+    exits 0 report findings halo
+    contains out 'Rank 1 spends 4.0 times the median'
+}
+
 foreign_content_is_named() {
     tar cf first -C "$samples" md
     refuses 1 'this is a tarball; unpack it' report info first
@@ -270,6 +277,7 @@ run_test is_named profile.cubex SCOREP_ENABLE_TRACING
 run_test is_named run.tar.gz 'tar xf'
 run_test is_named evt.sion SIONlib
 run_test is_named report1.nsys-rep nsys-ui
+run_test ranks_without_a_record_are_not_in_the_median
 run_test foreign_content_is_named
 run_test forged_counts_allocate_nothing
 run_test definitions_past_the_limits_are_refused

@@ -212,6 +212,9 @@ a_rank_without_the_library_gets_only_the_programs_data() {
     equal "$(cut -d' ' -f1,5,6 out | sort | xargs)" "0 100 101 1 100 101"
     contains err "rank 1 left no record"
     is_valid
+    exits 0 report findings run
+    contains out 'The record of rank 1 is incomplete'
+    contains err 'nothing of it was recorded'
 }
 
 only_some_ranks_may_start_tview() {

@@ -48,7 +48,11 @@ bool is_compared_with(const struct inquiry *inquiry, uint32_t rank, uint32_t sus
     struct report_request request = *inquiry->request;
     if (!rank_set_holds(&request.selection->ranks, suspect_rank))
         request.selection = &every_rank;
-    return request_counts_rank(&request, rank);
+    /* A rank that left no record has no times, and not times of 0. */
+    return request_counts_rank(&request, rank) &&
+           index_tree(index_unfiltered(inquiry->trace->index),
+                      inquiry->definitions->ranks.items[rank].first_lane)
+                   ->events > 0;
 }
 
 static int compare_reals(const void *left, const void *right) {

@@ -268,7 +268,9 @@ static void note_ending(struct lane_builder *builder) {
         note_damage(builder, ANOMALY_CUT_FILE, cursor->file.size ? cause : "the file is empty");
     } else if (builder->index->definitions->lanes.items[builder->lane].ends_lost) {
         note_damage(builder, ANOMALY_CUT_FILE,
-                    "its later events were lost before this archive was written");
+                    builder->index->lanes[builder->lane].tree.events == 0
+                        ? "nothing of it was recorded"
+                        : "its later events were lost before this archive was written");
     }
 }
 
