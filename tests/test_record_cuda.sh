@@ -86,6 +86,11 @@ flushes_at_exit_and_warns_of_losses() {
     contains err 'could not time: 1'
     contains err 'with an invalid record, each with the rest of its buffer: 1'
     equal "$(columns kernels 1,2,8)" step,2,2
+    exits 0 cut -o copy run
+    for archive in run copy; do
+        exits 3 report health --strict --format csv $archive
+        equal "$(grep ^lost_records out | cut -d, -f1-4)" lost_records,0,0,7
+    done
 }
 
 # 64 MiB of the mock's buffers hold 262,144 kernels. Version 26 is CUDA 12.8's, and 27 is 12.9's.
@@ -158,7 +163,7 @@ converts_logs_and_links_by_correlation() {
     compile_writer
     record 0 ./writer
     contains err 'that CUPTI dropped: 1'
-    is_healthy run
+    equal "$(columns health 1,4)" lost_records,1
     equal "$(columns kernels 1-3,8,9)" "node,2,0.000600000,2,0.000250000 \
 step(float*),1,0.000100000,1,0.000100000 unlinked,2,0.000020000,0,"
     equal "$(columns gpu 3-5,7-9)" \

@@ -2,6 +2,8 @@
  * kernel and copy; it meets all threads of a process before its streams. */
 #include "convert/cuda_streams.h"
 
+#include "model/anomaly.h"
+#include "otf2/cut_notes.h"
 #include "record/cuda_records.h"
 
 #include <inttypes.h>
@@ -163,16 +165,34 @@ static void end_lane(void *context, struct conversion *conversion, struct conver
     array_free(&state->work);
 }
 
+/* The archive must still tell of the loss when the warning is long gone. */
+static void note_lost_records(struct conversion *conversion, const struct process *process,
+                              uint64_t count) {
+    char *note = string_format("%s 0 %" PRIu64 " %" PRIu64 " CUPTI lost kernels or copies",
+                               anomaly_types[ANOMALY_LOST_RECORDS].name, count, NO_TIME);
+    OTF2_AttributeValue text = {.stringRef = define_string(conversion, note)};
+    check_written(conversion,
+                  OTF2_GlobalDefWriter_WriteLocationProperty(
+                      conversion->definitions, process->number,
+                      define_string(conversion, RECORDED_DAMAGE_NOTE), OTF2_TYPE_STRING, text));
+    free(note);
+}
+
 static void warn_of_losses(const struct cuda_process *own, struct conversion *conversion,
                            const struct process *process) {
     static const char *const causes[CUDA_LOSSES] = {
         [CUDA_DROPPED] = "that CUPTI dropped",
         [CUDA_UNTIMED] = "that had not ended at exit, or that CUPTI could not time",
         [CUDA_INVALID] = "with an invalid record, each with the rest of its buffer"};
-    for (size_t loss = 0; loss < CUDA_LOSSES; loss++)
+    uint64_t lost = 0;
+    for (size_t loss = 0; loss < CUDA_LOSSES; loss++) {
+        lost += own->lost[loss];
         if (own->lost[loss] > 0)
             buffer_format(warning_on(conversion, process), "kernels or copies %s: %" PRIu64 "\n",
                           causes[loss], own->lost[loss]);
+    }
+    if (lost > 0)
+        note_lost_records(conversion, process, lost);
     if (own->submissions.count > 0 && process->logged->header.ending != ENDING_EXIT)
         buffer_add(warning_on(conversion, process),
                    "the last kernels and copies may be missing, since it did not exit\n");

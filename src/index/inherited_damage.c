@@ -52,7 +52,8 @@ static enum anomaly_kind kind_named(const char *name, size_t length) {
     return ANOMALY_CUT_FILE;
 }
 
-static void inherit(struct index *index, const struct cut_note *note, size_t own_count) {
+static void inherit(struct index *index, const struct cut_note *note, const char *from,
+                    size_t own_count) {
     enum { ENDS_LANE, COUNT, FIRST, NUMBERS };
     uint64_t numbers[NUMBERS];
     size_t length = strcspn(note->text, " ");
@@ -69,18 +70,24 @@ static void inherit(struct index *index, const struct cut_note *note, size_t own
         bsearch(&anomaly, index->anomalies.items, own_count, sizeof anomaly, compare_kind_and_lane))
         return;
     char *path = archive_lane_path(index->archive, note->lane, "evt");
-    anomaly.detail = string_format("%s: %s%s", path, origin, cause);
+    anomaly.detail = string_format("%s: %s%s", path, from, cause);
     array_push(&index->anomalies, anomaly);
     free(path);
 }
 
-void inherit_damage(struct index *index, struct share share) {
-    cut_note_list notes = cut_notes_named(index->archive, DAMAGE_NOTE);
+static void inherit_notes(struct index *index, struct share share, const char *name,
+                          const char *from) {
+    cut_note_list notes = cut_notes_named(index->archive, name);
     size_t own_count = index->anomalies.count;
     array_each(note, &notes)
         if (note->lane >= share.first_lane && note->lane < share.end_lane)
-            inherit(index, note, own_count);
+            inherit(index, note, from, own_count);
     if (notes.count > 0)
         anomalies_settle(&index->anomalies);
     array_free(&notes);
+}
+
+void inherit_damage(struct index *index, struct share share) {
+    inherit_notes(index, share, RECORDED_DAMAGE_NOTE, "");
+    inherit_notes(index, share, DAMAGE_NOTE, origin);
 }

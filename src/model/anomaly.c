@@ -27,9 +27,9 @@ const struct anomaly_type anomaly_types[ANOMALY_KINDS] = {
         {"unreadable_file", true,
          "the lane's event file cannot be read; its events are in no figure",
          "its permissions, or a fault of the file system"},
-    [ANOMALY_CUT_FILE] = {"cut_file", true,
-                          "the event file ends early; the rest of the lane is in no figure",
-                          "the job was killed or still runs, or the quota was full"},
+    [ANOMALY_CUT_FILE] =
+        {"cut_file", true, "the event file ends early; the rest of the lane is in no figure",
+         "the job was killed or still runs, the quota was full, or the rank ran unrecorded"},
     [ANOMALY_TRUNCATED] = {"truncated", true,
                            "the recording stopped early; the rest of the run is in no figure",
                            "it reached --max-size, or the disk was full"},
@@ -39,6 +39,10 @@ const struct anomaly_type anomaly_types[ANOMALY_KINDS] = {
     [ANOMALY_CORRUPT_FIELDS] = {"corrupt_fields", true,
                                 "a record other than a call's is corrupt, and left out",
                                 "a bad copy, or a fault of the tracer"},
+    [ANOMALY_LOST_RECORDS] =
+        {"lost_records", true,
+         "kernels or copies of the rank were not recorded, and are in no figure",
+         "CUPTI ran out of buffers, or the program exited before they ended"},
     [ANOMALY_LOST_DEFINITIONS] =
         {"lost_definitions", true,
          "the lane's own definitions are lost; its names and times may be wrong",
