@@ -185,6 +185,28 @@ TEST(a_late_window_keeps_the_sends_and_requests_that_a_hang_waits_for) {
     trace_close(trace);
 }
 
+TEST(a_late_window_keeps_the_sources_of_open_receives) {
+    struct scribe *scribe = scribe_new(3);
+    uint32_t name = scribe_string(scribe, "peer");
+    OTF2_GlobalDefWriter_WriteAttribute(scribe_global_definitions(scribe), 0, name, name,
+                                        OTF2_TYPE_INT32);
+    OTF2_AttributeList *attributes = OTF2_AttributeList_New();
+    for (uint32_t rank = 0; rank < 2; rank++) {
+        OTF2_EvtWriter *out = scribe_events(scribe, rank);
+        OTF2_AttributeList_AddInt32(attributes, 0, !rank);
+        OTF2_EvtWriter_Enter(out, attributes, 1, scribe_region(scribe, "MPI_Irecv"));
+        OTF2_EvtWriter_MpiIrecvRequest(out, NULL, 1, 42);
+        scribe_leave(scribe, rank, 2, "MPI_Irecv");
+        scribe_enter(scribe, rank, 5, "MPI_Waitall");
+    }
+    OTF2_AttributeList_Delete(attributes);
+    scribe_enter(scribe, 2, 1, "main");
+    scribe_call(scribe, 2, 90, 100, "work");
+    struct trace *trace = scribe_load(scribe);
+    check_same_hang(trace, (struct range){50, 101}, "deadlock: 0 > 1 > 0");
+    trace_close(trace);
+}
+
 static void check_invents_nothing(const char *path) {
     struct trace *trace = open_trace(path);
     struct standstill whole = standstill_find(trace, NULL);
@@ -285,6 +307,7 @@ int main(void) {
         cmocka_unit_test(a_cut_of_a_whole_real_trace_has_all_its_reports),
         cmocka_unit_test(any_window_in_which_the_deadlock_stands_keeps_it),
         cmocka_unit_test(a_late_window_keeps_the_sends_and_requests_that_a_hang_waits_for),
+        cmocka_unit_test(a_late_window_keeps_the_sources_of_open_receives),
         cmocka_unit_test(random_windows_invent_no_hang_and_no_damage),
         cmocka_unit_test(damage_stays_with_the_windows_that_hold_it),
         cmocka_unit_test(markers_are_clipped_to_the_window),

@@ -122,6 +122,9 @@ static void follow_step(struct reading *reading, const struct replay *replay, si
         if (stand && here >= stand->call.enter && reading->hinted_peer != NONE)
             reading->own_hinted_peer = reading->hinted_peer;
     } else if (event_is_message(event->kind) || event->kind == EVENT_SEND_COMPLETE) {
+        /* A cut that lacks the call puts its hints on the request. */
+        if (event->kind == EVENT_RECEIVE_POST && read_call_hints(batch, event).peer != NONE)
+            reading->hinted_peer = read_call_hints(batch, event).peer;
         if (read_message(batch, event, &record))
             follow_message(reading, &record, stand && here > stand->call.enter,
                            stand && replay->steps[step].path == stand->path);

@@ -8,7 +8,7 @@ struct edits edits_new(const struct index *index, uint32_t rank, struct range wi
         .window = window,
         .first_lane = process->first_lane,
         .lane_count = process->lane_count,
-        .innermost = NO_POSITION / 2,
+        .innermost = FIRST_INNERMOST,
         .lanes = memory_new(process->lane_count, sizeof *edits.lanes),
     };
     for (uint32_t i = 0; i < process->lane_count; i++) {

@@ -27,6 +27,8 @@ struct lane_edits {
     ARRAY(struct replacement) replacements;
 };
 
+#define FIRST_INNERMOST (NO_POSITION / 2)
+
 struct edits {
     struct range window;
     uint32_t first_lane;

@@ -1,6 +1,8 @@
 #include "export/lasting_records.h"
 
+#include "index/calls.h"
 #include "index/records.h"
+#include "otf2/brackets.h"
 #include "otf2/call_hints.h"
 #include "otf2/fields.h"
 #include "otf2/metrics.h"
@@ -88,9 +90,34 @@ static void repeat_held_values(struct edits *edits, struct query *query) {
     }
 }
 
+/* A receive's source is an attribute of the call that posts it, and that call is not in the cut. */
+static void add_attributes_of_call(struct query *query, uint32_t lane, struct addition *post) {
+    struct call call;
+    if (!call_after_step(query, lane, post->opened, INNERMOST, &call))
+        return;
+    const struct batch *batch = &query_replay(query, lane, call.enter / POSITIONS_PER_LEAF)->batch;
+    size_t step = call.enter % POSITIONS_PER_LEAF;
+    struct record enter = {0};
+    if (step < batch->count && record_decode(&enter, batch, &batch->events[step]))
+        array_each(attribute, &enter.attributes)
+            array_push(&post->record.attributes, *attribute);
+    record_free(&enter);
+}
+
+static void keep_sources(struct edits *edits, struct query *query) {
+    struct query *whole = query_open(index_unfiltered(query->index), query->cancel);
+    for (uint32_t i = 0; i < edits->lane_count; i++)
+        array_each(addition, &edits->lanes[i].at_begin)
+            if (addition->opened < FIRST_INNERMOST && record_posts_receive(&addition->record))
+                add_attributes_of_call(whole, edits->first_lane + i, addition);
+    query_close(whole);
+}
+
 void lasting_records_finish(struct lasting_records *lasting, struct query *query) {
     struct edits *edits = lasting->edits;
     repeat_held_values(edits, query);
+    if (edits->hangs)
+        keep_sources(edits, query);
     if (lasting->is_off && (edits->hangs || edits->last_time >= edits->window.begin))
         edits_repeat(edits, lasting->turned_off, lasting->off);
     else

@@ -15,6 +15,7 @@ struct lasting_records {
 
 /* Takes the records of a rank_scan. */
 void lasting_records_add(struct lasting_records *lasting, const struct scanned *record);
+/* Comes after the editor of messages has finished. */
 void lasting_records_finish(struct lasting_records *lasting, struct query *query);
 
 #endif

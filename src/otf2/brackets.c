@@ -150,6 +150,10 @@ bool record_is_about_team(const struct record *record) {
     return layouts[record->id].kind == EVENT_TEAM;
 }
 
+bool record_posts_receive(const struct record *record) {
+    return record->id == RECEIVE_REQUEST;
+}
+
 bool event_is_sample(const struct batch *batch, const struct event *event) {
     return event_record_id(batch, event) == SAMPLE;
 }

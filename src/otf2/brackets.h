@@ -38,6 +38,7 @@ bool record_window(const struct record *record, uint32_t *window);
 
 /* A fork or a join, or a begin or an end in a team. */
 bool record_is_about_team(const struct record *record);
+bool record_posts_receive(const struct record *record);
 bool event_is_sample(const struct batch *batch, const struct event *event);
 bool event_is_parameter(const struct batch *batch, const struct event *event);
 
