@@ -1,6 +1,7 @@
 /* Runs that did not finish: known answers, random endings against a slow twin, and real runs. */
 #include "analysis/standstill.h"
 #include "analysis/standstill_findings.h"
+#include "export/cut.h"
 #include "otf2/call_hints.h"
 #include "tests/support/check.h"
 #include "tests/support/dice.h"
@@ -386,6 +387,20 @@ static void end_by(struct scribe *scribe, uint32_t location, ticks time, const c
                                    scribe_string(scribe, ending));
 }
 
+/* The cut has none of the past that the verdict rests on. */
+static void check_last_tick(const struct trace *trace, const struct standstill *whole) {
+    const char *folder = path_in(scratch_folder(), "cut");
+    struct selection last = {.window = {whole->end, whole->end + 1}};
+    check(export_cut(trace, &last, folder, NULL, &(struct error){0}));
+    struct trace *cut = load_trace(folder, 1);
+    struct standstill found = standstill_find(cut, NULL);
+    check(found.was_killed);
+    check_equal(found.progress, whole->progress);
+    check_equal(found.deadlock, whole->deadlock);
+    standstill_free(&found);
+    trace_close(cut);
+}
+
 static void check_progress(struct scribe *scribe, enum run_progress progress,
                            enum deadlock deadlock) {
     struct trace *trace = scribe_load(scribe);
@@ -393,6 +408,7 @@ static void check_progress(struct scribe *scribe, enum run_progress progress,
     check(found.was_killed);
     check_equal(found.progress, progress);
     check_equal(found.deadlock, deadlock);
+    check_last_tick(trace, &found);
     standstill_findings findings = standstill_findings_new(trace, &(ticks){0}, NULL);
     check_equal(findings.count > 0, progress == STOOD_STILL);
     standstill_findings_free(&findings);

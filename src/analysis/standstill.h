@@ -87,6 +87,10 @@ struct standstill {
 struct standstill standstill_find(const struct trace *trace, const cancel_token *cancel);
 void standstill_free(struct standstill *standstill);
 
+/* A cut of a killed run may lack the past that tells progress from a hang, so it keeps the verdict
+ * as this note. It has the numbers of the two enums, which must stay. The caller frees it. */
+char *standstill_note(const struct standstill *standstill);
+
 static inline bool stand_is_held(const struct stand *stand) {
     return stand->state == STAND_WAITING &&
            (stand->awaited != NONE || stand->awaits_any || stand->is_unknown);

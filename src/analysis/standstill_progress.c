@@ -3,6 +3,7 @@
 #include "analysis/standstill_pace.h"
 #include "analysis/standstill_steps.h"
 #include "analysis/standstill_words.h"
+#include "otf2/cut_notes.h"
 
 /* A stay is usual up to this many times the longest before it. One that is shorter than both a
  * second and this part of the run is usual in any case: the scheduler causes such stays. */
@@ -121,6 +122,36 @@ static bool deadlock_stands(const struct judging *judging) {
     return standstill->cycle.count > 0 && !some_are_usual;
 }
 
+static void give_verdict(const struct judging *judging) {
+    struct standstill *standstill = judging->standstill;
+    if (goes_on(judging) && !deadlock_stands(judging))
+        standstill->progress =
+            judging->has_kill_time ? MADE_PROGRESS : MADE_PROGRESS_TO_LAST_EVENTS;
+    const struct stand *lost = killed_before_the_others(standstill);
+    bool explains_waits = lost && lost->may_go_on && standstill->deadlock == DEADLOCK_POSSIBLE;
+    if (standstill->progress != STOOD_STILL || explains_waits)
+        standstill->deadlock = DEADLOCK_NONE;
+}
+
+char *standstill_note(const struct standstill *standstill) {
+    return string_format("%d %d", (int)standstill->progress, (int)standstill->deadlock);
+}
+
+/* Returns false unless the trace is a cut with such a note. */
+static bool inherit_verdict(struct standstill *standstill) {
+    enum { PROGRESS, DEADLOCK, NUMBERS };
+    uint64_t numbers[NUMBERS];
+    cut_note_list notes = cut_notes_named(standstill->trace->archive, KILL_NOTE);
+    bool has_verdict = notes.count > 0 && cut_note_numbers(notes.items[0].text, numbers, NUMBERS) &&
+                       numbers[PROGRESS] <= MADE_PROGRESS_TO_LAST_EVENTS;
+    array_free(&notes);
+    if (has_verdict) {
+        standstill->progress = (enum run_progress)numbers[PROGRESS];
+        standstill->deadlock = (enum deadlock)SMALLER(standstill->deadlock, numbers[DEADLOCK]);
+    }
+    return has_verdict;
+}
+
 void standstill_judge_progress(struct standstill *standstill, const cancel_token *cancel) {
     const struct trace *trace = standstill->trace;
     struct judging judging = {.standstill = standstill};
@@ -133,14 +164,10 @@ void standstill_judge_progress(struct standstill *standstill, const cancel_token
     judging.by_stand = memory_new(standstill->stands.count, sizeof *judging.by_stand);
     queries_run(index_unfiltered(trace->index), trace->threads, standstill->stands.count,
                 judge_stand, &judging, cancel);
-    if (goes_on(&judging) && !deadlock_stands(&judging))
-        standstill->progress = judging.has_kill_time ? MADE_PROGRESS : MADE_PROGRESS_TO_LAST_EVENTS;
-    const struct stand *lost = killed_before_the_others(standstill);
-    bool explains_waits = lost && lost->may_go_on && standstill->deadlock == DEADLOCK_POSSIBLE;
-    if (standstill->progress != STOOD_STILL || explains_waits) {
-        standstill->deadlock = DEADLOCK_NONE;
+    if (!inherit_verdict(standstill))
+        give_verdict(&judging);
+    if (standstill->deadlock == DEADLOCK_NONE)
         standstill->cycle.count = 0;
-    }
     free(judging.by_stand);
     blocking_calls_free(&judging.calls);
 }

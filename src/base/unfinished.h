@@ -11,7 +11,7 @@ void unfinished_catch_signals(void);
 /* These two work like open for writing and like mkdir. They fail if the name is taken. */
 int unfinished_create_file(const char *path, mode_t mode);
 int unfinished_create_folder(const char *path, mode_t mode);
-/* Notes a name that something will be renamed to. */
+/* Notes a name that is filled in another way. */
 void unfinished_add(const char *path);
 
 /* Forgets a name, once its file has been renamed. */

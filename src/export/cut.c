@@ -150,6 +150,8 @@ static void write_notes(const struct cut *cut) {
         else
             free(note);
     }
+    if (cut->extent.kill_note)
+        writer_add_note(cut->writer, 0, KILL_NOTE, cut->extent.kill_note);
     clocks_write_notes(&cut->trace->clocks, index->definitions, cut->writer);
 }
 
@@ -195,8 +197,10 @@ static bool write_archive(const struct trace *trace, const struct selection *sel
         .trace = trace, .selection = selection, .extent = cut_extent_of(trace, selection, cancel)};
     struct writer_plan plan = plan_of(&cut);
     cut.writer = writer_open(trace->archive, folder, &plan, error);
-    if (!cut.writer)
+    if (!cut.writer) {
+        free(cut.extent.kill_note);
         return false;
+    }
     cut.channels = channels_new(trace, selection, NULL, cancel);
     if (!cut.extent.is_whole)
         cut.circles = circles_survey(trace, selection, cancel);

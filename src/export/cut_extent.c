@@ -43,6 +43,7 @@ struct cut_extent cut_extent_of(const struct trace *trace, const struct selectio
         return extent;
     struct standstill standstill = standstill_find(trace, cancel);
     extent.holds_kill = standstill.was_killed;
+    extent.kill_note = standstill.was_killed ? standstill_note(&standstill) : NULL;
     standstill_free(&standstill);
     return extent;
 }

@@ -10,6 +10,7 @@ struct cut_extent {
     /* The run was killed, and after the window the selected ranks do nothing but end. Calls that
      * stay open in any other cut would pass for a hang. */
     bool holds_kill;
+    char *kill_note; /* Then the standstill's, which the caller takes over; else NULL. */
 };
 
 struct cut_extent cut_extent_of(const struct trace *trace, const struct selection *selection,

@@ -13,6 +13,8 @@
 /* Of the trace, and of a rank; see load/inherited_clocks.h. */
 #define CLOCKS_NOTE CUT_NOTE_PREFIX "CLOCKS"
 #define SHIFT_NOTE CUT_NOTE_PREFIX "CLOCK_SHIFT"
+/* Of the trace; see analysis/standstill.h. */
+#define KILL_NOTE CUT_NOTE_PREFIX "KILL"
 
 /* One about a rank or the trace belongs to its first lane. */
 struct cut_note {

@@ -1,7 +1,7 @@
 #include "otf2/stand_in.h"
 
-#include "base/folders.h"
 #include "base/memory.h"
+#include "base/unfinished.h"
 #include "otf2/bytes.h"
 
 #include <errno.h>
@@ -86,12 +86,14 @@ static char *make_folder(const struct anchor *anchor, size_t definition_bytes,
             continue;
         char *folder = string_format("%s/tview-XXXXXX", places[i]);
         bool is_made = mkdtemp(folder) != NULL;
+        if (is_made)
+            unfinished_add(folder);
         if (is_made && fill_folder(folder, anchor, definition_bytes))
             return folder;
         fail(error, "%s: reading this trace needs a temporary folder (%s); set TMPDIR",
              anchor->path, strerror(errno));
         if (is_made)
-            remove_tree(folder);
+            unfinished_remove(folder);
         free(folder);
     }
     return NULL;
@@ -121,6 +123,6 @@ void stand_in_close(struct stand_in *stand_in) {
     if (stand_in->reader)
         OTF2_Reader_Close(stand_in->reader);
     if (stand_in->folder)
-        remove_tree(stand_in->folder);
+        unfinished_remove(stand_in->folder);
     free(stand_in->folder);
 }
