@@ -191,7 +191,8 @@ static void warn_of_losses(const struct cuda_process *own, struct conversion *co
             buffer_format(warning_on(conversion, process), "kernels or copies %s: %" PRIu64 "\n",
                           causes[loss], own->lost[loss]);
     }
-    if (lost > 0)
+    /* Stored logs of version 2 keep the health that their release showed. */
+    if (lost > 0 && process->logged->header.version > 2)
         note_lost_records(conversion, process, lost);
     if (own->submissions.count > 0 && process->logged->header.ending != ENDING_EXIT)
         buffer_add(warning_on(conversion, process),

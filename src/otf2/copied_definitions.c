@@ -70,6 +70,7 @@ static void drop_notes(struct copied_definitions *copy, const struct archive *so
             continue;
         const char *name = catalog_string(&source->catalog, property->fields[PROPERTY_NAME].u32);
         property->dropped |= strcmp(name, LOSS_PROPERTY) == 0 ||
+                             strcmp(name, RECORDED_DAMAGE_NOTE) == 0 ||
                              strncmp(name, CUT_NOTE_PREFIX, strlen(CUT_NOTE_PREFIX)) == 0;
     }
 }

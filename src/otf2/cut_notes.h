@@ -8,7 +8,7 @@
 #define CUT_NOTE_PREFIX "TVIEW::CUT::"
 /* Of a lane; see index/inherited_damage.h. */
 #define DAMAGE_NOTE CUT_NOTE_PREFIX "DAMAGE"
-/* The same from the recorder, of its own losses. A cut copies it as any other property. */
+/* The same from the recorder, of its own losses. */
 #define RECORDED_DAMAGE_NOTE "TVIEW::DAMAGE"
 /* Of the trace, and of a rank; see load/inherited_clocks.h. */
 #define CLOCKS_NOTE CUT_NOTE_PREFIX "CLOCKS"
