@@ -30,10 +30,10 @@ calls_of() {
     "$TVIEW" report profile --format csv run 2>/dev/null | awk -F, -v name="$1" '$1 == name { print $3 }'
 }
 
-# Leaves the ids of tview and of the program in recorder and program.
+# [ENDING]: leaves the ids of tview and of the program in recorder and program.
 start_hanging() {
     build gcc
-    "$TVIEW" record -o run -- ./app hang >printed 2>notes &
+    "$TVIEW" record -o run -- ./app "${1:-hang}" >printed 2>notes &
     recorder=$!
     for _ in {1..500}; do
         [[ -s printed ]] && break
@@ -208,6 +208,19 @@ a_state_that_is_not_ended_is_named() {
     (($#)) || contains out "unended_state,0,0,20000,"
 }
 
+a_snapshot_shows_a_hang_in_the_loop() {
+    start_hanging stall
+    sleep 0.3
+    exits 0 report findings --format csv run
+    cp out found
+    exits 4 report compare --fail-if-slower 1000000% run run
+    kill -KILL "$program"
+    wait "$recorder" || true
+    contains found 'It still ran when this snapshot was made.'
+    exits 0 report findings run
+    contains out 'made progress up to its last events'
+}
+
 a_run_that_fails_never_passes() {
     build gcc
     exits 0 record -o good -- ./app
@@ -283,6 +296,7 @@ run_test max_size_stops_the_recording_only
 run_test a_recording_that_stopped_early_is_damage
 run_test a_state_that_is_not_ended_is_named
 run_test a_state_that_is_not_ended_is_named --sample 100
+run_test a_snapshot_shows_a_hang_in_the_loop
 run_test a_run_that_fails_never_passes
 run_test a_file_that_cannot_grow_stops_the_recording_only
 run_test a_recording_is_never_overwritten

@@ -4,6 +4,7 @@
 #include "analysis/standstill_groups.h"
 #include "analysis/standstill_words.h"
 #include "base/units.h"
+#include "otf2/call_hints.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -296,6 +297,8 @@ static void tell_kill(struct telling *telling, const struct stand *ended) {
                       " Rank %u left no word of its end: it hung, or SIGKILL ended it there, as "
                       "when memory runs out.",
                       lost->rank);
+    else if (ended && still_runs(ended))
+        buffer_add(&telling->explanation, " It still ran when this snapshot was made.");
     else if (ended)
         buffer_format(&telling->explanation, " It was ended by %s.", ended->ending);
     if (telling->findings.count > 0) {
@@ -377,7 +380,10 @@ void note_kill_in_progress(const struct trace *trace, const cancel_token *cancel
     array_each(stand, &telling.standstill.stands)
         if (stand->ending && (!ending || !ended_silently(stand)))
             ending = stand->ending;
-    if (telling.standstill.progress == MADE_PROGRESS)
+    if (telling.standstill.progress == MADE_PROGRESS && ending &&
+        strcmp(ending, NO_ENDING_YET) == 0)
+        buffer_add(text, "The run made progress when this snapshot was made.\n");
+    else if (telling.standstill.progress == MADE_PROGRESS)
         buffer_format(text, "The run was ended by %s while it made progress.\n", ending);
     if (telling.standstill.progress == MADE_PROGRESS_TO_LAST_EVENTS) {
         say_places(&telling);

@@ -50,7 +50,8 @@ static void say_awaited(const struct stand_group *group, buffer *text) {
 static void say_note(const struct listing *listing, const struct stand_group *group, buffer *text) {
     const struct standstill *standstill = &listing->standstill;
     if (standstill->progress == MADE_PROGRESS && group->earliest->state <= STAND_BUSY) {
-        buffer_add(text, "ended while it made progress");
+        buffer_add(text,
+                   still_runs(group->earliest) ? "makes progress" : "ended while it made progress");
         return;
     }
     if (standstill->progress == MADE_PROGRESS_TO_LAST_EVENTS &&
@@ -92,7 +93,7 @@ static const char *ending_of(const struct standstill *standstill, const struct s
     const char *ending = NULL;
     array_each(place, &group->stands) {
         const struct stand *stand = &standstill->stands.items[*place];
-        if (stand->ending && (!ending || !ended_from_outside(stand)))
+        if (stand->ending && !still_runs(stand) && (!ending || !ended_from_outside(stand)))
             ending = stand->ending;
     }
     return ending;

@@ -31,8 +31,9 @@ const struct region *region_with_line(const struct standstill *standstill, uint3
 }
 
 bool ended_from_outside(const struct stand *stand) {
-    static const char *const signals[] = {"SIGTERM", "SIGINT",  "SIGHUP",  "SIGQUIT",
-                                          "SIGXCPU", "SIGUSR1", "SIGUSR2", SILENT_ENDING};
+    static const char *const signals[] = {"SIGTERM", "SIGINT",      "SIGHUP",
+                                          "SIGQUIT", "SIGXCPU",     "SIGUSR1",
+                                          "SIGUSR2", NO_ENDING_YET, SILENT_ENDING};
     for (size_t i = 0; i < COUNT_OF(signals); i++)
         if (strcmp(stand->ending, signals[i]) == 0)
             return true;
@@ -41,6 +42,10 @@ bool ended_from_outside(const struct stand *stand) {
 
 bool ended_silently(const struct stand *stand) {
     return stand->ending && strcmp(stand->ending, SILENT_ENDING) == 0;
+}
+
+bool still_runs(const struct stand *stand) {
+    return stand->ending && strcmp(stand->ending, NO_ENDING_YET) == 0;
 }
 
 const struct stand *killed_before_the_others(const struct standstill *standstill) {

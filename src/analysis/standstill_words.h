@@ -9,10 +9,12 @@
 void say_ranks(const index_array *ranks, buffer *text);
 /* The innermost function on the path that has a line, or NULL. */
 const struct region *region_with_line(const struct standstill *standstill, uint32_t path);
-/* Whether a user or a batch system sent its ending, which must be known. */
+/* Whether a user or a batch system sent its ending, which must be known, or none has come. */
 bool ended_from_outside(const struct stand *stand);
 /* Whether it ended without a word, and so at no known time. */
 bool ended_silently(const struct stand *stand);
+/* Whether its ending is only that of a snapshot. */
+bool still_runs(const struct stand *stand);
 /* A stand that nothing held, and that ended silently while others lived to get a signal; or NULL.
  * It may have died where it stood, as by the OOM killer. */
 const struct stand *killed_before_the_others(const struct standstill *standstill);

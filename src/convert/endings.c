@@ -43,7 +43,7 @@ static char *ending_text(const struct logged_process *process) {
 
 /* As an event, it also makes the calls that are open last until then. */
 static void write_bad_ending(struct conversion *conversion, struct converted_lane *lane,
-                             const char *text) {
+                             const char *text, uint64_t time) {
     if (!conversion->has_ending_parameter)
         check_written(conversion,
                       OTF2_GlobalDefWriter_WriteParameter(conversion->definitions, ENDING_PARAMETER,
@@ -51,9 +51,8 @@ static void write_bad_ending(struct conversion *conversion, struct converted_lan
                                                           OTF2_PARAMETER_TYPE_STRING));
     conversion->has_ending_parameter = true;
     check_written(conversion, OTF2_EvtWriter_ParameterString(
-                                  lane->writer, NULL,
-                                  lane_time(lane, lane->process->logged->header.ending_time),
-                                  ENDING_PARAMETER, define_string(conversion, text)));
+                                  lane->writer, NULL, lane_time(lane, time), ENDING_PARAMETER,
+                                  define_string(conversion, text)));
 }
 
 void end_lane(struct conversion *conversion, struct converted_lane *lane) {
@@ -75,7 +74,9 @@ void end_lane(struct conversion *conversion, struct converted_lane *lane) {
     if (returned)
         lane_leave_all(conversion, lane, header->ending_time);
     else if (*text && lane->open_regions.count > 0)
-        write_bad_ending(conversion, lane, text);
+        write_bad_ending(conversion, lane, text, header->ending_time);
+    else if (lane->process->logged->liveness == LIVES && lane->open_regions.count > 0)
+        write_bad_ending(conversion, lane, NO_ENDING_YET, lane->process->logged->seen_alive);
     if (returned && is_main(lane))
         check_written(conversion, OTF2_EvtWriter_ProgramEnd(lane->writer, NULL,
                                                             lane_time(lane, header->ending_time),

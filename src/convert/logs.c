@@ -124,6 +124,9 @@ static bool read_process(char *folder, process_list *processes, size_t *unreadab
     end_texts(&process.header);
     if (is_whole && !process.header.is_sealed)
         process.liveness = liveness_of(file, process.header.clock, process.header.pid);
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME, &now);
+    process.seen_alive = nanoseconds_of(now) - (uint64_t)process.header.to_wall_clock;
     if (file >= 0)
         close(file);
     free(path);

@@ -40,6 +40,7 @@ struct logged_process {
     char *folder;
     struct process_header header;
     enum liveness liveness;
+    uint64_t seen_alive; /* If it LIVES: when, on its own clock. */
     bool may_be_alive;   /* As the archive shows it. The caller of processes_read sets it. */
     index_array threads; /* Their numbers, ascending. The main one is always there. */
     index_array streams;

@@ -32,6 +32,11 @@ int main(int argc, char **argv) {
         if (turn % 2 == 1)
             tview_end("turn");
     }
+    if (strcmp(ending, "stall") == 0) {
+        tview_begin("step");
+        tview_begin("solve");
+        hang();
+    }
     tview_begin("last");
     if (strcmp(ending, "hang") == 0)
         hang();
