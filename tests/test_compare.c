@@ -105,6 +105,20 @@ TEST(call_paths_tell_a_regions_callers_apart) {
     close_runs(&runs);
 }
 
+TEST(constructs_that_moved_are_paired_in_order_if_none_came_or_went) {
+    struct two_runs runs = two_runs(
+        one_rank("0 +!$omp~for~@a.c:9 10 - +!$omp~for~@a.c:12 30 - +!$omp~for~@b.c:5 35 -"),
+        one_rank("0 +!$omp~for~@a.c:12 10 - +!$omp~for~@a.c:15 90 - +!$omp~for~@b.c:6 92 - "
+                 "+!$omp~for~@b.c:8 95 -"));
+    struct kept_table table = table_by(&runs, SPLIT_NONE);
+    check_equal(table.rows, 5);
+    check_times(&table, 0, "!$omp for @a.c:12", 20e-9, 80e-9, "");
+    check_times(&table, 1, "!$omp for @b.c:5", 5e-9, 0, "A");
+    check_times(&table, 4, "!$omp for @a.c:9", 10e-9, 10e-9, "");
+    table_free(&table);
+    close_runs(&runs);
+}
+
 TEST(the_rows_are_the_same_from_either_run) {
     struct two_runs runs = unequal_runs();
     struct report_request from_a = request_for(&runs, SPLIT_NONE);
@@ -246,6 +260,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(regions_are_matched_by_name_across_timers_and_rank_counts),
         cmocka_unit_test(call_paths_tell_a_regions_callers_apart),
+        cmocka_unit_test(constructs_that_moved_are_paired_in_order_if_none_came_or_went),
         cmocka_unit_test(the_rows_are_the_same_from_either_run),
         cmocka_unit_test(each_run_has_its_own_selection),
         cmocka_unit_test(waits_traffic_and_efficiency_are_compared),

@@ -221,6 +221,16 @@ a_snapshot_shows_a_hang_in_the_loop() {
     contains out 'made progress up to its last events'
 }
 
+a_renamed_program_is_compared_path_by_path() {
+    build gcc
+    cp app app-new
+    exits 0 record -o before -- ./app
+    exits 0 record -o after -- ./app-new
+    exits 0 report compare --by path --order path --format csv before after
+    equal "$(cut -d, -f1,5 out | paste -sd' ')" \
+        'path,only_in app, app > last, app > step, app > step > solve,'
+}
+
 a_run_that_fails_never_passes() {
     build gcc
     exits 0 record -o good -- ./app
@@ -297,6 +307,7 @@ run_test a_recording_that_stopped_early_is_damage
 run_test a_state_that_is_not_ended_is_named
 run_test a_state_that_is_not_ended_is_named --sample 100
 run_test a_snapshot_shows_a_hang_in_the_loop
+run_test a_renamed_program_is_compared_path_by_path
 run_test a_run_that_fails_never_passes
 run_test a_file_that_cannot_grow_stops_the_recording_only
 run_test a_recording_is_never_overwritten

@@ -1,5 +1,6 @@
 #include "analysis/changes.h"
 
+#include "analysis/compare.h"
 #include "analysis/lanes.h"
 #include "analysis/path_figures.h"
 #include "analysis/wait_rows.h"
@@ -34,6 +35,7 @@ struct gathering {
     enum split split;
     unsigned run;
     bool has_targets;
+    const char **names; /* By region; NULL for their own. */
     struct map by_path;
     index_array unknown_paths;
 };
@@ -50,6 +52,12 @@ static uint32_t change_named(struct changes *changes, uint32_t caller, const cha
     return (uint32_t)changes->all.count - 1;
 }
 
+static const char *name_of_path(const struct gathering *gathering, uint32_t path) {
+    uint32_t region = paths_get(gathering->trace->index->paths, path)->region;
+    return gathering->names ? gathering->names[region]
+                            : gathering->trace->definitions->regions.items[region].name;
+}
+
 static uint32_t change_of_path(struct gathering *gathering, uint32_t path) {
     const struct paths *paths = gathering->trace->index->paths;
     index_array *unknown = &gathering->unknown_paths;
@@ -60,8 +68,7 @@ static uint32_t change_of_path(struct gathering *gathering, uint32_t path) {
     while (unknown->count > 0) {
         path = unknown->items[--unknown->count];
         if (!region_is_copy(paths_get(paths, path)->region))
-            change = change_named(gathering->changes, change,
-                                  region_of_path(gathering->trace, path)->name);
+            change = change_named(gathering->changes, change, name_of_path(gathering, path));
         if (change != NONE)
             map_put(&gathering->by_path, path, change);
     }
@@ -91,7 +98,7 @@ static uint32_t find_change(struct gathering *gathering, uint32_t path, struct t
     }
     *target = (struct target){.kind = TARGET_REGION,
                               .subject = paths_get(gathering->trace->index->paths, path)->region};
-    return change_named(gathering->changes, NONE, region->name);
+    return change_named(gathering->changes, NONE, name_of_path(gathering, path));
 }
 
 static void add_lane(void *context, uint32_t lane, const struct path_figures *paths, size_t count) {
@@ -132,13 +139,15 @@ static void gather(struct changes *changes, const struct runs *runs, unsigned ru
                                   .trace = request->trace,
                                   .split = split,
                                   .run = run,
-                                  .has_targets = run == runs->own};
+                                  .has_targets = run == runs->own,
+                                  .names = run == RUN_B ? names_as_in_a(runs) : NULL};
     if (split == SPLIT_BY_PATTERN)
         add_waits(&gathering, request);
     else if (split == SPLIT_BY_PATH)
         for_each_lane_continued(request, add_lane, &gathering);
     else
         for_each_lane_figures(request, add_lane, &gathering);
+    free((void *)gathering.names);
     map_free(&gathering.by_path);
     array_free(&gathering.unknown_paths);
 }

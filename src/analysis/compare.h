@@ -25,6 +25,10 @@ bool runs_share_default_window(const struct runs *runs);
  * they are not fit to be compared; the line then says why. */
 bool describe_difference(const struct runs *runs, buffer *text);
 
+/* compare_names.c: by region of B, the name that it is matched by. That is A's for a renamed
+ * executable or a moved OpenMP construct. The caller frees the array, which borrows the names. */
+const char **names_as_in_a(const struct runs *runs);
+
 /* compare_fitness.c */
 /* Why a run's length says nothing about its speed, as in "was killed"; NULL if it does. */
 const char *run_shortfall(const struct runs *runs, unsigned run);

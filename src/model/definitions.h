@@ -36,7 +36,8 @@ struct region {
     enum group group;
     enum offload offload;
     enum region_role role;
-    bool is_state; /* The user marks its begin and end, and so may forget one. */
+    bool is_artificial; /* The tracer made it up, as it does the one around the whole program. */
+    bool is_state;      /* The user marks its begin and end, and so may forget one. */
 };
 
 /* Regions that every trace has. A GPU copy sits on its stream's stack as if it were a call. */

@@ -234,14 +234,16 @@ static uint32_t find_or_add_region(struct archive *archive, struct map *by_name,
     char *file = string_copy(catalog_string(&archive->catalog, raw->file));
     char *mangled = mangled_name_of(&archive->catalog, raw);
     enum group group = group_of(raw, name);
-    array_push(&definitions->regions, (struct region){.name = name,
-                                                      .mangled_name = mangled,
-                                                      .file = file,
-                                                      .line = raw->line,
-                                                      .group = group,
-                                                      .offload = offload_of(name, group),
-                                                      .role = role_of(name, group),
-                                                      .is_state = is_state(raw)});
+    array_push(&definitions->regions,
+               (struct region){.name = name,
+                               .mangled_name = mangled,
+                               .file = file,
+                               .line = raw->line,
+                               .group = group,
+                               .offload = offload_of(name, group),
+                               .role = role_of(name, group),
+                               .is_artificial = raw->role == OTF2_REGION_ROLE_ARTIFICIAL,
+                               .is_state = is_state(raw)});
     return (uint32_t)definitions->regions.count - 1;
 }
 
