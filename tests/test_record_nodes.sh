@@ -113,8 +113,8 @@ a_node_that_cannot_see_tview_runs_unrecorded() {
 
 each_rank_may_start_tview() {
     use "$1"
-    "${mpirun[@]}" -n 4 ./gather | sort >plain
-    "${mpirun[@]}" -n 4 "$TVIEW" record -o run ./gather 2>err | sort >out
+    "${mpirun[@]}" -n 4 gather | sort >plain
+    "${mpirun[@]}" -n 4 "$TVIEW" record -o run gather 2>err | sort >out
     cmp plain out
     equal "$(<err)" 'tview: recorded; to see it: tview run'
     equal "$(ls -A run | xargs)" 'traces traces.def traces.otf2'

@@ -234,12 +234,93 @@ a_full_disk_at_the_end_costs_no_logs() {
     # shellcheck disable=SC2016
     unshare --mount sh -ec 'mount -t tmpfs -o size=40m none disk
         "$TVIEW" record -o disk/run -- sh -c "./app end 150000 && head -c 24M /dev/zero >disk/result"
-        rm disk/result
         "$TVIEW" report profile --format csv disk/run' >out 2>err
+    contains err 'No space left on device'
     contains err 'the logs are kept; to try again'
     contains out step,application,150000,
 }
 
+the_jobs_own_files_stay() {
+    build
+    mkdir run
+    exits 0 record -o run true
+    [[ -d run ]]
+    exits 0 record -o run -- sh -c './app; cd run; mkdir snapshot traces
+        echo mine | tee logs/own snapshot/own traces/own' </dev/null
+    contains err 'run/traces is in the way'
+    mv run/traces run/moved
+    equal "$(regions)" 'app first main second'
+    equal "$(cd run && find logs snapshot moved -type f | sort | xargs)" 'logs/own moved/own snapshot/own'
+}
+
+build_habits() {
+    cc -D_GNU_SOURCE -g -I"$sources" "$@" "$programs/habits.c" -o habits
+}
+
+the_program_sees_no_handler_of_ours() {
+    build_habits
+    exits 143 record -o run -- env --default-signal ./habits chain
+    equal "$(<out)" 'survived, default'
+    contains err 'process 0 ended by SIGTERM'
+}
+
+# a_clean_end_is_no_kill COMMAND...
+a_clean_end_is_no_kill() {
+    build_habits
+    exits 0 record -o run -- "$@"
+    equal "$(<err)" 'tview: recorded; to see it: tview run'
+    exits 0 report standstill run
+    contains out 'Nothing shows'
+}
+
+forked_children_keep_their_marks() {
+    build_habits
+    exits 0 record -o run -- ./habits fork
+    exits 0 report profile --format csv run
+    equal "$(sed 1d out | cut -d, -f1,3 | sort | xargs)" 'first,1 habits,3 second,1 step,3 work,2'
+    is_healthy run
+}
+
+a_program_with_address_sanitizer_starts() {
+    build_habits -fsanitize=address || skip 'the compiler has no AddressSanitizer'
+    env -u ASAN_OPTIONS "$TVIEW" record -o run -- ./habits
+    equal "$(regions)" 'habits step'
+}
+
+tview_may_lie_in_a_folder_with_a_space() {
+    build
+    mkdir 'my tools'
+    cp -r "$TVIEW" "$(dirname "$TVIEW")/record" 'my tools'
+    TVIEW="$PWD/my tools/tview" exits 0 record -o run ./app </dev/null
+    equal "$(regions)" 'app first main second'
+}
+
+a_stripped_program_counts_as_changed() {
+    build
+    exits 0 record -o run -- sh -c './app; strip app' </dev/null
+    contains err 'app has changed since it ran'
+}
+
+ranks_run_on_a_disk_that_is_full() {
+    unshare --mount true || skip 'mount namespaces are not allowed here'
+    mkdir disk
+    export -f as_rank
+    # shellcheck disable=SC2016
+    unshare --mount bash -ec 'mount -t tmpfs -o size=64k none disk
+        cat /dev/zero >disk/all || true
+        for rank in 0 1 2; do as_rank $rank -o disk/run touch ran$rank & done; wait'
+    equal "$(echo ran*)" 'ran0 ran1 ran2'
+}
+
+run_test the_jobs_own_files_stay
+run_test the_program_sees_no_handler_of_ours
+run_test a_clean_end_is_no_kill sh -c './habits _exit; true'
+run_test a_clean_end_is_no_kill ./habits exec
+run_test forked_children_keep_their_marks
+run_test a_program_with_address_sanitizer_starts
+run_test tview_may_lie_in_a_folder_with_a_space
+run_test a_stripped_program_counts_as_changed
+run_test ranks_run_on_a_disk_that_is_full
 run_test locks_that_are_always_free_prove_nothing
 run_test a_job_killed_on_another_node_keeps_its_logs
 run_test a_script_that_outlives_its_recorder_records_on

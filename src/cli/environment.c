@@ -38,23 +38,42 @@ char *find_own_file(const char *name) {
 }
 
 /* From the twin, libtview-launch.so gives the variable to ranks that lack it. */
-void set_variable(const char *name, const char *value, const char *ours) {
+static void set_variable(const char *name, const char *value, const char *ours) {
     char *twin = string_format(FORWARDED_PREFIX "%s", name);
     setenv(name, value, true);
     setenv(twin, ours, true);
     free(twin);
 }
 
-static void set_own_variable(const char *name, const char *value) {
+void set_own_variable(const char *name, const char *value) {
     set_variable(name, value, value);
 }
 
-/* Returns whether it was built. */
+static char *list_before(const char *first, const char *name) {
+    const char *rest = getenv(name);
+    return rest && *rest ? string_format("%s:%s", first, rest) : string_copy(first);
+}
+
+void search_libraries_first(const char *folder) {
+    char *all = list_before(folder, "LD_LIBRARY_PATH");
+    char *ours = list_before(folder, FORWARDED_PREFIX "LD_LIBRARY_PATH");
+    set_variable("LD_LIBRARY_PATH", all, ours);
+    free(ours);
+    free(all);
+}
+
+/* Returns whether it was built. LD_PRELOAD cannot hold a space, so such a folder is searched. */
 static bool preload(buffer *libraries, const char *name) {
     char *relative = string_format("record/libtview-%s.so", name);
     char *path = find_own_file(relative);
+    bool is_searched = path && strchr(path, ' ');
     if (path)
-        buffer_format(libraries, "%s%s", libraries->count ? ":" : "", path);
+        buffer_format(libraries, "%s%s", libraries->count ? ":" : "",
+                      is_searched ? basename(path) : path);
+    if (is_searched && strcmp(name, "core") == 0) {
+        *strrchr(path, '/') = '\0';
+        search_libraries_first(path);
+    }
     free(relative);
     free(path);
     return path != NULL;
@@ -64,8 +83,8 @@ static bool list_libraries(buffer *libraries, buffer *notes, struct error *error
     if (!preload(libraries, "core"))
         return fail(error, "the recorder is missing: record/libtview-core.so must lie beside this "
                            "program, or in ../lib/tview");
-    if (strpbrk(buffer_text(libraries), " :"))
-        return fail(error, "%s cannot be preloaded, since its path has a space or a colon",
+    if (strchr(buffer_text(libraries), ':'))
+        return fail(error, "%s cannot be preloaded, since its path has a colon",
                     buffer_text(libraries));
     if (!preload(libraries, "mpi"))
         buffer_add(notes, "MPI calls will not be recorded: tview was built without Open MPI "
@@ -140,6 +159,10 @@ static void set_preloads(const char *libraries) {
         earlier && *earlier ? string_format("%s:%s", earlier, libraries) : string_copy(libraries);
     set_variable("LD_PRELOAD", all, libraries);
     free(all);
+    /* AddressSanitizer would refuse to start behind them, though they leave its functions alone. */
+    char *options = list_before("verify_asan_link_order=0", "ASAN_OPTIONS");
+    set_variable("ASAN_OPTIONS", options, "verify_asan_link_order=0");
+    free(options);
 }
 
 bool prepare_environment(const struct record_options *options, buffer *notes, struct error *error) {

@@ -10,6 +10,7 @@
 #include <glob.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -128,11 +129,17 @@ static char *obstacle_for(const char *program, const char *logs) {
     return obstacle;
 }
 
-static void search_first(const char *logs) {
-    const char *earlier = getenv("LD_LIBRARY_PATH");
-    char *all = earlier && *earlier ? string_format("%s:%s", logs, earlier) : string_copy(logs);
-    set_variable("LD_LIBRARY_PATH", all, logs);
-    free(all);
+/* libomp's own defaults are a static schedule, and stacks of at most 64 MiB. */
+static void keep_defaults_of_libgomp(void) {
+    if (!getenv("OMP_SCHEDULE"))
+        set_own_variable("OMP_SCHEDULE", "dynamic,1");
+    struct rlimit stack;
+    if (getenv("OMP_STACKSIZE") || getenv("GOMP_STACKSIZE") || getenv("KMP_STACKSIZE") ||
+        getrlimit(RLIMIT_STACK, &stack) != 0 || stack.rlim_cur == RLIM_INFINITY)
+        return;
+    char *size = string_format("%juK", (uintmax_t)stack.rlim_cur / 1024);
+    set_own_variable("OMP_STACKSIZE", size);
+    free(size);
 }
 
 static void mark_foreseen(const char *logs) {
@@ -167,7 +174,8 @@ static void replace_libgomp(const program_list *programs, const char *logs, buff
                       "OpenMP runs on %s, since libgomp has no OMPT (" CHOICE "=no keeps "
                       "libgomp)\n",
                       libomp);
-        search_first(logs);
+        search_libraries_first(logs);
+        keep_defaults_of_libgomp();
     }
     free(obstacle);
     free(link);

@@ -6,6 +6,7 @@
 #include "cli/openmp_runtime.h"
 #include "cli/supervisor.h"
 #include "cli/work.h"
+#include "convert/last_word.h"
 #include "convert/recorders.h"
 #include "convert/recording.h"
 
@@ -68,11 +69,12 @@ static int run_unrecorded(char **command, const struct launched_rank *own, const
     struct error error;
     fail(&error, "rank %d runs unrecorded: %s", own->rank, reason);
     complain(error.message);
-    execvp(command[0], command);
+    execute(command, true);
     return fail_to_run(command, errno);
 }
 
-static int record(const struct record_options *options, struct recorder *recorder) {
+static int record(const struct record_options *options, const struct launched_rank *own,
+                  struct recorder *recorder) {
     struct error error;
     buffer notes = {0};
     bool is_ready = prepare_environment(options, &notes, &error);
@@ -80,10 +82,13 @@ static int record(const struct record_options *options, struct recorder *recorde
         complain(buffer_text(&notes));
     array_free(&notes);
     struct supervisor supervisor;
-    int failure = is_ready ? supervisor_start(&supervisor, options->command) : 0;
+    int failure = is_ready ? supervisor_start(&supervisor, options->command, own->rank >= 0) : 0;
     if (is_ready && !failure) {
         recorder_note_command(recorder, supervisor.command);
         int status = supervisor_wait(&supervisor);
+        /* This lists all logs, which thousands of ranks should not do for nothing. */
+        if (status != 0 || own->size == 1)
+            note_end_of_command(recorder->logs, supervisor.command, status);
         if (recorder_leave(recorder))
             conclude(options->folder);
         return end_like(status);
@@ -132,7 +137,7 @@ static int join_and_record(struct record_options options) {
     options.folder = named ? named : options.folder;
     int status = STATUS_FAILED;
     if (joining == JOINED)
-        status = record(&options, &recorder);
+        status = record(&options, &own, &recorder);
     else if (joining == CANNOT_JOIN && own.size != 1)
         status = run_unrecorded(options.command, &own, error.message);
     else

@@ -30,9 +30,9 @@ bool record_options_parse(struct record_options *options, char **words, struct e
  * it. */
 char *find_own_file(const char *name);
 
-/* Sets a variable for the command and all its ranks. `ours` is the part of it that tview has added.
- */
-void set_variable(const char *name, const char *value, const char *ours);
+/* These two hold for the command and all its ranks. */
+void set_own_variable(const char *name, const char *value);
+void search_libraries_first(const char *folder);
 
 /* Sets this process's environment. Adds lines to `notes`. */
 bool prepare_environment(const struct record_options *options, buffer *notes, struct error *error);

@@ -8,8 +8,12 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <signal.h>
 #include <spawn.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
@@ -84,8 +88,24 @@ static bool went_to_the_group(struct supervisor *supervisor, int number) {
     return false;
 }
 
+/* Launchers also look in the working folder, and Open MPI's first in its --path. */
+void execute(char **command, bool is_a_rank) {
+    const char *first = getenv("OMPI_exec_path");
+    bool is_searched = is_a_rank && !strchr(command[0], '/');
+    for (const char *rest = is_searched && first ? first : ""; *rest; rest += *rest == ':') {
+        char path[PATH_MAX];
+        int length = (int)strcspn(rest, ":");
+        snprintf(path, sizeof path, "%.*s/%s", length, rest, command[0]);
+        execv(path, command);
+        rest += length;
+    }
+    execvp(command[0], command);
+    if (is_searched && errno == ENOENT)
+        execv(command[0], command);
+}
+
 /* posix_spawnp would leave two signals ignored, and refuse a script that has no #! line. */
-int supervisor_start(struct supervisor *supervisor, char **command) {
+int supervisor_start(struct supervisor *supervisor, char **command, bool is_a_rank) {
     int ends[2];
     if (pipe2(ends, O_CLOEXEC) != 0)
         return errno;
@@ -98,7 +118,7 @@ int supervisor_start(struct supervisor *supervisor, char **command) {
     if (supervisor->command == 0) {
         signal(SIGCHLD, on_child);
         sigprocmask(SIG_SETMASK, &mask, NULL);
-        execvp(command[0], command);
+        execute(command, is_a_rank);
         _exit(write(ends[1], &errno, sizeof errno) > 0);
     }
     int failure = supervisor->command < 0 ? errno : 0;

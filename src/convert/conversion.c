@@ -125,9 +125,26 @@ static bool convert_lane(struct conversion *conversion, struct converted_lane *l
     return success;
 }
 
+/* A forked child knows what its ancestors had defined by then. */
+static void inherit_definitions(struct conversion *conversion, struct converted_lane *lane,
+                                const struct logged_process *child) {
+    if (!child || !child->parent)
+        return;
+    inherit_definitions(conversion, lane, child->parent);
+    char *path = string_format("%s/definitions", child->parent->folder);
+    struct log_reader reader;
+    log_open(&reader, path, &(struct error){0});
+    for (struct log_record record; log_read(&reader, &record);)
+        if (record.kind < MPI_KINDS && record.time < child->header.begin_time)
+            hand_over(conversion, DEFINING, lane, &record);
+    log_close(&reader);
+    free(path);
+}
+
 static bool convert_lanes(struct conversion *conversion, struct error *error) {
     bool success = true;
     array_each(process, &conversion->processes) {
+        inherit_definitions(conversion, &conversion->lanes.items[process->number], process->logged);
         char *path =
             process->logged ? string_format("%s/definitions", process->logged->folder) : NULL;
         success = success && read_log(conversion, DEFINING,

@@ -96,6 +96,7 @@ static void list_lanes(struct logged_process *process) {
 static void end_texts(struct process_header *header) {
     header->host[sizeof header->host - 1] = header->clock[sizeof header->clock - 1] = '\0';
     header->job[sizeof header->job - 1] = header->program[sizeof header->program - 1] = '\0';
+    header->parent[sizeof header->parent - 1] = '\0';
     header->offset_count = SMALLER(header->offset_count, COUNT_OF(header->offsets));
 }
 
@@ -148,6 +149,20 @@ static int compare_starts(const void *left, const void *right) {
     return order ? order : strcmp(a->folder, b->folder);
 }
 
+/* A parent comes before its child, so no process is its own ancestor. */
+static void find_parents(process_list *processes) {
+    struct map by_name = {0};
+    array_each(process, processes) {
+        const char *wanted = process->header.parent;
+        uint32_t parent = map_index(&by_name, hash_bytes(wanted, strlen(wanted), 0));
+        process->parent = parent == NONE ? NULL : &processes->items[parent];
+        const char *name = basename(process->folder);
+        map_put(&by_name, hash_bytes(name, strlen(name), 0),
+                (uint64_t)(process - processes->items));
+    }
+    map_free(&by_name);
+}
+
 bool processes_read(const char *logs, process_list *processes, size_t *unreadable,
                     struct error *error) {
     DIR *folder = opendir(logs);
@@ -160,6 +175,7 @@ bool processes_read(const char *logs, process_list *processes, size_t *unreadabl
                                    unreadable, error);
     closedir(folder);
     array_sort(processes, compare_starts);
+    find_parents(processes);
     return success;
 }
 
@@ -179,6 +195,7 @@ uint64_t processes_fingerprint(const process_list *processes) {
     uint64_t sum = 0;
     array_each(process, processes) {
         sum += process->may_be_alive && process->header.ending == ENDING_UNKNOWN;
+        sum += process->liveness == LIVES ? process->seen_alive : 0;
         DIR *folder = opendir(process->folder);
         for (const struct dirent *entry; folder && (entry = readdir(folder));)
             if (entry->d_name[0] != '.')

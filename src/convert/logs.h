@@ -39,6 +39,7 @@ bool log_read(struct log_reader *reader, struct log_record *record);
 struct logged_process {
     char *folder;
     struct process_header header;
+    const struct logged_process *parent; /* Of a forked child; else NULL. */
     enum liveness liveness;
     uint64_t seen_alive; /* If it LIVES: when, on its own clock. */
     bool may_be_alive;   /* As the archive shows it. The caller of processes_read sets it. */
@@ -55,7 +56,7 @@ typedef ARRAY(struct logged_process) process_list;
  * have logs. */
 bool processes_read(const char *logs, process_list *processes, size_t *unreadable,
                     struct error *error);
-/* Changes whenever one of them writes on, or is seen to have ended. */
+/* Changes whenever one of them writes on, is seen to live on, or is seen to have ended. */
 uint64_t processes_fingerprint(const process_list *processes);
 void processes_free(process_list *processes);
 

@@ -12,9 +12,11 @@ static enum module_state state_of(const char *path, const struct module_build *r
     if (*path != '/' || stat(path, &file) != 0 || access(path, R_OK) != 0)
         return MODULE_MISSING;
     uint64_t time = nanoseconds_of(file.st_mtim);
-    bool is_same = *ran->id.text ? strcmp(elf_build_id(path).text, ran->id.text) == 0
-                   : ran->size   ? ran->size == (uint64_t)file.st_size && ran->time == time
-                                 : time <= ran->time;
+    /* A program that is stripped keeps its id, and shrinks. */
+    bool is_same = *ran->id.text ? strcmp(elf_build_id(path).text, ran->id.text) == 0 &&
+                                       ran->size <= (uint64_t)file.st_size
+                   : ran->size ? ran->size == (uint64_t)file.st_size && ran->time == time
+                               : time <= ran->time;
     return is_same ? MODULE_AS_IT_RAN : MODULE_CHANGED;
 }
 

@@ -2,9 +2,13 @@
 
 #include "base/folders.h"
 #include "base/memory.h"
+#include "convert/recorders.h"
+#include "record/function_records.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <fnmatch.h>
 #include <ftw.h>
 #include <stdio.h>
 #include <string.h>
@@ -42,6 +46,8 @@ static int move(const char *from, const char *name, const char *to, const char *
 static bool move_part(const char *placed, const char *folder, const char *name,
                       struct error *error) {
     int cause = move(placed, name, folder, name);
+    if (cause == ENOTEMPTY || cause == EEXIST || cause == ENOTDIR)
+        return fail(error, "%s/%s is in the way of the archive; move it elsewhere", folder, name);
     return cause == 0 || cause == ENOENT ||
            fail(error, "cannot create %s/%s: %s", folder, name, strerror(cause));
 }
@@ -67,43 +73,84 @@ bool resume_placing(const char *folder, struct error *error) {
     return success;
 }
 
-static void withdraw_archive(const char *folder) {
+/* The anchor goes first. The program may have put files of its own beside the archive. */
+static void remove_archive(const char *folder) {
     static const char *const names[] = {"traces.otf2", "traces.def", "traces"};
     for (size_t i = 0; i < COUNT_OF(names); i++)
         remove_in(folder, names[i]);
     for (size_t number = 2;; number++) {
         char name[32];
-        snprintf(name, sizeof name, "job-%zu", number);
+        snprintf(name, sizeof name, "job-%zu/traces.otf2", number);
         if (!exists_in(folder, name))
             break;
+        *strchr(name, '/') = '\0';
         remove_in(folder, name);
     }
-    remove_in(folder, PLACED_FOLDER);
 }
 
 /* A folder cannot be renamed over one that holds a file, so only the first converter succeeds. */
 bool place_archive(const char *folder, const char *staging, struct error *error) {
-    /* Release 0.1 left parts without a word, if it was killed here. */
-    bool has_parts = exists_in(folder, "traces") || exists_in(folder, "job-2");
-    if ((has_parts && !exists_in(folder, PLACED_FOLDER) && exists_in(staging, "traces.otf2")) ||
-        exists_in(folder, PLACED_FOLDER "/" BASIS_FILE))
-        withdraw_archive(folder);
-    int cause = move(staging, "", folder, PLACED_FOLDER);
+    if (exists_in(folder, PLACED_FOLDER "/" BASIS_FILE) &&
+        !exists_in(folder, PLACED_FOLDER "/traces.otf2")) {
+        remove_archive(folder);
+        remove_in(folder, PLACED_FOLDER);
+    }
+    int cause = exists_in(folder, "traces.otf2") ? 0 : move(staging, "", folder, PLACED_FOLDER);
     return resume_placing(folder, error) &&
            (exists_in(folder, "traces.otf2") ||
             fail(error, "cannot create %s/traces.otf2: %s", folder, strerror(cause)));
 }
 
+static void remove_snapshot(const char *folder) {
+    char *snapshot = string_format("%s/snapshot", folder);
+    if (exists_in(snapshot, "traces.otf2")) {
+        remove_archive(snapshot);
+        remove_in(snapshot, BASIS_FILE);
+        rmdir(snapshot);
+    }
+    free(snapshot);
+}
+
 bool place_snapshot(const char *folder, const char *staging, struct error *error) {
-    remove_in(folder, "snapshot");
+    remove_snapshot(folder);
     int cause = move(staging, "", folder, "snapshot");
     return cause == 0 || exists_in(folder, "snapshot/traces.otf2") ||
            fail(error, "cannot create %s/snapshot: %s", folder, strerror(cause));
 }
 
-/* They vanish in one step, so that no other converter makes an archive of some of them. */
+/* A job may write into a folder named logs too, so only names of ours are removed. */
+static bool is_ours(const char *logs, const char *name) {
+    static const char *const patterns[] = {"recorder",
+                                           "joined",
+                                           "running",
+                                           "converter",
+                                           "launch",
+                                           FILTER_COPY,
+                                           "excluded-????????????????",
+                                           "libgomp.so.1",
+                                           "libgomp-*",
+                                           ".archive-*",
+                                           MADE_FOLDER_FILE};
+    for (size_t i = 0; i < COUNT_OF(patterns); i++)
+        if (fnmatch(patterns[i], name, 0) == 0)
+            return true;
+    char *header = string_format("%s/process", name);
+    bool is_process = fnmatch("*-[0-9]*-[0-9]*[0-9]", name, 0) == 0 && exists_in(logs, header);
+    free(header);
+    return is_process;
+}
+
+/* What was placed goes last, since until then it keeps other converters from placing theirs. */
 void remove_logs(const char *folder) {
-    move(folder, "logs", folder, ".removed-logs");
-    remove_in(folder, ".removed-logs");
-    remove_in(folder, "snapshot");
+    char *logs = string_format("%s/logs", folder);
+    DIR *files = opendir(logs);
+    for (const struct dirent *entry; files && (entry = readdir(files));)
+        if (is_ours(logs, entry->d_name))
+            remove_in(logs, entry->d_name);
+    if (files)
+        closedir(files);
+    remove_snapshot(folder);
+    remove_in(folder, PLACED_FOLDER);
+    rmdir(logs);
+    free(logs);
 }

@@ -37,20 +37,31 @@ static int make_folder_in(const char *logs, const char *name) {
     return cause;
 }
 
-/* These return 0 or an errno value. Of two that start at once, only one can make the logs. */
-static int create_logs(const char *folder, const char *logs, const char *job) {
-    if (mkdir(folder, 0777) != 0 && !(errno == EEXIST && is_empty_folder(folder)))
-        return errno;
-    if (mkdir(logs, 0777) != 0)
-        return errno;
-    int file = open_in(logs, "recorder", O_WRONLY | O_CREAT);
+static int write_file(const char *logs, const char *name, const char *text) {
+    int file = open_in(logs, name, O_WRONLY | O_CREAT);
     if (file < 0)
         return errno;
-    int cause = write(file, job, strlen(job)) == (ssize_t)strlen(job) ? 0 : errno;
+    int cause = write(file, text, strlen(text)) == (ssize_t)strlen(text) ? 0 : errno;
     return close(file) == 0 ? cause : errno;
 }
 
-/* The first rank may have made the logs, and not yet have said whose they are. */
+/* These return 0 or an errno value. Of two that start at once, only one can make the logs. */
+static int create_logs(const char *folder, const char *logs, const char *job) {
+    bool is_new = mkdir(folder, 0777) == 0;
+    if (!is_new && !(errno == EEXIST && is_empty_folder(folder)))
+        return errno;
+    if (mkdir(logs, 0777) != 0)
+        return errno;
+    int cause = write_file(logs, "recorder", job);
+    if (cause)
+        remove_tree(logs);
+    else if (is_new)
+        write_file(logs, MADE_FOLDER_FILE, "");
+    return cause;
+}
+
+/* The first rank may have made the logs, and not yet have said whose they are. If it gives up, as
+ * on a full disk, the folder is not taken. */
 static int await_own_job(const char *folder, const char *logs, const char *job) {
     char theirs[LINE_SIZE] = "";
     for (int poll = 0; poll < PATIENCE_POLLS && exists_in(folder, "logs"); poll++) {
@@ -59,6 +70,8 @@ static int await_own_job(const char *folder, const char *logs, const char *job) 
             break;
         usleep(POLL_US);
     }
+    if (!*theirs && (is_empty_folder(folder) || exists_in(logs, "recorder")))
+        return EIO;
     return strcmp(theirs, job) == 0 ? 0 : EEXIST;
 }
 

@@ -7,6 +7,9 @@
 #include "convert/liveness.h"
 #include "record/launchers.h"
 
+/* Among the logs, if RUN did not exist before. */
+#define MADE_FOLDER_FILE ".made-folder"
+
 struct recorder {
     char *logs;
     char name[16];

@@ -57,8 +57,10 @@ void recording_remove(const char *folder) {
     struct recording recording;
     read_recording(&recording, folder, &(struct error){0});
     if (!recording.goes_on && !recording.lacks_ranks && recording.unreadable == 0) {
+        bool is_own = exists_in(recording.logs, MADE_FOLDER_FILE);
         remove_logs(folder);
-        rmdir(folder);
+        if (is_own)
+            rmdir(folder);
     }
     recording_free(&recording);
 }
@@ -172,7 +174,7 @@ static bool convert_in_place(struct recording *recording, const char *staging,
     return flush_archive(staging, error) && place_archive(folder, staging, error);
 }
 
-/* For a user who may not write in the recording's folder. */
+/* For a user who cannot write in the recording's folder. */
 static char *convert_elsewhere(struct recording *recording, struct error *error) {
     const char *base = getenv("TMPDIR");
     char *folder = string_format("%s/tview-XXXXXX", base && *base ? base : "/tmp");
@@ -181,6 +183,9 @@ static char *convert_elsewhere(struct recording *recording, struct error *error)
         unfinished_add(folder);
     if (is_made && convert_jobs(&recording->processes, folder, &recording->report, error)) {
         describe_lacking_modules(&recording->report.modules, recording->report.notes);
+        buffer_format(recording->report.notes,
+                      "the archive cannot be written in %s, so it is made for this once\n",
+                      recording->folder);
         return folder;
     }
     if (is_made)
@@ -190,14 +195,19 @@ static char *convert_elsewhere(struct recording *recording, struct error *error)
 }
 
 /* The lock keeps out the converters of this node, so what a killed one has left can be replaced. */
-static char *make_staging(const struct recording *recording, bool has_lock) {
+static char *make_staging(const struct recording *recording, bool has_lock, struct error *error) {
     char *staging = string_format("%s/.archive-%s-%d", recording->logs, own_boot_id().text,
                                   has_lock ? 0 : getpid());
     remove_tree(staging);
     if (access(recording->folder, W_OK) == 0 && unfinished_create_folder(staging, 0777) == 0)
         return staging;
+    fail(error, "cannot write in %s: %s", recording->logs, strerror(errno));
     free(staging);
     return NULL;
+}
+
+static bool is_finished(const char *folder) {
+    return exists_in(folder, "traces.otf2") && !exists_in(folder, PLACED_FOLDER "/" BASIS_FILE);
 }
 
 static void convert(struct recording *recording, bool has_lock, void (*announce)(void),
@@ -208,13 +218,18 @@ static void convert(struct recording *recording, bool has_lock, void (*announce)
     } else {
         if (announce)
             announce();
-        char *staging = make_staging(recording, has_lock);
-        outcome->is_temporary = !staging;
-        outcome->archive = staging ? NULL : convert_elsewhere(recording, error);
-        success = staging ? convert_in_place(recording, staging, error) : outcome->archive != NULL;
+        char *staging = make_staging(recording, has_lock, error);
+        success = staging && convert_in_place(recording, staging, error);
         if (staging)
             unfinished_remove(staging);
         free(staging);
+        /* Whoever opens the recording wants to see it, even if its own disk is full. */
+        outcome->is_temporary = !success && announce && !is_finished(recording->folder);
+    }
+    if (outcome->is_temporary) {
+        buffer_clear(&outcome->notes);
+        outcome->archive = convert_elsewhere(recording, error);
+        success = outcome->archive != NULL;
     }
     if (success && !outcome->archive)
         outcome->archive =
@@ -222,10 +237,6 @@ static void convert(struct recording *recording, bool has_lock, void (*announce)
     outcome->result = !success             ? RECORDING_FAILED
                       : recording->goes_on ? RECORDING_GOES_ON
                                            : RECORDING_FINISHED;
-}
-
-static bool is_finished(const char *folder) {
-    return exists_in(folder, "traces.otf2") && !exists_in(folder, PLACED_FOLDER "/" BASIS_FILE);
 }
 
 struct recording_outcome recording_convert(const char *folder, void (*announce)(void),
@@ -245,7 +256,10 @@ struct recording_outcome recording_convert(const char *folder, void (*announce)(
             outcome.result = RECORDING_EMPTY;
     }
     /* A converter on another node may have finished first, and have taken the logs away. */
-    if (!outcome.archive && is_finished(folder)) {
+    if ((outcome.result != RECORDING_FINISHED || outcome.is_temporary) && is_finished(folder)) {
+        if (outcome.archive && outcome.is_temporary)
+            unfinished_remove(outcome.archive);
+        free(outcome.archive);
         array_free(&outcome.notes);
         outcome = (struct recording_outcome){RECORDING_FINISHED, string_copy(folder), false, {0}};
     }

@@ -27,8 +27,9 @@ struct recording_outcome {
     buffer notes;      /* A line each. The caller frees it. */
 };
 
-/* An archive that was made before is used again, if it is still up to date. Otherwise `announce`,
- * which may be NULL, is called before the work begins. */
+/* An archive that was made before is used again, if it is still up to date. Otherwise `announce`
+ * is called before the work begins. The recorder itself passes NULL, and gets no temporary archive.
+ */
 struct recording_outcome recording_convert(const char *folder, void (*announce)(void),
                                            struct error *error);
 

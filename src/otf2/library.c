@@ -1,6 +1,7 @@
 #include "otf2/library.h"
 
 #include <stdio.h>
+#include <string.h>
 
 static _Thread_local char complaint[256];
 
@@ -13,6 +14,9 @@ static OTF2_ErrorCode keep_complaint(void *data, const char *file, uint64_t line
 #pragma GCC diagnostic ignored "-Wformat-nonliteral" /* The format is libotf2's own. */
         vsnprintf(complaint, sizeof complaint, format, arguments);
 #pragma GCC diagnostic pop
+        /* A system call's failure comes with a file's name alone. */
+        if (strncmp(complaint, "POSIX: ", strlen("POSIX: ")) == 0)
+            snprintf(complaint, sizeof complaint, "%s", OTF2_Error_GetDescription(code));
     }
     return code; /* The result replaces the error, and success would make the library abort. */
 }

@@ -65,6 +65,9 @@ struct process_header {
     /* Version 2 ends here. */
     int32_t inverted_size; /* Tells a large job from a corrupt size. */
     uint32_t is_sealed;    /* The process has exited, and all its logs are on the file server. */
+    /* Of a forked child: its parent's folder. What that had defined before the fork holds here too.
+     */
+    char parent[128];
 };
 
 static inline uint64_t nanoseconds_of(struct timespec time) {

@@ -17,6 +17,15 @@ int open_in_folder(const char *name);
 void *extend_file(int file, size_t from, size_t size);
 void stop_recording(enum stop why, int cause);
 
+/* Tells a converter on another node, which cannot trust our lock, that nothing more will come. It
+ * is safe in a signal handler. */
+void seal_logs(void);
+/* A forked child is recorded, as a process of its own, from its first mark on. */
+void start_in_forked_child(void);
+
 uint32_t new_region_id(void);
+/* In a forked child, which has neither its parent's mappings nor its other threads. */
+void restart_definitions(void);
+void restart_marks(void);
 
 #endif

@@ -23,6 +23,11 @@ void tview_define(unsigned kind, uint32_t small, const uint64_t *fields, size_t 
     pthread_mutex_unlock(&lock);
 }
 
+void restart_definitions(void) {
+    lock = (pthread_mutex_t)PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
+    definitions = (struct log){.name = "definitions"};
+}
+
 uint32_t new_region_id(void) {
     static atomic_uint regions;
     return ++regions;
@@ -69,7 +74,7 @@ static void note_build(const struct dl_phdr_info *module, const char *path) {
                           segment->p_align, &id);
     }
     struct stat file = {0};
-    if (!*id.text)
+    if (!*id.text || !*module->dlpi_name)
         stat(path, &file);
     const uint64_t fields[] = {(uint64_t)file.st_size, nanoseconds_of(file.st_mtim)};
     tview_define(LOG_MODULE_BUILD, 0, fields, COUNT_OF(fields), id.text);

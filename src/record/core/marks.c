@@ -24,6 +24,10 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static void *names;
 static uint32_t name_count;
 
+void restart_marks(void) {
+    lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
+}
+
 static int compare_names(const void *left, const void *right) {
     const struct name *a = left;
     const struct name *b = right;
@@ -82,6 +86,7 @@ static const struct name *find_name(struct name wanted, uint64_t address) {
 /* NULL if nothing is recorded. Most marks are of a literal, and so need no lock after the first. */
 static const struct name *known_name(struct name wanted, uint64_t caller) {
     static THREAD_LOCAL const struct name *recent[RECENT_NAMES];
+    start_in_forked_child();
     if (!tview_process() || tview_has_stopped)
         return NULL;
 

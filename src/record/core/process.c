@@ -16,6 +16,7 @@
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/statvfs.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 atomic_bool tview_has_stopped;
@@ -25,6 +26,7 @@ static char folder[PATH_MAX];
 static uint64_t loaded_at;
 static uint64_t most_bytes = UINT64_MAX; /* For the whole job. */
 static atomic_uint_fast64_t bytes_taken;
+static atomic_bool may_start_in_child;
 
 struct process_header *started_process(void) {
     return header;
@@ -54,7 +56,7 @@ static bool take_bytes(size_t size) {
 
 /* The program's own output needs room on the disk too, and so does the archive. So the logs stop
  * once half of the free space is left, unless they are too small to be the cause. */
-static bool leaves_room(int file) {
+static bool leaves_room(int file, size_t size) {
     static _Atomic uint64_t free_at_first;
     const struct process_header *own = header;
     struct statvfs disk;
@@ -63,7 +65,9 @@ static bool leaves_room(int file) {
     uint64_t room = (uint64_t)disk.f_bavail * disk.f_frsize;
     if (free_at_first == 0)
         free_at_first = room;
-    return room > free_at_first / 2 || room / (uint64_t)LARGER(own->size, 1) > bytes_taken;
+    /* The other ranks may be about to take as much. */
+    uint64_t ranks = (uint64_t)LARGER(own->size, 1);
+    return room >= free_at_first / 2 + size * ranks || room / ranks >= bytes_taken + size;
 }
 
 void *extend_file(int file, size_t from, size_t size) {
@@ -74,7 +78,7 @@ void *extend_file(int file, size_t from, size_t size) {
     /* Going past this limit would end the program with SIGXFSZ. */
     struct rlimit limit;
     bool is_allowed = getrlimit(RLIMIT_FSIZE, &limit) != 0 || from + size <= limit.rlim_cur;
-    int cause = !is_allowed ? EFBIG : leaves_room(file) ? EINTR : ENOSPC;
+    int cause = !is_allowed ? EFBIG : leaves_room(file, size) ? EINTR : ENOSPC;
     while (cause == EINTR)
         cause = posix_fallocate(file, (off_t)from, (off_t)size);
     void *part = cause ? MAP_FAILED
@@ -151,28 +155,31 @@ static bool hand_to_server(const char *name) {
     return file >= 0 && close(file) == 0;
 }
 
-/* Tells a converter on another node, which cannot trust our lock, that nothing more will come. */
-static void seal_logs(int status, void *unused) {
-    (void)status, (void)unused;
+/* opendir would allocate. */
+void seal_logs(void) {
     struct process_header *own = header;
-    DIR *logs = own && own->pid == getpid() ? opendir(folder) : NULL;
-    if (!logs)
+    int logs = own && own->pid == getpid() ? open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC) : -1;
+    if (logs < 0)
         return;
     tview_has_stopped = true;
     bool is_whole = true;
-    for (const struct dirent *entry; (entry = readdir(logs));)
-        if (entry->d_name[0] != '.' && strlen(entry->d_name) < sizeof((struct log *)0)->name)
-            is_whole &= hand_to_server(entry->d_name);
-    closedir(logs);
+    struct dirent64 room[4];
+    for (long size; (size = syscall(SYS_getdents64, logs, room, sizeof room - sizeof *room)) > 0;) {
+        for (long at = 0; at < size;) {
+            const struct dirent64 *entry = (const void *)((const char *)room + at);
+            if (entry->d_name[0] != '.' && strlen(entry->d_name) < sizeof((struct log *)0)->name)
+                is_whole &= hand_to_server(entry->d_name);
+            at += entry->d_reclen;
+        }
+    }
+    close(logs);
     own->is_sealed = is_whole;
     hand_to_server("process");
 }
 
-/* A child that runs another program is recorded as a process of its own. */
-static void forget_in_child(void) {
-    tview_has_stopped = true;
-    header = NULL;
-    tview_thread_log = (struct log){.is_closed = true};
+static void seal_at_exit(int status, void *unused) {
+    (void)status, (void)unused;
+    seal_logs();
 }
 
 static void start(void) {
@@ -193,6 +200,8 @@ static void start(void) {
     identify_rank(&filled);
     identify_clock(&filled);
     sched_getaffinity(0, sizeof filled.cores, (cpu_set_t *)filled.cores);
+    if (*folder)
+        snprintf(filled.parent, sizeof filled.parent, "%s", basename(folder));
     header = create_header(logs, &filled);
     if (!header) {
         /* There is no log to say it in. */
@@ -219,15 +228,34 @@ struct process_header *tview_process(void) {
     return header;
 }
 
+/* Most children soon run another program, which is then recorded by itself. Sampling and data flow
+ * cannot go on in a child. */
 static void after_fork_in_child(void) {
-    if (header)
-        forget_in_child();
+    if (header) {
+        may_start_in_child = !tview_has_stopped && !tview_enter_hook && !tview_flow;
+        tview_has_stopped = true;
+        header = NULL;
+        tview_thread_log = (struct log){.is_closed = true};
+        restart_marks();
+    }
     loaded_at = record_now();
+}
+
+void start_in_forked_child(void) {
+    if (!may_start_in_child || !atomic_exchange(&may_start_in_child, false))
+        return;
+    int saved = errno;
+    restart_definitions();
+    tview_thread_log = (struct log){0};
+    bytes_taken = 0;
+    tview_has_stopped = false;
+    start();
+    errno = saved;
 }
 
 __attribute__((constructor)) static void note_load(void) {
     loaded_at = loaded_at ? loaded_at : record_now();
     pthread_atfork(NULL, NULL, after_fork_in_child);
     /* As the first that is registered it runs last, after the destructors. */
-    on_exit(seal_logs, NULL);
+    on_exit(seal_at_exit, NULL);
 }
