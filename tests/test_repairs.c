@@ -242,6 +242,8 @@ TEST(a_call_that_is_ended_is_not_cut_short_by_an_unended_one) {
     check_equal(anomaly_count(trace, ANOMALY_UNENDED_STATE), 4);
     check_equal(anomaly_count(trace, ANOMALY_STRAY_LEAVE), 0);
     check_equal(index_tree(trace->index, 0)->deepest, 4);
+    check_equal(trace->index->anomalies.items->kind, ANOMALY_MISSING_LEAVE);
+    assert_string_equal(trace->index->anomalies.items->detail, "first 'step_state'");
     trace_close(trace);
 }
 

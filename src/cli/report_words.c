@@ -67,7 +67,7 @@ static const struct meaning {
     const char *columns;
     const char *text;
 } meanings[] = {
-    {"findings", "cost_s", "Time lost, summed over lanes"},
+    {"findings", "cost_s", "Time lost, summed over lanes; empty if unknown"},
     {"findings", "title", "The finding in a sentence"},
     {"findings", "explanation", "Its reason and its place"},
     {"findings", "command", "Opens the viewer at the place"},
@@ -81,7 +81,7 @@ static const struct meaning {
     {"standstill", "waits_for", "The ranks that the call waits for"},
     {"standstill", "since_s", "When the first of the ranks got there"},
     {"standstill", "still_s", "From then to the trace's last event"},
-    {"standstill", "note", "A deadlock, or a message that was not taken"},
+    {"standstill", "note", "A deadlock, a message that was not taken, or progress"},
     {"standstill", "ended_by", "The signal or the call that ended the rank"},
 
     {"waits", "pattern", "Why it waits, such as late_sender"},

@@ -163,6 +163,17 @@ static enum step_result take_out_frame(const struct move *move, uint32_t frame) 
     return path == NONE ? STEP_PAST_LIMIT : go_to(move, path, depth_of(move, frame) - 1, 0);
 }
 
+/* A lane's first is named. */
+static void note_missing_leaves(const struct move *move, uint32_t frame) {
+    const struct path_slot *top = move->stack->top;
+    size_t entries = move->anomalies ? move->anomalies->count : 0;
+    note(move, ANOMALY_MISSING_LEAVE, top->depth - depth_of(move, frame));
+    const struct definitions *definitions = &move->batch->translation->archive->definitions;
+    if (move->anomalies && move->anomalies->count > entries)
+        array_last(move->anomalies)->detail =
+            string_format("first '%s'", definitions->regions.items[top->region].name);
+}
+
 static enum step_result leave(const struct move *move) {
     const struct paths *paths = move->walker->paths;
     uint32_t frame = paths_find_region(paths, move->stack->top->path, move->event->region);
@@ -173,8 +184,7 @@ static enum step_result leave(const struct move *move) {
     }
     if (on_gpu(move))
         return take_out_frame(move, frame);
-    note(move, ANOMALY_MISSING_LEAVE,
-         depth_of(move, move->stack->top->path) - depth_of(move, frame));
+    note_missing_leaves(move, frame);
     return go_to(move, paths_get(paths, frame)->parent, depth_of(move, frame) - 1, 0);
 }
 
