@@ -91,8 +91,10 @@ sigterm_is_passed_on() {
 
 sigkill_leaves_the_open_call() {
     start_hanging
+    sleep 0.3
     kill -KILL "$program"
     wait "$recorder" || equal $? 137
+    "$TVIEW" report info --format csv run | awk -F, 'NR == 2 { exit $6 < 0.3 }'
     contains notes 'as by SIGKILL'
     is_valid run
     exits 0 report standstill --format csv run

@@ -76,7 +76,7 @@ programs_are_found_as_mpirun_finds_them() {
     runs_as_ever "$run" -n 1 gather 'a b' : -n 1 --path "$PWD/own" elsewhere : \
         -n 1 --path "$PWD/own" elsewhere : -n 1 "$PWD/other place/with space"
     equal "$(ranks_with_calls "$run")" '0 1 2 3'
-    equal "$(ls -A "$run" | xargs)" 'traces traces.def traces.otf2'
+    holds_only_the_archive "$run"
     otf2-print -G "$run/traces.otf2" | grep -q 'SYSTEM_TREE_NODE .*"second"'
 }
 
@@ -117,7 +117,7 @@ each_rank_may_start_tview() {
     "${mpirun[@]}" -n 4 "$TVIEW" record -o run gather 2>err | sort >out
     cmp plain out
     equal "$(<err)" 'tview: recorded; to see it: tview run'
-    equal "$(ls -A run | xargs)" 'traces traces.def traces.otf2'
+    holds_only_the_archive run
     equal "$(ranks_with_calls run)" '0 1 2 3'
 }
 

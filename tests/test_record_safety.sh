@@ -52,7 +52,7 @@ locks_that_are_always_free_prove_nothing() {
     echo >&7
     wait "$recorder"
     equal "$(regions)" 'app first main second'
-    equal "$(ls -A run | xargs)" 'traces traces.def traces.otf2'
+    holds_only_the_archive run
 }
 
 a_job_killed_on_another_node_keeps_its_logs() {
@@ -115,7 +115,7 @@ names_come_only_from_the_build_that_ran() {
     lacks err 'making the archive'
     mv ran app
     equal "$(regions)" 'app first main'
-    equal "$(ls -A run | xargs)" 'traces traces.def traces.otf2'
+    holds_only_the_archive run
 }
 
 # Version 2 of the logs has no build ids, so only the file's time can tell.
@@ -143,7 +143,7 @@ ranks_that_start_together_make_one_archive() {
     equal "$(echo run*)" run-77.0
     equal "$(regions run-77.0)" 'app first main second'
     contains out second,application,3,
-    equal "$(ls -A run-77.0 | xargs)" 'traces traces.def traces.otf2'
+    holds_only_the_archive run-77.0
 }
 
 a_rank_may_come_after_the_others_have_ended() {

@@ -25,7 +25,8 @@ static bool hand_to_server(const char *folder) {
 }
 
 /* After an exec or a stack overflow, no handler of ours has run. Nothing tells when that was, so
- * the process ends at its last event. SIGKILL is what a missing ending means anyway. */
+ * the process ends at its last event. SIGKILL is what a missing ending means, and lacks only its
+ * time. */
 static void complete(const char *folder, int status) {
     int file = open_in(folder, "process", O_RDWR);
     struct process_header header;
@@ -35,6 +36,10 @@ static void complete(const char *folder, int status) {
             header.ending = WIFEXITED(status) ? ENDING_EXIT : ENDING_SIGNAL;
             header.ending_code = WIFEXITED(status) ? WEXITSTATUS(status) : WTERMSIG(status);
         }
+        struct timespec now;
+        clock_gettime(CLOCK_MONOTONIC, &now);
+        if (header.ending == ENDING_UNKNOWN)
+            header.ending_time = nanoseconds_of(now);
         header.is_sealed = hand_to_server(folder);
         (void)!pwrite(file, &header, sizeof header, 0);
     }

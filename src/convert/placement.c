@@ -88,19 +88,6 @@ static void remove_archive(const char *folder) {
     }
 }
 
-/* A folder cannot be renamed over one that holds a file, so only the first converter succeeds. */
-bool place_archive(const char *folder, const char *staging, struct error *error) {
-    if (exists_in(folder, PLACED_FOLDER "/" BASIS_FILE) &&
-        !exists_in(folder, PLACED_FOLDER "/traces.otf2")) {
-        remove_archive(folder);
-        remove_in(folder, PLACED_FOLDER);
-    }
-    int cause = exists_in(folder, "traces.otf2") ? 0 : move(staging, "", folder, PLACED_FOLDER);
-    return resume_placing(folder, error) &&
-           (exists_in(folder, "traces.otf2") ||
-            fail(error, "cannot create %s/traces.otf2: %s", folder, strerror(cause)));
-}
-
 static void remove_snapshot(const char *folder) {
     char *snapshot = string_format("%s/snapshot", folder);
     if (exists_in(snapshot, "traces.otf2")) {
@@ -109,6 +96,20 @@ static void remove_snapshot(const char *folder) {
         rmdir(snapshot);
     }
     free(snapshot);
+}
+
+/* A folder cannot be renamed over one that holds a file, so only the first converter succeeds. */
+bool place_archive(const char *folder, const char *staging, struct error *error) {
+    if (exists_in(folder, PLACED_FOLDER "/" BASIS_FILE) &&
+        !exists_in(folder, PLACED_FOLDER "/traces.otf2")) {
+        remove_archive(folder);
+        remove_in(folder, PLACED_FOLDER);
+    }
+    remove_snapshot(folder);
+    int cause = exists_in(folder, "traces.otf2") ? 0 : move(staging, "", folder, PLACED_FOLDER);
+    return resume_placing(folder, error) &&
+           (exists_in(folder, "traces.otf2") ||
+            fail(error, "cannot create %s/traces.otf2: %s", folder, strerror(cause)));
 }
 
 bool place_snapshot(const char *folder, const char *staging, struct error *error) {

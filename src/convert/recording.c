@@ -73,8 +73,10 @@ bool recording_has_live_processes(const char *folder) {
     struct recording recording;
     read_recording(&recording, folder, &(struct error){0});
     bool any = false;
+    struct boot_id boot = own_boot_id();
     array_each(process, &recording.processes)
-        any |= process->liveness == LIVES;
+        any |= process->liveness == LIVES ||
+               (process->liveness == MAY_LIVE && strstr(process->header.clock, boot.text));
     recording_free(&recording);
     return any;
 }

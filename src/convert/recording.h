@@ -10,7 +10,7 @@
 void recording_remove(const char *folder);
 
 bool recording_has_logs(const char *folder);
-/* Whether any of its processes is known to live. */
+/* Whether any of its processes is known to live, or may still be ending on this node. */
 bool recording_has_live_processes(const char *folder);
 
 enum recording_result {

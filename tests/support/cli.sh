@@ -38,3 +38,8 @@ is_healthy() {
     equal "$(head -n 1 anomalies | cut -d, -f1)" kind
     equal "$(sed -e 1d -e '/^buffer_flush,/d' anomalies)" ''
 }
+
+# holds_only_the_archive RECORDING
+holds_only_the_archive() {
+    equal "$(ls -A "$1")" $'traces\ntraces.def\ntraces.otf2'
+}
