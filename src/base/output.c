@@ -26,25 +26,62 @@ bool output_check_writable(const char *path, struct error *error) {
     return faccessat(AT_FDCWD, path, W_OK, AT_EACCESS) == 0 || fail_to_write(path, error);
 }
 
-char *output_target(const char *path) {
+/* It stops at a link that stands for an open descriptor. */
+static char *follow_links(const char *path, bool *is_descriptor) {
     enum { MOST_LINKS = 40 };
     char *target = string_copy(path);
     char next[PATH_MAX];
     ssize_t length = 0;
-    for (int i = 0; i < MOST_LINKS && (length = readlink(target, next, sizeof next)) > 0; i++) {
+    *is_descriptor = false;
+    for (int i = 0;
+         i < MOST_LINKS && !*is_descriptor && (length = readlink(target, next, sizeof next)) > 0;
+         i++) {
         char *folder = string_format("%.*s", (int)(basename(target) - target), target);
         struct statfs system;
-        bool is_descriptor =
+        *is_descriptor =
             statfs(*folder ? folder : ".", &system) == 0 && system.f_type == PROC_SUPER_MAGIC;
-        free(target);
-        target = is_descriptor
-                     ? NULL
-                     : string_format("%s%.*s", *next == '/' ? "" : folder, (int)length, next);
+        if (!*is_descriptor) {
+            free(target);
+            target = string_format("%s%.*s", *next == '/' ? "" : folder, (int)length, next);
+        }
         free(folder);
-        if (!target)
-            break;
     }
     return target;
+}
+
+char *output_target(const char *path) {
+    bool is_descriptor = false;
+    char *target = follow_links(path, &is_descriptor);
+    if (!is_descriptor)
+        return target;
+    free(target);
+    return NULL;
+}
+
+/* The descriptor of this process that a path such as /dev/stdout stands for, or -1. */
+static int own_descriptor(const char *path) {
+    bool is_descriptor = false;
+    char *link = follow_links(path, &is_descriptor);
+    int number = (int)strtol(basename(link), NULL, 10);
+    free(link);
+    struct stat named;
+    struct stat own;
+    bool is_own = is_descriptor && stat(path, &named) == 0 && fstat(number, &own) == 0 &&
+                  named.st_dev == own.st_dev && named.st_ino == own.st_ino;
+    return is_own ? number : -1;
+}
+
+/* Opening a descriptor's file anew would lose the offset that the shell's other commands share. */
+static bool open_in_place(struct output *output) {
+    int own = own_descriptor(output->path);
+    int file = own >= 0 ? fcntl(own, F_DUPFD_CLOEXEC, 0)
+                        : open(output->path, O_WRONLY | O_APPEND | O_CLOEXEC);
+    if (file < 0)
+        return false;
+    output->stream = fdopen(file, "w");
+    if (!output->stream)
+        close(file);
+    return output->stream != NULL;
 }
 
 static bool open_temporary(struct output *output, struct readers readers) {
@@ -75,8 +112,7 @@ bool output_open_for(struct output *output, const char *path, struct readers rea
     struct stat existing;
     if (stat(path, &existing) != 0 || S_ISREG(existing.st_mode))
         output->target = output_target(path);
-    if (output->target ? open_temporary(output, readers)
-                       : (output->stream = fopen(path, "we")) != NULL)
+    if (output->target ? open_temporary(output, readers) : open_in_place(output))
         return true;
     fail_to_write(path, error);
     free(output->target);
