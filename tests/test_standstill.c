@@ -387,6 +387,38 @@ static void end_by(struct scribe *scribe, uint32_t location, ticks time, const c
                                    scribe_string(scribe, ending));
 }
 
+static void exit_with(struct scribe *scribe, uint32_t rank, ticks time, int status) {
+    scribe_leave(scribe, rank, time, "main");
+    OTF2_EvtWriter_ProgramBegin(scribe_events(scribe, rank), NULL, time,
+                                scribe_string(scribe, "app"), 0, NULL);
+    OTF2_EvtWriter_ProgramEnd(scribe_events(scribe, rank), NULL, time, status);
+}
+
+TEST(a_failing_exit_before_finalize_is_named) {
+    const char *title = "Rank 1 ended by exit with status 3, outside any recorded call.";
+    struct scribe *scribe = start_run(2);
+    enter_with(scribe, 0, 40, "MPI_Recv", PEER_ATTRIBUTE, 1);
+    exit_with(scribe, 1, 20, 3);
+    struct trace *trace = scribe_load(scribe);
+    const char *cut = path_in(scratch_folder(), "cut");
+    check(
+        export_cut(trace, &(struct selection){.window = {30, 41}}, cut, NULL, &(struct error){0}));
+    check_trace(trace, "0|waiting|1|;1|busy||;", title);
+    check_trace(load_trace(cut, 1), "0|waiting|1|;1|busy||;", title);
+
+    scribe = start_run(2);
+    exit_with(scribe, 0, 30, 3);
+    exit_with(scribe, 1, 20, 3);
+    check_run(scribe, "0-1|busy||;", title);
+
+    scribe = start_run(2);
+    for (uint32_t rank = 0; rank < 2; rank++) {
+        scribe_call(scribe, rank, 10, 11, "MPI_Finalize");
+        exit_with(scribe, rank, 20, 3);
+    }
+    check_run(scribe, "", "");
+}
+
 /* The cut has none of the past that the verdict rests on. */
 static void check_last_tick(const struct trace *trace, const struct standstill *whole) {
     const char *folder = path_in(scratch_folder(), "cut");
@@ -695,6 +727,7 @@ int main(void) {
         cmocka_unit_test(a_long_cycle_is_named_in_short),
         cmocka_unit_test(the_time_of_the_first_kill_tells_progress_from_a_hang),
         cmocka_unit_test(a_kill_without_a_time_proves_no_hang),
+        cmocka_unit_test(a_failing_exit_before_finalize_is_named),
         cmocka_unit_test(receives_from_each_other_are_a_deadlock_however_young),
         cmocka_unit_test(sends_to_each_other_are_a_deadlock_only_if_they_last),
         cmocka_unit_test(a_long_phase_is_held_against_the_earlier_ones),

@@ -57,6 +57,7 @@ struct rank_end {
     bool has_entered_finalize;
     bool has_gaps;                  /* Some of its records are lost, or were never written. */
     struct untaken_message untaken; /* The latest that fits its pending receive's source. */
+    char failing_exit[40]; /* Holds its main thread's `ending`, if a ProgramEnd gives it. */
 };
 
 enum deadlock { DEADLOCK_NONE, DEADLOCK_POSSIBLE, DEADLOCK_PROVEN };

@@ -6,11 +6,14 @@
 #include "otf2/call_hints.h"
 #include "otf2/causality.h"
 
+#include <stdio.h>
+
 typedef ARRAY(struct stand) stand_list;
 
 struct reading {
     struct standstill *standstill;
     struct blocking_calls calls;
+    bool has_loose_ends;
     stand_list *by_rank;
 };
 
@@ -146,6 +149,26 @@ static bool worker_matters(const struct reading *reading, struct query *query,
            find_last_call(query, stand->lane, &reading->calls.mpi, &(struct call){0});
 }
 
+/* A failing exit before MPI_Finalize is the rank's own fault. A cut of a whole run's end lacks that
+ * call too, but has neither MPI_Init nor loose ends. */
+static bool read_failing_exit(const struct reading *reading, struct query *query,
+                              struct stand *stand) {
+    struct rank_end *end = &reading->standstill->ranks[stand->rank];
+    if (!query->index->definitions->has_mpi || stand->state != STAND_BUSY ||
+        end->has_entered_finalize || !(end->has_left_init || reading->has_loose_ends))
+        return false;
+    const struct tree *tree = index_tree(query->index, stand->lane);
+    const struct batch *batch =
+        &query_replay(query, stand->lane, last_step(tree) / POSITIONS_PER_LEAF)->batch;
+    int64_t status = batch->count ? read_exit_status(batch, &batch->events[batch->count - 1]) : 0;
+    if (status == 0)
+        return false;
+    snprintf(end->failing_exit, sizeof end->failing_exit, "exit with status %lld",
+             (long long)status);
+    stand->ending = end->failing_exit;
+    return true;
+}
+
 static void read_rank(void *context, size_t rank, struct query *query) {
     const struct reading *reading = context;
     const struct rank *process = &query->index->definitions->ranks.items[rank];
@@ -167,7 +190,9 @@ static void read_rank(void *context, size_t rank, struct query *query) {
         if (stands->count == 0 || worker_matters(reading, query, &stand))
             array_push(stands, stand);
     }
-    if (stands->count > 0 && (has_left_finalize || ends_program(reading, query, stands->items))) {
+    if (stands->count == 0 || read_failing_exit(reading, query, stands->items))
+        return;
+    if (has_left_finalize || ends_program(reading, query, stands->items)) {
         stands->items[0].state = STAND_FINISHED;
         stands->count = 1;
     }
@@ -226,14 +251,31 @@ static void settle_unkilled(struct standstill *standstill, const struct index *i
         standstill_free(standstill);
 }
 
+/* Where all ranks exit early, none is left in a call. The first lane tells of that at small cost.
+ */
+static bool skips_finalize(const struct reading *reading, struct index *index,
+                           const cancel_token *cancel) {
+    if (!index->definitions->has_mpi || index->definitions->lanes.count == 0)
+        return false;
+    struct query *query = query_open(index, cancel);
+    bool skips = !find_last_call(query, 0, &reading->calls.finalize, &(struct call){0}) &&
+                 find_last_call(query, 0, &reading->calls.init, &(struct call){0});
+    query_close(query);
+    return skips;
+}
+
 void standstill_read_ends(struct standstill *standstill, const cancel_token *cancel) {
     const struct trace *trace = standstill->trace;
     struct index *index = index_unfiltered(trace->index);
-    if (!has_loose_ends(index))
+    struct reading reading = {.standstill = standstill,
+                              .calls = blocking_calls_new(trace->definitions),
+                              .has_loose_ends = has_loose_ends(index)};
+    if (!reading.has_loose_ends && !skips_finalize(&reading, index, cancel)) {
+        blocking_calls_free(&reading.calls);
         return;
+    }
     size_t ranks = trace->definitions->ranks.count;
-    struct reading reading = {standstill, blocking_calls_new(trace->definitions),
-                              memory_new(ranks, sizeof *reading.by_rank)};
+    reading.by_rank = memory_new(ranks, sizeof *reading.by_rank);
     standstill->ranks = memory_new(ranks, sizeof *standstill->ranks);
     queries_run(index, trace->threads, ranks, read_rank, &reading, cancel);
     for (size_t rank = 0; rank < ranks; rank++) {

@@ -73,7 +73,7 @@ static void edit_rank(struct cut *cut, uint32_t rank, struct edits *edits,
                         .survey = &cut->circles,
                         .edits = edits},
         .brackets = {.index = index, .edits = edits},
-        .lasting = {.edits = edits},
+        .lasting = {.edits = edits, .holds_kill = cut->extent.holds_kill},
         .tasks = tasks,
     };
     rank_scan(index, rank, query->cancel, edit_record, &editors);

@@ -29,11 +29,27 @@ static void follow_tracer(struct lasting_records *lasting, const struct scanned 
     lasting->is_off = event.action == TRACER_TURNS_OFF;
 }
 
+/* A rank that failed before the window is why the others hang in it. */
+static void keep_failing_exit(struct lasting_records *lasting, const struct scanned *record) {
+    if (event_begins_program(record->batch, record->event))
+        lasting->has_program_begin =
+            record_decode(&lasting->program_begin, record->batch, record->event);
+    if (!lasting->has_program_begin || read_exit_status(record->batch, record->event) == 0)
+        return;
+    addition_array *additions = &edits_of(lasting->edits, record->mark.lane)->at_begin;
+    array_push(additions, (struct addition){NO_POSITION - 2, lasting->program_begin});
+    array_push(additions, (struct addition){NO_POSITION - 1, copy_of(record)});
+    lasting->program_begin = (struct record){0};
+    lasting->has_program_begin = false;
+}
+
 void lasting_records_add(struct lasting_records *lasting, const struct scanned *record) {
     struct edits *edits = lasting->edits;
     bool is_early = record->mark.time < edits->window.begin;
     if (is_early && record->event->kind == EVENT_DISTORTION)
         follow_tracer(lasting, record);
+    if (is_early && lasting->holds_kill)
+        keep_failing_exit(lasting, record);
     if (!edits->hangs || range_holds(edits->window, record->mark.time) ||
         !read_ending(record->batch, record->event))
         return;
@@ -115,6 +131,7 @@ static void keep_sources(struct edits *edits, struct query *query) {
 
 void lasting_records_finish(struct lasting_records *lasting, struct query *query) {
     struct edits *edits = lasting->edits;
+    record_free(&lasting->program_begin);
     repeat_held_values(edits, query);
     if (edits->hangs)
         keep_sources(edits, query);

@@ -5,12 +5,15 @@
 
 #include "export/edits.h"
 
-/* Start zeroed, and set the first. */
+/* Start zeroed, and set the first two. */
 struct lasting_records {
     struct edits *edits;
+    bool holds_kill;
     bool is_off;
     struct mark turned_off;
     struct record off;
+    bool has_program_begin;
+    struct record program_begin;
 };
 
 /* Takes the records of a rank_scan. */

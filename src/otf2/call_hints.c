@@ -65,6 +65,10 @@ static bool is_record(const struct batch *batch, const struct event *event, cons
     return own && strcmp(own, name) == 0;
 }
 
+bool event_begins_program(const struct batch *batch, const struct event *event) {
+    return is_record(batch, event, "ProgramBegin");
+}
+
 bool event_ends_lane(const struct batch *batch, const struct event *event) {
     return is_record(batch, event, "ProgramEnd") || is_record(batch, event, "ThreadEnd");
 }

@@ -17,6 +17,7 @@ struct call_hints read_call_hints(const struct batch *batch, const struct event 
  * frees them. */
 bool *mpi_communicators(const struct archive *archive);
 
+bool event_begins_program(const struct batch *batch, const struct event *event);
 /* A ProgramEnd or a ThreadEnd. */
 bool event_ends_lane(const struct batch *batch, const struct event *event);
 /* That of a ProgramEnd; 0 if it has none, and for any other event. */
