@@ -611,7 +611,7 @@ TEST(only_a_new_or_empty_folder_is_taken) {
     const char *parent = scratch_folder();
     file_write(path_in(parent, "file"), "x", 1);
     check_equal(mkdir(path_in(parent, "empty"), 0700), 0);
-    check_equal(symlink("empty", path_in(parent, "link")), 0);
+    check_equal(symlink(".", path_in(parent, "link")), 0);
     check_refused(trace, parent, "already exists");
     check_refused(trace, path_in(parent, "file"), "already exists");
     check_refused(trace, path_in(parent, "link/"), "already exists");

@@ -9,6 +9,7 @@ struct staging {
     char *folder;
     char *temporary; /* Beside it. This is the one to fill. */
     struct readers readers;
+    bool is_inside; /* The folder is the current one, and holds the temporary. */
 };
 
 /* Fails if the name is taken, or nothing can be made there. */
