@@ -224,8 +224,24 @@ static bool fail_with_list(const char *folder, path_list *traces, struct error *
     return false;
 }
 
+/* The only anchor directly in the folder, or NULL. A recording has its further jobs below it. */
+static const char *own_anchor(const char *folder, const path_list *anchors) {
+    const char *found = NULL;
+    size_t count = 0;
+    array_each(path, anchors) {
+        if (!strchr(*path + strlen(folder) + 1, '/')) {
+            found = *path;
+            count++;
+        }
+    }
+    return count == 1 ? found : NULL;
+}
+
 static bool choose(struct anchor *anchor, const char *folder, struct findings *findings,
                    struct error *error) {
+    const char *own = own_anchor(folder, &findings->anchors);
+    if (own)
+        return use_anchor(anchor, own);
     bool has_anchor = findings->anchors.count > 0;
     path_list *traces = has_anchor ? &findings->anchors : &findings->lane_folders;
     if (traces->count > 1)
