@@ -105,6 +105,14 @@ a_descriptor_is_written_in_place() {
     inode=$(stat -c %i result)
     "$TVIEW" report info -o /dev/stdout "$late" >result
     equal "$(find result -size +0 -inum "$inode")" result
+    echo first >log
+    "$TVIEW" report info -o /dev/stdout "$late" >>log
+    equal "$(head -n 1 log)" first
+    "$TVIEW" report info -o /dev/stderr "$late" 2>>log
+    "$TVIEW" report info -o /dev/fd/3 "$late" 3>>log
+    equal "$(<log)" "$(echo first && cat result result result)"
+    { echo first && "$TVIEW" report info -o /dev/stdout "$late" && echo last; } >log
+    equal "$(<log)" "$(echo first && cat result && echo last)"
 }
 
 an_ending_of_another_format_is_refused() {
@@ -113,10 +121,49 @@ an_ending_of_another_format_is_refused() {
     refuses 2 '.txt file' --export perfetto -o x.txt "$late"
     refuses 2 '.png file' --export sixel -o x.png "$late"
     refuses 2 '--format json does not write a .csv file' report info --format json -o x.csv "$late"
+    refuses 2 '.jpg file' --export svg -o x.jpg "$late"
+    refuses 2 '.pdf file' --export png -o x.pdf "$late"
+    refuses 2 '.gz file' --export perfetto -o x.json.gz "$late"
+    refuses 2 '.csv file' --export txt -o x.csv "$late"
+    refuses 2 '.png file' report profile -o x.png "$late"
     equal "$(echo *)" 'err out'
     exits 0 --export ansi -o x.txt "$late"
     exits 0 --export png -o x.svg.new "$late"
     exits 0 report info --format csv -o x.txt "$late"
+}
+
+an_ending_chooses_the_format_of_a_report() {
+    local format
+    for format in csv json; do
+        exits 0 report profile -o "x.$format" "$late"
+        exits 0 report profile --format "$format" "$late"
+        cmp out "x.$format"
+    done
+}
+
+a_cut_fills_the_current_folder_or_a_linked_one() {
+    umask 022
+    copy_trace run
+    chmod 700 run
+    mkdir here there
+    ln -s there link
+    exits 0 cut -o link run
+    [[ -L link ]]
+    cd here
+    "$TVIEW" cut -o . ../run
+    diff <(ls -A) <(ls -A ../there)
+    equal "$(find . -mindepth 1 -perm /077)" ''
+    "$TVIEW" report info . >../out
+    refuses 1 'already exists' cut -o . ../run
+}
+
+a_folder_opens_its_own_trace_before_those_below() {
+    copy_trace two
+    cp -r "$samples/md" two/job-2
+    equal "$("$TVIEW" report profile two)" "$("$TVIEW" report profile "$late")"
+    equal "$("$TVIEW" report profile two/job-2)" "$("$TVIEW" report profile "$samples/md")"
+    cp two/traces.otf2 two/other.otf2
+    refuses 1 'holds 3 traces' report info two
 }
 
 # copies_have FILE_MODE FOLDER_MODE TRACE: the modes of a cut's files, and of the JSON.
@@ -195,6 +242,9 @@ run_test the_logs_of_a_recording_stay
 run_test a_failed_write_keeps_the_earlier_file_behind_a_link
 run_test a_descriptor_is_written_in_place
 run_test an_ending_of_another_format_is_refused
+run_test an_ending_chooses_the_format_of_a_report
+run_test a_cut_fills_the_current_folder_or_a_linked_one
+run_test a_folder_opens_its_own_trace_before_those_below
 run_test copies_are_no_more_readable_than_the_trace
 run_test a_copy_is_for_the_group_of_the_trace
 run_test what_is_replaced_stays_private

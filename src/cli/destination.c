@@ -20,20 +20,44 @@ static bool suits_export(enum export_format named, enum export_format format) {
     return named == EXPORT_FORMATS || named == format || (export_is_text(named) && !has_own_ending);
 }
 
-bool destination_check_ending(const struct options *options, bool has_table_format,
-                              struct error *error) {
+/* Pictures, documents and compressed files, which tview does not write. */
+static bool names_foreign_format(const char *ending) {
+    static const char *const endings[] = {"jpg", "jpeg", "gif", "webp", "bmp",  "tif", "tiff",
+                                          "pdf", "ps",   "eps", "xls",  "xlsx", "gz",  "tgz",
+                                          "bz2", "xz",   "zst", "zip",  "tar"};
+    for (size_t i = 0; i < COUNT_OF(endings); i++)
+        if (is_word(ending, endings[i]))
+            return true;
+    return false;
+}
+
+enum table_format destination_table_format(const char *path) {
+    const char *ending = path ? strrchr(path, '.') : NULL;
+    for (size_t format = FORMAT_CSV; ending && format < TABLE_FORMATS; format++)
+        if (is_word(ending + 1, table_format_names[format]))
+            return (enum table_format)format;
+    return FORMAT_TEXT;
+}
+
+bool destination_check_ending(const struct options *options, struct error *error) {
     const char *ending = options->output ? strrchr(options->output, '.') : NULL;
-    if (!ending)
+    if (!ending || options->job == JOB_CUT)
         return true;
+    if (names_foreign_format(ending + 1))
+        return fail(error, "tview does not write a %s file, which -o %s names; change the ending",
+                    ending, options->output);
     enum export_format named = export_format_of_name(options->output);
-    if (options->job == JOB_EXPORT && !suits_export(named, options->export_format))
-        return fail_ambiguous(options, "--export", export_format_names[options->export_format],
+    enum table_format table = destination_table_format(options->output);
+    if (options->job == JOB_EXPORT)
+        return (suits_export(named, options->export_format) &&
+                (table == FORMAT_TEXT || named == EXPORT_PERFETTO)) ||
+               fail_ambiguous(options, "--export", export_format_names[options->export_format],
                               error);
-    for (size_t format = FORMAT_CSV; has_table_format && format < TABLE_FORMATS; format++)
-        if (format != options->table_format && is_word(ending + 1, table_format_names[format]))
-            return fail_ambiguous(options, "--format", table_format_names[options->table_format],
-                                  error);
-    return true;
+    if (named == EXPORT_PNG || named == EXPORT_SVG)
+        return fail(error, "a report is no %s file, which -o %s names; --export draws pictures",
+                    ending, options->output);
+    return table == FORMAT_TEXT || table == options->table_format ||
+           fail_ambiguous(options, "--format", table_format_names[options->table_format], error);
 }
 
 char *destination_path(const struct options *options, const char *name) {

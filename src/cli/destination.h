@@ -4,9 +4,10 @@
 
 #include "cli/options.h"
 
+/* The format that a path's ending names; else, and for NULL, text. */
+enum table_format destination_table_format(const char *path);
 /* Fails if the ending of -o names another format than the one that is asked for. */
-bool destination_check_ending(const struct options *options, bool has_table_format,
-                              struct error *error);
+bool destination_check_ending(const struct options *options, struct error *error);
 
 /* The path of -o, or else NAME.png, NAME.svg, NAME.json or "-". The caller frees it. */
 char *destination_path(const struct options *options, const char *name);

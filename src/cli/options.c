@@ -161,7 +161,8 @@ static bool read_cache_settings(const struct parser *parser, struct error *error
 static bool read_values(const struct parser *parser, struct error *error) {
     struct options *options = parser->options;
     size_t export_format = EXPORT_TXT;
-    size_t table_format = FORMAT_TEXT;
+    size_t table_format =
+        parser->values[EXPORT] ? FORMAT_TEXT : destination_table_format(parser->values[OUTPUT]);
     size_t clock_mode = CLOCKS_AUTO;
 
     if (!choose(parser, EXPORT, export_format_names, EXPORT_FORMATS, &export_format, error) ||
@@ -238,7 +239,7 @@ static bool check_options_suit_job(const struct parser *parser, struct error *er
         return fail(error, "cut needs a new folder to write to, as in: tview cut -o part TRACE");
     if (options->job == JOB_BROWSE && options->output)
         return fail(error, "-o needs --export, as in: --export png -o FILE");
-    if (!destination_check_ending(options, parser->values[FORMAT] != NULL, error))
+    if (!destination_check_ending(options, error))
         return false;
     return options_draw(options) || check_view_options(options, error);
 }
