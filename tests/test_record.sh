@@ -220,7 +220,7 @@ a_snapshot_shows_a_hang_in_the_loop() {
     wait "$recorder" || true
     contains found 'It still ran when this snapshot was made.'
     exits 0 report findings run
-    contains out 'made progress up to its last events'
+    contains out 'Rank 0 stands in app > step > solve'
 }
 
 a_renamed_program_is_compared_path_by_path() {
