@@ -48,9 +48,9 @@ void survey_critical_path(struct timeline *timeline, const struct view *view,
                           const cancel_token *cancel) {
     struct survey *survey = &timeline->survey;
     if (!timeline_shows_critical_path(timeline, view) ||
-        !diagnosis_prepare(timeline->trace->diagnosis, cancel))
+        !diagnosis_prepare(diagnosis_of(timeline->trace), cancel))
         return;
-    survey->path = critical_path_of(timeline->trace->diagnosis);
+    survey->path = critical_path_of(diagnosis_of(timeline->trace));
     array_each(band, &survey->bands)
         band->critical = memory_new(timeline->layout.bins.count, sizeof *band->critical);
     workers_run(timeline->trace->threads, survey->bands.count, sample_band, timeline, cancel);

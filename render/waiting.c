@@ -46,7 +46,7 @@ static unsigned class_of_wait(const struct classifier *classifier, struct query 
 /* Most lanes wait in one class only, and then the log's own overlay serves. */
 static struct sorted_waits sort_waits(const struct timeline *timeline, struct query *query,
                                       uint32_t lane) {
-    const struct lane_waits *log = &timeline->trace->diagnosis->log->lanes[lane];
+    const struct lane_waits *log = &diagnosis_of(timeline->trace)->log->lanes[lane];
     struct classifier classifier = classifier_of(
         &timeline->palette.classes, query->index->definitions, query->index->paths, lane);
     uint8_t *classes = memory_new(log->waits.count, sizeof *classes);
@@ -119,7 +119,7 @@ void survey_waits(struct timeline *timeline, const struct view *view, const canc
     struct survey *survey = &timeline->survey;
     const struct trace *trace = timeline->trace;
     if (timeline->palette.by_function || !timeline_shows_waits(timeline, view) ||
-        !diagnosis_prepare(trace->diagnosis, cancel) || cancelled(cancel))
+        !diagnosis_prepare(diagnosis_of(trace), cancel) || cancelled(cancel))
         return;
     if (!timeline->waits || timeline->waits_key != timeline->palette.key) {
         forget_sorted_waits(timeline);

@@ -45,14 +45,14 @@ TEST(causes_may_lie_outside_the_selection) {
 
 TEST(the_walk_goes_on_through_waits_until_a_busy_rank) {
     struct trace *trace = load_chain();
-    check(diagnosis_prepare(trace->diagnosis, NULL));
+    check(diagnosis_prepare(diagnosis_of(trace), NULL));
     struct query *query = query_open(trace->index, NULL);
     struct wait_ref wait = {4, 0};
-    struct explanation step = explain_wait(trace->diagnosis, query, wait);
+    struct explanation step = explain_wait(diagnosis_of(trace), query, wait);
     while (partner_was_held_up(&step)) {
-        check_equal(wait_at(trace->diagnosis->log, wait)->partner, wait.lane - 1);
+        check_equal(wait_at(diagnosis_of(trace)->log, wait)->partner, wait.lane - 1);
         wait = (struct wait_ref){wait.lane - 1, step.largest_wait};
-        step = explain_wait(trace->diagnosis, query, wait);
+        step = explain_wait(diagnosis_of(trace), query, wait);
     }
     check_equal(wait.lane, 1);
     check_equal(paths_get(trace->index->paths, step.path)->region, region_named(trace, "slow"));

@@ -77,7 +77,7 @@ TEST(efficiency_gives_it_and_findings_do_not_pay_for_it) {
     struct selection selection = {.window = trace_range(trace)};
     struct report_request request = {.trace = trace, .selection = &selection};
     free(table_print("findings", &request, FORMAT_TEXT));
-    check(!trace->diagnosis->requests);
+    check(!diagnosis_of(trace)->requests);
     struct kept_table table = table_keep("efficiency", &request);
     assert_string_equal(table_text(&table, 3, "metric"), "overlap");
     table_check_real(&table, 3, "value", 50 / 80.0);

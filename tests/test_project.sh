@@ -3,7 +3,7 @@
 set -u
 
 # A folder includes only itself and those before it.
-rooms=(base model otf2 index waits load filters analysis export record convert render app tui cli mpi)
+rooms=(base model otf2 index load waits filters analysis export record convert render app tui cli mpi)
 # Each library is known to few folders.
 declare -A users_of=([otf2/]='otf2 record convert cli' [png.h]='render cli' [curses.h]='tui' [ncurses.h]='cli'
     [mpi.h]='record mpi')

@@ -5,7 +5,6 @@
 #include "tests/support/files.h"
 #include "tests/support/screen.h"
 #include "tests/support/scribe.h"
-#include "waits/diagnosis.h"
 
 #include <unistd.h>
 
@@ -18,7 +17,7 @@ static struct screen *open_unloaded(void) {
     trace->definitions = &trace->archive->definitions;
     trace->index = index_new(trace->archive);
     trace->threads = 2;
-    trace->diagnosis = diagnosis_new(trace->index, NULL, trace->threads);
+    trace->analysis = memory_new(1, sizeof *trace->analysis);
     return screen_of(trace, 100, 24, NULL);
 }
 

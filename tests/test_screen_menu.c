@@ -5,7 +5,6 @@
 #include "tests/support/known_run.h"
 #include "tests/support/screen.h"
 #include "tests/support/scribe.h"
-#include "waits/diagnosis.h"
 
 #include <string.h>
 
@@ -173,7 +172,7 @@ TEST(the_menu_grows_while_the_trace_loads_and_keeps_its_choice) {
     trace->definitions = &trace->archive->definitions;
     trace->index = index_new(trace->archive);
     trace->threads = 1;
-    trace->diagnosis = diagnosis_new(trace->index, NULL, trace->threads);
+    trace->analysis = memory_new(1, sizeof *trace->analysis);
     struct screen *screen = screen_of(trace, 80, 24, NULL);
     screen_type(screen, "V<End>");
     check_row(screen, 0, "still loading");

@@ -51,8 +51,8 @@ static struct kept_table by_lane(const struct trial *trial, const char *report,
 
 /* Where the twin allows several partners, it takes tview's. */
 static void compare_log(struct trial *trial) {
-    check(diagnosis_prepare(trial->trace->diagnosis, NULL));
-    const struct wait_log *log = trial->trace->diagnosis->log;
+    check(diagnosis_prepare(diagnosis_of(trial->trace), NULL));
+    const struct wait_log *log = diagnosis_of(trial->trace)->log;
     for (uint32_t lane = 0; lane < log->lane_count; lane++) {
         struct twin_lane *own = &trial->twin.lanes[location_of(trial, lane)];
         check_equal(log->lanes[lane].waits.count, own->waits.count);
@@ -131,7 +131,7 @@ static void compare_causes(const struct trial *trial, const struct selection *se
 static void compare_explanation(const struct trial *trial, struct query *query,
                                 struct wait_ref ref) {
     const struct wait_twin *twin = &trial->twin;
-    struct explanation found = explain_wait(trial->trace->diagnosis, query, ref);
+    struct explanation found = explain_wait(diagnosis_of(trial->trace), query, ref);
     uint32_t lane = location_of(trial, ref.lane);
     struct twin_story story = twin_story_of(twin, lane, (uint32_t)ref.number);
     check_equal(found.backstory.since, story.since);
@@ -161,7 +161,7 @@ static void compare_explanation(const struct trial *trial, struct query *query,
 }
 
 static void compare_explanations(const struct trial *trial) {
-    const struct wait_log *log = trial->trace->diagnosis->log;
+    const struct wait_log *log = diagnosis_of(trial->trace)->log;
     struct query *query = query_open(trial->trace->index, NULL);
     for (uint32_t lane = 0; lane < log->lane_count; lane++) {
         size_t count = log->lanes[lane].waits.count;
@@ -178,7 +178,7 @@ static void compare_legs(struct trial *trial) {
     check_equal(covered.end, walk->span.end);
     check(walk->meets_ring || covered.begin == walk->span.begin);
     check(trial->twin.run->plan.has_skew || covered.begin == 0);
-    array_each(leg, &critical_path_of(trial->trace->diagnosis)->legs) {
+    array_each(leg, &critical_path_of(diagnosis_of(trial->trace))->legs) {
         for (ticks time = leg->span.begin; time < leg->span.end; time++) {
             if (time < walk->span.begin)
                 walk->lanes[time] = (uint8_t)location_of(trial, leg->lane);
@@ -333,7 +333,7 @@ TEST(long_runs_agree_across_eras) {
         check_run(&dice, &run, trace, seed % 2 == 1 ? "halo" : NULL);
         time_list edges = era_edges(trace->index);
         check(edges.count >= 3);
-        check(backstories_across(trace->diagnosis, edges.items[1]) > 0);
+        check(backstories_across(diagnosis_of(trace), edges.items[1]) > 0);
         array_free(&edges);
         trace_close(trace);
         mpi_run_free(&run);
@@ -349,7 +349,7 @@ TEST(the_invariants_hold_among_random_tasks) {
         struct trace *serial = load_trace(simulation.folder, 1);
         struct selection part = pick_selection(&dice, trace);
         check_same_reports(serial, trace, &part);
-        check(trace->diagnosis->log->lanes[0].waits.count > 0);
+        check(diagnosis_of(trace)->log->lanes[0].waits.count > 0);
         check_costs_equal_waits(trace, &part);
         struct trace *filtered = pick_filtered(&dice, trace);
         check_costs_equal_waits(filtered, &part);
@@ -365,8 +365,8 @@ TEST(tangled_messages_pair_as_in_the_loader) {
     for (uint64_t seed = chosen_seed() * 8; seed < (chosen_seed() + 1) * 8; seed++) {
         check_context("seed %llu", (unsigned long long)seed);
         struct trace *trace = load_tangled_messages(&(struct dice){seed});
-        check(diagnosis_prepare(trace->diagnosis, NULL));
-        check_equal(trace->diagnosis->log->gaps.messages, trace_message_count(trace));
+        check(diagnosis_prepare(diagnosis_of(trace), NULL));
+        check_equal(diagnosis_of(trace)->log->gaps.messages, trace_message_count(trace));
         check_invariants_and_close(trace);
     }
 }

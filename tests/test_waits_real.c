@@ -8,7 +8,7 @@
 
 static void check_path_covers_the_run(const struct trace *trace) {
     struct range covered = check_path_is_unbroken(trace);
-    const struct critical_path *path = critical_path_of(trace->diagnosis);
+    const struct critical_path *path = critical_path_of(diagnosis_of(trace));
     struct landmark finalize = find_landmark(trace->index, LAST_ENTRY_INTO_FINALIZE);
     ticks last_call = 0;
     for (uint32_t lane = 0; lane < trace->definitions->lanes.count; lane++) {
@@ -27,7 +27,7 @@ static void check_archive(const char *anchor) {
         return;
 
     check_waits_lie_in_calls(trace);
-    const struct wait_gaps *gaps = &trace->diagnosis->log->gaps;
+    const struct wait_gaps *gaps = &diagnosis_of(trace)->log->gaps;
     check_equal(gaps->messages, trace_message_count(trace));
     check_equal(gaps->unmatched_sends, anomaly_count(trace, ANOMALY_UNMATCHED_SEND));
     check_equal(gaps->unmatched_receives, anomaly_count(trace, ANOMALY_UNMATCHED_RECEIVE));

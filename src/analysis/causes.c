@@ -21,7 +21,7 @@ static void add_cause(const struct wait_log *log, const struct cause *cause, str
 }
 
 static path_rows rows_of_causes(const struct report_request *request) {
-    struct diagnosis *diagnosis = request->trace->diagnosis;
+    struct diagnosis *diagnosis = diagnosis_of(request->trace);
     path_rows rows = {0};
     const struct causes *causes = diagnosis_prepare(diagnosis, request->cancel)
                                       ? causes_of(diagnosis, request->selection, request->cancel)

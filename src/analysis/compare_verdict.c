@@ -192,7 +192,7 @@ static void tell_of_other_lanes(const struct verdict *verdict) {
 }
 
 static bool sees_all_waits(const struct runs *runs, unsigned run) {
-    const struct wait_log *log = runs->requests[run].trace->diagnosis->log;
+    const struct wait_log *log = diagnosis_of(runs->requests[run].trace)->log;
     return log && !lacks_receives(log);
 }
 

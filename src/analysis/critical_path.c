@@ -52,7 +52,7 @@ static void sum_lane(void *context, size_t job, struct query *query) {
                                          .target_weight = (double)total->time});
     tally_clear(&sums);
     const struct leg *last = array_last(&summing->path->legs);
-    busy_totals(summing->request->trace->diagnosis, query, lane,
+    busy_totals(diagnosis_of(summing->request->trace), query, lane,
                 range_within(window, (struct range){0, last->span.end}), &sums);
     array_each(total, &sums.totals)
         if (total->time > 0)
@@ -114,11 +114,11 @@ static void add_imbalances(const struct summing *summing, path_rows *rows) {
 path_rows rows_of_critical_path(const struct report_request *request) {
     const struct trace *trace = request->trace;
     path_rows rows = {0};
-    if (!diagnosis_prepare(trace->diagnosis, request->cancel) ||
-        critical_path_of(trace->diagnosis)->legs.count == 0)
+    if (!diagnosis_prepare(diagnosis_of(trace), request->cancel) ||
+        critical_path_of(diagnosis_of(trace))->legs.count == 0)
         return rows;
     size_t lanes = trace->definitions->lanes.count;
-    struct summing summing = {request, critical_path_of(trace->diagnosis),
+    struct summing summing = {request, critical_path_of(diagnosis_of(trace)),
                               memory_new(lanes, sizeof *summing.lanes)};
     queries_run(trace->index, trace->threads, lanes, sum_lane, &summing, request->cancel);
     for (size_t lane = 0; lane < lanes; lane++)
@@ -155,7 +155,7 @@ static uint64_t run(const struct report_request *request, struct table_sink *sin
 }
 
 static void add_notes(const struct report_request *request, buffer *text) {
-    const struct wait_log *log = request->trace->diagnosis->log;
+    const struct wait_log *log = diagnosis_of(request->trace)->log;
     size_t waits = 0;
     for (size_t lane = 0; log && lane < log->lane_count; lane++)
         waits += log->lanes[lane].waits.count;

@@ -3,6 +3,7 @@
 #include "analysis/path_figures.h"
 #include "analysis/suspects.h"
 #include "analysis/unjudged.h"
+#include "waits/diagnosis.h"
 
 enum { MOST_SUSPECTS = 6, PATHS_COMPARED = 12 };
 
@@ -114,7 +115,8 @@ static void tell_of_threads(struct inquiry *inquiry, const struct suspect *suspe
     uint32_t threads = 0;
     for (uint32_t i = 0; i < process->lane_count; i++)
         threads += busy_time(inquiry, process->first_lane + i, cause->path) > 0;
-    bool holds_lock = wait_at(inquiry->trace->diagnosis->log, cause->victim)->pattern == WAIT_LOCK;
+    bool holds_lock =
+        wait_at(diagnosis_of(inquiry->trace)->log, cause->victim)->pattern == WAIT_LOCK;
     bool is_serial = holds_lock || threads <= 1;
     struct finding *finding =
         add_finding(inquiry, is_serial ? "serialisation" : "imbalance", suspect->cost);
@@ -284,9 +286,9 @@ static void find_suspect_paths(struct hearing *hearing) {
     for (size_t i = 0; i < SMALLER(suspects.count, MOST_SUSPECTS); i++) {
         const struct suspect *suspect = &suspects.items[i];
         unsigned pattern =
-            wait_at(inquiry->trace->diagnosis->log, suspect->heaviest->victim)->pattern;
+            wait_at(diagnosis_of(inquiry->trace)->log, suspect->heaviest->victim)->pattern;
         bool blames_itself =
-            wait_at(inquiry->trace->diagnosis->log, suspect->heaviest->victim)->partner == NONE;
+            wait_at(diagnosis_of(inquiry->trace)->log, suspect->heaviest->victim)->partner == NONE;
         if (!is_worth_saying(inquiry, suspect->cost) || blames_itself)
             continue;
         if (pattern == WAIT_OMP_BARRIER || pattern == WAIT_OMP_TASKWAIT || pattern == WAIT_LOCK)
@@ -302,7 +304,7 @@ void inquire_into_causes(struct inquiry *inquiry) {
     const struct report_request *request = inquiry->request;
     struct hearing hearing = {
         .inquiry = inquiry,
-        .causes = causes_of(inquiry->trace->diagnosis, request->selection, request->cancel),
+        .causes = causes_of(diagnosis_of(inquiry->trace), request->selection, request->cancel),
         .is_odd = memory_new(inquiry->definitions->ranks.count, sizeof(bool))};
     if (hearing.causes) {
         find_odd_ranks(&hearing);

@@ -29,7 +29,7 @@ static void add_worker(const struct inquiry *inquiry, uint32_t lane, struct idle
         return;
     struct range window = range_within(tree_range(first_tree), inquiry->window);
     idleness->available += (double)range_length(window);
-    array_each(lull, &inquiry->trace->diagnosis->log->lanes[lane].lulls) {
+    array_each(lull, &diagnosis_of(inquiry->trace)->log->lanes[lane].lulls) {
         struct range span = range_within(lull->span, window);
         if (lull->partner != first)
             continue;

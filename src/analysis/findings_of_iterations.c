@@ -2,6 +2,7 @@
 #include "analysis/inquiry.h"
 #include "analysis/iteration_growth.h"
 #include "analysis/suspects.h"
+#include "waits/diagnosis.h"
 
 /* What the waits of one stretch are mostly for; NULL if they are too few to explain its excess. */
 static const struct cause *cause_within(const struct inquiry *inquiry, struct range span,
@@ -9,7 +10,7 @@ static const struct cause *cause_within(const struct inquiry *inquiry, struct ra
     struct selection selection = *inquiry->request->selection;
     selection.window = span;
     const struct causes *causes =
-        causes_of(inquiry->trace->diagnosis, &selection, inquiry->request->cancel);
+        causes_of(diagnosis_of(inquiry->trace), &selection, inquiry->request->cancel);
     if (!causes)
         return NULL;
     struct suspect all = {0};
@@ -24,7 +25,7 @@ static bool is_slowed_by_flushes(const struct inquiry *inquiry,
     struct query *query = query_open(inquiry->trace->index, inquiry->request->cancel);
     struct tally tally = {0};
     ticks stalled =
-        flush_totals(inquiry->trace->diagnosis, query, loop->lane, loop->slowest_span, &tally);
+        flush_totals(diagnosis_of(inquiry->trace), query, loop->lane, loop->slowest_span, &tally);
     tally_free(&tally);
     query_close(query);
     return 2 * stalled > range_length(loop->slowest_span) - loop->median;

@@ -12,7 +12,7 @@ enum { TINY_BYTES = 1024, FEWEST_FOR_A_FLOOD = 1000, FLOOD_PER_RANK_AND_SECOND =
 static double excused_time(const struct inquiry *inquiry, unsigned pattern) {
     const struct report_request *request = inquiry->request;
     const struct causes *causes =
-        causes_of(inquiry->trace->diagnosis, request->selection, request->cancel);
+        causes_of(diagnosis_of(inquiry->trace), request->selection, request->cancel);
     return causes ? causes->excused[pattern] : 0;
 }
 
@@ -182,7 +182,7 @@ static void tell_of_blocking(struct inquiry *inquiry) {
 /* Without any message, the tracer or a cut has left them out. */
 static bool lacks_partners(const struct inquiry *inquiry, uint32_t path) {
     const struct trace *trace = inquiry->trace;
-    const struct wait_gaps *gaps = &trace->diagnosis->log->gaps;
+    const struct wait_gaps *gaps = &diagnosis_of(trace)->log->gaps;
     for (uint32_t rank = 0; rank < inquiry->definitions->ranks.count; rank++) {
         const struct rank *process = &inquiry->definitions->ranks.items[rank];
         if (process->lane_count > 0 && index_tree(trace->index, process->first_lane)->events == 0)
@@ -218,7 +218,7 @@ void inquire_into_messages(struct inquiry *inquiry) {
     tell_of_pattern(inquiry, WAIT_LATE_RECEIVER);
     size_t before = inquiry->findings.count;
     tell_of_flood(inquiry);
-    if (lacks_receives(inquiry->trace->diagnosis->log))
+    if (lacks_receives(diagnosis_of(inquiry->trace)->log))
         tell_of_blocking(inquiry);
     if (inquiry->findings.count == before)
         tell_of_communication(inquiry);

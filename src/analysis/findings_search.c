@@ -92,7 +92,7 @@ struct inquiry inquire(const struct report_request *request) {
         .window = request_window_in_trace(request),
         .halt = UINT64_MAX,
         .busy = memory_new(trace->definitions->lanes.count, sizeof *inquiry.busy)};
-    if (!diagnosis_prepare(trace->diagnosis, request->cancel))
+    if (!diagnosis_prepare(diagnosis_of(trace), request->cancel))
         return inquiry;
     double whole_capacity = inquiry.capacity = capacity_of(&inquiry);
     inquiry.within_mpi = efficiency_window(request, &(const char *){NULL});

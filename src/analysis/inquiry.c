@@ -2,6 +2,7 @@
 
 #include "analysis/lanes.h"
 #include "analysis/path_figures.h"
+#include "waits/diagnosis.h"
 
 #include <string.h>
 
@@ -38,8 +39,8 @@ bool is_flush_path(const struct inquiry *inquiry, uint32_t path) {
 void own_totals(const struct inquiry *inquiry, struct query *query, uint32_t lane,
                 struct range range, struct tally *tally) {
     struct tally stalled = {0};
-    busy_totals(inquiry->trace->diagnosis, query, lane, range, tally);
-    flush_totals(inquiry->trace->diagnosis, query, lane, range, &stalled);
+    busy_totals(diagnosis_of(inquiry->trace), query, lane, range, tally);
+    flush_totals(diagnosis_of(inquiry->trace), query, lane, range, &stalled);
     array_each(stall, &stalled.totals) {
         struct total *total = tally_at(tally, stall->path);
         if (!is_flush_path(inquiry, stall->path))

@@ -67,7 +67,7 @@ static void sum_lane(void *context, size_t job, struct query *query) {
 static struct bin_sum *sum_share(const struct report_request *request, const struct bins *bins,
                                  const struct crew *crew) {
     const struct trace *trace = request->trace;
-    struct diagnosis *whole = trace->diagnosis->whole;
+    struct diagnosis *whole = diagnosis_of(trace)->whole;
     if (!whole->requests)
         whole->requests = request_log_new(trace->definitions->lanes.count);
     struct summing summing = {.request = request,

@@ -4,6 +4,7 @@
 #include "analysis/pop_metrics.h"
 #include "analysis/series_survey.h"
 #include "base/units.h"
+#include "waits/diagnosis.h"
 
 #include <math.h>
 #include <string.h>
@@ -191,7 +192,7 @@ bool series_add_run(struct series *series, const struct report_request *request,
     warn_of_crowding(request->trace->definitions, name, &series->warnings);
     struct run_survey survey = {
         .series = series, .request = request, .window = add_factors(series, run, request)};
-    run_survey_fill(&survey, run, is_last && diagnosis_prepare(request->trace->diagnosis, NULL));
+    run_survey_fill(&survey, run, is_last && diagnosis_prepare(diagnosis_of(request->trace), NULL));
     bool success = (survey.times.count > 0 ||
                     fail(error,
                          "%s: no time passes in this selection, so it cannot be set beside "

@@ -2,6 +2,7 @@
 #include "analysis/series_walk.h"
 
 #include "index/landmarks.h"
+#include "waits/diagnosis.h"
 
 #include <math.h>
 #include <string.h>
@@ -87,7 +88,7 @@ static struct sampling **sample_waits(const struct run_survey *survey) {
         samplings[i]->spacing = (double)survey->times.items[i].waited / SAMPLES;
         samplings[i]->next = sample_point(samplings[i]);
     }
-    const struct wait_log *log = survey->request->trace->diagnosis->log;
+    const struct wait_log *log = diagnosis_of(survey->request->trace)->log;
     for (uint32_t lane = 0; survey->wait_vertices && lane < log->lane_count; lane++) {
         const uint32_t *vertices = survey->wait_vertices[lane];
         for (size_t i = 0; vertices && i < log->lanes[lane].waits.count; i++)
@@ -226,7 +227,7 @@ static bool holds_up_one_rank(const struct series *series, const struct vertex *
 void find_scaling_causes(struct run_survey *survey) {
     struct series *series = survey->series;
     size_t count = series->vertices.count; /* The walks may add some that have no time. */
-    const struct wait_log *log = survey->request->trace->diagnosis->log;
+    const struct wait_log *log = diagnosis_of(survey->request->trace)->log;
     struct sampling **samplings = sample_waits(survey);
     struct cause_walker walker = {survey, query_open(survey->request->trace->index, NULL), 0, {0}};
     for (size_t i = 0; i < count; i++) {

@@ -4,6 +4,7 @@
 #include "analysis/path_rows.h"
 #include "index/continued.h"
 #include "index/landmarks.h"
+#include "waits/diagnosis.h"
 
 #include <string.h>
 
@@ -139,14 +140,14 @@ static void read_by_path(const struct run_survey *survey, struct query *query, u
     for (size_t i = 0; own->waits && i < own->waits->waits.count; i++)
         if (range_overlap(own->waits->waits.items[i].span, survey->window) > 0)
             own->places[i] =
-                map_index(&by_path, wait_path(survey->request->trace->diagnosis, lane, i));
+                map_index(&by_path, wait_path(diagnosis_of(survey->request->trace), lane, i));
     map_free(&by_path);
 }
 
 static struct lane_survey read_lane(struct run_survey *survey, struct query *query, uint32_t lane) {
     struct lane_survey own = {0};
     if (survey->wait_vertices) {
-        own.waits = &survey->request->trace->diagnosis->log->lanes[lane];
+        own.waits = &diagnosis_of(survey->request->trace)->log->lanes[lane];
         own.places = memory_new(own.waits->waits.count, sizeof *own.places);
         memset(own.places, 0xff, own.waits->waits.count * sizeof *own.places);
         survey->wait_vertices[lane] = own.places;

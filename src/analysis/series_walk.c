@@ -1,4 +1,5 @@
 #include "analysis/series_walk.h"
+#include "waits/diagnosis.h"
 
 /* A walk that passes each lane this often goes round in a ring. */
 enum { MOST_VISITS = 4, SPARE_STEPS = 64 };
@@ -16,7 +17,7 @@ static ticks time_of_stretch(const code_stretches *stretches, const struct code_
 /* Where in the path the partner spent more time than the lane that waits. */
 static uint32_t vertex_in_excess(struct cause_walker *walker, struct wait_ref ref,
                                  const struct explanation *why) {
-    const struct wait *wait = wait_at(walker->survey->request->trace->diagnosis->log, ref);
+    const struct wait *wait = wait_at(diagnosis_of(walker->survey->request->trace)->log, ref);
     struct code_stretch found = {.path = why->path};
     if (!is_main_thread(walker->query->index, wait->partner))
         return run_survey_vertex(walker->survey, &found);
@@ -38,7 +39,7 @@ static uint32_t vertex_in_excess(struct cause_walker *walker, struct wait_ref re
 }
 
 static uint64_t work_out_step(struct cause_walker *walker, struct wait_ref ref) {
-    const struct diagnosis *diagnosis = walker->survey->request->trace->diagnosis;
+    const struct diagnosis *diagnosis = diagnosis_of(walker->survey->request->trace);
     struct explanation why = explain_wait(diagnosis, walker->query, ref);
     if (partner_was_held_up(&why))
         return why.largest_wait;
@@ -48,7 +49,7 @@ static uint64_t work_out_step(struct cause_walker *walker, struct wait_ref ref) 
 }
 
 static uint64_t step_from(struct cause_walker *walker, struct wait_ref ref) {
-    const struct diagnosis *diagnosis = walker->survey->request->trace->diagnosis;
+    const struct diagnosis *diagnosis = diagnosis_of(walker->survey->request->trace);
     const struct wait *wait = wait_at(diagnosis->log, ref);
     if (wait->partner == NONE || wait->partner == ref.lane)
         return STEP_ENDS + NONE;
@@ -61,7 +62,7 @@ static uint64_t step_from(struct cause_walker *walker, struct wait_ref ref) {
 static void add_link(struct run_survey *survey, struct wait_ref ref, chain_links *chain) {
     const struct trace *trace = survey->request->trace;
     const uint32_t *known = survey->wait_vertices[ref.lane];
-    struct code_stretch by_path = {.path = wait_path(trace->diagnosis, ref.lane, ref.number)};
+    struct code_stretch by_path = {.path = wait_path(diagnosis_of(trace), ref.lane, ref.number)};
     uint32_t number = known && known[ref.number] != NONE ? known[ref.number]
                                                          : run_survey_vertex(survey, &by_path);
     const struct vertex *vertex = survey->series->vertices.items[number];
@@ -70,7 +71,7 @@ static void add_link(struct run_survey *survey, struct wait_ref ref, chain_links
     if (chain->count < 2 || array_last(chain)->vertex != vertex)
         array_push(chain, (struct chain_link){.vertex = vertex, .first_rank = rank});
     struct chain_link *link = array_last(chain);
-    link->pattern = wait_at(trace->diagnosis->log, ref)->pattern;
+    link->pattern = wait_at(diagnosis_of(trace)->log, ref)->pattern;
     link->last_rank = rank;
     link->waits++;
 }
@@ -78,7 +79,7 @@ static void add_link(struct run_survey *survey, struct wait_ref ref, chain_links
 struct walk_end walk_to_cause(struct cause_walker *walker, struct wait_ref wait,
                               chain_links *chain) {
     const struct trace *trace = walker->survey->request->trace;
-    const struct wait_log *log = trace->diagnosis->log;
+    const struct wait_log *log = diagnosis_of(trace)->log;
     for (size_t steps = 0; steps < MOST_VISITS * log->lane_count + SPARE_STEPS; steps++) {
         add_link(walker->survey, wait, chain);
         walker->steps++;

@@ -2,6 +2,7 @@
 
 #include "analysis/path_figures.h"
 #include "analysis/unjudged.h"
+#include "waits/diagnosis.h"
 
 #include <math.h>
 
@@ -32,8 +33,8 @@ enum excuse excuse_of(const struct inquiry *inquiry, const struct cause *cause) 
 }
 
 struct suspect suspect_with_excuse(const struct inquiry *inquiry, enum excuse excuse) {
-    const struct causes *causes =
-        causes_of(inquiry->trace->diagnosis, inquiry->request->selection, inquiry->request->cancel);
+    const struct causes *causes = causes_of(diagnosis_of(inquiry->trace),
+                                            inquiry->request->selection, inquiry->request->cancel);
     struct suspect suspect = {0};
     if (!causes)
         return suspect;
@@ -125,7 +126,7 @@ struct victim {
 };
 
 static struct victim victim_of(const struct inquiry *inquiry, const struct suspect *suspect) {
-    const struct diagnosis *diagnosis = inquiry->trace->diagnosis;
+    const struct diagnosis *diagnosis = diagnosis_of(inquiry->trace);
     const struct cause *cause = suspect->heaviest;
     struct victim near = {wait_path(diagnosis, cause->victim.lane, cause->victim.number),
                           wait_at(diagnosis->log, cause->victim)->pattern,
@@ -164,7 +165,7 @@ static void explain_victims(const struct inquiry *inquiry, const struct suspect 
                                                      [WAIT_LOCK] = "holds the lock of",
                                                      [WAIT_GPU_SYNC] = "holds up its host in",
                                                      [WAIT_OMP_TASKWAIT] = "holds up"};
-    const struct diagnosis *diagnosis = inquiry->trace->diagnosis;
+    const struct diagnosis *diagnosis = diagnosis_of(inquiry->trace);
     struct wait_ref victim = suspect->heaviest->victim;
     unsigned pattern = wait_at(diagnosis->log, victim)->pattern;
     name_lane(inquiry, suspect->heaviest->lane, text);
@@ -190,7 +191,7 @@ const char *others_wait(const struct inquiry *inquiry, const struct suspect *sus
 
 void tell_victims(struct inquiry *inquiry, const struct suspect *suspect, const char *them,
                   struct finding *finding) {
-    const struct diagnosis *diagnosis = inquiry->trace->diagnosis;
+    const struct diagnosis *diagnosis = diagnosis_of(inquiry->trace);
     const struct cause *cause = suspect->heaviest;
     struct victim victim = victim_of(inquiry, suspect);
     buffer_format(&finding->title, " %s%s%s", ticks_text(inquiry, suspect->cost).text,

@@ -36,7 +36,7 @@ static bool has_record(const struct inquiry *inquiry, const struct call *call) {
 }
 
 static bool is_unpaired(const struct inquiry *inquiry, const struct call *call) {
-    array_each(begin, &inquiry->trace->diagnosis->log->lanes[call->lane].unpaired_calls)
+    array_each(begin, &diagnosis_of(inquiry->trace)->log->lanes[call->lane].unpaired_calls)
         if (*begin == call->span.begin)
             return true;
     return false;

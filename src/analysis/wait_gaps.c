@@ -12,7 +12,7 @@ static void add_count(buffer *text, size_t start, uint64_t count, const char *no
 }
 
 void note_wait_gaps(const struct report_request *request, buffer *text) {
-    const struct wait_log *log = request->trace->diagnosis->log;
+    const struct wait_log *log = diagnosis_of(request->trace)->log;
     if (!log)
         return;
     const struct wait_gaps *gaps = &log->gaps;

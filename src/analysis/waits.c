@@ -21,7 +21,7 @@ static void add_wait(struct path_row *row, const struct wait *wait, struct range
 static void sum_lane(void *context, size_t job, unsigned worker) {
     (void)worker;
     const struct summing *summing = context;
-    const struct diagnosis *diagnosis = summing->request->trace->diagnosis;
+    const struct diagnosis *diagnosis = diagnosis_of(summing->request->trace);
     uint32_t lane = (uint32_t)job;
     if (!request_holds_lane(summing->request, lane))
         return;
@@ -47,7 +47,7 @@ static void sum_lane(void *context, size_t job, unsigned worker) {
 path_rows rows_of_waits(const struct report_request *request) {
     const struct trace *trace = request->trace;
     path_rows rows = {0};
-    if (!diagnosis_prepare(trace->diagnosis, request->cancel))
+    if (!diagnosis_prepare(diagnosis_of(trace), request->cancel))
         return rows;
     size_t lanes = trace->definitions->lanes.count;
     struct summing summing = {request, memory_new(lanes, sizeof *summing.by_lane)};

@@ -38,9 +38,9 @@ bool describe_waits(const struct subject *subject, buffer *text) {
     const struct app *app = subject->app;
     const struct call *call = &subject->call;
     if (!timeline_shows_waits(app->timeline, &app->view) ||
-        !diagnosis_prepare(app->trace->diagnosis, app->cancel))
+        !diagnosis_prepare(diagnosis_of(app->trace), app->cancel))
         return false;
-    const struct lane_waits *own = &app->trace->diagnosis->log->lanes[call->lane];
+    const struct lane_waits *own = &diagnosis_of(app->trace)->log->lanes[call->lane];
     struct wait_run run = waits_overlapping(own, call->span);
     if (run.first == run.end)
         return false;
@@ -60,7 +60,7 @@ bool describe_waits(const struct subject *subject, buffer *text) {
 /* The one under the cursor, or else the longest of the selected call. */
 static bool find_wait(struct app *app, struct wait_ref *found, struct error *error) {
     const struct spot *cursor = &app->view.cursor;
-    const struct lane_waits *own = &app->trace->diagnosis->log->lanes[cursor->lane];
+    const struct lane_waits *own = &diagnosis_of(app->trace)->log->lanes[cursor->lane];
     struct wait_run run = waits_overlapping(own, (struct range){cursor->time, cursor->time + 1});
     struct call call;
     if (run.first == run.end && need_call(app, &call, error))
@@ -101,7 +101,7 @@ static struct range find_busy_call(struct app *app, const struct wait *wait,
 }
 
 static void tell_step(struct app *app, struct wait_ref ref, const struct explanation *why) {
-    const struct wait *wait = wait_at(app->trace->diagnosis->log, ref);
+    const struct wait *wait = wait_at(diagnosis_of(app->trace)->log, ref);
     buffer text = {0};
     lane_name(app_definitions(app), ref.lane, &text);
     buffer_format(&text, " waited %s for ", length_of(app, range_length(wait->span)).text);
@@ -141,7 +141,7 @@ static bool check_shown(const struct app *app, uint32_t partner, struct error *e
 }
 
 static bool take_step(struct app *app, struct wait_ref ref, struct error *error) {
-    const struct diagnosis *diagnosis = app->trace->diagnosis;
+    const struct diagnosis *diagnosis = diagnosis_of(app->trace);
     const struct wait *wait = wait_at(diagnosis->log, ref);
     struct query *query = query_open(app->trace->index, app->cancel);
     struct explanation why = explain_wait(diagnosis, query, ref);
@@ -168,7 +168,7 @@ static bool follow_wait(struct app *app, struct error *error) {
     struct wait_ref ref;
     if (!find_wait(app, &ref, error))
         return false;
-    uint32_t partner = wait_at(app->trace->diagnosis->log, ref)->partner;
+    uint32_t partner = wait_at(diagnosis_of(app->trace)->log, ref)->partner;
     if (partner == NONE || partner == ref.lane)
         return fail(error, "this waits for no other thread: it is the cost of running tasks");
     if (!check_shown(app, partner, error))
@@ -182,7 +182,7 @@ bool command_why(struct app *app, const char *arguments, struct error *error) {
     (void)arguments;
     if (!trace_is_loaded(app->trace))
         return fail(error, "the trace is still loading");
-    if (!diagnosis_prepare(app->trace->diagnosis, app->cancel))
+    if (!diagnosis_prepare(diagnosis_of(app->trace), app->cancel))
         return fail(error, "cancelled");
     if (is_at_chain_end(app) && array_last(&app->chain)->ends_chain)
         return fail(

@@ -163,7 +163,7 @@ static void wait_for_events(struct trace *trace) {
 static bool load_events(struct job *job) {
     wait_for_events(job->trace);
     if (isatty(STDERR_FILENO))
-        diagnosis_show_progress(job->trace->diagnosis,
+        diagnosis_show_progress(diagnosis_of(job->trace),
                                 (struct progress_display){show_progress, NULL});
     /* The health report is of most use when nothing else can be shown. */
     if (!trace_check(job->trace, &job->error) && job->options->report != &health_report)

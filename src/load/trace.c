@@ -7,7 +7,6 @@
 #include "load/inherited_clocks.h"
 #include "load/keeper.h"
 #include "otf2/translation.h"
-#include "waits/diagnosis.h"
 
 #include <time.h>
 
@@ -97,9 +96,6 @@ static void *load(void *argument) {
 
 static void start_loading(struct trace *trace) {
     trace->index = index_new(trace->archive);
-    if (!trace->diagnosis)
-        trace->diagnosis = diagnosis_new(trace->index, NULL, trace->threads);
-    trace->diagnosis->index = trace->index; /* It is asked nothing until the trace is loaded. */
     trace->loader_running = pthread_create(&trace->loader, NULL, load, trace) == 0;
     if (!trace->loader_running)
         load(trace);
@@ -120,6 +116,7 @@ struct trace *trace_open_with(const char *path, struct trace_options options, st
         return NULL;
     struct trace *trace = memory_new(1, sizeof *trace);
     trace->definitions = &archive->definitions;
+    trace->analysis = memory_new(1, sizeof *trace->analysis);
     trace->archive = archive;
     trace->options = options;
     trace->threads = options.threads;
@@ -140,7 +137,8 @@ struct trace *trace_filter(const struct trace *whole, const struct sieve *sieve,
         return NULL;
     struct trace *trace = memory_copy(whole, 1, sizeof *trace);
     trace->index = index;
-    trace->diagnosis = diagnosis_new(index, whole->diagnosis, whole->threads);
+    trace->unfiltered = whole;
+    trace->analysis = memory_new(1, sizeof *trace->analysis);
     trace->loader_running = false;
     trace->keeper = NULL;
     return trace;
@@ -165,7 +163,9 @@ void trace_stop(struct trace *trace) {
 
 void trace_close(struct trace *trace) {
     trace_stop(trace);
-    diagnosis_free(trace->diagnosis);
+    if (trace->analysis->results)
+        trace->analysis->free(trace->analysis->results);
+    free(trace->analysis);
     if (trace->index->whole) {
         filtered_index_free(trace->index);
     } else {

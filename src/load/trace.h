@@ -16,12 +16,19 @@ struct trace_options {
     const struct crew *crew; /* Or NULL. All but its leader take only their share from the file. */
 };
 
+/* The results that analyses keep with a trace, until it is closed. */
+struct kept_analysis {
+    void *results;
+    void (*free)(void *results);
+};
+
 struct trace {
     const struct definitions *definitions;
     struct archive *archive;
     struct index *index;
-    struct diagnosis *diagnosis; /* See waits/diagnosis.h. */
-    unsigned threads;            /* For loading and for queries. */
+    const struct trace *unfiltered; /* NULL unless this one is filtered. */
+    struct kept_analysis *analysis;
+    unsigned threads; /* For loading and for queries. */
     enum clock_mode clock_mode;
     struct clocks clocks; /* Valid once loaded. */
     bool reloaded;        /* With shifted clocks, into a new index. See trace_wait. */

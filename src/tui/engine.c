@@ -196,7 +196,7 @@ static void engine_free(struct engine *engine) {
     grid_free(&engine->frame);
     grid_free(&engine->drawn);
     grid_free(&engine->latest);
-    diagnosis_show_progress(engine->trace->diagnosis, (struct progress_display){0});
+    diagnosis_show_progress(diagnosis_of(engine->trace), (struct progress_display){0});
     close(engine->wake_descriptor);
     pthread_cond_destroy(&engine->changed);
     pthread_mutex_destroy(&engine->lock);
@@ -213,7 +213,7 @@ struct engine *engine_start(struct app *app, struct trace *trace, struct screen_
     engine->size = size;
     engine->is_light = is_light;
     engine->frame_is_due = true;
-    diagnosis_show_progress(trace->diagnosis, (struct progress_display){show_progress, engine});
+    diagnosis_show_progress(diagnosis_of(trace), (struct progress_display){show_progress, engine});
     pthread_mutex_init(&engine->lock, NULL);
     pthread_condattr_t attributes;
     pthread_condattr_init(&attributes);

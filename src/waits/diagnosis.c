@@ -6,14 +6,6 @@
 #include "waits/critical_path.h"
 #include "waits/requests.h"
 
-struct diagnosis *diagnosis_new(struct index *index, struct diagnosis *whole, unsigned threads) {
-    struct diagnosis *diagnosis = memory_new(1, sizeof *diagnosis);
-    diagnosis->index = index;
-    diagnosis->threads = threads;
-    diagnosis->whole = whole ? whole : diagnosis;
-    return diagnosis;
-}
-
 static void forget_wait_paths(struct diagnosis *diagnosis) {
     size_t lanes = diagnosis->wait_paths ? diagnosis->index->definitions->lanes.count : 0;
     for (size_t lane = 0; lane < lanes; lane++)
@@ -22,13 +14,28 @@ static void forget_wait_paths(struct diagnosis *diagnosis) {
     diagnosis->wait_paths = NULL;
 }
 
-void diagnosis_free(struct diagnosis *diagnosis) {
+static void diagnosis_free(void *results) {
+    struct diagnosis *diagnosis = results;
     forget_wait_paths(diagnosis);
     causes_free(diagnosis->causes);
     critical_path_free(diagnosis->critical_path);
     wait_log_free(diagnosis->own_log);
     request_log_free(diagnosis->requests);
     free(diagnosis);
+}
+
+struct diagnosis *diagnosis_of(const struct trace *trace) {
+    struct diagnosis *diagnosis = trace->analysis->results;
+    if (!diagnosis) {
+        diagnosis = memory_new(1, sizeof *diagnosis);
+        diagnosis->threads = trace->threads;
+        diagnosis->whole = trace->unfiltered ? diagnosis_of(trace->unfiltered) : diagnosis;
+        *trace->analysis = (struct kept_analysis){diagnosis, diagnosis_free};
+    }
+    /* A trace whose clocks are shifted gets a new index before it counts as loaded. */
+    if (diagnosis->index != trace->index)
+        diagnosis->index = trace->index;
+    return diagnosis;
 }
 
 void diagnosis_show_progress(struct diagnosis *diagnosis, struct progress_display display) {

@@ -3,6 +3,7 @@
 #ifndef TVIEW_WAITS_DIAGNOSIS_H
 #define TVIEW_WAITS_DIAGNOSIS_H
 
+#include "load/trace.h"
 #include "model/selection.h"
 #include "waits/waits.h"
 
@@ -21,9 +22,8 @@ struct diagnosis {
     struct causes *causes; /* The last that were asked for. */
 };
 
-/* Borrows the index, and `whole` for a filtered one; else that is NULL. */
-struct diagnosis *diagnosis_new(struct index *index, struct diagnosis *whole, unsigned threads);
-void diagnosis_free(struct diagnosis *diagnosis);
+/* It is made on first use, and lasts as long as the trace. */
+struct diagnosis *diagnosis_of(const struct trace *trace);
 void diagnosis_show_progress(struct diagnosis *diagnosis, struct progress_display display);
 
 /* Finds the waits. Returns false if it was cancelled, or the index is not complete. All else here

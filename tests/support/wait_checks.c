@@ -39,7 +39,7 @@ void check_rows_at(const char *file, int line, const char *report, struct report
 }
 
 void check_wait_notes(const struct trace *trace, const char *wanted) {
-    check(diagnosis_prepare(trace->diagnosis, NULL));
+    check(diagnosis_prepare(diagnosis_of(trace), NULL));
     for (size_t i = 0; i < COUNT_OF(report_names); i++) {
         buffer text = {0};
         report_find(report_names[i], &(struct error){0})
@@ -81,8 +81,8 @@ static void check_wait_lies_in_call(struct query *query, uint32_t lane, const st
 }
 
 void check_waits_lie_in_calls(const struct trace *trace) {
-    check(diagnosis_prepare(trace->diagnosis, NULL));
-    const struct wait_log *log = trace->diagnosis->log;
+    check(diagnosis_prepare(diagnosis_of(trace), NULL));
+    const struct wait_log *log = diagnosis_of(trace)->log;
     struct query *query = query_open(trace->index, NULL);
     for (uint32_t lane = 0; lane < log->lane_count; lane++) {
         ticks free_since = 0;
@@ -121,7 +121,7 @@ void check_costs_equal_waits(const struct trace *trace, const struct selection *
 
 struct range check_path_is_unbroken(const struct trace *trace) {
     double reported = column_sum(trace, &everything, "critical-path", "time_s");
-    const struct critical_path *path = critical_path_of(trace->diagnosis);
+    const struct critical_path *path = critical_path_of(diagnosis_of(trace));
     struct range covered = {0};
     array_each(leg, &path->legs) {
         check(leg->span.begin < leg->span.end);
