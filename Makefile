@@ -19,9 +19,10 @@ LIBRARIES := $(shell src/build/dependencies libs) -lstdc++ -lm
 ALL_CFLAGS := -std=c11 -D_GNU_SOURCE -pthread -fno-math-errno -iquote src -iquote . \
 	$(LIBRARY_CFLAGS) $(WARNINGS) $(CFLAGS)
 
-ROOMS := src/base src/model src/otf2 src/index src/waits src/load filters src/analysis src/export \
+ROOMS := src/base src/model src/otf2 src/index src/load filters src/report src/analysis src/export \
 	src/convert render src/app src/tui src/cli
-SOURCES := $(filter-out src/cli/main.c,$(wildcard $(ROOMS:=/*.c)))
+files_under = $(sort $(shell find $(1) -name '$(2)'))
+SOURCES := $(filter-out src/cli/main.c,$(call files_under,$(ROOMS),*.c))
 OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o) $(BUILD)/atlas.o
 LIBRARY := $(BUILD)/libtview.a
 LINK = $(CC) $(ALL_CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBRARIES)
@@ -44,8 +45,8 @@ $(BUILD)/%.o: %.c | libraries-present
 	$(CC) $(ALL_CFLAGS) $(PART_CFLAGS) -MMD -MP -c -o $@ $<
 
 # An index file is read only by the code that would have built the same index.
-INDEX_SOURCES := $(sort $(wildcard $(patsubst %,src/%/*.[ch],base model otf2 index load)))
-INDEX_FORMAT := $(BUILD)/src/load/index_format
+INDEX_SOURCES := $(call files_under,$(addprefix src/,base model otf2 index load),*.[ch])
+INDEX_FORMAT := $(BUILD)/src/load/cache/index_format
 $(INDEX_FORMAT).o: $(INDEX_SOURCES)
 $(INDEX_FORMAT).o $(INDEX_FORMAT).tidy: PART_CFLAGS = \
 	-DINDEX_SOURCES=$(firstword $(shell cat $(INDEX_SOURCES) | cksum))U
@@ -54,7 +55,7 @@ libraries-present:
 	@FONT='$(FONT)' src/build/dependencies check
 
 # The glyphs are baked into the binary, so that it needs no font where it runs.
-$(BUILD)/bake-atlas: src/build/bake_atlas.c render/atlas.h | libraries-present
+$(BUILD)/bake-atlas: src/build/bake_atlas.c render/backends/atlas.h | libraries-present
 	@mkdir -p $(@D)
 	$(CC) $(filter-out -fsanitize%,$(ALL_CFLAGS)) -o $@ $< $$(pkg-config --libs freetype2)
 

@@ -1,6 +1,6 @@
 #include "filters/comparison.h"
 
-#include "base/suggest.h"
+#include "base/text/suggest.h"
 #include "filters/glob.h"
 #include "filters/ranks.h"
 

@@ -4,7 +4,7 @@
 
 #include "base/buffer.h"
 #include "base/error.h"
-#include "index/sieve.h"
+#include "index/filter/sieve.h"
 #include "model/definitions.h"
 
 enum { FILTER_GLOBS_SIZE = 4096, FILTER_TEXT_SIZE = 1024 };

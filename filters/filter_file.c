@@ -1,9 +1,9 @@
 /* The words of a Score-P filter file: reading them, and writing a name as one. */
 #include "filters/filter_file.h"
 
-#include "base/suggest.h"
-#include "base/text.h"
-#include "base/text_file.h"
+#include "base/text/suggest.h"
+#include "base/text/text.h"
+#include "base/text/text_file.h"
 
 #include <string.h>
 #include <strings.h>

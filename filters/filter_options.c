@@ -1,6 +1,6 @@
 #include "filters/filter_options.h"
 
-#include "base/shell.h"
+#include "base/text/shell.h"
 
 #include <string.h>
 

@@ -1,6 +1,6 @@
 #include "filters/labels.h"
 
-#include "base/names.h"
+#include "base/text/names.h"
 #include "filters/filter.h"
 #include "filters/glob.h"
 

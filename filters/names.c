@@ -1,7 +1,7 @@
 #include "filters/names.h"
 
-#include "base/suggest.h"
-#include "base/text.h"
+#include "base/text/suggest.h"
+#include "base/text/text.h"
 #include "filters/glob.h"
 #include "filters/labels.h"
 

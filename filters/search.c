@@ -1,6 +1,6 @@
 #include "filters/search.h"
 
-#include "base/suggest.h"
+#include "base/text/suggest.h"
 #include "filters/labels.h"
 
 #include <ctype.h>

@@ -3,7 +3,7 @@
 #define TVIEW_FILTERS_SEARCH_H
 
 #include "base/error.h"
-#include "index/calls.h"
+#include "index/query/calls.h"
 
 struct region_matches {
     struct region_set set;

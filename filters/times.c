@@ -2,7 +2,7 @@
 
 #include "base/buffer.h"
 #include "filters/quantity.h"
-#include "index/landmarks.h"
+#include "index/mpi/landmarks.h"
 
 #include <ctype.h>
 #include <stdio.h>

@@ -2,7 +2,7 @@
 #ifndef TVIEW_FILTERS_TIMES_H
 #define TVIEW_FILTERS_TIMES_H
 
-#include "base/units.h"
+#include "base/text/units.h"
 #include "load/trace.h"
 
 /* One time: `1.5s`, `200ms`, `30us`, `5ns`, `2min`, `1h`, `10%`, `init` (the last exit from

@@ -1,6 +1,6 @@
 #include "render/display.h"
 
-#include "base/text.h"
+#include "base/text/text.h"
 
 #include <stdarg.h>
 #include <string.h>

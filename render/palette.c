@@ -1,6 +1,6 @@
 #include "render/palette.h"
 
-#include "index/totals.h"
+#include "index/query/totals.h"
 
 #include <string.h>
 

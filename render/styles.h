@@ -3,7 +3,7 @@
 #define TVIEW_RENDER_STYLES_H
 
 #include "base/error.h"
-#include "index/calls.h"
+#include "index/query/calls.h"
 #include "render/theme.h"
 
 struct named_colour {

@@ -5,7 +5,7 @@
 
 #include "analysis/report.h"
 #include "filters/filter.h"
-#include "index/query.h"
+#include "index/query/query.h"
 #include "model/selection.h"
 
 enum { ID_SET_MAX = 64, PATTERN_SIZE = 256, MOST_MARKS = 16 };

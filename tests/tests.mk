@@ -1,8 +1,8 @@
-TEST_SUPPORT := $(patsubst %.c,$(BUILD)/%.o,$(wildcard tests/support/*.c))
-TEST_PROGRAMS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/test_*.c))
-TEST_SCRIPTS := $(wildcard tests/test_*.sh)
-THREADED_PROGRAMS := $(patsubst %,$(BUILD)/tests/test_%,engine loading screen_loading \
-	clock_shifts collectives counters io messages one_sided tasks threads waits_mpi)
+TEST_SUPPORT := $(patsubst %.c,$(BUILD)/%.o,$(call files_under,tests/support,*.c))
+TEST_PROGRAMS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/*/test_*.c))
+TEST_SCRIPTS := $(wildcard tests/*/test_*.sh)
+THREADED_PROGRAMS := $(filter $(addprefix %/test_,engine loading screen_loading clock_shifts \
+	collectives counters io messages one_sided tasks threads waits_mpi),$(TEST_PROGRAMS))
 
 # What a release has stored is never edited, so no later style applies to it.
 C_FILES := $(shell find src render filters tests sample-traces -name '*.[ch]' ! -path 'tests/releases/*')
@@ -27,13 +27,13 @@ races:
 
 # ThreadSanitizer fails to start where the kernel scatters addresses widely.
 run-threaded-tests: $(BUILD)/tview $(BUILD)/tests/bench/halo $(THREADED_PROGRAMS)
-	@BUILD=$(BUILD) setarch -R tests/run $(THREADED_PROGRAMS) tests/test_workers.sh
+	@BUILD=$(BUILD) setarch -R tests/run $(THREADED_PROGRAMS) tests/cli/test_workers.sh
 
 $(BUILD)/tests/libsupport.a: $(TEST_SUPPORT)
 	rm -f $@
 	$(AR) rcs $@ $^
 
-$(BUILD)/tests/test_%: $(BUILD)/tests/test_%.o $(BUILD)/tests/libsupport.a $(LIBRARY)
+$(TEST_PROGRAMS): %: %.o $(BUILD)/tests/libsupport.a $(LIBRARY)
 	$(LINK) -lcmocka
 
 lint: $(patsubst %.c,$(BUILD)/%.tidy,$(BUILT_FILES))

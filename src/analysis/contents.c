@@ -1,10 +1,10 @@
 #include "analysis/contents.h"
 
-#include "analysis/standstill.h"
-#include "index/io.h"
-#include "index/links.h"
-#include "index/records.h"
-#include "index/tasks.h"
+#include "analysis/hang/standstill.h"
+#include "index/mpi/io.h"
+#include "index/mpi/links.h"
+#include "index/query/records.h"
+#include "index/tasks/tasks.h"
 
 /* So many can be read between two frames. */
 enum { MOST_EVENTS_TO_READ = 1000000 };

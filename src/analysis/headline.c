@@ -1,7 +1,7 @@
 #include "analysis/headline.h"
 
-#include "analysis/lanes.h"
-#include "index/landmarks.h"
+#include "index/mpi/landmarks.h"
+#include "report/lanes.h"
 
 #include <math.h>
 #include <string.h>

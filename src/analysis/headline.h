@@ -3,7 +3,7 @@
 #ifndef TVIEW_ANALYSIS_HEADLINE_H
 #define TVIEW_ANALYSIS_HEADLINE_H
 
-#include "index/class_times.h"
+#include "index/query/class_times.h"
 #include "load/trace.h"
 #include "model/selection.h"
 

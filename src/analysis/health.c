@@ -1,6 +1,6 @@
 #include "analysis/report.h"
 
-#include "base/units.h"
+#include "base/text/units.h"
 #include "load/untruths.h"
 
 #include <math.h>

@@ -1,6 +1,6 @@
 #include "analysis/report.h"
 
-#include "index/totals.h"
+#include "index/query/totals.h"
 
 struct counts {
     uint64_t ranks;

@@ -1,6 +1,6 @@
 #include "analysis/owner.h"
 
-#include "analysis/lanes.h"
+#include "report/lanes.h"
 
 uint32_t owner_of_lane(const struct report_request *request, uint32_t lane) {
     const struct definitions *definitions = request->trace->definitions;

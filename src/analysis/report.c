@@ -1,9 +1,9 @@
 #include "analysis/report.h"
 
-#include "analysis/flows.h"
-#include "analysis/table_text.h"
+#include "analysis/dataflow/flows.h"
 #include "base/buffer.h"
-#include "base/suggest.h"
+#include "base/text/suggest.h"
+#include "report/table_text.h"
 
 #include <stdlib.h>
 

@@ -2,9 +2,9 @@
 #ifndef TVIEW_ANALYSIS_REPORT_H
 #define TVIEW_ANALYSIS_REPORT_H
 
-#include "analysis/request.h"
-#include "analysis/sheet.h"
 #include "base/buffer.h"
+#include "report/request.h"
+#include "report/sheet.h"
 
 struct report {
     const char *name;

@@ -1,10 +1,10 @@
 /* Which moments of two runs stand above each other. Declared in pair.h. */
 #include "app/pair.h"
 
-#include "app/actions.h"
-#include "app/arguments.h"
-#include "base/units.h"
-#include "index/landmarks.h"
+#include "app/commands/actions.h"
+#include "app/commands/arguments.h"
+#include "base/text/units.h"
+#include "index/mpi/landmarks.h"
 
 #include <string.h>
 

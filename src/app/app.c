@@ -1,7 +1,7 @@
 #include "app/pair.h"
 
-#include "app/commands.h"
-#include "app/keys.h"
+#include "app/commands/commands.h"
+#include "app/commands/keys.h"
 
 #include <stdarg.h>
 

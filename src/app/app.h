@@ -5,9 +5,9 @@
 #define TVIEW_APP_APP_H
 
 #include "analysis/report.h"
-#include "base/readers.h"
-#include "render/cells.h"
-#include "render/pixels.h"
+#include "base/files/readers.h"
+#include "render/backends/cells.h"
+#include "render/backends/pixels.h"
 
 struct app;
 
@@ -67,7 +67,7 @@ enum input_kind {
 
 struct input {
     enum input_kind kind;
-    char key[16]; /* A character, or a name from app/keys.h. */
+    char key[16]; /* A character, or a name from app/commands/keys.h. */
     int column;
     int row;
     bool is_double; /* The second press of a double click. */

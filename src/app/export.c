@@ -1,12 +1,12 @@
 /* The view as a file, in any format. */
 #include "app/pair.h"
 
-#include "app/arguments.h"
+#include "app/commands/arguments.h"
 #include "app/seal.h"
-#include "export/perfetto.h"
-#include "otf2/trace_files.h"
-#include "render/ansi.h"
-#include "render/scaling_chart.h"
+#include "export/perfetto/perfetto.h"
+#include "otf2/archive/trace_files.h"
+#include "render/backends/ansi.h"
+#include "render/charts/scaling_chart.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 /* Undo and redo. Two views are the same if they print the same. */
 #include "app/state.h"
 
-#include "app/actions.h"
+#include "app/commands/actions.h"
 
 #include <string.h>
 

@@ -1,6 +1,6 @@
 #include "app/hit_count.h"
 
-#include "index/tasks.h"
+#include "index/tasks/tasks.h"
 
 struct counting {
     const index_array *lanes;

@@ -3,7 +3,7 @@
 #define TVIEW_APP_HIT_COUNT_H
 
 #include "app/app.h"
-#include "index/calls.h"
+#include "index/query/calls.h"
 
 struct hit_count {
     uint64_t total;

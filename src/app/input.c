@@ -1,8 +1,8 @@
 /* Sends keys and the mouse to what they mean. */
 #include "app/pair.h"
 
-#include "app/actions.h"
-#include "app/keys.h"
+#include "app/commands/actions.h"
+#include "app/commands/keys.h"
 
 bool command_help(struct app *app, const char *arguments, struct error *error) {
     (void)arguments, (void)error;

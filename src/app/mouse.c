@@ -1,6 +1,6 @@
 #include "app/mouse.h"
 
-#include "app/hover.h"
+#include "app/panes/hover.h"
 #include "app/state.h"
 
 #include <string.h>

@@ -1,8 +1,8 @@
 /* A view as command-line options. Declared in state.h. */
 #include "app/state.h"
 
-#include "app/arguments.h"
-#include "base/shell.h"
+#include "app/commands/arguments.h"
+#include "base/text/shell.h"
 #include "filters/filter_options.h"
 #include "filters/ranks.h"
 #include "filters/times.h"

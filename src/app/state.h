@@ -2,13 +2,13 @@
 #ifndef TVIEW_APP_STATE_H
 #define TVIEW_APP_STATE_H
 
-#include "analysis/iteration_list.h"
+#include "analysis/iterations/iteration_list.h"
 #include "app/app.h"
-#include "app/commands.h"
+#include "app/commands/commands.h"
 #include "app/mouse.h"
-#include "app/source.h"
-#include "base/units.h"
-#include "render/chart.h"
+#include "app/panes/source.h"
+#include "base/text/units.h"
+#include "render/charts/chart.h"
 
 enum { SMALLEST_COLUMNS = 40, SMALLEST_ROWS = 10, INSPECTOR_LINES = 6, WHEEL_ROWS = 3 };
 

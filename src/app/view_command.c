@@ -1,7 +1,7 @@
 /* The command line that opens the viewer as it is now. */
-#include "app/actions.h"
+#include "app/commands/actions.h"
 #include "app/pair.h"
-#include "base/shell.h"
+#include "base/text/shell.h"
 #include "filters/times.h"
 
 /* Such lines ran only once the trace was loaded, so `configured_view` does not show them. */

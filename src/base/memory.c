@@ -1,6 +1,6 @@
 #include "base/memory.h"
 
-#include "base/unfinished.h"
+#include "base/files/unfinished.h"
 
 #include <malloc.h>
 #include <stdarg.h>

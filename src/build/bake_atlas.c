@@ -1,5 +1,5 @@
-/* bake-atlas FONT: prints the C source that defines render/atlas.h's faces. */
-#include "render/atlas.h"
+/* bake-atlas FONT: prints the C source that defines render/backends/atlas.h's faces. */
+#include "render/backends/atlas.h"
 
 #include <ft2build.h>
 #include FT_FREETYPE_H
@@ -61,7 +61,7 @@ int main(int argc, char **argv) {
         fprintf(stderr, "bake-atlas: FONT must name a scalable, monospaced font file\n");
         return 1;
     }
-    printf("#include \"render/atlas.h\"\n");
+    printf("#include \"render/backends/atlas.h\"\n");
     struct atlas_face faces[ATLAS_FACES];
     for (size_t face = 0; face < ATLAS_FACES; face++) {
         int size = (int)pixel_sizes[face];

@@ -1,6 +1,6 @@
 /* manual-commands < PAGE: prints the man page with its list of commands made anew from the table.
  */
-#include "app/commands.h"
+#include "app/commands/commands.h"
 
 #include <stdio.h>
 #include <string.h>

@@ -1,10 +1,10 @@
 #include "cli/destination.h"
 
-#include "app/arguments.h"
+#include "app/commands/arguments.h"
 #include "app/seal.h"
-#include "base/folders.h"
-#include "base/output.h"
-#include "otf2/trace_files.h"
+#include "base/files/folders.h"
+#include "base/files/output.h"
+#include "otf2/archive/trace_files.h"
 
 #include <string.h>
 

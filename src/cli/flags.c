@@ -1,7 +1,7 @@
 /* `tview flags`: what to compile and link with. Declared in record.h. */
 #include "cli/record.h"
 
-#include "base/suggest.h"
+#include "base/text/suggest.h"
 #include "cli/job.h"
 #include "cli/option_names.h"
 #include "cli/work.h"

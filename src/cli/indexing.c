@@ -1,11 +1,11 @@
 #include "cli/indexing.h"
 
-#include "analysis/overlap.h"
-#include "base/unfinished.h"
-#include "base/units.h"
+#include "analysis/mpi/overlap.h"
+#include "base/files/unfinished.h"
+#include "base/text/units.h"
 #include "cli/record.h"
 #include "cli/work.h"
-#include "load/crew_build.h"
+#include "load/parallel/crew_build.h"
 
 #include <sys/stat.h>
 

@@ -1,12 +1,12 @@
 #include "cli/job.h"
 
-#include "app/commands.h"
-#include "base/text.h"
+#include "analysis/waits/diagnosis.h"
+#include "app/commands/commands.h"
+#include "base/text/text.h"
 #include "cli/destination.h"
 #include "cli/record.h"
 #include "load/damage.h"
 #include "tui/terminal.h"
-#include "waits/diagnosis.h"
 
 #include <stdlib.h>
 #include <string.h>

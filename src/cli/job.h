@@ -2,7 +2,7 @@
 #ifndef TVIEW_CLI_JOB_H
 #define TVIEW_CLI_JOB_H
 
-#include "base/output.h"
+#include "base/files/output.h"
 #include "cli/options.h"
 
 enum status { STATUS_DONE, STATUS_FAILED, STATUS_USAGE, STATUS_DAMAGE, STATUS_SLOWER };

@@ -1,5 +1,5 @@
-#include "base/text.h"
-#include "base/unfinished.h"
+#include "base/files/unfinished.h"
+#include "base/text/text.h"
 #include "cli/indexing.h"
 #include "cli/record_functions.h"
 #include "cli/series.h"

@@ -1,7 +1,7 @@
 #include "cli/openmp_runtime.h"
 
-#include "base/folders.h"
-#include "base/shell.h"
+#include "base/files/folders.h"
+#include "base/text/shell.h"
 #include "cli/record.h"
 #include "record/openmp_records.h"
 

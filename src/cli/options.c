@@ -1,14 +1,14 @@
 #include "cli/options.h"
 
-#include "app/commands.h"
-#include "base/home.h"
-#include "base/suggest.h"
+#include "app/commands/commands.h"
+#include "base/files/home.h"
+#include "base/text/suggest.h"
 #include "cli/destination.h"
 #include "cli/option_names.h"
 #include "cli/regression.h"
 #include "cli/series.h"
 #include "filters/quantity.h"
-#include "load/cache.h"
+#include "load/cache/cache.h"
 
 #include <string.h>
 #include <unistd.h>

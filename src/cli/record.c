@@ -1,14 +1,14 @@
 /* Runs a command with the recorder loaded, and then makes the archive. */
 #include "cli/record.h"
 
-#include "base/shell.h"
-#include "base/unfinished.h"
+#include "base/files/unfinished.h"
+#include "base/text/shell.h"
 #include "cli/openmp_runtime.h"
 #include "cli/supervisor.h"
 #include "cli/work.h"
-#include "convert/last_word.h"
-#include "convert/recorders.h"
-#include "convert/recording.h"
+#include "convert/recording/last_word.h"
+#include "convert/recording/recorders.h"
+#include "convert/recording/recording.h"
 
 #include <ctype.h>
 #include <errno.h>

@@ -1,8 +1,8 @@
 #include "cli/record_functions.h"
 
-#include "base/output.h"
+#include "base/files/output.h"
 #include "cli/job.h"
-#include "convert/function_names.h"
+#include "convert/symbols/function_names.h"
 #include "record/function_records.h"
 
 bool copy_filter_file(const struct record_options *options, const char *logs, buffer *notes,

@@ -1,7 +1,7 @@
 #include "cli/record.h"
 
-#include "base/home.h"
-#include "base/suggest.h"
+#include "base/files/home.h"
+#include "base/text/suggest.h"
 #include "cli/option_names.h"
 #include "filters/quantity.h"
 

@@ -1,8 +1,8 @@
 #include "cli/regression.h"
 
-#include "analysis/compare.h"
-#include "app/commands.h"
-#include "base/units.h"
+#include "analysis/compare/compare.h"
+#include "app/commands/commands.h"
+#include "base/text/units.h"
 #include "filters/quantity.h"
 
 #include <string.h>

@@ -1,7 +1,7 @@
 #include "cli/report_help.h"
 
-#include "base/text.h"
-#include "render/chart.h"
+#include "base/text/text.h"
+#include "render/charts/chart.h"
 
 #include <stdlib.h>
 #include <string.h>

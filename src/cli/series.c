@@ -1,14 +1,14 @@
 #include "cli/series.h"
 
-#include "analysis/scaling.h"
-#include "analysis/wait_rows.h"
-#include "app/arguments.h"
-#include "app/commands.h"
-#include "base/units.h"
+#include "analysis/scaling/scaling.h"
+#include "analysis/waits/reports/wait_rows.h"
+#include "app/commands/arguments.h"
+#include "app/commands/commands.h"
+#include "base/text/units.h"
 #include "cli/destination.h"
 #include "cli/record.h"
-#include "render/ansi.h"
-#include "render/scaling_chart.h"
+#include "render/backends/ansi.h"
+#include "render/charts/scaling_chart.h"
 
 #include <malloc.h>
 #include <string.h>

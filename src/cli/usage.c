@@ -4,7 +4,7 @@
 #include "cli/record.h"
 #include "cli/report_help.h"
 #include "cli/version.h"
-#include "render/chart.h"
+#include "render/charts/chart.h"
 
 #include <ncurses.h>
 #include <otf2/OTF2_GeneralDefinitions.h>

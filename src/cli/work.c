@@ -1,11 +1,11 @@
 #include "cli/work.h"
 
-#include "analysis/compare.h"
-#include "analysis/wait_rows.h"
-#include "app/commands.h"
+#include "analysis/compare/compare.h"
+#include "analysis/waits/reports/wait_rows.h"
+#include "app/commands/commands.h"
 #include "cli/destination.h"
 #include "cli/regression.h"
-#include "export/cut.h"
+#include "export/cut/cut.h"
 #include "tui/terminal.h"
 #include "tui/tui.h"
 

@@ -3,7 +3,7 @@
 #define TVIEW_EXPORT_EDITS_H
 
 #include "export/rank_scan.h"
-#include "otf2/record.h"
+#include "otf2/events/record.h"
 
 /* A record to add at an edge of the window. */
 struct addition {

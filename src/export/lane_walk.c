@@ -1,6 +1,6 @@
 #include "export/lane_walk.h"
 
-#include "index/calls.h"
+#include "index/query/calls.h"
 
 #include <string.h>
 

@@ -3,8 +3,8 @@
 #ifndef TVIEW_EXPORT_LANE_WALK_H
 #define TVIEW_EXPORT_LANE_WALK_H
 
-#include "index/query.h"
-#include "otf2/record.h"
+#include "index/query/query.h"
+#include "otf2/events/record.h"
 
 enum change_cause {
     CHANGE_REOPENING, /* One call from before the window. The event is the one that began it. */

@@ -1,11 +1,11 @@
 #include "export/lasting_records.h"
 
-#include "index/calls.h"
-#include "index/records.h"
-#include "otf2/brackets.h"
-#include "otf2/call_hints.h"
-#include "otf2/fields.h"
-#include "otf2/metrics.h"
+#include "index/query/calls.h"
+#include "index/query/records.h"
+#include "otf2/events/call_hints.h"
+#include "otf2/events/fields.h"
+#include "otf2/events/metrics.h"
+#include "otf2/write/brackets.h"
 
 static struct record copy_of(const struct scanned *record) {
     struct record copy = {0};

@@ -1,7 +1,7 @@
 #include "export/message_editor.h"
 
-#include "otf2/brackets.h"
-#include "otf2/fields.h"
+#include "otf2/events/fields.h"
+#include "otf2/write/brackets.h"
 
 struct message_editor message_editor_new(const struct index *index,
                                          const struct selection *selection,

@@ -1,6 +1,6 @@
 #include "export/pending_sends.h"
 
-#include "otf2/brackets.h"
+#include "otf2/write/brackets.h"
 
 struct pending_send {
     struct mark mark;

@@ -1,9 +1,9 @@
-/* Reads a process's records from its start, with its threads merged by time as index/build.h merges
- * them. Calls and counters are left out. */
+/* Reads a process's records from its start, with its threads merged by time as index/tree/build.h
+ * merges them. Calls and counters are left out. */
 #ifndef TVIEW_EXPORT_RANK_SCAN_H
 #define TVIEW_EXPORT_RANK_SCAN_H
 
-#include "index/query.h"
+#include "index/query/query.h"
 
 /* Where a record stands. */
 struct mark {

@@ -1,7 +1,7 @@
 #include "export/task_stacks.h"
 
-#include "index/task_calls.h"
-#include "index/tasks.h"
+#include "index/tasks/task_calls.h"
+#include "index/tasks/tasks.h"
 
 struct survey {
     struct range window;

@@ -1,7 +1,7 @@
 #include "export/task_walk.h"
 
-#include "index/tasks.h"
-#include "otf2/brackets.h"
+#include "index/tasks/tasks.h"
+#include "otf2/write/brackets.h"
 
 struct walk {
     struct query *query;

@@ -4,8 +4,8 @@
 #ifndef TVIEW_EXPORT_TASK_WALK_H
 #define TVIEW_EXPORT_TASK_WALK_H
 
+#include "export/cut/task_editor.h"
 #include "export/lane_walk.h"
-#include "export/task_editor.h"
 #include "export/task_stacks.h"
 
 /* Uses up the lane's stacks. */

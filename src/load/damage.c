@@ -1,6 +1,6 @@
 #include "load/damage.h"
 
-#include "base/units.h"
+#include "base/text/units.h"
 
 size_t damaged_lane_count(const struct trace *trace) {
     struct map lanes = {0};

@@ -1,12 +1,12 @@
 #include "load/trace.h"
 
-#include "index/build.h"
-#include "index/filtered.h"
-#include "load/cache.h"
-#include "load/index_reader.h"
-#include "load/inherited_clocks.h"
-#include "load/keeper.h"
-#include "otf2/translation.h"
+#include "index/filter/filtered.h"
+#include "index/tree/build.h"
+#include "load/cache/cache.h"
+#include "load/cache/index_reader.h"
+#include "load/cache/keeper.h"
+#include "load/clocks/inherited_clocks.h"
+#include "otf2/definitions/translation.h"
 
 #include <time.h>
 

@@ -3,9 +3,9 @@
 #define TVIEW_LOAD_TRACE_H
 
 #include "base/crew.h"
-#include "index/index.h"
-#include "index/sieve.h"
-#include "load/clocks.h"
+#include "index/filter/sieve.h"
+#include "index/tree/index.h"
+#include "load/clocks/clocks.h"
 
 struct trace_options {
     unsigned threads;

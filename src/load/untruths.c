@@ -1,6 +1,6 @@
 #include "load/untruths.h"
 
-#include "base/units.h"
+#include "base/text/units.h"
 #include "load/damage.h"
 
 #include <inttypes.h>

@@ -1,5 +1,5 @@
 /* What a trace consists of, apart from its events. Things refer to each other by their index in
- * these arrays, never by a producer's ids. Names are the trace's own bytes: see base/text.h.
+ * these arrays, never by a producer's ids. Names are the trace's own bytes: see base/text/text.h.
  * Nothing here changes once the trace is open. */
 #ifndef TVIEW_MODEL_DEFINITIONS_H
 #define TVIEW_MODEL_DEFINITIONS_H

@@ -1,7 +1,7 @@
 #include "model/short_names.h"
 
 #include "base/map.h"
-#include "base/signature.h"
+#include "base/text/signature.h"
 
 #include <string.h>
 

@@ -1,6 +1,6 @@
 /* tview-mpi. It is a program of its own, since a login node's MPI may be missing or another. */
-#include "base/text.h"
-#include "base/unfinished.h"
+#include "base/files/unfinished.h"
+#include "base/text/text.h"
 #include "cli/indexing.h"
 #include "cli/work.h"
 #include "mpi/mpi_crew.h"

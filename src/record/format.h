@@ -2,7 +2,7 @@
  * recording that is not yet converted, so a change here needs a new LOG_VERSION and a converter
  * that still reads the old one. All is in the machine's byte order.
  *
- *     RUN/logs/recorder, joined, running   see src/convert/recorders.c
+ *     RUN/logs/recorder, joined, running   see src/convert/recording/recorders.c
  *     RUN/logs/PROCESS/process       a struct process_header
  *     RUN/logs/PROCESS/definitions   a log, of what the others refer to
  *     RUN/logs/PROCESS/thread-N      a log for each thread; 0 is the main one

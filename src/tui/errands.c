@@ -1,6 +1,6 @@
 #include "tui/errands.h"
 
-#include "base/base64.h"
+#include "base/text/base64.h"
 #include "tui/answers.h"
 #include "tui/keyboard.h"
 #include "tui/terminal.h"

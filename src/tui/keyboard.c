@@ -1,7 +1,7 @@
 #define NCURSES_WIDECHAR 1
 #include "tui/keyboard.h"
 
-#include "base/text.h"
+#include "base/text/text.h"
 #include "tui/answers.h"
 #include "tui/clock.h"
 #include "tui/terminal.h"

@@ -1,6 +1,6 @@
 #include "tui/terminal.h"
 
-#include "base/mapping_guard.h"
+#include "base/files/mapping_guard.h"
 
 #include <curses.h>
 #include <errno.h>

@@ -1,5 +1,6 @@
 /* The terminal's modes, and what it can show. ncurses keeps the modes and decodes keys; frames are
- * written by render/ansi.h, since ncurses has true colour only for a few rare values of TERM. */
+ * written by render/backends/ansi.h, since ncurses has true colour only for a few rare values of
+ * TERM. */
 #ifndef TVIEW_TUI_TERMINAL_H
 #define TVIEW_TUI_TERMINAL_H
 

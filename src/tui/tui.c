@@ -1,6 +1,6 @@
 #include "tui/tui.h"
 
-#include "render/ansi.h"
+#include "render/backends/ansi.h"
 #include "tui/answers.h"
 #include "tui/engine.h"
 #include "tui/errands.h"

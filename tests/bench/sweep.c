@@ -3,8 +3,8 @@
  * work from a key to the bytes for the terminal, and each shows a window that no earlier frame
  * showed. */
 #include "app/app.h"
-#include "base/text.h"
-#include "render/ansi.h"
+#include "base/text/text.h"
+#include "render/backends/ansi.h"
 #include "tests/bench/stopwatch.h"
 
 #include <string.h>

@@ -1,7 +1,7 @@
 /* windows TRACE: prints how long reports of new windows take once the trace is open, and how long
  * filters take to apply. A report is all the work up to its last byte of CSV. */
 #include "analysis/report.h"
-#include "base/text.h"
+#include "base/text/text.h"
 #include "filters/filter.h"
 #include "tests/bench/stopwatch.h"
 

@@ -1,10 +1,10 @@
 #include "tests/fuzz/exercise.h"
 
-#include "base/text.h"
-#include "export/cut.h"
+#include "base/text/text.h"
+#include "export/cut/cut.h"
 #include "load/damage.h"
-#include "render/ansi.h"
-#include "render/chart.h"
+#include "render/backends/ansi.h"
+#include "render/charts/chart.h"
 #include "tests/fuzz/fuzz.h"
 
 #include <string.h>

@@ -1,11 +1,11 @@
 /* The target that forges an index file. Such a file fits only one build and one copy of a trace, so
  * the input holds a trace and a list of changes, and the checksums are made right again. */
-#include "load/index_format.h"
-#include "load/index_writer.h"
+#include "load/cache/index_format.h"
+#include "load/cache/index_writer.h"
 #include "tests/fuzz/exercise.h"
 #include "tests/fuzz/fuzz.h"
 #include "tests/fuzz/records.h"
-#include "tests/support/forgery.h"
+#include "tests/support/writers/forgery.h"
 
 #include <string.h>
 

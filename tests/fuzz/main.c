@@ -1,5 +1,5 @@
 /* libFuzzer's entry points. FUZZ_TARGET chooses the target. */
-#include "base/text.h"
+#include "base/text/text.h"
 #include "tests/fuzz/fuzz.h"
 #include "tests/fuzz/plan.h"
 

@@ -1,5 +1,5 @@
 /* The records of OTF2's event and definition files, in their first chunk. */
-#include "otf2/layouts.h"
+#include "otf2/events/layouts.h"
 #include "tests/fuzz/records.h"
 
 enum { LAST_EVENT_AT = 10, LAST_DEFINITION_ID = 44, MOST_DEFINITION_FIELDS = 12 };

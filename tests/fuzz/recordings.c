@@ -1,6 +1,6 @@
 /* The targets for what the converter reads: a recording's logs, and a module's symbol table. */
-#include "convert/elf_symbols.h"
-#include "convert/recording.h"
+#include "convert/recording/recording.h"
+#include "convert/symbols/elf_symbols.h"
 #include "record/format.h"
 #include "tests/fuzz/exercise.h"
 #include "tests/fuzz/fuzz.h"

@@ -1,8 +1,8 @@
 /* Keeps an input from reaching any file but its own, whatever paths it names. The linker sends
  * tview's calls of the wrapped functions here. */
-#include "base/folders.h"
-#include "base/output.h"
-#include "convert/elf_symbols.h"
+#include "base/files/folders.h"
+#include "base/files/output.h"
+#include "convert/symbols/elf_symbols.h"
 #include "tests/fuzz/fuzz.h"
 
 #include <errno.h>

@@ -1,5 +1,5 @@
 /* The targets for what users type: filters in all their forms, and the config file with keys. */
-#include "base/text_file.h"
+#include "base/text/text_file.h"
 #include "filters/filter.h"
 #include "filters/ranks.h"
 #include "filters/times.h"

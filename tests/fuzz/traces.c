@@ -1,5 +1,5 @@
 /* The targets that change a trace: its events, or its anchor, definitions and markers. */
-#include "load/index_writer.h"
+#include "load/cache/index_writer.h"
 #include "tests/fuzz/exercise.h"
 #include "tests/fuzz/fuzz.h"
 #include "tests/fuzz/records.h"

@@ -1,6 +1,6 @@
 #include "tests/support/files.h"
 
-#include "base/folders.h"
+#include "base/files/folders.h"
 #include "tests/support/check.h"
 
 #include <stdio.h>

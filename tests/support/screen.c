@@ -1,8 +1,8 @@
 #include "tests/support/screen.h"
 
 #include "app/state.h"
-#include "base/text.h"
-#include "render/ansi.h"
+#include "base/text/text.h"
+#include "render/backends/ansi.h"
 #include "tests/support/check.h"
 #include "tests/support/files.h"
 #include "tests/support/traces.h"

@@ -28,7 +28,7 @@ struct screen *screen_open_configured(const char *trace, int columns, int rows, 
 struct screen *screen_of(struct trace *trace, int columns, int rows, const char *config);
 void screen_close(struct screen *screen);
 
-/* Characters, and the names of app/keys.h in angle brackets. */
+/* Characters, and the names of app/commands/keys.h in angle brackets. */
 void screen_type(struct screen *screen, const char *keys);
 void screen_repeat(struct screen *screen, const char *keys, int times);
 /* Types a line at the `:` prompt, and Enter. */

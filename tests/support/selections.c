@@ -1,8 +1,8 @@
 #include "tests/support/selections.h"
 
-#include "index/query.h"
+#include "index/query/query.h"
 #include "tests/support/check.h"
-#include "tests/support/scribe.h"
+#include "tests/support/writers/scribe.h"
 
 #include <inttypes.h>
 

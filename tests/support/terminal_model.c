@@ -1,7 +1,7 @@
 #include "tests/support/terminal_model.h"
 
-#include "base/text.h"
-#include "render/ansi.h"
+#include "base/text/text.h"
+#include "render/backends/ansi.h"
 #include "tests/support/check.h"
 
 #include <string.h>

@@ -1,8 +1,8 @@
-/* As much of a terminal as render/ansi.c uses. Any other byte sequence fails the test. */
+/* As much of a terminal as render/backends/ansi.c uses. Any other byte sequence fails the test. */
 #ifndef TVIEW_TESTS_TERMINAL_MODEL_H
 #define TVIEW_TESTS_TERMINAL_MODEL_H
 
-#include "render/cells.h"
+#include "render/backends/cells.h"
 
 /* Starts zeroed. */
 struct terminal_model {

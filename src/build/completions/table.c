@@ -4,10 +4,10 @@
  * that has the option (`browse`, `report`...), or an option that takes a value. Such an option has
  * at least one row, if only with an empty word or with @file. */
 #include "analysis/report.h"
-#include "app/commands.h"
+#include "app/commands/commands.h"
 #include "cli/option_names.h"
 #include "cli/options.h"
-#include "render/chart.h"
+#include "render/charts/chart.h"
 
 #include <string.h>
 

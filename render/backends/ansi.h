@@ -1,0 +1,14 @@
+/* A grid as the bytes that a terminal or a text file takes. */
+#ifndef TVIEW_RENDER_BACKENDS_ANSI_H
+#define TVIEW_RENDER_BACKENDS_ANSI_H
+
+#include "render/backends/cells.h"
+
+/* Line after line, without trailing blanks. With `styled`, in colour. */
+void grid_print(const struct grid *grid, bool styled, buffer *out);
+
+/* What turns a screen that shows `before` into one that shows `after`: only the cells that differ.
+ * A `before` of another size stands for a screen whose content is unknown. */
+void grid_print_changes(const struct grid *before, const struct grid *after, buffer *out);
+
+#endif

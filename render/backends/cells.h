@@ -1,0 +1,45 @@
+/* The back end for terminals: a display list as a grid of character cells. */
+#ifndef TVIEW_RENDER_BACKENDS_CELLS_H
+#define TVIEW_RENDER_BACKENDS_CELLS_H
+
+#include "render/display.h"
+
+enum colour_depth { COLOURS_NONE, COLOURS_8, COLOURS_16, COLOURS_256, COLOURS_TRUE };
+
+/* What a terminal can show. */
+struct look {
+    enum theme_name theme;
+    enum colour_depth depth;
+    bool ascii;
+    bool is_light; /* Its background. */
+};
+
+enum { CELL_CHARACTERS = 3, CELL_BOLD = 1, CELL_REVERSE = 2, CELL_UNDERLINE = 4 };
+/* A colour is 0 for the terminal's default, or one of these with an index or 0xRRGGBB. */
+enum { INDEXED_COLOUR = 1 << 24, DIRECT_COLOUR = 2 << 24 };
+
+struct glyph_cell {
+    /* One character and any that combine with it. None in the cell that a wide one also covers. */
+    uint32_t characters[CELL_CHARACTERS];
+    uint32_t foreground;
+    uint32_t background;
+    uint32_t attributes;
+};
+
+struct grid {
+    int columns;
+    int rows;
+    struct glyph_cell *cells;
+};
+
+struct surface terminal_surface(int columns, int rows, struct look look);
+
+/* Fills a zeroed or used grid, to the size of the display's surface. */
+void grid_draw(struct grid *grid, const struct display *display, struct look look);
+void grid_free(struct grid *grid);
+void grid_clear(struct grid *grid, int columns, int rows);
+void grid_copy(struct grid *to, const struct grid *from);
+/* Replaces it with ASCII text. */
+void grid_write_last_line(struct grid *grid, const char *text);
+
+#endif

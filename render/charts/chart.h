@@ -1,0 +1,138 @@
+/* A report as a picture of the window: beside the timeline, below it, or alone. A chart keeps what
+ * it worked out, so that a frame in which only the selection moved asks nothing. */
+#ifndef TVIEW_RENDER_CHARTS_CHART_H
+#define TVIEW_RENDER_CHARTS_CHART_H
+
+#include "analysis/contents.h"
+#include "analysis/report.h"
+#include "render/charts/heat.h"
+#include "render/charts/topics.h"
+#include "render/timeline/timeline.h"
+
+struct chart;
+struct chart_scene;
+
+enum arrow { ARROW_UP, ARROW_DOWN, ARROW_LEFT, ARROW_RIGHT };
+
+struct chart_type {
+    const char *name;
+    const char *key; /* Opens it in the viewer; or empty. */
+    enum topic topic;
+    unsigned needs; /* Bits of enum content. Without them, the menu and the tabs leave it out. */
+    const struct report *report;
+    const char *summary; /* NULL for the report's. */
+
+    /* The rest is for a chart that is more than its table with bars. */
+    void (*draw)(const struct chart_scene *scene, struct area area);
+    void (*prepare)(struct chart *chart, const struct chart_scene *scene, struct area area);
+    int (*lines)(const struct chart_scene *scene); /* That it needs; NULL if it can fill any. */
+    /* The row that lies that way in the graphic, or `row`. NULL if they lie in their order. */
+    uint32_t (*step)(const struct sheet *sheet, uint32_t row, enum arrow arrow);
+    enum split split;     /* Of the rows that it draws. */
+    bool draws_any_split; /* Else its table is shown for another. */
+    bool draws_any_order; /* Else its table is shown if an order is chosen. */
+    bool fills_sheet;     /* `prepare` does, since it needs more rows than the sheet keeps. */
+    bool explains_row;    /* So it needs no line for the selected one. */
+    bool keeps_timeline;  /* Also in a picture, since it draws on that too. */
+    bool notes_lead;      /* Its notes are what the rows come to, so they stand above them. */
+    bool follows_axis;    /* It lines up with the timeline. */
+};
+
+extern const struct chart_type chart_types[];
+extern const size_t chart_type_count;
+
+static inline const char *chart_summary(const struct chart_type *type) {
+    return type->summary ? type->summary : type->report->summary;
+}
+
+/* `timeline` gives NULL. */
+bool chart_type_find(const char *name, const struct chart_type **type, struct error *error);
+
+/* The part that is shown of something that scrolls. */
+struct excerpt {
+    const char *things;
+    uint32_t first;
+    uint32_t end;
+    uint64_t total;
+};
+
+struct chart {
+    uint64_t key; /* Of all that the sheet depends on. */
+    struct sheet sheet;
+    buffer notes;
+    uint64_t heat_key;
+    struct heat heat; /* For the types that need more than rows. */
+    unsigned contents;
+    bool knows_contents; /* The traces are loaded, so `contents` is final. */
+
+    /* As last drawn. */
+    struct tabs tabs;
+    struct area tab_areas[MOST_TABS];
+    struct area area;
+    struct area rows_area; /* Empty without a table. */
+    int row_height;
+    uint32_t first_row;
+    uint32_t page;
+    struct excerpt excerpt;
+    int column_ends[TABLE_MAX_COLUMNS]; /* 0 for a column that is not shown. */
+};
+
+void chart_free(struct chart *chart);
+
+/* What the timeline's trace holds, or either of two runs: bits of enum content. */
+unsigned chart_contents(struct chart *chart, const struct timeline *timeline);
+
+struct chart_scene {
+    struct chart *chart;
+    const struct timeline *timeline; /* Arranged. It has the trace, the colours and the axis. */
+    const struct view *view;
+    struct area area;
+    bool alone; /* The timeline is not shown. */
+    bool interactive;
+    const cancel_token *cancel;
+    struct display *display;
+};
+
+/* The report that a view asks for. It borrows from the view. */
+struct report_request view_request(const struct view *view, const struct trace *trace);
+
+/* Fails if the view's options do not suit its chart. */
+bool chart_check(const struct view *view, const struct trace *trace, struct error *error);
+
+/* The columns that the chart's rows will have. */
+struct table_shape chart_shape(const struct view *view, const struct trace *trace);
+
+/* The column that is drawn, or NONE. */
+uint32_t chart_measure(const struct chart_view *view, const struct table_shape *shape);
+
+bool chart_shows_table(const struct chart_view *view);
+
+/* Whether its rows can have any order without the chart turning into a table. */
+static inline bool chart_shows_order(const struct chart_view *view) {
+    return chart_shows_table(view) || view->type->draws_any_order;
+}
+
+static inline bool chart_needs_axis(const struct chart_view *view) {
+    return view->type->follows_axis && !chart_shows_table(view);
+}
+
+/* Both return false if they were cancelled. The first only brings the sheet up to date. */
+bool chart_update(const struct chart_scene *scene);
+bool chart_draw(const struct chart_scene *scene);
+
+/* The last step of chart_draw, since it says which rows were drawn. */
+void draw_chart_heading(const struct chart_scene *scene);
+
+/* The height that an updated chart needs, or 0 if it can fill any. */
+int chart_natural_height(const struct chart_scene *scene);
+
+/* The selected row of an updated chart, or NULL. */
+const struct sheet_row *chart_selected_row(const struct chart *chart, const struct view *view);
+
+/* The row that an arrow key leads to, in an updated chart that has rows. */
+uint32_t chart_step(const struct chart *chart, const struct view *view, enum arrow arrow);
+
+/* The region that a row is about, or NONE. */
+uint32_t target_region(const struct trace *trace, const struct target *target);
+
+#endif

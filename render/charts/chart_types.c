@@ -1,0 +1,390 @@
+/* The charts there are, and what each asks of its report. Declared in chart.h. */
+#include "render/charts/graphics.h"
+
+#include "base/text/suggest.h"
+
+#include <string.h>
+
+/* More rows than anyone scrolls through; and for a tree, than can be told apart. */
+enum { KEPT_ROWS = 500, KEPT_PATHS = 5000 };
+
+const struct chart_type chart_types[] = {
+    {.name = "findings",
+     .key = "!",
+     .topic = TOPIC_WHY,
+     .needs = HAS_CALLS,
+     .report = &findings_report,
+     .draw = draw_findings,
+     .lines = findings_lines,
+     .explains_row = true},
+    {.name = "standstill",
+     .key = "",
+     .topic = TOPIC_WHY,
+     .needs = HAS_STANDSTILL,
+     .report = &standstill_report},
+    {.name = "waits",
+     .key = "",
+     .topic = TOPIC_WHY,
+     .needs = HAS_SEVERAL_LANES,
+     .report = &waits_report,
+     .split = SPLIT_BY_PATH},
+    {.name = "causes",
+     .key = "",
+     .topic = TOPIC_WHY,
+     .needs = HAS_SEVERAL_LANES,
+     .report = &causes_report},
+    {.name = "critical-path",
+     .key = "",
+     .topic = TOPIC_WHY,
+     .needs = HAS_SEVERAL_LANES,
+     .report = &critical_path_report,
+     .keeps_timeline = true},
+
+    {.name = "profile",
+     .key = "1",
+     .topic = TOPIC_TIME,
+     .needs = HAS_CALLS,
+     .report = &profile_report},
+    {.name = "durations",
+     .key = "",
+     .topic = TOPIC_TIME,
+     .needs = HAS_CALLS,
+     .report = &profile_report,
+     .summary = "How long each region's calls take",
+     .draw = draw_durations,
+     .lines = durations_lines,
+     .step = durations_step,
+     .split = SPLIT_BY_DURATION},
+    {.name = "calltree",
+     .key = "2",
+     .topic = TOPIC_TIME,
+     .needs = HAS_CALLS,
+     .report = &calltree_report},
+    {.name = "flame",
+     .key = "3",
+     .topic = TOPIC_TIME,
+     .needs = HAS_CALLS,
+     .report = &calltree_report,
+     .summary = "The call tree as a flame graph",
+     .draw = draw_flame,
+     .lines = flame_lines,
+     .step = flame_step},
+    {.name = "callers",
+     .key = "C",
+     .topic = TOPIC_TIME,
+     .needs = HAS_CALLS,
+     .report = &callers_report},
+    {.name = "calls",
+     .key = "4",
+     .topic = TOPIC_TIME,
+     .needs = HAS_CALLS,
+     .report = &calls_report,
+     .summary = "Single calls, the longest first"},
+
+    {.name = "ranks",
+     .key = "5",
+     .topic = TOPIC_BALANCE,
+     .needs = HAS_CALLS,
+     .report = &ranks_report,
+     .summary = "Each rank's time; similar ones together",
+     .split = SPLIT_BY_CLUSTER},
+    {.name = "summary",
+     .key = "6",
+     .topic = TOPIC_BALANCE,
+     .needs = HAS_CALLS,
+     .report = &summary_report,
+     .summary = "What the lanes do, over time",
+     .draw = draw_summary,
+     .follows_axis = true},
+    {.name = "efficiency",
+     .key = "",
+     .topic = TOPIC_BALANCE,
+     .needs = HAS_CALLS,
+     .report = &efficiency_report,
+     .summary = "How much of the time is useful (POP metrics)",
+     .draw = draw_efficiency,
+     .lines = efficiency_lines},
+    {.name = "efficiency-time",
+     .key = "",
+     .topic = TOPIC_BALANCE,
+     .needs = HAS_CALLS,
+     .report = &efficiency_report,
+     .summary = "How much of the time is useful, over time",
+     .draw = draw_efficiency_over_time,
+     .split = SPLIT_BY_TIME,
+     .follows_axis = true},
+    {.name = "iterations",
+     .key = "",
+     .topic = TOPIC_BALANCE,
+     .needs = HAS_CALLS,
+     .report = &iterations_report,
+     .summary = "How long each iteration takes",
+     .draw = draw_iterations,
+     .step = iterations_step,
+     .follows_axis = true},
+
+    {.name = "matrix",
+     .key = "7",
+     .topic = TOPIC_MESSAGES,
+     .needs = HAS_SENDS,
+     .report = &matrix_report,
+     .summary = "Who sends how much to whom",
+     .draw = draw_matrix,
+     .prepare = prepare_matrix,
+     .lines = matrix_lines,
+     .fills_sheet = true,
+     .split = SPLIT_BY_RANK,
+     .draws_any_order = true,
+     .draws_any_split = true},
+    {.name = "sizes",
+     .key = "",
+     .topic = TOPIC_MESSAGES,
+     .needs = HAS_SENDS,
+     .report = &sizes_report},
+    {.name = "messages",
+     .key = "",
+     .topic = TOPIC_MESSAGES,
+     .needs = HAS_MATCHED_MESSAGES,
+     .report = &messages_report},
+    {.name = "collectives",
+     .key = "",
+     .topic = TOPIC_MESSAGES,
+     .needs = HAS_COLLECTIVES,
+     .report = &collectives_report,
+     .summary = "Collectives by kind and communicator"},
+    {.name = "transfers",
+     .key = "",
+     .topic = TOPIC_MESSAGES,
+     .needs = HAS_TRANSFERS,
+     .report = &transfers_report,
+     .summary = "One-sided transfers between ranks",
+     .draw = draw_matrix,
+     .prepare = prepare_matrix,
+     .lines = matrix_lines,
+     .split = SPLIT_BY_RANK,
+     .draws_any_order = true,
+     .draws_any_split = true},
+    {.name = "blocked",
+     .key = "",
+     .topic = TOPIC_MESSAGES,
+     .needs = HAS_SENDS,
+     .report = &blocked_report,
+     .summary = "Time in sends and receives, by rank and peer"},
+
+    {.name = "threads",
+     .key = "",
+     .topic = TOPIC_THREADS,
+     .needs = HAS_THREADS,
+     .report = &threads_report},
+    {.name = "locks",
+     .key = "",
+     .topic = TOPIC_THREADS,
+     .needs = HAS_LOCKS,
+     .report = &locks_report},
+    {.name = "tasks",
+     .key = "",
+     .topic = TOPIC_THREADS,
+     .needs = HAS_TASKS,
+     .report = &tasks_report,
+     .summary = "How long OpenMP tasks wait and run",
+     .split = SPLIT_BY_CONSTRUCT},
+    {.name = "task-rows",
+     .key = "A",
+     .topic = TOPIC_THREADS,
+     .needs = HAS_TASKS,
+     .report = &tasks_report,
+     .summary = "Each task: queued, running, suspended",
+     .draw = draw_task_rows,
+     .prepare = prepare_task_rows,
+     .lines = task_lines,
+     .split = SPLIT_BY_INSTANCE,
+     .draws_any_order = true,
+     .follows_axis = true},
+
+    {.name = "gpu", .key = "", .topic = TOPIC_GPU, .needs = HAS_STREAMS, .report = &gpu_report},
+    {.name = "kernels",
+     .key = "",
+     .topic = TOPIC_GPU,
+     .needs = HAS_STREAMS,
+     .report = &kernels_report},
+    {.name = "gpu-gaps",
+     .key = "",
+     .topic = TOPIC_GPU,
+     .needs = HAS_STREAMS,
+     .report = &gpu_gaps_report},
+
+    {.name = "counters",
+     .key = "8",
+     .topic = TOPIC_MEASUREMENTS,
+     .needs = HAS_COUNTERS,
+     .report = &counters_report,
+     .summary = "Counters over time",
+     .draw = draw_counter_plots,
+     .prepare = prepare_counter_plots,
+     .follows_axis = true},
+    {.name = "counter-map",
+     .key = "",
+     .topic = TOPIC_MEASUREMENTS,
+     .needs = HAS_COUNTERS,
+     .report = &counters_report,
+     .summary = "A counter as a heat map of the lanes",
+     .draw = draw_counter_map,
+     .prepare = prepare_counter_map,
+     .follows_axis = true},
+    {.name = "io",
+     .key = "9",
+     .topic = TOPIC_MEASUREMENTS,
+     .needs = HAS_IO,
+     .report = &io_report,
+     .summary = "Reads and writes, by file"},
+
+    {.name = "dataflow",
+     .key = "",
+     .topic = TOPIC_DATAFLOW,
+     .needs = HAS_DATAFLOW,
+     .report = &dataflow_report,
+     .summary = "Which function feeds which",
+     .draw = draw_flow_map,
+     .lines = flow_map_lines},
+    {.name = "producers",
+     .key = "",
+     .topic = TOPIC_DATAFLOW,
+     .needs = HAS_DATAFLOW,
+     .report = &producers_report},
+    {.name = "offload",
+     .key = "",
+     .topic = TOPIC_DATAFLOW,
+     .needs = HAS_DATAFLOW,
+     .report = &offload_report},
+
+    {.name = "compare",
+     .key = "",
+     .topic = TOPIC_RUNS,
+     .needs = HAS_SECOND_RUN,
+     .report = &compare_report,
+     .notes_lead = true},
+
+    {.name = "info",
+     .key = "",
+     .topic = TOPIC_TRACE,
+     .report = &info_report,
+     .summary = "How many ranks, events and messages it has"},
+    {.name = "health",
+     .key = "",
+     .topic = TOPIC_TRACE,
+     .report = &health_report,
+     .summary = "What is odd or damaged in it"},
+    {.name = "filter",
+     .key = "",
+     .topic = TOPIC_TRACE,
+     .needs = HAS_UNSAMPLED_CALLS,
+     .report = &filter_report,
+     .summary = "Short, frequent regions worth filtering"},
+};
+const size_t chart_type_count = COUNT_OF(chart_types);
+
+bool chart_type_find(const char *name, const struct chart_type **type, struct error *error) {
+    const char *names[1 + COUNT_OF(chart_types)] = {"timeline"};
+    for (size_t i = 0; i < chart_type_count; i++)
+        names[1 + i] = chart_types[i].name;
+    size_t chosen = 0;
+    bool found = choose_word(name, names, COUNT_OF(names), "view", &chosen, error);
+    *type = chosen ? &chart_types[chosen - 1] : NULL;
+    return found;
+}
+
+struct report_request view_request(const struct view *view, const struct trace *trace) {
+    const struct chart_view *chart = &view->chart;
+    return (struct report_request){
+        .trace = trace,
+        .selection = &view->selection,
+        .filters = &view->filters,
+        .split = chart->split,
+        .order = chart->order,
+        .top = chart->top,
+        .subject = chart->subject,
+        .measure = chart->measure,
+        .threshold = chart->threshold,
+        .bins = chart->bins,
+    };
+}
+
+static struct report_request chart_request(const struct view *view, const struct trace *trace) {
+    struct report_request request = view_request(view, trace);
+    if (!view->chart.type->report->takes_measure)
+        request.measure = NULL;
+    struct report_request own = request;
+    own.split = view->chart.type->split;
+    /* The order may name a column that only the plain rows have. */
+    bool fits = report_check_options(view->chart.type->report, &own, &(struct error){0});
+    return request.split == SPLIT_NONE && fits ? own : request;
+}
+
+bool chart_shows_table(const struct chart_view *view) {
+    const struct chart_type *type = view->type;
+    bool has_other_split = view->split != SPLIT_NONE && view->split != type->split;
+    return !type->draw || view->as_table || (*view->order && !type->draws_any_order) ||
+           (has_other_split && !type->draws_any_split);
+}
+
+struct report_request scene_request(const struct chart_scene *scene) {
+    const struct chart_view *view = &scene->view->chart;
+    struct report_request request = chart_request(scene->view, scene->timeline->trace);
+    bool is_graphic = !chart_shows_table(view);
+    request.other = scene->timeline->counterpart;
+    if (view->type->report->compares)
+        request.selection = &scene->timeline->pairing.compared;
+    request.cancel = scene->cancel;
+    request.for_picture = is_graphic;
+    if (view->type->report->takes_bins && is_graphic && request.bins == 0)
+        request.bins = scene->timeline->layout.bins.count;
+    /* A tree that cannot be scrolled shows its heaviest paths, and not its first. */
+    if (request.top == 0 && !scene->interactive && !is_graphic &&
+        view->type->report == &calltree_report)
+        request.top = (size_t)LARGER(
+            (scene->area.height - scene_heading_height(scene)) / scene_row_height(scene) - 2, 1);
+    if (request.top == 0)
+        request.top = LARGER(request.bins,
+                             is_graphic && !view->type->draws_any_order ? KEPT_PATHS : KEPT_ROWS);
+    return request;
+}
+
+struct table_shape chart_shape(const struct view *view, const struct trace *trace) {
+    struct report_request request = chart_request(view, trace);
+    return report_shape(view->chart.type->report, &request);
+}
+
+static bool find_measure(const struct table_shape *shape, const char *name, uint32_t *column,
+                         struct error *error) {
+    /* What people call the matrix's figures. */
+    if (strcasecmp(name, "count") == 0 && !shape_find_column(shape, name, column, error))
+        name = strcmp(shape->name, "matrix") == 0 || strcmp(shape->name, "sizes") == 0 ? "messages"
+                                                                                       : "calls";
+    return shape_find_column(shape, name, column, error) &&
+           (column_is_amount(&shape->columns[*column]) ||
+            fail(error, "%s is no amount, so it cannot be drawn", shape->columns[*column].name));
+}
+
+bool chart_check(const struct view *view, const struct trace *trace, struct error *error) {
+    const struct report *report = view->chart.type->report;
+    struct report_request request = chart_request(view, trace);
+    if (!report_check_options(report, &request, error))
+        return false;
+    struct table_shape shape = report_shape(report, &request);
+    return report->takes_measure || !*view->chart.measure ||
+           find_measure(&shape, view->chart.measure, &(uint32_t){0}, error);
+}
+
+uint32_t chart_measure(const struct chart_view *view, const struct table_shape *shape) {
+    struct error unused;
+    struct order order;
+    uint32_t column = NONE;
+    if (*view->measure && find_measure(shape, view->measure, &column, &unused))
+        return column;
+    if (!shape->measure)
+        return NONE;
+    if (order_parse(shape, view->order, &order, &unused) && order.column != NONE &&
+        column_is_amount(&shape->columns[order.column]))
+        return order.column;
+    return find_measure(shape, shape->measure, &column, &unused) ? column : NONE;
+}

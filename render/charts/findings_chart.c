@@ -1,0 +1,76 @@
+/* The findings as a list of sentences, with the selected one explained. */
+#include "render/charts/graphics.h"
+
+#include "analysis/findings/findings.h"
+#include "base/text/text.h"
+
+enum { INDENT = 4, WIDEST_LINE = 120 };
+
+struct page {
+    const struct chart_scene *scene;
+    struct area area;
+    int y;
+    bool draws; /* Or else only measures. */
+};
+
+static void write_paragraph(struct page *page, const char *text, enum role role) {
+    const struct chart_scene *scene = page->scene;
+    int indent = scene_width(scene, INDENT);
+    int room = SMALLER((page->area.width - indent) / scene_width(scene, 1), WIDEST_LINE);
+    while (*text) {
+        char *line = text_take_words(&text, room);
+        if (page->draws && page->y + scene_line(scene) <= page->area.y + page->area.height)
+            display_text(scene->display, page->area.x + indent, page->y, page->area.width - indent,
+                         line, paint_of(role));
+        page->y += scene_line(scene);
+        free(line);
+    }
+}
+
+static void write_finding(struct page *page, uint32_t row) {
+    const struct chart_scene *scene = page->scene;
+    const struct sheet *sheet = &scene->chart->sheet;
+    bool is_selected = scene->interactive && row == scene_row(scene);
+    if (page->draws) {
+        struct pen pen = {scene->display, page->area.x, page->y, page->area.x + page->area.width};
+        pen_write(&pen, ROLE_ACCENT, "%s%2u", is_selected ? "›" : " ", row + 1);
+        if (is_selected)
+            scene_highlight(scene,
+                            (struct area){page->area.x, page->y, INDENT - 1, scene_line(scene)});
+    }
+    char *heading = finding_heading(sheet, row);
+    write_paragraph(page, heading, ROLE_TEXT);
+    free(heading);
+    if (is_selected || !scene->interactive) {
+        char *explanation = finding_explanation(sheet, row);
+        write_paragraph(page, explanation, ROLE_DIM);
+        free(explanation);
+    }
+    page->y += scene->interactive ? 0 : scene_line(scene);
+}
+
+static int height_of(const struct chart_scene *scene, struct area area, uint32_t first,
+                     uint32_t end) {
+    struct page page = {scene, area, 0, false};
+    for (uint32_t row = first; row < end; row++)
+        write_finding(&page, row);
+    return page.y;
+}
+
+int findings_lines(const struct chart_scene *scene) {
+    int height = height_of(scene, scene->area, 0, (uint32_t)scene->chart->sheet.rows.count);
+    return height / scene_row_height(scene) + 1;
+}
+
+void draw_findings(const struct chart_scene *scene, struct area area) {
+    uint32_t count = (uint32_t)scene->chart->sheet.rows.count;
+    uint32_t row = 0;
+    while (row < scene_row(scene) &&
+           height_of(scene, area, row, scene_row(scene) + 1) > area.height)
+        row++;
+    scene->chart->excerpt = (struct excerpt){"findings", row, row, count};
+    struct page page = {scene, area, area.y, true};
+    for (; row < count && page.y + scene_line(scene) <= area.y + area.height; row++)
+        write_finding(&page, row);
+    scene->chart->excerpt.end = row;
+}

@@ -1,0 +1,33 @@
+/* A few curves over a logarithmic axis of whole numbers, with a key below them. */
+#ifndef TVIEW_RENDER_CHARTS_LINE_PLOT_H
+#define TVIEW_RENDER_CHARTS_LINE_PLOT_H
+
+#include "base/text/units.h"
+#include "render/display.h"
+
+enum { MOST_CURVES = 9 };
+
+/* A value is left out if it is NAN, or on a logarithmic scale 0. */
+struct curve {
+    buffer name;
+    buffer figure;  /* Stands before the name in the key. */
+    double *values; /* Both have one for each x. */
+    double *ideals;
+};
+
+struct line_plot {
+    const char *title;
+    const char *x_name;
+    index_array xs;      /* At least two; ascending, and above 0. */
+    bool is_logarithmic; /* Or else the scale runs from 0 to at least 1. */
+    struct short_text (*label)(double value);
+    size_t key_lines; /* To keep room for, so that plots line up. */
+    ARRAY(struct curve) curves;
+};
+
+/* Its values start as NAN. It is valid until the next is added. */
+struct curve *line_plot_add(struct line_plot *plot);
+void line_plot_draw(struct display *display, const struct line_plot *plot, struct area area);
+void line_plot_free(struct line_plot *plot);
+
+#endif

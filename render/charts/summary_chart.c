@@ -1,0 +1,76 @@
+/* The summary timeline: the groups' shares of the lanes, stacked, under the timeline's axis. */
+#include "render/charts/graphics.h"
+
+/* In the timeline's order. The groups' columns follow each other from the first. */
+static void draw_stacks(const struct chart_scene *scene, struct area plot) {
+    const struct sheet *sheet = &scene->chart->sheet;
+    uint32_t first = 0;
+    while (!sheet->shape.columns[first].is_group)
+        first++;
+    struct paint paints[GROUP_COUNT];
+    uint32_t count = 0;
+    for (unsigned level = 0; level < MOST_CLASSES; level++)
+        if (class_at_level(level) < GROUP_COUNT &&
+            sheet_shows_column(sheet, first + class_at_level(level)))
+            paints[count++] = group_paint(class_at_level(level));
+    float *shares = count ? display_stack(scene->display, plot, paints, count) : NULL;
+    for (size_t row = 0; row < sheet->rows.count; row++) {
+        struct area column = scene_column(scene, row, plot);
+        for (size_t layer = 0; layer < count; layer++)
+            for (int x = column.x - plot.x;
+                 x < SMALLER(column.x - plot.x + column.width, plot.width); x++)
+                shares[layer * (size_t)plot.width + (size_t)x] =
+                    (float)sheet_value(sheet, row, first + paints[layer].group);
+    }
+}
+
+static size_t missing_column(const struct sheet *sheet) {
+    return sheet->shape.column_count - 2;
+}
+
+/* It hangs from the top, so that what lies between it and the stack is idle. */
+static void draw_missing(const struct chart_scene *scene, size_t row, struct area area) {
+    const struct sheet *sheet = &scene->chart->sheet;
+    double share = sheet_value(sheet, row, missing_column(sheet));
+    area.height = scene_share_of_height(scene, area.height, share);
+    if (area.height > 0)
+        display_add(scene->display, ITEM_HATCH, area, paint_of(ROLE_MISSING));
+}
+
+static void draw_key(const struct chart_scene *scene, struct area area) {
+    const struct sheet *sheet = &scene->chart->sheet;
+    struct pen pen = {scene->display, area.x, area.y, area.x + area.width};
+    for (size_t column = 0; column < sheet->shape.column_count; column++) {
+        const struct table_column *about = &sheet->shape.columns[column];
+        if (about->is_group && sheet_shows_column(sheet, column))
+            pen_key(&pen, group_paint(about->group), group_names[about->group]);
+    }
+    if (sheet_shows_column(sheet, missing_column(sheet)))
+        pen_key(&pen, paint_of(ROLE_MISSING), "data missing");
+}
+
+void draw_summary(const struct chart_scene *scene, struct area area) {
+    const struct layout *layout = &scene->timeline->layout;
+    const struct sheet *sheet = &scene->chart->sheet;
+    int line = scene_line(scene);
+    struct area plot = {layout->plot.x, area.y, layout->plot.width, area.height};
+    /* Under the timeline, its legend serves. */
+    if (scene->alone && plot.height >= line + scene_row_height(scene)) {
+        plot.height -= scene_row_height(scene);
+        draw_key(scene, (struct area){plot.x, area.y + area.height - line, plot.width, line});
+    }
+    display_add(scene->display, ITEM_BOX, plot, paint_of(ROLE_LANE));
+    for (size_t row = 0; row < sheet->rows.count; row++)
+        draw_missing(scene, row, scene_column(scene, row, plot));
+    draw_stacks(scene, plot);
+    if (scene_row(scene) < sheet->rows.count)
+        scene_highlight_column(scene, scene_column(scene, scene_row(scene), plot));
+
+    int right = plot.x - scene_width(scene, 1);
+    scene_text_before(scene, right, plot.y, "all lanes", ROLE_DIM);
+    if (plot.height >= 3 * line)
+        scene_text_before(scene, right, plot.y + (plot.height - line) / 2 / line * line, "half",
+                          ROLE_DIM);
+    if (plot.height >= 2 * line)
+        scene_text_before(scene, right, plot.y + plot.height - line, "none", ROLE_DIM);
+}

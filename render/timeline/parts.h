@@ -1,0 +1,76 @@
+/* The pieces that timeline_draw puts together. Private to this folder. */
+#ifndef TVIEW_RENDER_TIMELINE_PARTS_H
+#define TVIEW_RENDER_TIMELINE_PARTS_H
+
+#include "base/text/units.h"
+#include "render/timeline/timeline.h"
+
+/* Asks the index, unless the last answers still hold. Returns false if it was cancelled. */
+bool survey_update(struct timeline *timeline, const struct view *view, const cancel_token *cancel);
+void survey_free(struct survey *survey);
+
+/* Brings the palette up to date. Returns false if it was cancelled. */
+bool timeline_update_palette(struct timeline *timeline, const struct view *view,
+                             const cancel_token *cancel);
+
+/* The lanes whose time a band shows, at one depth. The caller frees them. */
+index_array band_lanes(const struct timeline *timeline, size_t band, uint32_t *depth);
+
+enum { FUNCTION_BUCKETS = 16, SIGNATURE_SIZE = GROUP_COUNT + FUNCTION_BUCKETS };
+
+/* A lane's shares of the window: by group, and then the application's by a hash of the region. */
+struct signature {
+    float shares[SIGNATURE_SIZE];
+};
+
+/* Lanes are compared with those of their own sort. */
+enum lane_sort { MAIN_THREADS, OTHER_THREADS, GPU_STREAMS, LANE_SORTS };
+enum lane_sort sort_of_lane(const struct definitions *definitions, uint32_t lane);
+
+/* Each fills its part of the survey. `signatures` is by lane. */
+void find_odd_lanes(struct timeline *timeline, const struct view *view, const index_array *lanes,
+                    const struct signature *signatures);
+void find_figures(struct timeline *timeline, const index_array *lanes,
+                  const struct signature *signatures);
+void survey_marks(struct timeline *timeline, const cancel_token *cancel);
+void survey_waits(struct timeline *timeline, const struct view *view, const cancel_token *cancel);
+void survey_critical_path(struct timeline *timeline, const struct view *view,
+                          const cancel_token *cancel);
+void collect_lines(struct timeline *timeline, const struct view *view, const cancel_token *cancel);
+
+void forget_sorted_waits(struct timeline *timeline);
+
+enum { WIDEST_FIGURE = sizeof " OpenACC 100%" - 1 };
+/* In characters, with the gap before it. */
+int figure_width_for(const struct definitions *definitions);
+/* "26%", or "<1%". */
+struct short_text share_text(double share);
+
+static inline bool is_stack_band(const struct timeline *timeline, const struct band *band) {
+    return band->row_count == 1 && timeline->rows.list.items[band->first_row].kind == ROW_STACK;
+}
+
+void draw_title(struct timeline *timeline, const struct view *view, struct display *display);
+void draw_headline(struct timeline *timeline, const struct view *view, const cancel_token *cancel,
+                   struct display *display);
+bool draw_overview(struct timeline *timeline, const struct view *view, const cancel_token *cancel,
+                   struct display *display);
+void draw_axis(const struct timeline *timeline, bool with_grid, struct display *display);
+void draw_labels(const struct timeline *timeline, struct display *display);
+void draw_bars(const struct timeline *timeline, struct display *display);
+void draw_messages(const struct timeline *timeline, struct display *display);
+void draw_message(const struct timeline *timeline, const struct message *message, enum role role,
+                  struct display *display);
+void draw_path_jumps(const struct timeline *timeline, struct display *display);
+bool view_is_filtered(const struct view *view);
+void draw_filters(const struct timeline *timeline, const struct view *view,
+                  struct display *display);
+void draw_strips(const struct timeline *timeline, struct display *display);
+void draw_notes(const struct timeline *timeline, const struct view *view, struct display *display);
+void draw_mark_keys(const struct timeline *timeline, struct pen *pen);
+void draw_path_key(const struct timeline *timeline, struct pen *pen);
+/* In characters: about what the keys of all its groups take. */
+int legend_width_for(const struct definitions *definitions);
+void draw_legend(const struct timeline *timeline, const struct view *view, struct display *display);
+
+#endif

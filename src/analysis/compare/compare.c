@@ -1,0 +1,98 @@
+/* What changed from run A to run B. */
+#include "analysis/compare/compare.h"
+
+#include "analysis/waits/reports/wait_rows.h"
+
+#include <string.h>
+
+static void describe_times(const struct report_request *request, struct table_shape *shape) {
+    enum split split = request->split;
+    bool are_waits = split == SPLIT_BY_PATTERN;
+    if (split == SPLIT_NONE)
+        shape_add_region(shape, "region", request);
+    else if (split == SPLIT_BY_PATH)
+        shape_add_mentions(shape, split_names[split], CELL_PATH, request);
+    else
+        shape_add(shape, split_names[split], CELL_TEXT);
+    shape->other_definitions = request->other.trace ? request->other.trace->definitions : NULL;
+    shape_add_change(shape, "a_s", "b_s", "change_s", CELL_SECONDS);
+    shape_add(shape, "only_in", CELL_TEXT)->optional = true;
+    shape_add(shape, are_waits ? "a_count" : "a_calls", CELL_COUNT)->spare = true;
+    shape_add(shape, are_waits ? "b_count" : "b_calls", CELL_COUNT)->spare = true;
+    shape->measure = "change_s";
+    shape->if_empty = are_waits ? "No waits in either selection." : "No calls in either selection.";
+}
+
+static void describe(const struct report_request *request, struct table_shape *shape) {
+    if (request->split == SPLIT_BY_TRAFFIC)
+        traffic_changes_describe(shape);
+    else if (request->split == SPLIT_BY_METRIC)
+        metric_changes_describe(shape);
+    else
+        describe_times(request, shape);
+}
+
+static uint64_t run_times(const struct runs *runs, enum split split, struct table_sink *sink) {
+    struct changes changes = changes_find(runs, split);
+    buffer text = {0};
+    array_each(number, &changes.order) {
+        const struct change *change = &changes.all.items[*number];
+        const char *only_in = change_only_in(change);
+        change_text(&changes, change, &text);
+        struct table_row row;
+        row_start(&row, change->target);
+        row_text(&row, buffer_text(&text));
+        row_real(&row, change->seconds[RUN_A]);
+        row_real(&row, change->seconds[RUN_B]);
+        row_real(&row, change->growth);
+        row_text(&row, only_in)->absent = !only_in;
+        row_number(&row, change->shares[RUN_A].count);
+        row_number(&row, change->shares[RUN_B].count);
+        if (!sink->row(sink, &row) || cancelled(runs->requests[RUN_A].cancel))
+            break;
+    }
+    uint64_t rows = changes.order.count;
+    array_free(&text);
+    changes_free(&changes);
+    return rows;
+}
+
+static uint64_t run(const struct report_request *request, struct table_sink *sink) {
+    struct runs runs = runs_of(request);
+    if (request->split == SPLIT_BY_TRAFFIC)
+        return traffic_changes_run(&runs, sink);
+    if (request->split == SPLIT_BY_METRIC)
+        return metric_changes_run(&runs, sink);
+    return run_times(&runs, request->split, sink);
+}
+
+void note_compared_wait_gaps(const struct report_request *request, buffer *text) {
+    struct runs runs = runs_of(request);
+    for (unsigned run = 0; run < RUNS; run++) {
+        buffer gaps = {0};
+        note_wait_gaps(&runs.requests[run], &gaps);
+        for (const char *rest = buffer_text(&gaps), *end; (end = strchr(rest, '\n'));
+             rest = end + 1)
+            buffer_format(text, "%c: %.*s\n", "AB"[run], (int)(end - rest), rest);
+        array_free(&gaps);
+    }
+}
+
+static void add_notes(const struct report_request *request, buffer *text) {
+    struct runs runs = runs_of(request);
+    describe_difference(&runs, text);
+    if (request->split == SPLIT_BY_PATTERN)
+        note_compared_wait_gaps(request, text);
+}
+
+const struct report compare_report = {
+    .name = "compare",
+    .summary = "What changed from run A to run B",
+    .describe = describe,
+    .run = run,
+    .splits = SPLIT_BIT(SPLIT_BY_GROUP) | SPLIT_BIT(SPLIT_BY_PATH) | SPLIT_BIT(SPLIT_BY_PATTERN) |
+              SPLIT_BIT(SPLIT_BY_TRAFFIC) | SPLIT_BIT(SPLIT_BY_METRIC),
+    .compares = true,
+    .print_page = compare_print_page,
+    .add_notes = add_notes,
+};

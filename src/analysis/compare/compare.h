@@ -1,0 +1,44 @@
+/* The parts of the report `compare`. docs/compare.md has the method. */
+#ifndef TVIEW_ANALYSIS_COMPARE_COMPARE_H
+#define TVIEW_ANALYSIS_COMPARE_COMPARE_H
+
+#include "analysis/compare/changes.h"
+
+/* A figure of each run, and B less A. */
+static inline void shape_add_change(struct table_shape *shape, const char *a, const char *b,
+                                    const char *change, enum cell_type type) {
+    shape_add(shape, a, type);
+    shape_add(shape, b, type);
+    shape_add(shape, change, cell_is_real(type) ? type : CELL_REAL)->is_change = true;
+}
+
+/* compare_traffic.c and compare_metrics.c */
+void traffic_changes_describe(struct table_shape *shape);
+uint64_t traffic_changes_run(const struct runs *runs, struct table_sink *sink);
+void metric_changes_describe(struct table_shape *shape);
+uint64_t metric_changes_run(const struct runs *runs, struct table_sink *sink);
+/* Whether the metrics are from MPI_Init to MPI_Finalize, since no window was chosen and both runs
+ * have those calls. Otherwise they are of the selected windows. */
+bool runs_share_default_window(const struct runs *runs);
+
+/* compare_verdict.c: appends a line on how the runs differ, and what explains it. Returns false if
+ * they are not fit to be compared; the line then says why. */
+bool describe_difference(const struct runs *runs, buffer *text);
+
+/* compare_names.c: by region of B, the name that it is matched by. That is A's for a renamed
+ * executable or a moved OpenMP construct. The caller frees the array, which borrows the names. */
+const char **names_as_in_a(const struct runs *runs);
+
+/* compare_fitness.c */
+/* Why a run's length says nothing about its speed, as in "was killed"; NULL if it does. */
+const char *run_shortfall(const struct runs *runs, unsigned run);
+/* Whether the whole runs have under a quarter of their own regions in common. */
+bool runs_are_unlike(const struct runs *runs);
+
+/* compare.c: what the traces cannot tell of their waits, a line each. */
+void note_compared_wait_gaps(const struct report_request *request, buffer *text);
+
+/* compare_page.c */
+void compare_print_page(const struct report_request *request, FILE *out);
+
+#endif

@@ -1,0 +1,123 @@
+/* Whether two runs are fit to be compared. Filters and windows play no part. Declared in compare.h.
+ */
+#include "analysis/compare/compare.h"
+
+#include "analysis/hang/standstill.h"
+#include "index/mpi/landmarks.h"
+#include "index/query/totals.h"
+#include "load/damage.h"
+#include "otf2/events/call_hints.h"
+
+#include <string.h>
+
+enum { LEAST_SHARED_PART = 4 };
+
+static bool has_landmark(const struct trace *trace, enum landmark_kind kind) {
+    return find_landmark(trace->index, kind).lane != NONE;
+}
+
+static bool stops_measuring(const struct index *index) {
+    array_each(anomaly, &index->anomalies)
+        if (anomaly->kind == ANOMALY_MEASUREMENT_OFF &&
+            lane_unfinished_path(index, anomaly->lane) != PATH_ROOT)
+            return true;
+    return false;
+}
+
+/* How many ranks end with a failing status or by a signal, also after MPI_Finalize. */
+static size_t count_bad_endings(const struct report_request *request) {
+    struct query *query = query_open(index_unfiltered(request->trace->index), request->cancel);
+    size_t count = 0;
+    array_each(rank, &request->trace->definitions->ranks) {
+        size_t leaves =
+            rank->lane_count ? tree_leaf_count(index_tree(query->index, rank->first_lane)) : 0;
+        const struct batch *batch =
+            leaves ? &query_replay(query, rank->first_lane, leaves - 1)->batch : NULL;
+        const struct event *last = batch && batch->count ? &batch->events[batch->count - 1] : NULL;
+        count += last && (read_exit_status(batch, last) != 0 || read_ending(batch, last));
+    }
+    query_close(query);
+    return count;
+}
+
+const char *run_shortfall(const struct runs *runs, unsigned run) {
+    const struct trace *trace = runs->requests[run].trace;
+    array_each(anomaly, &trace->index->anomalies)
+        if (anomaly->kind == ANOMALY_TRUNCATED)
+            return "was not recorded to its end";
+    if (damage_count(trace) > 0)
+        return "is damaged";
+    struct standstill standstill = standstill_find(trace, runs->requests[run].cancel);
+    bool was_killed = standstill.was_killed;
+    standstill_free(&standstill);
+    if (was_killed)
+        return "was killed or crashed";
+    if (stops_measuring(index_unfiltered(trace->index)))
+        return "was not recorded to its end";
+    if (!has_landmark(trace, LAST_ENTRY_INTO_FINALIZE) &&
+        has_landmark(trace, LAST_EXIT_FROM_INIT) &&
+        has_landmark(runs->requests[!run].trace, LAST_ENTRY_INTO_FINALIZE))
+        return "never reaches MPI_Finalize";
+    /* Some programs always end so, and then it says nothing. */
+    if (count_bad_endings(&runs->requests[run]) > 0 &&
+        count_bad_endings(&runs->requests[!run]) == 0)
+        return "ended with a failure";
+    return NULL;
+}
+
+/* Hashes of the names of the regions that a run spends time in. */
+struct vocabulary {
+    struct map own; /* The program's, and not a library's. */
+    struct map all;
+};
+
+/* Every program has these; the last is EZTrace's. */
+static bool says_nothing(const char *name) {
+    return strcmp(name, "main") == 0 || strncmp(name, "int main(", strlen("int main(")) == 0 ||
+           strcmp(name, "MAIN__") == 0 || strcmp(name, "Working") == 0;
+}
+
+static struct vocabulary vocabulary_of(const struct report_request *request) {
+    const struct definitions *definitions = request->trace->definitions;
+    struct query *query = query_open(index_unfiltered(request->trace->index), request->cancel);
+    struct tally tally = {0};
+    for (uint32_t lane = 0; lane < definitions->lanes.count; lane++)
+        times_in_window(query, lane, trace_range(request->trace), &tally);
+    struct vocabulary vocabulary = {0};
+    array_each(total, &tally.totals) {
+        if (total->path == PATH_ROOT)
+            continue;
+        const struct region *region =
+            &definitions->regions.items[paths_get(query->index->paths, total->path)->region];
+        if (says_nothing(region->name))
+            continue;
+        uint64_t hash = hash_bytes(region->name, strlen(region->name), 0);
+        map_add(&vocabulary.all, hash, 0);
+        if (region->group == GROUP_APPLICATION || region->group == GROUP_KERNEL)
+            map_add(&vocabulary.own, hash, 0);
+    }
+    tally_free(&tally);
+    query_close(query);
+    return vocabulary;
+}
+
+static bool share_little(const struct map *a, const struct map *b) {
+    size_t shared = 0;
+    for (size_t i = 0; i < a->capacity; i++)
+        shared += a->slots[i].value_plus_one && map_get(b, a->slots[i].key) != MAP_ABSENT;
+    return LEAST_SHARED_PART * shared < SMALLER(a->count, b->count);
+}
+
+/* One region each proves nothing: that is a renamed function, or the executable's name. */
+bool runs_are_unlike(const struct runs *runs) {
+    struct vocabulary a = vocabulary_of(&runs->requests[RUN_A]);
+    struct vocabulary b = vocabulary_of(&runs->requests[RUN_B]);
+    bool have_own = SMALLER(a.own.count, b.own.count) > 0 && LARGER(a.own.count, b.own.count) > 1;
+    bool are_unlike = have_own
+                          ? share_little(&a.own, &b.own)
+                          : LARGER(a.all.count, b.all.count) > 1 && share_little(&a.all, &b.all);
+    struct map *maps[] = {&a.own, &a.all, &b.own, &b.all};
+    for (size_t i = 0; i < COUNT_OF(maps); i++)
+        map_free(maps[i]);
+    return are_unlike;
+}

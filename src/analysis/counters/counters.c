@@ -1,0 +1,177 @@
+#include "analysis/counters/counter_totals.h"
+#include "analysis/owner.h"
+
+#include <math.h>
+
+struct listing {
+    const struct report_request *request;
+    struct table_sink *sink;
+    bool wants_more;
+    uint64_t rows;
+    buffer name;
+};
+
+static bool is_ratio(const struct counter_totals *totals) {
+    return totals->choice.divisor != NONE;
+}
+
+static bool check(const struct report_request *request, struct error *error) {
+    if (request->bins > MOST_BINS)
+        return fail(error, "there can be at most %d bins", MOST_BINS);
+    return is_given(request->subject)
+               ? counter_choose(request, request->subject, &(struct counter_choice){0}, error)
+               : counter_check_measure(request, error);
+}
+
+static void describe(const struct report_request *request, struct table_shape *shape) {
+    size_t counters = request->trace->definitions->counters.count;
+    shape->if_empty =
+        counters ? "No counter samples in this selection." : "The trace has no counters.";
+    shape->measure = is_given(request->subject) || counters == 1 ? "mean" : NULL;
+    owner_describe(request, shape);
+    shape_add(shape, "counter", CELL_TEXT);
+    shape_add(shape, "unit", CELL_TEXT)->optional = true;
+    if (request->split == SPLIT_BY_TIME) {
+        shape_add(shape, "measure", CELL_TEXT);
+        shape_add(shape, "from_s", CELL_INSTANT);
+        shape_add(shape, "to_s", CELL_INSTANT);
+        shape_add(shape, "mean", CELL_REAL);
+    } else {
+        struct table_column *mode = shape_add(shape, "mode", CELL_TEXT);
+        mode->optional = mode->spare = true;
+        shape_add(shape, "measure", CELL_TEXT);
+        shape_add(shape, "lanes", CELL_COUNT);
+        shape_add(shape, "samples", CELL_COUNT);
+        shape_add(shape, "min", CELL_REAL);
+        shape_add(shape, "mean", CELL_REAL);
+        shape_add(shape, "max", CELL_REAL);
+    }
+    shape_add(shape, "total", CELL_REAL)->optional = true;
+}
+
+static const struct counter *counter_of(const struct listing *listing, uint32_t counter) {
+    return &listing->request->trace->definitions->counters.items[counter];
+}
+
+static void start_row(struct listing *listing, const struct counter_totals *totals,
+                      struct target target, struct table_row *row) {
+    const struct counter *counter = counter_of(listing, totals->choice.counter);
+    buffer_clear(&listing->name);
+    buffer_add(&listing->name, counter->name);
+    if (is_ratio(totals))
+        buffer_format(&listing->name, "/%s", counter_of(listing, totals->choice.divisor)->name);
+    target.kind = TARGET_COUNTER;
+    target.subject = is_ratio(totals) ? NONE : totals->choice.counter;
+    owner_start_row(listing->request, totals->owner, target, row);
+    row_text(row, buffer_text(&listing->name));
+    row_text(row, counter->unit)->absent = is_ratio(totals) || !*counter->unit;
+    if (listing->request->split != SPLIT_BY_TIME)
+        row_text(row, counter_mode_name(counter->mode))->absent = is_ratio(totals);
+    row_text(row, is_ratio(totals) ? "ratio" : totals->choice.as_rate ? "rate" : "value");
+}
+
+/* The increase of a temperature or of a ratio is not an amount of anything. */
+static void finish_row(struct listing *listing, const struct counter_totals *totals,
+                       const struct counter_sums *sums, struct table_row *row) {
+    bool is_amount = totals->choice.as_rate ||
+                     counter_of(listing, totals->choice.counter)->mode.kind != COUNTER_ABSOLUTE;
+    bool is_known = sums->time > 0 || sums->increase != 0;
+    row_real(row, is_amount && is_known && !is_ratio(totals) ? sums->increase : NAN);
+    listing->rows++;
+    listing->wants_more = listing->wants_more && listing->sink->row(listing->sink, row);
+}
+
+static double mean_in_bin(const struct listing *listing, const struct counter_totals *totals,
+                          uint32_t bin) {
+    return counter_mean(listing->request->trace->definitions, &totals->choice,
+                        &totals->counter.sums[bin],
+                        is_ratio(totals) ? &totals->divisor.sums[bin] : NULL);
+}
+
+static void list_bins(void *context, const struct counter_totals *totals) {
+    struct listing *listing = context;
+    ticks zero = trace_range(listing->request->trace).begin;
+    for (uint32_t bin = 0; bin < totals->counter.bins.count; bin++) {
+        struct range span = bins_range(&totals->counter.bins, bin);
+        struct table_row row;
+        start_row(listing, totals, (struct target){.span = span}, &row);
+        row_number(&row, span.begin - zero);
+        row_number(&row, span.end - zero);
+        row_real(&row, mean_in_bin(listing, totals, bin));
+        finish_row(listing, totals, &totals->counter.sums[bin], &row);
+    }
+}
+
+/* The two sides of a ratio need not be sampled together, so its extremes are those of its bins. */
+static struct extremes extremes_of(const struct listing *listing,
+                                   const struct counter_totals *totals) {
+    struct extremes extremes = NO_EXTREMES;
+    if (is_ratio(totals)) {
+        for (uint32_t bin = 0; bin < totals->counter.bins.count; bin++) {
+            double ratio = mean_in_bin(listing, totals, bin);
+            struct range span = bins_range(&totals->counter.bins, bin);
+            if (!isnan(ratio))
+                extremes_add(&extremes, &(struct extremes){ratio, ratio, span});
+        }
+        return extremes;
+    }
+    extremes = *counter_totals_extremes(totals);
+    if (totals->choice.as_rate) {
+        extremes.least *= (double)listing->request->trace->definitions->ticks_per_second;
+        extremes.most *= (double)listing->request->trace->definitions->ticks_per_second;
+    }
+    return extremes;
+}
+
+static void list_window(void *context, const struct counter_totals *totals) {
+    struct listing *listing = context;
+    struct counter_sums sums = counter_bins_total(&totals->counter);
+    struct counter_sums divisor_sums = counter_bins_total(&totals->divisor);
+    struct extremes extremes = extremes_of(listing, totals);
+    struct target target = {.span = extremes.peak};
+    if (range_length(target.span) == 0)
+        target.span = totals->counter.bins.window;
+    if (!is_ratio(totals) && totals->peak_lane != NONE) {
+        target.first_lane = totals->peak_lane;
+        target.lane_count = 1;
+    }
+    struct table_row row;
+    start_row(listing, totals, target, &row);
+    row_number(&row, totals->lanes);
+    row_number(&row, sums.samples);
+    row_real(&row, extremes.least);
+    row_real(&row, counter_mean(listing->request->trace->definitions, &totals->choice, &sums,
+                                &divisor_sums));
+    row_real(&row, extremes.most);
+    finish_row(listing, totals, &sums, &row);
+}
+
+static uint64_t run(const struct report_request *request, struct table_sink *sink) {
+    struct range whole = trace_range(request->trace);
+    struct range window = {LARGER(request->selection->window.begin, whole.begin),
+                           SMALLER(request->selection->window.end, whole.end)};
+    struct counter_choice choice = {.divisor = NONE};
+    struct error error;
+    if (window.begin >= window.end ||
+        (is_given(request->subject) && !counter_choose(request, request->subject, &choice, &error)))
+        return 0;
+    bool by_time = request->split == SPLIT_BY_TIME;
+    uint32_t bins = request->bins ? request->bins : DEFAULT_BINS;
+    struct listing listing = {.request = request, .sink = sink, .wants_more = true};
+    for_each_counter_totals(request, is_given(request->subject) ? &choice : NULL,
+                            bins_of(window, by_time || choice.divisor != NONE ? bins : 1),
+                            by_time ? list_bins : list_window, &listing);
+    array_free(&listing.name);
+    return listing.rows;
+}
+
+const struct report counters_report = {
+    .name = "counters",
+    .summary = "Value or rate of each counter, or a ratio of two",
+    .describe = describe,
+    .run = run,
+    .splits = SPLITS_BY_OWNER | SPLIT_BIT(SPLIT_BY_TIME),
+    .takes_subject = true,
+    .takes_measure = true,
+    .check = check,
+};

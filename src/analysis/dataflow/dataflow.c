@@ -1,0 +1,203 @@
+/* Which function feeds which, through which memory; and the same per function and per object. */
+#include "analysis/dataflow/flows.h"
+#include "analysis/owner.h"
+
+#include <string.h>
+
+/* Of a function or an object. */
+struct usage {
+    uint32_t subject;
+    const char *name;
+    uint128 read;
+    uint128 written;
+    uint128 taken_in;
+    uint128 given_out;
+    uint128 size;
+    uint128 blocks;
+    uint32_t largest_writer; /* Where the viewer goes for an object; or NONE. */
+    uint64_t largest_write;
+    bool is_wanted;
+};
+
+typedef ARRAY(struct usage) usage_list;
+
+static void describe(const struct report_request *request, struct table_shape *shape) {
+    shape->if_empty = why_no_flows(request);
+    shape->measure = "read_bytes";
+    if (request->split == SPLIT_BY_FUNCTION) {
+        shape_add_region(shape, "function", request);
+        shape_add(shape, "read_bytes", CELL_BYTES);
+        shape_add(shape, "written_bytes", CELL_BYTES);
+        shape_add(shape, "in_bytes", CELL_BYTES);
+        shape_add(shape, "out_bytes", CELL_BYTES);
+    } else if (request->split == SPLIT_BY_OBJECT) {
+        shape_add(shape, "object", CELL_TEXT);
+        shape_add(shape, "kind", CELL_TEXT);
+        shape_add(shape, "blocks", CELL_COUNT)->spare = true;
+        shape_add(shape, "size_bytes", CELL_BYTES);
+        shape_add(shape, "read_bytes", CELL_BYTES);
+        shape_add(shape, "written_bytes", CELL_BYTES);
+    } else {
+        owner_describe(request, shape);
+        shape_add_region(shape, "writer", request);
+        shape_add_region(shape, "reader", request);
+        shape_add(shape, "object", CELL_TEXT);
+        shape_add(shape, "bytes", CELL_BYTES);
+        shape_add(shape, "distinct_bytes", CELL_BYTES);
+        shape->measure = "bytes";
+    }
+}
+
+static uint64_t list_flows(const struct report_request *request, struct table_sink *sink) {
+    const struct dataflow *dataflow = request_dataflow(request);
+    flow_list flows = request_flows(request);
+    array_each(flow, &flows) {
+        struct table_row row;
+        owner_start_row(request, flow->rank, function_target(request, flow->reader), &row);
+        row_text(&row, dataflow->functions.items[flow->writer].name);
+        row_text(&row, dataflow->functions.items[flow->reader].name);
+        row_text(&row, dataflow->objects.items[flow->object].name);
+        row_number(&row, flow->bytes);
+        row_number(&row, flow->distinct_bytes);
+        if (!sink->row(sink, &row))
+            break;
+    }
+    uint64_t rows = flows.count;
+    array_free(&flows);
+    return rows;
+}
+
+static void sum_functions(const struct report_request *request, const bool *is_wanted,
+                          struct usage *functions) {
+    const struct dataflow *dataflow = request_dataflow(request);
+    for (size_t i = 0; i < dataflow->functions.count; i++) {
+        functions[i].name = dataflow->functions.items[i].name;
+        functions[i].is_wanted = is_wanted[i];
+    }
+    array_each(write, &dataflow->writes)
+        functions[write->writer].written +=
+            request_holds_rank(request, write->rank) ? write->bytes : 0;
+    array_each(read, &dataflow->reads) {
+        if (!request_holds_rank(request, read->rank))
+            continue;
+        functions[read->reader].read += read->bytes;
+        if (read->writer != read->reader) {
+            functions[read->reader].taken_in += read->bytes;
+            functions[read->writer].given_out += read->bytes;
+        }
+    }
+}
+
+/* With a subject, only the accesses of its functions. */
+static void sum_objects(const struct report_request *request, const bool *is_wanted,
+                        struct usage *objects) {
+    const struct dataflow *dataflow = request_dataflow(request);
+    for (size_t i = 0; i < dataflow->objects.count; i++) {
+        objects[i].name = dataflow->objects.items[i].name;
+        objects[i].is_wanted = true;
+    }
+    array_each(size, &dataflow->sizes) {
+        if (request_holds_rank(request, size->rank)) {
+            objects[size->object].size += size->bytes;
+            objects[size->object].blocks += size->blocks;
+        }
+    }
+    array_each(read, &dataflow->reads)
+        if (request_holds_rank(request, read->rank) && is_wanted[read->reader])
+            objects[read->object].read += read->bytes;
+    array_each(write, &dataflow->writes) {
+        struct usage *object = &objects[write->object];
+        if (!request_holds_rank(request, write->rank) || !is_wanted[write->writer])
+            continue;
+        object->written += write->bytes;
+        if (write->bytes > object->largest_write) {
+            object->largest_write = write->bytes;
+            object->largest_writer = write->writer;
+        }
+    }
+}
+
+static uint128 weight_of(const struct usage *usage) {
+    return LARGER(usage->read + usage->written, usage->given_out);
+}
+
+static int compare_usage(const void *left, const void *right) {
+    int order = COMPARE(weight_of(right), weight_of(left));
+    return order ? order
+                 : strcmp(((const struct usage *)left)->name, ((const struct usage *)right)->name);
+}
+
+static usage_list sum_usage(const struct report_request *request) {
+    const struct dataflow *dataflow = request_dataflow(request);
+    bool by_function = request->split == SPLIT_BY_FUNCTION;
+    usage_list list = {0};
+    while (list.count < (by_function ? dataflow->functions.count : dataflow->objects.count))
+        array_push(&list, (struct usage){(uint32_t)list.count, .largest_writer = NONE});
+    if (list.count == 0)
+        return list;
+    bool *is_wanted = request_functions(request);
+    (by_function ? sum_functions : sum_objects)(request, is_wanted, list.items);
+    free(is_wanted);
+    uint128 least = request_threshold(request);
+    size_t kept = 0;
+    array_each(usage, &list)
+        if (usage->is_wanted && weight_of(usage) >= LARGER(least, 1))
+            list.items[kept++] = *usage;
+    list.count = kept;
+    array_sort(&list, compare_usage);
+    return list;
+}
+
+static void fill_function(const struct report_request *request, const struct usage *function,
+                          struct table_row *row) {
+    row_start(row, function_target(request, function->subject));
+    row_text(row, function->name);
+    row_number(row, function->read);
+    row_number(row, function->written);
+    row_number(row, function->taken_in);
+    row_number(row, function->given_out);
+}
+
+static void fill_object(const struct report_request *request, const struct usage *object,
+                        struct table_row *row) {
+    enum object_kind kind = request_dataflow(request)->objects.items[object->subject].kind;
+    bool has_size = kind == KIND_HEAP || kind == KIND_GLOBAL;
+    row_start(row, object->largest_writer == NONE
+                       ? (struct target){0}
+                       : function_target(request, object->largest_writer));
+    row_text(row, object->name);
+    row_text(row, object_kind_names[kind]);
+    row_number(row, object->blocks)->absent = !has_size;
+    row_number(row, object->size)->absent = !has_size;
+    row_number(row, object->read);
+    row_number(row, object->written);
+}
+
+static uint64_t run(const struct report_request *request, struct table_sink *sink) {
+    if (request->split != SPLIT_BY_FUNCTION && request->split != SPLIT_BY_OBJECT)
+        return list_flows(request, sink);
+    usage_list list = sum_usage(request);
+    array_each(usage, &list) {
+        struct table_row row;
+        (request->split == SPLIT_BY_FUNCTION ? fill_function : fill_object)(request, usage, &row);
+        if (!sink->row(sink, &row))
+            break;
+    }
+    uint64_t rows = list.count;
+    array_free(&list);
+    return rows;
+}
+
+const struct report dataflow_report = {
+    .name = "dataflow",
+    .summary = "Which function feeds which, through which memory",
+    .describe = describe,
+    .run = run,
+    .splits = SPLIT_BIT(SPLIT_BY_RANK) | SPLIT_BIT(SPLIT_BY_FUNCTION) | SPLIT_BIT(SPLIT_BY_OBJECT),
+    .takes_subject = true,
+    .takes_threshold = true,
+    .check = check_region_subject,
+    .print_dot = print_flow_graph,
+    .add_notes = add_flow_notes,
+    .add_warnings = add_flow_warnings,
+};

@@ -1,0 +1,43 @@
+/* What the reports of data flow share. */
+#ifndef TVIEW_ANALYSIS_DATAFLOW_FLOWS_H
+#define TVIEW_ANALYSIS_DATAFLOW_FLOWS_H
+
+#include "analysis/report.h"
+
+struct flow {
+    uint32_t rank; /* 0 unless the request is split by rank. */
+    uint32_t writer;
+    uint32_t reader;
+    uint32_t object;
+    uint128 bytes;
+    uint128 distinct_bytes; /* A reader's further reads of what one write left do not count. */
+};
+
+typedef ARRAY(struct flow) flow_list;
+
+static inline const struct dataflow *request_dataflow(const struct report_request *request) {
+    return &request->trace->definitions->dataflow;
+}
+
+/* Those of the selected ranks that reach the threshold, and are from or to a function of the
+ * subject; the largest first. The caller frees them. */
+flow_list request_flows(const struct report_request *request);
+
+/* By function, whether the subject names it; without a subject, all. The caller frees them. */
+bool *request_functions(const struct report_request *request);
+
+/* A size, or a percentage of `whole`. NULL and the empty text are 0. */
+bool threshold_parse(const char *text, uint128 whole, uint128 *least, struct error *error);
+/* A percentage is of all the bytes that the selected ranks have read. */
+uint128 request_threshold(const struct report_request *request);
+
+struct target function_target(const struct report_request *request, uint32_t function);
+
+/* For a shape's `if_empty`. */
+const char *why_no_flows(const struct report_request *request);
+/* For struct report. */
+void add_flow_notes(const struct report_request *request, buffer *text);
+void add_flow_warnings(const struct report_request *request, buffer *text);
+void print_flow_graph(const struct report_request *request, FILE *out);
+
+#endif

@@ -1,0 +1,98 @@
+/* For each function, those whose data it reads, and those that read its data. */
+#include "analysis/dataflow/flows.h"
+#include "analysis/owner.h"
+
+#include <string.h>
+
+struct partnership {
+    struct flow flow;
+    uint32_t function;
+    const char *name;
+    bool is_consumer;
+    uint128 weight; /* Of all the function's rows. */
+    size_t arrival;
+};
+
+typedef ARRAY(struct partnership) partnership_list;
+
+static int compare_partnerships(const void *left, const void *right) {
+    const struct partnership *a = left;
+    const struct partnership *b = right;
+    int order = COMPARE(a->flow.rank, b->flow.rank);
+    order = order ? order : COMPARE(b->weight, a->weight);
+    order = order ? order : strcmp(a->name, b->name);
+    order = order ? order : COMPARE(a->is_consumer, b->is_consumer);
+    return order ? order : COMPARE(a->arrival, b->arrival);
+}
+
+static partnership_list list_partnerships(const struct report_request *request) {
+    const struct dataflow *dataflow = request_dataflow(request);
+    bool *is_wanted = request_functions(request);
+    uint128 *weights = memory_new(dataflow->functions.count, sizeof *weights);
+    flow_list flows = request_flows(request);
+    partnership_list list = {0};
+    array_each(flow, &flows) {
+        const uint32_t ends[] = {flow->reader, flow->writer};
+        for (size_t i = 0; i < COUNT_OF(ends) && flow->reader != flow->writer; i++) {
+            const char *name = dataflow->functions.items[ends[i]].name;
+            if (!is_wanted[ends[i]] || strcmp(name, UNSEEN_FUNCTION) == 0)
+                continue;
+            weights[ends[i]] += flow->bytes;
+            array_push(&list, (struct partnership){*flow, ends[i], name, i == 1, 0, list.count});
+        }
+    }
+    array_each(partnership, &list)
+        partnership->weight = weights[partnership->function];
+    array_sort(&list, compare_partnerships);
+    array_free(&flows);
+    free(weights);
+    free(is_wanted);
+    return list;
+}
+
+static void describe(const struct report_request *request, struct table_shape *shape) {
+    owner_describe(request, shape);
+    shape_add_region(shape, "function", request);
+    shape_add(shape, "role", CELL_TEXT);
+    shape_add_region(shape, "partner", request);
+    shape_add(shape, "object", CELL_TEXT);
+    shape_add(shape, "bytes", CELL_BYTES);
+    shape_add(shape, "distinct_bytes", CELL_BYTES)->spare = true;
+    shape->measure = "bytes";
+    shape->if_empty = why_no_flows(request);
+}
+
+static uint64_t run(const struct report_request *request, struct table_sink *sink) {
+    const struct dataflow *dataflow = request_dataflow(request);
+    partnership_list list = list_partnerships(request);
+    array_each(partnership, &list) {
+        const struct flow *flow = &partnership->flow;
+        uint32_t partner = partnership->is_consumer ? flow->reader : flow->writer;
+        struct table_row row;
+        owner_start_row(request, flow->rank, function_target(request, partner), &row);
+        row_text(&row, partnership->name);
+        row_text(&row, partnership->is_consumer ? "consumer" : "producer");
+        row_text(&row, dataflow->functions.items[partner].name);
+        row_text(&row, dataflow->objects.items[flow->object].name);
+        row_number(&row, flow->bytes);
+        row_number(&row, flow->distinct_bytes);
+        if (!sink->row(sink, &row))
+            break;
+    }
+    uint64_t rows = list.count;
+    array_free(&list);
+    return rows;
+}
+
+const struct report producers_report = {
+    .name = "producers",
+    .summary = "Who feeds a function, and whom it feeds",
+    .describe = describe,
+    .run = run,
+    .splits = SPLIT_BIT(SPLIT_BY_RANK),
+    .takes_subject = true,
+    .takes_threshold = true,
+    .check = check_region_subject,
+    .add_notes = add_flow_notes,
+    .add_warnings = add_flow_warnings,
+};

@@ -1,0 +1,233 @@
+/* The POP metrics and the overlap, of the window or over time. */
+#include "analysis/efficiency/efficiency.h"
+
+#include "analysis/mpi/overlap.h"
+#include "base/text/units.h"
+#include "report/table_text.h"
+
+#include <math.h>
+#include <string.h>
+
+/* Narrower bins would cut through single iterations, and show noise. */
+enum { BINS_IN_PICTURE = 60 };
+
+enum { MEMBERS = EFFICIENCY_VALUE + 1, COUNTED, LEFT_OUT, WINDOW, FROM, TO };
+
+static const struct metric {
+    const char *name;
+    enum pop_level level;
+    bool is_factor;
+    const char *explanation;
+} metrics[POP_METRICS] = {
+    [POP_PARALLEL] = {"parallel_efficiency", POP_RANKS, false, "the mean rank's time outside MPI"},
+    [POP_LOAD_BALANCE] = {"load_balance", POP_RANKS, true, "the mean rank against the busiest"},
+    [POP_COMMUNICATION] = {"communication_efficiency", POP_RANKS, true,
+                           "the busiest rank's time outside MPI"},
+    [POP_OMP_PARALLEL] = {"omp_parallel_efficiency", POP_THREADS, false,
+                          "the mean thread's work, outside MPI"},
+    [POP_OMP_LOAD_BALANCE] = {"omp_load_balance", POP_THREADS, true,
+                              "low with uneven work or serial code"},
+    [POP_OMP_COMMUNICATION] = {"omp_communication_efficiency", POP_THREADS, true,
+                               "low if even the busiest thread waits"},
+    [POP_HYBRID] = {"hybrid_parallel_efficiency", POP_THREADS, false,
+                    "the mean thread's work, in all"},
+    [POP_DEVICE] = {"device_efficiency", POP_DEVICES, false, "the mean GPU's time in kernels"},
+    [POP_DEVICE_LOAD_BALANCE] = {"device_load_balance", POP_DEVICES, true,
+                                 "the mean GPU against the busiest"},
+    [POP_DEVICE_TRANSFER] = {"device_transfer_efficiency", POP_DEVICES, true,
+                             "low if no kernel hides the copies"},
+    [POP_DEVICE_ORCHESTRATION] = {"device_orchestration_efficiency", POP_DEVICES, true,
+                                  "low if even the busiest GPU is idle"},
+};
+
+static const struct metric overlap_metric = {"overlap", POP_RANKS, false,
+                                             "time outside MPI with requests outstanding"};
+
+static const char *const member_names[POP_LEVELS] = {"rank", "thread", "GPU"};
+
+static void describe_over_time(struct table_shape *shape) {
+    shape_add(shape, "from_s", CELL_INSTANT);
+    shape_add(shape, "to_s", CELL_INSTANT);
+    for (size_t metric = 0; metric < POP_METRICS; metric++) {
+        struct table_column *column = shape_add(shape, metrics[metric].name, CELL_RATIO);
+        column->optional = metric != POP_PARALLEL;
+        column->spare = metrics[metric].is_factor && metrics[metric].level != POP_RANKS;
+    }
+    shape_add(shape, overlap_metric.name, CELL_RATIO)->optional = true;
+    shape_add(shape, "left_out", CELL_COUNT)->optional = true;
+    shape->measure = metrics[POP_PARALLEL].name;
+}
+
+static void describe(const struct report_request *request, struct table_shape *shape) {
+    shape->if_empty = "No rank in this selection has events.";
+    if (request->split == SPLIT_BY_TIME) {
+        describe_over_time(shape);
+        return;
+    }
+    shape_add(shape, "metric", CELL_TEXT);
+    shape_add(shape, "value", CELL_RATIO);
+    shape_add(shape, "members", CELL_TEXT)->for_scripts = true;
+    shape_add(shape, "counted", CELL_COUNT)->for_scripts = true;
+    shape_add(shape, "left_out", CELL_COUNT)->for_scripts = true;
+    shape_add(shape, "window", CELL_TEXT)->for_scripts = true;
+    shape_add(shape, "from_s", CELL_INSTANT)->for_scripts = true;
+    shape_add(shape, "to_s", CELL_INSTANT)->for_scripts = true;
+    shape_add(shape, "explanation", CELL_TEXT)->spare = true;
+    shape->measure = "value";
+}
+
+static bool has_level(const struct efficiency *efficiency, enum pop_level level) {
+    return efficiency->members[level].counted + efficiency->members[level].left_out > 0;
+}
+
+static const char *explanation_of(const struct efficiency *efficiency, const struct metric *metric,
+                                  double value) {
+    if (efficiency->members[metric->level].counted == 0)
+        return "unknown: events are lost";
+    if (metric->level == POP_RANKS && !efficiency->has_mpi)
+        return "no MPI: a process's whole life counts";
+    if (metric == &overlap_metric && isnan(value))
+        return "no request is seen from start to end";
+    return metric->explanation;
+}
+
+struct window_rows {
+    struct table_sink *sink;
+    const struct efficiency *efficiency;
+    const char *origin;
+    ticks zero;
+    bool wants_more;
+    uint64_t count;
+};
+
+static void hand_over_metric(struct window_rows *rows, const struct metric *metric, double value) {
+    const struct efficiency *efficiency = rows->efficiency;
+    if (!has_level(efficiency, metric->level))
+        return;
+    struct table_row row;
+    row_start(&row, (struct target){.kind = TARGET_SPAN, .span = efficiency->window});
+    row_text(&row, metric->name)->number = metric->is_factor;
+    row_real(&row, value);
+    row_text(&row, member_names[metric->level]);
+    row_number(&row, efficiency->members[metric->level].counted);
+    row_number(&row, efficiency->members[metric->level].left_out);
+    row_text(&row, rows->origin);
+    row_number(&row, efficiency->window.begin - rows->zero);
+    row_number(&row, efficiency->window.end - rows->zero);
+    row_text(&row, explanation_of(efficiency, metric, value));
+    rows->wants_more = rows->wants_more && rows->sink->row(rows->sink, &row);
+    rows->count++;
+}
+
+static uint64_t run_for_window(const struct report_request *request, struct table_sink *sink) {
+    struct window_rows rows = {.sink = sink, .zero = trace_range(request->trace).begin};
+    struct bins bins = bins_of(efficiency_window(request, &rows.origin), 1);
+    struct report_request exact = *request;
+    exact.for_picture = false;
+    struct efficiency *efficiency = efficiency_over_bins(&exact, &bins);
+    double *overlap = overlap_over_bins(request, &bins);
+    rows.efficiency = efficiency;
+    rows.wants_more = !cancelled(request->cancel);
+    for (size_t metric = 0; metric < POP_METRICS; metric++)
+        hand_over_metric(&rows, &metrics[metric], efficiency->values[metric]);
+    if (efficiency->has_mpi)
+        hand_over_metric(&rows, &overlap_metric, *overlap);
+    free(overlap);
+    free(efficiency);
+    return rows.count;
+}
+
+static bool hand_over_bin(const struct efficiency *efficiency, double overlap, ticks zero,
+                          struct table_sink *sink) {
+    struct table_row row;
+    row_start(&row, (struct target){.kind = TARGET_SPAN, .span = efficiency->window});
+    row_number(&row, efficiency->window.begin - zero);
+    row_number(&row, efficiency->window.end - zero);
+    for (size_t metric = 0; metric < POP_METRICS; metric++)
+        row_real(&row, efficiency->values[metric]);
+    row_real(&row, overlap);
+    uint64_t left_out = 0;
+    for (size_t level = 0; level < POP_LEVELS; level++)
+        left_out += efficiency->members[level].left_out;
+    row_number(&row, left_out);
+    return sink->row(sink, &row);
+}
+
+static uint64_t run_over_time(const struct report_request *request, struct table_sink *sink) {
+    struct report_request asked = *request;
+    /* A plot covers the timeline's axis. */
+    asked.keeps_window |= request->for_picture;
+    uint32_t usual_bins = request->for_picture ? BINS_IN_PICTURE : DEFAULT_BINS;
+    struct bins bins = bins_of(efficiency_window(&asked, &(const char *){NULL}),
+                               request->bins ? request->bins : usual_bins);
+    struct efficiency *results = efficiency_over_bins(request, &bins);
+    /* The plot does not draw it. */
+    double *overlaps = request->for_picture ? NULL : overlap_over_bins(request, &bins);
+    bool has_any = has_level(results, POP_RANKS) || has_level(results, POP_DEVICES);
+    uint32_t rows = has_any ? bins.count : 0;
+    for (uint32_t bin = 0; bin < rows && !cancelled(request->cancel); bin++)
+        if (!hand_over_bin(&results[bin], overlaps ? overlaps[bin] : NAN,
+                           trace_range(request->trace).begin, sink))
+            break;
+    free(overlaps);
+    free(results);
+    return rows;
+}
+
+static uint64_t run(const struct report_request *request, struct table_sink *sink) {
+    return (request->split == SPLIT_BY_TIME ? run_over_time : run_for_window)(request, sink);
+}
+
+static void describe_members(const struct sheet *sheet, const char *noun, buffer *text) {
+    array_each(row, &sheet->rows) {
+        if (strcmp(row->cells[MEMBERS].text, noun) != 0)
+            continue;
+        buffer_format(text, ", %s",
+                      format_counted((uint64_t)row->cells[COUNTED].number, noun).text);
+        if (row->cells[LEFT_OUT].number > 0)
+            buffer_format(text, " (%s left out for damage)",
+                          format_grouped(row->cells[LEFT_OUT].number).text);
+        return;
+    }
+}
+
+void efficiency_caption(const struct sheet *sheet, buffer *text) {
+    const char *origin = sheet->rows.items[0].cells[WINDOW].text;
+    double from = sheet_value(sheet, 0, FROM);
+    double to = sheet_value(sheet, 0, TO);
+    if (strchr(origin, ':'))
+        buffer_format(text, "From %s to %s", *origin == ':' ? "the start" : "MPI_Init's end",
+                      strstr(origin, "finalize") ? "MPI_Finalize" : "the last event");
+    else
+        buffer_add(text, strcmp(origin, "selected") == 0 ? "The selected window" : "The whole run");
+    buffer_format(text, ": %s", format_duration(to - from).text);
+    if (from > 0)
+        buffer_format(text, " starting at %s", format_duration(from).text);
+    for (size_t level = 0; level < POP_LEVELS; level++)
+        describe_members(sheet, member_names[level], text);
+}
+
+static void print_text(const struct sheet *sheet, FILE *out) {
+    if (sheet->rows.count > 0 && sheet->shape.columns[EFFICIENCY_METRIC].type == CELL_TEXT) {
+        buffer caption = {0};
+        efficiency_caption(sheet, &caption);
+        fprintf(out, "%s.\n\n", buffer_text(&caption));
+        array_free(&caption);
+    }
+    /* Over time, all the factors would make the lines too long. */
+    struct sheet shown = *sheet;
+    for (size_t column = 0; column < shown.shape.column_count; column++) {
+        struct table_column *about = &shown.shape.columns[column];
+        about->for_scripts |= about->spare && about->type == CELL_RATIO;
+    }
+    sheet_print(&shown, out);
+}
+
+const struct report efficiency_report = {
+    .name = "efficiency",
+    .summary = "The POP metrics: how much of the time is useful",
+    .describe = describe,
+    .run = run,
+    .splits = SPLIT_BIT(SPLIT_BY_TIME),
+    .print_text = print_text,
+};

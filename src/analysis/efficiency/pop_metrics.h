@@ -1,0 +1,52 @@
+/* The POP efficiency metrics. Filters do not change them. docs/efficiency.md defines them. */
+#ifndef TVIEW_ANALYSIS_EFFICIENCY_POP_METRICS_H
+#define TVIEW_ANALYSIS_EFFICIENCY_POP_METRICS_H
+
+#include "analysis/report.h"
+#include "index/query/bins.h"
+
+enum pop_metric {
+    POP_PARALLEL,
+    POP_LOAD_BALANCE,
+    POP_COMMUNICATION,
+    POP_OMP_PARALLEL,
+    POP_OMP_LOAD_BALANCE,
+    POP_OMP_COMMUNICATION,
+    POP_HYBRID,
+    POP_DEVICE,
+    POP_DEVICE_LOAD_BALANCE,
+    POP_DEVICE_TRANSFER,
+    POP_DEVICE_ORCHESTRATION,
+    POP_METRICS
+};
+
+enum pop_level { POP_RANKS, POP_THREADS, POP_DEVICES, POP_LEVELS };
+
+/* Both are 0 for threads without OpenMP, and for devices without any. */
+struct pop_members {
+    uint32_t counted;
+    uint32_t left_out; /* Their events are lost to damage. */
+};
+
+struct efficiency {
+    struct range window;
+    double values[POP_METRICS]; /* From 0 to 1; NAN where there is none. */
+    struct pop_members members[POP_LEVELS];
+    bool has_mpi;
+};
+
+#define UNKNOWN_TIME UINT64_MAX
+
+/* The request's window. In place of the whole trace it is the default one, unless `keeps_window`.
+ * `*origin` becomes "init:finalize", "init:", ":finalize", "whole run" or "selected". */
+struct range efficiency_window(const struct report_request *request, const char **origin);
+
+/* For that window. `useful` may be NULL, or else has room for all of the trace's ranks. It gets
+ * each one's useful time, or UNKNOWN_TIME if it is not selected, has no events or is left out. */
+struct efficiency efficiency_of(const struct report_request *request, ticks *useful);
+
+/* One for each bin. The caller frees them. */
+struct efficiency *efficiency_over_bins(const struct report_request *request,
+                                        const struct bins *bins);
+
+#endif

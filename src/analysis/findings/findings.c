@@ -1,0 +1,141 @@
+/* The few things that cost most, in sentences. */
+#include "analysis/findings/findings.h"
+
+#include "analysis/findings/inquiry.h"
+#include "analysis/findings/sources.h"
+#include "base/text/text.h"
+#include "report/lexicon.h"
+
+#include <math.h>
+
+enum { MOST_FINDINGS = 10, TEXT_WIDTH = 96, INDENT = 3 };
+
+static void describe(const struct report_request *request, struct table_shape *shape) {
+    shape_add(shape, "cost_s", CELL_SECONDS);
+    shape_add_mentions(shape, "title", CELL_TEXT, request);
+    shape_add_mentions(shape, "explanation", CELL_TEXT, request)->for_scripts = true;
+    shape_add(shape, "command", CELL_TEXT)->for_scripts = true;
+    shape_add(shape, "share", CELL_RATIO)->spare = true;
+    shape_add(shape, "kind", CELL_TEXT)->for_scripts = true;
+    shape_add(shape, "rank", CELL_ID)->for_scripts = true;
+    shape_add_mentions(shape, "path", CELL_PATH, request)->for_scripts = true;
+    shape_add(shape, "source", CELL_TEXT)->for_scripts = true;
+    shape->measure = "cost_s";
+    shape->if_empty = "No findings: nothing that tview looks for costs 3% of the time.";
+}
+
+/* Code outside any region has no path to name, but may lie between two call sites. */
+static void tell_place(const struct inquiry *inquiry, struct finding *finding, buffer *path,
+                       buffer *source) {
+    buffer words = {0};
+    struct source_question question = {.path = finding->path,
+                                       .lane = finding->lane,
+                                       .other_lane = finding->victim,
+                                       .window = inquiry->window,
+                                       .moment = finding->scene.time};
+    find_source(inquiry->trace, question, source, &words);
+    if (finding->path != PATH_ROOT)
+        busy_path_text(inquiry->trace, finding->path, path);
+    if (path->count + words.count > 0)
+        buffer_format(&finding->explanation, " The place is %s%s.",
+                      path->count ? buffer_text(path) : "in no region", buffer_text(&words));
+    array_free(&words);
+}
+
+static bool hand_over(const struct inquiry *inquiry, struct finding *finding,
+                      struct table_sink *sink) {
+    buffer command = {0};
+    buffer path = {0};
+    buffer source = {0};
+    write_finding_command(inquiry, finding, &command);
+    if (finding->path != NONE)
+        tell_place(inquiry, finding, &path, &source);
+    struct table_row row;
+    row_start(&row, finding->target);
+    row_real(&row, finding->cost / (double)inquiry->definitions->ticks_per_second);
+    row_text(&row, buffer_text(&finding->title));
+    row_text(&row, buffer_text(&finding->explanation));
+    row_text(&row, buffer_text(&command));
+    row_real(&row, SMALLER(finding->cost / LARGER(inquiry->capacity, 1), 1))->absent =
+        isinf(finding->cost);
+    row_text(&row, finding->kind);
+    row_number(&row, finding->lane == NONE ? 0 : rank_of(inquiry->definitions, finding->lane))
+        ->absent = finding->lane == NONE;
+    row_text(&row, buffer_text(&path))->absent = path.count == 0;
+    row_text(&row, buffer_text(&source))->absent = source.count == 0;
+    bool wants_more = sink->row(sink, &row);
+    array_free(&command);
+    array_free(&path);
+    array_free(&source);
+    return wants_more;
+}
+
+static uint64_t run(const struct report_request *request, struct table_sink *sink) {
+
+    struct report_request plain = {.trace = request->trace,
+                                   .selection = request->selection,
+                                   .filters = request->filters,
+                                   .cancel = request->cancel};
+    struct inquiry inquiry = inquire(&plain);
+    size_t count = cancelled(request->cancel) ? 0 : SMALLER(inquiry.findings.count, MOST_FINDINGS);
+    for (size_t i = 0; i < count; i++)
+        if (!hand_over(&inquiry, &inquiry.findings.items[i], sink))
+            break;
+    inquiry_free(&inquiry);
+    return count;
+}
+
+char *finding_heading(const struct sheet *sheet, size_t row) {
+    const struct cell *cells = sheet->rows.items[row].cells;
+    char *title = lexicon_abridge(sheet->shape.lexicon, cells[FINDING_TITLE].text);
+    if (cells[FINDING_COST].absent)
+        return title;
+    char *heading = string_format("[%s, %.0f%%] %s", format_duration(cells[FINDING_COST].real).text,
+                                  100 * cells[FINDING_SHARE].real, title);
+    free(title);
+    return heading;
+}
+
+char *finding_explanation(const struct sheet *sheet, size_t row) {
+    return lexicon_abridge(sheet->shape.lexicon,
+                           sheet->rows.items[row].cells[FINDING_EXPLANATION].text);
+}
+
+static void print_wrapped(FILE *out, const char *text) {
+    for (int indent = 0; *text; indent = INDENT) {
+        char *line = text_take_words(&text, TEXT_WIDTH - INDENT);
+        fprintf(out, "%*s", indent, "");
+        text_print(out, line);
+        fputc('\n', out);
+        free(line);
+    }
+}
+
+static void print_text(const struct sheet *sheet, FILE *out) {
+    if (sheet->rows.count == 0)
+        fprintf(out, "%s\n", sheet->shape.if_empty);
+    for (size_t row = 0; row < sheet->rows.count; row++) {
+        const struct cell *cells = sheet->rows.items[row].cells;
+        char *heading = finding_heading(sheet, row);
+        fprintf(out, "%s%zu. ", row > 0 ? "\n" : "", row + 1);
+        print_wrapped(out, heading);
+        fprintf(out, "%*s", INDENT, "");
+        char *explanation = finding_explanation(sheet, row);
+        print_wrapped(out, explanation);
+        free(explanation);
+        fprintf(out, "%*s$ ", INDENT, "");
+        text_print(out, cells[FINDING_COMMAND].text);
+        fputc('\n', out);
+        free(heading);
+    }
+}
+
+const struct report findings_report = {
+    .name = "findings",
+    .summary = "What costs most, and why",
+    .describe = describe,
+    .run = run,
+    .print_text = print_text,
+    .finds_waits = true,
+    .add_notes = add_findings_notes,
+};

@@ -1,0 +1,315 @@
+/* Imbalance, serialisation, and ranks or nodes that are slow at everything. */
+#include "analysis/findings/suspects.h"
+#include "analysis/findings/unjudged.h"
+#include "analysis/profile/path_figures.h"
+#include "analysis/waits/diagnosis.h"
+#include "report/lanes.h"
+
+enum { MOST_SUSPECTS = 6, PATHS_COMPARED = 12 };
+
+/* Times that differ by less are taken to be alike. */
+static const double uneven = 1.1;
+/* Ranks that are late in turn must cost more to be told from the noise that every run has. */
+static const double noise_allowance = 3;
+
+struct hearing {
+    struct inquiry *inquiry;
+    const struct causes *causes;
+    bool *is_odd; /* By rank: its causes are told already. */
+    path_rows critical_path;
+};
+
+static uint32_t rank_of_cause(const struct hearing *hearing, const struct cause *cause) {
+    return rank_of(hearing->inquiry->definitions, cause->lane);
+}
+
+static int compare_longest_first(const void *left, const void *right) {
+    return COMPARE(((const struct total *)right)->time, ((const struct total *)left)->time);
+}
+
+struct slowness {
+    double time;
+    double usual;
+    double time_in_slow_paths;
+    const char *slow_function; /* One of some weight, */
+    bool has_another;          /* and whether there is a second. */
+};
+
+/* By rank, over the program's own functions that one rank spends most time in. */
+static struct slowness *measure_slowness(const struct inquiry *inquiry, uint32_t lane) {
+    size_t ranks = inquiry->definitions->ranks.count;
+    struct slowness *all = memory_new(ranks, sizeof *all);
+    total_list paths = {0};
+    array_each(total, &inquiry->busy[lane])
+        if (total->path == PATH_ROOT ||
+            (region_of_path(inquiry->trace, total->path)->group != GROUP_MPI &&
+             !is_flush_path(inquiry, total->path)))
+            array_push(&paths, *total);
+    array_sort(&paths, compare_longest_first);
+    /* Equals come or go together, since their order is that of their ids. */
+    ticks too_short = paths.count > PATHS_COMPARED ? paths.items[PATHS_COMPARED].time : 0;
+    array_each(total, &paths) {
+        if (total->time <= too_short && total->time < paths.items[0].time)
+            break;
+        struct rank_times times =
+            rank_times_of(inquiry, total->path, rank_of(inquiry->definitions, lane));
+        for (size_t rank = 0; rank < ranks; rank++) {
+            bool is_slow = times.median > 0 && times.by_rank[rank] >= uneven * times.median;
+            all[rank].time += times.by_rank[rank];
+            all[rank].usual += times.median;
+            all[rank].time_in_slow_paths += is_slow ? times.by_rank[rank] : 0;
+            if (!is_slow || 20 * total->time < paths.items[0].time)
+                continue;
+            const char *name = path_name(inquiry, total->path);
+            all[rank].has_another |= all[rank].slow_function && all[rank].slow_function != name;
+            all[rank].slow_function = name;
+        }
+        free(times.by_rank);
+    }
+    array_free(&paths);
+    return all;
+}
+
+static bool is_slow_throughout(const struct slowness *slowness) {
+    return slowness->has_another && slowness->time_in_slow_paths >= 0.9 * slowness->time;
+}
+
+static void find_odd_ranks(struct hearing *hearing) {
+    struct inquiry *inquiry = hearing->inquiry;
+    struct suspect all = suspect_with_excuse(inquiry, EXCUSE_NONE);
+    if (!all.heaviest || !is_worth_saying(inquiry, all.cost))
+        return;
+    struct slowness *slowness = measure_slowness(inquiry, all.heaviest->lane);
+    const struct slowness *worst = &slowness[rank_of_cause(hearing, all.heaviest)];
+    index_array ranks = {0};
+    for (uint32_t rank = 0; rank < inquiry->definitions->ranks.count && is_slow_throughout(worst);
+         rank++)
+        if (is_slow_throughout(&slowness[rank]))
+            array_push(&ranks, rank);
+    struct suspect suspect = {0};
+    array_each(cause, &hearing->causes->list)
+        if (ranks.count > 0 && excuse_of(inquiry, cause) == EXCUSE_NONE &&
+            is_slow_throughout(&slowness[rank_of_cause(hearing, cause)]))
+            suspect_add(inquiry, &suspect, cause);
+    if (suspect.heaviest && is_worth_saying(inquiry, suspect.cost)) {
+        array_each(rank, &ranks)
+            hearing->is_odd[*rank] = true;
+        struct finding *finding = add_finding(inquiry, "odd_rank", suspect.cost);
+        name_ranks(inquiry, &ranks, &finding->title);
+        buffer_format(&finding->title, " %s %s%.1f times the median in nearly every function%s",
+                      ranks.count > 1 ? "take" : "takes", ranks.count > 1 ? "about " : "",
+                      worst->time / worst->usual,
+                      others_wait(inquiry, &suspect, (uint32_t)inquiry->definitions->ranks.count));
+        tell_victims(inquiry, &suspect, ranks.count > 1 ? "them" : "it", finding);
+        buffer_add(&finding->explanation, " That points to a larger share of the data, or to the "
+                                          "machine: a slow or shared core, or bad pinning.");
+    }
+    array_free(&ranks);
+    free(slowness);
+}
+
+static void tell_of_threads(struct inquiry *inquiry, const struct suspect *suspect) {
+    const struct cause *cause = suspect->heaviest;
+    const char *name = path_name(inquiry, cause->path);
+    const struct rank *process = process_of(inquiry->definitions, cause->lane);
+    uint32_t threads = 0;
+    for (uint32_t i = 0; i < process->lane_count; i++)
+        threads += busy_time(inquiry, process->first_lane + i, cause->path) > 0;
+    bool holds_lock =
+        wait_at(diagnosis_of(inquiry->trace)->log, cause->victim)->pattern == WAIT_LOCK;
+    bool is_serial = holds_lock || threads <= 1;
+    struct finding *finding =
+        add_finding(inquiry, is_serial ? "serialisation" : "imbalance", suspect->cost);
+    if (holds_lock)
+        buffer_format(&finding->title, "A thread holds a lock while it runs %s; the others wait",
+                      name);
+    else if (is_serial)
+        buffer_format(&finding->title, "One thread runs %s alone; the others wait", name);
+    else
+        buffer_format(&finding->title, "Threads share %s unevenly; they wait", name);
+    tell_victims(inquiry, suspect, is_serial ? "it" : "each other", finding);
+}
+
+/* Nearly all that any rank spends in it adds to the run. */
+static bool is_run_in_turn(struct hearing *hearing, uint32_t path, const struct rank_times *times) {
+    const struct inquiry *inquiry = hearing->inquiry;
+    if (times->most == 0 || times->sum < 1.8 * times->most)
+        return false;
+    if (!hearing->critical_path.items) {
+        struct report_request request = *inquiry->request;
+        request.selection = &(struct selection){.window = request.selection->window};
+        hearing->critical_path = rows_of_critical_path(&request);
+    }
+    double time = 0;
+    array_each(row, &hearing->critical_path)
+        if (row->path == path && times->by_rank[rank_of(inquiry->definitions, row->lane)] > 0)
+            time += row->weight;
+    return time >= 0.8 * times->sum;
+}
+
+/* Those that are at least half as far above the median as the one that costs most. */
+static index_array slow_ranks(const struct hearing *hearing, const struct rank_times *times,
+                              uint32_t worst) {
+    index_array ranks = {0};
+    for (uint32_t rank = 0; rank < hearing->inquiry->definitions->ranks.count; rank++)
+        if (rank == worst || (!hearing->is_odd[rank] &&
+                              2 * times->by_rank[rank] >= times->by_rank[worst] + times->median))
+            array_push(&ranks, rank);
+    return ranks;
+}
+
+/* By another path than this one, or only to call something else. */
+static bool enters_otherwise(const struct inquiry *inquiry, uint32_t lane, uint32_t path) {
+    const struct paths *paths = inquiry->trace->index->paths;
+    uint32_t region = paths_get(paths, path)->region;
+    array_each(total, &inquiry->busy[lane]) {
+        uint32_t frame = total->path == path ? PATH_ROOT : total->path;
+        for (; frame != PATH_ROOT; frame = paths_get(paths, frame)->parent)
+            if (paths_get(paths, frame)->region == region)
+                return true;
+    }
+    return false;
+}
+
+/* That a rank has no time of its own in a path does not show that it stays out of the function. */
+static bool most_may_enter(const struct inquiry *inquiry, uint32_t path, uint32_t worst) {
+    if (path == PATH_ROOT || hides_calls(inquiry))
+        return true;
+    size_t others = 0;
+    size_t entering = 0;
+    for (uint32_t rank = 0; rank < inquiry->definitions->ranks.count; rank++) {
+        if (rank == worst || !is_compared_with(inquiry, rank, worst))
+            continue;
+        others++;
+        entering +=
+            enters_otherwise(inquiry, inquiry->definitions->ranks.items[rank].first_lane, path);
+    }
+    return 2 * entering >= others;
+}
+
+static void tell_of_slow_ranks(struct hearing *hearing, const struct suspect *suspect,
+                               const struct rank_times *times) {
+    struct inquiry *inquiry = hearing->inquiry;
+    const char *name = path_name(inquiry, suspect->heaviest->path);
+    uint32_t worst = rank_of_cause(hearing, suspect->heaviest);
+    index_array ranks = slow_ranks(hearing, times, worst);
+    bool is_one = ranks.count == 1;
+    bool is_alone = times->by_rank[worst] > 100 * times->median;
+    struct finding *finding =
+        add_finding(inquiry, is_alone ? "serialisation" : "imbalance", suspect->cost);
+    name_ranks(inquiry, &ranks, &finding->title);
+    if (is_alone && most_may_enter(inquiry, suspect->heaviest->path, worst))
+        buffer_format(
+            &finding->title, " %s %s more than the median in %s", is_one ? "spends" : "spend up to",
+            ticks_text(inquiry, (is_one ? times->by_rank[worst] : times->most) - times->median)
+                .text,
+            name);
+    else if (is_alone)
+        buffer_format(&finding->title, " %s %s in %s, which the median rank %s",
+                      is_one ? "spends" : "spend up to",
+                      ticks_text(inquiry, is_one ? times->by_rank[worst] : times->most).text, name,
+                      times->median > 0 ? "hardly does" : "never enters");
+    else
+        buffer_format(&finding->title, " %s %.1f times the median in %s",
+                      is_one ? "spends" : "spend up to",
+                      (is_one ? times->by_rank[worst] : times->most) / times->median, name);
+    buffer_add(&finding->title, others_wait(inquiry, suspect, times->ranks));
+    tell_victims(inquiry, suspect, is_one ? "it" : "them", finding);
+    array_free(&ranks);
+}
+
+static void tell_of_missing_partner(struct inquiry *inquiry, const struct suspect *suspect,
+                                    double time, uint32_t ranks) {
+    struct finding *finding = add_finding(inquiry, "missing_partner", suspect->cost);
+    name_lane(inquiry, suspect->heaviest->lane, &finding->title);
+    buffer_format(&finding->title, " spends %s in one %s whose partner the trace does not show%s",
+                  ticks_text(inquiry, time).text, path_name(inquiry, suspect->heaviest->path),
+                  others_wait(inquiry, suspect, ranks));
+    tell_victims(inquiry, suspect, "it", finding);
+}
+
+static void tell_of_ranks(struct hearing *hearing, const struct suspect *suspect) {
+    struct inquiry *inquiry = hearing->inquiry;
+    uint32_t path = suspect->heaviest->path;
+    const char *name = path_name(inquiry, path);
+    uint32_t rank = rank_of_cause(hearing, suspect->heaviest);
+    struct rank_times times = rank_times_of(inquiry, path, rank);
+    double own = times.by_rank[rank];
+    double unjudged = (double)unjudged_time(inquiry, suspect->heaviest->lane, path);
+    struct finding *finding = NULL;
+    if (own > times.median && 2 * unjudged > LARGER(own - times.median, own / 2)) {
+        tell_of_missing_partner(inquiry, suspect, unjudged, times.ranks);
+    } else if (is_run_in_turn(hearing, path, &times)) {
+        finding = add_finding(inquiry, "serialisation", suspect->cost);
+        buffer_format(&finding->title, "The ranks run %s one after another, and wait", name);
+    } else if (own > 0 && own >= uneven * times.median) {
+        tell_of_slow_ranks(hearing, suspect, &times);
+    } else if (times.most > 0 && times.most >= uneven * uneven * times.least) {
+        finding = add_finding(inquiry, "imbalance", suspect->cost);
+        buffer_format(&finding->title, "The ranks spend from %s to %s in %s, and wait",
+                      ticks_text(inquiry, times.least).text, ticks_text(inquiry, times.most).text,
+                      name);
+    } else if (times.most > 0 && is_worth_saying(inquiry, suspect->cost / noise_allowance)) {
+        finding = add_finding(inquiry, "imbalance", suspect->cost);
+        buffer_format(
+            &finding->title,
+            "The ranks are late from %s in turn, though their totals are alike; they wait", name);
+    }
+    if (finding)
+        tell_victims(inquiry, suspect, "each other", finding);
+    free(times.by_rank);
+}
+
+static int compare_suspects(const void *left, const void *right) {
+    const struct suspect *a = left;
+    const struct suspect *b = right;
+    /* Causes are listed in the order in which they arise, which no timing changes. */
+    return a->cost != b->cost ? COMPARE(b->cost, a->cost) : COMPARE(a->heaviest, b->heaviest);
+}
+
+static void find_suspect_paths(struct hearing *hearing) {
+    struct inquiry *inquiry = hearing->inquiry;
+    ARRAY(struct suspect) suspects = {0};
+    struct map by_path = {0};
+    array_each(cause, &hearing->causes->list) {
+        if (hearing->is_odd[rank_of_cause(hearing, cause)] ||
+            excuse_of(inquiry, cause) != EXCUSE_NONE)
+            continue;
+        uint64_t number = map_get(&by_path, cause->path);
+        if (number >= suspects.count) {
+            map_put(&by_path, cause->path, number = suspects.count);
+            array_push(&suspects, (struct suspect){0});
+        }
+        suspect_add(inquiry, &suspects.items[number], cause);
+    }
+    array_sort(&suspects, compare_suspects);
+    for (size_t i = 0; i < SMALLER(suspects.count, MOST_SUSPECTS); i++) {
+        const struct suspect *suspect = &suspects.items[i];
+        unsigned pattern =
+            wait_at(diagnosis_of(inquiry->trace)->log, suspect->heaviest->victim)->pattern;
+        bool blames_itself =
+            wait_at(diagnosis_of(inquiry->trace)->log, suspect->heaviest->victim)->partner == NONE;
+        if (!is_worth_saying(inquiry, suspect->cost) || blames_itself)
+            continue;
+        if (pattern == WAIT_OMP_BARRIER || pattern == WAIT_OMP_TASKWAIT || pattern == WAIT_LOCK)
+            tell_of_threads(inquiry, suspect);
+        else
+            tell_of_ranks(hearing, suspect);
+    }
+    array_free(&suspects);
+    map_free(&by_path);
+}
+
+void inquire_into_causes(struct inquiry *inquiry) {
+    const struct report_request *request = inquiry->request;
+    struct hearing hearing = {
+        .inquiry = inquiry,
+        .causes = causes_of(diagnosis_of(inquiry->trace), request->selection, request->cancel),
+        .is_odd = memory_new(inquiry->definitions->ranks.count, sizeof(bool))};
+    if (hearing.causes) {
+        find_odd_ranks(&hearing);
+        find_suspect_paths(&hearing);
+    }
+    free(hearing.is_odd);
+    array_free(&hearing.critical_path);
+}

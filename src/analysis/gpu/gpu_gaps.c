@@ -1,0 +1,221 @@
+/* The times at which a stream or device is idle, with what its host thread does meanwhile. */
+#include "analysis/gpu/gpu_units.h"
+#include "base/buffer.h"
+#include "index/gpu/launch_queries.h"
+#include "index/query/activity.h"
+#include "index/query/totals.h"
+#include "report/lanes.h"
+
+#include <string.h>
+
+enum { REGIONS_NAMED = 3 };
+
+struct gap {
+    struct gpu_unit unit;
+    struct range span;
+};
+
+struct gap_search {
+    const struct report_request *request;
+    struct table_sink *sink;
+    struct query *query; /* For the host threads. */
+    uint64_t count;
+    bool is_wanted; /* The sink takes more rows. */
+    size_t places;  /* If not 0, only this many of the longest are wanted, */
+    ticks to_beat;  /* and that many are known to be this long. */
+    ARRAY(struct gap) longest;
+
+    struct gpu_unit unit; /* The one at hand. */
+    uint32_t under_way;
+    ticks idle_since;
+};
+
+struct host_search {
+    struct gpu_unit unit;
+    uint32_t thread;
+};
+
+static void note_launcher(void *context, const struct message *launch) {
+    struct host_search *search = context;
+    if (search->thread == NONE && gpu_unit_holds(search->unit, launch->receiver))
+        search->thread = launch->sender;
+}
+
+/* The thread that launched the kernel which ends the gap, else the rank's first, else NONE. */
+static uint32_t host_of(struct query *query, const struct gap *gap) {
+    const struct definitions *definitions = query->index->definitions;
+    const struct rank *rank = process_of(definitions, gap->unit.first_lane);
+    struct host_search search = {gap->unit, NONE};
+    launches_in_window(query, rank, (struct range){gap->span.end, gap->span.end + 1}, note_launcher,
+                       &search);
+    if (search.thread == NONE && definitions->lanes.items[rank->first_lane].kind == LANE_THREAD)
+        return rank->first_lane;
+    return search.thread;
+}
+
+struct host_region {
+    const char *name;
+    ticks time;
+};
+
+typedef ARRAY(struct host_region) host_regions;
+
+static int compare_most_first(const void *left, const void *right) {
+    const struct host_region *a = left;
+    const struct host_region *b = right;
+    return a->time != b->time ? COMPARE(b->time, a->time) : strcmp(a->name, b->name);
+}
+
+/* By exclusive time, the most first. */
+static host_regions regions_during(struct query *query, uint32_t thread, struct range span) {
+    host_regions regions = {0};
+    struct map by_region = {0};
+    tally_clear(&query->tally);
+    if (thread != NONE)
+        totals_in_window(query, thread, span, &query->tally);
+    array_each(total, &query->tally.totals) {
+        if (total->path == PATH_ROOT || total->time == 0)
+            continue;
+        uint32_t region = paths_get(query->index->paths, total->path)->region;
+        const char *name = query->index->definitions->regions.items[region].name;
+        uint32_t place = map_index(&by_region, region);
+        if (place < regions.count) {
+            regions.items[place].time += total->time;
+        } else {
+            map_put(&by_region, region, regions.count);
+            array_push(&regions, (struct host_region){name, total->time});
+        }
+    }
+    map_free(&by_region);
+    array_sort(&regions, compare_most_first);
+    return regions;
+}
+
+static void describe(const struct report_request *request, struct table_shape *shape) {
+    gpu_unit_describe(request, shape);
+    shape_add(shape, "start_s", CELL_INSTANT);
+    shape_add(shape, "duration_s", CELL_LENGTH);
+    shape_add(shape, "host_lane", CELL_ID)->for_scripts = true;
+    shape_add_region(shape, "host_region", request)->for_scripts = true;
+    shape_add(shape, "host_region_s", CELL_LENGTH)->for_scripts = true;
+    shape_add_mentions(shape, "host", CELL_TEXT, request);
+    shape->measure = "duration_s";
+    shape->if_empty = "No idle GPU streams in this selection.";
+}
+
+static void hand_over(struct gap_search *search, const struct gap *gap) {
+    const struct trace *trace = search->request->trace;
+    if (!search->is_wanted || cancelled(search->request->cancel))
+        return;
+    uint32_t thread = host_of(search->query, gap);
+    host_regions regions = regions_during(search->query, thread, gap->span);
+    bool is_unknown = regions.count == 0;
+    buffer shares = {0};
+    for (size_t i = 0; i < SMALLER(regions.count, REGIONS_NAMED); i++) {
+        double percent = 100 * (double)regions.items[i].time / (double)range_length(gap->span);
+        if (i == 0 || percent >= 1)
+            buffer_format(&shares, "%s%.0f%% %s", i ? ", " : "", percent, regions.items[i].name);
+    }
+    struct table_row row;
+    gpu_unit_start_row(search->request, gap->unit,
+                       (struct target){.kind = TARGET_SPAN, .span = gap->span}, &row);
+    row_number(&row, gap->span.begin - trace_range(trace).begin);
+    row_number(&row, range_length(gap->span));
+    row_number(&row, thread == NONE ? 0 : trace->definitions->lanes.items[thread].location)
+        ->absent = thread == NONE;
+    row_text(&row, is_unknown ? "" : regions.items[0].name)->absent = is_unknown;
+    row_number(&row, is_unknown ? 0 : regions.items[0].time)->absent = is_unknown;
+    row_text(&row, buffer_text(&shares))->absent = is_unknown;
+    search->is_wanted = search->sink->row(search->sink, &row);
+    array_free(&shares);
+    array_free(&regions);
+}
+
+static int compare_longest_first(const void *left, const void *right) {
+    const struct gap *a = left;
+    const struct gap *b = right;
+    if (range_length(a->span) != range_length(b->span))
+        return COMPARE(range_length(b->span), range_length(a->span));
+    if (a->unit.first_lane != b->unit.first_lane)
+        return COMPARE(a->unit.first_lane, b->unit.first_lane);
+    return COMPARE(a->span.begin, b->span.begin);
+}
+
+static void keep_longest(struct gap_search *search) {
+    array_sort(&search->longest, compare_longest_first);
+    if (search->longest.count > search->places) {
+        search->longest.count = search->places;
+        search->to_beat = range_length(array_last(&search->longest)->span);
+    }
+}
+
+static void end_gap(struct gap_search *search, ticks time) {
+    struct gap gap = {search->unit, {search->idle_since, time}};
+    if (time <= search->idle_since)
+        return;
+    search->count++;
+    if (search->places == 0) {
+        hand_over(search, &gap);
+    } else if (range_length(gap.span) > search->to_beat) {
+        array_push(&search->longest, gap);
+        if (search->longest.count / 2 > search->places)
+            keep_longest(search);
+    }
+}
+
+static void follow_change(void *context, const struct activity_change *change) {
+    struct gap_search *search = context;
+    if (change->begins && search->under_way++ == 0)
+        end_gap(search, change->time);
+    else if (!change->begins && --search->under_way == 0)
+        search->idle_since = change->time;
+}
+
+static void search_unit(struct gap_search *search, struct gpu_unit unit) {
+    struct index *index = search->request->trace->index;
+    struct range window = request_window_in_trace(search->request);
+    window.end = SMALLER(window.end, lanes_known_until(index, unit.first_lane, unit.lane_count));
+    search->unit = unit;
+    search->idle_since = window.begin;
+    struct activity_sweep sweep = {.first_stream = unit.first_lane,
+                                   .stream_count = unit.lane_count,
+                                   .window = window,
+                                   .handle = follow_change,
+                                   .context = search};
+    activity_follow(index, &sweep, search->request->cancel);
+    end_gap(search, window.end);
+}
+
+static bool wants_longest(const struct report_request *request) {
+    struct order order = report_order(&gpu_gaps_report, request);
+    struct table_shape shape = report_shape(&gpu_gaps_report, request);
+    return order.column != NONE && order.descending &&
+           strcmp(shape.columns[order.column].name, "duration_s") == 0;
+}
+
+static uint64_t run(const struct report_request *request, struct table_sink *sink) {
+    struct gap_search search = {.request = request,
+                                .sink = sink,
+                                .query = query_open(request->trace->index, request->cancel),
+                                .is_wanted = true,
+                                .places = wants_longest(request) ? request->top : 0};
+    gpu_units units = request_gpu_units(request);
+    array_each(unit, &units)
+        search_unit(&search, *unit);
+    keep_longest(&search);
+    array_each(gap, &search.longest)
+        hand_over(&search, gap);
+    array_free(&search.longest);
+    array_free(&units);
+    query_close(search.query);
+    return search.count;
+}
+
+const struct report gpu_gaps_report = {
+    .name = "gpu-gaps",
+    .summary = "Idle GPUs, and what the host did",
+    .describe = describe,
+    .run = run,
+    .splits = SPLIT_BIT(SPLIT_BY_DEVICE),
+    .top_order = "duration_s",
+};

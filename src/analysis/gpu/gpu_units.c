@@ -1,0 +1,43 @@
+#include "analysis/gpu/gpu_units.h"
+
+gpu_units request_gpu_units(const struct report_request *request) {
+    gpu_units units = {0};
+    array_each(device, &request->trace->definitions->devices) {
+        uint32_t size = request->split == SPLIT_BY_DEVICE ? device->lane_count : 1;
+        if (!request_holds_lane(request, device->first_lane))
+            continue;
+        for (uint32_t i = 0; i < device->lane_count; i += size)
+            array_push(&units, (struct gpu_unit){device->first_lane + i, size});
+    }
+    return units;
+}
+
+void gpu_unit_describe(const struct report_request *request, struct table_shape *shape) {
+    bool by_device = request->split == SPLIT_BY_DEVICE;
+    shape_add(shape, "rank", CELL_ID);
+    if (!by_device)
+        shape_add(shape, "lane", CELL_ID)->for_scripts = true;
+    shape_add(shape, "device", CELL_TEXT)->for_scripts = !by_device;
+    if (by_device)
+        shape_add(shape, "streams", CELL_COUNT)->spare = true;
+    else
+        shape_add(shape, "stream", CELL_TEXT);
+}
+
+void gpu_unit_start_row(const struct report_request *request, struct gpu_unit unit,
+                        struct target target, struct table_row *row) {
+    const struct definitions *definitions = request->trace->definitions;
+    const struct lane *lane = &definitions->lanes.items[unit.first_lane];
+    bool by_device = request->split == SPLIT_BY_DEVICE;
+    target.first_lane = unit.first_lane;
+    target.lane_count = unit.lane_count;
+    row_start(row, target);
+    row_number(row, lane->rank);
+    if (!by_device)
+        row_number(row, lane->location);
+    row_text(row, definitions->devices.items[lane->device].name);
+    if (by_device)
+        row_number(row, unit.lane_count);
+    else
+        row_text(row, lane->name);
+}

@@ -1,0 +1,167 @@
+/* The lengths and launch latencies of the kernels of each name. */
+#include "analysis/owner.h"
+#include "index/gpu/launch_queries.h"
+#include "index/gpu/streams.h"
+#include "index/query/open_calls.h"
+
+#include <string.h>
+
+struct kernel_figures {
+    uint32_t owner;
+    uint32_t region;
+    const char *name;
+    uint64_t calls;
+    uint128 total;
+    ticks shortest;
+    ticks longest;
+    uint64_t launches;
+    uint128 latency;
+};
+
+struct kernel_table {
+    const struct report_request *request;
+    ARRAY(struct kernel_figures) rows;
+    struct map row_by_key;
+    uint32_t lane; /* The one being read. */
+};
+
+struct gathering {
+    struct kernel_table all;
+    pthread_mutex_t lock;
+};
+
+static struct kernel_figures *figures_of(struct kernel_table *table, uint32_t owner,
+                                         uint32_t region) {
+    uint64_t key = map_pair(owner, region);
+    const char *name = table->request->trace->definitions->regions.items[region].name;
+    if (map_add(&table->row_by_key, key, table->rows.count))
+        array_push(&table->rows,
+                   (struct kernel_figures){
+                       .owner = owner, .region = region, .name = name, .shortest = UINT64_MAX});
+    return &table->rows.items[map_index(&table->row_by_key, key)];
+}
+
+static void table_release(struct kernel_table *table) {
+    array_free(&table->rows);
+    map_free(&table->row_by_key);
+}
+
+static void add_call(void *context, const struct open_call *call, ticks end) {
+    struct kernel_table *table = context;
+    const struct index *index = table->request->trace->index;
+    if (!stream_path_is_kernel(index, call->path))
+        return;
+    struct kernel_figures *figures = figures_of(table, owner_of_lane(table->request, table->lane),
+                                                paths_get(index->paths, call->path)->region);
+    figures->calls++;
+    figures->total += end - call->begin;
+    figures->shortest = SMALLER(figures->shortest, end - call->begin);
+    figures->longest = LARGER(figures->longest, end - call->begin);
+}
+
+static void add_launch(void *context, const struct message *launch) {
+    struct kernel_table *table = context;
+    struct kernel_figures *figures =
+        figures_of(table, owner_of_lane(table->request, launch->receiver), launch->communicator);
+    figures->launches++;
+    figures->latency += launch->received - launch->sent;
+}
+
+static void merge(struct kernel_table *table, const struct kernel_figures *more) {
+    struct kernel_figures *sum = figures_of(table, more->owner, more->region);
+    sum->calls += more->calls;
+    sum->total += more->total;
+    sum->shortest = SMALLER(sum->shortest, more->shortest);
+    sum->longest = LARGER(sum->longest, more->longest);
+    sum->launches += more->launches;
+    sum->latency += more->latency;
+}
+
+static void gather_rank(void *context, size_t job, struct query *query) {
+    struct gathering *gathering = context;
+    const struct report_request *request = gathering->all.request;
+    const struct definitions *definitions = request->trace->definitions;
+    const struct rank *rank = &definitions->ranks.items[job];
+    struct range window = request->selection->window;
+    if (!request_holds_rank(request, (uint32_t)job))
+        return;
+    struct kernel_table own = {.request = request};
+    for (own.lane = rank->first_lane; own.lane < rank->first_lane + rank->lane_count; own.lane++)
+        if (definitions->lanes.items[own.lane].kind == LANE_GPU)
+            calls_in_window(query, own.lane, window,
+                            &(struct call_scan){.handle = add_call, .context = &own});
+    launches_in_window(query, rank, window, add_launch, &own);
+    pthread_mutex_lock(&gathering->lock);
+    array_each(figures, &own.rows)
+        if (figures->calls > 0)
+            merge(&gathering->all, figures);
+    pthread_mutex_unlock(&gathering->lock);
+    table_release(&own);
+}
+
+static int compare_rows(const void *left, const void *right) {
+    const struct kernel_figures *a = left;
+    const struct kernel_figures *b = right;
+    if (a->owner != b->owner)
+        return COMPARE(a->owner, b->owner);
+    return a->total != b->total ? COMPARE(b->total, a->total) : strcmp(a->name, b->name);
+}
+
+static void describe(const struct report_request *request, struct table_shape *shape) {
+    owner_describe(request, shape);
+    shape_add_region(shape, "kernel", request);
+    shape_add(shape, "calls", CELL_COUNT);
+    shape_add(shape, "total_s", CELL_LENGTH);
+    shape_add(shape, "min_s", CELL_LENGTH);
+    shape_add(shape, "mean_s", CELL_SECONDS);
+    shape_add(shape, "max_s", CELL_LENGTH);
+    shape_add(shape, "share", CELL_RATIO)->spare = true;
+    shape_add(shape, "launches", CELL_COUNT)->for_scripts = true;
+    shape_add(shape, "latency_s", CELL_SECONDS)->optional = true;
+    shape->measure = "total_s";
+    shape->if_empty = "No kernels in this selection.";
+}
+
+static bool hand_over(const struct report_request *request, const struct kernel_figures *figures,
+                      uint128 all_time, struct table_sink *sink) {
+    struct table_row row;
+    owner_start_row(request, figures->owner,
+                    (struct target){.kind = TARGET_REGION, .subject = figures->region}, &row);
+    row_text(&row, figures->name);
+    row_number(&row, figures->calls);
+    row_number(&row, figures->total);
+    row_number(&row, figures->shortest);
+    row_real(&row, request_seconds(request, figures->total) / (double)figures->calls);
+    row_number(&row, figures->longest);
+    row_real(&row, (double)figures->total / (double)LARGER(all_time, 1));
+    row_number(&row, figures->launches);
+    row_real(&row,
+             request_seconds(request, figures->latency) / (double)LARGER(figures->launches, 1))
+        ->absent = figures->launches == 0;
+    return sink->row(sink, &row);
+}
+
+static uint64_t run(const struct report_request *request, struct table_sink *sink) {
+    const struct trace *trace = request->trace;
+    struct gathering gathering = {{.request = request}, PTHREAD_MUTEX_INITIALIZER};
+    queries_run(trace->index, trace->threads, trace->definitions->ranks.count, gather_rank,
+                &gathering, request->cancel);
+    array_sort(&gathering.all.rows, compare_rows);
+    uint128 all_time = 0;
+    array_each(figures, &gathering.all.rows)
+        all_time += figures->total;
+    array_each(figures, &gathering.all.rows)
+        if (!hand_over(request, figures, all_time, sink))
+            break;
+    uint64_t rows = gathering.all.rows.count;
+    table_release(&gathering.all);
+    return rows;
+}
+
+const struct report kernels_report = {
+    .name = "kernels",
+    .summary = "Time and launch latency per kernel",
+    .describe = describe,
+    .run = run,
+    .splits = SPLITS_BY_OWNER,
+};

@@ -1,0 +1,295 @@
+/* Where each rank's threads end, and whether that shows a run that did not finish. */
+#include "analysis/hang/standstill_steps.h"
+
+#include "index/query/distortions.h"
+#include "index/query/sites.h"
+#include "otf2/events/call_hints.h"
+#include "otf2/events/causality.h"
+
+#include <stdio.h>
+
+typedef ARRAY(struct stand) stand_list;
+
+struct reading {
+    struct standstill *standstill;
+    struct blocking_calls calls;
+    bool has_loose_ends;
+    stand_list *by_rank;
+};
+
+static bool is_thread(const struct index *index, uint32_t lane) {
+    return index->definitions->lanes.items[lane].kind == LANE_THREAD;
+}
+
+static bool is_damaged(const struct index *index, uint32_t lane) {
+    return index_lane(index, lane) && index_lane(index, lane)->damaged;
+}
+
+static bool has_loose_ends(const struct index *index) {
+    for (uint32_t lane = 0; lane < index->definitions->lanes.count; lane++)
+        if (is_thread(index, lane) &&
+            (is_damaged(index, lane) || lane_unfinished_path(index, lane) != PATH_ROOT))
+            return true;
+    return false;
+}
+
+/* The step of a lane's last event. The lane must have one. */
+static position last_step(const struct tree *tree) {
+    size_t leaf = tree_leaf_count(tree) - 1;
+    if (tree->leaves.items[leaf].events == 0)
+        leaf--;
+    return position_of(leaf, tree->leaves.items[leaf].events - 1);
+}
+
+static bool find_last_call(struct query *query, uint32_t lane, const struct region_set *regions,
+                           struct call *call) {
+    const struct tree *tree = index_tree(query->index, lane);
+    return tree->events > 0 && call_find(query, lane, last_step(tree), BACKWARD,
+                                         (struct call_filter){.regions = regions}, call);
+}
+
+static bool is_over_before(void *end, enum distortion_kind kind, struct range span) {
+    return kind == DISTORTION_FLUSH || span.end < *(const ticks *)end;
+}
+
+static bool ends_unmeasured(const struct index *index, uint32_t lane) {
+    ticks end = tree_range(index_tree(index, lane)).end;
+    return !distortions_overlapping(index, lane, ALL_TIME, is_over_before, &end);
+}
+
+/* The MPI call that a path ends in: of mpi_send_ > MPI_Send, the outer. PATH_ROOT without one. */
+static uint32_t final_mpi_frame(const struct reading *reading, const struct paths *paths,
+                                uint32_t path) {
+    uint32_t frame = PATH_ROOT;
+    for (; path != PATH_ROOT && reading->calls.mpi.holds[paths_get(paths, path)->region];
+         path = paths_get(paths, path)->parent)
+        frame = path;
+    return frame;
+}
+
+static bool has_begun_collective(struct query *query, const struct call *call) {
+    const struct tree *tree = index_tree(query->index, call->lane);
+    const struct replay *replay = query_replay(query, call->lane, tree_leaf_count(tree) - 1);
+    for (size_t step = 0; step < replay->batch.count; step++)
+        if (position_of(replay->leaf, step) > call->enter &&
+            event_begins_collective(&replay->batch, &replay->batch.events[step]))
+            return true;
+    return false;
+}
+
+static void read_last_words(struct query *query, struct stand *stand) {
+    const struct tree *tree = index_tree(query->index, stand->lane);
+    struct call call;
+    if (call_after_step(query, stand->lane, last_step(tree), INNERMOST, &call))
+        stand->site = site_of_call(query, &call);
+    const struct batch *batch = &query_replay(query, stand->lane, tree_leaf_count(tree) - 1)->batch;
+    if (batch->count > 0)
+        stand->ending = read_ending(batch, &batch->events[batch->count - 1]);
+}
+
+static struct stand read_stand(const struct reading *reading, struct query *query, uint32_t lane) {
+    const struct index *index = query->index;
+    const struct tree *tree = index_tree(index, lane);
+    struct stand stand = {.lane = lane,
+                          .rank = rank_of(index->definitions, lane),
+                          .state = STAND_NO_RECORD,
+                          .path = lane_unfinished_path(index, lane),
+                          .communicator = NONE,
+                          .awaited = NONE};
+    if (tree->events == 0)
+        return stand;
+    read_last_words(query, &stand);
+    stand.since = tree_range(tree).end;
+
+    bool is_lost =
+        is_damaged(index, lane) || (stand.path != PATH_ROOT && ends_unmeasured(index, lane));
+    stand.state = is_lost ? STAND_RECORD_ENDS : STAND_BUSY;
+    const struct path *frame =
+        paths_get(index->paths, final_mpi_frame(reading, index->paths, stand.path));
+    if (is_lost || frame->depth == 0 ||
+        !call_after_step(query, lane, last_step(tree), frame->depth, &stand.call))
+        return stand;
+    stand.since = stand.call.span.begin;
+    stand.kind = reading->calls.by_region[frame->region];
+    if (stand.kind.blocking == BLOCKS_NOT && has_begun_collective(query, &stand.call))
+        stand.kind.blocking = BLOCKS_ON_SOME_MEMBERS;
+    if (stand.kind.blocking > BLOCKS_POLLING)
+        stand.state = STAND_WAITING;
+    return stand;
+}
+
+static bool is_in_mpi(const struct stand *stand) {
+    return stand->call.depth > 0;
+}
+
+/* Whether a main thread's last event looks like the program's end. A tracer that records only MPI
+ * has no call open between two, so leaving one of those does not. */
+static bool ends_program(const struct reading *reading, struct query *query,
+                         const struct stand *stand) {
+    if (stand->state != STAND_BUSY || is_in_mpi(stand))
+        return false;
+    position last = last_step(index_tree(query->index, stand->lane));
+    const struct replay *replay = query_replay(query, stand->lane, last / POSITIONS_PER_LEAF);
+    if (last % POSITIONS_PER_LEAF >= replay->batch.count)
+        return false;
+    const struct event *event = &replay->batch.events[last % POSITIONS_PER_LEAF];
+    if (event_ends_lane(&replay->batch, event))
+        return true;
+    bool leaves_mpi = event->kind == EVENT_LEAVE && reading->calls.mpi.holds[event->region];
+    return stand->path == PATH_ROOT && !leaves_mpi &&
+           !reading->standstill->ranks[stand->rank].has_left_init;
+}
+
+/* A thread that never used MPI, or has ended, cannot be what another rank waits for. */
+static bool worker_matters(const struct reading *reading, struct query *query,
+                           const struct stand *stand) {
+    if (stand->state == STAND_NO_RECORD)
+        return is_damaged(query->index, stand->lane);
+    return (stand->path != PATH_ROOT || stand->state == STAND_RECORD_ENDS) &&
+           find_last_call(query, stand->lane, &reading->calls.mpi, &(struct call){0});
+}
+
+/* A failing exit before MPI_Finalize is the rank's own fault. A cut of a whole run's end lacks that
+ * call too, but has neither MPI_Init nor loose ends. */
+static bool read_failing_exit(const struct reading *reading, struct query *query,
+                              struct stand *stand) {
+    struct rank_end *end = &reading->standstill->ranks[stand->rank];
+    if (!query->index->definitions->has_mpi || stand->state != STAND_BUSY ||
+        end->has_entered_finalize || !(end->has_left_init || reading->has_loose_ends))
+        return false;
+    const struct tree *tree = index_tree(query->index, stand->lane);
+    const struct batch *batch =
+        &query_replay(query, stand->lane, last_step(tree) / POSITIONS_PER_LEAF)->batch;
+    int64_t status = batch->count ? read_exit_status(batch, &batch->events[batch->count - 1]) : 0;
+    if (status == 0)
+        return false;
+    snprintf(end->failing_exit, sizeof end->failing_exit, "exit with status %lld",
+             (long long)status);
+    stand->ending = end->failing_exit;
+    return true;
+}
+
+static void read_rank(void *context, size_t rank, struct query *query) {
+    const struct reading *reading = context;
+    const struct rank *process = &query->index->definitions->ranks.items[rank];
+    struct rank_end *end = &reading->standstill->ranks[rank];
+    stand_list *stands = &reading->by_rank[rank];
+    bool has_left_finalize = false;
+    for (uint32_t lane = process->first_lane; lane < process->first_lane + process->lane_count;
+         lane++) {
+        if (!is_thread(query->index, lane))
+            continue;
+        struct call call;
+        if (find_last_call(query, lane, &reading->calls.init, &call))
+            end->has_left_init |= !call.unfinished;
+        if (find_last_call(query, lane, &reading->calls.finalize, &call)) {
+            end->has_entered_finalize = true;
+            has_left_finalize |= !call.unfinished;
+        }
+        struct stand stand = read_stand(reading, query, lane);
+        if (stands->count == 0 || worker_matters(reading, query, &stand))
+            array_push(stands, stand);
+    }
+    if (stands->count == 0 || read_failing_exit(reading, query, stands->items))
+        return;
+    if (has_left_finalize || ends_program(reading, query, stands->items)) {
+        stands->items[0].state = STAND_FINISHED;
+        stands->count = 1;
+    }
+}
+
+/* Open calls alone prove nothing: some producers never leave a few, and some stop inside
+ * MPI_Finalize. */
+static bool shows_kill(const struct standstill *standstill) {
+    const struct paths *paths = standstill->trace->index->paths;
+    bool some_finalize = false;
+    bool some_stay_in_finalize = false;
+    bool some_fall_short = false;
+    bool some_fall_short_in_a_call = false;
+    bool all_are_in_a_call = true;
+    bool some_are_nested = false;
+    array_each(stand, &standstill->stands) {
+        const struct rank_end *end = &standstill->ranks[stand->rank];
+        some_finalize |= end->has_entered_finalize;
+        if (stand->state == STAND_RECORD_ENDS || stand->state == STAND_NO_RECORD)
+            continue;
+        bool falls_short = stand->state != STAND_FINISHED && !end->has_entered_finalize;
+        if (falls_short && (is_in_mpi(stand) || stand->ending))
+            return true;
+        if (stand != &standstill->stands.items[end->first_stand])
+            continue;
+        uint32_t depth = paths_get(paths, stand->path)->depth;
+        /* tview record closes the program's own call at any exit. */
+        if (falls_short && depth > 0 && standstill->trace->definitions->is_from_recorder)
+            return true;
+        some_stay_in_finalize |= stand->state == STAND_WAITING;
+        some_fall_short |= falls_short;
+        some_fall_short_in_a_call |= falls_short && depth > 0;
+        all_are_in_a_call &= falls_short && depth > 0;
+        some_are_nested |= depth > 1;
+    }
+    return (some_stay_in_finalize && some_fall_short) ||
+           (some_finalize && some_fall_short_in_a_call) || (all_are_in_a_call && some_are_nested);
+}
+
+static void note_gaps(struct standstill *standstill, const struct index *index) {
+    array_each(anomaly, &index->anomalies)
+        if (is_thread(index, anomaly->lane) &&
+            (anomaly_types[anomaly->kind].damage || anomaly->kind == ANOMALY_MEASUREMENT_OFF))
+            standstill->ranks[rank_of(index->definitions, anomaly->lane)].has_gaps = true;
+}
+
+/* With no sign of a kill, only damage is worth a row, and whole records count as complete. */
+static void settle_unkilled(struct standstill *standstill, const struct index *index) {
+    bool shows_damage = false;
+    array_each(stand, &standstill->stands) {
+        shows_damage |= stand->state != STAND_FINISHED && is_damaged(index, stand->lane);
+        if (stand->state == STAND_WAITING || stand->state == STAND_BUSY)
+            stand->state = STAND_FINISHED;
+    }
+    if (!shows_damage)
+        standstill_free(standstill);
+}
+
+/* Where all ranks exit early, none is left in a call. The first lane tells of that at small cost.
+ */
+static bool skips_finalize(const struct reading *reading, struct index *index,
+                           const cancel_token *cancel) {
+    if (!index->definitions->has_mpi || index->definitions->lanes.count == 0)
+        return false;
+    struct query *query = query_open(index, cancel);
+    bool skips = !find_last_call(query, 0, &reading->calls.finalize, &(struct call){0}) &&
+                 find_last_call(query, 0, &reading->calls.init, &(struct call){0});
+    query_close(query);
+    return skips;
+}
+
+void standstill_read_ends(struct standstill *standstill, const cancel_token *cancel) {
+    const struct trace *trace = standstill->trace;
+    struct index *index = index_unfiltered(trace->index);
+    struct reading reading = {.standstill = standstill,
+                              .calls = blocking_calls_new(trace->definitions),
+                              .has_loose_ends = has_loose_ends(index)};
+    if (!reading.has_loose_ends && !skips_finalize(&reading, index, cancel)) {
+        blocking_calls_free(&reading.calls);
+        return;
+    }
+    size_t ranks = trace->definitions->ranks.count;
+    reading.by_rank = memory_new(ranks, sizeof *reading.by_rank);
+    standstill->ranks = memory_new(ranks, sizeof *standstill->ranks);
+    queries_run(index, trace->threads, ranks, read_rank, &reading, cancel);
+    for (size_t rank = 0; rank < ranks; rank++) {
+        standstill->ranks[rank].first_stand = (uint32_t)standstill->stands.count;
+        standstill->ranks[rank].stand_count = (uint32_t)reading.by_rank[rank].count;
+        standstill->ranks[rank].untaken.sender = NONE;
+        array_each(stand, &reading.by_rank[rank])
+            array_push(&standstill->stands, *stand);
+        array_free(&reading.by_rank[rank]);
+    }
+    free(reading.by_rank);
+    blocking_calls_free(&reading.calls);
+    note_gaps(standstill, index);
+    standstill->was_killed = !cancelled(cancel) && shows_kill(standstill);
+    if (!standstill->was_killed)
+        settle_unkilled(standstill, index);
+}

@@ -1,0 +1,184 @@
+#include "analysis/hang/standstill_groups.h"
+#include "analysis/hang/standstill_words.h"
+#include "analysis/profile/path_figures.h"
+#include "filters/ranks.h"
+
+#include <string.h>
+
+static const char *const state_names[STAND_STATES] = {"waiting", "busy", "record ends", "no record",
+                                                      "finished"};
+
+struct listing {
+    const struct report_request *request;
+    struct standstill standstill;
+    bool *is_in_cycle; /* By stand. */
+    buffer cycle;
+};
+
+static void describe(const struct report_request *request, struct table_shape *shape) {
+    if (request->split == SPLIT_BY_RANK) {
+        shape_add(shape, "rank", CELL_ID);
+        shape_add(shape, "lane", CELL_ID)->spare = true;
+    } else {
+        shape_add(shape, "ranks", CELL_TEXT);
+        shape_add(shape, "count", CELL_COUNT)->for_scripts = true;
+    }
+    shape_add(shape, "state", CELL_TEXT);
+    shape_add_mentions(shape, "path", CELL_PATH, request);
+    shape_add(shape, "source", CELL_TEXT)->for_scripts = true;
+    shape_add(shape, "waits_for", CELL_TEXT);
+    shape_add(shape, "comm", CELL_TEXT)->for_scripts = true;
+    shape_add(shape, "since_s", CELL_INSTANT)->spare = true;
+    shape_add(shape, "still_s", CELL_LENGTH);
+    shape_add(shape, "note", CELL_TEXT)->optional = true;
+    shape_add(shape, "ended_by", CELL_TEXT)->optional = true;
+
+    shape->if_empty = "Nothing shows that these ranks were killed.";
+}
+
+static void say_awaited(const struct stand_group *group, buffer *text) {
+    if (group->awaited.count > 0) {
+        buffer_add(text, group->is_guess ? "probably " : "");
+        buffer_add(text, group->needs_one && !group->awaits_any ? "one of " : "");
+        format_rank_list(group->awaited.items, group->awaited.count, text);
+    }
+    if (group->awaits_any || group->is_unknown)
+        buffer_format(text, "%s%s", text->count ? " or " : "",
+                      group->awaits_any ? "any rank" : "unknown");
+}
+
+static void say_note(const struct listing *listing, const struct stand_group *group, buffer *text) {
+    const struct standstill *standstill = &listing->standstill;
+    if (standstill->progress == MADE_PROGRESS && group->earliest->state <= STAND_BUSY) {
+        buffer_add(text,
+                   still_runs(group->earliest) ? "makes progress" : "ended while it made progress");
+        return;
+    }
+    if (standstill->progress == MADE_PROGRESS_TO_LAST_EVENTS &&
+        group->earliest->state <= STAND_BUSY)
+        buffer_add(text, "made progress up to here");
+    bool is_in_cycle = false;
+    const struct stand *receiver = NULL;
+    array_each(place, &group->stands) {
+        const struct stand *stand = &standstill->stands.items[*place];
+        is_in_cycle |= listing->is_in_cycle[*place];
+        if (!receiver && stand_is_held(stand) &&
+            standstill->ranks[stand->rank].untaken.sender != NONE)
+            receiver = stand;
+    }
+    bool is_deadlocked = is_in_cycle || (standstill->deadlock != DEADLOCK_NONE &&
+                                         standstill->cycle.count == 0 && group->held.count > 0);
+    if (is_deadlocked)
+        buffer_format(text, "%s%s",
+                      standstill->deadlock == DEADLOCK_PROVEN ? "deadlock" : "possibly a deadlock",
+                      buffer_text(&listing->cycle));
+    if (receiver) {
+        const struct untaken_message *message = &standstill->ranks[receiver->rank].untaken;
+        buffer_format(text, "%s%u has not taken tag %u from %u", text->count ? "; " : "",
+                      receiver->rank, message->tag, message->sender);
+    }
+}
+
+static void say_source(const struct standstill *standstill, const struct stand *stand,
+                       buffer *text) {
+    const struct region *region = region_with_line(standstill, stand->path);
+    if (stand->site.file)
+        buffer_format(text, "%s:%u", basename(stand->site.file), stand->site.line);
+    else if (region)
+        buffer_format(text, "%s:%u", basename(region->file), region->line);
+}
+
+/* Of several, one that the rank brought about itself says most. */
+static const char *ending_of(const struct standstill *standstill, const struct stand_group *group) {
+    const char *ending = NULL;
+    array_each(place, &group->stands) {
+        const struct stand *stand = &standstill->stands.items[*place];
+        if (stand->ending && !still_runs(stand) && (!ending || !ended_from_outside(stand)))
+            ending = stand->ending;
+    }
+    return ending;
+}
+
+static void add_text(struct table_row *row, const buffer *text) {
+    row_text(row, buffer_text(text))->absent = text->count == 0;
+}
+
+static bool hand_over(const struct listing *listing, const struct stand_group *group,
+                      struct table_sink *sink) {
+    const struct standstill *standstill = &listing->standstill;
+    const struct definitions *definitions = standstill->trace->definitions;
+    const struct stand *first = group->earliest;
+    bool has_time = index_tree(standstill->trace->index, first->lane)->events > 0;
+    enum { RANKS, PATH, SOURCE, AWAITED, NOTE, TEXTS };
+    buffer texts[TEXTS] = {0};
+    format_rank_list(group->ranks.items, group->ranks.count, &texts[RANKS]);
+    if (first->path != PATH_ROOT)
+        path_text(standstill->trace, first->path, &texts[PATH]);
+    say_source(standstill, first, &texts[SOURCE]);
+    say_awaited(group, &texts[AWAITED]);
+    say_note(listing, group, &texts[NOTE]);
+
+    struct table_row row;
+    row_start(&row, (struct target){.kind = has_time ? TARGET_SPAN : TARGET_LANES,
+                                    .first_lane = first->lane,
+                                    .lane_count = 1,
+                                    .span = {first->since, standstill->end}});
+    if (listing->request->split == SPLIT_BY_RANK) {
+        row_number(&row, first->rank);
+        row_number(&row, definitions->lanes.items[first->lane].location);
+    } else {
+        add_text(&row, &texts[RANKS]);
+        row_number(&row, group->ranks.count);
+    }
+    row_text(&row, state_names[first->state]);
+    row_text(&row, buffer_text(&texts[PATH]))->absent = first->path == PATH_ROOT;
+    add_text(&row, &texts[SOURCE]);
+    add_text(&row, &texts[AWAITED]);
+    bool has_communicator = group->communicator != NONE;
+    row_text(&row,
+             has_communicator ? definitions->communicators.items[group->communicator].name : "")
+        ->absent = !has_communicator;
+    row_number(&row, first->since - trace_range(standstill->trace).begin)->absent = !has_time;
+    row_number(&row, standstill->end - first->since)->absent = first->state > STAND_BUSY;
+    add_text(&row, &texts[NOTE]);
+    const char *ending = ending_of(standstill, group);
+    row_text(&row, ending ? ending : "")->absent = !ending;
+
+    bool wants_more = sink->row(sink, &row);
+    for (size_t i = 0; i < TEXTS; i++)
+        array_free(&texts[i]);
+    return wants_more;
+}
+
+static uint64_t run(const struct report_request *request, struct table_sink *sink) {
+    struct listing listing = {.request = request,
+                              .standstill = standstill_find(request->trace, request->cancel)};
+    const struct standstill *standstill = &listing.standstill;
+    listing.is_in_cycle = memory_new(standstill->stands.count, sizeof(bool));
+    array_each(place, &standstill->cycle)
+        listing.is_in_cycle[*place] = true;
+    if (standstill->cycle.count > 0) {
+        bool adds_doubt = standstill->deadlock == DEADLOCK_PROVEN && cycle_is_guess(standstill);
+        buffer_add(&listing.cycle, adds_doubt ? ", probably " : ": ");
+        say_cycle(standstill, &listing.cycle);
+    }
+    stand_groups groups =
+        stand_groups_new(standstill, &request->selection->ranks, request->split == SPLIT_BY_RANK);
+    array_each(group, &groups)
+        if (cancelled(request->cancel) || !hand_over(&listing, group, sink))
+            break;
+    uint64_t rows = groups.count;
+    stand_groups_free(&groups);
+    free(listing.is_in_cycle);
+    array_free(&listing.cycle);
+    standstill_free(&listing.standstill);
+    return rows;
+}
+
+const struct report standstill_report = {
+    .name = "standstill",
+    .summary = "Where a killed run stood still",
+    .describe = describe,
+    .run = run,
+    .splits = SPLIT_BIT(SPLIT_BY_RANK),
+};

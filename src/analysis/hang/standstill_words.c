@@ -1,0 +1,80 @@
+#include "analysis/hang/standstill_words.h"
+
+#include "analysis/profile/path_figures.h"
+#include "filters/ranks.h"
+#include "otf2/events/call_hints.h"
+
+#include <string.h>
+
+enum { LONGEST_LIST = 48, CYCLE_STEPS_SHOWN = 6 };
+
+void say_ranks(const index_array *ranks, buffer *text) {
+    buffer list = {0};
+    format_rank_list(ranks->items, ranks->count, &list);
+    const char *whole = buffer_text(&list);
+    const char *stop = strlen(whole) > LONGEST_LIST ? strchr(whole + LONGEST_LIST / 2, ',') : NULL;
+    if (stop)
+        buffer_format(text, "ranks %.*s,... (%zu in all)", (int)(stop - whole), whole,
+                      ranks->count);
+    else
+        buffer_format(text, "%s %s", ranks->count == 1 ? "rank" : "ranks", whole);
+    array_free(&list);
+}
+
+const struct region *region_with_line(const struct standstill *standstill, uint32_t path) {
+    for (; path != PATH_ROOT; path = paths_get(standstill->trace->index->paths, path)->parent) {
+        const struct region *region = region_of_path(standstill->trace, path);
+        if (*region->file && region->line > 0 && region->group != GROUP_MPI)
+            return region;
+    }
+    return NULL;
+}
+
+bool ended_from_outside(const struct stand *stand) {
+    static const char *const signals[] = {"SIGTERM", "SIGINT",      "SIGHUP",
+                                          "SIGQUIT", "SIGXCPU",     "SIGUSR1",
+                                          "SIGUSR2", NO_ENDING_YET, SILENT_ENDING};
+    for (size_t i = 0; i < COUNT_OF(signals); i++)
+        if (strcmp(stand->ending, signals[i]) == 0)
+            return true;
+    return false;
+}
+
+bool ended_silently(const struct stand *stand) {
+    return stand->ending && strcmp(stand->ending, SILENT_ENDING) == 0;
+}
+
+bool still_runs(const struct stand *stand) {
+    return stand->ending && strcmp(stand->ending, NO_ENDING_YET) == 0;
+}
+
+const struct stand *killed_before_the_others(const struct standstill *standstill) {
+    const struct stand *found = NULL;
+    bool others_have_times = false;
+    array_each(stand, &standstill->stands) {
+        others_have_times |= stand->ending && !ended_silently(stand);
+        if (ended_silently(stand) && stand->is_familiar && !stand->has_strange_message &&
+            stand->kind.blocking != BLOCKS_POLLING && (!stand_is_held(stand) || stand->may_go_on) &&
+            (!found || stand->since < found->since))
+            found = stand;
+    }
+    return others_have_times ? found : NULL;
+}
+
+void say_cycle(const struct standstill *standstill, buffer *text) {
+    const index_array *cycle = &standstill->cycle;
+    for (size_t i = 0; i < cycle->count; i++) {
+        if (i < CYCLE_STEPS_SHOWN - 1 || i + 1 == cycle->count)
+            buffer_format(text, "%u > ", standstill->stands.items[cycle->items[i]].rank);
+        else if (i == CYCLE_STEPS_SHOWN - 1)
+            buffer_add(text, "... > ");
+    }
+    buffer_format(text, "%u", standstill->stands.items[cycle->items[0]].rank);
+}
+
+bool cycle_is_guess(const struct standstill *standstill) {
+    array_each(place, &standstill->cycle)
+        if (stand_is_vague(&standstill->stands.items[*place]))
+            return true;
+    return false;
+}

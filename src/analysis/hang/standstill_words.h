@@ -1,0 +1,27 @@
+/* The words that a standstill's report and its findings share. Each `say_` adds to the text. */
+#ifndef TVIEW_ANALYSIS_HANG_STANDSTILL_WORDS_H
+#define TVIEW_ANALYSIS_HANG_STANDSTILL_WORDS_H
+
+#include "analysis/hang/standstill.h"
+#include "base/buffer.h"
+
+/* "rank 3" or "ranks 0-2,4", with the end of a very long list left out. */
+void say_ranks(const index_array *ranks, buffer *text);
+/* The innermost function on the path that has a line, or NULL. */
+const struct region *region_with_line(const struct standstill *standstill, uint32_t path);
+/* Whether a user or a batch system sent its ending, which must be known, or none has come. */
+bool ended_from_outside(const struct stand *stand);
+/* Whether it ended without a word, and so at no known time. */
+bool ended_silently(const struct stand *stand);
+/* Whether its ending is only that of a snapshot. */
+bool still_runs(const struct stand *stand);
+/* A stand that nothing held, and that ended silently while others lived to get a signal; or NULL.
+ * It may have died where it stood, as by the OOM killer. */
+const struct stand *killed_before_the_others(const struct standstill *standstill);
+/* "0 > 1 > 0". */
+void say_cycle(const struct standstill *standstill, buffer *text);
+
+/* Whether some step of the cycle is not proven. */
+bool cycle_is_guess(const struct standstill *standstill);
+
+#endif

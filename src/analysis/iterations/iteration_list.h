@@ -1,0 +1,34 @@
+/* The iterations of the main loop, and which of them are unusually slow. They are those of the
+ * whole run, on one lane of the selected ranks, so no window changes their numbers or the median.
+ */
+#ifndef TVIEW_ANALYSIS_ITERATIONS_ITERATION_LIST_H
+#define TVIEW_ANALYSIS_ITERATIONS_ITERATION_LIST_H
+
+#include "analysis/iterations/main_loop.h"
+#include "analysis/report.h"
+
+enum pace { PACE_USUAL, PACE_PERIODIC, PACE_SLOW };
+
+/* A zeroed one has none. */
+struct iterations {
+    size_t count;
+    struct main_loop loop;
+    ticks median;
+    uint8_t *paces; /* An enum pace for each. */
+    double *usual;  /* By region, once iteration_growth has been asked. */
+};
+
+/* The request's subject, if it has one, names the region. */
+struct iterations iterations_find(const struct report_request *request);
+void iterations_free(struct iterations *iterations);
+
+/* Counted from 0. */
+static inline struct range iteration_span(const struct iterations *iterations, size_t index) {
+    return (struct range){iterations->loop.edges.items[index],
+                          iterations->loop.edges.items[index + 1]};
+}
+
+/* How many end at `time` or before; so, the index of the one that holds it, or else of the next. */
+size_t iterations_ended_by(const struct iterations *iterations, ticks time);
+
+#endif

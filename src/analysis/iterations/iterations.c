@@ -1,0 +1,188 @@
+/* The iterations of the main loop that overlap the window. */
+#include "analysis/iterations/iterations.h"
+
+#include "analysis/iterations/iteration_growth.h"
+#include "base/text/text.h"
+#include "base/text/units.h"
+#include "index/query/bins.h"
+#include "report/table_text.h"
+
+/* A picture gets the longest iteration of each such part of the window. */
+enum { PARTS_IN_PICTURE = 4000 };
+enum { SLOW_ROWS_FOR_PEOPLE = 20, WIDEST_NAME = 48 };
+
+static void describe(const struct report_request *request, struct table_shape *shape) {
+    shape_add(shape, "iteration", CELL_ID);
+    shape_add(shape, "start_s", CELL_INSTANT);
+    shape_add(shape, "duration_s", CELL_LENGTH);
+    shape_add(shape, "ratio", CELL_REAL);
+    shape_add(shape, "slow", CELL_COUNT)->for_scripts = true;
+    shape_add(shape, "periodic", CELL_COUNT)->for_scripts = true;
+    shape_add(shape, "pace", CELL_TEXT);
+    shape_add(shape, "growth_s", CELL_LENGTH)->optional = true;
+    shape_add_region(shape, "grew_most", request);
+    shape_add_region(shape, "region", request)->for_scripts = true;
+    shape_add(shape, "in_bursts", CELL_COUNT)->for_scripts = true;
+    shape_add(shape, "rank", CELL_ID)->for_scripts = true;
+    shape_add(shape, "lane", CELL_ID)->for_scripts = true;
+    shape_add(shape, "iterations", CELL_COUNT)->for_scripts = true;
+    shape_add(shape, "median_s", CELL_LENGTH)->for_scripts = true;
+    shape->measure = "duration_s";
+    shape->if_empty = is_given(request->subject)
+                          ? "That region does not repeat in this selection."
+                          : "Nothing repeats evenly in this selection; --region NAME picks a call.";
+}
+
+static bool hand_over(const struct report_request *request, struct query *query,
+                      struct iterations *iterations, size_t index, struct table_sink *sink) {
+    static const char *const pace_names[] = {"usual", "periodic", "slow"};
+    const struct definitions *definitions = request->trace->definitions;
+    const struct main_loop *loop = &iterations->loop;
+    struct range span = iteration_span(iterations, index);
+    enum pace pace = iterations->paces[index];
+    struct growth growth = {.region = NONE};
+    if (pace != PACE_USUAL)
+        growth = iteration_growth(query, iterations, index);
+    struct table_row row;
+    row_start(&row,
+              (struct target){
+                  .kind = TARGET_SPAN, .first_lane = loop->lane, .lane_count = 1, .span = span});
+    row_number(&row, index + 1);
+    row_number(&row, span.begin - trace_range(request->trace).begin);
+    row_number(&row, range_length(span));
+    row_real(&row, (double)range_length(span) / (double)iterations->median);
+    row_number(&row, pace == PACE_SLOW);
+    row_number(&row, pace == PACE_PERIODIC);
+    row_text(&row, pace_names[pace]);
+    row_number(&row, growth.time)->absent = pace == PACE_USUAL;
+    row_text(&row, growth_name(definitions, growth))->absent = pace == PACE_USUAL;
+    row_text(&row, definitions->regions.items[loop->region].name);
+    row_number(&row, loop->in_bursts);
+    row_number(&row, rank_of(definitions, loop->lane));
+    row_number(&row, definitions->lanes.items[loop->lane].location);
+    row_number(&row, iterations->count);
+    row_number(&row, iterations->median);
+    return sink->row(sink, &row);
+}
+
+/* Passes over those that begin in one part of the window, and returns the longest. */
+static size_t take_longest(const struct iterations *iterations, struct range window, size_t *next) {
+    struct bins parts = bins_of(window, PARTS_IN_PICTURE);
+    size_t longest = *next;
+    ticks end = bins_edge(&parts, bins_find(&parts, iteration_span(iterations, longest).begin) + 1);
+    for (++*next; *next < iterations->count && iteration_span(iterations, *next).begin < end;
+         ++*next)
+        if (range_length(iteration_span(iterations, *next)) >
+            range_length(iteration_span(iterations, longest)))
+            longest = *next;
+    return longest;
+}
+
+static uint64_t run(const struct report_request *request, struct table_sink *sink) {
+    struct iterations iterations = iterations_find(request);
+    struct range window = request->selection->window;
+    struct query *query = query_open(request->trace->index, request->cancel);
+    uint64_t rows = 0;
+    bool wants_more = true;
+    size_t next = iterations_ended_by(&iterations, window.begin);
+    for (; next < iterations.count && iteration_span(&iterations, next).begin < window.end;
+         rows++) {
+        size_t index = request->for_picture ? take_longest(&iterations, window, &next) : next++;
+        wants_more = wants_more && !cancelled(request->cancel) &&
+                     hand_over(request, query, &iterations, index, sink);
+    }
+    query_close(query);
+    iterations_free(&iterations);
+    return rows;
+}
+
+void iterations_caption(const struct sheet *sheet, buffer *text) {
+    const struct cell *cells = sheet->rows.items[0].cells;
+    char *name = cell_text(&sheet->shape, ITERATION_REGION, &cells[ITERATION_REGION], WIDEST_NAME);
+    uint64_t count = (uint64_t)cells[ITERATION_COUNT].number;
+    buffer_format(text, "%s iteration%s on rank %s, median %s, each from one %s of %s to the next",
+                  format_grouped(count).text, count == 1 ? "" : "s",
+                  format_integer(cells[ITERATION_RANK].number).text,
+                  format_duration(sheet_value(sheet, 0, ITERATION_MEDIAN)).text,
+                  cells[ITERATION_IN_BURSTS].number ? "burst" : "call", name);
+    free(name);
+}
+
+static void print_slow_rows(const struct sheet *all, FILE *out) {
+    struct sheet slow = sheet_new((struct order){ITERATION_DURATION, true}, SLOW_ROWS_FOR_PEOPLE);
+    slow.sink.begin(&slow.sink, &all->shape);
+    uint64_t count = 0;
+    array_each(kept, &all->rows) {
+        if (!kept->cells[ITERATION_IS_SLOW].number)
+            continue;
+        struct table_row row;
+        row_start(&row, kept->target);
+        for (; row.count < all->shape.column_count; row.count++)
+            row.cells[row.count] = kept->cells[row.count];
+        slow.sink.row(&slow.sink, &row);
+        count++;
+    }
+    slow.sink.end(&slow.sink, count);
+    slow.shape.columns[ITERATION_PACE].for_scripts = true;
+    sheet_print(&slow, out);
+    sheet_free(&slow);
+}
+
+/* Returns how many rows have a 1 in the column. */
+static size_t sum_excess(const struct sheet *sheet, size_t column, double *excess) {
+    size_t count = 0;
+    *excess = 0;
+    for (size_t row = 0; row < sheet->rows.count; row++) {
+        if (!sheet->rows.items[row].cells[column].number)
+            continue;
+        count++;
+        *excess +=
+            sheet_value(sheet, row, ITERATION_DURATION) - sheet_value(sheet, row, ITERATION_MEDIAN);
+    }
+    return count;
+}
+
+static void print_verdict(const struct sheet *sheet, FILE *out) {
+    if (sheet->total < sheet->rows.items[0].cells[ITERATION_COUNT].number)
+        fprintf(out, "The window has %s of them.\n", format_grouped(sheet->total).text);
+    double excess = 0;
+    size_t count = sum_excess(sheet, ITERATION_IS_PERIODIC, &excess);
+    if (count > 0)
+        fprintf(out, "%s %s longer at regular intervals, by %s in all.\n",
+                format_grouped(count).text, count == 1 ? "is" : "are",
+                format_duration(excess).text);
+    count = sum_excess(sheet, ITERATION_IS_SLOW, &excess);
+    if (count == 0) {
+        fputs("None is unusually slow.\n", out);
+        return;
+    }
+    fprintf(out, "%s %s unusually slow, by %s in all:\n\n", format_grouped(count).text,
+            count == 1 ? "is" : "are", format_duration(excess).text);
+    print_slow_rows(sheet, out);
+}
+
+static void print_text(const struct sheet *sheet, FILE *out) {
+    if (sheet->rows.count > 0) {
+        buffer caption = {0};
+        iterations_caption(sheet, &caption);
+        text_print(out, buffer_text(&caption));
+        fputs(".\n", out);
+        array_free(&caption);
+    }
+    /* With --top or --order, the rows themselves are what was asked for. */
+    if (sheet->rows.count > 0 && sheet->order.column == NONE)
+        print_verdict(sheet, out);
+    else
+        sheet_print(sheet, out);
+}
+
+const struct report iterations_report = {
+    .name = "iterations",
+    .summary = "The main loop's iterations, and the slow ones",
+    .describe = describe,
+    .run = run,
+    .takes_subject = true,
+    .check = check_region_subject,
+    .top_order = "duration",
+    .print_text = print_text,
+};

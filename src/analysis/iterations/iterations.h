@@ -1,0 +1,29 @@
+/* What the iterations report's chart needs to know of its sheet. */
+#ifndef TVIEW_ANALYSIS_ITERATIONS_ITERATIONS_H
+#define TVIEW_ANALYSIS_ITERATIONS_ITERATIONS_H
+
+#include "base/buffer.h"
+#include "report/sheet.h"
+
+enum iteration_column {
+    ITERATION_NUMBER,
+    ITERATION_START,
+    ITERATION_DURATION,
+    ITERATION_RATIO,
+    ITERATION_IS_SLOW,
+    ITERATION_IS_PERIODIC,
+    ITERATION_PACE,
+    ITERATION_GROWTH,
+    ITERATION_GROWN_REGION,
+    ITERATION_REGION,
+    ITERATION_IN_BURSTS,
+    ITERATION_RANK,
+    ITERATION_LANE,
+    ITERATION_COUNT,
+    ITERATION_MEDIAN,
+};
+
+/* Says which loop the rows are of. The sheet must have rows. */
+void iterations_caption(const struct sheet *sheet, buffer *text);
+
+#endif

@@ -1,0 +1,75 @@
+#include "analysis/iterations/recurrences.h"
+
+#include "index/tasks/tasks.h"
+
+struct scan {
+    struct query *query;
+    uint32_t lane;
+    const struct map *by_path;
+    struct recurrence *recurrences;
+    region_mask regions;
+    uint32_t deepest;
+    ticks previous_event;
+};
+
+/* The frames of `path` beyond the outermost `kept` have begun, or ended. */
+static void note_frames(struct scan *scan, uint32_t path, const struct step *step, bool begin) {
+    const struct paths *paths = scan->query->index->paths;
+    for (; paths_get(paths, path)->depth > step->kept; path = paths_get(paths, path)->parent) {
+        uint32_t place = map_index(scan->by_path, path);
+        if (place == NONE)
+            continue;
+        struct recurrence *recurrence = &scan->recurrences[place];
+        recurrence->last_end = step->time;
+        if (!begin)
+            continue;
+        if (recurrence->starts.count == 0)
+            recurrence->first_path = path;
+        array_push(&recurrence->starts, step->time);
+        array_push(&recurrence->pauses, step->time - scan->previous_event);
+    }
+}
+
+static enum visit scan_part(void *context, const struct part *part) {
+    struct scan *scan = context;
+    if (cancelled(scan->query->cancel))
+        return VISIT_STOP;
+    if (!(part->summary->regions & scan->regions)) {
+        scan->previous_event = part->range.begin;
+        return VISIT_NEXT;
+    }
+    if (!part->is_leaf)
+        return VISIT_DESCEND;
+    const struct replay *replay = query_replay(scan->query, scan->lane, part->first_leaf);
+    for (size_t i = 0; i < replay->count; i++) {
+        const struct step *step = &replay->steps[i];
+        if (step->kept < scan->deepest) {
+            note_frames(scan, replay_path_before(replay, i), step, false);
+            if (step->entered > 0 && !step_resumes(replay, i))
+                note_frames(scan, step->path, step, true);
+        }
+        scan->previous_event = step->time;
+    }
+    return VISIT_NEXT;
+}
+
+void recurrences_scan(struct query *query, uint32_t lane, const index_array *paths,
+                      const struct map *by_path, struct recurrence *recurrences) {
+    const struct tree *tree = index_tree(query->index, lane);
+    struct scan scan = {.query = query,
+                        .lane = lane,
+                        .by_path = by_path,
+                        .recurrences = recurrences,
+                        .previous_event = tree_range(tree).begin};
+    array_each(id, paths) {
+        const struct path *path = paths_get(query->index->paths, *id);
+        scan.regions |= region_bit(path->region);
+        scan.deepest = LARGER(scan.deepest, path->depth);
+    }
+    tree_visit_window(tree, ALL_TIME, scan_part, &scan);
+}
+
+void recurrence_free(struct recurrence *recurrence) {
+    array_free(&recurrence->starts);
+    array_free(&recurrence->pauses);
+}

@@ -1,0 +1,124 @@
+#include "analysis/mpi/blocked.h"
+
+#include "analysis/mpi/blocked_lane.h"
+
+struct survey {
+    struct blocked_scope scope;
+    index_array lanes;
+    blocked_pairs *by_job;
+};
+
+static bool drops_messages(const struct index *index) {
+    for (uint32_t lane = 0; index->whole && lane < index->definitions->lanes.count; lane++)
+        if (index_messages(index, lane)->count != index_messages(index->whole, lane)->count)
+            return true;
+    return false;
+}
+
+static void survey_lane(void *context, size_t job, struct query *query) {
+    const struct survey *survey = context;
+    uint32_t lane = survey->lanes.items[job];
+    if (query->index->definitions->lanes.items[lane].kind == LANE_THREAD)
+        survey->by_job[job] = blocked_in_lane(query, lane, &survey->scope);
+}
+
+static int compare_most_time_first(const void *left, const void *right) {
+    const struct blocked_pair *a = left;
+    const struct blocked_pair *b = right;
+    if (a->time != b->time)
+        return COMPARE(b->time, a->time);
+    return COMPARE(map_pair(a->rank, a->peer), map_pair(b->rank, b->peer));
+}
+
+/* Lanes come by rank, so `by_peer` need only know one rank's pairs. */
+static void add_pair(struct blocked_time *sum, struct map *by_peer,
+                     const struct blocked_pair *pair) {
+    if (sum->pairs.count > 0 && array_last(&sum->pairs)->rank != pair->rank)
+        map_free(by_peer);
+    uint64_t known = map_get(by_peer, pair->peer);
+    if (known < sum->pairs.count) {
+        blocked_merge(&sum->pairs.items[known], pair);
+    } else {
+        map_put(by_peer, pair->peer, sum->pairs.count);
+        array_push(&sum->pairs, *pair);
+    }
+    sum->total += pair->time;
+}
+
+struct blocked_time blocked_time_all(const struct report_request *request) {
+    const struct trace *trace = request->trace;
+    struct survey survey = {.scope = {request->selection->window,
+                                      blocking_calls_new(trace->definitions),
+                                      drops_messages(trace->index)},
+                            .lanes = request_lanes(request)};
+    survey.by_job = memory_new(survey.lanes.count, sizeof *survey.by_job);
+    queries_run(trace->index, trace->threads, survey.lanes.count, survey_lane, &survey,
+                request->cancel);
+    struct blocked_time sum = {0};
+    struct map by_peer = {0};
+    for (size_t job = 0; job < survey.lanes.count; job++) {
+        array_each(pair, &survey.by_job[job])
+            add_pair(&sum, &by_peer, pair);
+        array_free(&survey.by_job[job]);
+    }
+    array_sort(&sum.pairs, compare_most_time_first);
+    map_free(&by_peer);
+    free(survey.by_job);
+    array_free(&survey.lanes);
+    blocking_calls_free(&survey.scope.calls);
+    return sum;
+}
+
+struct blocked_time blocked_time_top(const struct report_request *request, size_t most) {
+    struct blocked_time sum = blocked_time_all(request);
+    size_t kept = 0;
+    array_each(pair, &sum.pairs)
+        if (pair->peer != NONE && kept < most)
+            sum.pairs.items[kept++] = *pair;
+    sum.pairs.count = kept;
+    return sum;
+}
+
+static void describe(const struct report_request *request, struct table_shape *shape) {
+    (void)request;
+    shape_add(shape, "rank", CELL_ID);
+    shape_add(shape, "peer", CELL_ID);
+    shape_add(shape, "calls", CELL_COUNT);
+    shape_add(shape, "time_s", CELL_LENGTH);
+    shape_add(shape, "longest_s", CELL_LENGTH);
+    shape_add(shape, "share", CELL_RATIO);
+    shape->measure = "time_s";
+    shape->if_empty = "No point-to-point calls in this selection.";
+}
+
+static bool hand_over(const struct blocked_pair *pair, uint128 total, struct table_sink *sink) {
+    struct table_row row;
+    row_start(&row, (struct target){.kind = TARGET_SPAN,
+                                    .first_lane = pair->longest_lane,
+                                    .lane_count = 1,
+                                    .span = pair->longest});
+    row_number(&row, pair->rank);
+    row_number(&row, pair->peer)->absent = pair->peer == NONE;
+    row_number(&row, pair->calls);
+    row_number(&row, pair->time);
+    row_number(&row, range_length(pair->longest));
+    row_real(&row, (double)pair->time / (double)total);
+    return sink->row(sink, &row);
+}
+
+static uint64_t run(const struct report_request *request, struct table_sink *sink) {
+    struct blocked_time sum = blocked_time_all(request);
+    array_each(pair, &sum.pairs)
+        if (cancelled(request->cancel) || !hand_over(pair, sum.total, sink))
+            break;
+    uint64_t rows = sum.pairs.count;
+    array_free(&sum.pairs);
+    return rows;
+}
+
+const struct report blocked_report = {
+    .name = "blocked",
+    .summary = "Time blocked, by rank and peer",
+    .describe = describe,
+    .run = run,
+};

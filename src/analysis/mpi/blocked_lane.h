@@ -1,0 +1,28 @@
+/* One lane's part of analysis/mpi/blocked.h. */
+#ifndef TVIEW_ANALYSIS_MPI_BLOCKED_LANE_H
+#define TVIEW_ANALYSIS_MPI_BLOCKED_LANE_H
+
+#include "analysis/mpi/blocked.h"
+#include "analysis/mpi/blocking.h"
+
+struct blocked_scope {
+    struct range window;
+    struct blocking_calls calls;
+    bool filters_messages;
+};
+
+/* One pair for each peer, in any order. The caller frees them. */
+blocked_pairs blocked_in_lane(struct query *query, uint32_t lane,
+                              const struct blocked_scope *scope);
+
+/* Of equally long calls, the one that is in `sum` stays the longest. */
+static inline void blocked_merge(struct blocked_pair *sum, const struct blocked_pair *more) {
+    sum->calls += more->calls;
+    sum->time += more->time;
+    if (range_length(more->longest) > range_length(sum->longest)) {
+        sum->longest = more->longest;
+        sum->longest_lane = more->longest_lane;
+    }
+}
+
+#endif

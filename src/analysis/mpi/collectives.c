@@ -1,0 +1,236 @@
+/* Collective operations, by kind and communicator. They are found in the unfiltered trace: hiding a
+ * region hides no communication. */
+#include "analysis/owner.h"
+#include "index/mpi/nonblocking.h"
+#include "index/query/calls.h"
+#include "index/query/records.h"
+#include "otf2/events/fields.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+struct sum {
+    uint128 bytes_sent;
+    uint128 bytes_received;
+    uint128 time;
+    uint64_t calls;
+    struct range longest;
+    uint32_t longest_lane;
+    uint32_t owner;
+    uint32_t communicator;
+    bool blocks;
+    const char *operation;
+};
+
+struct sums {
+    ARRAY(struct sum) list;
+    struct map by_key;
+};
+
+struct counting {
+    const struct report_request *request;
+    pthread_mutex_t lock;
+    struct sums all;
+};
+
+struct lane_counting {
+    struct range window;
+    struct query *side_query;
+    uint32_t lane;
+    uint32_t owner;
+    struct sums sums;
+};
+
+static bool is_same_row(const struct sum *a, const struct sum *b) {
+    return a->owner == b->owner && a->communicator == b->communicator && a->blocks == b->blocks &&
+           a->operation == b->operation;
+}
+
+static void add_sum(struct sums *sums, const struct sum *more) {
+    uint64_t key = map_pair(more->owner, more->communicator) * 31 + (uintptr_t)more->operation;
+    uint32_t known;
+    while ((known = map_index(&sums->by_key, key)) != NONE &&
+           !is_same_row(&sums->list.items[known], more))
+        key++;
+    if (known == NONE) {
+        map_put(&sums->by_key, key, sums->list.count);
+        array_push(&sums->list, *more);
+        return;
+    }
+    struct sum *sum = &sums->list.items[known];
+    int order = COMPARE(range_length(more->longest), range_length(sum->longest));
+    if (order > 0 || (order == 0 && more->longest_lane < sum->longest_lane)) {
+        sum->longest = more->longest;
+        sum->longest_lane = more->longest_lane;
+    }
+    sum->calls += more->calls;
+    sum->bytes_sent += more->bytes_sent;
+    sum->bytes_received += more->bytes_received;
+    sum->time += more->time;
+}
+
+/* The MPI call around a record; without one, the record's instant. */
+static struct range span_around(struct query *side_query, const struct replay *replay,
+                                size_t step) {
+    const struct index *index = side_query->index;
+    const struct step *steps = replay->steps;
+    const struct path *path = paths_get(index->paths, steps[step].path);
+    if (path->depth == 0 || index->definitions->regions.items[path->region].group != GROUP_MPI)
+        return (struct range){steps[step].time, steps[step].time};
+    size_t enter = step;
+    size_t leave = step;
+    while (enter > 0 && steps[enter].kept >= path->depth)
+        enter--;
+    while (leave + 1 < replay->count && steps[leave].kept >= path->depth)
+        leave++;
+    struct call call = {.span = {steps[enter].time, steps[leave].time}};
+    if (steps[enter].kept >= path->depth || steps[leave].kept >= path->depth)
+        call_after_step(side_query, replay->lane, position_of(replay->leaf, step), INNERMOST,
+                        &call);
+    return call.span;
+}
+
+static void count_collective(struct lane_counting *counting, const struct collective_event *fields,
+                             struct range span, bool blocks) {
+    struct range window = counting->window;
+    struct range clipped = {LARGER(span.begin, window.begin), SMALLER(span.end, window.end)};
+    add_sum(&counting->sums,
+            &(struct sum){fields->bytes_sent, fields->bytes_received, range_length(clipped), 1,
+                          clipped, counting->lane, counting->owner, fields->communicator, blocks,
+                          fields->operation});
+}
+
+static bool count_blocking(void *context, const struct replay *replay, size_t step) {
+    struct lane_counting *counting = context;
+    struct range window = counting->window;
+    struct range span = span_around(counting->side_query, replay, step);
+    struct collective_event fields;
+    if ((range_overlap(span, window) > 0 || range_holds(window, span.begin)) &&
+        read_collective(&replay->batch, &replay->batch.events[step], &fields))
+        count_collective(counting, &fields, span, true);
+    return true;
+}
+
+/* The outermost MPI call that is open at a time; without one, that instant. */
+static struct range mpi_call_at(struct query *query, uint32_t lane, ticks time) {
+    const struct index *index = query->index;
+    struct call call;
+    uint32_t depth = 0;
+    for (uint32_t path = call_at(query, lane, time, INNERMOST, &call) ? call.path : PATH_ROOT;
+         path != PATH_ROOT; path = paths_get(index->paths, path)->parent) {
+        const struct path *frame = paths_get(index->paths, path);
+        if (index->definitions->regions.items[frame->region].group == GROUP_MPI)
+            depth = frame->depth;
+    }
+    if (depth == 0 || !call_at(query, lane, time, depth, &call))
+        return (struct range){time, time};
+    return call.span;
+}
+
+static bool count_nonblocking(void *context, const struct nonblocking *collective) {
+    static const struct collective_event unfinished = {.operation = "(unfinished)",
+                                                       .communicator = NONE};
+    struct lane_counting *counting = context;
+    struct collective_event fields;
+    bool completes = nonblocking_fields(counting->side_query, collective, &fields);
+    count_collective(counting, completes ? &fields : &unfinished, collective->span, false);
+    return !cancelled(counting->side_query->cancel);
+}
+
+static void count_lane(void *context, size_t job, struct query *query) {
+    struct counting *counting = context;
+    uint32_t lane = (uint32_t)job;
+    if (!request_holds_lane(counting->request, lane))
+        return;
+    struct lane_counting own = {.window = counting->request->selection->window,
+                                .side_query = query_open(query->index, query->cancel),
+                                .lane = lane,
+                                .owner = owner_of_lane(counting->request, lane)};
+    /* A call that reaches into the window may have its record outside. */
+    struct range searched = own.window;
+    if (searched.begin < searched.end) {
+        searched.begin = mpi_call_at(query, lane, own.window.begin).begin;
+        searched.end = mpi_call_at(query, lane, own.window.end - 1).end + 1;
+    }
+    records_in_window(query, lane, searched, kind_bit(EVENT_COLLECTIVE_END), count_blocking, &own);
+    collectives_outstanding(query->index, lane, own.window, count_nonblocking, &own);
+    query_close(own.side_query);
+    pthread_mutex_lock(&counting->lock);
+    array_each(sum, &own.sums.list)
+        add_sum(&counting->all, sum);
+    pthread_mutex_unlock(&counting->lock);
+    array_free(&own.sums.list);
+    map_free(&own.sums.by_key);
+}
+
+static int compare_sums(const void *left, const void *right) {
+    const struct sum *a = left;
+    const struct sum *b = right;
+    if (a->owner != b->owner)
+        return COMPARE(a->owner, b->owner);
+    if (a->time != b->time)
+        return COMPARE(b->time, a->time);
+    if (a->communicator != b->communicator)
+        return COMPARE(a->communicator, b->communicator);
+    return a->blocks != b->blocks ? COMPARE(b->blocks, a->blocks)
+                                  : strcmp(a->operation, b->operation);
+}
+
+static void describe(const struct report_request *request, struct table_shape *shape) {
+    owner_describe(request, shape);
+    shape_add(shape, "operation", CELL_TEXT);
+    shape_add(shape, "comm", CELL_TEXT);
+    shape_add(shape, "calls", CELL_COUNT);
+    shape_add(shape, "bytes_sent", CELL_BYTES);
+    shape_add(shape, "bytes_received", CELL_BYTES);
+    shape_add(shape, "time_s", CELL_LENGTH);
+    shape_add(shape, "longest_s", CELL_LENGTH);
+    shape->measure = "time_s";
+    shape->if_empty = "No collective operations in this selection.";
+}
+
+static bool hand_over(const struct report_request *request, const struct sum *sum,
+                      struct table_sink *sink) {
+    const struct communicator *communicators = request->trace->definitions->communicators.items;
+    char operation[64];
+    snprintf(operation, sizeof operation, "%s%s", sum->blocks ? "" : "non-blocking ",
+             sum->operation);
+    struct target target = {.kind = TARGET_SPAN,
+                            .first_lane = sum->longest_lane,
+                            .lane_count = 1,
+                            .span = sum->longest};
+    struct table_row row;
+    owner_start_row(request, sum->owner, target, &row);
+    row_text(&row, operation);
+    row_text(&row, sum->communicator == NONE ? "" : communicators[sum->communicator].name)->absent =
+        sum->communicator == NONE;
+    row_number(&row, sum->calls);
+    row_number(&row, sum->bytes_sent);
+    row_number(&row, sum->bytes_received);
+    row_number(&row, sum->time);
+    row_number(&row, range_length(sum->longest));
+    return sink->row(sink, &row);
+}
+
+static uint64_t run(const struct report_request *request, struct table_sink *sink) {
+    const struct trace *trace = request->trace;
+    struct counting counting = {.request = request, .lock = PTHREAD_MUTEX_INITIALIZER};
+    queries_run(index_unfiltered(trace->index), trace->threads, trace->definitions->lanes.count,
+                count_lane, &counting, request->cancel);
+    array_sort(&counting.all.list, compare_sums);
+    array_each(sum, &counting.all.list)
+        if (!hand_over(request, sum, sink))
+            break;
+    uint64_t rows = counting.all.list.count;
+    array_free(&counting.all.list);
+    map_free(&counting.all.by_key);
+    return rows;
+}
+
+const struct report collectives_report = {
+    .name = "collectives",
+    .summary = "Collective operations, by kind and communicator",
+    .describe = describe,
+    .run = run,
+    .splits = SPLITS_BY_OWNER,
+};

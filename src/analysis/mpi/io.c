@@ -1,0 +1,175 @@
+#include "index/mpi/io.h"
+#include "analysis/owner.h"
+
+#include <math.h>
+#include <string.h>
+
+/* Of one kind of operation on one file, through one layer. */
+struct figures {
+    uint32_t owner;
+    const char *file;
+    const char *layer;
+    uint64_t count;
+    uint64_t incomplete;
+    uint128 bytes;
+    uint128 time;
+    uint128 sized_time; /* Of the operations whose bytes are known. */
+    const struct io_operation *longest;
+    uint32_t longest_lane;
+};
+
+struct figure_list {
+    ARRAY(struct figures) rows;
+    struct map row_by_key;
+};
+
+struct lane_sum {
+    const struct report_request *request;
+    uint32_t lane;
+    struct figure_list list;
+};
+
+static void add_figures(struct figure_list *list, const struct figures *more) {
+    const struct io_operation *example = more->longest;
+    uint32_t key[] = {more->owner, example->file, example->layer, example->kind};
+    uint64_t hash = hash_bytes(key, sizeof key, 0);
+    uint64_t row = map_get(&list->row_by_key, hash);
+    if (row >= list->rows.count) {
+        map_put(&list->row_by_key, hash, list->rows.count);
+        array_push(&list->rows, *more);
+        return;
+    }
+    struct figures *sum = &list->rows.items[row];
+    sum->count += more->count;
+    sum->incomplete += more->incomplete;
+    sum->bytes += more->bytes;
+    sum->time += more->time;
+    sum->sized_time += more->sized_time;
+    if (range_length(more->longest->span) > range_length(sum->longest->span)) {
+        sum->longest = more->longest;
+        sum->longest_lane = more->longest_lane;
+    }
+}
+
+static void figure_list_free(struct figure_list *list) {
+    array_free(&list->rows);
+    map_free(&list->row_by_key);
+}
+
+static bool add_operation(void *context, const struct io_operation *operation) {
+    struct lane_sum *sum = context;
+    const struct definitions *definitions = sum->request->trace->definitions;
+    struct range window = sum->request->selection->window;
+    ticks time = range_overlap(operation->span, window);
+    struct figures figures = {
+        .owner = owner_of_lane(sum->request, sum->lane),
+        .file = definitions->io_files.items[operation->file],
+        .layer = definitions->io_layers.items[operation->layer],
+        .count = 1,
+        .incomplete = operation->outcome == IO_CANCELLED || operation->outcome == IO_UNFINISHED,
+        .bytes = io_bytes_before(operation, window.end) - io_bytes_before(operation, window.begin),
+        .time = time,
+        .sized_time = operation->outcome == IO_DONE ? time : 0,
+        .longest = operation,
+        .longest_lane = sum->lane,
+    };
+    add_figures(&sum->list, &figures);
+    return !cancelled(sum->request->cancel);
+}
+
+static void sum_lane(void *context, size_t lane, unsigned worker) {
+    (void)worker;
+    struct lane_sum *sum = (struct lane_sum *)context + lane;
+    if (request_holds_lane(sum->request, sum->lane))
+        io_overlapping(sum->request->trace->index, sum->lane, sum->request->selection->window,
+                       add_operation, sum);
+}
+
+static struct figure_list sum_lanes(const struct report_request *request) {
+    size_t lanes = request->trace->definitions->lanes.count;
+    struct lane_sum *sums = memory_new(lanes, sizeof *sums);
+    for (uint32_t lane = 0; lane < lanes; lane++)
+        sums[lane] = (struct lane_sum){.request = request, .lane = lane};
+    workers_run(request->trace->threads, lanes, sum_lane, sums, request->cancel);
+    struct figure_list all = {0};
+    for (size_t lane = 0; lane < lanes; lane++) {
+        array_each(figures, &sums[lane].list.rows)
+            add_figures(&all, figures);
+        figure_list_free(&sums[lane].list);
+    }
+    free(sums);
+    return all;
+}
+
+static int compare_rows(const void *left, const void *right) {
+    const struct figures *a = left;
+    const struct figures *b = right;
+    if (a->owner != b->owner)
+        return COMPARE(a->owner, b->owner);
+    if (a->time != b->time)
+        return COMPARE(b->time, a->time);
+    if (a->count != b->count)
+        return COMPARE(b->count, a->count);
+    if (a->file != b->file)
+        return strcmp(a->file, b->file);
+    return a->layer != b->layer ? strcmp(a->layer, b->layer)
+                                : COMPARE(a->longest->kind, b->longest->kind);
+}
+
+static void describe(const struct report_request *request, struct table_shape *shape) {
+    shape->if_empty = "No I/O records in this selection.";
+    shape->measure = "time_s";
+    owner_describe(request, shape);
+    shape_add(shape, "file", CELL_PATH);
+    shape_add(shape, "layer", CELL_TEXT);
+    shape_add(shape, "operation", CELL_TEXT);
+    shape_add(shape, "count", CELL_COUNT);
+    shape_add(shape, "bytes", CELL_BYTES);
+    shape_add(shape, "time_s", CELL_LENGTH);
+    shape_add(shape, "rate", CELL_RATE);
+    shape_add(shape, "incomplete", CELL_COUNT)->optional = true;
+}
+
+static bool hand_over(const struct report_request *request, const struct figures *figures,
+                      struct table_sink *sink) {
+    enum io_kind kind = figures->longest->kind;
+    bool has_bytes = kind == IO_READ || kind == IO_WRITE || figures->bytes > 0;
+    bool has_rate = has_bytes && figures->sized_time > 0;
+    struct target target = {.kind = TARGET_SPAN,
+                            .first_lane = figures->longest_lane,
+                            .lane_count = 1,
+                            .span = figures->longest->span};
+    struct table_row row;
+    owner_start_row(request, figures->owner, target, &row);
+    row_text(&row, figures->file);
+    row_text(&row, figures->layer);
+    row_text(&row, io_kind_names[kind]);
+    row_number(&row, figures->count);
+    row_number(&row, figures->bytes)->absent = !has_bytes;
+    row_number(&row, figures->time)->absent = !io_kind_takes_time(kind);
+    row_real(&row, has_rate ? (double)figures->bytes / request_seconds(request, figures->sized_time)
+                            : NAN);
+    row_number(&row, figures->incomplete);
+    return sink->row(sink, &row);
+}
+
+static uint64_t run(const struct report_request *request, struct table_sink *sink) {
+    if (!io_present(request->trace->index))
+        return 0;
+    struct figure_list list = sum_lanes(request);
+    array_sort(&list.rows, compare_rows);
+    array_each(figures, &list.rows)
+        if (!hand_over(request, figures, sink))
+            break;
+    uint64_t rows = list.rows.count;
+    figure_list_free(&list);
+    return rows;
+}
+
+const struct report io_report = {
+    .name = "io",
+    .summary = "Operations, bytes and time per file",
+    .describe = describe,
+    .run = run,
+    .splits = SPLITS_BY_OWNER,
+};

@@ -1,0 +1,139 @@
+#include "analysis/mpi/pairs.h"
+
+#include "index/mpi/links.h"
+
+#include <stdlib.h>
+
+/* Senders are worked out this many at a time: all-to-all among many ranks must not fill memory. */
+enum { SENDERS_AT_ONCE = 128 };
+
+struct matrix {
+    const struct pair_source *source;
+    const struct report_request *request;
+    bool by_node;
+    index_array lanes;    /* The selected ones, by sender. */
+    ARRAY(size_t) starts; /* Where each sender's lanes begin, and where the last one's end. */
+    size_t first_sender;
+    struct traffic_sums sums[SENDERS_AT_ONCE];
+};
+
+const struct message_list *pairs_list(const struct index *index, uint32_t lane, bool one_sided) {
+    return one_sided ? index_links(index, lane, LINKS_ONE_SIDED) : index_messages(index, lane);
+}
+
+static const struct message_list *list_of(const struct matrix *matrix, uint32_t lane) {
+    return pairs_list(matrix->request->trace->index, lane, matrix->source->one_sided);
+}
+
+static uint32_t party_of(const struct matrix *matrix, uint32_t rank) {
+    return matrix->by_node ? matrix->request->trace->definitions->ranks.items[rank].node : rank;
+}
+
+static uint32_t sender_of(const struct matrix *matrix, uint32_t lane) {
+    return party_of(matrix, rank_of(matrix->request->trace->definitions, lane));
+}
+
+static int compare_senders(const void *a, const void *b, void *matrix) {
+    return COMPARE(sender_of(matrix, *(const uint32_t *)a),
+                   sender_of(matrix, *(const uint32_t *)b));
+}
+
+static int compare_peers(const void *a, const void *b) {
+    return COMPARE(((const struct traffic *)a)->rank, ((const struct traffic *)b)->rank);
+}
+
+static void list_senders(struct matrix *matrix) {
+    const struct trace *trace = matrix->request->trace;
+    index_array *lanes = &matrix->lanes;
+    for (uint32_t lane = 0; lane < trace->definitions->lanes.count; lane++)
+        if (request_holds_lane(matrix->request, lane) && list_of(matrix, lane)->count)
+            array_push(lanes, lane);
+    if (lanes->count > 0)
+        qsort_r(lanes->items, lanes->count, sizeof *lanes->items, compare_senders, matrix);
+    for (size_t i = 0; i < lanes->count; i++)
+        if (i == 0 || compare_senders(&lanes->items[i - 1], &lanes->items[i], matrix))
+            array_push(&matrix->starts, i);
+    array_push(&matrix->starts, lanes->count);
+}
+
+static void sum_sender(void *context, size_t job, unsigned worker) {
+    (void)worker;
+    struct matrix *matrix = context;
+    const struct report_request *request = matrix->request;
+    const size_t *start = &matrix->starts.items[matrix->first_sender + job];
+    struct traffic_sums by_rank = {0};
+    for (size_t i = start[0]; i < start[1]; i++)
+        matrix->source->sum(request, list_of(matrix, matrix->lanes.items[i]), &by_rank);
+    uint32_t kinds = matrix->source->kinds;
+    array_each(peer, &by_rank.peers) {
+        if (request_holds_rank(request, peer->rank / kinds)) {
+            peer->rank = party_of(matrix, peer->rank / kinds) * kinds + peer->rank % kinds;
+            traffic_add(&matrix->sums[job], peer);
+        }
+    }
+    traffic_free(&by_rank);
+    array_sort(&matrix->sums[job].peers, compare_peers);
+}
+
+static bool hand_over(const struct matrix *matrix, uint32_t sender, uint32_t receiver,
+                      const struct traffic *by_kind, struct table_sink *sink) {
+    struct table_row row;
+    row_start(&row, (struct target){.kind = matrix->by_node ? TARGET_NODE_PAIR : TARGET_RANK_PAIR,
+                                    .subject = sender,
+                                    .receiver = receiver,
+                                    .one_sided = matrix->source->one_sided});
+    if (matrix->by_node) {
+        row_text(&row, matrix->request->trace->definitions->nodes.items[sender]);
+        row_text(&row, matrix->request->trace->definitions->nodes.items[receiver]);
+    } else {
+        row_number(&row, sender);
+        row_number(&row, receiver);
+    }
+    matrix->source->fill_row(matrix->request, by_kind, &row);
+    return sink->row(sink, &row);
+}
+
+/* Returns how many rows the sender has. Clears `wanted` once the sink has had enough. */
+static uint64_t hand_over_sender(const struct matrix *matrix, const struct traffic_sums *sums,
+                                 struct table_sink *sink, bool *wanted) {
+    uint32_t lane = matrix->lanes.items[matrix->starts.items[matrix->first_sender]];
+    uint32_t kinds = matrix->source->kinds;
+    const struct traffic *peers = sums->peers.items;
+    uint64_t rows = 0;
+    for (size_t next = 0; next < sums->peers.count; rows++) {
+        uint32_t receiver = peers[next].rank / kinds;
+        struct traffic by_kind[PAIR_MOST_KINDS] = {0};
+        for (; next < sums->peers.count && peers[next].rank / kinds == receiver; next++)
+            by_kind[peers[next].rank % kinds] = peers[next];
+        *wanted = *wanted && hand_over(matrix, sender_of(matrix, lane), receiver, by_kind, sink);
+    }
+    return rows;
+}
+
+void pairs_describe(const struct report_request *request, const char *from, const char *to,
+                    struct table_shape *shape) {
+    enum cell_type party = request->split == SPLIT_BY_NODE ? CELL_TEXT : CELL_ID;
+    shape_add(shape, from, party);
+    shape_add(shape, to, party);
+    shape->measure = "bytes";
+}
+
+uint64_t pairs_run(const struct pair_source *source, const struct report_request *request,
+                   struct table_sink *sink) {
+    struct matrix matrix = {
+        .source = source, .request = request, .by_node = request->split == SPLIT_BY_NODE};
+    list_senders(&matrix);
+    uint64_t rows = 0;
+    bool wanted = true;
+    for (size_t left = matrix.starts.count - 1, count; left > 0; left -= count) {
+        count = SMALLER(left, SENDERS_AT_ONCE);
+        workers_run(request->trace->threads, count, sum_sender, &matrix, request->cancel);
+        for (size_t i = 0; i < count; i++, matrix.first_sender++) {
+            rows += hand_over_sender(&matrix, &matrix.sums[i], sink, &wanted);
+            traffic_free(&matrix.sums[i]);
+        }
+    }
+    array_free(&matrix.lanes);
+    array_free(&matrix.starts);
+    return rows;
+}

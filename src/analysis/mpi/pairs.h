@@ -1,0 +1,30 @@
+/* What the reports with one row per pair of ranks or nodes have in common. */
+#ifndef TVIEW_ANALYSIS_MPI_PAIRS_H
+#define TVIEW_ANALYSIS_MPI_PAIRS_H
+
+#include "analysis/report.h"
+
+enum { PAIR_MOST_KINDS = 3 };
+
+struct pair_source {
+    bool one_sided; /* As in struct target. */
+    uint32_t kinds; /* How many kinds of traffic are summed apart. */
+    /* Adds what the list has in the window. A sum's `rank` is the peer's times `kinds`, plus the
+     * kind. */
+    void (*sum)(const struct report_request *request, const struct message_list *list,
+                struct traffic_sums *sums);
+    /* Adds the cells after the two that name the pair. */
+    void (*fill_row)(const struct report_request *request, const struct traffic *by_kind,
+                     struct table_row *row);
+};
+
+/* The list of a lane that such rows are about. */
+const struct message_list *pairs_list(const struct index *index, uint32_t lane, bool one_sided);
+
+/* Adds the two columns that name the pair. */
+void pairs_describe(const struct report_request *request, const char *from, const char *to,
+                    struct table_shape *shape);
+uint64_t pairs_run(const struct pair_source *source, const struct report_request *request,
+                   struct table_sink *sink);
+
+#endif

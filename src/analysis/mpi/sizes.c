@@ -1,0 +1,106 @@
+/* Messages by size, in classes from one power of two to the next. */
+#include "analysis/mpi/traffic.h"
+#include "analysis/owner.h"
+
+#include <stdlib.h>
+
+/* A size's class is the number of its bits. */
+enum { SIZE_BITS = 64, SIZE_CLASSES = SIZE_BITS + 1 };
+
+struct histograms {
+    const struct report_request *request;
+    pthread_mutex_t lock;
+    struct traffic **by_owner; /* Each NULL, or by class. */
+    uint64_t messages;
+};
+
+static void describe(const struct report_request *request, struct table_shape *shape) {
+    owner_describe(request, shape);
+    shape_add(shape, "from_bytes", CELL_BYTES)->names_row = true;
+    shape_add(shape, "below_bytes", CELL_BYTES)->names_row = true;
+    traffic_describe(shape);
+    shape_add(shape, "share", CELL_RATIO);
+    shape->measure = "messages";
+}
+
+static void count_lane(void *context, size_t job, unsigned worker) {
+    (void)worker;
+    struct histograms *histograms = context;
+    const struct report_request *request = histograms->request;
+    struct range window = request->selection->window;
+    uint32_t lane = (uint32_t)job;
+    if (!request_holds_lane(request, lane))
+        return;
+    struct traffic classes[SIZE_CLASSES] = {0};
+    uint64_t count = 0;
+    struct message_reader reader =
+        message_reader_at(index_messages(request->trace->index, lane), window.begin);
+    for (struct message message; message_read(&reader, &message) && message.sent < window.end;) {
+        if (!request_holds_lane(request, message.receiver))
+            continue;
+        struct traffic one = traffic_of(&message, 0);
+        traffic_merge(&classes[message.bytes ? SIZE_BITS - __builtin_clzll(message.bytes) : 0],
+                      &one);
+        count++;
+    }
+    if (count == 0)
+        return;
+    pthread_mutex_lock(&histograms->lock);
+    struct traffic **sums = &histograms->by_owner[owner_of_lane(request, lane)];
+    if (!*sums)
+        *sums = memory_new(SIZE_CLASSES, sizeof **sums);
+    for (size_t bits = 0; bits < SIZE_CLASSES; bits++)
+        traffic_merge(&(*sums)[bits], &classes[bits]);
+    histograms->messages += count;
+    pthread_mutex_unlock(&histograms->lock);
+}
+
+/* Empty classes between the others are rows too, as in any histogram. Returns the count. */
+static uint64_t hand_over(const struct histograms *histograms, uint32_t owner,
+                          struct table_sink *sink) {
+    const struct traffic *classes = histograms->by_owner[owner];
+    unsigned first = 0;
+    unsigned end = SIZE_CLASSES;
+    while (classes[first].count == 0)
+        first++;
+    while (classes[end - 1].count == 0)
+        end--;
+    for (unsigned bits = first; bits < end; bits++) {
+        uint128 below = (uint128)1 << bits;
+        struct range sizes = {(uint64_t)(below / 2), (uint64_t)SMALLER(below, UINT64_MAX)};
+        struct table_row row;
+        owner_start_row(histograms->request, owner,
+                        (struct target){.kind = TARGET_SIZES, .span = sizes}, &row);
+        row_number(&row, below / 2);
+        row_number(&row, below);
+        traffic_fill_row(histograms->request, &classes[bits], &row);
+        row_real(&row, (double)classes[bits].count / (double)histograms->messages);
+        sink->row(sink, &row);
+    }
+    return end - first;
+}
+
+static uint64_t run(const struct report_request *request, struct table_sink *sink) {
+    const struct definitions *definitions = request->trace->definitions;
+    size_t owners = definitions->lanes.count + definitions->ranks.count;
+    struct histograms histograms = {request, PTHREAD_MUTEX_INITIALIZER,
+                                    memory_new(owners, sizeof *histograms.by_owner), 0};
+    workers_run(request->trace->threads, definitions->lanes.count, count_lane, &histograms,
+                request->cancel);
+    uint64_t rows = 0;
+    for (uint32_t owner = 0; owner < owners; owner++) {
+        if (histograms.by_owner[owner])
+            rows += hand_over(&histograms, owner, sink);
+        free(histograms.by_owner[owner]);
+    }
+    free(histograms.by_owner);
+    return rows;
+}
+
+const struct report sizes_report = {
+    .name = "sizes",
+    .summary = "Messages by size",
+    .describe = describe,
+    .run = run,
+    .splits = SPLITS_BY_OWNER,
+};

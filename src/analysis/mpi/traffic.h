@@ -1,0 +1,27 @@
+/* The columns that every sum of messages has. */
+#ifndef TVIEW_ANALYSIS_MPI_TRAFFIC_H
+#define TVIEW_ANALYSIS_MPI_TRAFFIC_H
+
+#include "analysis/report.h"
+
+static inline void traffic_describe_as(struct table_shape *shape, const char *counted) {
+    shape_add(shape, counted, CELL_COUNT);
+    shape_add(shape, "bytes", CELL_BYTES);
+    shape_add(shape, "time_s", CELL_LENGTH)->optional = true;
+    shape_add(shape, "rate", CELL_RATE)->optional = true;
+}
+
+static inline void traffic_describe(struct table_shape *shape) {
+    traffic_describe_as(shape, "messages");
+    shape->if_empty = "No point-to-point messages in this selection.";
+}
+
+static inline void traffic_fill_row(const struct report_request *request,
+                                    const struct traffic *traffic, struct table_row *row) {
+    row_number(row, traffic->count);
+    row_number(row, traffic->bytes);
+    row_number(row, traffic->time)->absent = traffic->time == 0;
+    row_real(row, (double)traffic->timed_bytes / request_seconds(request, traffic->time));
+}
+
+#endif

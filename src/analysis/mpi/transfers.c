@@ -1,0 +1,52 @@
+/* One-sided operations by origin and target, whichever way their data flows. */
+#include "analysis/mpi/pairs.h"
+#include "analysis/mpi/traffic.h"
+#include "index/mpi/links.h"
+
+enum { KINDS = LINK_ATOMIC + 1 };
+_Static_assert((int)KINDS <= PAIR_MOST_KINDS, "a row has room for each kind");
+
+/* The list's nodes do not tell the kinds apart, so the links are read one by one. */
+static void sum_links(const struct report_request *request, const struct message_list *list,
+                      struct traffic_sums *sums) {
+    struct range window = request->selection->window;
+    struct message_reader reader = message_reader_at(list, window.begin);
+    struct message link;
+    while (!cancelled(request->cancel) && message_read(&reader, &link) && link.sent < window.end) {
+        uint32_t target = rank_of(request->trace->definitions, link.receiver);
+        struct traffic traffic = traffic_of(&link, target * KINDS + link.tag);
+        traffic_add(sums, &traffic);
+    }
+}
+
+static void fill_row(const struct report_request *request, const struct traffic *by_kind,
+                     struct table_row *row) {
+    struct traffic all = {0};
+    for (unsigned kind = 0; kind < KINDS; kind++) {
+        row_number(row, by_kind[kind].count);
+        traffic_merge(&all, &by_kind[kind]);
+    }
+    traffic_fill_row(request, &all, row);
+}
+
+static void describe(const struct report_request *request, struct table_shape *shape) {
+    pairs_describe(request, "origin", "target", shape);
+    shape_add(shape, "puts", CELL_COUNT)->optional = true;
+    shape_add(shape, "gets", CELL_COUNT)->optional = true;
+    shape_add(shape, "atomics", CELL_COUNT)->optional = true;
+    traffic_describe_as(shape, "operations");
+    shape->if_empty = "No one-sided transfers in this selection.";
+}
+
+static uint64_t run(const struct report_request *request, struct table_sink *sink) {
+    static const struct pair_source source = {true, KINDS, sum_links, fill_row};
+    return pairs_run(&source, request, sink);
+}
+
+const struct report transfers_report = {
+    .name = "transfers",
+    .summary = "One-sided puts, gets and atomics per pair of ranks",
+    .describe = describe,
+    .run = run,
+    .splits = SPLIT_BIT(SPLIT_BY_RANK) | SPLIT_BIT(SPLIT_BY_NODE),
+};

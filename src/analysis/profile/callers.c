@@ -1,0 +1,120 @@
+/* Who calls whom: the call tree, summed per pair of regions. */
+#include "analysis/owner.h"
+#include "analysis/profile/call_tree.h"
+#include "analysis/profile/path_figures.h"
+
+#include <stdlib.h>
+
+struct edge {
+    struct call_node heaviest; /* Of its paths. */
+    uint128 time;
+    uint64_t calls;
+    size_t arrival;
+    bool leaves_subject;
+};
+
+typedef ARRAY(struct edge) edge_list;
+
+static uint64_t pair_of(const struct paths *paths, uint32_t id) {
+    const struct path *path = paths_get(paths, id);
+    return map_pair(paths_get(paths, path->parent)->region, path->region);
+}
+
+/* In a recursion, the outermost call of a pair has the time of all. */
+static bool is_counted_further_out(const struct paths *paths, uint32_t path) {
+    if (!paths_get(paths, path)->recursive)
+        return false;
+    for (uint32_t outer = paths_get(paths, path)->parent; outer != PATH_ROOT;
+         outer = paths_get(paths, outer)->parent)
+        if (pair_of(paths, outer) == pair_of(paths, path))
+            return true;
+    return false;
+}
+
+/* The pairs that have a region of the subject. */
+static edge_list sum_edges(const struct paths *paths, const struct call_tree *tree,
+                           const bool *subject) {
+    edge_list edges = {0};
+    struct map by_pair = {0};
+    array_each(node, &tree->nodes) {
+        const struct path *path = paths_get(paths, node->path);
+        bool leaves_subject = !subject[path->region];
+        if (node > tree->nodes.items && node[-1].owner != node->owner)
+            map_free(&by_pair);
+        if (leaves_subject &&
+            (path->depth == 1 || !subject[paths_get(paths, path->parent)->region]))
+            continue;
+        uint64_t number = map_get(&by_pair, pair_of(paths, node->path));
+        if (number >= edges.count) {
+            number = edges.count;
+            map_put(&by_pair, pair_of(paths, node->path), number);
+            array_push(&edges, (struct edge){*node, 0, 0, edges.count, leaves_subject});
+        }
+        struct edge *edge = &edges.items[number];
+        edge->calls += node->calls;
+        edge->time += is_counted_further_out(paths, node->path) ? 0 : node->inclusive;
+        if (node->inclusive > edge->heaviest.inclusive)
+            edge->heaviest = *node;
+    }
+    map_free(&by_pair);
+    return edges;
+}
+
+static int compare_edges(const void *left, const void *right) {
+    const struct edge *a = left;
+    const struct edge *b = right;
+    if (a->heaviest.owner != b->heaviest.owner)
+        return COMPARE(a->heaviest.owner, b->heaviest.owner);
+    if (a->leaves_subject != b->leaves_subject)
+        return COMPARE(a->leaves_subject, b->leaves_subject);
+    return a->time != b->time ? COMPARE(b->time, a->time) : COMPARE(a->arrival, b->arrival);
+}
+
+static void describe(const struct report_request *request, struct table_shape *shape) {
+    owner_describe(request, shape);
+    shape_add_region(shape, "caller", request);
+    shape_add_region(shape, "callee", request);
+    shape_add(shape, "calls", CELL_COUNT);
+    shape_add(shape, "inclusive_s", CELL_LENGTH);
+    shape_add(shape, "share", CELL_RATIO);
+    shape->measure = "inclusive_s";
+    shape->if_empty = "No such calls in this selection.";
+}
+
+static uint64_t run(const struct report_request *request, struct table_sink *sink) {
+    const struct trace *trace = request->trace;
+    bool *subject = request_regions(request);
+    struct call_tree tree = call_tree_build(request);
+    edge_list edges = sum_edges(trace->index->paths, &tree, subject);
+    array_sort(&edges, compare_edges);
+    array_each(edge, &edges) {
+        uint32_t path = edge->heaviest.path;
+        uint32_t caller = paths_get(trace->index->paths, path)->parent;
+        struct table_row row;
+        owner_start_row(request, edge->heaviest.owner,
+                        (struct target){.kind = TARGET_PATH, .subject = path}, &row);
+        row_text(&row, caller == PATH_ROOT ? "" : region_of_path(trace, caller)->name)->absent =
+            caller == PATH_ROOT;
+        row_text(&row, region_of_path(trace, path)->name);
+        row_number(&row, edge->calls);
+        row_number(&row, edge->time);
+        row_real(&row, (double)edge->time / (double)LARGER(tree.time, 1));
+        if (!sink->row(sink, &row))
+            break;
+    }
+    uint64_t rows = edges.count;
+    array_free(&edges);
+    array_free(&tree.nodes);
+    free(subject);
+    return rows;
+}
+
+const struct report callers_report = {
+    .name = "callers",
+    .summary = "Who calls a region, and whom it calls",
+    .describe = describe,
+    .run = run,
+    .splits = SPLITS_BY_OWNER,
+    .takes_subject = true,
+    .check = check_region_subject,
+};

@@ -1,0 +1,98 @@
+#include "analysis/profile/path_figures.h"
+#include "index/gpu/streams.h"
+#include "index/query/call_lists.h"
+#include "index/threads/continued.h"
+
+#include <stdlib.h>
+
+enum { DURATION_COLUMN = 4 };
+
+struct listing {
+    const struct trace *trace;
+    struct table_sink *sink;
+    const bool *regions;
+    uint64_t count;
+    uint32_t last_path;
+    buffer path;
+    struct query *query; /* These two continue paths. */
+    struct grafts grafts;
+};
+
+static void describe(const struct report_request *request, struct table_shape *shape) {
+    shape_add(shape, "rank", CELL_ID);
+    shape_add(shape, "lane", CELL_ID)->spare = true;
+    shape_add_mentions(shape, "path", CELL_PATH, request);
+    shape_add(shape, "start_s", CELL_INSTANT);
+    shape_add(shape, "duration_s", CELL_LENGTH);
+    shape->measure = "duration_s";
+    shape->if_empty = "No such calls in this selection.";
+}
+
+static bool hand_over(void *context, const struct listed_call *call) {
+    struct listing *listing = context;
+    const struct lane *lane = &listing->trace->definitions->lanes.items[call->lane];
+    uint32_t path = lane->kind == LANE_GPU
+                        ? stream_own_path(listing->trace->index, call->path)
+                        : continued_path_by_scan(listing->query, &listing->grafts, call->lane,
+                                                 call->enter, call->path);
+    if (path != listing->last_path)
+        path_text(listing->trace, path, &listing->path);
+    listing->last_path = path;
+    struct table_row row;
+    row_start(&row, (struct target){.kind = TARGET_CALL,
+                                    .first_lane = call->lane,
+                                    .lane_count = 1,
+                                    .subject = call->path,
+                                    .step = call->enter});
+    row_number(&row, lane->rank);
+    row_number(&row, lane->location);
+    row_text(&row, buffer_text(&listing->path));
+    row_number(&row, call->span.begin - trace_range(listing->trace).begin);
+    row_number(&row, call->length);
+    return listing->sink->row(listing->sink, &row);
+}
+
+static void count_calls(void *context, uint32_t lane, const struct path_figures *paths,
+                        size_t count) {
+    (void)lane;
+    struct listing *listing = context;
+    for (size_t i = 0; i < count; i++)
+        if (listing->regions[paths_get(listing->trace->index->paths, paths[i].path)->region])
+            listing->count += paths[i].calls;
+}
+
+static uint64_t run(const struct report_request *request, struct table_sink *sink) {
+    const struct trace *trace = request->trace;
+    bool *regions = request_regions(request);
+    struct listing listing = {.trace = trace, .sink = sink, .regions = regions};
+    listing.query = query_open(trace->index, request->cancel);
+    listing.grafts.paths = trace->index->paths;
+    continuations_prepare(trace->index, &request->selection->ranks, trace->threads,
+                          request->cancel);
+    index_array lanes = request_lanes(request);
+    struct call_listing calls = {trace->index,   &lanes,    request->selection->window,
+                                 regions,        hand_over, &listing,
+                                 request->cancel};
+    struct order order = report_order(&calls_report, request);
+    if (request->top > 0 && order.column == DURATION_COLUMN && order.descending)
+        calls_list_longest(&calls, request->top);
+    else
+        calls_list_all(&calls);
+    for_each_lane_figures(request, count_calls, &listing);
+    query_close(listing.query);
+    grafts_free(&listing.grafts);
+    array_free(&lanes);
+    array_free(&listing.path);
+    free(regions);
+    return listing.count;
+}
+
+const struct report calls_report = {
+    .name = "calls",
+    .summary = "Single calls; the longest, unless all are asked for",
+    .describe = describe,
+    .run = run,
+    .takes_subject = true,
+    .check = check_region_subject,
+    .top_order = "duration_s",
+};

@@ -1,0 +1,69 @@
+#include "analysis/owner.h"
+#include "analysis/profile/call_tree.h"
+#include "analysis/profile/path_figures.h"
+#include "report/lanes.h"
+
+#include <stdlib.h>
+
+/* People see indented names while the rows are a tree, and whole paths once they are sorted. */
+static bool stays_a_tree(const struct report_request *request) {
+    return !is_given(request->order);
+}
+
+static void describe(const struct report_request *request, struct table_shape *shape) {
+    owner_describe(request, shape);
+    shape_add_mentions(shape, "path", CELL_PATH, request)->for_scripts = stays_a_tree(request);
+    shape_add_region(shape, "region", request)->for_scripts = !stays_a_tree(request);
+    shape_add(shape, "depth", CELL_ID)->for_scripts = true;
+    shape_add(shape, "calls", CELL_COUNT);
+    shape_add(shape, "inclusive_s", CELL_LENGTH);
+    shape_add(shape, "exclusive_s", CELL_LENGTH);
+    shape_add(shape, "share", CELL_RATIO);
+    shape->measure = "inclusive_s";
+    shape->if_empty = "No calls in this selection.";
+}
+
+/* The calls of a worker's prefix are on another thread. */
+static void aim_at_whole_rank(const struct definitions *definitions, struct target *target) {
+    const struct rank *process = process_of(definitions, target->first_lane);
+    target->first_lane = process->first_lane;
+    target->lane_count = process->lane_count;
+}
+
+static uint64_t run(const struct report_request *request, struct table_sink *sink) {
+    const struct trace *trace = request->trace;
+    struct call_tree tree = call_tree_build(request);
+    uint64_t rows = tree.nodes.count;
+    if (request->top > 0 && stays_a_tree(request))
+        call_tree_prune(&tree, request->top);
+    buffer path = {0};
+    array_each(node, &tree.nodes) {
+        uint32_t depth = paths_get(trace->index->paths, node->path)->depth;
+        struct table_row row;
+        owner_start_row(request, node->owner,
+                        (struct target){.kind = TARGET_PATH, .subject = node->path}, &row);
+        if (node->calls == 0 && request->split == SPLIT_BY_LANE)
+            aim_at_whole_rank(trace->definitions, &row.target);
+        path_text(trace, node->path, &path);
+        row_text(&row, buffer_text(&path));
+        row_text(&row, region_of_path(trace, node->path)->name)->number = depth - 1;
+        row_number(&row, depth);
+        row_number(&row, node->calls);
+        row_number(&row, node->inclusive);
+        row_number(&row, node->exclusive);
+        row_real(&row, (double)node->inclusive / (double)LARGER(tree.time, 1));
+        if (!sink->row(sink, &row) || cancelled(request->cancel))
+            break;
+    }
+    array_free(&path);
+    array_free(&tree.nodes);
+    return rows;
+}
+
+const struct report calltree_report = {
+    .name = "calltree",
+    .summary = "Calls and time per call path",
+    .describe = describe,
+    .run = run,
+    .splits = SPLITS_BY_OWNER,
+};

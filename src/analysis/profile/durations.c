@@ -1,0 +1,216 @@
+#include "analysis/profile/durations.h"
+
+#include "index/tasks/task_calls.h"
+#include "index/tasks/tasks.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { NANOSECONDS = 1000000000, TICK_BITS = 64 };
+
+struct duration_class {
+    uint128 total;
+    uint64_t calls;
+    ticks shortest;
+    ticks longest;
+    struct target longest_call;
+};
+
+struct distribution {
+    const char *name;
+    uint32_t region;
+    uint128 total;
+    uint32_t places[DURATION_CLASSES]; /* In `classes`, plus one. */
+};
+
+struct distributions {
+    ARRAY(struct distribution) regions;
+    ARRAY(struct duration_class) classes;
+    struct map by_region;
+};
+
+struct census {
+    const struct report_request *request;
+    uint128 starts[DURATION_CLASSES + 1]; /* In ticks. */
+    uint8_t least_class[TICK_BITS + 1];   /* By the number of bits in a length. */
+    pthread_mutex_t lock;
+    struct distributions all;
+};
+
+struct lane_census {
+    const struct census *census;
+    uint32_t lane;
+    struct distributions found;
+};
+
+static uint64_t class_nanoseconds(unsigned bucket) {
+    static const unsigned steps[] = {1, 2, 5};
+    uint64_t start = bucket ? steps[(bucket - 1) % COUNT_OF(steps)] : 0;
+    for (unsigned above = COUNT_OF(steps); above < bucket; above += COUNT_OF(steps))
+        start *= 10;
+    return start;
+}
+
+double duration_class_seconds(unsigned bucket) {
+    return (double)class_nanoseconds(bucket) / NANOSECONDS;
+}
+
+static unsigned class_from(const struct census *census, unsigned bucket, ticks length) {
+    while (census->starts[bucket + 1] <= length)
+        bucket++;
+    return bucket;
+}
+
+static void lay_out_classes(struct census *census) {
+    uint128 per_second = census->request->trace->definitions->ticks_per_second;
+    for (unsigned bucket = 0; bucket < DURATION_CLASSES; bucket++)
+        census->starts[bucket] =
+            (class_nanoseconds(bucket) * per_second + NANOSECONDS - 1) / NANOSECONDS;
+    census->starts[DURATION_CLASSES] = ~(uint128)0;
+    for (unsigned bits = 1; bits <= TICK_BITS; bits++)
+        census->least_class[bits] = (uint8_t)class_from(census, 0, (ticks)1 << (bits - 1));
+}
+
+static struct duration_class *class_at(struct distributions *set, uint32_t region,
+                                       unsigned bucket) {
+    uint32_t known = map_index(&set->by_region, region);
+    if (known == NONE) {
+        known = (uint32_t)set->regions.count;
+        map_put(&set->by_region, region, known);
+        array_push(&set->regions, (struct distribution){.region = region});
+    }
+    uint32_t *place = &set->regions.items[known].places[bucket];
+    if (*place == 0) {
+        array_push(&set->classes, (struct duration_class){.shortest = UINT64_MAX});
+        *place = (uint32_t)set->classes.count;
+    }
+    return &set->classes.items[*place - 1];
+}
+
+static bool count_whole_call(void *context, const struct listed_call *call) {
+    struct lane_census *lane = context;
+    const struct census *census = lane->census;
+    uint32_t region = paths_get(census->request->trace->index->paths, call->path)->region;
+    if (region_is_copy(region))
+        return true;
+    ticks length = call->length;
+    unsigned least = census->least_class[length ? TICK_BITS - __builtin_clzll(length) : 0];
+    struct duration_class *bucket =
+        class_at(&lane->found, region, class_from(census, least, length));
+    if (bucket->calls++ == 0 || length > bucket->longest) {
+        bucket->longest = length;
+        bucket->longest_call = (struct target){.kind = TARGET_CALL,
+                                               .first_lane = call->lane,
+                                               .lane_count = 1,
+                                               .subject = call->path,
+                                               .step = call->enter};
+    }
+    bucket->shortest = SMALLER(bucket->shortest, length);
+    bucket->total += length;
+    return true;
+}
+
+static void count_call(void *context, const struct open_call *call, ticks end) {
+    uint32_t lane = ((const struct lane_census *)context)->lane;
+    count_whole_call(
+        context,
+        &(struct listed_call){lane, call->path, {call->begin, end}, call->step, end - call->begin});
+}
+
+static void merge_class(struct duration_class *sum, const struct duration_class *more) {
+    if (sum->calls == 0 || more->longest > sum->longest ||
+        (more->longest == sum->longest &&
+         more->longest_call.first_lane < sum->longest_call.first_lane)) {
+        sum->longest = more->longest;
+        sum->longest_call = more->longest_call;
+    }
+    sum->calls += more->calls;
+    sum->total += more->total;
+    sum->shortest = SMALLER(sum->shortest, more->shortest);
+}
+
+static void distributions_free(struct distributions *set) {
+    array_free(&set->regions);
+    array_free(&set->classes);
+    map_free(&set->by_region);
+}
+
+static void count_lane(void *context, size_t job, struct query *query) {
+    struct census *census = context;
+    struct lane_census lane = {.census = census, .lane = (uint32_t)job};
+    if (!request_holds_lane(census->request, lane.lane))
+        return;
+    struct range window = census->request->selection->window;
+    if (leads_task_lanes(query->index, lane.lane))
+        task_calls_in_window(query->index, rank_of(query->index->definitions, lane.lane), window,
+                             count_whole_call, &lane, query->cancel);
+    else if (!index_switches(query->index, lane.lane))
+        calls_in_window(query, lane.lane, window,
+                        &(struct call_scan){.handle = count_call, .context = &lane});
+    pthread_mutex_lock(&census->lock);
+    array_each(region, &lane.found.regions)
+        for (unsigned bucket = 0; bucket < DURATION_CLASSES; bucket++)
+            if (region->places[bucket])
+                merge_class(class_at(&census->all, region->region, bucket),
+                            &lane.found.classes.items[region->places[bucket] - 1]);
+    pthread_mutex_unlock(&census->lock);
+    distributions_free(&lane.found);
+}
+
+static int compare_regions(const void *left, const void *right) {
+    const struct distribution *a = left;
+    const struct distribution *b = right;
+    return a->total != b->total ? COMPARE(b->total, a->total) : strcmp(a->name, b->name);
+}
+
+void durations_describe(const struct report_request *request, struct table_shape *shape) {
+    shape_add_region(shape, "region", request);
+    shape_add(shape, "group", CELL_TEXT)->spare = true;
+    shape_add(shape, "from_s", CELL_SECONDS)->names_row = true;
+    shape_add(shape, "below_s", CELL_SECONDS)->names_row = true;
+    shape_add(shape, "calls", CELL_COUNT);
+    shape_add(shape, "total_s", CELL_LENGTH);
+    shape_add(shape, "shortest_s", CELL_LENGTH);
+    shape_add(shape, "longest_s", CELL_LENGTH);
+    shape->measure = "calls";
+}
+
+static bool hand_over(const struct census *census, const struct distribution *region,
+                      unsigned bucket, struct table_sink *sink) {
+    const struct duration_class *figures = &census->all.classes.items[region->places[bucket] - 1];
+    const struct definitions *definitions = census->request->trace->definitions;
+    struct table_row row;
+    row_start(&row, figures->longest_call);
+    row_text(&row, region->name);
+    row_text(&row, group_names[definitions->regions.items[region->region].group]);
+    row_real(&row, duration_class_seconds(bucket));
+    row_real(&row, duration_class_seconds(bucket + 1))->absent = bucket + 1 == DURATION_CLASSES;
+    row_number(&row, figures->calls);
+    row_number(&row, figures->total);
+    row_number(&row, figures->shortest);
+    row_number(&row, figures->longest);
+    return sink->row(sink, &row);
+}
+
+uint64_t durations_run(const struct report_request *request, struct table_sink *sink) {
+    const struct trace *trace = request->trace;
+    struct census census = {.request = request, .lock = PTHREAD_MUTEX_INITIALIZER};
+    lay_out_classes(&census);
+    queries_run(trace->index, trace->threads, trace->definitions->lanes.count, count_lane, &census,
+                request->cancel);
+    array_each(region, &census.all.regions) {
+        region->name = trace->definitions->regions.items[region->region].name;
+        for (unsigned bucket = 0; bucket < DURATION_CLASSES; bucket++)
+            if (region->places[bucket])
+                region->total += census.all.classes.items[region->places[bucket] - 1].total;
+    }
+    array_sort(&census.all.regions, compare_regions);
+
+    bool wanted = true;
+    array_each(region, &census.all.regions)
+        for (unsigned bucket = 0; wanted && bucket < DURATION_CLASSES; bucket++)
+            wanted = !region->places[bucket] || hand_over(&census, region, bucket, sink);
+    uint64_t rows = census.all.classes.count;
+    distributions_free(&census.all);
+    return rows;
+}

@@ -1,0 +1,235 @@
+/* Suggests a Score-P filter: the short, frequent regions that bloat the trace. */
+#include "analysis/profile/event_bytes.h"
+#include "analysis/profile/path_figures.h"
+#include "base/text/text.h"
+#include "base/text/units.h"
+#include "filters/filter_file.h"
+#include "filters/glob.h"
+
+#include <string.h>
+
+enum { FEWEST_CALLS = 1000, LONGEST_MEAN_MICROSECONDS = 10, LEAST_SHARE_ONE_IN = 1000 };
+
+enum column { REGION, SOURCE_FILE, CALLS, PER_CALL, BYTES, SHARE, RULE };
+
+struct usage {
+    uint64_t calls;
+    uint128 inclusive; /* Of each call, also of a recursive one. */
+    bool is_shown;
+    bool calls_runtime; /* MPI, OpenMP or the like lies beneath it, and would lose its caller. */
+};
+
+struct survey {
+    const struct trace *trace;
+    struct usage *regions;
+    struct map marked_paths;
+};
+
+struct suggested {
+    uint32_t region;
+    const char *name;
+    uint64_t bytes;
+    char *rule;
+};
+
+typedef ARRAY(struct suggested) suggested_array;
+
+static void mark_callers(struct survey *survey, uint32_t callee) {
+    const struct paths *paths = survey->trace->index->paths;
+    for (uint32_t caller = paths_get(paths, callee)->parent;
+         caller != PATH_ROOT && map_add(&survey->marked_paths, caller, 0);
+         caller = paths_get(paths, caller)->parent)
+        survey->regions[paths_get(paths, caller)->region].calls_runtime = true;
+}
+
+static void add_lane(void *context, uint32_t lane, const struct path_figures *paths, size_t count) {
+    (void)lane;
+    struct survey *survey = context;
+    for (const struct path_figures *figures = paths; figures < paths + count; figures++) {
+        uint32_t region = paths_get(survey->trace->index->paths, figures->path)->region;
+        survey->regions[region].calls += figures->calls;
+        survey->regions[region].inclusive += figures->inclusive;
+        /* A buffer flush strikes anywhere, and most often in the very regions that are sought. */
+        enum group group = region_of_path(survey->trace, figures->path)->group;
+        if (group != GROUP_APPLICATION && group != GROUP_TRACER)
+            mark_callers(survey, figures->path);
+    }
+}
+
+static void mark_shown(void *context, uint32_t lane, const struct path_figures *paths,
+                       size_t count) {
+    (void)lane;
+    struct survey *survey = context;
+    for (const struct path_figures *figures = paths; figures < paths + count; figures++)
+        survey->regions[paths_get(survey->trace->index->paths, figures->path)->region].is_shown =
+            true;
+}
+
+/* Score-P drops all of a region's calls or none. So filters decide only which regions are looked
+ * at, and the figures are those of the trace as it was recorded. */
+static struct event_bytes take_survey(const struct report_request *request, struct survey *survey) {
+    for_each_lane_figures(request, mark_shown, survey);
+    const struct trace *shown = request->trace;
+    struct trace recorded = {.definitions = shown->definitions,
+                             .archive = shown->archive,
+                             .index = index_unfiltered(shown->index),
+                             .threads = shown->threads};
+    struct report_request unfiltered = *request;
+    unfiltered.trace = &recorded;
+    for_each_lane_figures(&unfiltered, add_lane, survey);
+    return event_bytes_measure(&unfiltered);
+}
+
+static bool is_short_and_frequent(const struct definitions *definitions,
+                                  const struct usage *usage) {
+    return usage->calls >= FEWEST_CALLS &&
+           usage->inclusive * 1000000 / usage->calls <
+               (uint128)LONGEST_MEAN_MICROSECONDS * definitions->ticks_per_second;
+}
+
+/* What follows EXCLUDE to match the region and no other, or NULL if that cannot be written. */
+static char *rule_for(const struct definitions *definitions, const struct region *region,
+                      bool mangled) {
+    char *pattern = filter_file_pattern(mangled ? region->mangled_name : region->name);
+    bool is_exact = *pattern != '\0';
+    array_each(other, &definitions->regions)
+        is_exact &=
+            glob_matches(pattern, mangled ? other->mangled_name : other->name) == (other == region);
+    char *rule = is_exact ? string_format("%s%s", mangled ? "MANGLED " : "", pattern) : NULL;
+    free(pattern);
+    return rule;
+}
+
+/* Compilers spell a C++ name in many ways, but mangle it alike. */
+static char *best_rule_for(const struct definitions *definitions, const struct region *region) {
+    bool has_mangled_name = strcmp(region->name, region->mangled_name) != 0;
+    char *rule = has_mangled_name ? rule_for(definitions, region, true) : NULL;
+    return rule ? rule : rule_for(definitions, region, false);
+}
+
+static int compare_most_bytes_first(const void *left, const void *right) {
+    const struct suggested *a = left;
+    const struct suggested *b = right;
+    return a->bytes != b->bytes ? COMPARE(b->bytes, a->bytes) : strcmp(a->name, b->name);
+}
+
+static suggested_array choose(const struct survey *survey, const struct event_bytes *bytes) {
+    const struct definitions *definitions = survey->trace->definitions;
+    suggested_array chosen = {0};
+    for (uint32_t i = BUILT_IN_REGIONS; i < definitions->regions.count; i++) {
+        const struct region *region = &definitions->regions.items[i];
+        bool is_bulky =
+            (uint128)bytes->by_region[i] * LEAST_SHARE_ONE_IN >= LARGER(bytes->total, 1);
+        const struct usage *usage = &survey->regions[i];
+        if (!is_bulky || !usage->is_shown || region->group != GROUP_APPLICATION ||
+            usage->calls_runtime || !is_short_and_frequent(definitions, usage))
+            continue;
+        char *rule = best_rule_for(definitions, region);
+        if (rule)
+            array_push(&chosen, (struct suggested){i, region->name, bytes->by_region[i], rule});
+    }
+    array_sort(&chosen, compare_most_bytes_first);
+    return chosen;
+}
+
+static bool is_sampled(const struct report_request *request) {
+    return request->trace->definitions->contexts.count > 0;
+}
+
+static void describe(const struct report_request *request, struct table_shape *shape) {
+    shape->if_empty = is_sampled(request)
+                          ? "This trace is sampled: its size depends on the rate, not on calls."
+                          : "No region in this selection is worth filtering.";
+    shape_add_region(shape, "region", request);
+    shape_add(shape, "file", CELL_PATH);
+    shape_add(shape, "calls", CELL_COUNT);
+    shape_add(shape, "per_call_s", CELL_SECONDS);
+    shape_add(shape, "bytes", CELL_BYTES);
+    shape_add(shape, "share", CELL_RATIO);
+    shape_add(shape, "rule", CELL_TEXT);
+    shape->measure = "bytes";
+}
+
+static bool hand_over(const struct survey *survey, const struct suggested *suggested,
+                      uint64_t total_bytes, struct table_sink *sink) {
+    const struct definitions *definitions = survey->trace->definitions;
+    const struct usage *usage = &survey->regions[suggested->region];
+    struct table_row row;
+    row_start(&row, (struct target){.kind = TARGET_REGION, .subject = suggested->region});
+    row_text(&row, suggested->name);
+    row_text(&row, definitions->regions.items[suggested->region].file);
+    row_number(&row, usage->calls);
+    row_real(&row, seconds_of(definitions, usage->inclusive) / (double)usage->calls);
+    row_number(&row, suggested->bytes);
+    row_real(&row, (double)suggested->bytes / (double)total_bytes);
+    row_text(&row, suggested->rule);
+    return sink->row(sink, &row);
+}
+
+static uint64_t run(const struct report_request *request, struct table_sink *sink) {
+    if (is_sampled(request))
+        return 0;
+    size_t regions = request->trace->definitions->regions.count;
+    struct survey survey = {request->trace, memory_new(regions, sizeof(struct usage)), {0}};
+    struct event_bytes bytes = take_survey(request, &survey);
+    suggested_array chosen = choose(&survey, &bytes);
+    bool wants_more = true;
+    array_each(suggested, &chosen) {
+        wants_more = wants_more && hand_over(&survey, suggested, bytes.total, sink);
+        free(suggested->rule);
+    }
+    uint64_t rows = chosen.count;
+    array_free(&chosen);
+    free(bytes.by_region);
+    map_free(&survey.marked_paths);
+    free(survey.regions);
+    return rows;
+}
+
+static void print_rule(const struct sheet *sheet, size_t row, FILE *out) {
+    const struct cell *cells = sheet->rows.items[row].cells;
+    fputs("  # ", out);
+    text_print(out, cells[REGION].text);
+    if (*cells[SOURCE_FILE].text)
+        fputs(" in ", out);
+    text_print(out, cells[SOURCE_FILE].text);
+    fprintf(out, ": %s of %s, %s (%.1f%%)\n",
+            format_counted((uint64_t)cells[CALLS].number, "call").text,
+            format_duration(cells[PER_CALL].real).text,
+            format_bytes((double)cells[BYTES].number).text, 100 * cells[SHARE].real);
+    fprintf(out, "  EXCLUDE %s\n", cells[RULE].text);
+}
+
+static void print_filter_file(const struct sheet *sheet, FILE *out) {
+    fprintf(out,
+            "# A Score-P filter: save it, and name the file in SCOREP_FILTERING_FILE.\n"
+            "# It excludes the application's regions that have %s calls or more, of under\n"
+            "# %d µs on average, take %g%% of the event bytes or more, and call no runtime\n"
+            "# such as MPI or OpenMP.\n",
+            format_grouped(FEWEST_CALLS).text, LONGEST_MEAN_MICROSECONDS,
+            100.0 / LEAST_SHARE_ONE_IN);
+    double bytes = 0;
+    double share = 0;
+    for (size_t row = 0; row < sheet->rows.count; row++) {
+        bytes += sheet_value(sheet, row, BYTES);
+        share += sheet_value(sheet, row, SHARE);
+    }
+    if (sheet->rows.count == 0)
+        fprintf(out, "# %s\n", sheet->shape.if_empty);
+    else
+        fprintf(out, "# Saves %s, %.1f%% of the selection's event bytes, with %s.\n",
+                format_bytes(bytes).text, 100 * share,
+                format_counted(sheet->rows.count, "region").text);
+    fputs("SCOREP_REGION_NAMES_BEGIN\n", out);
+    for (size_t row = 0; row < sheet->rows.count; row++)
+        print_rule(sheet, row, out);
+    fputs("SCOREP_REGION_NAMES_END\n", out);
+}
+
+const struct report filter_report = {
+    .name = "filter",
+    .summary = "A Score-P filter for the short, frequent regions",
+    .describe = describe,
+    .run = run,
+    .print_text = print_filter_file,
+};

@@ -1,0 +1,186 @@
+#include "analysis/owner.h"
+#include "analysis/profile/durations.h"
+#include "analysis/profile/path_figures.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* Of a region, or of a group. */
+struct figures {
+    uint32_t owner; /* The rank, unless the split names another. */
+    uint32_t key;
+    const char *name;
+    uint64_t calls;
+    uint128 inclusive;
+    uint128 exclusive;
+
+    /* Of the exclusive time per rank, once the ranks are merged. */
+    uint32_t ranks;
+    uint32_t busiest_rank;
+    uint128 least;
+    uint128 most;
+};
+
+struct profile {
+    const struct report_request *request;
+    ARRAY(struct figures) rows;
+    struct map row_by_key;
+    uint128 exclusive;
+    uint32_t ranks;
+};
+
+static bool merges_ranks(const struct report_request *request) {
+    return !(SPLIT_BIT(request->split) & SPLITS_BY_OWNER);
+}
+
+static uint32_t key_of(const struct profile *profile, uint32_t region) {
+    const struct report_request *request = profile->request;
+    return request->split == SPLIT_BY_GROUP
+               ? request->trace->definitions->regions.items[region].group
+               : region;
+}
+
+static struct figures *figures_of(struct profile *profile, uint32_t owner, uint32_t key) {
+    uint32_t row = map_index(&profile->row_by_key, map_pair(owner, key));
+    if (row != NONE)
+        return &profile->rows.items[row];
+    const char *name = profile->request->split == SPLIT_BY_GROUP
+                           ? group_names[key]
+                           : profile->request->trace->definitions->regions.items[key].name;
+    map_put(&profile->row_by_key, map_pair(owner, key), profile->rows.count);
+    array_push(&profile->rows, (struct figures){.owner = owner, .key = key, .name = name});
+    return array_last(&profile->rows);
+}
+
+/* Whether a caller further out already counts this path's time as its inclusive time. */
+static bool is_counted_by_caller(const struct profile *profile, const struct path *path) {
+    if (profile->request->split != SPLIT_BY_GROUP)
+        return path->recursive;
+    const struct paths *paths = profile->request->trace->index->paths;
+    for (uint32_t caller = path->parent; caller != PATH_ROOT;
+         caller = paths_get(paths, caller)->parent)
+        if (key_of(profile, paths_get(paths, caller)->region) == key_of(profile, path->region))
+            return true;
+    return false;
+}
+
+static void add_lane(void *context, uint32_t lane, const struct path_figures *paths, size_t count) {
+    struct profile *profile = context;
+    const struct trace *trace = profile->request->trace;
+    uint32_t owner = merges_ranks(profile->request) ? rank_of(trace->definitions, lane)
+                                                    : owner_of_lane(profile->request, lane);
+    for (const struct path_figures *more = paths; more < paths + count; more++) {
+        if (more->calls == 0 && more->inclusive == 0)
+            continue; /* A caller that ends as the window begins. */
+        const struct path *path = paths_get(trace->index->paths, more->path);
+        struct figures *figures = figures_of(profile, owner, key_of(profile, path->region));
+        figures->calls += more->calls;
+        figures->inclusive += is_counted_by_caller(profile, path) ? 0 : more->inclusive;
+        figures->exclusive += more->exclusive;
+        profile->exclusive += more->exclusive;
+    }
+}
+
+static void merge_ranks(struct profile *profile) {
+    struct profile merged = {.request = profile->request, .exclusive = profile->exclusive};
+    merged.ranks = request_rank_count(profile->request);
+    array_each(rank, &profile->rows) {
+        struct figures *sum = figures_of(&merged, 0, rank->key);
+        bool is_first = sum->ranks++ == 0;
+        sum->calls += rank->calls;
+        sum->inclusive += rank->inclusive;
+        sum->exclusive += rank->exclusive;
+        sum->least = is_first ? rank->exclusive : SMALLER(sum->least, rank->exclusive);
+        if (is_first || rank->exclusive > sum->most ||
+            (rank->exclusive == sum->most && rank->owner < sum->busiest_rank)) {
+            sum->most = rank->exclusive;
+            sum->busiest_rank = rank->owner;
+        }
+    }
+    array_free(&profile->rows);
+    map_free(&profile->row_by_key);
+    *profile = merged;
+}
+
+static int compare_rows(const void *left, const void *right) {
+    const struct figures *a = left;
+    const struct figures *b = right;
+    if (a->owner != b->owner)
+        return COMPARE(a->owner, b->owner);
+    return a->exclusive != b->exclusive ? COMPARE(b->exclusive, a->exclusive)
+                                        : strcmp(a->name, b->name);
+}
+
+static void describe(const struct report_request *request, struct table_shape *shape) {
+    shape->if_empty = "No calls in this selection.";
+    if (request->split == SPLIT_BY_DURATION) {
+        durations_describe(request, shape);
+        return;
+    }
+    owner_describe(request, shape);
+    if (request->split != SPLIT_BY_GROUP)
+        shape_add_region(shape, "region", request);
+    shape_add(shape, "group", CELL_TEXT)->spare = request->split != SPLIT_BY_GROUP;
+    shape_add(shape, "calls", CELL_COUNT);
+    shape_add(shape, "inclusive_s", CELL_LENGTH);
+    shape_add(shape, "exclusive_s", CELL_LENGTH);
+    shape_add(shape, "share", CELL_RATIO)->spare = true;
+    if (merges_ranks(request)) {
+        shape_add(shape, "min_s", CELL_LENGTH);
+        shape_add(shape, "mean_s", CELL_SECONDS);
+        shape_add(shape, "max_s", CELL_LENGTH);
+        shape_add(shape, "max_rank", CELL_ID)->spare = true;
+    }
+    shape->measure = "exclusive_s";
+}
+
+static bool hand_over(const struct profile *profile, const struct figures *figures,
+                      struct table_sink *sink) {
+    const struct report_request *request = profile->request;
+    bool by_group = request->split == SPLIT_BY_GROUP;
+    struct table_row row;
+    owner_start_row(
+        request, figures->owner,
+        (struct target){.kind = by_group ? TARGET_GROUP : TARGET_REGION, .subject = figures->key},
+        &row);
+    row_text(&row, figures->name);
+    if (!by_group)
+        row_text(&row, group_names[request->trace->definitions->regions.items[figures->key].group]);
+    row_number(&row, figures->calls);
+    row_number(&row, figures->inclusive);
+    row_number(&row, figures->exclusive);
+    row_real(&row, (double)figures->exclusive / (double)LARGER(profile->exclusive, 1));
+    if (merges_ranks(request)) {
+        uint32_t ranks = LARGER(profile->ranks, figures->ranks);
+        row_number(&row, figures->ranks < ranks ? 0 : figures->least);
+        row_real(&row, request_seconds(request, figures->exclusive) / ranks);
+        row_number(&row, figures->most);
+        row_number(&row, figures->busiest_rank);
+    }
+    return sink->row(sink, &row);
+}
+
+static uint64_t run(const struct report_request *request, struct table_sink *sink) {
+    if (request->split == SPLIT_BY_DURATION)
+        return durations_run(request, sink);
+    struct profile profile = {.request = request};
+    for_each_lane_figures(request, add_lane, &profile);
+    if (merges_ranks(request))
+        merge_ranks(&profile);
+    array_sort(&profile.rows, compare_rows);
+    array_each(figures, &profile.rows)
+        if (!hand_over(&profile, figures, sink))
+            break;
+    uint64_t rows = profile.rows.count;
+    array_free(&profile.rows);
+    map_free(&profile.row_by_key);
+    return rows;
+}
+
+const struct report profile_report = {
+    .name = "profile",
+    .summary = "Calls and time per region",
+    .describe = describe,
+    .run = run,
+    .splits = SPLITS_BY_OWNER | SPLIT_BIT(SPLIT_BY_GROUP) | SPLIT_BIT(SPLIT_BY_DURATION),
+};

@@ -1,0 +1,232 @@
+#include "filters/ranks.h"
+#include "analysis/profile/clusters.h"
+#include "analysis/report.h"
+#include "index/query/class_times.h"
+#include "load/damage.h"
+#include "report/lanes.h"
+
+#include <stdlib.h>
+
+/* Copies come last, after `difference`, so that the other columns keep their places. */
+static const char *const column_names[GROUP_COUNT] = {
+    [GROUP_APPLICATION] = "application_s",
+    [GROUP_MPI] = "mpi_s",
+    [GROUP_SHMEM] = "shmem_s",
+    [GROUP_OPENMP] = "openmp_s",
+    [GROUP_PTHREAD] = "pthread_s",
+    [GROUP_CUDA] = "cuda_s",
+    [GROUP_HIP] = "hip_s",
+    [GROUP_OPENCL] = "opencl_s",
+    [GROUP_OPENACC] = "openacc_s",
+    [GROUP_KERNEL] = "kernel_s",
+    [GROUP_IO] = "io_s",
+    [GROUP_TRACER] = "tracer_s",
+};
+
+struct census {
+    const struct report_request *request;
+    uint128 (*ticks)[GROUP_COUNT]; /* By rank. */
+    index_array ranks; /* The selected ones that are whole. These two follow their order: */
+    struct group_times *times;
+    uint8_t *clusters;
+};
+
+static void describe(const struct report_request *request, struct table_shape *shape) {
+    bool by_cluster = request->split == SPLIT_BY_CLUSTER;
+    if (!by_cluster) {
+        shape_add(shape, "rank", CELL_ID);
+        shape_add(shape, "node", CELL_TEXT);
+    }
+    shape_add(shape, "cluster", CELL_ID);
+    if (by_cluster) {
+        shape_add(shape, "ranks", CELL_COUNT);
+        shape_add(shape, "members", CELL_TEXT);
+    }
+    for (unsigned group = 0; group < GROUP_COUNT; group++)
+        if (column_names[group])
+            shape_add_group(shape, column_names[group], by_cluster ? CELL_SECONDS : CELL_LENGTH,
+                            group);
+    if (by_cluster)
+        shape_add(shape, "difference", CELL_TEXT)->optional = true;
+    shape_add_group(shape, "copy_s", by_cluster ? CELL_SECONDS : CELL_LENGTH, GROUP_COPY);
+    shape->if_empty = by_cluster && damaged_lane_count(request->trace) > 0
+                          ? "No whole rank in this selection has calls."
+                          : "No rank in this selection has calls.";
+}
+
+static void sum_rank(void *context, size_t rank, struct query *query) {
+    const struct census *census = context;
+    const struct rank *process = &query->index->definitions->ranks.items[rank];
+    if (!request_holds_rank(census->request, (uint32_t)rank))
+        return;
+    for (uint32_t lane = process->first_lane; lane < process->first_lane + process->lane_count;
+         lane++) {
+        struct class_times times =
+            group_times_in_window(query, lane, census->request->selection->window);
+        for (size_t group = 0; group < GROUP_COUNT; group++)
+            census->ticks[rank][group] += times.of[group];
+    }
+}
+
+static struct target target_of(const struct census *census, uint32_t rank) {
+    const struct rank *process = &census->request->trace->definitions->ranks.items[rank];
+    return (struct target){
+        .kind = TARGET_LANES, .first_lane = process->first_lane, .lane_count = process->lane_count};
+}
+
+/* Its times are too short, so it is in no cluster. */
+static bool is_damaged(const struct report_request *request, uint32_t rank) {
+    const struct rank *process = &request->trace->definitions->ranks.items[rank];
+    return lanes_known_until(index_unfiltered(request->trace->index), process->first_lane,
+                             process->lane_count) < request->selection->window.end;
+}
+
+/* `cluster` may be NONE. */
+static bool hand_over_rank(const struct census *census, uint32_t rank, uint32_t cluster,
+                           struct table_sink *sink) {
+    const struct definitions *definitions = census->request->trace->definitions;
+    struct table_row row;
+    row_start(&row, target_of(census, rank));
+    row_number(&row, rank);
+    row_text(&row, definitions->nodes.items[definitions->ranks.items[rank].node]);
+    row_number(&row, cluster + 1U)->absent = cluster == NONE;
+    for (size_t group = 0; group < GROUP_COUNT; group++)
+        if (column_names[group])
+            row_number(&row, census->ticks[rank][group]);
+    row_number(&row, census->ticks[rank][GROUP_COPY]);
+    return sink->row(sink, &row);
+}
+
+static uint64_t hand_over_ranks(const struct census *census, struct table_sink *sink) {
+    uint64_t rows = 0;
+    size_t place = 0;
+    bool wanted = true;
+    for (uint32_t rank = 0; rank < census->request->trace->definitions->ranks.count; rank++) {
+        if (!request_counts_rank(census->request, rank))
+            continue;
+        uint32_t cluster = is_damaged(census->request, rank) ? NONE : census->clusters[place++];
+        wanted = wanted && hand_over_rank(census, rank, cluster, sink);
+        rows++;
+    }
+    return rows;
+}
+
+/* Returns the members' mean. */
+static struct group_times gather_cluster(const struct census *census, unsigned cluster,
+                                         index_array *members) {
+    struct group_times mean = {{0}};
+    members->count = 0;
+    for (size_t place = 0; place < census->ranks.count; place++) {
+        if (census->clusters[place] != cluster)
+            continue;
+        array_push(members, census->ranks.items[place]);
+        for (size_t group = 0; group < GROUP_COUNT; group++)
+            mean.seconds[group] += census->times[place].seconds[group];
+    }
+    for (size_t group = 0; group < GROUP_COUNT; group++)
+        mean.seconds[group] /= (double)members->count;
+    return mean;
+}
+
+/* The groups that gain and lose most, as shares of the usual rank's time. */
+static void describe_difference(const struct group_times *mean, const struct group_times *usual,
+                                buffer *text) {
+    double changes[GROUP_COUNT];
+    double whole = 0;
+    size_t extremes[2] = {0, 0};
+    for (size_t group = 0; group < GROUP_COUNT; group++) {
+        changes[group] = mean->seconds[group] - usual->seconds[group];
+        whole += usual->seconds[group];
+        extremes[0] = changes[group] > changes[extremes[0]] ? group : extremes[0];
+        extremes[1] = changes[group] < changes[extremes[1]] ? group : extremes[1];
+    }
+    for (size_t i = 0; i < COUNT_OF(extremes) && whole > 0; i++) {
+        double percent = 100 * changes[extremes[i]] / whole;
+        if ((i == 0 ? percent : -percent) >= 0.5)
+            buffer_format(text, "%s%s %+.0f%%", text->count ? ", " : "", group_names[extremes[i]],
+                          percent);
+    }
+}
+
+static void hand_over_clusters(const struct census *census, unsigned count,
+                               struct table_sink *sink) {
+    index_array members = {0};
+    struct group_times usual;
+    bool wanted = true;
+    for (unsigned cluster = 0; cluster < count && wanted; cluster++) {
+        struct group_times mean = gather_cluster(census, cluster, &members);
+        if (members.count == 0)
+            break;
+        usual = cluster == 0 ? mean : usual;
+        buffer list = {0};
+        buffer difference = {0};
+        format_rank_list(members.items, members.count, &list);
+        describe_difference(&mean, &usual, &difference);
+        struct table_row row;
+        row_start(&row, target_of(census, members.items[0]));
+        row_number(&row, cluster + 1);
+        row_number(&row, members.count);
+        row_text(&row, buffer_text(&list));
+        for (size_t group = 0; group < GROUP_COUNT; group++)
+            if (column_names[group])
+                row_real(&row, mean.seconds[group]);
+        row_text(&row, buffer_text(&difference));
+        row_real(&row, mean.seconds[GROUP_COPY]);
+        wanted = sink->row(sink, &row);
+        array_free(&list);
+        array_free(&difference);
+    }
+    array_free(&members);
+}
+
+static uint64_t run(const struct report_request *request, struct table_sink *sink) {
+    size_t ranks = request->trace->definitions->ranks.count;
+    struct census census = {.request = request,
+                            .ticks = memory_new(ranks, sizeof *census.ticks),
+                            .times = memory_new(ranks, sizeof *census.times),
+                            .clusters = memory_new(ranks, sizeof *census.clusters)};
+    queries_run(request->trace->index, request->trace->threads, ranks, sum_rank, &census,
+                request->cancel);
+    for (uint32_t rank = 0; rank < ranks; rank++) {
+        if (!request_counts_rank(request, rank) || is_damaged(request, rank))
+            continue;
+        for (size_t group = 0; group < GROUP_COUNT; group++)
+            census.times[census.ranks.count].seconds[group] =
+                request_seconds(request, census.ticks[rank][group]);
+        array_push(&census.ranks, rank);
+    }
+    unsigned clusters = find_clusters(census.times, census.ranks.count, census.clusters);
+    bool by_cluster = request->split == SPLIT_BY_CLUSTER;
+    if (by_cluster)
+        hand_over_clusters(&census, clusters, sink);
+    uint64_t rows = by_cluster ? clusters : hand_over_ranks(&census, sink);
+    array_free(&census.ranks);
+    free(census.ticks);
+    free(census.times);
+    free(census.clusters);
+    return rows;
+}
+
+static void add_notes(const struct report_request *request, buffer *text) {
+    index_array damaged = {0};
+    for (uint32_t rank = 0; rank < request->trace->definitions->ranks.count; rank++)
+        if (request_holds_rank(request, rank) && is_damaged(request, rank))
+            array_push(&damaged, rank);
+    if (damaged.count > 0) {
+        buffer_format(text, "In no cluster, since events are lost: rank%s ",
+                      damaged.count > 1 ? "s" : "");
+        format_rank_list(damaged.items, damaged.count, text);
+        buffer_add(text, ".\n");
+    }
+    array_free(&damaged);
+}
+
+const struct report ranks_report = {
+    .name = "ranks",
+    .summary = "Each rank's time by group, with similar ranks clustered",
+    .describe = describe,
+    .run = run,
+    .add_notes = add_notes,
+    .splits = SPLIT_BIT(SPLIT_BY_RANK) | SPLIT_BIT(SPLIT_BY_CLUSTER),
+    .split_for_people = SPLIT_BY_CLUSTER,
+};

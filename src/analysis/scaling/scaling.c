@@ -1,0 +1,142 @@
+/* What does not scale, and why: the rows. */
+#include "analysis/scaling/scaling.h"
+
+#include "filters/ranks.h"
+
+#include <math.h>
+
+/* Those that `efficiency` has too are named as there. */
+static const char *const metric_names[FACTORS] = {
+    [FACTOR_GLOBAL] = "global_efficiency",
+    [FACTOR_PARALLEL] = "parallel_efficiency",
+    [FACTOR_LOAD_BALANCE] = "load_balance",
+    [FACTOR_COMMUNICATION] = "communication_efficiency",
+    [FACTOR_COMPUTATION] = "computation_scaling",
+};
+
+static void describe_factors(struct table_shape *shape) {
+    shape_add(shape, "metric", CELL_TEXT);
+    shape_add(shape, "ranks", CELL_COUNT);
+    shape_add(shape, "value", CELL_RATIO);
+    shape_add(shape, "runs", CELL_COUNT);
+    shape_add(shape, "time_s", CELL_SECONDS);
+}
+
+static void describe_vertices(struct table_shape *shape) {
+    shape_add(shape, "path", CELL_PATH);
+    shape_add(shape, "slope", CELL_REAL);
+    shape_add(shape, "slope_max", CELL_REAL);
+    shape_add(shape, "loss_s", CELL_SECONDS);
+    shape_add(shape, "cause_path", CELL_PATH);
+    shape_add(shape, "cause_rank", CELL_ID);
+    shape_add(shape, "cause_source", CELL_TEXT);
+    shape_add(shape, "cause_site", CELL_TEXT);
+    shape_add(shape, "cause_share", CELL_RATIO);
+    shape_add(shape, "source", CELL_TEXT);
+    shape_add(shape, "site", CELL_TEXT);
+    shape_add(shape, "fit_r2", CELL_REAL);
+    shape_add(shape, "fit_error", CELL_RATIO);
+    shape_add(shape, "ratio", CELL_REAL);
+    shape_add(shape, "ratio_max", CELL_REAL);
+    shape_add(shape, "first_s", CELL_SECONDS);
+    shape_add(shape, "last_s", CELL_SECONDS);
+    shape_add(shape, "loss_max_s", CELL_SECONDS);
+    shape_add(shape, "wait_s", CELL_SECONDS);
+    shape_add(shape, "max_rank", CELL_ID);
+    shape_add(shape, "abnormal", CELL_COUNT);
+    shape_add(shape, "abnormal_ranks", CELL_TEXT);
+}
+
+static void describe(const struct report_request *request, struct table_shape *shape) {
+    (request->split == SPLIT_BY_METRIC ? describe_factors : describe_vertices)(shape);
+    shape->if_empty = "Scaling takes runs at several process counts.";
+}
+
+static void add_text(struct table_row *row, const char *text) {
+    row_text(row, text)->absent = !*text;
+}
+
+static void add_rank(struct table_row *row, uint32_t rank) {
+    row_number(row, rank)->absent = rank == NONE;
+}
+
+static void add_cells(const struct vertex *vertex, const char *abnormal, struct table_row *row) {
+    const struct trend *mean = &vertex->trends[MEAN_RANK];
+    const struct trend *slowest = &vertex->trends[SLOWEST_RANK];
+    const struct vertex *cause = vertex->cause;
+    row_text(row, vertex->path);
+    row_real(row, mean->fit.slope);
+    row_real(row, slowest->fit.slope);
+    row_real(row, mean->loss);
+    add_text(row, cause ? cause->path : "");
+    add_rank(row, vertex->cause_rank);
+    add_text(row, cause ? cause->source : "");
+    add_text(row, cause ? cause->site : "");
+    row_real(row, vertex->chain.count > 0 ? vertex->cause_share : NAN);
+    add_text(row, vertex->source);
+    add_text(row, vertex->site);
+    row_real(row, mean->fit.r2);
+    row_real(row, mean->fit.error);
+    row_real(row, trend_ratio(mean));
+    row_real(row, trend_ratio(slowest));
+    row_real(row, mean->first);
+    row_real(row, mean->last);
+    row_real(row, slowest->loss);
+    row_real(row, vertex->waited);
+    add_rank(row, vertex->slowest_rank);
+    row_number(row, vertex->abnormal_ranks.count);
+    add_text(row, abnormal);
+}
+
+/* A row's target has its number among the series' rows as the subject. */
+static uint64_t list_vertices(const struct series *series, struct table_sink *sink) {
+    size_t count = series->rows.count;
+    buffer abnormal = {0};
+    for (uint32_t i = 0; i < count; i++) {
+        const struct vertex *vertex = series->rows.items[i];
+        struct table_row row;
+        row_start(&row, (struct target){.subject = i});
+        buffer_clear(&abnormal);
+        format_rank_list(vertex->abnormal_ranks.items, vertex->abnormal_ranks.count, &abnormal);
+        add_cells(vertex, buffer_text(&abnormal), &row);
+        if (!sink->row(sink, &row))
+            break;
+    }
+    array_free(&abnormal);
+    return count;
+}
+
+static uint64_t list_factors(const struct series *series, struct table_sink *sink) {
+    size_t count = FACTORS * series->sizes.count;
+    for (size_t i = 0; i < count; i++) {
+        const struct series_size *size = &series->sizes.items[i % series->sizes.count];
+        size_t factor = i / series->sizes.count;
+        struct table_row row;
+        row_start(&row, (struct target){0});
+        row_text(&row, metric_names[factor]);
+        row_number(&row, size->ranks);
+        row_real(&row, size->factors[factor]);
+        row_number(&row, size->run_count);
+        row_real(&row, size->length);
+        if (!sink->row(sink, &row))
+            break;
+    }
+    return count;
+}
+
+static uint64_t run(const struct report_request *request, struct table_sink *sink) {
+    if (!request->series)
+        return 0;
+    return request->split == SPLIT_BY_METRIC ? list_factors(request->series, sink)
+                                             : list_vertices(request->series, sink);
+}
+
+const struct report scaling_report = {
+    .name = "scaling",
+    .summary = "What does not scale, and why",
+    .describe = describe,
+    .run = run,
+    .splits = SPLIT_BIT(SPLIT_BY_METRIC),
+    .finds_waits = true,
+    .print_dot = print_scaling_dot,
+};

@@ -1,0 +1,178 @@
+/* The scaling report as text: sentences, the worst rows, and the POP factors. */
+#include "analysis/scaling/scaling.h"
+
+#include "analysis/waits/reports/wait_rows.h"
+#include "base/text/text.h"
+#include "base/text/units.h"
+#include "filters/ranks.h"
+#include "report/table_text.h"
+
+#include <math.h>
+#include <string.h>
+
+enum { TEXT_WIDTH = 96, TOLD_LOSSES = 3, SHOWN_ROWS = 12, WIDEST_RANK_LIST = 14 };
+
+/* Uses up the text. */
+static void print_paragraph(buffer *text, FILE *out) {
+    for (char *micro; text->count > 0 && (micro = strstr(text->items, "µs"));) {
+        const char *unit = micro + strlen("µ");
+        *micro = 'u';
+        memmove(micro + 1, unit, strlen(unit) + 1);
+    }
+    for (const char *rest = buffer_text(text); *rest;) {
+        char *line = text_take_words(&rest, TEXT_WIDTH);
+        text_print(out, line);
+        fputs(*rest ? "\n" : "\n\n", out);
+        free(line);
+    }
+    array_free(text);
+}
+
+/* Whether the work per rank is much nearer to the other kind of scaling's ideal. */
+static void say_doubt_of_kind(const struct series *series, buffer *text) {
+    const struct series_size *smallest = &series->sizes.items[0];
+    const struct series_size *largest = series_largest(series);
+    double slope =
+        log(largest->useful / smallest->useful) / log((double)largest->ranks / smallest->ranks);
+    if (series->is_weak && slope < -0.75)
+        buffer_add(text, "The work per rank shrinks as ranks are added. If all runs solve the same "
+                         "problem, leave out --weak.");
+    else if (!series->is_weak && slope > -0.25)
+        buffer_add(text, "The work per rank does not shrink as ranks are added. If the problem "
+                         "grows with them, add --weak.");
+}
+
+static void print_sentences(const struct series *series, FILE *out) {
+    buffer text = {0};
+    say_overall(series, &text);
+    print_paragraph(&text, out);
+    size_t told = 0;
+    for (size_t i = 0; i < series->rows.count && told < TOLD_LOSSES; i++) {
+        if (!is_worth_telling(series, series->rows.items[i]))
+            continue;
+        say_loss(series, series->rows.items[i], &text);
+        print_paragraph(&text, out);
+        told++;
+    }
+    say_doubt_of_kind(series, &text);
+    print_paragraph(&text, out);
+    say_lack_of_fit(series, &text);
+    print_paragraph(&text, out);
+}
+
+static struct table_shape shape_of_rows(const struct series *series) {
+    struct table_shape shape = {.if_empty = ""};
+    bool has_fit = series_has_fit(series);
+    shape_add(&shape, "place", CELL_PATH);
+    shape_add(&shape, has_fit ? "slope" : "ratio", CELL_TEXT);
+    shape_add(&shape, has_fit ? "slope_max" : "ratio_max", CELL_TEXT);
+    shape_add(&shape, "fit_error", CELL_RATIO)->optional = true;
+    shape_add(&shape, "loss_s", CELL_SECONDS);
+    shape_add(&shape, "abnormal", CELL_TEXT);
+    shape_add(&shape, "cause", CELL_TEXT);
+    return shape;
+}
+
+static struct short_text trend_text(const struct series *series, const struct trend *trend) {
+    struct short_text shown = {"-"};
+    if (isfinite(trend->fit.slope))
+        snprintf(shown.text, sizeof shown.text, "%+.2f", shown_slope(trend->fit.slope));
+    else if (!series_has_fit(series) && trend->first > 0)
+        shown = format_real(trend_ratio(trend));
+    return shown;
+}
+
+static void add_row(const struct series *series, const struct vertex *vertex, struct sheet *sheet) {
+    buffer place = {0};
+    buffer ranks = {0};
+    buffer cause = {0};
+    say_vertex_briefly(series, vertex, &place);
+    format_rank_list(vertex->abnormal_ranks.items, vertex->abnormal_ranks.count, &ranks);
+    struct short_text counted = format_counted(vertex->abnormal_ranks.count, "rank");
+    if (vertex->cause == vertex)
+        buffer_add(&cause, "itself");
+    else if (vertex->cause)
+        say_vertex_briefly(series, vertex->cause, &cause);
+    if (vertex->cause_rank != NONE)
+        buffer_format(&cause, ", rank %u", vertex->cause_rank);
+    struct short_text mean = trend_text(series, &vertex->trends[MEAN_RANK]);
+    struct short_text slowest = trend_text(series, &vertex->trends[SLOWEST_RANK]);
+    struct table_row row;
+    row_start(&row, (struct target){0});
+    row_text(&row, buffer_text(&place));
+    row_text(&row, mean.text);
+    row_text(&row, slowest.text);
+    row_real(&row, vertex->trends[MEAN_RANK].fit.error);
+    row_real(&row, vertex->trends[MEAN_RANK].loss);
+    row_text(&row, ranks.count > WIDEST_RANK_LIST ? counted.text : buffer_text(&ranks));
+    row_text(&row, buffer_text(&cause));
+    sheet->sink.row(&sheet->sink, &row);
+    array_free(&place);
+    array_free(&ranks);
+    array_free(&cause);
+}
+
+static void print_rows(struct report_request request, FILE *out) {
+    request.top = request.top ? request.top : SHOWN_ROWS;
+    struct sheet chosen = report_keep(&scaling_report, &request);
+    struct sheet shown = sheet_new((struct order){.column = NONE}, 0);
+    struct table_shape shape = shape_of_rows(request.series);
+    shown.sink.begin(&shown.sink, &shape);
+    array_each(row, &chosen.rows)
+        add_row(request.series, request.series->rows.items[row->target.subject], &shown);
+    shown.sink.end(&shown.sink, chosen.total);
+    sheet_print(&shown, out);
+    sheet_free(&shown);
+    sheet_free(&chosen);
+}
+
+static void print_factors(const struct series *series, FILE *out) {
+    struct table_shape shape = {.if_empty = ""};
+    shape_add(&shape, "ranks", CELL_COUNT);
+    shape_add(&shape, "runs", CELL_COUNT);
+    shape_add(&shape, "time_s", CELL_SECONDS);
+    for (size_t factor = 0; factor < FACTORS; factor++)
+        shape_add(&shape, factor_names[factor], CELL_RATIO)->optional = factor != FACTOR_GLOBAL;
+    struct sheet sheet = sheet_new((struct order){.column = NONE}, 0);
+    sheet.sink.begin(&sheet.sink, &shape);
+    array_each(size, &series->sizes) {
+        struct table_row row;
+        row_start(&row, (struct target){0});
+        row_number(&row, size->ranks);
+        row_number(&row, size->run_count);
+        row_real(&row, size->length);
+        for (size_t factor = 0; factor < FACTORS; factor++)
+            row_real(&row, size->factors[factor]);
+        sheet.sink.row(&sheet.sink, &row);
+    }
+    sheet.sink.end(&sheet.sink, series->sizes.count);
+    fputs("\nPOP factors: global = parallel x computation; parallel = balance x communication\n",
+          out);
+    sheet_print(&sheet, out);
+    fputc('\n', out);
+    sheet_free(&sheet);
+}
+
+static void print_notes(const struct report_request *request, FILE *out) {
+    const struct series *series = request->series;
+    buffer text = {0};
+    if (series_largest(series)->outside > 0)
+        buffer_format(&text,
+                      "Only the time from MPI_Init to MPI_Finalize counts. The rest goes from %s "
+                      "to %s; --time 0%%:100%% takes it in.",
+                      format_duration(series->sizes.items[0].outside).text,
+                      format_duration(series_largest(series)->outside).text);
+    print_paragraph(&text, out);
+    note_wait_gaps(request, &text);
+    array_each(character, &text)
+        if (*character == '\n')
+            *character = character[1] ? ' ' : '\0';
+    print_paragraph(&text, out);
+}
+
+void print_scaling_text(const struct report_request *request, FILE *out) {
+    print_sentences(request->series, out);
+    print_rows(*request, out);
+    print_factors(request->series, out);
+    print_notes(request, out);
+}

@@ -1,0 +1,208 @@
+#include "analysis/scaling/series.h"
+
+#include "analysis/efficiency/pop_metrics.h"
+#include "analysis/gpu/gpu_units.h"
+#include "analysis/scaling/series_survey.h"
+#include "analysis/waits/diagnosis.h"
+#include "base/text/units.h"
+
+#include <math.h>
+#include <string.h>
+
+/* A loss counts from this share of the largest run's length, and of the time that it is part of. */
+static const double notable_share_of_run = 0.02;
+static const double notable_share_of_time = 0.05;
+
+const char *const factor_names[FACTORS] = {"global efficiency", "parallel", "load balance",
+                                           "communication", "computation scaling"};
+
+struct series *series_new(const uint32_t *ranks, size_t run_count, bool is_weak) {
+    struct series *series = memory_new(1, sizeof *series);
+    series->is_weak = is_weak;
+    series->lexicon = lexicon_new(NULL, NULL);
+    series->run_count = run_count;
+    for (size_t run = 0; run < run_count; run++) {
+        if (run == 0 || ranks[run] != ranks[run - 1])
+            array_push(&series->sizes, (struct series_size){.ranks = ranks[run], .first_run = run});
+        array_last(&series->sizes)->run_count++;
+    }
+    return series;
+}
+
+static void vertex_free(struct vertex *vertex) {
+    free(vertex->key);
+    free(vertex->path);
+    free(vertex->region);
+    free(vertex->site);
+    free(vertex->next_call);
+    free(vertex->source);
+    free(vertex->file);
+    for (size_t measure = 0; measure < MEASURES; measure++)
+        free(vertex->trends[measure].by_run);
+    array_free(&vertex->abnormal_ranks);
+    array_free(&vertex->chain);
+    free(vertex);
+}
+
+void series_free(struct series *series) {
+    array_each(vertex, &series->vertices)
+        vertex_free(*vertex);
+    array_each(name, &series->run_names)
+        free(*name);
+    array_free(&series->vertices);
+    array_free(&series->rows);
+    array_free(&series->run_names);
+    array_free(&series->sizes);
+    array_free(&series->warnings);
+    map_free(&series->vertex_by_hash);
+    lexicon_free(series->lexicon);
+    free(series);
+}
+
+double trend_at(const struct trend *trend, const struct series_size *size) {
+    double sum = 0;
+    for (size_t i = 0; i < size->run_count; i++)
+        sum += trend->by_run[size->first_run + i];
+    return sum / (double)size->run_count;
+}
+
+double trend_ratio(const struct trend *trend) {
+    return trend->first > 0 ? trend->last / trend->first : NAN;
+}
+
+bool is_notable_loss(const struct series *series, double loss, double time) {
+    return loss >= notable_share_of_run * series_largest(series)->length &&
+           loss >= notable_share_of_time * time;
+}
+
+/* So that an exact answer is not printed as -0 or 1e-17. */
+static double rounded(double value, double per_unit) {
+    return round(value * per_unit) / per_unit + 0.0;
+}
+
+/* Least squares, with each run as a point. */
+static struct fit fit_line(const struct series *series, const double *times) {
+    const struct fit none = {NAN, NAN, NAN};
+    double count = (double)series->run_count;
+    double mean_x = 0;
+    double mean_y = 0;
+    array_each(size, &series->sizes) {
+        for (size_t run = size->first_run; run < size->first_run + size->run_count; run++) {
+            if (times[run] <= 0 || !series_has_fit(series))
+                return none;
+            mean_x += log2(size->ranks) / count;
+            mean_y += log2(times[run]) / count;
+        }
+    }
+    double xx = 0;
+    double xy = 0;
+    double yy = 0;
+    array_each(size, &series->sizes) {
+        for (size_t run = size->first_run; run < size->first_run + size->run_count; run++) {
+            double x = log2(size->ranks) - mean_x;
+            double y = log2(times[run]) - mean_y;
+            xx += x * x;
+            xy += x * y;
+            yy += y * y;
+        }
+    }
+    double residual = fmax(yy - xy * xy / xx, 0);
+    return (struct fit){.slope = rounded(xy / xx, 1e6),
+                        .r2 = residual < 1e-12 ? 1 : rounded(1 - residual / yy, 1e6),
+                        .error = exp2(sqrt(residual / count)) - 1};
+}
+
+static void finish_trend(const struct series *series, struct trend *trend) {
+    const struct series_size *largest = series_largest(series);
+    trend->fit = fit_line(series, trend->by_run);
+    trend->first = trend_at(trend, &series->sizes.items[0]);
+    trend->last = trend_at(trend, largest);
+    trend->loss = rounded(trend->last - trend->first * ideal_ratio(series, largest), 1e12);
+}
+
+static int compare_worst_first(const void *left, const void *right) {
+    const struct vertex *a = *(const struct vertex *const *)left;
+    const struct vertex *b = *(const struct vertex *const *)right;
+    for (size_t measure = 0; measure < MEASURES; measure++)
+        if (a->trends[measure].loss != b->trends[measure].loss)
+            return COMPARE(b->trends[measure].loss, a->trends[measure].loss);
+    return strcmp(a->key, b->key);
+}
+
+static void finish_figures(struct series *series) {
+    array_each(vertex, &series->vertices) {
+        for (size_t measure = 0; measure < MEASURES; measure++)
+            finish_trend(series, &(*vertex)->trends[measure]);
+        array_push(&series->rows, *vertex);
+    }
+    array_sort(&series->rows, compare_worst_first);
+    array_each(size, &series->sizes) {
+        double ideal = series->sizes.items[0].useful * ideal_ratio(series, size);
+        size->factors[FACTOR_COMPUTATION] = size->useful > 0 ? ideal / size->useful : NAN;
+        size->factors[FACTOR_GLOBAL] =
+            size->factors[FACTOR_COMPUTATION] * size->factors[FACTOR_PARALLEL];
+    }
+}
+
+static struct range add_factors(struct series *series, size_t run,
+                                const struct report_request *request) {
+    struct series_size *size = series->sizes.items;
+    while (run >= size->first_run + size->run_count)
+        size++;
+    struct efficiency pop = efficiency_of(request, NULL);
+    double weight = 1 / (double)size->run_count;
+    double length = request_seconds(request, range_length(pop.window));
+    double asked = request_seconds(request, range_length(request_window_in_trace(request)));
+    size->length += weight * length;
+    size->outside += weight * (asked - length);
+    size->useful += weight * length * pop.values[POP_PARALLEL];
+    size->factors[FACTOR_PARALLEL] += weight * pop.values[POP_PARALLEL];
+    size->factors[FACTOR_LOAD_BALANCE] += weight * pop.values[POP_LOAD_BALANCE];
+    size->factors[FACTOR_COMMUNICATION] += weight * pop.values[POP_COMMUNICATION];
+    return pop.window;
+}
+
+static void warn_of_crowding(const struct definitions *definitions, const char *name,
+                             buffer *warnings) {
+    uint32_t *ranks = memory_new(definitions->nodes.count, sizeof *ranks);
+    array_each(rank, &definitions->ranks)
+        ranks[rank->node]++;
+    uint32_t crowded = 0;
+    for (size_t node = 0; node < definitions->cores.count; node++) {
+        uint32_t cores = definitions->cores.items[node];
+        if (cores > 0 && ranks[node] > cores && crowded++ == 0)
+            buffer_format(warnings, "%s: node %s had %s on %s", name,
+                          definitions->nodes.items[node], format_counted(ranks[node], "rank").text,
+                          format_counted(cores, "core").text);
+    }
+    if (crowded > 1)
+        buffer_format(warnings, " (%s had more ranks than cores)",
+                      format_counted(crowded, "node").text);
+    if (crowded > 0)
+        buffer_add(warnings, ", so a loss may come from sharing cores and not from the program\n");
+    free(ranks);
+}
+
+bool series_add_run(struct series *series, const struct report_request *request, const char *name,
+                    struct error *error) {
+    size_t run = series->run_names.count;
+    bool is_last = run + 1 == series->run_count;
+    array_push(&series->run_names, string_copy(name));
+    lexicon_learn(series->lexicon, request->trace->definitions);
+    warn_of_crowding(request->trace->definitions, name, &series->warnings);
+    struct run_survey survey = {
+        .series = series, .request = request, .window = add_factors(series, run, request)};
+    run_survey_fill(&survey, run, is_last && diagnosis_prepare(diagnosis_of(request->trace), NULL));
+    bool success = (survey.times.count > 0 ||
+                    fail(error,
+                         "%s: no time passes in this selection, so it cannot be set beside "
+                         "the other runs",
+                         name)) &&
+                   (run == 0 || check_same_program(series, run, error));
+    if (success && is_last) {
+        finish_figures(series);
+        find_scaling_causes(&survey);
+    }
+    run_survey_free(&survey);
+    return success;
+}

@@ -1,0 +1,257 @@
+/* Judges what each loss is owed to. Declared in series_survey.h. */
+#include "analysis/scaling/series_walk.h"
+
+#include "analysis/waits/diagnosis.h"
+#include "index/mpi/landmarks.h"
+
+#include <math.h>
+#include <string.h>
+
+/* The stride has no factor in common with the count, so that any first few samples are spread. */
+enum { SAMPLES = 32, SAMPLE_STRIDE = 13, FEWEST_SAMPLES = 3 };
+/* What the walks of one row may cost: a step takes about as long as loading this many events. */
+enum { EVENTS_PER_STEP = 4000, FREE_STEPS = 200 };
+
+/* Of a loss, what a cause must account for. */
+static const double least_own_part = 0.25;
+static const double least_awaited_part = 0.1;
+/* Of the loss that is laid to a suspect, how much it must grow by. */
+static const double least_growth = 1.0 / 3;
+
+/* Waits of one vertex, chosen in proportion to their lengths. */
+struct sampling {
+    struct wait_ref waits[SAMPLES];
+    size_t count;
+    double passed;
+    double next; /* The next sample is the wait that `passed` exceeds this in. */
+    double spacing;
+};
+
+struct walk {
+    struct walk_end end;
+    chain_links chain;
+    bool ends_unselected; /* On a rank whose times are not known. */
+};
+
+typedef ARRAY(struct walk) walk_list;
+
+/* The cause that some walks agree on. */
+struct suspect {
+    const struct walk *walk; /* The first that ends on its most frequent rank. */
+    size_t votes;
+    size_t rank_votes;
+    double credit; /* How much of the loss it can account for. */
+};
+
+static double loss_of_path(const struct series *series, const struct vertex *vertex,
+                           enum measure measure) {
+    size_t length = (size_t)(strrchr(vertex->key, '\n') - vertex->key) + 1;
+    double loss = 0;
+    array_each(row, &series->rows)
+        if (strncmp((*row)->key, vertex->key, length) == 0)
+            loss += (*row)->trends[measure].loss;
+    return loss;
+}
+
+/* With more ranks come other MPI calls, and old work may then lie in a new gap. */
+static bool loses(const struct series *series, const struct vertex *vertex, enum measure measure) {
+    const struct trend *trend = &vertex->trends[measure];
+    return is_notable_loss(series, trend->loss, trend->last) &&
+           (trend->first > 0 || !vertex->is_gap ||
+            is_notable_loss(series, loss_of_path(series, vertex, measure), trend->last));
+}
+
+/* Irregular, or a periodic program would be sampled at one phase. */
+static double sample_point(const struct sampling *sampling) {
+    const double golden_ratio = 0.6180339887498949;
+    double number = (double)sampling->count;
+    return (number + fmod((number + 1) * golden_ratio, 1)) * sampling->spacing;
+}
+
+static void offer_wait(struct sampling *sampling, struct wait_ref wait, ticks length) {
+    sampling->passed += (double)length;
+    while (sampling->count < SAMPLES && sampling->passed > sampling->next) {
+        sampling->waits[sampling->count++] = wait;
+        sampling->next = sample_point(sampling);
+    }
+}
+
+/* By vertex; NULL for one that loses nothing or never waits. */
+static struct sampling **sample_waits(const struct run_survey *survey) {
+    const struct series *series = survey->series;
+    struct sampling **samplings = memory_new(series->vertices.count, sizeof(struct sampling *));
+    for (size_t i = 0; i < survey->times.count; i++) {
+        if (survey->times.items[i].waited == 0 ||
+            !loses(series, series->vertices.items[i], MEAN_RANK))
+            continue;
+        samplings[i] = memory_new(1, sizeof *samplings[i]);
+        samplings[i]->spacing = (double)survey->times.items[i].waited / SAMPLES;
+        samplings[i]->next = sample_point(samplings[i]);
+    }
+    const struct wait_log *log = diagnosis_of(survey->request->trace)->log;
+    for (uint32_t lane = 0; survey->wait_vertices && lane < log->lane_count; lane++) {
+        const uint32_t *vertices = survey->wait_vertices[lane];
+        for (size_t i = 0; vertices && i < log->lanes[lane].waits.count; i++)
+            if (vertices[i] != NONE && samplings[vertices[i]])
+                offer_wait(samplings[vertices[i]], (struct wait_ref){lane, i},
+                           range_overlap(log->lanes[lane].waits.items[i].span, survey->window));
+    }
+    return samplings;
+}
+
+static walk_list walk_samples(struct cause_walker *walker, const struct sampling *sampling) {
+    uint64_t most_steps = walker->steps + FREE_STEPS +
+                          trace_event_count(walker->survey->request->trace) / EVENTS_PER_STEP;
+    walk_list walks = {0};
+    for (size_t i = 0; i < SAMPLES && (i < FEWEST_SAMPLES || walker->steps < most_steps); i++) {
+        size_t sample = (SAMPLES / 2 + i * SAMPLE_STRIDE) % SAMPLES;
+        if (sample >= sampling->count)
+            continue;
+        struct walk walk = {0};
+        walk.end = walk_to_cause(walker, sampling->waits[sample], &walk.chain);
+        walk.ends_unselected =
+            !rank_set_holds(&walker->survey->request->selection->ranks, walk.end.rank);
+        array_push(&walks, walk);
+    }
+    return walks;
+}
+
+/* MPI_Finalize has no wait pattern, but all the time in it until the last rank comes is waiting. */
+static walk_list walk_from_finalize(const struct run_survey *survey, struct vertex *finalize) {
+    const struct trace *trace = survey->request->trace;
+    struct landmark last = find_landmark(trace->index, LAST_ENTRY_INTO_FINALIZE);
+    walk_list walks = {0};
+    if (last.lane == NONE || last.time < survey->window.end)
+        return walks;
+    struct walk walk = {.end = {NONE, rank_of(trace->definitions, last.lane)}};
+    finalize->waited = finalize->trends[MEAN_RANK].by_run[survey->series->run_count - 1];
+    double most = finalize->waited / 2;
+    array_each(row, &survey->series->vertices) {
+        size_t number = (size_t)(row - survey->series->vertices.items);
+        array_each(own, &survey->times.items[number].ranks) {
+            double excess = request_seconds(survey->request, own->time) - (*row)->median;
+            if (own->rank == walk.end.rank && excess - (*row)->waited > most) {
+                most = excess - (*row)->waited;
+                walk.end.vertex = (uint32_t)number;
+            }
+        }
+    }
+    array_push(&walk.chain, (struct chain_link){finalize, WAIT_PATTERNS, finalize->slowest_rank,
+                                                finalize->slowest_rank, 1});
+    array_push(&walks, walk);
+    return walks;
+}
+
+/* A wait that was as long with few ranks is no loss, however long it is. So a suspect gets credit
+ * only as far as its own slowest rank falls behind the ideal. */
+static struct suspect prime_suspect(const struct series *series, const struct vertex *vertex,
+                                    const walk_list *walks) {
+    struct suspect best = {0};
+    array_each(walk, walks) {
+        if (walk->end.vertex == NONE)
+            continue;
+        struct suspect own = {.walk = walk};
+        array_each(other, walks) {
+            bool agrees = other->end.vertex == walk->end.vertex;
+            own.votes += agrees;
+            own.rank_votes += agrees && other->end.rank == walk->end.rank;
+        }
+        double cost = vertex->waited * (double)own.votes / (double)walks->count;
+        double growth = series->vertices.items[walk->end.vertex]->trends[SLOWEST_RANK].loss;
+        if (walk->ends_unselected)
+            growth = INFINITY;
+        own.credit = fmin(cost, growth);
+        double loss = vertex->trends[MEAN_RANK].loss;
+        if (own.credit < least_awaited_part * loss || growth < least_growth * fmin(cost, loss))
+            own.credit = 0;
+        int order = own.credit != best.credit ? COMPARE(own.credit, best.credit)
+                    : own.votes != best.votes ? COMPARE(own.votes, best.votes)
+                                              : COMPARE(own.rank_votes, best.rank_votes);
+        if (order > 0)
+            best = own;
+    }
+    return best;
+}
+
+static bool is_abnormal_on(const struct vertex *vertex, uint32_t rank) {
+    const index_array *ranks = &vertex->abnormal_ranks;
+    return ranks->count > 0 &&
+           bsearch(&rank, ranks->items, ranks->count, sizeof rank, compare_uint32);
+}
+
+static void blame_itself(struct vertex *vertex, double loss) {
+    bool stands_out = vertex->abnormal_ranks.count > 0 &&
+                      vertex->trends[SLOWEST_RANK].last - vertex->median >= loss / 2;
+    bool is_waiting = vertex->waited > vertex->trends[MEAN_RANK].last * least_own_part;
+    vertex->verdict = VERDICT_ITSELF;
+    vertex->cause = vertex;
+    vertex->cause_rank = stands_out && !is_waiting ? vertex->slowest_rank : NONE;
+}
+
+static void blame_suspect(const struct series *series, struct vertex *vertex,
+                          struct suspect suspect, size_t walk_count) {
+    const struct walk *walk = suspect.walk;
+    vertex->verdict = suspect.credit > 0 ? VERDICT_WAITS : VERDICT_TURNS;
+    vertex->cause = series->vertices.items[walk->end.vertex];
+    vertex->cause_is_unselected = walk->ends_unselected;
+    vertex->cause_share = (double)suspect.votes / (double)walk_count;
+    /* The first rank of a pipeline is no more to blame than the others. */
+    bool is_mostly_one = suspect.credit > 0 && 2 * suspect.rank_votes > suspect.votes;
+    if (is_mostly_one || is_abnormal_on(vertex->cause, walk->end.rank))
+        vertex->cause_rank = walk->end.rank;
+    array_each(link, &walk->chain)
+        array_push(&vertex->chain, *link);
+}
+
+static void judge_loss(const struct series *series, struct vertex *vertex, const walk_list *walks) {
+    const struct trend *mean = &vertex->trends[MEAN_RANK];
+    struct suspect suspect = prime_suspect(series, vertex, walks);
+    double own_credit = fmin(mean->loss, mean->by_run[series->run_count - 1] - vertex->waited);
+    bool run_loses = is_notable_loss(series, series_loss(series), series_largest(series)->length);
+    if (vertex->waited == 0 ||
+        (own_credit > suspect.credit && own_credit >= least_own_part * mean->loss))
+        blame_itself(vertex, mean->loss);
+    else if (suspect.walk && (suspect.credit > 0 || run_loses))
+        blame_suspect(series, vertex, suspect, walks->count);
+    else if (run_loses)
+        vertex->verdict = VERDICT_UNEXPLAINED;
+}
+
+/* A serial section, which the mean hides. */
+static bool holds_up_one_rank(const struct series *series, const struct vertex *vertex) {
+    return loses(series, vertex, SLOWEST_RANK) && vertex->abnormal_ranks.count > 0 &&
+           vertex->waited <= vertex->trends[MEAN_RANK].last * least_own_part &&
+           strcasecmp(vertex->region, "MPI_Finalize") != 0;
+}
+
+void find_scaling_causes(struct run_survey *survey) {
+    struct series *series = survey->series;
+    size_t count = series->vertices.count; /* The walks may add some that have no time. */
+    const struct wait_log *log = diagnosis_of(survey->request->trace)->log;
+    struct sampling **samplings = sample_waits(survey);
+    struct cause_walker walker = {survey, query_open(survey->request->trace->index, NULL), 0, {0}};
+    for (size_t i = 0; i < count; i++) {
+        struct vertex *vertex = series->vertices.items[i];
+        if (!loses(series, vertex, MEAN_RANK)) {
+            if (holds_up_one_rank(series, vertex))
+                blame_itself(vertex, vertex->trends[SLOWEST_RANK].loss);
+            continue;
+        }
+        walk_list walks = {0};
+        if (samplings[i])
+            walks = walk_samples(&walker, samplings[i]);
+        else if (strcasecmp(vertex->region, "MPI_Finalize") == 0)
+            walks = walk_from_finalize(survey, vertex);
+        if (vertex->is_mpi && vertex->waited == 0 && log && lacks_receives(log))
+            vertex->verdict = VERDICT_UNSEEN;
+        else
+            judge_loss(series, vertex, &walks);
+        array_each(walk, &walks)
+            array_free(&walk->chain);
+        array_free(&walks);
+        free(samplings[i]);
+    }
+    query_close(walker.query);
+    map_free(&walker.steps_by_wait);
+    free(samplings);
+}

@@ -1,0 +1,282 @@
+#include "analysis/scaling/series_survey.h"
+
+#include "analysis/profile/path_figures.h"
+#include "analysis/waits/diagnosis.h"
+#include "analysis/waits/reports/path_rows.h"
+#include "index/mpi/landmarks.h"
+#include "index/threads/continued.h"
+
+#include <string.h>
+
+static const double abnormal_ratio = 1.3;
+
+static void say_call(const struct trace *trace, const char *joint, struct sited_call call,
+                     buffer *text) {
+    buffer_format(text, "%s%s", joint, trace->definitions->regions.items[call.region].name);
+    say_site(call.site, text);
+}
+
+static void replace_text(char **text, buffer *with) {
+    free(*text);
+    *text = string_copy(buffer_text(with));
+    buffer_clear(with);
+}
+
+static void describe_vertex(const struct trace *trace, const struct code_stretch *stretch,
+                            struct vertex *vertex) {
+    buffer text = {0};
+    bool has_previous = vertex->is_gap && is_call(stretch->previous);
+    say_site(stretch->own, &text);
+    if (text.count > 0) /* Without its first space. */
+        memmove(text.items, text.items + 1, text.count--);
+    if (has_previous)
+        say_call(trace, "between ", stretch->previous, &text);
+    if (vertex->is_gap)
+        say_call(trace, has_previous ? " and " : "before ", stretch->next, &text);
+    replace_text(&vertex->site, &text);
+    if (vertex->is_gap)
+        say_call(trace, "", stretch->next, &text);
+    replace_text(&vertex->next_call, &text);
+
+    const struct region *region =
+        stretch->path == PATH_ROOT ? NULL : region_of_path(trace, stretch->path);
+    busy_path_text(trace, stretch->path, &text);
+    replace_text(&vertex->path, &text);
+    buffer_add(&text, region ? region->name : "");
+    replace_text(&vertex->region, &text);
+    say_site_line(stretch->own.id ? stretch->own : stretch->next.site, &text);
+    if (text.count == 0 && region && *region->file && region->line > 0)
+        buffer_format(&text, "%s:%u", region->file, region->line);
+    replace_text(&vertex->source, &text);
+    array_free(&text);
+}
+
+static struct vertex *vertex_new(const struct run_survey *survey,
+                                 const struct code_stretch *stretch, const char *key) {
+    const struct trace *trace = survey->request->trace;
+    const struct region *region =
+        stretch->path == PATH_ROOT ? NULL : region_of_path(trace, stretch->path);
+    const char *file = stretch->own.id ? stretch->own.file : stretch->next.site.file;
+    struct vertex *vertex = memory_new(1, sizeof *vertex);
+    vertex->key = string_copy(key);
+    vertex->is_program = !region || stretch->path == survey->program_path;
+    vertex->file = string_copy(file ? basename(file) : "");
+    vertex->is_mpi = region && region->group == GROUP_MPI;
+    vertex->is_gap = is_call(stretch->next);
+    vertex->slowest_rank = vertex->cause_rank = NONE;
+    for (size_t measure = 0; measure < MEASURES; measure++)
+        vertex->trends[measure].by_run = memory_new(survey->series->run_count, sizeof(double));
+    describe_vertex(trace, stretch, vertex);
+    return vertex;
+}
+
+/* Ids differ from run to run, and folders and the program's name from build to build. */
+static uint32_t vertex_by_names(struct run_survey *survey, const struct code_stretch *stretch) {
+    const struct trace *trace = survey->request->trace;
+    struct series *series = survey->series;
+    buffer key = {0};
+    busy_path_text(trace, stretch->path, &key);
+    if (paths_ancestor(trace->index->paths, stretch->path, 1) == survey->program_path) {
+        size_t skipped = strlen(region_of_path(trace, survey->program_path)->name);
+        key.count -= skipped;
+        memmove(key.items, key.items + skipped, key.count + 1);
+    }
+    buffer_add(&key, stretch->own.id ? "\ncalled" : "\nbefore");
+    say_site(stretch->own.id ? stretch->own : stretch->next.site, &key);
+    if (is_call(stretch->next) && !stretch->next.site.id)
+        say_call(trace, " call ", stretch->next, &key);
+    uint32_t number = NONE;
+    for (uint64_t hash = hash_bytes(key.items, key.count, 0);; hash++) {
+        if (map_add(&series->vertex_by_hash, hash, series->vertices.count))
+            array_push(&series->vertices, vertex_new(survey, stretch, buffer_text(&key)));
+        number = map_index(&series->vertex_by_hash, hash);
+        if (strcmp(series->vertices.items[number]->key, buffer_text(&key)) == 0)
+            break;
+    }
+    array_free(&key);
+    return number;
+}
+
+uint32_t run_survey_vertex(struct run_survey *survey, const struct code_stretch *stretch) {
+    uint32_t number = map_index(&survey->vertex_by_stretch, stretch_key(stretch));
+    if (number != NONE)
+        return number;
+    number = vertex_by_names(survey, stretch);
+    map_put(&survey->vertex_by_stretch, stretch_key(stretch), number);
+    while (survey->times.count < survey->series->vertices.count)
+        array_push(&survey->times, (struct vertex_times){.longest_rank = NONE});
+    return number;
+}
+
+struct lane_survey {
+    code_stretches stretches;
+    const struct lane_waits *waits; /* NULL if they are not asked for. */
+    uint32_t *places;               /* By wait: its stretch, and later its vertex. */
+    size_t placed;
+};
+
+static void place_waits(void *context, uint32_t stretch, struct range piece) {
+    struct lane_survey *lane = context;
+    const struct wait *waits = lane->waits->waits.items;
+    for (; lane->placed < lane->waits->waits.count && waits[lane->placed].span.begin < piece.end;
+         lane->placed++)
+        if (waits[lane->placed].span.end > piece.begin)
+            lane->places[lane->placed] = stretch;
+}
+
+/* Workers and streams go by call path alone, which continues from the fork. */
+static void read_by_path(const struct run_survey *survey, struct query *query, uint32_t lane,
+                         struct lane_survey *own) {
+    struct map by_path = {0};
+    tally_clear(&query->tally);
+    continued_times(query, lane, survey->window, &query->tally);
+    array_each(total, &query->tally.totals) {
+        uint32_t path = busy_path(query->index, lane, total->path);
+        if (path == NONE || total->time == 0)
+            continue;
+        map_put(&by_path, path, own->stretches.count);
+        array_push(&own->stretches, (struct code_stretch){.path = path, .time = total->time});
+    }
+    for (size_t i = 0; own->waits && i < own->waits->waits.count; i++)
+        if (range_overlap(own->waits->waits.items[i].span, survey->window) > 0)
+            own->places[i] =
+                map_index(&by_path, wait_path(diagnosis_of(survey->request->trace), lane, i));
+    map_free(&by_path);
+}
+
+static struct lane_survey read_lane(struct run_survey *survey, struct query *query, uint32_t lane) {
+    struct lane_survey own = {0};
+    if (survey->wait_vertices) {
+        own.waits = &diagnosis_of(survey->request->trace)->log->lanes[lane];
+        own.places = memory_new(own.waits->waits.count, sizeof *own.places);
+        memset(own.places, 0xff, own.waits->waits.count * sizeof *own.places);
+        survey->wait_vertices[lane] = own.places;
+    }
+    if (is_main_thread(query->index, lane))
+        own.stretches =
+            code_pieces_of(query, lane, survey->window, own.waits ? place_waits : NULL, &own);
+    else
+        read_by_path(survey, query, lane, &own);
+    return own;
+}
+
+static void add_stretch(struct vertex_times *times, uint32_t rank,
+                        const struct code_stretch *stretch) {
+    if (times->ranks.count == 0 || array_last(&times->ranks)->rank != rank)
+        array_push(&times->ranks, (struct rank_time){.rank = rank});
+    array_last(&times->ranks)->time += stretch->time;
+    if (stretch->longest > times->longest ||
+        (stretch->longest == times->longest && rank < times->longest_rank)) {
+        times->longest = stretch->longest;
+        times->longest_rank = rank;
+        times->example = *stretch;
+    }
+}
+
+static void add_lane(struct run_survey *survey, uint32_t rank, struct lane_survey *lane) {
+    uint32_t *vertices = memory_new(lane->stretches.count, sizeof *vertices);
+    for (size_t i = 0; i < lane->stretches.count; i++) {
+        vertices[i] = run_survey_vertex(survey, &lane->stretches.items[i]);
+        add_stretch(&survey->times.items[vertices[i]], rank, &lane->stretches.items[i]);
+    }
+    for (size_t i = 0; lane->waits && i < lane->waits->waits.count; i++) {
+        if (lane->places[i] == NONE)
+            continue;
+        lane->places[i] = vertices[lane->places[i]];
+        survey->times.items[lane->places[i]].waited +=
+            range_overlap(lane->waits->waits.items[i].span, survey->window);
+    }
+    free(vertices);
+    array_free(&lane->stretches);
+}
+
+static void survey_rank(void *context, size_t job, struct query *query) {
+    struct run_survey *survey = context;
+    uint32_t rank = (uint32_t)job;
+    if (!request_counts_rank(survey->request, rank))
+        return;
+    const struct rank *process = &query->index->definitions->ranks.items[rank];
+    struct lane_survey *lanes = memory_new(process->lane_count, sizeof *lanes);
+    for (uint32_t i = 0; i < process->lane_count; i++)
+        lanes[i] = read_lane(survey, query, process->first_lane + i);
+    pthread_mutex_lock(&survey->lock);
+    survey->ranks++;
+    for (uint32_t i = 0; i < process->lane_count; i++)
+        add_lane(survey, rank, &lanes[i]);
+    pthread_mutex_unlock(&survey->lock);
+    free(lanes);
+}
+
+static int compare_slowest_first(const void *left, const void *right) {
+    const struct rank_time *a = left;
+    const struct rank_time *b = right;
+    return a->time != b->time ? COMPARE(b->time, a->time) : COMPARE(a->rank, b->rank);
+}
+
+static double nth_slowest(const struct vertex_times *times, size_t place) {
+    return place < times->ranks.count ? (double)times->ranks.items[place].time : 0;
+}
+
+static void sum_up_vertex(const struct run_survey *survey, size_t run, struct vertex_times *times,
+                          struct vertex *vertex) {
+    const struct report_request *request = survey->request;
+    array_sort(&times->ranks, compare_slowest_first);
+    uint128 sum = 0;
+    array_each(own, &times->ranks)
+        sum += own->time;
+    vertex->trends[MEAN_RANK].by_run[run] = request_seconds(request, sum) / survey->ranks;
+    vertex->trends[SLOWEST_RANK].by_run[run] = request_seconds(request, times->ranks.items[0].time);
+    describe_vertex(request->trace, &times->example, vertex);
+    if (run + 1 < survey->series->run_count)
+        return;
+    double median =
+        (nth_slowest(times, (survey->ranks - 1) / 2) + nth_slowest(times, survey->ranks / 2)) / 2;
+    vertex->median = median / (double)request->trace->definitions->ticks_per_second;
+    vertex->waited = request_seconds(request, SMALLER(times->waited, sum)) / survey->ranks;
+    vertex->slowest_rank = times->ranks.items[0].rank;
+    array_each(own, &times->ranks)
+        if ((double)own->time > abnormal_ratio * median)
+            array_push(&vertex->abnormal_ranks, own->rank);
+    array_sort(&vertex->abnormal_ranks, compare_uint32);
+}
+
+/* Tracers name it after the executable. */
+static uint32_t find_program_path(const struct trace *trace) {
+    struct landmark init = find_landmark(trace->index, LAST_EXIT_FROM_INIT);
+    if (init.lane == NONE)
+        return NONE;
+    struct query *query = query_open(trace->index, NULL);
+    struct call call;
+    bool is_found =
+        call_find(query, init.lane, 0, FORWARD, (struct call_filter){.deepest = 1}, &call) &&
+        call.span.end > init.time && call.span.begin <= init.time &&
+        region_of_path(trace, call.path)->group != GROUP_MPI;
+    query_close(query);
+    return is_found ? call.path : NONE;
+}
+
+void run_survey_fill(struct run_survey *survey, size_t run, bool has_waits) {
+    const struct trace *trace = survey->request->trace;
+    survey->program_path = find_program_path(trace);
+    if (has_waits)
+        survey->wait_vertices = memory_new(trace->definitions->lanes.count, sizeof(uint32_t *));
+    continuations_prepare(trace->index, &survey->request->selection->ranks, trace->threads, NULL);
+    pthread_mutex_init(&survey->lock, NULL);
+    queries_run(trace->index, trace->threads, trace->definitions->ranks.count, survey_rank, survey,
+                NULL);
+    pthread_mutex_destroy(&survey->lock);
+    for (size_t i = 0; i < survey->times.count; i++)
+        if (survey->times.items[i].ranks.count > 0)
+            sum_up_vertex(survey, run, &survey->times.items[i], survey->series->vertices.items[i]);
+}
+
+void run_survey_free(struct run_survey *survey) {
+    size_t lanes = survey->wait_vertices ? survey->request->trace->definitions->lanes.count : 0;
+    for (size_t lane = 0; lane < lanes; lane++)
+        free(survey->wait_vertices[lane]);
+    free(survey->wait_vertices);
+    array_each(times, &survey->times)
+        array_free(&times->ranks);
+    array_free(&survey->times);
+    map_free(&survey->vertex_by_stretch);
+}

@@ -1,0 +1,54 @@
+/* One open run's time by vertex and rank. Private to the series. */
+#ifndef TVIEW_ANALYSIS_SCALING_SERIES_SURVEY_H
+#define TVIEW_ANALYSIS_SCALING_SERIES_SURVEY_H
+
+#include "analysis/scaling/series.h"
+#include "analysis/waits/diagnosis.h"
+#include "index/query/sites.h"
+
+struct rank_time {
+    ticks time;
+    uint32_t rank;
+};
+
+struct vertex_times {
+    ARRAY(struct rank_time) ranks; /* Those with any time. */
+    uint128 waited;
+    ticks longest; /* The vertex is described by its longest piece, */
+    uint32_t longest_rank;
+    struct code_stretch example; /* which this stretch has. */
+};
+
+struct run_survey {
+    struct series *series;
+    const struct report_request *request;
+    struct range window;
+    uint32_t program_path;            /* The call around the whole run, or NONE. */
+    uint32_t ranks;                   /* That are selected. */
+    ARRAY(struct vertex_times) times; /* These go by the series' vertices. */
+    uint32_t *
+        *wait_vertices; /* By lane and wait; NONE outside the selection. NULL without waits. */
+    struct map vertex_by_stretch;
+    pthread_mutex_t lock;
+};
+
+/* Fills a survey that has its first three fields, and the vertices' figures for that run. With
+ * `has_waits`, the trace's diagnosis must be prepared. */
+void run_survey_fill(struct run_survey *survey, size_t run, bool has_waits);
+void run_survey_free(struct run_survey *survey);
+
+/* Only such a lane's time is told apart by call site. */
+static inline bool is_main_thread(const struct index *index, uint32_t lane) {
+    return busy_path(index, lane, PATH_ROOT) == PATH_ROOT;
+}
+
+/* Finds or adds it, and returns its number. */
+uint32_t run_survey_vertex(struct run_survey *survey, const struct code_stretch *stretch);
+
+/* Gives each of the series' rows its verdict, by the waits of the last run. */
+void find_scaling_causes(struct run_survey *survey);
+
+/* Fails if two runs that follow each other are plainly not of one program. */
+bool check_same_program(const struct series *series, size_t later_run, struct error *error);
+
+#endif

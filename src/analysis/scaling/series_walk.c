@@ -1,0 +1,96 @@
+#include "analysis/scaling/series_walk.h"
+#include "analysis/waits/diagnosis.h"
+
+/* A walk that passes each lane this often goes round in a ring. */
+enum { MOST_VISITS = 4, SPARE_STEPS = 64 };
+
+/* A step is the number of the partner's wait to go on from, or else this plus a vertex. */
+#define STEP_ENDS ((uint64_t)1 << 62)
+
+static ticks time_of_stretch(const code_stretches *stretches, const struct code_stretch *wanted) {
+    array_each(stretch, stretches)
+        if (is_same_stretch(stretch, wanted))
+            return stretch->time;
+    return 0;
+}
+
+/* Where in the path the partner spent more time than the lane that waits. */
+static uint32_t vertex_in_excess(struct cause_walker *walker, struct wait_ref ref,
+                                 const struct explanation *why) {
+    const struct wait *wait = wait_at(diagnosis_of(walker->survey->request->trace)->log, ref);
+    struct code_stretch found = {.path = why->path};
+    if (!is_main_thread(walker->query->index, wait->partner))
+        return run_survey_vertex(walker->survey, &found);
+    ticks since = why->backstory.since;
+    code_stretches theirs =
+        code_stretches_of(walker->query, wait->partner, (struct range){since, wait->span.end});
+    code_stretches own =
+        code_stretches_of(walker->query, ref.lane, (struct range){since, wait->span.begin});
+    array_each(stretch, &theirs) {
+        if (stretch->path != why->path)
+            continue;
+        stretch->time -= SMALLER(stretch->time, time_of_stretch(&own, stretch));
+        if (stretch->time > found.time)
+            found = *stretch;
+    }
+    array_free(&theirs);
+    array_free(&own);
+    return run_survey_vertex(walker->survey, &found);
+}
+
+static uint64_t work_out_step(struct cause_walker *walker, struct wait_ref ref) {
+    const struct diagnosis *diagnosis = diagnosis_of(walker->survey->request->trace);
+    struct explanation why = explain_wait(diagnosis, walker->query, ref);
+    if (partner_was_held_up(&why))
+        return why.largest_wait;
+    if (why.path == NONE || partner_started_late(&why))
+        return STEP_ENDS + NONE;
+    return STEP_ENDS + vertex_in_excess(walker, ref, &why);
+}
+
+static uint64_t step_from(struct cause_walker *walker, struct wait_ref ref) {
+    const struct diagnosis *diagnosis = diagnosis_of(walker->survey->request->trace);
+    const struct wait *wait = wait_at(diagnosis->log, ref);
+    if (wait->partner == NONE || wait->partner == ref.lane)
+        return STEP_ENDS + NONE;
+    uint64_t key = ref.number * diagnosis->log->lane_count + ref.lane;
+    if (map_get(&walker->steps_by_wait, key) == MAP_ABSENT)
+        map_put(&walker->steps_by_wait, key, work_out_step(walker, ref));
+    return map_get(&walker->steps_by_wait, key);
+}
+
+static void add_link(struct run_survey *survey, struct wait_ref ref, chain_links *chain) {
+    const struct trace *trace = survey->request->trace;
+    const uint32_t *known = survey->wait_vertices[ref.lane];
+    struct code_stretch by_path = {.path = wait_path(diagnosis_of(trace), ref.lane, ref.number)};
+    uint32_t number = known && known[ref.number] != NONE ? known[ref.number]
+                                                         : run_survey_vertex(survey, &by_path);
+    const struct vertex *vertex = survey->series->vertices.items[number];
+    uint32_t rank = rank_of(trace->definitions, ref.lane);
+    /* The first stays by itself: it is where the time is lost. */
+    if (chain->count < 2 || array_last(chain)->vertex != vertex)
+        array_push(chain, (struct chain_link){.vertex = vertex, .first_rank = rank});
+    struct chain_link *link = array_last(chain);
+    link->pattern = wait_at(diagnosis_of(trace)->log, ref)->pattern;
+    link->last_rank = rank;
+    link->waits++;
+}
+
+struct walk_end walk_to_cause(struct cause_walker *walker, struct wait_ref wait,
+                              chain_links *chain) {
+    const struct trace *trace = walker->survey->request->trace;
+    const struct wait_log *log = diagnosis_of(trace)->log;
+    for (size_t steps = 0; steps < MOST_VISITS * log->lane_count + SPARE_STEPS; steps++) {
+        add_link(walker->survey, wait, chain);
+        walker->steps++;
+        uint64_t step = step_from(walker, wait);
+        uint32_t partner = wait_at(log, wait)->partner;
+        if (step == STEP_ENDS + NONE)
+            break;
+        if (step >= STEP_ENDS)
+            return (struct walk_end){(uint32_t)(step - STEP_ENDS),
+                                     rank_of(trace->definitions, partner)};
+        wait = (struct wait_ref){partner, step};
+    }
+    return (struct walk_end){NONE, NONE};
+}

@@ -1,0 +1,25 @@
+/* The walk from a wait to its cause, in terms of a series' vertices. Private to the series. */
+#ifndef TVIEW_ANALYSIS_SCALING_SERIES_WALK_H
+#define TVIEW_ANALYSIS_SCALING_SERIES_WALK_H
+
+#include "analysis/scaling/series_survey.h"
+#include "analysis/waits/backstory.h"
+
+struct walk_end {
+    uint32_t vertex; /* NONE if the waits lead to no code. */
+    uint32_t rank;
+};
+
+/* Zero but for the first two. */
+struct cause_walker {
+    struct run_survey *survey;
+    struct query *query;
+    uint64_t steps; /* Taken so far. */
+    struct map steps_by_wait;
+};
+
+/* Adds the waits that it passes, this one first, to the chain. */
+struct walk_end walk_to_cause(struct cause_walker *walker, struct wait_ref wait,
+                              chain_links *chain);
+
+#endif

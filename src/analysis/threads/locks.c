@@ -1,0 +1,132 @@
+/* How long each lock is held and waited for. */
+#include "index/threads/locks.h"
+#include "analysis/report.h"
+
+struct lock_figures {
+    uint64_t lock;
+    uint64_t acquisitions;
+    uint64_t threads;
+    uint128 held;
+    uint128 waited;
+    struct range longest;
+    uint32_t longest_lane;
+};
+
+typedef ARRAY(struct lock_figures) lock_list;
+
+struct survey {
+    const struct selection *selection;
+    lock_list *by_rank;
+};
+
+static void describe(const struct report_request *request, struct table_shape *shape) {
+    (void)request;
+    shape_add(shape, "rank", CELL_ID);
+    shape_add(shape, "paradigm", CELL_TEXT);
+    shape_add(shape, "lock", CELL_ID);
+    shape_add(shape, "acquisitions", CELL_COUNT);
+    shape_add(shape, "threads", CELL_COUNT);
+    shape_add(shape, "held_s", CELL_LENGTH);
+    shape_add(shape, "longest_s", CELL_LENGTH);
+    shape_add(shape, "wait_s", CELL_LENGTH);
+    shape->measure = "wait_s";
+    shape->if_empty = "No locks in this selection.";
+}
+
+/* Takes the turns of one lock. */
+static struct lock_figures sum_turns(struct query *query, const struct lock_hold *first,
+                                     const struct lock_hold *end, struct range window) {
+    struct lock_figures figures = {.lock = first->lock,
+                                   .longest = range_within(first->span, window),
+                                   .longest_lane = first->lane};
+    struct map lanes = {0};
+    for (const struct lock_hold *hold = first; hold < end; hold++) {
+        ticks waited = 0;
+        if (hold > first && hold[-1].released && hold[-1].order + 1 == hold->order) {
+            struct range asking = {hold->asked, hold->span.begin};
+            waited = range_overlap(
+                lock_wait(query, hold->lane, hold->step, asking, hold[-1].span.end), window);
+        }
+        struct range held = range_within(hold->span, window);
+        bool is_held = range_length(held) > 0 || range_holds(window, hold->span.begin);
+        if (is_held || waited > 0)
+            map_add(&lanes, hold->lane, 0);
+        figures.acquisitions += is_held;
+        figures.held += range_length(held);
+        figures.waited += waited;
+        if (range_length(held) > range_length(figures.longest)) {
+            figures.longest = held;
+            figures.longest_lane = hold->lane;
+        }
+    }
+    figures.threads = lanes.count;
+    map_free(&lanes);
+    return figures;
+}
+
+static int compare_most_waited_first(const void *left, const void *right) {
+    const struct lock_figures *a = left;
+    const struct lock_figures *b = right;
+    return a->waited != b->waited ? COMPARE(b->waited, a->waited) : COMPARE(a->lock, b->lock);
+}
+
+static void survey_rank(void *context, size_t rank, struct query *query) {
+    const struct survey *survey = context;
+    if (!rank_set_holds(&survey->selection->ranks, (uint32_t)rank))
+        return;
+    struct range window = survey->selection->window;
+    lock_holds holds = lock_holds_in_window(query, (uint32_t)rank, window);
+    for (size_t first = 0, end = 0; first < holds.count; first = end) {
+        while (end < holds.count && holds.items[end].lock == holds.items[first].lock)
+            end++;
+        struct lock_figures figures =
+            sum_turns(query, holds.items + first, holds.items + end, window);
+        if (figures.threads > 0)
+            array_push(&survey->by_rank[rank], figures);
+    }
+    array_sort(&survey->by_rank[rank], compare_most_waited_first);
+    array_free(&holds);
+}
+
+static bool hand_over(size_t rank, const struct lock_figures *lock, struct table_sink *sink) {
+    struct table_row row;
+    row_start(&row, (struct target){.kind = TARGET_SPAN,
+                                    .first_lane = lock->longest_lane,
+                                    .lane_count = 1,
+                                    .span = lock->longest});
+    row_number(&row, rank);
+    row_text(&row, lock_paradigm(lock->lock));
+    row_number(&row, lock_number(lock->lock));
+    row_number(&row, lock->acquisitions);
+    row_number(&row, lock->threads);
+    row_number(&row, lock->held);
+    row_number(&row, range_length(lock->longest));
+    row_number(&row, lock->waited);
+    return sink->row(sink, &row);
+}
+
+static uint64_t run(const struct report_request *request, struct table_sink *sink) {
+    const struct trace *trace = request->trace;
+    size_t ranks = trace->definitions->ranks.count;
+    struct survey survey = {request->selection, memory_new(ranks, sizeof *survey.by_rank)};
+    /* Hiding the call that acquires a lock does not change how long it waited. */
+    queries_run(index_unfiltered(trace->index), trace->threads, ranks, survey_rank, &survey,
+                request->cancel);
+    uint64_t rows = 0;
+    bool wants_more = !cancelled(request->cancel);
+    for (size_t rank = 0; rank < ranks; rank++) {
+        array_each(lock, &survey.by_rank[rank])
+            wants_more = wants_more && hand_over(rank, lock, sink);
+        rows += survey.by_rank[rank].count;
+        array_free(&survey.by_rank[rank]);
+    }
+    free(survey.by_rank);
+    return rows;
+}
+
+const struct report locks_report = {
+    .name = "locks",
+    .summary = "Time holding and awaiting each lock",
+    .describe = describe,
+    .run = run,
+};

@@ -1,0 +1,55 @@
+#include "analysis/threads/task_figures.h"
+
+struct adding {
+    const struct report_request *request;
+    struct task_figures *figures;
+};
+
+static bool add_fragment(void *context, const struct fragment *fragment) {
+    const struct adding *adding = context;
+    struct range window = adding->request->selection->window;
+    struct task_figures *figures = &adding->figures[fragment->task];
+    if (figures->lane == NONE) {
+        figures->lane = figures->last_lane = fragment->lane;
+        figures->life.begin = fragment->span.begin;
+    }
+    ticks run = range_overlap(fragment->span, window);
+    if (run > 0 || range_holds(window, fragment->span.begin)) {
+        figures->run += run;
+        figures->fragments++;
+        figures->migrations +=
+            fragment->lane != figures->last_lane && fragment->span.begin >= window.begin;
+    }
+    figures->life.end = LARGER(figures->life.end, fragment->span.end);
+    figures->last_lane = fragment->lane;
+    return !cancelled(adding->request->cancel);
+}
+
+struct task_figures *task_figures_of_rank(const struct report_request *request, uint32_t rank) {
+    size_t count = index_tasks(request->trace->index, rank)->tasks.count;
+    struct adding adding = {request, memory_resize(NULL, count, sizeof *adding.figures)};
+    for (size_t task = 0; task < count; task++)
+        adding.figures[task] = (struct task_figures){.lane = NONE};
+    if (count > 0)
+        fragments_from(request->trace->index, rank, 0, add_fragment, &adding);
+    return adding.figures;
+}
+
+bool window_holds_task(struct range window, const struct task *task,
+                       const struct task_figures *figures) {
+    if (figures->lane == NONE)
+        return range_holds(window, task->created);
+    return figures->fragments > 0 || range_overlap(figures->life, window) > 0;
+}
+
+struct target task_target(const struct report_request *request, uint32_t rank, uint32_t task,
+                          const struct task_figures *figures) {
+    const struct task *about = &index_tasks(request->trace->index, rank)->tasks.items[task];
+    bool started = figures->lane != NONE;
+    return (struct target){.kind = TARGET_TASK,
+                           .first_lane = started ? figures->lane : about->creator,
+                           .lane_count = 1,
+                           .subject = task,
+                           .span = started ? figures->life
+                                           : (struct range){about->created, about->created}};
+}

@@ -1,0 +1,46 @@
+/* What each task instance of a rank did in the window. */
+#ifndef TVIEW_ANALYSIS_THREADS_TASK_FIGURES_H
+#define TVIEW_ANALYSIS_THREADS_TASK_FIGURES_H
+
+#include "analysis/report.h"
+#include "index/tasks/tasks.h"
+
+struct task_figures {
+    struct range life; /* From its first fragment to its last, whatever the window. */
+    ticks run;
+    uint32_t lane; /* Of its first fragment; NONE if it never ran. */
+    uint32_t last_lane;
+    uint32_t fragments;
+    uint32_t migrations;
+};
+
+/* By task. The caller frees them. */
+struct task_figures *task_figures_of_rank(const struct report_request *request, uint32_t rank);
+
+/* A window holds the tasks whose life overlaps it, and those created in it that never ran. */
+bool window_holds_task(struct range window, const struct task *task,
+                       const struct task_figures *figures);
+
+static inline ticks task_suspended(struct range window, const struct task_figures *figures) {
+    ticks life = range_overlap(figures->life, window);
+    return life - SMALLER(life, figures->run);
+}
+
+/* From creation to start. Returns false if the trace lacks either. */
+static inline bool task_delay(const struct task *task, const struct task_figures *figures,
+                              ticks *delay) {
+    *delay = figures->life.begin - SMALLER(figures->life.begin, task->created);
+    return task->created != NO_TIME && figures->lane != NONE;
+}
+
+struct target task_target(const struct report_request *request, uint32_t rank, uint32_t task,
+                          const struct task_figures *figures);
+
+/* The report by construct. */
+void constructs_describe(const struct report_request *request, struct table_shape *shape);
+uint64_t constructs_run(const struct report_request *request, struct table_sink *sink);
+
+/* The columns of the report by instance, for the chart that is drawn from its rows. */
+enum { TASKS_RANK, TASKS_TASK, TASKS_PARENT, TASKS_REGION };
+
+#endif

@@ -1,0 +1,118 @@
+#include "analysis/threads/task_figures.h"
+#include "base/buffer.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+struct listing {
+    const struct report_request *request;
+    struct table_sink *sink;
+    bool wanted;
+    uint64_t rows;
+    uint64_t first_label; /* Of the rank at hand. */
+    size_t next_dependence;
+    buffer predecessors;
+};
+
+static void describe(const struct report_request *request, struct table_shape *shape) {
+    shape->measure = "run_s";
+    shape->if_empty = "No OpenMP tasks in this selection.";
+    if (request->split == SPLIT_BY_CONSTRUCT) {
+        constructs_describe(request, shape);
+        return;
+    }
+    shape_add(shape, "rank", CELL_ID)->optional = true;
+    shape_add(shape, "task", CELL_ID);
+    shape_add(shape, "parent", CELL_ID);
+    shape_add_region(shape, "region", request);
+    shape_add(shape, "created_s", CELL_INSTANT)->spare = true;
+    shape_add(shape, "start_s", CELL_INSTANT);
+    shape_add(shape, "run_s", CELL_LENGTH);
+    shape_add(shape, "suspended_s", CELL_LENGTH);
+    shape_add(shape, "fragments", CELL_COUNT);
+    shape_add(shape, "migrations", CELL_COUNT)->optional = true;
+    shape_add(shape, "delay_s", CELL_LENGTH);
+    shape_add(shape, "lane", CELL_ID)->for_scripts = true;
+    shape_add(shape, "depends_on", CELL_TEXT)->optional = true;
+}
+
+static const char *predecessors_of(struct listing *listing, const struct task_table *table,
+                                   uint32_t task) {
+    buffer_clear(&listing->predecessors);
+    for (; listing->next_dependence < table->dependences.count; listing->next_dependence++) {
+        const struct dependence *dependence = &table->dependences.items[listing->next_dependence];
+        if (dependence->task > task)
+            break;
+        if (dependence->task == task)
+            buffer_format(&listing->predecessors, "%s%" PRIu64,
+                          listing->predecessors.count ? " " : "",
+                          listing->first_label + dependence->predecessor);
+    }
+    return buffer_text(&listing->predecessors);
+}
+
+static bool hand_over(struct listing *listing, uint32_t rank, uint32_t number,
+                      const struct task_figures *figures) {
+    const struct trace *trace = listing->request->trace;
+    const struct task_table *table = index_tasks(trace->index, rank);
+    const struct task *task = &table->tasks.items[number];
+    ticks zero = trace_range(trace).begin;
+    bool started = figures->lane != NONE;
+    ticks delay;
+    bool has_delay = task_delay(task, figures, &delay);
+    struct table_row row;
+    row_start(&row, task_target(listing->request, rank, number, figures));
+    row_number(&row, rank);
+    row_number(&row, listing->first_label + number);
+    row_number(&row, listing->first_label + task->parent)->absent = task->parent == NONE;
+    row_text(&row, task->region == NONE ? "" : trace->definitions->regions.items[task->region].name)
+        ->absent = task->region == NONE;
+    row_number(&row, task->created - zero)->absent = task->created == NO_TIME;
+    row_number(&row, figures->life.begin - zero)->absent = !started;
+    row_number(&row, figures->run);
+    row_number(&row, task_suspended(listing->request->selection->window, figures));
+    row_number(&row, figures->fragments);
+    row_number(&row, figures->migrations);
+    row_number(&row, delay)->absent = !has_delay;
+    row_number(&row, started ? trace->definitions->lanes.items[figures->lane].location : 0)
+        ->absent = !started;
+    row_text(&row, predecessors_of(listing, table, number));
+    return listing->sink->row(listing->sink, &row);
+}
+
+static void list_rank(struct listing *listing, uint32_t rank) {
+    const struct report_request *request = listing->request;
+    const struct task_table *table = index_tasks(request->trace->index, rank);
+    struct task_figures *figures = task_figures_of_rank(request, rank);
+    listing->next_dependence = 0;
+    for (uint32_t task = 0; task < table->tasks.count && !cancelled(request->cancel); task++) {
+        if (window_holds_task(request->selection->window, &table->tasks.items[task],
+                              &figures[task])) {
+            listing->wanted = listing->wanted && hand_over(listing, rank, task, &figures[task]);
+            listing->rows++;
+        }
+    }
+    free(figures);
+}
+
+static uint64_t run(const struct report_request *request, struct table_sink *sink) {
+    if (request->split == SPLIT_BY_CONSTRUCT)
+        return constructs_run(request, sink);
+    struct listing listing = {.request = request, .sink = sink, .wanted = true, .first_label = 1};
+    for (uint32_t rank = 0; rank < request->trace->definitions->ranks.count; rank++) {
+        if (request_holds_rank(request, rank))
+            list_rank(&listing, rank);
+        listing.first_label += index_tasks(request->trace->index, rank)->tasks.count;
+    }
+    array_free(&listing.predecessors);
+    return listing.rows;
+}
+
+const struct report tasks_report = {
+    .name = "tasks",
+    .summary = "OpenMP tasks, per instance or per construct",
+    .describe = describe,
+    .run = run,
+    .splits = SPLIT_BIT(SPLIT_BY_INSTANCE) | SPLIT_BIT(SPLIT_BY_CONSTRUCT),
+    .split_for_people = SPLIT_BY_CONSTRUCT,
+};

@@ -1,0 +1,137 @@
+/* How busy each thread of the CPUs is. */
+#include "analysis/report.h"
+#include "index/query/totals.h"
+#include "index/threads/thread_walk.h"
+#include "report/lanes.h"
+
+struct thread_figures {
+    uint32_t lane;
+    struct range process; /* From its first event to its last. */
+    const char *kind;
+    uint64_t teams;
+    ticks busy;
+};
+
+struct census {
+    struct range window;
+    ARRAY(struct thread_figures) threads;
+};
+
+static void describe(const struct report_request *request, struct table_shape *shape) {
+    (void)request;
+    shape_add(shape, "rank", CELL_ID);
+    shape_add(shape, "lane", CELL_ID)->spare = true;
+    shape_add(shape, "name", CELL_TEXT);
+    shape_add(shape, "kind", CELL_TEXT);
+    shape_add(shape, "teams", CELL_COUNT);
+    shape_add(shape, "busy_s", CELL_LENGTH);
+    shape_add(shape, "idle_s", CELL_LENGTH);
+    shape->measure = "busy_s";
+    shape->if_empty = "No threads in this selection.";
+}
+
+static bool calls_openmp(struct query *query, uint32_t lane) {
+    const struct definitions *definitions = query->index->definitions;
+    tally_clear(&query->tally);
+    totals_in_window(query, lane, ALL_TIME, &query->tally);
+    array_each(total, &query->tally.totals) {
+        uint32_t region = paths_get(query->index->paths, total->path)->region;
+        if (region != NONE && definitions->regions.items[region].group == GROUP_OPENMP)
+            return true;
+    }
+    return false;
+}
+
+/* A thread that the program created is a pthread even if it goes on to fork teams. */
+static const char *kind_of(struct query *query, uint32_t lane) {
+    const struct definitions *definitions = query->index->definitions;
+    if (is_main_lane(definitions, lane))
+        return "main";
+    struct thread_mark mark;
+    struct thread_walk walk = walk_from_step(query, lane, 0, FORWARD, EVENT_THREAD);
+    bool has_begin = walk_next(&walk, &mark) && mark.record.action == THREAD_BEGIN;
+    if (has_begin && mark.record.thread != NO_THREAD)
+        return "pthread";
+    walk = walk_from_step(query, lane, 0, FORWARD, EVENT_TEAM);
+    if (walk_next(&walk, &mark) || calls_openmp(query, lane))
+        return "OpenMP";
+    return has_begin ? "pthread" : "other";
+}
+
+static uint64_t count_teams(struct query *query, uint32_t lane, struct range window) {
+    struct thread_walk walk = walk_from_time(query, lane, window.begin, FORWARD, EVENT_TEAM);
+    walk.leaves_left = SIZE_MAX;
+    uint64_t teams = 0;
+    for (struct thread_mark mark; walk_next(&walk, &mark) && mark.time < window.end;)
+        teams += mark.record.action == THREAD_TEAM_BEGIN;
+    return teams;
+}
+
+static void measure_thread(void *context, size_t job, struct query *query) {
+    const struct census *census = context;
+    struct thread_figures *thread = &census->threads.items[job];
+    struct query *whole = query_open(index_unfiltered(query->index), query->cancel);
+    thread->kind = kind_of(whole, thread->lane);
+    thread->teams = count_teams(whole, thread->lane, census->window);
+    query_close(whole);
+    tally_clear(&query->tally);
+    totals_in_window(query, thread->lane, census->window, &query->tally);
+    array_each(total, &query->tally.totals)
+        thread->busy += total->path == PATH_ROOT ? 0 : total->time;
+}
+
+static void list_threads(const struct index *index, const struct rank *process,
+                         struct census *census) {
+    uint32_t end = process->first_lane + process->lane_count;
+    struct range life = {UINT64_MAX, 0};
+    for (uint32_t lane = process->first_lane; lane < end; lane++) {
+        const struct tree *tree = index_tree(index, lane);
+        if (tree->events > 0)
+            life = (struct range){SMALLER(life.begin, tree_range(tree).begin),
+                                  LARGER(life.end, tree_range(tree).end)};
+    }
+    for (uint32_t lane = process->first_lane; lane < end; lane++)
+        if (index->definitions->lanes.items[lane].kind == LANE_THREAD)
+            array_push(&census->threads, (struct thread_figures){.lane = lane, .process = life});
+}
+
+static bool hand_over(const struct report_request *request, const struct thread_figures *thread,
+                      struct table_sink *sink) {
+    const struct lane *lane = &request->trace->definitions->lanes.items[thread->lane];
+    const struct lane_index *loaded = index_lane(request->trace->index, thread->lane);
+    ticks alive = range_overlap(thread->process, request->selection->window);
+    struct table_row row;
+    row_start(&row,
+              (struct target){.kind = TARGET_LANES, .first_lane = thread->lane, .lane_count = 1});
+    row_number(&row, lane->rank);
+    row_number(&row, lane->location);
+    row_text(&row, lane->name);
+    row_text(&row, thread->kind);
+    row_number(&row, thread->teams);
+    row_number(&row, thread->busy);
+    /* Where events are lost, the thread need not have been idle. */
+    row_number(&row, alive - thread->busy)->absent = !loaded || loaded->damaged;
+    return sink->row(sink, &row);
+}
+
+static uint64_t run(const struct report_request *request, struct table_sink *sink) {
+    const struct trace *trace = request->trace;
+    struct census census = {.window = request->selection->window};
+    for (uint32_t rank = 0; rank < trace->definitions->ranks.count; rank++)
+        if (request_holds_rank(request, rank))
+            list_threads(trace->index, &trace->definitions->ranks.items[rank], &census);
+    uint64_t rows = census.threads.count;
+    queries_run(trace->index, trace->threads, rows, measure_thread, &census, request->cancel);
+    array_each(thread, &census.threads)
+        if (cancelled(request->cancel) || !hand_over(request, thread, sink))
+            break;
+    array_free(&census.threads);
+    return rows;
+}
+
+const struct report threads_report = {
+    .name = "threads",
+    .summary = "Busy and idle time per thread",
+    .describe = describe,
+    .run = run,
+};

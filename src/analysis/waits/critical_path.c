@@ -1,0 +1,117 @@
+#include "analysis/waits/critical_path.h"
+
+#include "index/mpi/landmarks.h"
+#include "model/ascending.h"
+
+static struct landmark starting_point(struct index *index) {
+    struct landmark start = find_landmark(index, LAST_ENTRY_INTO_FINALIZE);
+    if (start.lane != NONE)
+        return start;
+    for (uint32_t lane = 0; lane < index->definitions->lanes.count; lane++) {
+        const struct tree *tree = index_tree(index, lane);
+        if (tree->deepest > 0 && (start.lane == NONE || tree_range(tree).end > start.time))
+            start = (struct landmark){tree_range(tree).end, lane};
+    }
+    return start;
+}
+
+/* The last wait or lull that begins before a time. Without any, it is empty. */
+static struct lull hold_up_before(const struct lane_waits *lane, ticks time) {
+    struct lull found = {.partner = NONE};
+    size_t waits = waits_overlapping(lane, (struct range){0, time}).end;
+    if (waits > 0)
+        found =
+            (struct lull){lane->waits.items[waits - 1].span, lane->waits.items[waits - 1].partner};
+    size_t lulls = time > 0 ? array_count_until(&lane->lulls, span.begin, time - 1) : 0;
+    if (lulls > 0 && lane->lulls.items[lulls - 1].span.end > found.span.end)
+        found = lane->lulls.items[lulls - 1];
+    return found;
+}
+
+struct walk {
+    struct critical_path *path;
+    ticks time;
+    ticks *left_at;    /* By lane: when the walk last jumped away from it. */
+    struct leg escape; /* Of the hold-ups met at this time, the one that began last. */
+};
+
+static void go_back(struct walk *walk, uint32_t lane, ticks until) {
+    if (until >= walk->time)
+        return;
+    if (walk->path->legs.count > 0 && array_last(&walk->path->legs)->lane == lane)
+        array_last(&walk->path->legs)->span.begin = until;
+    else
+        array_push(&walk->path->legs, (struct leg){{until, walk->time}, lane});
+    walk->time = until;
+    walk->escape.lane = NONE;
+}
+
+/* Returns the next lane. Where each of a ring waits for the next, the path must stay in a wait. */
+static uint32_t pass_hold_up(struct walk *walk, uint32_t lane, struct lull hold_up) {
+    go_back(walk, lane, hold_up.span.end);
+    if (walk->escape.lane == NONE || hold_up.span.begin > walk->escape.span.begin)
+        walk->escape = (struct leg){hold_up.span, lane};
+    if (hold_up.partner != NONE && walk->left_at[lane] != walk->time) {
+        walk->left_at[lane] = walk->time;
+        return hold_up.partner;
+    }
+    struct leg escape = walk->escape;
+    lane = hold_up.partner == NONE ? lane : escape.lane;
+    go_back(walk, lane, escape.span.begin);
+    return lane;
+}
+
+static void walk_back(struct critical_path *path, const struct diagnosis *diagnosis) {
+    struct landmark start = starting_point(diagnosis->index);
+    struct walk walk = {path, start.time, memory_new(path->lane_count, sizeof(ticks)),
+                        .escape.lane = NONE};
+    for (uint32_t lane = start.lane; lane != NONE;) {
+        struct lull hold_up = hold_up_before(&diagnosis->log->lanes[lane], walk.time);
+        const struct tree *tree = index_tree(diagnosis->index, lane);
+        if (hold_up.span.end > 0) {
+            lane = pass_hold_up(&walk, lane, hold_up);
+            continue;
+        }
+        if (tree->events > 0)
+            go_back(&walk, lane, tree_range(tree).begin);
+        break;
+    }
+    free(walk.left_at);
+}
+
+static void index_legs(struct critical_path *path) {
+    for (size_t i = 0; i < path->legs.count / 2; i++) {
+        struct leg later = path->legs.items[i];
+        path->legs.items[i] = path->legs.items[path->legs.count - 1 - i];
+        path->legs.items[path->legs.count - 1 - i] = later;
+    }
+    path->overlay = overlay_over(path->legs.items, path->legs.count, sizeof(struct leg));
+    array_each(leg, &path->legs)
+        array_push(&path->lanes[leg->lane].spans, leg->span);
+    for (struct lane_legs *lane = path->lanes; lane < path->lanes + path->lane_count; lane++)
+        lane->overlay = overlay_over(lane->spans.items, lane->spans.count, sizeof(struct range));
+}
+
+const struct critical_path *critical_path_of(struct diagnosis *diagnosis) {
+    if (diagnosis->whole->critical_path)
+        return diagnosis->whole->critical_path;
+    struct critical_path *path = memory_new(1, sizeof *path);
+    path->lane_count = diagnosis->log->lane_count;
+    path->lanes = memory_new(path->lane_count, sizeof *path->lanes);
+    walk_back(path, diagnosis);
+    index_legs(path);
+    return diagnosis->whole->critical_path = path;
+}
+
+void critical_path_free(struct critical_path *path) {
+    if (!path)
+        return;
+    for (struct lane_legs *lane = path->lanes; lane < path->lanes + path->lane_count; lane++) {
+        array_free(&lane->spans);
+        overlay_free(&lane->overlay);
+    }
+    array_free(&path->legs);
+    overlay_free(&path->overlay);
+    free(path->lanes);
+    free(path);
+}

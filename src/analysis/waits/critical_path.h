@@ -1,0 +1,28 @@
+/* The chain of work that decides how long the run takes. */
+#ifndef TVIEW_ANALYSIS_WAITS_CRITICAL_PATH_H
+#define TVIEW_ANALYSIS_WAITS_CRITICAL_PATH_H
+
+#include "analysis/waits/diagnosis.h"
+
+struct leg {
+    struct range span;
+    uint32_t lane;
+};
+
+struct lane_legs {
+    ARRAY(struct range) spans;
+    struct overlay overlay;
+};
+
+struct critical_path {
+    ARRAY(struct leg) legs; /* Each begins as the one before ends, on another lane. */
+    struct overlay overlay;
+    size_t lane_count;
+    struct lane_legs *lanes;
+};
+
+/* It lives as long as the diagnosis of the whole index. */
+const struct critical_path *critical_path_of(struct diagnosis *diagnosis);
+void critical_path_free(struct critical_path *path);
+
+#endif

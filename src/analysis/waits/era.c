@@ -1,0 +1,388 @@
+#include "analysis/waits/era.h"
+
+#include "index/query/distortions.h"
+#include "index/query/skim.h"
+#include "index/threads/continued.h"
+
+/* An era has about this many leaves per lane, unless that would be too many to hold. */
+enum { LEAVES_PER_LANE = 32, FEWEST_LANES = 32, MOST_LANES = 512 };
+
+/* Slots are paths, counted from 1. */
+enum { NOT_BUSY = 0 };
+enum { NEARBY_WAITS = 4 };
+
+/* It lasts until the next begins. */
+struct stretch {
+    ticks begin;
+    uint32_t slot;
+} __attribute__((packed, aligned(4)));
+
+/* What a lane is busy with from a little before the era to its end. */
+struct decoded {
+    size_t first;
+    size_t count;     /* 0 until it is decoded. The last stretch only marks the end. */
+    size_t hint;      /* Where the last range began, */
+    size_t wait_hint; /* and how many waits had ended by its end. */
+};
+
+struct era_scratch {
+    const struct diagnosis *diagnosis;
+    struct query *query;
+    struct range ends;
+    struct decoded *lanes;
+    ARRAY(struct stretch) stretches;
+    ARRAY(ticks) sums; /* By slot. */
+    index_array touched;
+    struct tally tally;
+    struct grafts grafts;
+    bool may_flush;
+};
+
+time_list era_edges(const struct index *index) {
+    time_list samples = {0};
+    size_t lanes = index->definitions->lanes.count;
+    size_t leaves_seen = 0;
+    for (uint32_t lane = 0; lane < lanes; lane++) {
+        const struct tree *tree = index_tree(index, lane);
+        for (size_t leaf = 0; leaf < tree_leaf_count(tree); leaf++)
+            if (leaves_seen++ % (LEAVES_PER_LANE - 1) == 0)
+                array_push(&samples, tree->leaves.items[leaf].start);
+    }
+    array_sort(&samples, compare_uint64);
+    size_t per_era = CLAMP(lanes, FEWEST_LANES, MOST_LANES);
+    time_list edges = {0};
+    array_push(&edges, 0);
+    for (size_t i = per_era; i < samples.count; i += per_era)
+        if (samples.items[i] > *array_last(&edges))
+            array_push(&edges, samples.items[i]);
+    array_free(&samples);
+    return edges;
+}
+
+static void make_room_for(struct era_scratch *scratch, uint32_t slot) {
+    while (scratch->sums.count <= slot)
+        array_push(&scratch->sums, 0);
+    array_reserve(&scratch->touched, scratch->sums.count + 1);
+}
+
+/* Lays a lane's waits over its steps. */
+struct cutter {
+    struct stretch *next; /* There is room. */
+    const struct wait *wait;
+    const struct wait *end;
+    ticks next_edge;
+    bool is_waiting;
+    uint32_t slot;
+};
+
+static void cut_until(struct cutter *cutter, ticks time) {
+    while (UNLIKELY(cutter->next_edge <= time)) {
+        *cutter->next++ =
+            (struct stretch){cutter->next_edge, cutter->is_waiting ? cutter->slot : NOT_BUSY};
+        cutter->wait += cutter->is_waiting;
+        cutter->is_waiting = !cutter->is_waiting;
+        if (cutter->is_waiting)
+            cutter->next_edge = cutter->wait->span.end;
+        else
+            cutter->next_edge = cutter->wait < cutter->end ? cutter->wait->span.begin : UINT64_MAX;
+    }
+}
+
+static void change_to(struct cutter *cutter, ticks time, uint32_t slot) {
+    cut_until(cutter, time);
+    cutter->slot = slot;
+    if (LIKELY(!cutter->is_waiting))
+        *cutter->next++ = (struct stretch){time, slot};
+}
+
+INLINE_CALLS static inline void take_move(void *cutter, ticks time, const struct path_slot *top,
+                                          uint32_t kept, uint32_t entered) {
+    (void)kept, (void)entered;
+    change_to(cutter, time, top->path + 1);
+}
+
+INLINE_CALLS static void decode_plain_leaf(struct query *query, uint32_t lane, size_t leaf,
+                                           struct cutter *cutter) {
+    struct cutter local = *cutter;
+    skim_leaf(query, lane, leaf, (struct skimmer){.move = take_move}, &local);
+    *cutter = local;
+}
+
+/* For a lane whose stacks are not the paths that it is busy in. */
+static void decode_any_leaf(struct era_scratch *scratch, uint32_t lane, size_t leaf,
+                            struct cutter *cutter) {
+    struct query *query = scratch->query;
+    const struct replay *replay = query_replay(query, lane, leaf);
+    for (size_t i = 0; i < replay->count; i++) {
+        const struct step *step = &replay->steps[i];
+        if (i > 0 && step->path == step[-1].path && step->entered == 0)
+            continue;
+        uint32_t path =
+            continued_path_by_scan(query, &scratch->grafts, lane, position_of(leaf, i), step->path);
+        uint32_t slot = busy_path(query->index, lane, path) + 1;
+        make_room_for(scratch, slot);
+        change_to(cutter, step->time, slot);
+    }
+}
+
+static void decode_leaves(struct era_scratch *scratch, uint32_t lane, size_t first, size_t end,
+                          struct cutter *cutter) {
+    struct query *query = scratch->query;
+    bool is_plain =
+        busy_path(query->index, lane, PATH_ROOT) != NONE && !prefixes_of_lane(query, lane);
+    if (first < end && is_plain) {
+        const struct leaf *start = &index_tree(query->index, lane)->leaves.items[first];
+        make_room_for(scratch, start->path + 1);
+        change_to(cutter, start->start, start->path + 1);
+    }
+    for (size_t leaf = first; leaf < end; leaf++) {
+        if (is_plain)
+            decode_plain_leaf(query, lane, leaf, cutter);
+        else
+            decode_any_leaf(scratch, lane, leaf, cutter);
+    }
+    make_room_for(scratch, (uint32_t)query->walker.slots.count);
+}
+
+static void decode_lane(struct era_scratch *scratch, uint32_t lane) {
+    struct decoded *decoded = &scratch->lanes[lane];
+    if (decoded->count > 0)
+        return;
+    const struct tree *tree = index_tree(scratch->query->index, lane);
+    size_t first = tree_leaves_before(tree, scratch->ends.begin);
+    first -= SMALLER(first, 2);
+    size_t end = tree_leaves_before(tree, scratch->ends.end);
+    struct range span = {first > 0 ? tree->leaves.items[first].start : 0, scratch->ends.end};
+    const struct lane_waits *own = &scratch->diagnosis->log->lanes[lane];
+    struct wait_run run = waits_overlapping(own, span);
+    size_t most = (end - first) * (BATCH_SIZE + 1) + 2 * (run.end - run.first) + 3;
+    array_reserve(&scratch->stretches, scratch->stretches.count + most);
+    struct stretch *start = scratch->stretches.items + scratch->stretches.count;
+    static const struct wait no_wait;
+    struct cutter cutter = {
+        .next = start, .wait = &no_wait, .end = &no_wait, .next_edge = UINT64_MAX};
+    if (run.first < run.end) {
+        cutter.wait = own->waits.items + run.first;
+        cutter.end = own->waits.items + run.end;
+        cutter.next_edge = LARGER(cutter.wait->span.begin, span.begin);
+    }
+    *cutter.next++ = (struct stretch){span.begin, NOT_BUSY};
+    decode_leaves(scratch, lane, first, end, &cutter);
+    /* Past its last event, a lane does nothing. */
+    if (end == tree_leaf_count(tree) && end > 0)
+        change_to(&cutter, tree_range(tree).end, NOT_BUSY);
+    cut_until(&cutter, LATEST_TIME);
+    *cutter.next++ = (struct stretch){UINT64_MAX, NOT_BUSY};
+    *decoded = (struct decoded){scratch->stretches.count, (size_t)(cutter.next - start), 0, 0};
+    scratch->stretches.count += decoded->count;
+}
+
+/* The last that begins at `time` or before. Ranges mostly move on a little at a time. */
+static const struct stretch *stretch_at(const struct stretch *stretches, struct decoded *decoded,
+                                        ticks time) {
+    size_t low = stretches[decoded->hint].begin <= time ? decoded->hint : 0;
+    size_t length = 64;
+    while (low + length < decoded->count && stretches[low + length].begin <= time)
+        length *= 2;
+    for (length = SMALLER(length, decoded->count - low); length > 1; length -= length / 2)
+        low += stretches[low + length / 2].begin <= time ? length / 2 : 0;
+    decoded->hint = low;
+    return &stretches[low];
+}
+
+/* The partner's time is added first. Then the waiter's is taken away, down to zero. */
+static inline void count_time(struct era_scratch *scratch, bool adds, uint32_t slot, ticks time) {
+    ticks *sum = &scratch->sums.items[slot];
+    if (adds) {
+        if (*sum == 0 && time > 0)
+            scratch->touched.items[scratch->touched.count++] = slot;
+        *sum += time;
+    } else {
+        *sum -= SMALLER(*sum, time);
+    }
+}
+
+NEVER_INLINE static void count_from_tree(struct era_scratch *scratch, bool adds, uint32_t lane,
+                                         struct range range) {
+    tally_clear(&scratch->tally);
+    busy_totals(scratch->diagnosis, scratch->query, lane, range, &scratch->tally);
+    array_each(total, &scratch->tally.totals) {
+        make_room_for(scratch, total->path + 1);
+        count_time(scratch, adds, total->path + 1, total->time);
+    }
+}
+
+static inline void count_range(struct era_scratch *scratch, bool adds, uint32_t lane,
+                               struct range range) {
+    struct decoded *decoded = &scratch->lanes[lane];
+    const struct stretch *stretches = scratch->stretches.items + decoded->first;
+    if (range.begin < stretches->begin) {
+        count_from_tree(scratch, adds, lane,
+                        (struct range){range.begin, SMALLER(range.end, stretches->begin)});
+        range.begin = stretches->begin;
+    }
+    if (range.begin >= range.end)
+        return;
+    struct era_scratch local = {.sums = scratch->sums, .touched = scratch->touched};
+    const struct stretch *stretch = stretch_at(stretches, decoded, range.begin);
+    ticks time = range.begin;
+    for (; stretch[1].begin < range.end; time = (++stretch)->begin)
+        count_time(&local, adds, stretch->slot, stretch[1].begin - time);
+    count_time(&local, adds, stretch->slot, range.end - time);
+    scratch->touched.count = local.touched.count;
+}
+
+/* For a time within the era. */
+static size_t waits_ended_by(const struct era *era, struct era_scratch *scratch, uint32_t lane,
+                             ticks time) {
+    const struct wait *waits = scratch->diagnosis->log->lanes[lane].waits.items;
+    struct wait_run run = era->lanes[lane].waits;
+    size_t *hint = &scratch->lanes[lane].wait_hint;
+    for (size_t near = LARGER(*hint, run.first), steps = 0; steps < NEARBY_WAITS && near < run.end;
+         near++, steps++) {
+        if (waits[near].span.end > time) {
+            run.end = near;
+            break;
+        }
+        run.first = near + 1;
+    }
+    if (run.first == run.end || (*hint == run.end && waits[run.end - 1].span.end <= time))
+        return *hint = run.end;
+    return *hint = overlay_first_after(&scratch->diagnosis->log->lanes[lane].overlay, time);
+}
+
+/* The account must be the era's latest, here and below. */
+NEVER_INLINE static void excuse_flushes(struct era *era, struct era_scratch *scratch,
+                                        struct wait_ref ref, ticks since, struct account *account) {
+    flush_excesses(scratch->diagnosis, scratch->query, ref, since, &scratch->tally);
+    size_t end = scratch->tally.totals.count > 0 ? era->excesses.count : 0;
+    for (size_t i = account->first_excess; i < end; i++) {
+        struct excess *excess = &era->excesses.items[i];
+        ticks stalled = tally_at(&scratch->tally, excess->path)->time;
+        if (stalled >= excess->time) {
+            excess->excuse = EXCUSE_FLUSH;
+        } else if (stalled > 0) {
+            struct excess part = {excess->path, EXCUSE_FLUSH, stalled};
+            excess->time -= stalled;
+            array_push(&era->excesses, part);
+            account->excess_count++;
+        }
+    }
+}
+
+NEVER_INLINE static void excuse_late_start(struct era *era, const struct era_scratch *scratch,
+                                           struct wait_ref ref, struct account *account) {
+    ticks late = late_start_of(scratch->diagnosis, ref, account->lead);
+    if (late == 0)
+        return;
+    array_push(&era->excesses, (struct excess){PATH_ROOT, EXCUSE_LATE_START, late});
+    account->excess_count++;
+    account->lead += late;
+}
+
+INLINE_CALLS static void account_for_wait(struct era *era, struct era_scratch *scratch,
+                                          struct wait_ref ref, size_t meetings,
+                                          struct account *account) {
+    const struct wait *wait = wait_at(scratch->diagnosis->log, ref);
+    struct backstory story =
+        backstory_from(scratch->diagnosis, ref, meetings,
+                       waits_ended_by(era, scratch, wait->partner, wait->span.end));
+    count_range(scratch, true, wait->partner, (struct range){story.since, wait->span.end});
+    count_range(scratch, false, ref.lane, (struct range){story.since, wait->span.begin});
+    scratch->sums.items[NOT_BUSY] = 0;
+    array_reserve(&era->excesses, era->excesses.count + scratch->touched.count + 1);
+    struct excess *first = era->excesses.items + era->excesses.count;
+    struct excess *next = first;
+    ticks lead = story.partner_waited;
+    array_each(slot, &scratch->touched) {
+        ticks time = scratch->sums.items[*slot];
+        scratch->sums.items[*slot] = 0;
+        *next = (struct excess){*slot - 1, EXCUSE_NONE, time};
+        next += time > 0;
+        lead += time;
+    }
+    scratch->touched.count = 0;
+    *account = (struct account){story.partner_waits, lead, era->excesses.count,
+                                (uint32_t)(next - first), 0};
+    era->excesses.count += account->excess_count;
+    if (UNLIKELY(scratch->may_flush))
+        excuse_flushes(era, scratch, ref, story.since, account);
+    if (UNLIKELY(story.since == 0 && lead < range_length(wait->span)))
+        excuse_late_start(era, scratch, ref, account);
+}
+
+static void begin_era(struct era *era, struct era_scratch *scratch) {
+    const struct diagnosis *diagnosis = scratch->diagnosis;
+    size_t lanes = diagnosis->log->lane_count;
+    if (!era->lanes)
+        era->lanes = memory_new(lanes, sizeof *era->lanes);
+    scratch->ends = era->ends;
+    scratch->stretches.count = era->accounts.count = era->excesses.count = 0;
+    for (size_t lane = 0; lane < lanes; lane++) {
+        const struct overlay *overlay = &diagnosis->log->lanes[lane].overlay;
+        struct wait_run waits = {overlay_first_after(overlay, era->ends.begin),
+                                 overlay_first_after(overlay, era->ends.end)};
+        era->lanes[lane] = (struct era_lane){waits, era->accounts.count};
+        era->accounts.count += waits.end - waits.first;
+        scratch->lanes[lane].count = 0;
+    }
+    array_reserve(&era->accounts, era->accounts.count);
+}
+
+static void account_for_lane(struct era *era, struct era_scratch *scratch, uint32_t lane) {
+    const struct lane_waits *own = &scratch->diagnosis->log->lanes[lane];
+    struct wait_run run = era->lanes[lane].waits;
+    size_t meetings =
+        run.first < run.end ? meetings_until(own, own->waits.items[run.first].span.begin) : 0;
+    for (size_t number = run.first; number < run.end; number++) {
+        const struct wait *wait = &own->waits.items[number];
+        struct account *account =
+            &era->accounts.items[era->lanes[lane].first_account + number - run.first];
+        *account = (struct account){0};
+        if (wait->partner == NONE || wait->partner == lane)
+            continue;
+        while (meetings < own->meetings.count &&
+               own->meetings.items[meetings].time <= wait->span.begin)
+            meetings++;
+        decode_lane(scratch, lane);
+        decode_lane(scratch, wait->partner);
+        account_for_wait(era, scratch, (struct wait_ref){lane, number}, meetings, account);
+    }
+}
+
+void era_prepare(struct era *era, struct era_scratch *scratch) {
+    begin_era(era, scratch);
+    for (uint32_t lane = 0;
+         lane < scratch->diagnosis->log->lane_count && !cancelled(scratch->query->cancel); lane++)
+        account_for_lane(era, scratch, lane);
+}
+
+void era_free(struct era *era) {
+    free(era->lanes);
+    array_free(&era->accounts);
+    array_free(&era->excesses);
+}
+
+struct era_scratch *era_scratch_new(const struct diagnosis *diagnosis, const cancel_token *cancel) {
+    struct era_scratch *scratch = memory_new(1, sizeof *scratch);
+    scratch->diagnosis = diagnosis;
+    scratch->query = query_open(diagnosis->index, cancel);
+    scratch->lanes = memory_new(diagnosis->log->lane_count, sizeof *scratch->lanes);
+    scratch->may_flush = distortions_present(diagnosis->index);
+    scratch->grafts.paths = diagnosis->index->paths;
+    make_room_for(scratch, NOT_BUSY);
+    return scratch;
+}
+
+void era_scratch_free(struct era_scratch *scratch) {
+    if (!scratch)
+        return;
+    query_close(scratch->query);
+    free(scratch->lanes);
+    array_free(&scratch->stretches);
+    array_free(&scratch->sums);
+    array_free(&scratch->touched);
+    tally_free(&scratch->tally);
+    grafts_free(&scratch->grafts);
+    free(scratch);
+}

@@ -1,0 +1,160 @@
+/* Hosts that wait for their streams, and streams that have nothing from their hosts. */
+#include "analysis/waits/stays.h"
+#include "index/mpi/links.h"
+#include "index/query/open_calls.h"
+#include "model/intervals.h"
+
+/* A device's clock is fitted to the host's, so awaited work may seem to end this part of its time
+ * in the call after the call does. */
+enum { OVERSHOOT_DIVISOR = 100 };
+
+/* A kernel or a copy. */
+struct work {
+    struct range span;
+    uint32_t stream;
+};
+
+struct gathering {
+    const struct index *index;
+    uint32_t stream;
+    ARRAY(struct work) all;
+};
+
+static void note_work(void *context, const struct open_call *call, ticks end) {
+    struct gathering *gathering = context;
+    uint32_t region = paths_get(gathering->index->paths, call->path)->region;
+    if (end > call->begin &&
+        gathering->index->definitions->regions.items[region].group != GROUP_TRACER)
+        array_push(&gathering->all, (struct work){{call->begin, end}, gathering->stream});
+}
+
+static int compare_work(const void *left, const void *right) {
+    const struct work *a = left;
+    const struct work *b = right;
+    if (a->span.begin != b->span.begin)
+        return COMPARE(a->span.begin, b->span.begin);
+    return a->span.end != b->span.end ? COMPARE(b->span.end, a->span.end)
+                                      : COMPARE(a->stream, b->stream);
+}
+
+struct stream_state {
+    ticks busy_until;
+    struct map launch_by_begin;
+};
+
+/* A gap before a kernel that was queued already is the device's own doing. */
+static void find_lulls(const struct wait_search *search, const struct rank *process,
+                       const struct gathering *gathering) {
+    struct stream_state *streams = memory_new(process->lane_count, sizeof *streams);
+    ARRAY(struct message) launches = {0};
+    for (uint32_t i = 0; i < process->lane_count; i++) {
+        struct message_reader reader = {
+            .list = index_links(search->index, process->first_lane + i, LINKS_LAUNCH)};
+        for (struct message launch; message_read(&reader, &launch);) {
+            map_put(&streams[launch.receiver - process->first_lane].launch_by_begin,
+                    launch.received, launches.count);
+            array_push(&launches, launch);
+        }
+    }
+    array_each(work, &gathering->all) {
+        struct stream_state *stream = &streams[work->stream - process->first_lane];
+        uint64_t number = map_get(&stream->launch_by_begin, work->span.begin);
+        const struct message *launch = number < launches.count ? &launches.items[number] : NULL;
+        struct lull lull = {{stream->busy_until, work->span.begin},
+                            launch ? launch->sender : process->first_lane};
+        if (!launch || launch->sent >= stream->busy_until)
+            add_lull(search, work->stream, lull);
+        stream->busy_until = LARGER(stream->busy_until, work->span.end);
+    }
+    for (uint32_t i = 0; i < process->lane_count; i++) {
+        uint32_t lane = process->first_lane + i;
+        if (search->index->definitions->lanes.items[lane].kind == LANE_GPU)
+            add_lull(search, lane,
+                     (struct lull){{streams[i].busy_until, UINT64_MAX}, process->first_lane});
+        map_free(&streams[i].launch_by_begin);
+    }
+    array_free(&launches);
+    free(streams);
+}
+
+struct sync_call {
+    const struct wait_search *search;
+    struct range span;
+    uint32_t stream;    /* The only one that it waits for, or NONE. */
+    bool waits_for_all; /* The trace says what it waits for, so the times need not. */
+    bool has_waited;
+    const struct stay *stay; /* The one at hand, */
+    ticks judged_until;      /* and how far. */
+};
+
+static bool is_awaited(const struct sync_call *call, const struct work *work) {
+    if (call->stream != NONE)
+        return work->stream == call->stream;
+    return call->waits_for_all || work->span.end <= call->span.end ||
+           work->span.end - call->span.end <
+               range_overlap(work->span, call->span) / OVERSHOOT_DIVISOR;
+}
+
+static bool wait_for_work(void *context, const void *item) {
+    struct sync_call *call = context;
+    const struct work *work = item;
+    struct range span = {LARGER(work->span.begin, call->judged_until),
+                         SMALLER(work->span.end, call->stay->span.end)};
+    if (span.begin >= span.end || !is_awaited(call, work))
+        return true;
+    struct wait wait = wait_of(span, work->stream, call->stay->path, WAIT_GPU_SYNC);
+    wait.continues = call->has_waited;
+    call->has_waited = add_wait(call->search, call->stay->lane, wait);
+    call->judged_until = span.end;
+    return true;
+}
+
+static bool has_one_device(const struct definitions *definitions, const struct rank *process) {
+    uint32_t device = NONE;
+    for (uint32_t i = 0; i < process->lane_count; i++) {
+        uint32_t own = definitions->lanes.items[process->first_lane + i].device;
+        if (own != NONE && device != NONE && own != device)
+            return false;
+        device = SMALLER(device, own);
+    }
+    return true;
+}
+
+static void judge_calls(const struct wait_search *search, const struct intervals *work,
+                        const stay_list *stays, bool knows_device) {
+    for (size_t first = 0, end; first < stays->count; first = end) {
+        struct sync_call call = {
+            .search = search, .span = stays->items[first].span, .stream = NONE};
+        for (end = first; end < stays->count; end++) {
+            const struct stay *stay = &stays->items[end];
+            if (end > first && (stay->begins_call || stay->lane != stay[-1].lane))
+                break;
+            call.span.end = stay->span.end;
+            call.stream = SMALLER(call.stream, stay->stream);
+            call.waits_for_all |= knows_device && stay->role == SYNC_DEVICE;
+        }
+        for (call.stay = &stays->items[first]; call.stay < stays->items + end; call.stay++) {
+            call.judged_until = call.stay->span.begin;
+            intervals_overlapping(work, call.stay->span, wait_for_work, &call);
+        }
+    }
+}
+
+void find_gpu_waits(const struct wait_search *search, struct query *query,
+                    const struct rank *process, const stay_list *stays) {
+    const struct definitions *definitions = search->index->definitions;
+    struct gathering gathering = {.index = search->index};
+    for (uint32_t i = 0; i < process->lane_count; i++) {
+        gathering.stream = process->first_lane + i;
+        if (definitions->lanes.items[gathering.stream].kind == LANE_GPU)
+            calls_in_window(query, gathering.stream, ALL_TIME,
+                            &(struct call_scan){.handle = note_work, .context = &gathering});
+    }
+    array_sort(&gathering.all, compare_work);
+    find_lulls(search, process, &gathering);
+    struct intervals work =
+        intervals_over(gathering.all.items, gathering.all.count, sizeof(struct work));
+    judge_calls(search, &work, stays, has_one_device(definitions, process));
+    intervals_free(&work);
+    array_free(&gathering.all);
+}

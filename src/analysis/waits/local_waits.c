@@ -1,0 +1,88 @@
+/* The waits within one process. Locks and joins are found here, and the rest through its stays. */
+#include "index/threads/fork_search.h"
+#include "index/threads/locks.h"
+
+#include "analysis/waits/stays.h"
+
+struct sorting {
+    stay_list in_barriers;
+    stay_list for_gpus;
+    struct taskwaits *taskwaits;
+};
+
+static void sort_stay(void *context, const struct stay *stay) {
+    struct sorting *sorting = context;
+    if (stay->role == SYNC_TASKWAIT)
+        taskwaits_add(sorting->taskwaits, stay);
+    else if (stay->role == SYNC_BARRIER)
+        array_push(&sorting->in_barriers, *stay);
+    else
+        array_push(&sorting->for_gpus, *stay);
+}
+
+static int compare_holds_by_place(const void *left, const void *right) {
+    const struct lock_hold *a = *(const struct lock_hold *const *)left;
+    const struct lock_hold *b = *(const struct lock_hold *const *)right;
+    return a->lane != b->lane ? COMPARE(a->lane, b->lane) : COMPARE(a->step, b->step);
+}
+
+static void find_lock_waits(const struct wait_search *search, struct query *query, uint32_t rank) {
+    lock_holds holds = lock_holds_in_window(query, rank, ALL_TIME);
+    ARRAY(const struct lock_hold *) contended = {0};
+    array_each(hold, &holds)
+        if (hold > holds.items && hold[-1].lock == hold->lock && hold[-1].released &&
+            hold[-1].order + 1 == hold->order && hold[-1].span.end > hold->asked)
+            array_push(&contended, hold);
+    /* So that each leaf is decoded once. */
+    array_sort(&contended, compare_holds_by_place);
+    array_each(place, &contended) {
+        const struct lock_hold *hold = *place;
+        struct range span =
+            lock_wait(query, hold->lane, hold->step, (struct range){hold->asked, hold->span.begin},
+                      hold[-1].span.end);
+        const struct replay *replay =
+            query_replay(query, hold->lane, hold->step / POSITIONS_PER_LEAF);
+        uint32_t path = replay->steps[hold->step % POSITIONS_PER_LEAF].path;
+        struct wait wait = wait_of(span, hold[-1].lane, path, WAIT_LOCK);
+        wait.has_callees = span.end > hold->span.begin;
+        add_wait(search, hold->lane, wait);
+    }
+    array_free(&contended);
+    array_free(&holds);
+}
+
+static void find_joins(const struct wait_search *search, struct query *query, uint32_t lane) {
+    struct thread_walk walk = walk_from_step(query, lane, 0, FORWARD, EVENT_THREAD);
+    walk.leaves_left = SIZE_MAX;
+    for (struct thread_mark mark, end; walk_next(&walk, &mark);) {
+        struct call call;
+        if (mark.record.action != THREAD_WAIT || !find_thread_partner(query, &mark, &end) ||
+            !call_after_step(query, lane, mark.step, INNERMOST, &call))
+            continue;
+        uint32_t region = paths_get(query->index->paths, call.path)->region;
+        struct range span = {call.span.begin, SMALLER(end.time, call.span.end)};
+        if (query->index->definitions->regions.items[region].group == GROUP_PTHREAD)
+            add_lull(search, lane, (struct lull){span, end.lane});
+    }
+}
+
+void find_local_waits(struct wait_search *search, struct query *query, uint32_t rank) {
+    const struct definitions *definitions = search->index->definitions;
+    const struct rank *process = &definitions->ranks.items[rank];
+    if (process->lane_count == 0 || (process->lane_count == 1 && search->staying_regions == 0))
+        return;
+    struct sorting sorting = {.taskwaits = taskwaits_new(search, rank)};
+    for (uint32_t lane = process->first_lane; lane < process->first_lane + process->lane_count;
+         lane++) {
+        if (definitions->lanes.items[lane].kind != LANE_THREAD)
+            continue;
+        scan_stays(search, query, lane, sort_stay, &sorting);
+        find_joins(search, query, lane);
+    }
+    find_barrier_waits(search, process, &sorting.in_barriers);
+    find_gpu_waits(search, query, process, &sorting.for_gpus);
+    find_lock_waits(search, query, rank);
+    array_free(&sorting.in_barriers);
+    array_free(&sorting.for_gpus);
+    taskwaits_free(sorting.taskwaits);
+}

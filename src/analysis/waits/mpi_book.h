@@ -1,0 +1,66 @@
+/* All that one process sends, receives and takes part in, in the order in which MPI matches it. */
+#ifndef TVIEW_ANALYSIS_WAITS_MPI_BOOK_H
+#define TVIEW_ANALYSIS_WAITS_MPI_BOOK_H
+
+#include "analysis/waits/mpi_scan.h"
+
+/* A send, a receive or a part in a collective. Pairing replaces its time and lane with those of
+ * what it depends on. */
+struct mpi_end {
+    ticks entered; /* When the call that starts or posts it begins; 0 if that is not recorded. */
+    uint64_t envelope; /* Communicator and tag; of a collective, pattern and root. */
+    uint32_t lane;
+    uint32_t call; /* That completes it. */
+};
+
+/* Set in an envelope. No communicator's number is that large. */
+#define PAIRED ((uint64_t)1 << 63)
+
+static inline bool is_paired(const struct mpi_end *end) {
+    return end->envelope & PAIRED;
+}
+
+struct end_run {
+    uint32_t key; /* The peer's rank, or a collective_key. */
+    size_t first;
+    size_t count;
+};
+
+struct end_list {
+    struct mpi_end *ends;
+    size_t count;
+    ARRAY(struct end_run) runs; /* By key. */
+};
+
+struct mpi_book {
+    mpi_calls calls;
+    struct end_list sends;
+    struct end_list receives;
+    struct end_list collectives;
+};
+
+/* An operation blocks on all members or on none, so the two sorts are counted apart. */
+static inline uint32_t collective_key(uint32_t communicator, bool blocks) {
+    return 2 * communicator + blocks;
+}
+
+static inline uint32_t communicator_of_key(uint32_t key) {
+    return key / 2;
+}
+
+static inline unsigned collective_pattern(const struct mpi_end *end) {
+    return (unsigned)((end->envelope & ~PAIRED) >> 32);
+}
+
+struct mpi_book mpi_book_read(struct wait_search *search, uint32_t rank);
+void mpi_book_free(struct mpi_book *book);
+
+/* NULL if there is none. */
+const struct end_run *end_run_of(const struct end_list *list, uint32_t key);
+
+/* These two take the books of all ranks. Jobs for different ranks or keys may run at once. */
+void pair_receives(const struct mpi_book *books, uint32_t rank);
+void pair_collectives(const struct definitions *definitions, const struct mpi_book *books,
+                      uint32_t key);
+
+#endif

@@ -1,0 +1,205 @@
+#include "analysis/waits/mpi_scan.h"
+
+#include "index/query/skim.h"
+#include "otf2/events/fields.h"
+
+#include <string.h>
+
+enum { LEAVES_PER_PROGRESS = 256 };
+
+/* An open call that is in the list, and lacks its end. */
+struct watched {
+    uint32_t depth;
+    uint32_t call;
+};
+
+struct mpi_scan {
+    struct wait_search *search;
+    struct query *query;
+    uint32_t lane;
+    size_t next_leaf;
+    mpi_calls *calls;
+    uint32_t deepest;
+    ticks *entered;         /* By depth, for the open calls. */
+    uint32_t watched_depth; /* Of the innermost of these: */
+    ARRAY(struct watched) watched;
+    const char *last_operation;
+    unsigned last_pattern;
+    struct event events[BATCH_SIZE];
+    struct mpi_records records;
+};
+
+struct mpi_scan *mpi_scan_new(struct wait_search *search, uint32_t lane, mpi_calls *calls) {
+    struct mpi_scan *scan = memory_new(1, sizeof *scan);
+    scan->search = search;
+    scan->query = query_open(search->index, search->cancel);
+    scan->lane = lane;
+    scan->calls = calls;
+    scan->deepest = index_tree(search->index, lane)->deepest;
+    scan->entered = memory_new(scan->deepest + 1, sizeof *scan->entered);
+    array_push(&scan->watched, (struct watched){0, NO_CALL});
+    return scan;
+}
+
+void mpi_scan_free(struct mpi_scan *scan) {
+    query_close(scan->query);
+    array_free(&scan->watched);
+    free(scan->entered);
+    free(scan);
+}
+
+static unsigned pattern_of_operation(const char *operation) {
+    static const struct {
+        const char *operation;
+        enum wait_pattern pattern;
+    } known[] = {
+        {"barrier", WAIT_BARRIER},
+        {"allreduce", WAIT_NXN},
+        {"allgather", WAIT_NXN},
+        {"allgatherv", WAIT_NXN},
+        {"alltoall", WAIT_NXN},
+        {"reduce-scatter", WAIT_NXN},
+        {"reduce-scatter-block", WAIT_NXN},
+        {"broadcast", WAIT_LATE_BROADCAST},
+        {"scatter", WAIT_LATE_BROADCAST},
+        {"scatterv", WAIT_LATE_BROADCAST},
+        {"reduce", WAIT_EARLY_REDUCE},
+        {"gather", WAIT_EARLY_REDUCE},
+        {"gatherv", WAIT_EARLY_REDUCE},
+        {"scan", WAIT_EARLY_SCAN},
+        {"exscan", WAIT_EARLY_SCAN},
+    };
+    for (size_t i = 0; i < COUNT_OF(known); i++)
+        if (strcmp(operation, known[i].operation) == 0)
+            return known[i].pattern;
+    return WAIT_PATTERNS;
+}
+
+static bool read_collective_record(struct mpi_scan *scan, const struct batch *batch,
+                                   const struct event *event, struct message_event *record) {
+    struct collective_event fields;
+    if (!(event->kind == EVENT_COLLECTIVE_END
+              ? read_collective(batch, event, &fields)
+              : read_collective_request(batch, event, &fields, &record->request)))
+        return false;
+    if (fields.operation && fields.operation != scan->last_operation) {
+        scan->last_operation = fields.operation;
+        scan->last_pattern = pattern_of_operation(fields.operation);
+    }
+    bool has_root =
+        scan->last_pattern == WAIT_LATE_BROADCAST || scan->last_pattern == WAIT_EARLY_REDUCE;
+    record->kind = event->kind;
+    record->time = event->time;
+    record->lane = scan->lane;
+    record->communicator = fields.communicator;
+    record->peer = has_root ? fields.root : NONE;
+    record->tag = scan->last_pattern;
+    return true;
+}
+
+static bool is_point_to_point(enum event_kind kind) {
+    return event_is_message(kind) || kind == EVENT_SEND_COMPLETE;
+}
+
+static void read_fields(struct mpi_scan *scan, const struct batch *batch) {
+    struct mpi_records *records = &scan->records;
+    for (size_t next = 0; next < records->count; next++) {
+        size_t end = next;
+        while (end < records->count && is_point_to_point(scan->events[end].kind))
+            end++;
+        if (end > next)
+            next += read_messages(batch, scan->events + next, end - next, records->events + next);
+        if (next == records->count)
+            break;
+        const struct event *event = &scan->events[next];
+        if (next < end || !read_collective_record(scan, batch, event, &records->events[next]))
+            records->events[next] =
+                (struct message_event){.kind = EVENT_OTHER, .time = event->time};
+    }
+}
+
+static bool completes(enum event_kind kind) {
+    return kind_bit(kind) & (kind_bit(EVENT_SEND) | kind_bit(EVENT_SEND_COMPLETE) |
+                             kind_bit(EVENT_RECEIVE) | kind_bit(EVENT_RECEIVE_COMPLETE) |
+                             kind_bit(EVENT_PROBED_RECEIVE) | kind_bit(EVENT_PROBED_COMPLETE) |
+                             kind_bit(EVENT_COLLECTIVE_END) | kind_bit(EVENT_COLLECTIVE_COMPLETE));
+}
+
+/* A file that has changed since it was loaded may nest deeper. */
+static inline ticks *entered_at(const struct mpi_scan *scan, uint32_t depth) {
+    return &scan->entered[SMALLER(depth, scan->deepest)];
+}
+
+static struct record_place place_record(struct mpi_scan *scan, const struct event *event,
+                                        const struct path_slot *top) {
+    enum sync_role role = top->depth > 0 ? scan->search->roles[top->region] : SYNC_NONE;
+    if (role != SYNC_MPI && role != SYNC_MPI_TEST)
+        return (struct record_place){event->time, NO_CALL};
+    ticks entered = *entered_at(scan, top->depth);
+    if (!completes(event->kind) || scan->calls->count == NO_CALL)
+        return (struct record_place){entered, NO_CALL};
+    if (scan->watched_depth != top->depth) {
+        scan->watched_depth = top->depth;
+        array_push(&scan->watched, (struct watched){top->depth, (uint32_t)scan->calls->count});
+        array_push(scan->calls, (struct mpi_call){.span = {entered, entered},
+                                                  .lane = scan->lane,
+                                                  .path = top->path % PATH_MAX_COUNT,
+                                                  .only_tests = role == SYNC_MPI_TEST});
+    }
+    return (struct record_place){entered, array_last(&scan->watched)->call};
+}
+
+INLINE_CALLS static inline void take_record(void *context, const struct event *event,
+                                            const struct path_slot *top) {
+    struct mpi_scan *scan = context;
+    if (event->kind > EVENT_COLLECTIVE_COMPLETE)
+        return;
+    size_t count = scan->records.count++;
+    /* Field by field: one wide load of what was just stored in parts would stall. */
+    struct event *kept = &scan->events[count];
+    kept->time = event->time;
+    kept->record = event->record;
+    kept->kind = event->kind;
+    scan->records.places[count] = place_record(scan, event, top);
+}
+
+static void end_calls(struct mpi_scan *scan, ticks time, uint32_t kept) {
+    while (scan->watched_depth > kept) {
+        struct watched ended = scan->watched.items[--scan->watched.count];
+        struct mpi_call *call = &scan->calls->items[ended.call];
+        call->span.end = time;
+        /* An earlier callee at the same tick can make this true in vain, which only costs time. */
+        call->has_callees =
+            ended.depth < scan->deepest && scan->entered[ended.depth + 1] >= call->span.begin;
+        scan->watched_depth = array_last(&scan->watched)->depth;
+    }
+}
+
+INLINE_CALLS static inline void take_move(void *context, ticks time, const struct path_slot *top,
+                                          uint32_t kept, uint32_t entered) {
+    (void)top;
+    struct mpi_scan *scan = context;
+    if (UNLIKELY(kept < scan->watched_depth))
+        end_calls(scan, time, kept);
+    for (uint32_t i = 0; i < entered; i++)
+        *entered_at(scan, kept + 1 + i) = time;
+}
+
+INLINE_CALLS static void follow_leaf(struct mpi_scan *scan, size_t leaf) {
+    scan->records.count = 0;
+    skim_leaf(scan->query, scan->lane, leaf, (struct skimmer){take_move, take_record}, scan);
+}
+
+const struct mpi_records *mpi_scan_next(struct mpi_scan *scan) {
+    struct index *index = scan->search->index;
+    size_t leaves = tree_leaf_count(index_tree(index, scan->lane));
+    while (scan->next_leaf < leaves && !cancelled(scan->search->cancel)) {
+        follow_leaf(scan, scan->next_leaf++);
+        if (scan->next_leaf % LEAVES_PER_PROGRESS == 0 || scan->next_leaf == leaves)
+            progress_add(&scan->search->progress, (scan->next_leaf - 1) % LEAVES_PER_PROGRESS + 1);
+        read_fields(scan, &scan->query->replay.batch);
+        if (scan->records.count > 0)
+            return &scan->records;
+    }
+    return NULL;
+}

@@ -1,0 +1,40 @@
+/* Reads a thread's MPI records, each with the call that it stands in. */
+#ifndef TVIEW_ANALYSIS_WAITS_MPI_SCAN_H
+#define TVIEW_ANALYSIS_WAITS_MPI_SCAN_H
+
+#include "analysis/waits/wait_search.h"
+
+enum { NO_CALL = INT32_MAX };
+
+/* A call that completes something. */
+struct mpi_call {
+    struct range span;
+    uint32_t lane;
+    unsigned path : 25;
+    bool has_callees : 1;
+    bool only_tests : 1;
+};
+
+typedef ARRAY(struct mpi_call) mpi_calls;
+
+struct record_place {
+    ticks entered; /* Its MPI call's begin; outside any, its own time. */
+    uint32_t call; /* NO_CALL outside any, and if it completes nothing. */
+};
+
+/* The records of one leaf. A collective's `peer` is its root, and its `tag` the way in which its
+ * members wait, or WAIT_PATTERNS. A corrupt record is EVENT_OTHER. */
+struct mpi_records {
+    size_t count;
+    struct message_event events[BATCH_SIZE];
+    struct record_place places[BATCH_SIZE];
+};
+
+/* The threads of a process add to the same calls. */
+struct mpi_scan *mpi_scan_new(struct wait_search *search, uint32_t lane, mpi_calls *calls);
+void mpi_scan_free(struct mpi_scan *scan);
+
+/* The next leaf that has any. NULL at the end, when all the lane's calls have their ends. */
+const struct mpi_records *mpi_scan_next(struct mpi_scan *scan);
+
+#endif

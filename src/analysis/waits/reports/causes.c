@@ -1,0 +1,78 @@
+/* Who made the others wait. */
+#include "analysis/waits/causes.h"
+#include "analysis/waits/reports/wait_rows.h"
+
+/* A row's figures, in ticks. */
+enum { DIRECT_COST, INDIRECT_COST };
+
+static int compare_lanes(const void *left, const void *right) {
+    return COMPARE(((const struct path_row *)left)->lane, ((const struct path_row *)right)->lane);
+}
+
+static void add_cause(const struct wait_log *log, const struct cause *cause, struct path_row *row) {
+    struct range wait = wait_at(log, cause->example)->span;
+    double cost = cause->direct + cause->indirect;
+    if (cost >= row->weight)
+        row->target = target_of_busy_path(cause->lane, cause->path, wait);
+    row->figures[DIRECT_COST] += cause->direct;
+    row->figures[INDIRECT_COST] += cause->indirect;
+    row->weight += cost;
+    row->target_weight = row->weight;
+}
+
+static path_rows rows_of_causes(const struct report_request *request) {
+    struct diagnosis *diagnosis = diagnosis_of(request->trace);
+    path_rows rows = {0};
+    const struct causes *causes = diagnosis_prepare(diagnosis, request->cancel)
+                                      ? causes_of(diagnosis, request->selection, request->cancel)
+                                      : NULL;
+    if (!causes)
+        return rows;
+    struct map by_place = {0};
+    array_each(cause, &causes->list) {
+        uint64_t number = map_get(&by_place, map_pair(cause->lane, cause->path));
+        if (number >= rows.count) {
+            number = rows.count;
+            map_put(&by_place, map_pair(cause->lane, cause->path), number);
+            array_push(&rows, (struct path_row){.path = cause->path, .lane = cause->lane});
+        }
+        add_cause(diagnosis->log, cause, &rows.items[number]);
+    }
+    map_free(&by_place);
+    array_sort(&rows, compare_lanes);
+    return rows;
+}
+
+static void describe(const struct report_request *request, struct table_shape *shape) {
+    path_rows_describe(request, shape);
+    shape_add(shape, "direct_s", CELL_SECONDS);
+    shape_add(shape, "indirect_s", CELL_SECONDS);
+    shape_add(shape, "cost_s", CELL_SECONDS);
+    shape_add(shape, "share", CELL_RATIO)->spare = true;
+    shape->measure = "cost_s";
+    shape->if_empty = "No waits in this selection, and so no causes.";
+}
+
+static void add_figures(const struct report_request *request, const struct path_row *sum,
+                        const struct path_row *all, struct table_row *row) {
+    double per_second = (double)request->trace->definitions->ticks_per_second;
+    row_real(row, sum->figures[DIRECT_COST] / per_second);
+    row_real(row, sum->figures[INDIRECT_COST] / per_second);
+    row_real(row, sum->weight / per_second);
+    row_real(row, sum->weight / all->weight);
+}
+
+static uint64_t run(const struct report_request *request, struct table_sink *sink) {
+    return path_rows_run(request, rows_of_causes(request),
+                         (struct path_row_cells){.after = add_figures}, sink);
+}
+
+const struct report causes_report = {
+    .name = "causes",
+    .summary = "Who made the others wait",
+    .describe = describe,
+    .run = run,
+    .splits = SPLITS_OF_PATH_ROWS,
+    .finds_waits = true,
+    .add_notes = note_wait_gaps,
+};

@@ -1,0 +1,176 @@
+/* What the critical path spends its time on, and how much of that an even load would save. */
+#include "analysis/waits/critical_path.h"
+#include "analysis/waits/reports/wait_rows.h"
+#include "index/threads/continued.h"
+
+struct lane_sums {
+    path_rows rows;
+    ARRAY(struct total) busy;
+};
+
+struct summing {
+    const struct report_request *request;
+    const struct critical_path *path;
+    struct lane_sums *lanes;
+};
+
+static void add_leg(struct query *query, uint32_t lane, struct range span, struct tally *sums) {
+    tally_clear(&query->tally);
+    continued_times(query, lane, span, &query->tally);
+    ticks left = range_length(span);
+    array_each(total, &query->tally.totals) {
+        uint32_t path = busy_path(query->index, lane, total->path);
+        tally_at(sums, path == NONE ? PATH_ROOT : path)->time += total->time;
+        left -= SMALLER(left, total->time);
+    }
+    tally_at(sums, PATH_ROOT)->time += left;
+}
+
+static void sum_lane(void *context, size_t job, struct query *query) {
+    const struct summing *summing = context;
+    uint32_t lane = (uint32_t)job;
+    if (!request_holds_lane(summing->request, lane))
+        return;
+    struct range window = summing->request->selection->window;
+    const struct lane_legs *legs = &summing->path->lanes[lane];
+    struct range longest = {0};
+    struct tally sums = {0};
+    for (size_t i = overlay_first_after(&legs->overlay, window.begin);
+         i < legs->spans.count && legs->spans.items[i].begin < window.end; i++) {
+        struct range span = range_within(legs->spans.items[i], window);
+        add_leg(query, lane, span, &sums);
+        longest = range_length(span) > range_length(longest) ? span : longest;
+    }
+    array_each(total, &sums.totals)
+        if (total->time > 0)
+            array_push(&summing->lanes[lane].rows,
+                       (struct path_row){.path = total->path,
+                                         .lane = lane,
+                                         .time = total->time,
+                                         .weight = (double)total->time,
+                                         .target = target_of_busy_path(lane, total->path, longest),
+                                         .target_weight = (double)total->time});
+    tally_clear(&sums);
+    const struct leg *last = array_last(&summing->path->legs);
+    busy_totals(diagnosis_of(summing->request->trace), query, lane,
+                range_within(window, (struct range){0, last->span.end}), &sums);
+    array_each(total, &sums.totals)
+        if (total->time > 0)
+            array_push(&summing->lanes[lane].busy, *total);
+    tally_free(&sums);
+}
+
+struct balance {
+    double on_path;
+    double busy; /* Summed over the ranks. */
+};
+
+struct balances {
+    ARRAY(struct balance) list;
+    struct map by_path;
+};
+
+/* A rank's time in a path is the mean of its lanes that have any. */
+static void add_rank(const struct summing *summing, const struct rank *process,
+                     struct balances *balances) {
+    struct tally tally = {0};
+    for (uint32_t i = 0; i < process->lane_count; i++)
+        array_each(total, &summing->lanes[process->first_lane + i].busy)
+            tally_add(&tally,
+                      &(struct total){.time = total->time, .calls = 1, .path = total->path});
+    array_each(total, &tally.totals) {
+        uint64_t number = map_get(&balances->by_path, total->path);
+        if (number < balances->list.count)
+            balances->list.items[number].busy += (double)total->time / (double)total->calls;
+    }
+    tally_free(&tally);
+}
+
+static void add_imbalances(const struct summing *summing, path_rows *rows) {
+    const struct definitions *definitions = summing->request->trace->definitions;
+    struct balances balances = {0};
+    array_each(row, rows) {
+        if (map_add(&balances.by_path, row->path, balances.list.count))
+            array_push(&balances.list, (struct balance){0});
+        uint64_t number = map_get(&balances.by_path, row->path);
+        if (number < balances.list.count)
+            balances.list.items[number].on_path += row->weight;
+    }
+    double ranks = request_rank_count(summing->request);
+    array_each(process, &definitions->ranks)
+        add_rank(summing, process, &balances);
+    array_each(row, rows) {
+        uint64_t number = map_get(&balances.by_path, row->path);
+        if (number >= balances.list.count)
+            continue;
+        const struct balance *balance = &balances.list.items[number];
+        double imbalance = LARGER(balance->on_path - balance->busy / LARGER(ranks, 1), 0);
+        row->figures[IMBALANCE] = imbalance * row->weight / balance->on_path;
+    }
+    array_free(&balances.list);
+    map_free(&balances.by_path);
+}
+
+path_rows rows_of_critical_path(const struct report_request *request) {
+    const struct trace *trace = request->trace;
+    path_rows rows = {0};
+    if (!diagnosis_prepare(diagnosis_of(trace), request->cancel) ||
+        critical_path_of(diagnosis_of(trace))->legs.count == 0)
+        return rows;
+    size_t lanes = trace->definitions->lanes.count;
+    struct summing summing = {request, critical_path_of(diagnosis_of(trace)),
+                              memory_new(lanes, sizeof *summing.lanes)};
+    queries_run(trace->index, trace->threads, lanes, sum_lane, &summing, request->cancel);
+    for (size_t lane = 0; lane < lanes; lane++)
+        array_each(row, &summing.lanes[lane].rows)
+            array_push(&rows, *row);
+    add_imbalances(&summing, &rows);
+    for (size_t lane = 0; lane < lanes; lane++) {
+        array_free(&summing.lanes[lane].rows);
+        array_free(&summing.lanes[lane].busy);
+    }
+    free(summing.lanes);
+    return rows;
+}
+
+static void describe(const struct report_request *request, struct table_shape *shape) {
+    path_rows_describe(request, shape);
+    shape_add(shape, "time_s", CELL_LENGTH);
+    shape_add(shape, "imbalance_s", CELL_SECONDS);
+    shape_add(shape, "share", CELL_RATIO)->spare = true;
+    shape->measure = "time_s";
+    shape->if_empty = "The critical path does not pass through this selection.";
+}
+
+static void add_figures(const struct report_request *request, const struct path_row *sum,
+                        const struct path_row *all, struct table_row *row) {
+    row_number(row, sum->time);
+    row_real(row, sum->figures[IMBALANCE] / (double)request->trace->definitions->ticks_per_second);
+    row_real(row, (double)sum->time / (double)all->time);
+}
+
+static uint64_t run(const struct report_request *request, struct table_sink *sink) {
+    return path_rows_run(request, rows_of_critical_path(request),
+                         (struct path_row_cells){.after = add_figures}, sink);
+}
+
+static void add_notes(const struct report_request *request, buffer *text) {
+    const struct wait_log *log = diagnosis_of(request->trace)->log;
+    size_t waits = 0;
+    for (size_t lane = 0; log && lane < log->lane_count; lane++)
+        waits += log->lanes[lane].waits.count;
+    if (log && waits == 0 && definitions_count_lanes(request->trace->definitions, LANE_THREAD) > 1)
+        buffer_add(text, "The trace shows no lane waiting for another, so the path may miss the "
+                         "work that matters.\n");
+    note_wait_gaps(request, text);
+}
+
+const struct report critical_path_report = {
+    .name = "critical-path",
+    .summary = "The work that decides the run's length",
+    .describe = describe,
+    .run = run,
+    .splits = SPLITS_OF_PATH_ROWS,
+    .finds_waits = true,
+    .add_notes = add_notes,
+};

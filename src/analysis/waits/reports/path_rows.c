@@ -1,0 +1,139 @@
+#include "analysis/waits/reports/path_rows.h"
+
+#include "analysis/profile/path_figures.h"
+
+#include <string.h>
+
+static void add_row(struct path_row *sum, const struct path_row *more) {
+    sum->count += more->count;
+    sum->time += more->time;
+    sum->part_of_time += more->part_of_time;
+    sum->weight += more->weight;
+    for (size_t i = 0; i < PATH_ROW_FIGURES; i++)
+        sum->figures[i] += more->figures[i];
+    if (more->target_weight > sum->target_weight) {
+        sum->target = more->target;
+        sum->target_weight = more->target_weight;
+    }
+    sum->ranks += more->ranks;
+    if (more->heaviest_weight > sum->heaviest_weight) {
+        sum->heaviest_rank = more->heaviest_rank;
+        sum->heaviest_weight = more->heaviest_weight;
+    }
+}
+
+static void merge(path_rows *rows, const struct definitions *definitions, bool across_ranks) {
+    struct map by_key = {0};
+    size_t kept = 0;
+    uint32_t rank = NONE;
+    array_each(row, rows) {
+        if (!across_ranks && rank_of(definitions, row->lane) != rank)
+            map_free(&by_key);
+        rank = rank_of(definitions, row->lane);
+        uint64_t key = map_pair(row->pattern, row->path);
+        if (map_add(&by_key, key, kept))
+            rows->items[kept++] = *row;
+        else
+            add_row(&rows->items[map_get(&by_key, key)], row);
+    }
+    rows->count = kept;
+    map_free(&by_key);
+}
+
+int compare_paths(const struct trace *trace, uint32_t a, uint32_t b) {
+    const struct paths *paths = trace->index->paths;
+    for (; a != b && a != PATH_ROOT && b != PATH_ROOT;
+         a = paths_get(paths, a)->parent, b = paths_get(paths, b)->parent) {
+        int order = strcmp(region_of_path(trace, a)->name, region_of_path(trace, b)->name);
+        if (order != 0)
+            return order;
+    }
+    return COMPARE(a != PATH_ROOT && a != b, b != PATH_ROOT && a != b);
+}
+
+static int compare_rows(const void *left, const void *right, void *context) {
+    const struct path_row *a = left;
+    const struct path_row *b = right;
+    if (a->weight != b->weight)
+        return COMPARE(b->weight, a->weight);
+    int order = COMPARE(map_pair(a->pattern, a->lane), map_pair(b->pattern, b->lane));
+    return order ? order : compare_paths(*(const struct trace **)context, a->path, b->path);
+}
+
+void path_rows_sum(path_rows *rows, const struct trace *trace, enum split split) {
+    if (split != SPLIT_BY_LANE)
+        merge(rows, trace->definitions, false);
+    array_each(row, rows) {
+        row->ranks = 1;
+        row->heaviest_rank = rank_of(trace->definitions, row->lane);
+        row->heaviest_weight = row->weight;
+    }
+    if (split == SPLIT_BY_PATH)
+        merge(rows, trace->definitions, true);
+    if (rows->count > 1)
+        qsort_r(rows->items, rows->count, sizeof *rows->items, compare_rows, &trace);
+}
+
+void path_rows_describe(const struct report_request *request, struct table_shape *shape) {
+    shape_add_mentions(shape, "path", CELL_PATH, request);
+    if (request->split == SPLIT_BY_PATH) {
+        shape_add(shape, "ranks", CELL_COUNT);
+        shape_add(shape, "max_rank", CELL_ID)->spare = true;
+        return;
+    }
+    shape_add(shape, "rank", CELL_ID);
+    if (request->split == SPLIT_BY_LANE)
+        shape_add(shape, "lane", CELL_ID);
+}
+
+static void add_place(const struct report_request *request, const struct path_row *sum,
+                      buffer *text, struct table_row *row) {
+    busy_path_text(request->trace, sum->path, text);
+    row_text(row, buffer_text(text));
+    if (request->split == SPLIT_BY_PATH)
+        row_number(row, sum->ranks);
+    row_number(row, sum->heaviest_rank);
+    if (request->split == SPLIT_BY_LANE)
+        row_number(row, request->trace->definitions->lanes.items[sum->lane].location);
+}
+
+uint64_t path_rows_run(const struct report_request *request, path_rows rows,
+                       struct path_row_cells cells, struct table_sink *sink) {
+    path_rows_sum(&rows, request->trace, request->split);
+    struct path_row all = {0};
+    array_each(sum, &rows)
+        add_row(&all, sum);
+    buffer text = {0};
+    array_each(sum, &rows) {
+        struct table_row row;
+        row_start(&row, sum->target);
+        if (cells.before)
+            cells.before(sum, &row);
+        add_place(request, sum, &text, &row);
+        cells.after(request, sum, &all, &row);
+        if (!sink->row(sink, &row))
+            break;
+    }
+    uint64_t count = rows.count;
+    array_free(&text);
+    array_free(&rows);
+    return count;
+}
+
+void busy_path_text(const struct trace *trace, uint32_t path, buffer *text) {
+    buffer_clear(text);
+    if (path == PATH_ROOT)
+        buffer_add(text, "(outside any call)");
+    else if (region_is_copy(paths_get(trace->index->paths, path)->region))
+        buffer_add(text, region_of_path(trace, path)->name);
+    else
+        path_text(trace, path, text);
+}
+
+struct target target_of_busy_path(uint32_t lane, uint32_t path, struct range otherwise) {
+    return (struct target){.kind = path == PATH_ROOT ? TARGET_SPAN : TARGET_PATH,
+                           .first_lane = lane,
+                           .lane_count = 1,
+                           .subject = path,
+                           .span = otherwise};
+}

@@ -1,0 +1,59 @@
+/* Rows by call path and rank, for the reports on waits. `--by lane` tells a rank's lanes apart, and
+ * `--by path` sums over the ranks. */
+#ifndef TVIEW_ANALYSIS_WAITS_REPORTS_PATH_ROWS_H
+#define TVIEW_ANALYSIS_WAITS_REPORTS_PATH_ROWS_H
+
+#include "analysis/report.h"
+#include "base/buffer.h"
+
+enum { PATH_ROW_FIGURES = 3 };
+
+struct path_row {
+    uint32_t pattern;
+    uint32_t path;
+    uint32_t lane;
+    uint64_t count;
+    uint128 time;
+    uint128 part_of_time;
+    double figures[PATH_ROW_FIGURES];
+    double weight; /* Rows are ordered by it. */
+    struct target target;
+    double target_weight; /* A sum keeps the target for which this is greatest. */
+
+    /* Of a sum by path: */
+    uint32_t ranks;
+    uint32_t heaviest_rank;
+    double heaviest_weight;
+};
+
+typedef ARRAY(struct path_row) path_rows;
+
+#define SPLITS_OF_PATH_ROWS                                                                        \
+    (SPLIT_BIT(SPLIT_BY_RANK) | SPLIT_BIT(SPLIT_BY_LANE) | SPLIT_BIT(SPLIT_BY_PATH))
+
+/* Takes rows that are in the order of their lanes, and leaves their sums, the heaviest first. */
+void path_rows_sum(path_rows *rows, const struct trace *trace, enum split split);
+
+/* The path's column, and the owner's. */
+void path_rows_describe(const struct report_request *request, struct table_shape *shape);
+
+/* The cells around those. `before` may be NULL; `all` is the sum of all rows. */
+struct path_row_cells {
+    void (*before)(const struct path_row *sum, struct table_row *row);
+    void (*after)(const struct report_request *request, const struct path_row *sum,
+                  const struct path_row *all, struct table_row *row);
+};
+
+/* A report's `run`: sums the rows, hands them over and frees them. */
+uint64_t path_rows_run(const struct report_request *request, path_rows rows,
+                       struct path_row_cells cells, struct table_sink *sink);
+
+/* By name, from the innermost call outwards: ids depend on timing. */
+int compare_paths(const struct trace *trace, uint32_t a, uint32_t b);
+
+/* Like path_text, but it also names the empty stack and a copy. */
+void busy_path_text(const struct trace *trace, uint32_t path, buffer *text);
+/* The longest call of a path on a lane; for the empty stack, `otherwise` on that lane. */
+struct target target_of_busy_path(uint32_t lane, uint32_t path, struct range otherwise);
+
+#endif

@@ -1,0 +1,104 @@
+/* Who waits, where, and in which pattern. */
+#include "analysis/waits/diagnosis.h"
+#include "analysis/waits/reports/wait_rows.h"
+
+struct summing {
+    const struct report_request *request;
+    path_rows *by_lane;
+};
+
+static void add_wait(struct path_row *row, const struct wait *wait, struct range window) {
+    ticks length = range_overlap(wait->span, window);
+    row->count += !wait->continues || row->count == 0;
+    row->time += length;
+    row->part_of_time += wait->wrong_order ? length : 0;
+    if ((double)length > row->target_weight) {
+        row->target_weight = (double)length;
+        row->target.span = range_within(wait->span, window);
+    }
+}
+
+static void sum_lane(void *context, size_t job, unsigned worker) {
+    (void)worker;
+    const struct summing *summing = context;
+    const struct diagnosis *diagnosis = diagnosis_of(summing->request->trace);
+    uint32_t lane = (uint32_t)job;
+    if (!request_holds_lane(summing->request, lane))
+        return;
+    path_rows *rows = &summing->by_lane[lane];
+    const struct lane_waits *own = &diagnosis->log->lanes[lane];
+    struct wait_run run = waits_overlapping(own, summing->request->selection->window);
+    struct map by_key = {0};
+    for (size_t i = run.first; i < run.end; i++) {
+        const struct wait *wait = &own->waits.items[i];
+        uint32_t path = wait_path(diagnosis, lane, i);
+        uint64_t number = map_get(&by_key, map_pair(wait->pattern, path));
+        if (number >= rows->count) {
+            number = rows->count;
+            map_put(&by_key, map_pair(wait->pattern, path), number);
+            struct target target = {TARGET_WAIT, lane, 1, .subject = path};
+            array_push(rows, (struct path_row){wait->pattern, path, lane, .target = target});
+        }
+        add_wait(&rows->items[number], wait, summing->request->selection->window);
+    }
+    map_free(&by_key);
+}
+
+path_rows rows_of_waits(const struct report_request *request) {
+    const struct trace *trace = request->trace;
+    path_rows rows = {0};
+    if (!diagnosis_prepare(diagnosis_of(trace), request->cancel))
+        return rows;
+    size_t lanes = trace->definitions->lanes.count;
+    struct summing summing = {request, memory_new(lanes, sizeof *summing.by_lane)};
+    workers_run(trace->threads, lanes, sum_lane, &summing, request->cancel);
+    for (size_t lane = 0; lane < lanes; lane++) {
+        array_each(row, &summing.by_lane[lane]) {
+            row->weight = (double)row->time;
+            array_push(&rows, *row);
+        }
+        array_free(&summing.by_lane[lane]);
+    }
+    free(summing.by_lane);
+    return rows;
+}
+
+static void describe(const struct report_request *request, struct table_shape *shape) {
+    shape_add(shape, "pattern", CELL_TEXT);
+    path_rows_describe(request, shape);
+    shape_add(shape, "count", CELL_COUNT);
+    shape_add(shape, "wait_s", CELL_LENGTH);
+    shape_add(shape, "longest_s", CELL_LENGTH)->spare = true;
+    shape_add(shape, "wrong_order_s", CELL_LENGTH)->optional = true;
+    shape->measure = "wait_s";
+    shape->if_empty = "No waits in this selection.";
+}
+
+static void add_pattern(const struct path_row *sum, struct table_row *row) {
+    row_text(row, wait_pattern_names[sum->pattern]);
+}
+
+static void add_figures(const struct report_request *request, const struct path_row *sum,
+                        const struct path_row *all, struct table_row *row) {
+    (void)request, (void)all;
+    row_number(row, sum->count);
+    row_number(row, sum->time);
+    row_number(row, range_length(sum->target.span));
+    row_number(row, sum->part_of_time);
+}
+
+static uint64_t run(const struct report_request *request, struct table_sink *sink) {
+    return path_rows_run(request, rows_of_waits(request),
+                         (struct path_row_cells){add_pattern, add_figures}, sink);
+}
+
+const struct report waits_report = {
+    .name = "waits",
+    .summary = "Who waits, where, and for what",
+    .describe = describe,
+    .run = run,
+    .splits = SPLITS_OF_PATH_ROWS,
+    .split_for_people = SPLIT_BY_PATH,
+    .finds_waits = true,
+    .add_notes = note_wait_gaps,
+};

@@ -1,0 +1,48 @@
+/* What the files that fill a wait log share. Private to this folder. */
+#ifndef TVIEW_ANALYSIS_WAITS_WAIT_SEARCH_H
+#define TVIEW_ANALYSIS_WAITS_WAIT_SEARCH_H
+
+#include "analysis/waits/roles.h"
+#include "analysis/waits/waits.h"
+
+struct wait_search {
+    struct index *index;
+    struct wait_log *log;
+    const uint8_t *roles;        /* By region. */
+    region_mask staying_regions; /* Those of analysis/waits/stays.h. */
+    unsigned threads;
+    struct progress progress; /* In leaves. */
+    const cancel_token *cancel;
+};
+
+static inline enum sync_role role_of_path(const struct wait_search *search, uint32_t path) {
+    return path == PATH_ROOT ? SYNC_NONE
+                             : search->roles[paths_get(search->index->paths, path)->region];
+}
+
+/* These add in any order, and pass over what is empty. Only a rank's job may add to its lanes. */
+static inline bool add_wait(const struct wait_search *search, uint32_t lane, struct wait wait) {
+    if (wait.span.begin >= wait.span.end)
+        return false;
+    array_push(&search->log->lanes[lane].waits, wait);
+    return true;
+}
+
+/* A lane with no calls, or whose file is missing, would lead the critical path nowhere. */
+static inline void add_lull(const struct wait_search *search, uint32_t lane, struct lull lull) {
+    if (lull.span.begin < lull.span.end && lull.partner != lane &&
+        index_tree(search->index, lull.partner)->deepest > 0)
+        array_push(&search->log->lanes[lane].lulls, lull);
+}
+
+static inline void add_meeting(const struct wait_search *search, uint32_t lane, ticks time,
+                               uint32_t team) {
+    array_push(&search->log->lanes[lane].meetings, (struct meeting){time, team});
+}
+
+/* For all ranks. */
+void find_mpi_waits(struct wait_search *search);
+/* For the threads and streams of one. */
+void find_local_waits(struct wait_search *search, struct query *query, uint32_t rank);
+
+#endif

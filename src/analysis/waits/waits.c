@@ -1,0 +1,136 @@
+#include "analysis/waits/wait_search.h"
+
+const char *const wait_pattern_names[WAIT_PATTERNS] = {
+    "late_sender",    "late_receiver",   "wait_barrier", "wait_nxn",
+    "late_broadcast", "early_reduce",    "early_scan",   "omp_barrier",
+    "omp_taskwait",   "lock_contention", "gpu_sync"};
+
+const char *const wait_pattern_phrases[WAIT_PATTERNS] = {
+    "late sender", "late receiver", "last to enter", "last to enter",
+    "late root",   "last to enter", "last to enter", "last to enter",
+    "taskwait",    "held the lock", "still running"};
+
+static int compare_waits(const void *left, const void *right) {
+    const struct wait *a = left;
+    const struct wait *b = right;
+    if (a->span.begin != b->span.begin)
+        return COMPARE(a->span.begin, b->span.begin);
+    return COMPARE(map_pair(a->pattern, a->partner), map_pair(b->pattern, b->partner));
+}
+
+static int compare_lulls(const void *left, const void *right) {
+    const struct lull *a = left;
+    const struct lull *b = right;
+    return a->span.begin != b->span.begin ? COMPARE(a->span.begin, b->span.begin)
+                                          : COMPARE(a->partner, b->partner);
+}
+
+static int compare_meetings(const void *left, const void *right) {
+    const struct meeting *a = left;
+    const struct meeting *b = right;
+    return a->time != b->time ? COMPARE(a->time, b->time) : COMPARE(a->team, b->team);
+}
+
+/* Most lists are found in order. */
+static inline void put_in_order(void *items, size_t count, size_t size,
+                                int (*compare)(const void *, const void *)) {
+    for (size_t i = 1; i < count; i++) {
+        if (compare((char *)items + (i - 1) * size, (char *)items + i * size) > 0) {
+            qsort(items, count, size, compare);
+            return;
+        }
+    }
+}
+
+/* Calls that nest can wait at the same time. Returns false if nothing is left of the span. */
+static bool trim(struct range *span, ticks *taken_until) {
+    span->begin = LARGER(span->begin, *taken_until);
+    *taken_until = LARGER(*taken_until, span->end);
+    return span->begin < span->end;
+}
+
+static void finish_lane(struct lane_waits *lane) {
+    put_in_order(lane->waits.items, lane->waits.count, sizeof(struct wait), compare_waits);
+    put_in_order(lane->lulls.items, lane->lulls.count, sizeof(struct lull), compare_lulls);
+    put_in_order(lane->meetings.items, lane->meetings.count, sizeof(struct meeting),
+                 compare_meetings);
+    size_t kept = 0;
+    ticks taken_until = 0;
+    array_each(wait, &lane->waits)
+        if (trim(&wait->span, &taken_until))
+            lane->waits.items[kept++] = *wait;
+    lane->waits.count = kept;
+    lane->overlay = overlay_over(lane->waits.items, kept, sizeof(struct wait));
+    kept = taken_until = 0;
+    array_each(lull, &lane->lulls)
+        if (trim(&lull->span, &taken_until))
+            lane->lulls.items[kept++] = *lull;
+    lane->lulls.count = kept;
+}
+
+static void finish_rank(void *context, size_t rank, struct query *query) {
+    struct wait_search *search = context;
+    const struct rank *process = &search->index->definitions->ranks.items[rank];
+    find_local_waits(search, query, (uint32_t)rank);
+    for (uint32_t i = 0; i < process->lane_count; i++)
+        finish_lane(&search->log->lanes[process->first_lane + i]);
+}
+
+/* Each scan that a lane needs counts its leaves once. */
+static size_t count_steps(const struct index *index) {
+    const struct definitions *definitions = index->definitions;
+    size_t steps = 0;
+    for (uint32_t lane = 0; lane < definitions->lanes.count; lane++) {
+        bool is_hybrid = definitions->ranks.items[rank_of(definitions, lane)].lane_count > 1;
+        if (definitions->lanes.items[lane].kind == LANE_THREAD)
+            steps += tree_leaf_count(index_tree(index, lane)) *
+                     ((size_t)definitions->has_mpi + is_hybrid);
+    }
+    return steps;
+}
+
+struct wait_log *waits_find(struct index *index, unsigned threads, struct progress_display display,
+                            const cancel_token *cancel) {
+    const struct definitions *definitions = index->definitions;
+    struct wait_log *log = memory_new(1, sizeof *log);
+    log->lane_count = definitions->lanes.count;
+    log->lanes = memory_new(log->lane_count, sizeof *log->lanes);
+    uint8_t *roles = roles_of_regions(definitions);
+    struct wait_search search = {
+        .index = index, .log = log, .roles = roles, .threads = threads, .cancel = cancel};
+    for (uint32_t region = 0; region < definitions->regions.count; region++)
+        search.staying_regions |= role_waits_locally(roles[region]) ? region_bit(region) : 0;
+    progress_begin(&search.progress, display, "finding waits", count_steps(index));
+    if (definitions->has_mpi)
+        find_mpi_waits(&search);
+    queries_run(index, threads, definitions->ranks.count, finish_rank, &search, cancel);
+    progress_end(&search.progress);
+    free(roles);
+    if (!cancelled(cancel))
+        return log;
+    wait_log_free(log);
+    return NULL;
+}
+
+void wait_log_free(struct wait_log *log) {
+    if (!log)
+        return;
+    for (struct lane_waits *lane = log->lanes; lane < log->lanes + log->lane_count; lane++) {
+        array_free(&lane->waits);
+        array_free(&lane->lulls);
+        array_free(&lane->meetings);
+        array_free(&lane->unpaired_calls);
+        overlay_free(&lane->overlay);
+    }
+    free(log->lanes);
+    free(log);
+}
+
+struct wait_run waits_overlapping(const struct lane_waits *lane, struct range range) {
+    struct wait_run run = {overlay_first_after(&lane->overlay, range.begin),
+                           overlay_first_after(&lane->overlay, range.end)};
+    if (range.begin >= range.end)
+        return (struct wait_run){run.first, run.first};
+    run.end += run.end < lane->waits.count && lane->waits.items[run.end].span.begin < range.end;
+    return run;
+}

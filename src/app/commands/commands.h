@@ -1,0 +1,76 @@
+/* The one table that feeds the keys, the prompt, the config file, the options, the help and the man
+ * page. A new command is a row in commands.c and a function. */
+#ifndef TVIEW_APP_COMMANDS_COMMANDS_H
+#define TVIEW_APP_COMMANDS_COMMANDS_H
+
+#include "base/error.h"
+
+struct app;
+
+enum argument_kind {
+    TAKES_NOTHING,
+    TAKES_SWITCH, /* on or off; without one, the opposite of now. */
+    TAKES_CHOICE, /* One of the words in `usage`, which has | between them. */
+    TAKES_TIME,
+    TAKES_WINDOW,
+    TAKES_RANKS,
+    TAKES_LANES,
+    TAKES_EXPANSION, /* Lanes, or auto. */
+    TAKES_NUMBERS,
+    TAKES_PATTERN,
+    TAKES_TITLE,
+    TAKES_VIEW,
+    TAKES_COLUMN,
+    TAKES_COUNTER,
+    TAKES_CALL_TEST,
+    TAKES_MESSAGE_TEST,
+    TAKES_TEXT,
+};
+
+enum {
+    IS_OPTION = 1,     /* Also --NAME on the command line, and allowed in the config file. */
+    IS_SETTING = 2,    /* Allowed in the config file. */
+    NEEDS_EVENTS = 4,  /* As an option or setting, it waits until the trace is loaded. */
+    SELECTS = 8,       /* An option of reports, and of the exports that write a trace. */
+    SHAPES_ROWS = 16,  /* An option of reports. */
+    FOR_BOTH_RUNS = 32 /* Of two runs; what it changes is not in the view that they share. */
+};
+
+typedef bool command_function(struct app *app, const char *arguments, struct error *error);
+
+// NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): ordered for reading.
+struct command {
+    const char *name; /* NULL in a row that is only a heading, which `summary` gives. */
+    const char *keys; /* With spaces between. */
+    enum argument_kind argument;
+    const char *usage; /* In brackets if it can be left out. */
+    const char *summary;
+    command_function *run;
+    unsigned flags;
+};
+
+extern const struct command commands[];
+extern const size_t command_count;
+
+/* In any letter case. The error names the nearest command. */
+const struct command *command_find(const char *name, struct error *error);
+
+struct command_line {
+    const struct command *command;
+    char *arguments; /* The caller frees them, also after a failure. */
+};
+
+/* "NAME ARGUMENTS", "NAME = ARGUMENTS" or ":NAME ARGUMENTS", with any blanks. */
+bool command_parse(const char *line, struct command_line *parsed, struct error *error);
+
+/* Finds what is wrong with the arguments whatever the trace. */
+bool command_check(const struct command *command, const char *arguments, struct error *error);
+
+/* The words that the argument may be, apart from names and numbers, with | between them. */
+const char *command_words(const struct command *command);
+
+static inline bool command_needs_argument(const struct command *command) {
+    return command->usage[0] != '\0' && command->usage[0] != '[';
+}
+
+#endif

@@ -1,0 +1,118 @@
+#include "app/commands/keys.h"
+
+#include "app/commands/actions.h"
+#include "app/commands/arguments.h"
+#include "app/state.h"
+#include "base/text/suggest.h"
+#include "base/text/text.h"
+
+#include <string.h>
+
+/* Without the control keys that the terminal takes, or sends for Tab, Enter and Backspace. */
+static const char *const key_names[] = {
+    "Left",   "Right",  "Up",     "Down",   "Shift-Left", "Shift-Right", "PageUp",    "PageDown",
+    "Home",   "End",    "Enter",  "Escape", "Tab",        "Space",       "Backspace", "Delete",
+    "F1",     "F2",     "F3",     "F4",     "F5",         "F6",          "F7",        "F8",
+    "F9",     "F10",    "F11",    "F12",    "Ctrl-A",     "Ctrl-B",      "Ctrl-D",    "Ctrl-E",
+    "Ctrl-F", "Ctrl-G", "Ctrl-K", "Ctrl-L", "Ctrl-N",     "Ctrl-O",      "Ctrl-P",    "Ctrl-R",
+    "Ctrl-T", "Ctrl-U", "Ctrl-V", "Ctrl-W", "Ctrl-X",     "Ctrl-Y",
+};
+
+static struct binding *find_binding(const struct app *app, const char *key) {
+    array_each(binding, &app->bindings)
+        if (strcmp(binding->key, key) == 0)
+            return binding;
+    return NULL;
+}
+
+static void set_binding(struct app *app, const char *key, const char *line) {
+    char *copy = string_copy(line);
+    if (!find_binding(app, key)) {
+        array_push(&app->bindings, (struct binding){.line = NULL});
+        snprintf(array_last(&app->bindings)->key, sizeof array_last(&app->bindings)->key, "%s",
+                 key);
+    }
+    struct binding *binding = find_binding(app, key);
+    free(binding->line);
+    binding->line = copy;
+}
+
+void bind_default_keys(struct app *app) {
+    for (const struct command *command = commands; command < commands + command_count; command++) {
+        char *keys = string_copy(command->name ? command->keys : "");
+        char *rest = NULL;
+        for (const char *key = strtok_r(keys, " ", &rest); key; key = strtok_r(NULL, " ", &rest))
+            set_binding(app, key, command->name);
+        free(keys);
+    }
+    for (const struct chart_type *type = chart_types; type < chart_types + chart_type_count;
+         type++) {
+        char *line = string_format("view %s", type->name);
+        if (*type->key)
+            set_binding(app, type->key, line);
+        free(line);
+    }
+}
+
+const char *line_of_key(const struct app *app, const char *key) {
+    const struct binding *binding = find_binding(app, key);
+    return binding && *binding->line ? binding->line : NULL;
+}
+
+void keys_of_command(const struct app *app, const char *command, size_t most, buffer *text) {
+    size_t count = 0;
+    array_each(binding, &app->bindings)
+        if (is_word(binding->line, command) && count < most)
+            buffer_format(text, "%s%s", count++ ? " " : "", binding->key);
+}
+
+const char *short_key_of_command(const struct app *app, const char *command) {
+    static const char *const names[][2] = {
+        {"Escape", "Esc"}, {"Left", "←"}, {"Right", "→"}, {"Up", "↑"}, {"Down", "↓"}};
+    array_each(binding, &app->bindings) {
+        if (!is_word(binding->line, command))
+            continue;
+        for (size_t i = 0; i < COUNT_OF(names); i++)
+            if (strcmp(binding->key, names[i][0]) == 0)
+                return names[i][1];
+        return binding->key;
+    }
+    return "";
+}
+
+/* Returns the key's own spelling, or NULL. */
+static const char *find_key(const char *typed, struct error *error) {
+    const char *rest = typed;
+    if (text_take_printable(&rest) != TEXT_REPLACEMENT && !*rest)
+        return typed;
+    struct suggestion nearest = {.typed = typed};
+    for (size_t i = 0; i < COUNT_OF(key_names); i++) {
+        if (is_word(typed, key_names[i]))
+            return key_names[i];
+        suggestion_offer(&nearest, key_names[i]);
+    }
+    suggestion_fail(&nearest, "key", error);
+    return NULL;
+}
+
+bool command_bind(struct app *app, const char *arguments, struct error *error) {
+    size_t length = strcspn(arguments, " \t");
+    const char *line = arguments + length + strspn(arguments + length, " \t:");
+    if (!*line)
+        return fail(error, "a key and a command are needed, as in: bind x zoom-in");
+    char *typed = unquoted(arguments, length);
+    const char *key = *typed ? find_key(typed, error) : NULL;
+    bool unbinds = is_word(line, "none");
+    struct command_line parsed = {0};
+    bool success =
+        key && (unbinds ||
+                (command_parse(line, &parsed, error) &&
+                 (!*parsed.arguments || command_check(parsed.command, parsed.arguments, error))));
+    if (!*typed)
+        fail(error, "the key is missing");
+    if (success)
+        set_binding(app, key, unbinds ? "" : line);
+    free(parsed.arguments);
+    free(typed);
+    return success;
+}

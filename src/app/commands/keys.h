@@ -1,0 +1,21 @@
+/* Which command line each key stands for. A key is named by its character, or as Left, Right, Up,
+ * Down, Shift-Left, Shift-Right, PageUp, PageDown, Home, End, Enter, Escape, Tab, Space, Backspace,
+ * Delete, F1 to F12, or Ctrl-A to Ctrl-Z. */
+#ifndef TVIEW_APP_COMMANDS_KEYS_H
+#define TVIEW_APP_COMMANDS_KEYS_H
+
+#include "app/commands/commands.h"
+#include "base/buffer.h"
+
+void bind_default_keys(struct app *app);
+
+/* NULL if the key does nothing. */
+const char *line_of_key(const struct app *app, const char *key);
+
+/* Appends the keys that now run a command, with spaces between; at most `most` of them. */
+void keys_of_command(const struct app *app, const char *command, size_t most, buffer *text);
+
+/* The first of those keys as people see it, such as Esc or an arrow; empty without one. */
+const char *short_key_of_command(const struct app *app, const char *command);
+
+#endif

@@ -1,0 +1,75 @@
+/* Commands for marks and the ruler. */
+#include "app/pair.h"
+
+#include "app/commands/actions.h"
+#include "app/commands/arguments.h"
+#include "filters/times.h"
+
+#include <string.h>
+
+static bool time_or_cursor(const struct app *app, const char *arguments, ticks *time,
+                           struct error *error) {
+    *time = app->view.cursor.time;
+    return !*arguments || parse_time_until(app->trace, app_extent(app).end, arguments, time, error);
+}
+
+static bool remove_mark_in_cursor_column(struct app *app) {
+    struct view *view = &app->view;
+    const struct bins *bins = &app->timeline->layout.bins;
+    struct range column = bins_range(bins, bins_find(bins, view->cursor.time));
+    for (uint32_t i = 0; i < view->mark_count; i++) {
+        if (range_holds(column, view->marks[i])) {
+            memmove(&view->marks[i], &view->marks[i + 1],
+                    (--view->mark_count - i) * sizeof *view->marks);
+            return true;
+        }
+    }
+    return false;
+}
+
+bool command_mark(struct app *app, const char *arguments, struct error *error) {
+    struct view *view = &app->view;
+    if (is_word(arguments, "off")) {
+        view->mark_count = 0;
+        return true;
+    }
+    if (!*arguments && remove_mark_in_cursor_column(app))
+        return true;
+    if (view->mark_count == MOST_MARKS)
+        return fail(error, "there can be %d marks; `mark off` removes all", MOST_MARKS);
+    return time_or_cursor(app, arguments, &view->marks[view->mark_count++], error);
+}
+
+struct nearest {
+    ticks after;
+    ticks time;
+    const char *text;
+};
+
+/* Wrapping makes the earliest one the next after the latest. */
+static void offer(struct nearest *nearest, ticks time, const char *text) {
+    if (!nearest->text || time - nearest->after - 1 < nearest->time - nearest->after - 1)
+        *nearest = (struct nearest){nearest->after, time, text};
+}
+
+bool command_next_mark(struct app *app, const char *arguments, struct error *error) {
+    (void)arguments;
+    struct nearest next = {.after = app->view.cursor.time};
+    array_each(marker, &app->timeline->markers)
+        if (range_holds(trace_range(app->trace), marker->time))
+            offer(&next, marker->time, marker->text);
+    for (uint32_t i = 0; i < app->view.mark_count; i++)
+        offer(&next, app->view.marks[i], "");
+    if (!next.text)
+        return fail(error, "there are no marks or markers");
+    go_to_spot(app, (struct spot){next.time, NO_POSITION, app->view.cursor.lane, INNERMOST});
+    if (*next.text)
+        app_notify(app, "marker: %s", next.text);
+    return true;
+}
+
+bool command_ruler(struct app *app, const char *arguments, struct error *error) {
+    struct view *view = &app->view;
+    view->has_ruler = *arguments ? !is_word(arguments, "off") : !view->has_ruler;
+    return !view->has_ruler || time_or_cursor(app, arguments, &view->ruler, error);
+}

@@ -1,0 +1,204 @@
+/* Commands that move the cursor from cell to cell. */
+#include "app/state.h"
+
+#include "app/commands/actions.h"
+#include "app/commands/arguments.h"
+
+/* A cell of many leaves is searched near its middle only. */
+enum { SEARCHED_STEPS = 8 * BATCH_SIZE };
+
+struct snap {
+    const struct paths *paths;
+    struct range cell;
+    uint32_t depth;
+    uint32_t region; /* NONE for any. */
+    size_t steps_left;
+    struct range stretch; /* Of the step before, if that showed the region. */
+    struct range best;
+};
+
+static void end_stretch(struct snap *snap, ticks time) {
+    snap->stretch.end = SMALLER(time, snap->cell.end);
+    if (snap->stretch.begin < snap->stretch.end &&
+        range_length(snap->stretch) > range_length(snap->best))
+        snap->best = snap->stretch;
+}
+
+static bool consider_step(void *context, const struct replay *replay, size_t index) {
+    struct snap *snap = context;
+    const struct step *step = &replay->steps[index];
+    end_stretch(snap, step->time);
+    const struct path *frame =
+        paths_get(snap->paths, snap->depth == INNERMOST
+                                   ? step->path
+                                   : paths_ancestor(snap->paths, step->path, snap->depth));
+    bool shows_region = (snap->region == NONE || frame->region == snap->region) &&
+                        frame->depth >= LARGER(snap->depth, 1);
+    snap->stretch.begin = shows_region ? LARGER(step->time, snap->cell.begin) : NO_TIME;
+    return step->time >= snap->cell.end || snap->steps_left-- == 0;
+}
+
+/* A time in the cell at which the lane is in the call that the cell shows, or else in its longest.
+ * The time at the cell's middle would often describe some other call than the user sees. */
+static ticks snap_to_shown_region(struct app *app, uint32_t lane, uint32_t depth,
+                                  struct range cell) {
+    struct query *query = query_open(app->trace->index, app->cancel);
+    uint32_t bin = bins_find(&app->timeline->layout.bins, cell.begin);
+    uint32_t region = timeline_region_at(app->timeline, query, lane, depth, bin);
+    ticks middle = cell.begin + range_length(cell) / 2;
+    struct snap snap = {
+        .paths = query->index->paths, .cell = cell, .depth = depth, .region = region};
+    const ticks starts[] = {cell.begin, middle};
+    for (size_t i = 0; i < COUNT_OF(starts); i++) {
+        position start = query_step_before(query, lane, starts[i] + 1);
+        snap.steps_left = SEARCHED_STEPS;
+        snap.stretch.begin = NO_TIME;
+        query_search(query, lane, start == NO_POSITION ? 0 : start, FORWARD,
+                     &(struct search){.accept = consider_step, .context = &snap});
+    }
+    query_close(query);
+    return range_length(snap.best) > 0 ? snap.best.begin + range_length(snap.best) / 2 : middle;
+}
+
+static void go_to_row(struct app *app, uint32_t row, uint32_t lane, uint32_t bin) {
+    uint32_t depth = app->timeline->rows.list.items[row].depth;
+    ticks time =
+        snap_to_shown_region(app, lane, depth, bins_range(&app->timeline->layout.bins, bin));
+    app->view.cursor = (struct spot){time, NO_POSITION, lane, depth};
+}
+
+/* A band of NONE is the cursor's own row. */
+void go_to_cell(struct app *app, uint32_t band, uint32_t bin) {
+    const struct timeline *timeline = app->timeline;
+    uint32_t row = band == NONE ? rows_find(&timeline->rows, app->view.cursor)
+                                : timeline->layout.bands.items[band].first_row;
+    if (row == NONE)
+        return;
+    uint32_t lane = band == NONE ? app->view.cursor.lane : row_lane(&timeline->rows, row);
+    uint32_t odd_lane =
+        band == NONE ? NONE : timeline_odd_lane(app->timeline, &app->view, band, app->cancel);
+    if (odd_lane != NONE)
+        go_to_row(app, timeline->rows.row_of_lane[odd_lane], odd_lane, bin);
+    else
+        go_to_row(app, row, lane, bin);
+}
+
+static uint32_t cursor_bin(const struct app *app) {
+    return bins_find(&app->timeline->layout.bins, app->view.cursor.time);
+}
+
+/* At the edge, the window moves on by a column. */
+static bool move_sideways(struct app *app, enum direction direction) {
+    const struct bins *bins = &app->timeline->layout.bins;
+    uint32_t bin = cursor_bin(app);
+    if (bin != (direction == FORWARD ? bins->count - 1 : 0)) {
+        go_to_cell(app, NONE, direction == FORWARD ? bin + 1 : bin - 1);
+        return true;
+    }
+    ticks distance = bins_width(bins);
+    ticks begin = direction == FORWARD ? bins->window.begin + distance
+                                       : bins->window.begin - SMALLER(bins->window.begin, distance);
+    show_window(app, (struct range){begin, begin + range_length(bins->window)});
+    app_settle(app);
+    go_to_cell(app, NONE, bin);
+    return true;
+}
+
+bool command_left(struct app *app, const char *arguments, struct error *error) {
+    (void)arguments, (void)error;
+    return move_sideways(app, BACKWARD);
+}
+
+bool command_right(struct app *app, const char *arguments, struct error *error) {
+    (void)arguments, (void)error;
+    return move_sideways(app, FORWARD);
+}
+
+/* By rows, or by bands where those hold several rows. */
+static bool move_down_by(struct app *app, int64_t distance) {
+    const struct rows *rows = &app->timeline->rows;
+    const struct layout *layout = &app->timeline->layout;
+    int64_t row = rows_find(rows, app->view.cursor);
+    if (row == NONE)
+        return true;
+    if (layout->merged) {
+        int64_t band = layout_band_of_row(layout, (uint32_t)row) + distance;
+        go_to_cell(app, (uint32_t)CLAMP(band, 0, (int64_t)layout->bands.count - 1),
+                   cursor_bin(app));
+    } else {
+        uint32_t target = (uint32_t)CLAMP(row + distance, 0, (int64_t)rows->list.count - 1);
+        go_to_row(app, target, row_lane(rows, target), cursor_bin(app));
+    }
+    return true;
+}
+
+bool command_up(struct app *app, const char *arguments, struct error *error) {
+    (void)arguments, (void)error;
+    return move_down_by(app, -1);
+}
+
+bool command_down(struct app *app, const char *arguments, struct error *error) {
+    (void)arguments, (void)error;
+    return move_down_by(app, 1);
+}
+
+bool command_page_up(struct app *app, const char *arguments, struct error *error) {
+    (void)arguments, (void)error;
+    uint32_t page = app->timeline->layout.scrolled_count;
+    app->view.first_row -= SMALLER(app->view.first_row, page);
+    return move_down_by(app, -(int64_t)page);
+}
+
+bool command_page_down(struct app *app, const char *arguments, struct error *error) {
+    (void)arguments, (void)error;
+    uint32_t page = app->timeline->layout.scrolled_count;
+    app->view.first_row += page;
+    return move_down_by(app, page);
+}
+
+bool command_first_row(struct app *app, const char *arguments, struct error *error) {
+    (void)arguments, (void)error;
+    app->view.first_row = 0;
+    return move_down_by(app, -(int64_t)NONE);
+}
+
+bool command_last_row(struct app *app, const char *arguments, struct error *error) {
+    (void)arguments, (void)error;
+    return move_down_by(app, NONE);
+}
+
+bool command_lane(struct app *app, const char *arguments, struct error *error) {
+    struct id_set lanes;
+    if (!parse_id_set(app_definitions(app), IDS_OF_LANES, arguments, &lanes, error))
+        return false;
+    if (lanes.inverted || lanes.count != 1)
+        return fail(error, "name one rank to go to; `ranks` chooses which are shown");
+    if (app->timeline->rows.row_of_lane[lanes.ids[0]] == NONE)
+        return fail(error, "%s is not shown: it holds only counters, or `ranks` leaves it out",
+                    arguments);
+    app->view.cursor = (struct spot){app->view.cursor.time, NO_POSITION, lanes.ids[0], INNERMOST};
+    return true;
+}
+
+bool command_rows(struct app *app, const char *arguments, struct error *error) {
+    const struct rows *rows = &app->timeline->rows;
+    uint32_t numbers[2] = {0};
+    if (!parse_numbers(arguments, numbers, error))
+        return false;
+    if (numbers[0] >= rows->list.count)
+        return fail(error, "there are %zu rows, counted from 0", rows->list.count);
+    app->view.first_row = numbers[0];
+    if (!app->interactive) {
+        app->view.row_limit = numbers[1] ? numbers[1] : (uint32_t)rows->list.count - numbers[0];
+        return true;
+    }
+    /* The screen follows the cursor, so that must come along if it would be out of sight. */
+    app_arrange(app, &app->view, app_division(app), true);
+    const struct layout *layout = &app->timeline->layout;
+    if (layout_band_of_row(layout, rows_find(rows, app->view.cursor)) != NONE)
+        return true;
+    uint32_t row = layout->first_scrolled;
+    app->view.cursor = (struct spot){app->view.cursor.time, NO_POSITION, row_lane(rows, row),
+                                     rows->list.items[row].depth};
+    return true;
+}

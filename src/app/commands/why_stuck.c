@@ -1,0 +1,78 @@
+#include "app/commands/why_stuck.h"
+
+#include "analysis/hang/standstill.h"
+#include "analysis/profile/path_figures.h"
+
+static bool is_in_cycle(const struct standstill *standstill, const struct stand *stand) {
+    array_each(place, &standstill->cycle)
+        if (&standstill->stands.items[*place] == stand)
+            return true;
+    return false;
+}
+
+/* Of several ranks, one that keeps the deadlock going, or else one that waits for nobody. */
+static const struct stand *awaited_stand(const struct standstill *standstill,
+                                         const struct stand *stand) {
+    const struct stand *best = NULL;
+    int best_merit = -1;
+    array_each(rank, &standstill->sets.items[stand->awaited].ranks) {
+        const struct rank_end *end = &standstill->ranks[*rank];
+        for (uint32_t i = 0; i < end->stand_count; i++) {
+            const struct stand *other = &standstill->stands.items[end->first_stand + i];
+            int merit = is_in_cycle(standstill, other) ? 2 : !stand_is_held(other);
+            if (other != stand && merit > best_merit) {
+                best = other;
+                best_merit = merit;
+            }
+        }
+    }
+    return best;
+}
+
+static void tell_step(const struct standstill *standstill, const struct stand *stand,
+                      const struct stand *other, buffer *text) {
+    const struct trace *trace = standstill->trace;
+    lane_name(trace->definitions, stand->lane, text);
+    buffer_add(text, stand->is_guess ? " probably waits for " : " waits to the end for ");
+    lane_name(trace->definitions, other->lane, text);
+    if (other->state == STAND_FINISHED)
+        buffer_add(text, ", which has finished");
+    else if (other->state == STAND_NO_RECORD)
+        buffer_add(text, ", which has no record");
+    else if (other->state == STAND_RECORD_ENDS)
+        buffer_add(text, ", whose record ends early");
+    else if (other->path == PATH_ROOT)
+        buffer_add(text, ", which is outside any call");
+    else
+        buffer_format(text, ", which stands in %s", region_of_path(trace, other->path)->short_name);
+    if (is_in_cycle(standstill, stand) && is_in_cycle(standstill, other))
+        buffer_add(text, "; a cycle");
+    else if (stand_is_held(other))
+        buffer_add(text, "; Y goes on");
+}
+
+enum stuck find_stuck_step(const struct app *app, struct chain_step *step, buffer *text) {
+    struct spot cursor = app->view.cursor;
+    if (lane_unfinished_path(app->whole->index, cursor.lane) == PATH_ROOT)
+        return NOT_STUCK;
+    struct standstill standstill = standstill_find(app->whole, app->cancel);
+    const struct stand *stand = NULL;
+    array_each(candidate, &standstill.stands)
+        if (candidate->lane == cursor.lane && candidate->since <= cursor.time &&
+            stand_is_held(candidate))
+            stand = candidate;
+    const struct stand *other =
+        stand && stand->awaited != NONE ? awaited_stand(&standstill, stand) : NULL;
+    if (other) {
+        ticks time = LARGER(cursor.time, SMALLER(other->since, standstill.end));
+        *step = (struct chain_step){
+            .from = cursor,
+            .to = {time, NO_POSITION, other->lane, INNERMOST},
+            .line = {time, time, .sender = other->lane, .receiver = stand->lane, .matched = true},
+            .ends_chain = !stand_is_held(other)};
+        tell_step(&standstill, stand, other, text);
+    }
+    enum stuck stuck = other ? STUCK_FOR_A_RANK : stand ? STUCK_FOR_UNKNOWN : NOT_STUCK;
+    standstill_free(&standstill);
+    return stuck;
+}

@@ -1,0 +1,153 @@
+#include "app/panes/call_facts.h"
+
+#include "index/mpi/io.h"
+#include "index/query/sites.h"
+#include "otf2/events/describe.h"
+
+#include <string.h>
+
+enum { MOST_IO_CANDIDATES = 256 };
+
+void describe_link(const struct app *app, const struct link *link, bool in_full, buffer *text) {
+    const struct definitions *definitions = app_definitions(app);
+    const struct message *message = &link->message;
+    buffer_format(text, "%s rank %u, %s", link->is_send ? "to" : "from",
+                  rank_of(definitions, link->is_send ? message->receiver : message->sender),
+                  format_bytes((double)message->bytes).text);
+    if (!in_full)
+        return;
+    buffer_format(text, ", tag %u, %s, ", message->tag,
+                  definitions->communicators.items[message->communicator].name);
+    if (!message->matched) {
+        buffer_add(text, "no receive record");
+    } else if (message->received < message->sent) {
+        buffer_format(text, "received %s before it was sent",
+                      length_of(app, message->sent - message->received).text);
+    } else {
+        ticks flight = message->received - message->sent;
+        buffer_add(text, length_of(app, flight).text);
+        if (flight > 0)
+            buffer_format(
+                text, ", %s/s",
+                format_bytes((double)message->bytes / seconds_of(definitions, flight)).text);
+    }
+}
+
+void describe_collective(const struct subject *subject, buffer *text) {
+    const struct definitions *definitions = app_definitions(subject->app);
+    const struct collective_event *fields = &subject->partners.collective.fields;
+    buffer_format(text, "%s on %s", fields->operation,
+                  definitions->communicators.items[fields->communicator].name);
+    if (fields->root != NONE)
+        buffer_format(text, ", root %u", rank_of(definitions, fields->root));
+    if (subject->app->inspecting)
+        buffer_format(text, ", sent %s, received %s", format_bytes((double)fields->bytes_sent).text,
+                      format_bytes((double)fields->bytes_received).text);
+}
+
+void describe_members(const struct subject *subject, buffer *text) {
+    const struct collective *collective = &subject->partners.collective;
+    const struct call *last = last_to_enter(&subject->partners);
+    if (collective->members.count < collective->size)
+        buffer_format(text, "%zu found of ", collective->members.count);
+    buffer_add(text, format_counted(collective->size, "rank").text);
+    if (last && last->lane == subject->call.lane)
+        buffer_add(text, "; this one entered last");
+    else if (last)
+        buffer_format(text, "; rank %u entered last, %s after this one",
+                      rank_of(app_definitions(subject->app), last->lane),
+                      length_of(subject->app, last->span.begin - subject->call.span.begin).text);
+}
+
+static const struct event *event_at(const struct subject *subject, position step,
+                                    const struct batch **batch) {
+    *batch = &query_replay(subject->query, subject->call.lane, step / POSITIONS_PER_LEAF)->batch;
+    return step % POSITIONS_PER_LEAF < (*batch)->count
+               ? &(*batch)->events[step % POSITIONS_PER_LEAF]
+               : NULL;
+}
+
+const char *how_it_ends(const struct subject *subject) {
+    const position ends[] = {subject->call.enter, subject->call.leave};
+    for (size_t i = 0; i < COUNT_OF(ends); i++) {
+        const struct batch *batch = NULL;
+        const struct event *event = event_at(subject, ends[i], &batch);
+        if (event && (i == 0 ? event_switches_task(event->kind) : event->kind == EVENT_TASK_SWITCH))
+            return " (one fragment)";
+    }
+    return subject->call.unfinished ? " (unfinished)" : "";
+}
+
+struct io_search {
+    const struct subject *subject;
+    const struct io_operation *longest;
+    size_t count;
+    size_t candidates;
+};
+
+static bool consider_io(void *context, const struct io_operation *operation) {
+    struct io_search *search = context;
+    const struct call *call = &search->subject->call;
+    struct call owner;
+    if (call_at(search->subject->query, call->lane, operation->span.begin, INNERMOST, &owner) &&
+        owner.enter == call->enter && owner.depth == call->depth) {
+        search->count++;
+        if (!search->longest || range_length(operation->span) > range_length(search->longest->span))
+            search->longest = operation;
+    }
+    return ++search->candidates < MOST_IO_CANDIDATES;
+}
+
+void describe_io(const struct subject *subject, buffer *text) {
+    const struct definitions *definitions = app_definitions(subject->app);
+    struct io_search search = {.subject = subject};
+    io_overlapping(subject->query->index, subject->call.lane, subject->call.span, consider_io,
+                   &search);
+    const struct io_operation *operation = search.longest;
+    if (!operation)
+        return;
+    const char *file = definitions->io_files.items[operation->file];
+    buffer_format(text, "%s %s", io_kind_names[operation->kind],
+                  subject->app->inspecting ? file : basename(file));
+    if (operation->bytes > 0)
+        buffer_format(text, ", %s", format_bytes((double)operation->bytes).text);
+    if (operation->bytes > 0 && range_length(operation->span) > 0)
+        buffer_format(text, ", %s/s",
+                      format_bytes((double)operation->bytes /
+                                   seconds_of(definitions, range_length(operation->span)))
+                          .text);
+    if (search.count > 1)
+        buffer_format(text, ", and %zu%s more", search.count - 1,
+                      search.candidates < MOST_IO_CANDIDATES ? "" : " or");
+}
+
+static bool add_parameter(void *context, const struct replay *replay, size_t step) {
+    bool ends = step >= replay->batch.count || event_moves_stack(replay->batch.events[step].kind);
+    if (!ends)
+        describe_parameter(&replay->batch, &replay->batch.events[step], context);
+    return ends || ((buffer *)context)->count > PATTERN_SIZE;
+}
+
+/* Parameters follow the enter; attributes hang on the enter or the leave. */
+void describe_values(const struct subject *subject, buffer *text) {
+    const struct call *call = &subject->call;
+    query_search(subject->query, call->lane, call->enter + 1, FORWARD,
+                 &(struct search){.accept = add_parameter, .context = text});
+    const position ends[] = {call->enter, call->leave};
+    for (size_t i = 0; i < COUNT_OF(ends); i++) {
+        const struct batch *batch = NULL;
+        bool is_own = call_owns_event(subject->query, call, ends[i]);
+        const struct event *event = is_own ? event_at(subject, ends[i], &batch) : NULL;
+        if (event)
+            describe_attributes(batch, event, text);
+    }
+}
+
+void describe_relation(const struct subject *subject, const struct relation *relation,
+                       buffer *text) {
+    buffer_add(text, relation->text);
+    if (relation->lane == NONE || relation->lane == subject->call.lane)
+        return;
+    buffer_add(text, "; ");
+    lane_name(app_definitions(subject->app), relation->lane, text);
+}

@@ -1,0 +1,31 @@
+/* What there is to say about the call under the cursor. Each function appends to a text. */
+#ifndef TVIEW_APP_PANES_CALL_FACTS_H
+#define TVIEW_APP_PANES_CALL_FACTS_H
+
+#include "app/panes/partners.h"
+#include "app/state.h"
+#include "base/text/units.h"
+
+struct subject {
+    struct app *app;
+    struct query *query;
+    struct call call;
+    struct partners partners;
+};
+
+/* What to say after a call's length, if that is not all of it. */
+const char *how_it_ends(const struct subject *subject);
+
+void describe_link(const struct app *app, const struct link *link, bool in_full, buffer *text);
+void describe_collective(const struct subject *subject, buffer *text);
+void describe_members(const struct subject *subject, buffer *text);
+void describe_relation(const struct subject *subject, const struct relation *relation,
+                       buffer *text);
+/* The longest operation that the call itself began. */
+void describe_io(const struct subject *subject, buffer *text);
+/* Returns false if it has none, or they are not shown. */
+bool describe_waits(const struct subject *subject, buffer *text);
+/* Its parameters and attributes. */
+void describe_values(const struct subject *subject, buffer *text);
+
+#endif

@@ -1,0 +1,170 @@
+/* What keys and the mouse do in the chart. */
+#include "app/pair.h"
+
+#include "app/commands/actions.h"
+#include "app/commands/arguments.h"
+
+const struct sheet_row *pane_selected_row(struct app *app) {
+    if (!app->view.chart.type)
+        return NULL;
+    struct chart_scene scene = app_scene(app, &app->view, app_division(app), true);
+    return chart_update(&scene) ? chart_selected_row(&app->chart, &app->view) : NULL;
+}
+
+bool pane_has_focus(const struct app *app) {
+    return app->view.chart.type && (app->view.chart.focused || app_placement(app) == PLACE_FULL);
+}
+
+bool command_focus(struct app *app, const char *arguments, struct error *error) {
+    struct chart_view *chart = &app->view.chart;
+    if (!chart->type)
+        return !switch_value(arguments, false) || command_view(app, "profile", error);
+    chart->focused = switch_value(arguments, pane_has_focus(app));
+    if (!chart->focused && !app->scripted)
+        pane_uncover_timeline(app);
+    return true;
+}
+
+void pane_uncover_timeline(struct app *app) {
+    struct chart_view *chart = &app->view.chart;
+    chart->focused = false;
+    if (app_placement(app) == PLACE_FULL)
+        chart->placement = PLACE_AUTO;
+    if (app_placement(app) == PLACE_FULL) /* There is no room for both. */
+        *chart = (struct chart_view){0};
+}
+
+void pane_open(struct app *app, const struct chart_type *type) {
+    char *line = string_format("view %s", type->name);
+    if (type != app->view.chart.type)
+        app_run_typed(app, line);
+    free(line);
+    app->view.chart.focused = app->view.chart.type != NULL;
+}
+
+/* Past either end comes the other. */
+static bool move_tab(struct app *app, enum direction direction, struct error *error) {
+    const struct chart_type *open = app->view.chart.type;
+    struct tabs tabs = topic_tabs(open->topic, chart_contents(&app->chart, app->timeline), open);
+    if (tabs.count < 2)
+        return fail(error, "this chart has no other tab; V has a menu of all");
+    size_t place = tabs_find(&tabs, open) + (direction == FORWARD ? 1 : tabs.count - 1);
+    if (!command_view(app, tabs.types[place % tabs.count]->name, error))
+        return false;
+    app->view.chart.focused = true;
+    return true;
+}
+
+static void move_selection(struct app *app, int64_t distance) {
+    const struct sheet_row *row = pane_selected_row(app);
+    if (row)
+        app->view.chart.row = (uint32_t)CLAMP(row - app->chart.sheet.rows.items + distance, 0,
+                                              (int64_t)app->chart.sheet.rows.count - 1);
+}
+
+/* Past either end comes the report's own order. */
+static void move_order(struct app *app, int direction) {
+    if (!pane_selected_row(app))
+        return;
+    const struct sheet *sheet = &app->chart.sheet;
+    int count = (int)sheet->shape.column_count;
+    int column = sheet->order.column != NONE ? (int)sheet->order.column
+                 : direction > 0             ? -1
+                                             : count;
+    do
+        column += direction;
+    while (column >= 0 && column < count && !sheet_shows_column(sheet, (size_t)column));
+    app->view.chart.order[0] = '\0';
+    app->view.chart.row = 0;
+    if (column >= 0 && column < count)
+        order_by_column(app, (uint32_t)column);
+}
+
+static void follow_arrow(struct app *app, enum arrow arrow) {
+    if ((arrow == ARROW_LEFT || arrow == ARROW_RIGHT) && chart_shows_order(&app->view.chart))
+        move_order(app, arrow == ARROW_LEFT ? -1 : 1);
+    else if (pane_selected_row(app))
+        app->view.chart.row = chart_step(&app->chart, &app->view, arrow);
+}
+
+bool pane_takes_command(const struct app *app, const struct command *command) {
+    const struct chart_view *chart = &app->view.chart;
+    /* The rows of a counter's graphic do not lie along the axis, but the cursor does. */
+    if (command->run == command_left || command->run == command_right)
+        return chart_shows_table(chart) || !chart->type->report->takes_measure;
+    command_function *const taken[] = {command_up,        command_down,      command_page_up,
+                                       command_page_down, command_first_row, command_last_row,
+                                       command_inspect,   command_caller,    command_callee};
+    for (size_t i = 0; i < COUNT_OF(taken); i++)
+        if (command->run == taken[i])
+            return true;
+    return false;
+}
+
+bool pane_run_command(struct app *app, const struct command *command, struct error *error) {
+    command_function *run = command->run;
+    int64_t page = LARGER(app->chart.page, 1);
+    if (run == command_caller || run == command_callee)
+        return move_tab(app, run == command_caller ? BACKWARD : FORWARD, error);
+    if (run == command_inspect && pair_go_to_others_row(app))
+        return true;
+    if (run == command_inspect) {
+        const struct sheet_row *row = pane_selected_row(app);
+        return row ? go_to_target(app, row->target, error) : fail(error, "the chart has no rows");
+    }
+    if (run == command_left || run == command_right)
+        follow_arrow(app, run == command_left ? ARROW_LEFT : ARROW_RIGHT);
+    else if (run == command_up || run == command_down)
+        follow_arrow(app, run == command_up ? ARROW_UP : ARROW_DOWN);
+    else if (run == command_page_up || run == command_page_down)
+        move_selection(app, run == command_page_up ? -page : page);
+    else
+        move_selection(app, run == command_first_row ? -(int64_t)NONE : NONE);
+    return true;
+}
+
+static bool area_holds(struct area area, int x, int y) {
+    return x >= area.x && x < area.x + area.width && y >= area.y && y < area.y + area.height;
+}
+
+static bool click_tab(struct app *app, int x, int y) {
+    for (size_t i = 0; i < app->chart.tabs.count; i++) {
+        if (area_holds(app->chart.tab_areas[i], x, y)) {
+            pane_open(app, app->chart.tabs.types[i]);
+            return true;
+        }
+    }
+    return false;
+}
+
+/* A heading sorts; a row is selected, and gone to if it was already. */
+static void click_table(struct app *app, int x, int y, bool had_focus) {
+    const struct chart *chart = &app->chart;
+    if (area_holds(chart->rows_area, x, y)) {
+        uint32_t row = chart->first_row + (uint32_t)((y - chart->rows_area.y) / chart->row_height);
+        if (had_focus && row == app->view.chart.row)
+            app_run_typed(app, "inspect");
+        app->view.chart.row = row;
+    } else if (area_holds(chart->rows_area, x, y + chart->row_height) && pane_selected_row(app)) {
+        uint32_t column = 0;
+        while (column < chart->sheet.shape.column_count && chart->column_ends[column] <= x)
+            column++;
+        if (column < chart->sheet.shape.column_count)
+            order_by_column(app, column);
+    }
+}
+
+bool pane_handle_mouse(struct app *app, const struct input *input) {
+    int y = input->row * app->timeline->layout.surface.line_height;
+    bool had_focus = pane_has_focus(app);
+    if (!app->view.chart.type || app->mouse.dragging)
+        return false;
+    bool is_inside = area_holds(app->chart.area, input->column, y);
+    if (input->kind == INPUT_PRESS)
+        app->view.chart.focused = is_inside;
+    if (is_inside && input->kind == INPUT_PRESS && !click_tab(app, input->column, y))
+        click_table(app, input->column, y, had_focus);
+    else if (is_inside && (input->kind == INPUT_WHEEL_UP || input->kind == INPUT_WHEEL_DOWN))
+        move_selection(app, input->kind == INPUT_WHEEL_UP ? -WHEEL_ROWS : WHEEL_ROWS);
+    return is_inside;
+}

@@ -1,0 +1,85 @@
+#include "base/files/folders.h"
+
+#include "base/memory.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+bool is_dots(const char *name) {
+    return strcmp(name, ".") == 0 || strcmp(name, "..") == 0;
+}
+
+bool is_empty_folder(const char *path) {
+    int saved = errno;
+    DIR *folder = opendir(path);
+    const struct dirent *entry = folder ? readdir(folder) : NULL;
+    while (entry && is_dots(entry->d_name))
+        entry = readdir(folder);
+    bool is_empty = folder && !entry;
+    if (folder)
+        closedir(folder);
+    errno = saved;
+    return is_empty;
+}
+
+/* opendir allocates, which a signal handler must not. */
+static void remove_at(int parent, const char *name) {
+    if (unlinkat(parent, name, 0) == 0)
+        return;
+    int folder = openat(parent, name, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+    if (folder < 0)
+        return;
+    struct dirent64 room[8];
+    for (long size;
+         (size = syscall(SYS_getdents64, folder, room, sizeof room - sizeof *room)) > 0;) {
+        for (long offset = 0; offset < size;) {
+            const struct dirent64 *entry = (const void *)((const char *)room + offset);
+            if (!is_dots(entry->d_name))
+                remove_at(folder, entry->d_name);
+            offset += entry->d_reclen;
+        }
+    }
+    close(folder);
+    unlinkat(parent, name, AT_REMOVEDIR);
+}
+
+void remove_tree(const char *path) {
+    remove_at(AT_FDCWD, path);
+}
+
+char *real_parent(const char *path) {
+    char *folder = string_format("%.*s.", (int)(basename(path) - path), path);
+    char *real = realpath(folder, NULL);
+    free(folder);
+    return real;
+}
+
+bool path_is_within(const char *path, const char *folder) {
+    size_t length = strlen(folder);
+    return strncmp(path, folder, length) == 0 && (path[length] == '/' || path[length] == '\0');
+}
+
+bool exists_in(const char *folder, const char *name) {
+    char *path = string_format("%s/%s", folder, name);
+    bool exists = access(path, F_OK) == 0;
+    free(path);
+    return exists;
+}
+
+void remove_in(const char *folder, const char *name) {
+    char *path = string_format("%s/%s", folder, name);
+    remove_tree(path);
+    free(path);
+}
+
+int open_in(const char *folder, const char *name, int flags) {
+    char *path = string_format("%s/%s", folder, name);
+    int file = open(path, flags | O_CLOEXEC, 0666);
+    free(path);
+    return file;
+}

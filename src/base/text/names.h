@@ -1,0 +1,14 @@
+/* The names of regions, made short enough for people to read. */
+#ifndef TVIEW_BASE_TEXT_NAMES_H
+#define TVIEW_BASE_TEXT_NAMES_H
+
+#include "base/buffer.h"
+
+/* Appends the most telling form of a short name that takes at most `width` cells, or nothing.
+ * What many names share goes first: "!$omp ", "MPI_", namespaces, a Fortran module. */
+void name_fit(const char *short_name, int width, buffer *text);
+
+/* Whether name_fit gives that text at some width. */
+bool name_has_form(const char *short_name, const char *text);
+
+#endif

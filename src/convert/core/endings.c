@@ -1,0 +1,144 @@
+/* How each lane begins and ends. Declared in steps.h. */
+#include "convert/core/steps.h"
+
+#include "otf2/events/call_hints.h"
+
+#include <signal.h>
+#include <string.h>
+
+enum { RANKS_NAMED = 4, ENDING_PARAMETER = 0 };
+
+static bool is_main(const struct converted_lane *lane) {
+    return lane->id == lane->process->number;
+}
+
+/* A call of the program's name spans its main thread, as in Score-P's traces. */
+void begin_lane(struct conversion *conversion, struct converted_lane *lane) {
+    if (!is_main(lane) || !lane->process->logged)
+        return;
+    const struct process_header *header = &lane->process->logged->header;
+    check_written(conversion, OTF2_EvtWriter_ProgramBegin(
+                                  lane->writer, NULL, lane_time(lane, header->begin_time),
+                                  define_string(conversion, header->program), 0, NULL));
+    lane_enter(conversion, lane, header->begin_time,
+               define_region(conversion, header->program, OTF2_PARADIGM_USER,
+                             OTF2_REGION_ROLE_ARTIFICIAL, NULL));
+}
+
+/* Empty for an ending that is good, or may yet come. The caller frees it. */
+static char *ending_text(const struct logged_process *process) {
+    const struct process_header *header = &process->header;
+    if (header->ending == ENDING_UNKNOWN)
+        return string_copy(process->may_be_alive ? "" : SILENT_ENDING);
+    if (header->ending == ENDING_SIGNAL) {
+        const char *name = sigabbrev_np(header->ending_code);
+        return name ? string_format("SIG%s", name)
+                    : string_format("signal %d", header->ending_code);
+    }
+    if (header->ending == ENDING_MPI_ABORT)
+        return string_format("MPI_Abort with code %d", header->ending_code);
+    bool has_failed = header->ending == ENDING_EXIT && header->ending_code != 0;
+    return has_failed ? string_format("exit with status %d", header->ending_code) : string_copy("");
+}
+
+/* As an event, it also makes the calls that are open last until then. */
+static void write_bad_ending(struct conversion *conversion, struct converted_lane *lane,
+                             const char *text, uint64_t time) {
+    if (!conversion->has_ending_parameter)
+        check_written(conversion,
+                      OTF2_GlobalDefWriter_WriteParameter(conversion->definitions, ENDING_PARAMETER,
+                                                          define_string(conversion, "ended by"),
+                                                          OTF2_PARAMETER_TYPE_STRING));
+    conversion->has_ending_parameter = true;
+    check_written(conversion, OTF2_EvtWriter_ParameterString(
+                                  lane->writer, NULL, lane_time(lane, time), ENDING_PARAMETER,
+                                  define_string(conversion, text)));
+}
+
+void end_lane(struct conversion *conversion, struct converted_lane *lane) {
+    if (lane->is_lost)
+        return;
+    const struct process_header *header = &lane->process->logged->header;
+    if (header->stop != STOP_NONE) {
+        lane_leave_all(conversion, lane, header->stop_time);
+        if (is_main(lane))
+            check_written(conversion, OTF2_EvtWriter_MeasurementOnOff(
+                                          lane->writer, NULL, lane_time(lane, header->stop_time),
+                                          OTF2_MEASUREMENT_OFF));
+        return;
+    }
+    char *text = ending_text(lane->process->logged);
+    /* A program that exits from inside a call stood there; one that returns did not. */
+    bool returned = header->ending == ENDING_EXIT &&
+                    (!*text || (is_main(lane) && lane->open_regions.count <= 1));
+    if (returned)
+        lane_leave_all(conversion, lane, header->ending_time);
+    else if (*text && lane->open_regions.count > 0)
+        write_bad_ending(conversion, lane, text, header->ending_time);
+    else if (lane->process->logged->liveness == LIVES && lane->open_regions.count > 0)
+        write_bad_ending(conversion, lane, NO_ENDING_YET, lane->process->logged->seen_alive);
+    if (returned && is_main(lane))
+        check_written(conversion, OTF2_EvtWriter_ProgramEnd(lane->writer, NULL,
+                                                            lane_time(lane, header->ending_time),
+                                                            header->ending_code));
+    free(text);
+}
+
+/* NULL if there is nothing to say. The caller frees it. */
+static char *fate_of(const struct process *process) {
+    if (!process->logged)
+        return string_copy("left no record");
+    const struct process_header *header = &process->logged->header;
+    if (header->stop == STOP_AT_MAX_SIZE)
+        return string_copy("reached --max-size, and went on unrecorded");
+    if (header->stop != STOP_NONE)
+        return string_format("could not be recorded to the end (%s), and went on",
+                             strerror(header->stop_errno));
+    if (header->ending == ENDING_UNKNOWN)
+        return string_copy(process->logged->may_be_alive ? "may still run"
+                                                         : "ended with no word, as by SIGKILL");
+    char *text = ending_text(process->logged);
+    char *fate = *text ? string_format("ended by %s", text) : NULL;
+    free(text);
+    return fate;
+}
+
+struct shared_fate {
+    char *text;
+    index_array ranks;
+};
+
+static void describe_fate(const struct conversion *conversion, const struct shared_fate *fate,
+                          buffer *text) {
+    const char *noun = conversion->has_mpi ? "rank" : "process";
+    const char *plural = conversion->has_mpi ? "ranks" : "processes";
+    buffer_add(text, fate->ranks.count > 1 ? plural : noun);
+    for (size_t i = 0; i < SMALLER(fate->ranks.count, RANKS_NAMED); i++)
+        buffer_format(text, "%s%u", i > 0 ? ", " : " ", fate->ranks.items[i]);
+    if (fate->ranks.count > RANKS_NAMED)
+        buffer_format(text, " and %zu more", fate->ranks.count - RANKS_NAMED);
+    buffer_format(text, " %s\n", fate->text);
+}
+
+void describe_endings(const struct conversion *conversion, buffer *text) {
+    ARRAY(struct shared_fate) fates = {0};
+    array_each(process, &conversion->processes) {
+        char *own = fate_of(process);
+        if (!own)
+            continue;
+        size_t number = 0;
+        while (number < fates.count && strcmp(fates.items[number].text, own) != 0)
+            number++;
+        if (number == fates.count)
+            array_push(&fates, (struct shared_fate){.text = own});
+        else
+            free(own);
+        array_push(&fates.items[number].ranks, process->number);
+    }
+    array_each(fate, &fates) {
+        describe_fate(conversion, fate, text);
+        free(fate->text);
+        array_free(&fate->ranks);
+    }
+    array_free(&fates);
+}

@@ -1,0 +1,142 @@
+#include "convert/functions/code.h"
+
+#include "record/function_records.h"
+
+#include <string.h>
+
+const struct filter_file *recorded_filter(struct code_map *map, const struct process *process) {
+    if (!map->has_sought_filter && process->logged) {
+        char *path = string_format("%s/../" FILTER_COPY, process->logged->folder);
+        map->filter = filter_file_read(path, &(struct error){0});
+        map->has_sought_filter = true;
+        free(path);
+    }
+    return map->filter;
+}
+
+static const elf_symbols *table_of(struct code_map *map, const struct module_file *module) {
+    array_each(table, &map->tables)
+        if (table->module == module)
+            return &table->symbols;
+    array_push(&map->tables, (struct symbol_table){.module = module});
+    if (module->state == MODULE_AS_IT_RAN)
+        array_last(&map->tables)->symbols = elf_symbols_read(module->path);
+    return &array_last(&map->tables)->symbols;
+}
+
+/* The last that was noted there by then; or the first, since a module may be noted late. */
+static const struct module_range *module_at(const struct process *process, uint64_t address,
+                                            uint64_t time, struct code *code) {
+    const struct module_range *found = NULL;
+    code->until = UINT64_MAX;
+    array_each(module, &process->modules) {
+        if (address < module->first || address >= module->end)
+            continue;
+        if (found && module->time > time) {
+            code->until = module->time;
+            break;
+        }
+        code->from = found ? module->time : 0;
+        found = module;
+    }
+    return found;
+}
+
+static void add_instrumented(struct code_map *map, struct conversion *conversion, struct code *code,
+                             struct module_file *module, uint64_t offset) {
+    struct source_line function =
+        function_at(conversion->symbols, module, table_of(map, module), offset);
+    if (!is_function_excluded(map->filter, &function))
+        array_push(
+            &code->frames,
+            (struct frame){define_region(conversion, function.function, OTF2_PARADIGM_COMPILER,
+                                         OTF2_REGION_ROLE_FUNCTION, &function),
+                           OTF2_UNDEFINED_SOURCE_CODE_LOCATION});
+}
+
+/* A function that is inlined here and called there is one region. */
+static void add_frame(struct code_map *map, struct conversion *conversion, struct code *code,
+                      const struct source_line *function, const struct source_line *line) {
+    if (strcmp(basename(line->file), "tview.h") == 0 ||
+        strstr(function->function, "__tview_MOD_") || is_function_excluded(map->filter, function))
+        return;
+    OTF2_StringRef name = define_string(conversion, function->function);
+    if (map_index(&map->sampled_region_by_name, name) == NONE)
+        map_put(&map->sampled_region_by_name, name,
+                define_region(conversion, function->function, OTF2_PARADIGM_SAMPLING,
+                              OTF2_REGION_ROLE_FUNCTION, function));
+    array_push(&code->frames, (struct frame){map_index(&map->sampled_region_by_name, name),
+                                             define_source(conversion, line)});
+}
+
+static void add_sampled(struct code_map *map, struct conversion *conversion, struct code *code,
+                        struct module_file *module, uint64_t offset) {
+    const char *library = basename(module->path);
+    /* OpenMP's constructs stand for its runtime, whose frames differ from thread to thread. */
+    if (strncmp(library, "libtview-", strlen("libtview-")) == 0 ||
+        strncmp(library, "libomp.so", strlen("libomp.so")) == 0)
+        return;
+    const elf_symbols *table = table_of(map, module);
+    const struct elf_symbol *symbol = elf_symbol_at(table, offset);
+    const struct place *place = symbols_find(conversion->symbols, module, offset);
+    const struct source_line *real = array_last(&place->lines);
+    struct source_line function =
+        symbol ? function_at(conversion->symbols, module, table, symbol->address) : *real;
+    /* In a stripped library, addr2line names whichever exported function comes before. */
+    code->is_nameless = !symbol && real->line == 0;
+    char *whole = string_format("[%s]", library);
+    if (code->is_nameless)
+        function.function = whole;
+    code->is_startup = strncmp(library, "libc.so", strlen("libc.so")) == 0 ||
+                       strcmp(function.function, "_start") == 0;
+    add_frame(map, conversion, code, &function, real);
+    for (size_t i = place->lines.count - 1; i-- > 0;)
+        add_frame(map, conversion, code, &place->lines.items[i], &place->lines.items[i]);
+    free(whole);
+}
+
+const struct code *code_at(struct code_map *map, struct conversion *conversion,
+                           const struct process *process, enum code_use use, uint64_t address,
+                           uint64_t time) {
+    uint64_t key = address ^ (map_pair(use, process->number) * 0x9e3779b97f4a7c15U);
+    uint64_t number = map_get(&map->code_by_key, key);
+    if (number >= map->codes.count) {
+        number = map->codes.count;
+        map_put(&map->code_by_key, key, number);
+        array_push(&map->codes, (struct code){0});
+    }
+    struct code *code = &map->codes.items[number];
+    if (time >= code->from && time < code->until)
+        return code;
+    array_free(&code->frames);
+    *code = (struct code){0};
+    recorded_filter(map, process);
+    const struct module_range *module = module_at(process, address, time, code);
+    struct module_file *file = module ? module->file : conversion->unknown_module;
+    uint64_t offset = address - (module ? module->bias : 0);
+    if (use == CODE_INSTRUMENTED)
+        add_instrumented(map, conversion, code, file, offset);
+    else
+        add_sampled(map, conversion, code, file, offset);
+    return code;
+}
+
+struct source_line function_around(struct code_map *map, struct conversion *conversion,
+                                   const struct process *process, uint64_t address, uint64_t time) {
+    const struct module_range *module = module_at(process, address, time, &(struct code){0});
+    struct module_file *file = module ? module->file : conversion->unknown_module;
+    return function_at(conversion->symbols, file, table_of(map, file),
+                       address - (module ? module->bias : 0));
+}
+
+void code_map_free(struct code_map *map) {
+    filter_file_free(map->filter);
+    array_each(table, &map->tables)
+        elf_symbols_free(&table->symbols);
+    array_each(code, &map->codes)
+        array_free(&code->frames);
+    array_free(&map->tables);
+    array_free(&map->codes);
+    map_free(&map->code_by_key);
+    map_free(&map->sampled_region_by_name);
+}

@@ -1,0 +1,283 @@
+/* MPI's calls, messages and collectives. */
+#include "convert/mpi/mpi.h"
+
+struct collective {
+    OTF2_CollectiveOp kind;
+    OTF2_CommRef communicator;
+    uint32_t root;
+    uint64_t sent;
+    uint64_t received;
+};
+
+/* What is still to be written when a call is left. */
+struct open_call {
+    bool is_open;
+    OTF2_RegionRef region;
+    bool has_collective;
+    struct collective collective;
+    bool has_window_collective;
+    OTF2_RmaWinRef window;
+    OTF2_CollectiveOp window_operation;
+};
+
+struct mpi_state {
+    struct mpi_objects objects;
+    struct mpi_files files;
+    struct map attribute_by_type; /* Saves hashing their names for every call. */
+    /* Of the lane that is converted. */
+    struct open_call call;
+    struct polling polling;
+    uint64_t surveyed_collective;
+};
+
+/* One record, and where it goes. */
+struct step {
+    struct mpi_state *state;
+    struct conversion *conversion;
+    struct converted_lane *lane;
+    const struct log_record *record;
+};
+
+static struct used_object communicator_of(const struct step *step, uint32_t number) {
+    return use_communicator(&step->state->objects, step->conversion, step->lane->process, number);
+}
+
+static struct used_object window_of(const struct step *step) {
+    return use_window(&step->state->objects, step->conversion, step->lane->process,
+                      step->record->small);
+}
+
+static uint64_t time_of(const struct step *step) {
+    return lane_time(step->lane, step->record->time);
+}
+
+static OTF2_AttributeRef hint_attribute(const struct step *step, const char *name, OTF2_Type type) {
+    struct map *known = &step->state->attribute_by_type;
+    if (map_get(known, type) == MAP_ABSENT)
+        map_put(known, type, define_attribute(step->conversion, name, type));
+    return map_index(known, type);
+}
+
+static void leave(const struct step *step) {
+    struct open_call *call = &step->state->call;
+    const struct collective *own = &call->collective;
+    if (call->has_collective)
+        check_written(step->conversion,
+                      OTF2_EvtWriter_MpiCollectiveEnd(step->lane->writer, NULL, time_of(step),
+                                                      own->kind, own->communicator, own->root,
+                                                      own->sent, own->received));
+    if (call->has_window_collective)
+        check_written(step->conversion,
+                      OTF2_EvtWriter_RmaCollectiveEnd(
+                          step->lane->writer, NULL, time_of(step), call->window_operation,
+                          OTF2_RMA_SYNC_LEVEL_PROCESS | OTF2_RMA_SYNC_LEVEL_MEMORY, call->window,
+                          OTF2_COLLECTIVE_ROOT_NONE, 0, 0));
+    if (call->is_open)
+        lane_leave(step->conversion, step->lane, step->record->time, call->region);
+    *call = (struct open_call){0};
+}
+
+static void enter(const struct step *step) {
+    struct open_call *call = &step->state->call;
+    call->is_open = true;
+    call->region = region_of_id(step->conversion, step->lane->process, step->record->small);
+    step->state->polling = (struct polling){0};
+    if (record_field(step->record, 0))
+        add_call_site(step->conversion, step->lane, record_field(step->record, 0));
+    lane_enter(step->conversion, step->lane, step->record->time, call->region);
+}
+
+static void enter_receive(const struct step *step) {
+    uint64_t from = record_field(step->record, 1);
+    struct used_object used = communicator_of(step, upper_half(from));
+    if (lower_half(from) < used.peer_count)
+        OTF2_AttributeList_AddUint32(step->lane->attributes,
+                                     hint_attribute(step, "peer", OTF2_TYPE_UINT32),
+                                     used.peers[lower_half(from)]);
+    enter(step);
+}
+
+/* Reads three fields from `first` on. Returns false if it cannot have taken place. */
+static bool read_collective(const struct step *step, uint32_t number, size_t first,
+                            struct collective *collective) {
+    struct used_object used = communicator_of(step, number);
+    uint64_t detail = record_field(step->record, first);
+    *collective = (struct collective){(OTF2_CollectiveOp)upper_half(detail), used.ref,
+                                      lower_half(detail), record_field(step->record, first + 1),
+                                      record_field(step->record, first + 2)};
+    return used.ref != NONE && upper_half(detail) <= OTF2_COLLECTIVE_OP_CREATE_HANDLE &&
+           (collective->root < used.peer_count ||
+            collective->root >= OTF2_COLLECTIVE_ROOT_THIS_GROUP);
+}
+
+static OTF2_ErrorCode enter_collective(const struct step *step) {
+    struct open_call *call = &step->state->call;
+    call->has_collective =
+        read_collective(step, (uint32_t)record_field(step->record, 1), 2, &call->collective);
+    if (call->has_collective)
+        OTF2_AttributeList_AddCommRef(step->lane->attributes,
+                                      hint_attribute(step, "communicator", OTF2_TYPE_COMM),
+                                      call->collective.communicator);
+    enter(step);
+    return call->has_collective
+               ? OTF2_EvtWriter_MpiCollectiveBegin(step->lane->writer, NULL, time_of(step))
+               : OTF2_SUCCESS;
+}
+
+static OTF2_ErrorCode complete_collective(const struct step *step) {
+    struct collective own;
+    if (!read_collective(step, step->record->small, 0, &own))
+        return OTF2_SUCCESS;
+    return OTF2_EvtWriter_NonBlockingCollectiveComplete(
+        step->lane->writer, NULL, time_of(step), own.kind, own.communicator, own.root, own.sent,
+        own.received, record_field(step->record, 3));
+}
+
+static OTF2_ErrorCode begin_window_collective(const struct step *step) {
+    struct open_call *call = &step->state->call;
+    call->window = window_of(step).ref;
+    call->window_operation = (OTF2_CollectiveOp)record_field(step->record, 0);
+    call->has_window_collective = call->window != NONE;
+    return call->has_window_collective
+               ? OTF2_EvtWriter_RmaCollectiveBegin(step->lane->writer, NULL, time_of(step))
+               : OTF2_SUCCESS;
+}
+
+static OTF2_ErrorCode write_message(const struct step *step) {
+    const struct log_record *record = step->record;
+    OTF2_EvtWriter *writer = step->lane->writer;
+    struct used_object used = communicator_of(step, record->small);
+    uint32_t peer = upper_half(record_field(record, 0));
+    uint32_t tag = lower_half(record_field(record, 0));
+    uint64_t bytes = record_field(record, 1);
+    uint64_t request = record_field(record, 2);
+    if (peer >= used.peer_count)
+        return OTF2_SUCCESS;
+    uint64_t time = time_of(step);
+    switch (record->kind) {
+    case LOG_MPI_SEND:
+        return OTF2_EvtWriter_MpiSend(writer, NULL, time, peer, used.ref, tag, bytes);
+    case LOG_MPI_RECEIVE:
+        return OTF2_EvtWriter_MpiRecv(writer, NULL, time, peer, used.ref, tag, bytes);
+    case LOG_MPI_SEND_START:
+        return OTF2_EvtWriter_MpiIsend(writer, NULL, time, peer, used.ref, tag, bytes, request);
+    default:
+        return OTF2_EvtWriter_MpiIrecv(writer, NULL, time, peer, used.ref, tag, bytes, request);
+    }
+}
+
+static OTF2_ErrorCode enter_send(const struct step *step) {
+    uint64_t load = record_field(step->record, 2);
+    const uint64_t fields[] = {record_field(step->record, 1), lower_half(load)};
+    const struct log_record send = {LOG_MPI_SEND, upper_half(load), step->record->time, fields,
+                                    COUNT_OF(fields)};
+    enter(step);
+    return write_message(&(struct step){step->state, step->conversion, step->lane, &send});
+}
+
+static OTF2_ErrorCode write_communication(const struct step *step) {
+    OTF2_EvtWriter *writer = step->lane->writer;
+    uint64_t request = record_field(step->record, 0);
+    switch (step->record->kind) {
+    case LOG_MPI_SEND:
+    case LOG_MPI_SEND_START:
+    case LOG_MPI_RECEIVE_END:
+        return write_message(step);
+    case LOG_MPI_SEND_END:
+        return OTF2_EvtWriter_MpiIsendComplete(writer, NULL, time_of(step), request);
+    case LOG_MPI_RECEIVE_START:
+        return OTF2_EvtWriter_MpiIrecvRequest(writer, NULL, time_of(step), request);
+    case LOG_MPI_CANCELLED:
+        return OTF2_EvtWriter_MpiRequestCancelled(writer, NULL, time_of(step), request);
+    case LOG_MPI_COLLECTIVE_START:
+        return OTF2_EvtWriter_NonBlockingCollectiveRequest(writer, NULL, time_of(step), request);
+    case LOG_MPI_COLLECTIVE_END:
+        return complete_collective(step);
+    case LOG_MPI_WINDOW_COLLECTIVE:
+        return begin_window_collective(step);
+    default:
+        return OTF2_SUCCESS;
+    }
+}
+
+static void convert(void *context, struct conversion *conversion, struct converted_lane *lane,
+                    const struct log_record *record) {
+    struct mpi_state *state = context;
+    const struct step step = {state, conversion, lane, record};
+    /* Calls do not nest, so one that is open at the next was left by an exception. */
+    if (record->kind >= LOG_MPI_ENTER && record->kind <= LOG_MPI_POLLS)
+        leave(&step);
+    switch (record->kind) {
+    case LOG_MPI_ENTER:
+        enter(&step);
+        break;
+    case LOG_MPI_ENTER_SEND:
+        check_written(conversion, enter_send(&step));
+        break;
+    case LOG_MPI_RECEIVE:
+        check_written(conversion, write_message(&step));
+        leave(&step);
+        break;
+    case LOG_MPI_ENTER_RECEIVE:
+        enter_receive(&step);
+        break;
+    case LOG_MPI_ENTER_COLLECTIVE:
+        check_written(conversion, enter_collective(&step));
+        break;
+    case LOG_MPI_POLLS:
+        convert_polls(&state->polling, conversion, lane, record);
+        break;
+    case LOG_MPI_TRANSFER:
+    case LOG_MPI_TRANSFER_END:
+    case LOG_MPI_LOCK:
+    case LOG_MPI_UNLOCK:
+        convert_transfer(window_of(&step), conversion, lane, record);
+        break;
+    case LOG_MPI_FILE_OPEN:
+    case LOG_MPI_FILE_CLOSE:
+    case LOG_MPI_FILE_DELETE:
+    case LOG_MPI_IO_START:
+    case LOG_MPI_IO_END:
+        convert_mpi_io(&state->files, &state->objects, conversion, lane, record);
+        break;
+    default:
+        check_written(conversion, write_communication(&step));
+    }
+}
+
+static void define(void *context, struct conversion *conversion, struct process *process,
+                   const struct log_record *record) {
+    struct mpi_state *state = context;
+    if (record->kind == LOG_MPI_FILE)
+        define_mpi_file(&state->files, conversion, process, record);
+    else
+        define_mpi_object(&state->objects, conversion, process, record);
+}
+
+static void survey(void *context, struct conversion *conversion, struct converted_lane *lane,
+                   const struct log_record *record) {
+    struct mpi_state *state = context;
+    if (conversion->clock_samples)
+        sample_for_clocks(&state->objects, &state->surveyed_collective, conversion, lane, record);
+}
+
+static void end_lane(void *context, struct conversion *conversion, struct converted_lane *lane) {
+    struct mpi_state *state = context;
+    end_polling(&state->polling, conversion, lane);
+    state->call = (struct open_call){0};
+    state->polling = (struct polling){0};
+}
+
+static void finish(void *context, struct conversion *conversion) {
+    struct mpi_state *state = context;
+    finish_mpi_files(&state->files, conversion);
+    mpi_objects_free(&state->objects);
+    map_free(&state->attribute_by_type);
+}
+
+const struct converter_part mpi_part = {.state_size = sizeof(struct mpi_state),
+                                        .define = define,
+                                        .survey = survey,
+                                        .convert = convert,
+                                        .end_lane = end_lane,
+                                        .finish = finish};

@@ -1,0 +1,95 @@
+/* What the files that convert MPI's records share. */
+#ifndef TVIEW_CONVERT_MPI_MPI_H
+#define TVIEW_CONVERT_MPI_MPI_H
+
+#include "convert/core/conversion.h"
+#include "record/mpi_records.h"
+
+/* A communicator or a window, as all of its members see it. It enters the archive when it is first
+ * used, by which time it has its name. */
+struct shared_object {
+    uint64_t identity;
+    char *name; /* NULL until a member gives it one. */
+    uint32_t ref;
+    bool is_self;
+    index_array members[SIDES];
+    uint32_t communicator; /* Of a window: its place among the objects. NONE for a communicator. */
+};
+
+/* The members of a communicator that is being defined. */
+struct logged_members {
+    ARRAY(uint64_t) runs[SIDES];
+};
+
+struct mpi_objects {
+    ARRAY(struct shared_object) all;
+    struct map by_identity;
+    struct map by_number;   /* process:number, to a place in `all`:the side that has its peers. */
+    struct map occurrences; /* How many a process has made in the same way. */
+    ARRAY(struct logged_members) pending;
+    struct map pending_by_number;
+};
+
+/* A communicator or a window, as one process uses it. */
+struct used_object {
+    uint32_t ref; /* NONE if it is not defined; it then has no peers. */
+    uint32_t peer_count;
+    const uint32_t *peers; /* Their ranks in MPI_COMM_WORLD. */
+    bool is_inter;
+};
+
+struct file_handle {
+    OTF2_IoFileRef file;
+    OTF2_StringRef name;
+    uint32_t communicator_number; /* Its process's. */
+    OTF2_CommRef communicator;    /* Undefined until it is opened. */
+};
+
+struct mpi_files {
+    ARRAY(struct file_handle) handles;
+    struct map handle_by_number; /* By process:number. */
+    struct map file_by_name;
+};
+
+/* mpi_objects.c */
+void define_mpi_object(struct mpi_objects *objects, struct conversion *conversion,
+                       const struct process *process, const struct log_record *record);
+struct used_object use_communicator(struct mpi_objects *objects, struct conversion *conversion,
+                                    const struct process *process, uint32_t number);
+struct used_object use_window(struct mpi_objects *objects, struct conversion *conversion,
+                              const struct process *process, uint32_t number);
+void mpi_objects_free(struct mpi_objects *objects);
+
+/* mpi_files.c */
+void define_mpi_file(struct mpi_files *files, struct conversion *conversion,
+                     const struct process *process, const struct log_record *record);
+void convert_mpi_io(struct mpi_files *files, struct mpi_objects *objects,
+                    struct conversion *conversion, struct converted_lane *lane,
+                    const struct log_record *record);
+void finish_mpi_files(struct mpi_files *files, struct conversion *conversion);
+
+/* mpi_polls.c: the polls that a lane has made since its last other call. */
+struct polling {
+    uint64_t count;
+    uint64_t end;
+    uint64_t longest_pause;
+    OTF2_RegionRef region;
+    uint64_t site;
+    size_t depth;
+};
+
+void convert_polls(struct polling *polling, struct conversion *conversion,
+                   struct converted_lane *lane, const struct log_record *record);
+void end_polling(const struct polling *polling, struct conversion *conversion,
+                 struct converted_lane *lane);
+
+/* mpi_clock_samples.c: `collective` is the channel of the lane's open one, or 0. */
+void sample_for_clocks(struct mpi_objects *objects, uint64_t *collective,
+                       struct conversion *conversion, const struct converted_lane *lane,
+                       const struct log_record *record);
+
+/* mpi_transfers.c */
+void convert_transfer(struct used_object window, struct conversion *conversion,
+                      struct converted_lane *lane, const struct log_record *record);
+
+#endif

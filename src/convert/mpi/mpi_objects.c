@@ -1,0 +1,225 @@
+/* Tells which communicators and windows of different processes are the same: the k-th that each
+ * made from the same parent, with the same members and tag. Declared in mpi.h. */
+#include "convert/mpi/mpi.h"
+
+static uint64_t key_of(const struct process *process, uint32_t number) {
+    return map_pair(process->number, number);
+}
+
+static uint32_t add_object(struct mpi_objects *objects, uint64_t identity, uint32_t communicator) {
+    map_put(&objects->by_identity, identity, objects->all.count);
+    array_push(&objects->all, (struct shared_object){
+                                  .identity = identity, .ref = NONE, .communicator = communicator});
+    return (uint32_t)objects->all.count - 1;
+}
+
+/* They take the first places, in the order of their numbers. */
+static void add_predefined(struct mpi_objects *objects, const struct conversion *conversion) {
+    add_object(objects, WORLD_NUMBER, NONE);
+    struct shared_object *world = array_last(&objects->all);
+    world->name = string_copy("MPI_COMM_WORLD");
+    array_each(process, &conversion->processes)
+        array_push(&world->members[SIDE_LOCAL], process->number);
+    add_object(objects, SELF_NUMBER, NONE);
+    array_last(&objects->all)->name = string_copy("MPI_COMM_SELF");
+    array_last(&objects->all)->is_self = true;
+}
+
+/* Returns place:side, or MAP_ABSENT. */
+static uint64_t find(struct mpi_objects *objects, const struct conversion *conversion,
+                     const struct process *process, uint32_t number) {
+    if (objects->all.count == 0)
+        add_predefined(objects, conversion);
+    if (number == WORLD_NUMBER || number == SELF_NUMBER)
+        return map_pair(number - WORLD_NUMBER, SIDE_LOCAL);
+    return map_get(&objects->by_number, key_of(process, number));
+}
+
+static uint64_t next_identity(struct mpi_objects *objects, const struct process *process,
+                              uint64_t way) {
+    uint64_t key = hash_bytes(&process->number, sizeof process->number, way);
+    uint64_t earlier = map_get(&objects->occurrences, key);
+    const uint64_t identity[] = {way, earlier == MAP_ABSENT ? 0 : earlier + 1};
+    map_put(&objects->occurrences, key, identity[1]);
+    return hash_bytes(identity, sizeof identity, 0);
+}
+
+static void add_members(struct mpi_objects *objects, const struct process *process,
+                        const struct log_record *record) {
+    uint64_t key = key_of(process, record->small);
+    if (map_add(&objects->pending_by_number, key, objects->pending.count))
+        array_push(&objects->pending, (struct logged_members){0});
+    struct logged_members *own = &objects->pending.items[map_get(&objects->pending_by_number, key)];
+    enum side side = record_field(record, 0) == SIDE_LOCAL ? SIDE_LOCAL : SIDE_REMOTE;
+    for (size_t i = 1; i + 1 < record->count; i += 2) {
+        array_push(&own->runs[side], record->fields[i]);
+        array_push(&own->runs[side], record->fields[i + 1]);
+    }
+}
+
+static bool expand(const struct logged_members *logged, enum side side, size_t ranks,
+                   index_array *members) {
+    const uint64_t *runs = logged->runs[side].items;
+    for (size_t i = 0; i < logged->runs[side].count; i += 2) {
+        uint64_t member = upper_half(runs[i]);
+        for (uint32_t left = lower_half(runs[i]); left > 0; left--, member += runs[i + 1]) {
+            if (member >= ranks || members->count >= ranks)
+                return false;
+            array_push(members, (uint32_t)member);
+        }
+    }
+    return true;
+}
+
+static uint64_t hash_of_side(const struct logged_members *logged, enum side side) {
+    size_t count = logged->runs[side].count;
+    return count ? hash_bytes(logged->runs[side].items, count * sizeof(uint64_t), 0) : 0;
+}
+
+/* Returns its place, or NONE if its members make no sense. */
+static uint32_t add_communicator(struct mpi_objects *objects, const struct conversion *conversion,
+                                 uint64_t identity, const struct logged_members *logged,
+                                 enum side first) {
+    index_array one = {0};
+    index_array other = {0};
+    size_t ranks = conversion->processes.count;
+    if (!expand(logged, first, ranks, &one) || one.count == 0 ||
+        !expand(logged, first == SIDE_LOCAL ? SIDE_REMOTE : SIDE_LOCAL, ranks, &other)) {
+        array_free(&one);
+        array_free(&other);
+        return NONE;
+    }
+    uint32_t place = add_object(objects, identity, NONE);
+    objects->all.items[place].members[SIDE_LOCAL] = one;
+    objects->all.items[place].members[SIDE_REMOTE] = other;
+    return place;
+}
+
+static void free_members(struct logged_members *logged) {
+    array_free(&logged->runs[SIDE_LOCAL]);
+    array_free(&logged->runs[SIDE_REMOTE]);
+}
+
+static void define_logged_communicator(struct mpi_objects *objects, struct conversion *conversion,
+                                       const struct process *process,
+                                       const struct log_record *record) {
+    uint64_t pending = map_remove(&objects->pending_by_number, key_of(process, record->small));
+    if (pending >= objects->pending.count)
+        return;
+    struct logged_members *logged = &objects->pending.items[pending];
+    uint64_t parent = find(objects, conversion, process, (uint32_t)record_field(record, 0));
+    uint64_t local = hash_of_side(logged, SIDE_LOCAL);
+    uint64_t remote = hash_of_side(logged, SIDE_REMOTE);
+    /* The two sides of an inter-communicator must agree which comes first. */
+    enum side first = local >= remote ? SIDE_LOCAL : SIDE_REMOTE;
+    const uint64_t way[] = {parent == MAP_ABSENT ? 0
+                                                 : objects->all.items[upper_half(parent)].identity,
+                            record_field(record, 1), LARGER(local, remote), SMALLER(local, remote)};
+    uint64_t identity = next_identity(objects, process, hash_bytes(way, sizeof way, 0));
+    uint32_t place = map_index(&objects->by_identity, identity);
+    if (place == NONE)
+        place = add_communicator(objects, conversion, identity, logged, first);
+    enum side peers = remote && first == SIDE_LOCAL ? SIDE_REMOTE : SIDE_LOCAL;
+    if (place != NONE)
+        map_put(&objects->by_number, key_of(process, record->small), map_pair(place, peers));
+    free_members(logged);
+    objects->pending.count -= pending + 1 == objects->pending.count;
+}
+
+static void define_logged_window(struct mpi_objects *objects, struct conversion *conversion,
+                                 const struct process *process, const struct log_record *record) {
+    uint32_t parent =
+        upper_half(find(objects, conversion, process, (uint32_t)record_field(record, 0)));
+    if (parent == NONE || objects->all.items[parent].communicator != NONE)
+        return;
+    uint64_t identity = next_identity(objects, process, objects->all.items[parent].identity);
+    uint32_t place = map_index(&objects->by_identity, identity);
+    if (place == NONE)
+        place = add_object(objects, identity, parent);
+    map_put(&objects->by_number, key_of(process, record->small), map_pair(place, SIDE_LOCAL));
+}
+
+void define_mpi_object(struct mpi_objects *objects, struct conversion *conversion,
+                       const struct process *process, const struct log_record *record) {
+    if (record->kind == LOG_MPI_MEMBERS) {
+        add_members(objects, process, record);
+    } else if (record->kind == LOG_MPI_COMMUNICATOR) {
+        define_logged_communicator(objects, conversion, process, record);
+    } else if (record->kind == LOG_MPI_WINDOW) {
+        define_logged_window(objects, conversion, process, record);
+    } else if (record->kind == LOG_MPI_NAME) {
+        uint32_t place = upper_half(find(objects, conversion, process, record->small));
+        if (place != NONE && !objects->all.items[place].name)
+            objects->all.items[place].name = string_copy(record_text(record, 0));
+    }
+}
+
+static index_array copy_of(const index_array *members) {
+    index_array copy = {0};
+    array_each(member, members)
+        array_push(&copy, *member);
+    return copy;
+}
+
+static void put_in_archive(struct shared_object *object, struct conversion *conversion) {
+    if (object->ref == NONE)
+        object->ref = define_communicator(
+            conversion,
+            (struct converted_communicator){
+                define_string(conversion, object->name ? object->name : ""), OTF2_PARADIGM_MPI,
+                object->is_self, copy_of(&object->members[SIDE_LOCAL]),
+                copy_of(&object->members[SIDE_REMOTE])});
+}
+
+static struct used_object use_at(struct mpi_objects *objects, struct conversion *conversion,
+                                 const struct process *process, uint32_t place, enum side side) {
+    struct shared_object *object = &objects->all.items[place];
+    /* Other tools look for MPI_COMM_WORLD, and first. */
+    put_in_archive(objects->all.items, conversion);
+    put_in_archive(object, conversion);
+    if (object->is_self)
+        return (struct used_object){object->ref, 1, &process->number, false};
+    return (struct used_object){object->ref, (uint32_t)object->members[side].count,
+                                object->members[side].items,
+                                object->members[SIDE_REMOTE].count > 0};
+}
+
+struct used_object use_communicator(struct mpi_objects *objects, struct conversion *conversion,
+                                    const struct process *process, uint32_t number) {
+    uint64_t found = find(objects, conversion, process, number);
+    if (!conversion->has_mpi || found == MAP_ABSENT ||
+        objects->all.items[upper_half(found)].communicator != NONE)
+        return (struct used_object){.ref = NONE};
+    return use_at(objects, conversion, process, upper_half(found), lower_half(found));
+}
+
+struct used_object use_window(struct mpi_objects *objects, struct conversion *conversion,
+                              const struct process *process, uint32_t number) {
+    uint32_t place = upper_half(find(objects, conversion, process, number));
+    if (!conversion->has_mpi || place == NONE || objects->all.items[place].communicator == NONE)
+        return (struct used_object){.ref = NONE};
+    struct shared_object *window = &objects->all.items[place];
+    struct used_object used =
+        use_at(objects, conversion, process, window->communicator, SIDE_LOCAL);
+    if (window->ref == NONE)
+        window->ref =
+            define_window(conversion, window->name ? window->name : "MPI window", used.ref);
+    used.ref = window->ref;
+    return used;
+}
+
+void mpi_objects_free(struct mpi_objects *objects) {
+    array_each(object, &objects->all) {
+        free(object->name);
+        array_free(&object->members[SIDE_LOCAL]);
+        array_free(&object->members[SIDE_REMOTE]);
+    }
+    array_each(logged, &objects->pending)
+        free_members(logged);
+    array_free(&objects->all);
+    array_free(&objects->pending);
+    map_free(&objects->by_identity);
+    map_free(&objects->by_number);
+    map_free(&objects->occurrences);
+    map_free(&objects->pending_by_number);
+}

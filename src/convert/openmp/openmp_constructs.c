@@ -1,0 +1,118 @@
+/* The regions of OpenMP's constructs, named as Score-P names them. Declared in openmp.h. */
+#include "convert/openmp/openmp.h"
+
+#include "convert/symbols/function_names.h"
+
+#include <string.h>
+
+static const struct {
+    const char *name;
+    OTF2_RegionRole role;
+    OTF2_RegionRole block_role;
+} constructs[CONSTRUCTS] = {
+    [CONSTRUCT_PARALLEL] = {"parallel", OTF2_REGION_ROLE_PARALLEL, 0},
+    [CONSTRUCT_TEAMS] = {"teams", OTF2_REGION_ROLE_PARALLEL, 0},
+    [CONSTRUCT_TASK] = {"task", OTF2_REGION_ROLE_TASK, 0},
+    [CONSTRUCT_LOOP] = {"for", OTF2_REGION_ROLE_LOOP, 0},
+    [CONSTRUCT_SECTIONS] = {"sections", OTF2_REGION_ROLE_SECTIONS, 0},
+    [CONSTRUCT_SINGLE] = {"single", OTF2_REGION_ROLE_SINGLE, 0},
+    [CONSTRUCT_SINGLE_SKIPPED] = {"single", OTF2_REGION_ROLE_SINGLE, 0},
+    [CONSTRUCT_WORKSHARE] = {"workshare", OTF2_REGION_ROLE_WORKSHARE, 0},
+    [CONSTRUCT_DISTRIBUTE] = {"distribute", OTF2_REGION_ROLE_LOOP, 0},
+    [CONSTRUCT_TASKLOOP] = {"taskloop", OTF2_REGION_ROLE_LOOP, 0},
+    [CONSTRUCT_MASKED] = {"master", OTF2_REGION_ROLE_MASTER, 0},
+    [CONSTRUCT_BARRIER] = {"barrier", OTF2_REGION_ROLE_BARRIER, 0},
+    [CONSTRUCT_IMPLICIT_BARRIER] = {"implicit barrier", OTF2_REGION_ROLE_IMPLICIT_BARRIER, 0},
+    [CONSTRUCT_TASKWAIT] = {"taskwait", OTF2_REGION_ROLE_TASK_WAIT, 0},
+    [CONSTRUCT_TASKGROUP] = {"taskgroup", OTF2_REGION_ROLE_CODE, 0},
+    [CONSTRUCT_LOCK] = {"lock", OTF2_REGION_ROLE_WRAPPER, 0},
+    [CONSTRUCT_NEST_LOCK] = {"nest_lock", OTF2_REGION_ROLE_WRAPPER, 0},
+    [CONSTRUCT_CRITICAL] = {"critical", OTF2_REGION_ROLE_CRITICAL,
+                            OTF2_REGION_ROLE_CRITICAL_SBLOCK},
+    [CONSTRUCT_ORDERED] = {"ordered", OTF2_REGION_ROLE_ORDERED, OTF2_REGION_ROLE_ORDERED_SBLOCK},
+    [CONSTRUCT_ATOMIC] = {"atomic", OTF2_REGION_ROLE_ATOMIC, 0},
+};
+
+/* Without a line, the function tells constructs apart. The caller frees it. */
+static char *place_text(const struct source_line *source) {
+    if (!source)
+        return string_copy("");
+    if (source->line > 0)
+        return string_format(" @%s:%u", basename(source->file), source->line);
+    char *function = readable_name(source->function);
+    char *text = string_format(" @%s", function);
+    free(function);
+    return text;
+}
+
+static const struct source_line *source_of(const struct openmp *openmp, enum construct construct,
+                                           uint64_t address) {
+    const struct process *process = openmp->lane->process;
+    bool has_body = construct <= CONSTRUCT_TASK || construct == CONSTRUCT_TASKLOOP ||
+                    address == team_address(openmp);
+    const struct source_line *body =
+        has_body ? outlined_body(openmp->conversion, process, address) : NULL;
+    if (body)
+        return body;
+    const struct place *place = place_of(openmp->conversion, process, address - 1);
+    array_each(line, &place->lines)
+        if (strcmp(basename(line->file), "tview.h") != 0)
+            return line;
+    return place->lines.items;
+}
+
+OTF2_RegionRef construct_region(struct openmp *openmp, enum construct construct, uint64_t address,
+                                bool is_block) {
+    const struct process *process = openmp->lane->process;
+    address = address ? address : team_address(openmp);
+    uint64_t key = key_in_process(process, (address * CONSTRUCTS + construct) * 2 + is_block);
+    OTF2_RegionRef region = map_index(&openmp->region_by_key, key);
+    if (region != NONE)
+        return region;
+    const struct source_line *source = address ? source_of(openmp, construct, address) : NULL;
+    char *place = place_text(source);
+    char *name =
+        string_format("!$omp %s%s%s", constructs[construct].name, is_block ? " sblock" : "", place);
+    region = define_region(openmp->conversion, name, OTF2_PARADIGM_OPENMP,
+                           is_block ? constructs[construct].block_role : constructs[construct].role,
+                           source);
+    map_put(&openmp->region_by_key, key, region);
+    free(name);
+    free(place);
+    return region;
+}
+
+static bool cannot_be_in_single(enum construct construct) {
+    return (construct >= CONSTRUCT_LOOP && construct <= CONSTRUCT_WORKSHARE) ||
+           construct == CONSTRUCT_BARRIER || construct == CONSTRUCT_IMPLICIT_BARRIER ||
+           construct == CONSTRUCT_MASKED;
+}
+
+void enter_construct(struct openmp *openmp, uint64_t time, enum construct construct,
+                     uint64_t address) {
+    if (cannot_be_in_single(construct))
+        leave_construct(openmp, time, CONSTRUCT_SINGLE);
+    /* libomp gives no address for the barrier that ends a loop of gcc's. */
+    if (construct == CONSTRUCT_BARRIER && !address)
+        address = openmp->loop_address;
+    if (construct != CONSTRUCT_ORDERED && construct != CONSTRUCT_CRITICAL)
+        openmp->loop_address = construct == CONSTRUCT_LOOP ? address : 0;
+    struct open_construct entered = {construct,
+                                     construct_region(openmp, construct, address, false)};
+    array_push(&array_last(&openmp->tasks)->constructs, entered);
+    lane_enter(openmp->conversion, openmp->lane, time, entered.region);
+}
+
+void leave_construct(struct openmp *openmp, uint64_t time, enum construct construct) {
+    struct open_task *task = array_last(&openmp->tasks);
+    for (size_t depth = task->constructs.count; depth-- > 0;) {
+        struct open_construct open = task->constructs.items[depth];
+        if (open.construct == construct) {
+            task->constructs.count = depth;
+            lane_leave(openmp->conversion, openmp->lane, time, open.region);
+            return;
+        }
+        if (open.construct == CONSTRUCT_PARALLEL || open.construct == CONSTRUCT_TEAMS)
+            return;
+    }
+}

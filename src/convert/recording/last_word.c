@@ -1,0 +1,65 @@
+#include "convert/recording/last_word.h"
+
+#include "base/files/folders.h"
+#include "base/memory.h"
+#include "convert/recording/liveness.h"
+#include "record/format.h"
+
+#include <dirent.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+/* Closing a file hands it to the server, as the process would have done. */
+static bool hand_to_server(const char *folder) {
+    DIR *files = opendir(folder);
+    bool success = files != NULL;
+    for (const struct dirent *entry; files && (entry = readdir(files));)
+        if (entry->d_name[0] != '.')
+            success &= close(open_in(folder, entry->d_name, O_WRONLY)) == 0;
+    if (files)
+        closedir(files);
+    return success;
+}
+
+/* After an exec or a stack overflow, no handler of ours has run. Nothing tells when that was, so
+ * the process ends at its last event. SIGKILL is what a missing ending means, and lacks only its
+ * time. */
+static void complete(const char *folder, int status) {
+    int file = open_in(folder, "process", O_RDWR);
+    struct process_header header;
+    if (read(file, &header, sizeof header) == sizeof header && header.version == LOG_VERSION &&
+        !header.is_sealed && liveness_of(file, header.clock, header.pid) == HAS_ENDED) {
+        if (header.ending == ENDING_UNKNOWN && (WIFEXITED(status) || WTERMSIG(status) != SIGKILL)) {
+            header.ending = WIFEXITED(status) ? ENDING_EXIT : ENDING_SIGNAL;
+            header.ending_code = WIFEXITED(status) ? WEXITSTATUS(status) : WTERMSIG(status);
+        }
+        struct timespec now;
+        clock_gettime(CLOCK_MONOTONIC, &now);
+        if (header.ending == ENDING_UNKNOWN)
+            header.ending_time = nanoseconds_of(now);
+        header.is_sealed = hand_to_server(folder);
+        (void)!pwrite(file, &header, sizeof header, 0);
+    }
+    if (file >= 0)
+        close(file);
+}
+
+void note_end_of_command(const char *logs, pid_t child, int status) {
+    char host[HOST_NAME_MAX + 1] = "";
+    gethostname(host, sizeof host - 1);
+    char *prefix = string_format("%s-%d-", host, child);
+    DIR *processes = opendir(logs);
+    for (const struct dirent *entry; processes && (entry = readdir(processes));) {
+        if (strncmp(entry->d_name, prefix, strlen(prefix)) != 0)
+            continue;
+        char *folder = string_format("%s/%s", logs, entry->d_name);
+        complete(folder, status);
+        free(folder);
+    }
+    if (processes)
+        closedir(processes);
+    free(prefix);
+}

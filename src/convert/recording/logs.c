@@ -1,0 +1,217 @@
+#include "convert/recording/logs.h"
+
+#include "base/files/folders.h"
+#include "base/map.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { OLDEST_VERSION = 2 };
+
+const char *record_text(const struct log_record *record, size_t fields) {
+    if (fields >= record->count)
+        return "";
+    const char *text = (const char *)(record->fields + fields);
+    return memchr(text, '\0', (record->count - fields) * sizeof *record->fields) ? text : "";
+}
+
+bool log_open(struct log_reader *reader, const char *path, struct error *error) {
+    *reader = (struct log_reader){0};
+    int file = open(path, O_RDONLY | O_CLOEXEC);
+    if (file < 0)
+        return errno == ENOENT || fail(error, "%s: %s", path, strerror(errno));
+    struct stat status;
+    size_t count = fstat(file, &status) == 0 ? (size_t)status.st_size / sizeof(uint64_t) : 0;
+    void *words =
+        count ? mmap(NULL, count * sizeof(uint64_t), PROT_READ, MAP_SHARED, file, 0) : NULL;
+    int cause = errno;
+    close(file);
+    if (words == MAP_FAILED)
+        return fail(error, "%s: %s", path, strerror(cause));
+    *reader = (struct log_reader){.words = words, .count = count, .exists = true};
+    return true;
+}
+
+void log_close(struct log_reader *reader) {
+    if (reader->words)
+        munmap(reader->words, reader->count * sizeof *reader->words);
+    *reader = (struct log_reader){0};
+}
+
+bool log_read(struct log_reader *reader, struct log_record *record) {
+    while (reader->next < reader->count) {
+        const uint64_t *words = reader->words + reader->next;
+        uint64_t head = __atomic_load_n(words, __ATOMIC_ACQUIRE);
+        unsigned kind = head & 0xffff;
+        size_t size = kind == LOG_PADDING ? head >> 32 : head >> 16 & 0xffff;
+        if (head == 0)
+            return false;
+        if (size < (kind == LOG_PADDING ? 1 : RECORD_HEAD_WORDS) ||
+            size > reader->count - reader->next) {
+            reader->is_corrupt = true;
+            return false;
+        }
+        reader->next += size;
+        if (kind == LOG_PADDING)
+            continue;
+        *record = (struct log_record){kind, (uint32_t)(head >> 32), words[1],
+                                      words + RECORD_HEAD_WORDS, size - RECORD_HEAD_WORDS};
+        return true;
+    }
+    return false;
+}
+
+bool log_is_damaged(const struct log_reader *reader, const struct logged_process *writer) {
+    bool lacks_end = reader->exists && reader->next == reader->count;
+    bool could_not_start = reader->count == 0 && writer->header.stop != STOP_NONE;
+    /* A live process's log may have grown since it was mapped. */
+    return reader->is_corrupt || (lacks_end && !could_not_start && !writer->may_be_alive);
+}
+
+static void add_number(const char *name, const char *prefix, index_array *numbers) {
+    if (strncmp(name, prefix, strlen(prefix)) == 0)
+        array_push(numbers, (uint32_t)strtoul(name + strlen(prefix), NULL, 10));
+}
+
+static void list_lanes(struct logged_process *process) {
+    DIR *folder = opendir(process->folder);
+    for (const struct dirent *entry; folder && (entry = readdir(folder));) {
+        add_number(entry->d_name, "stream-", &process->streams);
+        if (strcmp(entry->d_name, "thread-0") != 0)
+            add_number(entry->d_name, "thread-", &process->threads);
+    }
+    if (folder)
+        closedir(folder);
+    array_push(&process->threads, 0);
+    array_sort(&process->threads, compare_uint32);
+    array_sort(&process->streams, compare_uint32);
+}
+
+static void end_texts(struct process_header *header) {
+    header->host[sizeof header->host - 1] = header->clock[sizeof header->clock - 1] = '\0';
+    header->job[sizeof header->job - 1] = header->program[sizeof header->program - 1] = '\0';
+    header->parent[sizeof header->parent - 1] = '\0';
+    header->offset_count = SMALLER(header->offset_count, COUNT_OF(header->offsets));
+}
+
+static bool read_header(int file, struct process_header *header) {
+    ssize_t size = read(file, header, sizeof *header);
+    size_t wanted =
+        header->version < 3 ? offsetof(struct process_header, inverted_size) : sizeof *header;
+    return size >= (ssize_t)wanted && memcmp(header->magic, LOG_MAGIC, sizeof header->magic) == 0;
+}
+
+/* Takes over `folder`. */
+static bool read_process(char *folder, process_list *processes, size_t *unreadable,
+                         struct error *error) {
+    struct logged_process process = {.folder = folder};
+    char *path = string_format("%s/process", folder);
+    int file = open_to_test_lock(path);
+    bool success = file >= 0 || errno == ENOENT || errno == ENOTDIR ||
+                   fail(error, "%s: %s", path, strerror(errno));
+    bool is_whole = file >= 0 && read_header(file, &process.header);
+    if (is_whole &&
+        (process.header.version < OLDEST_VERSION || process.header.version > LOG_VERSION))
+        success =
+            fail(error,
+                 "%s is of version %u, which this tview cannot read; use the one that recorded it",
+                 path, process.header.version);
+    end_texts(&process.header);
+    if (is_whole && !process.header.is_sealed)
+        process.liveness = liveness_of(file, process.header.clock, process.header.pid);
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME, &now);
+    process.seen_alive = nanoseconds_of(now) - (uint64_t)process.header.to_wall_clock;
+    if (file >= 0)
+        close(file);
+    free(path);
+    if (!is_whole || !success) {
+        *unreadable += exists_in(folder, "definitions");
+        free(folder);
+        return success;
+    }
+    list_lanes(&process);
+    array_push(processes, process);
+    return true;
+}
+
+static int compare_starts(const void *left, const void *right) {
+    const struct logged_process *a = left;
+    const struct logged_process *b = right;
+    int order = COMPARE(a->header.begin_time + (uint64_t)a->header.to_wall_clock,
+                        b->header.begin_time + (uint64_t)b->header.to_wall_clock);
+    return order ? order : strcmp(a->folder, b->folder);
+}
+
+/* A parent comes before its child, so no process is its own ancestor. */
+static void find_parents(process_list *processes) {
+    struct map by_name = {0};
+    array_each(process, processes) {
+        const char *wanted = process->header.parent;
+        uint32_t parent = map_index(&by_name, hash_bytes(wanted, strlen(wanted), 0));
+        process->parent = parent == NONE ? NULL : &processes->items[parent];
+        const char *name = basename(process->folder);
+        map_put(&by_name, hash_bytes(name, strlen(name), 0),
+                (uint64_t)(process - processes->items));
+    }
+    map_free(&by_name);
+}
+
+bool processes_read(const char *logs, process_list *processes, size_t *unreadable,
+                    struct error *error) {
+    DIR *folder = opendir(logs);
+    if (!folder)
+        return fail(error, "%s: %s", logs, strerror(errno));
+    bool success = true;
+    for (const struct dirent *entry; success && (entry = readdir(folder));)
+        if (entry->d_name[0] != '.')
+            success = read_process(string_format("%s/%s", logs, entry->d_name), processes,
+                                   unreadable, error);
+    closedir(folder);
+    array_sort(processes, compare_starts);
+    find_parents(processes);
+    return success;
+}
+
+/* A store into a mapping need not change its file's time, but it lies in the last piece. */
+static uint64_t fingerprint_of_file(int folder, const char *name, uint8_t *piece) {
+    int file = openat(folder, name, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    off_t size = lseek(file, 0, SEEK_END);
+    ssize_t length = pread(file, piece, LARGEST_LOG_PIECE, LARGER(size - LARGEST_LOG_PIECE, 0));
+    if (file >= 0)
+        close(file);
+    return hash_bytes(piece, (size_t)LARGER(length, 0),
+                      hash_bytes(name, strlen(name), (uint64_t)size));
+}
+
+uint64_t processes_fingerprint(const process_list *processes) {
+    uint8_t *piece = memory_new(LARGEST_LOG_PIECE, 1);
+    uint64_t sum = 0;
+    array_each(process, processes) {
+        sum += process->may_be_alive && process->header.ending == ENDING_UNKNOWN;
+        sum += process->liveness == LIVES ? process->seen_alive : 0;
+        DIR *folder = opendir(process->folder);
+        for (const struct dirent *entry; folder && (entry = readdir(folder));)
+            if (entry->d_name[0] != '.')
+                sum += fingerprint_of_file(dirfd(folder), entry->d_name, piece);
+        if (folder)
+            closedir(folder);
+    }
+    free(piece);
+    return sum;
+}
+
+void processes_free(process_list *processes) {
+    array_each(process, processes) {
+        free(process->folder);
+        array_free(&process->threads);
+        array_free(&process->streams);
+    }
+    array_free(processes);
+}

@@ -1,0 +1,27 @@
+/* Puts a finished archive into its recording's folder. Converters on several nodes may try that at
+ * once, with no lock that they share, and any of them may be killed. */
+#ifndef TVIEW_CONVERT_RECORDING_PLACEMENT_H
+#define TVIEW_CONVERT_RECORDING_PLACEMENT_H
+
+#include "base/error.h"
+
+/* What stays of the staging folder of the archive that is in place. */
+#define PLACED_FOLDER "logs/.placed"
+/* A staging folder holds one of these two. With the first, its logs are kept and a later archive
+ * may replace it. With the second, they are removed. */
+#define BASIS_FILE ".basis"
+#define FINAL_FILE ".final"
+
+/* Makes sure that all of it is on the disk, since the logs may go next. */
+bool flush_archive(const char *staging, struct error *error);
+
+/* Moves the archive from `staging`, which lies in RUN/logs. If another converter was first, that
+ * one's archive is taken. */
+bool place_archive(const char *folder, const char *staging, struct error *error);
+/* Completes what a killed converter has begun. */
+bool resume_placing(const char *folder, struct error *error);
+
+bool place_snapshot(const char *folder, const char *staging, struct error *error);
+void remove_logs(const char *folder);
+
+#endif

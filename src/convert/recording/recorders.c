@@ -1,0 +1,194 @@
+/* Only creating and removing a name is atomic across nodes, so all here rests on that.
+ *
+ *     logs/recorder       the job's size and id; empty in logs of version 2, whose recorder locks
+ * it logs/joined/RANK    an empty file for each recorder that has come logs/running/RANK   for each
+ * whose command still runs: a boot id and a pid, locked
+ */
+#include "convert/recording/recorders.h"
+
+#include "base/files/folders.h"
+#include "base/memory.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+
+enum { LINE_SIZE = 256, PATIENCE_POLLS = 500, POLL_US = 20000 };
+
+static void read_line(int file, char line[LINE_SIZE]) {
+    ssize_t length = pread(file, line, LINE_SIZE - 1, 0);
+    line[LARGER(length, 0)] = '\0';
+}
+
+/* Listing the folder first makes NFS forget that the file was not there. */
+static void read_job(const char *logs, char job[LINE_SIZE]) {
+    is_empty_folder(logs);
+    int file = open_in(logs, "recorder", O_RDONLY);
+    read_line(file, job);
+    if (file >= 0)
+        close(file);
+}
+
+static int make_folder_in(const char *logs, const char *name) {
+    char *path = string_format("%s/%s", logs, name);
+    int cause = mkdir(path, 0777) == 0 || errno == EEXIST ? 0 : errno;
+    free(path);
+    return cause;
+}
+
+static int write_file(const char *logs, const char *name, const char *text) {
+    int file = open_in(logs, name, O_WRONLY | O_CREAT);
+    if (file < 0)
+        return errno;
+    int cause = write(file, text, strlen(text)) == (ssize_t)strlen(text) ? 0 : errno;
+    return close(file) == 0 ? cause : errno;
+}
+
+/* These return 0 or an errno value. Of two that start at once, only one can make the logs. */
+static int create_logs(const char *folder, const char *logs, const char *job) {
+    bool is_new = mkdir(folder, 0777) == 0;
+    if (!is_new && !(errno == EEXIST && is_empty_folder(folder)))
+        return errno;
+    if (mkdir(logs, 0777) != 0)
+        return errno;
+    int cause = write_file(logs, "recorder", job);
+    if (cause)
+        remove_tree(logs);
+    else if (is_new)
+        write_file(logs, MADE_FOLDER_FILE, "");
+    return cause;
+}
+
+/* The first rank may have made the logs, and not yet have said whose they are. If it gives up, as
+ * on a full disk, the folder is not taken. */
+static int await_own_job(const char *folder, const char *logs, const char *job) {
+    char theirs[LINE_SIZE] = "";
+    for (int poll = 0; poll < PATIENCE_POLLS && exists_in(folder, "logs"); poll++) {
+        read_job(logs, theirs);
+        if (strchr(theirs, '\n'))
+            break;
+        usleep(POLL_US);
+    }
+    if (!*theirs && (is_empty_folder(folder) || exists_in(logs, "recorder")))
+        return EIO;
+    return strcmp(theirs, job) == 0 ? 0 : EEXIST;
+}
+
+static int create_own_file(const struct recorder *recorder, const char *folder, int *file) {
+    char *name = string_format("%s/%s", folder, recorder->name);
+    int cause;
+    /* A recorder that leaves may remove the folder in between. */
+    do {
+        cause = make_folder_in(recorder->logs, folder);
+        *file = cause ? -1 : open_in(recorder->logs, name, O_RDWR | O_CREAT | O_EXCL);
+    } while (!cause && *file < 0 && errno == ENOENT);
+    free(name);
+    return cause || *file >= 0 ? cause : errno;
+}
+
+/* It runs before it has joined, so that nobody counts it as one that has come and gone. */
+static int sign_in(struct recorder *recorder) {
+    char *joined = string_format("joined/%s", recorder->name);
+    int cause = exists_in(recorder->logs, joined) ? EEXIST : 0;
+    free(joined);
+    cause = cause ? cause : create_own_file(recorder, "running", &recorder->file);
+    if (cause)
+        return cause;
+    flock(recorder->file, LOCK_SH);
+    recorder_note_command(recorder, getpid());
+    int file;
+    cause = create_own_file(recorder, "joined", &file);
+    if (!cause)
+        close(file);
+    return cause;
+}
+
+enum joining recorder_join(struct recorder *recorder, const char *folder,
+                           const struct launched_rank *own, struct error *error) {
+    *recorder = (struct recorder){.logs = string_format("%s/logs", folder), .file = -1};
+    snprintf(recorder->name, sizeof recorder->name, "%d", LARGER(own->rank, 0));
+    char *job = string_format("%d %s\n", own->size, own->job);
+    int cause = create_logs(folder, recorder->logs, job);
+    recorder->is_first = cause == 0;
+    if (cause == EEXIST && own->size != 1)
+        cause = await_own_job(folder, recorder->logs, job);
+    cause = cause ? cause : sign_in(recorder);
+    free(job);
+    if (!cause)
+        return JOINED;
+    if (recorder->file >= 0)
+        recorder_leave(recorder);
+    free(recorder->logs);
+    if (cause == EEXIST || cause == ENOTDIR) {
+        fail(error, "%s already exists; name a new folder", folder);
+        return FOLDER_IS_TAKEN;
+    }
+    fail(error, "cannot create %s: %s", folder, strerror(cause));
+    return CANNOT_JOIN;
+}
+
+void recorder_note_command(const struct recorder *recorder, pid_t command) {
+    lseek(recorder->file, 0, SEEK_SET);
+    dprintf(recorder->file, "%s %10d\n", own_boot_id().text, command);
+}
+
+/* NFS keeps a name for a file that is removed while it is open, so the file is closed first. */
+bool recorder_leave(struct recorder *recorder) {
+    char *running = string_format("%s/running", recorder->logs);
+    close(recorder->file);
+    remove_in(running, recorder->name);
+    bool is_last = rmdir(running) == 0;
+    free(running);
+    free(recorder->logs);
+    recorder->logs = NULL;
+    return is_last;
+}
+
+static enum liveness liveness_in(const char *folder, const char *name) {
+    char *path = string_format("%s/%s", folder, name);
+    int file = open_to_test_lock(path);
+    free(path);
+    if (file < 0)
+        return MAY_LIVE;
+    char line[LINE_SIZE];
+    read_line(file, line);
+    int32_t pid = (int32_t)strtol(line + strcspn(line, " "), NULL, 10);
+    enum liveness liveness = liveness_of(file, line, pid);
+    close(file);
+    return liveness;
+}
+
+/* With `liveness`, it raises that to the liveliest file's. */
+static size_t count_files(const char *logs, const char *name, enum liveness *liveness) {
+    char *path = string_format("%s/%s", logs, name);
+    DIR *folder = opendir(path);
+    if (!folder && errno != ENOENT && liveness)
+        *liveness = LARGER(*liveness, MAY_LIVE);
+    size_t count = 0;
+    for (const struct dirent *entry; folder && (entry = readdir(folder));) {
+        if (entry->d_name[0] == '.')
+            continue;
+        enum liveness own = liveness ? liveness_in(path, entry->d_name) : HAS_ENDED;
+        if (liveness && own > *liveness)
+            *liveness = own;
+        count++;
+    }
+    if (folder)
+        closedir(folder);
+    free(path);
+    return count;
+}
+
+struct recorders recorders_of(const char *logs) {
+    char job[LINE_SIZE];
+    read_job(logs, job);
+    if (!*job)
+        return (struct recorders){liveness_in(logs, "recorder") == LIVES ? LIVES : HAS_ENDED, false,
+                                  1, 1};
+    size_t size = strtoul(job, NULL, 10);
+    struct recorders all = {.joined = count_files(logs, "joined", NULL),
+                            .expected = size ? size : SIZE_MAX};
+    all.saw_the_end = count_files(logs, "running", &all.liveness) == 0 && all.liveness == HAS_ENDED;
+    return all;
+}

@@ -1,0 +1,23 @@
+/* What a function is called in an archive, and whether a filter file keeps it out. */
+#ifndef TVIEW_CONVERT_SYMBOLS_FUNCTION_NAMES_H
+#define TVIEW_CONVERT_SYMBOLS_FUNCTION_NAMES_H
+
+#include "convert/symbols/elf_symbols.h"
+#include "convert/symbols/symbols.h"
+#include "filters/filter_file.h"
+
+/* Demangled, also for gfortran: MODULE::PROCEDURE, and MAIN. The caller frees it. */
+char *readable_name(const char *name);
+
+/* The function that begins at `offset`. Its texts are borrowed from the symbols and the table. */
+struct source_line function_at(struct symbols *symbols, struct module_file *module,
+                               const elf_symbols *table, uint64_t offset);
+
+/* `filter` may be NULL. */
+bool is_function_excluded(const struct filter_file *filter, const struct source_line *function);
+
+/* Writes the table that record/function_records.h describes, unless it is there. */
+bool write_exclusions(const char *filter_path, const char *module, const char *table_path,
+                      struct error *error);
+
+#endif

@@ -1,0 +1,136 @@
+#include "export/cut/collective_editor.h"
+
+#include "otf2/events/fields.h"
+#include "otf2/write/brackets.h"
+
+enum { ON_COMMUNICATOR, ON_WINDOW };
+/* No other rank is known to take part. */
+#define ALONE UINT64_MAX
+
+static struct circle *circle_at(struct circles *circles, uint64_t key) {
+    if (map_add(&circles->by_key, key, circles->all.count))
+        array_push(&circles->all, (struct circle){.key = key, .end = UINT64_MAX});
+    return &circles->all.items[map_index(&circles->by_key, key)];
+}
+
+void circles_free(struct circles *circles) {
+    map_free(&circles->by_key);
+    array_free(&circles->all);
+}
+
+static bool collective_stays(void *context, struct posting *collective) {
+    struct collective_editor *editor = context;
+    bool early = collective->first.time < editor->window.begin;
+    bool late = collective->last.time >= editor->window.end;
+    if (collective->circle == ALONE)
+        return !early && !late;
+    struct circle *own = circle_at(&editor->own, collective->circle);
+    uint64_t number = own->count++;
+    if (early)
+        own->first = number + 1;
+    if (late)
+        own->end = SMALLER(own->end, number);
+    uint32_t index = editor->survey ? map_index(&editor->survey->by_key, own->key) : NONE;
+    if (index == NONE)
+        return false;
+    const struct circle *agreed = &editor->survey->all.items[index];
+    return number >= agreed->first && number < agreed->end;
+}
+
+static uint64_t circle_of(const struct collective_editor *editor, const struct scanned *closer) {
+    uint32_t id = NONE;
+    if (record_window(&editor->record, &id))
+        return map_pair(ON_WINDOW, id);
+    if (!read_collective_communicator(closer->batch, closer->event, &id) || id == NONE ||
+        editor->definitions->communicators.items[id].self)
+        return ALONE;
+    return map_pair(ON_COMMUNICATOR, id);
+}
+
+bool collective_editor_add(struct collective_editor *editor, const struct scanned *record) {
+    const struct bracket *bracket = bracket_of(record->batch, record->event);
+    if (bracket->sort != BRACKET_COLLECTIVE ||
+        !record_decode(&editor->record, record->batch, record->event))
+        return false;
+    uint64_t key = bracket_key(&editor->record, record->mark.lane);
+    if (bracket->role == BRACKET_OPENS) {
+        uint64_t number = postings_open(&editor->started, record, editor->edits);
+        postings_lose(&editor->started, map_put(&editor->open, key, number));
+        return true;
+    }
+    uint64_t number = map_remove(&editor->open, key);
+    if (number == MAP_ABSENT)
+        number = postings_start(&editor->started, record->mark);
+    struct posting *collective = postings_at(&editor->started, number);
+    collective->last = record->mark;
+    collective->circle = circle_of(editor, record);
+    collective->state = POSTING_COMPLETE;
+    postings_release(&editor->started, false, editor->edits, collective_stays, editor);
+    return true;
+}
+
+bool collective_editor_add_test(struct collective_editor *editor, uint64_t request,
+                                struct mark mark) {
+    uint64_t number = map_get(&editor->open, collective_request_key(request));
+    if (number != MAP_ABSENT)
+        array_push(&postings_at(&editor->started, number)->tests, mark);
+    return number != MAP_ABSENT;
+}
+
+bool collective_editor_waits(const struct collective_editor *editor) {
+    return postings_wait_before(&editor->started, editor->window.end);
+}
+
+static void release_the_rest(struct collective_editor *editor) {
+    postings_release(&editor->started, true, editor->edits, collective_stays, editor);
+}
+
+void collective_editor_finish(struct collective_editor *editor) {
+    release_the_rest(editor);
+    circles_free(&editor->own);
+    map_free(&editor->open);
+    record_free(&editor->record);
+}
+
+struct surveying {
+    const struct trace *trace;
+    const struct selection *selection;
+    const cancel_token *cancel;
+    pthread_mutex_t lock;
+    struct circles circles;
+};
+
+static bool survey_record(void *editor, const struct scanned *record) {
+    if (!event_is_message(record->event->kind))
+        collective_editor_add(editor, record);
+    return true;
+}
+
+static void survey_rank(void *context, size_t rank, unsigned worker) {
+    (void)worker;
+    struct surveying *surveying = context;
+    if (!rank_set_holds(&surveying->selection->ranks, (uint32_t)rank))
+        return;
+    struct collective_editor editor = {.definitions = surveying->trace->definitions,
+                                       .window = surveying->selection->window};
+    rank_scan(surveying->trace->index, (uint32_t)rank, surveying->cancel, survey_record, &editor);
+    release_the_rest(&editor);
+    pthread_mutex_lock(&surveying->lock);
+    array_each(own, &editor.own.all) {
+        struct circle *agreed = circle_at(&surveying->circles, own->key);
+        agreed->first = LARGER(agreed->first, own->first);
+        agreed->end = SMALLER(agreed->end, own->end);
+    }
+    pthread_mutex_unlock(&surveying->lock);
+    collective_editor_finish(&editor);
+}
+
+struct circles circles_survey(const struct trace *trace, const struct selection *selection,
+                              const cancel_token *cancel) {
+    struct surveying surveying = {.trace = trace,
+                                  .selection = selection,
+                                  .cancel = cancel,
+                                  .lock = PTHREAD_MUTEX_INITIALIZER};
+    workers_run(trace->threads, trace->definitions->ranks.count, survey_rank, &surveying, cancel);
+    return surveying.circles;
+}

@@ -1,0 +1,232 @@
+#include "export/cut/cut.h"
+
+#include "export/cut/bracket_editor.h"
+#include "export/cut/collective_editor.h"
+#include "export/cut/cut_extent.h"
+#include "export/cut/cut_lane.h"
+#include "export/cut/staging.h"
+#include "export/lasting_records.h"
+#include "export/message_editor.h"
+#include "index/tree/inherited_damage.h"
+#include "load/clocks/inherited_clocks.h"
+#include "otf2/archive/cut_notes.h"
+#include "otf2/events/fields.h"
+#include "otf2/write/brackets.h"
+
+struct cut {
+    const struct trace *trace;
+    const struct selection *selection;
+    struct cut_extent extent;
+    struct writer *writer;
+    struct channels *channels;
+    struct circles circles;
+    atomic_bool has_events;
+};
+
+struct editors {
+    struct edits *edits;
+    struct message_editor messages;
+    struct collective_editor collectives;
+    struct bracket_editor brackets;
+    struct lasting_records lasting;
+    struct task_editor *tasks;
+};
+
+static void add_test(struct editors *editors, const struct scanned *record) {
+    struct message_event test;
+    if (!range_holds(editors->edits->window, record->mark.time))
+        return;
+    bool has_owner =
+        read_message(record->batch, record->event, &test) &&
+        (message_editor_add_test(&editors->messages, test.request, record->mark) ||
+         collective_editor_add_test(&editors->collectives, test.request, record->mark));
+    if (!has_owner)
+        edits_drop(editors->edits, record->mark);
+}
+
+static bool edit_record(void *context, const struct scanned *record) {
+    struct editors *editors = context;
+    if (record->mark.time >= editors->edits->window.end && !editors->edits->hangs &&
+        !message_editor_waits(&editors->messages) &&
+        !collective_editor_waits(&editors->collectives))
+        return false;
+    task_editor_add(editors->tasks, record);
+    lasting_records_add(&editors->lasting, record);
+    if (message_editor_add(&editors->messages, record) ||
+        collective_editor_add(&editors->collectives, record))
+        return true;
+    if (bracket_of(record->batch, record->event)->sort == BRACKET_REQUEST_TEST)
+        add_test(editors, record);
+    else
+        bracket_editor_add(&editors->brackets, record);
+    return true;
+}
+
+static void edit_rank(struct cut *cut, uint32_t rank, struct edits *edits,
+                      struct task_editor *tasks, struct query *query) {
+    struct index *index = cut->trace->index;
+    struct editors editors = {
+        .edits = edits,
+        .messages = message_editor_new(index, cut->selection, cut->channels, edits),
+        .collectives = {.definitions = index->definitions,
+                        .window = edits->window,
+                        .survey = &cut->circles,
+                        .edits = edits},
+        .brackets = {.index = index, .edits = edits},
+        .lasting = {.edits = edits, .holds_kill = cut->extent.holds_kill},
+        .tasks = tasks,
+    };
+    rank_scan(index, rank, query->cancel, edit_record, &editors);
+    message_editor_finish(&editors.messages);
+    collective_editor_finish(&editors.collectives);
+    bracket_editor_finish(&editors.brackets);
+    lasting_records_finish(&editors.lasting, query);
+    task_editor_finish(tasks, query);
+    edits_finish(edits);
+}
+
+static bool has_unfinished_calls(const struct index *whole, const struct edits *edits) {
+    for (uint32_t i = 0; i < edits->lane_count; i++)
+        if (lane_unfinished_path(whole, edits->first_lane + i) != PATH_ROOT)
+            return true;
+    return false;
+}
+
+/* A count that was wrong in the source stays so, since `health` tells of it. */
+static void copy_lanes(struct cut *cut, const struct edits *edits, struct query *query) {
+    for (uint32_t lane = edits->first_lane; lane < edits->first_lane + edits->lane_count; lane++) {
+        if (copy_lane(query, lane, edits, cut->writer) > 0)
+            cut->has_events = true;
+        uint64_t stated = cut->trace->definitions->lanes.items[lane].declared_events;
+        if (!query->index->lanes[lane].damaged && stated != index_tree(query->index, lane)->events)
+            writer_state_events(cut->writer, lane, stated);
+    }
+}
+
+static void cut_lanes(struct cut *cut, uint32_t rank, const struct edits *edits,
+                      const struct task_editor *tasks, struct query *query) {
+    struct lane_stacks *stacks = task_stacks_new(query->index, rank, edits->window, query->cancel);
+    for (uint32_t i = 0; i < edits->lane_count; i++)
+        if (cut_lane(query, edits->first_lane + i, edits, tasks, &stacks[i], cut->writer) > 0)
+            cut->has_events = true;
+    task_stacks_free(stacks, edits->lane_count);
+}
+
+static void cut_rank(struct cut *cut, uint32_t rank, struct query *query) {
+    struct edits edits = edits_new(query->index, rank, cut->selection->window);
+    edits.hangs =
+        cut->extent.holds_kill && has_unfinished_calls(index_unfiltered(query->index), &edits);
+    struct task_editor tasks = task_editor_new(query->index, rank, &edits);
+    edit_rank(cut, rank, &edits, &tasks, query);
+    if (cut->extent.is_whole)
+        copy_lanes(cut, &edits, query);
+    else
+        cut_lanes(cut, rank, &edits, &tasks, query);
+    task_editor_free(&tasks);
+    edits_free(&edits);
+}
+
+static void write_rank(void *context, size_t rank, struct query *query) {
+    struct cut *cut = context;
+    if (writer_failed(cut->writer))
+        return;
+    struct range window = cut->selection->window;
+    if (rank_set_holds(&cut->selection->ranks, (uint32_t)rank) && window.begin < window.end) {
+        cut_rank(cut, (uint32_t)rank, query);
+        return;
+    }
+    const struct rank *process = &query->index->definitions->ranks.items[rank];
+    for (uint32_t i = 0; i < process->lane_count; i++)
+        lane_writer_close(lane_writer_open(cut->writer, process->first_lane + i));
+}
+
+static void write_notes(const struct cut *cut) {
+    const struct index *index = index_unfiltered(cut->trace->index);
+    array_each(anomaly, &index->anomalies) {
+        char *note = damage_note(index, anomaly, cut->selection->window);
+        if (note &&
+            rank_set_holds(&cut->selection->ranks, rank_of(index->definitions, anomaly->lane)))
+            writer_add_note(cut->writer, anomaly->lane, DAMAGE_NOTE, note);
+        else
+            free(note);
+    }
+    if (cut->extent.kill_note)
+        writer_add_note(cut->writer, 0, KILL_NOTE, cut->extent.kill_note);
+    clocks_write_notes(&cut->trace->clocks, index->definitions, cut->writer);
+}
+
+static bool check_result(const struct cut *cut, const cancel_token *cancel, struct error *error) {
+    if (cancelled(cancel))
+        return fail(error, "interrupted");
+    if (!trace_check(cut->trace, error))
+        return false;
+    return cut->has_events || writer_failed(cut->writer) ||
+           fail(error, "the selection holds no events");
+}
+
+/* The most bytes that one lane's file has in the window. */
+static uint64_t longest_lane(const struct trace *trace, struct range window) {
+    uint64_t longest = 0;
+    for (uint32_t lane = 0; lane < trace->definitions->lanes.count; lane++) {
+        const struct tree *tree = index_tree(trace->index, lane);
+        size_t first = LARGER(tree_leaves_before(tree, window.begin), 1) - 1;
+        size_t end = tree_leaves_before(tree, window.end);
+        if (end > first) {
+            size_t last = SMALLER(end, tree_leaf_count(tree) - 1);
+            longest =
+                LARGER(longest, tree->leaves.items[last].offset - tree->leaves.items[first].offset);
+        }
+    }
+    return longest;
+}
+
+static struct writer_plan plan_of(const struct cut *cut) {
+    struct range window = cut->selection->window;
+    struct range all = trace_range(cut->trace);
+    struct writer_plan plan = {longest_lane(cut->trace, window), cut->extent.is_whole,
+                               *cut->selection};
+    /* Markers may lie beyond the events, where no window reaches. */
+    plan.markers.window = (struct range){window.begin <= all.begin ? 0 : window.begin,
+                                         window.end >= all.end ? UINT64_MAX : window.end};
+    return plan;
+}
+
+static bool write_archive(const struct trace *trace, const struct selection *selection,
+                          const char *folder, const cancel_token *cancel, struct error *error) {
+    struct cut cut = {
+        .trace = trace, .selection = selection, .extent = cut_extent_of(trace, selection, cancel)};
+    struct writer_plan plan = plan_of(&cut);
+    cut.writer = writer_open(trace->archive, folder, &plan, error);
+    if (!cut.writer) {
+        free(cut.extent.kill_note);
+        return false;
+    }
+    cut.channels = channels_new(trace, selection, NULL, cancel);
+    if (!cut.extent.is_whole)
+        cut.circles = circles_survey(trace, selection, cancel);
+    queries_run(trace->index, trace->threads, trace->definitions->ranks.count, write_rank, &cut,
+                cancel);
+    write_notes(&cut);
+    channels_free(cut.channels);
+    circles_free(&cut.circles);
+    if (check_result(&cut, cancel, error))
+        return writer_finish(cut.writer, error);
+    writer_abandon(cut.writer);
+    return false;
+}
+
+bool cut_check_folder(const char *folder, struct error *error) {
+    return staging_check(folder, error);
+}
+
+bool export_cut(const struct trace *trace, const struct selection *selection, const char *folder,
+                const cancel_token *cancel, struct error *error) {
+    struct staging staging;
+    if (!staging_begin(&staging, folder, &trace->archive->anchor, error))
+        return false;
+    struct error cause;
+    if (write_archive(trace, selection, staging.temporary, cancel, &cause))
+        return staging_finish(&staging, error);
+    staging_abandon(&staging);
+    return fail(error, "%s was not written: %s", folder, cause.message);
+}

@@ -1,0 +1,167 @@
+#include "export/cut/staging.h"
+
+#include "base/files/folders.h"
+#include "base/files/output.h"
+#include "base/files/unfinished.h"
+#include "base/memory.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { NAMES_TO_TRY = 1000 };
+
+static char *without_final_slashes(const char *path) {
+    char *copy = string_copy(path);
+    for (size_t length = strlen(copy); length > 1 && copy[length - 1] == '/'; length--)
+        copy[length - 1] = '\0';
+    return copy;
+}
+
+static const char *last_part(const char *path) {
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}
+
+/* A rename needs the folder's own name, and not "." or a link to it. */
+static char *own_name(const char *folder) {
+    char *name = without_final_slashes(folder);
+    struct stat status;
+    bool is_alias =
+        is_dots(last_part(name)) || (lstat(name, &status) == 0 && S_ISLNK(status.st_mode));
+    char *real = is_alias ? realpath(name, NULL) : NULL;
+    if (!real)
+        return name;
+    free(name);
+    return real;
+}
+
+static bool is_current(const char *folder) {
+    struct stat named;
+    struct stat current;
+    return stat(folder, &named) == 0 && stat(".", &current) == 0 &&
+           named.st_dev == current.st_dev && named.st_ino == current.st_ino;
+}
+
+static bool fail_taken(const char *folder, struct error *error) {
+    return fail(error, "%s already exists; name a new folder", folder);
+}
+
+static bool fail_to_create(const char *folder, int cause, struct error *error) {
+    return fail(error, "cannot create %s: %s", folder, strerror(cause));
+}
+
+static bool check_name(const char *folder, struct error *error) {
+    struct stat status;
+    if (!*folder)
+        return fail(error, "the output folder has no name");
+    if (lstat(folder, &status) == 0) {
+        if (!S_ISDIR(status.st_mode) || !is_empty_folder(folder))
+            return fail_taken(folder, error);
+        if (!output_check_writable(folder, error))
+            return false;
+        if (is_current(folder))
+            return true;
+    } else if (errno != ENOENT) {
+        return fail_to_create(folder, errno, error);
+    }
+    char *parent = string_format("%.*s.", (int)(last_part(folder) - folder), folder);
+    int cause = faccessat(AT_FDCWD, parent, W_OK | X_OK, AT_EACCESS) == 0 ? 0 : errno;
+    free(parent);
+    return cause == 0 || fail_to_create(folder, cause, error);
+}
+
+bool staging_check(const char *folder, struct error *error) {
+    char *name = own_name(folder);
+    bool success = check_name(name, error);
+    free(name);
+    return success;
+}
+
+/* mkdtemp would ignore the umask, and hide the result from the user's group. */
+bool staging_begin(struct staging *staging, const char *folder, const struct anchor *source,
+                   struct error *error) {
+    if (!staging_check(folder, error))
+        return false;
+    char *name = own_name(folder);
+    struct readers readers = trace_files_readers(source, name);
+    readers_narrow(&readers, name);
+    bool is_inside = is_current(name);
+    int parent_length = is_inside ? 0 : (int)(last_part(name) - name);
+    int cause = EEXIST;
+    for (int attempt = 0; cause == EEXIST && attempt < NAMES_TO_TRY; attempt++) {
+        char *temporary =
+            string_format("%.*s.tview-cut-%ld-%d", parent_length, name, (long)getpid(), attempt);
+        if (unfinished_create_folder(temporary, readers_first_mode(readers, true)) == 0) {
+            *staging = (struct staging){name, temporary, readers, is_inside};
+            return true;
+        }
+        cause = errno;
+        free(temporary);
+    }
+    free(name);
+    return fail_to_create(folder, cause, error);
+}
+
+void staging_abandon(struct staging *staging) {
+    unfinished_remove(staging->temporary);
+    free(staging->folder);
+    free(staging->temporary);
+}
+
+static int is_content(const struct dirent *entry) {
+    return !is_dots(entry->d_name);
+}
+
+/* Replacing the current folder would leave the user's shell in a deleted one, so the content moves
+ * up instead. By name, the events' folder goes first, which claims the place, and the anchor last.
+ */
+static int move_up(const char *temporary) {
+    struct dirent **entries = NULL;
+    int count = scandir(temporary, &entries, is_content, alphasort);
+    int cause = count < 0 ? errno : 0;
+    int moved = 0;
+    while (cause == 0 && moved < count) {
+        const char *name = entries[moved]->d_name;
+        char *path = string_format("%s/%s", temporary, name);
+        if (lstat(name, &(struct stat){0}) == 0)
+            cause = EEXIST;
+        else if (rename(path, name) != 0)
+            cause = errno;
+        else
+            unfinished_add(entries[moved++]->d_name);
+        free(path);
+    }
+    for (int i = 0; i < count; i++) {
+        if (i < moved)
+            (cause ? unfinished_remove : unfinished_forget)(entries[i]->d_name);
+        free(entries[i]);
+    }
+    free(entries);
+    rmdir(temporary);
+    errno = cause;
+    return cause ? -1 : 0;
+}
+
+/* Renaming a folder can replace only an empty folder, atomically and on every file system. So this
+ * needs no RENAME_NOREPLACE, which NFS and Lustre lack. */
+bool staging_finish(struct staging *staging, struct error *error) {
+    readers_admit_to_tree(staging->readers, staging->temporary);
+    if ((staging->is_inside ? move_up(staging->temporary)
+                            : rename(staging->temporary, staging->folder)) == 0) {
+        unfinished_forget(staging->temporary);
+        free(staging->folder);
+        free(staging->temporary);
+        return true;
+    }
+    if (errno == EEXIST || errno == ENOTEMPTY || errno == ENOTDIR)
+        fail_taken(staging->folder, error);
+    else
+        fail_to_create(staging->folder, errno, error);
+    staging_abandon(staging);
+    return false;
+}

@@ -1,0 +1,26 @@
+/* A new folder that appears whole or not at all, and takes the place of nothing but an empty one.
+ */
+#ifndef TVIEW_EXPORT_CUT_STAGING_H
+#define TVIEW_EXPORT_CUT_STAGING_H
+
+#include "otf2/archive/trace_files.h"
+
+struct staging {
+    char *folder;
+    char *temporary; /* Beside it. This is the one to fill. */
+    struct readers readers;
+    bool is_inside; /* The folder is the current one, and holds the temporary. */
+};
+
+/* Fails if the name is taken, or nothing can be made there. */
+bool staging_check(const char *folder, struct error *error);
+
+/* The folder gets no more readers than the trace `source` has. After success, call one of the other
+ * two. */
+bool staging_begin(struct staging *staging, const char *folder, const struct anchor *source,
+                   struct error *error);
+/* Removes what was written if it fails. */
+bool staging_finish(struct staging *staging, struct error *error);
+void staging_abandon(struct staging *staging);
+
+#endif

@@ -1,0 +1,133 @@
+#include "export/perfetto/counter_tracks.h"
+
+#include "index/metrics/counter_bins.h"
+#include "index/query/records.h"
+#include "otf2/events/metrics.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+struct counter_track {
+    char *name; /* As JSON. */
+    ticks time; /* Of the latest sample. */
+    struct counter_sample latest;
+    double carried; /* An increase that took no time, for the next stretch. */
+    bool started;   /* It has a value in the output. */
+};
+
+struct tracker {
+    struct trace_events *events;
+    const struct definitions *definitions;
+    uint32_t lane;
+    track where;
+    struct range window;
+    ARRAY(struct counter_track) tracks;
+    struct map by_series;
+    struct map series_per_counter;
+};
+
+static bool is_rate(const struct counter *counter) {
+    return counter->mode.kind != COUNTER_ABSOLUTE;
+}
+
+/* Tracks belong to a process and are told apart by name. */
+static char *track_name(struct tracker *tracker, uint32_t index) {
+    const struct definitions *definitions = tracker->definitions;
+    const struct counter *counter = &definitions->counters.items[index];
+    const struct lane *lane = &definitions->lanes.items[tracker->lane];
+    buffer name = {0};
+    buffer_add(&name, counter->name);
+    if (*counter->unit)
+        buffer_format(&name, " in %s%s", counter->unit, is_rate(counter) ? "/s" : "");
+    else if (is_rate(counter))
+        buffer_add(&name, " per second");
+    if (definitions->ranks.items[lane->rank].lane_count > 1)
+        buffer_format(&name, ", lane %" PRIu64, lane->location);
+    map_add(&tracker->series_per_counter, index, 0);
+    uint64_t number = map_get(&tracker->series_per_counter, index) + 1;
+    map_put(&tracker->series_per_counter, index, number);
+    if (number > 1)
+        buffer_format(&name, ", series %" PRIu64, number);
+    char *json = json_string(buffer_text(&name));
+    array_free(&name);
+    return json;
+}
+
+static void write_value(struct tracker *tracker, struct counter_track *plot, ticks time,
+                        double value) {
+    if (!isfinite(value))
+        return;
+    event_start(tracker->events, 'C', &tracker->where, time);
+    buffer_format(&tracker->events->pending, ",\"name\":%s,\"args\":{\"value\":%.15g}}", plot->name,
+                  value);
+    plot->started = true;
+}
+
+/* Writes what holds from a track's latest sample until the next. */
+static void add_sample(struct tracker *tracker, struct counter_track *plot, ticks time,
+                       const struct counter_sample *sample) {
+    const struct counter *counter = &tracker->definitions->counters.items[sample->counter];
+    struct range span = {plot->time, time};
+    struct stretch stretch = stretch_between(counter->mode, span, plot->latest.value, sample->value,
+                                             sample_difference(sample, &plot->latest));
+    double increase = plot->carried + stretch.increase;
+    plot->carried = range_length(span) == 0 ? increase : 0;
+    if (range_overlap(span, tracker->window) > 0) {
+        double value = is_rate(counter)
+                           ? increase / seconds_of(tracker->definitions, range_length(span))
+                           : stretch.from;
+        write_value(tracker, plot, LARGER(span.begin, tracker->window.begin), value);
+    }
+    plot->time = time;
+    plot->latest = *sample;
+}
+
+static bool add_record(void *context, const struct replay *replay, size_t step) {
+    struct tracker *tracker = context;
+    const struct event *event = &replay->batch.events[step];
+    struct counter_sample samples[MOST_SAMPLES_PER_RECORD];
+    size_t count = read_counter_samples(&replay->batch, event, samples);
+    for (const struct counter_sample *sample = samples; sample < samples + count; sample++) {
+        uint32_t index = map_index(&tracker->by_series, sample->series);
+        if (index < tracker->tracks.count) {
+            add_sample(tracker, &tracker->tracks.items[index], event->time, sample);
+            continue;
+        }
+        map_put(&tracker->by_series, sample->series, tracker->tracks.count);
+        array_push(&tracker->tracks,
+                   (struct counter_track){.name = track_name(tracker, sample->counter),
+                                          .time = event->time,
+                                          .latest = *sample});
+    }
+    return !tracker->events->write_error;
+}
+
+/* After its last sample, a value stays and a rate falls to zero. */
+static void finish_track(struct tracker *tracker, struct counter_track *plot) {
+    const struct counter *counter = &tracker->definitions->counters.items[plot->latest.counter];
+    bool holds_on = counter->mode.timing == TIMING_NEXT && plot->time < tracker->window.end;
+    if (is_rate(counter)) {
+        if (plot->started && plot->time < tracker->window.end)
+            write_value(tracker, plot, plot->time, 0);
+    } else if (holds_on || range_holds(tracker->window, plot->time)) {
+        write_value(tracker, plot, LARGER(plot->time, tracker->window.begin), plot->latest.value);
+    }
+    free(plot->name);
+}
+
+void write_counter_tracks(struct trace_events *events, struct query *query, uint32_t lane,
+                          struct range window) {
+    const struct definitions *definitions = query->index->definitions;
+    struct tracker tracker = {.events = events,
+                              .definitions = definitions,
+                              .lane = lane,
+                              .where = track_of_lane(definitions, lane),
+                              .window = window};
+    /* The samples on either side of the window say what holds at its edges. */
+    records_in_window(query, lane, ALL_TIME, kind_bit(EVENT_COUNTER), add_record, &tracker);
+    array_each(each, &tracker.tracks)
+        finish_track(&tracker, each);
+    array_free(&tracker.tracks);
+    map_free(&tracker.by_series);
+    map_free(&tracker.series_per_counter);
+}

@@ -1,0 +1,17 @@
+/* An index as a filter leaves it. Every query works on it as on the whole one, so a filter means
+ * the same everywhere. A hidden call's time goes to its caller; its callees are judged on their
+ * own. */
+#ifndef TVIEW_INDEX_FILTER_FILTERED_H
+#define TVIEW_INDEX_FILTER_FILTERED_H
+
+#include "base/error.h"
+#include "index/filter/sieve.h"
+#include "index/tree/index.h"
+
+/* `whole` must be complete, and outlive the result; the sieve need not. Returns NULL on failure,
+ * and if it was cancelled. */
+struct index *index_filter(struct index *whole, const struct sieve *sieve, unsigned threads,
+                           const cancel_token *cancel, struct error *error);
+void filtered_index_free(struct index *index);
+
+#endif

@@ -1,0 +1,19 @@
+/* The two ways to a lane's tree in a filtered index. Private to index/filter/filtered.c. */
+#ifndef TVIEW_INDEX_FILTER_FILTERED_TREES_H
+#define TVIEW_INDEX_FILTER_FILTERED_TREES_H
+
+#include "index/filter/lens.h"
+#include "index/filter/sieve.h"
+
+/* Where call paths alone decide, no event is read. `shown_paths` is by path. Totals stay exact. A
+ * leaf keeps a mix where the filter moves each of its classes whole, or where its node is steady.
+ */
+void tree_map_paths(struct tree *tree, struct query *query, uint32_t lane,
+                    const uint32_t *shown_paths);
+
+/* Where durations matter, the lane is read twice: to judge its calls, and to sum the shown ones.
+ * `query` is on the filtered index. Returns false past the limit of call paths. */
+bool tree_scan_calls(struct tree *tree, struct lens *lens, struct query *query, uint32_t lane,
+                     const struct sieve *sieve);
+
+#endif

@@ -1,0 +1,90 @@
+#include "index/gpu/copies.h"
+
+#include "index/mpi/links.h"
+#include "index/query/records.h"
+#include "otf2/events/offload.h"
+
+struct waiting_copy {
+    struct message link;
+    uint64_t next; /* The next with its key, or MAP_ABSENT. */
+};
+
+/* Links are written in the order of their begins, so an open copy holds back the later ones. */
+struct pairing {
+    struct index *index;
+    uint32_t lane;
+    struct message_writer writer;
+    ARRAY(struct waiting_copy) waiting;
+    size_t open;
+    struct map oldest; /* By key: the ends of a queue in `waiting`. */
+    struct map newest;
+};
+
+static void write_waiting(struct pairing *pairing) {
+    if (pairing->waiting.count > 0 && !pairing->writer.list)
+        pairing->writer.list = index_links_to_fill(pairing->index, pairing->lane, LINKS_COPY);
+    array_each(copy, &pairing->waiting)
+        message_writer_add(&pairing->writer, &copy->link,
+                           rank_of(pairing->index->definitions, pairing->lane));
+    pairing->waiting.count = 0;
+}
+
+static void begin_copy(struct pairing *pairing, const struct device_copy *copy, ticks time) {
+    struct message link = {
+        .sent = time,
+        .received = time,
+        .bytes = copy->bytes,
+        .sender = pairing->lane,
+        .receiver = copy->peer,
+        .communicator = copy->region,
+        .tag = LINK_COPY_TO_DEVICE + (copy->region - REGION_COPY_TO_DEVICE),
+    };
+    size_t place = pairing->waiting.count;
+    array_push(&pairing->waiting, (struct waiting_copy){link, MAP_ABSENT});
+    uint64_t previous = map_put(&pairing->newest, copy->key, place);
+    if (previous == MAP_ABSENT)
+        map_put(&pairing->oldest, copy->key, place);
+    else
+        pairing->waiting.items[previous].next = place;
+    pairing->open++;
+}
+
+static void end_copy(struct pairing *pairing, uint64_t key, ticks time) {
+    uint64_t place = map_remove(&pairing->oldest, key);
+    if (place == MAP_ABSENT)
+        return;
+    struct waiting_copy *copy = &pairing->waiting.items[place];
+    copy->link.received = time;
+    copy->link.matched = true;
+    if (copy->next == MAP_ABSENT)
+        map_remove(&pairing->newest, key);
+    else
+        map_put(&pairing->oldest, key, copy->next);
+    if (--pairing->open == 0)
+        write_waiting(pairing);
+}
+
+static bool follow_record(void *context, const struct replay *replay, size_t step) {
+    const struct event *event = &replay->batch.events[step];
+    struct device_copy copy;
+    if (!read_device_copy(&replay->batch, event, &copy))
+        return true;
+    if (event->kind == EVENT_TRANSFER_BEGIN)
+        begin_copy(context, &copy, event->time);
+    else
+        end_copy(context, copy.key, event->time);
+    return true;
+}
+
+void copies_link(struct query *query, uint32_t lane) {
+    struct pairing pairing = {.index = query->index, .lane = lane};
+    records_in_window(query, lane, ALL_TIME,
+                      kind_bit(EVENT_TRANSFER_BEGIN) | kind_bit(EVENT_TRANSFER_END), follow_record,
+                      &pairing);
+    write_waiting(&pairing);
+    if (pairing.writer.list)
+        message_writer_finish(&pairing.writer);
+    array_free(&pairing.waiting);
+    map_free(&pairing.oldest);
+    map_free(&pairing.newest);
+}

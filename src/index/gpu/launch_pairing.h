@@ -1,0 +1,28 @@
+/* Decides which launch started which kernel. Score-P does not say so outright.
+ *
+ * Launches are put in sets by the best clue that they have: call site, stream, kernel name, or
+ * none. Each kernel joins the best set that it fits. Within a set the k-th launch started the k-th
+ * kernel, provided that they are equally many and no pair contradicts that. */
+#ifndef TVIEW_INDEX_GPU_LAUNCH_PAIRING_H
+#define TVIEW_INDEX_GPU_LAUNCH_PAIRING_H
+
+#include "otf2/events/offload.h"
+
+/* A launch, or a kernel. */
+struct launch_end {
+    struct range span;
+    struct launch_clues clues;
+    uint64_t correlation; /* 0 without one. */
+    uint32_t lane;
+    uint32_t kernel; /* The region; NONE if a launch does not name it. */
+    uint32_t set;
+    uint32_t number;  /* Its place in the list as it was given. */
+    uint32_t partner; /* Of a launch: its kernel's place, or NONE. */
+};
+
+typedef ARRAY(struct launch_end) launch_ends;
+
+/* Takes one rank's, each lane's in order, and sets the launches' partners. */
+void launches_pair(launch_ends *launches, launch_ends *kernels);
+
+#endif

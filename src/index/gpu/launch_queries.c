@@ -1,0 +1,59 @@
+#include "index/gpu/launch_queries.h"
+
+#include "index/mpi/links.h"
+
+struct listing {
+    struct query *query;
+    const struct message_list *list;
+    struct range window;
+    launch_handler *handle;
+    void *context;
+    const struct message *launch; /* The one at hand, */
+    bool is_shown;                /* and whether its kernel passes the filter. */
+};
+
+static bool reaches_kernel(void *context, const struct replay *replay, size_t index) {
+    struct listing *listing = context;
+    const struct step *step = &replay->steps[index];
+    listing->is_shown = step->time == listing->launch->received && step->entered > 0 &&
+                        paths_get(listing->query->index->paths, step->path)->region ==
+                            listing->launch->communicator;
+    return listing->is_shown || step->time > listing->launch->received;
+}
+
+static bool shows_kernel(struct listing *listing, const struct message *launch) {
+    if (!listing->query->index->lenses)
+        return true;
+    position before = query_step_before(listing->query, launch->receiver, launch->received);
+    listing->launch = launch;
+    listing->is_shown = false;
+    query_search(listing->query, launch->receiver, before == NO_POSITION ? 0 : before, FORWARD,
+                 &(struct search){NULL, reaches_kernel, listing});
+    return listing->is_shown;
+}
+
+static enum visit list_part(void *context, const struct message_part *part) {
+    struct listing *listing = context;
+    if (cancelled(listing->query->cancel))
+        return VISIT_STOP;
+    if (range_overlap(part->node->touched, listing->window) == 0)
+        return VISIT_NEXT;
+    if (!part->is_block)
+        return VISIT_DESCEND;
+    struct message launches[MESSAGE_BLOCK];
+    size_t count = messages_unpack(listing->list, part, launches);
+    for (const struct message *launch = launches; launch < launches + count; launch++)
+        if (range_holds(listing->window, launch->received) && shows_kernel(listing, launch))
+            listing->handle(listing->context, launch);
+    return VISIT_NEXT;
+}
+
+void launches_in_window(struct query *query, const struct rank *rank, struct range window,
+                        launch_handler *handle, void *context) {
+    struct listing listing = {
+        .query = query, .window = window, .handle = handle, .context = context};
+    for (uint32_t lane = rank->first_lane; lane < rank->first_lane + rank->lane_count; lane++) {
+        listing.list = index_links(query->index, lane, LINKS_LAUNCH);
+        messages_visit(listing.list, list_part, &listing);
+    }
+}

@@ -1,0 +1,212 @@
+#include "index/metrics/counters.h"
+
+#include "index/query/records.h"
+#include "otf2/events/metrics.h"
+
+struct counters {
+    size_t lane_count;
+    _Atomic(series_list *) *lanes; /* NULL until read. */
+};
+
+struct timed_sample {
+    ticks time;
+    struct counter_sample sample;
+};
+
+struct lane_reader {
+    const struct definitions *definitions;
+    series_list *list;
+    struct map position_by_id;
+    ARRAY(struct timed_sample) latest; /* Of each series in the list. */
+};
+
+static void free_list(series_list *list) {
+    if (!list)
+        return;
+    array_each(series, list)
+        array_free(&series->digests);
+    array_free(list);
+    free(list);
+}
+
+struct counters *counters_new(size_t lane_count) {
+    struct counters *counters = memory_new(1, sizeof *counters);
+    counters->lane_count = lane_count;
+    counters->lanes = memory_new(lane_count, sizeof *counters->lanes);
+    return counters;
+}
+
+void counters_free(struct counters *counters) {
+    for (size_t lane = 0; lane < counters->lane_count; lane++)
+        free_list(atomic_load(&counters->lanes[lane]));
+    free(counters->lanes);
+    free(counters);
+}
+
+static struct stretch stretch_of_samples(struct counter_mode mode,
+                                         const struct timed_sample *earlier,
+                                         const struct timed_sample *later) {
+    return stretch_between(mode, (struct range){earlier->time, later->time}, earlier->sample.value,
+                           later->sample.value,
+                           sample_difference(&later->sample, &earlier->sample));
+}
+
+static void digest_sample(struct lane_reader *reader, size_t leaf,
+                          const struct timed_sample *next) {
+    const struct counter_sample *sample = &next->sample;
+    uint32_t place = map_index(&reader->position_by_id, sample->series);
+    if (place >= reader->latest.count) {
+        place = (uint32_t)reader->latest.count;
+        map_put(&reader->position_by_id, sample->series, place);
+        array_push(reader->list, (struct series){.counter = sample->counter, .id = sample->series});
+        array_push(&reader->latest, *next);
+    }
+    struct series *series = &reader->list->items[place];
+    struct timed_sample *latest = &reader->latest.items[place];
+    if (series->digests.count > 0 && array_last(&series->digests)->leaf == leaf) {
+        struct counter_mode mode = reader->definitions->counters.items[sample->counter].mode;
+        struct stretch stretch = stretch_of_samples(mode, latest, next);
+        figures_add_stretch(&array_last(&series->digests)->figures, &stretch);
+    } else {
+        struct digest fresh = {
+            .leaf = leaf,
+            .span.begin = next->time,
+            .first = sample->value,
+            .difference = sample_difference(sample, &latest->sample),
+            .figures = NO_FIGURES,
+        };
+        array_push(&series->digests, fresh);
+    }
+    struct digest *digest = array_last(&series->digests);
+    figures_add_sample(&digest->figures, next->time, sample->value);
+    digest->span.end = next->time;
+    digest->last = sample->value;
+    *latest = *next;
+}
+
+static bool digest_record(void *context, const struct replay *replay, size_t step) {
+    const struct event *event = &replay->batch.events[step];
+    struct counter_sample samples[MOST_SAMPLES_PER_RECORD];
+    size_t count = read_counter_samples(&replay->batch, event, samples);
+    for (size_t i = 0; i < count; i++)
+        digest_sample(context, replay->leaf, &(struct timed_sample){event->time, samples[i]});
+    return true;
+}
+
+static int compare_series(const void *left, const void *right) {
+    const struct series *a = left;
+    const struct series *b = right;
+    return COMPARE(map_pair(a->counter, a->id), map_pair(b->counter, b->id));
+}
+
+static series_list *read_lane(struct query *query, uint32_t lane) {
+    series_list *list = memory_new(1, sizeof *list);
+    struct lane_reader reader = {.definitions = query->index->definitions, .list = list};
+    records_in_window(query, lane, ALL_TIME, kind_bit(EVENT_COUNTER), digest_record, &reader);
+    map_free(&reader.position_by_id);
+    array_free(&reader.latest);
+    array_each(series, list)
+        array_trim(&series->digests);
+    array_sort(list, compare_series);
+    return list;
+}
+
+/* Threads that want the same lane at once each read it, and all but the first drop their copy. So
+ * none waits for one that is then cancelled. */
+const series_list *counters_of_lane(struct query *query, uint32_t lane) {
+    static const series_list empty;
+    _Atomic(series_list *) *slot = &query->index->counters->lanes[lane];
+    series_list *known = atomic_load(slot);
+    if (known)
+        return known;
+    if (!(tree_kinds(index_tree(query->index, lane)) & kind_bit(EVENT_COUNTER)))
+        return &empty;
+    series_list *list = read_lane(query, lane);
+    if (!cancelled(query->cancel) && atomic_compare_exchange_strong(slot, &known, list))
+        return list;
+    free_list(list);
+    return known ? known : &empty;
+}
+
+/* The first of this counter or a later one. */
+static size_t first_series(const series_list *list, uint32_t counter) {
+    size_t low = 0;
+    for (size_t high = list->count; low < high;) {
+        size_t middle = low + (high - low) / 2;
+        if (list->items[middle].counter < counter)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+bool series_list_has(const series_list *list, uint32_t counter) {
+    size_t first = first_series(list, counter);
+    return first < list->count && list->items[first].counter == counter;
+}
+
+static size_t digests_ending_before(const struct series *series, ticks time) {
+    size_t low = 0;
+    for (size_t high = series->digests.count; low < high;) {
+        size_t middle = low + (high - low) / 2;
+        if (series->digests.items[middle].span.end < time)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+static void add_leaf(const struct batch *batch, uint32_t series, struct counter_mode mode,
+                     struct counter_bins *bins) {
+    struct counter_sample samples[MOST_SAMPLES_PER_RECORD];
+    struct timed_sample latest = {.time = NO_TIME};
+    for (const struct event *event = batch->events; event < batch->events + batch->count; event++) {
+        size_t count =
+            event->kind == EVENT_COUNTER ? read_counter_samples(batch, event, samples) : 0;
+        for (size_t i = 0; i < count; i++) {
+            if (samples[i].series != series)
+                continue;
+            struct timed_sample next = {event->time, samples[i]};
+            if (latest.time != NO_TIME) {
+                struct stretch stretch = stretch_of_samples(mode, &latest, &next);
+                counter_bins_add_stretch(bins, &stretch);
+            }
+            counter_bins_add_sample(bins, next.time, next.sample.value);
+            latest = next;
+        }
+    }
+}
+
+static void add_series(struct query *query, uint32_t lane, const struct series *series,
+                       ticks trace_end, struct counter_bins *bins) {
+    struct counter_mode mode = query->index->definitions->counters.items[series->counter].mode;
+    struct range window = bins->bins.window;
+    for (size_t i = digests_ending_before(series, window.begin); i < series->digests.count; i++) {
+        const struct digest *digest = &series->digests.items[i];
+        if (i > 0) {
+            const struct digest *before = digest - 1;
+            struct range gap = {before->span.end, digest->span.begin};
+            struct stretch stretch =
+                stretch_between(mode, gap, before->last, digest->first, digest->difference);
+            counter_bins_add_stretch(bins, &stretch);
+        }
+        if (digest->span.begin >= window.end || cancelled(query->cancel))
+            return;
+        if (!counter_bins_add_figures(bins, digest->span, &digest->figures))
+            add_leaf(&query_replay(query, lane, digest->leaf)->batch, series->id, mode, bins);
+    }
+    const struct digest *last = array_last(&series->digests);
+    if (mode.kind == COUNTER_ABSOLUTE && mode.timing == TIMING_NEXT && last->span.end < trace_end)
+        counter_bins_add_stretch(
+            bins, &(struct stretch){{last->span.end, trace_end}, last->last, last->last, 0});
+}
+
+void counters_add_lane(struct query *query, uint32_t lane, uint32_t counter, ticks trace_end,
+                       struct counter_bins *bins) {
+    const series_list *list = counters_of_lane(query, lane);
+    for (size_t i = first_series(list, counter);
+         i < list->count && list->items[i].counter == counter; i++)
+        add_series(query, lane, &list->items[i], trace_end, bins);
+}

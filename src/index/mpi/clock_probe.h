@@ -1,0 +1,38 @@
+/* Tells, at next to no cost while loading, whether collectives suggest that clocks disagree. It
+ * looks at the first few of each sort on a communicator, and then at ever fewer. */
+#ifndef TVIEW_INDEX_MPI_CLOCK_PROBE_H
+#define TVIEW_INDEX_MPI_CLOCK_PROBE_H
+
+#include "otf2/events/causality.h"
+
+struct probed_collective {
+    uint64_t key;
+    ticks last_given;  /* The latest entry of a member that gives, */
+    ticks first_taken; /* and the earliest end of one that takes. */
+};
+
+/* One for each worker. A zeroed one is empty. */
+struct clock_probe {
+    ARRAY(struct probed_collective) collectives;
+    struct map by_key;
+};
+
+/* A lane's progress through the collectives of one causality on one communicator. Start zeroed. */
+struct probe_pace {
+    uint32_t taken;
+    uint32_t to_skip;
+};
+
+static inline bool probe_is_due(struct probe_pace *pace) {
+    return pace->to_skip-- == 0;
+}
+
+/* Takes the EVENT_COLLECTIVE_END that is due. Its call began at `entered`. */
+void clock_probe_add(struct clock_probe *probe, struct probe_pace *pace, const struct batch *batch,
+                     const struct event *event, ticks entered);
+
+void clock_probe_merge(struct clock_probe *into, const struct clock_probe *from);
+bool clock_probe_finds_contradiction(const struct clock_probe *probe);
+void clock_probe_free(struct clock_probe *probe);
+
+#endif

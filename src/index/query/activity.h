@@ -1,0 +1,30 @@
+/* Follows what several lanes do, merged by time, in memory that does not grow with their events. */
+#ifndef TVIEW_INDEX_QUERY_ACTIVITY_H
+#define TVIEW_INDEX_QUERY_ACTIVITY_H
+
+#include "index/tree/index.h"
+
+enum activity { ACTIVITY_KERNEL, ACTIVITY_COPY, ACTIVITY_MPI, ACTIVITIES };
+
+/* An activity may begin again on a lane before it ends. Changes at one time come in any order. */
+struct activity_change {
+    ticks time;
+    uint32_t lane; /* A copy's is its stream, whoever recorded it. */
+    enum activity activity;
+    bool begins;
+};
+
+struct activity_sweep {
+    uint32_t first_stream; /* Of one rank. */
+    uint32_t stream_count;
+    bool with_mpi; /* Of that rank's threads. */
+    struct range window;
+    void (*handle)(void *context, const struct activity_change *change);
+    void *context;
+};
+
+/* All is clipped to the window, so each begin has its end. */
+void activity_follow(struct index *index, const struct activity_sweep *sweep,
+                     const cancel_token *cancel);
+
+#endif

@@ -1,0 +1,48 @@
+/* A lane's time by class; see index/tree/classes.h. */
+#ifndef TVIEW_INDEX_QUERY_CLASS_TIMES_H
+#define TVIEW_INDEX_QUERY_CLASS_TIMES_H
+
+#include "index/query/bins.h"
+#include "index/query/query.h"
+
+/* Whether a thread takes part in OpenMP's parallel regions. */
+bool lane_is_in_team(const struct index *index, uint32_t lane);
+
+/* What each class counts as on one lane. It leaves no CLASS_NO_CALL and no CLASS_THREAD_LIFE. */
+struct class_map {
+    uint8_t to[MOST_CLASSES];
+};
+
+/* Outside any call, a rank's main thread runs code that is not traced. Any other lane is idle. */
+struct class_map lane_class_map(const struct index *index, const struct classes *classes,
+                                uint32_t lane);
+
+struct class_times {
+    ticks of[MOST_CLASSES];
+};
+
+/* Of a lane's totals. CLASS_IDLE has only the time between its first and last event. */
+struct class_times class_times_of(const struct index *index, const struct classes *classes,
+                                  uint32_t lane, const struct total *totals, size_t count);
+
+/* By group, and exact. It uses the query's tally. */
+struct class_times group_times_in_window(struct query *query, uint32_t lane, struct range window);
+
+/* By group, from the tree's root alone. If that has no totals, shares are good to 0.4%. */
+struct class_times group_times_at_root(struct index *index, uint32_t lane);
+
+typedef double group_ticks[GROUP_COUNT];
+
+/* Adds to `times`, which is by bin. Nodes no longer than `blur` are shared pro rata among the bins
+ * that they touch; with 0, the result is exact. */
+void groups_over_bins(struct query *query, uint32_t lane, const struct bins *bins, ticks blur,
+                      group_ticks *times);
+
+/* Why nothing is known of a lane after its last event. */
+enum lane_end { ENDS_WELL, ENDS_UNFINISHED, ENDS_MISSING, LANE_ENDS };
+
+enum lane_end lane_end_of(const struct index *index, uint32_t lane);
+/* The part of a window that lies after the lane's last event. */
+ticks time_after_lane(const struct index *index, uint32_t lane, struct range window);
+
+#endif

@@ -1,0 +1,56 @@
+/* What to draw in each column of a row: the share of each class, or one call that is wide enough to
+ * see. The work grows with the columns, not with the events: parts of the tree that are no longer
+ * than a column are taken from their mixes, and shared pro rata. That may move time into the next
+ * column, but never from one class to another. */
+#ifndef TVIEW_INDEX_QUERY_COLUMNS_H
+#define TVIEW_INDEX_QUERY_COLUMNS_H
+
+#include "index/query/bins.h"
+#include "index/query/calls.h"
+
+/* A time in which the lane stays in one call, or outside all. It has whole columns to itself. */
+struct stretch {
+    uint32_t first;
+    uint32_t end;
+    uint32_t region; /* NONE outside any call. */
+    uint8_t class_id;
+};
+
+struct columns {
+    uint32_t count;
+    uint32_t classes; /* A bit for each that has shares. CLASS_IDLE has none: it is the rest. */
+    float *shares;    /* Class after class, by column. They are 0 where a stretch is. */
+    ARRAY(struct stretch) stretches; /* In order. Merged lanes have none. */
+};
+
+/* With shares of 0. */
+struct columns columns_new(uint32_t count, uint32_t classes);
+void columns_free(struct columns *columns);
+
+/* By column, or NULL. Any time at all gives a share above 0. */
+static inline float *columns_shares(const struct columns *columns, unsigned class_id) {
+    uint32_t bit = 1U << class_id;
+    size_t place = (size_t)__builtin_popcount(columns->classes & (bit - 1));
+    return columns->classes & bit ? columns->shares + place * columns->count : NULL;
+}
+
+/* Scratch space for one thread. */
+struct sampler;
+
+/* It borrows the classes. A stretch is drawn as itself from `narrowest_call` columns on; with NONE,
+ * never. */
+struct sampler *sampler_new(const struct classes *classes, struct bins bins,
+                            uint32_t narrowest_call);
+void sampler_free(struct sampler *sampler);
+
+/* Adds a lane's innermost calls, or those at one depth, to the row. */
+void sampler_add(struct sampler *sampler, struct query *query, uint32_t lane, uint32_t depth);
+/* Gives the row, with the mean of its lanes, and starts a new one. */
+struct columns sampler_finish(struct sampler *sampler);
+
+/* Sets `hits`, which is by column, exactly where the row is in a call of these regions, however
+ * briefly, and where one begins. */
+void columns_mark_hits(struct query *query, uint32_t lane, uint32_t depth, const struct bins *bins,
+                       const struct region_set *regions, bool *hits);
+
+#endif

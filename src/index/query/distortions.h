@@ -1,0 +1,33 @@
+/* The times in which the tracer stalled a lane, or did not record it. There are none until the
+ * index is complete; from then on they never change, and any number of threads may ask. */
+#ifndef TVIEW_INDEX_QUERY_DISTORTIONS_H
+#define TVIEW_INDEX_QUERY_DISTORTIONS_H
+
+#include "index/query/bins.h"
+#include "index/tree/index.h"
+
+enum distortion_kind { DISTORTION_FLUSH, DISTORTION_OFF, DISTORTION_KINDS };
+
+#define DISTORTION_BIT(kind) (1U << (kind))
+
+/* A step of index_build, once all lanes are loaded. */
+void distortions_build(struct index *index, unsigned threads, const cancel_token *cancel);
+void distortions_free(struct index *index);
+
+/* Whether any lane has one. */
+bool distortions_present(const struct index *index);
+
+/* Returns false to stop. */
+typedef bool distortion_handler(void *context, enum distortion_kind kind, struct range span);
+
+/* Hands over those that overlap the range, by kind and then by begin. One of no length overlaps a
+ * range that holds its instant. Returns false if the handler stopped. */
+bool distortions_overlapping(const struct index *index, uint32_t lane, struct range range,
+                             distortion_handler *handle, void *context);
+
+/* Adds to each bin's `kinds` the DISTORTION_BIT of those that overlap it, at the cost of a search
+ * per bin and kind. */
+void distortions_mark_bins(const struct index *index, uint32_t lane, const struct bins *bins,
+                           uint8_t *kinds);
+
+#endif

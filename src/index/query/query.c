@@ -1,0 +1,239 @@
+#include "index/query/query.h"
+
+#include "index/filter/lens.h"
+
+struct query *query_open(struct index *index, const cancel_token *cancel) {
+    pthread_mutex_lock(&index->lock);
+    struct query *query = index->spare_queries;
+    if (query)
+        index->spare_queries = query->next_spare;
+    pthread_mutex_unlock(&index->lock);
+    if (!query) {
+        query = memory_new(1, sizeof *query);
+        query->index = index;
+        query->walker =
+            (struct walker){.paths = index->paths, .context_paths = index->context_paths};
+        query->replay.lane = NONE;
+    }
+    query->cancel = cancel;
+    return query;
+}
+
+static void leave_lane(struct query *query) {
+    if (query->replay.lane != NONE)
+        cursor_close(&query->cursor);
+    query->replay.lane = NONE;
+}
+
+void query_close(struct query *query) {
+    struct index *index = query->index;
+    leave_lane(query);
+    pthread_mutex_lock(&index->lock);
+    query->next_spare = index->spare_queries;
+    index->spare_queries = query;
+    pthread_mutex_unlock(&index->lock);
+}
+
+void queries_free(struct query *first) {
+    while (first) {
+        struct query *next = first->next_spare;
+        walker_free(&first->walker);
+        tally_free(&first->tally);
+        array_free(&first->frames);
+        free(first);
+        first = next;
+    }
+}
+
+/* Returns the path after the last event. */
+NEVER_INLINE static uint32_t follow_events(struct walker *restrict walker, struct replay *replay) {
+    const struct batch *batch = &replay->batch;
+
+    struct stack stack = walker_resume(walker, replay->path_before);
+    struct step *step = replay->steps;
+    for (const struct event *event = batch->events, *end = event + batch->count; event < end;
+         event++, step++) {
+        if (event->kind == EVENT_ENTER && stack_try_enter(&stack, walker, event->region)) {
+            *step =
+                (struct step){event->time, stack.top->path, (uint16_t)(stack.top->depth - 1), 1};
+        } else if ((event->kind == EVENT_LEAVE && stack_try_leave(&stack, event->region)) ||
+                   !event_moves_stack(event->kind)) {
+            *step = (struct step){event->time, stack.top->path, (uint16_t)stack.top->depth, 0};
+        } else {
+            struct stack moved = stack; /* A copy, so that `stack` can stay in registers. */
+            if (walker_step(walker, &moved, batch, event, step, NULL) != STEP_DONE)
+                break;
+            stack = moved;
+        }
+    }
+    replay->count = (size_t)(step - replay->steps);
+    return stack.top->path;
+}
+
+/* Returns false if the lane's file cannot be opened, or has changed. */
+static bool go_to_leaf(struct query *query, uint32_t lane, size_t leaf) {
+    struct replay *replay = &query->replay;
+    const struct index *whole = index_unfiltered(query->index);
+    const struct leaf *start = &index_tree(whole, lane)->leaves.items[leaf];
+    if (replay->lane != lane) {
+        leave_lane(query);
+        if (cursor_open(&query->cursor, query->index->archive, lane) == 0)
+            replay->lane = lane;
+    }
+    if (replay->lane == lane)
+        cursor_seek(&query->cursor, start->offset, start->start);
+    replay->path_before = start->path;
+    replay->batch.count = 0;
+    const struct switch_list *switches = whole->lanes[lane].switches;
+    query->walker.switches = (struct switch_reader){
+        .list = switches, .next = switches ? switches->first_of_leaf.items[leaf] : 0};
+    walker_turn_to(&query->walker, translation_of(whole->archive, lane));
+    if (walker_is_full(&query->walker))
+        walker_forget(&query->walker);
+    return replay->lane == lane && !atomic_load(&whole->lanes[lane].changed);
+}
+
+/* A filter has a table of the paths that loading met. A file that has changed may lead to others.
+ */
+static bool has_foreign_steps(const struct replay *replay, uint32_t own_paths) {
+    for (size_t step = 0; own_paths > 0 && step < replay->count; step++)
+        if (replay->steps[step].path >= own_paths)
+            return true;
+    return false;
+}
+
+static void note_change(struct query *query, uint32_t lane) {
+    struct index *whole = index_unfiltered(query->index);
+    atomic_store(&whole->lanes[lane].changed, true);
+    atomic_store(&whole->stale, true);
+}
+
+/* Returns whether the events lead from this leaf to the next, as the index says. */
+static bool read_leaf(struct query *query, uint32_t lane, size_t leaf) {
+    struct replay *replay = &query->replay;
+    const struct index *whole = index_unfiltered(query->index);
+    const struct leaf *start = &index_tree(whole, lane)->leaves.items[leaf];
+    if (go_to_leaf(query, lane, leaf))
+        cursor_read(&query->cursor, &replay->batch);
+    replay->batch.count = SMALLER(replay->batch.count, start->events);
+    return follow_events(&query->walker, replay) == start[1].path &&
+           replay->count == start->events &&
+           (replay->count == 0 || replay->steps[replay->count - 1].time <= start[1].start) &&
+           !has_foreign_steps(replay, whole->own_paths);
+}
+
+const struct replay *query_replay(struct query *query, uint32_t lane, size_t leaf) {
+    struct replay *replay = &query->replay;
+    if (replay->lane == lane && replay->leaf == leaf)
+        return replay;
+    /* Steps that do not fit their neighbours would lead a reader's stack out of bounds. */
+    if (!read_leaf(query, lane, leaf)) {
+        note_change(query, lane);
+        replay->count = replay->batch.count = 0;
+    }
+    replay->leaf = leaf;
+    const struct tree *tree = index_tree(index_unfiltered(query->index), lane);
+    if (leaf + 1 == tree_leaf_count(tree))
+        replay->steps[replay->count++] =
+            (struct step){.time = tree_range(tree).end, .path = PATH_ROOT};
+    if (query->index->lenses)
+        lens_apply(&query->index->lenses[lane], query);
+    return replay;
+}
+
+struct stack query_begin_skim(struct query *query, uint32_t lane, size_t leaf) {
+    if (query->index->lenses || leaf + 1 == tree_leaf_count(index_tree(query->index, lane)))
+        return (struct stack){0};
+    query->replay.leaf = SIZE_MAX;
+    if (!go_to_leaf(query, lane, leaf) || !cursor_begin_batch(&query->cursor, &query->replay.batch))
+        return (struct stack){0};
+    return walker_resume(&query->walker, query->replay.path_before);
+}
+
+void query_end_skim(struct query *query, size_t leaf, uint32_t path) {
+    const struct leaf *start = &index_tree(query->index, query->replay.lane)->leaves.items[leaf];
+    if (path != start[1].path || query->replay.batch.count != start->events)
+        note_change(query, query->replay.lane);
+}
+
+position query_step_before(struct query *query, uint32_t lane, ticks time) {
+    size_t leaves = tree_leaves_before(index_tree(query->index, lane), time);
+    if (leaves == 0)
+        return NO_POSITION;
+    const struct replay *replay = query_replay(query, lane, leaves - 1);
+    size_t steps = 0;
+    for (size_t high = replay->count; steps < high;) {
+        size_t middle = steps + (high - steps) / 2;
+        if (replay->steps[middle].time < time)
+            steps = middle + 1;
+        else
+            high = middle;
+    }
+    return steps ? position_of(leaves - 1, steps - 1) : NO_POSITION;
+}
+
+struct running_search {
+    struct query *query;
+    uint32_t lane;
+    position start;
+    enum direction direction;
+    const struct search *search;
+    position found;
+};
+
+static enum visit search_part(void *context, const struct part *part) {
+    struct running_search *running = context;
+    const struct search *search = running->search;
+    if (cancelled(running->query->cancel))
+        return VISIT_STOP;
+    if (search->may_hold && !search->may_hold(search->context, part))
+        return VISIT_NEXT;
+    if (!part->is_leaf)
+        return VISIT_DESCEND;
+    const struct replay *replay = query_replay(running->query, running->lane, part->first_leaf);
+    for (size_t i = 0; i < replay->count; i++) {
+        size_t step = running->direction == FORWARD ? i : replay->count - 1 - i;
+        position here = position_of(part->first_leaf, step);
+        bool reached =
+            running->direction == FORWARD ? here >= running->start : here <= running->start;
+        if (reached && search->accept(search->context, replay, step)) {
+            running->found = here;
+            return VISIT_STOP;
+        }
+    }
+    return VISIT_NEXT;
+}
+
+position query_search(struct query *query, uint32_t lane, position start, enum direction direction,
+                      const struct search *search) {
+    struct running_search running = {query, lane, start, direction, search, NO_POSITION};
+    size_t leaf = start / POSITIONS_PER_LEAF;
+    bool forward = direction == FORWARD;
+    tree_visit(index_tree(query->index, lane), forward ? leaf : 0, forward ? SIZE_MAX : leaf + 1,
+               direction, search_part, &running);
+    return running.found;
+}
+
+struct query_loop {
+    struct index *index;
+    const cancel_token *cancel;
+    query_job *run;
+    void *context;
+    struct query *queries[WORKERS_MAX];
+};
+
+static void run_with_query(void *context, size_t job, unsigned worker) {
+    struct query_loop *loop = context;
+    if (!loop->queries[worker])
+        loop->queries[worker] = query_open(loop->index, loop->cancel);
+    loop->run(loop->context, job, loop->queries[worker]);
+}
+
+void queries_run(struct index *index, unsigned threads, size_t count, query_job *run, void *context,
+                 const cancel_token *cancel) {
+    struct query_loop loop = {.index = index, .cancel = cancel, .run = run, .context = context};
+    workers_run(threads, count, run_with_query, &loop, cancel);
+    for (size_t worker = 0; worker < WORKERS_MAX; worker++)
+        if (loop.queries[worker])
+            query_close(loop.queries[worker]);
+}

@@ -1,0 +1,86 @@
+/* One thread's way into the index: its scratch space, and the leaf it decoded last.
+ * When the token is cancelled, queries return early with results that must be thrown away. */
+#ifndef TVIEW_INDEX_QUERY_QUERY_H
+#define TVIEW_INDEX_QUERY_QUERY_H
+
+#include "index/tree/index.h"
+#include "index/tree/walker.h"
+
+/* A leaf, decoded again. Step i belongs to event i. The lane's last leaf has one step more, with no
+ * event, which ends the calls that are still open. */
+struct replay {
+    uint32_t lane;
+    size_t leaf;
+    uint32_t path_before;
+    size_t count;
+    struct batch batch;
+    struct step steps[BATCH_SIZE + 1];
+};
+
+/* An open call, for index/filter/lens.h. */
+struct lens_frame {
+    uint32_t region;
+    uint32_t shown_path; /* The stack up to here, without its hidden calls. */
+    uint16_t shown_depth;
+    bool is_shown;
+};
+
+struct query {
+    struct index *index;
+    const cancel_token *cancel;
+    struct walker walker;
+    struct cursor cursor;
+    struct replay replay;            /* Its lane is NONE while the cursor is closed. */
+    struct tally tally;              /* For whoever holds the query. */
+    ARRAY(struct lens_frame) frames; /* By depth. */
+    struct query *next_spare;
+};
+
+struct query *query_open(struct index *index, const cancel_token *cancel);
+void query_close(struct query *query);
+void queries_free(struct query *first);
+
+/* Valid until the next replay through this query. */
+const struct replay *query_replay(struct query *query, uint32_t lane, size_t leaf);
+
+/* For index/query/skim.h. The first reads a leaf's first event, and returns the stack before it; or
+ * no stack, if the leaf needs a replay. */
+struct stack query_begin_skim(struct query *query, uint32_t lane, size_t leaf);
+void query_end_skim(struct query *query, size_t leaf, uint32_t path);
+
+static inline uint32_t replay_path_before(const struct replay *replay, size_t step) {
+    return step ? replay->steps[step - 1].path : replay->path_before;
+}
+
+/* Names a step within a lane. Later steps have greater positions. */
+typedef uint64_t position;
+
+enum { POSITIONS_PER_LEAF = 2 * BATCH_SIZE };
+#define NO_POSITION UINT64_MAX
+
+static inline position position_of(size_t leaf, size_t step) {
+    return (position)leaf * POSITIONS_PER_LEAF + step;
+}
+
+/* The last step before `time`, or NO_POSITION. */
+position query_step_before(struct query *query, uint32_t lane, ticks time);
+
+struct search {
+    /* Whether a part can hold what is looked for. NULL means that any can. */
+    bool (*may_hold)(void *context, const struct part *part);
+    /* Returns true to stop at this step. */
+    bool (*accept)(void *context, const struct replay *replay, size_t step);
+    void *context;
+};
+
+/* Looks at the steps from `start` on, that one included. Returns where it stopped, or NO_POSITION.
+ */
+position query_search(struct query *query, uint32_t lane, position start, enum direction direction,
+                      const struct search *search);
+
+/* Runs `count` jobs on worker threads, each worker with a query of its own. */
+typedef void query_job(void *context, size_t job, struct query *query);
+void queries_run(struct index *index, unsigned threads, size_t count, query_job *run, void *context,
+                 const cancel_token *cancel);
+
+#endif

@@ -1,0 +1,27 @@
+/* What one call has to do with other places in the trace. Relations are found on request, in time
+ * that does not grow with the trace, and are not stored. */
+#ifndef TVIEW_INDEX_QUERY_RELATIONS_H
+#define TVIEW_INDEX_QUERY_RELATIONS_H
+
+#include "index/query/calls.h"
+
+struct relation {
+    const char *label; /* One short word: "fork", "lock". */
+    char text[96];     /* Reads on from the label; the viewer adds the other lane's name. */
+    ticks own_time;
+    /* The other end. Its lane is NONE if the trace does not have it. */
+    uint32_t lane;
+    ticks time;
+    position step;   /* The call meant is the innermost after this step; NO_POSITION if unknown. */
+    bool leads_here; /* It does anyway if the other end is earlier. */
+};
+
+/* The one that matters most comes first. */
+typedef ARRAY(struct relation) relation_list;
+
+/* Each appends a few. Forks and joins, threads created and waited for, and locks: */
+void thread_relations(struct query *query, const struct call *call, relation_list *relations);
+/* The start and the completion of a non-blocking collective: */
+void collective_relations(struct query *query, const struct call *call, relation_list *relations);
+
+#endif

@@ -1,0 +1,152 @@
+#include "index/query/sites.h"
+
+#include "index/query/skim.h"
+
+bool call_owns_event(struct query *query, const struct call *call, position end) {
+    if (end == NO_POSITION)
+        return false;
+    const struct replay *replay = query_replay(query, call->lane, end / POSITIONS_PER_LEAF);
+    size_t place = end % POSITIONS_PER_LEAF;
+    if (place >= SMALLER(replay->count, replay->batch.count))
+        return false;
+    const struct step *step = &replay->steps[place];
+    switch (replay->batch.events[place].kind) {
+    case EVENT_CONTEXT_ENTER:
+        return end == call->enter && (uint32_t)step->kept + step->entered == call->depth;
+    case EVENT_CONTEXT_LEAVE:
+        return end == call->leave && step->kept + 1U == call->depth;
+    default:
+        return true;
+    }
+}
+
+struct call_site site_of_call(struct query *query, const struct call *call) {
+    if (!call_owns_event(query, call, call->enter))
+        return (struct call_site){0};
+    const struct batch *batch =
+        &query_replay(query, call->lane, call->enter / POSITIONS_PER_LEAF)->batch;
+    return read_call_site(batch, &batch->events[call->enter % POSITIONS_PER_LEAF]);
+}
+
+struct survey {
+    const struct index *index;
+    struct range window;
+    piece_handler *handle;
+    void *context;
+    code_stretches stretches;
+    struct map by_key;
+    struct code_stretch open;
+    ticks since;
+    uint32_t mpi_path; /* Of the latest MPI call, which keeps its site when a callee returns. */
+    struct call_site mpi_site;
+};
+
+static void close_stretch(struct survey *survey, ticks time, struct sited_call next) {
+    struct code_stretch *open = &survey->open;
+    struct range piece = range_within((struct range){survey->since, time}, survey->window);
+    ticks length = range_length(piece);
+    survey->since = time;
+    if (length == 0)
+        return;
+    open->next = open->own.id ? (struct sited_call){0} : next;
+    uint32_t number = map_index(&survey->by_key, stretch_key(open));
+    if (number >= survey->stretches.count) {
+        number = (uint32_t)survey->stretches.count;
+        map_put(&survey->by_key, stretch_key(open), number);
+        array_push(&survey->stretches, *open);
+    }
+    struct code_stretch *sum = &survey->stretches.items[number];
+    sum->time += length;
+    if (length > sum->longest) {
+        sum->longest = length;
+        sum->previous = open->previous;
+        sum->next = open->next;
+    }
+    if (survey->handle)
+        survey->handle(survey->context, number, piece);
+}
+
+/* `region` is that of a call that begins, or else REGION_UNDEFINED. */
+static void change_path(struct survey *survey, ticks time, uint32_t path, uint32_t region,
+                        struct call_site site) {
+    bool is_mpi = survey->index->definitions->regions.items[region].group == GROUP_MPI;
+    struct sited_call entered = {is_mpi || site.id ? region : REGION_UNDEFINED, site};
+    close_stretch(survey, time, entered);
+    if (is_mpi) {
+        survey->mpi_path = path;
+        survey->mpi_site = site;
+    }
+    survey->open.path = path;
+    survey->open.own = path == survey->mpi_path ? survey->mpi_site : site;
+    if (is_call(entered))
+        survey->open.previous = entered;
+}
+
+static bool take_step(void *context, const struct replay *replay, size_t number) {
+    struct survey *survey = context;
+    const struct step *step = &replay->steps[number];
+    bool ends_lane = number >= replay->batch.count;
+    if (step->path == survey->open.path && !ends_lane)
+        return false;
+    if (!ends_lane && step->entered > 0 && step->path != PATH_ROOT)
+        change_path(survey, step->time, step->path,
+                    paths_get(survey->index->paths, step->path)->region,
+                    read_call_site(&replay->batch, &replay->batch.events[number]));
+    else
+        change_path(survey, step->time, step->path, REGION_UNDEFINED, (struct call_site){0});
+    return ends_lane || step->time >= survey->window.end;
+}
+
+static void take_move(void *context, ticks time, const struct path_slot *top, uint32_t kept,
+                      uint32_t entered) {
+    (void)kept;
+    struct survey *survey = context;
+    bool begins_call = entered > 0 && top->path != PATH_ROOT;
+    if (top->path != survey->open.path)
+        change_path(survey, time, top->path, begins_call ? top->region : REGION_UNDEFINED,
+                    (struct call_site){0});
+}
+
+/* With no sites to read, the events need not be stored. */
+INLINE_CALLS static void skim_from(struct query *query, uint32_t lane, size_t leaf,
+                                   struct survey *survey) {
+    const struct tree *tree = index_tree(query->index, lane);
+    for (; leaf < tree_leaf_count(tree) && survey->since < survey->window.end; leaf++)
+        skim_leaf(query, lane, leaf, (struct skimmer){.move = take_move}, survey);
+    close_stretch(survey, tree_range(tree).end, (struct sited_call){0});
+}
+
+static bool changes_path(void *context, const struct replay *replay, size_t step) {
+    (void)context;
+    return replay->steps[step].path != replay_path_before(replay, step);
+}
+
+code_stretches code_pieces_of(struct query *query, uint32_t lane, struct range window,
+                              piece_handler *handle, void *context) {
+    const struct tree *tree = index_tree(query->index, lane);
+    if (tree->events == 0)
+        return (code_stretches){0};
+    struct survey survey = {.index = query->index,
+                            .window = window,
+                            .handle = handle,
+                            .context = context,
+                            .open.path = PATH_ROOT,
+                            .since = tree_range(tree).begin,
+                            .mpi_path = NONE};
+    position start = query_step_before(query, lane, window.begin);
+    if (start != NO_POSITION)
+        start =
+            query_search(query, lane, start, BACKWARD, &(struct search){.accept = changes_path});
+    start = start == NO_POSITION ? 0 : start;
+    if (has_call_sites(query->index->archive))
+        query_search(query, lane, start, FORWARD,
+                     &(struct search){.accept = take_step, .context = &survey});
+    else
+        skim_from(query, lane, start / POSITIONS_PER_LEAF, &survey);
+    map_free(&survey.by_key);
+    return survey.stretches;
+}
+
+code_stretches code_stretches_of(struct query *query, uint32_t lane, struct range window) {
+    return code_pieces_of(query, lane, window, NULL, NULL);
+}

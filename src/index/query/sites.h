@@ -1,0 +1,58 @@
+/* A lane's time by place in the source: calls are told apart by their call sites, and the code
+ * between two calls by the site of the second, or by its name if it is an MPI call without one. */
+#ifndef TVIEW_INDEX_QUERY_SITES_H
+#define TVIEW_INDEX_QUERY_SITES_H
+
+#include "index/query/calls.h"
+#include "otf2/events/call_sites.h"
+
+/* Whether the event at one of a call's two ends is its own. In a sampled trace, one event may begin
+ * and end several frames. */
+bool call_owns_event(struct query *query, const struct call *call, position end);
+
+struct call_site site_of_call(struct query *query, const struct call *call);
+
+/* A call that has a site, or one of MPI. A zeroed one is no call. */
+struct sited_call {
+    uint32_t region;
+    struct call_site site;
+};
+
+static inline bool is_call(struct sited_call call) {
+    return call.site.id || call.region != REGION_UNDEFINED;
+}
+
+/* Exclusive time of one path: of its calls from the site `own`, or else of the code before the call
+ * `next`, or else the rest. */
+struct code_stretch {
+    uint32_t path;
+    struct call_site own;
+    struct sited_call previous; /* That came before the longest of its kind. */
+    struct sited_call next;
+    ticks time;
+    ticks longest;
+};
+
+typedef ARRAY(struct code_stretch) code_stretches;
+
+/* It decodes every event in the window. */
+code_stretches code_stretches_of(struct query *query, uint32_t lane, struct range window);
+
+/* The same, and it hands over each piece of a stretch, in order, with that stretch's number. */
+typedef void piece_handler(void *context, uint32_t stretch, struct range piece);
+code_stretches code_pieces_of(struct query *query, uint32_t lane, struct range window,
+                              piece_handler *handle, void *context);
+
+/* Equal for the same stretch of any lane of one index. */
+static inline uint64_t stretch_key(const struct code_stretch *stretch) {
+    if (stretch->own.id)
+        return map_pair(3 * stretch->path, stretch->own.id);
+    return stretch->next.site.id ? map_pair(3 * stretch->path + 1, stretch->next.site.id)
+                                 : map_pair(3 * stretch->path + 2, stretch->next.region);
+}
+
+static inline bool is_same_stretch(const struct code_stretch *a, const struct code_stretch *b) {
+    return stretch_key(a) == stretch_key(b);
+}
+
+#endif

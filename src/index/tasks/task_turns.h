@@ -1,0 +1,40 @@
+/* A process's events, cut into turns that follow its task records by time. Between two of those a
+ * thread needs no other, so threads are merged only there. */
+#ifndef TVIEW_INDEX_TASKS_TASK_TURNS_H
+#define TVIEW_INDEX_TASKS_TASK_TURNS_H
+
+#include "index/tree/index.h"
+#include "otf2/events/task_records.h"
+
+/* Events of one thread. Only the first can be for the scheduler. */
+struct turn {
+    const struct batch *batch;
+    struct task_record record; /* Of the first event, if `has_record`. */
+    uint32_t thread;
+    uint16_t first;
+    uint16_t end;
+    bool has_record;
+};
+
+typedef ARRAY(struct batch *) batch_list;
+
+/* Valid until it is filled again. A zeroed one is empty. */
+struct turn_block {
+    ARRAY(struct turn) turns;
+    batch_list spent; /* No later block refers to these. */
+};
+
+static inline bool is_for_scheduler(enum event_kind kind) {
+    return kind_bit(kind) & (kind_bit(EVENT_TASK_SWITCH) | kind_bit(EVENT_TASK_COMPLETE) |
+                             kind_bit(EVENT_TASK_CREATE) | kind_bit(EVENT_TEAM));
+}
+
+struct turn_reader *turn_reader_new(const struct index *index, uint32_t rank);
+void turn_reader_free(struct turn_reader *reader);
+
+/* Replaces the block's turns with the next ones; at the end there are none. Meanwhile another
+ * thread may read the block that was filled last. */
+void turns_read(struct turn_reader *reader, struct turn_block *block);
+void turn_block_free(struct turn_block *block);
+
+#endif

@@ -1,0 +1,162 @@
+#include "index/threads/locks.h"
+
+#include "index/query/calls.h"
+#include "index/query/records.h"
+
+ticks lock_asked_at(struct query *query, const struct thread_mark *acquire) {
+    struct move move;
+    if (!nearest_move(query, acquire->lane, acquire->step, BACKWARD, &move) ||
+        (move.event.kind != EVENT_ENTER && move.event.kind != EVENT_CONTEXT_ENTER))
+        return acquire->time;
+    struct thread_walk walk = walk_from_step(query, acquire->lane, move.step, FORWARD, EVENT_LOCK);
+    struct thread_mark first;
+    while (walk_next(&walk, &first) && first.step < acquire->step)
+        if (first.record.action == THREAD_ACQUIRE)
+            return acquire->time;
+    return move.event.time;
+}
+
+struct range lock_wait(struct query *query, uint32_t lane, position acquire, struct range asking,
+                       ticks released) {
+    struct call call;
+    /* A release may be stamped after the acquire that it allowed. */
+    if (released > asking.end && asking.begin < asking.end &&
+        call_after_step(query, lane, acquire, INNERMOST, &call))
+        asking.end = call.span.end;
+    return (struct range){asking.begin, CLAMP(released, asking.begin, asking.end)};
+}
+
+/* A release belongs to its thread's latest acquire. */
+static uint32_t order_of(struct query *query, const struct thread_mark *mark) {
+    struct thread_walk walk = walk_from_mark(query, mark, BACKWARD, EVENT_LOCK);
+    struct thread_mark earlier;
+    while (mark->record.action == THREAD_RELEASE && walk_next(&walk, &earlier))
+        if (earlier.record.lock == mark->record.lock && earlier.record.action == THREAD_ACQUIRE)
+            return earlier.record.order;
+    return mark->record.order;
+}
+
+static bool find_turn(struct thread_walk *walk, const struct thread_record *wanted,
+                      struct thread_mark *found) {
+    while (walk_next(walk, found)) {
+        if (found->record.lock != wanted->lock || found->record.action != wanted->action)
+            continue;
+        uint32_t order = order_of(walk->query, found);
+        if (walk->direction == FORWARD ? order >= wanted->order : order <= wanted->order)
+            return order == wanted->order;
+    }
+    return false;
+}
+
+bool find_lock_partner(struct query *query, const struct thread_mark *mark,
+                       struct thread_mark *partner) {
+    const struct definitions *definitions = query->index->definitions;
+    const struct rank *process = &definitions->ranks.items[rank_of(definitions, mark->lane)];
+    bool acquires = mark->record.action == THREAD_ACQUIRE;
+    uint32_t order = order_of(query, mark);
+    struct thread_record wanted = {.action = acquires ? THREAD_RELEASE : THREAD_ACQUIRE,
+                                   .lock = mark->record.lock,
+                                   .order = acquires ? order - 1 : order + 1};
+    const enum direction directions[] = {acquires ? BACKWARD : FORWARD,
+                                         acquires ? FORWARD : BACKWARD};
+    for (size_t way = 0; way < COUNT_OF(directions); way++) {
+        for (uint32_t i = 0; i < process->lane_count; i++) {
+            uint32_t lane = process->first_lane + i;
+            if (!(tree_kinds(index_tree(query->index, lane)) & kind_bit(EVENT_LOCK)))
+                continue;
+            struct thread_walk walk =
+                walk_from_time(query, lane, mark->time, directions[way], EVENT_LOCK);
+            if (find_turn(&walk, &wanted, partner))
+                return true;
+        }
+    }
+    return false;
+}
+
+/* A lane's latest turn with one lock. */
+struct latest_turn {
+    struct lock_hold hold;
+    uint64_t depth;
+};
+
+struct gathering {
+    struct query *query;
+    struct range window;
+    lock_holds holds;
+    ARRAY(struct latest_turn) turns;
+    struct map turn_by_lock;
+};
+
+static void keep_turn(struct gathering *gathering, const struct lock_hold *hold) {
+    if (hold->span.end >= gathering->window.begin && hold->asked < gathering->window.end)
+        array_push(&gathering->holds, *hold);
+}
+
+static void acquire(struct gathering *gathering, const struct thread_mark *mark) {
+    const struct thread_record *record = &mark->record;
+    if (map_add(&gathering->turn_by_lock, record->lock, gathering->turns.count))
+        array_push(&gathering->turns, (struct latest_turn){0});
+    struct latest_turn *turn =
+        &gathering->turns.items[map_index(&gathering->turn_by_lock, record->lock)];
+    if (turn->depth > 0 && turn->hold.order == record->order) {
+        turn->depth++;
+        return;
+    }
+    if (turn->depth > 0) { /* Its release is missing, but it cannot have lasted longer. */
+        turn->hold.span.end = mark->time;
+        keep_turn(gathering, &turn->hold);
+    }
+    ticks lane_end = tree_range(index_tree(gathering->query->index, mark->lane)).end;
+    turn->depth = 1;
+    turn->hold = (struct lock_hold){.lock = record->lock,
+                                    .order = record->order,
+                                    .lane = mark->lane,
+                                    .step = mark->step,
+                                    .asked = lock_asked_at(gathering->query, mark),
+                                    .span = {mark->time, lane_end}};
+}
+
+static void release(struct gathering *gathering, const struct thread_mark *mark) {
+    uint32_t index = map_index(&gathering->turn_by_lock, mark->record.lock);
+    struct latest_turn *turn = index == NONE ? NULL : &gathering->turns.items[index];
+    if (!turn || turn->depth == 0 || --turn->depth > 0)
+        return;
+    turn->hold.span.end = mark->time;
+    turn->hold.released = true;
+    keep_turn(gathering, &turn->hold);
+}
+
+static void gather_lane(struct gathering *gathering, uint32_t lane) {
+    struct thread_walk walk = walk_from_step(gathering->query, lane, 0, FORWARD, EVENT_LOCK);
+    walk.leaves_left = SIZE_MAX;
+    for (struct thread_mark mark; walk_next(&walk, &mark);) {
+        if (mark.record.action == THREAD_ACQUIRE)
+            acquire(gathering, &mark);
+        else
+            release(gathering, &mark);
+    }
+    array_each(turn, &gathering->turns)
+        if (turn->depth > 0)
+            keep_turn(gathering, &turn->hold);
+    array_free(&gathering->turns);
+    map_free(&gathering->turn_by_lock);
+}
+
+static int compare_holds(const void *left, const void *right) {
+    const struct lock_hold *a = left;
+    const struct lock_hold *b = right;
+    if (a->lock != b->lock)
+        return COMPARE(a->lock, b->lock);
+    if (a->order != b->order)
+        return COMPARE(a->order, b->order);
+    return a->lane != b->lane ? COMPARE(a->lane, b->lane) : COMPARE(a->step, b->step);
+}
+
+lock_holds lock_holds_in_window(struct query *query, uint32_t rank, struct range window) {
+    const struct rank *process = &query->index->definitions->ranks.items[rank];
+    struct gathering gathering = {.query = query, .window = window};
+    for (uint32_t i = 0; i < process->lane_count; i++)
+        gather_lane(&gathering, process->first_lane + i);
+    array_sort(&gathering.holds, compare_holds);
+    return gathering.holds;
+}

@@ -1,0 +1,108 @@
+#include "index/tree/index.h"
+
+#include "base/files/mapping_guard.h"
+#include "index/gpu/thread_copies.h"
+#include "index/metrics/counters.h"
+#include "index/mpi/io.h"
+#include "index/mpi/links.h"
+#include "index/mpi/nonblocking.h"
+#include "index/query/distortions.h"
+#include "index/tasks/tasks.h"
+#include "index/threads/continued.h"
+#include "otf2/archive/mappings.h"
+
+static uint32_t *paths_of_contexts(const struct definitions *definitions, struct paths *paths) {
+    uint32_t *context_paths = memory_new(definitions->contexts.count, sizeof *context_paths);
+    for (size_t i = 0; i < definitions->contexts.count; i++) {
+        const struct context *context = &definitions->contexts.items[i];
+        uint32_t parent = context->parent == NONE ? PATH_ROOT : context_paths[context->parent];
+        context_paths[i] = parent == NONE ? NONE : paths_child(paths, parent, context->region);
+    }
+    return context_paths;
+}
+
+struct index *index_new(const struct archive *archive) {
+    struct index *index = memory_new(1, sizeof *index);
+    index->archive = archive;
+    index->definitions = &archive->definitions;
+    index->paths = paths_new();
+    index->context_paths = paths_of_contexts(index->definitions, index->paths);
+    index->groups = classes_by_group(index->definitions);
+    index->lanes = memory_new(index->definitions->lanes.count, sizeof *index->lanes);
+    for (uint32_t lane = 0; lane < index->definitions->lanes.count; lane++)
+        index->lanes[lane].messages.lane = lane;
+    index->counters = counters_new(index->definitions->lanes.count);
+    index->io = io_log_new(index->definitions);
+    index->continuations = continuations_new(index->definitions);
+    pthread_mutex_init(&index->lock, NULL);
+    return index;
+}
+
+static void free_built_parts(struct index *index) {
+    for (size_t lane = 0; lane < index->definitions->lanes.count; lane++) {
+        tree_free(&index->lanes[lane].tree);
+        array_free(&index->lanes[lane].collectives);
+        message_list_free(&index->lanes[lane].messages);
+        links_free(index->lanes[lane].links);
+        switches_free(index->lanes[lane].switches);
+    }
+    for (size_t rank = 0; index->tasks && rank < index->definitions->ranks.count; rank++) {
+        array_free(&index->tasks[rank].tasks);
+        array_free(&index->tasks[rank].dependences);
+    }
+}
+
+static void free_mapped_parts(struct index *index) {
+    for (size_t lane = 0; lane < index->definitions->lanes.count; lane++) {
+        free(index->lanes[lane].links);
+        free(index->lanes[lane].switches);
+    }
+    mapping_guard_free(index->file_guard);
+}
+
+void index_free(struct index *index) {
+    queries_free(index->spare_queries);
+    if (index->file.items)
+        free_mapped_parts(index);
+    else
+        free_built_parts(index);
+    for (size_t lane = 0; lane < index->definitions->lanes.count; lane++)
+        thread_copies_free(index->lanes[lane].thread_copies);
+    free(index->tasks);
+    nonblocking_free(index);
+    distortions_free(index);
+    continuations_free(index->continuations);
+    counters_free(index->counters);
+    io_log_free(index->io);
+    anomalies_free(&index->anomalies);
+    classes_free(&index->groups);
+    paths_free(index->paths);
+    pthread_mutex_destroy(&index->lock);
+    free(index->context_paths);
+    free(index->lanes);
+    free(index);
+}
+
+bool index_is_stale(const struct index *index) {
+    return atomic_load(&index->stale) || (index->whole && atomic_load(&index->whole->stale)) ||
+           mappings_were_cut(index->archive->mappings);
+}
+
+bool index_is_lasting(const struct index *index, struct error *error) {
+    array_each(anomaly, &index->anomalies)
+        if (anomaly->kind == ANOMALY_UNREADABLE_FILE)
+            return fail(error, "%s", anomaly->detail);
+    return !index_is_stale(index) ||
+           fail(error, "%s: an event file changed while it was being read",
+                index->archive->anchor.path);
+}
+
+const struct tree *index_tree(const struct index *index, uint32_t lane) {
+    static const struct tree empty;
+    return index_lane(index, lane) ? &index->lanes[lane].tree : &empty;
+}
+
+const struct message_list *index_messages(const struct index *index, uint32_t lane) {
+    static const struct message_list empty;
+    return atomic_load(&index->complete) ? &index->lanes[lane].messages : &empty;
+}

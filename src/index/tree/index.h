@@ -1,0 +1,119 @@
+/* Everything known about a trace's events. index/tree/build.h fills it, and index/query/query.h
+ * asks it. Each lane is published when it is complete, so that queries may run while the rest load.
+ */
+#ifndef TVIEW_INDEX_TREE_INDEX_H
+#define TVIEW_INDEX_TREE_INDEX_H
+
+#include "base/workers.h"
+#include "index/mpi/messages.h"
+#include "index/tree/tree.h"
+#include "model/anomaly.h"
+#include "otf2/archive/archive.h"
+
+/* Every collective lies within this many leaves of a mark on its communicator. */
+enum { LEAVES_PER_COLLECTIVE_MARK = 16 };
+
+/* Lets a search for the n-th collective on a communicator start near it. */
+struct collective_mark {
+    uint32_t communicator;
+    uint64_t before; /* How many of the lane's collectives on it precede `leaf`. */
+    size_t leaf;
+};
+
+typedef ARRAY(struct collective_mark) collective_marks;
+
+struct lane_index {
+    atomic_bool ready;
+    atomic_bool changed; /* Its file was found not to be what was indexed, and is read no more. */
+    /* Events after the last one in the tree are lost. Another lane of its rank may show that, so it
+     * can be set until the index is complete. */
+    atomic_bool damaged;
+    bool overlaps; /* See index/gpu/streams.h. */
+    struct tree tree;
+    collective_marks collectives;                /* By communicator, then by leaf. */
+    struct message_list messages;                /* Valid once the index is complete. */
+    struct switch_list *switches;                /* See index/tasks/tasks.h. */
+    struct message_list *links;                  /* See index/mpi/links.h. */
+    struct thread_copies *_Atomic thread_copies; /* See index/gpu/thread_copies.h. */
+};
+
+struct index {
+    const struct archive *archive;
+    const struct definitions *definitions;
+    struct paths *paths;
+    uint32_t *context_paths;
+    struct classes groups;
+    struct lane_index *lanes;
+    struct task_table *tasks;  /* By rank; NULL without any. */
+    struct counters *counters; /* See index/metrics/counters.h, */
+    struct io_log *io;         /* and index/mpi/io.h. */
+
+    struct continuations
+        *continuations; /* See index/threads/continued.h. A filtered index has its own. */
+
+    byte_array file; /* The mapped index file, if the lanes' and tasks' arrays lie in one. */
+    struct mapping_guard *file_guard;
+
+    atomic_bool complete;
+    bool collectives_out_of_order; /* See index/mpi/clock_probe.h. */
+    anomaly_list anomalies;        /* Valid once complete. */
+
+    struct nonblocking_log *nonblocking; /* See index/mpi/nonblocking.h, */
+    struct distortion_log *distortions;  /* and index/query/distortions.h. */
+
+    /* See index/filter/filtered.h. */
+    struct index *whole; /* NULL unless this is a filtered one. */
+    struct lens *lenses; /* By lane. NULL if no calls are filtered. */
+    uint32_t own_paths;  /* How many paths there were before any filter added its own. */
+
+    /* Set when a query finds that an event file is not what was indexed, or the index file shrinks.
+     */
+    atomic_bool stale;
+
+    pthread_mutex_t lock;
+    struct query *spare_queries;
+};
+
+/* Borrows the archive. */
+struct index *index_new(const struct archive *archive);
+void index_free(struct index *index);
+
+/* Whether an event file was found to have changed since it was first read. */
+bool index_is_stale(const struct index *index);
+
+/* Whether it may be kept: it fails if files changed meanwhile, or if another try might read more.
+ */
+bool index_is_lasting(const struct index *index, struct error *error);
+
+static inline struct index *index_unfiltered(struct index *index) {
+    return index->whole ? index->whole : index;
+}
+
+static inline struct classifier group_classifier(const struct index *index, uint32_t lane) {
+    return classifier_of(&index->groups, index->definitions, index->paths, lane);
+}
+
+/* NULL until the lane is loaded. */
+static inline const struct lane_index *index_lane(const struct index *index, uint32_t lane) {
+    return atomic_load(&index->lanes[lane].ready) ? &index->lanes[lane] : NULL;
+}
+
+/* Whether the calls that are open after a lane's last event simply end there, as samples do. */
+static inline bool lane_ends_sampled(const struct index *index, uint32_t lane) {
+    const struct lane_index *whole = index_lane(index->whole ? index->whole : index, lane);
+    return whole && whole->tree.ends_sampled;
+}
+
+/* The calls that never end; PATH_ROOT without any. */
+static inline uint32_t lane_unfinished_path(const struct index *index, uint32_t lane) {
+    const struct lane_index *own = index_lane(index, lane);
+    bool has_any = own && own->tree.events > 0 && !lane_ends_sampled(index, lane);
+    return has_any ? array_last(&own->tree.leaves)->path : PATH_ROOT;
+}
+
+/* An empty tree until the lane is loaded. */
+const struct tree *index_tree(const struct index *index, uint32_t lane);
+/* An empty list until the index is complete. */
+const struct message_list *index_messages(const struct index *index, uint32_t lane);
+
+#endif

@@ -1,0 +1,46 @@
+/* Follows a lane's calls through its events, batch by batch, and makes a leaf of each batch. */
+#ifndef TVIEW_INDEX_TREE_LEAF_BUILDER_H
+#define TVIEW_INDEX_TREE_LEAF_BUILDER_H
+
+#include "index/tree/tree_writer.h"
+#include "index/tree/walker.h"
+
+struct event_list {
+    size_t count;
+    struct event events[BATCH_SIZE];
+};
+
+/* Start zeroed, and set the definitions and the walker's paths. One builder serves many lanes in
+ * turn. */
+struct leaf_builder {
+    const struct definitions *definitions;
+    struct walker walker;
+    struct tree_writer writer;
+    anomaly_list *anomalies;
+    struct stack stack;
+    ticks time;
+    bool leaf_is_open;
+    uint64_t open_contexts; /* Entered, as opposed to sampled, and not left. */
+    struct leaf leaf;
+    ARRAY(struct path_slot *) touched; /* The paths that have been the stack in the open node. */
+    ARRAY(struct total) totals;
+
+    /* After each leaf: its messages and collectives. The batch holds only their
+     * chunk. */
+    struct batch batch;
+    struct event_list messages;
+    struct event_list collectives;
+    ticks collective_entries[BATCH_SIZE]; /* Of the calls that hold them. */
+    enum step_result result;
+    bool may_have_unended; /* See index/tree/unended.h. It is set as nodes are closed. */
+};
+
+void leaves_begin(struct leaf_builder *builder, struct tree *tree, struct classifier classifier,
+                  anomaly_list *anomalies);
+/* Returns false when the lane has no more events. `result` says if the builder is what ended it. */
+bool leaves_add(struct leaf_builder *builder, struct cursor *cursor);
+/* Calls that are still open end with the lane's last event. */
+void leaves_finish(struct leaf_builder *builder, const struct cursor *cursor);
+void leaf_builder_free(struct leaf_builder *builder);
+
+#endif

@@ -1,0 +1,39 @@
+/* The parts of an index as bytes: for the index file, and for a crew to pass on. */
+#ifndef TVIEW_INDEX_TREE_PACKING_H
+#define TVIEW_INDEX_TREE_PACKING_H
+
+#include "base/codec.h"
+#include "index/mpi/links.h"
+#include "index/tasks/tasks.h"
+#include "otf2/definitions/translation.h"
+
+/* A lane, with no pointer but those of its arrays, which it borrows. */
+struct packed_lane {
+    struct stamp stamp;
+    struct lane_repair repair;
+    uint8_t damaged;
+    uint8_t overlaps;
+    uint8_t has_switches;
+    uint8_t has_links;
+    struct tree tree;
+    collective_marks collectives;
+    struct message_list messages;
+    struct switch_list switches;
+    struct message_list links[LINK_CLASSES];
+    struct task_table tasks; /* Its rank's, if it is the first lane of that. */
+};
+
+void pack_lane(struct codec *codec, const struct index *index, uint32_t lane);
+void unpack_lane(struct codec *codec, struct packed_lane *packed);
+/* Fills a lane that is not ready, and leaves it so. The index must borrow its arrays. */
+void install_lane(struct index *index, uint32_t lane, const struct packed_lane *packed);
+
+void pack_paths(struct codec *codec, const struct paths *paths, uint32_t count);
+/* Adds them, and returns the id that each has got. One that fails gets none, and ends the list. */
+index_array unpack_paths(struct codec *codec, struct index *index);
+
+/* Details name files as the reader has named the trace, whatever the writer did. */
+void pack_anomalies(struct codec *codec, const struct index *index);
+void unpack_anomalies(struct codec *codec, const struct index *index, anomaly_list *anomalies);
+
+#endif

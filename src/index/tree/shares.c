@@ -1,0 +1,142 @@
+#include "index/tree/shares.h"
+
+#include "index/tree/packing.h"
+
+/* A count that the trace gets wrong must not overflow the sum. */
+static uint64_t weight_of(const struct definitions *definitions, const struct rank *rank) {
+    uint64_t weight = 0;
+    for (uint32_t lane = rank->first_lane; lane < rank->first_lane + rank->lane_count; lane++)
+        weight += 1 + SMALLER(definitions->lanes.items[lane].declared_events, (uint64_t)1 << 38);
+    return weight;
+}
+
+/* By rank. The caller frees them. */
+static uint32_t *owners_of_ranks(const struct definitions *definitions, const struct crew *crew) {
+    uint128 total = 1;
+    array_each(rank, &definitions->ranks)
+        total += weight_of(definitions, rank);
+    uint32_t *owners = memory_new(definitions->ranks.count, sizeof *owners);
+    uint128 before = 0;
+    for (size_t rank = 0; rank < definitions->ranks.count; rank++) {
+        uint64_t weight = weight_of(definitions, &definitions->ranks.items[rank]);
+        owners[rank] = (uint32_t)((before + weight / 2) * crew->size / total);
+        before += weight;
+    }
+    return owners;
+}
+
+static uint32_t first_lane_from(const struct definitions *definitions, uint32_t rank) {
+    return rank < definitions->ranks.count ? definitions->ranks.items[rank].first_lane
+                                           : (uint32_t)definitions->lanes.count;
+}
+
+struct share share_of(const struct definitions *definitions, const struct crew *crew) {
+    uint32_t *owners = owners_of_ranks(definitions, crew);
+    struct share share = {0};
+    for (size_t rank = 0; rank < definitions->ranks.count; rank++) {
+        share.first_rank += owners[rank] < crew->member;
+        share.end_rank += owners[rank] <= crew->member;
+    }
+    share.first_lane = first_lane_from(definitions, share.first_rank);
+    share.end_lane = first_lane_from(definitions, share.end_rank);
+    free(owners);
+    return share;
+}
+
+static void code_run(struct codec *codec, struct receive_run *run) {
+    code_value(codec, &run->sender);
+    code_value(codec, &run->receiver);
+    code_value(codec, &run->count);
+    run->bytes = code_items(codec, run->bytes, &run->size, 1);
+}
+
+byte_array *shares_exchange_receives(const struct definitions *definitions, const struct crew *crew,
+                                     struct post *posts) {
+    uint32_t *owners = owners_of_ranks(definitions, crew);
+    byte_array *sent = parcels_new(crew);
+    for (size_t rank = 0; rank < definitions->ranks.count; rank++) {
+        array_each(run, &posts[rank].runs) {
+            if (owners[run->sender] == crew->member)
+                continue;
+            byte_array *parcel = &sent[owners[run->sender]];
+            struct codec codec = {.mode = CODEC_WRITES, .bytes = *parcel, .offset = parcel->count};
+            code_run(&codec, run);
+            *parcel = codec.bytes;
+        }
+    }
+    free(owners);
+    byte_array *received = crew_exchange(crew, sent);
+    for (uint32_t member = 0; member < crew->size; member++) {
+        struct codec codec = codec_reading(received[member]);
+        while (codec.offset < codec.bytes.count) {
+            struct receive_run run = {0};
+            code_run(&codec, &run);
+            array_push(&posts[run.receiver].runs, run);
+        }
+    }
+    return received;
+}
+
+void shares_merge_probes(const struct crew *crew, struct clock_probe *probe) {
+    struct codec own = {.mode = CODEC_WRITES};
+    code_array(&own, &probe->collectives);
+    byte_array *parcels = crew_gather(crew, own.bytes);
+    for (uint32_t member = 1; crew_leads(crew) && member < crew->size; member++) {
+        struct codec codec = codec_reading(parcels[member]);
+        struct clock_probe other = {0};
+        code_array(&codec, &other.collectives);
+        clock_probe_merge(probe, &other);
+    }
+    parcels_free(crew, parcels);
+}
+
+static struct switch_list *renumber_switches(struct switch_list *old, const uint32_t *ids) {
+    struct switch_list *list = memory_new(1, sizeof *list);
+    struct switch_reader reader = {.list = old};
+    for (struct task_switch change; switch_read(&reader, &change);) {
+        change.path = ids[change.path];
+        switches_add(list, &change);
+    }
+    array_each(first, &old->first_of_leaf)
+        array_push(&list->first_of_leaf, *first);
+    switches_free(old);
+    return list;
+}
+
+static void renumber_lane(struct lane_index *lane, const uint32_t *ids) {
+    array_each(leaf, &lane->tree.leaves)
+        leaf->path = ids[leaf->path];
+    array_each(total, &lane->tree.totals)
+        total->path = ids[total->path];
+    if (lane->switches)
+        lane->switches = renumber_switches(lane->switches, ids);
+}
+
+bool shares_join(struct index *index, const struct crew *crew, struct error *error) {
+    struct codec own = {.mode = CODEC_WRITES};
+    pack_anomalies(&own, index);
+    pack_paths(&own, index->paths, index->paths->count);
+    byte_array *parcels = crew_gather(crew, own.bytes);
+    byte_array *answers = parcels_new(crew);
+    bool fit = true;
+    for (uint32_t member = 1; crew_leads(crew) && member < crew->size; member++) {
+        struct codec codec = codec_reading(parcels[member]);
+        unpack_anomalies(&codec, index, &index->anomalies);
+        index_array ids = unpack_paths(&codec, index);
+        size_t size = ids.count * sizeof *ids.items;
+        answers[member] = (byte_array){(uint8_t *)ids.items, size, size};
+        fit &= !codec.failed;
+    }
+    parcels_free(crew, parcels);
+    anomalies_settle(&index->anomalies);
+    answers = crew_exchange(crew, answers);
+    if (!fit)
+        fail(error, "%s: more than %d call paths", index->archive->anchor.path, PATH_MAX_COUNT);
+    fit = crew_agree(crew, fit, error);
+    struct share share = share_of(index->definitions, crew);
+    for (uint32_t lane = share.first_lane; fit && !crew_leads(crew) && lane < share.end_lane;
+         lane++)
+        renumber_lane(&index->lanes[lane], (const uint32_t *)(void *)answers[0].items);
+    parcels_free(crew, answers);
+    return fit;
+}

@@ -1,0 +1,95 @@
+#include "index/tree/tree.h"
+
+struct tour {
+    const struct tree *tree;
+    size_t first;
+    size_t end;
+    enum direction direction;
+    visitor *visit;
+    void *context;
+};
+
+size_t tree_leaves_before(const struct tree *tree, ticks time) {
+    size_t low = 0;
+    for (size_t high = tree_leaf_count(tree); low < high;) {
+        size_t middle = low + (high - low) / 2;
+        if (tree->leaves.items[middle].start < time)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+void tree_free(struct tree *tree) {
+    array_free(&tree->leaves);
+    array_free(&tree->totals);
+    for (size_t level = 0; level < TREE_MAX_HEIGHT; level++)
+        array_free(&tree->levels[level]);
+    *tree = (struct tree){0};
+}
+
+struct part tree_part(const struct tree *tree, uint32_t level, size_t index) {
+    const struct leaf *leaves = tree->leaves.items;
+    size_t first = index << level * FAN_OUT_BITS;
+    size_t end = SMALLER((index + 1) << level * FAN_OUT_BITS, tree_leaf_count(tree));
+    struct part part = {
+        .is_leaf = level == 0,
+        .first_leaf = first,
+        .leaf_count = end - first,
+        .range = {leaves[first].start, leaves[end].start},
+        .summary = &leaves[first].summary,
+        .longest = UINT64_MAX,
+    };
+    if (level > 0) {
+        const struct node *node = &tree->levels[level - 1].items[index];
+        part.summary = &node->summary;
+        part.longest = node->longest;
+        part.totals = tree->totals.items + node->first_total;
+        part.total_count = node->total_count;
+    }
+    return part;
+}
+
+bool part_is_steady(const struct tree *tree, const struct part *part) {
+    const struct leaf *leaves = tree->leaves.items + part->first_leaf;
+    if (part->leaf_count > FAN_OUT || part->total_count == 0)
+        return false;
+    for (size_t i = 0; i < part->leaf_count; i++)
+        if (leaves[i].summary.regions != part->summary->regions || !leaves[i].summary.mix.classes)
+            return false;
+    return true;
+}
+
+/* Visits the children of a node of `level` + 1. Returns false once the visitor has stopped. */
+static bool visit_children(const struct tour *tour, uint32_t level, size_t parent) {
+    size_t first = LARGER(parent * FAN_OUT, tour->first >> level * FAN_OUT_BITS);
+    size_t last = SMALLER(parent * FAN_OUT + FAN_OUT - 1, (tour->end - 1) >> level * FAN_OUT_BITS);
+    for (size_t i = 0; i <= last - first; i++) {
+        size_t index = tour->direction == FORWARD ? first + i : last - i;
+        struct part part = tree_part(tour->tree, level, index);
+        enum visit next = tour->visit(tour->context, &part);
+        if (next == VISIT_STOP)
+            return false;
+        if (next == VISIT_DESCEND && level > 0 && !visit_children(tour, level - 1, index))
+            return false;
+    }
+    return true;
+}
+
+void tree_visit(const struct tree *tree, size_t first, size_t end, enum direction direction,
+                visitor *visit, void *context) {
+    struct tour tour = {tree,      first, SMALLER(end, tree_leaf_count(tree)),
+                        direction, visit, context};
+    if (tour.first < tour.end)
+        visit_children(&tour, tree->height, 0);
+}
+
+void tree_visit_window(const struct tree *tree, struct range window, visitor *visit,
+                       void *context) {
+    if (tree->events == 0 || window.begin > tree_range(tree).end)
+        return;
+    size_t before = tree_leaves_before(tree, window.begin);
+    tree_visit(tree, before ? before - 1 : 0, tree_leaves_before(tree, window.end), FORWARD, visit,
+               context);
+}

@@ -1,0 +1,98 @@
+/* One lane's interval tree. Its leaves point into the event file; no event is copied.
+ *
+ * Leaf i holds one batch of events, and the time from its first event to the next leaf's. Node i of
+ * level n covers leaves i * FAN_OUT^n onwards, so the tree needs no links. It never changes once
+ * built, and any number of threads may read it. */
+#ifndef TVIEW_INDEX_TREE_TREE_H
+#define TVIEW_INDEX_TREE_TREE_H
+
+#include "index/tree/mix.h"
+#include "model/event.h"
+#include "model/paths.h"
+
+enum { FAN_OUT_BITS = 4, FAN_OUT = 1 << FAN_OUT_BITS, TREE_MAX_HEIGHT = 9 };
+
+/* Enough to draw a stretch of a lane, and to skip it in a search. */
+struct summary {
+    region_mask regions; /* All that are on the stack at some point. */
+    struct mix mix;
+    uint16_t floor;  /* The fewest frames that an event leaves in place. */
+    kind_mask kinds; /* Of its events, apart from enters, leaves and messages. */
+};
+
+struct leaf {
+    ticks start;
+    uint64_t offset;
+    struct summary summary;
+    uint32_t path;   /* Open before the first event. */
+    uint32_t events; /* 0 only in a last leaf whose first event could not be followed. */
+};
+
+struct node {
+    struct summary summary;
+    ticks longest;
+    uint64_t first_total;
+    uint32_t total_count; /* 0 where totals would take more room than they are worth. */
+};
+
+typedef ARRAY(struct node) node_array;
+
+struct tree {
+    /* One more than there are leaves: the last has the last event's time, and the calls left open.
+     */
+    ARRAY(struct leaf) leaves;
+    node_array levels[TREE_MAX_HEIGHT]; /* levels[n - 1] is level n. */
+    ARRAY(struct total) totals;
+    uint32_t height;
+
+    uint32_t deepest;
+    bool ends_sampled; /* The calls left open were only seen in stacks: no leave is missing. */
+    uint64_t events;
+};
+
+static inline size_t tree_leaf_count(const struct tree *tree) {
+    return tree->leaves.count ? tree->leaves.count - 1 : 0;
+}
+
+/* From the first event to the last, which is at `end`. The tree must have events. */
+static inline struct range tree_range(const struct tree *tree) {
+    return (struct range){tree->leaves.items[0].start, array_last(&tree->leaves)->start};
+}
+
+/* How many leaves start before `time`. */
+size_t tree_leaves_before(const struct tree *tree, ticks time);
+
+/* Leaves it empty. */
+void tree_free(struct tree *tree);
+
+/* A node or a leaf. Its events lie in `range`, or at its very end. */
+struct part {
+    bool is_leaf;
+    size_t first_leaf;
+    size_t leaf_count;
+    struct range range;
+    const struct summary *summary;
+    ticks longest; /* No call that ends here is longer. */
+    const struct total *totals;
+    size_t total_count; /* 0 if totals are not at hand: descend. */
+};
+
+/* Level 0 is the leaves. */
+struct part tree_part(const struct tree *tree, uint32_t level, size_t index);
+
+/* Whether a part is a node of leaves that all have the same regions, and all their mixes, as in a
+ * steady loop. Each leaf's time then divides among its call paths about as the node's does. */
+bool part_is_steady(const struct tree *tree, const struct part *part);
+
+enum visit { VISIT_NEXT, VISIT_DESCEND, VISIT_STOP };
+enum direction { FORWARD, BACKWARD };
+
+typedef enum visit visitor(void *context, const struct part *part);
+
+/* Offers, from the root down, the parts that hold any of the leaves from `first` up to `end`. */
+void tree_visit(const struct tree *tree, size_t first, size_t end, enum direction direction,
+                visitor *visit, void *context);
+/* The same for the leaves with events or time in `window`, forward. */
+void tree_visit_window(const struct tree *tree, struct range window, visitor *visit, void *context);
+
+#endif

@@ -1,0 +1,28 @@
+/* Where index files lie: next to the trace, or in the user's cache folder, which is bounded. */
+#ifndef TVIEW_LOAD_CACHE_CACHE_H
+#define TVIEW_LOAD_CACHE_CACHE_H
+
+#include "load/clocks/clocks.h"
+
+#define CACHE_LIMIT_VARIABLE "TVIEW_CACHE_SIZE"
+enum { DEFAULT_CACHE_LIMIT = 1 << 30 };
+
+/* The caller frees these two. The second is NULL, with the reason, where there is no such folder.
+ */
+char *index_path_beside(const struct archive *archive, enum clock_mode clock_mode);
+char *index_path_in_cache(const struct archive *archive, enum clock_mode clock_mode,
+                          struct error *error);
+
+/* Makes the folder of such a path, and removes the least recently used files until this one will
+ * fit. Fails if it alone is past the limit. */
+bool cache_make_room(const char *path, uint64_t size, uint64_t limit, struct error *error);
+bool cache_make_folder(const char *path, struct error *error);
+void cache_note_use(const char *path);
+
+/* A receipt is a number that says which files were compared with which index, and found to fit. The
+ * cache has room for one for each trace. A failure to keep it only costs another comparison. */
+bool cache_has_receipt(const struct archive *archive, enum clock_mode clock_mode, uint64_t receipt);
+void cache_keep_receipt(const struct archive *archive, enum clock_mode clock_mode,
+                        uint64_t receipt);
+
+#endif

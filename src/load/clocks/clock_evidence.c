@@ -1,0 +1,268 @@
+#include "load/clocks/clock_evidence.h"
+
+#include "otf2/events/fields.h"
+
+typedef ARRAY(struct witness) witness_array;
+
+struct rank_evidence {
+    witness_array witnesses;
+    ARRAY(struct flight) flights;
+    bool may_be_mispaired; /* As a receiver. */
+};
+
+struct gathering {
+    struct index *index;
+    const cancel_token *cancel;
+    struct rank_evidence *ranks;
+};
+
+struct lane_reading {
+    witness_array *witnesses;
+    struct map by_communicator;
+    uint32_t rank;
+    ticks entered;
+    bool in_collective;
+    bool may_have_lost;
+};
+
+#define NOTHING_LOST SIZE_MAX
+
+static void note_possible_loss(struct lane_reading *reading) {
+    if (reading->may_have_lost)
+        return;
+    reading->may_have_lost = true;
+    size_t first = reading->witnesses->count - reading->by_communicator.count;
+    for (size_t i = first; i < reading->witnesses->count; i++)
+        reading->witnesses->items[i].before_loss = reading->witnesses->items[i].calls.count;
+}
+
+static void add_call(struct lane_reading *reading, const struct batch *batch,
+                     const struct event *event) {
+    struct witnessed_call call = {.entered = reading->entered, .ended = event->time};
+    uint32_t communicator = NONE;
+    reading->in_collective = false;
+    if (!read_causal_part(batch, event, &communicator, &call.part))
+        note_possible_loss(reading);
+    if (communicator == NONE)
+        return;
+    if (map_add(&reading->by_communicator, communicator, reading->witnesses->count))
+        array_push(reading->witnesses,
+                   (struct witness){.communicator = communicator,
+                                    .rank = reading->rank,
+                                    .before_loss = reading->may_have_lost ? 0 : NOTHING_LOST});
+    uint32_t place = map_index(&reading->by_communicator, communicator);
+    array_push(&reading->witnesses->items[place].calls, call);
+}
+
+static void follow_event(struct lane_reading *reading, const struct batch *batch,
+                         const struct event *event) {
+    struct distortion_event distortion;
+    if (event->kind == EVENT_ENTER) {
+        if (!reading->in_collective)
+            reading->entered = event->time;
+    } else if (event->kind == EVENT_COLLECTIVE_END) {
+        add_call(reading, batch, event);
+    } else if (event_begins_collective(batch, event)) {
+        if (reading->in_collective)
+            note_possible_loss(reading);
+        reading->in_collective = true;
+        reading->entered = event->time;
+    } else if (event->kind == EVENT_DISTORTION && read_distortion(batch, event, &distortion) &&
+               distortion.action == TRACER_TURNS_OFF) {
+        note_possible_loss(reading);
+    }
+}
+
+static void read_collectives(const struct gathering *gathering, uint32_t lane) {
+    struct index *index = gathering->index;
+    uint32_t rank = rank_of(index->definitions, lane);
+    struct cursor cursor;
+    if (cursor_open(&cursor, index->archive, lane) != 0)
+        return;
+    struct lane_reading reading = {.witnesses = &gathering->ranks[rank].witnesses, .rank = rank};
+    struct batch batch;
+    uint64_t events_left = index->lanes[lane].tree.events;
+    while (events_left > 0 && !cancelled(gathering->cancel) && cursor_read(&cursor, &batch)) {
+        size_t count = SMALLER(batch.count, events_left);
+        for (size_t i = 0; i < count; i++)
+            follow_event(&reading, &batch, &batch.events[i]);
+        events_left -= count;
+    }
+    cursor_close(&cursor);
+    if (reading.in_collective || index->lanes[lane].damaged ||
+        lane_unfinished_path(index, lane) != PATH_ROOT)
+        note_possible_loss(&reading);
+    map_free(&reading.by_communicator);
+}
+
+static void read_flights(const struct gathering *gathering, uint32_t lane,
+                         struct map *by_receiver) {
+    const struct definitions *definitions = gathering->index->definitions;
+    uint32_t sender = rank_of(definitions, lane);
+    struct rank_evidence *own = &gathering->ranks[sender];
+    struct message_reader reader = {.list = index_messages(gathering->index, lane)};
+    for (struct message message;
+         !cancelled(gathering->cancel) && message_read(&reader, &message);) {
+        uint32_t receiver = rank_of(definitions, message.receiver);
+        if (!message.matched || receiver == sender || gathering->ranks[receiver].may_be_mispaired)
+            continue;
+        tick_difference length = (tick_difference)message.received - message.sent;
+        if (map_add(by_receiver, receiver, own->flights.count))
+            array_push(&own->flights, (struct flight){length, sender, receiver});
+        struct flight *flight = &own->flights.items[map_index(by_receiver, receiver)];
+        flight->least = SMALLER(flight->least, length);
+    }
+}
+
+static int compare_receivers(const void *left, const void *right) {
+    return COMPARE(((const struct flight *)left)->receiver,
+                   ((const struct flight *)right)->receiver);
+}
+
+static void gather_rank(void *context, size_t rank, unsigned worker) {
+    (void)worker;
+    const struct gathering *gathering = context;
+    const struct rank *process = &gathering->index->definitions->ranks.items[rank];
+    struct map by_receiver = {0};
+    for (uint32_t i = 0; i < process->lane_count; i++) {
+        if (gathering->index->lanes[process->first_lane + i].collectives.count > 0)
+            read_collectives(gathering, process->first_lane + i);
+        read_flights(gathering, process->first_lane + i, &by_receiver);
+    }
+    array_sort(&gathering->ranks[rank].flights, compare_receivers);
+    map_free(&by_receiver);
+}
+
+/* Where a send is not recorded, each later receive is paired with the next send, and so looks
+ * early. A file that is cut off explains receives without sends, and misleads no pairing. */
+static void find_mispaired(const struct gathering *gathering) {
+    const struct index *index = gathering->index;
+    for (uint32_t lane = 0; lane < index->definitions->lanes.count; lane++)
+        if (index->lanes[lane].damaged)
+            return;
+    array_each(anomaly, &index->anomalies)
+        if (anomaly->kind == ANOMALY_UNMATCHED_RECEIVE)
+            gathering->ranks[rank_of(index->definitions, anomaly->lane)].may_be_mispaired = true;
+}
+
+static int compare_witnesses(const void *left, const void *right) {
+    const struct witness *a = left;
+    const struct witness *b = right;
+    return a->communicator != b->communicator ? COMPARE(a->communicator, b->communicator)
+                                              : COMPARE(a->rank, b->rank);
+}
+
+/* Leaves only the calls whose number on the communicator is certain. Returns the most of them. */
+static size_t drop_uncertain_calls(struct witness *witnesses, size_t size) {
+    size_t most = 0;
+    for (size_t i = 0; i < size; i++) {
+        /* Among the threads of one rank, the order is not known. */
+        if (i > 0 && witnesses[i].rank == witnesses[i - 1].rank)
+            witnesses[i].calls.count = witnesses[i - 1].calls.count = 0;
+    }
+    for (size_t i = 0; i < size; i++)
+        most = LARGER(most, witnesses[i].calls.count);
+    for (struct witness *witness = witnesses; witness < witnesses + size; witness++) {
+        size_t certain = witness->before_loss == NOTHING_LOST ? 0 : witness->before_loss;
+        if (witness->calls.count < most)
+            witness->calls.count = SMALLER(witness->calls.count, certain);
+    }
+    return most;
+}
+
+static bool agree_on_operations(const struct panel *panel) {
+    const struct witness *fullest = panel->witnesses;
+    while (fullest->calls.count < panel->operations)
+        fullest++;
+    for (size_t i = 0; i < panel->size; i++) {
+        const struct witnessed_call *expected = fullest->calls.items;
+        array_each(call, &panel->witnesses[i].calls) {
+            if (call->part.operation != expected->part.operation ||
+                call->part.root != expected->part.root)
+                return false;
+            expected++;
+        }
+    }
+    return true;
+}
+
+static void form_panels(struct clock_evidence *evidence) {
+    array_sort(&evidence->witnesses, compare_witnesses);
+    struct witness *all = evidence->witnesses.items;
+    for (size_t first = 0, end = 0; first < evidence->witnesses.count; first = end) {
+        while (end < evidence->witnesses.count && all[end].communicator == all[first].communicator)
+            end++;
+        struct panel panel = {all + first, end - first,
+                              drop_uncertain_calls(all + first, end - first)};
+        if (panel.size > 1 && panel.operations > 0 && agree_on_operations(&panel))
+            array_push(&evidence->panels, panel);
+    }
+}
+
+struct clock_evidence clock_evidence_gather(struct index *index, unsigned threads,
+                                            const cancel_token *cancel) {
+    struct clock_evidence evidence = {.ranks = index->definitions->ranks.count};
+    struct gathering gathering = {index, cancel,
+                                  memory_new(evidence.ranks, sizeof *gathering.ranks)};
+    find_mispaired(&gathering);
+    workers_run(threads, evidence.ranks, gather_rank, &gathering, cancel);
+    for (size_t rank = 0; rank < evidence.ranks; rank++) {
+        array_each(witness, &gathering.ranks[rank].witnesses)
+            array_push(&evidence.witnesses, *witness);
+        array_each(flight, &gathering.ranks[rank].flights)
+            array_push(&evidence.flights, *flight);
+        array_free(&gathering.ranks[rank].witnesses);
+        array_free(&gathering.ranks[rank].flights);
+    }
+    free(gathering.ranks);
+    form_panels(&evidence);
+    return evidence;
+}
+
+int compare_differences(const void *left, const void *right) {
+    return COMPARE(*(const tick_difference *)left, *(const tick_difference *)right);
+}
+
+/* The flights are all those of one sender. */
+static void trim_flights(struct flight *flights, size_t count, const struct index *index,
+                         const cancel_token *cancel) {
+    enum { ONE_IN = 20 };
+    const struct rank *process = &index->definitions->ranks.items[flights->sender];
+    ARRAY(tick_difference) *lengths = memory_new(count, sizeof *lengths);
+    for (uint32_t i = 0; i < process->lane_count; i++) {
+        struct message_reader reader = {.list = index_messages(index, process->first_lane + i)};
+        for (struct message message; !cancelled(cancel) && message_read(&reader, &message);) {
+            struct flight wanted = {.receiver = rank_of(index->definitions, message.receiver)};
+            const struct flight *flight =
+                bsearch(&wanted, flights, count, sizeof wanted, compare_receivers);
+            if (flight && message.matched)
+                array_push(&lengths[flight - flights],
+                           (tick_difference)message.received - message.sent);
+        }
+    }
+    for (size_t i = 0; i < count; i++) {
+        array_sort(&lengths[i], compare_differences);
+        if (lengths[i].count > 0)
+            flights[i].least = lengths[i].items[lengths[i].count / ONE_IN];
+        array_free(&lengths[i]);
+    }
+    free(lengths);
+}
+
+void clock_evidence_trim(struct clock_evidence *evidence, const struct index *index,
+                         const cancel_token *cancel) {
+    struct flight *all = evidence->flights.items;
+    for (size_t first = 0, end = 0; first < evidence->flights.count; first = end) {
+        while (end < evidence->flights.count && all[end].sender == all[first].sender)
+            end++;
+        trim_flights(all + first, end - first, index, cancel);
+    }
+}
+
+void clock_evidence_free(struct clock_evidence *evidence) {
+    array_each(witness, &evidence->witnesses)
+        array_free(&witness->calls);
+    array_free(&evidence->witnesses);
+    array_free(&evidence->panels);
+    array_free(&evidence->flights);
+}

@@ -1,0 +1,209 @@
+#include "load/clocks/clock_ties.h"
+
+#include "load/clocks/contradictions.h"
+
+/* Says that `to` needs `offset` more shift than `from`. */
+struct tie {
+    tick_difference offset;
+    tick_difference uncertainty; /* Of one from messages. */
+    size_t operations;           /* Of one from collectives. */
+    uint32_t from;
+    uint32_t to;
+};
+
+typedef ARRAY(struct tie) tie_array;
+
+tick_difference median_difference(tick_difference *values, size_t count) {
+    qsort(values, count, sizeof *values, compare_differences);
+    return values[(count - 1) / 2];
+}
+
+static const struct witnessed_call *synchronising(const struct witness *witness, size_t operation) {
+    const struct witnessed_call *call = witnessed(witness, operation);
+    return call && causalities[call->part.operation] == CAUSAL_ALL && call->part.gives &&
+                   call->part.takes
+               ? call
+               : NULL;
+}
+
+static const struct witness *best_witness(const struct panel *panel) {
+    const struct witness *best = panel->witnesses;
+    size_t most = 0;
+    for (const struct witness *witness = best; witness < panel->witnesses + panel->size;
+         witness++) {
+        size_t count = 0;
+        for (size_t operation = 0; operation < witness->calls.count; operation++)
+            count += synchronising(witness, operation) != NULL;
+        best = count > most ? witness : best;
+        most = LARGER(most, count);
+    }
+    return best;
+}
+
+/* Here and for messages: clocks that nothing sets against each other stay as they are. */
+static void tie_panel(const struct panel *panel, const tick_difference *no_shifts,
+                      tie_array *ties) {
+    bool disagrees = panel_contradictions(panel, no_shifts).count > 0;
+    const struct witness *reference = best_witness(panel);
+    tick_difference *leads = memory_new(panel->operations, sizeof *leads);
+    for (size_t i = 0; i < panel->size; i++) {
+        size_t count = 0;
+        for (size_t operation = 0; operation < panel->witnesses[i].calls.count; operation++) {
+            const struct witnessed_call *theirs = synchronising(reference, operation);
+            const struct witnessed_call *own = synchronising(&panel->witnesses[i], operation);
+            if (theirs && own)
+                leads[count++] = (tick_difference)theirs->ended - own->ended;
+        }
+        if (count > 0)
+            array_push(ties, (struct tie){.offset = disagrees ? median_difference(leads, count) : 0,
+                                          .operations = count,
+                                          .from = reference->rank,
+                                          .to = panel->witnesses[i].rank});
+    }
+    free(leads);
+}
+
+static int compare_flights(const void *left, const void *right) {
+    const struct flight *a = left;
+    const struct flight *b = right;
+    return COMPARE(map_pair(a->sender, a->receiver), map_pair(b->sender, b->receiver));
+}
+
+/* The quickest messages there and back are taken to be equally quick. */
+static void tie_round_trips(const struct clock_evidence *evidence, tie_array *ties) {
+    array_each(there, &evidence->flights) {
+        if (there->sender > there->receiver)
+            continue;
+        struct flight wanted = {.sender = there->receiver, .receiver = there->sender};
+        const struct flight *back =
+            bsearch(&wanted, evidence->flights.items, evidence->flights.count, sizeof wanted,
+                    compare_flights);
+        if (!back)
+            continue;
+        bool disagrees = there->least < 0 || back->least < 0;
+        tick_difference offset = disagrees ? (back->least - there->least) / 2 : 0;
+        tick_difference slack = LARGER(there->least + offset, back->least - offset);
+        array_push(ties, (struct tie){.offset = offset,
+                                      .uncertainty = slack < 0 ? -slack : slack,
+                                      .from = there->sender,
+                                      .to = there->receiver});
+    }
+}
+
+/* The most trusted first. */
+static int compare_ties(const void *left, const void *right) {
+    const struct tie *a = left;
+    const struct tie *b = right;
+    if (a->operations != b->operations)
+        return COMPARE(b->operations, a->operations);
+    if (a->uncertainty != b->uncertainty)
+        return COMPARE(a->uncertainty, b->uncertainty);
+    if (a->from != b->from || a->to != b->to)
+        return COMPARE(map_pair(a->from, a->to), map_pair(b->from, b->to));
+    return COMPARE(a->offset, b->offset);
+}
+
+/* Each group's ranks lie on a ring, so that the smaller of two can be moved to the larger. */
+struct grouping {
+    tick_difference *shifts;
+    uint32_t *groups;
+    uint32_t *next;
+    uint32_t *sizes;
+};
+
+static void move_group(struct grouping *grouping, uint32_t member, tick_difference distance,
+                       uint32_t group) {
+    uint32_t rank = member;
+    do {
+        grouping->shifts[rank] += distance;
+        grouping->groups[rank] = group;
+        rank = grouping->next[rank];
+    } while (rank != member);
+}
+
+static bool join(struct grouping *grouping, const struct tie *tie) {
+    uint32_t kept = grouping->groups[tie->from];
+    uint32_t moved = grouping->groups[tie->to];
+    if (kept == moved)
+        return false;
+    tick_difference distance =
+        grouping->shifts[tie->from] + tie->offset - grouping->shifts[tie->to];
+    if (grouping->sizes[moved] > grouping->sizes[kept]) {
+        moved = kept;
+        kept = grouping->groups[tie->to];
+        distance = -distance;
+    }
+    move_group(grouping, moved, distance, kept);
+    grouping->sizes[kept] += grouping->sizes[moved];
+    uint32_t after_kept = grouping->next[kept];
+    grouping->next[kept] = grouping->next[moved];
+    grouping->next[moved] = after_kept;
+    return true;
+}
+
+static void centre_group(struct grouping *grouping, uint32_t group) {
+    size_t size = grouping->sizes[group];
+    tick_difference *shifts = memory_new(size, sizeof *shifts);
+    for (uint32_t i = 0, rank = group; i < size; i++, rank = grouping->next[rank])
+        shifts[i] = grouping->shifts[rank];
+    move_group(grouping, group, -median_difference(shifts, size), group);
+    free(shifts);
+}
+
+tick_difference clocks_tie(const struct clock_evidence *evidence, tick_difference *shifts,
+                           uint32_t *groups, const cancel_token *cancel) {
+    tie_array ties = {0};
+    for (size_t i = 0; i < evidence->panels.count && !cancelled(cancel); i++)
+        tie_panel(&evidence->panels.items[i], shifts, &ties);
+    tie_round_trips(evidence, &ties);
+    array_sort(&ties, compare_ties);
+
+    struct grouping grouping = {shifts, groups, memory_new(evidence->ranks, sizeof(uint32_t)),
+                                memory_new(evidence->ranks, sizeof(uint32_t))};
+    for (uint32_t rank = 0; rank < evidence->ranks; rank++) {
+        groups[rank] = grouping.next[rank] = rank;
+        grouping.sizes[rank] = 1;
+    }
+    tick_difference uncertainty = 0;
+    array_each(tie, &ties)
+        if (join(&grouping, tie))
+            uncertainty = LARGER(uncertainty, tie->uncertainty);
+    for (uint32_t rank = 0; rank < evidence->ranks; rank++)
+        if (groups[rank] == rank)
+            centre_group(&grouping, rank);
+    free(grouping.next);
+    free(grouping.sizes);
+    array_free(&ties);
+    return uncertainty;
+}
+
+/* Returns false if fewer than two members synchronise. */
+static bool time_to_finish(const struct panel *panel, size_t operation,
+                           const tick_difference *shifts, tick_difference *length) {
+    struct last_giver last = panel_last_giver(panel, operation, shifts);
+    size_t members = 0;
+    *length = 0;
+    for (size_t i = 0; i < panel->size; i++) {
+        const struct witnessed_call *call = synchronising(&panel->witnesses[i], operation);
+        if (!call)
+            continue;
+        *length = LARGER(*length, call->ended + shifts[panel->witnesses[i].rank] - last.entered);
+        members++;
+    }
+    return members > 1;
+}
+
+tick_difference uncertainty_of_ends(const struct clock_evidence *evidence,
+                                    const tick_difference *shifts) {
+    tick_difference largest = 0;
+    array_each(panel, &evidence->panels) {
+        tick_difference *lengths = memory_new(panel->operations, sizeof *lengths);
+        size_t count = 0;
+        for (size_t operation = 0; operation < panel->operations; operation++)
+            count += time_to_finish(panel, operation, shifts, &lengths[count]);
+        tick_difference median = count > 0 ? median_difference(lengths, count) : 0;
+        largest = LARGER(largest, median);
+        free(lengths);
+    }
+    return largest;
+}

@@ -1,0 +1,56 @@
+#include "load/clocks/contradictions.h"
+
+struct last_giver panel_last_giver(const struct panel *panel, size_t operation,
+                                   const tick_difference *shifts) {
+    struct last_giver last = {.rank = NONE};
+    for (size_t i = 0; i < panel->size; i++) {
+        const struct witnessed_call *call = witnessed(&panel->witnesses[i], operation);
+        uint32_t rank = panel->witnesses[i].rank;
+        if (call && call->part.gives &&
+            (last.rank == NONE || call->entered + shifts[rank] > last.entered))
+            last = (struct last_giver){rank, call->entered + shifts[rank]};
+    }
+    return last;
+}
+
+static void check_order(struct contradictions *found, tick_difference cause,
+                        tick_difference effect) {
+    found->count += effect < cause;
+    found->worst = LARGER(found->worst, cause - effect);
+}
+
+struct contradictions panel_contradictions(const struct panel *panel,
+                                           const tick_difference *shifts) {
+    struct contradictions found = {0};
+    for (size_t operation = 0; operation < panel->operations; operation++) {
+        struct last_giver last = panel_last_giver(panel, operation, shifts);
+        for (size_t i = 0; i < panel->size && last.rank != NONE; i++) {
+            const struct witnessed_call *call = witnessed(&panel->witnesses[i], operation);
+            if (call && call->part.takes)
+                check_order(&found, last.entered, call->ended + shifts[panel->witnesses[i].rank]);
+        }
+    }
+    return found;
+}
+
+struct contradictions all_contradictions(const struct clock_evidence *evidence,
+                                         const struct index *index, const tick_difference *shifts,
+                                         const cancel_token *cancel) {
+    struct contradictions found = {0};
+    for (size_t i = 0; i < evidence->panels.count && !cancelled(cancel); i++) {
+        struct contradictions more = panel_contradictions(&evidence->panels.items[i], shifts);
+        found.count += more.count;
+        found.worst = LARGER(found.worst, more.worst);
+    }
+    for (uint32_t lane = 0; lane < index->definitions->lanes.count; lane++) {
+        uint32_t sender = rank_of(index->definitions, lane);
+        struct message_reader reader = {.list = index_messages(index, lane)};
+        for (struct message message; !cancelled(cancel) && message_read(&reader, &message);) {
+            uint32_t receiver = rank_of(index->definitions, message.receiver);
+            if (message.matched && receiver != sender)
+                check_order(&found, message.sent + shifts[sender],
+                            message.received + shifts[receiver]);
+        }
+    }
+    return found;
+}

@@ -1,0 +1,28 @@
+/* Holds shifts against the evidence. `shifts` is what is added to each rank's times. */
+#ifndef TVIEW_LOAD_CLOCKS_CONTRADICTIONS_H
+#define TVIEW_LOAD_CLOCKS_CONTRADICTIONS_H
+
+#include "load/clocks/clock_evidence.h"
+
+struct last_giver {
+    uint32_t rank; /* NONE if nobody gives. */
+    tick_difference entered;
+};
+
+struct last_giver panel_last_giver(const struct panel *panel, size_t operation,
+                                   const tick_difference *shifts);
+
+/* Messages that arrive before they are sent, and collective calls that end before a giver enters.
+ */
+struct contradictions {
+    uint64_t count;
+    tick_difference worst;
+};
+
+struct contradictions panel_contradictions(const struct panel *panel,
+                                           const tick_difference *shifts);
+struct contradictions all_contradictions(const struct clock_evidence *evidence,
+                                         const struct index *index, const tick_difference *shifts,
+                                         const cancel_token *cancel);
+
+#endif

@@ -1,0 +1,48 @@
+#include "load/clocks/inherited_clocks.h"
+
+#include "otf2/archive/cut_notes.h"
+
+#include <inttypes.h>
+
+enum { CONTRADICTIONS, REMAINING, ERROR, SPREAD, UNPLACED, NUMBERS };
+
+void clocks_write_notes(const struct clocks *clocks, const struct definitions *definitions,
+                        struct writer *writer) {
+    if (clocks->verdict != CLOCKS_SHIFTED)
+        return;
+    writer_add_note(writer, 0, CLOCKS_NOTE,
+                    string_format("%" PRIu64 " %" PRIu64 " %" PRIu64 " %" PRIu64 " %zu",
+                                  clocks->contradictions, clocks->remaining, clocks->error,
+                                  clocks->spread, clocks->unplaced));
+    for (size_t rank = 0; rank < definitions->ranks.count; rank++)
+        if (definitions->ranks.items[rank].lane_count > 0 && clocks->shifts[rank] != 0)
+            writer_add_note(writer, definitions->ranks.items[rank].first_lane, SHIFT_NOTE,
+                            string_format("%" PRId64, clocks->shifts[rank]));
+}
+
+static int64_t *read_shifts(const struct archive *archive) {
+    int64_t *shifts = memory_new(archive->definitions.ranks.count, sizeof *shifts);
+    cut_note_list notes = cut_notes_named(archive, SHIFT_NOTE);
+    uint64_t shift = 0;
+    array_each(note, &notes)
+        if (cut_note_numbers(note->text, &shift, 1))
+            shifts[rank_of(&archive->definitions, note->lane)] = (int64_t)shift;
+    array_free(&notes);
+    return shifts;
+}
+
+struct clocks clocks_inherited(const struct archive *archive) {
+    cut_note_list notes = cut_notes_named(archive, CLOCKS_NOTE);
+    uint64_t numbers[NUMBERS];
+    bool has_any = notes.count > 0 && cut_note_numbers(notes.items[0].text, numbers, NUMBERS);
+    array_free(&notes);
+    if (!has_any)
+        return (struct clocks){0};
+    return (struct clocks){.verdict = CLOCKS_SHIFTED,
+                           .contradictions = numbers[CONTRADICTIONS],
+                           .remaining = numbers[REMAINING],
+                           .error = numbers[ERROR],
+                           .shifts = read_shifts(archive),
+                           .spread = numbers[SPREAD],
+                           .unplaced = numbers[UNPLACED]};
+}

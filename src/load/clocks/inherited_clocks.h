@@ -1,0 +1,15 @@
+/* A cut has the shifted times of its source, and keeps as notes how they came about. */
+#ifndef TVIEW_LOAD_CLOCKS_INHERITED_CLOCKS_H
+#define TVIEW_LOAD_CLOCKS_INHERITED_CLOCKS_H
+
+#include "load/clocks/clocks.h"
+#include "otf2/write/writer.h"
+
+/* Does nothing unless they are shifted. */
+void clocks_write_notes(const struct clocks *clocks, const struct definitions *definitions,
+                        struct writer *writer);
+
+/* Unexamined without such notes. The shifts are in the archive's times already. */
+struct clocks clocks_inherited(const struct archive *archive);
+
+#endif

@@ -1,0 +1,45 @@
+#include "otf2/archive/library.h"
+
+#include <stdio.h>
+#include <string.h>
+
+static _Thread_local char complaint[256];
+
+static OTF2_ErrorCode keep_complaint(void *data, const char *file, uint64_t line,
+                                     const char *function, OTF2_ErrorCode code, const char *format,
+                                     va_list arguments) {
+    (void)data, (void)file, (void)line, (void)function;
+    if (!complaint[0] && format) {
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wformat-nonliteral" /* The format is libotf2's own. */
+        vsnprintf(complaint, sizeof complaint, format, arguments);
+#pragma GCC diagnostic pop
+        /* A system call's failure comes with a file's name alone. */
+        if (strncmp(complaint, "POSIX: ", strlen("POSIX: ")) == 0)
+            snprintf(complaint, sizeof complaint, "%s", OTF2_Error_GetDescription(code));
+    }
+    return code; /* The result replaces the error, and success would make the library abort. */
+}
+
+void library_be_quiet(void) {
+    complaint[0] = '\0';
+    OTF2_Error_RegisterCallback(keep_complaint, NULL);
+}
+
+bool library_has_complained(void) {
+    return complaint[0] != '\0';
+}
+
+OTF2_Reader *library_open(const char *anchor_path) {
+    library_be_quiet();
+    OTF2_Reader *reader = OTF2_Reader_Open(anchor_path);
+    if (reader && OTF2_Reader_SetSerialCollectiveCallbacks(reader) != OTF2_SUCCESS) {
+        OTF2_Reader_Close(reader);
+        return NULL;
+    }
+    return reader;
+}
+
+const char *library_complaint(void) {
+    return complaint[0] ? complaint : "libotf2 gives no reason";
+}

@@ -1,9 +1,0 @@
-/* Works out from a trace's files the chunk sizes that its anchor gave. Private to this folder. */
-#ifndef TVIEW_OTF2_CHUNK_SIZES_H
-#define TVIEW_OTF2_CHUNK_SIZES_H
-
-#include "otf2/anchor.h"
-
-void find_chunk_sizes(struct anchor *anchor);
-
-#endif

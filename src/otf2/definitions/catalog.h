@@ -1,0 +1,165 @@
+/* The global definitions as libotf2 delivers them: in file order, with the producer's ids, which
+ * may be sparse, repeated or undefined. Private to this folder. */
+#ifndef TVIEW_OTF2_DEFINITIONS_CATALOG_H
+#define TVIEW_OTF2_DEFINITIONS_CATALOG_H
+
+#include "base/array.h"
+#include "base/map.h"
+#include "otf2/archive/anchor.h"
+
+struct raw_region {
+    uint32_t id;
+    uint32_t name;
+    uint32_t canonical_name;
+    uint32_t file;
+    uint32_t line;
+    uint8_t role;
+    uint8_t paradigm;
+};
+
+struct raw_location {
+    uint64_t id;
+    uint64_t events;
+    uint32_t name;
+    uint32_t group;
+    uint8_t type;
+};
+
+struct raw_location_property {
+    uint64_t location;
+    uint32_t name;
+    uint32_t text; /* NONE unless its value is a string. */
+};
+
+struct raw_location_group {
+    uint32_t id;
+    uint32_t name;
+    uint32_t node;
+    uint32_t creator;
+};
+
+/* One whose value is a string. */
+struct raw_group_property {
+    uint32_t group;
+    uint32_t name;
+    uint32_t text;
+};
+
+struct raw_node {
+    uint32_t id;
+    uint32_t name;
+    uint32_t class_name;
+    uint32_t parent;
+};
+
+struct raw_node_property {
+    uint32_t node;
+    uint32_t name;
+    uint32_t value;
+};
+
+struct raw_group {
+    uint32_t id;
+    uint8_t type;
+    uint8_t paradigm;
+    bool global_members;
+    uint32_t size;
+    uint64_t *members;
+};
+
+struct raw_communicator {
+    uint32_t id;
+    uint32_t name;
+    uint32_t group;
+    uint32_t other_group;
+    size_t groups_before; /* How many groups were defined when this was. */
+};
+
+struct raw_context {
+    uint32_t id;
+    uint32_t region;
+    uint32_t parent;
+};
+
+struct raw_metric_member {
+    uint32_t id;
+    uint32_t name;
+    uint32_t description;
+    uint32_t unit;
+    uint8_t mode;
+    uint8_t base;
+    int64_t exponent;
+};
+
+/* A class, or an instance of one. They share their ids. */
+struct raw_metric {
+    uint32_t id;
+    uint32_t class_id; /* NONE in a class. */
+    uint32_t size;
+    uint32_t *members;
+};
+
+/* An I/O file or paradigm. */
+struct raw_name {
+    uint32_t id;
+    uint32_t name;
+};
+
+struct raw_io_handle {
+    uint32_t id;
+    uint32_t name;
+    uint32_t file;
+    uint32_t paradigm;
+    uint32_t parent;
+};
+
+/* The anchor's property that marks a cut of a trace whose clocks were shifted. */
+#define SHIFTED_CLOCKS_PROPERTY "TVIEW::CLOCKS_SHIFTED"
+/* Of a node: how many cores its processes may run on, all together. */
+#define CORES_PROPERTY "TVIEW::CORES"
+/* Of a location whose later events were lost: from a recording's logs, or before a cut by 0.1. */
+#define LOSS_PROPERTY "TVIEW::LATER_EVENTS_LOST"
+
+struct catalog {
+    char *creator;
+    char *loss; /* The file and the cause, if some or all definitions are lost; or NULL. */
+    bool clocks_were_shifted;
+    uint64_t ticks_per_second;
+    uint64_t start;
+    uint64_t length;
+    ARRAY(char *) strings;
+    struct map string_by_id;
+    struct map attribute_names; /* These three map ids to ids. */
+    struct map parameter_names;
+    struct map window_communicators;
+    struct map source_lines;   /* To pairs of a file's string and a line. */
+    uint32_t caller_attribute; /* That names the calling function; or NONE. */
+
+    ARRAY(struct raw_region) regions;
+    ARRAY(struct raw_location) locations;
+    ARRAY(struct raw_location_property) location_properties;
+    ARRAY(struct raw_location_group) location_groups;
+    ARRAY(struct raw_group_property) group_properties;
+    ARRAY(struct raw_node) nodes;
+    ARRAY(struct raw_node_property) node_properties; /* Those that are numbers. */
+    ARRAY(struct raw_group) groups;
+    ARRAY(struct raw_communicator) communicators;
+    ARRAY(struct raw_context) contexts;
+    ARRAY(struct raw_metric_member) metric_members;
+    ARRAY(struct raw_metric) metrics;
+    ARRAY(struct raw_name) io_paradigms;
+    ARRAY(struct raw_name) io_files;
+    ARRAY(struct raw_io_handle) io_handles;
+};
+
+/* Fills a zeroed catalog. Call catalog_free whatever the result. */
+bool catalog_read(struct catalog *catalog, const struct anchor *anchor, struct error *error);
+void catalog_free(struct catalog *catalog);
+
+/* Empty if the id is not defined. */
+const char *catalog_string(const struct catalog *catalog, uint32_t id);
+/* False if the id is not defined, or has no line. */
+bool catalog_source_line(const struct catalog *catalog, uint32_t id, const char **file,
+                         uint32_t *line);
+
+#endif

@@ -1,0 +1,24 @@
+/* The steps from an archive's catalog to its definitions, in the order they must run.
+ * Each producer's habits are dealt with here. Private to this folder. */
+#ifndef TVIEW_OTF2_DEFINITIONS_INTERPRET_H
+#define TVIEW_OTF2_DEFINITIONS_INTERPRET_H
+
+#include "otf2/archive/archive.h"
+
+/* From OTF2 3.2: a paradigm's processes listed by location group, not by location. */
+enum { GROUP_TYPE_COMM_LOCATION_GROUPS = 7 };
+
+void interpret_regions(struct archive *archive);
+void interpret_contexts(struct archive *archive);
+void interpret_topology(struct archive *archive);
+/* A step of the above: it reorders each rank's streams, before anything refers to them. */
+void interpret_devices(struct archive *archive);
+void interpret_communicators(struct archive *archive);
+void interpret_metrics(struct archive *archive);
+void interpret_io(struct archive *archive);
+void interpret_dataflow(struct archive *archive);
+
+/* Whether a group lists all members of its paradigm, for other groups to index into. */
+bool group_is_universe(const struct raw_group *group);
+
+#endif

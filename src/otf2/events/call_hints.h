@@ -1,0 +1,34 @@
+/* What a trace says about a call that never ended. */
+#ifndef TVIEW_OTF2_EVENTS_CALL_HINTS_H
+#define TVIEW_OTF2_EVENTS_CALL_HINTS_H
+
+#include "otf2/events/cursor.h"
+
+/* OTF2 names a receive's source, and a collective's communicator, only when the call ends. A
+ * recorder can give them earlier, as attributes of the enter. Each is NONE if it is not there. */
+struct call_hints {
+    uint32_t peer; /* A rank. */
+    uint32_t communicator;
+};
+
+struct call_hints read_call_hints(const struct batch *batch, const struct event *event);
+
+/* By communicator, whether it is MPI's, and not a team of threads or the tracer's own. The caller
+ * frees them. */
+bool *mpi_communicators(const struct archive *archive);
+
+bool event_begins_program(const struct batch *batch, const struct event *event);
+/* A ProgramEnd or a ThreadEnd. */
+bool event_ends_lane(const struct batch *batch, const struct event *event);
+/* That of a ProgramEnd; 0 if it has none, and for any other event. */
+int64_t read_exit_status(const struct batch *batch, const struct event *event);
+
+/* What the recorder gives for a process that ended and could not say how. */
+#define SILENT_ENDING "SIGKILL or _exit"
+/* And for one that was alive as a snapshot was made, so that its stay there has a length. */
+#define NO_ENDING_YET "nothing yet"
+
+/* The value of a string parameter named "ended by", such as "SIGSEGV"; NULL for any other event. */
+const char *read_ending(const struct batch *batch, const struct event *event);
+
+#endif

@@ -1,0 +1,27 @@
+/* What a blocking collective proves about the order of its members' calls: whoever takes data ends
+ * after all who give it have begun. */
+#ifndef TVIEW_OTF2_EVENTS_CAUSALITY_H
+#define TVIEW_OTF2_EVENTS_CAUSALITY_H
+
+#include "otf2/events/cursor.h"
+
+enum causality { CAUSAL_NONE, CAUSAL_ALL, CAUSAL_FROM_ROOT, CAUSAL_TO_ROOT, CAUSALITIES };
+
+/* By OTF2's number of the operation. */
+extern const uint8_t causalities[UINT8_MAX + 1];
+
+struct causal_part {
+    uint32_t root; /* A rank, or NONE. */
+    uint8_t operation;
+    bool gives;
+    bool takes;
+};
+
+/* Of an EVENT_COLLECTIVE_END. Returns false if the record is corrupt. `*communicator` is NONE
+ * if it is undefined, the process alone, or an inter-communicator. */
+bool read_causal_part(const struct batch *batch, const struct event *event, uint32_t *communicator,
+                      struct causal_part *part);
+
+bool event_begins_collective(const struct batch *batch, const struct event *event);
+
+#endif

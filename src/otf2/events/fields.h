@@ -1,0 +1,55 @@
+/* The fields of the events that the index acts on, in our words.
+ * Each function takes an event of the fitting kind, and returns false if its record is corrupt. */
+#ifndef TVIEW_OTF2_EVENTS_FIELDS_H
+#define TVIEW_OTF2_EVENTS_FIELDS_H
+
+#include "otf2/events/cursor.h"
+
+/* EZTrace records calls with Open MPI's or MPICH's value of MPI_PROC_NULL as messages. */
+static inline bool is_null_peer(uint32_t peer) {
+    return peer == (uint32_t)-2 || peer == (uint32_t)-1;
+}
+
+bool read_message(const struct batch *batch, const struct event *event,
+                  struct message_event *message);
+/* Reads events for as long as they are sound, and returns how many were. */
+size_t read_messages(const struct batch *batch, const struct event *events, size_t count,
+                     struct message_event *messages);
+bool read_collective_communicator(const struct batch *batch, const struct event *event,
+                                  uint32_t *communicator);
+/* The same, with OTF2's number of the operation. */
+bool read_collective_head(const struct batch *batch, const struct event *event,
+                          uint32_t *communicator, uint8_t *operation);
+bool read_collective(const struct batch *batch, const struct event *event,
+                     struct collective_event *collective);
+/* Of a non-blocking collective. Its start has nothing but the request. */
+bool read_collective_request(const struct batch *batch, const struct event *event,
+                             struct collective_event *collective, uint64_t *request);
+
+enum tracer_action { TRACER_FLUSHES, TRACER_TURNS_OFF, TRACER_TURNS_ON };
+
+struct distortion_event {
+    enum tracer_action action;
+    ticks end; /* Of a flush. Never before its start. */
+};
+
+bool read_distortion(const struct batch *batch, const struct event *event,
+                     struct distortion_event *distortion);
+
+struct context_event {
+    uint32_t context;    /* NONE if it is not defined. */
+    uint32_t new_frames; /* How many of its innermost frames began since the last event. */
+};
+
+bool read_context(const struct batch *batch, const struct event *event,
+                  struct context_event *context);
+
+/* The start of a transfer on a GPU stream. */
+struct copy_event {
+    uint32_t region; /* One of the REGION_COPY_ kinds. */
+    uint64_t bytes;
+};
+
+bool read_copy(const struct batch *batch, const struct event *event, struct copy_event *copy);
+
+#endif

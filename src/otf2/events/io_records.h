@@ -1,0 +1,24 @@
+/* The fields of I/O records, in our words. */
+#ifndef TVIEW_OTF2_EVENTS_IO_RECORDS_H
+#define TVIEW_OTF2_EVENTS_IO_RECORDS_H
+
+#include "model/io.h"
+#include "otf2/events/cursor.h"
+
+enum io_role {
+    IO_ROLE_NONE, /* Locks, tests, and kinds of operation from a later version. */
+    IO_ROLE_INSTANT,
+    IO_ROLE_BEGIN,
+    IO_ROLE_END
+};
+
+struct io_record {
+    enum io_role role;
+    uint64_t key; /* A begin and its end have the same: a hash of handle and matching id. */
+    struct io_operation operation; /* With no length. An end has only bytes and outcome. */
+};
+
+/* Takes an EVENT_IO, and returns false if its record is corrupt. */
+bool read_io_record(const struct batch *batch, const struct event *event, struct io_record *record);
+
+#endif

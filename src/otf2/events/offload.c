@@ -1,0 +1,96 @@
+#include "otf2/events/offload.h"
+
+#include "otf2/events/fields.h"
+#include "otf2/events/layouts.h"
+#include "otf2/events/record.h"
+
+#include <otf2/otf2.h>
+
+/* Where the trace names no peer in the rank, a stream's copy is taken to be its first lane's. */
+static bool read_copy_begin(const struct batch *batch, const struct event *event, uint32_t remote,
+                            struct device_copy *copy) {
+    const struct definitions *definitions = &batch->translation->archive->definitions;
+    const struct lane *own = &definitions->lanes.items[batch->translation->lane];
+    bool is_local = remote != NONE && rank_of(definitions, remote) == own->rank;
+    copy->peer = is_local ? remote : definitions->ranks.items[own->rank].first_lane;
+    if (own->kind != LANE_GPU) {
+        bool puts = event_record_id(batch, event) == RECORD_RMA_PUT;
+        copy->region = puts ? REGION_COPY_TO_DEVICE : REGION_COPY_TO_HOST;
+        return is_local && definitions->lanes.items[remote].kind == LANE_GPU;
+    }
+    struct copy_event on_stream;
+    if (!read_copy(batch, event, &on_stream))
+        return false;
+    copy->region = on_stream.region;
+    if (!is_local && copy->region == REGION_COPY_ON_DEVICE)
+        copy->peer = batch->translation->lane;
+    return true;
+}
+
+bool read_device_copy(const struct batch *batch, const struct event *event,
+                      struct device_copy *copy) {
+    const struct archive *archive = batch->translation->archive;
+    uint32_t lane = batch->translation->lane;
+    struct bytes payload = event_payload(batch, event);
+    uint32_t window = (uint32_t)translate_id(batch->translation, ID_WINDOW, bytes_c32(&payload));
+    if (event->kind == EVENT_TRANSFER_BEGIN) {
+        uint32_t communicator = map_index(&archive->communicator_by_id,
+                                          map_get(&archive->catalog.window_communicators, window));
+        uint32_t remote =
+            communicator_peer(&archive->definitions, communicator, lane, bytes_c32(&payload));
+        uint64_t bytes = bytes_c64(&payload);
+        copy->bytes = bytes == OTF2_UNDEFINED_UINT64 ? 0 : bytes;
+        if (!read_copy_begin(batch, event, remote, copy))
+            return false;
+    }
+    /* As on a stream's stack, where any completion ends the oldest copy. */
+    if (archive->definitions.lanes.items[lane].kind == LANE_GPU) {
+        copy->key = 0;
+        return true;
+    }
+    const uint64_t identity[] = {window, bytes_c64(&payload)};
+    copy->key = hash_bytes(identity, sizeof identity, 0);
+    return !bytes_failed(&payload);
+}
+
+static bool is_named(const struct catalog *catalog, const struct map *names, uint64_t id,
+                     const char *name) {
+    return strcmp(catalog_string(catalog, map_index(names, id)), name) == 0;
+}
+
+static bool refers_to_stream(const struct catalog *catalog, const struct attribute *attribute) {
+    const struct map *names = &catalog->attribute_names;
+    return attribute->type == OTF2_TYPE_LOCATION &&
+           (is_named(catalog, names, attribute->id, "CUDA_STREAM_REF") ||
+            is_named(catalog, names, attribute->id, "OPENCL_QUEUE_REF"));
+}
+
+void read_launch_clues(const struct batch *batch, const struct event *event,
+                       struct launch_clues *clues) {
+    const struct archive *archive = batch->translation->archive;
+    const struct catalog *catalog = &archive->catalog;
+    bool is_parameter = event_record_id(batch, event) == RECORD_PARAMETER_UNSIGNED;
+    struct record record = {0};
+    if ((is_parameter || event->attributes) && record_decode(&record, batch, event)) {
+        if (is_parameter &&
+            is_named(catalog, &catalog->parameter_names, record.fields.items[0], "callsite id"))
+            clues->call_site = record.fields.items[1];
+        array_each(attribute, &record.attributes)
+            if (refers_to_stream(catalog, attribute))
+                clues->stream = map_index(&archive->lane_by_location, attribute->value);
+    }
+    record_free(&record);
+}
+
+uint64_t read_correlation(const struct batch *batch, const struct event *event) {
+    const struct catalog *catalog = &batch->translation->archive->catalog;
+    uint64_t correlation = 0;
+    struct record record = {0};
+    if (event->attributes && record_decode(&record, batch, event))
+        array_each(attribute, &record.attributes)
+            if (attribute->type == OTF2_TYPE_UINT64 &&
+                is_named(catalog, &catalog->attribute_names, attribute->id, CORRELATION_ATTRIBUTE))
+                correlation = attribute->value;
+    record_free(&record);
+    return correlation;
+}

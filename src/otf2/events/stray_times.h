@@ -1,0 +1,24 @@
+/* Timestamps that cannot be of the run, such as 0 for one that a tracer did not get, or 2^63. One
+ * would stretch the run to years, and take all later events of its lane with it. docs/damage.md has
+ * the rules. */
+#ifndef TVIEW_OTF2_EVENTS_STRAY_TIMES_H
+#define TVIEW_OTF2_EVENTS_STRAY_TIMES_H
+
+#include "otf2/definitions/translation.h"
+
+/* What reading a lane as it is has shown. */
+struct lane_times {
+    struct range range; /* From its first event to its last. */
+    ticks first_step;   /* No shorter than the step from its first time to the next. */
+    bool runs_backwards;
+};
+
+/* It reads nothing. */
+bool may_have_stray_times(const struct translation *translation, struct lane_times times);
+
+/* Reads the lane twice, and perhaps the start of a few others. Sets the repair's part about times,
+ * and returns whether there is any. The result does not depend on what other threads have loaded.
+ */
+bool find_stray_times(const struct archive *archive, uint32_t lane, struct lane_repair *repair);
+
+#endif

@@ -1,0 +1,9 @@
+/* Works out from a trace's files the chunk sizes that its anchor gave. Private to this folder. */
+#ifndef TVIEW_OTF2_REPAIR_CHUNK_SIZES_H
+#define TVIEW_OTF2_REPAIR_CHUNK_SIZES_H
+
+#include "otf2/archive/anchor.h"
+
+void find_chunk_sizes(struct anchor *anchor);
+
+#endif

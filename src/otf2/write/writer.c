@@ -1,0 +1,322 @@
+#include "otf2/write/writer.h"
+
+#include "otf2/repair/stand_in.h"
+#include "otf2/write/copied_definitions.h"
+#include "otf2/write/copied_markers.h"
+#include "otf2/write/record_writer.h"
+
+#include <otf2/OTF2_Pthread_Locks.h>
+#include <stdatomic.h>
+#include <stdio.h>
+
+struct writer {
+    const struct archive *source;
+    struct writer_plan plan;
+    struct marker_file markers;
+    OTF2_Archive *archive;
+    struct copied_definitions definitions;
+    uint64_t *events; /* By lane. */
+
+    pthread_mutex_t lock;
+    struct range span; /* From the first event to the last. */
+    atomic_bool failed;
+    char cause[256]; /* Of the first failure. */
+};
+
+struct lane_writer {
+    struct writer *writer;
+    uint32_t lane;
+    OTF2_EvtWriter *events; /* NULL after a failure. */
+    OTF2_AttributeList *attributes;
+    uint64_t count;
+    struct range span;
+};
+
+static void note_failure(struct writer *writer, OTF2_ErrorCode code) {
+    pthread_mutex_lock(&writer->lock);
+    if (!writer->failed)
+        snprintf(writer->cause, sizeof writer->cause, "%s", OTF2_Error_GetDescription(code));
+    writer->failed = true;
+    pthread_mutex_unlock(&writer->lock);
+}
+
+static bool succeeded(struct writer *writer, OTF2_ErrorCode code) {
+    if (UNLIKELY(code != OTF2_SUCCESS))
+        note_failure(writer, code);
+    return code == OTF2_SUCCESS;
+}
+
+/* libotf2 reports a failed write to here, but not always to its caller. */
+static OTF2_ErrorCode on_error(void *writer, const char *file, uint64_t line, const char *function,
+                               OTF2_ErrorCode code, const char *format, va_list arguments) {
+    (void)file, (void)line, (void)function, (void)format, (void)arguments;
+    if (writer && code != OTF2_WARNING && code != OTF2_DEPRECATED)
+        note_failure(writer, code);
+    return code;
+}
+
+static OTF2_FlushType before_flush(void *writer, OTF2_FileType type, OTF2_LocationRef location,
+                                   void *caller, bool final) {
+    (void)type, (void)location, (void)caller, (void) final;
+    return writer_failed(writer) ? OTF2_NO_FLUSH : OTF2_FLUSH;
+}
+
+/* Refusing a second chunk makes libotf2 flush the first. By itself it would keep 128 MiB. */
+static void *lend_chunk(void *data, OTF2_FileType type, OTF2_LocationRef location, void **chunk,
+                        uint64_t size) {
+    (void)data, (void)type, (void)location;
+    if (*chunk)
+        return NULL;
+    *chunk = memory_resize(NULL, size, 1);
+    return *chunk;
+}
+
+static void free_chunk(void *data, OTF2_FileType type, OTF2_LocationRef location, void **chunk,
+                       bool final) {
+    (void)data, (void)type, (void)location, (void) final;
+    free(*chunk);
+    *chunk = NULL;
+}
+
+/* Properties that end in _COMPLETE promise that no record of some kind is missing. */
+static void copy_properties(OTF2_Archive *archive, OTF2_Reader *reader, bool is_whole) {
+    uint32_t count = 0;
+    char **names = NULL;
+    OTF2_Reader_GetPropertyNames(reader, &count, &names);
+    for (uint32_t i = 0; i < count; i++) {
+        const char *ending = strrchr(names[i], '_');
+        char *value = NULL;
+        if ((is_whole || !ending || strcmp(ending, "_COMPLETE") != 0) &&
+            OTF2_Reader_GetProperty(reader, names[i], &value) == OTF2_SUCCESS)
+            OTF2_Archive_SetProperty(archive, names[i], value, true);
+        free(value);
+    }
+    free((void *)names);
+}
+
+static void copy_anchor(struct writer *writer, OTF2_Reader *reader) {
+    char *machine = NULL;
+    char *description = NULL;
+    OTF2_Archive_SetCreator(writer->archive, writer->source->definitions.creator);
+    if (OTF2_Reader_GetMachineName(reader, &machine) == OTF2_SUCCESS && machine)
+        OTF2_Archive_SetMachineName(writer->archive, machine);
+    if (OTF2_Reader_GetDescription(reader, &description) == OTF2_SUCCESS && description)
+        OTF2_Archive_SetDescription(writer->archive, description);
+    free(machine);
+    free(description);
+    copy_properties(writer->archive, reader, writer->plan.is_whole);
+    if (writer->source->clocks_are_shifted)
+        OTF2_Archive_SetBoolProperty(writer->archive, SHIFTED_CLOCKS_PROPERTY, true, true);
+}
+
+/* libotf2 gathers smaller chunks in a buffer of 4 MiB, and frees that twice if it fills up and
+ * cannot be written. Larger chunks cost every reader memory, so only files that might fill it, even
+ * if they grew eightfold, get them. */
+static uint64_t safe_chunk_size(uint64_t least, uint64_t expected_file_size) {
+    const uint64_t file_buffer = 4 << 20;
+    uint64_t size = expected_file_size < file_buffer / 8 ? least : LARGER(least, file_buffer);
+    return CLAMP(size, OTF2_CHUNK_SIZE_MIN, OTF2_CHUNK_SIZE_MAX);
+}
+
+static bool start_archive(struct writer *writer, OTF2_Reader *reader, const char *folder,
+                          struct error *error) {
+    static const OTF2_FlushCallbacks flush = {.otf2_pre_flush = before_flush};
+    static const OTF2_MemoryCallbacks memory = {lend_chunk, free_chunk};
+    uint64_t event_chunk =
+        safe_chunk_size(writer->source->anchor.event_chunk_size, writer->plan.longest_lane);
+    uint64_t definition_chunk = safe_chunk_size(copied_definitions_chunk_size(&writer->definitions),
+                                                writer->definitions.source_size);
+    OTF2_Archive *archive =
+        OTF2_Archive_Open(folder, "traces", OTF2_FILEMODE_WRITE, event_chunk, definition_chunk,
+                          OTF2_SUBSTRATE_POSIX, OTF2_COMPRESSION_NONE);
+    if (!archive)
+        return fail(error, "%s", library_complaint());
+    writer->archive = archive;
+    copy_anchor(writer, reader);
+    OTF2_Error_RegisterCallback(on_error, writer);
+    bool started = succeeded(writer, OTF2_Archive_SetFlushCallbacks(archive, &flush, writer)) &&
+                   succeeded(writer, OTF2_Archive_SetMemoryCallbacks(archive, &memory, NULL)) &&
+                   succeeded(writer, OTF2_Archive_SetSerialCollectiveCallbacks(archive)) &&
+                   succeeded(writer, OTF2_Pthread_Archive_SetLockingCallbacks(archive, NULL)) &&
+                   succeeded(writer, OTF2_Archive_OpenEvtFiles(archive)) &&
+                   succeeded(writer, OTF2_Archive_OpenDefFiles(archive));
+    return started || fail(error, "%s", writer->cause);
+}
+
+struct writer *writer_open(const struct archive *source, const char *folder,
+                           const struct writer_plan *plan, struct error *error) {
+    if (source->catalog.loss) {
+        fail(error, "%s; a trace whose definitions are guessed cannot be cut",
+             source->catalog.loss);
+        return NULL;
+    }
+    struct stand_in original;
+    if (!stand_in_open(&original, &source->anchor, ALL_DEFINITIONS, error))
+        return NULL;
+    OTF2_Reader *reader = original.reader;
+    struct writer *writer = memory_new(1, sizeof *writer);
+    writer->source = source;
+    writer->plan = *plan;
+    /* Whoever opens the source is told if its markers cannot be read. */
+    marker_file_read(source, &writer->markers, &(struct error){0});
+    writer->events = memory_new(source->definitions.lanes.count, sizeof *writer->events);
+    writer->span = (struct range){UINT64_MAX, 0};
+    pthread_mutex_init(&writer->lock, NULL);
+    bool started = copied_definitions_read(&writer->definitions, source, reader, error) &&
+                   start_archive(writer, reader, folder, error);
+    stand_in_close(&original);
+    if (started)
+        return writer;
+    writer_abandon(writer);
+    return NULL;
+}
+
+bool writer_failed(const struct writer *writer) {
+    return atomic_load_explicit(&writer->failed, memory_order_relaxed);
+}
+
+static void close_archive(struct writer *writer) {
+    if (writer->archive)
+        succeeded(writer, OTF2_Archive_Close(writer->archive));
+    writer->archive = NULL;
+    OTF2_Error_RegisterCallback(on_error, NULL);
+}
+
+void writer_abandon(struct writer *writer) {
+    writer->failed = true;
+    close_archive(writer);
+    copied_definitions_free(&writer->definitions);
+    marker_file_free(&writer->markers);
+    free(writer->events);
+    free(writer);
+}
+
+static OTF2_ErrorCode write_definitions(struct writer *writer) {
+    OTF2_GlobalDefWriter *global = OTF2_Archive_GetGlobalDefWriter(writer->archive);
+    bool keeps_span = writer->plan.is_whole && !writer->source->clocks_are_shifted;
+    return global ? copied_definitions_write(&writer->definitions, writer->source, writer->events,
+                                             keeps_span ? NULL : &writer->span, global)
+                  : OTF2_ERROR_INVALID;
+}
+
+bool writer_finish(struct writer *writer, struct error *error) {
+    if (!writer->failed && succeeded(writer, OTF2_Archive_CloseEvtFiles(writer->archive)) &&
+        succeeded(writer, OTF2_Archive_CloseDefFiles(writer->archive)) &&
+        succeeded(writer, write_definitions(writer)))
+        succeeded(writer, copied_markers_write(&writer->markers, writer->source,
+                                               &writer->definitions.numbering,
+                                               &writer->plan.markers, writer->archive));
+    close_archive(writer);
+    bool success = !writer->failed || fail(error, "%s", writer->cause);
+    writer_abandon(writer);
+    return success;
+}
+
+void writer_add_note(struct writer *writer, uint32_t lane, const char *name, char *text) {
+    copied_definitions_add_note(&writer->definitions,
+                                writer->source->definitions.lanes.items[lane].location, name, text);
+    free(text);
+}
+
+void writer_state_events(struct writer *writer, uint32_t lane, uint64_t count) {
+    writer->events[lane] = count;
+}
+
+struct lane_writer *lane_writer_open(struct writer *writer, uint32_t lane) {
+    struct lane_writer *open = memory_new(1, sizeof *open);
+    *open = (struct lane_writer){
+        .writer = writer, .lane = lane, .attributes = OTF2_AttributeList_New()};
+    uint64_t location = writer->source->definitions.lanes.items[lane].location;
+    /* Readers complain of a lane without local definitions, so each gets an empty file of them. */
+    OTF2_DefWriter *local = OTF2_Archive_GetDefWriter(writer->archive, location);
+    if (local && succeeded(writer, OTF2_Archive_CloseDefWriter(writer->archive, local)))
+        open->events = OTF2_Archive_GetEvtWriter(writer->archive, location);
+    if (!open->events)
+        note_failure(writer, OTF2_ERROR_INVALID);
+    return open;
+}
+
+uint64_t lane_writer_close(struct lane_writer *lane) {
+    struct writer *writer = lane->writer;
+    uint64_t count = lane->count;
+    if (lane->events)
+        succeeded(writer, OTF2_Archive_CloseEvtWriter(writer->archive, lane->events));
+    writer->events[lane->lane] = count;
+    if (count > 0) {
+        pthread_mutex_lock(&writer->lock);
+        writer->span.begin = SMALLER(writer->span.begin, lane->span.begin);
+        writer->span.end = LARGER(writer->span.end, lane->span.end);
+        pthread_mutex_unlock(&writer->lock);
+    }
+    OTF2_AttributeList_Delete(lane->attributes);
+    free(lane);
+    return count;
+}
+
+/* Counts an event and takes the attributes of `original`. Returns false if it is not to be written.
+ */
+static bool begin_event(struct lane_writer *lane, ticks time, const struct record *original) {
+    if (writer_failed(lane->writer))
+        return false;
+    if (lane->count++ == 0)
+        lane->span.begin = time;
+    lane->span.end = time;
+    if (original && original->attributes.count > 0)
+        attributes_add(lane->attributes, &lane->writer->definitions.numbering, original);
+    return true;
+}
+
+void write_record(struct lane_writer *lane, ticks time, const struct record *record) {
+    const struct numbering *numbering = &lane->writer->definitions.numbering;
+    if (record_is_writable(record) && begin_event(lane, time, record))
+        succeeded(lane->writer,
+                  record_write(lane->events, lane->attributes, time, numbering, record));
+}
+
+uint32_t writer_region(struct lane_writer *lane, uint32_t region, const struct record *original) {
+    struct copied_definitions *definitions = &lane->writer->definitions;
+    uint32_t id =
+        original ? renumbered(&definitions->numbering, ID_REGION, original->fields.items[0]) : NONE;
+    return id == NONE ? copied_region(definitions, region) : id;
+}
+
+uint32_t write_enter(struct lane_writer *lane, ticks time, uint32_t region,
+                     const struct record *original) {
+    uint32_t id = writer_region(lane, region, original);
+    if (begin_event(lane, time, original))
+        succeeded(lane->writer, OTF2_EvtWriter_Enter(lane->events, lane->attributes, time, id));
+    return id;
+}
+
+void write_leave(struct lane_writer *lane, ticks time, uint32_t id, const struct record *original) {
+    if (begin_event(lane, time, original))
+        succeeded(lane->writer, OTF2_EvtWriter_Leave(lane->events, lane->attributes, time, id));
+}
+
+uint32_t writer_context(struct lane_writer *lane, uint32_t parent, uint32_t region) {
+    return copied_context(&lane->writer->definitions, parent, region);
+}
+
+void write_context_enter(struct lane_writer *lane, ticks time, uint32_t context) {
+    enum { ONE_NEW_FRAME = 2 };
+    if (begin_event(lane, time, NULL))
+        succeeded(lane->writer, OTF2_EvtWriter_CallingContextEnter(lane->events, NULL, time,
+                                                                   context, ONE_NEW_FRAME));
+}
+
+void write_context_leave(struct lane_writer *lane, ticks time, uint32_t context) {
+    if (begin_event(lane, time, NULL))
+        succeeded(lane->writer,
+                  OTF2_EvtWriter_CallingContextLeave(lane->events, NULL, time, context));
+}
+
+void write_sample(struct lane_writer *lane, ticks time, uint32_t context, uint32_t new_frames,
+                  const struct record *original) {
+    enum { SAMPLE_GENERATOR = 2 };
+    uint32_t generator = renumbered(&lane->writer->definitions.numbering, ID_INTERRUPT_GENERATOR,
+                                    original->fields.items[SAMPLE_GENERATOR]);
+    if (begin_event(lane, time, original))
+        succeeded(lane->writer,
+                  OTF2_EvtWriter_CallingContextSample(lane->events, lane->attributes, time, context,
+                                                      new_frames + 1, generator));
+}

@@ -1,0 +1,81 @@
+#include "report/request.h"
+
+#include "filters/search.h"
+
+#include <string.h>
+
+const char *const split_names[SPLITS] = {
+    "none",      "rank",   "lane", "group",   "node",    "cluster", "duration", "time",  "instance",
+    "construct", "device", "path", "pattern", "traffic", "metric",  "function", "object"};
+
+index_array request_lanes(const struct report_request *request) {
+    const struct trace *trace = request->trace;
+    index_array lanes = {0};
+    for (uint32_t lane = 0; lane < trace->definitions->lanes.count; lane++)
+        if (request_holds_lane(request, lane) && index_tree(trace->index, lane)->events > 0 &&
+            trace->definitions->lanes.items[lane].kind != LANE_METRIC)
+            array_push(&lanes, lane);
+    return lanes;
+}
+
+/* Call matches_free whatever the result. */
+static bool match_subject(const struct report_request *request, struct region_matches *matches,
+                          struct error *error) {
+    const struct definitions *definitions = request->trace->definitions;
+    if (is_given(request->subject))
+        return match_named_regions(definitions, request->subject, matches, error);
+    *matches =
+        (struct region_matches){.holds = memory_new(definitions->regions.count, sizeof(bool))};
+    memset(matches->holds, true, definitions->regions.count);
+    return true;
+}
+
+bool check_region_subject(const struct report_request *request, struct error *error) {
+    struct region_matches matches;
+    bool found = match_subject(request, &matches, error);
+    matches_free(&matches);
+    return found;
+}
+
+bool *request_regions(const struct report_request *request) {
+    struct region_matches matches;
+    match_subject(request, &matches, &(struct error){0});
+    return matches.holds;
+}
+
+bool request_counts_rank(const struct report_request *request, uint32_t rank) {
+    const struct definitions *definitions = request->trace->definitions;
+    const struct rank *process = &definitions->ranks.items[rank];
+    return process->lane_count > 0 && request_holds_lane(request, process->first_lane) &&
+           definitions->lanes.items[process->first_lane].kind != LANE_METRIC;
+}
+
+uint32_t request_rank_count(const struct report_request *request) {
+    uint32_t count = 0;
+    for (uint32_t rank = 0; rank < request->trace->definitions->ranks.count; rank++)
+        count += request_counts_rank(request, rank);
+    return count;
+}
+
+struct range request_window_in_trace(const struct report_request *request) {
+    struct range whole = trace_range(request->trace);
+    struct range window = request->selection->window;
+    ticks begin = LARGER(window.begin, whole.begin);
+    return (struct range){
+        begin, begin + range_overlap((struct range){whole.begin, whole.end - 1}, window)};
+}
+
+struct table_column *shape_add_mentions(struct table_shape *shape, const char *name,
+                                        enum cell_type type, const struct report_request *request) {
+    struct table_column *column = shape_add(shape, name, type);
+    column->naming = MENTIONS_REGIONS;
+    shape->definitions = request->trace->definitions;
+    return column;
+}
+
+struct table_column *shape_add_region(struct table_shape *shape, const char *name,
+                                      const struct report_request *request) {
+    struct table_column *column = shape_add_mentions(shape, name, CELL_TEXT, request);
+    column->naming = NAMES_ONE_REGION;
+    return column;
+}

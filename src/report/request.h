@@ -1,0 +1,102 @@
+/* What a report is asked for, and what that selects. */
+#ifndef TVIEW_REPORT_REQUEST_H
+#define TVIEW_REPORT_REQUEST_H
+
+#include "load/trace.h"
+#include "model/selection.h"
+#include "report/table.h"
+
+enum split {
+    SPLIT_NONE,
+    SPLIT_BY_RANK,
+    SPLIT_BY_LANE,
+    SPLIT_BY_GROUP,
+    SPLIT_BY_NODE,
+    SPLIT_BY_CLUSTER,
+    SPLIT_BY_DURATION,
+    SPLIT_BY_TIME,
+    SPLIT_BY_INSTANCE,
+    SPLIT_BY_CONSTRUCT,
+    SPLIT_BY_DEVICE,
+    SPLIT_BY_PATH,
+    SPLIT_BY_PATTERN,
+    SPLIT_BY_TRAFFIC,
+    SPLIT_BY_METRIC,
+    SPLIT_BY_FUNCTION,
+    SPLIT_BY_OBJECT,
+    SPLITS
+};
+extern const char *const split_names[SPLITS];
+
+#define SPLIT_BIT(split) (1U << (split))
+#define SPLITS_BY_OWNER                                                                            \
+    (SPLIT_BIT(SPLIT_BY_RANK) | SPLIT_BIT(SPLIT_BY_LANE) | SPLIT_BIT(SPLIT_BY_NODE))
+
+enum { DEFAULT_BINS = 100, MOST_BINS = 10000 };
+
+/* The other of two runs. */
+struct counterpart {
+    const struct trace *trace; /* NULL without one. */
+    const struct selection *selection;
+    bool is_first; /* It is run A. Targets are always in the request's own trace. */
+};
+
+/* Text that is not given is NULL or empty. */
+struct report_request {
+    const struct trace *trace; /* Loaded, and with any filters applied. */
+    const struct selection *selection;
+    struct counterpart other;
+    const struct series *series;       /* For the scaling report; `trace` is its largest run. */
+    const struct filter_text *filters; /* Those applied, for commands to repeat; or NULL. */
+    enum split split;
+
+    const char *order;     /* See order_parse. */
+    size_t top;            /* 0 for all rows. */
+    const char *subject;   /* The counter or region that is asked about. */
+    const char *measure;   /* For counters: "value" or "rate". */
+    const char *threshold; /* For data flow: see threshold_parse. */
+    uint32_t bins;         /* For rows over time. 0 is DEFAULT_BINS. */
+    bool for_picture;      /* Bins may then blur into their neighbours. */
+    bool keeps_window;     /* It was asked for, so no default takes the whole trace's place. */
+    const cancel_token *cancel;
+};
+
+static inline bool is_given(const char *option) {
+    return option && *option;
+}
+
+static inline bool request_holds_rank(const struct report_request *request, uint32_t rank) {
+    return rank_set_holds(&request->selection->ranks, rank);
+}
+
+static inline bool request_holds_lane(const struct report_request *request, uint32_t lane) {
+    return request_holds_rank(request, rank_of(request->trace->definitions, lane));
+}
+
+/* These two add a column for a region's name, and for a call path or words with names in them. */
+struct table_column *shape_add_region(struct table_shape *shape, const char *name,
+                                      const struct report_request *request);
+struct table_column *shape_add_mentions(struct table_shape *shape, const char *name,
+                                        enum cell_type type, const struct report_request *request);
+
+/* The selected lanes that have events and can hold calls. The caller frees them. */
+index_array request_lanes(const struct report_request *request);
+
+/* For a report whose subject is a pattern of regions. */
+bool check_region_subject(const struct report_request *request, struct error *error);
+
+/* By region, whether the subject names it; without a subject, all. The caller frees them. */
+bool *request_regions(const struct report_request *request);
+
+static inline double request_seconds(const struct report_request *request, uint128 time) {
+    return seconds_of(request->trace->definitions, time);
+}
+
+/* Whether a rank is selected, and has a lane that can hold calls; and how many such there are. */
+bool request_counts_rank(const struct report_request *request, uint32_t rank);
+uint32_t request_rank_count(const struct report_request *request);
+
+/* The part of the window between the trace's first event and its last. */
+struct range request_window_in_trace(const struct report_request *request);
+
+#endif

@@ -1,0 +1,210 @@
+/* Time blocked per peer: known answers, random lanes against a list of their calls, and LAMMPS. */
+#include "analysis/mpi/blocked.h"
+#include "filters/filter.h"
+#include "tests/support/check.h"
+#include "tests/support/dice.h"
+#include "tests/support/tables.h"
+#include "tests/support/traces.h"
+#include "tests/support/writers/scribe.h"
+
+static uint128 time_with_peers(const struct blocked_time *top) {
+    uint128 time = 0;
+    array_each(pair, &top->pairs)
+        time += pair->time;
+    return time;
+}
+
+static void check_pairs(const struct trace *trace, struct range window, const char *wanted) {
+    struct kept_table table = table_keep(
+        "blocked", &(struct report_request){.trace = trace,
+                                            .selection = &(struct selection){.window = window}});
+    buffer text = {0};
+    for (size_t row = 0; row < table.rows; row++)
+        buffer_format(
+            &text, "%d>%d %dx %d;", (int)table_number(&table, row, "rank"),
+            table_cell(&table, row, "peer")->absent ? -1 : (int)table_number(&table, row, "peer"),
+            (int)table_number(&table, row, "calls"), (int)table_number(&table, row, "time_s"));
+    assert_string_equal(buffer_text(&text), wanted);
+    array_free(&text);
+    table_free(&table);
+}
+
+static void check_filtered(const struct trace *whole, const struct filter_text *text,
+                           const char *wanted) {
+    buffer warnings = {0};
+    struct filter *filter =
+        filter_new(whole->definitions, text, NULL, &warnings, &(struct error){0});
+    struct trace *trace = trace_filter(whole, filter_sieve(filter), NULL, &(struct error){0});
+    check_pairs(trace, ALL_TIME, wanted);
+    trace_close(trace);
+    filter_free(filter);
+    array_free(&warnings);
+}
+
+static void start_send(struct scribe *scribe, uint32_t location, ticks time, uint32_t receiver,
+                       uint64_t request) {
+    scribe_enter(scribe, location, time, "MPI_Isend");
+    OTF2_EvtWriter_MpiIsend(scribe_events(scribe, location), NULL, time, receiver, COMM_WORLD, 2, 8,
+                            request);
+    scribe_leave(scribe, location, time + 1, "MPI_Isend");
+}
+
+static struct trace *load_known_run(void) {
+    struct scribe *scribe = scribe_new(3);
+    scribe_enter(scribe, 0, 0, "mpi_send_");
+    scribe_enter(scribe, 0, 1, "MPI_Send");
+    scribe_send(scribe, 0, 1, 1, 1, 8);
+    scribe_leave(scribe, 0, 9, "MPI_Send");
+    scribe_leave(scribe, 0, 10, "mpi_send_");
+    start_send(scribe, 0, 10, 2, 5);
+    scribe_enter(scribe, 0, 20, "MPI_Waitall");
+    OTF2_EvtWriter_MpiIrecv(scribe_events(scribe, 0), NULL, 49, 1, COMM_WORLD, 3, 8, 6);
+    OTF2_EvtWriter_MpiIsendComplete(scribe_events(scribe, 0), NULL, 50, 5);
+    scribe_leave(scribe, 0, 50, "MPI_Waitall");
+    scribe_call(scribe, 0, 50, 57, "MPI_Sendrecv");
+    scribe_call(scribe, 0, 60, 90, "MPI_Barrier");
+    scribe_enter(scribe, 1, 0, "MPI_Recv");
+    scribe_receive(scribe, 1, 12, 0, 1, 8);
+    scribe_leave(scribe, 1, 12, "MPI_Recv");
+    return scribe_load(scribe);
+}
+
+TEST(a_call_counts_once_for_the_peer_of_its_last_record) {
+    struct trace *trace = load_known_run();
+    check_pairs(trace, ALL_TIME, "0>2 1x 30;1>0 1x 12;0>1 1x 10;0>-1 1x 7;");
+    check_pairs(trace, (struct range){5, 24}, "1>0 1x 7;0>1 1x 5;0>2 1x 4;");
+    check_pairs(trace, (struct range){30, 52}, "0>2 1x 20;0>-1 1x 2;");
+
+    struct selection rank_0 = {ALL_TIME, {1, {{0, 0, 1}}}};
+    struct blocked_time top =
+        blocked_time_top(&(struct report_request){.trace = trace, .selection = &rank_0}, 3);
+    check_equal(top.pairs.count, 2);
+    check_equal(top.pairs.items[1].peer, 1);
+    check_equal(top.total, 47);
+    check_equal(time_with_peers(&top), 40);
+    array_free(&top.pairs);
+    trace_close(trace);
+}
+
+TEST(filters_take_out_calls_and_records) {
+    struct trace *trace = load_known_run();
+    check_filtered(trace, &(struct filter_text){.only = "MPI_Waitall\n"}, "0>2 1x 30;");
+    check_filtered(trace, &(struct filter_text){.messages = "tag != 1"}, "0>2 1x 30;0>-1 1x 7;");
+    check_filtered(trace, &(struct filter_text){.messages = "tag != 2"},
+                   "0>1 2x 40;1>0 1x 12;0>-1 1x 7;");
+    trace_close(trace);
+}
+
+enum { RANKS = 3, REQUESTS = 8, NO_PEER = RANKS };
+
+struct known_call {
+    uint32_t rank;
+    uint32_t peer;
+    struct range span;
+};
+
+typedef ARRAY(struct known_call) known_calls;
+
+static ticks write_filler(struct scribe *scribe, struct dice *dice, uint32_t location, ticks now) {
+    for (uint32_t left = dice_percent(dice, 4) ? dice_below(dice, 600) : 0; left > 0; left--, now++)
+        scribe_call(scribe, location, now, now + 1, "work");
+    return now + dice_below(dice, 3);
+}
+
+static ticks write_lane(struct scribe *scribe, struct dice *dice, uint32_t location, uint32_t rank,
+                        known_calls *calls) {
+    uint32_t open[REQUESTS] = {0}; /* The receiver, plus one. */
+    ticks now = 0;
+    for (int i = 0; i < 200; i++) {
+        now = write_filler(scribe, dice, location, now);
+        uint32_t request = dice_below(dice, REQUESTS);
+        if (!open[request]) {
+            open[request] = 1 + dice_below(dice, RANKS);
+            start_send(scribe, location, now++, open[request] - 1, request);
+            continue;
+        }
+        struct known_call call = {rank, NO_PEER, {now, now}};
+        scribe_enter(scribe, location, now, "MPI_Waitall");
+        for (uint32_t records = dice_below(dice, 3); records > 0; records--) {
+            now = write_filler(scribe, dice, location, now);
+            bool completes = open[request] && dice_percent(dice, 50);
+            call.peer = completes ? open[request] - 1 : dice_below(dice, RANKS);
+            if (completes) {
+                OTF2_EvtWriter_MpiIsendComplete(scribe_events(scribe, location), NULL, now,
+                                                request);
+                open[request] = 0;
+            } else {
+                scribe_receive(scribe, location, now, call.peer, 0, 8);
+            }
+        }
+        call.span.end = now = write_filler(scribe, dice, location, now);
+        scribe_leave(scribe, location, now, "MPI_Waitall");
+        array_push(calls, call);
+    }
+    return now;
+}
+
+static void check_window(const struct trace *trace, const known_calls *calls, struct range window) {
+    struct blocked_pair wanted[RANKS][RANKS + 1] = {0};
+    size_t pairs = 0;
+    array_each(call, calls) {
+        ticks time = range_overlap(call->span, window);
+        if (time > 0 || range_holds(window, call->span.begin)) {
+            pairs += wanted[call->rank][call->peer].calls++ == 0;
+            wanted[call->rank][call->peer].time += time;
+        }
+    }
+    struct blocked_time found = blocked_time_all(&(struct report_request){
+        .trace = trace, .selection = &(struct selection){.window = window}});
+    check_equal(found.pairs.count, pairs);
+    array_each(pair, &found.pairs) {
+        check_equal(pair->calls, wanted[pair->rank][SMALLER(pair->peer, NO_PEER)].calls);
+        check_equal(pair->time, wanted[pair->rank][SMALLER(pair->peer, NO_PEER)].time);
+    }
+    array_free(&found.pairs);
+}
+
+TEST(random_windows_agree_with_the_list_of_calls) {
+    for (uint64_t seed = 1; seed <= 20; seed++) {
+        check_context("seed %d", (int)seed);
+        struct dice dice = {seed};
+        struct scribe *scribe = scribe_new(RANKS);
+        known_calls calls = {0};
+        ticks end = write_lane(scribe, &dice, scribe_thread(scribe, 1), 1, &calls);
+        for (uint32_t rank = 0; rank < RANKS; rank++)
+            write_lane(scribe, &dice, rank, rank, &calls);
+        struct trace *trace = scribe_load(scribe);
+        check_window(trace, &calls, ALL_TIME);
+        for (int i = 0; i < 60; i++) {
+            ticks begin = dice_below(&dice, end);
+            check_window(trace, &calls, (struct range){begin, begin + dice_scale(&dice, end)});
+        }
+        array_free(&calls);
+        trace_close(trace);
+    }
+}
+
+TEST(the_peers_of_lammps_add_up_to_its_profile) {
+    struct trace *trace = load_trace(real_trace("eztrace/lammps-melt/np4"), 2);
+    struct report_request request = {.trace = trace,
+                                     .selection = &(struct selection){.window = ALL_TIME}};
+    struct kept_table profile = table_keep("profile", &request);
+    struct blocked_time found = blocked_time_top(&request, 100);
+    assert_string_equal(table_text(&profile, 0, "region"), "MPI_Send");
+    check_equal(time_with_peers(&found), table_number(&profile, 0, "inclusive_s"));
+    check_equal(found.pairs.count, 8);
+    check(found.total > time_with_peers(&found));
+    array_free(&found.pairs);
+    table_free(&profile);
+    trace_close(trace);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_call_counts_once_for_the_peer_of_its_last_record),
+        cmocka_unit_test(filters_take_out_calls_and_records),
+        cmocka_unit_test(random_windows_agree_with_the_list_of_calls),
+        cmocka_unit_test(the_peers_of_lammps_add_up_to_its_profile),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,316 @@
+/* A cut tells what its source tells: all of it if it is of everything, and else nothing more. */
+#include "analysis/hang/standstill.h"
+#include "export/cut/cut.h"
+#include "load/damage.h"
+#include "otf2/archive/markers.h"
+#include "tests/support/check.h"
+#include "tests/support/files.h"
+#include "tests/support/reference/ledger_sample.h"
+#include "tests/support/selections.h"
+#include "tests/support/tables.h"
+#include "tests/support/traces.h"
+#include "tests/support/writers/scribe.h"
+
+#include <glob.h>
+#include <inttypes.h>
+#include <string.h>
+#include <unistd.h>
+
+static const struct selection everything = {.window = {0, UINT64_MAX}};
+
+/* As the command line does, with the clocks shifted. */
+static struct trace *open_trace(const char *path) {
+    struct trace *trace =
+        trace_open_with(path, (struct trace_options){.threads = 1}, &(struct error){0});
+    if (trace)
+        trace_wait(trace, -1);
+    return trace;
+}
+
+/* NULL if the selection is empty. */
+static struct trace *cut_of(const struct trace *trace, const struct selection *selection) {
+    const char *folder = path_in(scratch_folder(), "cut");
+    struct error error;
+    if (export_cut(trace, selection, folder, NULL, &error))
+        return open_trace(folder);
+    check_contains(error.message, "holds no events");
+    return NULL;
+}
+
+/* A finding's command names the trace, which is left out. The caller frees it. */
+static char *print_report(const struct report *report, const struct report_request *request) {
+    char *text = table_print(report->name, request, FORMAT_CSV);
+    const char *path = request->trace->archive->anchor.path;
+    for (char *found = text; (found = strstr(found, path));)
+        memmove(found, found + strlen(path), strlen(found + strlen(path)) + 1);
+    return text;
+}
+
+static void check_same_report(const struct report *report, enum split split,
+                              const struct trace *trace, const struct trace *cut) {
+    struct report_request request = {.trace = trace, .selection = &everything, .split = split};
+    if (report->compares || report == &scaling_report ||
+        !report_check(report, &request, &(struct error){0}))
+        return;
+    check_context("%s: %s by %s", trace->archive->anchor.path, report->name, split_names[split]);
+    char *wanted = print_report(report, &request);
+    request.trace = cut;
+    char *found = print_report(report, &request);
+    /* These two tell of the files themselves: damage names them, and `filter` counts their bytes.
+     */
+    const char *stop = report == &health_report && damage_count(trace) > 0 ? "("
+                       : report == &filter_report                          ? ","
+                                                                           : NULL;
+    char *rests[2] = {0};
+    const char *a = strtok_r(wanted, "\n", &rests[0]);
+    const char *b = strtok_r(found, "\n", &rests[1]);
+    for (; a && b; a = strtok_r(NULL, "\n", &rests[0]), b = strtok_r(NULL, "\n", &rests[1]))
+        if (strncmp(a, b, stop ? strcspn(a, stop) : SIZE_MAX) != 0)
+            check_failed(__FILE__, __LINE__, "the cut has\n%s\nin place of\n%s", b, a);
+    check(!a && !b);
+    free(wanted);
+    free(found);
+}
+
+static void check_same_markers(const struct trace *trace, const struct trace *cut) {
+    struct marker_file wanted = {0};
+    struct marker_file found = {0};
+    check(marker_file_read(trace->archive, &wanted, &(struct error){0}));
+    check(marker_file_read(cut->archive, &found, &(struct error){0}));
+    check_equal(found.markers.count, wanted.markers.count);
+    for (size_t i = 0; i < found.markers.count && i < wanted.markers.count; i++) {
+        check_equal(found.markers.items[i].time, wanted.markers.items[i].time);
+        check_equal(found.markers.items[i].duration, wanted.markers.items[i].duration);
+        assert_string_equal(found.markers.items[i].text, wanted.markers.items[i].text);
+    }
+    marker_file_free(&wanted);
+    marker_file_free(&found);
+}
+
+static void check_same_reports(const struct trace *trace, const struct trace *cut) {
+    enum { MOST_EVENTS_FOR_SPLITS = 5000 };
+    bool is_small = trace_event_count(trace) < MOST_EVENTS_FOR_SPLITS;
+    for (size_t i = 0; i < report_count; i++)
+        for (unsigned split = 0; split < (is_small ? SPLITS : 1); split++)
+            check_same_report(reports[i], split, trace, cut);
+    check_same_markers(trace, cut);
+}
+
+static void check_whole_cut(const char *path) {
+    struct trace *trace = open_trace(path);
+    if (trace && trace_event_count(trace) > 0) {
+        struct trace *cut = cut_of(trace, &(struct selection){.window = trace_range(trace)});
+        check(cut);
+        check_same_reports(trace, cut);
+        trace_close(cut);
+    }
+    if (trace)
+        trace_close(trace);
+}
+
+static void for_each_match(const char *pattern, void (*visit)(const char *path)) {
+    glob_t found;
+    check_equal(glob(pattern, GLOB_BRACE, NULL, &found), 0);
+    for (size_t i = 0; i < found.gl_pathc; i++)
+        visit(found.gl_pathv[i]);
+    globfree(&found);
+}
+
+TEST(a_cut_of_a_whole_sample_has_all_its_reports) {
+    for_each_match("{sample-traces,tests/traces,tests/releases/*/archives}/*/traces.otf2",
+                   check_whole_cut);
+}
+
+TEST(a_cut_of_a_whole_real_trace_has_all_its_reports) {
+    for_each_real_trace(check_whole_cut);
+}
+
+/* The caller frees it. */
+static char *standstill_of(const struct trace *trace) {
+    struct report_request request = {
+        .trace = trace, .selection = &everything, .split = SPLIT_BY_RANK};
+    struct kept_table table = table_keep("standstill", &request);
+    static const char *const columns[] = {"state", "path", "waits_for", "note", "ended_by"};
+    buffer text = {0};
+    buffer_add(&text, "\n");
+    for (size_t row = 0; row < table.rows; row++)
+        for (size_t i = 0; i < COUNT_OF(columns); i++)
+            buffer_format(&text, "%s%s", table_text(&table, row, columns[i]),
+                          i + 1 < COUNT_OF(columns) ? "|" : "\n");
+    table_free(&table);
+    return text.items;
+}
+
+static void check_same_hang(const struct trace *trace, struct range window, const char *part) {
+    check_context("from %" PRIu64 " to %" PRIu64, window.begin, window.end);
+    struct trace *cut = cut_of(trace, &(struct selection){.window = window});
+    check(cut);
+    char *wanted = standstill_of(trace);
+    char *found = standstill_of(cut);
+    check_contains(wanted, part);
+    assert_string_equal(found, wanted);
+    free(wanted);
+    free(found);
+    trace_close(cut);
+}
+
+TEST(any_window_in_which_the_deadlock_stands_keeps_it) {
+    struct trace *trace = open_trace("sample-traces/deadlock");
+    struct range all = trace_range(trace);
+    ticks middle = all.begin + range_length(all) / 2;
+    const struct range windows[] = {
+        {all.begin + 1, all.end}, {middle, all.end}, {all.begin, middle}, {middle, middle + 1000}};
+    for (size_t i = 0; i < COUNT_OF(windows); i++)
+        check_same_hang(trace, windows[i], "deadlock: 1 > 2 > 1");
+    trace_close(trace);
+}
+
+/* No record tells of the kill, and only a rank that works on makes the trace last. */
+TEST(a_late_window_keeps_the_sends_and_requests_that_a_hang_waits_for) {
+    struct scribe *scribe = scribe_new(4);
+    for (uint32_t rank = 0; rank < 4; rank++)
+        scribe_enter(scribe, rank, 1, "main");
+    scribe_enter(scribe, 0, 5, "MPI_Ssend");
+    scribe_send(scribe, 0, 5, 1, 7, 8);
+    OTF2_EvtWriter_MpiIsend(scribe_events(scribe, 1), NULL, 2, 3, COMM_WORLD, 7, 8, 40);
+    OTF2_EvtWriter_MpiIsendComplete(scribe_events(scribe, 1), NULL, 3, 40);
+    OTF2_EvtWriter_MpiIsend(scribe_events(scribe, 1), NULL, 4, 0, COMM_WORLD, 7, 8, 41);
+    scribe_enter(scribe, 1, 5, "MPI_Waitall");
+    OTF2_EvtWriter_MpiIrecvRequest(scribe_events(scribe, 2), NULL, 4, 42);
+    scribe_enter(scribe, 2, 5, "MPI_Wait");
+    scribe_call(scribe, 3, 90, 100, "work");
+    struct trace *trace = scribe_load(scribe);
+    check_same_hang(trace, (struct range){50, 101}, "deadlock: 0 > 1 > 0");
+    check_same_hang(trace, (struct range){5, 101}, "any rank");
+    trace_close(trace);
+}
+
+TEST(a_late_window_keeps_the_sources_of_open_receives) {
+    struct scribe *scribe = scribe_new(3);
+    uint32_t name = scribe_string(scribe, "peer");
+    OTF2_GlobalDefWriter_WriteAttribute(scribe_global_definitions(scribe), 0, name, name,
+                                        OTF2_TYPE_INT32);
+    OTF2_AttributeList *attributes = OTF2_AttributeList_New();
+    for (uint32_t rank = 0; rank < 2; rank++) {
+        OTF2_EvtWriter *out = scribe_events(scribe, rank);
+        OTF2_AttributeList_AddInt32(attributes, 0, !rank);
+        OTF2_EvtWriter_Enter(out, attributes, 1, scribe_region(scribe, "MPI_Irecv"));
+        OTF2_EvtWriter_MpiIrecvRequest(out, NULL, 1, 42);
+        scribe_leave(scribe, rank, 2, "MPI_Irecv");
+        scribe_enter(scribe, rank, 5, "MPI_Waitall");
+    }
+    OTF2_AttributeList_Delete(attributes);
+    scribe_enter(scribe, 2, 1, "main");
+    scribe_call(scribe, 2, 90, 100, "work");
+    struct trace *trace = scribe_load(scribe);
+    check_same_hang(trace, (struct range){50, 101}, "deadlock: 0 > 1 > 0");
+    trace_close(trace);
+}
+
+static void check_invents_nothing(const char *path) {
+    struct trace *trace = open_trace(path);
+    struct standstill whole = standstill_find(trace, NULL);
+    struct dice dice = {chosen_seed()};
+    for (int round = 0; round < (whole.was_killed ? 20 : 3); round++) {
+        check_context("%s, seed %" PRIu64 ", round %d", path, chosen_seed(), round);
+        struct selection selection = pick_selection(&dice, trace);
+        if (round % 2)
+            selection.window.end = trace_range(trace).end;
+        struct trace *cut = cut_of(trace, &selection);
+        if (!cut)
+            continue;
+        struct standstill part = standstill_find(cut, NULL);
+        check(part.was_killed <= whole.was_killed);
+        check(part.deadlock <= whole.deadlock);
+        check_equal(damage_count(cut), 0);
+        standstill_free(&part);
+        trace_close(cut);
+    }
+    standstill_free(&whole);
+    trace_close(trace);
+}
+
+TEST(random_windows_invent_no_hang_and_no_damage) {
+    for_each_match("{sample-traces,tests/traces}/*/traces.otf2", check_invents_nothing);
+}
+
+static struct trace *load_damaged_trace(void) {
+    struct scribe *scribe = scribe_new(3);
+    for (uint32_t rank = 0; rank < 3; rank++) {
+        scribe_enter(scribe, rank, 1, "main");
+        for (ticks time = 2; time < 1000; time += 2)
+            scribe_call(scribe, rank, time, time + 1, "work");
+        scribe_leave(scribe, rank, 1000, "main");
+    }
+    const char *folder = scribe_finish(scribe);
+    check_equal(truncate(path_in(folder, "run/0.evt"), 5000), 0);
+    check_equal(unlink(path_in(folder, "run/1.evt")), 0);
+    byte_array file = file_read(path_in(folder, "run/2.evt"));
+    uint8_t *stamp = memmem(file.items, file.count, "\5\x20\3\0\0\0\0\0\0", 9); /* At 800. */
+    check(stamp);
+    stamp[1] = 0x10;
+    file_write(path_in(folder, "run/2.evt"), file.items, file.count);
+    array_free(&file);
+    return open_trace(folder);
+}
+
+static void check_damage(const struct trace *trace, struct range window, uint64_t cut_files,
+                         uint64_t steps_back) {
+    check_context("from %" PRIu64 " to %" PRIu64, window.begin, window.end);
+    struct trace *cut = cut_of(trace, &(struct selection){.window = window});
+    check(cut);
+    check_equal(anomaly_count(cut, ANOMALY_MISSING_FILE), 1);
+    check_equal(anomaly_count(cut, ANOMALY_CUT_FILE), cut_files);
+    check_equal(index_lane(cut->index, 0)->damaged, cut_files);
+    check_equal(anomaly_count(cut, ANOMALY_TIME_BACKWARDS), steps_back);
+    check(!index_lane(cut->index, 2)->damaged);
+    trace_close(cut);
+}
+
+TEST(damage_stays_with_the_windows_that_hold_it) {
+    struct trace *trace = load_damaged_trace();
+    struct trace *cut = cut_of(trace, &everything);
+    struct trace *cut_again = cut_of(cut, &everything);
+    check_same_reports(trace, cut_again);
+    for (int round = 0; round < 2; round++) {
+        check_damage(round ? cut : trace, (struct range){0, 100}, 0, 0);
+        check_damage(round ? cut : trace, (struct range){100, 900}, 1, 1);
+        check_damage(round ? cut : trace, (struct range){900, 950}, 1, 0);
+    }
+    trace_close(cut_again);
+    trace_close(cut);
+    trace_close(trace);
+}
+
+TEST(markers_are_clipped_to_the_window) {
+    struct trace *trace = open_trace("sample-traces/gpu-jacobi");
+    marker_list all = {0};
+    marker_list kept = {0};
+    check(markers_read(trace->archive, &all, &(struct error){0}));
+    const struct marker *last = array_last(&all);
+    check(all.count > 1 && last->time > all.items[0].time + all.items[0].duration);
+    struct range window = {last->time + last->duration / 2, last->time + last->duration / 2 + 1};
+    struct trace *cut = cut_of(trace, &(struct selection){.window = window});
+    check(markers_read(cut->archive, &kept, &(struct error){0}));
+    check(kept.count > 0 && kept.count < all.count);
+    array_each(marker, &kept)
+        check(marker->time == window.begin && marker->duration <= 1);
+    markers_free(&all);
+    markers_free(&kept);
+    trace_close(cut);
+    trace_close(trace);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_cut_of_a_whole_sample_has_all_its_reports),
+        cmocka_unit_test(a_cut_of_a_whole_real_trace_has_all_its_reports),
+        cmocka_unit_test(any_window_in_which_the_deadlock_stands_keeps_it),
+        cmocka_unit_test(a_late_window_keeps_the_sends_and_requests_that_a_hang_waits_for),
+        cmocka_unit_test(a_late_window_keeps_the_sources_of_open_receives),
+        cmocka_unit_test(random_windows_invent_no_hang_and_no_damage),
+        cmocka_unit_test(damage_stays_with_the_windows_that_hold_it),
+        cmocka_unit_test(markers_are_clipped_to_the_window),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,243 @@
+/* The POP metrics, on traces with known answers and against a count tick by tick. */
+#include "analysis/efficiency/pop_metrics.h"
+#include "tests/support/check.h"
+#include "tests/support/dice.h"
+#include "tests/support/files.h"
+#include "tests/support/reference/ledger_filter.h"
+#include "tests/support/screen.h"
+#include "tests/support/tables.h"
+#include "tests/support/traces.h"
+#include "tests/support/writers/scribe_threads.h"
+
+#include <math.h>
+#include <string.h>
+#include <unistd.h>
+
+#define check_near(actual, wanted) check(fabs((actual) - (wanted)) < 1e-9)
+
+static struct efficiency efficiency_in(const struct trace *trace, struct selection selection,
+                                       ticks *useful) {
+    return efficiency_of(&(struct report_request){.trace = trace, .selection = &selection}, useful);
+}
+
+static struct efficiency by_default(const struct trace *trace) {
+    return efficiency_in(trace, (struct selection){.window = trace_range(trace)}, NULL);
+}
+
+/* From 100 to 200, rank 0 is outside MPI for 80 and rank 1 for 40. */
+static struct scribe *two_ranks(void) {
+    struct scribe *scribe = scribe_new(2);
+    scribe_call(scribe, 0, 0, 100, "MPI_Init");
+    scribe_call(scribe, 0, 170, 180, "MPI_Barrier");
+    scribe_call(scribe, 0, 190, 250, "MPI_Finalize");
+    scribe_call(scribe, 1, 0, 90, "MPI_Init");
+    scribe_enter(scribe, 1, 120, "MPI_File_write");
+    scribe_call(scribe, 1, 130, 170, "write");
+    scribe_leave(scribe, 1, 180, "MPI_File_write");
+    scribe_call(scribe, 1, 200, 250, "MPI_Finalize");
+    return scribe;
+}
+
+TEST(the_default_window_is_from_init_to_finalize) {
+    struct trace *trace = scribe_load(two_ranks());
+    ticks useful[2];
+    struct selection selection = {.window = trace_range(trace)};
+    struct efficiency efficiency = efficiency_in(trace, selection, useful);
+    check_equal(useful[0], 80);
+    check_equal(useful[1], 40);
+    check_near(efficiency.values[POP_PARALLEL], 0.6);
+    check_near(efficiency.values[POP_LOAD_BALANCE], 0.75);
+    check_near(efficiency.values[POP_COMMUNICATION], 0.8);
+    check(isnan(efficiency.values[POP_OMP_PARALLEL]) && isnan(efficiency.values[POP_DEVICE]));
+
+    struct report_request request = {.trace = trace, .selection = &selection};
+    char *text = table_print("efficiency", &request, FORMAT_TEXT);
+    check_contains(text, "From MPI_Init's end to MPI_Finalize: 100 ns starting at 100 ns, 2 ranks");
+    free(text);
+    request.keeps_window = true;
+    check_near(efficiency_of(&request, NULL).values[POP_PARALLEL], (80 + 50) / 500.0);
+    selection.ranks = (struct rank_set){1, {{1, 1, 1}}};
+    check_near(efficiency_in(trace, selection, useful).values[POP_PARALLEL], 0.4);
+    check_equal(useful[0], UNKNOWN_TIME);
+    trace_close(trace);
+}
+
+TEST(hidden_mpi_calls_stay_lost_time) {
+    struct trace *whole = scribe_load(two_ranks());
+    struct trace *trace = filter_by_text(whole, &(struct filter_text){.where = "group != MPI"});
+    check_near(by_default(trace).values[POP_PARALLEL], 0.6);
+    trace_close(trace);
+    trace_close(whole);
+}
+
+TEST(a_rank_whose_events_are_lost_is_left_out_and_said) {
+    const char *folder = scribe_finish(two_ranks());
+    check(unlink(path_in(folder, "run/1.evt")) == 0);
+    struct trace *trace = load_trace(folder, 2);
+    struct selection selection = {.window = {100, 200}};
+    struct report_request request = {.trace = trace, .selection = &selection};
+    check_near(efficiency_of(&request, NULL).values[POP_PARALLEL], 0.8);
+    char *text = table_print("efficiency", &request, FORMAT_TEXT);
+    check_contains(text, "1 rank (1 left out for damage)");
+    free(text);
+    selection.ranks = (struct rank_set){1, {{1, 1, 1}}};
+    struct kept_table table = table_keep("efficiency", &request);
+    check_equal(table.rows, 4);
+    check(table_cell(&table, 0, "value")->absent);
+    table_free(&table);
+    trace_close(trace);
+}
+
+/* Of 100, the main thread has 10 in MPI and 10 in the barrier. The worker works for 10, and runs a
+ * task of 30 in the barrier. A third thread has no part in OpenMP. */
+TEST(a_task_in_a_barrier_is_useful) {
+    static const char parallel[] = "!$omp parallel @wait.c:1";
+    static const char barrier[] = "!$omp implicit barrier @wait.c:9";
+    for (int switches = 0; switches <= 1; switches++) {
+        struct scribe *scribe = scribe_new_threaded(3);
+        scribe_team(scribe, FIRST_TEAM, (uint64_t[]){0, 1}, 2);
+        scribe_call(scribe, 0, 0, 10, "MPI_Bcast");
+        scribe_team_enter(scribe, 0, 20, FIRST_TEAM, parallel);
+        scribe_call(scribe, 0, 90, 100, barrier);
+        scribe_team_leave(scribe, 0, 100, FIRST_TEAM, parallel);
+        scribe_team_enter(scribe, 1, 20, FIRST_TEAM, parallel);
+        scribe_enter(scribe, 1, 30, barrier);
+        OTF2_EvtWriter *out = scribe_events(scribe, 1);
+        if (switches) {
+            OTF2_EvtWriter_ThreadTaskCreate(out, NULL, 40, FIRST_TEAM, 1, 1);
+            OTF2_EvtWriter_ThreadTaskSwitch(out, NULL, 40, FIRST_TEAM, 1, 1);
+        }
+        scribe_call(scribe, 1, 40, 70, "!$omp task @wait.c:5");
+        if (switches) {
+            OTF2_EvtWriter_ThreadTaskComplete(out, NULL, 70, FIRST_TEAM, 1, 1);
+            OTF2_EvtWriter_ThreadTaskSwitch(out, NULL, 70, FIRST_TEAM, 1, 0);
+        }
+        scribe_leave(scribe, 1, 100, barrier);
+        scribe_team_leave(scribe, 1, 100, FIRST_TEAM, parallel);
+        scribe_call(scribe, 2, 0, 5, "logger");
+        struct trace *trace = scribe_load(scribe);
+        struct efficiency efficiency = by_default(trace);
+        check_equal(efficiency.members[POP_THREADS].counted, 2);
+        check_near(efficiency.values[POP_OMP_PARALLEL], 60 / 90.0);
+        check_near(efficiency.values[POP_OMP_LOAD_BALANCE], 60 / 80.0);
+        check_near(efficiency.values[POP_OMP_COMMUNICATION], 80 / 90.0);
+        check_near(efficiency.values[POP_HYBRID], 0.6);
+        trace_close(trace);
+    }
+}
+
+/* Of 100, one GPU has kernels from 10 to 50 on two streams and a copy until 80; the other has 20.
+ */
+TEST(a_device_counts_overlapping_streams_once) {
+    struct scribe *scribe = scribe_new(2);
+    uint32_t streams[] = {scribe_stream(scribe, 0), 0, 0};
+    streams[1] = scribe_stream(scribe, 0);
+    streams[2] = scribe_stream(scribe, 1);
+    scribe_call(scribe, 0, 0, 100, "main");
+    scribe_call(scribe, 1, 0, 100, "main");
+    scribe_call(scribe, streams[0], 10, 40, "a_kernel");
+    scribe_copy_begin(scribe, streams[0], 45, REGION_COPY_TO_HOST, 8);
+    scribe_copy_end(scribe, streams[0], 80);
+    scribe_call(scribe, streams[1], 30, 50, "b_kernel");
+    scribe_call(scribe, streams[2], 60, 80, "a_kernel");
+    struct trace *trace = scribe_load(scribe);
+    struct efficiency efficiency = by_default(trace);
+    check(!efficiency.has_mpi);
+    check_near(efficiency.values[POP_PARALLEL], 1);
+    check_near(efficiency.values[POP_DEVICE], 0.3);
+    check_near(efficiency.values[POP_DEVICE_LOAD_BALANCE], 0.75);
+    check_near(efficiency.values[POP_DEVICE_TRANSFER], 40 / 70.0);
+    check_near(efficiency.values[POP_DEVICE_ORCHESTRATION], 0.7);
+    struct kept_table table = table_keep(
+        "efficiency", &(struct report_request){.trace = trace,
+                                               .selection = &(struct selection){.window = ALL_TIME},
+                                               .split = SPLIT_BY_TIME,
+                                               .bins = 2});
+    table_check_real(&table, 0, "device_efficiency", 0.4);
+    table_check_real(&table, 1, "device_transfer_efficiency", 20 / 30.0);
+    table_free(&table);
+    trace_close(trace);
+}
+
+enum { RANKS = 3, LENGTH = 60000 };
+
+/* Marks the ticks that are useful. */
+static struct trace *random_run(struct dice *dice, bool useful[RANKS][LENGTH]) {
+    struct scribe *scribe = scribe_new(RANKS);
+    for (uint32_t rank = 0; rank < RANKS; rank++) {
+        ticks now = dice_below(dice, 500);
+        ticks end = LENGTH - dice_below(dice, 500);
+        memset(useful[rank], false, LENGTH);
+        memset(useful[rank] + now, true, end - now);
+        scribe_enter(scribe, rank, now, "main");
+        for (ticks length; now + (length = dice_below(dice, 8)) <= end;
+             now += length + dice_below(dice, 4)) {
+            bool is_mpi = dice_percent(dice, 20 + 25 * rank);
+            scribe_call(scribe, rank, now, now + length, is_mpi ? "MPI_Wait" : "work");
+            memset(useful[rank] + now, !is_mpi, length);
+        }
+        scribe_leave(scribe, rank, end, "main");
+    }
+    return scribe_load(scribe);
+}
+
+static void check_bin(const struct efficiency *efficiency, bool useful[RANKS][LENGTH]) {
+    double sum = 0;
+    double most = 0;
+    for (size_t rank = 0; rank < RANKS; rank++) {
+        double own = 0;
+        for (ticks time = efficiency->window.begin; time < efficiency->window.end; time++)
+            own += useful[rank][time];
+        sum += own;
+        most = fmax(most, own);
+    }
+    double length = (double)range_length(efficiency->window);
+    check_near(efficiency->values[POP_PARALLEL], sum / RANKS / length);
+    check_near(efficiency->values[POP_COMMUNICATION], most / length);
+}
+
+TEST(any_bins_agree_with_a_count_of_the_ticks) {
+    static bool useful[RANKS][LENGTH];
+    for (uint64_t seed = 1; seed <= 4; seed++) {
+        struct dice dice = {seed};
+        struct trace *trace = random_run(&dice, useful);
+        for (int round = 0; round < 30; round++) {
+            check_context("seed %u, round %d", (unsigned)seed, round);
+            ticks begin = dice_scale(&dice, LENGTH - 1);
+            struct selection selection = {
+                .window = {begin, begin + 1 + dice_below(&dice, LENGTH - begin)}};
+            struct bins bins = bins_of(selection.window, (uint32_t)dice_scale(&dice, 200));
+            struct efficiency *results = efficiency_over_bins(
+                &(struct report_request){.trace = trace, .selection = &selection}, &bins);
+            for (uint32_t bin = 0; bin < bins.count; bin++)
+                check_bin(&results[bin], useful);
+            free(results);
+        }
+        trace_close(trace);
+    }
+}
+
+TEST(the_charts_say_their_window_and_levels) {
+    struct screen *screen = screen_open("sample-traces/gpu-jacobi", 120, 40);
+    screen_command(screen, "view efficiency");
+    check_shows(screen, "From MPI_Init's end to MPI_Finalize");
+    screen_command(screen, "time 60ms:70ms");
+    check_shows(screen, "The selected window: 10 ms starting at 60 ms, 4 ranks, 4 GPUs");
+    screen_command(screen, "view efficiency-time");
+    check_shows(screen, "copies and idling");
+    check_lacks(screen, "synchronisation");
+    screen_close(screen);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(the_default_window_is_from_init_to_finalize),
+        cmocka_unit_test(hidden_mpi_calls_stay_lost_time),
+        cmocka_unit_test(a_rank_whose_events_are_lost_is_left_out_and_said),
+        cmocka_unit_test(a_task_in_a_barrier_is_useful),
+        cmocka_unit_test(a_device_counts_overlapping_streams_once),
+        cmocka_unit_test(any_bins_agree_with_a_count_of_the_ticks),
+        cmocka_unit_test(the_charts_say_their_window_and_levels),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,511 @@
+/* Each kind of finding, on a generated run that has just that fault; and healthy runs. */
+#include "base/text/text.h"
+#include "filters/filter.h"
+#include "tests/support/check.h"
+#include "tests/support/dice.h"
+#include "tests/support/reference/wait_checks.h"
+#include "tests/support/screen.h"
+#include "tests/support/tables.h"
+#include "tests/support/traces.h"
+#include "tests/support/writers/script.h"
+
+#include <string.h>
+
+enum { RANKS = 8, STEPS = 20, USUAL = 1000 };
+
+static const char *const functions[] = {"assemble", "solve", "update"};
+
+/* How long a rank takes for a function in a step. */
+typedef ticks load_function(uint32_t rank, uint32_t step, size_t function);
+
+static void play(struct scribe *scribe, uint32_t location, const char *format, ...) PRINTF_LIKE(3);
+
+static void play(struct scribe *scribe, uint32_t location, const char *format, ...) {
+    char script[512];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(script, sizeof script, format, arguments);
+    va_end(arguments);
+    script_play(scribe, location, script);
+}
+
+/* Each step ends in an allreduce that takes 10 ns once all have entered. */
+static struct scribe *write_steps(struct scribe *scribe, load_function *load) {
+    ticks start = 0;
+    for (uint32_t step = 0; step < STEPS; step++) {
+        ticks latest = 0;
+        for (uint32_t rank = 0; rank < RANKS; rank++) {
+            ticks time = start;
+            for (size_t i = 0; i < COUNT_OF(functions); time += load(rank, step, i++))
+                if (load(rank, step, i) > 0)
+                    scribe_call(scribe, rank, time, time + load(rank, step, i), functions[i]);
+            scribe_enter(scribe, rank, time, "MPI_Allreduce");
+            latest = LARGER(latest, time);
+        }
+        start = latest + 10;
+        for (uint32_t rank = 0; rank < RANKS; rank++)
+            play(scribe, rank, "%u allreduce -MPI_Allreduce", (unsigned)start);
+    }
+    return scribe;
+}
+
+static struct kept_table findings_of(struct scribe *scribe) {
+    struct trace *trace = scribe_load(scribe);
+    struct selection all = {.window = trace_range(trace)};
+    struct kept_table table =
+        table_keep("findings", &(struct report_request){.trace = trace, .selection = &all});
+    trace_close(trace);
+    return table;
+}
+
+static void check_only_finding(struct scribe *scribe, const char *kind, const char *title,
+                               const char *explanation) {
+    struct kept_table table = findings_of(scribe);
+    check(table.rows > 0);
+    assert_string_equal(table_text(&table, 0, "title"), title);
+    assert_string_equal(table_text(&table, 0, "kind"), kind);
+    check_contains(table_text(&table, 0, "explanation"), explanation);
+    check_context("also: %s", table_text(&table, table.rows - 1, "title"));
+    check_equal(table.rows, 1);
+    table_free(&table);
+}
+
+static ticks jitter(uint32_t rank, uint32_t step, size_t function) {
+    struct dice dice = {map_pair(rank, step * 8 + (uint32_t)function)};
+    return USUAL + dice_below(&dice, USUAL / 5);
+}
+
+TEST(a_run_with_only_noise_has_no_finding) {
+    struct kept_table table = findings_of(write_steps(scribe_new(RANKS), jitter));
+    check_equal(table.rows, 0);
+    table_free(&table);
+}
+
+static ticks one_slow_function(uint32_t rank, uint32_t step, size_t function) {
+    (void)step;
+    return rank == 1 && function == 1 ? 4 * USUAL : USUAL;
+}
+
+/* 7 ranks wait 3 µs in each of 20 steps. */
+TEST(imbalance_names_rank_function_ratio_and_cost) {
+    struct kept_table table = findings_of(write_steps(scribe_new(RANKS), one_slow_function));
+    check_equal(table.rows, 1);
+    assert_string_equal(table_text(&table, 0, "title"),
+                        "Rank 1 spends 4.0 times the median in solve; the other ranks wait 420 µs "
+                        "for it in MPI_Allreduce.");
+    table_check_real(&table, 0, "cost_s", 420e-6);
+    table_check_real(&table, 0, "share", 420.0 / (RANKS * STEPS * 6.01));
+    check_equal(table_number(&table, 0, "rank"), 1);
+    assert_string_equal(table_text(&table, 0, "path"), "solve");
+    table_free(&table);
+}
+
+static ticks slow_rank(uint32_t rank, uint32_t step, size_t function) {
+    (void)step, (void)function;
+    return rank == 5 ? 3 * USUAL / 2 : USUAL;
+}
+
+static ticks slow_node(uint32_t rank, uint32_t step, size_t function) {
+    return slow_rank(rank == 4 ? 5 : rank, step, function);
+}
+
+TEST(a_rank_or_node_that_is_slow_at_everything_is_odd) {
+    check_only_finding(
+        write_steps(scribe_new(RANKS), slow_rank), "odd_rank",
+        "Rank 5 takes 1.5 times the median in nearly every function; the other ranks "
+        "wait 210 µs for it in MPI_Allreduce.",
+        "comes last to MPI_Allreduce (wait_nxn)");
+    check_only_finding(write_steps(scribe_new_on_nodes(RANKS, 2), slow_node), "odd_rank",
+                       "The ranks on node host 2 take about 1.5 times the median in nearly every "
+                       "function; the other ranks wait 180 µs for them in MPI_Allreduce.",
+                       "pinning");
+}
+
+static ticks serial_section(uint32_t rank, uint32_t step, size_t function) {
+    (void)step;
+    return function != 2 || rank == 0 ? USUAL : 0;
+}
+
+TEST(what_one_rank_does_alone_is_serial) {
+    check_only_finding(write_steps(scribe_new(RANKS), serial_section), "serialisation",
+                       "Rank 0 spends 20 µs in update, which the median rank never enters; the "
+                       "other ranks wait 140 µs for it in MPI_Allreduce.",
+                       "The place is update");
+}
+
+static ticks late_in_turn(uint32_t rank, uint32_t step, size_t function) {
+    return function == 1 && step < 16 && step % RANKS == rank ? 4 * USUAL : 3 * USUAL / 2;
+}
+
+TEST(ranks_that_are_late_in_turn_are_told_from_a_slow_one) {
+    struct kept_table table = findings_of(write_steps(scribe_new(RANKS), late_in_turn));
+    check(table.rows > 0);
+    check_contains(table_text(&table, 0, "title"), "late from solve in turn");
+    table_free(&table);
+}
+
+static ticks one_slow_step(uint32_t rank, uint32_t step, size_t function) {
+    (void)rank;
+    return step == 6 && function == 2 ? 7 * USUAL : USUAL;
+}
+
+TEST(an_iteration_that_is_slow_everywhere_is_pointed_out) {
+    struct kept_table table = findings_of(write_steps(scribe_new(RANKS), one_slow_step));
+    check_contains(table_text(&table, 0, "command"), "--view profile");
+    table_free(&table);
+    check_only_finding(write_steps(scribe_new(RANKS), one_slow_step), "slow_iterations",
+                       "Iteration 7 of 20 takes 3.0 times the median; that adds 6 µs to the run.",
+                       "6 µs more than usual in update");
+}
+
+/* Rank r gets the token at 1000 r. The waits are 1 + 2 + 3 µs. */
+TEST(ranks_that_take_turns_are_serialised) {
+    struct scribe *scribe = scribe_new(4);
+    for (uint32_t rank = 0; rank < 4; rank++) {
+        if (rank > 0)
+            play(scribe, rank, "0 +MPI_Recv %u recv:%u -", 1000 * rank, rank - 1);
+        play(scribe, rank, "%u +dump %u -", 1000 * rank, 1000 * (rank + 1));
+        if (rank < 3)
+            play(scribe, rank, "%u +MPI_Send send:%u -", 1000 * (rank + 1), rank + 1);
+    }
+    check_only_finding(
+        scribe, "serialisation",
+        "The ranks run dump one after another, and wait 6 µs for each other in MPI_Recv.",
+        "sends late to MPI_Recv (late_sender)");
+}
+
+/* The receiver is late through 40 functions, none of which matters by itself. */
+TEST(late_receivers_are_named_where_no_one_function_is_to_blame) {
+    struct scribe *scribe = scribe_new(2);
+    script_play(scribe, 0, "0 +MPI_Ssend send:1 4005 -");
+    for (uint32_t i = 0; i < 40; i++)
+        play(scribe, 1, "%u +part_%u %u -", 100 * i, i, 100 * (i + 1));
+    script_play(scribe, 1, "4000 +MPI_Recv recv:0 -");
+    script_play(scribe, 0, "4005 +MPI_Recv 4010 recv:1 -");
+    script_play(scribe, 1, "4000 +MPI_Send send:0 4010 -");
+    struct trace *trace = scribe_load(scribe);
+    struct selection all = {.window = trace_range(trace)};
+    char *text = table_print(
+        "findings", &(struct report_request){.trace = trace, .selection = &all}, FORMAT_TEXT);
+    check_contains(text,
+                   "1. [4 µs, 50%] Sends wait 4 µs for late receivers, above all in MPI_Ssend.");
+    check_contains(text, "$ tview --clocks raw --view waits");
+    free(text);
+    trace_close(trace);
+}
+
+static struct scribe *write_exchange(uint64_t bytes) {
+    struct scribe *scribe = scribe_new(2);
+    for (uint32_t rank = 0; rank < 2; rank++) {
+        for (ticks time = 0; time < 1000000; time += 1000) {
+            scribe_enter(scribe, rank, time, "MPI_Sendrecv");
+            scribe_send(scribe, rank, time, !rank, 0, bytes);
+            scribe_receive(scribe, rank, time + 500, !rank, 0, bytes);
+            scribe_leave(scribe, rank, time + 500, "MPI_Sendrecv");
+            scribe_call(scribe, rank, time + 500, time + 1000, "solve");
+        }
+    }
+    return scribe;
+}
+
+TEST(tiny_messages_are_a_flood_and_large_ones_are_communication) {
+    check_only_finding(
+        write_exchange(8), "tiny_messages",
+        "A flood of tiny messages, 2,000 of 8 B on average, keeps MPI busy for 1 ms.",
+        "1 M a second for each rank");
+    check_only_finding(write_exchange(1 << 20), "communication",
+                       "MPI takes 1 ms beyond any waiting, above all in MPI_Sendrecv.",
+                       "moving data");
+}
+
+TEST(time_in_mpi_may_be_waiting_if_the_trace_has_no_messages) {
+    struct scribe *scribe = scribe_new(2);
+    for (uint32_t rank = 0; rank < 2; rank++)
+        for (ticks time = 0; time < 100000; time += 1000)
+            scribe_call(scribe, rank, time, time + 1000, "MPI_Sendrecv");
+    check_only_finding(
+        scribe, "communication",
+        "MPI takes 198 µs beyond the waiting that can be seen, above all in MPI_Sendrecv.",
+        "may be waiting too");
+}
+
+TEST(tiny_tasks_are_a_flood) {
+    struct scribe *scribe = scribe_new(1);
+    script_play(scribe, 0, "0 +main");
+    for (uint32_t task = 1; task <= 2000; task++)
+        play(scribe, 0, "%u new:%u run:%u +!$omp~task %u - done:%u", 1000 * task, task, task,
+             1000 * task + 800, task);
+    script_play(scribe, 0, "2001000 -main");
+    check_only_finding(scribe, "tiny_tasks",
+                       "A flood of tiny tasks: 2,000 of !$omp task run for 800 ns on average.",
+                       "below some size");
+}
+
+static struct scribe *write_offload(unsigned preparation) {
+    struct scribe *scribe = scribe_new(1);
+    uint32_t stream = scribe_stream(scribe, 0);
+    play(scribe, 0, "0 +read_mesh %u - +cudaLaunchKernel - +cudaDeviceSynchronize 1000 -",
+         preparation);
+    play(scribe, stream, "%u +solve_kernel 1000 -", preparation);
+    return scribe;
+}
+
+TEST(an_idle_gpu_is_blamed_on_its_host_and_a_busy_one_is_no_fault) {
+    check_only_finding(write_offload(700), "idle_gpu",
+                       "The GPU is idle for 70% of the time, with no kernel and no copy.",
+                       "rank 0 spends 100% in read_mesh");
+    struct kept_table table = findings_of(write_offload(50));
+    check_equal(table.rows, 0);
+    table_free(&table);
+}
+
+TEST(flushes_are_the_tracers_cost) {
+    struct scribe *scribe = scribe_new(1);
+    scribe_enter(scribe, 0, 0, "solve");
+    OTF2_EvtWriter_BufferFlush(scribe_events(scribe, 0), NULL, 100, 350);
+    scribe_leave(scribe, 0, 1000, "solve");
+    check_only_finding(scribe, "flush",
+                       "The tracer stalls the program for 250 ns to flush its buffers.",
+                       "without tracing");
+}
+
+/* Each rank solves for 1 µs. Rank 2 has an excess, and a flush of 4 µs that all may have. */
+static struct scribe *write_flush(unsigned excess, bool all_flush) {
+    struct scribe *scribe = scribe_new(3);
+    for (uint32_t rank = 0; rank < 3; rank++) {
+        bool flushes = rank == 2 || all_flush;
+        scribe_enter(scribe, rank, 0, "solve");
+        if (flushes)
+            OTF2_EvtWriter_BufferFlush(scribe_events(scribe, rank), NULL, 100, 4100);
+        scribe_leave(scribe, rank, (flushes ? 5000 : 1000) + (rank == 2 ? excess : 0), "solve");
+        play(scribe, rank, "%u +MPI_Allreduce %u allreduce -",
+             (flushes ? 5000 : 1000) + (rank == 2 ? excess : 0), 5000 + excess);
+    }
+    return scribe;
+}
+
+TEST(a_flush_carries_its_waits_and_the_code_only_its_own) {
+    check_only_finding(write_flush(0, false), "flush",
+                       "The tracer stalls the program for 4 µs to flush its buffers; others wait "
+                       "8 µs for that in MPI_Allreduce.",
+                       "Rank 2 then comes last");
+    for (int all_flush = 0; all_flush < 2; all_flush++) {
+        struct kept_table table = findings_of(write_flush(2000, all_flush));
+        check_equal(table.rows, 2);
+        assert_string_equal(table_text(&table, 0, "kind"), "flush");
+        table_check_real(&table, 0, "cost_s", 12e-6);
+        check_contains(table_text(&table, 1, "title"),
+                       "Rank 2 spends 3.0 times the median in solve");
+        table_check_real(&table, 1, "cost_s", 4e-6);
+        table_free(&table);
+    }
+}
+
+TEST(a_serial_tail_is_found_in_and_after_finalize) {
+    static const char *const others[] = {"0 +solve 100 - +MPI_Finalize 1010 -",
+                                         "0 +solve 100 - +MPI_Finalize 110 -"};
+    for (size_t i = 0; i < COUNT_OF(others); i++) {
+        struct scribe *scribe = scribe_new(3);
+        script_play(scribe, 0, "0 +solve 100 - +save 1000 - +MPI_Finalize 1010 -");
+        script_play(scribe, 1, others[i]);
+        script_play(scribe, 2, others[i]);
+        check_only_finding(scribe, "serialisation",
+                           "Rank 0 works on for 900 ns at the end; the ranks that are done wait "
+                           "1.8 µs in MPI_Finalize.",
+                           "900 ns of that in save");
+    }
+}
+
+TEST(a_late_start_is_not_blamed_on_code) {
+    struct scribe *scribe = scribe_new(2);
+    script_play(scribe, 0, "800 +solve 910 - +MPI_Barrier barrier 920 -");
+    script_play(scribe, 1, "0 +solve 100 - +MPI_Barrier 920 barrier -");
+    check_only_finding(scribe, "late_start",
+                       "Rank 0 starts 800 ns late; the other waits 800 ns for it in MPI_Barrier.",
+                       "no event of it before");
+}
+
+TEST(a_start_that_init_makes_up_for_is_not_late) {
+    struct scribe *scribe = scribe_new(2);
+    script_play(scribe, 0, "800 +MPI_Init 810 - +solve 1210 - +MPI_Barrier barrier 1220 -");
+    script_play(scribe, 1, "0 +MPI_Init 810 - +solve 910 - +MPI_Barrier 1220 barrier -");
+    check_only_finding(scribe, "imbalance",
+                       "Rank 0 spends 4.0 times the median in solve; the other waits 300 ns for it "
+                       "in MPI_Barrier.",
+                       "comes last");
+}
+
+/* A cut drops the record, and damage leaves it without its send. */
+TEST(a_receive_whose_sender_is_missing_may_be_a_wait) {
+    static const char *const records[] = {"", "recv:1,9"};
+    for (size_t i = 0; i < COUNT_OF(records); i++) {
+        struct scribe *scribe = scribe_new(2);
+        play(scribe, 0, "0 +MPI_Recv 900 %s - +MPI_Send send:1 - +solve 1000 -", records[i]);
+        script_play(scribe, 1, "0 +MPI_Recv 900 recv:0 - +solve 1000 -");
+        check_only_finding(scribe, "missing_partner",
+                           "Rank 0 spends 900 ns in one MPI_Recv whose partner the trace does not "
+                           "show; the other waits 900 ns for it in MPI_Recv.",
+                           "may be waiting itself");
+    }
+}
+
+static struct trace *load_relay(void) {
+    return load_scripts(scribe_new(3), "0 +main +slow 900 - +MPI_Send send:1 - -",
+                        "0 +main +MPI_Recv 900 recv:0 - +MPI_Send send:2 - -",
+                        "0 +main +MPI_Recv 900 recv:1 - -");
+}
+
+static void check_text(struct report_request request, const char *part, bool is_wanted) {
+    struct selection all = {.window = trace_range(request.trace)};
+    request.selection = request.selection ? request.selection : &all;
+    char *text = table_print("findings", &request, FORMAT_TEXT);
+    check_context("%s", text);
+    check_equal(strstr(text, part) != NULL, is_wanted);
+    free(text);
+}
+
+TEST(a_filter_is_owned_up_to_and_repeated) {
+    struct trace *whole = load_relay();
+    struct trace *trace = trace_hiding(whole, "slo*");
+    struct report_request request = {.trace = trace,
+                                     .filters = &(struct filter_text){.hide = "slo*\n"}};
+    check_text(request, "Rank 0 spends 900 ns more than the median in main;", true);
+    check_text(request, "never enters", false);
+    check_text(request, " --hide 'slo*' ", true);
+    trace_close(trace);
+    trace_close(whole);
+}
+
+TEST(a_cause_outside_the_selected_ranks_is_named) {
+    struct trace *trace = load_relay();
+    struct selection selection = {trace_range(trace), {1, {{2, 2, 1}}}};
+    struct report_request request = {.trace = trace, .selection = &selection};
+    check_text(request, "Rank 0 spends 900 ns in slow", true);
+    check_text(request, "--ranks", false);
+    selection.ranks.runs[0] = (struct rank_run){0, 1, 1};
+    check_text(request, " --ranks 0-1 ", true);
+    trace_close(trace);
+}
+
+static void check_notes(const char *script, const char *part) {
+    struct trace *trace = load_scripts(scribe_new(2), script, script);
+    check_text((struct report_request){.trace = trace}, part, true);
+    trace_close(trace);
+}
+
+TEST(the_notes_say_what_their_figures_are_of) {
+    check_notes("0 +MPI_Barrier 100 barrier -", "efficiency 0%: no time is spent outside MPI.");
+    check_notes("0 +MPI_Init 400 - +solve 1000 -", "run after MPI_Init.");
+    check_notes("0 +solve 400 - +MPI_Finalize 1000 -", "before MPI_Finalize.");
+    const char *brief = "0 +MPI_Init 99990 - +solve 99999 - +MPI_Finalize 100000 -";
+    check_notes(brief, "under 0.1%");
+    check_notes(brief, "MPI_Init takes most of the time: 100 µs of 100 µs");
+}
+
+TEST(a_newline_in_a_name_breaks_no_line) {
+    struct scribe *scribe = scribe_new(2);
+    scribe_call(scribe, 0, 0, 900, "a\nb");
+    script_play(scribe, 0, "900 +MPI_Send send:1 -");
+    script_play(scribe, 1, "0 +MPI_Recv 900 recv:0 -");
+    struct trace *trace = scribe_load(scribe);
+    check_text((struct report_request){.trace = trace}, "in a\uFFFDb,", true);
+    trace_close(trace);
+}
+
+static struct kept_table findings_at(const char *path, enum clock_mode clocks) {
+    struct trace *trace = trace_open_with(
+        path, (struct trace_options){.threads = 2, .clock_mode = clocks}, &(struct error){0});
+    check(trace && trace_wait(trace, -1));
+    struct selection all = {.window = trace_range(trace)};
+    struct kept_table table =
+        table_keep("findings", &(struct report_request){.trace = trace, .selection = &all});
+    trace_close(trace);
+    return table;
+}
+
+static void check_first(const char *path, const char *column, const char *part) {
+    struct kept_table table = findings_at(path, CLOCKS_AUTO);
+    check(table.rows > 0);
+    check_contains(table_text(&table, 0, column), part);
+    table_free(&table);
+}
+
+TEST(the_samples_have_the_faults_planted_in_them) {
+    check_first("tests/traces/hung-ring", "title", "Deadlock: rank 1 waits for rank 2");
+    check_first("sample-traces/gpu-jacobi", "explanation",
+                "Rank 3's CUDA[1:14] holds the others up");
+    check_first("sample-traces/gpu-jacobi", "source", "kernels.cu:14");
+    check_first("tests/traces/hybrid-stencil", "title", "OpenMP's workers are idle");
+}
+
+static void check_order_and_places(const char *anchor) {
+    if (!strstr(anchor, "incomplete-")) {
+        struct kept_table table = findings_at(anchor, CLOCKS_AUTO);
+        for (size_t row = 0; row < table.rows; row++) {
+            check(row == 0 || table_cell(&table, row, "cost_s")->real <=
+                                  table_cell(&table, row - 1, "cost_s")->real);
+            check(table.targets.items[row].kind != TARGET_NONE);
+            check_contains(table_text(&table, row, "command"), anchor);
+        }
+        table_free(&table);
+    }
+}
+
+TEST(real_runs_get_the_findings_that_their_timelines_show) {
+    check_first(real_trace("public/scorep-mpi-late-sender"), "title",
+                "Rank 0 spends 4.9 times the median in foo");
+    check_first(real_trace("eztrace/lammps-melt/np4"), "title", "late senders cannot be seen");
+    check_first(real_trace("eztrace/omp-tasks"), "title", "Threads share OpenMP loop unevenly");
+    struct kept_table ring = findings_at(real_trace("eztrace/fortran-ring"), CLOCKS_AUTO);
+    check_contains(table_text(&ring, 1, "title"), "Rank 0 starts 41 ms late");
+    check_equal(ring.rows, 4);
+    table_free(&ring);
+    struct kept_table healthy = findings_at(real_trace("public/scorep-partdiff-4x4"), CLOCKS_AUTO);
+    check_equal(healthy.rows, 0);
+    table_free(&healthy);
+    for_each_real_trace(check_order_and_places);
+}
+
+TEST(enter_on_a_finding_goes_to_its_cause) {
+    const char *path = scribe_finish(write_steps(scribe_new(RANKS), one_slow_function));
+    struct screen *screen = screen_open(path, 80, 30);
+    screen_type(screen, "!");
+    check_shows(screen, "Rank 1 spends 4.0 times the median in solve");
+    check_shows(screen, "comes last to MPI_Allreduce");
+    check_shows(screen, "Parallel efficiency 56%");
+    screen_type(screen, "<Enter>");
+    check_status(screen, "rank 1  solve  4 µs");
+    screen_close(screen);
+}
+
+int main(void) {
+    text_start();
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_run_with_only_noise_has_no_finding),
+        cmocka_unit_test(imbalance_names_rank_function_ratio_and_cost),
+        cmocka_unit_test(a_rank_or_node_that_is_slow_at_everything_is_odd),
+        cmocka_unit_test(what_one_rank_does_alone_is_serial),
+        cmocka_unit_test(ranks_that_are_late_in_turn_are_told_from_a_slow_one),
+        cmocka_unit_test(an_iteration_that_is_slow_everywhere_is_pointed_out),
+        cmocka_unit_test(ranks_that_take_turns_are_serialised),
+        cmocka_unit_test(late_receivers_are_named_where_no_one_function_is_to_blame),
+        cmocka_unit_test(tiny_messages_are_a_flood_and_large_ones_are_communication),
+        cmocka_unit_test(time_in_mpi_may_be_waiting_if_the_trace_has_no_messages),
+        cmocka_unit_test(tiny_tasks_are_a_flood),
+        cmocka_unit_test(an_idle_gpu_is_blamed_on_its_host_and_a_busy_one_is_no_fault),
+        cmocka_unit_test(flushes_are_the_tracers_cost),
+        cmocka_unit_test(a_flush_carries_its_waits_and_the_code_only_its_own),
+        cmocka_unit_test(a_serial_tail_is_found_in_and_after_finalize),
+        cmocka_unit_test(a_late_start_is_not_blamed_on_code),
+        cmocka_unit_test(a_start_that_init_makes_up_for_is_not_late),
+        cmocka_unit_test(a_receive_whose_sender_is_missing_may_be_a_wait),
+        cmocka_unit_test(a_filter_is_owned_up_to_and_repeated),
+        cmocka_unit_test(a_cause_outside_the_selected_ranks_is_named),
+        cmocka_unit_test(the_notes_say_what_their_figures_are_of),
+        cmocka_unit_test(a_newline_in_a_name_breaks_no_line),
+        cmocka_unit_test(the_samples_have_the_faults_planted_in_them),
+        cmocka_unit_test(real_runs_get_the_findings_that_their_timelines_show),
+        cmocka_unit_test(enter_on_a_finding_goes_to_its_cause),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

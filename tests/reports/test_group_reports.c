@@ -1,0 +1,290 @@
+/* Time by group, against the ledger: per rank, and over time. */
+#include "index/filter/lens.h"
+#include "index/gpu/thread_copies.h"
+#include "index/query/class_times.h"
+#include "report/lanes.h"
+#include "tests/support/check.h"
+#include "tests/support/reference/ledger_audit.h"
+#include "tests/support/traces.h"
+
+#include <math.h>
+#include <string.h>
+
+/* The columns of the summary. Those of the ranks end in "_s". */
+static const char *const columns[GROUP_COUNT] = {
+    "application", "mpi",     "shmem",  "openmp", "pthread", "cuda",  "hip",
+    "opencl",      "openacc", "kernel", "copy",   "io",      "tracer"};
+
+/* A picture may move time this many bins away. */
+enum { BLUR = 3 };
+
+typedef ticks group_times[GROUP_COUNT];
+
+/* On a stream, all that the device works on is a kernel, and counts before a copy. */
+static uint32_t group_on_stream(const struct audit *audit, const struct audit_lane *lane,
+                                uint32_t frame) {
+    uint32_t group = NONE;
+    for (; frame != 0; frame = lane->ledger->frames.items[frame].outer) {
+        const struct ledger_call *call = ledger_call_in(lane->ledger, frame);
+        const char *name = call->name == NONE ? "" : audit->ledger->names.items[call->name];
+        if (!ledger_filter_keeps_call(&audit->filter, lane->ledger, call) ||
+            strcasestr(name, "idle"))
+            continue;
+        if (call->name == NONE || strstr(name, "targetdata") || strstr(name, "targetupdate"))
+            group = GROUP_COPY;
+        else if (audit->group_by_name[call->name] != GROUP_TRACER)
+            return GROUP_KERNEL;
+        else if (group == NONE)
+            group = GROUP_TRACER;
+    }
+    return group;
+}
+
+static bool is_openmp_body(const char *name) {
+    static const char *const bodies[] = {"omp parallel",    "omp for",
+                                         "omp do",          "omp loop",
+                                         "omp task ",       "omp implicit_task",
+                                         "omp single",      "omp master",
+                                         "omp section",     "sblock",
+                                         "OpenMP task",     "OpenMP loop",
+                                         "OpenMP parallel", "OpenMP implicit task"};
+    for (size_t i = 0; i < COUNT_OF(bodies); i++)
+        if (strstr(name, bodies[i]))
+            return true;
+    return false;
+}
+
+/* The group that has a stack's time, or NONE if the lane is idle. */
+static uint32_t true_group(const struct audit *audit, const struct audit_lane *lane,
+                           uint32_t frame) {
+    const struct trace *trace = audit->request.trace;
+    uint32_t own = lane_at_location(trace, lane->ledger->location.id);
+    if (lane->ledger->location.is_gpu)
+        return group_on_stream(audit, lane, frame);
+    bool is_main =
+        is_main_lane(trace->definitions, own) && !strstr(trace->definitions->creator, "lo2s");
+    bool shows_untraced = !trace->index->lenses || trace->index->lenses[own].shows_untraced;
+    uint32_t group = lane->frames[frame].group;
+    const char *name = audit_name(audit, lane->frames[frame].path);
+    if (group == NONE)
+        return is_main && shows_untraced && !lane->ledger->location.is_metric ? GROUP_APPLICATION
+                                                                              : NONE;
+    bool is_of_team = lane_is_in_team(trace->index, own);
+    if (strcmp(name, "<idle> (0)") == 0 || (strcmp(name, "Working") == 0 && !is_main && is_of_team))
+        return NONE;
+    bool is_stub = group == GROUP_KERNEL && trace->definitions->devices.count > 0;
+    return is_stub || (group == GROUP_OPENMP && is_openmp_body(name)) ? GROUP_APPLICATION : group;
+}
+
+/* By frame. The caller frees them. */
+static uint32_t *true_groups(const struct audit *audit, const struct audit_lane *lane) {
+    uint32_t *groups = memory_new(lane->ledger->frames.count, sizeof *groups);
+    for (uint32_t frame = 0; frame < lane->ledger->frames.count; frame++)
+        groups[frame] = true_group(audit, lane, frame);
+    return groups;
+}
+
+/* The ledger knows no copies that a thread recorded for a stream. check_gpu_agrees holds those. */
+static ticks thread_copy_time(const struct audit *audit, const struct audit_lane *lane,
+                              struct range span) {
+    const struct trace *trace = audit->request.trace;
+    return overlay_time_in(
+        thread_copies_of(trace->index, lane_at_location(trace, lane->ledger->location.id)), span);
+}
+
+static void check_rank(const struct audit *audit, const struct kept_table *table, size_t row,
+                       uint32_t rank) {
+    group_times times = {0};
+    check_equal(table_number(table, row, "rank"), rank);
+    array_each(lane, &audit->lanes) {
+        if (lane->ledger->location.rank != rank)
+            continue;
+        assert_string_equal(table_text(table, row, "node"), lane->ledger->location.node);
+        uint32_t *groups = true_groups(audit, lane);
+        array_each(stretch, &lane->ledger->stretches)
+            if (groups[stretch->frame] != NONE)
+                times[groups[stretch->frame]] +=
+                    range_overlap(stretch->range, audit->selection.window);
+        times[GROUP_COPY] += thread_copy_time(audit, lane, audit->selection.window);
+        free(groups);
+    }
+    for (size_t group = 0; group < GROUP_COUNT; group++) {
+        char column[32];
+        snprintf(column, sizeof column, "%s_s", columns[group]);
+        check_equal(table_number(table, row, column), times[group]);
+    }
+}
+
+static void check_clusters_are_means(const struct audit *audit, const struct kept_table *ranks) {
+    struct kept_table clusters = audit_table(audit, "ranks", SPLIT_BY_CLUSTER);
+    size_t clustered = 0;
+    for (size_t cluster = 0; cluster < clusters.rows; cluster++) {
+        size_t members = 0;
+        ticks time = 0;
+        for (size_t row = 0; row < ranks->rows; row++) {
+            if (table_number(ranks, row, "cluster") == cluster + 1) {
+                members++;
+                time += table_number(ranks, row, "application_s");
+            }
+        }
+        check_equal(table_number(&clusters, cluster, "ranks"), members);
+        check(cluster == 0 || members <= table_number(&clusters, cluster - 1, "ranks"));
+        table_check_real(&clusters, cluster, "application_s",
+                         audit_seconds(audit, time) / (double)members);
+        clustered += members;
+    }
+    size_t whole = 0;
+    for (size_t row = 0; row < ranks->rows; row++) {
+        const struct rank *process =
+            &audit->request.trace->definitions->ranks.items[table_number(ranks, row, "rank")];
+        whole +=
+            lanes_known_until(index_unfiltered(audit->request.trace->index), process->first_lane,
+                              process->lane_count) >= audit->selection.window.end;
+    }
+    check_equal(clustered, whole);
+    table_free(&clusters);
+}
+
+static void check_ranks(const struct audit *audit) {
+    struct kept_table table = audit_table(audit, "ranks", SPLIT_NONE);
+    size_t row = 0;
+    for (uint32_t rank = 0; rank < audit->ledger->ranks; rank++)
+        if (audit_counts_rank(audit, rank))
+            check_rank(audit, &table, row++, rank);
+    check_equal(table.rows, row);
+    check_clusters_are_means(audit, &table);
+    table_free(&table);
+}
+
+/* The table's bins, which must tile the window evenly. */
+static struct range *read_bins(const struct audit *audit, const struct kept_table *table) {
+    struct range window = audit->selection.window;
+    ticks zero = audit->ledger->range.begin;
+    struct range *bins = memory_new(table->rows, sizeof *bins);
+    for (size_t bin = 0; bin < table->rows; bin++) {
+        bins[bin] = (struct range){zero + table_number(table, bin, "from_s"),
+                                   zero + table_number(table, bin, "to_s")};
+        check_equal(bins[bin].begin, bin ? bins[bin - 1].end : window.begin);
+        check(range_length(bins[bin]) - range_length(window) / table->rows <= 1);
+        check(bin + 1 < table->rows || bins[bin].end == window.end);
+    }
+    return bins;
+}
+
+static group_times *sum_bins(const struct audit *audit, const struct range *bins, size_t count) {
+    group_times *times = memory_new(count, sizeof *times);
+    array_each(lane, &audit->lanes) {
+        size_t first = 0;
+        uint32_t *groups = true_groups(audit, lane);
+        array_each(stretch, &lane->ledger->stretches) {
+            uint32_t group = groups[stretch->frame];
+            while (first < count && bins[first].end <= stretch->range.begin)
+                first++;
+            for (size_t bin = first;
+                 group != NONE && bin < count && bins[bin].begin < stretch->range.end; bin++)
+                times[bin][group] += range_overlap(stretch->range, bins[bin]);
+        }
+        for (size_t bin = 0; lane->ledger->location.is_gpu && bin < count; bin++)
+            times[bin][GROUP_COPY] += thread_copy_time(audit, lane, bins[bin]);
+        free(groups);
+    }
+    return times;
+}
+
+/* The damaged lanes of the real traces have lost all their events. */
+static double count_lost_lanes(const struct report_request *request) {
+    const struct index *index = index_unfiltered(request->trace->index);
+    double lost = 0;
+    for (uint32_t lane = 0; lane < index->definitions->lanes.count; lane++) {
+        check(!index->lanes[lane].damaged || index_tree(index, lane)->events == 0);
+        lost += index->lanes[lane].damaged && request_holds_lane(request, lane);
+    }
+    return lost;
+}
+
+static void check_exact_bin(const struct kept_table *table, size_t bin, const ticks *times,
+                            double available, double missing) {
+    table_check_real(table, bin, "missing", missing);
+    double idle = 1 - missing - table_cell(table, bin, "unfinished")->real;
+    check(idle > -1e-9);
+    for (size_t group = 0; group < GROUP_COUNT; group++) {
+        table_check_real(table, bin, columns[group], (double)times[group] / available);
+        idle -= (double)times[group] / available;
+    }
+    check(fabs(table_cell(table, bin, "idle")->real - idle) < 1e-8);
+}
+
+/* A picture moves time between nearby bins, and so also over the window's edges. It neither makes
+ * nor loses any, so the running sums differ by no more than what is nearby and what may have
+ * crossed. */
+static void check_blurred(const struct kept_table *table, const struct range *bins,
+                          group_times *times, double lanes, bool is_whole) {
+    double crossing = is_whole ? 0 : BLUR * (double)range_length(bins[0]) * lanes;
+    for (size_t group = 0; group < GROUP_COUNT; group++) {
+        double surplus = 0;
+        for (size_t bin = 0; bin < table->rows; bin++) {
+            double share = table_cell(table, bin, columns[group])->real;
+            check(share >= 0 && share <= 1 + 1e-9);
+            surplus += share * (double)range_length(bins[bin]) * lanes - (double)times[bin][group];
+            double nearby = 0;
+            for (size_t other = bin - SMALLER(bin, BLUR);
+                 other < SMALLER(table->rows, bin + BLUR + 1); other++)
+                nearby += (double)times[other][group];
+            check(fabs(surplus) <= 1 + 2 * crossing + (bin + 1 < table->rows ? nearby : 0));
+        }
+    }
+}
+
+static void check_summary(struct audit *audit, bool for_picture) {
+    struct report_request request = audit->request;
+    request.bins = (uint32_t)dice_scale(&audit->dice, 200);
+    request.for_picture = for_picture;
+    ticks length = range_length(audit->selection.window);
+    double lanes = 0;
+    array_each(lane, &audit->lanes)
+        lanes += lane->ledger->events > 0 && !lane->ledger->location.is_metric;
+    struct kept_table table = table_keep("summary", &request);
+    check_equal(table.rows, lanes > 0 ? SMALLER(request.bins, length) : 0);
+    double lost = count_lost_lanes(&request);
+    lanes += lost;
+    struct range *bins = read_bins(audit, &table);
+    group_times *times = sum_bins(audit, bins, table.rows);
+    for (size_t bin = 0; !for_picture && bin < table.rows; bin++)
+        check_exact_bin(&table, bin, times[bin], (double)range_length(bins[bin]) * lanes,
+                        lost / lanes);
+    if (for_picture && table.rows > 0)
+        check_blurred(&table, bins, times, lanes, length == range_length(audit->ledger->range));
+    free(times);
+    free(bins);
+    table_free(&table);
+}
+
+/* The `gpu` report follows its streams another way. Its copies may also overlap a kernel. */
+static void check_gpu_agrees(const struct audit *audit) {
+    struct kept_table table = audit_table(audit, "gpu", SPLIT_NONE);
+    const struct trace *trace = audit->request.trace;
+    struct query *query = query_open(trace->index, NULL);
+    for (size_t row = 0; row < table.rows; row++) {
+        uint32_t lane = lane_at_location(trace, table_number(&table, row, "lane"));
+        struct class_times times = group_times_in_window(query, lane, audit->selection.window);
+        check_equal(times.of[GROUP_KERNEL], table_number(&table, row, "kernel_s"));
+        if (!trace->index->lenses && !table_cell(&table, row, "idle_s")->absent)
+            check(fabs((double)(times.of[GROUP_KERNEL] + times.of[GROUP_COPY] +
+                                table_number(&table, row, "idle_s")) /
+                           (double)range_length(request_window_in_trace(&audit->request)) -
+                       1) < 0.005);
+    }
+    query_close(query);
+    table_free(&table);
+}
+
+static void check_reports(struct audit *audit) {
+    check_ranks(audit);
+    check_gpu_agrees(audit);
+    check_summary(audit, false);
+    check_summary(audit, true);
+}
+
+int main(void) {
+    return audit_main(check_reports);
+}

@@ -1,0 +1,206 @@
+/* Messages, their matrix and sizes, and collectives, against the ledger. */
+#include "tests/support/check.h"
+#include "tests/support/reference/ledger_audit.h"
+#include "tests/support/reference/tables_expected.h"
+
+enum { MESSAGES, BYTES, TIME, TIMED_BYTES };
+
+static bool selects_send(const struct audit *audit, const struct ledger_end *send) {
+    const struct selection *selection = &audit->selection;
+    return range_holds(selection->window, send->time) &&
+           rank_set_holds(&selection->ranks, send->sender) &&
+           rank_set_holds(&selection->ranks, send->receiver) &&
+           ledger_filter_keeps_send(&audit->filter, send);
+}
+
+static void check_messages(const struct audit *audit) {
+    ticks zero = audit->ledger->range.begin;
+    struct kept_table table = audit_table(audit, "messages", SPLIT_NONE);
+    size_t row = 0;
+    array_each(send, &audit->ledger->sends) {
+        if (!send->matched || !selects_send(audit, send))
+            continue;
+        check_equal(table_number(&table, row, "sender"), send->sender);
+        check_equal(table_number(&table, row, "receiver"), send->receiver);
+        check_equal(table_number(&table, row, "tag"), send->tag);
+        check_equal(table_number(&table, row, "bytes"), send->bytes);
+        check_equal(table_number(&table, row, "send_s"), send->time - zero);
+        check_equal(table_number(&table, row++, "receive_s"), send->received - zero);
+    }
+    check_equal(table.rows, row);
+    table_free(&table);
+}
+
+static void add_send(struct expected_row *row, const struct ledger_end *send) {
+    row->figures[MESSAGES]++;
+    row->figures[BYTES] += send->bytes;
+    if (send->matched && send->received > send->time) {
+        row->figures[TIME] += send->received - send->time;
+        row->figures[TIMED_BYTES] += send->bytes;
+    }
+}
+
+static void check_rates(const struct audit *audit, const struct expected *expected,
+                        const struct kept_table *table) {
+    for (size_t row = 0; row < table->rows; row++) {
+        const uint64_t *figures = expected_for(expected, table, row)->figures;
+        check_equal(table_cell(table, row, "time_s")->absent, figures[TIME] == 0);
+        check_equal(table_cell(table, row, "rate")->absent, figures[TIME] == 0);
+        if (figures[TIME] > 0)
+            table_check_real(table, row, "rate",
+                             (double)figures[TIMED_BYTES] / audit_seconds(audit, figures[TIME]));
+    }
+}
+
+static const struct ledger_lane *lane_of_rank(const struct audit *audit, uint32_t rank) {
+    array_each(lane, &audit->ledger->lanes)
+        if (lane->location.rank == rank)
+            return lane;
+    check_failed(__FILE__, __LINE__, "rank %u has no lane", rank);
+}
+
+static void check_matrix(const struct audit *audit, enum split split) {
+    struct expected expected = {.keys = {"sender", "receiver"},
+                                .figures = {"messages", "bytes", "time_s"}};
+    array_each(send, &audit->ledger->sends) {
+        if (!selects_send(audit, send))
+            continue;
+        uint64_t key = key_with_number(key_with_number(0, send->sender), send->receiver);
+        if (split == SPLIT_BY_NODE)
+            key = key_with_text(key_with_text(0, lane_of_rank(audit, send->sender)->location.node),
+                                lane_of_rank(audit, send->receiver)->location.node);
+        add_send(expect_row(&expected, key), send);
+    }
+    struct kept_table table = audit_table(audit, "matrix", split);
+    check_rates(audit, &expected, &table);
+    uint64_t least_pair = 0;
+    for (size_t row = 0; split == SPLIT_NONE && row < table.rows; row++) {
+        uint64_t pair =
+            table_number(&table, row, "sender") << 32 | table_number(&table, row, "receiver");
+        check(pair >= least_pair);
+        least_pair = pair + 1;
+    }
+    check_and_free(&expected, &table);
+}
+
+/* The greatest of 0, 1, 2, 4 and so on that is not above the size. */
+static uint64_t class_of(uint64_t bytes) {
+    while (bytes & (bytes - 1))
+        bytes &= bytes - 1;
+    return bytes;
+}
+
+static void check_sizes(const struct audit *audit, enum split split) {
+    struct expected expected = {.keys = {audit_owner_column(split), "from_bytes"},
+                                .figures = {"messages", "bytes", "time_s"}};
+    struct map class_by_owner = {0};
+    uint64_t messages = 0;
+    array_each(send, &audit->ledger->sends) {
+        if (!selects_send(audit, send))
+            continue;
+        uint64_t owner = audit_owner_key(lane_of_rank(audit, send->sender), split);
+        uint64_t own = class_of(send->bytes);
+        add_send(expect_row(&expected, key_with_number(owner, own)), send);
+        messages++;
+        /* Empty classes between two others are rows too. */
+        map_add(&class_by_owner, owner, own);
+        uint64_t other = map_get(&class_by_owner, owner);
+        for (uint64_t between = LARGER(own, other); between > SMALLER(own, other); between /= 2)
+            expect_row(&expected, key_with_number(owner, between));
+    }
+    struct kept_table table = audit_table(audit, "sizes", split);
+    check_rates(audit, &expected, &table);
+    for (size_t row = 0; row < table.rows; row++) {
+        check_equal(table_number(&table, row, "below_bytes"),
+                    LARGER(2 * table_number(&table, row, "from_bytes"), 1));
+        table_check_real(&table, row, "share",
+                         (double)table_number(&table, row, "messages") / (double)messages);
+    }
+    check_and_free(&expected, &table);
+    map_free(&class_by_owner);
+}
+
+/* For a blocking one, that of the MPI call around it, shown or not, or else its record's instant.
+ */
+static struct range span_of(const struct audit *audit, const struct ledger_lane *lane,
+                            const struct ledger_collective *collective) {
+    if (!collective->blocks)
+        return (struct range){collective->started, collective->time};
+    if (collective->frame != 0) {
+        const struct ledger_call *call = ledger_call_in(lane, collective->frame);
+        if (audit->group_by_name[call->name] == GROUP_MPI)
+            return call->span;
+    }
+    return (struct range){collective->time, collective->time};
+}
+
+static uint64_t key_of_collective(uint64_t owner, const struct ledger_collective *collective) {
+    /* In the order of OTF2_CollectiveOp. */
+    static const char *const operations[] = {"barrier",
+                                             "broadcast",
+                                             "gather",
+                                             "gatherv",
+                                             "scatter",
+                                             "scatterv",
+                                             "allgather",
+                                             "allgatherv",
+                                             "alltoall",
+                                             "alltoallv",
+                                             "alltoallw",
+                                             "allreduce",
+                                             "reduce",
+                                             "reduce-scatter",
+                                             "scan",
+                                             "exscan",
+                                             "reduce-scatter-block",
+                                             "create handle",
+                                             "destroy handle",
+                                             "allocate",
+                                             "deallocate",
+                                             "create handle and allocate",
+                                             "destroy handle and deallocate"};
+    char operation[64];
+    check(collective->operation < COUNT_OF(operations));
+    snprintf(operation, sizeof operation, "%s%s", collective->blocks ? "" : "non-blocking ",
+             operations[collective->operation]);
+    return key_with_text(key_with_text(owner, operation),
+                         collective->communicator ? collective->communicator : "");
+}
+
+static void check_collectives(const struct audit *audit, enum split split) {
+    enum { CALLS, SENT, RECEIVED, TOTAL, LONGEST };
+    struct expected expected = {
+        .keys = {audit_owner_column(split), "operation", "comm"},
+        .figures = {"calls", "bytes_sent", "bytes_received", "time_s", "longest_s"}};
+    array_each(lane, &audit->lanes) {
+        array_each(collective, &lane->ledger->collectives) {
+            struct range span = span_of(audit, lane->ledger, collective);
+            if (!audit_overlaps(audit, span))
+                continue;
+            ticks time = range_overlap(span, audit->selection.window);
+            uint64_t key = key_of_collective(audit_owner_key(lane->ledger, split), collective);
+            uint64_t *figures = expect_row(&expected, key)->figures;
+            figures[CALLS]++;
+            figures[SENT] += collective->bytes_sent;
+            figures[RECEIVED] += collective->bytes_received;
+            figures[TOTAL] += time;
+            figures[LONGEST] = LARGER(figures[LONGEST], time);
+        }
+    }
+    struct kept_table table = audit_table(audit, "collectives", split);
+    check_and_free(&expected, &table);
+}
+
+static void check_reports(struct audit *audit) {
+    check_messages(audit);
+    check_matrix(audit, SPLIT_NONE);
+    check_matrix(audit, SPLIT_BY_NODE);
+    check_sizes(audit, SPLIT_NONE);
+    check_sizes(audit, dice_percent(&audit->dice, 50) ? SPLIT_BY_RANK : SPLIT_BY_NODE);
+    check_collectives(audit, SPLIT_NONE);
+    check_collectives(audit, dice_percent(&audit->dice, 50) ? SPLIT_BY_LANE : SPLIT_BY_NODE);
+}
+
+int main(void) {
+    return audit_main(check_reports);
+}

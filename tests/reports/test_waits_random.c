@@ -1,0 +1,383 @@
+/* Waits, causes and the critical path of simulated MPI programs, against a slow twin. */
+#include "analysis/waits/critical_path.h"
+#include "analysis/waits/era.h"
+#include "analysis/waits/reports/path_rows.h"
+#include "base/text/text.h"
+#include "tests/support/reference/ledger_sample.h"
+#include "tests/support/reference/tables_expected.h"
+#include "tests/support/reference/wait_checks.h"
+#include "tests/support/reference/wait_twin.h"
+#include "tests/support/selections.h"
+#include "tests/support/traces.h"
+#include "tests/support/writers/task_simulator.h"
+
+#include <string.h>
+
+struct trial {
+    const struct trace *trace;
+    struct wait_twin twin;
+    struct twin_walk walk;
+};
+
+/* So that a simulator which stops making these fails the test. */
+static struct {
+    unsigned waits[WAIT_PATTERNS];
+    unsigned wrong_orders;
+    unsigned causes;
+    unsigned whole_paths;
+} seen;
+
+static uint32_t location_of(const struct trial *trial, uint32_t lane) {
+    return (uint32_t)trial->trace->definitions->lanes.items[lane].location;
+}
+
+static uint32_t path_named(const struct wait_twin *twin, const char *name) {
+    for (uint32_t path = 0; path < twin->path_count; path++)
+        if (strcmp(twin->names[path], name) == 0)
+            return path;
+    check_failed(__FILE__, __LINE__, "the run has no path %s", name);
+}
+
+static bool is_selected(const struct trial *trial, const struct selection *selection,
+                        uint32_t location) {
+    return rank_set_holds(&selection->ranks, location % trial->twin.run->plan.ranks);
+}
+
+static struct kept_table by_lane(const struct trial *trial, const char *report,
+                                 const struct selection *selection) {
+    return table_keep(report,
+                      &(struct report_request){trial->trace, selection, .split = SPLIT_BY_LANE});
+}
+
+/* Where the twin allows several partners, it takes tview's. */
+static void compare_log(struct trial *trial) {
+    check(diagnosis_prepare(diagnosis_of(trial->trace), NULL));
+    const struct wait_log *log = diagnosis_of(trial->trace)->log;
+    for (uint32_t lane = 0; lane < log->lane_count; lane++) {
+        struct twin_lane *own = &trial->twin.lanes[location_of(trial, lane)];
+        check_equal(log->lanes[lane].waits.count, own->waits.count);
+        array_each(wanted, &own->waits) {
+            const struct wait *wait = &log->lanes[lane].waits.items[wanted - own->waits.items];
+            check_equal(wait->span.begin, wanted->span.begin);
+            check_equal(wait->span.end, wanted->span.end);
+            check_equal(wait->wrong_order, wanted->wrong_order);
+            wanted->partner = location_of(trial, wait->partner);
+            wanted->pattern = wait->pattern;
+            check(wanted->partners & 1U << wanted->partner);
+            check(wanted->patterns & 1U << wanted->pattern);
+            seen.waits[wait->pattern]++;
+            seen.wrong_orders += wait->wrong_order;
+        }
+    }
+    check_equal(log->gaps.messages, trial->twin.run->messages);
+    check_equal(log->gaps.unmatched_sends, trial->twin.run->lost_sends);
+    check_equal(log->gaps.unmatched_receives, trial->twin.run->lost_receives);
+    check_equal(log->gaps.collective_calls + log->gaps.receives_outside_mpi, 0);
+}
+
+static void compare_waits(const struct trial *trial, const struct selection *selection) {
+    enum { COUNT, WAITED, LONGEST, WRONG_ORDER };
+    struct expected expected = {.keys = {"pattern", "path", "lane"},
+                                .figures = {"count", "wait_s", "longest_s", "wrong_order_s"}};
+    for (uint32_t lane = 0; lane < trial->twin.run->lane_count; lane++) {
+        array_each(wait, &trial->twin.lanes[lane].waits) {
+            ticks length = range_overlap(wait->span, selection->window);
+            if (length == 0 || !is_selected(trial, selection, lane))
+                continue;
+            uint64_t key = key_with_text(0, wait_pattern_names[wait->pattern]);
+            key = key_with_number(key_with_text(key, trial->twin.names[wait->path]), lane);
+            uint64_t *figures = expect_row(&expected, key)->figures;
+            figures[COUNT]++;
+            figures[WAITED] += length;
+            figures[LONGEST] = LARGER(figures[LONGEST], length);
+            figures[WRONG_ORDER] += wait->wrong_order ? length : 0;
+        }
+    }
+    struct kept_table table = by_lane(trial, "waits", selection);
+    check_and_free(&expected, &table);
+}
+
+/* What stays with the partner's call is checked by lane only: in a tick with several calls, times
+ * do not say which it is. */
+static void compare_causes(const struct trial *trial, const struct selection *selection) {
+    const struct wait_twin *twin = &trial->twin;
+    struct twin_cost *left = twin_causes(twin, selection);
+    if (!left)
+        return;
+    struct kept_table table = by_lane(trial, "causes", selection);
+    for (size_t row = 0; row < table.rows; row++) {
+        struct twin_cost *cost = left + table_number(&table, row, "lane") * (twin->path_count + 1) +
+                                 path_named(twin, table_text(&table, row, "path"));
+        cost->direct -= table_cell(&table, row, "direct_s")->real * 1e9;
+        cost->indirect -= table_cell(&table, row, "indirect_s")->real * 1e9;
+    }
+    for (uint32_t lane = 0; lane < twin->run->lane_count; lane++) {
+        const struct twin_cost *costs = left + lane * (twin->path_count + 1);
+        struct twin_cost surplus = {0};
+        for (size_t path = 0; path < twin->path_count; path++) {
+            check_near(twin->names[path], LARGER(costs[path].direct, 0), 0);
+            check_near(twin->names[path], LARGER(costs[path].indirect, 0), 0);
+            surplus.direct -= costs[path].direct;
+            surplus.indirect -= costs[path].indirect;
+        }
+        check_near("direct cost in calls", surplus.direct, costs[twin->path_count].direct);
+        check_near("indirect cost in calls", surplus.indirect, costs[twin->path_count].indirect);
+    }
+    seen.causes++;
+    table_free(&table);
+    free(left);
+}
+
+static void compare_explanation(const struct trial *trial, struct query *query,
+                                struct wait_ref ref) {
+    const struct wait_twin *twin = &trial->twin;
+    struct explanation found = explain_wait(diagnosis_of(trial->trace), query, ref);
+    uint32_t lane = location_of(trial, ref.lane);
+    struct twin_story story = twin_story_of(twin, lane, (uint32_t)ref.number);
+    check_equal(found.backstory.since, story.since);
+    check_equal(found.backstory.partner_waited, story.partner_waited);
+    check_equal(found.excess, story.excess);
+    check_equal(found.late_start, story.late_start);
+    struct wait_run run = found.backstory.partner_waits;
+    check_equal(run.end - run.first, story.partner_waits.count);
+    const struct twin_wait *theirs =
+        twin->lanes[twin->lanes[lane].waits.items[ref.number].partner].waits.items;
+    array_each(other, &story.partner_waits) {
+        check(run.first <= *other && *other < run.end);
+        check(run.first <= found.largest_wait && found.largest_wait < run.end);
+        check(range_length(theirs[*other].span) <= range_length(theirs[found.largest_wait].span));
+    }
+    for (size_t path = 0; path < twin->path_count; path++)
+        check(story.excesses[path] <= found.path_excess);
+    check_equal(found.path == NONE, story.excess == 0);
+    if (found.path != NONE) {
+        buffer name = {0};
+        busy_path_text(trial->trace, found.path, &name);
+        check_equal(found.path_excess, story.excesses[path_named(twin, buffer_text(&name))]);
+        array_free(&name);
+    }
+    free(story.excesses);
+    array_free(&story.partner_waits);
+}
+
+static void compare_explanations(const struct trial *trial) {
+    const struct wait_log *log = diagnosis_of(trial->trace)->log;
+    struct query *query = query_open(trial->trace->index, NULL);
+    for (uint32_t lane = 0; lane < log->lane_count; lane++) {
+        size_t count = log->lanes[lane].waits.count;
+        for (size_t number = 0; number < count; number += 1 + count / 100)
+            compare_explanation(trial, query, (struct wait_ref){lane, number});
+    }
+    query_close(query);
+}
+
+/* Before a ring, where the twin gives up, it takes tview's legs. */
+static void compare_legs(struct trial *trial) {
+    struct twin_walk *walk = &trial->walk;
+    struct range covered = check_path_is_unbroken(trial->trace);
+    check_equal(covered.end, walk->span.end);
+    check(walk->meets_ring || covered.begin == walk->span.begin);
+    check(trial->twin.run->plan.has_skew || covered.begin == 0);
+    array_each(leg, &critical_path_of(diagnosis_of(trial->trace))->legs) {
+        for (ticks time = leg->span.begin; time < leg->span.end; time++) {
+            if (time < walk->span.begin)
+                walk->lanes[time] = (uint8_t)location_of(trial, leg->lane);
+            check_equal(location_of(trial, leg->lane), walk->lanes[time]);
+        }
+    }
+    walk->span = covered;
+    seen.whole_paths += !walk->meets_ring;
+}
+
+/* By path. The caller frees them. */
+static double *mean_busy_times(const struct trial *trial, const struct selection *selection) {
+    const struct wait_twin *twin = &trial->twin;
+    uint32_t ranks = twin->run->plan.ranks;
+    struct range range = range_within(selection->window, (struct range){0, trial->walk.span.end});
+    double *means = memory_new(twin->path_count, sizeof *means);
+    double selected = 0;
+    for (uint32_t rank = 0; rank < ranks; rank++)
+        selected += is_selected(trial, selection, rank);
+    for (uint32_t rank = 0; rank < ranks; rank++) {
+        ticks *first = memory_new(2 * twin->path_count, sizeof *first);
+        ticks *second = first + twin->path_count;
+        twin_add_busy(twin, rank, range, first);
+        if (twin->run->plan.has_threads)
+            twin_add_busy(twin, ranks + rank, range, second);
+        for (size_t i = 0; i < twin->path_count && is_selected(trial, selection, rank); i++)
+            means[i] += (double)(first[i] + second[i]) / (first[i] && second[i] ? 2 : 1) / selected;
+        free(first);
+    }
+    return means;
+}
+
+static void compare_critical_path(const struct trial *trial, const struct selection *selection) {
+    const struct wait_twin *twin = &trial->twin;
+    ticks *times = memory_new(twin->run->lane_count * twin->path_count, sizeof *times);
+    double *on_path = memory_new(twin->path_count, sizeof *on_path);
+    struct range range = range_within(trial->walk.span, selection->window);
+    size_t rows = 0;
+    for (ticks time = range.begin; time < range.end; time++) {
+        uint32_t lane = trial->walk.lanes[time];
+        uint32_t path = twin->lanes[lane].moments[time].path;
+        if (is_selected(trial, selection, lane)) {
+            rows += times[lane * twin->path_count + path]++ == 0;
+            on_path[path]++;
+        }
+    }
+    double *means = mean_busy_times(trial, selection);
+    struct kept_table table = by_lane(trial, "critical-path", selection);
+    check_equal(table.rows, rows);
+    for (size_t row = 0; row < table.rows; row++) {
+        uint32_t path = path_named(twin, table_text(&table, row, "path"));
+        ticks time = times[table_number(&table, row, "lane") * twin->path_count + path];
+        check_equal(table_number(&table, row, "time_s"), time);
+        check_near("imbalance", table_cell(&table, row, "imbalance_s")->real * 1e9,
+                   LARGER(on_path[path] - means[path], 0) * (double)time / on_path[path]);
+    }
+    table_free(&table);
+    free(means);
+    free(on_path);
+    free(times);
+}
+
+static struct selection pick_part(struct dice *dice, const struct mpi_run *run) {
+    ticks begin = dice_below(dice, run->end);
+    struct selection selection = {
+        .window = {begin, begin + 1 + dice_below(dice, run->end - begin)}};
+    for (uint32_t rank = 0; rank < run->plan.ranks; rank++)
+        if (dice_percent(dice, 40))
+            selection.ranks.runs[selection.ranks.count++] = (struct rank_run){rank, rank, 1};
+    return selection;
+}
+
+static void compare(struct dice *dice, const struct mpi_run *run, const struct trace *trace,
+                    const char *hidden_region) {
+    struct trial trial = {.trace = trace, .twin = wait_twin_new(run, hidden_region)};
+    compare_log(&trial);
+    wait_twin_level(&trial.twin);
+    trial.walk = twin_critical_path(&trial.twin);
+    compare_legs(&trial);
+    compare_explanations(&trial);
+    const struct selection selections[] = {{.window = ALL_TIME}, pick_part(dice, run)};
+    for (size_t i = 0; i < COUNT_OF(selections); i++) {
+        compare_waits(&trial, &selections[i]);
+        check_costs_equal_waits(trace, &selections[i]);
+        compare_causes(&trial, &selections[i]);
+        compare_critical_path(&trial, &selections[i]);
+    }
+    free(trial.walk.lanes);
+    wait_twin_free(&trial.twin);
+}
+
+static void check_run(struct dice *dice, const struct mpi_run *run, const struct trace *trace,
+                      const char *hidden_region) {
+    compare(dice, run, trace, NULL);
+    check_waits_lie_in_calls(trace);
+    if (hidden_region) {
+        struct trace *filtered = trace_hiding(trace, hidden_region);
+        compare(dice, run, filtered, hidden_region);
+        trace_close(filtered);
+    }
+    struct trace *serial = load_trace(run->folder, 1);
+    struct selection part = pick_part(dice, run);
+    check_same_reports(serial, trace, &(struct selection){.window = ALL_TIME});
+    check_same_reports(serial, trace, &part);
+    check_costs_equal_waits(serial, &part);
+    trace_close(serial);
+}
+
+TEST(short_runs_agree_with_the_twin) {
+    enum { RUNS = 48 };
+    static const char *const hidden[] = {NULL, "halo", "progress", "main", "MPI_Waitsome"};
+    for (uint64_t seed = chosen_seed() * RUNS; seed < (chosen_seed() + 1) * RUNS; seed++) {
+        check_context("seed %llu", (unsigned long long)seed);
+        struct dice dice = {seed};
+        struct run_plan plan = {.ranks = 2 + dice_below(&dice, MOST_RUN_RANKS - 1),
+                                .calls_per_computation = 4,
+                                .has_threads = seed % 3 == 1,
+                                .has_skew = seed % 4 == 3};
+        plan.operations = 20 + (unsigned)dice_scale(&dice, 2000);
+        struct mpi_run run = simulate_mpi(&dice, plan);
+        struct trace *trace = load_trace(run.folder, 3);
+        check_run(&dice, &run, trace, hidden[seed % COUNT_OF(hidden)]);
+        trace_close(trace);
+        mpi_run_free(&run);
+    }
+    for (unsigned pattern = 0; pattern <= WAIT_EARLY_SCAN; pattern++)
+        check(seen.waits[pattern] > 50);
+    check(seen.wrong_orders > 50 && seen.causes > 2 * RUNS && seen.whole_paths > RUNS);
+}
+
+static size_t backstories_across(const struct diagnosis *diagnosis, ticks edge) {
+    size_t count = 0;
+    for (uint32_t lane = 0; lane < diagnosis->log->lane_count; lane++) {
+        const struct lane_waits *own = &diagnosis->log->lanes[lane];
+        struct wait_run run = waits_overlapping(own, (struct range){edge, UINT64_MAX});
+        for (size_t number = run.first; number < run.end; number++)
+            count += backstory_of(diagnosis, (struct wait_ref){lane, number}).since < edge;
+    }
+    return count;
+}
+
+TEST(long_runs_agree_across_eras) {
+    for (uint64_t seed = chosen_seed() * 2; seed < (chosen_seed() + 1) * 2; seed++) {
+        check_context("seed %llu", (unsigned long long)seed);
+        struct dice dice = {seed};
+        struct mpi_run run = simulate_mpi(&dice, (struct run_plan){.ranks = 4,
+                                                                   .operations = 24000,
+                                                                   .calls_per_computation = 70,
+                                                                   .has_threads = seed % 2 == 1,
+                                                                   .has_hermit = true});
+        struct trace *trace = load_trace(run.folder, 3);
+        check_run(&dice, &run, trace, seed % 2 == 1 ? "halo" : NULL);
+        time_list edges = era_edges(trace->index);
+        check(edges.count >= 3);
+        check(backstories_across(diagnosis_of(trace), edges.items[1]) > 0);
+        array_free(&edges);
+        trace_close(trace);
+        mpi_run_free(&run);
+    }
+}
+
+TEST(the_invariants_hold_among_random_tasks) {
+    for (uint64_t seed = chosen_seed() * 8; seed < (chosen_seed() + 1) * 8; seed++) {
+        check_context("seed %llu", (unsigned long long)seed);
+        struct dice dice = {seed};
+        struct simulation simulation = simulate_tasks(&dice, 150, seed % 4 == 3);
+        struct trace *trace = load_trace(simulation.folder, 3);
+        struct trace *serial = load_trace(simulation.folder, 1);
+        struct selection part = pick_selection(&dice, trace);
+        check_same_reports(serial, trace, &part);
+        check(diagnosis_of(trace)->log->lanes[0].waits.count > 0);
+        check_costs_equal_waits(trace, &part);
+        struct trace *filtered = pick_filtered(&dice, trace);
+        check_costs_equal_waits(filtered, &part);
+        check_path_is_unbroken(filtered);
+        trace_close(filtered);
+        trace_close(serial);
+        check_invariants_and_close(trace);
+        simulation_free(&simulation);
+    }
+}
+
+TEST(tangled_messages_pair_as_in_the_loader) {
+    for (uint64_t seed = chosen_seed() * 8; seed < (chosen_seed() + 1) * 8; seed++) {
+        check_context("seed %llu", (unsigned long long)seed);
+        struct trace *trace = load_tangled_messages(&(struct dice){seed});
+        check(diagnosis_prepare(diagnosis_of(trace), NULL));
+        check_equal(diagnosis_of(trace)->log->gaps.messages, trace_message_count(trace));
+        check_invariants_and_close(trace);
+    }
+}
+
+int main(void) {
+    text_start();
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(short_runs_agree_with_the_twin),
+        cmocka_unit_test(long_runs_agree_across_eras),
+        cmocka_unit_test(the_invariants_hold_among_random_tasks),
+        cmocka_unit_test(tangled_messages_pair_as_in_the_loader),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,328 @@
+/* A group's share of the ink is its share of the time. */
+#include "base/text/text.h"
+#include "render/backends/cells.h"
+#include "render/backends/pixels.h"
+#include "tests/support/check.h"
+#include "tests/support/dice.h"
+#include "tests/support/reference/ink.h"
+#include "tests/support/reference/ledger_filter.h"
+#include "tests/support/reference/ledger_sample.h"
+#include "tests/support/traces.h"
+#include "tests/support/writers/scribe.h"
+
+#include <glob.h>
+#include <inttypes.h>
+#include <math.h>
+#include <string.h>
+
+enum { RANDOM_TRACES = 24, RANKS = 3, LANES = 3 * RANKS, LONGEST_LOOP = 7 };
+
+struct true_stretch {
+    struct range span;
+    enum group group;
+};
+
+/* What the generator wrote, by location. NULL to ask the index for its exact figures. */
+typedef ARRAY(struct true_stretch) true_lane;
+
+static double worst_in_pixels, worst_in_cells;
+
+static struct shares true_shares(const struct trace *trace, const true_lane *written, uint32_t lane,
+                                 struct range window) {
+    struct class_times times = {{0}};
+    if (written) {
+        array_each(stretch, &written[trace->definitions->lanes.items[lane].location])
+            times.of[stretch->group] += range_overlap(stretch->span, window);
+    } else {
+        struct query *query = query_open(trace->index, NULL);
+        times = group_times_in_window(query, lane, window);
+        query_close(query);
+    }
+    struct shares shares;
+    for (size_t group = 0; group < GROUP_COUNT; group++)
+        shares.of[group] = (double)times.of[group] / (double)range_length(window);
+    return shares;
+}
+
+/* Adds the shares of a band's lanes to `all`, and gives their mean. Returns how many they are. */
+static size_t sum_band(const struct timeline *timeline, const true_lane *written, size_t index,
+                       struct shares *mean, struct shares *all) {
+    const struct band *band = &timeline->layout.bands.items[index];
+    uint32_t odd_lane = timeline->survey.bands.items[index].odd_lane;
+    size_t count = 0;
+    for (uint32_t row = band->first_row; row < band->first_row + band->row_count; row++) {
+        const struct row *own = &timeline->rows.list.items[row];
+        for (uint32_t i = 0; own->kind != ROW_STACK && i < own->count; i++) {
+            uint32_t lane = timeline->rows.lanes.items[own->first + i];
+            struct shares shares =
+                true_shares(timeline->trace, written, lane, timeline->layout.bins.window);
+            bool is_drawn = (odd_lane == NONE || odd_lane == lane) &&
+                            index_tree(timeline->trace->index, lane)->events > 0;
+            for (size_t group = 0; group < GROUP_COUNT; group++) {
+                mean->of[group] += is_drawn * shares.of[group];
+                all->of[group] += shares.of[group];
+            }
+            count += is_drawn;
+        }
+    }
+    for (size_t group = 0; group < GROUP_COUNT; group++)
+        mean->of[group] /= (double)LARGER(count, 1);
+    return count;
+}
+
+static void check_drawing(const struct trace *trace, const true_lane *written,
+                          const struct view *view, bool in_cells, int width, int height) {
+    struct drawing drawing = draw_and_measure(trace, *view, in_cells, width, height);
+    const struct timeline *timeline = drawing.timeline;
+    double *worst = in_cells ? &worst_in_cells : &worst_in_pixels;
+    struct shares all = {{0}};
+    for (size_t band = 0; band < timeline->layout.bands.count; band++) {
+        struct shares truth = {{0}};
+        size_t lanes = sum_band(timeline, written, band, &truth, &all);
+        for (size_t group = 0; lanes > 0 && group < GROUP_COUNT; group++) {
+            double error = fabs(drawing.bands[band].of[group] - truth.of[group]);
+            *worst = fmax(*worst, error);
+            if (error > (in_cells ? 0.125 : 0.02))
+                check_failed(__FILE__, __LINE__, "at %dx%d, %s has %.3f of band %zu, and not %.3f",
+                             width, height, group_names[group], drawing.bands[band].of[group], band,
+                             truth.of[group]);
+        }
+    }
+    for (size_t group = 0; group < GROUP_COUNT; group++) /* The legend is exact. */
+        check(fabs(timeline->survey.class_times[group] /
+                       (double)range_length(view->selection.window) -
+                   all.of[group]) < 1e-9);
+    drawing_free(&drawing);
+}
+
+/* Tall lanes, lanes of one line, merged lanes and folded ranks. */
+static void check_window(const struct trace *trace, const true_lane *written, struct range window) {
+    struct view view = {.selection.window = window};
+    check_drawing(trace, written, &view, false, 900, 420);
+    check_drawing(trace, written, &view, true, 80, 22);
+    check_drawing(trace, written, &view, true, 200, 53);
+    view.fit = true;
+    check_drawing(trace, written, &view, true, 80, 11);
+    view.folded_ranks.inverted = true;
+    check_drawing(trace, written, &view, false, 500, 200);
+    check_drawing(trace, written, &view, true, 100, 16);
+}
+
+static void check_windows(const struct trace *trace, const true_lane *written, struct dice *dice,
+                          int zoomed) {
+    struct range whole = trace_range(trace);
+    check_window(trace, written, whole);
+    for (int i = 0; i < zoomed; i++) {
+        ticks length = LARGER(range_length(whole) / dice_scale(dice, 300), 1);
+        ticks begin = whole.begin + dice_below(dice, range_length(whole) - length + 1);
+        check_window(trace, written, (struct range){begin, begin + length});
+    }
+}
+
+static void check_filters(const struct trace *whole, struct dice *dice) {
+    static const struct filter_text filters[] = {
+        {.hide = "MPI_W*\n*_kernel\n"}, {.only = "MPI_*\n"}, {.where = "duration > 3us"}};
+    struct trace *trace = filter_by_text(whole, &filters[dice_below(dice, COUNT_OF(filters))]);
+    check_windows(trace, NULL, dice, 0);
+    trace_close(trace);
+}
+
+static void check_real_trace(const char *anchor) {
+    struct trace *trace = load_real_trace(anchor, 2);
+    struct dice dice = {chosen_seed()};
+    if (!trace)
+        return;
+    check_windows(trace, NULL, &dice, 1);
+    check_filters(trace, &dice);
+    trace_close(trace);
+}
+
+TEST(ink_follows_time_on_real_archives) {
+    for_each_real_trace(check_real_trace);
+    glob_t recorded;
+    check_equal(glob(real_trace("../cases/recorded/*/*.otf2"), 0, NULL, &recorded), 0);
+    for (size_t i = 0; i < recorded.gl_pathc; i++) {
+        check_context("%s", recorded.gl_pathv[i]);
+        check_real_trace(recorded.gl_pathv[i]);
+    }
+    globfree(&recorded);
+    print_message("# worst errors: %.4f in pixels, %.4f in cells\n", worst_in_pixels,
+                  worst_in_cells);
+}
+
+/* NULL is a pause, and a name that ends in a blank gets one of many numbers. */
+static const struct kind {
+    const char *name;
+    enum group group;
+} on_threads[] = {{NULL, GROUP_APPLICATION},
+                  {"compute ", GROUP_APPLICATION},
+                  {"!$omp for @a.c:1", GROUP_APPLICATION},
+                  {"MPI_Send", GROUP_MPI},
+                  {"MPI_Wait", GROUP_MPI},
+                  {"!$omp barrier @a.c:2", GROUP_OPENMP},
+                  {"cudaMalloc", GROUP_CUDA},
+                  {"fwrite", GROUP_IO},
+                  {"pthread_join", GROUP_PTHREAD}},
+  on_streams[] = {{NULL, GROUP_KERNEL},
+                  {NULL, GROUP_KERNEL},
+                  {"a_kernel", GROUP_KERNEL},
+                  {"b_kernel", GROUP_KERNEL}};
+
+/* A loop of a few calls, strictly periodic or not, which changes now and then. */
+static void write_lane(struct scribe *scribe, struct dice *dice, uint32_t location, ticks length,
+                       true_lane *written) {
+    bool is_stream = location >= 2 * RANKS;
+    const struct kind *kinds[LONGEST_LOOP];
+    ticks lengths[LONGEST_LOOP];
+    ticks scale = length / dice_scale(dice, 20000) + 4;
+    uint64_t names = dice_scale(dice, 500);
+    bool is_strict = dice_percent(dice, 50);
+    size_t count = 0;
+    ticks time = dice_scale(dice, length / 4);
+    for (size_t step = 0; time < length || written->count == 0; step++) {
+        for (count = step % 3000 ? count : 0;
+             count < 2 || (step % 3000 == 0 && count < LONGEST_LOOP && dice_percent(dice, 70));
+             count++) {
+            kinds[count] = is_stream ? &on_streams[dice_below(dice, COUNT_OF(on_streams))]
+                                     : &on_threads[dice_below(dice, COUNT_OF(on_threads))];
+            kinds[count] = count > 0 ? kinds[count] : is_stream ? &on_streams[2] : &on_threads[1];
+            lengths[count] = scale / dice_scale(dice, 30) + 1;
+        }
+        const struct kind *kind = kinds[step % count];
+        struct range span = {time, time + lengths[step % count]};
+        span.end += is_strict ? 0 : dice_scale(dice, 2 * lengths[step % count]);
+        char name[64];
+        if (kind->name) {
+            bool is_numbered = kind->name[strlen(kind->name) - 1] == ' ';
+            snprintf(name, sizeof name, "%s%.0d", kind->name,
+                     is_numbered ? (int)dice_scale(dice, names) : 0);
+            scribe_call(scribe, location, span.begin, span.end, name);
+            /* Between its calls, a main thread runs the application. */
+            if (location < RANKS && written->count > 0) {
+                struct range pause = {array_last(written)->span.end, span.begin};
+                array_push(written, (struct true_stretch){pause, GROUP_APPLICATION});
+            }
+            array_push(written, (struct true_stretch){span, kind->group});
+        }
+        time = span.end;
+    }
+}
+
+TEST(ink_follows_time_on_random_traces) {
+    for (uint64_t seed = chosen_seed(); seed < chosen_seed() + RANDOM_TRACES; seed++) {
+        check_context("seed %" PRIu64, seed);
+        struct dice dice = {seed};
+        struct scribe *scribe = scribe_new(RANKS);
+        for (uint32_t i = 0; i < 2 * RANKS; i++)
+            (i < RANKS ? scribe_thread : scribe_stream)(scribe, i % RANKS);
+        true_lane written[LANES] = {{0}};
+        for (uint32_t location = 0; location < LANES; location++)
+            write_lane(scribe, &dice, location, 100000000, &written[location]);
+        struct trace *trace = scribe_load(scribe);
+        check_windows(trace, written, &dice, 2);
+        check_filters(trace, &dice);
+        trace_close(trace);
+        for (size_t location = 0; location < LANES; location++)
+            array_free(&written[location]);
+    }
+    print_message("# worst errors: %.4f in pixels, %.4f in cells\n", worst_in_pixels,
+                  worst_in_cells);
+}
+
+/* The area of the nth path that is made of steps. */
+static double area_of_path(const char *svg, int skipped) {
+    const char *rest = svg;
+    for (int i = 0; i <= skipped; i++) {
+        rest = strstr(rest + 1, "<path fill=");
+        check(rest);
+    }
+    double area = 0;
+    double level = 0;
+    char *next = strchr(strstr(rest, " d="), 'h');
+    while (*next != 'z') {
+        char command = *next;
+        double distance = strtod(next + 1, &next);
+        area += command == 'h' ? distance * level : 0;
+        level -= command == 'v' ? distance : 0;
+    }
+    return area;
+}
+
+TEST(an_svg_has_the_same_shares) {
+    struct scribe *scribe = scribe_new(1);
+    for (ticks time = 0; time < 1000000; time += 100) {
+        scribe_call(scribe, 0, time, time + 20, "MPI_Wait");
+        scribe_call(scribe, 0, time + 20, time + 70, "compute");
+    }
+    struct trace *trace = scribe_load(scribe);
+    struct drawing drawing = draw_and_measure(
+        trace, (struct view){.selection.window = trace_range(trace)}, false, 800, 300);
+    const struct layout *layout = &drawing.timeline->layout;
+    char *svg = NULL;
+    FILE *out = open_memstream(&svg, &(size_t){0});
+    display_write_svg(&drawing.display, (struct theme){0}, out);
+    fclose(out);
+    double whole = layout->plot.width * layout->bands.items[0].height;
+    check(fabs(area_of_path(svg, 0) / whole - 1) < 0.005); /* MPI goes on top of it. */
+    check(fabs(area_of_path(svg, 1) / whole - 0.2) < 0.005);
+    free(svg);
+    drawing_free(&drawing);
+    trace_close(trace);
+}
+
+static uint32_t cell_colour(struct look look, struct paint paint) {
+    struct display display = {0};
+    struct grid grid = {0};
+    display_start(&display, terminal_surface(1, 1, look));
+    display_add(&display, ITEM_BOX, (struct area){0, 0, 1, 2}, paint);
+    grid_draw(&grid, &display, look);
+    uint32_t colour = grid.cells[0].background;
+    grid_free(&grid);
+    display_free(&display);
+    return colour;
+}
+
+static void check_colours_differ(struct look look) {
+    enum { WAITING = ALL_GROUPS };
+    struct map owners = {0};
+    for (unsigned group = 0; group < (look.depth == COLOURS_16 ? GROUP_COUNT : ALL_GROUPS);
+         group++) {
+        for (struct paint paint = group_paint(group); paint.shade <= SHADES; paint.shade++) {
+            unsigned owner = paint.shade < SHADES ? group : WAITING;
+            uint32_t colour = cell_colour(look, owner == WAITING ? wait_paint(paint) : paint);
+            map_add(&owners, colour, owner);
+            check(colour != 0);
+            check_equal(map_index(&owners, colour), owner);
+        }
+    }
+    map_free(&owners);
+    for (unsigned shade = 0; shade < FUNCTION_SHADES; shade++)
+        check(map_add(
+            &owners,
+            cell_colour(look, (struct paint){.role = ROLE_FUNCTION, .shade = (uint8_t)shade}),
+            shade));
+    map_free(&owners);
+}
+
+TEST(no_two_groups_share_a_colour_and_none_has_that_of_waiting) {
+    for (enum colour_depth depth = COLOURS_16; depth <= COLOURS_TRUE; depth++) {
+        for (int variant = 0; variant < 4; variant++) {
+            check_context("depth %d, variant %d", depth, variant);
+            check_colours_differ(
+                (struct look){.theme = variant & 1 ? THEME_COLOURBLIND : THEME_AUTO,
+                              .depth = depth,
+                              .is_light = variant & 2});
+        }
+    }
+}
+
+int main(void) {
+    text_start();
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(ink_follows_time_on_random_traces),
+        cmocka_unit_test(ink_follows_time_on_real_archives),
+        cmocka_unit_test(an_svg_has_the_same_shares),
+        cmocka_unit_test(no_two_groups_share_a_colour_and_none_has_that_of_waiting),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

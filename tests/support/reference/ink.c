@@ -1,0 +1,117 @@
+#include "tests/support/reference/ink.h"
+
+#include "render/backends/cells.h"
+#include "render/backends/pixels.h"
+#include "tests/support/check.h"
+
+static const struct look look = {.theme = THEME_DARK, .depth = COLOURS_TRUE};
+
+static void light_up(struct paint *paint, unsigned group) {
+    if (paint_is_bar(*paint))
+        *paint = (struct paint){.role = ROLE_REGION,
+                                .group = paint->group,
+                                .custom = COLOUR_IS_SET | (paint->group == group ? 0xffffff : 0)};
+}
+
+/* With one group white and the others black. Names and edges are no ink. */
+static struct image image_of_group(struct display *display, unsigned group) {
+    array_each(item, &display->items) {
+        if (item->kind == ITEM_BOX)
+            light_up(&item->paint, group);
+        if (item->kind == ITEM_TEXT || item->kind == ITEM_EDGE)
+            item->kind = ITEM_CURSOR; /* Which no picture draws. */
+    }
+    array_each(paint, &display->layer_paints)
+        light_up(paint, group);
+    return image_draw(display, theme_for(look.theme, false));
+}
+
+static void measure_pixels(struct drawing *drawing) {
+    const struct layout *layout = &drawing->timeline->layout;
+    struct image dark = image_of_group(&drawing->display, GROUP_COUNT);
+    uint32_t groups = 0;
+    array_each(item, &drawing->display.items)
+        groups |= (uint32_t)paint_is_bar(item->paint) << item->paint.group;
+    array_each(paint, &drawing->display.layer_paints)
+        groups |= 1U << paint->group;
+    while (groups) {
+        unsigned group = take_class(&groups);
+        struct image lit = image_of_group(&drawing->display, group);
+        for (size_t index = 0; index < layout->bands.count; index++) {
+            const struct band *band = &layout->bands.items[index];
+            long sum = 0;
+            for (int y = band->y; y < band->y + band->height; y++)
+                for (int x = layout->plot.x; x < layout->plot.x + layout->plot.width; x++)
+                    sum +=
+                        lit.pixels[3 * (y * lit.width + x)] - dark.pixels[3 * (y * lit.width + x)];
+            drawing->bands[index].of[group] = (double)sum / 255 / band->height / layout->plot.width;
+        }
+        free(lit.pixels);
+    }
+    free(dark.pixels);
+}
+
+static struct map groups_by_colour(void) {
+    struct map groups = {0};
+    struct theme theme = theme_for(look.theme, false);
+    for (unsigned group = 0; group < GROUP_COUNT; group++) {
+        struct paint paint = group_paint(group);
+        for (; paint.shade <= SHADES; paint.shade++) {
+            uint32_t colour = DIRECT_COLOUR |
+                              theme_colour(theme, paint.shade < SHADES ? paint : wait_paint(paint));
+            map_add(&groups, colour, group);
+            check_equal(map_index(&groups, colour), group);
+        }
+    }
+    return groups;
+}
+
+static void add_colour(const struct map *groups, uint32_t colour, double amount,
+                       struct shares *shares) {
+    if (map_index(groups, colour) != NONE)
+        shares->of[map_index(groups, colour)] += amount;
+}
+
+static void measure_cells(struct drawing *drawing) {
+    const struct layout *layout = &drawing->timeline->layout;
+    struct map groups = groups_by_colour();
+    struct grid grid = {0};
+    grid_draw(&grid, &drawing->display, look);
+    for (size_t index = 0; index < layout->bands.count; index++) {
+        const struct band *band = &layout->bands.items[index];
+        double amount = 2.0 / band->height / layout->plot.width;
+        for (int row = band->y / 2; row < (band->y + band->height) / 2; row++) {
+            for (int x = layout->plot.x; x < layout->plot.x + layout->plot.width; x++) {
+                const struct glyph_cell *cell = &grid.cells[row * grid.columns + x];
+                uint32_t glyph = cell->characters[0];
+                double front = glyph >= U'▁' && glyph <= U'█' ? (glyph - U'▁' + 1) / 8.0
+                               : glyph == U'▀'                ? 0.5
+                                                              : 0;
+                add_colour(&groups, cell->foreground, front * amount, &drawing->bands[index]);
+                add_colour(&groups, cell->background, (1 - front) * amount, &drawing->bands[index]);
+            }
+        }
+    }
+    grid_free(&grid);
+    map_free(&groups);
+}
+
+struct drawing draw_and_measure(const struct trace *trace, struct view view, bool in_cells,
+                                int width, int height) {
+    struct drawing drawing = {.timeline = timeline_new(trace)};
+    struct surface surface =
+        in_cells ? terminal_surface(width, height, look) : picture_surface(width, height);
+    view.lines = SHOW_NEVER;
+    timeline_arrange(drawing.timeline, &view, surface, in_cells, NULL);
+    display_start(&drawing.display, surface);
+    check(timeline_draw(drawing.timeline, &view, NULL, &drawing.display));
+    drawing.bands = memory_new(drawing.timeline->layout.bands.count, sizeof *drawing.bands);
+    (in_cells ? measure_cells : measure_pixels)(&drawing);
+    return drawing;
+}
+
+void drawing_free(struct drawing *drawing) {
+    timeline_free(drawing->timeline);
+    display_free(&drawing->display);
+    free(drawing->bands);
+}

@@ -1,0 +1,77 @@
+/* The waits of a simulated run, their causes and its critical path, worked out tick by tick from
+ * docs/waits.md. Lanes are named by their locations. */
+#ifndef TVIEW_TESTS_SUPPORT_REFERENCE_WAIT_TWIN_H
+#define TVIEW_TESTS_SUPPORT_REFERENCE_WAIT_TWIN_H
+
+#include "model/selection.h"
+#include "tests/support/writers/mpi_simulator.h"
+
+/* Where several entries share the last tick, any may be the partner. */
+struct twin_wait {
+    struct range span;
+    uint32_t path;
+    uint32_t partners; /* A bit for each that it may have, */
+    uint32_t patterns; /* and likewise. */
+    bool wrong_order;
+    uint32_t partner; /* The caller chooses these two, before wait_twin_level. */
+    uint32_t pattern;
+};
+
+struct moment {
+    uint32_t path; /* As the filter leaves it. */
+    uint32_t wait; /* NONE if the lane does not wait. */
+    uint32_t level_with;
+    bool is_busy;
+    bool is_idle; /* A second thread with no call open, whatever the filter. */
+};
+
+struct twin_lane {
+    ARRAY(struct twin_wait) waits;
+    struct moment *moments; /* By tick. */
+};
+
+struct wait_twin {
+    const struct mpi_run *run;
+    size_t path_count;
+    char **names;    /* By path. */
+    uint32_t *shown; /* By path: the first that the filter makes the same. */
+    struct twin_lane lanes[MOST_RUN_LANES];
+};
+
+struct wait_twin wait_twin_new(const struct mpi_run *run, const char *hidden_region);
+void wait_twin_free(struct wait_twin *twin);
+/* Marks when lanes are level. All that follows needs it. */
+void wait_twin_level(struct wait_twin *twin);
+
+/* Adds by path. */
+void twin_add_busy(const struct wait_twin *twin, uint32_t lane, struct range range, ticks *times);
+
+struct twin_story {
+    ticks since;
+    ticks *excesses; /* By path. The caller frees them. */
+    ticks excess;
+    index_array partner_waits; /* And these. */
+    ticks partner_waited;
+    ticks late_start;
+};
+
+struct twin_story twin_story_of(const struct wait_twin *twin, uint32_t lane, uint32_t number);
+
+struct twin_cost {
+    double direct;
+    double indirect;
+};
+
+/* By lane, then by path; one more path stands for "the partner's call". NULL if waits that end in
+ * one tick pass cost round in a ring. The caller frees them. */
+struct twin_cost *twin_causes(const struct wait_twin *twin, const struct selection *selection);
+
+struct twin_walk {
+    struct range span;
+    bool meets_ring; /* At the span's begin, where it gives up. */
+    uint8_t *lanes;  /* By tick. The caller frees them. */
+};
+
+struct twin_walk twin_critical_path(const struct wait_twin *twin);
+
+#endif

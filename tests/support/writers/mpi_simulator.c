@@ -1,0 +1,433 @@
+/* Operations are drawn one after the other, and each lane does its part on a clock of its own. So
+ * no program can deadlock, and the order of drawing is the order in which MPI matches. */
+#include "tests/support/writers/mpi_simulator.h"
+
+#include "tests/support/writers/scribe.h"
+
+enum { COMMUNICATORS = 3, MOST_REQUESTS = 6, LOST_SEND_TAG = 98, LOST_RECEIVE_TAG = 99 };
+
+struct collective {
+    const char *blocking;
+    const char *non_blocking;
+    OTF2_CollectiveOp operation;
+    enum wait_pattern pattern;
+};
+
+static const struct collective collectives[] = {
+    {"MPI_Barrier", "MPI_Ibarrier", OTF2_COLLECTIVE_OP_BARRIER, WAIT_BARRIER},
+    {"MPI_Allreduce", "MPI_Iallreduce", OTF2_COLLECTIVE_OP_ALLREDUCE, WAIT_NXN},
+    {"MPI_Allgather", "MPI_Iallgather", OTF2_COLLECTIVE_OP_ALLGATHER, WAIT_NXN},
+    {"MPI_Allgatherv", "MPI_Iallgatherv", OTF2_COLLECTIVE_OP_ALLGATHERV, WAIT_NXN},
+    {"MPI_Alltoall", "MPI_Ialltoall", OTF2_COLLECTIVE_OP_ALLTOALL, WAIT_NXN},
+    {"MPI_Alltoallv", "MPI_Ialltoallv", OTF2_COLLECTIVE_OP_ALLTOALLV, WAIT_PATTERNS},
+    {"MPI_Alltoallw", "MPI_Ialltoallw", OTF2_COLLECTIVE_OP_ALLTOALLW, WAIT_PATTERNS},
+    {"MPI_Reduce_scatter", "MPI_Ireduce_scatter", OTF2_COLLECTIVE_OP_REDUCE_SCATTER, WAIT_NXN},
+    {"MPI_Reduce_scatter_block", "MPI_Ireduce_scatter_block",
+     OTF2_COLLECTIVE_OP_REDUCE_SCATTER_BLOCK, WAIT_NXN},
+    {"MPI_Bcast", "MPI_Ibcast", OTF2_COLLECTIVE_OP_BCAST, WAIT_LATE_BROADCAST},
+    {"MPI_Scatter", "MPI_Iscatter", OTF2_COLLECTIVE_OP_SCATTER, WAIT_LATE_BROADCAST},
+    {"MPI_Scatterv", "MPI_Iscatterv", OTF2_COLLECTIVE_OP_SCATTERV, WAIT_LATE_BROADCAST},
+    {"MPI_Reduce", "MPI_Ireduce", OTF2_COLLECTIVE_OP_REDUCE, WAIT_EARLY_REDUCE},
+    {"MPI_Gather", "MPI_Igather", OTF2_COLLECTIVE_OP_GATHER, WAIT_EARLY_REDUCE},
+    {"MPI_Gatherv", "MPI_Igatherv", OTF2_COLLECTIVE_OP_GATHERV, WAIT_EARLY_REDUCE},
+    {"MPI_Scan", "MPI_Iscan", OTF2_COLLECTIVE_OP_SCAN, WAIT_EARLY_SCAN},
+    {"MPI_Exscan", "MPI_Iexscan", OTF2_COLLECTIVE_OP_EXSCAN, WAIT_EARLY_SCAN},
+};
+
+struct comm {
+    uint32_t id;
+    uint32_t size;
+    uint64_t ranks[MOST_RUN_RANKS];
+};
+
+/* One lane's part in an operation, from its start to its completion. */
+struct mpi_part {
+    enum { FREE, SENDING, RECEIVING, COLLECTING, CANCELLING } kind;
+    const struct comm *group;
+    uint32_t peer; /* Or the root; by its place in the group. */
+    uint32_t tag;
+    const struct collective *collective;
+    uint32_t need_count;
+    struct run_need needs[MOST_RUN_RANKS];
+    bool is_buffered; /* It may complete before its needs are met. */
+};
+
+struct actor {
+    uint32_t lane;
+    ticks now; /* As its rank's clock shows it, which is `skew` ahead. */
+    ticks skew;
+    uint32_t path;
+    uint32_t floor; /* The path that it never leaves. */
+    struct mpi_part requests[MOST_REQUESTS];
+    struct run_lane *record;
+    OTF2_EvtWriter *out;
+};
+
+struct simulator {
+    struct dice *dice;
+    struct scribe *scribe;
+    struct mpi_run *run;
+    struct map path_by_call;
+    struct actor actors[MOST_RUN_LANES];
+    struct comm groups[COMMUNICATORS];
+};
+
+static void pass_time(struct simulator *sim, struct actor *actor, unsigned most) {
+    actor->now += dice_percent(sim->dice, 45) ? 0 : dice_scale(sim->dice, most);
+}
+
+static void enter(struct simulator *sim, struct actor *actor, const char *region) {
+    uint64_t key = map_pair(actor->path, scribe_region(sim->scribe, region));
+    if (map_add(&sim->path_by_call, key, sim->run->paths.count))
+        array_push(&sim->run->paths, (struct run_path){actor->path, region});
+    actor->path = map_index(&sim->path_by_call, key);
+    scribe_enter(sim->scribe, actor->lane, actor->now, region);
+    array_push(&actor->record->steps, (struct run_step){actor->now, actor->path});
+}
+
+static void leave(struct simulator *sim, struct actor *actor) {
+    const struct run_path *path = &sim->run->paths.items[actor->path];
+    scribe_leave(sim->scribe, actor->lane, actor->now, path->region);
+    actor->path = path->parent;
+    array_push(&actor->record->steps, (struct run_step){actor->now, actor->path});
+}
+
+static void call_briefly(struct simulator *sim, struct actor *actor, const char *region) {
+    enter(sim, actor, region);
+    pass_time(sim, actor, 8);
+    leave(sim, actor);
+}
+
+static void compute(struct simulator *sim, struct actor *actor) {
+    static const char *const regions[] = {"flux", "pack", "solve"};
+    for (unsigned i = dice_below(sim->dice, sim->run->plan.calls_per_computation); i > 0; i--)
+        call_briefly(sim, actor, regions[dice_below(sim->dice, COUNT_OF(regions))]);
+    pass_time(sim, actor, 2);
+    if (dice_percent(sim->dice, 70))
+        return;
+    if (actor->path == actor->floor)
+        enter(sim, actor, dice_percent(sim->dice, 50) ? "halo" : "step");
+    else
+        leave(sim, actor);
+}
+
+static void dawdle(struct simulator *sim, struct actor *actor) {
+    pass_time(sim, actor, 2);
+    if (dice_percent(sim->dice, 12))
+        call_briefly(sim, actor, "progress");
+}
+
+static struct run_need enter_mpi(struct simulator *sim, struct actor *actor, const char *region,
+                                 enum wait_pattern pattern) {
+    enter(sim, actor, region);
+    struct run_need entry = {pattern, actor->lane, actor->now};
+    array_push(&actor->record->calls, (struct run_call){.span.begin = actor->now,
+                                                        .path = actor->path,
+                                                        .first_need = actor->record->needs.count});
+    dawdle(sim, actor);
+    return entry;
+}
+
+static void leave_mpi(struct simulator *sim, struct actor *actor) {
+    dawdle(sim, actor);
+    array_last(&actor->record->calls)->span.end = actor->now;
+    array_last(&actor->record->calls)->end_need = actor->record->needs.count;
+    leave(sim, actor);
+}
+
+static void meet_needs(struct simulator *sim, struct actor *actor, const struct mpi_part *part) {
+    struct run_meeting meeting = {.call = actor->record->calls.count - 1};
+    for (const struct run_need *need = part->needs; need < part->needs + part->need_count; need++) {
+        array_push(&actor->record->needs, *need);
+        if (!part->is_buffered)
+            actor->now =
+                LARGER(actor->now, need->entered - sim->actors[need->lane].skew + actor->skew);
+        if (need->pattern == WAIT_BARRIER || need->pattern == WAIT_NXN) {
+            meeting.time = LARGER(meeting.time, need->entered);
+            meeting.ranks |= 1U << need->lane;
+        }
+    }
+    if (meeting.ranks)
+        array_push(&actor->record->meetings, meeting);
+}
+
+/* The lowest id that is free, so ids recur. NONE for a blocking call. */
+static uint32_t pick_request(const struct actor *actor, bool blocks) {
+    for (uint32_t slot = 0; slot < MOST_REQUESTS && !blocks; slot++)
+        if (actor->requests[slot].kind == FREE)
+            return slot;
+    return NONE;
+}
+
+static uint64_t request_id(const struct simulator *sim, const struct actor *actor, uint32_t slot) {
+    return 2 * slot + (actor->lane >= sim->run->plan.ranks);
+}
+
+static void complete_request(struct simulator *sim, struct actor *actor, uint32_t slot) {
+    struct mpi_part *part = &actor->requests[slot];
+    uint64_t id = request_id(sim, actor, slot);
+    meet_needs(sim, actor, part);
+    if (part->kind == SENDING)
+        OTF2_EvtWriter_MpiIsendComplete(actor->out, NULL, actor->now, id);
+    else if (part->kind == RECEIVING)
+        OTF2_EvtWriter_MpiIrecv(actor->out, NULL, actor->now, part->peer, part->group->id,
+                                part->tag, 8, id);
+    else if (part->kind == COLLECTING)
+        OTF2_EvtWriter_NonBlockingCollectiveComplete(actor->out, NULL, actor->now,
+                                                     part->collective->operation, part->group->id,
+                                                     part->peer, 8, 8, id);
+    else
+        OTF2_EvtWriter_MpiRequestCancelled(actor->out, NULL, actor->now, id);
+    part->kind = FREE;
+}
+
+static void complete_some(struct simulator *sim, struct actor *actor, unsigned percent) {
+    bool only_tests = dice_percent(sim->dice, 20);
+    enter_mpi(sim, actor, only_tests ? "MPI_Testsome" : "MPI_Waitsome", WAIT_PATTERNS);
+    array_last(&actor->record->calls)->only_tests = only_tests;
+    uint32_t first = dice_below(sim->dice, MOST_REQUESTS);
+    for (uint32_t i = 0; i < MOST_REQUESTS; i++) {
+        uint32_t slot = (first + i) % MOST_REQUESTS;
+        if (actor->requests[slot].kind != FREE && dice_percent(sim->dice, percent))
+            complete_request(sim, actor, slot);
+    }
+    leave_mpi(sim, actor);
+}
+
+/* Ends the call that starts a part. */
+static void finish_part(struct simulator *sim, struct actor *actor, const struct mpi_part *part,
+                        uint32_t slot) {
+    if (slot != NONE)
+        actor->requests[slot] = *part;
+    else
+        meet_needs(sim, actor, part);
+    if (slot == NONE && part->kind == RECEIVING)
+        OTF2_EvtWriter_MpiRecv(actor->out, NULL, actor->now, part->peer, part->group->id, part->tag,
+                               8);
+    if (slot == NONE && part->kind == COLLECTING)
+        OTF2_EvtWriter_MpiCollectiveEnd(actor->out, NULL, actor->now, part->collective->operation,
+                                        part->group->id, part->peer, 8, 8);
+    leave_mpi(sim, actor);
+}
+
+static struct run_need start_send(struct simulator *sim, struct actor *actor,
+                                  const struct mpi_part *part, uint32_t slot) {
+    struct run_need entry =
+        enter_mpi(sim, actor, slot == NONE ? "MPI_Send" : "MPI_Isend", WAIT_LATE_SENDER);
+    if (slot == NONE)
+        OTF2_EvtWriter_MpiSend(actor->out, NULL, actor->now, part->peer, part->group->id, part->tag,
+                               8);
+    else
+        OTF2_EvtWriter_MpiIsend(actor->out, NULL, actor->now, part->peer, part->group->id,
+                                part->tag, 8, request_id(sim, actor, slot));
+    return entry;
+}
+
+static struct run_need start_receive(struct simulator *sim, struct actor *actor, uint32_t slot) {
+    struct run_need entry =
+        enter_mpi(sim, actor, slot == NONE ? "MPI_Recv" : "MPI_Irecv", WAIT_LATE_RECEIVER);
+    if (slot != NONE)
+        OTF2_EvtWriter_MpiIrecvRequest(actor->out, NULL, actor->now, request_id(sim, actor, slot));
+    return entry;
+}
+
+static struct actor *pick_thread(struct simulator *sim, uint64_t rank) {
+    bool is_second = sim->run->plan.has_threads && dice_percent(sim->dice, 35);
+    return &sim->actors[rank + (is_second ? sim->run->plan.ranks : 0)];
+}
+
+/* Each pair of threads has tags of its own, since MPI promises no order between threads. */
+static void send_message(struct simulator *sim, const struct comm *group) {
+    uint32_t from = dice_below(sim->dice, group->size);
+    uint32_t to = (from + 1 + dice_below(sim->dice, group->size - 1)) % group->size;
+    struct actor *sender = pick_thread(sim, group->ranks[from]);
+    struct actor *receiver = pick_thread(sim, group->ranks[to]);
+    uint32_t tag = 100 + dice_below(sim->dice, 2) + 2 * (sender->lane * 100 + receiver->lane);
+    struct mpi_part send = {SENDING, group, to, tag, .need_count = 1};
+    struct mpi_part receive = {RECEIVING, group, from, tag, .need_count = 1};
+    send.is_buffered = dice_percent(sim->dice, 50);
+    uint32_t send_slot = pick_request(sender, dice_percent(sim->dice, 50));
+    uint32_t receive_slot = pick_request(receiver, dice_percent(sim->dice, 50));
+    receive.needs[0] = start_send(sim, sender, &send, send_slot);
+    send.needs[0] = start_receive(sim, receiver, receive_slot);
+    finish_part(sim, sender, &send, send_slot);
+    finish_part(sim, receiver, &receive, receive_slot);
+    sim->run->messages++;
+}
+
+static void shift_around(struct simulator *sim, const struct comm *group) {
+    struct run_need entries[MOST_RUN_RANKS];
+    for (uint32_t i = 0; i < group->size; i++) {
+        struct actor *actor = &sim->actors[group->ranks[i]];
+        entries[i] = enter_mpi(sim, actor, "MPI_Sendrecv", WAIT_LATE_SENDER);
+        OTF2_EvtWriter_MpiSend(actor->out, NULL, actor->now, (i + 1) % group->size, group->id, 0,
+                               8);
+    }
+    for (uint32_t i = 0; i < group->size; i++) {
+        uint32_t left = (i + group->size - 1) % group->size;
+        struct mpi_part both = {RECEIVING, group, left, .need_count = 2,
+                                .needs = {entries[left], entries[(i + 1) % group->size]}};
+        both.needs[1].pattern = WAIT_LATE_RECEIVER;
+        finish_part(sim, &sim->actors[group->ranks[i]], &both, NONE);
+    }
+    sim->run->messages += group->size;
+}
+
+static bool depends_on(enum wait_pattern pattern, uint32_t member, uint32_t other, uint32_t root) {
+    switch (pattern) {
+    case WAIT_LATE_BROADCAST:
+        return member != root && other == root;
+    case WAIT_EARLY_REDUCE:
+        return member == root;
+    case WAIT_EARLY_SCAN:
+        return other <= member;
+    default:
+        return pattern != WAIT_PATTERNS;
+    }
+}
+
+static void run_collective(struct simulator *sim, const struct comm *group) {
+    const struct collective *kind = &collectives[dice_below(sim->dice, COUNT_OF(collectives))];
+    bool has_root = kind->pattern == WAIT_LATE_BROADCAST || kind->pattern == WAIT_EARLY_REDUCE;
+    uint32_t root = has_root ? dice_below(sim->dice, group->size) : NONE;
+    bool blocks = dice_percent(sim->dice, 70);
+    for (uint32_t i = 0; i < group->size; i++)
+        blocks |= pick_request(&sim->actors[group->ranks[i]], false) == NONE;
+    struct run_need entries[MOST_RUN_RANKS];
+    for (uint32_t i = 0; i < group->size; i++) {
+        struct actor *actor = &sim->actors[group->ranks[i]];
+        entries[i] =
+            enter_mpi(sim, actor, blocks ? kind->blocking : kind->non_blocking, kind->pattern);
+        if (blocks)
+            OTF2_EvtWriter_MpiCollectiveBegin(actor->out, NULL, actor->now);
+        else
+            OTF2_EvtWriter_NonBlockingCollectiveRequest(
+                actor->out, NULL, actor->now, request_id(sim, actor, pick_request(actor, false)));
+    }
+    for (uint32_t i = 0; i < group->size; i++) {
+        struct actor *actor = &sim->actors[group->ranks[i]];
+        struct mpi_part part = {COLLECTING, group, root, .collective = kind};
+        for (uint32_t other = 0; other < group->size; other++)
+            if (depends_on(kind->pattern, i, other, root))
+                part.needs[part.need_count++] = entries[other];
+        finish_part(sim, actor, &part, pick_request(actor, blocks));
+    }
+}
+
+/* A send or a receive that is cancelled, or whose other end is not in the trace. */
+static void go_astray(struct simulator *sim, const struct comm *group, struct actor *actor) {
+    uint32_t slot = pick_request(actor, dice_percent(sim->dice, 30));
+    bool is_cancelled = slot != NONE && dice_percent(sim->dice, 70);
+    bool sends = dice_percent(sim->dice, 50);
+    struct mpi_part part = {sends ? SENDING : RECEIVING, group, dice_below(sim->dice, group->size),
+                            .tag = sends ? LOST_SEND_TAG : LOST_RECEIVE_TAG};
+    if (is_cancelled) {
+        part.kind = CANCELLING;
+        part.tag = 0;
+    }
+    if (sends)
+        start_send(sim, actor, &part, slot);
+    else
+        start_receive(sim, actor, slot);
+    finish_part(sim, actor, &part, slot);
+    sim->run->lost_sends += sends && !is_cancelled;
+    sim->run->lost_receives += !sends && !is_cancelled;
+}
+
+static void operate(struct simulator *sim) {
+    uint32_t choice = dice_below(sim->dice, COMMUNICATORS);
+    if (choice == 0 && sim->run->plan.has_hermit && dice_below(sim->dice, 1000) > 0)
+        choice = 1;
+    const struct comm *group = &sim->groups[choice];
+    struct actor *member = pick_thread(sim, group->ranks[dice_below(sim->dice, group->size)]);
+    uint32_t roll = dice_below(sim->dice, 100);
+    if (roll < 40)
+        compute(sim, &sim->actors[dice_below(sim->dice, sim->run->lane_count)]);
+    else if (roll < 67)
+        send_message(sim, group);
+    else if (roll < 87)
+        complete_some(sim, member, 70);
+    else if (roll < 95)
+        run_collective(sim, group);
+    else if (roll < 98)
+        shift_around(sim, group);
+    else
+        go_astray(sim, group, member);
+}
+
+/* The world, and two that have some of its ranks in another order. */
+static void define_groups(struct simulator *sim) {
+    uint32_t ranks = sim->run->plan.ranks;
+    uint32_t sociable = ranks - sim->run->plan.has_hermit;
+    for (struct comm *group = sim->groups; group < sim->groups + COMMUNICATORS; group++) {
+        *group = (struct comm){COMM_WORLD, ranks, {0, 1, 2, 3, 4, 5}};
+        if (group == sim->groups)
+            continue;
+        for (uint32_t i = 1; i < sociable; i++) {
+            uint32_t other = dice_below(sim->dice, i + 1);
+            group->ranks[i] = group->ranks[other];
+            group->ranks[other] = i;
+        }
+        group->size = group == &sim->groups[1] ? sociable : 2 + dice_below(sim->dice, sociable - 1);
+        group->id =
+            scribe_communicator(sim->scribe, "part", group->ranks, group->size, group->size);
+    }
+}
+
+static void begin_lane(struct simulator *sim, uint32_t lane) {
+    const struct run_plan *plan = &sim->run->plan;
+    struct actor *actor = &sim->actors[lane];
+    if (lane >= plan->ranks)
+        actor->skew = sim->actors[lane - plan->ranks].skew;
+    else if (plan->has_skew)
+        actor->skew = dice_below(sim->dice, 30);
+    actor->lane = lane < plan->ranks ? lane : scribe_thread(sim->scribe, lane - plan->ranks);
+    actor->now = actor->skew;
+    actor->record = &sim->run->lanes[lane];
+    actor->out = scribe_events(sim->scribe, lane);
+    if (lane < plan->ranks && dice_percent(sim->dice, 80))
+        enter(sim, actor, "main");
+    actor->floor = actor->path;
+    call_briefly(sim, actor, "setup");
+}
+
+static void end_lane(struct simulator *sim, uint32_t lane) {
+    const struct run_plan *plan = &sim->run->plan;
+    struct actor *actor = &sim->actors[lane];
+    complete_some(sim, actor, 100);
+    if (lane < plan->ranks) {
+        if (plan->has_threads)
+            actor->now = LARGER(actor->now, sim->actors[lane + plan->ranks].now);
+        enter_mpi(sim, actor, "MPI_Finalize", WAIT_PATTERNS);
+        leave_mpi(sim, actor);
+    }
+    while (actor->path != 0)
+        leave(sim, actor);
+    sim->run->end = LARGER(sim->run->end, actor->now);
+}
+
+struct mpi_run simulate_mpi(struct dice *dice, struct run_plan plan) {
+    struct mpi_run run = {.plan = plan, .lane_count = plan.ranks * (plan.has_threads ? 2 : 1)};
+    array_push(&run.paths, (struct run_path){0});
+    struct simulator sim = {.dice = dice, .scribe = scribe_new(plan.ranks), .run = &run};
+    define_groups(&sim);
+    for (uint32_t lane = 0; lane < run.lane_count; lane++)
+        begin_lane(&sim, lane);
+    for (unsigned i = 0; i < plan.operations; i++)
+        operate(&sim);
+    for (uint32_t lane = run.lane_count; lane-- > 0;)
+        end_lane(&sim, lane);
+    run.folder = scribe_finish(sim.scribe);
+    map_free(&sim.path_by_call);
+    return run;
+}
+
+void mpi_run_free(struct mpi_run *run) {
+    for (struct run_lane *lane = run->lanes; lane < run->lanes + run->lane_count; lane++) {
+        array_free(&lane->steps);
+        array_free(&lane->calls);
+        array_free(&lane->needs);
+        array_free(&lane->meetings);
+    }
+    array_free(&run->paths);
+}
