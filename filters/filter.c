@@ -1,4 +1,4 @@
-/* Joins all the filters that are on into one sieve. */
+/* Joins all the filters that are on into one predicate. */
 #include "filters/filter.h"
 
 #include "filters/filter_file.h"
@@ -7,7 +7,7 @@
 #include <string.h>
 
 struct filter {
-    struct sieve sieve;
+    struct filter_predicate predicate;
     bool *hidden; /* By region: what the globs and the filter file say. */
     struct predicate calls;
     struct predicate messages;
@@ -67,7 +67,7 @@ struct filter *filter_new(const struct definitions *definitions, const struct fi
     filter->hidden = find_hidden_regions(definitions, text, file, warnings);
     filter->twin_lanes = predicate_twin_lanes(&filter->calls, definitions->lanes.count);
     bool filters_calls = *text->only || *text->hide || *text->where || file;
-    filter->sieve = (struct sieve){
+    filter->predicate = (struct filter_predicate){
         .context = filter,
         .keeps_call = filters_calls ? keeps_call : NULL,
         .needs_durations = predicate_uses(&filter->calls, FACT_DURATION),
@@ -87,6 +87,6 @@ void filter_free(struct filter *filter) {
     free(filter);
 }
 
-const struct sieve *filter_sieve(const struct filter *filter) {
-    return &filter->sieve;
+const struct filter_predicate *predicate_of_filters(const struct filter *filter) {
+    return &filter->predicate;
 }

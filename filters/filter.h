@@ -1,10 +1,10 @@
-/* Region and message filters: their text, and the sieve that is made from it. */
+/* Region and message filters: their text, and the predicate that is made from it. */
 #ifndef TVIEW_FILTERS_FILTER_H
 #define TVIEW_FILTERS_FILTER_H
 
 #include "base/buffer.h"
 #include "base/error.h"
-#include "index/filter/sieve.h"
+#include "index/filter/predicate.h"
 #include "model/definitions.h"
 
 enum { FILTER_GLOBS_SIZE = 4096, FILTER_TEXT_SIZE = 1024 };
@@ -45,6 +45,6 @@ struct filter *filter_new(const struct definitions *definitions, const struct fi
 void filter_free(struct filter *filter);
 
 /* Valid as long as the filter. */
-const struct sieve *filter_sieve(const struct filter *filter);
+const struct filter_predicate *predicate_of_filters(const struct filter *filter);
 
 #endif

@@ -2,7 +2,7 @@
 
 #include "base/buffer.h"
 #include "filters/quantity.h"
-#include "index/mpi/landmarks.h"
+#include "index/mpi/mpi_phases.h"
 
 #include <ctype.h>
 #include <stdio.h>
@@ -109,20 +109,20 @@ bool check_window_syntax(const char *text, struct error *error) {
            fail_empty(text, error);
 }
 
-static bool resolve_landmark(const struct trace *trace, enum time_kind kind, ticks *time,
-                             struct error *error) {
-    struct landmark landmark = find_landmark(
+static bool resolve_mpi_phase(const struct trace *trace, enum time_kind kind, ticks *time,
+                              struct error *error) {
+    struct mpi_phase phase = find_mpi_phase(
         trace->index, kind == TIME_INIT ? LAST_EXIT_FROM_INIT : LAST_ENTRY_INTO_FINALIZE);
-    *time = landmark.time;
-    return landmark.lane != NONE || fail(error, "this trace has no call of %s",
-                                         kind == TIME_INIT ? "MPI_Init" : "MPI_Finalize");
+    *time = phase.time;
+    return phase.lane != NONE || fail(error, "this trace has no call of %s",
+                                      kind == TIME_INIT ? "MPI_Init" : "MPI_Finalize");
 }
 
 /* Leaves `time` alone if none was typed. A time past the trace's end gives the end of `whole`. */
 static bool resolve(const struct trace *trace, struct range whole, struct typed_time typed,
                     ticks *time, struct error *error) {
     if (typed.kind == TIME_INIT || typed.kind == TIME_FINALIZE)
-        return resolve_landmark(trace, typed.kind, time, error);
+        return resolve_mpi_phase(trace, typed.kind, time, error);
     if (typed.kind != TIME_ABSENT) {
         bool is_percent = typed.kind == TIME_PERCENT;
         ticks offset = scaled(typed, is_percent ? range_length(whole) - 1

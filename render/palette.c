@@ -54,10 +54,10 @@ static void weigh_regions(void *context, size_t lane, struct query *query) {
     if (!rank_set_holds(ranking->ranks, rank_of(query->index->definitions, (uint32_t)lane)))
         return;
     struct classifier classifier = group_classifier(query->index, (uint32_t)lane);
-    tally_clear(&query->tally);
-    times_in_window(query, (uint32_t)lane, ALL_TIME, &query->tally);
+    path_totals_clear(&query->totals);
+    times_in_window(query, (uint32_t)lane, ALL_TIME, &query->totals);
     pthread_mutex_lock(&ranking->lock);
-    array_each(total, &query->tally.totals) {
+    array_each(total, &query->totals.totals) {
         uint32_t region = counted_region(&classifier, total->path);
         if (class_of_region(&classifier, region) < GROUP_COUNT)
             ranking->times[region] += total->time;

@@ -51,7 +51,7 @@ struct chart_view {
     bool as_table;
     bool focused; /* Keys go to it. */
     uint32_t row;
-    enum split split;
+    enum group_by group_by;
     uint32_t top;
     uint32_t bins;
     char order[COLUMN_NAME_SIZE];

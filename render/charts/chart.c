@@ -6,7 +6,7 @@
 #include <string.h>
 
 void chart_free(struct chart *chart) {
-    sheet_free(&chart->sheet);
+    table_free(&chart->table);
     heat_free(&chart->heat);
     array_free(&chart->notes);
     *chart = (struct chart){0};
@@ -33,7 +33,7 @@ static uint64_t key_of(const struct chart_scene *scene, const struct report_requ
         scene->timeline->generation,
         request->selection->window.begin,
         request->selection->window.end,
-        request->split,
+        request->group_by,
         request->top,
         request->bins,
         request->for_picture,
@@ -60,10 +60,10 @@ bool chart_update(const struct chart_scene *scene) {
     uint64_t key = key_of(scene, &request);
     bool prepares = view->type->prepare && !chart_shows_table(view);
     if (key != chart->key) {
-        sheet_free(&chart->sheet);
+        table_free(&chart->table);
         chart->heat_key = 0;
-        if (!prepares || !view->type->fills_sheet)
-            chart->sheet = report_keep(view->type->report, &request);
+        if (!prepares || !view->type->fills_table)
+            chart->table = report_keep(view->type->report, &request);
         buffer_clear(&chart->notes);
         if (view->type->report->add_notes)
             view->type->report->add_notes(&request, &chart->notes);
@@ -76,16 +76,16 @@ bool chart_update(const struct chart_scene *scene) {
     return chart->key != 0;
 }
 
-const struct sheet_row *chart_selected_row(const struct chart *chart, const struct view *view) {
-    size_t count = chart->sheet.rows.count;
-    return count ? &chart->sheet.rows.items[SMALLER(view->chart.row, count - 1)] : NULL;
+const struct stored_row *chart_selected_row(const struct chart *chart, const struct view *view) {
+    size_t count = chart->table.rows.count;
+    return count ? &chart->table.rows.items[SMALLER(view->chart.row, count - 1)] : NULL;
 }
 
 uint32_t chart_step(const struct chart *chart, const struct view *view, enum arrow arrow) {
-    uint32_t last = (uint32_t)chart->sheet.rows.count - 1;
+    uint32_t last = (uint32_t)chart->table.rows.count - 1;
     uint32_t row = SMALLER(view->chart.row, last);
     if (view->chart.type->step && !chart_shows_table(&view->chart))
-        return view->chart.type->step(&chart->sheet, row, arrow);
+        return view->chart.type->step(&chart->table, row, arrow);
     return arrow == ARROW_UP || arrow == ARROW_LEFT ? row - (row > 0) : row + (row < last);
 }
 
@@ -100,8 +100,8 @@ uint32_t target_region(const struct trace *trace, const struct target *target) {
 }
 
 /* Without the focus, a chart over time tells of the cursor's column. */
-static const struct sheet_row *row_to_describe(const struct chart_scene *scene) {
-    array_each(row, &scene->chart->sheet.rows)
+static const struct stored_row *row_to_describe(const struct chart_scene *scene) {
+    array_each(row, &scene->chart->table.rows)
         if (!scene->view->chart.focused && row->target.kind == TARGET_SPAN &&
             range_holds(row->target.span, scene->view->cursor.time))
             return row;
@@ -110,18 +110,18 @@ static const struct sheet_row *row_to_describe(const struct chart_scene *scene) 
 
 static void draw_row_line(const struct chart_scene *scene, int y) {
     enum { WIDEST_NAME = 40 };
-    const struct sheet *sheet = &scene->chart->sheet;
-    const struct sheet_row *row = row_to_describe(scene);
+    const struct table *table = &scene->chart->table;
+    const struct stored_row *row = row_to_describe(scene);
     struct pen pen = {scene->display, scene->area.x, y, scene->area.x + scene->area.width};
-    for (size_t column = 0; column < sheet->shape.column_count; column++) {
-        const struct table_column *about = &sheet->shape.columns[column];
+    for (size_t column = 0; column < table->schema.column_count; column++) {
+        const struct table_column *about = &table->schema.columns[column];
         struct cell cell = row->cells[column];
-        if (!sheet_shows_column(sheet, column) || cell.absent || about->spare ||
+        if (!table_shows_column(table, column) || cell.absent || about->spare ||
             about->type == CELL_INSTANT)
             continue;
         cell.number = cell_is_text(about->type) ? 0 : cell.number;
         char *heading = column_heading(about);
-        char *text = cell_text(&sheet->shape, column, &cell, WIDEST_NAME);
+        char *text = cell_text(&table->schema, column, &cell, WIDEST_NAME);
         if (pen_has_room(&pen, text_width(heading) + 1 + text_width(text))) {
             if (!cell_is_text(about->type))
                 pen_write(&pen, ROLE_DIM, "%s ", heading);
@@ -175,8 +175,8 @@ bool chart_draw(const struct chart_scene *scene) {
     chart->excerpt = (struct excerpt){0};
     int row_line_y = body.y + body.height;
     (scene->view->chart.type->notes_lead ? draw_notes_above : draw_notes_below)(scene, &body);
-    if (chart->sheet.rows.count == 0) {
-        const char *why = chart->key ? chart->sheet.shape.if_empty : "loading…";
+    if (chart->table.rows.count == 0) {
+        const char *why = chart->key ? chart->table.schema.if_empty : "loading…";
         display_text(scene->display, body.x, body.y, body.width, why, paint_of(ROLE_DIM));
     } else if (chart_shows_table(&scene->view->chart)) {
         draw_table(scene, body);
@@ -190,14 +190,14 @@ bool chart_draw(const struct chart_scene *scene) {
 }
 
 int chart_natural_height(const struct chart_scene *scene) {
-    const struct sheet *sheet = &scene->chart->sheet;
+    const struct table *table = &scene->chart->table;
     const struct chart_view *view = &scene->view->chart;
     int lines = 1;
-    if (sheet->rows.count > 0 && chart_shows_table(view))
-        lines += (int)SMALLER(sheet->rows.count, MOST_BINS) + 1;
-    else if (sheet->rows.count > 0 && view->type->lines)
+    if (table->rows.count > 0 && chart_shows_table(view))
+        lines += (int)SMALLER(table->rows.count, MOST_BINS) + 1;
+    else if (table->rows.count > 0 && view->type->lines)
         lines = view->type->lines(scene);
-    else if (sheet->rows.count > 0)
+    else if (table->rows.count > 0)
         return 0;
     int notes = write_notes(scene, INT32_MAX, NULL);
     return scene_heading_height(scene) + (lines + notes + (notes > 0)) * scene_row_height(scene);

@@ -27,15 +27,15 @@ struct chart_type {
     void (*prepare)(struct chart *chart, const struct chart_scene *scene, struct area area);
     int (*lines)(const struct chart_scene *scene); /* That it needs; NULL if it can fill any. */
     /* The row that lies that way in the graphic, or `row`. NULL if they lie in their order. */
-    uint32_t (*step)(const struct sheet *sheet, uint32_t row, enum arrow arrow);
-    enum split split;     /* Of the rows that it draws. */
-    bool draws_any_split; /* Else its table is shown for another. */
-    bool draws_any_order; /* Else its table is shown if an order is chosen. */
-    bool fills_sheet;     /* `prepare` does, since it needs more rows than the sheet keeps. */
-    bool explains_row;    /* So it needs no line for the selected one. */
-    bool keeps_timeline;  /* Also in a picture, since it draws on that too. */
-    bool notes_lead;      /* Its notes are what the rows come to, so they stand above them. */
-    bool follows_axis;    /* It lines up with the timeline. */
+    uint32_t (*step)(const struct table *table, uint32_t row, enum arrow arrow);
+    enum group_by group_by;  /* Of the rows that it draws. */
+    bool draws_any_group_by; /* Else its table is shown for another. */
+    bool draws_any_order;    /* Else its table is shown if an order is chosen. */
+    bool fills_table;        /* `prepare` does, since it needs more rows than the table keeps. */
+    bool explains_row;       /* So it needs no line for the selected one. */
+    bool keeps_timeline;     /* Also in a picture, since it draws on that too. */
+    bool notes_lead;         /* Its notes are what the rows come to, so they stand above them. */
+    bool follows_axis;       /* It lines up with the timeline. */
 };
 
 extern const struct chart_type chart_types[];
@@ -57,8 +57,8 @@ struct excerpt {
 };
 
 struct chart {
-    uint64_t key; /* Of all that the sheet depends on. */
-    struct sheet sheet;
+    uint64_t key; /* Of all that the table depends on. */
+    struct table table;
     buffer notes;
     uint64_t heat_key;
     struct heat heat; /* For the types that need more than rows. */
@@ -100,10 +100,10 @@ struct report_request view_request(const struct view *view, const struct trace *
 bool chart_check(const struct view *view, const struct trace *trace, struct error *error);
 
 /* The columns that the chart's rows will have. */
-struct table_shape chart_shape(const struct view *view, const struct trace *trace);
+struct table_schema chart_schema(const struct view *view, const struct trace *trace);
 
 /* The column that is drawn, or NONE. */
-uint32_t chart_measure(const struct chart_view *view, const struct table_shape *shape);
+uint32_t chart_measure(const struct chart_view *view, const struct table_schema *schema);
 
 bool chart_shows_table(const struct chart_view *view);
 
@@ -116,7 +116,7 @@ static inline bool chart_needs_axis(const struct chart_view *view) {
     return view->type->follows_axis && !chart_shows_table(view);
 }
 
-/* Both return false if they were cancelled. The first only brings the sheet up to date. */
+/* Both return false if they were cancelled. The first only brings the table up to date. */
 bool chart_update(const struct chart_scene *scene);
 bool chart_draw(const struct chart_scene *scene);
 
@@ -127,7 +127,7 @@ void draw_chart_heading(const struct chart_scene *scene);
 int chart_natural_height(const struct chart_scene *scene);
 
 /* The selected row of an updated chart, or NULL. */
-const struct sheet_row *chart_selected_row(const struct chart *chart, const struct view *view);
+const struct stored_row *chart_selected_row(const struct chart *chart, const struct view *view);
 
 /* The row that an arrow key leads to, in an updated chart that has rows. */
 uint32_t chart_step(const struct chart *chart, const struct view *view, enum arrow arrow);

@@ -20,24 +20,24 @@ unsigned chart_contents(struct chart *chart, const struct timeline *timeline) {
 
 static void describe_options(const struct chart_scene *scene, buffer *text) {
     const struct chart_view *view = &scene->view->chart;
-    enum split split = scene_request(scene).split;
+    enum group_by group_by = scene_request(scene).group_by;
     if (*view->subject)
         buffer_format(text, " of %s", view->subject);
-    if (split != SPLIT_NONE && (split != view->type->split || !view->type->draw))
-        buffer_format(text, " by %s", split_names[split]);
+    if (group_by != GROUP_BY_NONE && (group_by != view->type->group_by || !view->type->draw))
+        buffer_format(text, " by %s", group_by_names[group_by]);
 }
 
 static void describe_excerpt(const struct chart_scene *scene, buffer *text) {
-    const struct sheet *sheet = &scene->chart->sheet;
+    const struct table *table = &scene->chart->table;
     const struct excerpt *excerpt = &scene->chart->excerpt;
     if (excerpt->end > excerpt->first && excerpt->end - excerpt->first < excerpt->total)
         buffer_format(text, " · %s %u–%u of %s", excerpt->things, excerpt->first + 1, excerpt->end,
                       format_count(excerpt->total).text);
     /* An exported table ends by saying how many rows it lacks. */
-    if (sheet->rows.count < sheet->total && !chart_shows_order(&scene->view->chart))
-        buffer_format(text, " · drawn from %zu of %s", sheet->rows.count,
-                      format_counted(sheet->total, "row").text);
-    else if (sheet->rows.count < sheet->total && excerpt->end == sheet->rows.count)
+    if (table->rows.count < table->total && !chart_shows_order(&scene->view->chart))
+        buffer_format(text, " · drawn from %zu of %s", table->rows.count,
+                      format_counted(table->total, "row").text);
+    else if (table->rows.count < table->total && excerpt->end == table->rows.count)
         buffer_add(text, " · :top N keeps more");
 }
 

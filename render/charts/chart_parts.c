@@ -5,7 +5,7 @@
 #include <math.h>
 
 uint32_t scene_row(const struct chart_scene *scene) {
-    return (uint32_t)SMALLER(scene->view->chart.row, LARGER(scene->chart->sheet.rows.count, 1) - 1);
+    return (uint32_t)SMALLER(scene->view->chart.row, LARGER(scene->chart->table.rows.count, 1) - 1);
 }
 
 uint32_t chart_scroll(struct chart *chart, uint32_t row, uint32_t page, size_t count) {
@@ -19,7 +19,7 @@ bool chart_needs_new_heat(struct chart *chart, uint32_t columns, uint32_t first_
                           uint32_t room) {
     const uint32_t inputs[] = {columns, first_row, room};
     uint64_t key = hash_bytes(inputs, sizeof inputs, 0) | 1;
-    bool is_new = key != chart->heat_key && chart->sheet.rows.count > 0;
+    bool is_new = key != chart->heat_key && chart->table.rows.count > 0;
     chart->heat_key = key;
     return is_new;
 }
@@ -63,7 +63,7 @@ struct item *scene_text_centred(const struct chart_scene *scene, struct area box
 
 struct area scene_column(const struct chart_scene *scene, size_t row, struct area plot) {
     const struct layout *layout = &scene->timeline->layout;
-    struct range span = scene->chart->sheet.rows.items[row].target.span;
+    struct range span = scene->chart->table.rows.items[row].target.span;
     int left = (int)lrint(layout_x_of_time(layout, span.begin));
     int right = (int)lrint(layout_x_of_time(layout, span.end));
     return (struct area){left, plot.y, right - left, plot.height};

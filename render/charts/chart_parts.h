@@ -6,15 +6,15 @@
 #include "render/charts/chart.h"
 #include "report/table_text.h"
 
-/* The request behind a scene's sheet. */
+/* The request behind a scene's table. */
 struct report_request scene_request(const struct chart_scene *scene);
 
 static inline uint32_t scene_measure(const struct chart_scene *scene,
-                                     const struct table_shape *shape) {
-    return chart_measure(&scene->view->chart, shape);
+                                     const struct table_schema *schema) {
+    return chart_measure(&scene->view->chart, schema);
 }
 
-/* Within the sheet, unless that is empty. */
+/* Within the table, unless that is empty. */
 uint32_t scene_row(const struct chart_scene *scene);
 
 struct paint scene_paint(const struct chart_scene *scene, const struct target *target);
@@ -77,7 +77,7 @@ struct spread {
     uint32_t most;
 };
 
-bool shape_spread(const struct table_shape *shape, struct spread *spread);
+bool schema_spread(const struct table_schema *schema, struct spread *spread);
 
 void draw_table(const struct chart_scene *scene, struct area area);
 void draw_row_bar(const struct chart_scene *scene, size_t row, struct area area, double most);

@@ -1,4 +1,4 @@
-/* A sheet as a table that fits its area, with a bar for each row. */
+/* A table as a table that fits its area, with a bar for each row. */
 #include "render/charts/chart_parts.h"
 
 #include "base/text/text.h"
@@ -16,9 +16,9 @@ enum {
     MEASURED_ROWS = 60
 };
 
-struct table {
+struct grid_layout {
     const struct chart_scene *scene;
-    const struct sheet *sheet;
+    const struct table *table;
     struct area area;
     uint32_t first_row;
     uint32_t end_row;
@@ -26,9 +26,9 @@ struct table {
     int bar_width;
 };
 
-static char *heading_of(const struct table *table, size_t column) {
-    struct order order = table->sheet->order;
-    char *name = column_heading(&table->sheet->shape.columns[column]);
+static char *heading_of(const struct grid_layout *layout, size_t column) {
+    struct order order = layout->table->order;
+    char *name = column_heading(&layout->table->schema.columns[column]);
     char *text = string_format("%s%s", name,
                                order.column != column ? ""
                                : order.descending     ? " ▾"
@@ -37,11 +37,12 @@ static char *heading_of(const struct table *table, size_t column) {
     return text;
 }
 
-static int width_of_rows(const struct table *table, size_t column, size_t first, size_t end) {
+static int width_of_rows(const struct grid_layout *layout, size_t column, size_t first,
+                         size_t end) {
     int width = 0;
-    for (size_t row = first; row < SMALLER(end, table->sheet->rows.count); row++) {
-        char *text = cell_text(&table->sheet->shape, column,
-                               &table->sheet->rows.items[row].cells[column], WIDEST_TEXT);
+    for (size_t row = first; row < SMALLER(end, layout->table->rows.count); row++) {
+        char *text = cell_text(&layout->table->schema, column,
+                               &layout->table->rows.items[row].cells[column], WIDEST_TEXT);
         width = LARGER(width, text_width(text));
         free(text);
     }
@@ -49,56 +50,56 @@ static int width_of_rows(const struct table *table, size_t column, size_t first,
 }
 
 /* The first rows count wherever the table is scrolled, so that columns mostly stay put. */
-static void measure_columns(struct table *table) {
-    for (size_t column = 0; column < table->sheet->shape.column_count; column++) {
-        if (!sheet_shows_column(table->sheet, column))
+static void measure_columns(struct grid_layout *layout) {
+    for (size_t column = 0; column < layout->table->schema.column_count; column++) {
+        if (!table_shows_column(layout->table, column))
             continue;
-        char *heading = heading_of(table, column);
-        int top = width_of_rows(table, column, 0, MEASURED_ROWS);
-        int shown = width_of_rows(table, column, table->first_row, table->end_row);
+        char *heading = heading_of(layout, column);
+        int top = width_of_rows(layout, column, 0, MEASURED_ROWS);
+        int shown = width_of_rows(layout, column, layout->first_row, layout->end_row);
         int heading_width =
-            text_width(heading) + (table->sheet->shape.columns[column].is_group ? 2 : 0);
-        table->widths[column] = LARGER(heading_width, LARGER(top, shown));
+            text_width(heading) + (layout->table->schema.columns[column].is_group ? 2 : 0);
+        layout->widths[column] = LARGER(heading_width, LARGER(top, shown));
         free(heading);
     }
 }
 
-static int width_left(const struct table *table) {
-    int left =
-        table->area.width / scene_width(table->scene, 1) - (table->scene->interactive ? MARKER : 0);
-    for (size_t column = 0; column < table->sheet->shape.column_count; column++)
-        left -= table->widths[column] ? table->widths[column] + GAP : 0;
+static int width_left(const struct grid_layout *layout) {
+    int left = layout->area.width / scene_width(layout->scene, 1) -
+               (layout->scene->interactive ? MARKER : 0);
+    for (size_t column = 0; column < layout->table->schema.column_count; column++)
+        left -= layout->widths[column] ? layout->widths[column] + GAP : 0;
     return left;
 }
 
-static void narrow_texts(struct table *table, int narrowest, int wanted_left) {
-    while (width_left(table) < wanted_left) {
+static void narrow_texts(struct grid_layout *layout, int narrowest, int wanted_left) {
+    while (width_left(layout) < wanted_left) {
         int *widest = NULL;
-        for (size_t column = 0; column < table->sheet->shape.column_count; column++)
-            if (cell_is_text(table->sheet->shape.columns[column].type) &&
-                table->widths[column] > (widest ? *widest : narrowest))
-                widest = &table->widths[column];
+        for (size_t column = 0; column < layout->table->schema.column_count; column++)
+            if (cell_is_text(layout->table->schema.columns[column].type) &&
+                layout->widths[column] > (widest ? *widest : narrowest))
+                widest = &layout->widths[column];
         if (!widest)
             return;
         --*widest;
     }
 }
 
-static void widen_texts(struct table *table, const int *full_widths, int wanted_left) {
-    for (size_t column = 0; column < table->sheet->shape.column_count; column++)
-        while (table->widths[column] > 0 && table->widths[column] < full_widths[column] &&
-               width_left(table) > wanted_left)
-            table->widths[column]++;
+static void widen_texts(struct grid_layout *layout, const int *full_widths, int wanted_left) {
+    for (size_t column = 0; column < layout->table->schema.column_count; column++)
+        while (layout->widths[column] > 0 && layout->widths[column] < full_widths[column] &&
+               width_left(layout) > wanted_left)
+            layout->widths[column]++;
 }
 
 /* In the order in which columns are left out. */
 enum worth { WORTH_SPARE, WORTH_FIGURE, WORTH_NAME, WORTH_KEEPING };
 
-static enum worth worth_of(const struct table *table, size_t column) {
-    const struct table_shape *shape = &table->sheet->shape;
-    const struct table_column *about = &shape->columns[column];
-    uint32_t measure = scene_measure(table->scene, shape);
-    if (column == 0 || column == measure || column == table->sheet->order.column)
+static enum worth worth_of(const struct grid_layout *layout, size_t column) {
+    const struct table_schema *schema = &layout->table->schema;
+    const struct table_column *about = &schema->columns[column];
+    uint32_t measure = scene_measure(layout->scene, schema);
+    if (column == 0 || column == measure || column == layout->table->order.column)
         return WORTH_KEEPING;
     if (about->spare)
         return WORTH_SPARE;
@@ -107,142 +108,142 @@ static enum worth worth_of(const struct table *table, size_t column) {
 }
 
 /* From the right. */
-static void drop_columns(struct table *table, enum worth worth, int wanted_left) {
-    size_t column = table->sheet->shape.column_count;
-    while (column-- > 0 && width_left(table) < wanted_left)
-        if (worth_of(table, column) <= worth)
-            table->widths[column] = 0;
+static void drop_columns(struct grid_layout *layout, enum worth worth, int wanted_left) {
+    size_t column = layout->table->schema.column_count;
+    while (column-- > 0 && width_left(layout) < wanted_left)
+        if (worth_of(layout, column) <= worth)
+            layout->widths[column] = 0;
 }
 
 /* A minimum says little without its maximum. */
-static void drop_partial_spread(struct table *table) {
+static void drop_partial_spread(struct grid_layout *layout) {
     struct spread spread;
-    if (!shape_spread(&table->sheet->shape, &spread) || table->widths[spread.most] > 0)
+    if (!schema_spread(&layout->table->schema, &spread) || layout->widths[spread.most] > 0)
         return;
     const uint32_t others[] = {spread.least, spread.mean};
     for (size_t i = 0; i < COUNT_OF(others); i++)
-        if (worth_of(table, others[i]) != WORTH_KEEPING)
-            table->widths[others[i]] = 0;
+        if (worth_of(layout, others[i]) != WORTH_KEEPING)
+            layout->widths[others[i]] = 0;
 }
 
 /* Long names give way first, then figures, then the bar, and last the columns of names. */
-static void fit_columns(struct table *table, bool has_bar) {
+static void fit_columns(struct grid_layout *layout, bool has_bar) {
     int wanted_left = has_bar ? NARROWEST_BAR : -GAP;
-    int total = table->area.width / scene_width(table->scene, 1);
+    int total = layout->area.width / scene_width(layout->scene, 1);
     int roomy_left = has_bar ? LARGER(total / 5, NARROWEST_BAR) : -GAP;
     int full_widths[TABLE_MAX_COLUMNS];
-    memcpy(full_widths, table->widths, sizeof full_widths);
-    narrow_texts(table, LARGER(total / 3, NARROWEST_TEXT), roomy_left);
-    drop_columns(table, WORTH_SPARE, wanted_left);
-    narrow_texts(table, LARGER(total / 4, NARROWEST_TEXT), wanted_left);
-    drop_columns(table, WORTH_FIGURE, wanted_left);
-    drop_partial_spread(table);
-    narrow_texts(table, NARROWEST_TEXT / 2, -GAP);
-    drop_columns(table, WORTH_NAME, -GAP);
-    widen_texts(table, full_widths, roomy_left);
-    table->bar_width = has_bar ? width_left(table) : 0;
+    memcpy(full_widths, layout->widths, sizeof full_widths);
+    narrow_texts(layout, LARGER(total / 3, NARROWEST_TEXT), roomy_left);
+    drop_columns(layout, WORTH_SPARE, wanted_left);
+    narrow_texts(layout, LARGER(total / 4, NARROWEST_TEXT), wanted_left);
+    drop_columns(layout, WORTH_FIGURE, wanted_left);
+    drop_partial_spread(layout);
+    narrow_texts(layout, NARROWEST_TEXT / 2, -GAP);
+    drop_columns(layout, WORTH_NAME, -GAP);
+    widen_texts(layout, full_widths, roomy_left);
+    layout->bar_width = has_bar ? width_left(layout) : 0;
 }
 
-static int left_edge(const struct table *table) {
-    return table->area.x + (table->scene->interactive ? MARKER : 0);
+static int left_edge(const struct grid_layout *layout) {
+    return layout->area.x + (layout->scene->interactive ? MARKER : 0);
 }
 
 /* Returns where the next column begins. */
-static int draw_cell(const struct table *table, size_t column, int x, int y, const char *text,
-                     enum role role) {
-    const struct chart_scene *scene = table->scene;
-    int right =
-        SMALLER(x + scene_width(scene, table->widths[column]), table->area.x + table->area.width);
-    if (cell_is_text(table->sheet->shape.columns[column].type))
+static int draw_cell(const struct grid_layout *layout, size_t column, int x, int y,
+                     const char *text, enum role role) {
+    const struct chart_scene *scene = layout->scene;
+    int right = SMALLER(x + scene_width(scene, layout->widths[column]),
+                        layout->area.x + layout->area.width);
+    if (cell_is_text(layout->table->schema.columns[column].type))
         display_text(scene->display, x, y, right - x, text, paint_of(role));
-    else if (x + scene_width(scene, table->widths[column]) == right)
+    else if (x + scene_width(scene, layout->widths[column]) == right)
         scene_text_before(scene, right, y, text, role);
-    return x + scene_width(scene, table->widths[column] + GAP);
+    return x + scene_width(scene, layout->widths[column] + GAP);
 }
 
-static void draw_headings(const struct table *table) {
-    const struct chart_scene *scene = table->scene;
-    int x = left_edge(table);
+static void draw_headings(const struct grid_layout *layout) {
+    const struct chart_scene *scene = layout->scene;
+    int x = left_edge(layout);
     uint32_t last_column = NONE;
-    for (uint32_t column = 0; column < table->sheet->shape.column_count; column++) {
-        const struct table_column *about = &table->sheet->shape.columns[column];
+    for (uint32_t column = 0; column < layout->table->schema.column_count; column++) {
+        const struct table_column *about = &layout->table->schema.columns[column];
         scene->chart->column_ends[column] = 0;
-        if (table->widths[column] == 0)
+        if (layout->widths[column] == 0)
             continue;
-        char *heading = heading_of(table, column);
-        x = draw_cell(table, column, x, table->area.y, heading,
-                      column == table->sheet->order.column ? ROLE_ACCENT : ROLE_DIM);
+        char *heading = heading_of(layout, column);
+        x = draw_cell(layout, column, x, layout->area.y, heading,
+                      column == layout->table->order.column ? ROLE_ACCENT : ROLE_DIM);
         if (about->is_group)
             display_swatch(scene->display, x - scene_width(scene, text_width(heading) + GAP + 2),
-                           table->area.y, group_paint(about->group));
+                           layout->area.y, group_paint(about->group));
         scene->chart->column_ends[column] = x;
         last_column = column;
         free(heading);
     }
     struct short_text caption = bar_caption(scene, last_column);
-    if (text_width(caption.text) <= table->bar_width)
-        display_text(scene->display, x, table->area.y, scene_width(scene, table->bar_width),
+    if (text_width(caption.text) <= layout->bar_width)
+        display_text(scene->display, x, layout->area.y, scene_width(scene, layout->bar_width),
                      caption.text, paint_of(ROLE_DIM));
 }
 
-static void draw_row(const struct table *table, uint32_t row, int y, double most) {
-    const struct chart_scene *scene = table->scene;
-    int x = left_edge(table);
-    if (!scene_is_terminal(scene) && (row - table->first_row) % 2 == 0) {
+static void draw_row(const struct grid_layout *layout, uint32_t row, int y, double most) {
+    const struct chart_scene *scene = layout->scene;
+    int x = left_edge(layout);
+    if (!scene_is_terminal(scene) && (row - layout->first_row) % 2 == 0) {
         int air = (scene_row_height(scene) - scene_line(scene)) / 2;
         display_add(scene->display, ITEM_BOX,
-                    (struct area){x, y - air, table->area.width, scene_row_height(scene)},
+                    (struct area){x, y - air, layout->area.width, scene_row_height(scene)},
                     paint_of(ROLE_LANE));
     }
-    for (size_t column = 0; column < table->sheet->shape.column_count; column++) {
-        if (table->widths[column] == 0)
+    for (size_t column = 0; column < layout->table->schema.column_count; column++) {
+        if (layout->widths[column] == 0)
             continue;
-        const struct cell *cell = &table->sheet->rows.items[row].cells[column];
-        char *text = cell_label(&table->sheet->shape, column, cell,
-                                cell_is_text(table->sheet->shape.columns[column].type)
-                                    ? table->widths[column]
+        const struct cell *cell = &layout->table->rows.items[row].cells[column];
+        char *text = cell_label(&layout->table->schema, column, cell,
+                                cell_is_text(layout->table->schema.columns[column].type)
+                                    ? layout->widths[column]
                                     : WIDEST_TEXT);
-        x = draw_cell(table, column, x, y, text, cell->absent ? ROLE_DIM : ROLE_TEXT);
+        x = draw_cell(layout, column, x, y, text, cell->absent ? ROLE_DIM : ROLE_TEXT);
         free(text);
     }
-    if (table->bar_width > 0)
+    if (layout->bar_width > 0)
         draw_row_bar(scene, row,
-                     (struct area){x, y, scene_width(scene, table->bar_width), scene_line(scene)},
+                     (struct area){x, y, scene_width(scene, layout->bar_width), scene_line(scene)},
                      most);
     if (scene->interactive && row == scene_row(scene)) {
-        display_text(scene->display, table->area.x, y, 1, "›", paint_of(ROLE_ACCENT));
-        scene_highlight(scene, (struct area){table->area.x, y,
-                                             SMALLER(x - 1 - table->area.x, table->area.width),
+        display_text(scene->display, layout->area.x, y, 1, "›", paint_of(ROLE_ACCENT));
+        scene_highlight(scene, (struct area){layout->area.x, y,
+                                             SMALLER(x - 1 - layout->area.x, layout->area.width),
                                              scene_line(scene)});
     }
 }
 
 void draw_table(const struct chart_scene *scene, struct area area) {
     struct chart *chart = scene->chart;
-    struct table table = {.scene = scene, .sheet = &chart->sheet, .area = area};
+    struct grid_layout layout = {.scene = scene, .table = &chart->table, .area = area};
     int height = scene_row_height(scene);
     uint32_t page = (uint32_t)LARGER(area.height / height - 1, 0);
     bool overflows = !scene->interactive &&
-                     chart->sheet.total > SMALLER(chart->sheet.rows.count, page) && page > 1;
-    page = (uint32_t)SMALLER(page - overflows, chart->sheet.rows.count);
-    table.first_row = chart_scroll(chart, scene_row(scene), page, chart->sheet.rows.count);
-    table.end_row = (uint32_t)SMALLER(table.first_row + page, chart->sheet.rows.count);
+                     chart->table.total > SMALLER(chart->table.rows.count, page) && page > 1;
+    page = (uint32_t)SMALLER(page - overflows, chart->table.rows.count);
+    layout.first_row = chart_scroll(chart, scene_row(scene), page, chart->table.rows.count);
+    layout.end_row = (uint32_t)SMALLER(layout.first_row + page, chart->table.rows.count);
     if (scene->interactive)
         chart->excerpt =
-            (struct excerpt){"rows", table.first_row, table.end_row, chart->sheet.total};
+            (struct excerpt){"rows", layout.first_row, layout.end_row, chart->table.total};
     chart->row_height = height;
     chart->rows_area = (struct area){area.x, area.y + height, area.width,
-                                     (int)(table.end_row - table.first_row) * height};
+                                     (int)(layout.end_row - layout.first_row) * height};
 
     double most = longest_bar(scene);
-    measure_columns(&table);
-    fit_columns(&table, most > 0);
-    draw_headings(&table);
+    measure_columns(&layout);
+    fit_columns(&layout, most > 0);
+    draw_headings(&layout);
     int y = chart->rows_area.y;
-    for (uint32_t row = table.first_row; row < table.end_row; row++, y += height)
-        draw_row(&table, row, y, most);
+    for (uint32_t row = layout.first_row; row < layout.end_row; row++, y += height)
+        draw_row(&layout, row, y, most);
     struct pen pen = {scene->display, area.x, y, area.x + area.width};
     if (overflows)
         pen_write(&pen, ROLE_DIM, "… and %s",
-                  format_counted(chart->sheet.total - page, "more row").text);
+                  format_counted(chart->table.total - page, "more row").text);
 }

@@ -27,7 +27,7 @@ const struct chart_type chart_types[] = {
      .topic = TOPIC_WHY,
      .needs = HAS_SEVERAL_LANES,
      .report = &waits_report,
-     .split = SPLIT_BY_PATH},
+     .group_by = GROUP_BY_BY_PATH},
     {.name = "causes",
      .key = "",
      .topic = TOPIC_WHY,
@@ -54,7 +54,7 @@ const struct chart_type chart_types[] = {
      .draw = draw_durations,
      .lines = durations_lines,
      .step = durations_step,
-     .split = SPLIT_BY_DURATION},
+     .group_by = GROUP_BY_BY_DURATION},
     {.name = "calltree",
      .key = "2",
      .topic = TOPIC_TIME,
@@ -87,7 +87,7 @@ const struct chart_type chart_types[] = {
      .needs = HAS_CALLS,
      .report = &ranks_report,
      .summary = "Each rank's time; similar ones together",
-     .split = SPLIT_BY_CLUSTER},
+     .group_by = GROUP_BY_BY_CLUSTER},
     {.name = "summary",
      .key = "6",
      .topic = TOPIC_BALANCE,
@@ -111,7 +111,7 @@ const struct chart_type chart_types[] = {
      .report = &efficiency_report,
      .summary = "How much of the time is useful, over time",
      .draw = draw_efficiency_over_time,
-     .split = SPLIT_BY_TIME,
+     .group_by = GROUP_BY_BY_TIME,
      .follows_axis = true},
     {.name = "iterations",
      .key = "",
@@ -132,10 +132,10 @@ const struct chart_type chart_types[] = {
      .draw = draw_matrix,
      .prepare = prepare_matrix,
      .lines = matrix_lines,
-     .fills_sheet = true,
-     .split = SPLIT_BY_RANK,
+     .fills_table = true,
+     .group_by = GROUP_BY_BY_RANK,
      .draws_any_order = true,
-     .draws_any_split = true},
+     .draws_any_group_by = true},
     {.name = "sizes",
      .key = "",
      .topic = TOPIC_MESSAGES,
@@ -161,9 +161,9 @@ const struct chart_type chart_types[] = {
      .draw = draw_matrix,
      .prepare = prepare_matrix,
      .lines = matrix_lines,
-     .split = SPLIT_BY_RANK,
+     .group_by = GROUP_BY_BY_RANK,
      .draws_any_order = true,
-     .draws_any_split = true},
+     .draws_any_group_by = true},
     {.name = "blocked",
      .key = "",
      .topic = TOPIC_MESSAGES,
@@ -187,7 +187,7 @@ const struct chart_type chart_types[] = {
      .needs = HAS_TASKS,
      .report = &tasks_report,
      .summary = "How long OpenMP tasks wait and run",
-     .split = SPLIT_BY_CONSTRUCT},
+     .group_by = GROUP_BY_BY_CONSTRUCT},
     {.name = "task-rows",
      .key = "A",
      .topic = TOPIC_THREADS,
@@ -197,7 +197,7 @@ const struct chart_type chart_types[] = {
      .draw = draw_task_rows,
      .prepare = prepare_task_rows,
      .lines = task_lines,
-     .split = SPLIT_BY_INSTANCE,
+     .group_by = GROUP_BY_BY_INSTANCE,
      .draws_any_order = true,
      .follows_axis = true},
 
@@ -299,7 +299,7 @@ struct report_request view_request(const struct view *view, const struct trace *
         .trace = trace,
         .selection = &view->selection,
         .filters = &view->filters,
-        .split = chart->split,
+        .group_by = chart->group_by,
         .order = chart->order,
         .top = chart->top,
         .subject = chart->subject,
@@ -314,17 +314,17 @@ static struct report_request chart_request(const struct view *view, const struct
     if (!view->chart.type->report->takes_measure)
         request.measure = NULL;
     struct report_request own = request;
-    own.split = view->chart.type->split;
+    own.group_by = view->chart.type->group_by;
     /* The order may name a column that only the plain rows have. */
     bool fits = report_check_options(view->chart.type->report, &own, &(struct error){0});
-    return request.split == SPLIT_NONE && fits ? own : request;
+    return request.group_by == GROUP_BY_NONE && fits ? own : request;
 }
 
 bool chart_shows_table(const struct chart_view *view) {
     const struct chart_type *type = view->type;
-    bool has_other_split = view->split != SPLIT_NONE && view->split != type->split;
+    bool has_other_group_by = view->group_by != GROUP_BY_NONE && view->group_by != type->group_by;
     return !type->draw || view->as_table || (*view->order && !type->draws_any_order) ||
-           (has_other_split && !type->draws_any_split);
+           (has_other_group_by && !type->draws_any_group_by);
 }
 
 struct report_request scene_request(const struct chart_scene *scene) {
@@ -349,20 +349,21 @@ struct report_request scene_request(const struct chart_scene *scene) {
     return request;
 }
 
-struct table_shape chart_shape(const struct view *view, const struct trace *trace) {
+struct table_schema chart_schema(const struct view *view, const struct trace *trace) {
     struct report_request request = chart_request(view, trace);
-    return report_shape(view->chart.type->report, &request);
+    return report_schema(view->chart.type->report, &request);
 }
 
-static bool find_measure(const struct table_shape *shape, const char *name, uint32_t *column,
+static bool find_measure(const struct table_schema *schema, const char *name, uint32_t *column,
                          struct error *error) {
     /* What people call the matrix's figures. */
-    if (strcasecmp(name, "count") == 0 && !shape_find_column(shape, name, column, error))
-        name = strcmp(shape->name, "matrix") == 0 || strcmp(shape->name, "sizes") == 0 ? "messages"
-                                                                                       : "calls";
-    return shape_find_column(shape, name, column, error) &&
-           (column_is_amount(&shape->columns[*column]) ||
-            fail(error, "%s is no amount, so it cannot be drawn", shape->columns[*column].name));
+    if (strcasecmp(name, "count") == 0 && !schema_find_column(schema, name, column, error))
+        name = strcmp(schema->name, "matrix") == 0 || strcmp(schema->name, "sizes") == 0
+                   ? "messages"
+                   : "calls";
+    return schema_find_column(schema, name, column, error) &&
+           (column_is_amount(&schema->columns[*column]) ||
+            fail(error, "%s is no amount, so it cannot be drawn", schema->columns[*column].name));
 }
 
 bool chart_check(const struct view *view, const struct trace *trace, struct error *error) {
@@ -370,21 +371,21 @@ bool chart_check(const struct view *view, const struct trace *trace, struct erro
     struct report_request request = chart_request(view, trace);
     if (!report_check_options(report, &request, error))
         return false;
-    struct table_shape shape = report_shape(report, &request);
+    struct table_schema schema = report_schema(report, &request);
     return report->takes_measure || !*view->chart.measure ||
-           find_measure(&shape, view->chart.measure, &(uint32_t){0}, error);
+           find_measure(&schema, view->chart.measure, &(uint32_t){0}, error);
 }
 
-uint32_t chart_measure(const struct chart_view *view, const struct table_shape *shape) {
+uint32_t chart_measure(const struct chart_view *view, const struct table_schema *schema) {
     struct error unused;
     struct order order;
     uint32_t column = NONE;
-    if (*view->measure && find_measure(shape, view->measure, &column, &unused))
+    if (*view->measure && find_measure(schema, view->measure, &column, &unused))
         return column;
-    if (!shape->measure)
+    if (!schema->measure)
         return NONE;
-    if (order_parse(shape, view->order, &order, &unused) && order.column != NONE &&
-        column_is_amount(&shape->columns[order.column]))
+    if (order_parse(schema, view->order, &order, &unused) && order.column != NONE &&
+        column_is_amount(&schema->columns[order.column]))
         return order.column;
-    return find_measure(shape, shape->measure, &column, &unused) ? column : NONE;
+    return find_measure(schema, schema->measure, &column, &unused) ? column : NONE;
 }

@@ -1,5 +1,5 @@
 /* Counters under the timeline's axis: as plots of the mean over the lanes, and as a heat map of the
- * lanes. The sheet lists the counters, and its selected row is the one that is drawn. */
+ * lanes. The table lists the counters, and its selected row is the one that is drawn. */
 #include "render/charts/graphics.h"
 
 #include "analysis/counters/counter_plot.h"
@@ -19,7 +19,7 @@ struct sampling {
 
 static struct counter_choice choice_of_row(const struct chart_scene *scene, size_t row) {
     struct report_request request = scene_request(scene);
-    uint32_t counter = scene->chart->sheet.rows.items[row].target.subject;
+    uint32_t counter = scene->chart->table.rows.items[row].target.subject;
     struct counter_choice choice = {0};
     counter_choose(&request,
                    counter == NONE ? request.subject
@@ -30,13 +30,13 @@ static struct counter_choice choice_of_row(const struct chart_scene *scene, size
 
 static uint32_t plot_count(const struct chart_scene *scene, struct area area) {
     size_t room = (size_t)(area.height / (LINES_PER_PLOT * scene_line(scene)));
-    return (uint32_t)CLAMP(scene->chart->sheet.rows.count, 1, room);
+    return (uint32_t)CLAMP(scene->chart->table.rows.count, 1, room);
 }
 
 void prepare_counter_plots(struct chart *chart, const struct chart_scene *scene, struct area area) {
     const struct bins *bins = &scene->timeline->layout.bins;
     uint32_t plots = plot_count(scene, area);
-    uint32_t first = chart_scroll(chart, scene_row(scene), plots, chart->sheet.rows.count);
+    uint32_t first = chart_scroll(chart, scene_row(scene), plots, chart->table.rows.count);
     if (!chart_needs_new_heat(chart, bins->count, first, plots))
         return;
     struct report_request request = scene_request(scene);
@@ -68,7 +68,7 @@ static struct pen write_caption(const struct chart_scene *scene, size_t row, int
 
 static void write_place(const struct chart_scene *scene, uint32_t row, struct pen *pen) {
     pen_write(pen, ROLE_DIM, " · %u of %s", row + 1,
-              format_counted(scene->chart->sheet.total, "counter").text);
+              format_counted(scene->chart->table.total, "counter").text);
 }
 
 static void write_value_at_cursor(const struct chart_scene *scene, const double *values,
@@ -110,7 +110,7 @@ void draw_counter_plots(const struct chart_scene *scene, struct area area) {
         if (chart->heat.owners.items[plot] > 1)
             pen_write(&pen, ROLE_DIM, " · over %s",
                       format_counted(chart->heat.owners.items[plot], "lane").text);
-        if (chart->sheet.total > chart->heat.rows)
+        if (chart->table.total > chart->heat.rows)
             write_place(scene, chart->first_row + plot, &pen);
         int air = scene_is_terminal(scene) ? 0 : line / 3;
         draw_plot(scene, values,
@@ -169,7 +169,7 @@ void draw_counter_map(const struct chart_scene *scene, struct area area) {
     heat_draw_key(&pen, scale, format_real(scale.least).text, format_real(scale.most).text);
     if (heat->rows < heat->owners.count)
         pen_write(&pen, ROLE_DIM, "%s merged", format_counted(heat->owners.count, "lane").text);
-    if (scene->chart->sheet.total > 1) {
+    if (scene->chart->table.total > 1) {
         pen.x -= scene_width(scene, heat->rows < heat->owners.count ? 0 : 2);
         write_place(scene, scene_row(scene), &pen);
     }

@@ -17,48 +17,48 @@ struct histograms {
     struct area plot;
 };
 
-static unsigned class_of(const struct sheet *sheet, size_t row) {
+static unsigned class_of(const struct table *table, size_t row) {
     unsigned found = 0;
-    while (duration_class_seconds(found) < sheet_value(sheet, row, DURATIONS_FROM))
+    while (duration_class_seconds(found) < table_value(table, row, DURATIONS_FROM))
         found++;
     return found;
 }
 
 /* The caller frees it. */
-static char *name_of_row(const struct sheet *sheet, size_t row, int widest) {
-    return cell_label(&sheet->shape, DURATIONS_REGION,
-                      &sheet->rows.items[row].cells[DURATIONS_REGION], widest);
+static char *name_of_row(const struct table *table, size_t row, int widest) {
+    return cell_label(&table->schema, DURATIONS_REGION,
+                      &table->rows.items[row].cells[DURATIONS_REGION], widest);
 }
 
-static bool starts_region(const struct sheet *sheet, size_t row) {
-    const struct sheet_row *rows = sheet->rows.items;
+static bool starts_region(const struct table *table, size_t row) {
+    const struct stored_row *rows = table->rows.items;
     return row == 0 || strcmp(rows[row].cells[DURATIONS_REGION].text,
                               rows[row - 1].cells[DURATIONS_REGION].text) != 0;
 }
 
 int durations_lines(const struct chart_scene *scene) {
     int lines = 1;
-    for (size_t row = 0; row < scene->chart->sheet.rows.count; row++)
-        lines += starts_region(&scene->chart->sheet, row) ? 2 - scene_is_terminal(scene) : 0;
+    for (size_t row = 0; row < scene->chart->table.rows.count; row++)
+        lines += starts_region(&scene->chart->table, row) ? 2 - scene_is_terminal(scene) : 0;
     return lines;
 }
 
-static uint32_t start_of_region(const struct sheet *sheet, uint32_t row) {
-    while (!starts_region(sheet, row))
+static uint32_t start_of_region(const struct table *table, uint32_t row) {
+    while (!starts_region(table, row))
         row--;
     return row;
 }
 
-uint32_t durations_step(const struct sheet *sheet, uint32_t row, enum arrow arrow) {
-    uint32_t start = start_of_region(sheet, row);
+uint32_t durations_step(const struct table *table, uint32_t row, enum arrow arrow) {
+    uint32_t start = start_of_region(table, row);
     uint32_t end = row + 1;
-    while (end < sheet->rows.count && !starts_region(sheet, end))
+    while (end < table->rows.count && !starts_region(table, end))
         end++;
     switch (arrow) {
     case ARROW_UP:
-        return start > 0 ? start_of_region(sheet, start - 1) : row;
+        return start > 0 ? start_of_region(table, start - 1) : row;
     case ARROW_DOWN:
-        return end < sheet->rows.count ? end : row;
+        return end < table->rows.count ? end : row;
     case ARROW_LEFT:
         return row - (row > start);
     default:
@@ -91,57 +91,57 @@ static void draw_scale(const struct histograms *all, int y) {
 
 static void draw_region(const struct histograms *all, uint32_t region, int y, int height) {
     const struct chart_scene *scene = all->scene;
-    const struct sheet *sheet = &scene->chart->sheet;
-    uint32_t measure = scene_measure(scene, &sheet->shape);
+    const struct table *table = &scene->chart->table;
+    uint32_t measure = scene_measure(scene, &table->schema);
     uint32_t first = all->starts.items[region];
     uint32_t end = all->starts.items[region + 1];
     double most = 0;
     uint64_t calls = 0;
     for (uint32_t row = first; row < end; row++) {
-        most = fmax(most, sheet_value(sheet, row, measure));
-        calls += (uint64_t)sheet->rows.items[row].cells[DURATIONS_CALLS].number;
+        most = fmax(most, table_value(table, row, measure));
+        calls += (uint64_t)table->rows.items[row].cells[DURATIONS_CALLS].number;
     }
     int text_y = y + height - scene_line(scene);
     int room = all->plot.x - scene->area.x - scene_width(scene, COUNT_WIDTH + 1);
-    char *name = name_of_row(sheet, first, LARGER(room / scene_width(scene, 1), 1));
+    char *name = name_of_row(table, first, LARGER(room / scene_width(scene, 1), 1));
     display_text(scene->display, scene->area.x, text_y, room, name, paint_of(ROLE_TEXT));
     free(name);
     scene_text_before(scene, all->plot.x - scene_width(scene, 1), text_y, format_count(calls).text,
                       ROLE_DIM);
     for (uint32_t row = first; row < end; row++) {
-        int x = x_of_class(all, class_of(sheet, row));
+        int x = x_of_class(all, class_of(table, row));
         int gap = scene_is_terminal(scene) ? 0 : 2;
         struct area bar = {x, y + gap,
-                           LARGER(x_of_class(all, class_of(sheet, row) + 1) - x - gap, 1),
+                           LARGER(x_of_class(all, class_of(table, row) + 1) - x - gap, 1),
                            height - gap};
         display_add(scene->display, ITEM_LEVEL, bar,
-                    scene_paint(scene, &sheet->rows.items[row].target))
-            ->level = most > 0 ? (float)(0.875 * sheet_value(sheet, row, measure) / most) : 0;
+                    scene_paint(scene, &table->rows.items[row].target))
+            ->level = most > 0 ? (float)(0.875 * table_value(table, row, measure) / most) : 0;
         if (row == scene_row(scene))
             scene_highlight(scene, bar);
     }
 }
 
 void draw_durations(const struct chart_scene *scene, struct area area) {
-    const struct sheet *sheet = &scene->chart->sheet;
+    const struct table *table = &scene->chart->table;
     struct histograms all = {.scene = scene, .first_class = DURATION_CLASSES};
     unsigned last_class = 0;
     uint32_t selected = 0;
     int name_width = 0;
-    for (uint32_t row = 0; row < sheet->rows.count; row++) {
-        if (starts_region(sheet, row))
+    for (uint32_t row = 0; row < table->rows.count; row++) {
+        if (starts_region(table, row))
             array_push(&all.starts, row);
         selected = row == scene_row(scene) ? (uint32_t)all.starts.count - 1 : selected;
-        all.first_class = SMALLER(all.first_class, class_of(sheet, row));
-        last_class = LARGER(last_class, class_of(sheet, row));
-        if (name_width < WIDEST_NAME && starts_region(sheet, row)) {
-            char *name = name_of_row(sheet, row, WIDEST_NAME);
+        all.first_class = SMALLER(all.first_class, class_of(table, row));
+        last_class = LARGER(last_class, class_of(table, row));
+        if (name_width < WIDEST_NAME && starts_region(table, row)) {
+            char *name = name_of_row(table, row, WIDEST_NAME);
             name_width = LARGER(name_width, text_width(name));
             free(name);
         }
     }
     size_t regions = all.starts.count;
-    array_push(&all.starts, (uint32_t)sheet->rows.count);
+    array_push(&all.starts, (uint32_t)table->rows.count);
     all.class_count = last_class + 1 - all.first_class;
 
     int left = SMALLER(scene_width(scene, SMALLER(name_width, WIDEST_NAME) + COUNT_WIDTH + 2),

@@ -6,12 +6,12 @@
 enum { FEWEST_PLOT_LINES = 2 };
 
 int efficiency_lines(const struct chart_scene *scene) {
-    return (int)scene->chart->sheet.rows.count + 3;
+    return (int)scene->chart->table.rows.count + 3;
 }
 
 void draw_efficiency(const struct chart_scene *scene, struct area area) {
     buffer caption = {0};
-    efficiency_caption(&scene->chart->sheet, &caption);
+    efficiency_caption(&scene->chart->table, &caption);
     display_text(scene->display, area.x, area.y, area.width, buffer_text(&caption),
                  paint_of(ROLE_TEXT));
     array_free(&caption);
@@ -36,14 +36,14 @@ static const struct plotted_level {
     {"GPUs", POP_DEVICE, POP_DEVICE_LOAD_BALANCE, GROUP_KERNEL, GROUP_CUDA, "copies and idling"},
 };
 
-static const struct cell *metric_cell(const struct sheet *sheet, size_t row,
+static const struct cell *metric_cell(const struct table *table, size_t row,
                                       enum pop_metric metric) {
-    return &sheet->rows.items[row].cells[FIRST_METRIC_COLUMN + metric];
+    return &table->rows.items[row].cells[FIRST_METRIC_COLUMN + metric];
 }
 
-static bool has_values(const struct sheet *sheet, enum pop_metric metric) {
-    for (size_t row = 0; row < sheet->rows.count; row++)
-        if (!metric_cell(sheet, row, metric)->absent)
+static bool has_values(const struct table *table, enum pop_metric metric) {
+    for (size_t row = 0; row < table->rows.count; row++)
+        if (!metric_cell(table, row, metric)->absent)
             return true;
     return false;
 }
@@ -51,8 +51,8 @@ static bool has_values(const struct sheet *sheet, enum pop_metric metric) {
 /* From below: the efficiency, what imbalance takes, and what the other factors take. */
 static void draw_stack(const struct chart_scene *scene, const struct plotted_level *level,
                        size_t row, struct area area) {
-    const struct cell *efficiency = metric_cell(&scene->chart->sheet, row, level->efficiency);
-    const struct cell *balance = metric_cell(&scene->chart->sheet, row, level->balance);
+    const struct cell *efficiency = metric_cell(&scene->chart->table, row, level->efficiency);
+    const struct cell *balance = metric_cell(&scene->chart->table, row, level->balance);
     if (efficiency->absent)
         return;
     double if_balanced = balance->absent ? 0 : efficiency->real / balance->real;
@@ -77,7 +77,7 @@ static void draw_key(const struct chart_scene *scene, const struct plotted_level
 static void draw_level(const struct chart_scene *scene, const struct plotted_level *level,
                        struct area plot) {
 
-    const struct sheet *sheet = &scene->chart->sheet;
+    const struct table *table = &scene->chart->table;
     int line = scene_line(scene);
     if (plot.height >= 2 * line) {
         draw_key(scene, level, plot);
@@ -85,7 +85,7 @@ static void draw_level(const struct chart_scene *scene, const struct plotted_lev
         plot.height -= line;
     }
     display_add(scene->display, ITEM_BOX, plot, paint_of(ROLE_LANE));
-    for (size_t row = 0; row < sheet->rows.count; row++) {
+    for (size_t row = 0; row < table->rows.count; row++) {
         struct area column = scene_column(scene, row, plot);
         draw_stack(scene, level, row, column);
         if (row == scene_row(scene))
@@ -101,7 +101,7 @@ void draw_efficiency_over_time(const struct chart_scene *scene, struct area area
     int count = 0;
     /* From the last, since a run without MPI has more to say about its threads or GPUs. */
     for (size_t i = POP_LEVELS; i-- > 0;)
-        if (has_values(&scene->chart->sheet, levels[i].efficiency) &&
+        if (has_values(&scene->chart->table, levels[i].efficiency) &&
             (i != POP_RANKS || count == 0 || scene->timeline->trace->definitions->has_mpi))
             shown[count++] = &levels[i];
     int plots = CLAMP(area.height / (FEWEST_PLOT_LINES * line), 1, count);

@@ -29,7 +29,7 @@ static void write_paragraph(struct page *page, const char *text, enum role role)
 
 static void write_finding(struct page *page, uint32_t row) {
     const struct chart_scene *scene = page->scene;
-    const struct sheet *sheet = &scene->chart->sheet;
+    const struct table *table = &scene->chart->table;
     bool is_selected = scene->interactive && row == scene_row(scene);
     if (page->draws) {
         struct pen pen = {scene->display, page->area.x, page->y, page->area.x + page->area.width};
@@ -38,11 +38,11 @@ static void write_finding(struct page *page, uint32_t row) {
             scene_highlight(scene,
                             (struct area){page->area.x, page->y, INDENT - 1, scene_line(scene)});
     }
-    char *heading = finding_heading(sheet, row);
+    char *heading = finding_heading(table, row);
     write_paragraph(page, heading, ROLE_TEXT);
     free(heading);
     if (is_selected || !scene->interactive) {
-        char *explanation = finding_explanation(sheet, row);
+        char *explanation = finding_explanation(table, row);
         write_paragraph(page, explanation, ROLE_DIM);
         free(explanation);
     }
@@ -58,12 +58,12 @@ static int height_of(const struct chart_scene *scene, struct area area, uint32_t
 }
 
 int findings_lines(const struct chart_scene *scene) {
-    int height = height_of(scene, scene->area, 0, (uint32_t)scene->chart->sheet.rows.count);
+    int height = height_of(scene, scene->area, 0, (uint32_t)scene->chart->table.rows.count);
     return height / scene_row_height(scene) + 1;
 }
 
 void draw_findings(const struct chart_scene *scene, struct area area) {
-    uint32_t count = (uint32_t)scene->chart->sheet.rows.count;
+    uint32_t count = (uint32_t)scene->chart->table.rows.count;
     uint32_t row = 0;
     while (row < scene_row(scene) &&
            height_of(scene, area, row, scene_row(scene) + 1) > area.height)

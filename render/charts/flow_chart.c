@@ -30,19 +30,20 @@ static uint64_t key_of(const char *name) {
     return hash_bytes(name, strlen(name), 0);
 }
 
-static struct side side_of(const struct sheet *sheet, size_t column) {
+static struct side side_of(const struct table *table, size_t column) {
     struct side side = {0};
     struct map by_name = {0};
     struct map wanted = {0};
-    array_each(row, &sheet->rows)
+    array_each(row, &table->rows)
         map_add(&wanted, key_of(row->cells[column].text), 0);
-    array_each(row, &sheet->rows) {
+    array_each(row, &table->rows) {
         for (size_t end = WRITER; end <= READER; end++) {
             const char *name = row->cells[end].text;
             if (map_remove(&wanted, key_of(name)) == MAP_ABSENT)
                 continue;
             map_put(&by_name, key_of(name), side.names.count);
-            array_push(&side.names, cell_label(&sheet->shape, end, &row->cells[end], WIDEST_LABEL));
+            array_push(&side.names,
+                       cell_label(&table->schema, end, &row->cells[end], WIDEST_LABEL));
         }
         array_push(&side.place_of_row, map_index(&by_name, key_of(row->cells[column].text)));
     }
@@ -89,11 +90,11 @@ static struct area cell_of_row(const struct flow_grid *grid, size_t row, size_t 
                          cell.width, cell.height};
 }
 
-static void sum_cells(const struct sheet *sheet, const struct flow_grid *grid, uint32_t measure,
+static void sum_cells(const struct table *table, const struct flow_grid *grid, uint32_t measure,
                       struct heat *heat) {
     heat_start(heat, grid->readers.shown, grid->writers.shown);
-    for (size_t row = 0, number = 0; row < sheet->rows.count; row++) {
-        double amount = sheet_value(sheet, row, measure);
+    for (size_t row = 0, number = 0; row < table->rows.count; row++) {
+        double amount = table_value(table, row, measure);
         if (cell_of_row(grid, row, &number).width > 0 && amount > 0)
             heat->values[number] =
                 amount + (isnan(heat->values[number]) ? 0 : heat->values[number]);
@@ -140,10 +141,10 @@ static void write_excerpt(struct pen *pen, const char *things, const struct side
 /* Returns where it ends on the right. */
 static int draw_map(const struct chart_scene *scene, const struct flow_grid *grid,
                     struct area area) {
-    const struct sheet *sheet = &scene->chart->sheet;
-    uint32_t measure = scene_measure(scene, &sheet->shape);
+    const struct table *table = &scene->chart->table;
+    uint32_t measure = scene_measure(scene, &table->schema);
     struct heat heat = {0};
-    sum_cells(sheet, grid, measure, &heat);
+    sum_cells(table, grid, measure, &heat);
     struct heat_scale scale = heat_scale_of(heat.values, (size_t)heat.rows * heat.columns);
     draw_cells(scene, grid, &heat, scale);
     heat_free(&heat);
@@ -156,7 +157,7 @@ static int draw_map(const struct chart_scene *scene, const struct flow_grid *gri
                       area.x + area.width};
     write_excerpt(&pen, "writers", &grid->writers);
     write_excerpt(&pen, "readers", &grid->readers);
-    char *heading = column_heading(&sheet->shape.columns[measure]);
+    char *heading = column_heading(&table->schema.columns[measure]);
     pen_write(&pen, ROLE_DIM, "%s  ", heading);
     free(heading);
     if (scale.least <= scale.most)
@@ -173,8 +174,8 @@ static bool has_room_for_table(const struct chart_scene *scene, const struct flo
 }
 
 void draw_flow_map(const struct chart_scene *scene, struct area area) {
-    const struct sheet *sheet = &scene->chart->sheet;
-    struct flow_grid grid = {side_of(sheet, WRITER), side_of(sheet, READER), {0}};
+    const struct table *stored = &scene->chart->table;
+    struct flow_grid grid = {side_of(stored, WRITER), side_of(stored, READER), {0}};
     int labels = SMALLER(scene_width(scene, label_width(&grid.writers)), area.width / 3);
     grid.cell = (struct area){area.x + labels, area.y + scene_row_height(scene),
                               scene_width(scene, CELL_WIDTH), cell_height(scene)};
@@ -200,10 +201,10 @@ void draw_flow_map(const struct chart_scene *scene, struct area area) {
 }
 
 int flow_map_lines(const struct chart_scene *scene) {
-    const struct sheet *sheet = &scene->chart->sheet;
-    struct flow_grid grid = {side_of(sheet, WRITER), side_of(sheet, READER), {0}};
+    const struct table *table = &scene->chart->table;
+    struct flow_grid grid = {side_of(table, WRITER), side_of(table, READER), {0}};
     size_t for_map = grid.writers.names.count * (scene_is_terminal(scene) ? 1 : 2) + 2;
-    size_t for_table = has_room_for_table(scene, &grid) ? sheet->rows.count + 1 : 0;
+    size_t for_table = has_room_for_table(scene, &grid) ? table->rows.count + 1 : 0;
     side_free(&grid.writers);
     side_free(&grid.readers);
     return (int)LARGER(for_map, for_table);

@@ -8,8 +8,8 @@ void draw_findings(const struct chart_scene *scene, struct area area);
 int findings_lines(const struct chart_scene *scene);
 void draw_flame(const struct chart_scene *scene, struct area area);
 int flame_lines(const struct chart_scene *scene);
-uint32_t flame_step(const struct sheet *sheet, uint32_t row, enum arrow arrow);
-uint32_t durations_step(const struct sheet *sheet, uint32_t row, enum arrow arrow);
+uint32_t flame_step(const struct table *table, uint32_t row, enum arrow arrow);
+uint32_t durations_step(const struct table *table, uint32_t row, enum arrow arrow);
 int durations_lines(const struct chart_scene *scene);
 void draw_durations(const struct chart_scene *scene, struct area area);
 int task_lines(const struct chart_scene *scene);
@@ -30,7 +30,7 @@ void draw_efficiency_over_time(const struct chart_scene *scene, struct area area
 
 void draw_iterations(const struct chart_scene *scene, struct area area);
 /* Left and right follow time; up and down go to the next longer and shorter one. */
-uint32_t iterations_step(const struct sheet *sheet, uint32_t row, enum arrow arrow);
+uint32_t iterations_step(const struct table *table, uint32_t row, enum arrow arrow);
 
 void draw_flow_map(const struct chart_scene *scene, struct area area);
 int flow_map_lines(const struct chart_scene *scene);

@@ -10,7 +10,7 @@
 /* In characters. */
 enum { WIDEST_CELL = 11, WIDEST_LABEL = 16, TABLE_WIDTH = 64 };
 
-/* Rows pass through this on their way to the sheet, which keeps only the first. */
+/* Rows pass through this on their way to the table, which keeps only the first. */
 struct mapper {
     struct table_sink sink;
     struct chart *chart;
@@ -20,7 +20,7 @@ struct mapper {
 };
 
 static bool by_node(const struct chart_scene *scene) {
-    return scene->view->chart.split == SPLIT_BY_NODE;
+    return scene->view->chart.group_by == GROUP_BY_BY_NODE;
 }
 
 /* Each cell but the last has as many, or the sums would show stripes that are not in the data.
@@ -44,33 +44,33 @@ static uint32_t cell_of(const struct heat *heat, uint32_t owner, uint32_t cells)
                  : 0;
 }
 
-static void begin(struct table_sink *sink, const struct table_shape *shape) {
-    struct sheet *sheet = &((struct mapper *)sink)->chart->sheet;
-    sheet->sink.begin(&sheet->sink, shape);
+static void begin(struct table_sink *sink, const struct table_schema *schema) {
+    struct table *table = &((struct mapper *)sink)->chart->table;
+    table->sink.begin(&table->sink, schema);
 }
 
 static bool add_row(struct table_sink *sink, const struct table_row *row) {
     struct mapper *mapper = (struct mapper *)sink;
     struct heat *heat = &mapper->chart->heat;
-    struct sheet *sheet = &mapper->chart->sheet;
+    struct table *table = &mapper->chart->table;
     size_t cell = (size_t)cell_of(heat, row->target.subject, heat->rows) * heat->columns +
                   cell_of(heat, row->target.receiver, heat->columns);
     if (!row->cells[mapper->measure].absent) {
-        double amount = cell_value(&sheet->shape, mapper->measure, &row->cells[mapper->measure]);
+        double amount = cell_value(&table->schema, mapper->measure, &row->cells[mapper->measure]);
         double before = isnan(heat->values[cell]) ? 0 : heat->values[cell];
         double time = (double)row->cells[mapper->time_column].number;
         mapper->times[cell] += time;
-        heat->values[cell] = before + (sheet->shape.columns[mapper->measure].type == CELL_RATE
+        heat->values[cell] = before + (table->schema.columns[mapper->measure].type == CELL_RATE
                                            ? (amount - before) * time / mapper->times[cell]
                                            : amount);
     }
-    sheet->sink.row(&sheet->sink, row);
+    table->sink.row(&table->sink, row);
     return true;
 }
 
 static void end(struct table_sink *sink, uint64_t rows) {
-    struct sheet *sheet = &((struct mapper *)sink)->chart->sheet;
-    sheet->sink.end(&sheet->sink, rows);
+    struct table *table = &((struct mapper *)sink)->chart->table;
+    table->sink.end(&table->sink, rows);
 }
 
 static void list_owners(const struct chart_scene *scene, index_array *owners) {
@@ -122,17 +122,17 @@ void prepare_matrix(struct chart *chart, const struct chart_scene *scene, struct
 
     struct report_request request = scene_request(scene);
     const struct report *report = scene->view->chart.type->report;
-    struct table_shape shape = report_shape(report, &request);
+    struct table_schema schema = report_schema(report, &request);
     struct mapper mapper = {{begin, add_row, end},
                             chart,
-                            scene_measure(scene, &shape),
+                            scene_measure(scene, &schema),
                             0,
                             memory_new((size_t)rows * columns, sizeof(double))};
-    shape_find_column(&shape, "time_s", &mapper.time_column, &(struct error){0});
+    schema_find_column(&schema, "time_s", &mapper.time_column, &(struct error){0});
     struct order order = report_order(report, &request);
-    sheet_free(&chart->sheet);
-    chart->sheet =
-        sheet_new(order.column == NONE ? (struct order){mapper.measure, true} : order, request.top);
+    table_free(&chart->table);
+    chart->table =
+        table_new(order.column == NONE ? (struct order){mapper.measure, true} : order, request.top);
     request.order = NULL;
     request.top = 0;
     report_run(report, &request, &mapper.sink);
@@ -141,7 +141,7 @@ void prepare_matrix(struct chart *chart, const struct chart_scene *scene, struct
 
 int matrix_lines(const struct chart_scene *scene) {
     size_t for_map = scene->chart->heat.owners.count * (scene_is_terminal(scene) ? 1 : 3) + 2;
-    return (int)SMALLER(LARGER(for_map, scene->chart->sheet.rows.count + 1), MOST_BINS);
+    return (int)SMALLER(LARGER(for_map, scene->chart->table.rows.count + 1), MOST_BINS);
 }
 
 /* Cells all have one size, so that a pattern in the picture is one in the data. */
@@ -219,8 +219,8 @@ static void draw_labels_around(const struct chart_scene *scene, struct area map)
 
 void draw_matrix(const struct chart_scene *scene, struct area area) {
     const struct heat *heat = &scene->chart->heat;
-    const struct table_shape *shape = &scene->chart->sheet.shape;
-    const struct table_column *measure = &shape->columns[scene_measure(scene, shape)];
+    const struct table_schema *schema = &scene->chart->table.schema;
+    const struct table_column *measure = &schema->columns[scene_measure(scene, schema)];
     struct area room = room_for_map(scene, area);
     struct area map = place_map(scene, room);
     struct heat_scale scale = heat_scale_of(heat->values, (size_t)heat->rows * heat->columns);

@@ -3,55 +3,55 @@
 
 /* In the timeline's order. The groups' columns follow each other from the first. */
 static void draw_stacks(const struct chart_scene *scene, struct area plot) {
-    const struct sheet *sheet = &scene->chart->sheet;
+    const struct table *table = &scene->chart->table;
     uint32_t first = 0;
-    while (!sheet->shape.columns[first].is_group)
+    while (!table->schema.columns[first].is_group)
         first++;
     struct paint paints[GROUP_COUNT];
     uint32_t count = 0;
     for (unsigned level = 0; level < MOST_CLASSES; level++)
         if (class_at_level(level) < GROUP_COUNT &&
-            sheet_shows_column(sheet, first + class_at_level(level)))
+            table_shows_column(table, first + class_at_level(level)))
             paints[count++] = group_paint(class_at_level(level));
     float *shares = count ? display_stack(scene->display, plot, paints, count) : NULL;
-    for (size_t row = 0; row < sheet->rows.count; row++) {
+    for (size_t row = 0; row < table->rows.count; row++) {
         struct area column = scene_column(scene, row, plot);
         for (size_t layer = 0; layer < count; layer++)
             for (int x = column.x - plot.x;
                  x < SMALLER(column.x - plot.x + column.width, plot.width); x++)
                 shares[layer * (size_t)plot.width + (size_t)x] =
-                    (float)sheet_value(sheet, row, first + paints[layer].group);
+                    (float)table_value(table, row, first + paints[layer].group);
     }
 }
 
-static size_t missing_column(const struct sheet *sheet) {
-    return sheet->shape.column_count - 2;
+static size_t missing_column(const struct table *table) {
+    return table->schema.column_count - 2;
 }
 
 /* It hangs from the top, so that what lies between it and the stack is idle. */
 static void draw_missing(const struct chart_scene *scene, size_t row, struct area area) {
-    const struct sheet *sheet = &scene->chart->sheet;
-    double share = sheet_value(sheet, row, missing_column(sheet));
+    const struct table *table = &scene->chart->table;
+    double share = table_value(table, row, missing_column(table));
     area.height = scene_share_of_height(scene, area.height, share);
     if (area.height > 0)
         display_add(scene->display, ITEM_HATCH, area, paint_of(ROLE_MISSING));
 }
 
 static void draw_key(const struct chart_scene *scene, struct area area) {
-    const struct sheet *sheet = &scene->chart->sheet;
+    const struct table *table = &scene->chart->table;
     struct pen pen = {scene->display, area.x, area.y, area.x + area.width};
-    for (size_t column = 0; column < sheet->shape.column_count; column++) {
-        const struct table_column *about = &sheet->shape.columns[column];
-        if (about->is_group && sheet_shows_column(sheet, column))
+    for (size_t column = 0; column < table->schema.column_count; column++) {
+        const struct table_column *about = &table->schema.columns[column];
+        if (about->is_group && table_shows_column(table, column))
             pen_key(&pen, group_paint(about->group), group_names[about->group]);
     }
-    if (sheet_shows_column(sheet, missing_column(sheet)))
+    if (table_shows_column(table, missing_column(table)))
         pen_key(&pen, paint_of(ROLE_MISSING), "data missing");
 }
 
 void draw_summary(const struct chart_scene *scene, struct area area) {
     const struct layout *layout = &scene->timeline->layout;
-    const struct sheet *sheet = &scene->chart->sheet;
+    const struct table *table = &scene->chart->table;
     int line = scene_line(scene);
     struct area plot = {layout->plot.x, area.y, layout->plot.width, area.height};
     /* Under the timeline, its legend serves. */
@@ -60,10 +60,10 @@ void draw_summary(const struct chart_scene *scene, struct area area) {
         draw_key(scene, (struct area){plot.x, area.y + area.height - line, plot.width, line});
     }
     display_add(scene->display, ITEM_BOX, plot, paint_of(ROLE_LANE));
-    for (size_t row = 0; row < sheet->rows.count; row++)
+    for (size_t row = 0; row < table->rows.count; row++)
         draw_missing(scene, row, scene_column(scene, row, plot));
     draw_stacks(scene, plot);
-    if (scene_row(scene) < sheet->rows.count)
+    if (scene_row(scene) < table->rows.count)
         scene_highlight_column(scene, scene_column(scene, scene_row(scene), plot));
 
     int right = plot.x - scene_width(scene, 1);

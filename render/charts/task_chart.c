@@ -18,18 +18,18 @@ struct marking {
     const cancel_token *cancel;
 };
 
-static uint32_t rank_of_row(const struct sheet_row *row) {
+static uint32_t rank_of_row(const struct stored_row *row) {
     return (uint32_t)row->cells[TASKS_RANK].number;
 }
 
 static int row_pitch(const struct chart_scene *scene, struct area area) {
-    int fitting = area.height / (int)LARGER(scene->chart->sheet.rows.count, 1);
+    int fitting = area.height / (int)LARGER(scene->chart->table.rows.count, 1);
     return scene_is_terminal(scene) ? scene_line(scene)
                                     : CLAMP(fitting, 3, scene_row_height(scene));
 }
 
 int task_lines(const struct chart_scene *scene) {
-    return (int)SMALLER(scene->chart->sheet.rows.count, MOST_BINS);
+    return (int)SMALLER(scene->chart->table.rows.count, MOST_BINS);
 }
 
 static bool mark_fragment(void *context, const struct fragment *fragment) {
@@ -44,7 +44,7 @@ static bool mark_fragment(void *context, const struct fragment *fragment) {
     return fragment->span.begin <= marking->until && !cancelled(marking->cancel);
 }
 
-static void mark_rank(const struct chart_scene *scene, const struct sheet_row *rows,
+static void mark_rank(const struct chart_scene *scene, const struct stored_row *rows,
                       uint32_t rank) {
     struct marking marking = {
         &scene->timeline->layout.bins, &scene->chart->heat, {0}, 0, scene->cancel};
@@ -65,12 +65,12 @@ static void mark_rank(const struct chart_scene *scene, const struct sheet_row *r
 void prepare_task_rows(struct chart *chart, const struct chart_scene *scene, struct area area) {
     uint32_t columns = scene->timeline->layout.bins.count;
     uint32_t page = (uint32_t)SMALLER((size_t)LARGER(area.height / row_pitch(scene, area), 1),
-                                      chart->sheet.rows.count);
-    uint32_t first = chart_scroll(chart, scene_row(scene), page, chart->sheet.rows.count);
+                                      chart->table.rows.count);
+    uint32_t first = chart_scroll(chart, scene_row(scene), page, chart->table.rows.count);
     if (!chart_needs_new_heat(chart, columns, first, page))
         return;
     heat_start(&chart->heat, columns, page);
-    const struct sheet_row *rows = chart->sheet.rows.items + first;
+    const struct stored_row *rows = chart->table.rows.items + first;
     struct map marked = {0};
     for (uint32_t row = 0; row < page; row++)
         if (map_add(&marked, rank_of_row(&rows[row]), 0))
@@ -120,7 +120,7 @@ static void draw_fragments(const struct chart_scene *scene, const double *lanes,
 
 static void draw_task(const struct chart_scene *scene, uint32_t place, struct area row) {
     const struct chart *chart = scene->chart;
-    const struct sheet_row *about = &chart->sheet.rows.items[chart->first_row + place];
+    const struct stored_row *about = &chart->table.rows.items[chart->first_row + place];
     const struct task *task = &index_tasks(scene->timeline->trace->index, rank_of_row(about))
                                    ->tasks.items[about->target.subject];
     if (task->created < about->target.span.begin)
@@ -144,7 +144,7 @@ void draw_task_rows(const struct chart_scene *scene, struct area area) {
         struct pen pen = {scene->display, area.x, y, plot->x - scene_width(scene, 1)};
         pen_write(&pen, ROLE_TEXT, "  task %s",
                   format_integer(
-                      chart->sheet.rows.items[chart->first_row + place].cells[TASKS_TASK].number)
+                      chart->table.rows.items[chart->first_row + place].cells[TASKS_TASK].number)
                       .text);
         if (chart->first_row + place == scene_row(scene))
             scene_highlight(scene, (struct area){area.x, y, plot->x - area.x - 1, pitch});

@@ -13,7 +13,7 @@ struct range idle_range(const struct trace *trace, uint32_t lane) {
     const struct tree *main_tree = index_tree(trace->index, first_lane);
     /* Under a filter, time without a call may only be hidden. */
     if (lane == first_lane || definitions->lanes.items[lane].kind != LANE_THREAD ||
-        own->events == 0 || trace->index->lenses)
+        own->events == 0 || trace->index->call_masks)
         return (struct range){0, 0};
     /* A team's thread is there for the whole process; any other says when it begins and ends. */
     bool is_of_team = tree_kinds(own) & kind_bit(EVENT_TEAM) && main_tree->events > 0;

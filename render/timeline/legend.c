@@ -118,7 +118,7 @@ static key_list keys_of(const struct timeline *timeline) {
             add_key(survey, palette->paints[class_id], palette->names[class_id],
                     survey->class_times[class_id], survey->waiting_times[class_id], &keys);
     double idle = survey->class_times[CLASS_IDLE] / LARGER(survey->available, 1);
-    const char *blank = timeline->trace->index->lenses ? "idle or hidden" : "idle";
+    const char *blank = timeline->trace->index->call_masks ? "idle or hidden" : "idle";
     if (idle >= least_share)
         array_push(&keys, (struct key){
                               .name = blank, .share = idle, .is_idle = true, .place = keys.count});

@@ -4,8 +4,8 @@
 
 #include "index/mpi/io.h"
 #include "index/mpi/nonblocking.h"
-#include "index/query/distortions.h"
 #include "index/query/records.h"
+#include "index/query/tracer_overhead.h"
 #include "model/intervals.h"
 
 #include <stdlib.h>
@@ -74,7 +74,7 @@ static void mark_band(void *context, size_t band, struct query *query) {
     uint8_t *marks = timeline->survey.bands.items[band].marks;
     bool *io = memory_new(bins->count, sizeof *io);
     bool *hits = memory_new(bins->count, sizeof *hits);
-    uint8_t *distortions = memory_new(bins->count, sizeof *distortions);
+    uint8_t *overheads = memory_new(bins->count, sizeof *overheads);
     uint32_t depth;
     index_array lanes = band_lanes(timeline, band, &depth);
     array_each(lane, &lanes) {
@@ -83,20 +83,22 @@ static void mark_band(void *context, size_t band, struct query *query) {
         if (depth != INNERMOST)
             continue;
         io_mark_bins(index, *lane, bins, io);
-        distortions_mark_bins(index, *lane, bins, distortions);
+        tracer_overheads_mark_bins(index, *lane, bins, overheads);
         mark_collectives(index, *lane, bins, marks);
         mark_anomalies(index, *lane, bins, marks);
     }
     for (uint32_t bin = 0; bin < bins->count; bin++) {
         marks[bin] |= io[bin] ? 1U << MARK_IO : 0;
         marks[bin] |= hits[bin] ? 1U << MARK_HIT : 0;
-        marks[bin] |= distortions[bin] & DISTORTION_BIT(DISTORTION_FLUSH) ? 1U << MARK_FLUSH : 0;
-        marks[bin] |= distortions[bin] & DISTORTION_BIT(DISTORTION_OFF) ? 1U << MARK_OFF : 0;
+        marks[bin] |=
+            overheads[bin] & TRACER_OVERHEAD_BIT(TRACER_OVERHEAD_FLUSH) ? 1U << MARK_FLUSH : 0;
+        marks[bin] |=
+            overheads[bin] & TRACER_OVERHEAD_BIT(TRACER_OVERHEAD_OFF) ? 1U << MARK_OFF : 0;
     }
     array_free(&lanes);
     free(io);
     free(hits);
-    free(distortions);
+    free(overheads);
 }
 
 /* Brief operations would mark every column, so only a wide call shows that I/O is under way, and
@@ -117,7 +119,7 @@ static bool has_marks(const struct timeline *timeline) {
     array_each(lane, &timeline->rows.lanes)
         if (tree_kinds(index_tree(index, *lane)) & kind_bit(EVENT_COLLECTIVE_START))
             return true;
-    return timeline->hits.count > 0 || io_present(index) || distortions_present(index) ||
+    return timeline->hits.count > 0 || io_present(index) || tracer_overheads_present(index) ||
            has_anomalies(index);
 }
 

@@ -86,14 +86,14 @@ static struct range counted_window(const struct timeline *timeline) {
 }
 
 /* Returns how many calls are search hits. */
-static uint64_t sign_lane(const struct timeline *timeline, uint32_t lane, const struct tally *tally,
-                          struct signature *signature) {
+static uint64_t sign_lane(const struct timeline *timeline, uint32_t lane,
+                          const struct path_totals *totals, struct signature *signature) {
     const struct index *index = timeline->trace->index;
     struct classifier classifier = group_classifier(index, lane);
     struct class_map map = lane_class_map(index, &index->groups, lane);
     ticks times[SIGNATURE_SIZE] = {0};
     uint64_t hits = 0;
-    array_each(total, &tally->totals) {
+    array_each(total, &totals->totals) {
         uint32_t region = paths_get(index->paths, total->path)->region;
         unsigned group = map.to[class_of_path(&classifier, total->path)];
         if (group < GROUP_COUNT)
@@ -115,17 +115,17 @@ static void sum_lane(void *context, size_t job, struct query *query) {
     struct timeline *timeline = surveyor->timeline;
     struct range window = counted_window(timeline);
     uint32_t lane = surveyor->lanes.items[job];
-    struct tally *tally = &query->tally;
+    struct path_totals *totals = &query->totals;
     enum lane_end end = lane_end_of(query->index, lane);
     if (range_length(window) == 0 ||
         (index_tree(query->index, lane)->events == 0 && end != ENDS_MISSING))
         return;
-    tally_clear(tally);
-    (timeline->hits.count > 0 ? totals_in_window : times_in_window)(query, lane, window, tally);
-    tally_thread_copies(query, lane, window);
+    path_totals_clear(totals);
+    (timeline->hits.count > 0 ? totals_in_window : times_in_window)(query, lane, window, totals);
+    sum_thread_copies(query, lane, window);
     struct class_times times = class_times_of(query->index, &timeline->palette.classes, lane,
-                                              tally->totals.items, tally->totals.count);
-    uint64_t hits = sign_lane(timeline, lane, tally, &surveyor->signatures[lane]);
+                                              totals->totals.items, totals->totals.count);
+    uint64_t hits = sign_lane(timeline, lane, totals, &surveyor->signatures[lane]);
     pthread_mutex_lock(&surveyor->lock);
     for (size_t class_id = 0; class_id < MOST_CLASSES; class_id++)
         surveyor->class_times[class_id] += times.of[class_id];

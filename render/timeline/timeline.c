@@ -58,10 +58,10 @@ struct weighing {
 
 static void weigh_lane(void *context, size_t lane, struct query *query) {
     const struct weighing *weighing = context;
-    tally_clear(&query->tally);
-    totals_in_window(query, (uint32_t)lane, ALL_TIME, &query->tally);
+    path_totals_clear(&query->totals);
+    totals_in_window(query, (uint32_t)lane, ALL_TIME, &query->totals);
     ticks time = 0;
-    array_each(total, &query->tally.totals)
+    array_each(total, &query->totals.totals)
         if (path_shows(query->index->paths, total->path, weighing->regions))
             time += total->time;
     weighing->weights[lane] = (double)time;

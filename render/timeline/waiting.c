@@ -31,12 +31,12 @@ void forget_sorted_waits(struct timeline *timeline) {
 static unsigned class_of_wait(const struct classifier *classifier, struct query *query,
                               uint32_t lane, const struct wait *wait) {
     uint32_t region = paths_get(classifier->paths, wait->path)->region;
-    if (query->index->lenses) {
+    if (query->index->call_masks) {
         position step = query_step_before(query, lane, wait->span.begin + 1);
         if (step == NO_POSITION)
             return CLASS_IDLE;
-        const struct replay *replay = query_replay(query, lane, step / POSITIONS_PER_LEAF);
-        if (paths_find_region(classifier->paths, replay->steps[step % POSITIONS_PER_LEAF].path,
+        const struct decoded_leaf *decoded = query_decode(query, lane, step / POSITIONS_PER_LEAF);
+        if (paths_find_region(classifier->paths, decoded->steps[step % POSITIONS_PER_LEAF].path,
                               region) == NONE)
             return CLASS_IDLE;
     }

@@ -1,6 +1,6 @@
 #include "analysis/headline.h"
 
-#include "index/mpi/landmarks.h"
+#include "index/mpi/mpi_phases.h"
 #include "report/lanes.h"
 
 #include <math.h>
@@ -102,7 +102,7 @@ static ticks end_of_hiding_startup(struct index *index, struct range run,
     if (end <= run.begin || (double)(end - run.begin) < least * (double)range_length(run))
         return run.begin;
     if (index->definitions->lanes.count <= MOST_LANES_AFTER_STARTUP)
-        end = find_landmark(index, LAST_EXIT_FROM_INIT).time;
+        end = find_mpi_phase(index, LAST_EXIT_FROM_INIT).time;
     headline->startup = (double)(end - run.begin) / (double)range_length(run);
     return end;
 }
@@ -118,7 +118,7 @@ struct headline headline_of(const struct trace *trace, const struct rank_set *ra
                               .window = {end_of_hiding_startup(index, run, &headline), run.end}};
     summing.is_whole_run = summing.window.begin == run.begin;
     if (!summing.is_whole_run && definitions->lanes.count <= MOST_LANES_AFTER_STARTUP) {
-        struct landmark last = find_landmark(index, LAST_ENTRY_INTO_FINALIZE);
+        struct mpi_phase last = find_mpi_phase(index, LAST_ENTRY_INTO_FINALIZE);
         summing.window.end =
             last.lane != NONE && last.time > summing.window.begin ? last.time : run.end;
     }

@@ -1,21 +1,21 @@
 #include "analysis/report.h"
 
 #include "base/text/units.h"
-#include "load/untruths.h"
+#include "load/definition_checks.h"
 
 #include <math.h>
 #include <stdlib.h>
 
-static void describe(const struct report_request *request, struct table_shape *shape) {
+static void describe(const struct report_request *request, struct table_schema *schema) {
     (void)request;
-    shape_add(shape, "kind", CELL_TEXT);
-    shape_add(shape, "rank", CELL_ID);
-    shape_add(shape, "lane", CELL_ID);
-    shape_add(shape, "count", CELL_COUNT);
-    shape_add(shape, "first_s", CELL_INSTANT);
-    shape_add(shape, "explanation", CELL_TEXT);
-    shape_add(shape, "shift_s", CELL_SECONDS)->for_scripts = true;
-    shape->if_empty = "Nothing is wrong with this trace.";
+    schema_add(schema, "kind", CELL_TEXT);
+    schema_add(schema, "rank", CELL_ID);
+    schema_add(schema, "lane", CELL_ID);
+    schema_add(schema, "count", CELL_COUNT);
+    schema_add(schema, "first_s", CELL_INSTANT);
+    schema_add(schema, "explanation", CELL_TEXT);
+    schema_add(schema, "shift_s", CELL_SECONDS)->for_scripts = true;
+    schema->if_empty = "Nothing is wrong with this trace.";
 }
 
 /* The caller frees it. */
@@ -114,9 +114,9 @@ static uint64_t run(const struct report_request *request, struct table_sink *sin
         rows++;
     }
     rows += hand_over_all(request, &trace->index->anomalies, sink);
-    anomaly_list untruths = find_untruths(trace);
-    rows += hand_over_all(request, &untruths, sink);
-    anomalies_free(&untruths);
+    anomaly_list mismatches = check_definitions(trace);
+    rows += hand_over_all(request, &mismatches, sink);
+    anomalies_free(&mismatches);
     /* Last, since there may be thousands. */
     for (uint32_t rank = 0; trace->clocks.shifts && rank < trace->definitions->ranks.count;
          rank++) {
@@ -144,11 +144,11 @@ static void explain_each_kind(const struct report_request *request, const anomal
 
 /* A row has no room for its whole explanation. */
 static void add_notes(const struct report_request *request, buffer *text) {
-    anomaly_list untruths = find_untruths(request->trace);
+    anomaly_list mismatches = check_definitions(request->trace);
     explain_each_kind(request, &request->trace->archive->anomalies, text);
     explain_each_kind(request, &request->trace->index->anomalies, text);
-    explain_each_kind(request, &untruths, text);
-    anomalies_free(&untruths);
+    explain_each_kind(request, &mismatches, text);
+    anomalies_free(&mismatches);
 }
 
 const struct report health_report = {

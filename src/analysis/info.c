@@ -42,17 +42,17 @@ static struct counts count_selection(const struct report_request *request) {
     return counts;
 }
 
-static void describe(const struct report_request *request, struct table_shape *shape) {
+static void describe(const struct report_request *request, struct table_schema *schema) {
     (void)request;
-    shape_add(shape, "ranks", CELL_COUNT);
-    shape_add(shape, "lanes", CELL_COUNT);
-    shape_add(shape, "gpu_streams", CELL_COUNT);
-    shape_add(shape, "events", CELL_COUNT);
-    shape_add(shape, "messages", CELL_COUNT);
-    shape_add(shape, "duration_s", CELL_LENGTH);
-    shape_add(shape, "creator", CELL_TEXT);
-    shape_add(shape, "clock_shift_s", CELL_LENGTH)->optional = true;
-    shape_add(shape, "clock_error_s", CELL_LENGTH)->optional = true;
+    schema_add(schema, "ranks", CELL_COUNT);
+    schema_add(schema, "lanes", CELL_COUNT);
+    schema_add(schema, "gpu_streams", CELL_COUNT);
+    schema_add(schema, "events", CELL_COUNT);
+    schema_add(schema, "messages", CELL_COUNT);
+    schema_add(schema, "duration_s", CELL_LENGTH);
+    schema_add(schema, "creator", CELL_TEXT);
+    schema_add(schema, "clock_shift_s", CELL_LENGTH)->optional = true;
+    schema_add(schema, "clock_error_s", CELL_LENGTH)->optional = true;
 }
 
 static uint64_t run(const struct report_request *request, struct table_sink *sink) {

@@ -31,20 +31,21 @@ const struct report *report_find(const char *name, struct error *error) {
                                                                             : NULL;
 }
 
-struct table_shape report_shape(const struct report *report, const struct report_request *request) {
-    struct table_shape shape = {.name = report->name,
-                                .ticks_per_second = request->trace->definitions->ticks_per_second};
-    report->describe(request, &shape);
-    return shape;
+struct table_schema report_schema(const struct report *report,
+                                  const struct report_request *request) {
+    struct table_schema schema = {
+        .name = report->name, .ticks_per_second = request->trace->definitions->ticks_per_second};
+    report->describe(request, &schema);
+    return schema;
 }
 
-static bool fail_split(const struct report *report, enum split wanted, struct error *error) {
+static bool fail_group_by(const struct report *report, enum group_by wanted, struct error *error) {
     buffer offered = {0};
-    for (unsigned split = 0; split < SPLITS; split++)
-        if (report->splits & SPLIT_BIT(split))
+    for (unsigned group_by = 0; group_by < GROUP_BYS; group_by++)
+        if (report->group_bys & GROUP_BY_BIT(group_by))
             buffer_format(&offered, "%s%s", offered.count ? ", " : "; it can by ",
-                          split_names[split]);
-    fail(error, "the %s report cannot be split by %s%s", report->name, split_names[wanted],
+                          group_by_names[group_by]);
+    fail(error, "the %s report cannot be split by %s%s", report->name, group_by_names[wanted],
          buffer_text(&offered));
     array_free(&offered);
     return false;
@@ -52,8 +53,9 @@ static bool fail_split(const struct report *report, enum split wanted, struct er
 
 bool report_check_options(const struct report *report, const struct report_request *request,
                           struct error *error) {
-    if (request->split != SPLIT_NONE && !(report->splits & SPLIT_BIT(request->split)))
-        return fail_split(report, request->split, error);
+    if (request->group_by != GROUP_BY_NONE &&
+        !(report->group_bys & GROUP_BY_BIT(request->group_by)))
+        return fail_group_by(report, request->group_by, error);
     if (is_given(request->subject) && !report->takes_subject)
         return fail(error, "the %s report is not about one region or counter", report->name);
     if (is_given(request->measure) && !report->takes_measure)
@@ -63,10 +65,10 @@ bool report_check_options(const struct report *report, const struct report_reque
         return fail(error, "a threshold is for data flow, and not for the %s report", report->name);
     if (!threshold_parse(request->threshold, 0, &(uint128){0}, error))
         return false;
-    if (request->bins && !report->takes_bins && request->split != SPLIT_BY_TIME)
+    if (request->bins && !report->takes_bins && request->group_by != GROUP_BY_BY_TIME)
         return fail(error, "bins are for rows over time: the summary, or counters by time");
-    struct table_shape shape = report_shape(report, request);
-    return order_parse(&shape, request->order, &(struct order){0}, error);
+    struct table_schema schema = report_schema(report, request);
+    return order_parse(&schema, request->order, &(struct order){0}, error);
 }
 
 bool report_check(const struct report *report, const struct report_request *request,
@@ -90,25 +92,25 @@ bool report_check_format(const struct report *report, enum table_format format,
 }
 
 struct order report_order(const struct report *report, const struct report_request *request) {
-    struct table_shape shape = report_shape(report, request);
+    struct table_schema schema = report_schema(report, request);
     bool has_order = is_given(request->order);
     struct order order;
-    order_parse(&shape, has_order || request->top == 0 ? request->order : report->top_order, &order,
-                &(struct error){0});
+    order_parse(&schema, has_order || request->top == 0 ? request->order : report->top_order,
+                &order, &(struct error){0});
     return order;
 }
 
 static void stream(const struct report *report, const struct report_request *request,
                    struct table_sink *sink) {
-    struct table_shape shape = report_shape(report, request);
-    sink->begin(sink, &shape);
+    struct table_schema schema = report_schema(report, request);
+    sink->begin(sink, &schema);
     sink->end(sink, report->run(request, sink));
 }
 
-struct sheet report_keep(const struct report *report, const struct report_request *request) {
-    struct sheet sheet = sheet_new(report_order(report, request), request->top);
-    stream(report, request, &sheet.sink);
-    return sheet;
+struct table report_keep(const struct report *report, const struct report_request *request) {
+    struct table table = table_new(report_order(report, request), request->top);
+    stream(report, request, &table.sink);
+    return table;
 }
 
 void report_run(const struct report *report, const struct report_request *request,
@@ -117,9 +119,9 @@ void report_run(const struct report *report, const struct report_request *reques
         stream(report, request, sink);
         return;
     }
-    struct sheet sheet = report_keep(report, request);
-    sheet_replay(&sheet, sink);
-    sheet_free(&sheet);
+    struct table table = report_keep(report, request);
+    table_hand_over(&table, sink);
+    table_free(&table);
 }
 
 static void print_for_people(const struct report *report, struct report_request request,
@@ -128,15 +130,15 @@ static void print_for_people(const struct report *report, struct report_request 
         request.top = LARGER(ROWS_FOR_PEOPLE, request.bins);
 
     struct report_request overview = request;
-    overview.split = report->split_for_people;
+    overview.group_by = report->group_by_for_people;
     /* The order may name a column that only the plain rows have. */
-    if (request.split == SPLIT_NONE && report_check(report, &overview, &(struct error){0}))
+    if (request.group_by == GROUP_BY_NONE && report_check(report, &overview, &(struct error){0}))
         request = overview;
     if (request.bins == 0)
         request.bins = BINS_FOR_PEOPLE;
-    struct sheet sheet = report_keep(report, &request);
-    (report->print_text ? report->print_text : sheet_print)(&sheet, out);
-    sheet_free(&sheet);
+    struct table table = report_keep(report, &request);
+    (report->print_text ? report->print_text : table_print)(&table, out);
+    table_free(&table);
     buffer notes = {0};
     if (report->add_notes)
         report->add_notes(&request, &notes);

@@ -4,28 +4,28 @@
 
 #include "base/buffer.h"
 #include "report/request.h"
-#include "report/sheet.h"
+#include "report/stored_table.h"
 
 struct report {
     const char *name;
     const char *summary;
     /* Adds the columns. It must not depend on the events, which may not be loaded. */
-    void (*describe)(const struct report_request *request, struct table_shape *shape);
+    void (*describe)(const struct report_request *request, struct table_schema *schema);
     /* Hands rows to the sink for as long as it wants them, and returns how many there are. */
     uint64_t (*run)(const struct report_request *request, struct table_sink *sink);
 
     /* The rest is optional. */
-    unsigned splits; /* A SPLIT_BIT for each that it offers. */
-    bool compares;   /* It needs the request's other run, though not in `describe` and `check`. */
+    unsigned group_bys; /* A GROUP_BY_BIT for each that it offers. */
+    bool compares; /* It needs the request's other run, though not in `describe` and `check`. */
     bool finds_waits;
     bool takes_subject;
     bool takes_measure;
     bool takes_threshold;
     bool takes_bins; /* Also without a split by time. */
     bool (*check)(const struct report_request *request, struct error *error);
-    enum split split_for_people; /* In text and charts, unless another is asked for. */
-    const char *top_order;       /* What decides which rows come first when not all are given. */
-    void (*print_text)(const struct sheet *sheet, FILE *out); /* Gets all rows. */
+    enum group_by group_by_for_people; /* In text and charts, unless another is asked for. */
+    const char *top_order; /* What decides which rows come first when not all are given. */
+    void (*print_text)(const struct table *table, FILE *out); /* Gets all rows. */
     /* For text that has more than one table. It takes the place of all other printing. */
     void (*print_page)(const struct report_request *request, FILE *out);
     void (*print_dot)(const struct report_request *request, FILE *out); /* For FORMAT_DOT. */
@@ -49,12 +49,13 @@ bool report_check(const struct report *report, const struct report_request *requ
 /* Fails if the report cannot be printed so. */
 bool report_check_format(const struct report *report, enum table_format format,
                          struct error *error);
-struct table_shape report_shape(const struct report *report, const struct report_request *request);
+struct table_schema report_schema(const struct report *report,
+                                  const struct report_request *request);
 
 /* These three take a request that has passed report_check. */
 void report_run(const struct report *report, const struct report_request *request,
                 struct table_sink *sink);
-struct sheet report_keep(const struct report *report, const struct report_request *request);
+struct table report_keep(const struct report *report, const struct report_request *request);
 void report_print(const struct report *report, const struct report_request *request,
                   enum table_format format, FILE *out);
 

@@ -1,15 +1,15 @@
-/* Which moments of two runs stand above each other. Declared in pair.h. */
-#include "app/pair.h"
+/* Which moments of two runs stand above each other. Declared in diff_view.h. */
+#include "app/diff_view.h"
 
 #include "app/commands/actions.h"
 #include "app/commands/arguments.h"
 #include "base/text/units.h"
-#include "index/mpi/landmarks.h"
+#include "index/mpi/mpi_phases.h"
 
 #include <string.h>
 
 bool app_is_linked(const struct app *app) {
-    return app->pair && app->pair->is_aligned && !app->view.apart;
+    return app->diff && app->diff->is_aligned && !app->view.apart;
 }
 
 static ticks length_in_other(const struct app *app, ticks length) {
@@ -19,8 +19,8 @@ static ticks length_in_other(const struct app *app, ticks length) {
 }
 
 ticks time_in_other(const struct app *app, ticks time) {
-    ticks own = app->pair->anchors[app_is_second(app)];
-    ticks other = app->pair->anchors[!app_is_second(app)];
+    ticks own = app->diff->anchors[app_is_second(app)];
+    ticks other = app->diff->anchors[!app_is_second(app)];
     if (time >= own)
         return other + SMALLER(length_in_other(app, time - own), UINT64_MAX - 1 - other);
     ticks lead = other - trace_range(app_other(app)->trace).begin;
@@ -39,8 +39,8 @@ struct range app_extent(const struct app *app) {
 
 static bool ends_at_later_finalize(const struct app *active) {
     const struct app *other = app_other(active);
-    ticks own = active->pair->finalizes[app_is_second(active)];
-    ticks others = active->pair->finalizes[app_is_second(other)];
+    ticks own = active->diff->finalizes[app_is_second(active)];
+    ticks others = active->diff->finalizes[app_is_second(other)];
     if (own == NO_TIME || others == NO_TIME)
         return false;
     others = time_in_other(other, others);
@@ -55,7 +55,7 @@ struct range compared_window(const struct app *app) {
     if (app_active_const(app)->view.whole)
         return trace_range(app->trace);
     if (ends_at_later_finalize(app_active_const(app)))
-        window.end = LARGER(app->pair->finalizes[app_is_second(app)], window.begin + 1);
+        window.end = LARGER(app->diff->finalizes[app_is_second(app)], window.begin + 1);
     return window;
 }
 
@@ -114,39 +114,40 @@ static bool find_anchor(const struct app *app, const char *text, const cancel_to
     }
     if (!is_word(text, "init"))
         return find_call(app, text, cancel, time, error);
-    struct landmark init = find_landmark(app->whole->index, LAST_EXIT_FROM_INIT);
+    struct mpi_phase init = find_mpi_phase(app->whole->index, LAST_EXIT_FROM_INIT);
     *time = init.time;
     return init.lane != NONE || fail(error, "%s has no call of MPI_Init", app->path);
 }
 
 static bool set_anchors(struct app *app, const char *text, struct error *error) {
-    struct pair *pair = app->pair;
+    struct diff_view *diff = app->diff;
     ticks anchors[2];
     for (size_t i = 0; i < 2; i++)
-        if (!find_anchor(pair->apps[i], text, app->cancel, &anchors[i], error))
+        if (!find_anchor(diff->apps[i], text, app->cancel, &anchors[i], error))
             return false;
-    memcpy(pair->anchors, anchors, sizeof anchors);
-    pair->anchor_name = is_word(text, "start")  ? "the start"
+    memcpy(diff->anchors, anchors, sizeof anchors);
+    diff->anchor_name = is_word(text, "start")  ? "the start"
                         : is_word(text, "init") ? "MPI_Init's end"
                                                 : NULL;
     return true;
 }
 
 bool pair_align(struct app *app, struct error *error) {
-    struct pair *pair = app->pair;
+    struct diff_view *diff = app->diff;
     const char *wanted = app->view.align;
-    if (!pair || !trace_is_loaded(app->whole) || !trace_is_loaded(app_other(app)->whole) ||
-        (pair->is_aligned && strcmp(pair->aligned_by, wanted) == 0))
+    if (!diff || !trace_is_loaded(app->whole) || !trace_is_loaded(app_other(app)->whole) ||
+        (diff->is_aligned && strcmp(diff->aligned_by, wanted) == 0))
         return true;
     if (*wanted ? !set_anchors(app, wanted, error)
                 : !set_anchors(app, "init", error) && !set_anchors(app, "start", error))
         return false;
     for (size_t i = 0; i < 2; i++) {
-        struct landmark last = find_landmark(pair->apps[i]->whole->index, LAST_ENTRY_INTO_FINALIZE);
-        pair->finalizes[i] = last.lane == NONE ? NO_TIME : last.time;
+        struct mpi_phase last =
+            find_mpi_phase(diff->apps[i]->whole->index, LAST_ENTRY_INTO_FINALIZE);
+        diff->finalizes[i] = last.lane == NONE ? NO_TIME : last.time;
     }
-    memcpy(pair->aligned_by, wanted, sizeof pair->aligned_by);
-    return pair->is_aligned = true;
+    memcpy(diff->aligned_by, wanted, sizeof diff->aligned_by);
+    return diff->is_aligned = true;
 }
 
 static bool name_selected_call(struct app *app, char *text, struct error *error) {
@@ -167,7 +168,7 @@ static bool name_selected_call(struct app *app, char *text, struct error *error)
 }
 
 static bool need_pair(const struct app *app, struct error *error) {
-    return app->pair || fail(error, "this is for two runs, as in: tview A B");
+    return app->diff || fail(error, "this is for two runs, as in: tview A B");
 }
 
 /* A zoomed window goes to the anchor. */
@@ -183,7 +184,7 @@ bool command_align(struct app *app, const char *arguments, struct error *error) 
         return true;
     view->apart = false;
     if (*arguments)
-        go_to_spot(app, (struct spot){app->pair->anchors[app_is_second(app)], NO_POSITION,
+        go_to_spot(app, (struct spot){app->diff->anchors[app_is_second(app)], NO_POSITION,
                                       view->cursor.lane, INNERMOST});
     return true;
 }
@@ -196,7 +197,7 @@ bool command_together(struct app *app, const char *arguments, struct error *erro
 bool command_run(struct app *app, const char *arguments, struct error *error) {
     if (!need_pair(app, error))
         return false;
-    if (!*arguments || (unsigned)choice_of("run", arguments) != app->pair->active)
+    if (!*arguments || (unsigned)choice_of("run", arguments) != app->diff->active)
         pair_switch(app);
     return true;
 }

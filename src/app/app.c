@@ -1,4 +1,4 @@
-#include "app/pair.h"
+#include "app/diff_view.h"
 
 #include "app/commands/commands.h"
 #include "app/commands/keys.h"
@@ -34,9 +34,9 @@ struct app *app_new(struct trace *trace, const char *path, struct look look) {
 }
 
 void app_free(struct app *app) {
-    if (app->pair) {
-        app_other(app)->pair = NULL;
-        free(app->pair);
+    if (app->diff) {
+        app_other(app)->diff = NULL;
+        free(app->diff);
     }
 
     array_each(binding, &app->bindings)
@@ -130,7 +130,7 @@ struct report_request app_request(const struct app *app) {
 }
 
 int app_rows_needed(const struct app *app) {
-    return SMALLEST_ROWS + (app->pair ? SMALLEST_ROWS - 2 : 0) +
+    return SMALLEST_ROWS + (app->diff ? SMALLEST_ROWS - 2 : 0) +
            (app->inspecting ? INSPECTOR_LINES - 1 : 0);
 }
 
@@ -147,7 +147,7 @@ static void scroll_to_cursor(struct app *app) {
         first = CLAMP(first, row + 1 - SMALLER(row + 1, layout->scrolled_count), row);
     view->first_row = first - SMALLER(first, layout->pinned_shown);
     if (first != layout->first_scrolled)
-        app_arrange(app, view, app_division(app), true);
+        app_arrange(app, view, app_pane_layout(app), true);
 }
 
 /* Times chosen while the first index loaded mean nothing on the shifted clocks. */
@@ -172,13 +172,13 @@ void app_settle(struct app *app) {
     struct range *window = &view->selection.window;
     if (view->whole || window->begin >= whole.end)
         *window = whole;
-    else if (app->pair && app == app_active(app))
+    else if (app->diff && app == app_active(app))
         show_window(app, *window); /* The extent may have changed. */
 
     if (!range_holds(*window, view->cursor.time))
         view->cursor = (struct spot){window->begin + range_length(*window) / 2, NO_POSITION,
                                      view->cursor.lane, view->cursor.depth};
-    app_arrange(app, view, app_division(app), app->interactive);
+    app_arrange(app, view, app_pane_layout(app), app->interactive);
     const struct rows *rows = &app->timeline->rows;
     if (rows->row_of_lane[view->cursor.lane] == NONE && rows->list.count > 0)
         view->cursor = (struct spot){view->cursor.time, NO_POSITION, row_lane(rows, 0), INNERMOST};

@@ -29,10 +29,10 @@ struct countdown {
     position earliest;
 };
 
-static bool count_step(void *context, const struct replay *replay, size_t step) {
+static bool count_step(void *context, const struct decoded_leaf *decoded, size_t step) {
     struct countdown *countdown = context;
     if (countdown->left == 0 || (countdown->earliest != NO_POSITION &&
-                                 position_of(replay->leaf, step) <= countdown->earliest))
+                                 position_of(decoded->leaf, step) <= countdown->earliest))
         return true;
     countdown->left--;
     return false;

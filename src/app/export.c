@@ -1,5 +1,5 @@
 /* The view as a file, in any format. */
-#include "app/pair.h"
+#include "app/diff_view.h"
 
 #include "app/commands/arguments.h"
 #include "app/seal.h"
@@ -62,25 +62,25 @@ struct view view_on_screen(const struct app *app) {
 }
 
 static bool draw(struct app *app, const struct view *view, struct surface surface) {
-    struct division division = divide_surface(app, surface, false);
+    struct pane_layout panes = divide_surface(app, surface, false);
     struct view shown = *view;
     /* With no timeline beside it, the title tells of what is compared. */
-    if (division.placement == PLACE_FULL && view->chart.type->report->compares)
+    if (panes.placement == PLACE_FULL && view->chart.type->report->compares)
         shown.selection.window = compared_window(app);
-    app_arrange(app, &shown, division, false);
+    app_arrange(app, &shown, panes, false);
     display_start(&app->display, surface);
-    return draw_division(app, &shown, division, false) && pair_draw_other(app, surface, false);
+    return draw_pane_layout(app, &shown, panes, false) && pair_draw_other(app, surface, false);
 }
 
 /* A chart that stands alone gets the height that it needs: less than the surface's, or more if a
  * number of rows was asked for. */
 static struct surface fit_to_chart(struct app *app, const struct view *view,
                                    struct surface surface) {
-    struct division division = divide_surface(app, surface, false);
-    if (division.placement != PLACE_FULL || (app->pair && !view->chart.type->report->compares))
+    struct pane_layout panes = divide_surface(app, surface, false);
+    if (panes.placement != PLACE_FULL || (app->diff && !view->chart.type->report->compares))
         return surface;
-    app_arrange(app, view, division, false);
-    struct chart_scene scene = app_scene(app, view, division, false);
+    app_arrange(app, view, panes, false);
+    struct chart_scene scene = app_scene(app, view, panes, false);
     int needed = chart_update(&scene) ? chart_natural_height(&scene) : 0;
     int most = !view->chart.top      ? surface.height
                : surface.is_terminal ? 2 * largest_text.height
@@ -111,7 +111,7 @@ static int timeline_text_height(struct app *app, struct look look) {
     /* The height follows from the rows, so there is no spare room for stacks to open in. */
     view.row_limit = view.row_limit ? view.row_limit : UINT32_MAX;
     struct surface tall = terminal_surface(DEFAULT_COLUMNS, MOST_DEFAULT_ROWS, look);
-    app_arrange(app, &view, (struct division){.timeline = tall}, false);
+    app_arrange(app, &view, (struct pane_layout){.timeline = tall}, false);
     const struct layout *layout = &app->timeline->layout;
     int rows = (int)SMALLER(layout->pinned_shown + layout->scrolled_count, MOST_DEFAULT_ROWS);
     int lines_each = layout->density.height > 0 && rows <= ROWS_WORTH_SPACING ? 2 : 1;
@@ -123,15 +123,15 @@ static int default_text_height(struct app *app, const struct view *view, struct 
         return fit_to_chart(app, view, terminal_surface(DEFAULT_COLUMNS, ROWS_WITH_CHART, look))
                    .height /
                2;
-    return app->pair ? app->pair->lines_needed[0] + app->pair->lines_needed[1]
+    return app->diff ? app->diff->lines_needed[0] + app->diff->lines_needed[1]
                      : timeline_text_height(app, look);
 }
 
 /* With a chart in each, the halves stay equal. */
 static void note_lines_needed(struct app *app, bool counts, struct look look) {
-    for (size_t run = 0; app->pair && run < 2; run++)
-        app->pair->lines_needed[run] =
-            counts && !app->view.chart.type ? timeline_text_height(app->pair->apps[run], look) : 0;
+    for (size_t run = 0; app->diff && run < 2; run++)
+        app->diff->lines_needed[run] =
+            counts && !app->view.chart.type ? timeline_text_height(app->diff->apps[run], look) : 0;
 }
 
 static void write_text(const struct display *display, struct look look, bool styled, FILE *out) {
@@ -207,9 +207,9 @@ bool app_export(struct app *app, enum export_format format, struct export_size s
                 struct error *error) {
     app = app_active(app);
     int least = 2 * (export_is_text(format) ? smallest_text : smallest_picture).height;
-    if (app->pair && format == EXPORT_PERFETTO)
+    if (app->diff && format == EXPORT_PERFETTO)
         return fail(error, "Perfetto takes one run at a time");
-    if (app->pair && size.height > 0 && size.height < least)
+    if (app->diff && size.height > 0 && size.height < least)
         return fail(error, "two runs need a height of at least %d", least);
     if (format == EXPORT_PERFETTO)
         return write_perfetto(app, out, error);

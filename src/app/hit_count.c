@@ -28,34 +28,34 @@ static bool is_hit(const struct lane_counting *lane, uint32_t path) {
 
 /* A sampled stack can begin several calls in one step. */
 static void count_in_leaf(struct lane_counting *lane, size_t leaf) {
-    const struct replay *replay = query_replay(lane->query, lane->lane, leaf);
-    for (size_t i = 0; i < replay->count; i++) {
+    const struct decoded_leaf *decoded = query_decode(lane->query, lane->lane, leaf);
+    for (size_t i = 0; i < decoded->count; i++) {
         if (lane->last && position_of(leaf, i) > lane->last->enter)
             return;
-        uint32_t path = replay->steps[i].path;
-        for (uint32_t left = step_resumes(replay, i) ? 0 : replay->steps[i].entered; left > 0;
+        uint32_t path = decoded->steps[i].path;
+        for (uint32_t left = step_resumes(decoded, i) ? 0 : decoded->steps[i].entered; left > 0;
              left--, path = paths_get(lane->query->index->paths, path)->parent)
             lane->hits += is_hit(lane, path);
     }
 }
 
-static enum visit count_in_part(void *context, const struct part *part) {
+static enum visit count_in_part(void *context, const struct tree_node *node) {
     struct lane_counting *lane = context;
     struct counting *counting = lane->counting;
     if (cancelled(lane->query->cancel) ||
-        (lane->last && part->range.begin > lane->last->span.begin))
+        (lane->last && node->range.begin > lane->last->span.begin))
         return VISIT_STOP;
-    if (!(part->summary->regions & counting->regions->mask))
+    if (!(node->summary->regions & counting->regions->mask))
         return VISIT_NEXT;
-    if (part->total_count > 0 && (!lane->last || part->range.end < lane->last->span.begin)) {
-        for (size_t i = 0; i < part->total_count; i++)
-            lane->hits += is_hit(lane, part->totals[i].path) ? part->totals[i].calls : 0;
+    if (node->total_count > 0 && (!lane->last || node->range.end < lane->last->span.begin)) {
+        for (size_t i = 0; i < node->total_count; i++)
+            lane->hits += is_hit(lane, node->totals[i].path) ? node->totals[i].calls : 0;
         return VISIT_NEXT;
     }
-    if (part->is_leaf && atomic_fetch_add(&counting->leaves, 1) >= counting->leaf_budget)
+    if (node->is_leaf && atomic_fetch_add(&counting->leaves, 1) >= counting->leaf_budget)
         return VISIT_STOP;
-    if (part->is_leaf)
-        count_in_leaf(lane, part->first_leaf);
+    if (node->is_leaf)
+        count_in_leaf(lane, node->first_leaf);
     return VISIT_DESCEND;
 }
 

@@ -1,5 +1,5 @@
 /* Sends keys and the mouse to what they mean. */
-#include "app/pair.h"
+#include "app/diff_view.h"
 
 #include "app/commands/actions.h"
 #include "app/commands/keys.h"

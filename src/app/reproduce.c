@@ -39,7 +39,7 @@ enum setting {
     CHART,
     PANE,
     TABLE,
-    SPLIT,
+    GROUP_BY,
     ORDER,
     MEASURE,
     TOP,
@@ -111,7 +111,7 @@ static void describe_chart(const struct chart_view *chart, buffer parts[SETTINGS
     add_shell_option(&parts[CHART], "view", chart->type ? chart->type->name : "timeline");
     add_shell_option(&parts[PANE], "pane", placements[chart->placement]);
     buffer_add(&parts[TABLE], chart->as_table ? " --table" : " --table=off");
-    add_shell_option(&parts[SPLIT], "by", split_names[chart->split]);
+    add_shell_option(&parts[GROUP_BY], "by", group_by_names[chart->group_by]);
     add_text_or_off(&parts[ORDER], "order", chart->order);
     add_text_or_off(&parts[MEASURE], "measure", chart->measure);
     buffer_format(&parts[TOP], " --top %u", chart->top);

@@ -65,7 +65,7 @@ struct chain_step {
 };
 
 struct app {
-    struct pair *pair; /* NULL for a single run. */
+    struct diff_view *diff; /* NULL for a single run. */
 
     struct trace *whole;
     struct trace *trace; /* What the filters leave of it. */
@@ -145,8 +145,8 @@ void filtering_free(struct app *app);
 /* Of the chart's selected row, or else of the call under the cursor. NULL on failure. */
 const char *selected_region_name(struct app *app, struct error *error);
 
-/* division.c: how a surface is shared between the timeline and the chart. */
-struct division {
+/* pane_layout.c: how a surface is shared between the timeline and the chart. */
+struct pane_layout {
     enum placement placement; /* PLACE_AUTO without a chart. */
     struct surface timeline;  /* Its height is where the timeline ends. */
     struct area chart;
@@ -157,16 +157,16 @@ struct division {
     bool is_hidden;
 };
 
-struct division divide_surface(const struct app *app, struct surface surface, bool interactive);
+struct pane_layout divide_surface(const struct app *app, struct surface surface, bool interactive);
 /* Of the screen. */
-struct division app_division(const struct app *app);
-void app_arrange(struct app *app, const struct view *view, struct division division,
+struct pane_layout app_pane_layout(const struct app *app);
+void app_arrange(struct app *app, const struct view *view, struct pane_layout panes,
                  bool interactive);
 /* These two need the timeline arranged on the division's surface. */
-struct chart_scene app_scene(struct app *app, const struct view *view, struct division division,
+struct chart_scene app_scene(struct app *app, const struct view *view, struct pane_layout panes,
                              bool interactive);
-bool draw_division(struct app *app, const struct view *view, struct division division,
-                   bool interactive);
+bool draw_pane_layout(struct app *app, const struct view *view, struct pane_layout panes,
+                      bool interactive);
 
 /* On the screen. */
 enum placement app_placement(const struct app *app);
@@ -178,14 +178,14 @@ void pane_uncover_timeline(struct app *app);
 /* Opens a chart from the menu or a tab, and gives it the keys. */
 void pane_open(struct app *app, const struct chart_type *type);
 /* NULL without one. */
-const struct sheet_row *pane_selected_row(struct app *app);
+const struct stored_row *pane_selected_row(struct app *app);
 /* With the focus, the chart has its own meaning for the commands that move. */
 bool pane_takes_command(const struct app *app, const struct command *command);
 bool pane_run_command(struct app *app, const struct command *command, struct error *error);
 /* Returns false if the input is for the timeline. */
 bool pane_handle_mouse(struct app *app, const struct input *input);
 
-/* charts.c: sorts by a column of the chart's sheet; if it is sorted by that, the other way. */
+/* charts.c: sorts by a column of the chart's table; if it is sorted by that, the other way. */
 void order_by_column(struct app *app, uint32_t column);
 /* targets.c */
 bool go_to_target(struct app *app, struct target target, struct error *error);

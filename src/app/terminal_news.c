@@ -1,5 +1,5 @@
 /* What the terminal's side tells the app, other than input. Declared in app.h. */
-#include "app/pair.h"
+#include "app/diff_view.h"
 
 /* The next key clears the notice, and what would be added to it is then out of date. */
 void app_add_notice(struct app *app, const char *text) {

@@ -1,6 +1,6 @@
 /* The command line that opens the viewer as it is now. */
 #include "app/commands/actions.h"
-#include "app/pair.h"
+#include "app/diff_view.h"
 #include "base/text/shell.h"
 #include "filters/times.h"
 
@@ -78,9 +78,9 @@ bool command_command_line(struct app *app, const char *arguments, struct error *
     if (app->look.theme != app->configured_theme)
         buffer_format(&line, " --theme %s", theme_names[app->look.theme]);
     buffer_add(&line, buffer_text(&app->style_options));
-    add_path(app->pair ? app->pair->apps[0] : app, &line);
-    if (app->pair)
-        add_path(app->pair->apps[1], &line);
+    add_path(app->diff ? app->diff->apps[0] : app, &line);
+    if (app->diff)
+        add_path(app->diff->apps[1], &line);
     app_notify(app, "%s", line.items);
     app->request = (struct request){.kind = REQUEST_COPY, .text = line.items};
     return true;

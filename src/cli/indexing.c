@@ -5,7 +5,7 @@
 #include "base/text/units.h"
 #include "cli/record.h"
 #include "cli/work.h"
-#include "load/parallel/crew_build.h"
+#include "load/parallel/group_build.h"
 
 #include <sys/stat.h>
 
@@ -18,13 +18,15 @@ static enum index_place place_for(const struct options *options) {
 }
 
 /* A recording that is still logs must be converted once, and not by all. NULL on failure. */
-static char *find_trace(const struct crew *crew, const char *path, struct error *error) {
-    char *found = crew_leads(crew) ? finish_recording(path, error) : NULL;
-    return crew_agree(crew, found || !crew_leads(crew), error) ? crew_share_text(crew, found)
-                                                               : NULL;
+static char *find_trace(const struct process_group *processes, const char *path,
+                        struct error *error) {
+    char *found = process_group_leads(processes) ? finish_recording(path, error) : NULL;
+    return process_group_agree(processes, found || !process_group_leads(processes), error)
+               ? process_group_share_text(processes, found)
+               : NULL;
 }
 
-static void tell_of(const struct crew_result *result) {
+static void tell_of(const struct process_group_result *result) {
     struct stat status = {0};
     stat(result->path, &status);
     char *note = string_format(result->was_there ? "%s (%s) is up to date" : "wrote %s (%s)",
@@ -33,7 +35,7 @@ static void tell_of(const struct crew_result *result) {
     free(note);
 }
 
-static enum status lead(const struct options *options, const struct crew_result *result,
+static enum status lead(const struct options *options, const struct process_group_result *result,
                         bool unicode) {
     if (*result->obstacle.message && options->loading.uses_index_files) {
         char *note = string_format("the index is not kept: %s", result->obstacle.message);
@@ -41,7 +43,7 @@ static enum status lead(const struct options *options, const struct crew_result 
         free(note);
     }
     enum status status = run_on_traces(options, unicode);
-    overlap_dismiss(options->loading.crew);
+    overlap_dismiss(options->loading.processes);
     if (result->is_temporary || (status == STATUS_FAILED && options->job == JOB_INDEX))
         unfinished_remove(result->path);
     else if (options->job == JOB_INDEX)
@@ -51,22 +53,23 @@ static enum status lead(const struct options *options, const struct crew_result 
 
 /* Only the leader fails: if the others did too, the launcher might end it before it has said why.
  */
-enum status run_with_crew(const struct crew *crew, struct options options, bool unicode) {
+enum status run_with_process_group(const struct process_group *processes, struct options options,
+                                   bool unicode) {
     struct error error;
-    struct crew_result result = {0};
-    char *trace = find_trace(crew, options.traces.items[0], &error);
-    bool success =
-        trace && crew_build(crew, trace, &options.loading, place_for(&options), &result, &error);
+    struct process_group_result result = {0};
+    char *trace = find_trace(processes, options.traces.items[0], &error);
+    bool success = trace && group_build(processes, trace, &options.loading, place_for(&options),
+                                        &result, &error);
     /* To open a live recording again would replace the snapshot that the index is of. */
     options.traces.items = (const char *[]){trace};
     options.loading.index_file = result.path;
-    options.loading.crew = crew;
+    options.loading.processes = processes;
     enum status status = STATUS_DONE;
-    if (success && crew_leads(crew)) {
+    if (success && process_group_leads(processes)) {
         status = lead(&options, &result, unicode);
     } else if (success) {
         overlap_serve(trace, options.loading);
-    } else if (crew_leads(crew)) {
+    } else if (process_group_leads(processes)) {
         complain(error.message);
         status = STATUS_FAILED;
     }

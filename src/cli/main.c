@@ -31,7 +31,7 @@ int main(int argc, char **argv) {
     } else if (options_ask_for_series(&options)) {
         status = run_series(&options, unicode);
     } else if (options.job == JOB_INDEX) {
-        status = run_with_crew(&crew_of_one, options, unicode);
+        status = run_with_process_group(&single_process, options, unicode);
     } else {
         status = run_on_traces(&options, unicode);
     }

@@ -24,13 +24,14 @@ static void print_item(FILE *out, const char *start, int indent, const char *tex
 }
 
 /* Columns do not depend on the trace, so an empty one will do. */
-static struct table_shape shape_of(const struct report *report, enum split split) {
+static struct table_schema schema_of(const struct report *report, enum group_by group_by) {
     struct definitions definitions = {.ticks_per_second = 1};
     struct index index = {.definitions = &definitions};
     struct trace trace = {.definitions = &definitions, .index = &index};
     struct selection selection = {0};
-    return report_shape(
-        report, &(struct report_request){.trace = &trace, .selection = &selection, .split = split});
+    return report_schema(
+        report,
+        &(struct report_request){.trace = &trace, .selection = &selection, .group_by = group_by});
 }
 
 static const char *unit_of(const struct table_column *column) {
@@ -40,9 +41,9 @@ static const char *unit_of(const struct table_column *column) {
     return units[column->type] ? units[column->type] : "";
 }
 
-static bool has_column(const struct table_shape *shape, const char *name) {
-    for (size_t i = 0; i < shape->column_count; i++)
-        if (strcmp(shape->columns[i].name, name) == 0)
+static bool has_column(const struct table_schema *schema, const char *name) {
+    for (size_t i = 0; i < schema->column_count; i++)
+        if (strcmp(schema->columns[i].name, name) == 0)
             return true;
     return false;
 }
@@ -53,17 +54,17 @@ static bool are_alike(const struct report *report, const struct table_column *a,
            strcmp(unit_of(a), unit_of(b)) == 0;
 }
 
-/* Those of `shape` that `known` lacks. Neighbours with one meaning share an item. */
-static void print_columns(const struct report *report, const struct table_shape *shape,
-                          const struct table_shape *known, int indent, FILE *out) {
-    for (size_t i = 0; i < shape->column_count; i++) {
-        const struct table_column *column = &shape->columns[i];
+/* Those of `schema` that `known` lacks. Neighbours with one meaning share an item. */
+static void print_columns(const struct report *report, const struct table_schema *schema,
+                          const struct table_schema *known, int indent, FILE *out) {
+    for (size_t i = 0; i < schema->column_count; i++) {
+        const struct table_column *column = &schema->columns[i];
         if (has_column(known, column->name))
             continue;
         buffer names = {0};
         buffer_add(&names, column->name);
-        while (i + 1 < shape->column_count && are_alike(report, column, &shape->columns[i + 1]))
-            buffer_format(&names, " %s", shape->columns[++i].name);
+        while (i + 1 < schema->column_count && are_alike(report, column, &schema->columns[i + 1]))
+            buffer_format(&names, " %s", schema->columns[++i].name);
         bool fits = indent + (int)names.count < (*unit_of(column) ? UNIT_COLUMN : MEANING_COLUMN);
         if (!fits)
             print_item(out, "", indent, names.items);
@@ -77,37 +78,38 @@ static void print_columns(const struct report *report, const struct table_shape 
 }
 
 /* Names the plain columns that a split leaves out, or those that it keeps if they are fewer. */
-static void describe_difference(const struct table_shape *plain, const struct table_shape *shape,
+static void describe_difference(const struct table_schema *plain, const struct table_schema *schema,
                                 buffer *text) {
     size_t kept = 0;
     for (size_t i = 0; i < plain->column_count; i++)
-        kept += has_column(shape, plain->columns[i].name);
+        kept += has_column(schema, plain->columns[i].name);
     bool names_kept = 2 * kept < plain->column_count;
     if (kept < plain->column_count)
         buffer_add(text, kept == 0    ? ", with only these columns"
                          : names_kept ? "; keeps only"
                                       : "; leaves out");
     for (size_t i = 0; i < plain->column_count; i++)
-        if (has_column(shape, plain->columns[i].name) == names_kept)
+        if (has_column(schema, plain->columns[i].name) == names_kept)
             buffer_format(text, " %s", plain->columns[i].name);
-    if (kept > 0 && kept < shape->column_count)
+    if (kept > 0 && kept < schema->column_count)
         buffer_add(text, "; adds");
-    buffer_add(text, kept < shape->column_count ? ":" : "");
+    buffer_add(text, kept < schema->column_count ? ":" : "");
 }
 
-static void print_splits(const struct report *report, const struct table_shape *plain, FILE *out) {
-    fputs(report->splits ? "\nSplits\n" : "", out);
-    for (enum split split = SPLIT_NONE + 1; split < SPLITS; split++) {
-        if (!(report->splits & SPLIT_BIT(split)))
+static void print_group_bys(const struct report *report, const struct table_schema *plain,
+                            FILE *out) {
+    fputs(report->group_bys ? "\nSplits\n" : "", out);
+    for (enum group_by group_by = GROUP_BY_NONE + 1; group_by < GROUP_BYS; group_by++) {
+        if (!(report->group_bys & GROUP_BY_BIT(group_by)))
             continue;
-        struct table_shape shape = shape_of(report, split);
+        struct table_schema schema = schema_of(report, group_by);
         buffer text = {0};
-        buffer_format(&text, "%s%s", split_meanings[split],
-                      split == report->split_for_people ? ", as text has it by default" : "");
-        describe_difference(plain, &shape, &text);
-        char *start = string_format("  --by %s", split_names[split]);
+        buffer_format(&text, "%s%s", group_by_meanings[group_by],
+                      group_by == report->group_by_for_people ? ", as text has it by default" : "");
+        describe_difference(plain, &schema, &text);
+        char *start = string_format("  --by %s", group_by_names[group_by]);
         print_item(out, start, UNIT_COLUMN, text.items);
-        print_columns(report, &shape, plain, 4, out);
+        print_columns(report, &schema, plain, 4, out);
         free(start);
         array_free(&text);
     }
@@ -125,7 +127,7 @@ static void print_options(const struct report *report, const struct report_words
         {report->takes_measure, "--counter NAME[/NAME]", "Only this counter, or the ratio of two"},
         {report->takes_measure, "--measure value|rate", "What min, mean and max are of"},
         {report->takes_threshold, "--threshold SIZE|N%", "Hide smaller rows"},
-        {report->takes_bins || report->splits & SPLIT_BIT(SPLIT_BY_TIME), "--bins N",
+        {report->takes_bins || report->group_bys & GROUP_BY_BIT(GROUP_BY_BY_TIME), "--bins N",
          "Cut the window into N bins of time"},
         {report->compares, "--fail-if-slower N%", "Exit with 4 if B takes that much longer than A"},
         {report == &scaling_report, "--weak", "The problem grows with the ranks"},
@@ -175,10 +177,10 @@ void print_report_help(const struct report *report, FILE *out) {
     print_item(out, "", 0, about);
     free(about);
 
-    struct table_shape plain = shape_of(report, SPLIT_NONE);
+    struct table_schema plain = schema_of(report, GROUP_BY_NONE);
     fputs("\nColumns\n", out);
-    print_columns(report, &plain, &(struct table_shape){0}, 2, out);
-    print_splits(report, &plain, out);
+    print_columns(report, &plain, &(struct table_schema){0}, 2, out);
+    print_group_bys(report, &plain, out);
     print_options(report, words, out);
     fputc('\n', out);
     print_relatives(report, out);

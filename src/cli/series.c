@@ -33,11 +33,11 @@ static bool suits_picture(const struct command *command) {
 }
 
 static bool asks_for_factors(const struct options *options) {
-    const char *split = "";
+    const char *group_by = "";
     array_each(option, &options->view_options)
         if (strcmp(option->command->name, "by") == 0)
-            split = option->value;
-    return is_word(split, split_names[SPLIT_BY_METRIC]);
+            group_by = option->value;
+    return is_word(group_by, group_by_names[GROUP_BY_BY_METRIC]);
 }
 
 bool series_check_options(struct options *options, struct error *error) {
@@ -138,7 +138,7 @@ static void print_chart(const struct series *series, FILE *out) {
 
 static void print_report(const struct job *job, const struct series *series, FILE *out) {
     struct report_request request = request_of(job, series);
-    bool wants_factors = request.split == SPLIT_BY_METRIC;
+    bool wants_factors = request.group_by == GROUP_BY_BY_METRIC;
     if (job->options->table_format == FORMAT_TEXT && !wants_factors) {
         print_scaling_text(&request, out);
         print_chart(series, out);

@@ -23,12 +23,12 @@ struct walk {
 static size_t frames_ended(const struct walk *walk, const struct step *step, size_t depth) {
     if (step->kept >= depth)
         return 0;
-    return step_moves_frames(&walk->query->walker, step) ? 1 : depth - step->kept;
+    return step_moves_frames(&walk->query->tracker, step) ? 1 : depth - step->kept;
 }
 
 /* A lane's last step has no event, and ends its unfinished calls. */
-static bool is_left_out(const struct walk *walk, const struct replay *replay, size_t index) {
-    return walk->stays_open && index >= replay->batch.count;
+static bool is_left_out(const struct walk *walk, const struct decoded_leaf *decoded, size_t index) {
+    return walk->stays_open && index >= decoded->batch.count;
 }
 
 static void hand_over(struct walk *walk, const struct change *change) {
@@ -42,11 +42,11 @@ struct survivors {
     index_array places;
 };
 
-static bool follow_first_instant(void *context, const struct replay *replay, size_t index) {
+static bool follow_first_instant(void *context, const struct decoded_leaf *decoded, size_t index) {
     struct survivors *survivors = context;
-    const struct step *step = &replay->steps[index];
+    const struct step *step = &decoded->steps[index];
     index_array *places = &survivors->places;
-    if (step->time > survivors->walk->window.begin || is_left_out(survivors->walk, replay, index))
+    if (step->time > survivors->walk->window.begin || is_left_out(survivors->walk, decoded, index))
         return true;
     size_t ended = frames_ended(survivors->walk, step, places->count);
     if (ended > 0) {
@@ -63,15 +63,15 @@ static void reopen_call(struct walk *walk, position before, uint32_t depth) {
         walk->stopped = true; /* Cancelled, or the file has changed. */
         return;
     }
-    const struct replay *replay =
-        query_replay(walk->query, walk->lane, call.enter / POSITIONS_PER_LEAF);
+    const struct decoded_leaf *decoded =
+        query_decode(walk->query, walk->lane, call.enter / POSITIONS_PER_LEAF);
     size_t step = call.enter % POSITIONS_PER_LEAF;
     hand_over(walk, &(struct change){
                         .cause = CHANGE_REOPENING,
                         .time = walk->window.begin,
                         .position = call.enter,
-                        .batch = &replay->batch,
-                        .event = step < replay->batch.count ? &replay->batch.events[step] : NULL,
+                        .batch = &decoded->batch,
+                        .event = step < decoded->batch.count ? &decoded->batch.events[step] : NULL,
                         .begun = 1,
                         .regions = &paths_get(walk->query->index->paths, call.path)->region,
                     });
@@ -79,8 +79,9 @@ static void reopen_call(struct walk *walk, position before, uint32_t depth) {
 
 static void reopen_calls(struct walk *walk, position before) {
     struct query *query = walk->query;
-    const struct replay *replay = query_replay(query, walk->lane, before / POSITIONS_PER_LEAF);
-    uint32_t path = replay->steps[before % POSITIONS_PER_LEAF].path;
+    const struct decoded_leaf *decoded =
+        query_decode(query, walk->lane, before / POSITIONS_PER_LEAF);
+    uint32_t path = decoded->steps[before % POSITIONS_PER_LEAF].path;
     struct survivors survivors = {.walk = walk};
     for (uint32_t place = 0; place < paths_get(query->index->paths, path)->depth; place++) {
         array_push(&survivors.places, place);
@@ -119,18 +120,18 @@ static void end_frames(struct walk *walk, const struct step *step, struct change
                 known->count - step->kept);
 }
 
-static bool follow_step(void *context, const struct replay *replay, size_t index) {
+static bool follow_step(void *context, const struct decoded_leaf *decoded, size_t index) {
     struct walk *walk = context;
-    const struct step *step = &replay->steps[index];
-    if (step->time >= walk->window.end || is_left_out(walk, replay, index))
+    const struct step *step = &decoded->steps[index];
+    if (step->time >= walk->window.end || is_left_out(walk, decoded, index))
         return true;
     array_reserve(&walk->regions, step->entered);
     struct change change = {
         .cause = CHANGE_STEP,
         .time = step->time,
-        .position = position_of(replay->leaf, index),
-        .batch = &replay->batch,
-        .event = index < replay->batch.count ? &replay->batch.events[index] : NULL,
+        .position = position_of(decoded->leaf, index),
+        .batch = &decoded->batch,
+        .event = index < decoded->batch.count ? &decoded->batch.events[index] : NULL,
         .begun = step->entered,
         .regions = walk->regions.items,
     };

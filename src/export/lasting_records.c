@@ -14,8 +14,8 @@ static struct record copy_of(const struct scanned *record) {
 }
 
 static void follow_tracer(struct lasting_records *lasting, const struct scanned *record) {
-    struct distortion_event event;
-    if (!read_distortion(record->batch, record->event, &event))
+    struct tracer_overhead_event event;
+    if (!read_tracer_overhead(record->batch, record->event, &event))
         return;
     if (event.action == TRACER_FLUSHES) {
         if (event.end > lasting->edits->window.begin)
@@ -46,7 +46,7 @@ static void keep_failing_exit(struct lasting_records *lasting, const struct scan
 void lasting_records_add(struct lasting_records *lasting, const struct scanned *record) {
     struct edits *edits = lasting->edits;
     bool is_early = record->mark.time < edits->window.begin;
-    if (is_early && record->event->kind == EVENT_DISTORTION)
+    if (is_early && record->event->kind == EVENT_TRACER_OVERHEAD)
         follow_tracer(lasting, record);
     if (is_early && lasting->holds_kill)
         keep_failing_exit(lasting, record);
@@ -69,11 +69,11 @@ struct held_values {
     struct map by_series; /* The first of a record's, to its addition. */
 };
 
-static bool note_values(void *context, const struct replay *replay, size_t step) {
+static bool note_values(void *context, const struct decoded_leaf *decoded, size_t step) {
     struct held_values *held = context;
-    const struct event *event = &replay->batch.events[step];
+    const struct event *event = &decoded->batch.events[step];
     struct counter_sample samples[MOST_SAMPLES_PER_RECORD];
-    size_t count = read_counter_samples(&replay->batch, event, samples);
+    size_t count = read_counter_samples(&decoded->batch, event, samples);
     bool all_hold = count > 0;
     for (size_t i = 0; i < count; i++)
         all_hold &= holds_until_next(&held->definitions->counters.items[samples[i].counter]);
@@ -82,8 +82,8 @@ static bool note_values(void *context, const struct replay *replay, size_t step)
     if (map_add(&held->by_series, samples[0].series, held->additions->count))
         array_push(held->additions, (struct addition){0});
     struct addition *latest = &held->additions->items[map_get(&held->by_series, samples[0].series)];
-    latest->opened = position_of(replay->leaf, step);
-    record_decode(&latest->record, &replay->batch, event);
+    latest->opened = position_of(decoded->leaf, step);
+    record_decode(&latest->record, &decoded->batch, event);
     return true;
 }
 
@@ -111,7 +111,7 @@ static void add_attributes_of_call(struct query *query, uint32_t lane, struct ad
     struct call call;
     if (!call_after_step(query, lane, post->opened, INNERMOST, &call))
         return;
-    const struct batch *batch = &query_replay(query, lane, call.enter / POSITIONS_PER_LEAF)->batch;
+    const struct batch *batch = &query_decode(query, lane, call.enter / POSITIONS_PER_LEAF)->batch;
     size_t step = call.enter % POSITIONS_PER_LEAF;
     struct record enter = {0};
     if (step < batch->count && record_decode(&enter, batch, &batch->events[step]))

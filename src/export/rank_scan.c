@@ -1,6 +1,6 @@
 #include "export/rank_scan.h"
 
-#include "base/race.h"
+#include "base/merge_heap.h"
 
 struct thread {
     const struct tree *tree;
@@ -64,21 +64,22 @@ void rank_scan(struct index *index, uint32_t rank, const cancel_token *cancel, s
                void *context) {
     const struct rank *process = &index->definitions->ranks.items[rank];
     struct thread *threads = memory_new(process->lane_count, sizeof *threads);
-    race runners = {0};
+    merge_heap merging = {0};
     for (uint32_t i = 0; i < process->lane_count; i++)
         if (start_thread(index, &threads[i], process->first_lane + i, cancel))
-            race_add(&runners, runner_of(threads[i].record.mark.time, 0, i));
-    while (runners.count > 0 && handle(context, &threads[race_leader(&runners)].record)) {
-        uint32_t leader = race_leader(&runners);
+            merge_heap_add(&merging, merge_entry_of(threads[i].record.mark.time, 0, i));
+    while (merging.count > 0 && handle(context, &threads[merge_heap_top(&merging)].record)) {
+        uint32_t leader = merge_heap_top(&merging);
         if (advance(index, &threads[leader], cancel)) {
-            race_replace_leader(&runners, runner_of(threads[leader].record.mark.time, 0, leader));
+            merge_heap_replace_top(&merging,
+                                   merge_entry_of(threads[leader].record.mark.time, 0, leader));
         } else {
             cursor_close(&threads[leader].cursor);
-            race_drop_leader(&runners);
+            merge_heap_drop_top(&merging);
         }
     }
-    for (; runners.count > 0; race_drop_leader(&runners))
-        cursor_close(&threads[race_leader(&runners)].cursor);
-    array_free(&runners);
+    for (; merging.count > 0; merge_heap_drop_top(&merging))
+        cursor_close(&threads[merge_heap_top(&merging)].cursor);
+    array_free(&merging);
     free(threads);
 }

@@ -3,7 +3,7 @@
 #include "index/tasks/task_calls.h"
 #include "index/tasks/tasks.h"
 
-struct survey {
+struct task_search {
     struct range window;
     uint32_t first_lane;
     struct lane_stacks *lanes;
@@ -28,7 +28,7 @@ uint32_t calls_left_out(const struct lane_stacks *stacks, position step, uint32_
 
 /* Calls come as they end, so the first of a stack is its innermost. */
 static bool note_call(void *context, const struct task_call *call) {
-    const struct survey *survey = context;
+    const struct task_search *survey = context;
     struct lane_stacks *last = &survey->lanes[call->last_lane - survey->first_lane];
     if (ends_as_window_begins(call, survey->window)) {
         map_put(&last->left_out, key_of(call->leave, call->task),
@@ -55,7 +55,7 @@ static bool note_call(void *context, const struct task_call *call) {
 }
 
 static void note_mismatch(void *context, uint32_t lane, position step, uint32_t held) {
-    const struct survey *survey = context;
+    const struct task_search *survey = context;
     map_put(&survey->lanes[lane - survey->first_lane].held_by_switch, step, held);
 }
 
@@ -67,9 +67,9 @@ static void note_resumed(void *tasks, uint32_t task, uint32_t path, position res
 struct lane_stacks *task_stacks_new(struct index *index, uint32_t rank, struct range window,
                                     const cancel_token *cancel) {
     const struct rank *process = &index->definitions->ranks.items[rank];
-    struct survey survey = {.window = window,
-                            .first_lane = process->first_lane,
-                            .lanes = memory_new(process->lane_count, sizeof *survey.lanes)};
+    struct task_search survey = {.window = window,
+                                 .first_lane = process->first_lane,
+                                 .lanes = memory_new(process->lane_count, sizeof *survey.lanes)};
     struct query *query = query_open(index, cancel);
     for (uint32_t i = 0; i < process->lane_count; i++)
         tasks_suspended_at(query, process->first_lane + i, window.end - 1, note_resumed,

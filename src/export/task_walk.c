@@ -104,23 +104,23 @@ static void follow_switch(struct walk *walk, struct change own, const struct tas
     }
 }
 
-static bool follow_step(void *context, const struct replay *replay, size_t index) {
+static bool follow_step(void *context, const struct decoded_leaf *decoded, size_t index) {
     struct walk *walk = context;
-    const struct step *step = &replay->steps[index];
-    if (step->time >= walk->window.end || (walk->stays_open && index >= replay->batch.count))
+    const struct step *step = &decoded->steps[index];
+    if (step->time >= walk->window.end || (walk->stays_open && index >= decoded->batch.count))
         return true;
     struct change change = {
         .cause = CHANGE_STEP,
-        .position = position_of(replay->leaf, index),
-        .batch = &replay->batch,
-        .event = index < replay->batch.count ? &replay->batch.events[index] : NULL,
+        .position = position_of(decoded->leaf, index),
+        .batch = &decoded->batch,
+        .event = index < decoded->batch.count ? &decoded->batch.events[index] : NULL,
     };
     if (change.event && change.event->kind == EVENT_TASK_SWITCH && step->time == walk->time)
         walk->owes_switch_back = false;
     settle_switch_back(walk);
     walk->time = step->time;
     struct task_switch next;
-    if (change.event && step_resumes(replay, index) && switch_read(&walk->switches, &next) &&
+    if (change.event && step_resumes(decoded, index) && switch_read(&walk->switches, &next) &&
         !next.stays)
         follow_switch(walk, change, &next, step->path);
     else
@@ -139,9 +139,9 @@ static bool find_nesting(struct walk *walk, const struct addition *addition,
                          struct nesting *nesting) {
     if (!record_is_about_team(&addition->record))
         return false;
-    const struct replay *replay =
-        query_replay(walk->query, walk->lane, addition->opened / POSITIONS_PER_LEAF);
-    nesting->depth = depth_of(walk, replay->steps[addition->opened % POSITIONS_PER_LEAF].path);
+    const struct decoded_leaf *decoded =
+        query_decode(walk->query, walk->lane, addition->opened / POSITIONS_PER_LEAF);
+    nesting->depth = depth_of(walk, decoded->steps[addition->opened % POSITIONS_PER_LEAF].path);
     nesting->task = tasks_running(walk->query, walk->lane, addition->opened);
     return true;
 }
@@ -179,10 +179,11 @@ static void reopen_tasks(struct walk *walk, position before) {
     reopen_to(walk, running, PATH_MAX_DEPTH);
     if (before == NO_POSITION)
         return;
-    const struct replay *replay =
-        query_replay(walk->query, walk->lane, before / POSITIONS_PER_LEAF);
-    walk->switches.next = switches_through(walk->query->index, replay, before % POSITIONS_PER_LEAF);
-    swap_stack(walk, replay->steps[before % POSITIONS_PER_LEAF].path);
+    const struct decoded_leaf *decoded =
+        query_decode(walk->query, walk->lane, before / POSITIONS_PER_LEAF);
+    walk->switches.next =
+        switches_through(walk->query->index, decoded, before % POSITIONS_PER_LEAF);
+    swap_stack(walk, decoded->steps[before % POSITIONS_PER_LEAF].path);
 }
 
 static void close_to(struct walk *walk, uint32_t task, uint32_t depth) {

@@ -3,8 +3,8 @@
 #include "index/filter/filtered.h"
 #include "index/tree/build.h"
 #include "load/cache/cache.h"
+#include "load/cache/cache_writer.h"
 #include "load/cache/index_reader.h"
-#include "load/cache/keeper.h"
 #include "load/clocks/inherited_clocks.h"
 #include "otf2/definitions/translation.h"
 
@@ -35,7 +35,7 @@ static bool try_index_file(struct trace *trace, const char *path) {
         .threads = trace->threads,
         .progress = &trace->progress,
         .cancel = &trace->stop_loading,
-        .crew = options->crew,
+        .processes = options->processes,
         .keeps_receipts = options->uses_index_files && options->cache_limit > 0,
         .is_vouched_for = options->index_file != NULL,
     };
@@ -78,9 +78,9 @@ static void build_index(struct trace *trace) {
                                       .path_count = paths_count(trace->index->paths),
                                       .clock_mode = trace->clock_mode,
                                       .clocks = trace->clocks,
-                                      .crew = &crew_of_one,
+                                      .processes = &single_process,
                                       .threads = trace->threads};
-    trace->keeper = keeper_start(contents, trace->options.cache_limit);
+    trace->cache_writer = cache_writer_start(contents, trace->options.cache_limit);
 }
 
 static void *load(void *argument) {
@@ -130,9 +130,9 @@ struct trace *trace_open(const char *path, unsigned threads, struct error *error
         path, (struct trace_options){.threads = threads, .clock_mode = CLOCKS_RAW}, error);
 }
 
-struct trace *trace_filter(const struct trace *whole, const struct sieve *sieve,
+struct trace *trace_filter(const struct trace *whole, const struct filter_predicate *predicate,
                            const cancel_token *cancel, struct error *error) {
-    struct index *index = index_filter(whole->index, sieve, whole->threads, cancel, error);
+    struct index *index = index_filter(whole->index, predicate, whole->threads, cancel, error);
     if (!index)
         return NULL;
     struct trace *trace = memory_copy(whole, 1, sizeof *trace);
@@ -140,25 +140,25 @@ struct trace *trace_filter(const struct trace *whole, const struct sieve *sieve,
     trace->unfiltered = whole;
     trace->analysis = memory_new(1, sizeof *trace->analysis);
     trace->loader_running = false;
-    trace->keeper = NULL;
+    trace->cache_writer = NULL;
     return trace;
 }
 
 bool trace_finish_keeping(struct trace *trace, bool cancels, struct error *error) {
-    if (!trace_is_loaded(trace) || !trace->keeper)
+    if (!trace_is_loaded(trace) || !trace->cache_writer)
         return true;
-    struct keeper *keeper = trace->keeper;
-    trace->keeper = NULL;
-    return keeper_finish(keeper, cancels, error);
+    struct cache_writer *cache_writer = trace->cache_writer;
+    trace->cache_writer = NULL;
+    return cache_writer_finish(cache_writer, cancels, error);
 }
 
 void trace_stop(struct trace *trace) {
     atomic_store(&trace->stop_loading, true);
     trace_wait(trace, -1);
     struct error ignored;
-    if (trace->keeper)
-        keeper_finish(trace->keeper, true, &ignored);
-    trace->keeper = NULL;
+    if (trace->cache_writer)
+        cache_writer_finish(trace->cache_writer, true, &ignored);
+    trace->cache_writer = NULL;
 }
 
 void trace_close(struct trace *trace) {
@@ -166,7 +166,7 @@ void trace_close(struct trace *trace) {
     if (trace->analysis->results)
         trace->analysis->free(trace->analysis->results);
     free(trace->analysis);
-    if (trace->index->whole) {
+    if (trace->index->unfiltered) {
         filtered_index_free(trace->index);
     } else {
         index_free(trace->index);

@@ -2,8 +2,8 @@
 #ifndef TVIEW_LOAD_TRACE_H
 #define TVIEW_LOAD_TRACE_H
 
-#include "base/crew.h"
-#include "index/filter/sieve.h"
+#include "base/process_group.h"
+#include "index/filter/predicate.h"
 #include "index/tree/index.h"
 #include "load/clocks/clocks.h"
 
@@ -12,8 +12,9 @@ struct trace_options {
     enum clock_mode clock_mode;
     bool uses_index_files; /* It looks for one, and keeps the index of a large trace. */
     uint64_t cache_limit;
-    const char *index_file;  /* If set, it tries only this one, and keeps none. */
-    const struct crew *crew; /* Or NULL. All but its leader take only their share from the file. */
+    const char *index_file; /* If set, it tries only this one, and keeps none. */
+    const struct process_group
+        *processes; /* Or NULL. All but its leader take only their share from the file. */
 };
 
 /* The results that analyses keep with a trace, until it is closed. */
@@ -35,7 +36,7 @@ struct trace {
 
     /* The rest is private. */
     struct trace_options options;
-    struct keeper *keeper;
+    struct cache_writer *cache_writer;
     pthread_t loader;
     bool loader_running;
     cancel_token stop_loading;
@@ -48,8 +49,8 @@ struct trace {
 struct trace *trace_open_with(const char *path, struct trace_options options, struct error *error);
 /* The same, with the times as recorded, and no index file. */
 struct trace *trace_open(const char *path, unsigned threads, struct error *error);
-/* What a sieve leaves of a loaded trace, which must be closed after it. NULL on failure. */
-struct trace *trace_filter(const struct trace *whole, const struct sieve *sieve,
+/* What a predicate leaves of a loaded trace, which must be closed after it. NULL on failure. */
+struct trace *trace_filter(const struct trace *whole, const struct filter_predicate *predicate,
                            const cancel_token *cancel, struct error *error);
 
 /* Waits until the index of a loaded trace is in the cache, or with `cancels` gives that up. Fails

@@ -39,7 +39,7 @@ enum event_kind {
     EVENT_TEAM,   /* A fork or a join, or a thread's begin or end in a team. */
     EVENT_THREAD, /* Create, begin, wait or end. */
     EVENT_LOCK,
-    EVENT_DISTORTION, /* A buffer flush, or measurement turned on or off. */
+    EVENT_TRACER_OVERHEAD, /* A buffer flush, or measurement turned on or off. */
     EVENT_OTHER
 };
 

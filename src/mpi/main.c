@@ -24,12 +24,12 @@ static bool check_job(const struct options *options, struct error *error) {
 }
 
 static enum status run(struct options *options, int argc, char **argv, bool unicode) {
-    struct crew crew = mpi_crew();
+    struct process_group processes = mpi_process_group();
     struct error error;
     bool is_valid = options_parse(options, argc, argv, &error) && check_job(options, &error);
-    if (crew_agree(&crew, is_valid, &error) && options->traces.count > 0)
-        return run_with_crew(&crew, *options, unicode);
-    if (!crew_leads(&crew))
+    if (process_group_agree(&processes, is_valid, &error) && options->traces.count > 0)
+        return run_with_process_group(&processes, *options, unicode);
+    if (!process_group_leads(&processes))
         return STATUS_DONE;
     if (options->job == JOB_HELP)
         return fputs(usage, stdout) < 0 ? STATUS_FAILED : STATUS_DONE;

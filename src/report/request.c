@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-const char *const split_names[SPLITS] = {
+const char *const group_by_names[GROUP_BYS] = {
     "none",      "rank",   "lane", "group",   "node",    "cluster", "duration", "time",  "instance",
     "construct", "device", "path", "pattern", "traffic", "metric",  "function", "object"};
 
@@ -65,17 +65,18 @@ struct range request_window_in_trace(const struct report_request *request) {
         begin, begin + range_overlap((struct range){whole.begin, whole.end - 1}, window)};
 }
 
-struct table_column *shape_add_mentions(struct table_shape *shape, const char *name,
-                                        enum cell_type type, const struct report_request *request) {
-    struct table_column *column = shape_add(shape, name, type);
+struct table_column *schema_add_mentions(struct table_schema *schema, const char *name,
+                                         enum cell_type type,
+                                         const struct report_request *request) {
+    struct table_column *column = schema_add(schema, name, type);
     column->naming = MENTIONS_REGIONS;
-    shape->definitions = request->trace->definitions;
+    schema->definitions = request->trace->definitions;
     return column;
 }
 
-struct table_column *shape_add_region(struct table_shape *shape, const char *name,
-                                      const struct report_request *request) {
-    struct table_column *column = shape_add_mentions(shape, name, CELL_TEXT, request);
+struct table_column *schema_add_region(struct table_schema *schema, const char *name,
+                                       const struct report_request *request) {
+    struct table_column *column = schema_add_mentions(schema, name, CELL_TEXT, request);
     column->naming = NAMES_ONE_REGION;
     return column;
 }

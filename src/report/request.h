@@ -6,31 +6,32 @@
 #include "model/selection.h"
 #include "report/table.h"
 
-enum split {
-    SPLIT_NONE,
-    SPLIT_BY_RANK,
-    SPLIT_BY_LANE,
-    SPLIT_BY_GROUP,
-    SPLIT_BY_NODE,
-    SPLIT_BY_CLUSTER,
-    SPLIT_BY_DURATION,
-    SPLIT_BY_TIME,
-    SPLIT_BY_INSTANCE,
-    SPLIT_BY_CONSTRUCT,
-    SPLIT_BY_DEVICE,
-    SPLIT_BY_PATH,
-    SPLIT_BY_PATTERN,
-    SPLIT_BY_TRAFFIC,
-    SPLIT_BY_METRIC,
-    SPLIT_BY_FUNCTION,
-    SPLIT_BY_OBJECT,
-    SPLITS
+enum group_by {
+    GROUP_BY_NONE,
+    GROUP_BY_BY_RANK,
+    GROUP_BY_BY_LANE,
+    GROUP_BY_BY_GROUP,
+    GROUP_BY_BY_NODE,
+    GROUP_BY_BY_CLUSTER,
+    GROUP_BY_BY_DURATION,
+    GROUP_BY_BY_TIME,
+    GROUP_BY_BY_INSTANCE,
+    GROUP_BY_BY_CONSTRUCT,
+    GROUP_BY_BY_DEVICE,
+    GROUP_BY_BY_PATH,
+    GROUP_BY_BY_PATTERN,
+    GROUP_BY_BY_TRAFFIC,
+    GROUP_BY_BY_METRIC,
+    GROUP_BY_BY_FUNCTION,
+    GROUP_BY_BY_OBJECT,
+    GROUP_BYS
 };
-extern const char *const split_names[SPLITS];
+extern const char *const group_by_names[GROUP_BYS];
 
-#define SPLIT_BIT(split) (1U << (split))
-#define SPLITS_BY_OWNER                                                                            \
-    (SPLIT_BIT(SPLIT_BY_RANK) | SPLIT_BIT(SPLIT_BY_LANE) | SPLIT_BIT(SPLIT_BY_NODE))
+#define GROUP_BY_BIT(group_by) (1U << (group_by))
+#define GROUP_BYS_BY_OWNER                                                                         \
+    (GROUP_BY_BIT(GROUP_BY_BY_RANK) | GROUP_BY_BIT(GROUP_BY_BY_LANE) |                             \
+     GROUP_BY_BIT(GROUP_BY_BY_NODE))
 
 enum { DEFAULT_BINS = 100, MOST_BINS = 10000 };
 
@@ -48,7 +49,7 @@ struct report_request {
     struct counterpart other;
     const struct series *series;       /* For the scaling report; `trace` is its largest run. */
     const struct filter_text *filters; /* Those applied, for commands to repeat; or NULL. */
-    enum split split;
+    enum group_by group_by;
 
     const char *order;     /* See order_parse. */
     size_t top;            /* 0 for all rows. */
@@ -74,10 +75,10 @@ static inline bool request_holds_lane(const struct report_request *request, uint
 }
 
 /* These two add a column for a region's name, and for a call path or words with names in them. */
-struct table_column *shape_add_region(struct table_shape *shape, const char *name,
-                                      const struct report_request *request);
-struct table_column *shape_add_mentions(struct table_shape *shape, const char *name,
-                                        enum cell_type type, const struct report_request *request);
+struct table_column *schema_add_region(struct table_schema *schema, const char *name,
+                                       const struct report_request *request);
+struct table_column *schema_add_mentions(struct table_schema *schema, const char *name,
+                                         enum cell_type type, const struct report_request *request);
 
 /* The selected lanes that have events and can hold calls. The caller frees them. */
 index_array request_lanes(const struct report_request *request);

@@ -12,13 +12,13 @@ const char *const table_format_names[TABLE_FORMATS] = {"text", "csv", "json", "d
 struct printer {
     struct table_sink sink;
     FILE *out;
-    struct table_shape shape;
+    struct table_schema schema;
     uint64_t rows;
 };
 
 static void print_number(const struct printer *printer, enum cell_type type,
                          const struct cell *cell) {
-    uint64_t per_second = printer->shape.ticks_per_second;
+    uint64_t per_second = printer->schema.ticks_per_second;
     if (type == CELL_RATIO)
         fprintf(printer->out, "%.6f", cell->real);
     else if (type == CELL_SECONDS)
@@ -49,26 +49,26 @@ static void print_csv_text(FILE *out, const char *text) {
         fputc('"', out);
 }
 
-static void begin_csv(struct table_sink *sink, const struct table_shape *shape) {
+static void begin_csv(struct table_sink *sink, const struct table_schema *schema) {
     struct printer *printer = (struct printer *)sink;
-    printer->shape = *shape;
-    for (size_t i = 0; i < shape->column_count; i++)
-        fprintf(printer->out, "%s%s", i ? "," : "", shape->columns[i].name);
+    printer->schema = *schema;
+    for (size_t i = 0; i < schema->column_count; i++)
+        fprintf(printer->out, "%s%s", i ? "," : "", schema->columns[i].name);
     fputc('\n', printer->out);
 }
 
 static bool print_csv_row(struct table_sink *sink, const struct table_row *row) {
     struct printer *printer = (struct printer *)sink;
     const struct cell *cells = row->cells;
-    for (size_t i = 0; i < printer->shape.column_count; i++) {
+    for (size_t i = 0; i < printer->schema.column_count; i++) {
         if (i > 0)
             fputc(',', printer->out);
         if (cells[i].absent)
             continue;
-        if (cell_is_text(printer->shape.columns[i].type))
+        if (cell_is_text(printer->schema.columns[i].type))
             print_csv_text(printer->out, cells[i].text);
         else
-            print_number(printer, printer->shape.columns[i].type, &cells[i]);
+            print_number(printer, printer->schema.columns[i].type, &cells[i]);
     }
     fputc('\n', printer->out);
     return !ferror(printer->out);
@@ -78,18 +78,18 @@ static void end_csv(struct table_sink *sink, uint64_t rows) {
     (void)sink, (void)rows;
 }
 
-static void begin_json(struct table_sink *sink, const struct table_shape *shape) {
+static void begin_json(struct table_sink *sink, const struct table_schema *schema) {
     struct printer *printer = (struct printer *)sink;
-    printer->shape = *shape;
-    fprintf(printer->out, "{\"report\": \"%s\", \"rows\": [", shape->name);
+    printer->schema = *schema;
+    fprintf(printer->out, "{\"report\": \"%s\", \"rows\": [", schema->name);
 }
 
 static bool print_json_row(struct table_sink *sink, const struct table_row *row) {
     struct printer *printer = (struct printer *)sink;
     const struct cell *cells = row->cells;
     fputs(printer->rows++ ? ",\n  {" : "\n  {", printer->out);
-    for (size_t i = 0; i < printer->shape.column_count; i++) {
-        const struct table_column *column = &printer->shape.columns[i];
+    for (size_t i = 0; i < printer->schema.column_count; i++) {
+        const struct table_column *column = &printer->schema.columns[i];
         fputs(i ? ", \"" : "\"", printer->out);
         fputs(column->name, printer->out);
         fputs("\": ", printer->out);

@@ -120,7 +120,7 @@ static inline struct cell *row_real(struct table_row *row, double real) {
     return &row->cells[row->count++];
 }
 
-struct table_shape {
+struct table_schema {
     const char *name;
     uint64_t ticks_per_second;
     size_t column_count;
@@ -129,23 +129,23 @@ struct table_shape {
     const char *measure;  /* The column that a chart draws, unless another is asked for. */
     const struct definitions *definitions;       /* Of the regions that the columns name, */
     const struct definitions *other_definitions; /* and of those that only a second run has. */
-    struct lexicon *lexicon;                     /* Of both. Only a sheet's shape has one. */
+    struct lexicon *lexicon;                     /* Of both. Only a table's schema has one. */
 };
 
-static inline struct table_column *shape_add(struct table_shape *shape, const char *name,
-                                             enum cell_type type) {
-    shape->columns[shape->column_count] = (struct table_column){.name = name, .type = type};
-    return &shape->columns[shape->column_count++];
+static inline struct table_column *schema_add(struct table_schema *schema, const char *name,
+                                              enum cell_type type) {
+    schema->columns[schema->column_count] = (struct table_column){.name = name, .type = type};
+    return &schema->columns[schema->column_count++];
 }
 
-static inline void shape_add_group(struct table_shape *shape, const char *name, enum cell_type type,
-                                   unsigned group) {
-    shape->columns[shape->column_count++] = (struct table_column){
+static inline void schema_add_group(struct table_schema *schema, const char *name,
+                                    enum cell_type type, unsigned group) {
+    schema->columns[schema->column_count++] = (struct table_column){
         .name = name, .type = type, .optional = true, .is_group = true, .group = (uint8_t)group};
 }
 
 struct table_sink {
-    void (*begin)(struct table_sink *sink, const struct table_shape *shape);
+    void (*begin)(struct table_sink *sink, const struct table_schema *schema);
     /* Returns false when it wants no more rows. */
     bool (*row)(struct table_sink *sink, const struct table_row *row);
     /* `rows` is how many the whole table has. */

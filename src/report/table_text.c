@@ -62,10 +62,10 @@ static int indent_of(const struct cell *cell, int widest) {
     return (int)SMALLER(2 * cell->number, (unsigned)widest / 2);
 }
 
-static char *fitted_text(const struct table_shape *shape, const struct table_column *column,
+static char *fitted_text(const struct table_schema *schema, const struct table_column *column,
                          const struct cell *cell, int widest) {
     int indent = indent_of(cell, widest);
-    char *text = lexicon_abridge(column->naming ? shape->lexicon : NULL, cell->text);
+    char *text = lexicon_abridge(column->naming ? schema->lexicon : NULL, cell->text);
     int room = widest - indent;
     char *cut = text_width(text) <= room    ? NULL
                 : column->type == CELL_PATH ? without_start(text, room)
@@ -78,16 +78,16 @@ static char *fitted_text(const struct table_shape *shape, const struct table_col
     return indented;
 }
 
-char *cell_text(const struct table_shape *shape, size_t column, const struct cell *cell,
+char *cell_text(const struct table_schema *schema, size_t column, const struct cell *cell,
                 int widest) {
-    enum cell_type type = shape->columns[column].type;
+    enum cell_type type = schema->columns[column].type;
     if (cell->absent)
         return string_copy("-");
-    const char *sign = shape->columns[column].is_change && cell->real > 0 ? "+" : "";
+    const char *sign = schema->columns[column].is_change && cell->real > 0 ? "+" : "";
     switch (type) {
     case CELL_TEXT:
     case CELL_PATH:
-        return fitted_text(shape, &shape->columns[column], cell, widest);
+        return fitted_text(schema, &schema->columns[column], cell, widest);
     case CELL_ID:
         return string_copy(format_integer(cell->number).text);
     case CELL_COUNT:
@@ -96,9 +96,10 @@ char *cell_text(const struct table_shape *shape, size_t column, const struct cel
         return string_copy(format_bytes((double)cell->number).text);
     case CELL_LENGTH:
         return string_copy(
-            format_duration((double)cell->number / (double)shape->ticks_per_second).text);
+            format_duration((double)cell->number / (double)schema->ticks_per_second).text);
     case CELL_INSTANT:
-        return string_format("%s s", format_seconds(cell->number, shape->ticks_per_second, 9).text);
+        return string_format("%s s",
+                             format_seconds(cell->number, schema->ticks_per_second, 9).text);
     case CELL_RATIO:
         return string_format("%s%.1f%%", sign, 100 * cell->real);
     case CELL_SECONDS:
@@ -110,10 +111,10 @@ char *cell_text(const struct table_shape *shape, size_t column, const struct cel
     }
 }
 
-char *cell_label(const struct table_shape *shape, size_t column, const struct cell *cell,
+char *cell_label(const struct table_schema *schema, size_t column, const struct cell *cell,
                  int widest) {
     char *label = NULL;
-    if (shape->columns[column].naming == NAMES_ONE_REGION && !cell->absent &&
+    if (schema->columns[column].naming == NAMES_ONE_REGION && !cell->absent &&
         !strpbrk(cell->text, "(<")) {
         buffer form = {0};
         name_fit(cell->text, widest - indent_of(cell, widest), &form);
@@ -121,7 +122,7 @@ char *cell_label(const struct table_shape *shape, size_t column, const struct ce
             label = string_format("%*s%s", indent_of(cell, widest), "", buffer_text(&form));
         array_free(&form);
     }
-    return label ? label : cell_text(shape, column, cell, widest);
+    return label ? label : cell_text(schema, column, cell, widest);
 }
 
 char *column_heading(const struct table_column *column) {
@@ -133,21 +134,21 @@ char *column_heading(const struct table_column *column) {
     return text;
 }
 
-static bool has_bar(const struct sheet *sheet, size_t column) {
-    return sheet->shape.columns[column].type == CELL_RATIO &&
-           !sheet->shape.columns[column].optional && !sheet->shape.columns[column].is_change;
+static bool has_bar(const struct table *table, size_t column) {
+    return table->schema.columns[column].type == CELL_RATIO &&
+           !table->schema.columns[column].optional && !table->schema.columns[column].is_change;
 }
 
 /* Line 0 is the heading. */
-static char *printed_cell(const struct sheet *sheet, size_t line, size_t column) {
-    const struct table_column *about = &sheet->shape.columns[column];
+static char *printed_cell(const struct table *table, size_t line, size_t column) {
+    const struct table_column *about = &table->schema.columns[column];
     if (line == 0)
         return column_heading(about);
-    int widest = column + 1 == sheet->shape.column_count ? WIDEST_LAST_TEXT
-                 : about->type == CELL_PATH              ? WIDEST_PATH
-                                                         : WIDEST_TEXT;
+    int widest = column + 1 == table->schema.column_count ? WIDEST_LAST_TEXT
+                 : about->type == CELL_PATH               ? WIDEST_PATH
+                                                          : WIDEST_TEXT;
     char *text =
-        cell_text(&sheet->shape, column, &sheet->rows.items[line - 1].cells[column], widest);
+        cell_text(&table->schema, column, &table->rows.items[line - 1].cells[column], widest);
     char *micro = cell_is_text(about->type) ? NULL : strstr(text, "µs");
     if (micro)
         memcpy(micro, "us", sizeof "us");
@@ -162,46 +163,46 @@ static void print_line(FILE *out, buffer *line) {
     array_free(line);
 }
 
-static void add_cell(const struct sheet *sheet, size_t line, size_t column, int width,
+static void add_cell(const struct table *table, size_t line, size_t column, int width,
                      buffer *out) {
-    char *text = printed_cell(sheet, line, column);
+    char *text = printed_cell(table, line, column);
     int padding = width - text_width(text);
-    int before = cell_is_text(sheet->shape.columns[column].type) ? 0 : padding;
+    int before = cell_is_text(table->schema.columns[column].type) ? 0 : padding;
     buffer_format(out, "%*s%s%*s", before, "", text, padding - before, "");
-    if (has_bar(sheet, column)) {
-        int filled = line ? (int)(sheet_value(sheet, line - 1, column) * BAR_WIDTH + 0.5) : 0;
+    if (has_bar(table, column)) {
+        int filled = line ? (int)(table_value(table, line - 1, column) * BAR_WIDTH + 0.5) : 0;
         buffer_format(out, " %-*.*s", BAR_WIDTH, filled, "##########");
     }
     buffer_add(out, "  ");
     free(text);
 }
 
-static void print_grid(const struct sheet *sheet, FILE *out) {
+static void print_grid(const struct table *table, FILE *out) {
     int widths[TABLE_MAX_COLUMNS] = {0};
-    for (size_t column = 0; column < sheet->shape.column_count; column++) {
-        size_t lines = sheet_shows_column(sheet, column) ? sheet->rows.count + 1 : 0;
+    for (size_t column = 0; column < table->schema.column_count; column++) {
+        size_t lines = table_shows_column(table, column) ? table->rows.count + 1 : 0;
         for (size_t line = 0; line < lines; line++) {
-            char *text = printed_cell(sheet, line, column);
+            char *text = printed_cell(table, line, column);
             widths[column] = LARGER(widths[column], text_width(text));
             free(text);
         }
     }
-    for (size_t line = 0; line <= sheet->rows.count; line++) {
+    for (size_t line = 0; line <= table->rows.count; line++) {
         buffer text = {0};
-        for (size_t column = 0; column < sheet->shape.column_count; column++)
+        for (size_t column = 0; column < table->schema.column_count; column++)
             if (widths[column] > 0)
-                add_cell(sheet, line, column, widths[column], &text);
+                add_cell(table, line, column, widths[column], &text);
         print_line(out, &text);
     }
 }
 
 /* A table that describes one thing reads better down the page. */
-static void print_single_row(const struct sheet *sheet, FILE *out) {
-    for (size_t column = 0; column < sheet->shape.column_count; column++) {
-        if (!sheet_shows_column(sheet, column))
+static void print_single_row(const struct table *table, FILE *out) {
+    for (size_t column = 0; column < table->schema.column_count; column++) {
+        if (!table_shows_column(table, column))
             continue;
-        char *heading = printed_cell(sheet, 0, column);
-        char *value = printed_cell(sheet, 1, column);
+        char *heading = printed_cell(table, 0, column);
+        char *value = printed_cell(table, 1, column);
         buffer line = {0};
         buffer_format(&line, "%-13s%s", heading, value);
         print_line(out, &line);
@@ -210,16 +211,16 @@ static void print_single_row(const struct sheet *sheet, FILE *out) {
     }
 }
 
-void sheet_print(const struct sheet *sheet, FILE *out) {
-    if (!sheet->shape.if_empty)
-        print_single_row(sheet, out);
-    else if (sheet->total == 0)
-        fprintf(out, "%s\n", sheet->shape.if_empty);
+void table_print(const struct table *table, FILE *out) {
+    if (!table->schema.if_empty)
+        print_single_row(table, out);
+    else if (table->total == 0)
+        fprintf(out, "%s\n", table->schema.if_empty);
     else
-        print_grid(sheet, out);
-    if (sheet->total > sheet->rows.count)
+        print_grid(table, out);
+    if (table->total > table->rows.count)
         fprintf(out, "... and %s more; --top N or --format csv gives them\n",
-                format_grouped(sheet->total - sheet->rows.count).text);
+                format_grouped(table->total - table->rows.count).text);
 }
 
 void print_wrapped_lines(buffer *text, FILE *out) {

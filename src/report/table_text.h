@@ -3,21 +3,21 @@
 #define TVIEW_REPORT_TABLE_TEXT_H
 
 #include "base/buffer.h"
-#include "report/sheet.h"
+#include "report/stored_table.h"
 
 /* The caller frees what these three return. */
 char *column_heading(const struct table_column *column);
 
 /* Regions have their short names. Text that is wider than `widest` is cut, with "...". */
-char *cell_text(const struct table_shape *shape, size_t column, const struct cell *cell,
+char *cell_text(const struct table_schema *schema, size_t column, const struct cell *cell,
                 int widest);
 
 /* The same for charts, where a name that is too wide first loses what many share: see name_fit. */
-char *cell_label(const struct table_shape *shape, size_t column, const struct cell *cell,
+char *cell_label(const struct table_schema *schema, size_t column, const struct cell *cell,
                  int widest);
 
 /* In ASCII, for any terminal and any log file, apart from the trace's own names. */
-void sheet_print(const struct sheet *sheet, FILE *out);
+void table_print(const struct table *table, FILE *out);
 
 /* Wraps each line, and frees the text. */
 void print_wrapped_lines(buffer *text, FILE *out);

@@ -3,9 +3,9 @@
 #include "render/backends/ansi.h"
 #include "tui/answers.h"
 #include "tui/engine.h"
-#include "tui/errands.h"
 #include "tui/keyboard.h"
 #include "tui/terminal.h"
+#include "tui/terminal_requests.h"
 
 #include <poll.h>
 #include <signal.h>

@@ -39,7 +39,7 @@ static struct trace *time_filter(const char *label, const struct trace *trace,
     double start = now();
     struct filter *filter = filter_new(trace->definitions, text, NULL, &warnings, &error);
     struct trace *filtered =
-        filter ? trace_filter(trace, filter_sieve(filter), NULL, &error) : NULL;
+        filter ? trace_filter(trace, predicate_of_filters(filter), NULL, &error) : NULL;
     if (!filtered || warnings.count > 0) {
         fprintf(stderr, "%s\n", filtered ? buffer_text(&warnings) : error.message);
         exit(1);

@@ -4,7 +4,7 @@
 #include "cli/work.h"
 #include "tests/support/check.h"
 #include "tests/support/files.h"
-#include "tests/support/writers/scribe.h"
+#include "tests/support/writers/trace_writer.h"
 
 #include <dirent.h>
 #include <signal.h>
@@ -14,10 +14,10 @@
 enum { CALLS = 1000000, POLL_MICROSECONDS = 200 };
 
 static const char *write_long_trace(void) {
-    struct scribe *scribe = scribe_new(1);
+    struct trace_writer *writer = trace_writer_new(1);
     for (ticks call = 0; call < CALLS; call++)
-        scribe_call(scribe, 0, 2 * call, 2 * call + 1, "step");
-    return scribe_finish(scribe);
+        trace_writer_call(writer, 0, 2 * call, 2 * call + 1, "step");
+    return trace_writer_finish(writer);
 }
 
 static size_t count_entries(const char *folder) {
@@ -39,7 +39,7 @@ static pid_t start(struct options options, const char *trace, int signal_number)
     unfinished_catch_signals();
     options.loading.threads = 1;
     array_push(&options.traces, trace);
-    _exit((int)(options.job == JOB_INDEX ? run_with_crew(&crew_of_one, options, true)
+    _exit((int)(options.job == JOB_INDEX ? run_with_process_group(&single_process, options, true)
                                          : run_on_traces(&options, true)));
 }
 

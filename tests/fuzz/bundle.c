@@ -63,11 +63,11 @@ byte_array *bundle_need(bundle *files, const char *name) {
     return &find(files, name)->bytes;
 }
 
-struct bundled_file *bundle_pick(bundle *files, const char *glob, struct dice *dice) {
+struct bundled_file *bundle_pick(bundle *files, const char *glob, struct rng *rng) {
     struct bundled_file *picked = NULL;
     uint64_t matches = 0;
     array_each(file, files)
-        if (fnmatch(glob, file->name, FNM_PATHNAME) == 0 && dice_one_in(dice, ++matches))
+        if (fnmatch(glob, file->name, FNM_PATHNAME) == 0 && rng_one_in(rng, ++matches))
             picked = file;
     return picked;
 }

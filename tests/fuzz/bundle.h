@@ -4,7 +4,7 @@
 #define TVIEW_TESTS_FUZZ_BUNDLE_H
 
 #include "base/buffer.h"
-#include "tests/support/dice.h"
+#include "tests/support/rng.h"
 
 struct bundled_file {
     char *name; /* Relative, and leads nowhere upwards. */
@@ -23,7 +23,7 @@ byte_array bundle_bytes(const bundle *files, const char *name);
 /* Adds an empty one if there is none. */
 byte_array *bundle_need(bundle *files, const char *name);
 /* Any whose name matches the glob, in which * matches no slash; or NULL. */
-struct bundled_file *bundle_pick(bundle *files, const char *glob, struct dice *dice);
+struct bundled_file *bundle_pick(bundle *files, const char *glob, struct rng *rng);
 void bundle_remove(bundle *files, struct bundled_file *file);
 
 /* Puts `more` in the place of `count` bytes. It may lie in the array itself. */

@@ -83,21 +83,21 @@ void exercise_report(const struct report *report, struct report_request request,
     end_capture(&capture, true);
 }
 
-/* SPLIT_NONE, or one that the report offers. */
-static enum split choose_split(const struct report *report, unsigned choice) {
-    unsigned offered = report->splits | SPLIT_BIT(SPLIT_NONE);
+/* GROUP_BY_NONE, or one that the report offers. */
+static enum group_by choose_group_by(const struct report *report, unsigned choice) {
+    unsigned offered = report->group_bys | GROUP_BY_BIT(GROUP_BY_NONE);
     for (choice %= (unsigned)__builtin_popcount(offered); choice > 0; choice--)
         offered &= offered - 1;
-    return (enum split)__builtin_ctz(offered);
+    return (enum group_by)__builtin_ctz(offered);
 }
 
 static void exercise_reports(const struct app *app, struct plan *plan) {
-    unsigned split = plan_choose(plan, 256);
+    unsigned group_by = plan_choose(plan, 256);
     enum table_format format = (enum table_format)plan_choose(plan, TABLE_FORMATS);
     struct report_request request = app_request(app);
     request.top = plan_wants(plan, 4) ? 3 : 0;
     for (size_t i = 0; i < report_count; i++) {
-        request.split = choose_split(reports[i], split);
+        request.group_by = choose_group_by(reports[i], group_by);
         if (reports[i] != &scaling_report)
             exercise_report(reports[i], request, format);
     }
@@ -163,7 +163,7 @@ static void open_chart(struct app *app, struct plan *plan) {
     const char *const *option = options[plan_choose(plan, COUNT_OF(options))];
     struct error error;
     app_run_option(app, "view", type->name, &error);
-    app_run_option(app, "by", split_names[choose_split(type->report, plan_choose(plan, 256))],
+    app_run_option(app, "by", group_by_names[choose_group_by(type->report, plan_choose(plan, 256))],
                    &error);
     if (plan_wants(plan, 2))
         app_run_option(app, option[0], option[1], &error);

@@ -4,7 +4,7 @@
 
 #include "base/array.h"
 #include "tests/fuzz/bundle.h"
-#include "tests/support/dice.h"
+#include "tests/support/rng.h"
 
 struct fuzz_target {
     const char *name;
@@ -12,7 +12,7 @@ struct fuzz_target {
     void (*read_bytes)(const uint8_t *bytes, size_t size);
     void (*read_files)(const bundle *files);
     /* For a bundle: changes one file. Its plan is changed elsewhere. */
-    void (*mutate)(bundle *files, struct dice *dice);
+    void (*mutate)(bundle *files, struct rng *rng);
 };
 
 extern const struct fuzz_target events_target, definitions_target, index_file_target, logs_target,

@@ -56,14 +56,14 @@ static void read_forgery(const bundle *files) {
     trace_close(trace);
 }
 
-static void mutate_changes(bundle *files, struct dice *dice) {
+static void mutate_changes(bundle *files, struct rng *rng) {
     byte_array *changes = bundle_need(files, "changes");
-    struct change change = {awkward_number(dice), dice_below(dice, UINT32_MAX),
-                            (uint16_t)dice_below(dice, 4), dice_one_in(dice, 2)};
-    change.value = change.adds && dice_one_in(dice, 2) ? -change.value : change.value;
+    struct change change = {awkward_number(rng), rng_below(rng, UINT32_MAX),
+                            (uint16_t)rng_below(rng, 4), rng_one_in(rng, 2)};
+    change.value = change.adds && rng_one_in(rng, 2) ? -change.value : change.value;
     size_t count = changes->count / sizeof change;
     /* A file that is rejected for one change would hide all that are added to it. */
-    size_t kept = count > 0 && !dice_one_in(dice, 4) ? dice_below(dice, count) : count;
+    size_t kept = count > 0 && !rng_one_in(rng, 4) ? rng_below(rng, count) : count;
     bytes_replace(changes, kept * sizeof change, changes->count - kept * sizeof change,
                   (byte_array){(uint8_t *)&change, sizeof change, 0});
 }

@@ -61,13 +61,13 @@ void mutate_bytes(byte_array *bytes) {
 size_t LLVMFuzzerCustomMutator(uint8_t *bytes, size_t size, size_t room, unsigned seed) {
     if (target->read_bytes)
         return LLVMFuzzerMutate(bytes, size, room);
-    struct dice dice = {seed};
+    struct rng rng = {seed};
     bundle files = bundle_parse(bytes, size);
-    if (dice_one_in(&dice, 3))
-        plan_mutate(&files, &dice);
+    if (rng_one_in(&rng, 3))
+        plan_mutate(&files, &rng);
     do
-        target->mutate(&files, &dice);
-    while (dice_one_in(&dice, 2));
+        target->mutate(&files, &rng);
+    while (rng_one_in(&rng, 2));
     buffer packed = bundle_pack(&files);
     if (packed.count > 0 && packed.count <= room) {
         size = packed.count;

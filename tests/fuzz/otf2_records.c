@@ -48,66 +48,66 @@ static void add_compressed(byte_array *record, uint64_t value, unsigned largest_
     add_fixed(record, value, size);
 }
 
-static void add_field(byte_array *record, uint8_t type, struct dice *dice) {
-    uint64_t value = awkward_number(dice);
+static void add_field(byte_array *record, uint8_t type, struct rng *rng) {
+    uint64_t value = awkward_number(rng);
     if (type == FIELD_U8 || type == FIELD_TIME)
         add_fixed(record, value, type == FIELD_U8 ? 1 : 8);
     else
         add_compressed(record, value, type == FIELD_C64 ? 8 : 4);
 }
 
-static void invent_event(byte_array model, struct dice *dice, byte_array *record) {
+static void invent_event(byte_array model, struct rng *rng, byte_array *record) {
     (void)model;
     uint8_t id = 0;
     while (!layouts[id].name)
-        id = (uint8_t)dice_below(dice, RECORD_IDS);
+        id = (uint8_t)rng_below(rng, RECORD_IDS);
     array_push(record, id);
     if (layouts[id].bare_size) {
-        add_compressed(record, awkward_number(dice), layouts[id].bare_size);
+        add_compressed(record, awkward_number(rng), layouts[id].bare_size);
         return;
     }
     array_push(record, 0);
     for (const uint8_t *type = layouts[id].fields; *type != FIELD_END; type++)
-        add_field(record, *type, dice);
+        add_field(record, *type, rng);
     /* A list's members: a type and a value each. */
-    for (uint64_t extra = dice_below(dice, 3); id == RECORD_METRIC && extra > 0; extra--) {
-        add_field(record, FIELD_U8, dice);
-        add_field(record, FIELD_C64, dice);
+    for (uint64_t extra = rng_below(rng, 3); id == RECORD_METRIC && extra > 0; extra--) {
+        add_field(record, FIELD_U8, rng);
+        add_field(record, FIELD_C64, rng);
     }
     record->items[1] = (uint8_t)(record->count - 2);
 }
 
 /* A compressed 0 and a plain 0 are the same byte, so a guess at the fields often parses. */
-static void invent_definition(byte_array model, struct dice *dice, byte_array *record) {
+static void invent_definition(byte_array model, struct rng *rng, byte_array *record) {
     (void)model;
-    array_push(record, (uint8_t)(RECORD_TIMESTAMP + dice_below(dice, LAST_DEFINITION_ID)));
+    array_push(record, (uint8_t)(RECORD_TIMESTAMP + rng_below(rng, LAST_DEFINITION_ID)));
     array_push(record, 0);
-    for (uint64_t fields = dice_below(dice, MOST_DEFINITION_FIELDS); fields > 0; fields--) {
-        if (dice_one_in(dice, 3))
+    for (uint64_t fields = rng_below(rng, MOST_DEFINITION_FIELDS); fields > 0; fields--) {
+        if (rng_one_in(rng, 3))
             array_push(record, 0);
         else
-            add_field(record, dice_one_in(dice, 4) ? FIELD_U8 : FIELD_C32, dice);
+            add_field(record, rng_one_in(rng, 4) ? FIELD_U8 : FIELD_C32, rng);
     }
     record->items[1] = (uint8_t)(record->count - 2);
 }
 
-static void alter_byte(byte_array record, byte_array model, struct dice *dice) {
+static void alter_byte(byte_array record, byte_array model, struct rng *rng) {
     (void)model;
     if (record.count > 2)
-        record.items[2 + dice_below(dice, record.count - 2)] = (uint8_t)awkward_number(dice);
+        record.items[2 + rng_below(rng, record.count - 2)] = (uint8_t)awkward_number(rng);
 }
 
 static bool is_timestamp(byte_array record) {
     return record.count > sizeof(uint64_t) && record.items[0] == RECORD_TIMESTAMP;
 }
 
-static void alter_event(byte_array record, byte_array model, struct dice *dice) {
+static void alter_event(byte_array record, byte_array model, struct rng *rng) {
     if (!is_timestamp(record)) {
-        alter_byte(record, model, dice);
+        alter_byte(record, model, rng);
         return;
     }
-    uint64_t time = awkward_number(dice);
-    if (!dice_one_in(dice, 8))
+    uint64_t time = awkward_number(rng);
+    if (!rng_one_in(rng, 8))
         time += load_little_endian((is_timestamp(model) ? model : record).items + 1);
     time = htole64(time);
     memcpy(record.items + 1, &time, sizeof time);

@@ -25,12 +25,12 @@ static inline bool plan_wants(struct plan *plan, unsigned count) {
     return plan_choose(plan, count) == 1;
 }
 
-static inline void plan_mutate(bundle *files, struct dice *dice) {
+static inline void plan_mutate(bundle *files, struct rng *rng) {
     byte_array *bytes = bundle_need(files, "plan");
     while (bytes->count < PLAN_SIZE)
         array_push(bytes, 0);
-    for (uint64_t changes = 1 + dice_below(dice, PLAN_SIZE); changes > 0; changes--)
-        bytes->items[dice_below(dice, PLAN_SIZE)] = (uint8_t)dice_below(dice, 256);
+    for (uint64_t changes = 1 + rng_below(rng, PLAN_SIZE); changes > 0; changes--)
+        bytes->items[rng_below(rng, PLAN_SIZE)] = (uint8_t)rng_below(rng, 256);
 }
 
 #endif

@@ -34,29 +34,29 @@ static record_bounds split_log(byte_array file) {
 }
 
 /* Handles and addresses are large numbers, which only another record can tell. */
-static uint64_t choose_field(byte_array model, struct dice *dice) {
-    return dice_one_in(dice, 2) ? awkward_number(dice)
-                                : word_at(model, 1 + dice_below(dice, model.count / WORD + 1));
+static uint64_t choose_field(byte_array model, struct rng *rng) {
+    return rng_one_in(rng, 2) ? awkward_number(rng)
+                              : word_at(model, 1 + rng_below(rng, model.count / WORD + 1));
 }
 
-static unsigned choose_kind(byte_array model, struct dice *dice) {
-    uint64_t part = dice_one_in(dice, 4) ? dice_below(dice, PARTS) : word_at(model, 0) >> 8 & 0xff;
-    return (unsigned)(part * KINDS_PER_PART + dice_below(dice, KINDS_IN_USE));
+static unsigned choose_kind(byte_array model, struct rng *rng) {
+    uint64_t part = rng_one_in(rng, 4) ? rng_below(rng, PARTS) : word_at(model, 0) >> 8 & 0xff;
+    return (unsigned)(part * KINDS_PER_PART + rng_below(rng, KINDS_IN_USE));
 }
 
-static void invent_record(byte_array model, struct dice *dice, byte_array *record) {
-    size_t fields = dice_below(dice, MOST_FIELDS);
-    add_word(record, record_head(choose_kind(model, dice), RECORD_HEAD_WORDS + fields,
-                                 (uint32_t)awkward_number(dice)));
+static void invent_record(byte_array model, struct rng *rng, byte_array *record) {
+    size_t fields = rng_below(rng, MOST_FIELDS);
+    add_word(record, record_head(choose_kind(model, rng), RECORD_HEAD_WORDS + fields,
+                                 (uint32_t)awkward_number(rng)));
     add_word(record, word_at(model, 1));
     while (fields-- > 0)
-        add_word(record, choose_field(model, dice));
+        add_word(record, choose_field(model, rng));
 }
 
-static void alter_record(byte_array record, byte_array model, struct dice *dice) {
-    size_t index = dice_below(dice, record.count / WORD);
+static void alter_record(byte_array record, byte_array model, struct rng *rng) {
+    size_t index = rng_below(rng, record.count / WORD);
     uint64_t word =
-        index == 1 && !dice_one_in(dice, 4) ? word_at(model, 1) : choose_field(model, dice);
+        index == 1 && !rng_one_in(rng, 4) ? word_at(model, 1) : choose_field(model, rng);
     if (index == 0)
         word = (word_at(record, 0) & UINT32_MAX) | word << 32;
     memcpy(record.items + index * WORD, &word, WORD);
@@ -64,26 +64,25 @@ static void alter_record(byte_array record, byte_array model, struct dice *dice)
 
 static const struct record_format log_records = {split_log, invent_record, alter_record};
 
-static void mutate_header(byte_array *header, struct dice *dice) {
+static void mutate_header(byte_array *header, struct rng *rng) {
     size_t first = offsetof(struct process_header, rank);
-    if (header->count < sizeof(struct process_header) || dice_one_in(dice, 4)) {
+    if (header->count < sizeof(struct process_header) || rng_one_in(rng, 4)) {
         mutate_bytes(header);
         return;
     }
     size_t numbers = (offsetof(struct process_header, cores) - first) / sizeof(uint32_t);
-    uint32_t number = (uint32_t)awkward_number(dice);
-    memcpy(header->items + first + dice_below(dice, numbers) * sizeof number, &number,
-           sizeof number);
+    uint32_t number = (uint32_t)awkward_number(rng);
+    memcpy(header->items + first + rng_below(rng, numbers) * sizeof number, &number, sizeof number);
 }
 
-static void mutate_logs(bundle *files, struct dice *dice) {
-    struct bundled_file *file = bundle_pick(files, "logs/*/*", dice);
-    if (file && dice_one_in(dice, 100))
+static void mutate_logs(bundle *files, struct rng *rng) {
+    struct bundled_file *file = bundle_pick(files, "logs/*/*", rng);
+    if (file && rng_one_in(rng, 100))
         bundle_remove(files, file);
     else if (file && strcmp(basename(file->name), "process") == 0)
-        mutate_header(&file->bytes, dice);
+        mutate_header(&file->bytes, rng);
     else if (file)
-        mutate_records(&file->bytes, &log_records, dice);
+        mutate_records(&file->bytes, &log_records, rng);
 }
 
 /* libotf2 clears megabytes for each lane. Under ASan, thousands would pass for a hang. */

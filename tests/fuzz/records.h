@@ -3,7 +3,7 @@
 #define TVIEW_TESTS_FUZZ_RECORDS_H
 
 #include "base/array.h"
-#include "tests/support/dice.h"
+#include "tests/support/rng.h"
 
 /* Where each record begins, and then where the last one ends. */
 typedef ARRAY(size_t) record_bounds;
@@ -11,16 +11,16 @@ typedef ARRAY(size_t) record_bounds;
 struct record_format {
     record_bounds (*split)(byte_array file);
     /* Appends a new record. `model` is one of the file's, or empty. */
-    void (*invent)(byte_array model, struct dice *dice, byte_array *record);
+    void (*invent)(byte_array model, struct rng *rng, byte_array *record);
     /* Changes a field of a record in place. `model` is another one. */
-    void (*alter)(byte_array record, byte_array model, struct dice *dice);
+    void (*alter)(byte_array record, byte_array model, struct rng *rng);
 };
 
 extern const struct record_format event_records, definition_records;
 
-void mutate_records(byte_array *file, const struct record_format *format, struct dice *dice);
+void mutate_records(byte_array *file, const struct record_format *format, struct rng *rng);
 
 /* Mostly small, so that it names something; else at the edge of some type. */
-uint64_t awkward_number(struct dice *dice);
+uint64_t awkward_number(struct rng *rng);
 
 #endif

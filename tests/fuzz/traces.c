@@ -10,7 +10,7 @@ static void require_index_is_read_back(const struct trace *trace) {
                                       paths_count(trace->index->paths),
                                       trace->clock_mode,
                                       trace->clocks,
-                                      &crew_of_one,
+                                      &single_process,
                                       1,
                                       false};
     struct error error;
@@ -38,25 +38,25 @@ static void read_trace(const bundle *files) {
     trace_close(trace);
 }
 
-static void mutate_events(bundle *files, struct dice *dice) {
-    bool is_local = dice_one_in(dice, 8);
-    struct bundled_file *file = bundle_pick(files, is_local ? "*/*.def" : "*/*.evt", dice);
-    if (file && dice_one_in(dice, 100))
+static void mutate_events(bundle *files, struct rng *rng) {
+    bool is_local = rng_one_in(rng, 8);
+    struct bundled_file *file = bundle_pick(files, is_local ? "*/*.def" : "*/*.evt", rng);
+    if (file && rng_one_in(rng, 100))
         bundle_remove(files, file);
     else if (file)
-        mutate_records(&file->bytes, is_local ? &definition_records : &event_records, dice);
+        mutate_records(&file->bytes, is_local ? &definition_records : &event_records, rng);
 }
 
-static void mutate_definitions(bundle *files, struct dice *dice) {
-    bool is_anchor = dice_one_in(dice, 12);
-    const char *glob = is_anchor ? "*.otf2" : dice_one_in(dice, 8) ? "*.marker" : "*.def";
-    struct bundled_file *file = bundle_pick(files, glob, dice);
-    if (file && dice_one_in(dice, 100))
+static void mutate_definitions(bundle *files, struct rng *rng) {
+    bool is_anchor = rng_one_in(rng, 12);
+    const char *glob = is_anchor ? "*.otf2" : rng_one_in(rng, 8) ? "*.marker" : "*.def";
+    struct bundled_file *file = bundle_pick(files, glob, rng);
+    if (file && rng_one_in(rng, 100))
         bundle_remove(files, file);
     else if (file && is_anchor)
         mutate_bytes(&file->bytes);
     else if (file)
-        mutate_records(&file->bytes, &definition_records, dice);
+        mutate_records(&file->bytes, &definition_records, rng);
 }
 
 const struct fuzz_target events_target = {"events", NULL, read_trace, mutate_events};

@@ -2,10 +2,10 @@
 #include "analysis/mpi/blocked.h"
 #include "filters/filter.h"
 #include "tests/support/check.h"
-#include "tests/support/dice.h"
+#include "tests/support/rng.h"
 #include "tests/support/tables.h"
 #include "tests/support/traces.h"
-#include "tests/support/writers/scribe.h"
+#include "tests/support/writers/trace_writer.h"
 
 static uint128 time_with_peers(const struct blocked_time *top) {
     uint128 time = 0;
@@ -26,7 +26,7 @@ static void check_pairs(const struct trace *trace, struct range window, const ch
             (int)table_number(&table, row, "calls"), (int)table_number(&table, row, "time_s"));
     assert_string_equal(buffer_text(&text), wanted);
     array_free(&text);
-    table_free(&table);
+    kept_table_free(&table);
 }
 
 static void check_filtered(const struct trace *whole, const struct filter_text *text,
@@ -34,39 +34,40 @@ static void check_filtered(const struct trace *whole, const struct filter_text *
     buffer warnings = {0};
     struct filter *filter =
         filter_new(whole->definitions, text, NULL, &warnings, &(struct error){0});
-    struct trace *trace = trace_filter(whole, filter_sieve(filter), NULL, &(struct error){0});
+    struct trace *trace =
+        trace_filter(whole, predicate_of_filters(filter), NULL, &(struct error){0});
     check_pairs(trace, ALL_TIME, wanted);
     trace_close(trace);
     filter_free(filter);
     array_free(&warnings);
 }
 
-static void start_send(struct scribe *scribe, uint32_t location, ticks time, uint32_t receiver,
-                       uint64_t request) {
-    scribe_enter(scribe, location, time, "MPI_Isend");
-    OTF2_EvtWriter_MpiIsend(scribe_events(scribe, location), NULL, time, receiver, COMM_WORLD, 2, 8,
-                            request);
-    scribe_leave(scribe, location, time + 1, "MPI_Isend");
+static void start_send(struct trace_writer *writer, uint32_t location, ticks time,
+                       uint32_t receiver, uint64_t request) {
+    trace_writer_enter(writer, location, time, "MPI_Isend");
+    OTF2_EvtWriter_MpiIsend(trace_writer_events(writer, location), NULL, time, receiver, COMM_WORLD,
+                            2, 8, request);
+    trace_writer_leave(writer, location, time + 1, "MPI_Isend");
 }
 
 static struct trace *load_known_run(void) {
-    struct scribe *scribe = scribe_new(3);
-    scribe_enter(scribe, 0, 0, "mpi_send_");
-    scribe_enter(scribe, 0, 1, "MPI_Send");
-    scribe_send(scribe, 0, 1, 1, 1, 8);
-    scribe_leave(scribe, 0, 9, "MPI_Send");
-    scribe_leave(scribe, 0, 10, "mpi_send_");
-    start_send(scribe, 0, 10, 2, 5);
-    scribe_enter(scribe, 0, 20, "MPI_Waitall");
-    OTF2_EvtWriter_MpiIrecv(scribe_events(scribe, 0), NULL, 49, 1, COMM_WORLD, 3, 8, 6);
-    OTF2_EvtWriter_MpiIsendComplete(scribe_events(scribe, 0), NULL, 50, 5);
-    scribe_leave(scribe, 0, 50, "MPI_Waitall");
-    scribe_call(scribe, 0, 50, 57, "MPI_Sendrecv");
-    scribe_call(scribe, 0, 60, 90, "MPI_Barrier");
-    scribe_enter(scribe, 1, 0, "MPI_Recv");
-    scribe_receive(scribe, 1, 12, 0, 1, 8);
-    scribe_leave(scribe, 1, 12, "MPI_Recv");
-    return scribe_load(scribe);
+    struct trace_writer *writer = trace_writer_new(3);
+    trace_writer_enter(writer, 0, 0, "mpi_send_");
+    trace_writer_enter(writer, 0, 1, "MPI_Send");
+    trace_writer_send(writer, 0, 1, 1, 1, 8);
+    trace_writer_leave(writer, 0, 9, "MPI_Send");
+    trace_writer_leave(writer, 0, 10, "mpi_send_");
+    start_send(writer, 0, 10, 2, 5);
+    trace_writer_enter(writer, 0, 20, "MPI_Waitall");
+    OTF2_EvtWriter_MpiIrecv(trace_writer_events(writer, 0), NULL, 49, 1, COMM_WORLD, 3, 8, 6);
+    OTF2_EvtWriter_MpiIsendComplete(trace_writer_events(writer, 0), NULL, 50, 5);
+    trace_writer_leave(writer, 0, 50, "MPI_Waitall");
+    trace_writer_call(writer, 0, 50, 57, "MPI_Sendrecv");
+    trace_writer_call(writer, 0, 60, 90, "MPI_Barrier");
+    trace_writer_enter(writer, 1, 0, "MPI_Recv");
+    trace_writer_receive(writer, 1, 12, 0, 1, 8);
+    trace_writer_leave(writer, 1, 12, "MPI_Recv");
+    return trace_writer_load(writer);
 }
 
 TEST(a_call_counts_once_for_the_peer_of_its_last_record) {
@@ -105,40 +106,41 @@ struct known_call {
 
 typedef ARRAY(struct known_call) known_calls;
 
-static ticks write_filler(struct scribe *scribe, struct dice *dice, uint32_t location, ticks now) {
-    for (uint32_t left = dice_percent(dice, 4) ? dice_below(dice, 600) : 0; left > 0; left--, now++)
-        scribe_call(scribe, location, now, now + 1, "work");
-    return now + dice_below(dice, 3);
+static ticks write_filler(struct trace_writer *writer, struct rng *rng, uint32_t location,
+                          ticks now) {
+    for (uint32_t left = rng_percent(rng, 4) ? rng_below(rng, 600) : 0; left > 0; left--, now++)
+        trace_writer_call(writer, location, now, now + 1, "work");
+    return now + rng_below(rng, 3);
 }
 
-static ticks write_lane(struct scribe *scribe, struct dice *dice, uint32_t location, uint32_t rank,
-                        known_calls *calls) {
+static ticks write_lane(struct trace_writer *writer, struct rng *rng, uint32_t location,
+                        uint32_t rank, known_calls *calls) {
     uint32_t open[REQUESTS] = {0}; /* The receiver, plus one. */
     ticks now = 0;
     for (int i = 0; i < 200; i++) {
-        now = write_filler(scribe, dice, location, now);
-        uint32_t request = dice_below(dice, REQUESTS);
+        now = write_filler(writer, rng, location, now);
+        uint32_t request = rng_below(rng, REQUESTS);
         if (!open[request]) {
-            open[request] = 1 + dice_below(dice, RANKS);
-            start_send(scribe, location, now++, open[request] - 1, request);
+            open[request] = 1 + rng_below(rng, RANKS);
+            start_send(writer, location, now++, open[request] - 1, request);
             continue;
         }
         struct known_call call = {rank, NO_PEER, {now, now}};
-        scribe_enter(scribe, location, now, "MPI_Waitall");
-        for (uint32_t records = dice_below(dice, 3); records > 0; records--) {
-            now = write_filler(scribe, dice, location, now);
-            bool completes = open[request] && dice_percent(dice, 50);
-            call.peer = completes ? open[request] - 1 : dice_below(dice, RANKS);
+        trace_writer_enter(writer, location, now, "MPI_Waitall");
+        for (uint32_t records = rng_below(rng, 3); records > 0; records--) {
+            now = write_filler(writer, rng, location, now);
+            bool completes = open[request] && rng_percent(rng, 50);
+            call.peer = completes ? open[request] - 1 : rng_below(rng, RANKS);
             if (completes) {
-                OTF2_EvtWriter_MpiIsendComplete(scribe_events(scribe, location), NULL, now,
+                OTF2_EvtWriter_MpiIsendComplete(trace_writer_events(writer, location), NULL, now,
                                                 request);
                 open[request] = 0;
             } else {
-                scribe_receive(scribe, location, now, call.peer, 0, 8);
+                trace_writer_receive(writer, location, now, call.peer, 0, 8);
             }
         }
-        call.span.end = now = write_filler(scribe, dice, location, now);
-        scribe_leave(scribe, location, now, "MPI_Waitall");
+        call.span.end = now = write_filler(writer, rng, location, now);
+        trace_writer_leave(writer, location, now, "MPI_Waitall");
         array_push(calls, call);
     }
     return now;
@@ -167,17 +169,17 @@ static void check_window(const struct trace *trace, const known_calls *calls, st
 TEST(random_windows_agree_with_the_list_of_calls) {
     for (uint64_t seed = 1; seed <= 20; seed++) {
         check_context("seed %d", (int)seed);
-        struct dice dice = {seed};
-        struct scribe *scribe = scribe_new(RANKS);
+        struct rng rng = {seed};
+        struct trace_writer *writer = trace_writer_new(RANKS);
         known_calls calls = {0};
-        ticks end = write_lane(scribe, &dice, scribe_thread(scribe, 1), 1, &calls);
+        ticks end = write_lane(writer, &rng, trace_writer_thread(writer, 1), 1, &calls);
         for (uint32_t rank = 0; rank < RANKS; rank++)
-            write_lane(scribe, &dice, rank, rank, &calls);
-        struct trace *trace = scribe_load(scribe);
+            write_lane(writer, &rng, rank, rank, &calls);
+        struct trace *trace = trace_writer_load(writer);
         check_window(trace, &calls, ALL_TIME);
         for (int i = 0; i < 60; i++) {
-            ticks begin = dice_below(&dice, end);
-            check_window(trace, &calls, (struct range){begin, begin + dice_scale(&dice, end)});
+            ticks begin = rng_below(&rng, end);
+            check_window(trace, &calls, (struct range){begin, begin + rng_scale(&rng, end)});
         }
         array_free(&calls);
         trace_close(trace);
@@ -195,7 +197,7 @@ TEST(the_peers_of_lammps_add_up_to_its_profile) {
     check_equal(found.pairs.count, 8);
     check(found.total > time_with_peers(&found));
     array_free(&found.pairs);
-    table_free(&profile);
+    kept_table_free(&profile);
     trace_close(trace);
 }
 

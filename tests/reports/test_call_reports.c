@@ -1,14 +1,14 @@
-/* The reports that look at single calls, against the ledger: their list, and their durations. */
+/* The reports that look at single calls, against the reference: their list, and their durations. */
 #include "base/text/text.h"
 #include "tests/support/check.h"
-#include "tests/support/reference/ledger_audit.h"
+#include "tests/support/reference/reference_audit.h"
 #include "tests/support/reference/tables_expected.h"
-#include "tests/support/writers/scribe.h"
+#include "tests/support/writers/trace_writer.h"
 
 #include <string.h>
 
 struct listed {
-    const struct ledger_location *location;
+    const struct reference_location *location;
     uint32_t path;
     ticks start;
     ticks length;
@@ -21,14 +21,14 @@ static call_list list_calls(const struct audit *audit, uint32_t name) {
     struct range window = audit->selection.window;
     call_list calls = {0};
     array_each(lane, &audit->lanes) {
-        array_each(call, &lane->ledger->calls) {
+        array_each(call, &lane->reference->calls) {
             const struct audit_frame *frame = &lane->frames[call->frame];
             if (frame->is_listed && audit_overlaps(audit, call->span) &&
                 (name == NONE || name == call->name))
                 array_push(&calls,
-                           (struct listed){&lane->ledger->location, frame->continued,
+                           (struct listed){&lane->reference->location, frame->continued,
                                            LARGER(call->span.begin, window.begin),
-                                           ledger_running_time(lane->ledger, call, window)});
+                                           reference_running_time(lane->reference, call, window)});
         }
     }
     return calls;
@@ -36,7 +36,7 @@ static call_list list_calls(const struct audit *audit, uint32_t name) {
 
 static bool row_is(const struct audit *audit, const struct kept_table *table, size_t row,
                    const struct listed *call) {
-    return table_number(table, row, "start_s") == call->start - audit->ledger->range.begin &&
+    return table_number(table, row, "start_s") == call->start - audit->reference->range.begin &&
            table_number(table, row, "duration_s") == call->length &&
            table_number(table, row, "lane") == call->location->id &&
            table_number(table, row, "rank") == call->location->rank &&
@@ -69,7 +69,7 @@ static void check_all_calls(const struct audit *audit, const struct report_reque
         if (next >= calls->count || !row_is(audit, &table, row, &calls->items[next]))
             fail_call(&table, row);
     }
-    table_free(&table);
+    kept_table_free(&table);
     map_free(&first_of_lane);
 }
 
@@ -79,7 +79,7 @@ static void check_calls_in_any_order(const struct audit *audit,
     bool *seen = memory_new(calls->count, sizeof *seen);
     check_equal(table.rows, calls->count);
     for (size_t row = 0; row < calls->count; row++) {
-        ticks start = audit->ledger->range.begin + table_number(&table, row, "start_s");
+        ticks start = audit->reference->range.begin + table_number(&table, row, "start_s");
         size_t i = 0;
         while (i < calls->count && (seen[i] || calls->items[i].start != start ||
                                     !row_is(audit, &table, row, &calls->items[i])))
@@ -89,7 +89,7 @@ static void check_calls_in_any_order(const struct audit *audit,
         seen[i] = true;
     }
     free(seen);
-    table_free(&table);
+    kept_table_free(&table);
 }
 
 static int compare_longest_first(const void *a, const void *b) {
@@ -112,19 +112,19 @@ static void check_longest_calls(const struct audit *audit, const struct report_r
         *wanted = *found;
         *found = displaced;
     }
-    table_free(&table);
+    kept_table_free(&table);
 }
 
 static void check_calls(struct audit *audit, uint32_t name) {
     struct report_request request = audit->request;
-    request.subject = name == NONE ? NULL : audit->ledger->names.items[name];
+    request.subject = name == NONE ? NULL : audit->reference->names.items[name];
     call_list calls = list_calls(audit, name);
-    if (ledger_has_tasks(audit->ledger))
+    if (reference_has_tasks(audit->reference))
         check_calls_in_any_order(audit, &request, &calls);
     else
         check_all_calls(audit, &request, &calls);
     array_sort(&calls, compare_longest_first);
-    const size_t tops[] = {1, 2 + dice_below(&audit->dice, 10), dice_scale(&audit->dice, 100)};
+    const size_t tops[] = {1, 2 + rng_below(&audit->rng, 10), rng_scale(&audit->rng, 100)};
     for (size_t i = 0; i < COUNT_OF(tops); i++) {
         request.top = tops[i];
         check_longest_calls(audit, &request, &calls);
@@ -157,7 +157,7 @@ static void check_durations(const struct audit *audit) {
         figures[TOTAL] += length;
         figures[CALLS]++;
     }
-    struct kept_table table = audit_table(audit, "profile", SPLIT_BY_DURATION);
+    struct kept_table table = audit_table(audit, "profile", GROUP_BY_BY_DURATION);
     for (size_t row = 0; row < table.rows; row++)
         check(audit_seconds(audit, table_number(&table, row, "longest_s")) <
               table_cell(&table, row, "below_s")->real);
@@ -172,41 +172,41 @@ static void check_reports(struct audit *audit) {
     check_durations(audit);
 }
 
-TEST(generated_traces_agree_with_the_ledger) {
+TEST(generated_traces_agree_with_the_reference) {
     audit_generated_traces(check_reports);
 }
 
-TEST(real_traces_agree_with_the_ledger) {
+TEST(real_traces_agree_with_the_reference) {
     audit_real_traces(check_reports);
 }
 
 /* Nodes know a call's whole length, which says nothing of what the window leaves of it. */
 TEST(a_long_call_competes_with_its_clipped_length) {
-    struct scribe *scribe = scribe_new(1);
-    scribe_enter(scribe, 0, 0, "setup");
+    struct trace_writer *writer = trace_writer_new(1);
+    trace_writer_enter(writer, 0, 0, "setup");
     for (ticks time = 100000; time < 140000; time += 2) {
         if (time == 115000)
-            scribe_leave(scribe, 0, time, "setup");
+            trace_writer_leave(writer, 0, time, "setup");
         if (time == 116000)
-            scribe_enter(scribe, 0, time, "solve");
-        scribe_call(scribe, 0, time, time + 1, "tick");
+            trace_writer_enter(writer, 0, time, "solve");
+        trace_writer_call(writer, 0, time, time + 1, "tick");
     }
-    scribe_leave(scribe, 0, 140000, "solve");
-    struct trace *trace = scribe_load(scribe);
+    trace_writer_leave(writer, 0, 140000, "solve");
+    struct trace *trace = trace_writer_load(writer);
     struct selection selection = {.window = {100000, 139000}};
     struct kept_table table = table_keep(
         "calls", &(struct report_request){.trace = trace, .selection = &selection, .top = 1});
     assert_string_equal(table_text(&table, 0, "path"), "solve");
     check_equal(table_number(&table, 0, "duration_s"), 23000);
-    table_free(&table);
+    kept_table_free(&table);
     trace_close(trace);
 }
 
 int main(void) {
     text_start();
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(generated_traces_agree_with_the_ledger),
-        cmocka_unit_test(real_traces_agree_with_the_ledger),
+        cmocka_unit_test(generated_traces_agree_with_the_reference),
+        cmocka_unit_test(real_traces_agree_with_the_reference),
         cmocka_unit_test(a_long_call_competes_with_its_clipped_length),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -2,9 +2,9 @@
 #include "analysis/profile/clusters.h"
 #include "base/text/text.h"
 #include "tests/support/check.h"
-#include "tests/support/dice.h"
+#include "tests/support/rng.h"
 #include "tests/support/tables.h"
-#include "tests/support/writers/scribe.h"
+#include "tests/support/writers/trace_writer.h"
 
 enum { RANKS = 4096 };
 
@@ -12,19 +12,19 @@ static struct group_times ranks[RANKS];
 static uint8_t clusters[RANKS];
 
 /* A second, with up to a hundredth of it moved by chance. */
-static struct group_times noisy_rank(struct dice *dice, double mpi, double io) {
-    mpi += dice_below(dice, 1000) * 1e-5;
+static struct group_times noisy_rank(struct rng *rng, double mpi, double io) {
+    mpi += rng_below(rng, 1000) * 1e-5;
     return (struct group_times){
         {[GROUP_APPLICATION] = 1 - mpi - io, [GROUP_MPI] = mpi, [GROUP_IO] = io}};
 }
 
-static void make_all_alike(struct dice *dice) {
+static void make_all_alike(struct rng *rng) {
     for (size_t rank = 0; rank < RANKS; rank++)
-        ranks[rank] = noisy_rank(dice, 0.2, 0);
+        ranks[rank] = noisy_rank(rng, 0.2, 0);
 }
 
 TEST(ranks_that_differ_by_noise_are_one_kind) {
-    make_all_alike(&(struct dice){1});
+    make_all_alike(&(struct rng){1});
     check_equal(find_clusters(ranks, RANKS, clusters), 1);
 }
 
@@ -35,9 +35,9 @@ TEST(idle_ranks_are_one_kind) {
 }
 
 TEST(one_odd_rank_among_many_stands_alone) {
-    struct dice dice = {2};
-    make_all_alike(&dice);
-    ranks[1234] = noisy_rank(&dice, 0.15, 0);
+    struct rng rng = {2};
+    make_all_alike(&rng);
+    ranks[1234] = noisy_rank(&rng, 0.15, 0);
     check_equal(find_clusters(ranks, RANKS, clusters), 2);
     for (size_t rank = 0; rank < RANKS; rank++)
         check_equal(clusters[rank], rank == 1234);
@@ -48,36 +48,36 @@ static uint8_t kind_of(size_t rank) {
 }
 
 TEST(a_few_kinds_are_numbered_by_size) {
-    struct dice dice = {3};
+    struct rng rng = {3};
     for (size_t rank = 0; rank < RANKS; rank++)
         ranks[rank] =
-            noisy_rank(&dice, kind_of(rank) == 1 ? 0.5 : 0.2, kind_of(rank) == 2 ? 0.3 : 0);
+            noisy_rank(&rng, kind_of(rank) == 1 ? 0.5 : 0.2, kind_of(rank) == 2 ? 0.3 : 0);
     check_equal(find_clusters(ranks, RANKS, clusters), 3);
     for (size_t rank = 0; rank < RANKS; rank++)
         check_equal(clusters[rank], kind_of(rank));
 }
 
 TEST(the_oddest_rank_stands_alone_even_among_too_many_kinds) {
-    struct dice dice = {4};
+    struct rng rng = {4};
     for (size_t rank = 0; rank < RANKS; rank++)
-        ranks[rank] = noisy_rank(&dice, 0.9 * (double)rank / RANKS, 0);
-    ranks[7] = noisy_rank(&dice, 0.1, 0.8);
+        ranks[rank] = noisy_rank(&rng, 0.9 * (double)rank / RANKS, 0);
+    ranks[7] = noisy_rank(&rng, 0.1, 0.8);
     check_equal(find_clusters(ranks, RANKS, clusters), MOST_CLUSTERS);
     for (size_t rank = 0; rank < RANKS; rank++)
         check_equal(clusters[rank] == MOST_CLUSTERS - 1, rank == 7);
 }
 
 TEST(the_report_names_the_members_and_how_they_differ) {
-    struct scribe *scribe = scribe_new(8);
+    struct trace_writer *writer = trace_writer_new(8);
     for (uint32_t rank = 0; rank < 8; rank++) {
         ticks computed = rank == 3 ? 90 : 60;
-        scribe_call(scribe, rank, 0, computed, "compute");
-        scribe_call(scribe, rank, computed, 100, "MPI_Barrier");
+        trace_writer_call(writer, rank, 0, computed, "compute");
+        trace_writer_call(writer, rank, computed, 100, "MPI_Barrier");
     }
-    struct trace *trace = scribe_load(scribe);
+    struct trace *trace = trace_writer_load(writer);
     struct selection selection = {.window = trace_range(trace)};
     struct report_request request = {
-        .trace = trace, .selection = &selection, .split = SPLIT_BY_CLUSTER};
+        .trace = trace, .selection = &selection, .group_by = GROUP_BY_BY_CLUSTER};
     struct kept_table table = table_keep("ranks", &request);
     check_equal(table.rows, 2);
     assert_string_equal(table_text(&table, 0, "members"), "0-2,4-7");
@@ -85,7 +85,7 @@ TEST(the_report_names_the_members_and_how_they_differ) {
     assert_string_equal(table_text(&table, 1, "members"), "3");
     assert_string_equal(table_text(&table, 1, "difference"), "application +30%, MPI -30%");
     table_check_real(&table, 0, "mpi_s", 40e-9);
-    table_free(&table);
+    kept_table_free(&table);
     trace_close(trace);
 }
 

@@ -19,23 +19,23 @@ static void close_runs(struct two_runs *runs) {
     trace_close(runs->traces[1]);
 }
 
-static struct report_request request_for(const struct two_runs *runs, enum split split) {
+static struct report_request request_for(const struct two_runs *runs, enum group_by group_by) {
     return (struct report_request){
         .trace = runs->traces[0],
         .selection = &runs->selections[0],
         .other = {.trace = runs->traces[1], .selection = &runs->selections[1]},
-        .split = split};
+        .group_by = group_by};
 }
 
-static struct kept_table table_by(const struct two_runs *runs, enum split split) {
-    struct report_request request = request_for(runs, split);
+static struct kept_table table_by(const struct two_runs *runs, enum group_by group_by) {
+    struct report_request request = request_for(runs, group_by);
     return table_keep("compare", &request);
 }
 
 /* Up to the first table, on one line. The caller frees it. */
 static char *opening_of(const struct two_runs *runs) {
-    struct report_request request = request_for(runs, SPLIT_NONE);
-    char *text = table_print("compare", &request, FORMAT_TEXT);
+    struct report_request request = request_for(runs, GROUP_BY_NONE);
+    char *text = printed_report("compare", &request, FORMAT_TEXT);
     char *end = strstr(text, "\n\n");
     check(end);
     *end = '\0';
@@ -54,13 +54,13 @@ static void check_opening(struct trace *a, struct trace *b, const char *wanted) 
 }
 
 static struct trace *one_rank(const char *script) {
-    return load_scripts(scribe_new(1), script);
+    return load_scripts(trace_writer_new(1), script);
 }
 
 static void check_times(const struct kept_table *table, size_t row, const char *name, double a,
                         double b, const char *only_in) {
     check_context("row %zu", row);
-    assert_string_equal(table_text(table, row, table->shape.columns[0].name), name);
+    assert_string_equal(table_text(table, row, table->schema.columns[0].name), name);
     table_check_real(table, row, "a_s", a);
     table_check_real(table, row, "b_s", b);
     table_check_real(table, row, "change_s", b - a);
@@ -70,10 +70,10 @@ static void check_times(const struct kept_table *table, size_t row, const char *
 /* A has two ranks and counts seconds. B has one, counts half seconds, and defines its regions in
  * another order. */
 static struct two_runs unequal_runs(void) {
-    struct scribe *a = scribe_new(2);
-    struct scribe *b = scribe_new(1);
-    scribe_set_clock(a, 1);
-    scribe_set_clock(b, 2);
+    struct trace_writer *a = trace_writer_new(2);
+    struct trace_writer *b = trace_writer_new(1);
+    trace_writer_set_clock(a, 1);
+    trace_writer_set_clock(b, 2);
     return two_runs(load_scripts(a, "0 +main +read 4 - +solve 10 +dot 20 - - +old 30 - -",
                                  "0 +main +read 4 - +solve 20 +dot 30 - - -"),
                     load_scripts(b, "100 +main +dot 106 - +new 110 - +solve 116 +dot 150 - - "
@@ -82,7 +82,7 @@ static struct two_runs unequal_runs(void) {
 
 TEST(regions_are_matched_by_name_across_timers_and_rank_counts) {
     struct two_runs runs = unequal_runs();
-    struct kept_table table = table_by(&runs, SPLIT_NONE);
+    struct kept_table table = table_by(&runs, GROUP_BY_NONE);
     check_equal(table.rows, 6);
     check_times(&table, 0, "dot", 10, 20, "");
     check_times(&table, 1, "solve", 11, 3, "");
@@ -91,17 +91,17 @@ TEST(regions_are_matched_by_name_across_timers_and_rank_counts) {
     check_times(&table, 4, "read", 4, 4, "");
     check_equal(table.targets.items[2].kind, TARGET_REGION);
     check_equal(table.targets.items[3].kind, TARGET_NONE);
-    table_free(&table);
+    kept_table_free(&table);
     close_runs(&runs);
 }
 
 TEST(call_paths_tell_a_regions_callers_apart) {
     struct two_runs runs = unequal_runs();
-    struct kept_table table = table_by(&runs, SPLIT_BY_PATH);
+    struct kept_table table = table_by(&runs, GROUP_BY_BY_PATH);
     check_times(&table, 0, "main > solve", 11, 3, "");
     check_times(&table, 1, "main > solve > dot", 10, 17, "");
     check_times(&table, 3, "main > dot", 0, 3, "B");
-    table_free(&table);
+    kept_table_free(&table);
     close_runs(&runs);
 }
 
@@ -110,23 +110,23 @@ TEST(constructs_that_moved_are_paired_in_order_if_none_came_or_went) {
         one_rank("0 +!$omp~for~@a.c:9 10 - +!$omp~for~@a.c:12 30 - +!$omp~for~@b.c:5 35 -"),
         one_rank("0 +!$omp~for~@a.c:12 10 - +!$omp~for~@a.c:15 90 - +!$omp~for~@b.c:6 92 - "
                  "+!$omp~for~@b.c:8 95 -"));
-    struct kept_table table = table_by(&runs, SPLIT_NONE);
+    struct kept_table table = table_by(&runs, GROUP_BY_NONE);
     check_equal(table.rows, 5);
     check_times(&table, 0, "!$omp for @a.c:12", 20e-9, 80e-9, "");
     check_times(&table, 1, "!$omp for @b.c:5", 5e-9, 0, "A");
     check_times(&table, 4, "!$omp for @a.c:9", 10e-9, 10e-9, "");
-    table_free(&table);
+    kept_table_free(&table);
     close_runs(&runs);
 }
 
 TEST(the_rows_are_the_same_from_either_run) {
     struct two_runs runs = unequal_runs();
-    struct report_request from_a = request_for(&runs, SPLIT_NONE);
+    struct report_request from_a = request_for(&runs, GROUP_BY_NONE);
     struct report_request from_b = {.trace = runs.traces[1],
                                     .selection = &runs.selections[1],
                                     .other = {runs.traces[0], &runs.selections[0], true}};
-    char *texts[] = {table_print("compare", &from_a, FORMAT_TEXT),
-                     table_print("compare", &from_b, FORMAT_TEXT)};
+    char *texts[] = {printed_report("compare", &from_a, FORMAT_TEXT),
+                     printed_report("compare", &from_b, FORMAT_TEXT)};
     assert_string_equal(texts[0], texts[1]);
     check_contains(texts[0], "+10 s");
     free(texts[0]);
@@ -138,40 +138,40 @@ TEST(each_run_has_its_own_selection) {
     struct two_runs runs = unequal_runs();
     runs.selections[0] = (struct selection){{0, 10}, {1, {{1, 1, 1}}}};
     runs.selections[1].window = (struct range){110, 118};
-    struct kept_table table = table_by(&runs, SPLIT_NONE);
+    struct kept_table table = table_by(&runs, GROUP_BY_NONE);
     check_times(&table, 0, "read", 4, 0, "A");
     check_times(&table, 1, "solve", 6, 3, "");
-    table_free(&table);
+    kept_table_free(&table);
     close_runs(&runs);
 }
 
 /* In B, rank 0 works 40 longer and sends twice, so that rank 1 and 2 wait. */
 static struct two_runs runs_with_a_late_sender(void) {
     return two_runs(
-        load_scripts(scribe_new(3), "0 +work 10 - +MPI_Send send:1 20 -",
+        load_scripts(trace_writer_new(3), "0 +work 10 - +MPI_Send send:1 20 -",
                      "0 +work 10 - +MPI_Recv 20 recv:0 -", "0 +work 20 -"),
-        load_scripts(scribe_new(3), "0 +work 55 - +MPI_Send send:1 - +MPI_Send send:2 65 -",
+        load_scripts(trace_writer_new(3), "0 +work 55 - +MPI_Send send:1 - +MPI_Send send:2 65 -",
                      "0 +work 10 - +MPI_Recv 65 recv:0 -", "0 +work 10 - +MPI_Recv 65 recv:0 -"));
 }
 
 TEST(waits_traffic_and_efficiency_are_compared) {
     struct two_runs runs = runs_with_a_late_sender();
-    struct kept_table table = table_by(&runs, SPLIT_BY_PATTERN);
+    struct kept_table table = table_by(&runs, GROUP_BY_BY_PATTERN);
     check_equal(table.rows, 1);
     check_times(&table, 0, "late_sender", 0, 30e-9, "B");
-    table_free(&table);
-    table = table_by(&runs, SPLIT_BY_TRAFFIC);
+    kept_table_free(&table);
+    table = table_by(&runs, GROUP_BY_BY_TRAFFIC);
     check_equal(table.rows, 2);
     assert_string_equal(table_text(&table, 0, "traffic"), "messages");
     check_equal(table_number(&table, 0, "b_count"), 2);
     table_check_real(&table, 0, "change_count", 1);
     check_equal(table_number(&table, 0, "b_bytes"), 2 * table_number(&table, 0, "a_bytes"));
-    table_free(&table);
-    table = table_by(&runs, SPLIT_BY_METRIC);
+    kept_table_free(&table);
+    table = table_by(&runs, GROUP_BY_BY_METRIC);
     assert_string_equal(table_text(&table, 0, "metric"), "parallel_efficiency");
     table_check_real(&table, 0, "a", 40 / 60.0);
     table_check_real(&table, 0, "b", 75 / 195.0);
-    table_free(&table);
+    kept_table_free(&table);
     close_runs(&runs);
 }
 
@@ -213,9 +213,9 @@ TEST(runs_of_about_equal_length_get_no_cause) {
 }
 
 static struct trace *run_with_a_kernel(const char *host, const char *stream) {
-    struct scribe *scribe = scribe_new(1);
-    scribe_stream(scribe, 0);
-    return load_scripts(scribe, host, stream);
+    struct trace_writer *writer = trace_writer_new(1);
+    trace_writer_stream(writer, 0);
+    return load_scripts(writer, host, stream);
 }
 
 TEST(time_on_a_gpu_is_not_added_to_the_hosts) {
@@ -246,9 +246,9 @@ TEST(a_killed_run_is_not_called_faster) {
 }
 
 TEST(names_stay_text) {
-    struct scribe *scribe = scribe_new(1);
-    scribe_call(scribe, 0, 0, 90, "bad\033[2J\n\nname");
-    struct two_runs runs = two_runs(one_rank("0 +a 10 -"), scribe_load(scribe));
+    struct trace_writer *writer = trace_writer_new(1);
+    trace_writer_call(writer, 0, 0, 90, "bad\033[2J\n\nname");
+    struct two_runs runs = two_runs(one_rank("0 +a 10 -"), trace_writer_load(writer));
     char *text = opening_of(&runs);
     check(!strchr(text, '\033'));
     check_contains(text, "name (only in B)");

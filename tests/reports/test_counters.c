@@ -4,13 +4,13 @@
 #include "index/filter/filtered.h"
 #include "index/metrics/counters.h"
 #include "tests/support/check.h"
-#include "tests/support/dice.h"
 #include "tests/support/files.h"
-#include "tests/support/reference/counter_twin.h"
+#include "tests/support/reference/brute_force_counters.h"
 #include "tests/support/reference/tables_expected.h"
+#include "tests/support/rng.h"
 #include "tests/support/traces.h"
 #include "tests/support/writers/raw_events.h"
-#include "tests/support/writers/scribe.h"
+#include "tests/support/writers/trace_writer.h"
 
 #include <math.h>
 #include <string.h>
@@ -26,10 +26,10 @@ struct member {
 };
 
 /* A member, and a class of the same id that holds it alone. */
-static void define(struct scribe *scribe, uint32_t id, struct member member) {
-    OTF2_GlobalDefWriter *writer = scribe_global_definitions(scribe);
-    uint32_t name = scribe_string(scribe, member.name);
-    uint32_t unit = member.unit ? scribe_string(scribe, member.unit) : 0;
+static void define(struct trace_writer *trace_writer, uint32_t id, struct member member) {
+    OTF2_GlobalDefWriter *writer = trace_writer_global_definitions(trace_writer);
+    uint32_t name = trace_writer_string(trace_writer, member.name);
+    uint32_t unit = member.unit ? trace_writer_string(trace_writer, member.unit) : 0;
     OTF2_GlobalDefWriter_WriteMetricMember(
         writer, id, name, 0, OTF2_METRIC_TYPE_OTHER, member.mode, OTF2_TYPE_DOUBLE,
         member.binary ? OTF2_BASE_BINARY : OTF2_BASE_DECIMAL, member.exponent, unit);
@@ -37,22 +37,23 @@ static void define(struct scribe *scribe, uint32_t id, struct member member) {
                                           OTF2_RECORDER_KIND_CPU);
 }
 
-static void record(struct scribe *scribe, uint32_t location, ticks time, uint32_t metric,
+static void record(struct trace_writer *writer, uint32_t location, ticks time, uint32_t metric,
                    OTF2_Type type, OTF2_MetricValue value) {
-    OTF2_EvtWriter_Metric(scribe_events(scribe, location), NULL, time, metric, 1, &type, &value);
+    OTF2_EvtWriter_Metric(trace_writer_events(writer, location), NULL, time, metric, 1, &type,
+                          &value);
 }
 
-static void sample(struct scribe *scribe, uint32_t location, ticks time, uint32_t metric,
+static void sample(struct trace_writer *writer, uint32_t location, ticks time, uint32_t metric,
                    double value) {
-    record(scribe, location, time, metric, OTF2_TYPE_DOUBLE,
+    record(writer, location, time, metric, OTF2_TYPE_DOUBLE,
            (OTF2_MetricValue){.floating_point = value});
 }
 
 /* A tick is a second. */
-static struct scribe *slow_scribe(uint32_t ranks) {
-    struct scribe *scribe = scribe_new(ranks);
-    scribe_set_clock(scribe, 1);
-    return scribe;
+static struct trace_writer *slow_trace_writer(uint32_t ranks) {
+    struct trace_writer *writer = trace_writer_new(ranks);
+    trace_writer_set_clock(writer, 1);
+    return writer;
 }
 
 static struct report_request request_of(const struct trace *trace) {
@@ -107,13 +108,13 @@ static const struct {
 
 TEST(each_mode_has_its_known_answer) {
     for (size_t i = 0; i < COUNT_OF(modes); i++) {
-        struct scribe *scribe = slow_scribe(1);
-        define(scribe, 0, (struct member){.name = "c", .mode = modes[i].mode});
-        sample(scribe, 0, 0, 0, 10);
-        sample(scribe, 0, 10, 0, 30);
-        sample(scribe, 0, 20, 0, 70);
-        scribe_call(scribe, 0, 20, 40, "work");
-        struct trace *trace = scribe_load(scribe);
+        struct trace_writer *writer = slow_trace_writer(1);
+        define(writer, 0, (struct member){.name = "c", .mode = modes[i].mode});
+        sample(writer, 0, 0, 0, 10);
+        sample(writer, 0, 10, 0, 30);
+        sample(writer, 0, 20, 0, 70);
+        trace_writer_call(writer, 0, 20, 40, "work");
+        struct trace *trace = trace_writer_load(writer);
         struct report_request request = {.trace = trace,
                                          .selection = &(struct selection){.window = {5, 30}}};
         check_rows(request, modes[i].by_default);
@@ -124,25 +125,25 @@ TEST(each_mode_has_its_known_answer) {
 }
 
 TEST(odd_samples_do_not_spoil_figures) {
-    struct scribe *scribe = slow_scribe(1);
-    define(scribe, 0, (struct member){.name = "tied"});
-    define(scribe, 1, (struct member){.name = "single", .mode = OTF2_METRIC_ABSOLUTE_POINT});
-    define(scribe, 2, (struct member){.name = "single rate"});
-    define(scribe, 3, (struct member){.name = "huge"});
-    define(scribe, 4,
+    struct trace_writer *writer = slow_trace_writer(1);
+    define(writer, 0, (struct member){.name = "tied"});
+    define(writer, 1, (struct member){.name = "single", .mode = OTF2_METRIC_ABSOLUTE_POINT});
+    define(writer, 2, (struct member){.name = "single rate"});
+    define(writer, 3, (struct member){.name = "huge"});
+    define(writer, 4,
            (struct member){.name = "signed", .unit = "B", .exponent = 10, .binary = true});
-    define(scribe, 5, (struct member){.name = "never sampled"});
+    define(writer, 5, (struct member){.name = "never sampled"});
     const double tied[][2] = {{0, 0}, {1, NAN}, {2, 4}, {2, 6}, {3, INFINITY}, {4, 12}};
     for (size_t i = 0; i < COUNT_OF(tied); i++)
-        sample(scribe, 0, (ticks)tied[i][0], 0, tied[i][1]);
-    sample(scribe, 0, 4, 1, 7);
-    sample(scribe, 0, 4, 2, 7);
-    sample(scribe, 0, 4, 99, 7);
-    record(scribe, 0, 5, 3, OTF2_TYPE_UINT64, (OTF2_MetricValue){.unsigned_int = UINT64_MAX - 3});
-    record(scribe, 0, 6, 3, OTF2_TYPE_UINT64, (OTF2_MetricValue){.unsigned_int = UINT64_MAX});
-    record(scribe, 0, 6, 4, OTF2_TYPE_INT64, (OTF2_MetricValue){.signed_int = 1});
-    record(scribe, 0, 7, 4, OTF2_TYPE_INT64, (OTF2_MetricValue){.signed_int = -1});
-    struct trace *trace = scribe_load(scribe);
+        sample(writer, 0, (ticks)tied[i][0], 0, tied[i][1]);
+    sample(writer, 0, 4, 1, 7);
+    sample(writer, 0, 4, 2, 7);
+    sample(writer, 0, 4, 99, 7);
+    record(writer, 0, 5, 3, OTF2_TYPE_UINT64, (OTF2_MetricValue){.unsigned_int = UINT64_MAX - 3});
+    record(writer, 0, 6, 3, OTF2_TYPE_UINT64, (OTF2_MetricValue){.unsigned_int = UINT64_MAX});
+    record(writer, 0, 6, 4, OTF2_TYPE_INT64, (OTF2_MetricValue){.signed_int = 1});
+    record(writer, 0, 7, 4, OTF2_TYPE_INT64, (OTF2_MetricValue){.signed_int = -1});
+    struct trace *trace = trace_writer_load(writer);
     check_rows(request_of(trace), "tied,,accumulated_start,rate,1,4,2,3,3,12\n"
                                   "single,,absolute_point,value,1,1,7,7,7,\n"
                                   "single rate,,accumulated_start,rate,1,1,,,,\n"
@@ -152,26 +153,26 @@ TEST(odd_samples_do_not_spoil_figures) {
 }
 
 TEST(members_merge_by_name_unless_they_differ) {
-    struct scribe *scribe = slow_scribe(1);
+    struct trace_writer *writer = slow_trace_writer(1);
     OTF2_MetricMode mode = OTF2_METRIC_ABSOLUTE_POINT;
-    define(scribe, 0, (struct member){.name = "power", .mode = mode, .unit = "W"});
-    define(scribe, 1, (struct member){.name = "power", .mode = mode, .unit = "W", .exponent = 3});
-    define(scribe, 2, (struct member){.name = "power", .mode = mode, .unit = "hp"});
+    define(writer, 0, (struct member){.name = "power", .mode = mode, .unit = "W"});
+    define(writer, 1, (struct member){.name = "power", .mode = mode, .unit = "W", .exponent = 3});
+    define(writer, 2, (struct member){.name = "power", .mode = mode, .unit = "hp"});
     for (uint32_t metric = 0; metric < 3; metric++)
-        sample(scribe, 0, 0, metric, 2);
-    struct trace *trace = scribe_load(scribe);
+        sample(writer, 0, 0, metric, 2);
+    struct trace *trace = trace_writer_load(writer);
     check_rows(request_of(trace), "power,W,absolute_point,value,1,2,2,1001,2000,\n"
                                   "power #2,hp,absolute_point,value,1,1,2,2,2,\n");
     trace_close(trace);
 }
 
 TEST(corrupt_and_undefined_records_are_left_out) {
-    struct scribe *scribe = slow_scribe(1);
-    OTF2_GlobalDefWriter *writer = scribe_global_definitions(scribe);
-    define(scribe, 0, (struct member){.name = "c"});
+    struct trace_writer *trace_writer = slow_trace_writer(1);
+    OTF2_GlobalDefWriter *writer = trace_writer_global_definitions(trace_writer);
+    define(trace_writer, 0, (struct member){.name = "c"});
     OTF2_GlobalDefWriter_WriteMetricClass(writer, 1, 2, (uint32_t[]){77, 0}, 0, 0);
     OTF2_GlobalDefWriter_WriteMetricInstance(writer, 2, 2, 0, OTF2_SCOPE_LOCATION, 0);
-    const char *folder = scribe_finish(scribe);
+    const char *folder = trace_writer_finish(trace_writer);
     struct raw_events raw = {0};
     raw_time(&raw, 0);
     RAW_BYTES(&raw, "\x1f\x09\x01\x01\x02\x04\x01\x63\x04\x01\x05", 1); /* Class 1: 99, 5. */
@@ -192,21 +193,21 @@ enum { INSTRUCTIONS, CYCLES, WATTS, REFERENCE_CYCLES };
 
 /* Rank 2 has only instructions, and rank 3 only power. */
 static struct trace *load_machine(void) {
-    struct scribe *scribe = slow_scribe(4);
-    define(scribe, INSTRUCTIONS, (struct member){.name = "instructions"});
-    define(scribe, CYCLES, (struct member){.name = "cycles"});
-    define(scribe, WATTS,
+    struct trace_writer *writer = slow_trace_writer(4);
+    define(writer, INSTRUCTIONS, (struct member){.name = "instructions"});
+    define(writer, CYCLES, (struct member){.name = "cycles"});
+    define(writer, WATTS,
            (struct member){.name = "host/watts", .mode = OTF2_METRIC_ABSOLUTE_LAST, .unit = "W"});
-    define(scribe, REFERENCE_CYCLES, (struct member){.name = "ref-cycles"});
+    define(writer, REFERENCE_CYCLES, (struct member){.name = "ref-cycles"});
     const double instructions[3][3] = {{0, 100, 300}, {0, 300, 900}, {0, 400, 800}};
     for (uint32_t step = 0; step < 3; step++) {
         for (uint32_t rank = 0; rank < 3; rank++)
-            sample(scribe, rank, 100 + 10 * step, INSTRUCTIONS, instructions[rank][step]);
-        sample(scribe, 0, 100 + 10 * step, CYCLES, 100 * step);
-        sample(scribe, 1, 100 + 10 * step, CYCLES, 300 * step);
-        sample(scribe, 3, 100 + 10 * step, WATTS, 50);
+            sample(writer, rank, 100 + 10 * step, INSTRUCTIONS, instructions[rank][step]);
+        sample(writer, 0, 100 + 10 * step, CYCLES, 100 * step);
+        sample(writer, 1, 100 + 10 * step, CYCLES, 300 * step);
+        sample(writer, 3, 100 + 10 * step, WATTS, 50);
     }
-    return scribe_load(scribe);
+    return trace_writer_load(writer);
 }
 
 TEST(a_ratio_is_that_of_the_sums) {
@@ -215,11 +216,11 @@ TEST(a_ratio_is_that_of_the_sums) {
     request.selection = &(struct selection){.window = {100, 120}};
     request.subject = "instructions/cycles";
     check_rows(request, "instructions/cycles,,,ratio,2,4,1,1.5,2,\n");
-    request.split = SPLIT_BY_TIME;
+    request.group_by = GROUP_BY_BY_TIME;
     request.bins = 2;
     check_rows(request, "instructions/cycles,,ratio,0.000000000,10.000000000,1,\n"
                         "instructions/cycles,,ratio,10.000000000,20.000000000,2,\n");
-    request.split = SPLIT_NONE;
+    request.group_by = GROUP_BY_NONE;
     request.bins = 0;
     request.subject = "INSTR / host/watts";
     check_rows(request, "instructions/host/watts,,,ratio,4,6,1.6,2,2.4,\n");
@@ -234,8 +235,8 @@ TEST(a_row_points_at_its_peak) {
     check(peak.kind == TARGET_COUNTER && peak.subject == INSTRUCTIONS);
     check(peak.first_lane == 1 && peak.lane_count == 1);
     check(peak.span.begin == 110 && peak.span.end == 120);
-    check(table.shape.measure == NULL);
-    table_free(&table);
+    check(table.schema.measure == NULL);
+    kept_table_free(&table);
     trace_close(trace);
 }
 
@@ -283,26 +284,27 @@ TEST(names_are_found_or_explained) {
     trace_close(trace);
 }
 
-static void audit_row(const struct counter_twin *twin, const struct report_request *request,
-                      const struct kept_table *table, size_t row) {
+static void audit_row(const struct counter_brute_force *brute_force,
+                      const struct report_request *request, const struct kept_table *table,
+                      size_t row) {
     struct range window = request->selection->window;
     uint32_t rank =
-        request->split == SPLIT_BY_RANK ? (uint32_t)table_number(table, row, "rank") : NONE;
-    if (request->split == SPLIT_BY_TIME) {
+        request->group_by == GROUP_BY_BY_RANK ? (uint32_t)table_number(table, row, "rank") : NONE;
+    if (request->group_by == GROUP_BY_BY_TIME) {
         ticks zero = trace_range(request->trace).begin;
         window = (struct range){zero + table_number(table, row, "from_s"),
                                 zero + table_number(table, row, "to_s")};
     }
-    struct twin_figures wanted =
-        counter_twin_figures(twin, table_cell(table, row, "counter")->text, rank, window);
+    struct brute_force_figures wanted = counter_brute_force_figures(
+        brute_force, table_cell(table, row, "counter")->text, rank, window);
     bool as_rate = request->measure ? strcmp(request->measure, "rate") == 0 : !wanted.is_absolute;
-    struct twin_measure measure = as_rate ? wanted.rate : wanted.value;
+    struct brute_force_measure measure = as_rate ? wanted.rate : wanted.value;
     long double scale = isfinite(measure.most) ? fabsl(measure.least) + fabsl(measure.most) : 0;
     scale += as_rate ? 0 : 1e-5L * wanted.largest_sample;
     check_cell(table, row, "mean", measure.mean, scale);
     if (as_rate && isfinite(measure.mean))
         check_cell(table, row, "total", wanted.increase, 1e-3L * wanted.largest_sample);
-    if (request->split == SPLIT_BY_TIME)
+    if (request->group_by == GROUP_BY_BY_TIME)
         return;
     check_cell(table, row, "min", measure.least, scale);
     check_cell(table, row, "max", measure.most, scale);
@@ -311,96 +313,98 @@ static void audit_row(const struct counter_twin *twin, const struct report_reque
 }
 
 /* Returns how many rows it has checked. */
-static size_t audit(const struct counter_twin *twin, const struct report_request *request) {
+static size_t audit(const struct counter_brute_force *brute_force,
+                    const struct report_request *request) {
     struct kept_table table = table_keep("counters", request);
     for (size_t row = 0; row < table.rows; row++)
-        audit_row(twin, request, &table, row);
+        audit_row(brute_force, request, &table, row);
     size_t rows = table.rows;
-    table_free(&table);
-    if (request->split == SPLIT_NONE) {
+    kept_table_free(&table);
+    if (request->group_by == GROUP_BY_NONE) {
         size_t wanted = 0;
         array_each(counter, &request->trace->definitions->counters)
-            wanted +=
-                counter_twin_figures(twin, counter->name, NONE, request->selection->window).lanes >
-                0;
+            wanted += counter_brute_force_figures(brute_force, counter->name, NONE,
+                                                  request->selection->window)
+                          .lanes > 0;
         check_equal(rows, wanted);
     }
     return rows;
 }
 
-static struct range random_window(struct dice *dice, struct range whole) {
-    ticks length = dice_scale(dice, range_length(whole));
-    ticks begin = whole.begin + dice_bits(dice) % (range_length(whole) - length + 1);
+static struct range random_window(struct rng *rng, struct range whole) {
+    ticks length = rng_scale(rng, range_length(whole));
+    ticks begin = whole.begin + rng_bits(rng) % (range_length(whole) - length + 1);
     return (struct range){begin, begin + length};
 }
 
 enum { RANDOM_RANKS = 3, RANDOM_THREADS = 10, PAIR = COUNT_OF(modes), PAIR_INSTANCE };
 
-static void write_random_lane(struct scribe *scribe, uint32_t location, struct dice *dice) {
-    ticks time = dice_below(dice, 5000);
+static void write_random_lane(struct trace_writer *writer, uint32_t location, struct rng *rng) {
+    ticks time = rng_below(rng, 5000);
     uint64_t running = (uint64_t)1 << 60;
-    for (uint64_t left = location < RANDOM_RANKS ? 2000 : dice_scale(dice, 300); left > 0; left--) {
-        time += dice_percent(dice, 20) ? 0 : dice_scale(dice, 40);
-        running += dice_below(dice, 1000);
+    for (uint64_t left = location < RANDOM_RANKS ? 2000 : rng_scale(rng, 300); left > 0; left--) {
+        time += rng_percent(rng, 20) ? 0 : rng_scale(rng, 40);
+        running += rng_below(rng, 1000);
         OTF2_Type types[] = {OTF2_TYPE_UINT64, OTF2_TYPE_INT64};
         OTF2_MetricValue values[] = {{.unsigned_int = running},
-                                     {.signed_int = (int64_t)dice_below(dice, 200) - 100}};
-        uint32_t metric = (uint32_t)(PAIR_INSTANCE + 1 - dice_scale(dice, PAIR_INSTANCE + 1));
-        if (dice_percent(dice, 1))
+                                     {.signed_int = (int64_t)rng_below(rng, 200) - 100}};
+        uint32_t metric = (uint32_t)(PAIR_INSTANCE + 1 - rng_scale(rng, PAIR_INSTANCE + 1));
+        if (rng_percent(rng, 1))
             for (int call = 0; call < 200; call++, time++)
-                scribe_call(scribe, location, time, time + 1, "work");
+                trace_writer_call(writer, location, time, time + 1, "work");
         else if (metric >= PAIR)
-            OTF2_EvtWriter_Metric(scribe_events(scribe, location), NULL, time, metric, 2, types,
-                                  values);
+            OTF2_EvtWriter_Metric(trace_writer_events(writer, location), NULL, time, metric, 2,
+                                  types, values);
         else
-            sample(scribe, location, time, metric,
-                   dice_percent(dice, 2) ? NAN : (double)dice_below(dice, 1000) / 8);
+            sample(writer, location, time, metric,
+                   rng_percent(rng, 2) ? NAN : (double)rng_below(rng, 1000) / 8);
     }
 }
 
 /* A counter of each mode, and two of them also in a class and its instance. */
-static const char *write_random_trace(struct dice *dice) {
-    struct scribe *scribe = scribe_new(RANDOM_RANKS);
-    OTF2_GlobalDefWriter *writer = scribe_global_definitions(scribe);
+static const char *write_random_trace(struct rng *rng) {
+    struct trace_writer *trace_writer = trace_writer_new(RANDOM_RANKS);
+    OTF2_GlobalDefWriter *writer = trace_writer_global_definitions(trace_writer);
     for (uint32_t id = 0; id < COUNT_OF(modes); id++) {
         char name[] = {(char)('a' + id), '\0'};
-        define(scribe, id,
+        define(trace_writer, id,
                (struct member){.name = name, .mode = modes[id].mode, .exponent = -(int)(id % 3)});
     }
     OTF2_GlobalDefWriter_WriteMetricClass(writer, PAIR, 2,
-                                          (uint32_t[]){0, dice_below(dice, COUNT_OF(modes))}, 0, 0);
+                                          (uint32_t[]){0, rng_below(rng, COUNT_OF(modes))}, 0, 0);
     OTF2_GlobalDefWriter_WriteMetricInstance(writer, PAIR_INSTANCE, PAIR, 0, OTF2_SCOPE_LOCATION,
                                              0);
     for (uint32_t thread = 0; thread < RANDOM_THREADS; thread++)
-        scribe_thread(scribe, dice_below(dice, RANDOM_RANKS));
+        trace_writer_thread(trace_writer, rng_below(rng, RANDOM_RANKS));
     for (uint32_t location = 0; location < RANDOM_RANKS + RANDOM_THREADS; location++)
-        write_random_lane(scribe, location, dice);
-    return path_in(scribe_finish(scribe), "run.otf2");
+        write_random_lane(trace_writer, location, rng);
+    return path_in(trace_writer_finish(trace_writer), "run.otf2");
 }
 
 TEST(random_windows_agree_with_brute_force) {
-    static const enum split splits[] = {SPLIT_NONE, SPLIT_BY_RANK, SPLIT_BY_TIME};
+    static const enum group_by group_bys[] = {GROUP_BY_NONE, GROUP_BY_BY_RANK, GROUP_BY_BY_TIME};
     static const char *const measures[] = {NULL, "value", "rate"};
     for (uint64_t seed = 1; seed <= 8; seed++) {
-        struct dice dice = {seed};
-        const char *anchor = write_random_trace(&dice);
+        struct rng rng = {seed};
+        const char *anchor = write_random_trace(&rng);
         struct trace *trace = load_trace(anchor, 3);
-        struct counter_twin twin = counter_twin_read(trace, anchor);
+        struct counter_brute_force brute_force = counter_brute_force_read(trace, anchor);
         size_t rows = 0;
         for (int round = 0; round < 45; round++) {
             check_context("seed %u, round %d", (unsigned)seed, round);
-            struct selection selection = {.window = random_window(&dice, trace_range(trace))};
-            uint32_t bins = 1 + dice_below(&dice, 7);
-            enum split split = splits[round % 3];
+            struct selection selection = {.window = random_window(&rng, trace_range(trace))};
+            uint32_t bins = 1 + rng_below(&rng, 7);
+            enum group_by group_by = group_bys[round % 3];
             rows +=
-                audit(&twin, &(struct report_request){.trace = trace,
-                                                      .selection = &selection,
-                                                      .split = split,
-                                                      .measure = measures[round / 3 % 3],
-                                                      .bins = split == SPLIT_BY_TIME ? bins : 0});
+                audit(&brute_force,
+                      &(struct report_request){.trace = trace,
+                                               .selection = &selection,
+                                               .group_by = group_by,
+                                               .measure = measures[round / 3 % 3],
+                                               .bins = group_by == GROUP_BY_BY_TIME ? bins : 0});
         }
         check(rows > 200);
-        counter_twin_free(&twin);
+        counter_brute_force_free(&brute_force);
         trace_close(trace);
     }
 }
@@ -411,7 +415,7 @@ static bool keeps_no_call(const void *context, const struct call_facts *call) {
 }
 
 static void check_same_rows(struct report_request request, const struct trace *other) {
-    char *text = table_print("counters", &request, FORMAT_CSV);
+    char *text = printed_report("counters", &request, FORMAT_CSV);
     check(strlen(text) > 500);
     request.trace = other;
     check_rows(request, strchr(text, '\n') + 1);
@@ -419,7 +423,7 @@ static void check_same_rows(struct report_request request, const struct trace *o
 }
 
 TEST(threads_filters_and_cancelling_change_nothing) {
-    const char *anchor = write_random_trace(&(struct dice){99});
+    const char *anchor = write_random_trace(&(struct rng){99});
     struct trace *alone = load_trace(anchor, 1);
     struct trace *trace = load_trace(anchor, 5);
     cancel_token cancel = true;
@@ -431,11 +435,12 @@ TEST(threads_filters_and_cancelling_change_nothing) {
     query_close(query);
 
     struct trace filtered = *trace;
-    filtered.index = index_filter(trace->index, &(struct sieve){.keeps_call = keeps_no_call}, 2,
-                                  NULL, &(struct error){0});
+    filtered.index =
+        index_filter(trace->index, &(struct filter_predicate){.keeps_call = keeps_no_call}, 2, NULL,
+                     &(struct error){0});
     request = request_of(alone);
     check_same_rows(request, &filtered);
-    request.split = SPLIT_BY_TIME;
+    request.group_by = GROUP_BY_BY_TIME;
     check_same_rows(request, trace);
     filtered_index_free(filtered.index);
     trace_close(trace);
@@ -444,15 +449,15 @@ TEST(threads_filters_and_cancelling_change_nothing) {
 
 /* Rank 0 counts 1 per second until `turn`, and then 3; rank 1 counts 5, and stops at `turn`. */
 static struct trace *load_ramp(ticks turn) {
-    struct scribe *scribe = slow_scribe(3);
-    define(scribe, 0, (struct member){.name = "c"});
+    struct trace_writer *writer = slow_trace_writer(3);
+    define(writer, 0, (struct member){.name = "c"});
     for (ticks time = 0; time <= 2 * turn; time += 10) {
-        sample(scribe, 0, time, 0, (double)(time <= turn ? time : 3 * time - 2 * turn));
+        sample(writer, 0, time, 0, (double)(time <= turn ? time : 3 * time - 2 * turn));
         if (time <= turn)
-            sample(scribe, 1, time, 0, (double)(5 * time));
+            sample(writer, 1, time, 0, (double)(5 * time));
     }
-    scribe_call(scribe, 2, 0, 3 * turn, "work");
-    return scribe_load(scribe);
+    trace_writer_call(writer, 2, 0, 3 * turn, "work");
+    return trace_writer_load(writer);
 }
 
 TEST(plots_are_right_at_any_zoom) {
@@ -490,17 +495,17 @@ static void audit_archive(const char *anchor) {
     if (strstr(anchor, "incomplete-anchor-only"))
         return;
     struct trace *trace = load_trace(anchor, 2);
-    struct counter_twin twin = counter_twin_read(trace, anchor);
+    struct counter_brute_force brute_force = counter_brute_force_read(trace, anchor);
     struct range whole = trace_range(trace);
     struct selection selection = {.window = whole};
     struct report_request request = {.trace = trace, .selection = &selection};
-    real_rows += audit(&twin, &request);
+    real_rows += audit(&brute_force, &request);
     selection.window =
         (struct range){whole.begin + range_length(whole) / 3, whole.end - range_length(whole) / 4};
-    request.split = SPLIT_BY_RANK;
+    request.group_by = GROUP_BY_BY_RANK;
     request.measure = "value";
-    real_rows += audit(&twin, &request);
-    counter_twin_free(&twin);
+    real_rows += audit(&brute_force, &request);
+    counter_brute_force_free(&brute_force);
     trace_close(trace);
 }
 
@@ -515,7 +520,7 @@ TEST(the_energy_that_lo2s_records_gives_a_processors_power) {
     request.subject = "PCKG[0]";
     struct kept_table table = table_keep("counters", &request);
     check(fabs(table_cell(&table, 0, "mean")->real - 166) < 1);
-    table_free(&table);
+    kept_table_free(&table);
     trace_close(trace);
 }
 

@@ -1,6 +1,6 @@
 #include "export/cut/cut.h"
 #include "export/cut/staging.h"
-#include "index/filter/lens.h"
+#include "index/filter/call_mask.h"
 #include "index/tasks/tasks.h"
 #include "load/damage.h"
 #include "otf2/events/describe.h"
@@ -8,14 +8,14 @@
 #include "report/lanes.h"
 #include "tests/support/check.h"
 #include "tests/support/files.h"
-#include "tests/support/reference/ledger_sample.h"
-#include "tests/support/reference/twin.h"
+#include "tests/support/reference/brute_force.h"
+#include "tests/support/reference/reference_sample.h"
 #include "tests/support/selections.h"
 #include "tests/support/tables.h"
 #include "tests/support/traces.h"
 #include "tests/support/writers/raw_events.h"
-#include "tests/support/writers/scribe.h"
 #include "tests/support/writers/task_simulator.h"
+#include "tests/support/writers/trace_writer.h"
 
 #include <dirent.h>
 #include <fcntl.h>
@@ -61,11 +61,11 @@ static void check_same_profile(const struct trace *trace, const struct selection
                                const struct trace *cut) {
     static const char *const figures[] = {"rank", "lane", "calls", "inclusive_s", "exclusive_s"};
     struct kept_table wanted = table_keep(
-        "profile",
-        &(struct report_request){.trace = trace, .selection = selection, .split = SPLIT_BY_LANE});
+        "profile", &(struct report_request){
+                       .trace = trace, .selection = selection, .group_by = GROUP_BY_BY_LANE});
     struct kept_table found = table_keep(
-        "profile",
-        &(struct report_request){.trace = cut, .selection = &everything, .split = SPLIT_BY_LANE});
+        "profile", &(struct report_request){
+                       .trace = cut, .selection = &everything, .group_by = GROUP_BY_BY_LANE});
     size_t found_row = 0;
     for (size_t row = 0; row < wanted.rows; row++) {
         check(found_row < found.rows);
@@ -79,18 +79,19 @@ static void check_same_profile(const struct trace *trace, const struct selection
         found_row++;
     }
     check_equal(found_row, found.rows);
-    table_free(&wanted);
-    table_free(&found);
+    kept_table_free(&wanted);
+    kept_table_free(&found);
 }
 
 /* A sum that does not depend on the order of the rows, nor on those in which `figure` is 0. */
 static uint64_t digest_of(const struct trace *trace, const struct selection *selection,
                           const char *report, const char *figure) {
     bool is_profile = strcmp(report, "profile") == 0;
-    struct kept_table table = table_keep(
-        report, &(struct report_request){.trace = trace,
-                                         .selection = selection,
-                                         .split = is_profile ? SPLIT_BY_LANE : SPLIT_NONE});
+    struct kept_table table =
+        table_keep(report, &(struct report_request){.trace = trace,
+                                                    .selection = selection,
+                                                    .group_by = is_profile ? GROUP_BY_BY_LANE
+                                                                           : GROUP_BY_NONE});
     uint64_t digest = 0;
     for (size_t row = 0; row < table.rows; row++) {
         const uint64_t numbers[] = {table_number(&table, row, is_profile ? "lane" : "rank"),
@@ -99,14 +100,15 @@ static uint64_t digest_of(const struct trace *trace, const struct selection *sel
         if (numbers[1] > 0)
             digest += hash_bytes(numbers, sizeof numbers, hash_bytes(region, strlen(region), 0));
     }
-    table_free(&table);
+    kept_table_free(&table);
     return digest;
 }
 
 /* A call may then be shown in a later fragment than its first, where it is not counted. */
 static bool filters_fragments(const struct trace *trace) {
-    for (size_t lane = 0; trace->index->lenses && lane < trace->definitions->lanes.count; lane++)
-        if (index_switches(trace->index, (uint32_t)lane) && !trace->index->lenses[lane].by_path)
+    for (size_t lane = 0; trace->index->call_masks && lane < trace->definitions->lanes.count;
+         lane++)
+        if (index_switches(trace->index, (uint32_t)lane) && !trace->index->call_masks[lane].by_path)
             return true;
     return false;
 }
@@ -171,7 +173,7 @@ static struct trace *cut_and_check(const struct trace *trace, const struct selec
         struct kept_table profile =
             table_keep("profile", &(struct report_request){.trace = trace, .selection = selection});
         check_equal(profile.rows, 0);
-        table_free(&profile);
+        kept_table_free(&profile);
         return NULL;
     }
     if (with_otf2_print)
@@ -194,10 +196,10 @@ static struct trace *cut_and_check(const struct trace *trace, const struct selec
     return cut;
 }
 
-static void check_random_cuts(struct dice *dice, const struct trace *whole, int rounds) {
+static void check_random_cuts(struct rng *rng, const struct trace *whole, int rounds) {
     for (int round = 0; round < rounds; round++) {
-        struct selection selection = pick_selection(dice, whole);
-        struct trace *filtered = dice_percent(dice, 50) ? pick_filtered(dice, whole) : NULL;
+        struct selection selection = pick_selection(rng, whole);
+        struct trace *filtered = rng_percent(rng, 50) ? pick_filtered(rng, whole) : NULL;
         struct trace *cut = cut_and_check(filtered ? filtered : whole, &selection, round == 0);
         if (cut)
             trace_close(cut);
@@ -221,7 +223,7 @@ static void check_records(const struct trace *trace, uint64_t location, const ch
     struct record record = {0};
     buffer text = {0};
     for (size_t leaf = 0; leaf < tree_leaf_count(index_tree(trace->index, lane)); leaf++) {
-        const struct batch *batch = &query_replay(query, lane, leaf)->batch;
+        const struct batch *batch = &query_decode(query, lane, leaf)->batch;
         for (size_t i = 0; i < batch->count; i++) {
             check(record_decode(&record, batch, &batch->events[i]));
             describe_record(trace, &record, &batch->events[i], &text);
@@ -241,18 +243,18 @@ static struct trace *cut_window(struct trace *trace, ticks begin, ticks end) {
 }
 
 TEST(calls_and_teams_are_reopened_and_closed_in_their_nesting) {
-    struct scribe *scribe = scribe_new(2);
-    OTF2_EvtWriter *out = scribe_events(scribe, 0);
-    scribe_enter(scribe, 0, 1, "main");
+    struct trace_writer *writer = trace_writer_new(2);
+    OTF2_EvtWriter *out = trace_writer_events(writer, 0);
+    trace_writer_enter(writer, 0, 1, "main");
     OTF2_EvtWriter_ThreadFork(out, NULL, 2, OTF2_PARADIGM_OPENMP, 4);
     OTF2_EvtWriter_ThreadTeamBegin(out, NULL, 3, COMM_SELF);
-    scribe_enter(scribe, 0, 4, "parallel");
-    scribe_call(scribe, 0, 5, 10, "before");
-    scribe_call(scribe, 0, 10, 10, "instant");
-    scribe_call(scribe, 0, 20, 25, "after");
-    scribe_enter(scribe, 1, 2, "never left");
-    scribe_call(scribe, 1, 12, 14, "last");
-    struct trace *cut = cut_window(scribe_load(scribe), 10, 20);
+    trace_writer_enter(writer, 0, 4, "parallel");
+    trace_writer_call(writer, 0, 5, 10, "before");
+    trace_writer_call(writer, 0, 10, 10, "instant");
+    trace_writer_call(writer, 0, 20, 25, "after");
+    trace_writer_enter(writer, 1, 2, "never left");
+    trace_writer_call(writer, 1, 12, 14, "last");
+    struct trace *cut = cut_window(trace_writer_load(writer), 10, 20);
     check_records(cut, 0,
                   "10 Enter main, 10 ThreadFork 3 4, 10 ThreadTeamBegin 1, 10 Enter parallel, "
                   "10 Enter instant, 10 Leave instant, "
@@ -262,14 +264,14 @@ TEST(calls_and_teams_are_reopened_and_closed_in_their_nesting) {
 }
 
 TEST(requests_are_completed_or_dropped_with_their_messages) {
-    struct scribe *scribe = scribe_new(2);
-    OTF2_EvtWriter *sender = scribe_events(scribe, 0);
-    OTF2_EvtWriter *receiver = scribe_events(scribe, 1);
+    struct trace_writer *writer = trace_writer_new(2);
+    OTF2_EvtWriter *sender = trace_writer_events(writer, 0);
+    OTF2_EvtWriter *receiver = trace_writer_events(writer, 1);
     OTF2_EvtWriter_MpiIsend(sender, NULL, 5, 1, COMM_WORLD, 7, 100, 1);
     OTF2_EvtWriter_MpiIsendComplete(sender, NULL, 11, 1);
     OTF2_EvtWriter_MpiIsend(sender, NULL, 12, 1, COMM_WORLD, 7, 200, 2);
-    scribe_send(scribe, 0, 18, 1, 7, 300);
-    scribe_send(scribe, 0, 19, 1, 8, 400);
+    trace_writer_send(writer, 0, 18, 1, 7, 300);
+    trace_writer_send(writer, 0, 19, 1, 8, 400);
     OTF2_EvtWriter_MpiIsendComplete(sender, NULL, 30, 2);
     OTF2_EvtWriter_MpiIrecvRequest(receiver, NULL, 1, 41);
     OTF2_EvtWriter_MpiIrecvRequest(receiver, NULL, 2, 42);
@@ -279,24 +281,24 @@ TEST(requests_are_completed_or_dropped_with_their_messages) {
     OTF2_EvtWriter_MpiIrecv(receiver, NULL, 15, 0, COMM_WORLD, 7, 200, 42);
     OTF2_EvtWriter_MpiIrecv(receiver, NULL, 15, 0, COMM_WORLD, 7, 100, 41);
     OTF2_EvtWriter_MpiIrecv(receiver, NULL, 20, 0, COMM_WORLD, 7, 300, 43);
-    struct trace *cut = cut_window(scribe_load(scribe), 10, 20);
+    struct trace *cut = cut_window(trace_writer_load(writer), 10, 20);
     check_records(cut, 0, "12 MpiIsend 1 0 7 200 2, 19 MpiSend 1 0 8 400, 20 MpiIsendComplete 2");
     check_records(cut, 1, "10 MpiIrecvRequest 42, 11 MpiRequestTest 42, 15 MpiIrecv 0 0 7 200 42");
     trace_close(cut);
 }
 
 TEST(a_receive_without_a_send_stays_unmatched) {
-    struct scribe *scribe = scribe_new(2);
-    scribe_send(scribe, 0, 5, 1, 7, 100);
-    scribe_send(scribe, 0, 12, 1, 7, 200);
-    scribe_send(scribe, 0, 25, 1, 8, 500);
+    struct trace_writer *writer = trace_writer_new(2);
+    trace_writer_send(writer, 0, 5, 1, 7, 100);
+    trace_writer_send(writer, 0, 12, 1, 7, 200);
+    trace_writer_send(writer, 0, 25, 1, 8, 500);
     for (ticks time = 13; time < 16; time++)
-        scribe_receive(scribe, 1, time, 0, 7, 100 * (time - 12));
-    scribe_receive(scribe, 1, 16, 0, 8, 500);
-    scribe_receive(scribe, 1, 17, 0, 9, 600);
-    OTF2_EvtWriter_MpiIrecvRequest(scribe_events(scribe, 1), NULL, 18, 41);
-    scribe_receive(scribe, 1, 22, 0, 9, 700);
-    struct trace *cut = cut_window(scribe_load(scribe), 10, 20);
+        trace_writer_receive(writer, 1, time, 0, 7, 100 * (time - 12));
+    trace_writer_receive(writer, 1, 16, 0, 8, 500);
+    trace_writer_receive(writer, 1, 17, 0, 9, 600);
+    OTF2_EvtWriter_MpiIrecvRequest(trace_writer_events(writer, 1), NULL, 18, 41);
+    trace_writer_receive(writer, 1, 22, 0, 9, 700);
+    struct trace *cut = cut_window(trace_writer_load(writer), 10, 20);
     check_records(cut, 1,
                   "14 MpiRecv 0 0 7 200, 15 MpiRecv 0 0 7 300, 17 MpiRecv 0 0 9 600, "
                   "18 MpiIrecvRequest 41");
@@ -304,23 +306,23 @@ TEST(a_receive_without_a_send_stays_unmatched) {
 }
 
 TEST(a_pause_and_a_flush_that_reach_into_the_window_stay) {
-    struct scribe *scribe = scribe_new(1);
-    OTF2_EvtWriter *out = scribe_events(scribe, 0);
+    struct trace_writer *writer = trace_writer_new(1);
+    OTF2_EvtWriter *out = trace_writer_events(writer, 0);
     OTF2_EvtWriter_BufferFlush(out, NULL, 1, 2);
     OTF2_EvtWriter_MeasurementOnOff(out, NULL, 3, OTF2_MEASUREMENT_OFF);
     OTF2_EvtWriter_BufferFlush(out, NULL, 8, 12);
     OTF2_EvtWriter_MeasurementOnOff(out, NULL, 15, OTF2_MEASUREMENT_ON);
-    struct trace *cut = cut_window(scribe_load(scribe), 10, 20);
+    struct trace *cut = cut_window(trace_writer_load(writer), 10, 20);
     check_records(cut, 0, "10 MeasurementOnOff 2, 10 BufferFlush 12, 15 MeasurementOnOff 1");
     trace_close(cut);
 }
 
 TEST(a_value_that_holds_until_the_next_is_given_again) {
-    struct scribe *scribe = scribe_new(1);
-    OTF2_GlobalDefWriter *global = scribe_global_definitions(scribe);
+    struct trace_writer *writer = trace_writer_new(1);
+    OTF2_GlobalDefWriter *global = trace_writer_global_definitions(writer);
     const OTF2_MetricMode modes[] = {OTF2_METRIC_ABSOLUTE_NEXT, OTF2_METRIC_ACCUMULATED_START};
     const OTF2_Type type = OTF2_TYPE_UINT64;
-    uint32_t name = scribe_string(scribe, "memory");
+    uint32_t name = trace_writer_string(writer, "memory");
     for (uint32_t id = 0; id < 2; id++) {
         OTF2_GlobalDefWriter_WriteMetricMember(global, id, name, name, OTF2_METRIC_TYPE_OTHER,
                                                modes[id], type, OTF2_BASE_DECIMAL, 0, name);
@@ -328,19 +330,19 @@ TEST(a_value_that_holds_until_the_next_is_given_again) {
                                               OTF2_RECORDER_KIND_CPU);
     }
     for (ticks time = 1; time < 5; time++)
-        OTF2_EvtWriter_Metric(scribe_events(scribe, 0), NULL, time, time % 2, 1, &type,
+        OTF2_EvtWriter_Metric(trace_writer_events(writer, 0), NULL, time, time % 2, 1, &type,
                               &(OTF2_MetricValue){.unsigned_int = 100 * time});
-    scribe_call(scribe, 0, 12, 14, "work");
-    struct trace *cut = cut_window(scribe_load(scribe), 10, 20);
+    trace_writer_call(writer, 0, 12, 14, "work");
+    struct trace *cut = cut_window(trace_writer_load(writer), 10, 20);
     check_records(cut, 0, "10 Metric 0 1 4 400, 12 Enter work, 14 Leave work");
     trace_close(cut);
 }
 
 TEST(a_probed_receive_keeps_its_place_in_the_order) {
-    struct scribe *scribe = scribe_new(2);
-    scribe_send(scribe, 0, 10, 1, 7, 100);
-    scribe_send(scribe, 0, 11, 1, 7, 200);
-    const char *folder = scribe_finish(scribe);
+    struct trace_writer *writer = trace_writer_new(2);
+    trace_writer_send(writer, 0, 10, 1, 7, 100);
+    trace_writer_send(writer, 0, 11, 1, 7, 200);
+    const char *folder = trace_writer_finish(writer);
     struct raw_events raw = {0};
     RAW_RECORD(&raw, 12, RAW_PROBE, 0, COMM_WORLD, 7, 9);
     RAW_RECORD(&raw, 13, RAW_RECEIVE, 0, COMM_WORLD, 7, 200);
@@ -352,30 +354,30 @@ TEST(a_probed_receive_keeps_its_place_in_the_order) {
     trace_close(cut);
 }
 
-static void add_barrier(struct scribe *scribe, uint32_t location, ticks begin, ticks end) {
-    OTF2_EvtWriter *out = scribe_events(scribe, location);
+static void add_barrier(struct trace_writer *writer, uint32_t location, ticks begin, ticks end) {
+    OTF2_EvtWriter *out = trace_writer_events(writer, location);
     OTF2_EvtWriter_MpiCollectiveBegin(out, NULL, begin);
     OTF2_EvtWriter_MpiCollectiveEnd(out, NULL, end, OTF2_COLLECTIVE_OP_BARRIER, COMM_WORLD, 0, 0,
                                     0);
 }
 
 TEST(a_collective_stays_on_all_members_or_on_none) {
-    struct scribe *scribe = scribe_new(2);
-    add_barrier(scribe, 0, 9, 12);
-    add_barrier(scribe, 1, 11, 12);
-    add_barrier(scribe, 0, 13, 15);
-    add_barrier(scribe, 1, 14, 15);
-    add_barrier(scribe, 0, 16, 17);
-    add_barrier(scribe, 1, 21, 22);
-    struct trace *cut = cut_window(scribe_load(scribe), 10, 20);
+    struct trace_writer *writer = trace_writer_new(2);
+    add_barrier(writer, 0, 9, 12);
+    add_barrier(writer, 1, 11, 12);
+    add_barrier(writer, 0, 13, 15);
+    add_barrier(writer, 1, 14, 15);
+    add_barrier(writer, 0, 16, 17);
+    add_barrier(writer, 1, 21, 22);
+    struct trace *cut = cut_window(trace_writer_load(writer), 10, 20);
     check_records(cut, 0, "13 MpiCollectiveBegin, 15 MpiCollectiveEnd 0 0 0 0 0");
     check_records(cut, 1, "14 MpiCollectiveBegin, 15 MpiCollectiveEnd 0 0 0 0 0");
     trace_close(cut);
 }
 
 TEST(handles_are_reopened_and_cut_operations_dropped) {
-    struct scribe *scribe = scribe_new(1);
-    OTF2_EvtWriter *out = scribe_events(scribe, 0);
+    struct trace_writer *writer = trace_writer_new(1);
+    OTF2_EvtWriter *out = trace_writer_events(writer, 0);
     OTF2_EvtWriter_IoCreateHandle(out, NULL, 1, NONE, OTF2_IO_ACCESS_MODE_WRITE_ONLY, 0, 0);
     for (ticks time = 8; time < 20; time += 5) {
         OTF2_EvtWriter_IoOperationBegin(out, NULL, time, NONE, OTF2_IO_OPERATION_MODE_WRITE, 0,
@@ -384,7 +386,7 @@ TEST(handles_are_reopened_and_cut_operations_dropped) {
         OTF2_EvtWriter_IoOperationComplete(out, NULL, time + 3, NONE, time, 1);
         OTF2_EvtWriter_RmaOpCompleteBlocking(out, NULL, time + 3, 0, 2);
     }
-    struct trace *cut = cut_window(scribe_load(scribe), 10, 20);
+    struct trace *cut = cut_window(trace_writer_load(writer), 10, 20);
     check_records(
         cut, 0,
         "10 IoCreateHandle 4294967295 1 0 0, 13 IoOperationBegin 4294967295 1 0 13 1, "
@@ -392,47 +394,48 @@ TEST(handles_are_reopened_and_cut_operations_dropped) {
     trace_close(cut);
 }
 
-static void check_twin(struct twin *twin) {
-    check_random_cuts(&twin->dice, twin->trace, twin->lanes[0].steps.count > 10000 ? 1 : 6);
+static void check_brute_force(struct brute_force *brute_force) {
+    check_random_cuts(&brute_force->rng, brute_force->trace,
+                      brute_force->lanes[0].steps.count > 10000 ? 1 : 6);
 }
 
 TEST(random_cuts_of_calls_samples_and_streams_keep_the_profile) {
-    for_each_twin(check_twin);
+    for_each_brute_force(check_brute_force);
 }
 
-static void check_tangle(struct dice *dice, const struct trace *trace) {
+static void check_tangle(struct rng *rng, const struct trace *trace) {
     check(trace_message_count(trace) > 500);
-    check_random_cuts(dice, trace, 12);
+    check_random_cuts(rng, trace, 12);
 }
 
 TEST(random_cuts_of_tangled_messages_keep_the_pairs) {
     for_each_tangle(2, check_tangle);
 }
 
-static void add_task_call(struct scribe *scribe, ticks time, uint32_t generation,
+static void add_task_call(struct trace_writer *writer, ticks time, uint32_t generation,
                           const char *name) {
-    OTF2_EvtWriter *out = scribe_events(scribe, 0);
+    OTF2_EvtWriter *out = trace_writer_events(writer, 0);
     OTF2_EvtWriter_ThreadTaskCreate(out, NULL, time, COMM_SELF, 0, generation);
     OTF2_EvtWriter_ThreadTaskSwitch(out, NULL, time, COMM_SELF, 0, generation);
-    scribe_enter(scribe, 0, time, name);
+    trace_writer_enter(writer, 0, time, name);
 }
 
 TEST(tasks_and_nested_teams_are_reopened_and_closed_in_their_own_stacks) {
-    struct scribe *scribe = scribe_new(1);
-    OTF2_EvtWriter *out = scribe_events(scribe, 0);
-    scribe_enter(scribe, 0, 1, "main");
-    add_task_call(scribe, 2, 1, "outer");
+    struct trace_writer *writer = trace_writer_new(1);
+    OTF2_EvtWriter *out = trace_writer_events(writer, 0);
+    trace_writer_enter(writer, 0, 1, "main");
+    add_task_call(writer, 2, 1, "outer");
     OTF2_EvtWriter_ThreadTeamBegin(out, NULL, 3, COMM_SELF);
-    scribe_enter(scribe, 0, 4, "nested");
-    add_task_call(scribe, 5, 2, "inner");
+    trace_writer_enter(writer, 0, 4, "nested");
+    add_task_call(writer, 5, 2, "inner");
     OTF2_EvtWriter_ThreadTaskSwitch(out, NULL, 12, COMM_SELF, 0, 0);
     OTF2_EvtWriter_ThreadTaskSwitch(out, NULL, 15, COMM_SELF, 0, 2);
-    scribe_leave(scribe, 0, 30, "inner");
+    trace_writer_leave(writer, 0, 30, "inner");
     OTF2_EvtWriter_ThreadTaskComplete(out, NULL, 30, COMM_SELF, 0, 2);
     OTF2_EvtWriter_ThreadTeamEnd(out, NULL, 31, COMM_SELF);
     OTF2_EvtWriter_ThreadTaskComplete(out, NULL, 32, COMM_SELF, 0, 1);
-    scribe_leave(scribe, 0, 33, "main");
-    struct trace *cut = cut_window(scribe_load(scribe), 10, 20);
+    trace_writer_leave(writer, 0, 33, "main");
+    struct trace *cut = cut_window(trace_writer_load(writer), 10, 20);
     check_records(
         cut, 0,
         "10 ThreadTaskCreate 1 0 1, 10 Enter main, 10 ThreadTaskSwitch 1 0 1, "
@@ -448,10 +451,10 @@ TEST(random_cuts_of_task_schedules_keep_the_profile_and_the_run_times) {
     enum { RUNS = 4 };
     for (uint64_t seed = chosen_seed() * RUNS; seed < (chosen_seed() + 1) * RUNS; seed++) {
         check_context("seed %" PRIu64, seed);
-        struct dice dice = {seed};
-        struct simulation run = simulate_tasks(&dice, 10 + dice_below(&dice, 200), seed % 4 == 3);
+        struct rng rng = {seed};
+        struct simulation run = simulate_tasks(&rng, 10 + rng_below(&rng, 200), seed % 4 == 3);
         struct trace *trace = load_trace(run.folder, 2);
-        check_random_cuts(&dice, trace, 12);
+        check_random_cuts(&rng, trace, 12);
         trace_close(trace);
         simulation_free(&run);
     }
@@ -459,8 +462,8 @@ TEST(random_cuts_of_task_schedules_keep_the_profile_and_the_run_times) {
 
 TEST(killed_task_schedules_give_sound_cuts) {
     check_context("seed %" PRIu64, chosen_seed());
-    struct dice dice = {chosen_seed()};
-    struct simulation run = simulate_tasks(&dice, 300, false);
+    struct rng rng = {chosen_seed()};
+    struct simulation run = simulate_tasks(&rng, 300, false);
     check_equal(truncate(path_in(run.folder, "run/0.evt"), 3000), 0);
     struct trace *trace = load_trace(run.folder, 2);
     const char *folder = new_folder_name();
@@ -480,8 +483,8 @@ static void check_archive(const char *path) {
     struct trace *trace = load_real_trace(path, 2);
     if (!trace)
         return;
-    struct dice dice = {trace_event_count(trace)};
-    check_random_cuts(&dice, trace, tasks_present(trace->index) ? 4 : 1);
+    struct rng rng = {trace_event_count(trace)};
+    check_random_cuts(&rng, trace, tasks_present(trace->index) ? 4 : 1);
     trace_close(trace);
 }
 
@@ -496,7 +499,7 @@ static uint64_t hash_records(const struct trace *trace) {
     uint64_t hash = 0;
     for (uint32_t lane = 0; lane < trace->definitions->lanes.count; lane++) {
         for (size_t leaf = 0; leaf < tree_leaf_count(index_tree(trace->index, lane)); leaf++) {
-            const struct batch *batch = &query_replay(query, lane, leaf)->batch;
+            const struct batch *batch = &query_decode(query, lane, leaf)->batch;
             for (const struct event *event = batch->events; event < batch->events + batch->count;
                  event++) {
                 check(record_decode(&record, batch, event));
@@ -516,21 +519,22 @@ static uint64_t hash_records(const struct trace *trace) {
 }
 
 TEST(attributes_follow_their_renumbered_definitions) {
-    struct scribe *scribe = scribe_new(1);
-    uint32_t name = scribe_string(scribe, "file");
-    OTF2_GlobalDefWriter *global = scribe_global_definitions(scribe);
+    struct trace_writer *writer = trace_writer_new(1);
+    uint32_t name = trace_writer_string(writer, "file");
+    OTF2_GlobalDefWriter *global = trace_writer_global_definitions(writer);
     OTF2_GlobalDefWriter_WriteAttribute(global, 70, name, name, OTF2_TYPE_STRING);
     OTF2_GlobalDefWriter_WriteAttribute(global, 9, name, name, OTF2_TYPE_INT16);
     OTF2_GlobalDefWriter_WriteString(global, 5000, "input.dat");
     OTF2_AttributeList *attributes = OTF2_AttributeList_New();
     OTF2_AttributeList_AddStringRef(attributes, 70, 5000);
     OTF2_AttributeList_AddInt16(attributes, 9, -3);
-    OTF2_EvtWriter_Enter(scribe_events(scribe, 0), attributes, 1, scribe_region(scribe, "read"));
+    OTF2_EvtWriter_Enter(trace_writer_events(writer, 0), attributes, 1,
+                         trace_writer_region(writer, "read"));
     OTF2_AttributeList_Delete(attributes);
-    scribe_leave(scribe, 0, 30, "read");
-    struct trace *cut = cut_window(scribe_load(scribe), 10, 20);
+    trace_writer_leave(writer, 0, 30, "read");
+    struct trace *cut = cut_window(trace_writer_load(writer), 10, 20);
     struct query *query = query_open(cut->index, NULL);
-    const struct batch *batch = &query_replay(query, 0, 0)->batch;
+    const struct batch *batch = &query_decode(query, 0, 0)->batch;
     buffer text = {0};
     describe_attributes(batch, &batch->events[0], &text);
     assert_string_equal(buffer_text(&text), "file = \"input.dat\", file = -3");
@@ -548,14 +552,14 @@ TEST(a_whole_sample_is_copied_event_for_event) {
         struct trace *cut = cut_and_check(trace, &everything, true);
         check(cut);
         check_equal(hash_records(cut), hash_records(trace));
-        check_random_cuts(&(struct dice){i}, trace, 2);
+        check_random_cuts(&(struct rng){i}, trace, 2);
         trace_close(cut);
         trace_close(trace);
     }
 }
 
 TEST(a_whole_task_schedule_is_copied_event_for_event) {
-    struct simulation run = simulate_tasks(&(struct dice){chosen_seed()}, 300, false);
+    struct simulation run = simulate_tasks(&(struct rng){chosen_seed()}, 300, false);
     struct trace *trace = load_trace(run.folder, 2);
     struct trace *cut = cut_and_check(trace, &everything, true);
     check(cut);
@@ -566,13 +570,13 @@ TEST(a_whole_task_schedule_is_copied_event_for_event) {
 }
 
 static const char *write_calls(ticks count) {
-    struct scribe *scribe = scribe_new(2);
-    uint32_t region = scribe_region(scribe, "work");
+    struct trace_writer *writer = trace_writer_new(2);
+    uint32_t region = trace_writer_region(writer, "work");
     for (ticks time = 1; time < 2 * count; time += 2) {
-        OTF2_EvtWriter_Enter(scribe_events(scribe, 0), NULL, time, region);
-        OTF2_EvtWriter_Leave(scribe_events(scribe, 0), NULL, time + 1, region);
+        OTF2_EvtWriter_Enter(trace_writer_events(writer, 0), NULL, time, region);
+        OTF2_EvtWriter_Leave(trace_writer_events(writer, 0), NULL, time + 1, region);
     }
-    return scribe_finish(scribe);
+    return trace_writer_finish(writer);
 }
 
 TEST(a_cut_keeps_what_is_lost_apart_from_what_is_idle) {
@@ -707,5 +711,5 @@ int main(void) {
         cmocka_unit_test(a_name_taken_meanwhile_is_left_alone),
         cmocka_unit_test(a_failure_leaves_nothing_behind),
     };
-    return cmocka_run_group_tests(tests, NULL, twins_free);
+    return cmocka_run_group_tests(tests, NULL, brute_forces_free);
 }

@@ -5,11 +5,11 @@
 #include "otf2/archive/markers.h"
 #include "tests/support/check.h"
 #include "tests/support/files.h"
-#include "tests/support/reference/ledger_sample.h"
+#include "tests/support/reference/reference_sample.h"
 #include "tests/support/selections.h"
 #include "tests/support/tables.h"
 #include "tests/support/traces.h"
-#include "tests/support/writers/scribe.h"
+#include "tests/support/writers/trace_writer.h"
 
 #include <glob.h>
 #include <inttypes.h>
@@ -39,20 +39,22 @@ static struct trace *cut_of(const struct trace *trace, const struct selection *s
 
 /* A finding's command names the trace, which is left out. The caller frees it. */
 static char *print_report(const struct report *report, const struct report_request *request) {
-    char *text = table_print(report->name, request, FORMAT_CSV);
+    char *text = printed_report(report->name, request, FORMAT_CSV);
     const char *path = request->trace->archive->anchor.path;
     for (char *found = text; (found = strstr(found, path));)
         memmove(found, found + strlen(path), strlen(found + strlen(path)) + 1);
     return text;
 }
 
-static void check_same_report(const struct report *report, enum split split,
+static void check_same_report(const struct report *report, enum group_by group_by,
                               const struct trace *trace, const struct trace *cut) {
-    struct report_request request = {.trace = trace, .selection = &everything, .split = split};
+    struct report_request request = {
+        .trace = trace, .selection = &everything, .group_by = group_by};
     if (report->compares || report == &scaling_report ||
         !report_check(report, &request, &(struct error){0}))
         return;
-    check_context("%s: %s by %s", trace->archive->anchor.path, report->name, split_names[split]);
+    check_context("%s: %s by %s", trace->archive->anchor.path, report->name,
+                  group_by_names[group_by]);
     char *wanted = print_report(report, &request);
     request.trace = cut;
     char *found = print_report(report, &request);
@@ -88,11 +90,11 @@ static void check_same_markers(const struct trace *trace, const struct trace *cu
 }
 
 static void check_same_reports(const struct trace *trace, const struct trace *cut) {
-    enum { MOST_EVENTS_FOR_SPLITS = 5000 };
-    bool is_small = trace_event_count(trace) < MOST_EVENTS_FOR_SPLITS;
+    enum { MOST_EVENTS_FOR_GROUP_BYS = 5000 };
+    bool is_small = trace_event_count(trace) < MOST_EVENTS_FOR_GROUP_BYS;
     for (size_t i = 0; i < report_count; i++)
-        for (unsigned split = 0; split < (is_small ? SPLITS : 1); split++)
-            check_same_report(reports[i], split, trace, cut);
+        for (unsigned group_by = 0; group_by < (is_small ? GROUP_BYS : 1); group_by++)
+            check_same_report(reports[i], group_by, trace, cut);
     check_same_markers(trace, cut);
 }
 
@@ -128,7 +130,7 @@ TEST(a_cut_of_a_whole_real_trace_has_all_its_reports) {
 /* The caller frees it. */
 static char *standstill_of(const struct trace *trace) {
     struct report_request request = {
-        .trace = trace, .selection = &everything, .split = SPLIT_BY_RANK};
+        .trace = trace, .selection = &everything, .group_by = GROUP_BY_BY_RANK};
     struct kept_table table = table_keep("standstill", &request);
     static const char *const columns[] = {"state", "path", "waits_for", "note", "ended_by"};
     buffer text = {0};
@@ -137,7 +139,7 @@ static char *standstill_of(const struct trace *trace) {
         for (size_t i = 0; i < COUNT_OF(columns); i++)
             buffer_format(&text, "%s%s", table_text(&table, row, columns[i]),
                           i + 1 < COUNT_OF(columns) ? "|" : "\n");
-    table_free(&table);
+    kept_table_free(&table);
     return text.items;
 }
 
@@ -167,42 +169,42 @@ TEST(any_window_in_which_the_deadlock_stands_keeps_it) {
 
 /* No record tells of the kill, and only a rank that works on makes the trace last. */
 TEST(a_late_window_keeps_the_sends_and_requests_that_a_hang_waits_for) {
-    struct scribe *scribe = scribe_new(4);
+    struct trace_writer *writer = trace_writer_new(4);
     for (uint32_t rank = 0; rank < 4; rank++)
-        scribe_enter(scribe, rank, 1, "main");
-    scribe_enter(scribe, 0, 5, "MPI_Ssend");
-    scribe_send(scribe, 0, 5, 1, 7, 8);
-    OTF2_EvtWriter_MpiIsend(scribe_events(scribe, 1), NULL, 2, 3, COMM_WORLD, 7, 8, 40);
-    OTF2_EvtWriter_MpiIsendComplete(scribe_events(scribe, 1), NULL, 3, 40);
-    OTF2_EvtWriter_MpiIsend(scribe_events(scribe, 1), NULL, 4, 0, COMM_WORLD, 7, 8, 41);
-    scribe_enter(scribe, 1, 5, "MPI_Waitall");
-    OTF2_EvtWriter_MpiIrecvRequest(scribe_events(scribe, 2), NULL, 4, 42);
-    scribe_enter(scribe, 2, 5, "MPI_Wait");
-    scribe_call(scribe, 3, 90, 100, "work");
-    struct trace *trace = scribe_load(scribe);
+        trace_writer_enter(writer, rank, 1, "main");
+    trace_writer_enter(writer, 0, 5, "MPI_Ssend");
+    trace_writer_send(writer, 0, 5, 1, 7, 8);
+    OTF2_EvtWriter_MpiIsend(trace_writer_events(writer, 1), NULL, 2, 3, COMM_WORLD, 7, 8, 40);
+    OTF2_EvtWriter_MpiIsendComplete(trace_writer_events(writer, 1), NULL, 3, 40);
+    OTF2_EvtWriter_MpiIsend(trace_writer_events(writer, 1), NULL, 4, 0, COMM_WORLD, 7, 8, 41);
+    trace_writer_enter(writer, 1, 5, "MPI_Waitall");
+    OTF2_EvtWriter_MpiIrecvRequest(trace_writer_events(writer, 2), NULL, 4, 42);
+    trace_writer_enter(writer, 2, 5, "MPI_Wait");
+    trace_writer_call(writer, 3, 90, 100, "work");
+    struct trace *trace = trace_writer_load(writer);
     check_same_hang(trace, (struct range){50, 101}, "deadlock: 0 > 1 > 0");
     check_same_hang(trace, (struct range){5, 101}, "any rank");
     trace_close(trace);
 }
 
 TEST(a_late_window_keeps_the_sources_of_open_receives) {
-    struct scribe *scribe = scribe_new(3);
-    uint32_t name = scribe_string(scribe, "peer");
-    OTF2_GlobalDefWriter_WriteAttribute(scribe_global_definitions(scribe), 0, name, name,
+    struct trace_writer *writer = trace_writer_new(3);
+    uint32_t name = trace_writer_string(writer, "peer");
+    OTF2_GlobalDefWriter_WriteAttribute(trace_writer_global_definitions(writer), 0, name, name,
                                         OTF2_TYPE_INT32);
     OTF2_AttributeList *attributes = OTF2_AttributeList_New();
     for (uint32_t rank = 0; rank < 2; rank++) {
-        OTF2_EvtWriter *out = scribe_events(scribe, rank);
+        OTF2_EvtWriter *out = trace_writer_events(writer, rank);
         OTF2_AttributeList_AddInt32(attributes, 0, !rank);
-        OTF2_EvtWriter_Enter(out, attributes, 1, scribe_region(scribe, "MPI_Irecv"));
+        OTF2_EvtWriter_Enter(out, attributes, 1, trace_writer_region(writer, "MPI_Irecv"));
         OTF2_EvtWriter_MpiIrecvRequest(out, NULL, 1, 42);
-        scribe_leave(scribe, rank, 2, "MPI_Irecv");
-        scribe_enter(scribe, rank, 5, "MPI_Waitall");
+        trace_writer_leave(writer, rank, 2, "MPI_Irecv");
+        trace_writer_enter(writer, rank, 5, "MPI_Waitall");
     }
     OTF2_AttributeList_Delete(attributes);
-    scribe_enter(scribe, 2, 1, "main");
-    scribe_call(scribe, 2, 90, 100, "work");
-    struct trace *trace = scribe_load(scribe);
+    trace_writer_enter(writer, 2, 1, "main");
+    trace_writer_call(writer, 2, 90, 100, "work");
+    struct trace *trace = trace_writer_load(writer);
     check_same_hang(trace, (struct range){50, 101}, "deadlock: 0 > 1 > 0");
     trace_close(trace);
 }
@@ -210,10 +212,10 @@ TEST(a_late_window_keeps_the_sources_of_open_receives) {
 static void check_invents_nothing(const char *path) {
     struct trace *trace = open_trace(path);
     struct standstill whole = standstill_find(trace, NULL);
-    struct dice dice = {chosen_seed()};
+    struct rng rng = {chosen_seed()};
     for (int round = 0; round < (whole.was_killed ? 20 : 3); round++) {
         check_context("%s, seed %" PRIu64 ", round %d", path, chosen_seed(), round);
-        struct selection selection = pick_selection(&dice, trace);
+        struct selection selection = pick_selection(&rng, trace);
         if (round % 2)
             selection.window.end = trace_range(trace).end;
         struct trace *cut = cut_of(trace, &selection);
@@ -235,14 +237,14 @@ TEST(random_windows_invent_no_hang_and_no_damage) {
 }
 
 static struct trace *load_damaged_trace(void) {
-    struct scribe *scribe = scribe_new(3);
+    struct trace_writer *writer = trace_writer_new(3);
     for (uint32_t rank = 0; rank < 3; rank++) {
-        scribe_enter(scribe, rank, 1, "main");
+        trace_writer_enter(writer, rank, 1, "main");
         for (ticks time = 2; time < 1000; time += 2)
-            scribe_call(scribe, rank, time, time + 1, "work");
-        scribe_leave(scribe, rank, 1000, "main");
+            trace_writer_call(writer, rank, time, time + 1, "work");
+        trace_writer_leave(writer, rank, 1000, "main");
     }
-    const char *folder = scribe_finish(scribe);
+    const char *folder = trace_writer_finish(writer);
     check_equal(truncate(path_in(folder, "run/0.evt"), 5000), 0);
     check_equal(unlink(path_in(folder, "run/1.evt")), 0);
     byte_array file = file_read(path_in(folder, "run/2.evt"));

@@ -1,7 +1,7 @@
 /* The totals of data flow as an archive holds them, and their charts. */
 #include "tests/support/check.h"
 #include "tests/support/screen.h"
-#include "tests/support/writers/scribe.h"
+#include "tests/support/writers/trace_writer.h"
 
 #include "analysis/report.h"
 #include "base/text/text.h"
@@ -29,25 +29,25 @@ static const char *const second_rank[] = {"version 1",       "function 5 left",
                                           "function 9 fill", "object 3 heap 20 1 /a/grid.c:7",
                                           "read 9 5 3 20",   NULL};
 
-static void write_rows(struct scribe *scribe, uint32_t rank, const char *const *rows) {
+static void write_rows(struct trace_writer *writer, uint32_t rank, const char *const *rows) {
     for (size_t i = 0; rows[i]; i++) {
         char name[40];
         snprintf(name, sizeof name, "TVIEW::DATAFLOW::%zu", i);
-        uint32_t key = scribe_string(scribe, name);
-        OTF2_AttributeValue value = {.stringRef = scribe_string(scribe, rows[i])};
-        OTF2_GlobalDefWriter_WriteLocationGroupProperty(scribe_global_definitions(scribe), rank,
-                                                        key, OTF2_TYPE_STRING, value);
+        uint32_t key = trace_writer_string(writer, name);
+        OTF2_AttributeValue value = {.stringRef = trace_writer_string(writer, rows[i])};
+        OTF2_GlobalDefWriter_WriteLocationGroupProperty(trace_writer_global_definitions(writer),
+                                                        rank, key, OTF2_TYPE_STRING, value);
     }
-    scribe_call(scribe, rank, 0, 10, "fill");
-    scribe_call(scribe, rank, 10, 20, "left");
-    scribe_call(scribe, rank, 20, 30, "right");
+    trace_writer_call(writer, rank, 0, 10, "fill");
+    trace_writer_call(writer, rank, 10, 20, "left");
+    trace_writer_call(writer, rank, 20, 30, "right");
 }
 
 static struct trace *load_rows(const char *const *first, const char *const *second) {
-    struct scribe *scribe = scribe_new(2);
-    write_rows(scribe, 0, first);
-    write_rows(scribe, 1, second);
-    return scribe_load(scribe);
+    struct trace_writer *writer = trace_writer_new(2);
+    write_rows(writer, 0, first);
+    write_rows(writer, 1, second);
+    return trace_writer_load(writer);
 }
 
 /* The caller frees it. */
@@ -81,13 +81,14 @@ TEST(ranks_are_merged_by_name_and_sites_stay_apart) {
     check_rows(&dataflow_report, (struct report_request){.trace = trace},
                "fill,left,/a/grid.c:7,420,120\nfill,right,/a/grid.c:7,60,60\n"
                "fill,right,/b/grid.c:7,40,40\nleft,fill,halo.c:9,10,10\n");
-    check_rows(&dataflow_report, (struct report_request){trace, .split = SPLIT_BY_FUNCTION},
+    check_rows(&dataflow_report, (struct report_request){trace, .group_by = GROUP_BY_BY_FUNCTION},
                "fill,10,100,10,520\nleft,420,10,420,10\nright,100,0,100,0\n");
     check_rows(&dataflow_report,
-               (struct report_request){trace, .split = SPLIT_BY_OBJECT, .threshold = "41"},
+               (struct report_request){trace, .group_by = GROUP_BY_BY_OBJECT, .threshold = "41"},
                "/a/grid.c:7,heap,3,120,480,100\n");
     struct selection second = {trace_range(trace), {1, {{1, 1, 1}}}};
-    check_rows(&dataflow_report, (struct report_request){trace, &second, .split = SPLIT_BY_RANK},
+    check_rows(&dataflow_report,
+               (struct report_request){trace, &second, .group_by = GROUP_BY_BY_RANK},
                "1,fill,left,/a/grid.c:7,20,20\n");
     check_rows(&producers_report, (struct report_request){trace, .subject = "left"},
                "left,producer,fill,/a/grid.c:7,420,120\nleft,consumer,fill,halo.c:9,10,10\n");
@@ -118,13 +119,13 @@ TEST(what_one_offloaded_function_has_fetched_serves_the_other) {
     trace_close(trace);
 }
 
-TEST(the_graph_goes_through_objects_unless_split_by_function) {
+TEST(the_graph_goes_through_objects_unless_group_by_by_function) {
     struct trace *trace = load_rows(first_rank, second_rank);
     struct report_request request = {.trace = trace};
     check_says(request, FORMAT_DOT, "n3 [label=\"/a/grid.c:7\\n120 B\", shape=box");
     check_says(request, FORMAT_DOT, "n0 -> n3 [label=\" 480 B\", bytes=480,");
     check_says(request, FORMAT_DOT, "n3 -> n1 [label=\" 420 B\", bytes=420,");
-    request.split = SPLIT_BY_FUNCTION;
+    request.group_by = GROUP_BY_BY_FUNCTION;
     check_says(request, FORMAT_DOT, "n0 -> n2 [label=\" 100 B\", bytes=100,");
     trace_close(trace);
 }
@@ -198,7 +199,7 @@ int main(void) {
         cmocka_unit_test(ranks_are_merged_by_name_and_sites_stay_apart),
         cmocka_unit_test(a_threshold_is_a_size_or_a_share),
         cmocka_unit_test(what_one_offloaded_function_has_fetched_serves_the_other),
-        cmocka_unit_test(the_graph_goes_through_objects_unless_split_by_function),
+        cmocka_unit_test(the_graph_goes_through_objects_unless_group_by_by_function),
         cmocka_unit_test(totals_that_cannot_be_trusted_say_so),
         cmocka_unit_test(notes_tell_of_a_window_and_of_a_trace_without_data_flow),
         cmocka_unit_test(

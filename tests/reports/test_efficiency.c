@@ -1,13 +1,13 @@
 /* The POP metrics, on traces with known answers and against a count tick by tick. */
 #include "analysis/efficiency/pop_metrics.h"
 #include "tests/support/check.h"
-#include "tests/support/dice.h"
 #include "tests/support/files.h"
-#include "tests/support/reference/ledger_filter.h"
+#include "tests/support/reference/reference_filter.h"
+#include "tests/support/rng.h"
 #include "tests/support/screen.h"
 #include "tests/support/tables.h"
 #include "tests/support/traces.h"
-#include "tests/support/writers/scribe_threads.h"
+#include "tests/support/writers/thread_writer.h"
 
 #include <math.h>
 #include <string.h>
@@ -25,21 +25,21 @@ static struct efficiency by_default(const struct trace *trace) {
 }
 
 /* From 100 to 200, rank 0 is outside MPI for 80 and rank 1 for 40. */
-static struct scribe *two_ranks(void) {
-    struct scribe *scribe = scribe_new(2);
-    scribe_call(scribe, 0, 0, 100, "MPI_Init");
-    scribe_call(scribe, 0, 170, 180, "MPI_Barrier");
-    scribe_call(scribe, 0, 190, 250, "MPI_Finalize");
-    scribe_call(scribe, 1, 0, 90, "MPI_Init");
-    scribe_enter(scribe, 1, 120, "MPI_File_write");
-    scribe_call(scribe, 1, 130, 170, "write");
-    scribe_leave(scribe, 1, 180, "MPI_File_write");
-    scribe_call(scribe, 1, 200, 250, "MPI_Finalize");
-    return scribe;
+static struct trace_writer *two_ranks(void) {
+    struct trace_writer *writer = trace_writer_new(2);
+    trace_writer_call(writer, 0, 0, 100, "MPI_Init");
+    trace_writer_call(writer, 0, 170, 180, "MPI_Barrier");
+    trace_writer_call(writer, 0, 190, 250, "MPI_Finalize");
+    trace_writer_call(writer, 1, 0, 90, "MPI_Init");
+    trace_writer_enter(writer, 1, 120, "MPI_File_write");
+    trace_writer_call(writer, 1, 130, 170, "write");
+    trace_writer_leave(writer, 1, 180, "MPI_File_write");
+    trace_writer_call(writer, 1, 200, 250, "MPI_Finalize");
+    return writer;
 }
 
 TEST(the_default_window_is_from_init_to_finalize) {
-    struct trace *trace = scribe_load(two_ranks());
+    struct trace *trace = trace_writer_load(two_ranks());
     ticks useful[2];
     struct selection selection = {.window = trace_range(trace)};
     struct efficiency efficiency = efficiency_in(trace, selection, useful);
@@ -51,7 +51,7 @@ TEST(the_default_window_is_from_init_to_finalize) {
     check(isnan(efficiency.values[POP_OMP_PARALLEL]) && isnan(efficiency.values[POP_DEVICE]));
 
     struct report_request request = {.trace = trace, .selection = &selection};
-    char *text = table_print("efficiency", &request, FORMAT_TEXT);
+    char *text = printed_report("efficiency", &request, FORMAT_TEXT);
     check_contains(text, "From MPI_Init's end to MPI_Finalize: 100 ns starting at 100 ns, 2 ranks");
     free(text);
     request.keeps_window = true;
@@ -63,7 +63,7 @@ TEST(the_default_window_is_from_init_to_finalize) {
 }
 
 TEST(hidden_mpi_calls_stay_lost_time) {
-    struct trace *whole = scribe_load(two_ranks());
+    struct trace *whole = trace_writer_load(two_ranks());
     struct trace *trace = filter_by_text(whole, &(struct filter_text){.where = "group != MPI"});
     check_near(by_default(trace).values[POP_PARALLEL], 0.6);
     trace_close(trace);
@@ -71,20 +71,20 @@ TEST(hidden_mpi_calls_stay_lost_time) {
 }
 
 TEST(a_rank_whose_events_are_lost_is_left_out_and_said) {
-    const char *folder = scribe_finish(two_ranks());
+    const char *folder = trace_writer_finish(two_ranks());
     check(unlink(path_in(folder, "run/1.evt")) == 0);
     struct trace *trace = load_trace(folder, 2);
     struct selection selection = {.window = {100, 200}};
     struct report_request request = {.trace = trace, .selection = &selection};
     check_near(efficiency_of(&request, NULL).values[POP_PARALLEL], 0.8);
-    char *text = table_print("efficiency", &request, FORMAT_TEXT);
+    char *text = printed_report("efficiency", &request, FORMAT_TEXT);
     check_contains(text, "1 rank (1 left out for damage)");
     free(text);
     selection.ranks = (struct rank_set){1, {{1, 1, 1}}};
     struct kept_table table = table_keep("efficiency", &request);
     check_equal(table.rows, 4);
     check(table_cell(&table, 0, "value")->absent);
-    table_free(&table);
+    kept_table_free(&table);
     trace_close(trace);
 }
 
@@ -94,28 +94,28 @@ TEST(a_task_in_a_barrier_is_useful) {
     static const char parallel[] = "!$omp parallel @wait.c:1";
     static const char barrier[] = "!$omp implicit barrier @wait.c:9";
     for (int switches = 0; switches <= 1; switches++) {
-        struct scribe *scribe = scribe_new_threaded(3);
-        scribe_team(scribe, FIRST_TEAM, (uint64_t[]){0, 1}, 2);
-        scribe_call(scribe, 0, 0, 10, "MPI_Bcast");
-        scribe_team_enter(scribe, 0, 20, FIRST_TEAM, parallel);
-        scribe_call(scribe, 0, 90, 100, barrier);
-        scribe_team_leave(scribe, 0, 100, FIRST_TEAM, parallel);
-        scribe_team_enter(scribe, 1, 20, FIRST_TEAM, parallel);
-        scribe_enter(scribe, 1, 30, barrier);
-        OTF2_EvtWriter *out = scribe_events(scribe, 1);
+        struct trace_writer *writer = trace_writer_new_threaded(3);
+        trace_writer_team(writer, FIRST_TEAM, (uint64_t[]){0, 1}, 2);
+        trace_writer_call(writer, 0, 0, 10, "MPI_Bcast");
+        trace_writer_team_enter(writer, 0, 20, FIRST_TEAM, parallel);
+        trace_writer_call(writer, 0, 90, 100, barrier);
+        trace_writer_team_leave(writer, 0, 100, FIRST_TEAM, parallel);
+        trace_writer_team_enter(writer, 1, 20, FIRST_TEAM, parallel);
+        trace_writer_enter(writer, 1, 30, barrier);
+        OTF2_EvtWriter *out = trace_writer_events(writer, 1);
         if (switches) {
             OTF2_EvtWriter_ThreadTaskCreate(out, NULL, 40, FIRST_TEAM, 1, 1);
             OTF2_EvtWriter_ThreadTaskSwitch(out, NULL, 40, FIRST_TEAM, 1, 1);
         }
-        scribe_call(scribe, 1, 40, 70, "!$omp task @wait.c:5");
+        trace_writer_call(writer, 1, 40, 70, "!$omp task @wait.c:5");
         if (switches) {
             OTF2_EvtWriter_ThreadTaskComplete(out, NULL, 70, FIRST_TEAM, 1, 1);
             OTF2_EvtWriter_ThreadTaskSwitch(out, NULL, 70, FIRST_TEAM, 1, 0);
         }
-        scribe_leave(scribe, 1, 100, barrier);
-        scribe_team_leave(scribe, 1, 100, FIRST_TEAM, parallel);
-        scribe_call(scribe, 2, 0, 5, "logger");
-        struct trace *trace = scribe_load(scribe);
+        trace_writer_leave(writer, 1, 100, barrier);
+        trace_writer_team_leave(writer, 1, 100, FIRST_TEAM, parallel);
+        trace_writer_call(writer, 2, 0, 5, "logger");
+        struct trace *trace = trace_writer_load(writer);
         struct efficiency efficiency = by_default(trace);
         check_equal(efficiency.members[POP_THREADS].counted, 2);
         check_near(efficiency.values[POP_OMP_PARALLEL], 60 / 90.0);
@@ -129,18 +129,18 @@ TEST(a_task_in_a_barrier_is_useful) {
 /* Of 100, one GPU has kernels from 10 to 50 on two streams and a copy until 80; the other has 20.
  */
 TEST(a_device_counts_overlapping_streams_once) {
-    struct scribe *scribe = scribe_new(2);
-    uint32_t streams[] = {scribe_stream(scribe, 0), 0, 0};
-    streams[1] = scribe_stream(scribe, 0);
-    streams[2] = scribe_stream(scribe, 1);
-    scribe_call(scribe, 0, 0, 100, "main");
-    scribe_call(scribe, 1, 0, 100, "main");
-    scribe_call(scribe, streams[0], 10, 40, "a_kernel");
-    scribe_copy_begin(scribe, streams[0], 45, REGION_COPY_TO_HOST, 8);
-    scribe_copy_end(scribe, streams[0], 80);
-    scribe_call(scribe, streams[1], 30, 50, "b_kernel");
-    scribe_call(scribe, streams[2], 60, 80, "a_kernel");
-    struct trace *trace = scribe_load(scribe);
+    struct trace_writer *writer = trace_writer_new(2);
+    uint32_t streams[] = {trace_writer_stream(writer, 0), 0, 0};
+    streams[1] = trace_writer_stream(writer, 0);
+    streams[2] = trace_writer_stream(writer, 1);
+    trace_writer_call(writer, 0, 0, 100, "main");
+    trace_writer_call(writer, 1, 0, 100, "main");
+    trace_writer_call(writer, streams[0], 10, 40, "a_kernel");
+    trace_writer_copy_begin(writer, streams[0], 45, REGION_COPY_TO_HOST, 8);
+    trace_writer_copy_end(writer, streams[0], 80);
+    trace_writer_call(writer, streams[1], 30, 50, "b_kernel");
+    trace_writer_call(writer, streams[2], 60, 80, "a_kernel");
+    struct trace *trace = trace_writer_load(writer);
     struct efficiency efficiency = by_default(trace);
     check(!efficiency.has_mpi);
     check_near(efficiency.values[POP_PARALLEL], 1);
@@ -151,34 +151,34 @@ TEST(a_device_counts_overlapping_streams_once) {
     struct kept_table table = table_keep(
         "efficiency", &(struct report_request){.trace = trace,
                                                .selection = &(struct selection){.window = ALL_TIME},
-                                               .split = SPLIT_BY_TIME,
+                                               .group_by = GROUP_BY_BY_TIME,
                                                .bins = 2});
     table_check_real(&table, 0, "device_efficiency", 0.4);
     table_check_real(&table, 1, "device_transfer_efficiency", 20 / 30.0);
-    table_free(&table);
+    kept_table_free(&table);
     trace_close(trace);
 }
 
 enum { RANKS = 3, LENGTH = 60000 };
 
 /* Marks the ticks that are useful. */
-static struct trace *random_run(struct dice *dice, bool useful[RANKS][LENGTH]) {
-    struct scribe *scribe = scribe_new(RANKS);
+static struct trace *random_run(struct rng *rng, bool useful[RANKS][LENGTH]) {
+    struct trace_writer *writer = trace_writer_new(RANKS);
     for (uint32_t rank = 0; rank < RANKS; rank++) {
-        ticks now = dice_below(dice, 500);
-        ticks end = LENGTH - dice_below(dice, 500);
+        ticks now = rng_below(rng, 500);
+        ticks end = LENGTH - rng_below(rng, 500);
         memset(useful[rank], false, LENGTH);
         memset(useful[rank] + now, true, end - now);
-        scribe_enter(scribe, rank, now, "main");
-        for (ticks length; now + (length = dice_below(dice, 8)) <= end;
-             now += length + dice_below(dice, 4)) {
-            bool is_mpi = dice_percent(dice, 20 + 25 * rank);
-            scribe_call(scribe, rank, now, now + length, is_mpi ? "MPI_Wait" : "work");
+        trace_writer_enter(writer, rank, now, "main");
+        for (ticks length; now + (length = rng_below(rng, 8)) <= end;
+             now += length + rng_below(rng, 4)) {
+            bool is_mpi = rng_percent(rng, 20 + 25 * rank);
+            trace_writer_call(writer, rank, now, now + length, is_mpi ? "MPI_Wait" : "work");
             memset(useful[rank] + now, !is_mpi, length);
         }
-        scribe_leave(scribe, rank, end, "main");
+        trace_writer_leave(writer, rank, end, "main");
     }
-    return scribe_load(scribe);
+    return trace_writer_load(writer);
 }
 
 static void check_bin(const struct efficiency *efficiency, bool useful[RANKS][LENGTH]) {
@@ -199,14 +199,14 @@ static void check_bin(const struct efficiency *efficiency, bool useful[RANKS][LE
 TEST(any_bins_agree_with_a_count_of_the_ticks) {
     static bool useful[RANKS][LENGTH];
     for (uint64_t seed = 1; seed <= 4; seed++) {
-        struct dice dice = {seed};
-        struct trace *trace = random_run(&dice, useful);
+        struct rng rng = {seed};
+        struct trace *trace = random_run(&rng, useful);
         for (int round = 0; round < 30; round++) {
             check_context("seed %u, round %d", (unsigned)seed, round);
-            ticks begin = dice_scale(&dice, LENGTH - 1);
+            ticks begin = rng_scale(&rng, LENGTH - 1);
             struct selection selection = {
-                .window = {begin, begin + 1 + dice_below(&dice, LENGTH - begin)}};
-            struct bins bins = bins_of(selection.window, (uint32_t)dice_scale(&dice, 200));
+                .window = {begin, begin + 1 + rng_below(&rng, LENGTH - begin)}};
+            struct bins bins = bins_of(selection.window, (uint32_t)rng_scale(&rng, 200));
             struct efficiency *results = efficiency_over_bins(
                 &(struct report_request){.trace = trace, .selection = &selection}, &bins);
             for (uint32_t bin = 0; bin < bins.count; bin++)

@@ -2,8 +2,8 @@
 #include "base/text/text.h"
 #include "filters/filter.h"
 #include "tests/support/check.h"
-#include "tests/support/dice.h"
 #include "tests/support/reference/wait_checks.h"
+#include "tests/support/rng.h"
 #include "tests/support/screen.h"
 #include "tests/support/tables.h"
 #include "tests/support/traces.h"
@@ -18,19 +18,20 @@ static const char *const functions[] = {"assemble", "solve", "update"};
 /* How long a rank takes for a function in a step. */
 typedef ticks load_function(uint32_t rank, uint32_t step, size_t function);
 
-static void play(struct scribe *scribe, uint32_t location, const char *format, ...) PRINTF_LIKE(3);
+static void play(struct trace_writer *writer, uint32_t location, const char *format, ...)
+    PRINTF_LIKE(3);
 
-static void play(struct scribe *scribe, uint32_t location, const char *format, ...) {
+static void play(struct trace_writer *writer, uint32_t location, const char *format, ...) {
     char script[512];
     va_list arguments;
     va_start(arguments, format);
     vsnprintf(script, sizeof script, format, arguments);
     va_end(arguments);
-    script_play(scribe, location, script);
+    script_play(writer, location, script);
 }
 
 /* Each step ends in an allreduce that takes 10 ns once all have entered. */
-static struct scribe *write_steps(struct scribe *scribe, load_function *load) {
+static struct trace_writer *write_steps(struct trace_writer *writer, load_function *load) {
     ticks start = 0;
     for (uint32_t step = 0; step < STEPS; step++) {
         ticks latest = 0;
@@ -38,19 +39,19 @@ static struct scribe *write_steps(struct scribe *scribe, load_function *load) {
             ticks time = start;
             for (size_t i = 0; i < COUNT_OF(functions); time += load(rank, step, i++))
                 if (load(rank, step, i) > 0)
-                    scribe_call(scribe, rank, time, time + load(rank, step, i), functions[i]);
-            scribe_enter(scribe, rank, time, "MPI_Allreduce");
+                    trace_writer_call(writer, rank, time, time + load(rank, step, i), functions[i]);
+            trace_writer_enter(writer, rank, time, "MPI_Allreduce");
             latest = LARGER(latest, time);
         }
         start = latest + 10;
         for (uint32_t rank = 0; rank < RANKS; rank++)
-            play(scribe, rank, "%u allreduce -MPI_Allreduce", (unsigned)start);
+            play(writer, rank, "%u allreduce -MPI_Allreduce", (unsigned)start);
     }
-    return scribe;
+    return writer;
 }
 
-static struct kept_table findings_of(struct scribe *scribe) {
-    struct trace *trace = scribe_load(scribe);
+static struct kept_table findings_of(struct trace_writer *writer) {
+    struct trace *trace = trace_writer_load(writer);
     struct selection all = {.window = trace_range(trace)};
     struct kept_table table =
         table_keep("findings", &(struct report_request){.trace = trace, .selection = &all});
@@ -58,27 +59,27 @@ static struct kept_table findings_of(struct scribe *scribe) {
     return table;
 }
 
-static void check_only_finding(struct scribe *scribe, const char *kind, const char *title,
+static void check_only_finding(struct trace_writer *writer, const char *kind, const char *title,
                                const char *explanation) {
-    struct kept_table table = findings_of(scribe);
+    struct kept_table table = findings_of(writer);
     check(table.rows > 0);
     assert_string_equal(table_text(&table, 0, "title"), title);
     assert_string_equal(table_text(&table, 0, "kind"), kind);
     check_contains(table_text(&table, 0, "explanation"), explanation);
     check_context("also: %s", table_text(&table, table.rows - 1, "title"));
     check_equal(table.rows, 1);
-    table_free(&table);
+    kept_table_free(&table);
 }
 
 static ticks jitter(uint32_t rank, uint32_t step, size_t function) {
-    struct dice dice = {map_pair(rank, step * 8 + (uint32_t)function)};
-    return USUAL + dice_below(&dice, USUAL / 5);
+    struct rng rng = {map_pair(rank, step * 8 + (uint32_t)function)};
+    return USUAL + rng_below(&rng, USUAL / 5);
 }
 
 TEST(a_run_with_only_noise_has_no_finding) {
-    struct kept_table table = findings_of(write_steps(scribe_new(RANKS), jitter));
+    struct kept_table table = findings_of(write_steps(trace_writer_new(RANKS), jitter));
     check_equal(table.rows, 0);
-    table_free(&table);
+    kept_table_free(&table);
 }
 
 static ticks one_slow_function(uint32_t rank, uint32_t step, size_t function) {
@@ -88,7 +89,7 @@ static ticks one_slow_function(uint32_t rank, uint32_t step, size_t function) {
 
 /* 7 ranks wait 3 µs in each of 20 steps. */
 TEST(imbalance_names_rank_function_ratio_and_cost) {
-    struct kept_table table = findings_of(write_steps(scribe_new(RANKS), one_slow_function));
+    struct kept_table table = findings_of(write_steps(trace_writer_new(RANKS), one_slow_function));
     check_equal(table.rows, 1);
     assert_string_equal(table_text(&table, 0, "title"),
                         "Rank 1 spends 4.0 times the median in solve; the other ranks wait 420 µs "
@@ -97,7 +98,7 @@ TEST(imbalance_names_rank_function_ratio_and_cost) {
     table_check_real(&table, 0, "share", 420.0 / (RANKS * STEPS * 6.01));
     check_equal(table_number(&table, 0, "rank"), 1);
     assert_string_equal(table_text(&table, 0, "path"), "solve");
-    table_free(&table);
+    kept_table_free(&table);
 }
 
 static ticks slow_rank(uint32_t rank, uint32_t step, size_t function) {
@@ -111,11 +112,11 @@ static ticks slow_node(uint32_t rank, uint32_t step, size_t function) {
 
 TEST(a_rank_or_node_that_is_slow_at_everything_is_odd) {
     check_only_finding(
-        write_steps(scribe_new(RANKS), slow_rank), "odd_rank",
+        write_steps(trace_writer_new(RANKS), slow_rank), "odd_rank",
         "Rank 5 takes 1.5 times the median in nearly every function; the other ranks "
         "wait 210 µs for it in MPI_Allreduce.",
         "comes last to MPI_Allreduce (wait_nxn)");
-    check_only_finding(write_steps(scribe_new_on_nodes(RANKS, 2), slow_node), "odd_rank",
+    check_only_finding(write_steps(trace_writer_new_on_nodes(RANKS, 2), slow_node), "odd_rank",
                        "The ranks on node host 2 take about 1.5 times the median in nearly every "
                        "function; the other ranks wait 180 µs for them in MPI_Allreduce.",
                        "pinning");
@@ -127,7 +128,7 @@ static ticks serial_section(uint32_t rank, uint32_t step, size_t function) {
 }
 
 TEST(what_one_rank_does_alone_is_serial) {
-    check_only_finding(write_steps(scribe_new(RANKS), serial_section), "serialisation",
+    check_only_finding(write_steps(trace_writer_new(RANKS), serial_section), "serialisation",
                        "Rank 0 spends 20 µs in update, which the median rank never enters; the "
                        "other ranks wait 140 µs for it in MPI_Allreduce.",
                        "The place is update");
@@ -138,10 +139,10 @@ static ticks late_in_turn(uint32_t rank, uint32_t step, size_t function) {
 }
 
 TEST(ranks_that_are_late_in_turn_are_told_from_a_slow_one) {
-    struct kept_table table = findings_of(write_steps(scribe_new(RANKS), late_in_turn));
+    struct kept_table table = findings_of(write_steps(trace_writer_new(RANKS), late_in_turn));
     check(table.rows > 0);
     check_contains(table_text(&table, 0, "title"), "late from solve in turn");
-    table_free(&table);
+    kept_table_free(&table);
 }
 
 static ticks one_slow_step(uint32_t rank, uint32_t step, size_t function) {
@@ -150,42 +151,42 @@ static ticks one_slow_step(uint32_t rank, uint32_t step, size_t function) {
 }
 
 TEST(an_iteration_that_is_slow_everywhere_is_pointed_out) {
-    struct kept_table table = findings_of(write_steps(scribe_new(RANKS), one_slow_step));
+    struct kept_table table = findings_of(write_steps(trace_writer_new(RANKS), one_slow_step));
     check_contains(table_text(&table, 0, "command"), "--view profile");
-    table_free(&table);
-    check_only_finding(write_steps(scribe_new(RANKS), one_slow_step), "slow_iterations",
+    kept_table_free(&table);
+    check_only_finding(write_steps(trace_writer_new(RANKS), one_slow_step), "slow_iterations",
                        "Iteration 7 of 20 takes 3.0 times the median; that adds 6 µs to the run.",
                        "6 µs more than usual in update");
 }
 
 /* Rank r gets the token at 1000 r. The waits are 1 + 2 + 3 µs. */
 TEST(ranks_that_take_turns_are_serialised) {
-    struct scribe *scribe = scribe_new(4);
+    struct trace_writer *writer = trace_writer_new(4);
     for (uint32_t rank = 0; rank < 4; rank++) {
         if (rank > 0)
-            play(scribe, rank, "0 +MPI_Recv %u recv:%u -", 1000 * rank, rank - 1);
-        play(scribe, rank, "%u +dump %u -", 1000 * rank, 1000 * (rank + 1));
+            play(writer, rank, "0 +MPI_Recv %u recv:%u -", 1000 * rank, rank - 1);
+        play(writer, rank, "%u +dump %u -", 1000 * rank, 1000 * (rank + 1));
         if (rank < 3)
-            play(scribe, rank, "%u +MPI_Send send:%u -", 1000 * (rank + 1), rank + 1);
+            play(writer, rank, "%u +MPI_Send send:%u -", 1000 * (rank + 1), rank + 1);
     }
     check_only_finding(
-        scribe, "serialisation",
+        writer, "serialisation",
         "The ranks run dump one after another, and wait 6 µs for each other in MPI_Recv.",
         "sends late to MPI_Recv (late_sender)");
 }
 
 /* The receiver is late through 40 functions, none of which matters by itself. */
 TEST(late_receivers_are_named_where_no_one_function_is_to_blame) {
-    struct scribe *scribe = scribe_new(2);
-    script_play(scribe, 0, "0 +MPI_Ssend send:1 4005 -");
+    struct trace_writer *writer = trace_writer_new(2);
+    script_play(writer, 0, "0 +MPI_Ssend send:1 4005 -");
     for (uint32_t i = 0; i < 40; i++)
-        play(scribe, 1, "%u +part_%u %u -", 100 * i, i, 100 * (i + 1));
-    script_play(scribe, 1, "4000 +MPI_Recv recv:0 -");
-    script_play(scribe, 0, "4005 +MPI_Recv 4010 recv:1 -");
-    script_play(scribe, 1, "4000 +MPI_Send send:0 4010 -");
-    struct trace *trace = scribe_load(scribe);
+        play(writer, 1, "%u +part_%u %u -", 100 * i, i, 100 * (i + 1));
+    script_play(writer, 1, "4000 +MPI_Recv recv:0 -");
+    script_play(writer, 0, "4005 +MPI_Recv 4010 recv:1 -");
+    script_play(writer, 1, "4000 +MPI_Send send:0 4010 -");
+    struct trace *trace = trace_writer_load(writer);
     struct selection all = {.window = trace_range(trace)};
-    char *text = table_print(
+    char *text = printed_report(
         "findings", &(struct report_request){.trace = trace, .selection = &all}, FORMAT_TEXT);
     check_contains(text,
                    "1. [4 µs, 50%] Sends wait 4 µs for late receivers, above all in MPI_Ssend.");
@@ -194,18 +195,18 @@ TEST(late_receivers_are_named_where_no_one_function_is_to_blame) {
     trace_close(trace);
 }
 
-static struct scribe *write_exchange(uint64_t bytes) {
-    struct scribe *scribe = scribe_new(2);
+static struct trace_writer *write_exchange(uint64_t bytes) {
+    struct trace_writer *writer = trace_writer_new(2);
     for (uint32_t rank = 0; rank < 2; rank++) {
         for (ticks time = 0; time < 1000000; time += 1000) {
-            scribe_enter(scribe, rank, time, "MPI_Sendrecv");
-            scribe_send(scribe, rank, time, !rank, 0, bytes);
-            scribe_receive(scribe, rank, time + 500, !rank, 0, bytes);
-            scribe_leave(scribe, rank, time + 500, "MPI_Sendrecv");
-            scribe_call(scribe, rank, time + 500, time + 1000, "solve");
+            trace_writer_enter(writer, rank, time, "MPI_Sendrecv");
+            trace_writer_send(writer, rank, time, !rank, 0, bytes);
+            trace_writer_receive(writer, rank, time + 500, !rank, 0, bytes);
+            trace_writer_leave(writer, rank, time + 500, "MPI_Sendrecv");
+            trace_writer_call(writer, rank, time + 500, time + 1000, "solve");
         }
     }
-    return scribe;
+    return writer;
 }
 
 TEST(tiny_messages_are_a_flood_and_large_ones_are_communication) {
@@ -219,35 +220,35 @@ TEST(tiny_messages_are_a_flood_and_large_ones_are_communication) {
 }
 
 TEST(time_in_mpi_may_be_waiting_if_the_trace_has_no_messages) {
-    struct scribe *scribe = scribe_new(2);
+    struct trace_writer *writer = trace_writer_new(2);
     for (uint32_t rank = 0; rank < 2; rank++)
         for (ticks time = 0; time < 100000; time += 1000)
-            scribe_call(scribe, rank, time, time + 1000, "MPI_Sendrecv");
+            trace_writer_call(writer, rank, time, time + 1000, "MPI_Sendrecv");
     check_only_finding(
-        scribe, "communication",
+        writer, "communication",
         "MPI takes 198 µs beyond the waiting that can be seen, above all in MPI_Sendrecv.",
         "may be waiting too");
 }
 
 TEST(tiny_tasks_are_a_flood) {
-    struct scribe *scribe = scribe_new(1);
-    script_play(scribe, 0, "0 +main");
+    struct trace_writer *writer = trace_writer_new(1);
+    script_play(writer, 0, "0 +main");
     for (uint32_t task = 1; task <= 2000; task++)
-        play(scribe, 0, "%u new:%u run:%u +!$omp~task %u - done:%u", 1000 * task, task, task,
+        play(writer, 0, "%u new:%u run:%u +!$omp~task %u - done:%u", 1000 * task, task, task,
              1000 * task + 800, task);
-    script_play(scribe, 0, "2001000 -main");
-    check_only_finding(scribe, "tiny_tasks",
+    script_play(writer, 0, "2001000 -main");
+    check_only_finding(writer, "tiny_tasks",
                        "A flood of tiny tasks: 2,000 of !$omp task run for 800 ns on average.",
                        "below some size");
 }
 
-static struct scribe *write_offload(unsigned preparation) {
-    struct scribe *scribe = scribe_new(1);
-    uint32_t stream = scribe_stream(scribe, 0);
-    play(scribe, 0, "0 +read_mesh %u - +cudaLaunchKernel - +cudaDeviceSynchronize 1000 -",
+static struct trace_writer *write_offload(unsigned preparation) {
+    struct trace_writer *writer = trace_writer_new(1);
+    uint32_t stream = trace_writer_stream(writer, 0);
+    play(writer, 0, "0 +read_mesh %u - +cudaLaunchKernel - +cudaDeviceSynchronize 1000 -",
          preparation);
-    play(scribe, stream, "%u +solve_kernel 1000 -", preparation);
-    return scribe;
+    play(writer, stream, "%u +solve_kernel 1000 -", preparation);
+    return writer;
 }
 
 TEST(an_idle_gpu_is_blamed_on_its_host_and_a_busy_one_is_no_fault) {
@@ -256,32 +257,33 @@ TEST(an_idle_gpu_is_blamed_on_its_host_and_a_busy_one_is_no_fault) {
                        "rank 0 spends 100% in read_mesh");
     struct kept_table table = findings_of(write_offload(50));
     check_equal(table.rows, 0);
-    table_free(&table);
+    kept_table_free(&table);
 }
 
 TEST(flushes_are_the_tracers_cost) {
-    struct scribe *scribe = scribe_new(1);
-    scribe_enter(scribe, 0, 0, "solve");
-    OTF2_EvtWriter_BufferFlush(scribe_events(scribe, 0), NULL, 100, 350);
-    scribe_leave(scribe, 0, 1000, "solve");
-    check_only_finding(scribe, "flush",
+    struct trace_writer *writer = trace_writer_new(1);
+    trace_writer_enter(writer, 0, 0, "solve");
+    OTF2_EvtWriter_BufferFlush(trace_writer_events(writer, 0), NULL, 100, 350);
+    trace_writer_leave(writer, 0, 1000, "solve");
+    check_only_finding(writer, "flush",
                        "The tracer stalls the program for 250 ns to flush its buffers.",
                        "without tracing");
 }
 
 /* Each rank solves for 1 µs. Rank 2 has an excess, and a flush of 4 µs that all may have. */
-static struct scribe *write_flush(unsigned excess, bool all_flush) {
-    struct scribe *scribe = scribe_new(3);
+static struct trace_writer *write_flush(unsigned excess, bool all_flush) {
+    struct trace_writer *writer = trace_writer_new(3);
     for (uint32_t rank = 0; rank < 3; rank++) {
         bool flushes = rank == 2 || all_flush;
-        scribe_enter(scribe, rank, 0, "solve");
+        trace_writer_enter(writer, rank, 0, "solve");
         if (flushes)
-            OTF2_EvtWriter_BufferFlush(scribe_events(scribe, rank), NULL, 100, 4100);
-        scribe_leave(scribe, rank, (flushes ? 5000 : 1000) + (rank == 2 ? excess : 0), "solve");
-        play(scribe, rank, "%u +MPI_Allreduce %u allreduce -",
+            OTF2_EvtWriter_BufferFlush(trace_writer_events(writer, rank), NULL, 100, 4100);
+        trace_writer_leave(writer, rank, (flushes ? 5000 : 1000) + (rank == 2 ? excess : 0),
+                           "solve");
+        play(writer, rank, "%u +MPI_Allreduce %u allreduce -",
              (flushes ? 5000 : 1000) + (rank == 2 ? excess : 0), 5000 + excess);
     }
-    return scribe;
+    return writer;
 }
 
 TEST(a_flush_carries_its_waits_and_the_code_only_its_own) {
@@ -297,7 +299,7 @@ TEST(a_flush_carries_its_waits_and_the_code_only_its_own) {
         check_contains(table_text(&table, 1, "title"),
                        "Rank 2 spends 3.0 times the median in solve");
         table_check_real(&table, 1, "cost_s", 4e-6);
-        table_free(&table);
+        kept_table_free(&table);
     }
 }
 
@@ -305,11 +307,11 @@ TEST(a_serial_tail_is_found_in_and_after_finalize) {
     static const char *const others[] = {"0 +solve 100 - +MPI_Finalize 1010 -",
                                          "0 +solve 100 - +MPI_Finalize 110 -"};
     for (size_t i = 0; i < COUNT_OF(others); i++) {
-        struct scribe *scribe = scribe_new(3);
-        script_play(scribe, 0, "0 +solve 100 - +save 1000 - +MPI_Finalize 1010 -");
-        script_play(scribe, 1, others[i]);
-        script_play(scribe, 2, others[i]);
-        check_only_finding(scribe, "serialisation",
+        struct trace_writer *writer = trace_writer_new(3);
+        script_play(writer, 0, "0 +solve 100 - +save 1000 - +MPI_Finalize 1010 -");
+        script_play(writer, 1, others[i]);
+        script_play(writer, 2, others[i]);
+        check_only_finding(writer, "serialisation",
                            "Rank 0 works on for 900 ns at the end; the ranks that are done wait "
                            "1.8 µs in MPI_Finalize.",
                            "900 ns of that in save");
@@ -317,19 +319,19 @@ TEST(a_serial_tail_is_found_in_and_after_finalize) {
 }
 
 TEST(a_late_start_is_not_blamed_on_code) {
-    struct scribe *scribe = scribe_new(2);
-    script_play(scribe, 0, "800 +solve 910 - +MPI_Barrier barrier 920 -");
-    script_play(scribe, 1, "0 +solve 100 - +MPI_Barrier 920 barrier -");
-    check_only_finding(scribe, "late_start",
+    struct trace_writer *writer = trace_writer_new(2);
+    script_play(writer, 0, "800 +solve 910 - +MPI_Barrier barrier 920 -");
+    script_play(writer, 1, "0 +solve 100 - +MPI_Barrier 920 barrier -");
+    check_only_finding(writer, "late_start",
                        "Rank 0 starts 800 ns late; the other waits 800 ns for it in MPI_Barrier.",
                        "no event of it before");
 }
 
 TEST(a_start_that_init_makes_up_for_is_not_late) {
-    struct scribe *scribe = scribe_new(2);
-    script_play(scribe, 0, "800 +MPI_Init 810 - +solve 1210 - +MPI_Barrier barrier 1220 -");
-    script_play(scribe, 1, "0 +MPI_Init 810 - +solve 910 - +MPI_Barrier 1220 barrier -");
-    check_only_finding(scribe, "imbalance",
+    struct trace_writer *writer = trace_writer_new(2);
+    script_play(writer, 0, "800 +MPI_Init 810 - +solve 1210 - +MPI_Barrier barrier 1220 -");
+    script_play(writer, 1, "0 +MPI_Init 810 - +solve 910 - +MPI_Barrier 1220 barrier -");
+    check_only_finding(writer, "imbalance",
                        "Rank 0 spends 4.0 times the median in solve; the other waits 300 ns for it "
                        "in MPI_Barrier.",
                        "comes last");
@@ -339,10 +341,10 @@ TEST(a_start_that_init_makes_up_for_is_not_late) {
 TEST(a_receive_whose_sender_is_missing_may_be_a_wait) {
     static const char *const records[] = {"", "recv:1,9"};
     for (size_t i = 0; i < COUNT_OF(records); i++) {
-        struct scribe *scribe = scribe_new(2);
-        play(scribe, 0, "0 +MPI_Recv 900 %s - +MPI_Send send:1 - +solve 1000 -", records[i]);
-        script_play(scribe, 1, "0 +MPI_Recv 900 recv:0 - +solve 1000 -");
-        check_only_finding(scribe, "missing_partner",
+        struct trace_writer *writer = trace_writer_new(2);
+        play(writer, 0, "0 +MPI_Recv 900 %s - +MPI_Send send:1 - +solve 1000 -", records[i]);
+        script_play(writer, 1, "0 +MPI_Recv 900 recv:0 - +solve 1000 -");
+        check_only_finding(writer, "missing_partner",
                            "Rank 0 spends 900 ns in one MPI_Recv whose partner the trace does not "
                            "show; the other waits 900 ns for it in MPI_Recv.",
                            "may be waiting itself");
@@ -350,7 +352,7 @@ TEST(a_receive_whose_sender_is_missing_may_be_a_wait) {
 }
 
 static struct trace *load_relay(void) {
-    return load_scripts(scribe_new(3), "0 +main +slow 900 - +MPI_Send send:1 - -",
+    return load_scripts(trace_writer_new(3), "0 +main +slow 900 - +MPI_Send send:1 - -",
                         "0 +main +MPI_Recv 900 recv:0 - +MPI_Send send:2 - -",
                         "0 +main +MPI_Recv 900 recv:1 - -");
 }
@@ -358,7 +360,7 @@ static struct trace *load_relay(void) {
 static void check_text(struct report_request request, const char *part, bool is_wanted) {
     struct selection all = {.window = trace_range(request.trace)};
     request.selection = request.selection ? request.selection : &all;
-    char *text = table_print("findings", &request, FORMAT_TEXT);
+    char *text = printed_report("findings", &request, FORMAT_TEXT);
     check_context("%s", text);
     check_equal(strstr(text, part) != NULL, is_wanted);
     free(text);
@@ -388,7 +390,7 @@ TEST(a_cause_outside_the_selected_ranks_is_named) {
 }
 
 static void check_notes(const char *script, const char *part) {
-    struct trace *trace = load_scripts(scribe_new(2), script, script);
+    struct trace *trace = load_scripts(trace_writer_new(2), script, script);
     check_text((struct report_request){.trace = trace}, part, true);
     trace_close(trace);
 }
@@ -403,11 +405,11 @@ TEST(the_notes_say_what_their_figures_are_of) {
 }
 
 TEST(a_newline_in_a_name_breaks_no_line) {
-    struct scribe *scribe = scribe_new(2);
-    scribe_call(scribe, 0, 0, 900, "a\nb");
-    script_play(scribe, 0, "900 +MPI_Send send:1 -");
-    script_play(scribe, 1, "0 +MPI_Recv 900 recv:0 -");
-    struct trace *trace = scribe_load(scribe);
+    struct trace_writer *writer = trace_writer_new(2);
+    trace_writer_call(writer, 0, 0, 900, "a\nb");
+    script_play(writer, 0, "900 +MPI_Send send:1 -");
+    script_play(writer, 1, "0 +MPI_Recv 900 recv:0 -");
+    struct trace *trace = trace_writer_load(writer);
     check_text((struct report_request){.trace = trace}, "in a\uFFFDb,", true);
     trace_close(trace);
 }
@@ -427,7 +429,7 @@ static void check_first(const char *path, const char *column, const char *part) 
     struct kept_table table = findings_at(path, CLOCKS_AUTO);
     check(table.rows > 0);
     check_contains(table_text(&table, 0, column), part);
-    table_free(&table);
+    kept_table_free(&table);
 }
 
 TEST(the_samples_have_the_faults_planted_in_them) {
@@ -447,7 +449,7 @@ static void check_order_and_places(const char *anchor) {
             check(table.targets.items[row].kind != TARGET_NONE);
             check_contains(table_text(&table, row, "command"), anchor);
         }
-        table_free(&table);
+        kept_table_free(&table);
     }
 }
 
@@ -459,15 +461,15 @@ TEST(real_runs_get_the_findings_that_their_timelines_show) {
     struct kept_table ring = findings_at(real_trace("eztrace/fortran-ring"), CLOCKS_AUTO);
     check_contains(table_text(&ring, 1, "title"), "Rank 0 starts 41 ms late");
     check_equal(ring.rows, 4);
-    table_free(&ring);
+    kept_table_free(&ring);
     struct kept_table healthy = findings_at(real_trace("public/scorep-partdiff-4x4"), CLOCKS_AUTO);
     check_equal(healthy.rows, 0);
-    table_free(&healthy);
+    kept_table_free(&healthy);
     for_each_real_trace(check_order_and_places);
 }
 
 TEST(enter_on_a_finding_goes_to_its_cause) {
-    const char *path = scribe_finish(write_steps(scribe_new(RANKS), one_slow_function));
+    const char *path = trace_writer_finish(write_steps(trace_writer_new(RANKS), one_slow_function));
     struct screen *screen = screen_open(path, 80, 30);
     screen_type(screen, "!");
     check_shows(screen, "Rank 1 spends 4.0 times the median in solve");

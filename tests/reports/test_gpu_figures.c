@@ -3,10 +3,10 @@
 #include "tests/support/check.h"
 #include "tests/support/files.h"
 #include "tests/support/reference/gpu_audit.h"
-#include "tests/support/reference/ledger.h"
-#include "tests/support/reference/ledger_sample.h"
+#include "tests/support/reference/reference.h"
+#include "tests/support/reference/reference_sample.h"
 #include "tests/support/traces.h"
-#include "tests/support/writers/gpu_scribe.h"
+#include "tests/support/writers/gpu_writer.h"
 
 #include <string.h>
 
@@ -14,67 +14,68 @@ enum { TRIALS = 18, RANKS = 2, STREAMS = 3, STEPS = 700, KERNEL_NAMES = 3 };
 enum { MOST_EVENTS_FOR_WINDOWS = 500000 }; /* To save time. */
 
 /* Events tie often. Nothing is without length, since that would or would not cut a gap in two. */
-static void write_busy_stream(struct scribe *scribe, uint32_t stream, struct dice *dice) {
+static void write_busy_stream(struct trace_writer *writer, uint32_t stream, struct rng *rng) {
     static const char *const names[KERNEL_NAMES] = {"a_kernel", "b_kernel", "c_kernel"};
     unsigned open[KERNEL_NAMES + 1] = {0};
     unsigned all_open = 0;
-    ticks time = 1 + dice_below(dice, 100);
-    for (unsigned step = dice_below(dice, STEPS); step > 0 || all_open > 0; step -= step > 0) {
-        uint32_t what = dice_below(dice, KERNEL_NAMES + 1);
+    ticks time = 1 + rng_below(rng, 100);
+    for (unsigned step = rng_below(rng, STEPS); step > 0 || all_open > 0; step -= step > 0) {
+        uint32_t what = rng_below(rng, KERNEL_NAMES + 1);
         if (open[what] > 0) {
             open[what]--;
             all_open--;
             if (what == KERNEL_NAMES)
-                scribe_copy_end(scribe, stream, time);
+                trace_writer_copy_end(writer, stream, time);
             else
-                scribe_leave(scribe, stream, time, names[what]);
-            time += dice_below(dice, 8);
+                trace_writer_leave(writer, stream, time, names[what]);
+            time += rng_below(rng, 8);
         }
-        if (step > 0 && dice_percent(dice, 35)) {
-            what = dice_below(dice, KERNEL_NAMES + 1);
+        if (step > 0 && rng_percent(rng, 35)) {
+            what = rng_below(rng, KERNEL_NAMES + 1);
             open[what]++;
             all_open++;
             if (what == KERNEL_NAMES)
-                scribe_copy_begin(scribe, stream, time, REGION_COPY_TO_DEVICE + dice_below(dice, 3),
-                                  dice_scale(dice, 1 << 30));
+                trace_writer_copy_begin(writer, stream, time,
+                                        REGION_COPY_TO_DEVICE + rng_below(rng, 3),
+                                        rng_scale(rng, 1 << 30));
             else
-                scribe_enter(scribe, stream, time, names[what]);
-            time += 1 + dice_below(dice, 8);
+                trace_writer_enter(writer, stream, time, names[what]);
+            time += 1 + rng_below(rng, 8);
         }
     }
 }
 
 /* It copies to `stream`, unless that is NONE. */
-static void write_busy_thread(struct scribe *scribe, uint32_t thread, uint32_t stream,
-                              struct dice *dice) {
+static void write_busy_thread(struct trace_writer *writer, uint32_t thread, uint32_t stream,
+                              struct rng *rng) {
     ticks time = 1;
     for (unsigned step = 0; step < STEPS / 2; step++) {
-        ticks end = time + 1 + dice_below(dice, 8);
-        if (stream != NONE && dice_percent(dice, 10)) {
-            OTF2_EvtWriter *events = scribe_events(scribe, thread);
+        ticks end = time + 1 + rng_below(rng, 8);
+        if (stream != NONE && rng_percent(rng, 10)) {
+            OTF2_EvtWriter *events = trace_writer_events(writer, thread);
             OTF2_EvtWriter_RmaPut(events, NULL, time, 0, stream, step, 42);
             OTF2_EvtWriter_RmaOpCompleteBlocking(events, NULL, end, 0, 42);
         } else {
-            bool communicates = step / 150 != 1 && dice_percent(dice, 40);
-            scribe_call(scribe, thread, time, end, communicates ? "MPI_Wait" : "work");
+            bool communicates = step / 150 != 1 && rng_percent(rng, 40);
+            trace_writer_call(writer, thread, time, end, communicates ? "MPI_Wait" : "work");
         }
-        time = end + dice_below(dice, 3);
+        time = end + rng_below(rng, 3);
     }
 }
 
 TEST(random_streams_give_the_plain_figures) {
     for (unsigned trial = 0; trial < TRIALS; trial++) {
-        struct dice dice = {chosen_seed() * TRIALS + trial};
+        struct rng rng = {chosen_seed() * TRIALS + trial};
         check_context("trial %u", trial);
-        struct scribe *scribe = scribe_new(RANKS);
+        struct trace_writer *writer = trace_writer_new(RANKS);
         for (uint32_t i = 0; i < RANKS * STREAMS; i++)
-            write_busy_stream(scribe, scribe_stream(scribe, i / STREAMS), &dice);
-        write_busy_thread(scribe, 0, RANKS, &dice);
-        write_busy_thread(scribe, 1, NONE, &dice);
-        write_busy_thread(scribe, scribe_thread(scribe, 0), RANKS, &dice);
-        const char *anchor = path_in(scribe_finish(scribe), "run.otf2");
+            write_busy_stream(writer, trace_writer_stream(writer, i / STREAMS), &rng);
+        write_busy_thread(writer, 0, RANKS, &rng);
+        write_busy_thread(writer, 1, NONE, &rng);
+        write_busy_thread(writer, trace_writer_thread(writer, 0), RANKS, &rng);
+        const char *anchor = path_in(trace_writer_finish(writer), "run.otf2");
         struct trace *trace = load_trace(anchor, 1 + trial % 3);
-        gpu_audit(trace, anchor, RANKS, &dice, 8);
+        gpu_audit(trace, anchor, RANKS, &rng, 8);
         trace_close(trace);
     }
 }
@@ -82,34 +83,34 @@ TEST(random_streams_give_the_plain_figures) {
 enum clues { NO_CLUES, STREAM_CLUES, CALL_SITE_CLUES, CLUE_STYLES };
 
 /* Notes each kernel's stream and begin under its launch's time. */
-static struct trace *load_random_launches(enum clues clues, struct dice *dice, struct map *truth) {
-    struct scribe *scribe = scribe_new(1);
-    scribe_define_launch_clues(scribe);
+static struct trace *load_random_launches(enum clues clues, struct rng *rng, struct map *truth) {
+    struct trace_writer *writer = trace_writer_new(1);
+    trace_writer_define_launch_clues(writer);
     ticks free_from[1 + STREAMS] = {0};
     for (uint32_t i = 0; i < STREAMS; i++)
-        scribe_stream(scribe, 0);
-    for (ticks time = 1; truth->count < STEPS; time += 2 + dice_scale(dice, 60)) {
-        uint32_t stream = 1 + dice_below(dice, STREAMS);
-        uint32_t call_site = clues == CALL_SITE_CLUES ? dice_below(dice, 4) : NONE;
-        ticks ready = time + dice_scale(dice, 30) - 1;
+        trace_writer_stream(writer, 0);
+    for (ticks time = 1; truth->count < STEPS; time += 2 + rng_scale(rng, 60)) {
+        uint32_t stream = 1 + rng_below(rng, STREAMS);
+        uint32_t call_site = clues == CALL_SITE_CLUES ? rng_below(rng, 4) : NONE;
+        ticks ready = time + rng_scale(rng, 30) - 1;
         ticks begin = LARGER(ready, free_from[stream]);
-        free_from[stream] = begin + dice_scale(dice, 30);
-        scribe_clued_call(scribe, 0, (struct range){time, time + 2}, "cuLaunchKernel",
-                          clues == STREAM_CLUES ? stream : NONE, call_site);
-        scribe_clued_call(scribe, stream, (struct range){begin, free_from[stream]}, "a_kernel",
-                          NONE, call_site);
+        free_from[stream] = begin + rng_scale(rng, 30);
+        trace_writer_clued_call(writer, 0, (struct range){time, time + 2}, "cuLaunchKernel",
+                                clues == STREAM_CLUES ? stream : NONE, call_site);
+        trace_writer_clued_call(writer, stream, (struct range){begin, free_from[stream]},
+                                "a_kernel", NONE, call_site);
         map_put(truth, time, map_pair(stream, (uint32_t)begin));
     }
-    return scribe_load(scribe);
+    return trace_writer_load(writer);
 }
 
 TEST(every_link_of_random_launches_is_true) {
     for (unsigned trial = 0; trial < TRIALS; trial++) {
-        struct dice dice = {chosen_seed() * TRIALS + trial};
+        struct rng rng = {chosen_seed() * TRIALS + trial};
         check_context("trial %u", trial);
         struct map truth = {0};
         enum clues clues = trial % CLUE_STYLES;
-        struct trace *trace = load_random_launches(clues, &dice, &truth);
+        struct trace *trace = load_random_launches(clues, &rng, &truth);
         struct message_reader reader = {.list = index_links(trace->index, 0, LINKS_LAUNCH)};
         for (struct message link; message_read(&reader, &link);)
             check_equal(map_pair(link.receiver, (uint32_t)link.received),
@@ -131,19 +132,19 @@ struct real_archive {
 
 /* Whichever way they pair, the latencies add up to the kernels' begins less the launches'. */
 static ticks sum_of_latencies(const char *anchor, const char *launch) {
-    struct ledger ledger = ledger_read(anchor);
+    struct reference reference = reference_read(anchor);
     ticks sum = 0;
-    array_each(lane, &ledger.lanes) {
+    array_each(lane, &reference.lanes) {
         array_each(call, &lane->calls) {
             if (call->name == NONE)
                 continue;
             if (lane->location.is_gpu)
                 sum += call->span.begin;
-            else if (strcmp(ledger.names.items[call->name], launch) == 0)
+            else if (strcmp(reference.names.items[call->name], launch) == 0)
                 sum -= call->span.begin;
         }
     }
-    ledger_free(&ledger);
+    reference_free(&reference);
     return sum;
 }
 
@@ -154,7 +155,7 @@ static void check_real_archive(const struct real_archive *archive) {
     check_equal(trace->definitions->devices.count, archive->devices);
     check_contains(array_last(&trace->definitions->devices)->name, archive->last_device);
     unsigned windows = trace_event_count(trace) > MOST_EVENTS_FOR_WINDOWS ? 0 : 3;
-    gpu_audit(trace, anchor, archive->copy_location, &(struct dice){chosen_seed()}, windows);
+    gpu_audit(trace, anchor, archive->copy_location, &(struct rng){chosen_seed()}, windows);
     uint64_t links = 0;
     ticks latencies = 0;
     for (uint32_t lane = 0; lane < trace->definitions->lanes.count; lane++) {

@@ -1,10 +1,10 @@
-/* Time by group, against the ledger: per rank, and over time. */
-#include "index/filter/lens.h"
+/* Time by group, against the reference: per rank, and over time. */
+#include "index/filter/call_mask.h"
 #include "index/gpu/thread_copies.h"
 #include "index/query/class_times.h"
 #include "report/lanes.h"
 #include "tests/support/check.h"
-#include "tests/support/reference/ledger_audit.h"
+#include "tests/support/reference/reference_audit.h"
 #include "tests/support/traces.h"
 
 #include <math.h>
@@ -24,10 +24,10 @@ typedef ticks group_times[GROUP_COUNT];
 static uint32_t group_on_stream(const struct audit *audit, const struct audit_lane *lane,
                                 uint32_t frame) {
     uint32_t group = NONE;
-    for (; frame != 0; frame = lane->ledger->frames.items[frame].outer) {
-        const struct ledger_call *call = ledger_call_in(lane->ledger, frame);
-        const char *name = call->name == NONE ? "" : audit->ledger->names.items[call->name];
-        if (!ledger_filter_keeps_call(&audit->filter, lane->ledger, call) ||
+    for (; frame != 0; frame = lane->reference->frames.items[frame].outer) {
+        const struct reference_call *call = reference_call_in(lane->reference, frame);
+        const char *name = call->name == NONE ? "" : audit->reference->names.items[call->name];
+        if (!reference_filter_keeps_call(&audit->filter, lane->reference, call) ||
             strcasestr(name, "idle"))
             continue;
         if (call->name == NONE || strstr(name, "targetdata") || strstr(name, "targetupdate"))
@@ -58,17 +58,17 @@ static bool is_openmp_body(const char *name) {
 static uint32_t true_group(const struct audit *audit, const struct audit_lane *lane,
                            uint32_t frame) {
     const struct trace *trace = audit->request.trace;
-    uint32_t own = lane_at_location(trace, lane->ledger->location.id);
-    if (lane->ledger->location.is_gpu)
+    uint32_t own = lane_at_location(trace, lane->reference->location.id);
+    if (lane->reference->location.is_gpu)
         return group_on_stream(audit, lane, frame);
     bool is_main =
         is_main_lane(trace->definitions, own) && !strstr(trace->definitions->creator, "lo2s");
-    bool shows_untraced = !trace->index->lenses || trace->index->lenses[own].shows_untraced;
+    bool shows_untraced = !trace->index->call_masks || trace->index->call_masks[own].shows_untraced;
     uint32_t group = lane->frames[frame].group;
     const char *name = audit_name(audit, lane->frames[frame].path);
     if (group == NONE)
-        return is_main && shows_untraced && !lane->ledger->location.is_metric ? GROUP_APPLICATION
-                                                                              : NONE;
+        return is_main && shows_untraced && !lane->reference->location.is_metric ? GROUP_APPLICATION
+                                                                                 : NONE;
     bool is_of_team = lane_is_in_team(trace->index, own);
     if (strcmp(name, "<idle> (0)") == 0 || (strcmp(name, "Working") == 0 && !is_main && is_of_team))
         return NONE;
@@ -78,18 +78,20 @@ static uint32_t true_group(const struct audit *audit, const struct audit_lane *l
 
 /* By frame. The caller frees them. */
 static uint32_t *true_groups(const struct audit *audit, const struct audit_lane *lane) {
-    uint32_t *groups = memory_new(lane->ledger->frames.count, sizeof *groups);
-    for (uint32_t frame = 0; frame < lane->ledger->frames.count; frame++)
+    uint32_t *groups = memory_new(lane->reference->frames.count, sizeof *groups);
+    for (uint32_t frame = 0; frame < lane->reference->frames.count; frame++)
         groups[frame] = true_group(audit, lane, frame);
     return groups;
 }
 
-/* The ledger knows no copies that a thread recorded for a stream. check_gpu_agrees holds those. */
+/* The reference knows no copies that a thread recorded for a stream. check_gpu_agrees holds those.
+ */
 static ticks thread_copy_time(const struct audit *audit, const struct audit_lane *lane,
                               struct range span) {
     const struct trace *trace = audit->request.trace;
     return overlay_time_in(
-        thread_copies_of(trace->index, lane_at_location(trace, lane->ledger->location.id)), span);
+        thread_copies_of(trace->index, lane_at_location(trace, lane->reference->location.id)),
+        span);
 }
 
 static void check_rank(const struct audit *audit, const struct kept_table *table, size_t row,
@@ -97,11 +99,11 @@ static void check_rank(const struct audit *audit, const struct kept_table *table
     group_times times = {0};
     check_equal(table_number(table, row, "rank"), rank);
     array_each(lane, &audit->lanes) {
-        if (lane->ledger->location.rank != rank)
+        if (lane->reference->location.rank != rank)
             continue;
-        assert_string_equal(table_text(table, row, "node"), lane->ledger->location.node);
+        assert_string_equal(table_text(table, row, "node"), lane->reference->location.node);
         uint32_t *groups = true_groups(audit, lane);
-        array_each(stretch, &lane->ledger->stretches)
+        array_each(stretch, &lane->reference->stretches)
             if (groups[stretch->frame] != NONE)
                 times[groups[stretch->frame]] +=
                     range_overlap(stretch->range, audit->selection.window);
@@ -116,7 +118,7 @@ static void check_rank(const struct audit *audit, const struct kept_table *table
 }
 
 static void check_clusters_are_means(const struct audit *audit, const struct kept_table *ranks) {
-    struct kept_table clusters = audit_table(audit, "ranks", SPLIT_BY_CLUSTER);
+    struct kept_table clusters = audit_table(audit, "ranks", GROUP_BY_BY_CLUSTER);
     size_t clustered = 0;
     for (size_t cluster = 0; cluster < clusters.rows; cluster++) {
         size_t members = 0;
@@ -142,24 +144,24 @@ static void check_clusters_are_means(const struct audit *audit, const struct kep
                               process->lane_count) >= audit->selection.window.end;
     }
     check_equal(clustered, whole);
-    table_free(&clusters);
+    kept_table_free(&clusters);
 }
 
 static void check_ranks(const struct audit *audit) {
-    struct kept_table table = audit_table(audit, "ranks", SPLIT_NONE);
+    struct kept_table table = audit_table(audit, "ranks", GROUP_BY_NONE);
     size_t row = 0;
-    for (uint32_t rank = 0; rank < audit->ledger->ranks; rank++)
+    for (uint32_t rank = 0; rank < audit->reference->ranks; rank++)
         if (audit_counts_rank(audit, rank))
             check_rank(audit, &table, row++, rank);
     check_equal(table.rows, row);
     check_clusters_are_means(audit, &table);
-    table_free(&table);
+    kept_table_free(&table);
 }
 
 /* The table's bins, which must tile the window evenly. */
 static struct range *read_bins(const struct audit *audit, const struct kept_table *table) {
     struct range window = audit->selection.window;
-    ticks zero = audit->ledger->range.begin;
+    ticks zero = audit->reference->range.begin;
     struct range *bins = memory_new(table->rows, sizeof *bins);
     for (size_t bin = 0; bin < table->rows; bin++) {
         bins[bin] = (struct range){zero + table_number(table, bin, "from_s"),
@@ -176,7 +178,7 @@ static group_times *sum_bins(const struct audit *audit, const struct range *bins
     array_each(lane, &audit->lanes) {
         size_t first = 0;
         uint32_t *groups = true_groups(audit, lane);
-        array_each(stretch, &lane->ledger->stretches) {
+        array_each(stretch, &lane->reference->stretches) {
             uint32_t group = groups[stretch->frame];
             while (first < count && bins[first].end <= stretch->range.begin)
                 first++;
@@ -184,7 +186,7 @@ static group_times *sum_bins(const struct audit *audit, const struct range *bins
                  group != NONE && bin < count && bins[bin].begin < stretch->range.end; bin++)
                 times[bin][group] += range_overlap(stretch->range, bins[bin]);
         }
-        for (size_t bin = 0; lane->ledger->location.is_gpu && bin < count; bin++)
+        for (size_t bin = 0; lane->reference->location.is_gpu && bin < count; bin++)
             times[bin][GROUP_COPY] += thread_copy_time(audit, lane, bins[bin]);
         free(groups);
     }
@@ -237,12 +239,12 @@ static void check_blurred(const struct kept_table *table, const struct range *bi
 
 static void check_summary(struct audit *audit, bool for_picture) {
     struct report_request request = audit->request;
-    request.bins = (uint32_t)dice_scale(&audit->dice, 200);
+    request.bins = (uint32_t)rng_scale(&audit->rng, 200);
     request.for_picture = for_picture;
     ticks length = range_length(audit->selection.window);
     double lanes = 0;
     array_each(lane, &audit->lanes)
-        lanes += lane->ledger->events > 0 && !lane->ledger->location.is_metric;
+        lanes += lane->reference->events > 0 && !lane->reference->location.is_metric;
     struct kept_table table = table_keep("summary", &request);
     check_equal(table.rows, lanes > 0 ? SMALLER(request.bins, length) : 0);
     double lost = count_lost_lanes(&request);
@@ -253,29 +255,29 @@ static void check_summary(struct audit *audit, bool for_picture) {
         check_exact_bin(&table, bin, times[bin], (double)range_length(bins[bin]) * lanes,
                         lost / lanes);
     if (for_picture && table.rows > 0)
-        check_blurred(&table, bins, times, lanes, length == range_length(audit->ledger->range));
+        check_blurred(&table, bins, times, lanes, length == range_length(audit->reference->range));
     free(times);
     free(bins);
-    table_free(&table);
+    kept_table_free(&table);
 }
 
 /* The `gpu` report follows its streams another way. Its copies may also overlap a kernel. */
 static void check_gpu_agrees(const struct audit *audit) {
-    struct kept_table table = audit_table(audit, "gpu", SPLIT_NONE);
+    struct kept_table table = audit_table(audit, "gpu", GROUP_BY_NONE);
     const struct trace *trace = audit->request.trace;
     struct query *query = query_open(trace->index, NULL);
     for (size_t row = 0; row < table.rows; row++) {
         uint32_t lane = lane_at_location(trace, table_number(&table, row, "lane"));
         struct class_times times = group_times_in_window(query, lane, audit->selection.window);
         check_equal(times.of[GROUP_KERNEL], table_number(&table, row, "kernel_s"));
-        if (!trace->index->lenses && !table_cell(&table, row, "idle_s")->absent)
+        if (!trace->index->call_masks && !table_cell(&table, row, "idle_s")->absent)
             check(fabs((double)(times.of[GROUP_KERNEL] + times.of[GROUP_COPY] +
                                 table_number(&table, row, "idle_s")) /
                            (double)range_length(request_window_in_trace(&audit->request)) -
                        1) < 0.005);
     }
     query_close(query);
-    table_free(&table);
+    kept_table_free(&table);
 }
 
 static void check_reports(struct audit *audit) {

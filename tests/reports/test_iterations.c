@@ -1,11 +1,11 @@
 /* Finding the main loop and its slow iterations, and stepping through them. */
 #include "analysis/iterations/iteration_growth.h"
 #include "tests/support/check.h"
-#include "tests/support/dice.h"
+#include "tests/support/rng.h"
 #include "tests/support/screen.h"
 #include "tests/support/tables.h"
 #include "tests/support/traces.h"
-#include "tests/support/writers/scribe.h"
+#include "tests/support/writers/trace_writer.h"
 
 enum { MILLISECOND = 1000000 };
 
@@ -25,18 +25,18 @@ static void check_loop(const struct trace *trace, const char *region, size_t cou
 
 /* Each step has 1 ms of `halo`, in four calls, and then solves. */
 static struct trace *steps_of(const ticks *lengths, size_t count) {
-    struct scribe *scribe = scribe_new(1);
+    struct trace_writer *writer = trace_writer_new(1);
     ticks now = 5 * (ticks)MILLISECOND;
-    scribe_enter(scribe, 0, 0, "main");
+    trace_writer_enter(writer, 0, 0, "main");
     for (size_t i = 0; i < count; now += lengths[i++]) {
-        scribe_enter(scribe, 0, now, "step");
+        trace_writer_enter(writer, 0, now, "step");
         for (ticks part = 0; part < MILLISECOND; part += MILLISECOND / 4)
-            scribe_call(scribe, 0, now + part, now + part + MILLISECOND / 4, "halo");
-        scribe_call(scribe, 0, now + MILLISECOND, now + lengths[i], "solve");
-        scribe_leave(scribe, 0, now + lengths[i], "step");
+            trace_writer_call(writer, 0, now + part, now + part + MILLISECOND / 4, "halo");
+        trace_writer_call(writer, 0, now + MILLISECOND, now + lengths[i], "solve");
+        trace_writer_leave(writer, 0, now + lengths[i], "step");
     }
-    scribe_leave(scribe, 0, now + MILLISECOND, "main");
-    return scribe_load(scribe);
+    trace_writer_leave(writer, 0, now + MILLISECOND, "main");
+    return trace_writer_load(writer);
 }
 
 /* 100 steps of 10 ms, but the 17th takes 23 and the 60th 15. */
@@ -67,8 +67,8 @@ TEST(the_outermost_body_is_taken_and_its_slow_iterations_found) {
     check_equal(table_number(&table, 0, "iteration"), 16);
     check_equal(table_number(&table, 1, "slow"), 1);
     table_check_real(&table, 1, "ratio", 2.3);
-    table_free(&table);
-    char *text = table_print("iterations", &request, FORMAT_TEXT);
+    kept_table_free(&table);
+    char *text = printed_report("iterations", &request, FORMAT_TEXT);
     check_contains(text, "100 iterations on rank 0, median 10 ms, each from one call of step");
     check_contains(text, "1 is unusually slow, by 13 ms");
     free(text);
@@ -78,13 +78,13 @@ TEST(the_outermost_body_is_taken_and_its_slow_iterations_found) {
 TEST(a_planted_delay_stands_out_from_jitter_and_rhythm) {
     for (uint64_t seed = 1; seed <= 40; seed++) {
         check_context("seed %u", (unsigned)seed);
-        struct dice dice = {seed};
+        struct rng rng = {seed};
         ticks lengths[400];
-        size_t period = 2 + dice_below(&dice, 40);
-        size_t planted = dice_below(&dice, COUNT_OF(lengths));
+        size_t period = 2 + rng_below(&rng, 40);
+        size_t planted = rng_below(&rng, COUNT_OF(lengths));
         for (size_t i = 0; i < COUNT_OF(lengths); i++)
             lengths[i] =
-                (ticks)MILLISECOND * (i % period == 1 ? 25 : 10) + dice_below(&dice, MILLISECOND);
+                (ticks)MILLISECOND * (i % period == 1 ? 25 : 10) + rng_below(&rng, MILLISECOND);
         lengths[planted] = (ticks)100 * MILLISECOND;
         struct trace *trace = steps_of(lengths, COUNT_OF(lengths));
         struct iterations iterations =
@@ -100,14 +100,14 @@ TEST(a_planted_delay_stands_out_from_jitter_and_rhythm) {
 }
 
 TEST(microseconds_of_jitter_are_not_slow) {
-    struct scribe *scribe = scribe_new(1);
+    struct trace_writer *writer = trace_writer_new(1);
     ticks now = 0;
     for (size_t i = 0; i < 5000; i++) {
         ticks length = i == 700 ? 4000 : i == 900 ? 200000 : 1000;
-        scribe_call(scribe, 0, now, now + length, "step");
+        trace_writer_call(writer, 0, now, now + length, "step");
         now += length;
     }
-    struct trace *trace = scribe_load(scribe);
+    struct trace *trace = trace_writer_load(writer);
     check_equal(summary_of(trace, NULL).slow_count, 1);
     check_equal(summary_of(trace, NULL).slowest, 901);
     trace_close(trace);
@@ -116,12 +116,12 @@ TEST(microseconds_of_jitter_are_not_slow) {
 /* Rank 0 only waits. On rank 1, each of 50 steps of 1000 ticks has four sends, and then computes.
  */
 TEST(without_a_region_a_burst_of_calls_begins_an_iteration) {
-    struct scribe *scribe = scribe_new(2);
-    scribe_call(scribe, 0, 0, 50000, "MPI_Recv");
+    struct trace_writer *writer = trace_writer_new(2);
+    trace_writer_call(writer, 0, 0, 50000, "MPI_Recv");
     for (ticks step = 0; step < 50000; step += 1000)
         for (ticks send = step; send < step + 40; send += 10)
-            scribe_call(scribe, 1, send, send + 8, "MPI_Send");
-    struct trace *trace = scribe_load(scribe);
+            trace_writer_call(writer, 1, send, send + 8, "MPI_Send");
+    struct trace *trace = trace_writer_load(writer);
     check_loop(trace, "MPI_Send", 49);
     check_equal(summary_of(trace, NULL).lane, 1);
     check_equal(summary_of(trace, NULL).median, 1000);
@@ -129,14 +129,14 @@ TEST(without_a_region_a_burst_of_calls_begins_an_iteration) {
 }
 
 TEST(a_loop_in_the_start_up_is_not_the_main_loop) {
-    struct scribe *scribe = scribe_new(1);
+    struct trace_writer *writer = trace_writer_new(1);
     for (ticks time = 0; time < 100; time += 10)
-        scribe_call(scribe, 0, time, time + 9, "read_line");
-    scribe_call(scribe, 0, 100, 100000, "solve");
-    struct trace *trace = scribe_load(scribe);
-    char *text = table_print("iterations",
-                             &(struct report_request){.trace = trace, .selection = &everything},
-                             FORMAT_TEXT);
+        trace_writer_call(writer, 0, time, time + 9, "read_line");
+    trace_writer_call(writer, 0, 100, 100000, "solve");
+    struct trace *trace = trace_writer_load(writer);
+    char *text = printed_report("iterations",
+                                &(struct report_request){.trace = trace, .selection = &everything},
+                                FORMAT_TEXT);
     check_contains(text, "Nothing repeats");
     free(text);
     struct screen *screen = screen_of(trace, 100, 24, NULL);

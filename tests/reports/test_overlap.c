@@ -2,8 +2,8 @@
 #include "analysis/mpi/overlap.h"
 #include "analysis/waits/diagnosis.h"
 #include "tests/support/check.h"
-#include "tests/support/dice.h"
-#include "tests/support/reference/ledger_filter.h"
+#include "tests/support/reference/reference_filter.h"
+#include "tests/support/rng.h"
 #include "tests/support/tables.h"
 #include "tests/support/writers/script.h"
 
@@ -23,7 +23,7 @@ static double overlap_in(const struct trace *trace, struct range window) {
 }
 
 static double overlap_of(const char *script) {
-    struct trace *trace = load_scripts(scribe_new(2), script, "0 +main 100 -");
+    struct trace *trace = load_scripts(trace_writer_new(2), script, "0 +main 100 -");
     double share = overlap_in(trace, trace_range(trace));
     trace_close(trace);
     return share;
@@ -53,18 +53,19 @@ TEST(blocking_calls_and_requests_that_never_end_do_not_count) {
 
 /* The receive is posted in a later leaf. */
 TEST(a_send_to_no_process_is_no_request_and_hides_no_other) {
-    struct scribe *scribe = scribe_new(1);
-    OTF2_EvtWriter_MpiIsend(scribe_events(scribe, 0), NULL, 0, (uint32_t)-2, COMM_WORLD, 0, 8, 1);
-    OTF2_EvtWriter_MpiIsendComplete(scribe_events(scribe, 0), NULL, 10, 1);
+    struct trace_writer *writer = trace_writer_new(1);
+    OTF2_EvtWriter_MpiIsend(trace_writer_events(writer, 0), NULL, 0, (uint32_t)-2, COMM_WORLD, 0, 8,
+                            1);
+    OTF2_EvtWriter_MpiIsendComplete(trace_writer_events(writer, 0), NULL, 10, 1);
     for (ticks time = 10; time < 1000; time++)
-        scribe_call(scribe, 0, time, time + 1, "work");
-    struct trace *trace = load_scripts(scribe, "1000 +MPI_Irecv post:2 1030 - 1040 irecv:2");
+        trace_writer_call(writer, 0, time, time + 1, "work");
+    struct trace *trace = load_scripts(writer, "1000 +MPI_Irecv post:2 1030 - 1040 irecv:2");
     check_near(overlap_in(trace, trace_range(trace)), 0.25);
     trace_close(trace);
 }
 
 TEST(a_window_inside_a_request_sees_it_whatever_the_filter) {
-    struct trace *whole = load_scripts(scribe_new(2), two_requests, "0 +main 100 -");
+    struct trace *whole = load_scripts(trace_writer_new(2), two_requests, "0 +main 100 -");
     struct trace *trace = filter_by_text(whole, &(struct filter_text){.where = "group != MPI"});
     check_near(overlap_in(trace, (struct range){60, 75}), 10 / 15.0);
     check(isnan(overlap_in(trace, (struct range){90, 100})));
@@ -73,30 +74,30 @@ TEST(a_window_inside_a_request_sees_it_whatever_the_filter) {
 }
 
 TEST(efficiency_gives_it_and_findings_do_not_pay_for_it) {
-    struct trace *trace = load_scripts(scribe_new(2), two_requests, "0 +main 100 -");
+    struct trace *trace = load_scripts(trace_writer_new(2), two_requests, "0 +main 100 -");
     struct selection selection = {.window = trace_range(trace)};
     struct report_request request = {.trace = trace, .selection = &selection};
-    free(table_print("findings", &request, FORMAT_TEXT));
+    free(printed_report("findings", &request, FORMAT_TEXT));
     check(!diagnosis_of(trace)->requests);
     struct kept_table table = table_keep("efficiency", &request);
     assert_string_equal(table_text(&table, 3, "metric"), "overlap");
     table_check_real(&table, 3, "value", 50 / 80.0);
-    table_free(&table);
-    request.split = SPLIT_BY_TIME;
+    kept_table_free(&table);
+    request.group_by = GROUP_BY_BY_TIME;
     request.bins = 2;
     table = table_keep("efficiency", &request);
     table_check_real(&table, 0, "overlap", 30 / 40.0);
     table_check_real(&table, 1, "overlap", 20 / 40.0);
-    table_free(&table);
+    kept_table_free(&table);
     selection.ranks = (struct rank_set){1, {{1, 1, 1}}};
     table = table_keep("efficiency", &request);
     check(table_cell(&table, 0, "overlap")->absent);
-    table_free(&table);
+    kept_table_free(&table);
     trace_close(trace);
 }
 
 TEST(a_cancelled_query_leaves_nothing_behind) {
-    struct trace *trace = load_scripts(scribe_new(2), two_requests, "0 +main 100 -");
+    struct trace *trace = load_scripts(trace_writer_new(2), two_requests, "0 +main 100 -");
     struct selection selection = {.window = trace_range(trace)};
     struct bins bins = bins_of(selection.window, 1);
     cancel_token cancel = true;
@@ -115,39 +116,40 @@ struct marks {
 };
 
 /* `started` is by id: when it began, or NO_TIME. Some requests are replaced and never end. */
-static void write_mpi_call(struct scribe *scribe, uint32_t rank, struct range span,
-                           ticks started[REQUEST_IDS], struct dice *dice, struct marks *marks) {
-    uint32_t id = dice_below(dice, REQUEST_IDS);
-    ticks time = span.begin + dice_below(dice, range_length(span) + 1);
-    scribe_enter(scribe, rank, span.begin, "MPI_Test");
-    if (started[id] != NO_TIME && dice_percent(dice, 90)) {
-        OTF2_EvtWriter_MpiIrecv(scribe_events(scribe, rank), NULL, time, 0, COMM_WORLD, 0, 8, id);
+static void write_mpi_call(struct trace_writer *writer, uint32_t rank, struct range span,
+                           ticks started[REQUEST_IDS], struct rng *rng, struct marks *marks) {
+    uint32_t id = rng_below(rng, REQUEST_IDS);
+    ticks time = span.begin + rng_below(rng, range_length(span) + 1);
+    trace_writer_enter(writer, rank, span.begin, "MPI_Test");
+    if (started[id] != NO_TIME && rng_percent(rng, 90)) {
+        OTF2_EvtWriter_MpiIrecv(trace_writer_events(writer, rank), NULL, time, 0, COMM_WORLD, 0, 8,
+                                id);
         memset(marks->outstanding + started[id], true, time - started[id]);
         started[id] = NO_TIME;
-    } else if (dice_percent(dice, 20 + 30 * rank)) {
-        OTF2_EvtWriter_MpiIrecvRequest(scribe_events(scribe, rank), NULL, time, id);
+    } else if (rng_percent(rng, 20 + 30 * rank)) {
+        OTF2_EvtWriter_MpiIrecvRequest(trace_writer_events(writer, rank), NULL, time, id);
         started[id] = time;
     }
-    scribe_call(scribe, rank, time, span.end, "poll");
-    scribe_leave(scribe, rank, span.end, "MPI_Test");
+    trace_writer_call(writer, rank, time, span.end, "poll");
+    trace_writer_leave(writer, rank, span.end, "MPI_Test");
     memset(marks->in_mpi + span.begin, true, range_length(span));
 }
 
-static struct trace *random_run(struct dice *dice, struct marks marks[RANKS]) {
-    struct scribe *scribe = scribe_new(RANKS);
+static struct trace *random_run(struct rng *rng, struct marks marks[RANKS]) {
+    struct trace_writer *writer = trace_writer_new(RANKS);
     memset(marks, 0, RANKS * sizeof *marks);
     for (uint32_t rank = 0; rank < RANKS; rank++) {
         ticks started[REQUEST_IDS] = {NO_TIME, NO_TIME, NO_TIME};
-        for (ticks now = 0; now + LONGEST_STEP < LENGTH; now += dice_below(dice, 4)) {
-            struct range span = {now, now + dice_below(dice, 8)};
-            if (dice_percent(dice, 60))
-                write_mpi_call(scribe, rank, span, started, dice, &marks[rank]);
+        for (ticks now = 0; now + LONGEST_STEP < LENGTH; now += rng_below(rng, 4)) {
+            struct range span = {now, now + rng_below(rng, 8)};
+            if (rng_percent(rng, 60))
+                write_mpi_call(writer, rank, span, started, rng, &marks[rank]);
             else
-                scribe_call(scribe, rank, span.begin, span.end, "work");
+                trace_writer_call(writer, rank, span.begin, span.end, "work");
             now = span.end;
         }
     }
-    return scribe_load(scribe);
+    return trace_writer_load(writer);
 }
 
 static void check_bin(double share, struct range bin, const struct marks marks[RANKS]) {
@@ -168,14 +170,14 @@ static void check_bin(double share, struct range bin, const struct marks marks[R
 TEST(any_bins_agree_with_a_count_of_the_ticks) {
     static struct marks marks[RANKS];
     for (uint64_t seed = 1; seed <= 4; seed++) {
-        struct dice dice = {seed};
-        struct trace *trace = random_run(&dice, marks);
+        struct rng rng = {seed};
+        struct trace *trace = random_run(&rng, marks);
         for (int round = 0; round < 30; round++) {
             check_context("seed %u, round %d", (unsigned)seed, round);
-            ticks begin = dice_scale(&dice, LENGTH - 1);
+            ticks begin = rng_scale(&rng, LENGTH - 1);
             struct selection selection = {
-                .window = {begin, begin + dice_scale(&dice, LENGTH - begin)}};
-            struct bins bins = bins_of(selection.window, (uint32_t)dice_scale(&dice, 200));
+                .window = {begin, begin + rng_scale(&rng, LENGTH - begin)}};
+            struct bins bins = bins_of(selection.window, (uint32_t)rng_scale(&rng, 200));
             double *shares = overlap_over_bins(
                 &(struct report_request){.trace = trace, .selection = &selection}, &bins);
             for (uint32_t bin = 0; bin < bins.count; bin++)

@@ -3,11 +3,11 @@
 #include "index/query/open_calls.h"
 #include "report/lanes.h"
 #include "tests/support/check.h"
-#include "tests/support/reference/twin.h"
+#include "tests/support/reference/brute_force.h"
 #include "tests/support/selections.h"
 #include "tests/support/traces.h"
-#include "tests/support/writers/scribe.h"
 #include "tests/support/writers/task_simulator.h"
+#include "tests/support/writers/trace_writer.h"
 
 #include <math.h>
 #include <string.h>
@@ -36,15 +36,15 @@ static void check_export(struct trace *trace, struct range window, const char *w
 }
 
 TEST(a_small_trace_gives_known_text) {
-    struct scribe *scribe = scribe_new(2);
-    scribe_enter(scribe, 0, 1000, "a\tb");
-    scribe_send(scribe, 0, 2500, 1, 7, 4096);
-    scribe_leave(scribe, 0, 9000, "a\tb");
-    scribe_enter(scribe, 1, 2000, "MPI_Recv");
-    scribe_receive(scribe, 1, 3001, 0, 7, 4096);
-    scribe_leave(scribe, 1, 3001, "MPI_Recv");
+    struct trace_writer *writer = trace_writer_new(2);
+    trace_writer_enter(writer, 0, 1000, "a\tb");
+    trace_writer_send(writer, 0, 2500, 1, 7, 4096);
+    trace_writer_leave(writer, 0, 9000, "a\tb");
+    trace_writer_enter(writer, 1, 2000, "MPI_Recv");
+    trace_writer_receive(writer, 1, 3001, 0, 7, 4096);
+    trace_writer_leave(writer, 1, 3001, "MPI_Recv");
     check_export(
-        scribe_load(scribe), (struct range){1500, 5000},
+        trace_writer_load(writer), (struct range){1500, 5000},
         "{'displayTimeUnit':'ns','traceEvents':[\n"
         "{'ph':'M','pid':1,'tid':3,'name':'process_name','args':{'name':'rank 0'}},\n"
         "{'ph':'M','pid':1,'tid':3,'name':'process_sort_index','args':{'sort_index':0}},\n"
@@ -67,33 +67,33 @@ TEST(a_small_trace_gives_known_text) {
 }
 
 TEST(a_call_lists_its_messages_also_those_without_a_flow) {
-    struct scribe *scribe = scribe_new(2);
-    scribe_enter(scribe, 0, 1000, "MPI_Sendrecv");
-    scribe_send(scribe, 0, 1000, 1, 7, 10);
-    scribe_receive(scribe, 0, 2000, 1, 8, 20);
-    scribe_leave(scribe, 0, 2000, "MPI_Sendrecv");
-    check_export(scribe_load(scribe), ALL_TIME,
+    struct trace_writer *writer = trace_writer_new(2);
+    trace_writer_enter(writer, 0, 1000, "MPI_Sendrecv");
+    trace_writer_send(writer, 0, 1000, 1, 7, 10);
+    trace_writer_receive(writer, 0, 2000, 1, 8, 20);
+    trace_writer_leave(writer, 0, 2000, "MPI_Sendrecv");
+    check_export(trace_writer_load(writer), ALL_TIME,
                  "{'ph':'E','pid':1,'tid':3,'ts':1.000,'args':{'messages':["
                  "{'bytes':10,'tag':7,'comm':'MPI_COMM_WORLD','to':1},"
                  "{'bytes':20,'tag':8,'comm':'MPI_COMM_WORLD','from':1}]}}");
 }
 
 TEST(times_tell_any_two_ticks_apart) {
-    struct scribe *scribe = scribe_new(1);
-    scribe_set_clock(scribe, 3000000000);
-    scribe_call(scribe, 0, 1, 3000000003, "work");
-    check_export(scribe_load(scribe), ALL_TIME, "'ts':1000000.0007}");
+    struct trace_writer *writer = trace_writer_new(1);
+    trace_writer_set_clock(writer, 3000000000);
+    trace_writer_call(writer, 0, 1, 3000000003, "work");
+    check_export(trace_writer_load(writer), ALL_TIME, "'ts':1000000.0007}");
 }
 
 TEST(overlapping_work_on_a_stream_gets_a_row_of_its_own) {
-    struct scribe *scribe = scribe_new(1);
-    uint32_t stream = scribe_stream(scribe, 0);
-    scribe_enter(scribe, stream, 1000, "a_kernel");
-    scribe_copy_begin(scribe, stream, 2000, REGION_COPY_TO_HOST, 64);
-    scribe_leave(scribe, stream, 3000, "a_kernel");
-    scribe_copy_end(scribe, stream, 4000);
+    struct trace_writer *writer = trace_writer_new(1);
+    uint32_t stream = trace_writer_stream(writer, 0);
+    trace_writer_enter(writer, stream, 1000, "a_kernel");
+    trace_writer_copy_begin(writer, stream, 2000, REGION_COPY_TO_HOST, 64);
+    trace_writer_leave(writer, stream, 3000, "a_kernel");
+    trace_writer_copy_end(writer, stream, 4000);
     check_export(
-        scribe_load(scribe), ALL_TIME,
+        trace_writer_load(writer), ALL_TIME,
         "{'ph':'B','pid':1,'tid':3,'ts':0.000,'name':'a_kernel','cat':'kernel'},\n"
         "{'ph':'M','pid':1,'tid':4,'name':'thread_name','args':{'name':'stream 1 (overlap 1)'}},\n"
         "{'ph':'M','pid':1,'tid':4,'name':'thread_sort_index','args':{'sort_index':1001}},\n"
@@ -103,28 +103,28 @@ TEST(overlapping_work_on_a_stream_gets_a_row_of_its_own) {
         "{'ph':'E','pid':1,'tid':4,'ts':3.000}\n");
 }
 
-static void define_counter(struct scribe *scribe, uint32_t id, const char *name,
+static void define_counter(struct trace_writer *trace_writer, uint32_t id, const char *name,
                            OTF2_MetricMode mode, const char *unit) {
-    OTF2_GlobalDefWriter *global = scribe_global_definitions(scribe);
-    OTF2_GlobalDefWriter_WriteMetricMember(global, id, scribe_string(scribe, name), 0,
-                                           OTF2_METRIC_TYPE_OTHER, mode, OTF2_TYPE_UINT64,
-                                           OTF2_BASE_DECIMAL, 0, scribe_string(scribe, unit));
+    OTF2_GlobalDefWriter *global = trace_writer_global_definitions(trace_writer);
+    OTF2_GlobalDefWriter_WriteMetricMember(
+        global, id, trace_writer_string(trace_writer, name), 0, OTF2_METRIC_TYPE_OTHER, mode,
+        OTF2_TYPE_UINT64, OTF2_BASE_DECIMAL, 0, trace_writer_string(trace_writer, unit));
     OTF2_GlobalDefWriter_WriteMetricClass(global, id, 1, &id, OTF2_METRIC_ASYNCHRONOUS,
                                           OTF2_RECORDER_KIND_CPU);
 }
 
 TEST(counters_give_rates_and_values_from_the_window_s_begin) {
-    struct scribe *scribe = scribe_new(1);
-    define_counter(scribe, 0, "cycles", OTF2_METRIC_ACCUMULATED_START, "");
-    define_counter(scribe, 1, "power", OTF2_METRIC_ABSOLUTE_POINT, "W");
+    struct trace_writer *writer = trace_writer_new(1);
+    define_counter(writer, 0, "cycles", OTF2_METRIC_ACCUMULATED_START, "");
+    define_counter(writer, 1, "power", OTF2_METRIC_ABSOLUTE_POINT, "W");
     static const uint64_t values[] = {10, 12, 18, 19};
     const OTF2_Type type = OTF2_TYPE_UINT64;
     for (size_t i = 0; i < COUNT_OF(values); i++)
         for (uint32_t metric = 0; metric < 2; metric++)
-            OTF2_EvtWriter_Metric(scribe_events(scribe, 0), NULL, 1000 * (i + 1), metric, 1, &type,
-                                  &(OTF2_MetricValue){.unsigned_int = values[i]});
+            OTF2_EvtWriter_Metric(trace_writer_events(writer, 0), NULL, 1000 * (i + 1), metric, 1,
+                                  &type, &(OTF2_MetricValue){.unsigned_int = values[i]});
     check_export(
-        scribe_load(scribe), (struct range){1500, 2500},
+        trace_writer_load(writer), (struct range){1500, 2500},
         "{'ph':'C','pid':1,'tid':2,'ts':0.500,'name':'cycles per "
         "second','args':{'value':2000000}},\n"
         "{'ph':'C','pid':1,'tid':2,'ts':0.500,'name':'power in W','args':{'value':10}},\n"
@@ -316,40 +316,41 @@ static void check_against_index(const struct trace *trace, const struct selectio
 
 TEST(deep_calls_go_on_in_further_threads) {
     enum { DEPTH = 600 };
-    struct scribe *scribe = scribe_new(1);
+    struct trace_writer *writer = trace_writer_new(1);
     for (ticks time = 1; time <= DEPTH; time++)
-        scribe_enter(scribe, 0, time, "recurse");
+        trace_writer_enter(writer, 0, time, "recurse");
     for (uint32_t tag = 0; tag < 100; tag++)
-        scribe_send(scribe, 0, DEPTH, 0, tag, 8);
+        trace_writer_send(writer, 0, DEPTH, 0, tag, 8);
     for (ticks time = DEPTH + 1; time <= 2 * (ticks)DEPTH; time++)
-        scribe_leave(scribe, 0, time, "recurse");
-    struct trace *trace = scribe_load(scribe);
+        trace_writer_leave(writer, 0, time, "recurse");
+    struct trace *trace = trace_writer_load(writer);
     check_against_index(trace, &everything);
     check_against_index(trace, &(struct selection){.window = {400, 700}});
     check_export(trace, ALL_TIME, "'name':'thread 0 (from depth 501)'");
 }
 
-static void check_random_exports(struct dice *dice, const struct trace *whole, int rounds) {
+static void check_random_exports(struct rng *rng, const struct trace *whole, int rounds) {
     for (int round = 0; round < rounds; round++) {
-        struct selection selection = pick_selection(dice, whole);
-        struct trace *filtered = round % 2 ? pick_filtered(dice, whole) : NULL;
+        struct selection selection = pick_selection(rng, whole);
+        struct trace *filtered = round % 2 ? pick_filtered(rng, whole) : NULL;
         check_against_index(filtered ? filtered : whole, &selection);
         if (filtered)
             trace_close(filtered);
     }
 }
 
-static void check_twin(struct twin *twin) {
-    check_random_exports(&twin->dice, twin->trace, twin->lanes[0].steps.count > 10000 ? 2 : 10);
+static void check_brute_force(struct brute_force *brute_force) {
+    check_random_exports(&brute_force->rng, brute_force->trace,
+                         brute_force->lanes[0].steps.count > 10000 ? 2 : 10);
 }
 
 TEST(slices_are_the_calls_of_random_selections) {
-    for_each_twin(check_twin);
+    for_each_brute_force(check_brute_force);
 }
 
-static void check_tangle(struct dice *dice, const struct trace *trace) {
+static void check_tangle(struct rng *rng, const struct trace *trace) {
     check_against_index(trace, &everything);
-    check_random_exports(dice, trace, 10);
+    check_random_exports(rng, trace, 10);
 }
 
 TEST(flows_join_the_ends_of_tangled_messages) {
@@ -370,12 +371,12 @@ static uint64_t hash_slices_that_last(const struct simulation *run) {
 }
 
 TEST(each_fragment_of_an_interrupted_call_is_a_slice) {
-    struct dice dice = {1};
-    struct simulation run = simulate_tasks(&dice, 300, false);
+    struct rng rng = {1};
+    struct simulation run = simulate_tasks(&rng, 300, false);
     struct trace *trace = load_trace(run.folder, 2);
     char *text = export_text(trace, &everything);
     check_equal(digest_text(trace, text).lasting_slice_hashes, hash_slices_that_last(&run));
-    check_random_exports(&dice, trace, 20);
+    check_random_exports(&rng, trace, 20);
     free(text);
     trace_close(trace);
     simulation_free(&run);
@@ -386,7 +387,7 @@ static void check_archive(const char *path) {
     if (!trace)
         return;
     if (trace_event_count(trace) < 200000)
-        check_random_exports(&(struct dice){trace_event_count(trace)}, trace, 2);
+        check_random_exports(&(struct rng){trace_event_count(trace)}, trace, 2);
     trace_close(trace);
 }
 
@@ -421,5 +422,5 @@ int main(void) {
         cmocka_unit_test(real_traces_give_their_calls_and_messages),
         cmocka_unit_test(a_failed_write_is_an_error),
     };
-    return cmocka_run_group_tests(tests, NULL, twins_free);
+    return cmocka_run_group_tests(tests, NULL, brute_forces_free);
 }

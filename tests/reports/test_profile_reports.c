@@ -1,6 +1,6 @@
-/* The profile, the call tree and the callers, against the ledger. */
+/* The profile, the call tree and the callers, against the reference. */
 #include "tests/support/check.h"
-#include "tests/support/reference/ledger_audit.h"
+#include "tests/support/reference/reference_audit.h"
 #include "tests/support/reference/tables_expected.h"
 
 #include <string.h>
@@ -9,7 +9,7 @@ enum { CALLS, INCLUSIVE, EXCLUSIVE };
 
 /* What one lane did with exactly this stack. */
 struct visit_sum {
-    const struct ledger_lane *lane;
+    const struct reference_lane *lane;
     uint32_t path;
     uint64_t calls;
     ticks time;
@@ -32,17 +32,18 @@ static uint32_t path_at(const struct audit_lane *lane, uint32_t frame, enum path
  * where it is at the window's start. */
 static void count_calls_already_open(const struct audit_lane *lane, uint32_t frame, ticks start,
                                      enum path_kind kind, struct visit_sum *by_path) {
-    for (; frame != 0; frame = lane->ledger->frames.items[frame].outer)
+    for (; frame != 0; frame = lane->reference->frames.items[frame].outer)
         if (lane->frames[frame].is_listed &&
-            ledger_call_in(lane->ledger, frame)->span.begin < start)
+            reference_call_in(lane->reference, frame)->span.begin < start)
             by_path[path_at(lane, frame, kind)].calls++;
 }
 
 static void add_overlapped_time(const struct audit *audit, const struct audit_lane *lane,
-                                const struct ledger_stretch *stretch, struct visit_sum *by_path) {
+                                const struct reference_stretch *stretch,
+                                struct visit_sum *by_path) {
     bool is_overlapped = false;
     for (uint32_t frame = stretch->frame; frame != 0;
-         frame = lane->ledger->frames.items[frame].outer) {
+         frame = lane->reference->frames.items[frame].outer) {
         uint32_t path = lane->frames[frame].path;
         if (!lane->frames[frame].is_listed)
             continue;
@@ -52,10 +53,10 @@ static void add_overlapped_time(const struct audit *audit, const struct audit_la
     }
 }
 
-static bool is_suspended_at(const struct ledger_lane *lane, const struct ledger_call *call,
+static bool is_suspended_at(const struct reference_lane *lane, const struct reference_call *call,
                             ticks time) {
     return call->span.begin < time && call->span.end > time &&
-           ledger_running_time(lane, call, (struct range){time, time + 1}) == 0;
+           reference_running_time(lane, call, (struct range){time, time + 1}) == 0;
 }
 
 static struct visits sum_visits(const struct audit *audit, enum path_kind kind) {
@@ -63,21 +64,21 @@ static struct visits sum_visits(const struct audit *audit, enum path_kind kind) 
     struct visits visits = {0};
     array_each(lane, &audit->lanes) {
         struct visit_sum *by_path = memory_new(audit->paths.count, sizeof *by_path);
-        array_each(call, &lane->ledger->calls)
+        array_each(call, &lane->reference->calls)
             if (lane->frames[call->frame].is_listed &&
                 (range_holds(window, call->span.begin) ||
-                 is_suspended_at(lane->ledger, call, window.begin)))
+                 is_suspended_at(lane->reference, call, window.begin)))
                 by_path[path_at(lane, call->frame, kind)].calls++;
-        array_each(stretch, &lane->ledger->stretches) {
+        array_each(stretch, &lane->reference->stretches) {
             by_path[path_at(lane, stretch->frame, kind)].time +=
                 range_overlap(stretch->range, window);
-            if (lane->ledger->location.is_gpu)
+            if (lane->reference->location.is_gpu)
                 add_overlapped_time(audit, lane, stretch, by_path);
             if (range_holds(stretch->range, window.begin))
                 count_calls_already_open(lane, stretch->frame, window.begin, kind, by_path);
         }
         for (uint32_t path = 1; path < audit->paths.count; path++) {
-            struct visit_sum sum = {lane->ledger, path, by_path[path].calls, by_path[path].time,
+            struct visit_sum sum = {lane->reference, path, by_path[path].calls, by_path[path].time,
                                     by_path[path].overlapped};
             visits.time += sum.time;
             if (sum.calls > 0 || sum.time + sum.overlapped > 0)
@@ -127,13 +128,13 @@ static struct expected_row *row_of(const struct row_finder *finder, uint32_t pat
 }
 
 /* A stack's time is inclusive time of every row that it has a frame of, once. */
-static void add_up(const struct audit *audit, const struct visits *visits, enum split split,
+static void add_up(const struct audit *audit, const struct visits *visits, enum group_by group_by,
                    row_namer *name_row, struct expected *expected) {
     struct row_finder finder = {audit, expected, name_row, 0,
                                 memory_new(audit->paths.count, sizeof(uint32_t))};
     uint64_t mark = 0;
     array_each(sum, &visits->sums) {
-        uint64_t owner = audit_owner_key(sum->lane, split);
+        uint64_t owner = audit_owner_key(sum->lane, group_by);
         if (owner != finder.owner)
             memset(finder.row_by_path, 0, audit->paths.count * sizeof(uint32_t));
         finder.owner = owner;
@@ -162,9 +163,9 @@ static void check_spread_over_ranks(const struct audit *audit, const struct visi
                                     const struct kept_table *table, const char *column,
                                     row_namer *name_row) {
     struct expected by_rank = {0};
-    add_up(audit, visits, SPLIT_BY_RANK, name_row, &by_rank);
+    add_up(audit, visits, GROUP_BY_BY_RANK, name_row, &by_rank);
     index_array ranks = {0};
-    for (uint32_t rank = 0; rank < audit->ledger->ranks; rank++)
+    for (uint32_t rank = 0; rank < audit->reference->ranks; rank++)
         if (audit_counts_rank(audit, rank))
             array_push(&ranks, rank);
     for (size_t row = 0; row < table->rows; row++) {
@@ -192,15 +193,15 @@ static void check_spread_over_ranks(const struct audit *audit, const struct visi
 }
 
 static void check_profile(const struct audit *audit, const struct visits *visits,
-                          enum split split) {
-    const char *column = split == SPLIT_BY_GROUP ? "group" : "region";
-    row_namer *name_row = split == SPLIT_BY_GROUP ? by_group : by_region;
-    struct expected expected = {.keys = {audit_owner_column(split), column},
+                          enum group_by group_by) {
+    const char *column = group_by == GROUP_BY_BY_GROUP ? "group" : "region";
+    row_namer *name_row = group_by == GROUP_BY_BY_GROUP ? by_group : by_region;
+    struct expected expected = {.keys = {audit_owner_column(group_by), column},
                                 .figures = {"calls", "inclusive_s", "exclusive_s"}};
-    add_up(audit, visits, split, name_row, &expected);
-    struct kept_table table = audit_table(audit, "profile", split);
+    add_up(audit, visits, group_by, name_row, &expected);
+    struct kept_table table = audit_table(audit, "profile", group_by);
     check_shares(&table, "exclusive_s", visits->time);
-    if (split == SPLIT_NONE || split == SPLIT_BY_GROUP)
+    if (group_by == GROUP_BY_NONE || group_by == GROUP_BY_BY_GROUP)
         check_spread_over_ranks(audit, visits, &table, column, name_row);
     check_and_free(&expected, &table);
 }
@@ -228,7 +229,7 @@ static void check_is_a_tree(const struct kept_table *table) {
 
 static void check_pruned_tree(struct audit *audit, const struct expected *whole) {
     struct report_request request = audit->request;
-    request.top = dice_scale(&audit->dice, whole->rows.count + 1);
+    request.top = rng_scale(&audit->rng, whole->rows.count + 1);
     struct kept_table table = table_keep("calltree", &request);
     check_equal(table.total, whole->rows.count);
     check_is_a_tree(&table);
@@ -244,16 +245,17 @@ static void check_pruned_tree(struct audit *audit, const struct expected *whole)
     for (size_t row = 0; row < table.rows; row++)
         longer_left_out -= table_number(&table, row, "inclusive_s") > least;
     check_equal(longer_left_out, 0);
-    table_free(&table);
+    kept_table_free(&table);
 }
 
-static void check_call_tree(struct audit *audit, const struct visits *visits, enum split split) {
-    struct expected expected = {.keys = {audit_owner_column(split), "path"},
+static void check_call_tree(struct audit *audit, const struct visits *visits,
+                            enum group_by group_by) {
+    struct expected expected = {.keys = {audit_owner_column(group_by), "path"},
                                 .figures = {"calls", "inclusive_s", "exclusive_s"}};
-    add_up(audit, visits, split, by_path, &expected);
-    struct kept_table table = audit_table(audit, "calltree", split);
+    add_up(audit, visits, group_by, by_path, &expected);
+    struct kept_table table = audit_table(audit, "calltree", group_by);
     check_shares(&table, "inclusive_s", visits->time);
-    if (split == SPLIT_NONE) {
+    if (group_by == GROUP_BY_NONE) {
         check_is_a_tree(&table);
         check_pruned_tree(audit, &expected);
     }
@@ -268,7 +270,7 @@ static bool has_region(const struct kept_table *table, size_t row, const char *n
 static void check_callers_of_one(const struct audit *audit, const struct kept_table *all,
                                  const struct expected *expected) {
     struct report_request request = audit->request;
-    request.subject = audit->ledger->names.items[audit->filter.names.items[0]];
+    request.subject = audit->reference->names.items[audit->filter.names.items[0]];
     struct kept_table table = table_keep("callers", &request);
     size_t rows = 0;
     for (size_t row = 0; row < all->rows; row++)
@@ -280,31 +282,32 @@ static void check_callers_of_one(const struct audit *audit, const struct kept_ta
         check_equal(table_number(&table, row, "calls"), wanted->figures[CALLS]);
         check_equal(table_number(&table, row, "inclusive_s"), wanted->figures[INCLUSIVE]);
     }
-    table_free(&table);
+    kept_table_free(&table);
 }
 
 static void check_callers(const struct audit *audit, const struct visits *visits,
-                          enum split split) {
-    struct expected expected = {.keys = {audit_owner_column(split), "caller", "callee"},
+                          enum group_by group_by) {
+    struct expected expected = {.keys = {audit_owner_column(group_by), "caller", "callee"},
                                 .figures = {"calls", "inclusive_s"}};
-    add_up(audit, visits, split, by_caller_and_callee, &expected);
-    struct kept_table table = audit_table(audit, "callers", split);
+    add_up(audit, visits, group_by, by_caller_and_callee, &expected);
+    struct kept_table table = audit_table(audit, "callers", group_by);
     check_shares(&table, "inclusive_s", visits->time);
-    if (split == SPLIT_NONE && audit->filter.names.count > 0)
+    if (group_by == GROUP_BY_NONE && audit->filter.names.count > 0)
         check_callers_of_one(audit, &table, &expected);
     check_and_free(&expected, &table);
 }
 
 static void check_reports(struct audit *audit) {
-    static const enum split owners[] = {SPLIT_BY_RANK, SPLIT_BY_LANE, SPLIT_BY_NODE};
-    const enum split splits[] = {SPLIT_NONE, owners[dice_below(&audit->dice, COUNT_OF(owners))]};
+    static const enum group_by owners[] = {GROUP_BY_BY_RANK, GROUP_BY_BY_LANE, GROUP_BY_BY_NODE};
+    const enum group_by group_bys[] = {GROUP_BY_NONE,
+                                       owners[rng_below(&audit->rng, COUNT_OF(owners))]};
     struct visits visits = sum_visits(audit, OWN_PATHS);
     struct visits continued = sum_visits(audit, CONTINUED_PATHS);
-    check_profile(audit, &visits, SPLIT_BY_GROUP);
-    for (size_t i = 0; i < COUNT_OF(splits); i++) {
-        check_profile(audit, &visits, splits[i]);
-        check_call_tree(audit, &continued, splits[i]);
-        check_callers(audit, &continued, splits[i]);
+    check_profile(audit, &visits, GROUP_BY_BY_GROUP);
+    for (size_t i = 0; i < COUNT_OF(group_bys); i++) {
+        check_profile(audit, &visits, group_bys[i]);
+        check_call_tree(audit, &continued, group_bys[i]);
+        check_callers(audit, &continued, group_bys[i]);
     }
     array_free(&visits.sums);
     array_free(&continued.sums);

@@ -1,45 +1,45 @@
-/* Archives of real producers: what they hold and what is odd in them, against a ledger drawn up
+/* Archives of real producers: what they hold and what is odd in them, against a reference drawn up
  * through libotf2, and that no report depends on the number of threads. */
 #include "base/text/text.h"
 #include "load/damage.h"
 #include "tests/support/check.h"
-#include "tests/support/reference/ledger.h"
+#include "tests/support/reference/reference.h"
 #include "tests/support/reference/tables_expected.h"
 #include "tests/support/traces.h"
 
 #include <string.h>
 
-static void audit_info(const struct ledger *ledger, const struct report_request *request) {
+static void audit_info(const struct reference *reference, const struct report_request *request) {
     uint64_t streams = 0;
     uint64_t messages = 0;
-    array_each(lane, &ledger->lanes)
+    array_each(lane, &reference->lanes)
         streams += lane->location.is_gpu;
-    array_each(send, &ledger->sends)
+    array_each(send, &reference->sends)
         messages += send->matched;
     struct kept_table table = table_keep("info", request);
-    check_equal(table_number(&table, 0, "ranks"), ledger->ranks);
-    check_equal(table_number(&table, 0, "lanes"), ledger->lanes.count);
+    check_equal(table_number(&table, 0, "ranks"), reference->ranks);
+    check_equal(table_number(&table, 0, "lanes"), reference->lanes.count);
     check_equal(table_number(&table, 0, "gpu_streams"), streams);
-    check_equal(table_number(&table, 0, "events"), ledger->events);
+    check_equal(table_number(&table, 0, "events"), reference->events);
     check_equal(table_number(&table, 0, "messages"), messages);
-    check_equal(table_number(&table, 0, "duration_s"), range_length(ledger->range) - 1);
-    table_free(&table);
+    check_equal(table_number(&table, 0, "duration_s"), range_length(reference->range) - 1);
+    kept_table_free(&table);
 }
 
-static void audit_health(const struct ledger *ledger, const struct report_request *request) {
+static void audit_health(const struct reference *reference, const struct report_request *request) {
     uint64_t wanted[ANOMALY_KINDS] = {0};
-    array_each(lane, &ledger->lanes) {
+    array_each(lane, &reference->lanes) {
         wanted[ANOMALY_STRAY_LEAVE] += lane->stray_leaves;
         wanted[ANOMALY_MISSING_LEAVE] += lane->missing_leaves;
         wanted[ANOMALY_UNFINISHED_CALL] += lane->unfinished_calls;
         wanted[ANOMALY_BUFFER_FLUSH] += lane->flushes;
         wanted[ANOMALY_MEASUREMENT_OFF] += lane->times_turned_off;
     }
-    array_each(send, &ledger->sends) {
+    array_each(send, &reference->sends) {
         wanted[ANOMALY_UNMATCHED_SEND] += !send->matched;
         wanted[ANOMALY_RECEIVE_BEFORE_SEND] += send->matched && send->received < send->time;
     }
-    array_each(receive, &ledger->receives)
+    array_each(receive, &reference->receives)
         wanted[ANOMALY_UNMATCHED_RECEIVE] += !receive->matched;
     struct kept_table table = table_keep("health", request);
     for (int kind = ANOMALY_UNDEFINED_REGION; kind < ANOMALY_KINDS; kind++) {
@@ -51,21 +51,21 @@ static void audit_health(const struct ledger *ledger, const struct report_reques
             check_failed(__FILE__, __LINE__, "%llu of %s, not %llu", (unsigned long long)count,
                          anomaly_types[kind].name, (unsigned long long)wanted[kind]);
     }
-    table_free(&table);
+    kept_table_free(&table);
 }
 
-static void audit_tasks(const struct ledger *ledger, const struct report_request *request) {
+static void audit_tasks(const struct reference *reference, const struct report_request *request) {
     enum { RUN, SUSPENDED, FRAGMENTS };
     struct expected expected = {.keys = {"lane", "start_s"},
                                 .figures = {"run_s", "suspended_s", "fragments", "migrations"}};
     uint64_t creates = 0;
-    array_each(lane, &ledger->lanes) {
+    array_each(lane, &reference->lanes) {
         creates += lane->task_creates;
         for (size_t number = 1; number < lane->tasks.count; number++) {
-            const struct ledger_task *task = &lane->tasks.items[number];
+            const struct reference_task *task = &lane->tasks.items[number];
             ticks start = task->fragments.items[0].begin;
-            uint64_t key =
-                key_with_number(key_with_number(0, lane->location.id), start - ledger->range.begin);
+            uint64_t key = key_with_number(key_with_number(0, lane->location.id),
+                                           start - reference->range.begin);
             uint64_t *figures = expect_row(&expected, key)->figures;
             array_each(fragment, &task->fragments)
                 figures[RUN] += range_length(*fragment);
@@ -83,19 +83,19 @@ static void audit_tasks(const struct ledger *ledger, const struct report_request
 /* A hash of all cells. Printing them would take most of the test's time. */
 struct digest {
     struct table_sink sink;
-    struct table_shape shape;
+    struct table_schema schema;
     uint64_t hash;
 };
 
-static void begin_digest(struct table_sink *sink, const struct table_shape *shape) {
-    ((struct digest *)sink)->shape = *shape;
+static void begin_digest(struct table_sink *sink, const struct table_schema *schema) {
+    ((struct digest *)sink)->schema = *schema;
 }
 
 static bool digest_row(struct table_sink *sink, const struct table_row *row) {
     struct digest *digest = (struct digest *)sink;
     for (size_t column = 0; column < row->count; column++) {
         const struct cell *cell = &row->cells[column];
-        enum cell_type type = digest->shape.columns[column].type;
+        enum cell_type type = digest->schema.columns[column].type;
         if (cell->absent)
             digest->hash = key_with_text(digest->hash, "absent");
         else if (cell_is_text(type))
@@ -125,13 +125,13 @@ static uint64_t digest_of(const struct report *report, struct report_request req
 static void check_same_rows(struct report_request request, const struct trace *other) {
     for (size_t i = 0; i < report_count; i++) {
         const struct report *report = reports[i];
-        for (request.split = 0; request.split < SPLITS; request.split++) {
-            bool is_offered =
-                request.split == SPLIT_NONE || report->splits & SPLIT_BIT(request.split);
+        for (request.group_by = 0; request.group_by < GROUP_BYS; request.group_by++) {
+            bool is_offered = request.group_by == GROUP_BY_NONE ||
+                              report->group_bys & GROUP_BY_BIT(request.group_by);
             if (is_offered &&
                 digest_of(report, request, request.trace) != digest_of(report, request, other))
                 check_failed(__FILE__, __LINE__, "%s by %s differs", report->name,
-                             split_names[request.split]);
+                             group_by_names[request.group_by]);
         }
     }
 }
@@ -142,11 +142,11 @@ static void audit_trace(const struct trace *trace, const char *anchor) {
     struct trace *alone = load_trace(anchor, 1);
     check_same_rows(request, alone);
     trace_close(alone);
-    struct ledger ledger = ledger_read(anchor);
-    audit_info(&ledger, &request);
-    audit_health(&ledger, &request);
-    audit_tasks(&ledger, &request);
-    ledger_free(&ledger);
+    struct reference reference = reference_read(anchor);
+    audit_info(&reference, &request);
+    audit_health(&reference, &request);
+    audit_tasks(&reference, &request);
+    reference_free(&reference);
 }
 
 static void audit_archive(const char *anchor) {
@@ -159,7 +159,7 @@ static void audit_archive(const char *anchor) {
     trace_close(trace);
 }
 
-TEST(reports_agree_with_the_ledger_for_any_number_of_threads) {
+TEST(reports_agree_with_the_reference_for_any_number_of_threads) {
     for_each_real_trace(audit_archive);
 }
 
@@ -199,7 +199,7 @@ TEST(eztrace_messages_are_found) {
 int main(void) {
     text_start();
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(reports_agree_with_the_ledger_for_any_number_of_threads),
+        cmocka_unit_test(reports_agree_with_the_reference_for_any_number_of_threads),
         cmocka_unit_test(archives_have_the_anomalies_that_their_index_describes),
         cmocka_unit_test(eztrace_messages_are_found),
     };

@@ -3,57 +3,57 @@
 #include "tests/support/check.h"
 #include "tests/support/tables.h"
 #include "tests/support/traces.h"
-#include "tests/support/writers/scribe.h"
+#include "tests/support/writers/trace_writer.h"
 
 static const struct selection everything = {.window = {0, UINT64_MAX}};
 
 /* Time zero is tick 1000. */
 static struct trace *load_example(void) {
-    struct scribe *scribe = scribe_new(2);
-    uint32_t stream = scribe_stream(scribe, 0);
-    scribe_enter(scribe, 0, 1000, "main");
-    scribe_enter(scribe, 0, 1010, "_Z3fibi");
-    scribe_call(scribe, 0, 1020, 1030, "_Z3fibi");
-    scribe_leave(scribe, 0, 1050, "_Z3fibi");
-    scribe_enter(scribe, 0, 1060, "MPI_Send");
-    scribe_send(scribe, 0, 1060, 1, 7, 4096);
-    scribe_send(scribe, 0, 1070, 1, 8, 4);
-    scribe_leave(scribe, 0, 1075, "MPI_Send");
-    scribe_leave(scribe, 0, 1100, "main");
+    struct trace_writer *writer = trace_writer_new(2);
+    uint32_t stream = trace_writer_stream(writer, 0);
+    trace_writer_enter(writer, 0, 1000, "main");
+    trace_writer_enter(writer, 0, 1010, "_Z3fibi");
+    trace_writer_call(writer, 0, 1020, 1030, "_Z3fibi");
+    trace_writer_leave(writer, 0, 1050, "_Z3fibi");
+    trace_writer_enter(writer, 0, 1060, "MPI_Send");
+    trace_writer_send(writer, 0, 1060, 1, 7, 4096);
+    trace_writer_send(writer, 0, 1070, 1, 8, 4);
+    trace_writer_leave(writer, 0, 1075, "MPI_Send");
+    trace_writer_leave(writer, 0, 1100, "main");
 
-    scribe_enter(scribe, 1, 1005, "main");
-    scribe_enter(scribe, 1, 1008, "MPI_Recv");
-    scribe_receive(scribe, 1, 1080, 0, 7, 4096);
-    scribe_leave(scribe, 1, 1080, "MPI_Recv");
+    trace_writer_enter(writer, 1, 1005, "main");
+    trace_writer_enter(writer, 1, 1008, "MPI_Recv");
+    trace_writer_receive(writer, 1, 1080, 0, 7, 4096);
+    trace_writer_leave(writer, 1, 1080, "MPI_Recv");
 
-    scribe_copy_begin(scribe, stream, 1010, REGION_COPY_TO_DEVICE, 64);
-    scribe_enter(scribe, stream, 1020, "a_kernel");
-    scribe_copy_end(scribe, stream, 1025);
-    scribe_enter(scribe, stream, 1030, "b_kernel");
-    scribe_leave(scribe, stream, 1040, "a_kernel");
-    scribe_copy_begin(scribe, stream, 1045, REGION_COPY_TO_HOST, 64);
-    scribe_leave(scribe, stream, 1052, "b_kernel");
-    scribe_copy_end(scribe, stream, 1090);
-    return scribe_load(scribe);
+    trace_writer_copy_begin(writer, stream, 1010, REGION_COPY_TO_DEVICE, 64);
+    trace_writer_enter(writer, stream, 1020, "a_kernel");
+    trace_writer_copy_end(writer, stream, 1025);
+    trace_writer_enter(writer, stream, 1030, "b_kernel");
+    trace_writer_leave(writer, stream, 1040, "a_kernel");
+    trace_writer_copy_begin(writer, stream, 1045, REGION_COPY_TO_HOST, 64);
+    trace_writer_leave(writer, stream, 1052, "b_kernel");
+    trace_writer_copy_end(writer, stream, 1090);
+    return trace_writer_load(writer);
 }
 
 static void check_printed(const char *report, struct report_request request,
                           enum table_format format, const char *wanted) {
-    char *text = table_print(report, &request, format);
+    char *text = printed_report(report, &request, format);
     assert_string_equal(text, wanted);
     free(text);
 }
 
-static void check_example(const char *report, const struct selection *selection, enum split split,
-                          enum table_format format, const char *wanted) {
+static void check_example(const char *report, const struct selection *selection,
+                          enum group_by group_by, enum table_format format, const char *wanted) {
     struct trace *trace = load_example();
-    struct report_request request = {.trace = trace, .selection = selection, .split = split};
+    struct report_request request = {.trace = trace, .selection = selection, .group_by = group_by};
     check_printed(report, request, format, wanted);
     trace_close(trace);
 }
 
 TEST(info_describes_the_trace) {
-    check_example("info", &everything, SPLIT_NONE, FORMAT_JSON,
+    check_example("info", &everything, GROUP_BY_NONE, FORMAT_JSON,
                   "{\"report\": \"info\", \"rows\": [\n"
                   "  {\"ranks\": 2, \"lanes\": 3, \"gpu_streams\": 1, \"events\": 22, "
                   "\"messages\": 1, \"duration_s\": 0.000000100, \"creator\": \"tview tests\", "
@@ -77,7 +77,7 @@ TEST(info_of_the_parts_adds_up_to_the_whole) {
         events += table_number(&table, 0, "events");
         messages += table_number(&table, 0, "messages");
         duration += table_number(&table, 0, "duration_s");
-        table_free(&table);
+        kept_table_free(&table);
     }
     check_equal(events, trace_event_count(trace));
     check_equal(messages, trace_message_count(trace));
@@ -86,7 +86,7 @@ TEST(info_of_the_parts_adds_up_to_the_whole) {
 }
 
 TEST(the_profile_counts_recursion_once_and_leaves_copies_out) {
-    check_example("profile", &everything, SPLIT_NONE, FORMAT_CSV,
+    check_example("profile", &everything, GROUP_BY_NONE, FORMAT_CSV,
                   "region,group,calls,inclusive_s,exclusive_s,share,min_s,mean_s,max_s,max_rank\n"
                   "MPI_Recv,MPI,1,0.000000072,0.000000072,0.347826,"
                   "0.000000000,0.000000036,0.000000072,1\n"
@@ -103,7 +103,7 @@ TEST(the_profile_counts_recursion_once_and_leaves_copies_out) {
 }
 
 TEST(the_profile_by_group_counts_nested_members_once) {
-    check_example("profile", &everything, SPLIT_BY_GROUP, FORMAT_CSV,
+    check_example("profile", &everything, GROUP_BY_BY_GROUP, FORMAT_CSV,
                   "group,calls,inclusive_s,exclusive_s,share,min_s,mean_s,max_s,max_rank\n"
                   "application,4,0.000000175,0.000000088,0.425121,"
                   "0.000000003,0.000000044,0.000000085,0\n"
@@ -115,7 +115,7 @@ TEST(the_profile_by_group_counts_nested_members_once) {
 
 TEST(a_selection_clips_the_profile) {
     const struct selection selection = {.window = {1050, 1065}, .ranks = {1, {{0, 0, 1}}}};
-    check_example("profile", &selection, SPLIT_BY_LANE, FORMAT_CSV,
+    check_example("profile", &selection, GROUP_BY_BY_LANE, FORMAT_CSV,
                   "rank,lane,region,group,calls,inclusive_s,exclusive_s,share\n"
                   "0,0,main,application,1,0.000000015,0.000000010,0.588235\n"
                   "0,0,MPI_Send,MPI,1,0.000000005,0.000000005,0.294118\n"
@@ -124,35 +124,35 @@ TEST(a_selection_clips_the_profile) {
 
 TEST(the_matrix_counts_unmatched_sends_and_messages_does_not) {
     check_example(
-        "matrix", &everything, SPLIT_NONE, FORMAT_CSV,
+        "matrix", &everything, GROUP_BY_NONE, FORMAT_CSV,
         "sender,receiver,messages,bytes,time_s,rate\n0,1,2,4100,0.000000020,204800000000\n");
-    check_example("messages", &everything, SPLIT_NONE, FORMAT_CSV,
+    check_example("messages", &everything, GROUP_BY_NONE, FORMAT_CSV,
                   "sender,receiver,comm,tag,bytes,send_s,receive_s,duration_s\n"
                   "0,1,MPI_COMM_WORLD,7,4096,0.000000060,0.000000080,0.000000020\n");
     const struct selection before = {.window = {0, 1060}};
-    check_example("messages", &before, SPLIT_NONE, FORMAT_JSON,
+    check_example("messages", &before, GROUP_BY_NONE, FORMAT_JSON,
                   "{\"report\": \"messages\", \"rows\": []}\n");
 }
 
 /* Both ranks gather from 10 to 30, with the record at 20. Rank 0 also completes a barrier at 40. */
 static struct trace *load_collectives(void) {
-    struct scribe *scribe = scribe_new(2);
+    struct trace_writer *writer = trace_writer_new(2);
     for (uint32_t rank = 0; rank < 2; rank++) {
-        OTF2_EvtWriter *events = scribe_events(scribe, rank);
-        scribe_enter(scribe, rank, 0, "main");
-        scribe_enter(scribe, rank, 10 + rank, "MPI_Gather");
+        OTF2_EvtWriter *events = trace_writer_events(writer, rank);
+        trace_writer_enter(writer, rank, 0, "main");
+        trace_writer_enter(writer, rank, 10 + rank, "MPI_Gather");
         OTF2_EvtWriter_MpiCollectiveBegin(events, NULL, 12);
         OTF2_EvtWriter_MpiCollectiveEnd(events, NULL, 20, OTF2_COLLECTIVE_OP_GATHER, COMM_WORLD, 0,
                                         8, rank == 0 ? 16 : 0);
         if (rank == 1)
-            scribe_call(scribe, rank, 22, 28, "on_error");
-        scribe_leave(scribe, rank, 30, "MPI_Gather");
+            trace_writer_call(writer, rank, 22, 28, "on_error");
+        trace_writer_leave(writer, rank, 30, "MPI_Gather");
     }
-    OTF2_EvtWriter *events = scribe_events(scribe, 0);
+    OTF2_EvtWriter *events = trace_writer_events(writer, 0);
     OTF2_EvtWriter_NonBlockingCollectiveRequest(events, NULL, 35, 1);
     OTF2_EvtWriter_NonBlockingCollectiveComplete(events, NULL, 40, OTF2_COLLECTIVE_OP_BARRIER,
                                                  COMM_SELF, 0, 0, 0, 1);
-    return scribe_load(scribe);
+    return trace_writer_load(writer);
 }
 
 TEST(collectives_are_clipped_whether_they_block_or_not) {
@@ -183,7 +183,7 @@ TEST(collectives_are_clipped_whether_they_block_or_not) {
 TEST(health_names_each_anomaly_and_its_lane) {
     struct trace *trace = load_example();
     struct report_request request = {.trace = trace, .selection = &everything};
-    char *text = table_print("health", &request, FORMAT_CSV);
+    char *text = printed_report("health", &request, FORMAT_CSV);
     check_contains(text, "kind,rank,lane,count,first_s,explanation,shift_s\n"
                          "unfinished_call,1,1,1,0.000000005,");
     check_contains(text, "\nunmatched_send,0,0,1,0.000000070,");
@@ -192,14 +192,14 @@ TEST(health_names_each_anomaly_and_its_lane) {
 }
 
 TEST(text_shows_the_first_rows_and_counts_the_rest) {
-    struct scribe *scribe = scribe_new(2);
+    struct trace_writer *writer = trace_writer_new(2);
     for (ticks time = 0; time < 1234; time++) {
-        scribe_send(scribe, 0, time, 1, 0, 65536);
-        scribe_receive(scribe, 1, time + 1, 0, 0, 65536);
+        trace_writer_send(writer, 0, time, 1, 0, 65536);
+        trace_writer_receive(writer, 1, time + 1, 0, 0, 65536);
     }
-    struct trace *trace = scribe_load(scribe);
+    struct trace *trace = trace_writer_load(writer);
     struct report_request request = {.trace = trace, .selection = &everything};
-    char *text = table_print("messages", &request, FORMAT_TEXT);
+    char *text = printed_report("messages", &request, FORMAT_TEXT);
     check_contains(text, "64 KiB  0.000000029 s  0.000000030 s      1 ns\n... and 1,204 more");
     free(text);
     check_printed("profile", request, FORMAT_TEXT, "No calls in this selection.\n");
@@ -207,11 +207,11 @@ TEST(text_shows_the_first_rows_and_counts_the_rest) {
 }
 
 static void check_name(const char *name, enum table_format format, const char *wanted) {
-    struct scribe *scribe = scribe_new(1);
-    scribe_call(scribe, 0, 1, 2, name);
-    struct trace *trace = scribe_load(scribe);
+    struct trace_writer *writer = trace_writer_new(1);
+    trace_writer_call(writer, 0, 1, 2, name);
+    struct trace *trace = trace_writer_load(writer);
     struct report_request request = {.trace = trace, .selection = &everything};
-    char *text = table_print("profile", &request, format);
+    char *text = printed_report("profile", &request, format);
     check_contains(text, wanted);
     free(text);
     trace_close(trace);

@@ -29,10 +29,10 @@ static void keep_results(struct outcome *outcome, const struct report_request *r
     for (char *end = outcome->text; (end = strchr(end, '\n'));)
         *end = ' ';
     outcome->table = table_keep("scaling", request);
-    outcome->dot = table_print("scaling", request, FORMAT_DOT);
+    outcome->dot = printed_report("scaling", request, FORMAT_DOT);
     struct report_request by_metric = *request;
-    by_metric.split = SPLIT_BY_METRIC;
-    outcome->factors = table_print("scaling", &by_metric, FORMAT_CSV);
+    by_metric.group_by = GROUP_BY_BY_METRIC;
+    outcome->factors = printed_report("scaling", &by_metric, FORMAT_CSV);
 }
 
 static struct outcome study(const char *const *folders, const uint32_t *ranks, size_t count,
@@ -64,7 +64,7 @@ static struct outcome study_planted(enum fault fault, bool is_weak) {
 
 static void outcome_free(struct outcome *outcome) {
     series_free(outcome->series);
-    table_free(&outcome->table);
+    kept_table_free(&outcome->table);
     free(outcome->text);
     free(outcome->dot);
     free(outcome->factors);
@@ -184,10 +184,10 @@ TEST(a_series_that_scales_perfectly_gets_no_cause) {
 
 /* Rank 0 plays the first script, and all others the second. */
 static const char *write_scripts(uint32_t ranks, const char *first, const char *others) {
-    struct scribe *scribe = scribe_new(ranks);
+    struct trace_writer *writer = trace_writer_new(ranks);
     for (uint32_t rank = 0; rank < ranks; rank++)
-        script_play(scribe, rank, rank == 0 ? first : others);
-    return scribe_finish(scribe);
+        script_play(writer, rank, rank == 0 ? first : others);
+    return trace_writer_finish(writer);
 }
 
 static const char *write_work(uint32_t ranks, const char *script) {
@@ -237,7 +237,7 @@ TEST(code_between_mpi_calls_is_told_apart_without_call_sites) {
 }
 
 static const char *write_pipeline(uint32_t ranks) {
-    struct scribe *scribe = scribe_new(ranks);
+    struct trace_writer *writer = trace_writer_new(ranks);
     uint32_t work = 8000 / ranks;
     for (uint32_t rank = 0; rank < ranks; rank++) {
         buffer script = {0};
@@ -246,10 +246,10 @@ static const char *write_pipeline(uint32_t ranks) {
         buffer_format(&script, "+sweep %u -", (rank + 1) * work);
         if (rank + 1 < ranks)
             buffer_format(&script, " +MPI_Send send:%u -", rank + 1);
-        script_play(scribe, rank, buffer_text(&script));
+        script_play(writer, rank, buffer_text(&script));
         array_free(&script);
     }
-    return scribe_finish(scribe);
+    return trace_writer_finish(writer);
 }
 
 TEST(no_rank_is_to_blame_for_a_pipeline) {
@@ -262,17 +262,17 @@ TEST(no_rank_is_to_blame_for_a_pipeline) {
 
 /* Rank 0 completes its send only once rank 1, which is busy for ever longer, has called MPI. */
 static const char *write_send_to_busy_rank(uint32_t ranks, bool posts_early) {
-    struct scribe *scribe = scribe_new(ranks);
+    struct trace_writer *writer = trace_writer_new(ranks);
     const char *post = "+MPI_Irecv post:1 -";
     uint32_t end = 1000 * ranks;
     char *sender = string_format("0 +MPI_Isend isend:1,1 - +MPI_Waitall %u sent:1 -", end + 1);
     char *receiver = string_format("0 %s +pack %u - %s +MPI_Waitall %u irecv:1,0 -",
                                    posts_early ? post : "", end, posts_early ? "" : post, end + 1);
     for (uint32_t rank = 0; rank < ranks; rank++)
-        script_play(scribe, rank, rank == 0 ? sender : rank == 1 ? receiver : "0 +other 1 -");
+        script_play(writer, rank, rank == 0 ? sender : rank == 1 ? receiver : "0 +other 1 -");
     free(sender);
     free(receiver);
-    return scribe_finish(scribe);
+    return trace_writer_finish(writer);
 }
 
 TEST(a_busy_receiver_is_the_cause_only_if_it_posts_late) {
@@ -381,13 +381,13 @@ TEST(names_stay_text_in_the_graph) {
 }
 
 static const char *write_on_cores(uint32_t ranks, uint32_t cores) {
-    struct scribe *scribe = scribe_new(ranks);
+    struct trace_writer *writer = trace_writer_new(ranks);
     OTF2_GlobalDefWriter_WriteSystemTreeNodeProperty(
-        scribe_global_definitions(scribe), 0, scribe_string(scribe, "TVIEW::CORES"),
+        trace_writer_global_definitions(writer), 0, trace_writer_string(writer, "TVIEW::CORES"),
         OTF2_TYPE_UINT32, (OTF2_AttributeValue){.uint32 = cores});
     for (uint32_t rank = 0; rank < ranks; rank++)
-        script_play(scribe, rank, "0 +work 100 -");
-    return scribe_finish(scribe);
+        script_play(writer, rank, "0 +work 100 -");
+    return trace_writer_finish(writer);
 }
 
 TEST(only_more_ranks_than_cores_get_a_warning) {

@@ -1,15 +1,16 @@
-/* Runs that did not finish: known answers, random endings against a slow twin, and real runs. */
+/* Runs that did not finish: known answers, random endings against a slow brute-force model, and
+ * real runs. */
 #include "analysis/hang/standstill.h"
 #include "analysis/hang/standstill_findings.h"
 #include "export/cut/cut.h"
 #include "otf2/events/call_hints.h"
 #include "tests/support/check.h"
-#include "tests/support/dice.h"
 #include "tests/support/files.h"
+#include "tests/support/rng.h"
 #include "tests/support/screen.h"
 #include "tests/support/tables.h"
 #include "tests/support/traces.h"
-#include "tests/support/writers/scribe.h"
+#include "tests/support/writers/trace_writer.h"
 
 #include <unistd.h>
 
@@ -18,70 +19,73 @@ enum { PEER_ATTRIBUTE, COMMUNICATOR_ATTRIBUTE, LATE = 100000 };
 static const struct selection everything = {.window = {0, UINT64_MAX}};
 
 /* Every rank is in main from 0, and has left MPI_Init at 2. */
-static struct scribe *start_run(uint32_t ranks) {
-    struct scribe *scribe = scribe_new(ranks);
-    uint32_t peer = scribe_string(scribe, "peer");
-    uint32_t communicator = scribe_string(scribe, "communicator");
-    OTF2_GlobalDefWriter *definitions = scribe_global_definitions(scribe);
+static struct trace_writer *start_run(uint32_t ranks) {
+    struct trace_writer *writer = trace_writer_new(ranks);
+    uint32_t peer = trace_writer_string(writer, "peer");
+    uint32_t communicator = trace_writer_string(writer, "communicator");
+    OTF2_GlobalDefWriter *definitions = trace_writer_global_definitions(writer);
     OTF2_GlobalDefWriter_WriteAttribute(definitions, PEER_ATTRIBUTE, peer, peer, OTF2_TYPE_INT32);
     OTF2_GlobalDefWriter_WriteAttribute(definitions, COMMUNICATOR_ATTRIBUTE, communicator,
                                         communicator, OTF2_TYPE_COMM);
     for (uint32_t rank = 0; rank < ranks; rank++) {
-        scribe_enter(scribe, rank, 0, "main");
-        scribe_call(scribe, rank, 1, 2, "MPI_Init");
+        trace_writer_enter(writer, rank, 0, "main");
+        trace_writer_call(writer, rank, 1, 2, "MPI_Init");
     }
-    return scribe;
+    return writer;
 }
 
-static void finish(struct scribe *scribe, uint32_t rank, ticks time) {
-    scribe_call(scribe, rank, time, time + 1, "MPI_Finalize");
-    scribe_leave(scribe, rank, time + 2, "main");
+static void finish(struct trace_writer *writer, uint32_t rank, ticks time) {
+    trace_writer_call(writer, rank, time, time + 1, "MPI_Finalize");
+    trace_writer_leave(writer, rank, time + 2, "main");
 }
 
-static void enter_with(struct scribe *scribe, uint32_t rank, ticks time, const char *region,
+static void enter_with(struct trace_writer *writer, uint32_t rank, ticks time, const char *region,
                        uint32_t attribute, int value) {
     OTF2_AttributeList *list = OTF2_AttributeList_New();
     if (attribute == PEER_ATTRIBUTE)
         OTF2_AttributeList_AddInt32(list, attribute, value);
     else
         OTF2_AttributeList_AddCommRef(list, attribute, (uint32_t)value);
-    OTF2_EvtWriter_Enter(scribe_events(scribe, rank), list, time, scribe_region(scribe, region));
+    OTF2_EvtWriter_Enter(trace_writer_events(writer, rank), list, time,
+                         trace_writer_region(writer, region));
     OTF2_AttributeList_Delete(list);
 }
 
-static void stand_in_send(struct scribe *scribe, uint32_t location, ticks time, uint32_t receiver) {
-    scribe_enter(scribe, location, time, "MPI_Send");
-    scribe_send(scribe, location, time, receiver, 7, 8);
+static void stand_in_send(struct trace_writer *writer, uint32_t location, ticks time,
+                          uint32_t receiver) {
+    trace_writer_enter(writer, location, time, "MPI_Send");
+    trace_writer_send(writer, location, time, receiver, 7, 8);
 }
 
-static void pass_message(struct scribe *scribe, uint32_t sender, uint32_t receiver, ticks time) {
-    stand_in_send(scribe, sender, time, receiver);
-    scribe_leave(scribe, sender, time + 1, "MPI_Send");
-    scribe_enter(scribe, receiver, time, "MPI_Recv");
-    scribe_receive(scribe, receiver, time + 1, sender, 7, 8);
-    scribe_leave(scribe, receiver, time + 1, "MPI_Recv");
+static void pass_message(struct trace_writer *writer, uint32_t sender, uint32_t receiver,
+                         ticks time) {
+    stand_in_send(writer, sender, time, receiver);
+    trace_writer_leave(writer, sender, time + 1, "MPI_Send");
+    trace_writer_enter(writer, receiver, time, "MPI_Recv");
+    trace_writer_receive(writer, receiver, time + 1, sender, 7, 8);
+    trace_writer_leave(writer, receiver, time + 1, "MPI_Recv");
 }
 
-static void collective(struct scribe *scribe, uint32_t rank, ticks time, const char *region,
+static void collective(struct trace_writer *writer, uint32_t rank, ticks time, const char *region,
                        uint32_t communicator) {
-    scribe_enter(scribe, rank, time, region);
-    OTF2_EvtWriter_MpiCollectiveEnd(scribe_events(scribe, rank), NULL, time + 1,
+    trace_writer_enter(writer, rank, time, region);
+    OTF2_EvtWriter_MpiCollectiveEnd(trace_writer_events(writer, rank), NULL, time + 1,
                                     OTF2_COLLECTIVE_OP_BARRIER, communicator, NONE, 0, 0);
-    scribe_leave(scribe, rank, time + 1, region);
+    trace_writer_leave(writer, rank, time + 1, region);
 }
 
-static void start_send(struct scribe *scribe, uint32_t rank, ticks time, uint32_t receiver,
+static void start_send(struct trace_writer *writer, uint32_t rank, ticks time, uint32_t receiver,
                        uint64_t request) {
-    scribe_enter(scribe, rank, time, "MPI_Isend");
-    OTF2_EvtWriter_MpiIsend(scribe_events(scribe, rank), NULL, time, receiver, COMM_WORLD, 7, 8,
-                            request);
-    scribe_leave(scribe, rank, time, "MPI_Isend");
+    trace_writer_enter(writer, rank, time, "MPI_Isend");
+    OTF2_EvtWriter_MpiIsend(trace_writer_events(writer, rank), NULL, time, receiver, COMM_WORLD, 7,
+                            8, request);
+    trace_writer_leave(writer, rank, time, "MPI_Isend");
 }
 
-static void post_receive(struct scribe *scribe, uint32_t rank, ticks time, int source) {
-    enter_with(scribe, rank, time, "MPI_Irecv", PEER_ATTRIBUTE, source);
-    OTF2_EvtWriter_MpiIrecvRequest(scribe_events(scribe, rank), NULL, time, 99);
-    scribe_leave(scribe, rank, time, "MPI_Irecv");
+static void post_receive(struct trace_writer *writer, uint32_t rank, ticks time, int source) {
+    enter_with(writer, rank, time, "MPI_Irecv", PEER_ATTRIBUTE, source);
+    OTF2_EvtWriter_MpiIrecvRequest(trace_writer_events(writer, rank), NULL, time, 99);
+    trace_writer_leave(writer, rank, time, "MPI_Irecv");
 }
 
 /* `rows` has "ranks|state|waits_for|note;" for each, and `titles` the findings' in a row. */
@@ -101,97 +105,97 @@ static void check_trace(struct trace *trace, const char *rows, const char *title
     assert_string_equal(buffer_text(&text), titles);
     standstill_findings_free(&findings);
     array_free(&text);
-    table_free(&table);
+    kept_table_free(&table);
     trace_close(trace);
 }
 
-static void check_run(struct scribe *scribe, const char *rows, const char *titles) {
-    check_trace(scribe_load(scribe), rows, titles);
+static void check_run(struct trace_writer *writer, const char *rows, const char *titles) {
+    check_trace(trace_writer_load(writer), rows, titles);
 }
 
 TEST(two_sends_to_each_other_are_a_deadlock_while_others_go_on) {
-    struct scribe *scribe = start_run(3);
-    stand_in_send(scribe, 0, 10, 1);
-    stand_in_send(scribe, 1, 20, 0);
-    scribe_enter(scribe, 2, 50, "solve");
-    check_run(scribe, "0-1|waiting|0-1|deadlock: 0 > 1 > 0;2|busy||;",
+    struct trace_writer *writer = start_run(3);
+    stand_in_send(writer, 0, 10, 1);
+    stand_in_send(writer, 1, 20, 0);
+    trace_writer_enter(writer, 2, 50, "solve");
+    check_run(writer, "0-1|waiting|0-1|deadlock: 0 > 1 > 0;2|busy||;",
               "Deadlock: rank 0 waits for rank 1 in MPI_Send, and rank 1 for rank 0.");
 }
 
 TEST(a_posted_receive_leaves_the_deadlock_unproven) {
-    struct scribe *scribe = start_run(2);
-    post_receive(scribe, 1, 5, -1);
-    stand_in_send(scribe, 0, 10, 1);
-    stand_in_send(scribe, 1, 20, 0);
-    check_run(scribe, "0-1|waiting|0-1|possibly a deadlock: 0 > 1 > 0;",
+    struct trace_writer *writer = start_run(2);
+    post_receive(writer, 1, 5, -1);
+    stand_in_send(writer, 0, 10, 1);
+    stand_in_send(writer, 1, 20, 0);
+    check_run(writer, "0-1|waiting|0-1|possibly a deadlock: 0 > 1 > 0;",
               "Possibly a deadlock: rank 0 waits for rank 1 in MPI_Send, and rank 1 for rank 0.");
 }
 
 TEST(a_send_that_was_received_waits_for_nobody) {
-    struct scribe *scribe = start_run(2);
-    stand_in_send(scribe, 0, 10, 1);
-    scribe_receive(scribe, 1, 15, 0, 7, 8);
-    stand_in_send(scribe, 1, 20, 0);
-    check_run(scribe, "0-1|waiting|0|;",
+    struct trace_writer *writer = start_run(2);
+    stand_in_send(writer, 0, 10, 1);
+    trace_writer_receive(writer, 1, 15, 0, 7, 8);
+    stand_in_send(writer, 1, 20, 0);
+    check_run(writer, "0-1|waiting|0|;",
               "Rank 1 waits in MPI_Send for rank 0, which stands in main > MPI_Send.");
 }
 
 TEST(receives_name_no_source_without_an_attribute) {
-    struct scribe *scribe = start_run(3);
-    scribe_enter(scribe, 0, 10, "MPI_Recv");
-    enter_with(scribe, 1, 10, "MPI_Recv", PEER_ATTRIBUTE, -2);
-    finish(scribe, 2, 30);
-    check_run(scribe, "0-1|waiting|any rank|deadlock;2|finished||;",
+    struct trace_writer *writer = start_run(3);
+    trace_writer_enter(writer, 0, 10, "MPI_Recv");
+    enter_with(writer, 1, 10, "MPI_Recv", PEER_ATTRIBUTE, -2);
+    finish(writer, 2, 30);
+    check_run(writer, "0-1|waiting|any rank|deadlock;2|finished||;",
               "Deadlock: every rank that has not finished stands in a blocking MPI call.");
 
-    scribe = start_run(2);
-    enter_with(scribe, 0, 10, "MPI_Recv", PEER_ATTRIBUTE, 2);
-    scribe_enter(scribe, 1, 20, "solve");
-    check_run(scribe, "0|waiting|any rank|;1|busy||;",
+    writer = start_run(2);
+    enter_with(writer, 0, 10, "MPI_Recv", PEER_ATTRIBUTE, 2);
+    trace_writer_enter(writer, 1, 20, "solve");
+    check_run(writer, "0|waiting|any rank|;1|busy||;",
               "Rank 0 waits in MPI_Recv for a message from any rank.");
 }
 
 TEST(a_receive_and_finalize_can_make_a_cycle) {
-    struct scribe *scribe = start_run(2);
-    enter_with(scribe, 0, 10, "mpi_recv_", PEER_ATTRIBUTE, 1);
-    scribe_enter(scribe, 1, 20, "MPI_Finalize");
-    check_run(scribe, "0|waiting|1|deadlock: 0 > 1 > 0;1|waiting|0|deadlock: 0 > 1 > 0;",
+    struct trace_writer *writer = start_run(2);
+    enter_with(writer, 0, 10, "mpi_recv_", PEER_ATTRIBUTE, 1);
+    trace_writer_enter(writer, 1, 20, "MPI_Finalize");
+    check_run(writer, "0|waiting|1|deadlock: 0 > 1 > 0;1|waiting|0|deadlock: 0 > 1 > 0;",
               "Deadlock: rank 0 waits for rank 1 in mpi_recv_, and rank 1 for rank 0 in "
               "MPI_Finalize.");
 }
 
 TEST(the_usual_source_is_only_probable) {
-    struct scribe *scribe = start_run(2);
+    struct trace_writer *writer = start_run(2);
     for (uint32_t i = 0; i < 4; i++)
-        pass_message(scribe, i % 2, 1 - i % 2, 10 + 5 * i);
-    scribe_enter(scribe, 0, 50, "MPI_Recv");
-    scribe_enter(scribe, 1, 50, "MPI_Recv");
-    check_run(scribe, "0-1|waiting|probably 0-1|deadlock, probably 0 > 1 > 0;",
+        pass_message(writer, i % 2, 1 - i % 2, 10 + 5 * i);
+    trace_writer_enter(writer, 0, 50, "MPI_Recv");
+    trace_writer_enter(writer, 1, 50, "MPI_Recv");
+    check_run(writer, "0-1|waiting|probably 0-1|deadlock, probably 0 > 1 > 0;",
               "Deadlock: rank 0 probably waits for rank 1 in MPI_Recv, and rank 1 for rank 0.");
 }
 
 TEST(a_message_that_is_not_taken_is_pointed_out) {
-    struct scribe *scribe = start_run(2);
-    stand_in_send(scribe, 0, 10, 1);
-    scribe_enter(scribe, 1, 20, "MPI_Recv");
-    check_run(scribe,
+    struct trace_writer *writer = start_run(2);
+    stand_in_send(writer, 0, 10, 1);
+    trace_writer_enter(writer, 1, 20, "MPI_Recv");
+    check_run(writer,
               "0|waiting|1|possibly a deadlock;"
               "1|waiting|any rank|possibly a deadlock; 1 has not taken tag 7 from 0;",
               "Possibly a deadlock: every rank stands in a blocking MPI call. "
               "Rank 0 waits in MPI_Send for rank 1, which stands in main > MPI_Recv.");
 }
 
-static struct scribe *wait_for_two_sends(const char *call) {
-    struct scribe *scribe = start_run(4);
-    start_send(scribe, 0, 5, 3, 1);
-    OTF2_EvtWriter_MpiIsendComplete(scribe_events(scribe, 0), NULL, 6, 1);
-    start_send(scribe, 0, 7, 1, 2);
-    start_send(scribe, 0, 8, 2, 3);
+static struct trace_writer *wait_for_two_sends(const char *call) {
+    struct trace_writer *writer = start_run(4);
+    start_send(writer, 0, 5, 3, 1);
+    OTF2_EvtWriter_MpiIsendComplete(trace_writer_events(writer, 0), NULL, 6, 1);
+    start_send(writer, 0, 7, 1, 2);
+    start_send(writer, 0, 8, 2, 3);
     for (ticks time = 10; time < 1000; time++)
-        scribe_call(scribe, 0, time, time, "overlap");
-    scribe_enter(scribe, 0, LATE, call);
-    stand_in_send(scribe, 1, 20, 0);
-    return scribe;
+        trace_writer_call(writer, 0, time, time, "overlap");
+    trace_writer_enter(writer, 0, LATE, call);
+    stand_in_send(writer, 1, 20, 0);
+    return writer;
 }
 
 TEST(a_wait_names_the_receivers_of_its_open_sends) {
@@ -205,38 +209,38 @@ TEST(a_wait_names_the_receivers_of_its_open_sends) {
 }
 
 TEST(a_wait_takes_the_source_from_the_call_that_posted) {
-    struct scribe *scribe = start_run(2);
-    post_receive(scribe, 0, 5, 1);
-    scribe_enter(scribe, 0, 10, "MPI_Wait");
-    finish(scribe, 1, 20);
-    check_run(scribe, "0|waiting|1|deadlock;1|finished||;",
+    struct trace_writer *writer = start_run(2);
+    post_receive(writer, 0, 5, 1);
+    trace_writer_enter(writer, 0, 10, "MPI_Wait");
+    finish(writer, 1, 20);
+    check_run(writer, "0|waiting|1|deadlock;1|finished||;",
               "Deadlock: every rank that has not finished stands in a blocking MPI call. "
               "Rank 0 waits in MPI_Wait for rank 1, which has finished.");
 }
 
 TEST(a_thread_that_uses_mpi_can_still_release_its_rank) {
-    struct scribe *scribe = start_run(2);
-    uint32_t worker = scribe_thread(scribe, 1);
-    uint32_t idle = scribe_thread(scribe, 0);
-    stand_in_send(scribe, 0, 10, 1);
-    stand_in_send(scribe, 1, 20, 0);
-    scribe_enter(scribe, idle, 5, "sleep");
-    scribe_enter(scribe, worker, 5, "listen");
-    scribe_call(scribe, worker, 6, 7, "MPI_Iprobe");
-    check_run(scribe, "0-1|waiting|0-1|;1|busy||;",
+    struct trace_writer *writer = start_run(2);
+    uint32_t worker = trace_writer_thread(writer, 1);
+    uint32_t idle = trace_writer_thread(writer, 0);
+    stand_in_send(writer, 0, 10, 1);
+    stand_in_send(writer, 1, 20, 0);
+    trace_writer_enter(writer, idle, 5, "sleep");
+    trace_writer_enter(writer, worker, 5, "listen");
+    trace_writer_call(writer, worker, 6, 7, "MPI_Iprobe");
+    check_run(writer, "0-1|waiting|0-1|;1|busy||;",
               "Ranks 0-1 wait in MPI_Send for ranks 0-1, which stand in main > MPI_Send.");
 }
 
 TEST(a_collective_waits_for_those_that_have_not_entered_by_count) {
-    struct scribe *scribe = start_run(5);
+    struct trace_writer *writer = start_run(5);
     for (uint32_t rank = 0; rank < 5; rank++)
         for (ticks i = 0; i < 2000U + (rank == 4); i++)
-            collective(scribe, rank, 10 + 2 * i, "MPI_Bcast", COMM_WORLD);
+            collective(writer, rank, 10 + 2 * i, "MPI_Bcast", COMM_WORLD);
     for (uint32_t rank = 0; rank < 3; rank++)
-        scribe_enter(scribe, rank, 5000 + rank, "MPI_Bcast");
-    scribe_enter(scribe, 3, 4500, "read_mesh");
-    scribe_enter(scribe, 4, 9000, "solve");
-    struct trace *trace = scribe_load(scribe);
+        trace_writer_enter(writer, rank, 5000 + rank, "MPI_Bcast");
+    trace_writer_enter(writer, 3, 4500, "read_mesh");
+    trace_writer_enter(writer, 4, 9000, "solve");
+    struct trace *trace = trace_writer_load(writer);
     standstill_findings findings = standstill_findings_new(trace, &(ticks){0}, NULL);
     check_equal(findings.items[0].lane, 3);
     check_equal(findings.items[0].span.begin, 4500);
@@ -250,78 +254,78 @@ TEST(a_collective_waits_for_those_that_have_not_entered_by_count) {
 }
 
 /* Rank 0 is in the world, and in a pair with rank 1. */
-static struct scribe *start_with_pair(uint32_t *pair) {
-    struct scribe *scribe = start_run(3);
-    *pair = scribe_communicator(scribe, "pair", (uint64_t[]){0, 1}, 2, 2);
-    return scribe;
+static struct trace_writer *start_with_pair(uint32_t *pair) {
+    struct trace_writer *writer = start_run(3);
+    *pair = trace_writer_communicator(writer, "pair", (uint64_t[]){0, 1}, 2, 2);
+    return writer;
 }
 
 TEST(of_several_communicators_none_is_assumed) {
     uint32_t pair = 0;
-    struct scribe *scribe = start_with_pair(&pair);
-    scribe_enter(scribe, 0, 10, "MPI_Barrier");
-    check_run(scribe, "0|waiting|unknown|;1-2|busy||;",
+    struct trace_writer *writer = start_with_pair(&pair);
+    trace_writer_enter(writer, 0, 10, "MPI_Barrier");
+    check_run(writer, "0|waiting|unknown|;1-2|busy||;",
               "Rank 0 waits in MPI_Barrier; the trace does not say for whom.");
 
-    scribe = start_with_pair(&pair);
-    enter_with(scribe, 0, 10, "MPI_Barrier", COMMUNICATOR_ATTRIBUTE, (int)pair);
-    enter_with(scribe, 1, 10, "MPI_Barrier", COMMUNICATOR_ATTRIBUTE, COMM_WORLD);
-    check_run(scribe, "0-1|waiting|0-2|deadlock: 0 > 1 > 0;2|busy||;",
+    writer = start_with_pair(&pair);
+    enter_with(writer, 0, 10, "MPI_Barrier", COMMUNICATOR_ATTRIBUTE, (int)pair);
+    enter_with(writer, 1, 10, "MPI_Barrier", COMMUNICATOR_ATTRIBUTE, COMM_WORLD);
+    check_run(writer, "0-1|waiting|0-2|deadlock: 0 > 1 > 0;2|busy||;",
               "Deadlock: rank 0 waits for rank 1 in MPI_Barrier, and rank 1 for rank 0.");
 
-    scribe = start_with_pair(&pair);
-    scribe_enter(scribe, 0, 10, "MPI_Barrier");
-    scribe_enter(scribe, 2, 10, "MPI_Barrier");
-    check_run(scribe, "0,2|waiting|1|;1|busy||;",
+    writer = start_with_pair(&pair);
+    trace_writer_enter(writer, 0, 10, "MPI_Barrier");
+    trace_writer_enter(writer, 2, 10, "MPI_Barrier");
+    check_run(writer, "0,2|waiting|1|;1|busy||;",
               "Ranks 0,2 wait in MPI_Barrier for rank 1, which stands in main.");
 
-    scribe = start_with_pair(&pair);
+    writer = start_with_pair(&pair);
     for (uint32_t i = 0; i < 4; i++)
-        collective(scribe, i % 2, 10 + 2 * i, "MPI_Barrier", pair);
-    scribe_enter(scribe, 0, 30, "MPI_Barrier");
-    check_run(scribe, "0|waiting|probably 1|;1-2|busy||;",
+        collective(writer, i % 2, 10 + 2 * i, "MPI_Barrier", pair);
+    trace_writer_enter(writer, 0, 30, "MPI_Barrier");
+    check_run(writer, "0|waiting|probably 1|;1-2|busy||;",
               "Rank 0 waits in MPI_Barrier, probably for rank 1, which stands in main.");
 }
 
 TEST(a_collective_that_all_have_entered_is_no_deadlock) {
-    struct scribe *scribe = start_run(2);
-    scribe_enter(scribe, 0, 10, "MPI_Allreduce");
-    scribe_enter(scribe, 1, 20, "MPI_Allreduce");
-    check_run(scribe, "0-1|waiting||;", "The run did not finish.");
+    struct trace_writer *writer = start_run(2);
+    trace_writer_enter(writer, 0, 10, "MPI_Allreduce");
+    trace_writer_enter(writer, 1, 20, "MPI_Allreduce");
+    check_run(writer, "0-1|waiting||;", "The run did not finish.");
 }
 
 TEST(open_calls_alone_are_no_kill) {
     check_run(start_run(2), "", "");
 
-    struct scribe *scribe = start_run(2);
-    scribe_enter(scribe, 0, 10, "MPI_Finalize");
-    scribe_enter(scribe, 1, 20, "MPI_Finalize");
-    check_run(scribe, "", "");
+    struct trace_writer *writer = start_run(2);
+    trace_writer_enter(writer, 0, 10, "MPI_Finalize");
+    trace_writer_enter(writer, 1, 20, "MPI_Finalize");
+    check_run(writer, "", "");
 
-    scribe = start_run(1);
-    scribe_enter(scribe, scribe_thread(scribe, 0), 5, "MPI_Recv");
-    finish(scribe, 0, 10);
-    check_run(scribe, "", "");
+    writer = start_run(1);
+    trace_writer_enter(writer, trace_writer_thread(writer, 0), 5, "MPI_Recv");
+    finish(writer, 0, 10);
+    check_run(writer, "", "");
 
-    scribe = start_run(1);
-    scribe_enter(scribe, 0, 5, "exit");
-    OTF2_EvtWriter_ProgramEnd(scribe_events(scribe, 0), NULL, 6, 0);
-    check_run(scribe, "", "");
+    writer = start_run(1);
+    trace_writer_enter(writer, 0, 5, "exit");
+    OTF2_EvtWriter_ProgramEnd(trace_writer_events(writer, 0), NULL, 6, 0);
+    check_run(writer, "", "");
 
-    scribe = start_run(1);
-    scribe_enter(scribe, 0, 5, "solve");
-    OTF2_EvtWriter_MeasurementOnOff(scribe_events(scribe, 0), NULL, 6, OTF2_MEASUREMENT_OFF);
-    check_run(scribe, "", "");
+    writer = start_run(1);
+    trace_writer_enter(writer, 0, 5, "solve");
+    OTF2_EvtWriter_MeasurementOnOff(trace_writer_events(writer, 0), NULL, 6, OTF2_MEASUREMENT_OFF);
+    check_run(writer, "", "");
 
-    scribe = start_run(1);
-    scribe_enter(scribe, 0, 5, "solve");
-    check_run(scribe, "0|busy||;", "The run did not finish.");
+    writer = start_run(1);
+    trace_writer_enter(writer, 0, 5, "solve");
+    check_run(writer, "0|busy||;", "The run did not finish.");
 }
 
 /* Its last event lies in the part that is cut off. */
-static void send_then_lose_the_rest(struct scribe *scribe, uint32_t rank, uint32_t receiver) {
-    stand_in_send(scribe, rank, 10, receiver);
-    scribe_leave(scribe, rank, 20, "MPI_Send");
+static void send_then_lose_the_rest(struct trace_writer *writer, uint32_t rank, uint32_t receiver) {
+    stand_in_send(writer, rank, 10, receiver);
+    trace_writer_leave(writer, rank, 20, "MPI_Send");
 }
 
 static void cut_last_event(const char *folder, const char *name) {
@@ -331,92 +335,92 @@ static void cut_last_event(const char *folder, const char *name) {
 }
 
 TEST(a_cut_or_missing_file_is_no_place_to_stand) {
-    struct scribe *scribe = start_run(3);
-    stand_in_send(scribe, 0, 10, 1);
-    send_then_lose_the_rest(scribe, 1, 0);
-    const char *folder = scribe_finish(scribe);
+    struct trace_writer *writer = start_run(3);
+    stand_in_send(writer, 0, 10, 1);
+    send_then_lose_the_rest(writer, 1, 0);
+    const char *folder = trace_writer_finish(writer);
     cut_last_event(folder, "run/1.evt");
     check_equal(unlink(path_in(folder, "run/2.evt")), 0);
     check_trace(load_trace(folder, 2), "0|waiting|1|;1|record ends||;2|no record||;",
                 "Rank 0 waits in MPI_Send for rank 1, which has a record that ends in "
                 "main > MPI_Send.");
 
-    scribe = start_run(2);
-    finish(scribe, 0, 30);
-    send_then_lose_the_rest(scribe, 1, 0);
-    folder = scribe_finish(scribe);
+    writer = start_run(2);
+    finish(writer, 0, 30);
+    send_then_lose_the_rest(writer, 1, 0);
+    folder = trace_writer_finish(writer);
     cut_last_event(folder, "run/1.evt");
     check_trace(load_trace(folder, 2), "0|finished||;1|record ends||;", "");
 
-    scribe = start_run(2);
-    send_then_lose_the_rest(scribe, 0, 1);
-    send_then_lose_the_rest(scribe, 1, 0);
-    folder = scribe_finish(scribe);
+    writer = start_run(2);
+    send_then_lose_the_rest(writer, 0, 1);
+    send_then_lose_the_rest(writer, 1, 0);
+    folder = trace_writer_finish(writer);
     cut_last_event(folder, "run/0.evt");
     cut_last_event(folder, "run/1.evt");
     check_trace(load_trace(folder, 2), "0-1|record ends||;", "");
 }
 
 TEST(a_long_cycle_is_named_in_short) {
-    struct scribe *scribe = start_run(40);
+    struct trace_writer *writer = start_run(40);
     for (uint32_t rank = 0; rank < 40; rank++)
-        stand_in_send(scribe, rank, 10, (rank + 1) % 40);
-    check_run(scribe, "0-39|waiting|0-39|deadlock: 0 > 1 > 2 > 3 > 4 > ... > 39 > 0;",
+        stand_in_send(writer, rank, 10, (rank + 1) % 40);
+    check_run(writer, "0-39|waiting|0-39|deadlock: 0 > 1 > 2 > 3 > 4 > ... > 39 > 0;",
               "Deadlock: 40 ranks wait for each other in a cycle, "
               "0 > 1 > 2 > 3 > 4 > ... > 39 > 0.");
 }
 
 enum { STEP = 1000, STEPS = 100, RUN = STEP * STEPS };
 
-static struct scribe *start_loop(uint32_t ranks, ticks step, uint32_t steps) {
-    struct scribe *scribe = start_run(ranks);
-    OTF2_GlobalDefWriter_WriteParameter(scribe_global_definitions(scribe), 0,
-                                        scribe_string(scribe, "ended by"),
+static struct trace_writer *start_loop(uint32_t ranks, ticks step, uint32_t steps) {
+    struct trace_writer *writer = start_run(ranks);
+    OTF2_GlobalDefWriter_WriteParameter(trace_writer_global_definitions(writer), 0,
+                                        trace_writer_string(writer, "ended by"),
                                         OTF2_PARAMETER_TYPE_STRING);
     for (ticks time = 10; time < step * steps; time += step) {
-        scribe_call(scribe, 0, time, time + step - 30, "solve");
-        scribe_call(scribe, 1, time, time + step - 30, "solve");
-        pass_message(scribe, 0, 1, time + step - 28);
-        pass_message(scribe, 1, 0, time + step - 24);
+        trace_writer_call(writer, 0, time, time + step - 30, "solve");
+        trace_writer_call(writer, 1, time, time + step - 30, "solve");
+        pass_message(writer, 0, 1, time + step - 28);
+        pass_message(writer, 1, 0, time + step - 24);
     }
-    return scribe;
+    return writer;
 }
 
-static void end_by(struct scribe *scribe, uint32_t location, ticks time, const char *ending) {
-    OTF2_EvtWriter_ParameterString(scribe_events(scribe, location), NULL, time, 0,
-                                   scribe_string(scribe, ending));
+static void end_by(struct trace_writer *writer, uint32_t location, ticks time, const char *ending) {
+    OTF2_EvtWriter_ParameterString(trace_writer_events(writer, location), NULL, time, 0,
+                                   trace_writer_string(writer, ending));
 }
 
-static void exit_with(struct scribe *scribe, uint32_t rank, ticks time, int status) {
-    scribe_leave(scribe, rank, time, "main");
-    OTF2_EvtWriter_ProgramBegin(scribe_events(scribe, rank), NULL, time,
-                                scribe_string(scribe, "app"), 0, NULL);
-    OTF2_EvtWriter_ProgramEnd(scribe_events(scribe, rank), NULL, time, status);
+static void exit_with(struct trace_writer *writer, uint32_t rank, ticks time, int status) {
+    trace_writer_leave(writer, rank, time, "main");
+    OTF2_EvtWriter_ProgramBegin(trace_writer_events(writer, rank), NULL, time,
+                                trace_writer_string(writer, "app"), 0, NULL);
+    OTF2_EvtWriter_ProgramEnd(trace_writer_events(writer, rank), NULL, time, status);
 }
 
 TEST(a_failing_exit_before_finalize_is_named) {
     const char *title = "Rank 1 ended by exit with status 3, outside any recorded call.";
-    struct scribe *scribe = start_run(2);
-    enter_with(scribe, 0, 40, "MPI_Recv", PEER_ATTRIBUTE, 1);
-    exit_with(scribe, 1, 20, 3);
-    struct trace *trace = scribe_load(scribe);
+    struct trace_writer *writer = start_run(2);
+    enter_with(writer, 0, 40, "MPI_Recv", PEER_ATTRIBUTE, 1);
+    exit_with(writer, 1, 20, 3);
+    struct trace *trace = trace_writer_load(writer);
     const char *cut = path_in(scratch_folder(), "cut");
     check(
         export_cut(trace, &(struct selection){.window = {30, 41}}, cut, NULL, &(struct error){0}));
     check_trace(trace, "0|waiting|1|;1|busy||;", title);
     check_trace(load_trace(cut, 1), "0|waiting|1|;1|busy||;", title);
 
-    scribe = start_run(2);
-    exit_with(scribe, 0, 30, 3);
-    exit_with(scribe, 1, 20, 3);
-    check_run(scribe, "0-1|busy||;", title);
+    writer = start_run(2);
+    exit_with(writer, 0, 30, 3);
+    exit_with(writer, 1, 20, 3);
+    check_run(writer, "0-1|busy||;", title);
 
-    scribe = start_run(2);
+    writer = start_run(2);
     for (uint32_t rank = 0; rank < 2; rank++) {
-        scribe_call(scribe, rank, 10, 11, "MPI_Finalize");
-        exit_with(scribe, rank, 20, 3);
+        trace_writer_call(writer, rank, 10, 11, "MPI_Finalize");
+        exit_with(writer, rank, 20, 3);
     }
-    check_run(scribe, "", "");
+    check_run(writer, "", "");
 }
 
 /* The cut has none of the past that the verdict rests on. */
@@ -433,9 +437,9 @@ static void check_last_tick(const struct trace *trace, const struct standstill *
     trace_close(cut);
 }
 
-static void check_progress(struct scribe *scribe, enum run_progress progress,
+static void check_progress(struct trace_writer *writer, enum run_progress progress,
                            enum deadlock deadlock) {
-    struct trace *trace = scribe_load(scribe);
+    struct trace *trace = trace_writer_load(writer);
     struct standstill found = standstill_find(trace, NULL);
     check(found.was_killed);
     check_equal(found.progress, progress);
@@ -449,203 +453,208 @@ static void check_progress(struct scribe *scribe, enum run_progress progress,
 }
 
 /* Rank 0's message is under way, or has the wrong tag. */
-static struct scribe *stand_with_message_under_way(void) {
-    struct scribe *scribe = start_loop(2, STEP, STEPS);
-    stand_in_send(scribe, 0, RUN, 1);
-    scribe_enter(scribe, 1, RUN, "MPI_Recv");
-    return scribe;
+static struct trace_writer *stand_with_message_under_way(void) {
+    struct trace_writer *writer = start_loop(2, STEP, STEPS);
+    stand_in_send(writer, 0, RUN, 1);
+    trace_writer_enter(writer, 1, RUN, "MPI_Recv");
+    return writer;
 }
 
 TEST(the_time_of_the_first_kill_tells_progress_from_a_hang) {
-    struct scribe *scribe = stand_with_message_under_way();
-    end_by(scribe, 0, RUN + 50, "SIGTERM");
-    end_by(scribe, 1, 3 * RUN, "SIGTERM");
-    check_progress(scribe, MADE_PROGRESS, DEADLOCK_NONE);
+    struct trace_writer *writer = stand_with_message_under_way();
+    end_by(writer, 0, RUN + 50, "SIGTERM");
+    end_by(writer, 1, 3 * RUN, "SIGTERM");
+    check_progress(writer, MADE_PROGRESS, DEADLOCK_NONE);
 
-    scribe = stand_with_message_under_way();
-    end_by(scribe, 0, 3 * RUN, "SIGTERM");
-    end_by(scribe, 1, 3 * RUN, "SIGTERM");
-    check_progress(scribe, STOOD_STILL, DEADLOCK_POSSIBLE);
+    writer = stand_with_message_under_way();
+    end_by(writer, 0, 3 * RUN, "SIGTERM");
+    end_by(writer, 1, 3 * RUN, "SIGTERM");
+    check_progress(writer, STOOD_STILL, DEADLOCK_POSSIBLE);
 
-    scribe = stand_with_message_under_way();
-    end_by(scribe, 0, RUN + 50, "SIGSEGV");
-    check_progress(scribe, STOOD_STILL, DEADLOCK_POSSIBLE);
+    writer = stand_with_message_under_way();
+    end_by(writer, 0, RUN + 50, "SIGSEGV");
+    check_progress(writer, STOOD_STILL, DEADLOCK_POSSIBLE);
 }
 
 TEST(a_kill_without_a_time_proves_no_hang) {
-    struct scribe *scribe = stand_with_message_under_way();
-    end_by(scribe, 0, RUN, SILENT_ENDING);
-    end_by(scribe, 1, RUN, SILENT_ENDING);
-    check_progress(scribe, MADE_PROGRESS_TO_LAST_EVENTS, DEADLOCK_NONE);
+    struct trace_writer *writer = stand_with_message_under_way();
+    end_by(writer, 0, RUN, SILENT_ENDING);
+    end_by(writer, 1, RUN, SILENT_ENDING);
+    check_progress(writer, MADE_PROGRESS_TO_LAST_EVENTS, DEADLOCK_NONE);
 
     check_context("a message with another tag than ever before");
-    scribe = start_loop(2, STEP, STEPS);
-    scribe_enter(scribe, 0, RUN, "MPI_Send");
-    scribe_send(scribe, 0, RUN, 1, 8, 8);
-    scribe_enter(scribe, 1, RUN, "MPI_Recv");
-    check_progress(scribe, STOOD_STILL, DEADLOCK_POSSIBLE);
+    writer = start_loop(2, STEP, STEPS);
+    trace_writer_enter(writer, 0, RUN, "MPI_Send");
+    trace_writer_send(writer, 0, RUN, 1, 8, 8);
+    trace_writer_enter(writer, 1, RUN, "MPI_Recv");
+    check_progress(writer, STOOD_STILL, DEADLOCK_POSSIBLE);
 
     check_context("the OOM killer takes one rank, and the launcher later ends the other");
-    scribe = stand_with_message_under_way();
-    end_by(scribe, 0, 3 * RUN, "SIGTERM");
-    end_by(scribe, 1, RUN, SILENT_ENDING);
-    check_progress(scribe, STOOD_STILL, DEADLOCK_NONE);
+    writer = stand_with_message_under_way();
+    end_by(writer, 0, 3 * RUN, "SIGTERM");
+    end_by(writer, 1, RUN, SILENT_ENDING);
+    check_progress(writer, STOOD_STILL, DEADLOCK_NONE);
 }
 
 TEST(receives_from_each_other_are_a_deadlock_however_young) {
     const char *const endings[] = {"SIGTERM", SILENT_ENDING};
     for (size_t i = 0; i < COUNT_OF(endings); i++) {
-        struct scribe *scribe = start_loop(2, STEP, STEPS);
+        struct trace_writer *writer = start_loop(2, STEP, STEPS);
         for (uint32_t rank = 0; rank < 2; rank++) {
-            enter_with(scribe, rank, RUN, "MPI_Recv", PEER_ATTRIBUTE, 1 - (int)rank);
-            end_by(scribe, rank, RUN, endings[i]);
+            enter_with(writer, rank, RUN, "MPI_Recv", PEER_ATTRIBUTE, 1 - (int)rank);
+            end_by(writer, rank, RUN, endings[i]);
         }
-        check_progress(scribe, STOOD_STILL, DEADLOCK_PROVEN);
+        check_progress(writer, STOOD_STILL, DEADLOCK_PROVEN);
     }
 }
 
 TEST(sends_to_each_other_are_a_deadlock_only_if_they_last) {
     for (ticks lasts = 0; lasts <= 1; lasts++) {
-        struct scribe *scribe = start_loop(2, STEP, STEPS);
+        struct trace_writer *writer = start_loop(2, STEP, STEPS);
         for (uint32_t rank = 0; rank < 2; rank++) {
-            stand_in_send(scribe, rank, RUN, 1 - rank);
-            end_by(scribe, rank, RUN + 1 + lasts * RUN, "SIGTERM");
+            stand_in_send(writer, rank, RUN, 1 - rank);
+            end_by(writer, rank, RUN + 1 + lasts * RUN, "SIGTERM");
         }
-        check_progress(scribe, lasts ? STOOD_STILL : MADE_PROGRESS,
+        check_progress(writer, lasts ? STOOD_STILL : MADE_PROGRESS,
                        lasts ? DEADLOCK_PROVEN : DEADLOCK_NONE);
     }
 }
 
 TEST(a_long_phase_is_held_against_the_earlier_ones) {
     for (ticks steps_late = 1; steps_late <= 3; steps_late += 2) {
-        struct scribe *scribe = start_loop(2, STEP, 2);
+        struct trace_writer *writer = start_loop(2, STEP, 2);
         for (uint32_t rank = 0; rank < 2; rank++) {
-            scribe_enter(scribe, rank, 2 * STEP + 10, "solve");
-            end_by(scribe, rank, (2 + steps_late) * STEP, "SIGTERM");
+            trace_writer_enter(writer, rank, 2 * STEP + 10, "solve");
+            end_by(writer, rank, (2 + steps_late) * STEP, "SIGTERM");
         }
-        check_progress(scribe, steps_late == 1 ? MADE_PROGRESS : STOOD_STILL, DEADLOCK_NONE);
+        check_progress(writer, steps_late == 1 ? MADE_PROGRESS : STOOD_STILL, DEADLOCK_NONE);
     }
 }
 
 TEST(a_long_phase_is_found_far_back) {
-    struct scribe *scribe = start_loop(2, STEP, 0);
+    struct trace_writer *writer = start_loop(2, STEP, 0);
     for (uint32_t rank = 0; rank < 2; rank++) {
-        scribe_call(scribe, rank, 10, RUN, "checkpoint");
+        trace_writer_call(writer, rank, 10, RUN, "checkpoint");
         for (ticks time = RUN; time < RUN + 10000; time++)
-            scribe_call(scribe, rank, time, time, "solve");
-        scribe_enter(scribe, rank, RUN + 10000, "checkpoint");
-        end_by(scribe, rank, 2 * RUN, "SIGTERM");
+            trace_writer_call(writer, rank, time, time, "solve");
+        trace_writer_enter(writer, rank, RUN + 10000, "checkpoint");
+        end_by(writer, rank, 2 * RUN, "SIGTERM");
     }
-    check_progress(scribe, MADE_PROGRESS, DEADLOCK_NONE);
+    check_progress(writer, MADE_PROGRESS, DEADLOCK_NONE);
 }
 
 TEST(a_rank_may_wait_while_the_others_exchange_messages) {
     for (int exchanges = 0; exchanges <= 1; exchanges++) {
-        struct scribe *scribe = start_loop(3, STEP, exchanges ? STEPS : 1);
-        scribe_enter(scribe, 2, 5, "MPI_Recv");
+        struct trace_writer *writer = start_loop(3, STEP, exchanges ? STEPS : 1);
+        trace_writer_enter(writer, 2, 5, "MPI_Recv");
         for (uint32_t rank = 0; rank < 3; rank++) {
             for (ticks time = STEP + 10; !exchanges && rank < 2 && time < RUN; time += STEP)
-                scribe_call(scribe, rank, time, time + 100, "spin");
-            end_by(scribe, rank, RUN, "SIGTERM");
+                trace_writer_call(writer, rank, time, time + 100, "spin");
+            end_by(writer, rank, RUN, "SIGTERM");
         }
-        check_progress(scribe, exchanges ? MADE_PROGRESS : STOOD_STILL, DEADLOCK_NONE);
+        check_progress(writer, exchanges ? MADE_PROGRESS : STOOD_STILL, DEADLOCK_NONE);
     }
 }
 
 TEST(polling_in_vain_is_no_progress) {
-    struct scribe *scribe = start_loop(2, STEP, STEPS);
+    struct trace_writer *writer = start_loop(2, STEP, STEPS);
     for (uint32_t rank = 0; rank < 2; rank++) {
         for (ticks time = RUN; time < 3 * RUN; time += STEP) {
-            scribe_call(scribe, rank, time, time + 10, "MPI_Test");
-            scribe_call(scribe, rank, time + 20, time + 30, "back_off");
+            trace_writer_call(writer, rank, time, time + 10, "MPI_Test");
+            trace_writer_call(writer, rank, time + 20, time + 30, "back_off");
         }
-        end_by(scribe, rank, 3 * RUN, "SIGTERM");
+        end_by(writer, rank, 3 * RUN, "SIGTERM");
     }
-    check_progress(scribe, STOOD_STILL, DEADLOCK_NONE);
+    check_progress(writer, STOOD_STILL, DEADLOCK_NONE);
 }
 
 TEST(a_main_thread_may_wait_for_its_workers) {
     for (ticks hangs = 0; hangs <= 1; hangs++) {
-        struct scribe *scribe = start_loop(1, STEP, 0);
-        uint32_t worker = scribe_thread(scribe, 0);
-        scribe_enter(scribe, 0, 5, "pthread_join");
+        struct trace_writer *writer = start_loop(1, STEP, 0);
+        uint32_t worker = trace_writer_thread(writer, 0);
+        trace_writer_enter(writer, 0, 5, "pthread_join");
         for (ticks time = 10; time < RUN; time += STEP)
-            scribe_call(scribe, worker, time, time + 100, "solve");
-        end_by(scribe, 0, RUN + hangs * RUN, "SIGTERM");
-        check_progress(scribe, hangs ? STOOD_STILL : MADE_PROGRESS, DEADLOCK_NONE);
+            trace_writer_call(writer, worker, time, time + 100, "solve");
+        end_by(writer, 0, RUN + hangs * RUN, "SIGTERM");
+        check_progress(writer, hangs ? STOOD_STILL : MADE_PROGRESS, DEADLOCK_NONE);
     }
 }
 
 enum { MOST_RANKS = 6 };
 enum ending { ENDS_BUSY, ENDS_SENDING, ENDS_RECEIVING, ENDS_IN_BARRIER, ENDS_FINISHED, ENDINGS };
 
-struct twin {
+struct brute_force {
     uint32_t ranks;
     enum ending endings[MOST_RANKS];
     uint32_t peers[MOST_RANKS];
 };
 
-static struct trace *write_random_run(struct dice *dice, struct twin *twin) {
-    twin->ranks = 2 + dice_below(dice, MOST_RANKS - 1);
-    struct scribe *scribe = start_run(twin->ranks);
-    uint32_t rounds = dice_below(dice, 200);
+static struct trace *write_random_run(struct rng *rng, struct brute_force *brute_force) {
+    brute_force->ranks = 2 + rng_below(rng, MOST_RANKS - 1);
+    struct trace_writer *writer = start_run(brute_force->ranks);
+    uint32_t rounds = rng_below(rng, 200);
     for (uint32_t round = 0; round < rounds; round++) {
-        pass_message(scribe, round % twin->ranks, (round + 1) % twin->ranks, 10 + 4 * round);
-        for (uint32_t rank = 0; rank < twin->ranks; rank++)
-            collective(scribe, rank, 12 + 4 * round, "MPI_Barrier", COMM_WORLD);
+        pass_message(writer, round % brute_force->ranks, (round + 1) % brute_force->ranks,
+                     10 + 4 * round);
+        for (uint32_t rank = 0; rank < brute_force->ranks; rank++)
+            collective(writer, rank, 12 + 4 * round, "MPI_Barrier", COMM_WORLD);
     }
-    for (uint32_t rank = 0; rank < twin->ranks; rank++) {
-        enum ending ending = rank ? dice_below(dice, ENDINGS) : 1 + dice_below(dice, 3);
-        uint32_t peer = dice_below(dice, twin->ranks);
-        twin->endings[rank] = ending;
-        twin->peers[rank] = peer;
+    for (uint32_t rank = 0; rank < brute_force->ranks; rank++) {
+        enum ending ending = rank ? rng_below(rng, ENDINGS) : 1 + rng_below(rng, 3);
+        uint32_t peer = rng_below(rng, brute_force->ranks);
+        brute_force->endings[rank] = ending;
+        brute_force->peers[rank] = peer;
         if (ending != ENDS_FINISHED) /* At a familiar place, it might only have been killed. */
-            scribe_enter(scribe, rank, LATE, "new_phase");
+            trace_writer_enter(writer, rank, LATE, "new_phase");
         if (ending == ENDS_SENDING)
-            stand_in_send(scribe, rank, LATE, peer);
+            stand_in_send(writer, rank, LATE, peer);
         else if (ending == ENDS_RECEIVING)
-            enter_with(scribe, rank, LATE, "MPI_Recv", PEER_ATTRIBUTE, (int)peer);
+            enter_with(writer, rank, LATE, "MPI_Recv", PEER_ATTRIBUTE, (int)peer);
         else if (ending == ENDS_FINISHED)
-            finish(scribe, rank, LATE);
+            finish(writer, rank, LATE);
         else
-            scribe_enter(scribe, rank, LATE, ending == ENDS_BUSY ? "solve" : "MPI_Barrier");
+            trace_writer_enter(writer, rank, LATE, ending == ENDS_BUSY ? "solve" : "MPI_Barrier");
     }
-    return scribe_load(scribe);
+    return trace_writer_load(writer);
 }
 
-static bool twin_is_messaging(const struct twin *twin, uint32_t rank) {
-    return twin->endings[rank] == ENDS_SENDING || twin->endings[rank] == ENDS_RECEIVING;
+static bool brute_force_is_messaging(const struct brute_force *brute_force, uint32_t rank) {
+    return brute_force->endings[rank] == ENDS_SENDING ||
+           brute_force->endings[rank] == ENDS_RECEIVING;
 }
 
 /* One bit for each rank. */
-static unsigned twin_awaited(const struct twin *twin, uint32_t rank) {
+static unsigned brute_force_awaited(const struct brute_force *brute_force, uint32_t rank) {
     unsigned absent = 0;
-    for (uint32_t other = 0; other < twin->ranks; other++)
-        absent |= twin->endings[other] == ENDS_IN_BARRIER ? 0 : 1U << other;
-    if (twin->endings[rank] == ENDS_IN_BARRIER)
+    for (uint32_t other = 0; other < brute_force->ranks; other++)
+        absent |= brute_force->endings[other] == ENDS_IN_BARRIER ? 0 : 1U << other;
+    if (brute_force->endings[rank] == ENDS_IN_BARRIER)
         return absent;
-    return twin_is_messaging(twin, rank) ? 1U << twin->peers[rank] : 0;
+    return brute_force_is_messaging(brute_force, rank) ? 1U << brute_force->peers[rank] : 0;
 }
 
-static bool twin_meets_peer(const struct twin *twin, uint32_t rank) {
-    uint32_t peer = twin->peers[rank];
-    return twin_is_messaging(twin, rank) && twin_is_messaging(twin, peer) &&
-           twin->peers[peer] == rank && twin->endings[peer] != twin->endings[rank];
+static bool brute_force_meets_peer(const struct brute_force *brute_force, uint32_t rank) {
+    uint32_t peer = brute_force->peers[rank];
+    return brute_force_is_messaging(brute_force, rank) &&
+           brute_force_is_messaging(brute_force, peer) && brute_force->peers[peer] == rank &&
+           brute_force->endings[peer] != brute_force->endings[rank];
 }
 
-static enum deadlock twin_deadlock(const struct twin *twin) {
+static enum deadlock brute_force_deadlock(const struct brute_force *brute_force) {
     unsigned reached[MOST_RANKS] = {0};
     bool some_are_free = false;
     bool some_meet = false;
-    for (uint32_t rank = 0; rank < twin->ranks; rank++) {
-        reached[rank] = twin_meets_peer(twin, rank) ? 0 : twin_awaited(twin, rank);
-        some_meet |= twin_meets_peer(twin, rank);
-        some_are_free |= twin->endings[rank] != ENDS_FINISHED && twin_awaited(twin, rank) == 0;
+    for (uint32_t rank = 0; rank < brute_force->ranks; rank++) {
+        reached[rank] =
+            brute_force_meets_peer(brute_force, rank) ? 0 : brute_force_awaited(brute_force, rank);
+        some_meet |= brute_force_meets_peer(brute_force, rank);
+        some_are_free |= brute_force->endings[rank] != ENDS_FINISHED &&
+                         brute_force_awaited(brute_force, rank) == 0;
     }
-    for (uint32_t via = 0; via < twin->ranks; via++)
-        for (uint32_t rank = 0; rank < twin->ranks; rank++)
+    for (uint32_t via = 0; via < brute_force->ranks; via++)
+        for (uint32_t rank = 0; rank < brute_force->ranks; rank++)
             reached[rank] |= reached[rank] >> via & 1 ? reached[via] : 0;
-    for (uint32_t rank = 0; rank < twin->ranks; rank++)
+    for (uint32_t rank = 0; rank < brute_force->ranks; rank++)
         if (reached[rank] >> rank & 1)
             return DEADLOCK_PROVEN;
     if (some_are_free)
@@ -653,24 +662,24 @@ static enum deadlock twin_deadlock(const struct twin *twin) {
     return some_meet ? DEADLOCK_POSSIBLE : DEADLOCK_PROVEN;
 }
 
-TEST(random_endings_agree_with_the_twin) {
+TEST(random_endings_agree_with_the_brute_force) {
     for (uint64_t seed = 1; seed <= 200; seed++) {
         check_context("seed %d", (int)seed);
-        struct twin twin;
-        struct trace *trace = write_random_run(&(struct dice){seed}, &twin);
+        struct brute_force brute_force;
+        struct trace *trace = write_random_run(&(struct rng){seed}, &brute_force);
         struct standstill found = standstill_find(trace, NULL);
-        check_equal(found.stands.count, twin.ranks);
+        check_equal(found.stands.count, brute_force.ranks);
         array_each(stand, &found.stands) {
             unsigned awaited = 0;
             if (stand->awaited != NONE)
                 array_each(rank, &found.sets.items[stand->awaited].ranks)
                     awaited |= 1U << *rank;
-            check_equal(awaited, twin_awaited(&twin, stand->rank));
+            check_equal(awaited, brute_force_awaited(&brute_force, stand->rank));
         }
-        check_equal(found.deadlock, twin_deadlock(&twin));
+        check_equal(found.deadlock, brute_force_deadlock(&brute_force));
         for (size_t i = 0; i < found.cycle.count; i++) {
             uint32_t next = found.cycle.items[(i + 1) % found.cycle.count];
-            check(twin_awaited(&twin, found.cycle.items[i]) >> next & 1);
+            check(brute_force_awaited(&brute_force, found.cycle.items[i]) >> next & 1);
         }
         standstill_free(&found);
         trace_close(trace);
@@ -735,7 +744,7 @@ int main(void) {
         cmocka_unit_test(a_rank_may_wait_while_the_others_exchange_messages),
         cmocka_unit_test(polling_in_vain_is_no_progress),
         cmocka_unit_test(a_main_thread_may_wait_for_its_workers),
-        cmocka_unit_test(random_endings_agree_with_the_twin),
+        cmocka_unit_test(random_endings_agree_with_the_brute_force),
         cmocka_unit_test(the_sample_hangs_and_enter_goes_to_the_call),
         cmocka_unit_test(no_real_archive_counts_as_killed),
     };

@@ -1,23 +1,23 @@
-/* Messages, their matrix and sizes, and collectives, against the ledger. */
+/* Messages, their matrix and sizes, and collectives, against the reference. */
 #include "tests/support/check.h"
-#include "tests/support/reference/ledger_audit.h"
+#include "tests/support/reference/reference_audit.h"
 #include "tests/support/reference/tables_expected.h"
 
 enum { MESSAGES, BYTES, TIME, TIMED_BYTES };
 
-static bool selects_send(const struct audit *audit, const struct ledger_end *send) {
+static bool selects_send(const struct audit *audit, const struct reference_end *send) {
     const struct selection *selection = &audit->selection;
     return range_holds(selection->window, send->time) &&
            rank_set_holds(&selection->ranks, send->sender) &&
            rank_set_holds(&selection->ranks, send->receiver) &&
-           ledger_filter_keeps_send(&audit->filter, send);
+           reference_filter_keeps_send(&audit->filter, send);
 }
 
 static void check_messages(const struct audit *audit) {
-    ticks zero = audit->ledger->range.begin;
-    struct kept_table table = audit_table(audit, "messages", SPLIT_NONE);
+    ticks zero = audit->reference->range.begin;
+    struct kept_table table = audit_table(audit, "messages", GROUP_BY_NONE);
     size_t row = 0;
-    array_each(send, &audit->ledger->sends) {
+    array_each(send, &audit->reference->sends) {
         if (!send->matched || !selects_send(audit, send))
             continue;
         check_equal(table_number(&table, row, "sender"), send->sender);
@@ -28,10 +28,10 @@ static void check_messages(const struct audit *audit) {
         check_equal(table_number(&table, row++, "receive_s"), send->received - zero);
     }
     check_equal(table.rows, row);
-    table_free(&table);
+    kept_table_free(&table);
 }
 
-static void add_send(struct expected_row *row, const struct ledger_end *send) {
+static void add_send(struct expected_row *row, const struct reference_end *send) {
     row->figures[MESSAGES]++;
     row->figures[BYTES] += send->bytes;
     if (send->matched && send->received > send->time) {
@@ -52,29 +52,29 @@ static void check_rates(const struct audit *audit, const struct expected *expect
     }
 }
 
-static const struct ledger_lane *lane_of_rank(const struct audit *audit, uint32_t rank) {
-    array_each(lane, &audit->ledger->lanes)
+static const struct reference_lane *lane_of_rank(const struct audit *audit, uint32_t rank) {
+    array_each(lane, &audit->reference->lanes)
         if (lane->location.rank == rank)
             return lane;
     check_failed(__FILE__, __LINE__, "rank %u has no lane", rank);
 }
 
-static void check_matrix(const struct audit *audit, enum split split) {
+static void check_matrix(const struct audit *audit, enum group_by group_by) {
     struct expected expected = {.keys = {"sender", "receiver"},
                                 .figures = {"messages", "bytes", "time_s"}};
-    array_each(send, &audit->ledger->sends) {
+    array_each(send, &audit->reference->sends) {
         if (!selects_send(audit, send))
             continue;
         uint64_t key = key_with_number(key_with_number(0, send->sender), send->receiver);
-        if (split == SPLIT_BY_NODE)
+        if (group_by == GROUP_BY_BY_NODE)
             key = key_with_text(key_with_text(0, lane_of_rank(audit, send->sender)->location.node),
                                 lane_of_rank(audit, send->receiver)->location.node);
         add_send(expect_row(&expected, key), send);
     }
-    struct kept_table table = audit_table(audit, "matrix", split);
+    struct kept_table table = audit_table(audit, "matrix", group_by);
     check_rates(audit, &expected, &table);
     uint64_t least_pair = 0;
-    for (size_t row = 0; split == SPLIT_NONE && row < table.rows; row++) {
+    for (size_t row = 0; group_by == GROUP_BY_NONE && row < table.rows; row++) {
         uint64_t pair =
             table_number(&table, row, "sender") << 32 | table_number(&table, row, "receiver");
         check(pair >= least_pair);
@@ -90,15 +90,15 @@ static uint64_t class_of(uint64_t bytes) {
     return bytes;
 }
 
-static void check_sizes(const struct audit *audit, enum split split) {
-    struct expected expected = {.keys = {audit_owner_column(split), "from_bytes"},
+static void check_sizes(const struct audit *audit, enum group_by group_by) {
+    struct expected expected = {.keys = {audit_owner_column(group_by), "from_bytes"},
                                 .figures = {"messages", "bytes", "time_s"}};
     struct map class_by_owner = {0};
     uint64_t messages = 0;
-    array_each(send, &audit->ledger->sends) {
+    array_each(send, &audit->reference->sends) {
         if (!selects_send(audit, send))
             continue;
-        uint64_t owner = audit_owner_key(lane_of_rank(audit, send->sender), split);
+        uint64_t owner = audit_owner_key(lane_of_rank(audit, send->sender), group_by);
         uint64_t own = class_of(send->bytes);
         add_send(expect_row(&expected, key_with_number(owner, own)), send);
         messages++;
@@ -108,7 +108,7 @@ static void check_sizes(const struct audit *audit, enum split split) {
         for (uint64_t between = LARGER(own, other); between > SMALLER(own, other); between /= 2)
             expect_row(&expected, key_with_number(owner, between));
     }
-    struct kept_table table = audit_table(audit, "sizes", split);
+    struct kept_table table = audit_table(audit, "sizes", group_by);
     check_rates(audit, &expected, &table);
     for (size_t row = 0; row < table.rows; row++) {
         check_equal(table_number(&table, row, "below_bytes"),
@@ -122,19 +122,19 @@ static void check_sizes(const struct audit *audit, enum split split) {
 
 /* For a blocking one, that of the MPI call around it, shown or not, or else its record's instant.
  */
-static struct range span_of(const struct audit *audit, const struct ledger_lane *lane,
-                            const struct ledger_collective *collective) {
+static struct range span_of(const struct audit *audit, const struct reference_lane *lane,
+                            const struct reference_collective *collective) {
     if (!collective->blocks)
         return (struct range){collective->started, collective->time};
     if (collective->frame != 0) {
-        const struct ledger_call *call = ledger_call_in(lane, collective->frame);
+        const struct reference_call *call = reference_call_in(lane, collective->frame);
         if (audit->group_by_name[call->name] == GROUP_MPI)
             return call->span;
     }
     return (struct range){collective->time, collective->time};
 }
 
-static uint64_t key_of_collective(uint64_t owner, const struct ledger_collective *collective) {
+static uint64_t key_of_collective(uint64_t owner, const struct reference_collective *collective) {
     /* In the order of OTF2_CollectiveOp. */
     static const char *const operations[] = {"barrier",
                                              "broadcast",
@@ -167,18 +167,19 @@ static uint64_t key_of_collective(uint64_t owner, const struct ledger_collective
                          collective->communicator ? collective->communicator : "");
 }
 
-static void check_collectives(const struct audit *audit, enum split split) {
+static void check_collectives(const struct audit *audit, enum group_by group_by) {
     enum { CALLS, SENT, RECEIVED, TOTAL, LONGEST };
     struct expected expected = {
-        .keys = {audit_owner_column(split), "operation", "comm"},
+        .keys = {audit_owner_column(group_by), "operation", "comm"},
         .figures = {"calls", "bytes_sent", "bytes_received", "time_s", "longest_s"}};
     array_each(lane, &audit->lanes) {
-        array_each(collective, &lane->ledger->collectives) {
-            struct range span = span_of(audit, lane->ledger, collective);
+        array_each(collective, &lane->reference->collectives) {
+            struct range span = span_of(audit, lane->reference, collective);
             if (!audit_overlaps(audit, span))
                 continue;
             ticks time = range_overlap(span, audit->selection.window);
-            uint64_t key = key_of_collective(audit_owner_key(lane->ledger, split), collective);
+            uint64_t key =
+                key_of_collective(audit_owner_key(lane->reference, group_by), collective);
             uint64_t *figures = expect_row(&expected, key)->figures;
             figures[CALLS]++;
             figures[SENT] += collective->bytes_sent;
@@ -187,18 +188,18 @@ static void check_collectives(const struct audit *audit, enum split split) {
             figures[LONGEST] = LARGER(figures[LONGEST], time);
         }
     }
-    struct kept_table table = audit_table(audit, "collectives", split);
+    struct kept_table table = audit_table(audit, "collectives", group_by);
     check_and_free(&expected, &table);
 }
 
 static void check_reports(struct audit *audit) {
     check_messages(audit);
-    check_matrix(audit, SPLIT_NONE);
-    check_matrix(audit, SPLIT_BY_NODE);
-    check_sizes(audit, SPLIT_NONE);
-    check_sizes(audit, dice_percent(&audit->dice, 50) ? SPLIT_BY_RANK : SPLIT_BY_NODE);
-    check_collectives(audit, SPLIT_NONE);
-    check_collectives(audit, dice_percent(&audit->dice, 50) ? SPLIT_BY_LANE : SPLIT_BY_NODE);
+    check_matrix(audit, GROUP_BY_NONE);
+    check_matrix(audit, GROUP_BY_BY_NODE);
+    check_sizes(audit, GROUP_BY_NONE);
+    check_sizes(audit, rng_percent(&audit->rng, 50) ? GROUP_BY_BY_RANK : GROUP_BY_BY_NODE);
+    check_collectives(audit, GROUP_BY_NONE);
+    check_collectives(audit, rng_percent(&audit->rng, 50) ? GROUP_BY_BY_LANE : GROUP_BY_BY_NODE);
 }
 
 int main(void) {

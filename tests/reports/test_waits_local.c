@@ -6,20 +6,21 @@
  *     critical-path   path, rank, lane, time, imbalance */
 #include "base/text/text.h"
 #include "tests/support/reference/wait_checks.h"
-#include "tests/support/writers/gpu_scribe.h"
+#include "tests/support/writers/gpu_writer.h"
 #include "tests/support/writers/script.h"
 
-#define check_lanes(trace, report, rows) check_rows(report, rows, trace, .split = SPLIT_BY_LANE)
+#define check_lanes(trace, report, rows)                                                           \
+    check_rows(report, rows, trace, .group_by = GROUP_BY_BY_LANE)
 
 #define BEGIN " { +!$omp~parallel "
 #define END " -!$omp~parallel } "
 #define BARRIER " +!$omp~barrier "
 #define IN_TEAM "main > !$omp parallel > "
 
-static struct scribe *scribe_new_team(uint32_t threads) {
-    struct scribe *scribe = scribe_new_threaded(threads);
-    scribe_team(scribe, FIRST_TEAM, (uint64_t[]){0, 1, 2}, threads);
-    return scribe;
+static struct trace_writer *trace_writer_new_team(uint32_t threads) {
+    struct trace_writer *writer = trace_writer_new_threaded(threads);
+    trace_writer_team(writer, FIRST_TEAM, (uint64_t[]){0, 1, 2}, threads);
+    return writer;
 }
 
 /* The threads enter the first barrier at 30, 50 and 40, and the second at 70, 60 and 52.
@@ -27,7 +28,7 @@ static struct scribe *scribe_new_team(uint32_t threads) {
  * The path is on thread 1 from the fork to 50. The mean of work is 30, and that of tidy 13. */
 TEST(a_team_waits_for_its_last_thread) {
     struct trace *trace =
-        load_scripts(scribe_new_team(3),
+        load_scripts(trace_writer_new_team(3),
                      "0 +main 10 fork" BEGIN "+work 30 -" BARRIER "52 - +tidy 70 -" BARRIER
                      "71 -" END "join 80 -main",
                      "10" BEGIN "+work 50 -" BARRIER "52 - +tidy 60 -" BARRIER "71 -" END,
@@ -49,7 +50,7 @@ TEST(a_team_waits_for_its_last_thread) {
  * has 22 busy ticks on thread 0 and 2 on thread 1, and tasks have 10 and 20. */
 TEST(a_barrier_does_not_wait_while_it_runs_tasks) {
     struct trace *trace =
-        load_scripts(scribe_new_team(2),
+        load_scripts(trace_writer_new_team(2),
                      "0 +main 10 fork" BEGIN "new:1 new:2 +work 20 -" BARRIER
                      "25 run:1 +job 35 - done:1 run:0 72 -" END "join 80 -main",
                      "10" BEGIN "+work 50 -" BARRIER "run:2 +job 70 - done:2 run:0,1 72 -" END);
@@ -65,7 +66,7 @@ TEST(a_barrier_does_not_wait_while_it_runs_tasks) {
  * it. */
 TEST(a_taskwait_waits_for_the_thread_that_stole_its_child) {
     struct trace *trace = load_scripts(
-        scribe_new_team(2),
+        trace_writer_new_team(2),
         "0 +main 10 fork" BEGIN "new:1 new:2 20 +!$omp~taskwait 22 run:1 +job 30 - done:1 run:0 "
         "53 -" BARRIER "54 -" END "join 60 -main",
         "10" BEGIN "12" BARRIER "run:2 +job 50 - done:2 run:0,1 54 -" END);
@@ -79,7 +80,7 @@ TEST(a_taskwait_waits_for_the_thread_that_stole_its_child) {
 /* Task 1 is in taskwait on thread 0 in 20 to 25, and goes on with it on thread 1 in 40 to 62. */
 TEST(an_untied_task_waits_on_whichever_thread_runs_it) {
     struct trace *trace =
-        load_scripts(scribe_new_team(2),
+        load_scripts(trace_writer_new_team(2),
                      "0 +main 10 fork" BEGIN "new:1 run:1 +parent new:2 20 +!$omp~taskwait "
                      "25 run:2 +child 60 -child done:2 run:0 70" END "join 80 -main",
                      "10" BEGIN "40 run:1 62 -!$omp~taskwait 65 -parent done:1 run:0,1 70" END);
@@ -92,12 +93,12 @@ TEST(an_untied_task_waits_on_whichever_thread_runs_it) {
 /* All four inner calls share the ticks from 45 to 50. Thread 0 waits 30 - 20 for thread 2, and
  * thread 3 waits 45 - 25 for thread 1. Then thread 0 waits 65 - 60 in the outer team. */
 TEST(nested_teams_have_their_own_barriers) {
-    struct scribe *scribe = scribe_new_threaded(4);
-    scribe_team(scribe, FIRST_TEAM, (uint64_t[]){0, 1}, 2);
-    scribe_team(scribe, FIRST_TEAM + 1, (uint64_t[]){0, 2}, 2);
-    scribe_team(scribe, FIRST_TEAM + 2, (uint64_t[]){1, 3}, 2);
+    struct trace_writer *writer = trace_writer_new_threaded(4);
+    trace_writer_team(writer, FIRST_TEAM, (uint64_t[]){0, 1}, 2);
+    trace_writer_team(writer, FIRST_TEAM + 1, (uint64_t[]){0, 2}, 2);
+    trace_writer_team(writer, FIRST_TEAM + 2, (uint64_t[]){1, 3}, 2);
     struct trace *trace = load_scripts(
-        scribe,
+        writer,
         "0 +main 5 fork" BEGIN "10 fork {:1 +!$omp~parallel 20" BARRIER "50 - - }:1 join 60" BARRIER
         "66 -" END "join 70 -main",
         "5" BEGIN "10 fork {:2 +!$omp~parallel 45" BARRIER "50 - - }:2 join 65" BARRIER "66 -" END,
@@ -114,10 +115,10 @@ TEST(nested_teams_have_their_own_barriers) {
 TEST(a_barrier_needs_no_team_records_unless_teams_nest) {
     const char *worker = "10 +!$omp~parallel 30" BARRIER "31 - -";
     struct trace *trace =
-        load_scripts(scribe_new_threaded(2), "0 +!$omp~parallel 20" BARRIER "31 - -", worker);
+        load_scripts(trace_writer_new_threaded(2), "0 +!$omp~parallel 20" BARRIER "31 - -", worker);
     check_lanes(trace, "waits", "omp_barrier !$omp parallel > !$omp barrier 0 0 1 10 10 0\n");
     check_invariants_and_close(trace);
-    trace = load_scripts(scribe_new_threaded(2),
+    trace = load_scripts(trace_writer_new_threaded(2),
                          "0 +!$omp~parallel +!$omp~parallel 20" BARRIER "31 - - -", worker);
     check_lanes(trace, "waits", "");
     check_wait_notes(trace, "Left out: 2 OpenMP barrier calls with an unknown team.\n");
@@ -125,9 +126,9 @@ TEST(a_barrier_needs_no_team_records_unless_teams_nest) {
 }
 
 TEST(a_barrier_that_lacks_a_member_is_counted) {
-    struct trace *trace =
-        load_scripts(scribe_new_team(3), "0 +main fork" BEGIN "10" BARRIER "50 -" END "join -main",
-                     "0" BEGIN "30" BARRIER "50 -" END, "0" BEGIN "5 +work");
+    struct trace *trace = load_scripts(trace_writer_new_team(3),
+                                       "0 +main fork" BEGIN "10" BARRIER "50 -" END "join -main",
+                                       "0" BEGIN "30" BARRIER "50 -" END, "0" BEGIN "5 +work");
     check_lanes(trace, "waits", "");
     check_wait_notes(trace, "Left out: 2 OpenMP barrier calls with an unknown team.\n");
     check_invariants_and_close(trace);
@@ -137,7 +138,7 @@ TEST(a_barrier_that_lacks_a_member_is_counted) {
  * free. Thread 2's 40 go to thread 1's 20 in `hold` and its wait of 25: 17.8 and 22.2. */
 TEST(an_acquire_waits_for_the_previous_release) {
     struct trace *trace = load_scripts(
-        scribe_new_threaded(3), "10 +omp_set_lock lock:7,1 - +hold 40 unlock:7,1 -",
+        trace_writer_new_threaded(3), "10 +omp_set_lock lock:7,1 - +hold 40 unlock:7,1 -",
         "15 +omp_set_lock 40 lock:7,2 - +hold 60 unlock:7,2 -",
         "12 +omp_set_lock 14 lock:8,1 - unlock:8,1 20 +omp_set_lock 63 lock:7,3 - 70 unlock:7,3");
     check_lanes(trace, "waits",
@@ -149,7 +150,7 @@ TEST(an_acquire_waits_for_the_previous_release) {
 
 /* The main thread from 60, the other from its first call at 15, and the main one before. */
 TEST(the_path_follows_a_pthread_from_its_join_to_its_creation) {
-    struct trace *trace = load_scripts(scribe_new_threaded(2),
+    struct trace *trace = load_scripts(trace_writer_new_threaded(2),
                                        "0 +main 10 +pthread_create create:1 14 - +other 30 - "
                                        "+pthread_join 63 wait:1 - 70 -",
                                        "15 begin:1 +work 60 - end:1");
@@ -163,23 +164,23 @@ TEST(the_path_follows_a_pthread_from_its_join_to_its_creation) {
 
 /* As in APEX's traces of HPX, the first thread has no calls. */
 TEST(the_path_does_not_change_to_a_thread_without_calls) {
-    struct trace *trace = load_scripts(scribe_new_threaded(2), "", "0 +a 30 - 40 +b 60 -");
+    struct trace *trace = load_scripts(trace_writer_new_threaded(2), "", "0 +a 30 - 40 +b 60 -");
     check_lanes(trace, "critical-path", "a 0 1 30 0\nb 0 1 20 0\n(outside any call) 0 1 10 10\n");
     check_invariants_and_close(trace);
 }
 
-static struct scribe *scribe_new_gpu(uint32_t streams) {
-    struct scribe *scribe = scribe_new(1);
+static struct trace_writer *trace_writer_new_gpu(uint32_t streams) {
+    struct trace_writer *writer = trace_writer_new(1);
     for (uint32_t i = 0; i < streams; i++)
-        scribe_stream(scribe, 0);
-    return scribe;
+        trace_writer_stream(writer, 0);
+    return writer;
 }
 
 /* Kernels run in 20 to 40 and 43 to 60 of the call. The second was launched before the first ended,
  * so the path stays on the stream in the gap, and leaves it at 15. */
 TEST(a_sync_waits_while_kernels_run) {
     struct trace *trace =
-        load_scripts(scribe_new_gpu(1),
+        load_scripts(trace_writer_new_gpu(1),
                      "0 +main 10 +cudaLaunchKernel 12 - 16 +cudaLaunchKernel 18 - "
                      "20 +cudaDeviceSynchronize 62 - 70 -",
                      "15 +a_kernel 40 - 43 +b_kernel 60 -");
@@ -194,7 +195,7 @@ TEST(a_sync_waits_while_kernels_run) {
 /* The second kernel is launched after the first has ended, so the first is not on the path. */
 TEST(the_path_leaves_a_stream_that_has_nothing_queued) {
     struct trace *trace =
-        load_scripts(scribe_new_gpu(1),
+        load_scripts(trace_writer_new_gpu(1),
                      "0 +main 10 +cudaLaunchKernel 12 - 40 +cudaLaunchKernel 42 - "
                      "+cudaDeviceSynchronize 60 - -",
                      "15 +a_kernel 30 - 45 +b_kernel 60 -");
@@ -207,11 +208,11 @@ TEST(the_path_leaves_a_stream_that_has_nothing_queued) {
 /* The call lasts from 10 to 60. Stream 1 works in 5 to 30, stream 2 in 20 to 45, and stream 3 from
  * 50 until long after. */
 static void check_sync(const char *region, uint32_t stream, const char *rows) {
-    struct scribe *scribe = scribe_new_gpu(3);
-    scribe_define_launch_clues(scribe);
-    scribe_clued_call(scribe, 0, (struct range){10, 60}, region, stream, NONE);
+    struct trace_writer *writer = trace_writer_new_gpu(3);
+    trace_writer_define_launch_clues(writer);
+    trace_writer_clued_call(writer, 0, (struct range){10, 60}, region, stream, NONE);
     struct trace *trace =
-        load_scripts(scribe, "", "5 +a_kernel 30 -", "20 copy 45 copied", "50 +b_kernel 200 -");
+        load_scripts(writer, "", "5 +a_kernel 30 -", "20 copy 45 copied", "50 +b_kernel 200 -");
     check_rows("waits", rows, trace);
     check_invariants_and_close(trace);
 }
@@ -232,7 +233,7 @@ TEST(any_other_sync_waits_for_the_work_that_ends_in_it) {
 /* The first kernel ends 5 after a call of 1,000, and the second 20 after. */
 TEST(a_device_clock_may_be_one_percent_off) {
     struct trace *trace = load_scripts(
-        scribe_new_gpu(1), "0 +cudaEventSynchronize 1000 - 2000 +cudaEventSynchronize 3000 -",
+        trace_writer_new_gpu(1), "0 +cudaEventSynchronize 1000 - 2000 +cudaEventSynchronize 3000 -",
         "0 +a_kernel 1005 - 2000 +a_kernel 3020 -");
     check_rows("waits", "gpu_sync cudaEventSynchronize 0 1 1000 1000 0\n", trace);
     check_invariants_and_close(trace);

@@ -23,7 +23,7 @@ static void check_and_close(struct trace *trace, const char *rows, const char *n
 TEST(a_receive_waits_until_the_send_is_entered) {
     check_and_close(
         load_scripts(
-            scribe_new(2),
+            trace_writer_new(2),
             "30 +MPI_Send 33 send:1 34 - 40 +MPI_Send send:1 41 - 65 +MPI_Send send:1 66 -",
             "10 +MPI_Recv 35 recv:0 36 - 50 +MPI_Recv recv:0 51 - "
             "60 +MPI_Recv 67 recv:0 -"),
@@ -32,7 +32,7 @@ TEST(a_receive_waits_until_the_send_is_entered) {
 
 /* Each would wait 20 if it were an MPI_Wait. */
 TEST(a_test_never_waits) {
-    check_and_close(load_scripts(scribe_new(2),
+    check_and_close(load_scripts(trace_writer_new(2),
                                  "30 +MPI_Send send:1 - "
                                  "+MPI_Isend isend:1,1 - 40 +mpi_testall_ 62 sent:1 -",
                                  "0 +MPI_Irecv post:1 - 10 +MPI_Test 31 irecv:1,0 - "
@@ -42,7 +42,7 @@ TEST(a_test_never_waits) {
 
 /* Sends at 30 and 50: 50 - 10, and not 20 + 40. */
 TEST(several_requests_wait_for_the_latest) {
-    check_and_close(load_scripts(scribe_new(3),
+    check_and_close(load_scripts(trace_writer_new(3),
                                  "0 +MPI_Irecv post:1 - +MPI_Irecv post:2 - "
                                  "10 +MPI_Waitall 52 irecv:1,1 irecv:2,2 53 -",
                                  "50 +MPI_Send send:0 51 -", "30 +MPI_Send send:0 31 -"),
@@ -52,7 +52,7 @@ TEST(several_requests_wait_for_the_latest) {
 /* The first send waits 25 - 10. The second has left when its receive is posted. The wait for the
  * third lasts until the post, 90 - 70, however late the receive completes. */
 TEST(a_send_waits_for_a_receive_that_is_posted_while_it_runs) {
-    check_and_close(load_scripts(scribe_new(2),
+    check_and_close(load_scripts(trace_writer_new(2),
                                  "10 +MPI_Ssend send:1 30 - 40 +MPI_Send send:1 45 - "
                                  "60 +MPI_Isend isend:1,1 61 - 70 +MPI_Wait 100 sent:1 -",
                                  "25 +MPI_Recv 30 recv:0 - 45 +MPI_Recv recv:0 46 - "
@@ -65,7 +65,7 @@ TEST(a_send_waits_for_a_receive_that_is_posted_while_it_runs) {
  * and the sender at 70, so 10 and nothing. */
 TEST(a_late_receiver_has_only_the_part_beyond_a_late_sender) {
     check_and_close(
-        load_scripts(scribe_new(3),
+        load_scripts(trace_writer_new(3),
                      "10 +MPI_Sendrecv send:2 50 recv:1 - 60 +MPI_Sendrecv send:2 75 recv:1 -",
                      "30 +MPI_Send send:0 31 - 70 +MPI_Send send:0 71 -",
                      "45 +MPI_Recv 46 recv:0 - 65 +MPI_Recv 66 recv:0 -"),
@@ -75,7 +75,7 @@ TEST(a_late_receiver_has_only_the_part_beyond_a_late_sender) {
 /* Rank 0 waits 40 - 10 for rank 1, while rank 2's message of 20 lies ready. Its wait of 70 - 60 is
  * in order: the message that it takes later is sent in the same tick. */
 TEST(a_late_sender_is_in_wrong_order_if_an_earlier_message_is_received_later) {
-    check_and_close(load_scripts(scribe_new(3),
+    check_and_close(load_scripts(trace_writer_new(3),
                                  "10 +MPI_Recv 41 recv:1 - 50 +MPI_Recv recv:2 51 - "
                                  "60 +MPI_Recv 71 recv:1 - 80 +MPI_Recv recv:2 81 -",
                                  "40 +MPI_Send send:0 - 70 +MPI_Send send:0 -",
@@ -86,7 +86,7 @@ TEST(a_late_sender_is_in_wrong_order_if_an_earlier_message_is_received_later) {
 /* A post does not say from whom, as with a wildcard. Request 2 completes first, but has the second
  * message: 40 - 10, in wrong order. By completion it would be 20 - 10. */
 TEST(receives_match_in_the_order_of_posting) {
-    check_and_close(load_scripts(scribe_new(2), "20 +MPI_Send send:1 - 40 +MPI_Send send:1 -",
+    check_and_close(load_scripts(trace_writer_new(2), "20 +MPI_Send send:1 - 40 +MPI_Send send:1 -",
                                  "0 +MPI_Irecv post:1 - +MPI_Irecv post:2 - "
                                  "10 +MPI_Wait 41 irecv:2,0 - +MPI_Wait 42 irecv:1,0 -"),
                     "late_sender MPI_Wait 1 1 30 30 30\n", "");
@@ -94,9 +94,9 @@ TEST(receives_match_in_the_order_of_posting) {
 
 /* The receive on tag 7 of the world passes over another tag and another communicator: 50 - 10. */
 TEST(tags_and_communicators_keep_messages_apart) {
-    struct scribe *scribe = scribe_new(2);
-    scribe_communicator(scribe, "reversed", (uint64_t[]){1, 0}, 2, 2);
-    check_and_close(load_scripts(scribe,
+    struct trace_writer *writer = trace_writer_new(2);
+    trace_writer_communicator(writer, "reversed", (uint64_t[]){1, 0}, 2, 2);
+    check_and_close(load_scripts(writer,
                                  "20 +MPI_Send send:1,8 - 30 +MPI_Send send:0,7," PART " - "
                                  "50 +MPI_Send send:1,7 -",
                                  "10 +MPI_Recv 51 recv:0,7 - +MPI_Recv recv:1,7," PART " - "
@@ -107,7 +107,7 @@ TEST(tags_and_communicators_keep_messages_apart) {
 /* The send of 15 and the post of 0 are cancelled: 40 - 10. */
 TEST(cancelled_requests_match_nothing) {
     check_and_close(
-        load_scripts(scribe_new(2),
+        load_scripts(trace_writer_new(2),
                      "15 +MPI_Isend isend:1,1 - 20 +MPI_Wait 25 cancel:1 - 40 +MPI_Send send:1 -",
                      "0 +MPI_Irecv post:1 - +MPI_Wait 5 cancel:1 - 10 +MPI_Recv 41 recv:0 -"),
         "late_sender MPI_Recv 1 1 30 30 0\n", "");
@@ -117,7 +117,7 @@ TEST(cancelled_requests_match_nothing) {
  * uses one id for a receive, a send and a receive. Only the last waits, 90 - 80. */
 TEST(request_ids_may_recur) {
     check_and_close(
-        load_scripts(scribe_new(2),
+        load_scripts(trace_writer_new(2),
                      "0 +MPI_Isend isend:1,1 - 20 +MPI_Isend isend:1,1 - 30 +MPI_Wait 50 sent:1 - "
                      "60 +MPI_Recv recv:1 - 90 +MPI_Send send:1 -",
                      "35 +MPI_Irecv post:1 - +MPI_Wait irecv:1,0 - 45 +MPI_Recv recv:0 - "
@@ -137,13 +137,13 @@ static void raw_edge(struct raw_events *raw, ticks time, char record, uint32_t r
  * for MPI_Mrecv, 60 - 10. So MPI_Recv has the send of 40 from rank 0's other thread, and waits
  * 40 - 20, in wrong order. */
 TEST(a_probe_does_not_wait_but_claims_its_message) {
-    struct scribe *scribe = scribe_new(2);
-    script_play(scribe, 0, "10 +MPI_Ssend send:1 70 -");
-    script_play(scribe, scribe_thread(scribe, 0), "40 +MPI_Send send:1 41 -");
-    uint32_t probe = scribe_region(scribe, "MPI_Mprobe");
-    uint32_t receive = scribe_region(scribe, "MPI_Recv");
-    uint32_t take = scribe_region(scribe, "MPI_Mrecv");
-    const char *folder = scribe_finish(scribe);
+    struct trace_writer *writer = trace_writer_new(2);
+    script_play(writer, 0, "10 +MPI_Ssend send:1 70 -");
+    script_play(writer, trace_writer_thread(writer, 0), "40 +MPI_Send send:1 41 -");
+    uint32_t probe = trace_writer_region(writer, "MPI_Mprobe");
+    uint32_t receive = trace_writer_region(writer, "MPI_Recv");
+    uint32_t take = trace_writer_region(writer, "MPI_Mrecv");
+    const char *folder = trace_writer_finish(writer);
     struct raw_events raw = {0};
     raw_edge(&raw, 0, RAW_ENTER, probe);
     RAW_RECORD(&raw, 11, RAW_PROBE, 0, COMM_WORLD, 0, NO_HANDLE);
@@ -162,8 +162,8 @@ TEST(a_probe_does_not_wait_but_claims_its_message) {
 
 /* min(90, 30) - 10. */
 TEST(a_receive_stamped_before_its_send_waits_for_its_whole_call) {
-    struct trace *trace =
-        load_scripts(scribe_new(2), "90 +MPI_Send send:1 95 -", "10 +MPI_Recv 29 recv:0 30 -");
+    struct trace *trace = load_scripts(trace_writer_new(2), "90 +MPI_Send send:1 95 -",
+                                       "10 +MPI_Recv 29 recv:0 30 -");
     check_equal(anomaly_count(trace, ANOMALY_RECEIVE_BEFORE_SEND), 1);
     check_and_close(trace, "late_sender MPI_Recv 1 1 20 20 0\n", "");
 }
@@ -171,14 +171,14 @@ TEST(a_receive_stamped_before_its_send_waits_for_its_whole_call) {
 /* Rank 1's main thread posts at 5, and its second waits 30 - 10. Later the main one waits 70 - 60
  * for rank 0's second. */
 TEST(any_thread_may_send_and_complete) {
-    struct scribe *scribe = scribe_new(2);
-    scribe_thread(scribe, 0);
-    scribe_thread(scribe, 1);
-    struct trace *trace = load_scripts(scribe, "30 +MPI_Send send:1 31 -",
+    struct trace_writer *writer = trace_writer_new(2);
+    trace_writer_thread(writer, 0);
+    trace_writer_thread(writer, 1);
+    struct trace *trace = load_scripts(writer, "30 +MPI_Send send:1 31 -",
                                        "5 +MPI_Irecv post:1 - 60 +MPI_Wait 71 recv:0 -",
                                        "70 +MPI_Send send:1 71 -", "10 +MPI_Wait 32 irecv:1,0 -");
     check_rows("waits", "late_sender MPI_Wait 1 3 1 20 20 0\nlate_sender MPI_Wait 1 1 1 10 10 0\n",
-               trace, .split = SPLIT_BY_LANE);
+               trace, .group_by = GROUP_BY_BY_LANE);
     check_and_close(trace, "late_sender MPI_Wait 1 2 30 20 0\n", "");
 }
 
@@ -186,14 +186,14 @@ TEST(any_thread_may_send_and_complete) {
  */
 static void check_collective(const char *record, const char *rows) {
     static const int entries[] = {20, 10, 50, 40};
-    struct scribe *scribe = scribe_new(4);
-    scribe_communicator(scribe, "part", (uint64_t[]){3, 1, 2}, 3, 3);
+    struct trace_writer *writer = trace_writer_new(4);
+    trace_writer_communicator(writer, "part", (uint64_t[]){3, 1, 2}, 3, 3);
     for (uint32_t rank = strstr(record, ":" PART) ? 1 : 0; rank < 4; rank++) {
         char *script = string_format("%d +MPI_X 60 %s -", entries[rank], record);
-        script_play(scribe, rank, script);
+        script_play(writer, rank, script);
         free(script);
     }
-    check_and_close(scribe_load(scribe), rows, "");
+    check_and_close(trace_writer_load(writer), rows, "");
 }
 
 TEST(all_wait_for_the_last_in_a_barrier) {
@@ -228,15 +228,15 @@ TEST(a_scan_waits_for_those_before_it_on_its_communicator) {
 
 /* min(50, 25) - 10. */
 TEST(a_collective_wait_ends_with_its_call) {
-    check_and_close(
-        load_scripts(scribe_new(2), "10 +MPI_Barrier 25 barrier -", "50 +MPI_Barrier 55 barrier -"),
-        "wait_barrier MPI_Barrier 0 1 15 15 0\n", "");
+    check_and_close(load_scripts(trace_writer_new(2), "10 +MPI_Barrier 25 barrier -",
+                                 "50 +MPI_Barrier 55 barrier -"),
+                    "wait_barrier MPI_Barrier 0 1 15 15 0\n", "");
 }
 
 /* They match in the order of their starts. Rank 0 completes the allreduce first, and waits 50 - 20
  * for its start, not for rank 1's MPI_Wait. The broadcast is long ready. */
 TEST(a_non_blocking_collective_waits_for_the_latest_start) {
-    check_and_close(load_scripts(scribe_new(2),
+    check_and_close(load_scripts(trace_writer_new(2),
                                  "0 +MPI_Ibcast start:1 - 5 +MPI_Iallreduce start:2 - "
                                  "20 +MPI_Wait 80 iallreduce:2 - +MPI_Wait 81 ibcast:1,0,1 -",
                                  "30 +MPI_Ibcast start:1 - 50 +MPI_Iallreduce start:2 51 - "
@@ -245,22 +245,23 @@ TEST(a_non_blocking_collective_waits_for_the_latest_start) {
 }
 
 TEST(messages_with_one_end_are_counted) {
-    check_and_close(load_scripts(scribe_new(2),
+    check_and_close(load_scripts(trace_writer_new(2),
                                  "0 +MPI_Send send:1,1 5 - +MPI_Send send:1,1 9 - "
                                  "60 +MPI_Send send:1,3 -",
                                  "10 +MPI_Recv 40 recv:0,2 - 50 +MPI_Recv 61 recv:0,3 -"),
                     "late_sender MPI_Recv 1 1 10 10 0\n",
                     "Left out: 2 sends with no receive; 1 receive with no send.\n");
-    check_and_close(load_scripts(scribe_new(2), "30 +MPI_Send send:1 35 -", "10 +MPI_Recv 40 -"),
-                    "",
-                    "The trace has sends but no receive records, so late senders and late "
-                    "receivers cannot be seen. The report `blocked` gives the time per peer.\n"
-                    "Left out: 1 send with no receive.\n");
+    check_and_close(
+        load_scripts(trace_writer_new(2), "30 +MPI_Send send:1 35 -", "10 +MPI_Recv 40 -"), "",
+        "The trace has sends but no receive records, so late senders and late "
+        "receivers cannot be seen. The report `blocked` gives the time per peer.\n"
+        "Left out: 1 send with no receive.\n");
 }
 
 TEST(a_receive_outside_mpi_is_counted) {
-    check_and_close(load_scripts(scribe_new(2), "30 +MPI_Send send:1 -", "10 +poll 40 recv:0 -"),
-                    "", "Left out: 1 receive outside any MPI call.\n");
+    check_and_close(
+        load_scripts(trace_writer_new(2), "30 +MPI_Send send:1 -", "10 +poll 40 recv:0 -"), "",
+        "Left out: 1 receive outside any MPI call.\n");
 }
 
 /* In each, only the first barrier can be judged: 20 - 10. */
@@ -283,23 +284,23 @@ TEST(collectives_with_unknown_partners_are_counted) {
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         check_context("case %zu", i);
-        struct scribe *scribe = scribe_new(2);
-        scribe_communicator(scribe, "inter", (uint64_t[]){0, 1}, 2, 1);
-        script_play(scribe, 0, "10 +MPI_Barrier 21 barrier -");
-        script_play(scribe, 1, "20 +MPI_Barrier 21 barrier -");
-        check_and_close(load_scripts(scribe, cases[i].scripts[0], cases[i].scripts[1]),
+        struct trace_writer *writer = trace_writer_new(2);
+        trace_writer_communicator(writer, "inter", (uint64_t[]){0, 1}, 2, 1);
+        script_play(writer, 0, "10 +MPI_Barrier 21 barrier -");
+        script_play(writer, 1, "20 +MPI_Barrier 21 barrier -");
+        check_and_close(load_scripts(writer, cases[i].scripts[0], cases[i].scripts[1]),
                         "wait_barrier MPI_Barrier 0 1 10 10 0\n", cases[i].note);
     }
 }
 
 /* Rank 0's file ends before 70. Its first send still makes rank 1 wait 30 - 10. */
 TEST(a_cut_lane_keeps_the_waits_before_the_cut) {
-    struct scribe *scribe = scribe_new(2);
-    script_play(scribe, 0,
+    struct trace_writer *writer = trace_writer_new(2);
+    script_play(writer, 0,
                 "30 +MPI_Send send:1 31 - 70 +MPI_Send send:1 - 90 +MPI_Barrier 91 barrier -");
-    script_play(scribe, 1,
+    script_play(writer, 1,
                 "10 +MPI_Recv 32 recv:0 - +MPI_Recv 72 recv:0 - +MPI_Barrier 91 barrier -");
-    const char *folder = scribe_finish(scribe);
+    const char *folder = trace_writer_finish(writer);
     byte_array file = file_read(path_in(folder, "run/0.evt"));
     static const uint8_t time_70[] = {5, 70, 0, 0, 0, 0, 0, 0, 0};
     const uint8_t *cut = memmem(file.items, file.count, time_70, sizeof time_70);
@@ -313,7 +314,7 @@ TEST(a_cut_lane_keeps_the_waits_before_the_cut) {
 /* Rank 1 waits in 10 to 30 and 40 to 50, and rank 2 in 20 to 60. */
 static struct trace *load_two_receivers(void) {
     return load_scripts(
-        scribe_new(3), "30 +MPI_Send send:1 - 50 +MPI_Send send:1 - 60 +MPI_Send send:2 -",
+        trace_writer_new(3), "30 +MPI_Send send:1 - 50 +MPI_Send send:1 - 60 +MPI_Send send:2 -",
         "0 +halo 10 +MPI_Recv +poll 15 - 31 recv:0 - - +edge 40 +MPI_Recv 51 recv:0 - -",
         "0 +halo 20 +MPI_Recv 61 recv:0 - -");
 }
@@ -329,7 +330,7 @@ TEST(a_selection_clips_waits) {
     check_rows("waits",
                "late_sender halo > MPI_Recv 2 2 2 60 40 0\n"
                "late_sender edge > MPI_Recv 1 1 1 10 10 0\n",
-               trace, .split = SPLIT_BY_PATH);
+               trace, .group_by = GROUP_BY_BY_PATH);
     trace_close(trace);
 }
 

@@ -1,7 +1,7 @@
 /* What must hold of the waits, causes and critical path of every real archive. */
 #include "analysis/waits/critical_path.h"
 #include "base/text/text.h"
-#include "index/mpi/landmarks.h"
+#include "index/mpi/mpi_phases.h"
 #include "tests/support/reference/wait_checks.h"
 #include "tests/support/selections.h"
 #include "tests/support/traces.h"
@@ -9,7 +9,7 @@
 static void check_path_covers_the_run(const struct trace *trace) {
     struct range covered = check_path_is_unbroken(trace);
     const struct critical_path *path = critical_path_of(diagnosis_of(trace));
-    struct landmark finalize = find_landmark(trace->index, LAST_ENTRY_INTO_FINALIZE);
+    struct mpi_phase finalize = find_mpi_phase(trace->index, LAST_ENTRY_INTO_FINALIZE);
     ticks last_call = 0;
     for (uint32_t lane = 0; lane < trace->definitions->lanes.count; lane++) {
         const struct tree *tree = index_tree(trace->index, lane);
@@ -31,7 +31,7 @@ static void check_archive(const char *anchor) {
     check_equal(gaps->messages, trace_message_count(trace));
     check_equal(gaps->unmatched_sends, anomaly_count(trace, ANOMALY_UNMATCHED_SEND));
     check_equal(gaps->unmatched_receives, anomaly_count(trace, ANOMALY_UNMATCHED_RECEIVE));
-    struct selection part = pick_selection(&(struct dice){trace_event_count(trace)}, trace);
+    struct selection part = pick_selection(&(struct rng){trace_event_count(trace)}, trace);
     check_costs_equal_waits(trace, &part);
     check_costs_equal_waits(trace, &(struct selection){.window = ALL_TIME});
     check_path_covers_the_run(trace);

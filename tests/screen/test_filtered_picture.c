@@ -2,9 +2,9 @@
 #include "base/text/text.h"
 #include "index/query/columns.h"
 #include "tests/support/check.h"
-#include "tests/support/reference/ledger_filter.h"
+#include "tests/support/reference/reference_filter.h"
 #include "tests/support/traces.h"
-#include "tests/support/writers/scribe.h"
+#include "tests/support/writers/trace_writer.h"
 
 /* Enough for three levels of nodes. */
 enum { ITERATIONS = 12000, PERIOD = 1000, RARE_ITERATION = 7001, MOST_COLUMNS = 4000 };
@@ -13,22 +13,22 @@ enum { ITERATIONS = 12000, PERIOD = 1000, RARE_ITERATION = 7001, MOST_COLUMNS = 
  * many `variants` of the long ones, regions share the bits of masks; with more, nodes keep no
  * totals. */
 static struct trace *load_loop(unsigned variants) {
-    struct scribe *scribe = scribe_new(1);
+    struct trace_writer *writer = trace_writer_new(1);
     unsigned turn = 0;
-    scribe_enter(scribe, 0, 0, "main");
+    trace_writer_enter(writer, 0, 0, "main");
     for (ticks iteration = 0; iteration < ITERATIONS; iteration++) {
         ticks time = iteration * PERIOD;
         for (int i = 0; i < 5; i++, time += 190) {
             char name[32];
             snprintf(name, sizeof name, "long %u", turn++ % variants);
-            scribe_call(scribe, 0, time, time + 190, name);
+            trace_writer_call(writer, 0, time, time + 190, name);
         }
-        scribe_call(scribe, 0, time, time + 2, "often");
+        trace_writer_call(writer, 0, time, time + 2, "often");
         if (iteration == RARE_ITERATION)
-            scribe_call(scribe, 0, time + 10, time + 13, "once");
+            trace_writer_call(writer, 0, time + 10, time + 13, "once");
     }
-    scribe_leave(scribe, 0, (ticks)ITERATIONS * PERIOD, "main");
-    return scribe_load(scribe);
+    trace_writer_leave(writer, 0, (ticks)ITERATIONS * PERIOD, "main");
+    return trace_writer_load(writer);
 }
 
 /* Gets the shares of the application, by column. */

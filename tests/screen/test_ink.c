@@ -3,12 +3,12 @@
 #include "render/backends/cells.h"
 #include "render/backends/pixels.h"
 #include "tests/support/check.h"
-#include "tests/support/dice.h"
 #include "tests/support/reference/ink.h"
-#include "tests/support/reference/ledger_filter.h"
-#include "tests/support/reference/ledger_sample.h"
+#include "tests/support/reference/reference_filter.h"
+#include "tests/support/reference/reference_sample.h"
+#include "tests/support/rng.h"
 #include "tests/support/traces.h"
-#include "tests/support/writers/scribe.h"
+#include "tests/support/writers/trace_writer.h"
 
 #include <glob.h>
 #include <inttypes.h>
@@ -108,32 +108,32 @@ static void check_window(const struct trace *trace, const true_lane *written, st
     check_drawing(trace, written, &view, true, 100, 16);
 }
 
-static void check_windows(const struct trace *trace, const true_lane *written, struct dice *dice,
+static void check_windows(const struct trace *trace, const true_lane *written, struct rng *rng,
                           int zoomed) {
     struct range whole = trace_range(trace);
     check_window(trace, written, whole);
     for (int i = 0; i < zoomed; i++) {
-        ticks length = LARGER(range_length(whole) / dice_scale(dice, 300), 1);
-        ticks begin = whole.begin + dice_below(dice, range_length(whole) - length + 1);
+        ticks length = LARGER(range_length(whole) / rng_scale(rng, 300), 1);
+        ticks begin = whole.begin + rng_below(rng, range_length(whole) - length + 1);
         check_window(trace, written, (struct range){begin, begin + length});
     }
 }
 
-static void check_filters(const struct trace *whole, struct dice *dice) {
+static void check_filters(const struct trace *whole, struct rng *rng) {
     static const struct filter_text filters[] = {
         {.hide = "MPI_W*\n*_kernel\n"}, {.only = "MPI_*\n"}, {.where = "duration > 3us"}};
-    struct trace *trace = filter_by_text(whole, &filters[dice_below(dice, COUNT_OF(filters))]);
-    check_windows(trace, NULL, dice, 0);
+    struct trace *trace = filter_by_text(whole, &filters[rng_below(rng, COUNT_OF(filters))]);
+    check_windows(trace, NULL, rng, 0);
     trace_close(trace);
 }
 
 static void check_real_trace(const char *anchor) {
     struct trace *trace = load_real_trace(anchor, 2);
-    struct dice dice = {chosen_seed()};
+    struct rng rng = {chosen_seed()};
     if (!trace)
         return;
-    check_windows(trace, NULL, &dice, 1);
-    check_filters(trace, &dice);
+    check_windows(trace, NULL, &rng, 1);
+    check_filters(trace, &rng);
     trace_close(trace);
 }
 
@@ -169,34 +169,34 @@ static const struct kind {
                   {"b_kernel", GROUP_KERNEL}};
 
 /* A loop of a few calls, strictly periodic or not, which changes now and then. */
-static void write_lane(struct scribe *scribe, struct dice *dice, uint32_t location, ticks length,
-                       true_lane *written) {
+static void write_lane(struct trace_writer *writer, struct rng *rng, uint32_t location,
+                       ticks length, true_lane *written) {
     bool is_stream = location >= 2 * RANKS;
     const struct kind *kinds[LONGEST_LOOP];
     ticks lengths[LONGEST_LOOP];
-    ticks scale = length / dice_scale(dice, 20000) + 4;
-    uint64_t names = dice_scale(dice, 500);
-    bool is_strict = dice_percent(dice, 50);
+    ticks scale = length / rng_scale(rng, 20000) + 4;
+    uint64_t names = rng_scale(rng, 500);
+    bool is_strict = rng_percent(rng, 50);
     size_t count = 0;
-    ticks time = dice_scale(dice, length / 4);
+    ticks time = rng_scale(rng, length / 4);
     for (size_t step = 0; time < length || written->count == 0; step++) {
         for (count = step % 3000 ? count : 0;
-             count < 2 || (step % 3000 == 0 && count < LONGEST_LOOP && dice_percent(dice, 70));
+             count < 2 || (step % 3000 == 0 && count < LONGEST_LOOP && rng_percent(rng, 70));
              count++) {
-            kinds[count] = is_stream ? &on_streams[dice_below(dice, COUNT_OF(on_streams))]
-                                     : &on_threads[dice_below(dice, COUNT_OF(on_threads))];
+            kinds[count] = is_stream ? &on_streams[rng_below(rng, COUNT_OF(on_streams))]
+                                     : &on_threads[rng_below(rng, COUNT_OF(on_threads))];
             kinds[count] = count > 0 ? kinds[count] : is_stream ? &on_streams[2] : &on_threads[1];
-            lengths[count] = scale / dice_scale(dice, 30) + 1;
+            lengths[count] = scale / rng_scale(rng, 30) + 1;
         }
         const struct kind *kind = kinds[step % count];
         struct range span = {time, time + lengths[step % count]};
-        span.end += is_strict ? 0 : dice_scale(dice, 2 * lengths[step % count]);
+        span.end += is_strict ? 0 : rng_scale(rng, 2 * lengths[step % count]);
         char name[64];
         if (kind->name) {
             bool is_numbered = kind->name[strlen(kind->name) - 1] == ' ';
             snprintf(name, sizeof name, "%s%.0d", kind->name,
-                     is_numbered ? (int)dice_scale(dice, names) : 0);
-            scribe_call(scribe, location, span.begin, span.end, name);
+                     is_numbered ? (int)rng_scale(rng, names) : 0);
+            trace_writer_call(writer, location, span.begin, span.end, name);
             /* Between its calls, a main thread runs the application. */
             if (location < RANKS && written->count > 0) {
                 struct range pause = {array_last(written)->span.end, span.begin};
@@ -211,16 +211,16 @@ static void write_lane(struct scribe *scribe, struct dice *dice, uint32_t locati
 TEST(ink_follows_time_on_random_traces) {
     for (uint64_t seed = chosen_seed(); seed < chosen_seed() + RANDOM_TRACES; seed++) {
         check_context("seed %" PRIu64, seed);
-        struct dice dice = {seed};
-        struct scribe *scribe = scribe_new(RANKS);
+        struct rng rng = {seed};
+        struct trace_writer *writer = trace_writer_new(RANKS);
         for (uint32_t i = 0; i < 2 * RANKS; i++)
-            (i < RANKS ? scribe_thread : scribe_stream)(scribe, i % RANKS);
+            (i < RANKS ? trace_writer_thread : trace_writer_stream)(writer, i % RANKS);
         true_lane written[LANES] = {{0}};
         for (uint32_t location = 0; location < LANES; location++)
-            write_lane(scribe, &dice, location, 100000000, &written[location]);
-        struct trace *trace = scribe_load(scribe);
-        check_windows(trace, written, &dice, 2);
-        check_filters(trace, &dice);
+            write_lane(writer, &rng, location, 100000000, &written[location]);
+        struct trace *trace = trace_writer_load(writer);
+        check_windows(trace, written, &rng, 2);
+        check_filters(trace, &rng);
         trace_close(trace);
         for (size_t location = 0; location < LANES; location++)
             array_free(&written[location]);
@@ -249,12 +249,12 @@ static double area_of_path(const char *svg, int skipped) {
 }
 
 TEST(an_svg_has_the_same_shares) {
-    struct scribe *scribe = scribe_new(1);
+    struct trace_writer *writer = trace_writer_new(1);
     for (ticks time = 0; time < 1000000; time += 100) {
-        scribe_call(scribe, 0, time, time + 20, "MPI_Wait");
-        scribe_call(scribe, 0, time + 20, time + 70, "compute");
+        trace_writer_call(writer, 0, time, time + 20, "MPI_Wait");
+        trace_writer_call(writer, 0, time + 20, time + 70, "compute");
     }
-    struct trace *trace = scribe_load(scribe);
+    struct trace *trace = trace_writer_load(writer);
     struct drawing drawing = draw_and_measure(
         trace, (struct view){.selection.window = trace_range(trace)}, false, 800, 300);
     const struct layout *layout = &drawing.timeline->layout;

@@ -2,7 +2,7 @@
 #include "tests/support/check.h"
 #include "tests/support/screen.h"
 #include "tests/support/writers/known_run.h"
-#include "tests/support/writers/scribe.h"
+#include "tests/support/writers/trace_writer.h"
 
 #include <string.h>
 
@@ -282,23 +282,24 @@ TEST(a_narrow_table_keeps_what_is_drawn_and_no_half_of_a_spread) {
 
 TEST(an_even_pattern_stays_even_when_the_matrix_merges_ranks) {
     enum { RANKS = 32 };
-    struct scribe *scribe = scribe_new(RANKS);
+    struct trace_writer *writer = trace_writer_new(RANKS);
     for (uint32_t sender = 0; sender < RANKS; sender++)
         for (uint32_t receiver = 0; receiver < RANKS; receiver++)
-            scribe_send(scribe, sender, 1 + receiver, receiver, 0, 64);
-    struct screen *screen = screen_of(scribe_load(scribe), 80, 14, "pane full\nview matrix\n");
+            trace_writer_send(writer, sender, 1 + receiver, receiver, 0, 64);
+    struct screen *screen =
+        screen_of(trace_writer_load(writer), 80, 14, "pane full\nview matrix\n");
     check_words(screen, "bytes 256 B cells merge pairs");
     screen_close(screen);
 }
 
 TEST(a_deep_flame_graph_scrolls_and_says_so) {
     enum { DEPTH = 80 };
-    struct scribe *scribe = scribe_new(1);
+    struct trace_writer *writer = trace_writer_new(1);
     for (ticks level = 0; level < DEPTH; level++)
-        scribe_enter(scribe, 0, level, level + 1 < DEPTH ? "recurse" : "innermost");
+        trace_writer_enter(writer, 0, level, level + 1 < DEPTH ? "recurse" : "innermost");
     for (ticks level = 0; level < DEPTH; level++)
-        scribe_leave(scribe, 0, 9000 + level, level > 0 ? "recurse" : "innermost");
-    struct screen *screen = screen_of(scribe_load(scribe), 80, 10, "view flame\n");
+        trace_writer_leave(writer, 0, 9000 + level, level > 0 ? "recurse" : "innermost");
+    struct screen *screen = screen_of(trace_writer_load(writer), 80, 10, "view flame\n");
     check_shows(screen, "levels 1–4 of 80");
     char *svg = NULL;
     size_t size = 0;
@@ -347,9 +348,9 @@ TEST(chart_commands_without_a_chart_say_so) {
 }
 
 TEST(names_stay_text_in_every_chart) {
-    struct scribe *scribe = scribe_new(1);
-    scribe_call(scribe, 0, 0, 100, "a%n%s\033[2J\a\nz");
-    struct screen *screen = screen_of(scribe_load(scribe), 120, 30, "pane full\n");
+    struct trace_writer *writer = trace_writer_new(1);
+    trace_writer_call(writer, 0, 0, 100, "a%n%s\033[2J\a\nz");
+    struct screen *screen = screen_of(trace_writer_load(writer), 120, 30, "pane full\n");
     static const char *const views[] = {"profile", "durations", "calltree",
                                         "flame",   "callers",   "calls"};
     for (size_t i = 0; i < COUNT_OF(views); i++) {

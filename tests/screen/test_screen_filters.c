@@ -3,7 +3,7 @@
 #include "tests/support/files.h"
 #include "tests/support/screen.h"
 #include "tests/support/writers/known_run.h"
-#include "tests/support/writers/scribe.h"
+#include "tests/support/writers/trace_writer.h"
 
 #include <string.h>
 
@@ -45,10 +45,10 @@ TEST(h_hides_the_selected_row_or_else_the_call_under_the_cursor) {
 TEST(h_hides_no_other_region_than_one_named_like_a_glob_or_a_keyword) {
     static const char *const names[] = {"f*", "off", "f[o]o", " foo"};
     for (size_t i = 0; i < COUNT_OF(names); i++) {
-        struct scribe *scribe = scribe_new(1);
-        scribe_call(scribe, 0, 0, 900, names[i]);
-        scribe_call(scribe, 0, 900, 1000, "foo");
-        struct screen *screen = screen_of(scribe_load(scribe), 120, 40, NULL);
+        struct trace_writer *writer = trace_writer_new(1);
+        trace_writer_call(writer, 0, 0, 900, names[i]);
+        trace_writer_call(writer, 0, 900, 1000, "foo");
+        struct screen *screen = screen_of(trace_writer_load(writer), 120, 40, NULL);
         screen_type(screen, "1H");
         check_words(screen, "› foo application 1 100 ns 100 ns 100.0%");
         screen_type(screen, "y");

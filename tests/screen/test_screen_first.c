@@ -1,6 +1,6 @@
 /* What the first screen says with no key pressed: the headline, the figures, the shares in the
  * lanes, the legend, and the stacks that open by themselves. */
-#include "app/pair.h"
+#include "app/diff_view.h"
 #include "tests/support/check.h"
 #include "tests/support/files.h"
 #include "tests/support/screen.h"
@@ -20,12 +20,12 @@ static const char late_sender[] = "tests/traces/late-sender";
 
 /* Each rank works for its percentage of the run, and is in MPI for the rest. */
 static const char *write_workers(const ticks *percents, uint32_t ranks) {
-    struct scribe *scribe = scribe_new(ranks);
+    struct trace_writer *writer = trace_writer_new(ranks);
     for (uint32_t rank = 0; rank < ranks; rank++) {
-        scribe_call(scribe, rank, 0, percents[rank] * MS, "work");
-        scribe_call(scribe, rank, percents[rank] * MS, 100 * MS, "MPI_Wait");
+        trace_writer_call(writer, rank, 0, percents[rank] * MS, "work");
+        trace_writer_call(writer, rank, percents[rank] * MS, 100 * MS, "MPI_Wait");
     }
-    return scribe_finish(scribe);
+    return trace_writer_finish(writer);
 }
 
 #define workers(...)                                                                               \
@@ -34,13 +34,13 @@ static const char *write_workers(const ticks *percents, uint32_t ranks) {
 /* In each of 2,000 rounds, which are far narrower than a column, `solve` has half of the time,
  * `pack` a quarter and MPI_Send a quarter. */
 static struct screen *open_fine_rounds(const char *config) {
-    struct scribe *scribe = scribe_new(1);
+    struct trace_writer *writer = trace_writer_new(1);
     for (ticks time = 0; time < 2 * MS; time += 1000) {
-        scribe_call(scribe, 0, time, time + 500, "solve");
-        scribe_call(scribe, 0, time + 500, time + 750, "pack");
-        scribe_call(scribe, 0, time + 750, time + 1000, "MPI_Send");
+        trace_writer_call(writer, 0, time, time + 500, "solve");
+        trace_writer_call(writer, 0, time + 500, time + 750, "pack");
+        trace_writer_call(writer, 0, time + 750, time + 1000, "MPI_Send");
     }
-    return screen_of(scribe_load(scribe), 100, 24, config);
+    return screen_of(trace_writer_load(writer), 100, 24, config);
 }
 
 static size_t count_of(const struct screen *screen, const char *part) {
@@ -122,8 +122,9 @@ TEST(the_headline_follows_the_ranks_but_not_the_window) {
 }
 
 TEST(the_headline_names_the_key_that_skips_a_long_start_up) {
-    struct trace *trace = load_scripts(
-        scribe_new(1), "0 +MPI_Init 6000 - +work 7500 - +MPI_Wait 8000 - +MPI_Finalize 10000 -");
+    struct trace *trace =
+        load_scripts(trace_writer_new(1),
+                     "0 +MPI_Init 6000 - +work 7500 - +MPI_Wait 8000 - +MPI_Finalize 10000 -");
     struct screen *screen = screen_of(trace, 100, 24, NULL);
     check_headline(screen, "start-up takes 60% (i skips it) · then application 75%, MPI 25%");
     screen_command(screen, "bind i none");
@@ -170,12 +171,12 @@ TEST(each_lane_ends_in_its_share_of_mpi_and_the_odd_one_stands_out) {
 }
 
 TEST(a_stream_that_is_mostly_idle_is_mostly_empty) {
-    struct scribe *scribe = scribe_new(1);
-    uint32_t stream = scribe_stream(scribe, 0);
-    scribe_call(scribe, 0, 0, MS, "work");
+    struct trace_writer *writer = trace_writer_new(1);
+    uint32_t stream = trace_writer_stream(writer, 0);
+    trace_writer_call(writer, 0, 0, MS, "work");
     for (ticks time = 0; time < MS; time += 1000)
-        scribe_call(scribe, stream, time, time + 10, "brief_kernel");
-    struct screen *screen = screen_of(scribe_load(scribe), 100, 24, NULL);
+        trace_writer_call(writer, stream, time, time + 10, "brief_kernel");
+    struct screen *screen = screen_of(trace_writer_load(writer), 100, 24, NULL);
     screen_command(screen, "rank 0.0");
     check_headline(screen, "main thread: application 100% · busiest stream 1%");
     check_figure(screen, "rank 0", "busy 100%");
@@ -191,7 +192,7 @@ enum { RING = 64, SLOW_RANK = 1, RING_ROUNDS = 10 };
 /* Each rank computes and trades halos with both neighbours. With an allreduce only the slow rank's
  * neighbours wait in MPI_Recv; without one, the delay travels one rank further in each round. */
 static struct screen *open_ring(bool has_allreduce) {
-    struct scribe *scribe = scribe_new(RING);
+    struct trace_writer *writer = trace_writer_new(RING);
     ticks now[RING] = {0};
     for (int round = 0; round < RING_ROUNDS; round++) {
         ticks sent[RING];
@@ -208,12 +209,12 @@ static struct screen *open_ring(bool has_allreduce) {
                 (unsigned)now[rank], (unsigned)sent[rank], left, right, (unsigned)received, left,
                 right, has_allreduce ? "+MPI_Allreduce" : "", (unsigned)end,
                 has_allreduce ? "allreduce -" : "");
-            script_play(scribe, rank, script);
+            script_play(writer, rank, script);
             free(script);
             now[rank] = end;
         }
     }
-    return screen_of(scribe_load(scribe), 100, 24, NULL);
+    return screen_of(trace_writer_load(writer), 100, 24, NULL);
 }
 
 TEST(fitting_a_ring_marks_the_slow_rank_and_not_its_waiting_neighbour) {
@@ -231,13 +232,13 @@ TEST(fitting_a_ring_marks_the_slow_rank_and_not_its_waiting_neighbour) {
 }
 
 TEST(thousands_of_short_calls_get_no_name_and_one_long_call_does) {
-    struct scribe *scribe = scribe_new(2);
+    struct trace_writer *writer = trace_writer_new(2);
     for (ticks time = 0; time < 5 * MS; time += 1000) {
-        scribe_call(scribe, 0, time, time + 900, "MPI_Send");
-        scribe_call(scribe, 0, time + 900, time + 1000, "pack");
+        trace_writer_call(writer, 0, time, time + 900, "MPI_Send");
+        trace_writer_call(writer, 0, time + 900, time + 1000, "pack");
     }
-    scribe_call(scribe, 1, 0, 4 * MS, "MPI_Send");
-    struct screen *screen = screen_of(scribe_load(scribe), 100, 24, NULL);
+    trace_writer_call(writer, 1, 0, 4 * MS, "MPI_Send");
+    struct screen *screen = screen_of(trace_writer_load(writer), 100, 24, NULL);
     struct area band = screen_band(screen, "rank 0");
     for (int row = band.y; row < band.y + band.height; row++)
         check_row_lacks(screen, row, "Send");
@@ -251,7 +252,7 @@ TEST(thousands_of_short_calls_get_no_name_and_one_long_call_does) {
 
 TEST(an_openmp_loop_is_work_and_its_barrier_is_not) {
     struct trace *trace = load_scripts(
-        scribe_new(1), "0 +!$omp~for~@a.c:1 6000 +!$omp~implicit~barrier~@a.c:9 10000 - -");
+        trace_writer_new(1), "0 +!$omp~for~@a.c:1 6000 +!$omp~implicit~barrier~@a.c:9 10000 - -");
     struct screen *screen = screen_of(trace, 100, 24, "colors 16\n");
     uint32_t loop = colour_of_call(screen, "rank 0", "for @a.c:1");
     uint32_t barrier = colour_of_call(screen, "rank 0", "barrier");
@@ -263,17 +264,17 @@ TEST(an_openmp_loop_is_work_and_its_barrier_is_not) {
 
 /* In each round, rank 1 waits for half of the time, receives for a quarter, and works. */
 static struct screen *open_fine_waits(void) {
-    struct scribe *scribe = scribe_new(2);
+    struct trace_writer *writer = trace_writer_new(2);
     for (unsigned time = 0; time < 2 * MS; time += 1000) {
         char script[100];
         snprintf(script, sizeof script, "%u +work %u - +MPI_Send send:1 - +work %u -", time,
                  time + 500, time + 1000);
-        script_play(scribe, 0, script);
+        script_play(writer, 0, script);
         snprintf(script, sizeof script, "%u +work +MPI_Recv %u recv:0 - %u -", time, time + 750,
                  time + 1000);
-        script_play(scribe, 1, script);
+        script_play(writer, 1, script);
     }
-    return screen_of(scribe_load(scribe), 100, 24, "ranks 1\n");
+    return screen_of(trace_writer_load(writer), 100, 24, "ranks 1\n");
 }
 
 TEST(waiting_is_a_part_of_its_group_unless_the_call_is_hidden) {
@@ -401,8 +402,8 @@ TEST(by_function_the_top_regions_have_their_own_colours_and_keys) {
 
 TEST(by_function_two_runs_share_their_colours) {
     struct screen *screen = memory_new(1, sizeof *screen);
-    screen->trace = load_scripts(scribe_new(1), "0 +solve 7000 - +pack 10000 -");
-    struct trace *second = load_scripts(scribe_new(1), "0 +pack 7000 - +solve 10000 -");
+    screen->trace = load_scripts(trace_writer_new(1), "0 +solve 7000 - +pack 10000 -");
+    struct trace *second = load_scripts(trace_writer_new(1), "0 +pack 7000 - +solve 10000 -");
     struct look look = {.depth = COLOURS_TRUE};
     struct app *other = app_new(second, "after", look);
     screen->app = app_new(screen->trace, "before", look);
@@ -468,7 +469,7 @@ static bool is_marked(struct screen *screen, const char *label, ticks time) {
 
 TEST(a_search_counts_its_hits_and_leaves_their_callees_unmarked) {
     struct trace *trace = load_scripts(
-        scribe_new(1), "0 +solve 2000 +step 5000 - 7000 - +rest 8000 - +solve 10000 -");
+        trace_writer_new(1), "0 +solve 2000 +step 5000 - 7000 - +rest 8000 - +solve 10000 -");
     struct screen *screen = screen_of(trace, 100, 24, "colors none\n");
     screen_type(screen, "/solve<Enter>");
     check_row(screen, LEGEND_ROW, "solve: 2 hits");
@@ -506,13 +507,13 @@ TEST(a_title_stays_text_in_every_export) {
 /* MPI takes no eighth of the first ninth of the run, one of the second, and so on up to all. */
 TEST(shares_are_a_ramp_without_colour_and_in_ascii) {
     static const uint32_t ramps[][10] = {U"A▁▂▃▄▅▆▇M", U"A_,:;=%&M"};
-    struct scribe *scribe = scribe_new(1);
+    struct trace_writer *writer = trace_writer_new(1);
     for (ticks time = 0; time < 9 * MS; time += 800) {
         ticks switched = time + 100 * (time / MS);
-        scribe_call(scribe, 0, time, switched, "MPI_Send");
-        scribe_call(scribe, 0, switched, time + 800, "work");
+        trace_writer_call(writer, 0, time, switched, "MPI_Send");
+        trace_writer_call(writer, 0, switched, time + 800, "work");
     }
-    struct screen *screen = screen_of(scribe_load(scribe), 113, 24, "colors none\n");
+    struct screen *screen = screen_of(trace_writer_load(writer), 113, 24, "colors none\n");
     for (size_t is_ascii = 0; is_ascii < 2; is_ascii++) {
         screen_command(screen, "ascii %s", is_ascii ? "on" : "off");
         int row = screen_row_of(screen, "  whole run");
@@ -550,20 +551,20 @@ TEST(the_headline_tells_of_a_run_that_was_cut_off) {
 
 /* After 10 ms of start-up, rank 1 works twice as long in each round, outside any function. */
 static const char *write_uneven_rounds(ticks rounds) {
-    struct scribe *scribe = scribe_new(2);
+    struct trace_writer *writer = trace_writer_new(2);
     for (uint32_t rank = 0; rank < 2; rank++) {
-        scribe_enter(scribe, rank, 0, "main");
-        scribe_call(scribe, rank, 0, 10 * MS, "MPI_Init");
+        trace_writer_enter(writer, rank, 0, "main");
+        trace_writer_call(writer, rank, 0, 10 * MS, "MPI_Init");
         for (ticks time = 10 * MS; time < (10 + 2 * rounds) * MS; time += 2 * MS) {
-            scribe_enter(scribe, rank, time + (rank ? 2 * MS - 10 : MS),
-                         rank ? "MPI_Send" : "MPI_Recv");
-            (rank ? scribe_send : scribe_receive)(scribe, rank, time + 2 * MS - 5 - rank, !rank, 0,
-                                                  8);
-            scribe_leave(scribe, rank, time + 2 * MS, rank ? "MPI_Send" : "MPI_Recv");
+            trace_writer_enter(writer, rank, time + (rank ? 2 * MS - 10 : MS),
+                               rank ? "MPI_Send" : "MPI_Recv");
+            (rank ? trace_writer_send
+                  : trace_writer_receive)(writer, rank, time + 2 * MS - 5 - rank, !rank, 0, 8);
+            trace_writer_leave(writer, rank, time + 2 * MS, rank ? "MPI_Send" : "MPI_Recv");
         }
-        scribe_leave(scribe, rank, (10 + 2 * rounds) * MS, "main");
+        trace_writer_leave(writer, rank, (10 + 2 * rounds) * MS, "main");
     }
-    return scribe_finish(scribe);
+    return trace_writer_finish(writer);
 }
 
 TEST(a_finding_in_the_outermost_call_zooms_to_one_wait) {

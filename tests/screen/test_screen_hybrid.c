@@ -1,7 +1,7 @@
 /* Tasks, threads, GPUs and the rarer records in the viewer. */
 #include "tests/support/check.h"
 #include "tests/support/screen.h"
-#include "tests/support/writers/scribe.h"
+#include "tests/support/writers/trace_writer.h"
 
 static const char tiles[] = "tests/traces/task-tiles";
 static const char jacobi[] = "sample-traces/gpu-jacobi";
@@ -132,21 +132,21 @@ TEST(a_worker_continues_the_path_that_forked_it) {
     screen_close(screen);
 }
 
-static struct screen *show(struct scribe *scribe, const char *time) {
-    struct screen *screen = screen_open(scribe_finish(scribe), 160, 30);
+static struct screen *show(struct trace_writer *writer, const char *time) {
+    struct screen *screen = screen_open(trace_writer_finish(writer), 160, 30);
     screen_command(screen, "goto %s", time);
     return screen;
 }
 
 TEST(the_tracers_pauses_are_marked_and_counted_in_their_call) {
-    struct scribe *scribe = scribe_new(1);
-    OTF2_EvtWriter *events = scribe_events(scribe, 0);
-    scribe_enter(scribe, 0, 0, "solve");
+    struct trace_writer *writer = trace_writer_new(1);
+    OTF2_EvtWriter *events = trace_writer_events(writer, 0);
+    trace_writer_enter(writer, 0, 0, "solve");
     OTF2_EvtWriter_BufferFlush(events, NULL, 100, 250);
     OTF2_EvtWriter_MeasurementOnOff(events, NULL, 600, OTF2_MEASUREMENT_OFF);
     OTF2_EvtWriter_MeasurementOnOff(events, NULL, 800, OTF2_MEASUREMENT_ON);
-    scribe_leave(scribe, 0, 1000, "solve");
-    struct screen *screen = show(scribe, "400ns");
+    trace_writer_leave(writer, 0, 1000, "solve");
+    struct screen *screen = show(writer, "400ns");
     check_shows(screen, "buffer flush");
     check_shows(screen, "measurement off");
     check_status(screen, "tracer: 150 ns of this call flushing its buffer");
@@ -160,17 +160,17 @@ TEST(the_tracers_pauses_are_marked_and_counted_in_their_call) {
 }
 
 TEST(a_non_blocking_collective_leads_from_its_start_to_its_completion) {
-    struct scribe *scribe = scribe_new(1);
-    OTF2_EvtWriter *events = scribe_events(scribe, 0);
-    scribe_enter(scribe, 0, 0, "MPI_Iallreduce");
+    struct trace_writer *writer = trace_writer_new(1);
+    OTF2_EvtWriter *events = trace_writer_events(writer, 0);
+    trace_writer_enter(writer, 0, 0, "MPI_Iallreduce");
     OTF2_EvtWriter_NonBlockingCollectiveRequest(events, NULL, 50, 1);
-    scribe_leave(scribe, 0, 100, "MPI_Iallreduce");
-    scribe_call(scribe, 0, 100, 800, "solve");
-    scribe_enter(scribe, 0, 800, "MPI_Wait");
+    trace_writer_leave(writer, 0, 100, "MPI_Iallreduce");
+    trace_writer_call(writer, 0, 100, 800, "solve");
+    trace_writer_enter(writer, 0, 800, "MPI_Wait");
     OTF2_EvtWriter_NonBlockingCollectiveComplete(events, NULL, 900, OTF2_COLLECTIVE_OP_ALLREDUCE,
                                                  COMM_WORLD, NONE, 8, 8, 1);
-    scribe_leave(scribe, 0, 1000, "MPI_Wait");
-    struct screen *screen = show(scribe, "40ns");
+    trace_writer_leave(writer, 0, 1000, "MPI_Wait");
+    struct screen *screen = show(writer, "40ns");
     check_shows(screen, "collective under way");
     screen_type(screen, "m");
     check_status(screen, "MPI_Wait");
@@ -180,14 +180,14 @@ TEST(a_non_blocking_collective_leads_from_its_start_to_its_completion) {
 }
 
 TEST(a_put_leads_to_its_target) {
-    struct scribe *scribe = scribe_new(2);
-    OTF2_GlobalDefWriter_WriteRmaWin(scribe_global_definitions(scribe), 0, 0, COMM_WORLD, 0);
-    scribe_enter(scribe, 0, 0, "MPI_Put");
-    OTF2_EvtWriter_RmaPut(scribe_events(scribe, 0), NULL, 100, 0, 1, 4096, 1);
-    OTF2_EvtWriter_RmaOpCompleteBlocking(scribe_events(scribe, 0), NULL, 600, 0, 1);
-    scribe_leave(scribe, 0, 700, "MPI_Put");
-    scribe_call(scribe, 1, 0, 1000, "solve");
-    struct screen *screen = show(scribe, "300ns");
+    struct trace_writer *writer = trace_writer_new(2);
+    OTF2_GlobalDefWriter_WriteRmaWin(trace_writer_global_definitions(writer), 0, 0, COMM_WORLD, 0);
+    trace_writer_enter(writer, 0, 0, "MPI_Put");
+    OTF2_EvtWriter_RmaPut(trace_writer_events(writer, 0), NULL, 100, 0, 1, 4096, 1);
+    OTF2_EvtWriter_RmaOpCompleteBlocking(trace_writer_events(writer, 0), NULL, 600, 0, 1);
+    trace_writer_leave(writer, 0, 700, "MPI_Put");
+    trace_writer_call(writer, 1, 0, 1000, "solve");
+    struct screen *screen = show(writer, "300ns");
     check_status(screen, "put: 4 KiB in 500 ns");
     screen_type(screen, "m");
     check_status(screen, "rank 1");
@@ -196,12 +196,12 @@ TEST(a_put_leads_to_its_target) {
 }
 
 TEST(a_sampled_lane_is_not_unfinished_after_its_last_sample) {
-    struct scribe *scribe = scribe_new(2);
-    uint32_t solve = scribe_context(scribe, "solve", NONE);
-    OTF2_EvtWriter_CallingContextSample(scribe_events(scribe, 0), NULL, 0, solve, 2, 0);
-    OTF2_EvtWriter_CallingContextSample(scribe_events(scribe, 0), NULL, 400, solve, 1, 0);
-    scribe_call(scribe, 1, 0, 1000, "other");
-    struct screen *screen = show(scribe, "700ns");
+    struct trace_writer *writer = trace_writer_new(2);
+    uint32_t solve = trace_writer_context(writer, "solve", NONE);
+    OTF2_EvtWriter_CallingContextSample(trace_writer_events(writer, 0), NULL, 0, solve, 2, 0);
+    OTF2_EvtWriter_CallingContextSample(trace_writer_events(writer, 0), NULL, 400, solve, 1, 0);
+    trace_writer_call(writer, 1, 0, 1000, "other");
+    struct screen *screen = show(writer, "700ns");
     check_status(screen, "after the lane's last event");
     check_lacks(screen, "unfinished");
     screen_close(screen);

@@ -2,7 +2,7 @@
 #include "tests/support/check.h"
 #include "tests/support/files.h"
 #include "tests/support/screen.h"
-#include "tests/support/writers/scribe.h"
+#include "tests/support/writers/trace_writer.h"
 
 #include <unistd.h>
 
@@ -61,12 +61,12 @@ TEST(following_leads_to_the_other_end_and_back) {
 }
 
 TEST(a_send_without_a_receive_says_so) {
-    struct scribe *scribe = scribe_new(2);
-    scribe_enter(scribe, 0, 400, "MPI_Send");
-    scribe_send(scribe, 0, 500, 1, 7, 64);
-    scribe_leave(scribe, 0, 600, "MPI_Send");
-    scribe_call(scribe, 1, 0, 1000, "work");
-    struct screen *screen = screen_of(scribe_load(scribe), 130, 24, NULL);
+    struct trace_writer *writer = trace_writer_new(2);
+    trace_writer_enter(writer, 0, 400, "MPI_Send");
+    trace_writer_send(writer, 0, 500, 1, 7, 64);
+    trace_writer_leave(writer, 0, 600, "MPI_Send");
+    trace_writer_call(writer, 1, 0, 1000, "work");
+    struct screen *screen = screen_of(trace_writer_load(writer), 130, 24, NULL);
     check_shows(screen, "1 without a receive record");
     screen_type(screen, "g450ns<Enter>");
     check_row(screen, screen_label_row(screen, "rank 0"), "▽");
@@ -76,32 +76,32 @@ TEST(a_send_without_a_receive_says_so) {
     screen_close(screen);
 }
 
-static void write_barrier(struct scribe *scribe, uint32_t rank, struct range span,
+static void write_barrier(struct trace_writer *writer, uint32_t rank, struct range span,
                           uint32_t communicator) {
-    OTF2_EvtWriter *events = scribe_events(scribe, rank);
-    scribe_enter(scribe, rank, span.begin, "MPI_Barrier");
+    OTF2_EvtWriter *events = trace_writer_events(writer, rank);
+    trace_writer_enter(writer, rank, span.begin, "MPI_Barrier");
     OTF2_EvtWriter_MpiCollectiveBegin(events, NULL, span.begin);
     OTF2_EvtWriter_MpiCollectiveEnd(events, NULL, span.end, OTF2_COLLECTIVE_OP_BARRIER,
                                     communicator, OTF2_UNDEFINED_UINT32, 0, 0);
-    scribe_leave(scribe, rank, span.end, "MPI_Barrier");
+    trace_writer_leave(writer, rank, span.end, "MPI_Barrier");
 }
 
 /* Each microsecond, all four ranks meet, and rank `round % 4` is late by 70 ns. Then ranks 1 and 3
  * meet alone, and rank 3 is late by 30 ns. */
 static struct screen *open_barriers(uint32_t rounds) {
-    struct scribe *scribe = scribe_new(4);
-    uint32_t pair = scribe_communicator(scribe, "odd ranks", (const uint64_t[]){1, 3}, 2, 2);
+    struct trace_writer *writer = trace_writer_new(4);
+    uint32_t pair = trace_writer_communicator(writer, "odd ranks", (const uint64_t[]){1, 3}, 2, 2);
     for (uint32_t rank = 0; rank < 4; rank++) {
         for (ticks round = 0, start = 0; round < rounds; round++, start += 1000) {
-            write_barrier(scribe, rank,
+            write_barrier(writer, rank,
                           (struct range){start + (round % 4 == rank ? 70 : 0), start + 200},
                           COMM_WORLD);
             if (rank % 2)
-                write_barrier(scribe, rank,
+                write_barrier(writer, rank,
                               (struct range){start + (rank == 3 ? 530 : 500), start + 700}, pair);
         }
     }
-    return screen_of(scribe_load(scribe), 100, 30, NULL);
+    return screen_of(trace_writer_load(writer), 100, 30, NULL);
 }
 
 TEST(a_collective_far_into_a_long_trace_finds_its_members) {

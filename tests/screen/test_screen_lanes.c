@@ -1,19 +1,19 @@
 /* Which rows are shown, and how: paging, stacks, folds, order, and more lanes than lines. */
 #include "tests/support/check.h"
 #include "tests/support/screen.h"
-#include "tests/support/writers/scribe.h"
+#include "tests/support/writers/trace_writer.h"
 
 #include <string.h>
 
 /* Every rank works for 900 ns and waits for 100, except that the odd one mostly waits. */
 static struct screen *open_ranks(uint32_t count, uint32_t odd_rank) {
-    struct scribe *scribe = scribe_new(count);
+    struct trace_writer *writer = trace_writer_new(count);
     for (uint32_t rank = 0; rank < count; rank++) {
         ticks done = rank == odd_rank ? 200 : 900;
-        scribe_call(scribe, rank, 0, done, "work");
-        scribe_call(scribe, rank, done, 1000, "MPI_Wait");
+        trace_writer_call(writer, rank, 0, done, "work");
+        trace_writer_call(writer, rank, done, 1000, "MPI_Wait");
     }
-    return screen_of(scribe_load(scribe), 100, 24, NULL);
+    return screen_of(trace_writer_load(writer), 100, 24, NULL);
 }
 
 static struct screen *open_jacobi(void) {
@@ -148,12 +148,12 @@ TEST(a_click_on_the_odd_ranks_line_selects_it_in_either_half) {
 }
 
 TEST(merged_rows_show_the_shares_of_their_lanes) {
-    struct scribe *scribe = scribe_new(200);
+    struct trace_writer *writer = trace_writer_new(200);
     for (uint32_t rank = 0; rank < 200; rank++) {
         bool waits = (rank >= 100) != (rank % 5 == 0);
-        scribe_call(scribe, rank, 0, 1000, waits ? "MPI_Wait" : "work");
+        trace_writer_call(writer, rank, 0, 1000, waits ? "MPI_Wait" : "work");
     }
-    struct screen *screen = screen_of(scribe_load(scribe), 100, 24, "colors none\nfit\n");
+    struct screen *screen = screen_of(trace_writer_load(writer), 100, 24, "colors none\nfit\n");
     struct area plot = screen_plot(screen);
     check_shows(screen, "200 rows merged");
     /* 2 of 12 wait, and then 10 of 12. */

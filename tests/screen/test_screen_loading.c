@@ -4,7 +4,7 @@
 #include "tests/support/check.h"
 #include "tests/support/files.h"
 #include "tests/support/screen.h"
-#include "tests/support/writers/scribe.h"
+#include "tests/support/writers/trace_writer.h"
 
 #include <unistd.h>
 
@@ -112,10 +112,10 @@ TEST(a_chart_and_a_filter_chosen_while_loading_apply_afterwards) {
 }
 
 TEST(what_is_gone_from_a_file_that_shrank_is_not_idle) {
-    struct scribe *scribe = scribe_new(1);
+    struct trace_writer *writer = trace_writer_new(1);
     for (ticks time = 0; time < 100000; time += 10)
-        scribe_call(scribe, 0, time, time + 10, "work");
-    const char *folder = scribe_finish(scribe);
+        trace_writer_call(writer, 0, time, time + 10, "work");
+    const char *folder = trace_writer_finish(writer);
     struct screen *screen = screen_open_configured(folder, 100, 24, "colors none");
     check_equal(truncate(path_in(folder, "run/0.evt"), 100), 0);
     screen_command(screen, "time 50%%:51%%");

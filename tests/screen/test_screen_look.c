@@ -4,7 +4,7 @@
 #include "tests/support/files.h"
 #include "tests/support/screen.h"
 #include "tests/support/terminal_model.h"
-#include "tests/support/writers/scribe.h"
+#include "tests/support/writers/trace_writer.h"
 
 #include <string.h>
 #include <sys/stat.h>
@@ -22,14 +22,14 @@ TEST(a_small_ascii_screen_is_as_written_here) {
         "  rank 1     wMPI_Recv MMMMMMMMMMMMMMMMM--->",
         "             wwwwwwwwwwMMMMMMMMMMMMMMMMMMMM",
     };
-    struct scribe *scribe = scribe_new(2);
-    scribe_call(scribe, 0, 0, 100, "work");
-    scribe_send(scribe, 0, 100, 1, 0, 8);
-    scribe_call(scribe, 0, 100, 399, "rest");
-    scribe_enter(scribe, 1, 0, "MPI_Recv");
-    scribe_receive(scribe, 1, 300, 0, 0, 8);
-    scribe_leave(scribe, 1, 300, "MPI_Recv");
-    struct screen *screen = screen_of(scribe_load(scribe), 53, 13, "ascii\ncolors none\n");
+    struct trace_writer *writer = trace_writer_new(2);
+    trace_writer_call(writer, 0, 0, 100, "work");
+    trace_writer_send(writer, 0, 100, 1, 0, 8);
+    trace_writer_call(writer, 0, 100, 399, "rest");
+    trace_writer_enter(writer, 1, 0, "MPI_Recv");
+    trace_writer_receive(writer, 1, 300, 0, 0, 8);
+    trace_writer_leave(writer, 1, 300, "MPI_Recv");
+    struct screen *screen = screen_of(trace_writer_load(writer), 53, 13, "ascii\ncolors none\n");
     for (size_t i = 0; i < COUNT_OF(lanes); i++)
         assert_string_equal(screen_line(screen, screen_plot(screen).y + (int)i), lanes[i]);
     screen_close(screen);
@@ -86,12 +86,12 @@ TEST(themes_change_the_colours) {
 
 /* Each rank makes one call over the first half, and then the same call as the others. */
 static struct screen *open_named(const char *const *names, uint32_t count) {
-    struct scribe *scribe = scribe_new(count);
+    struct trace_writer *writer = trace_writer_new(count);
     for (uint32_t rank = 0; rank < count; rank++) {
-        scribe_call(scribe, rank, 0, 600, names[rank]);
-        scribe_call(scribe, rank, 600, 1000, "after");
+        trace_writer_call(writer, rank, 0, 600, names[rank]);
+        trace_writer_call(writer, rank, 600, 1000, "after");
     }
-    return screen_of(scribe_load(scribe), 100, 24, NULL);
+    return screen_of(trace_writer_load(writer), 100, 24, NULL);
 }
 
 TEST(wide_and_combining_characters_keep_the_columns_straight) {
@@ -178,13 +178,13 @@ TEST(arrows_point_at_the_receiver_and_can_be_turned_off) {
 }
 
 TEST(a_crowd_of_messages_is_shown_as_density) {
-    struct scribe *scribe = scribe_new(2);
+    struct trace_writer *writer = trace_writer_new(2);
     for (ticks time = 0; time < 5000; time++) {
-        scribe_send(scribe, 0, time, 1, 0, 8);
-        scribe_receive(scribe, 1, time + 1, 0, 0, 8);
+        trace_writer_send(writer, 0, time, 1, 0, 8);
+        trace_writer_receive(writer, 1, time + 1, 0, 0, 8);
     }
-    scribe_call(scribe, 0, 5000, 10000, "work");
-    struct screen *screen = screen_of(scribe_load(scribe), 130, 24, NULL);
+    trace_writer_call(writer, 0, 5000, 10000, "work");
+    struct screen *screen = screen_of(trace_writer_load(writer), 130, 24, NULL);
     struct area plot = screen_plot(screen);
     check_shows(screen, "5,000 messages, too many for lines");
     check_equal(screen_cell(screen, plot.x + plot.width / 4, plot.y + plot.height)->characters[0],
@@ -197,12 +197,12 @@ TEST(a_crowd_of_messages_is_shown_as_density) {
 }
 
 TEST(unfinished_calls_and_lost_files_do_not_look_idle) {
-    struct scribe *scribe = scribe_new(3);
-    scribe_call(scribe, 0, 0, 1000, "work");
-    scribe_enter(scribe, 1, 0, "hangs");
-    scribe_call(scribe, 1, 100, 200, "work");
-    scribe_call(scribe, 2, 0, 1000, "work");
-    const char *folder = scribe_finish(scribe);
+    struct trace_writer *writer = trace_writer_new(3);
+    trace_writer_call(writer, 0, 0, 1000, "work");
+    trace_writer_enter(writer, 1, 0, "hangs");
+    trace_writer_call(writer, 1, 100, 200, "work");
+    trace_writer_call(writer, 2, 0, 1000, "work");
+    const char *folder = trace_writer_finish(writer);
     check_equal(unlink(path_in(folder, "run/2.evt")), 0);
     struct screen *screen = screen_open(folder, 100, 24);
     check_row(screen, 0, "1 lane damaged");
@@ -218,12 +218,12 @@ TEST(unfinished_calls_and_lost_files_do_not_look_idle) {
 
 TEST(merged_lanes_that_hang_do_not_look_idle) {
     enum { RANKS = 8 };
-    struct scribe *scribe = scribe_new(RANKS);
-    scribe_call(scribe, 0, 0, 10, "work");
-    scribe_call(scribe, 0, 990, 1000, "work");
+    struct trace_writer *writer = trace_writer_new(RANKS);
+    trace_writer_call(writer, 0, 0, 10, "work");
+    trace_writer_call(writer, 0, 990, 1000, "work");
     for (uint32_t rank = 1; rank < RANKS; rank++)
-        scribe_enter(scribe, rank, 100, "hangs");
-    struct screen *screen = screen_open(scribe_finish(scribe), 100, 24);
+        trace_writer_enter(writer, rank, 100, "hangs");
+    struct screen *screen = screen_open(trace_writer_finish(writer), 100, 24);
     screen_type(screen, "Z");
     check_row(screen, screen_row_of(screen, "▸"), "hangs (unfinished)");
     screen_close(screen);

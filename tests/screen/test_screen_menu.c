@@ -4,7 +4,7 @@
 #include "tests/support/check.h"
 #include "tests/support/screen.h"
 #include "tests/support/writers/known_run.h"
-#include "tests/support/writers/scribe.h"
+#include "tests/support/writers/trace_writer.h"
 
 #include <string.h>
 
@@ -70,7 +70,7 @@ TEST(the_menu_has_the_charts_that_have_rows_and_no_others) {
             screen_command(screen, "view %s", type->name);
             if (screen->app->view.chart.subject[0])
                 screen_command(screen, "region off");
-            bool has_rows = screen->app->view.chart.type && screen->app->chart.sheet.rows.count > 0;
+            bool has_rows = screen->app->view.chart.type && screen->app->chart.table.rows.count > 0;
             check_equal(names_chart(names, type), has_rows);
         }
         free(names);
@@ -79,9 +79,9 @@ TEST(the_menu_has_the_charts_that_have_rows_and_no_others) {
 }
 
 TEST(one_lane_has_nobody_to_wait_for) {
-    struct scribe *scribe = scribe_new(1);
-    scribe_call(scribe, 0, 0, 100, "main");
-    struct screen *screen = screen_of(scribe_load(scribe), 80, 24, NULL);
+    struct trace_writer *writer = trace_writer_new(1);
+    trace_writer_call(writer, 0, 0, 100, "main");
+    struct screen *screen = screen_of(trace_writer_load(writer), 80, 24, NULL);
     char *names = menu_names(screen);
     assert_string_equal(names,
                         " findings profile durations calltree flame callers calls ranks summary "

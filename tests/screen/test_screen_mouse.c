@@ -1,5 +1,5 @@
 /* Hovering, double clicks, the arrows of the labels, and panning. */
-#include "app/pair.h"
+#include "app/diff_view.h"
 #include "tests/support/check.h"
 #include "tests/support/screen.h"
 #include "tests/support/traces.h"

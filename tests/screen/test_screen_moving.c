@@ -1,7 +1,7 @@
 /* Moving through time and calls, with keys and the mouse. */
 #include "tests/support/check.h"
 #include "tests/support/screen.h"
-#include "tests/support/writers/scribe.h"
+#include "tests/support/writers/trace_writer.h"
 
 #define MS ((ticks)1000000)
 
@@ -107,16 +107,16 @@ TEST(goto_and_rank_move_the_cursor_or_say_why_not) {
 }
 
 static struct screen *open_nested_calls(void) {
-    struct scribe *scribe = scribe_new(1);
-    scribe_enter(scribe, 0, 0, "main");
-    scribe_call(scribe, 0, 100, 200, "first");
-    scribe_call(scribe, 0, 200, 200, "instant");
-    scribe_enter(scribe, 0, 200, "outer");
-    scribe_call(scribe, 0, 300, 400, "inner");
-    scribe_leave(scribe, 0, 500, "outer");
-    scribe_call(scribe, 0, 700, 800, "last");
-    scribe_leave(scribe, 0, 1000, "main");
-    return screen_of(scribe_load(scribe), 100, 24, NULL);
+    struct trace_writer *writer = trace_writer_new(1);
+    trace_writer_enter(writer, 0, 0, "main");
+    trace_writer_call(writer, 0, 100, 200, "first");
+    trace_writer_call(writer, 0, 200, 200, "instant");
+    trace_writer_enter(writer, 0, 200, "outer");
+    trace_writer_call(writer, 0, 300, 400, "inner");
+    trace_writer_leave(writer, 0, 500, "outer");
+    trace_writer_call(writer, 0, 700, 800, "last");
+    trace_writer_leave(writer, 0, 1000, "main");
+    return screen_of(trace_writer_load(writer), 100, 24, NULL);
 }
 
 TEST(next_and_previous_visit_every_call_even_one_of_no_length) {

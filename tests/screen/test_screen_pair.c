@@ -1,5 +1,5 @@
 /* Two runs on one screen. */
-#include "app/pair.h"
+#include "app/diff_view.h"
 #include "tests/support/check.h"
 #include "tests/support/screen.h"
 #include "tests/support/writers/script.h"
@@ -14,10 +14,10 @@ enum { COLUMNS = 140, ROWS = 44 };
  *     A  0-10       10-30   30-50   50-70                70-80
  *     B  0-30       30-40   40-50   50-100, save 100-130 130-140 */
 static struct screen *open_pair(void) {
-    struct scribe *a = scribe_new(1);
-    struct scribe *b = scribe_new(1);
-    scribe_set_clock(a, 1000);
-    scribe_set_clock(b, 2000);
+    struct trace_writer *a = trace_writer_new(1);
+    struct trace_writer *b = trace_writer_new(1);
+    trace_writer_set_clock(a, 1000);
+    trace_writer_set_clock(b, 2000);
     struct screen *screen = memory_new(1, sizeof *screen);
     screen->trace = load_scripts(a, "0 +MPI_Init 10 - +step 30 - +step 50 - +step 70 - "
                                     "+MPI_Finalize 80 -");

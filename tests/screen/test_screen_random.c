@@ -3,12 +3,12 @@
 #include "app/state.h"
 #include "cli/options.h"
 #include "tests/support/check.h"
-#include "tests/support/dice.h"
 #include "tests/support/files.h"
+#include "tests/support/rng.h"
 #include "tests/support/screen.h"
 #include "tests/support/terminal_model.h"
 #include "tests/support/writers/known_run.h"
-#include "tests/support/writers/scribe.h"
+#include "tests/support/writers/trace_writer.h"
 
 #include <string.h>
 #include <unistd.h>
@@ -19,7 +19,7 @@ enum { STEPS = 150 };
 static uint64_t seed_count = 15;
 static const char *traces[5];
 
-#define PICK(dice, choices) (choices)[dice_below(dice, COUNT_OF(choices))]
+#define PICK(rng, choices) (choices)[rng_below(rng, COUNT_OF(choices))]
 
 static const char view_keys[] = "hjklhjklwwwsadf0iuUm,.[]nNLezZpSFcbBRG ";
 static const char chart_keys[] = "123456789C||TDDOMHXjjjjkll";
@@ -75,37 +75,37 @@ static const char *const chart_lines[] = {"view durations",
 static const char *write_awkward_trace(void) {
     static const char *const names[] = {"計算する関数", "e\u0301te\u0301", "\033[2J\a", "it's",
                                         "MPI_Send"};
-    struct dice dice = {1};
-    struct scribe *scribe = scribe_new(40);
+    struct rng rng = {1};
+    struct trace_writer *writer = trace_writer_new(40);
     for (uint32_t rank = 0; rank < 39; rank++) {
         ticks time = 1000 + rank;
-        scribe_enter(scribe, rank, time, "main");
+        trace_writer_enter(writer, rank, time, "main");
         for (int call = 0; call < 12; call++) {
-            ticks end = time + dice_scale(&dice, 5000) - 1;
-            const char *name = PICK(&dice, names);
-            scribe_enter(scribe, rank, time, name);
-            if (dice_percent(&dice, 30))
-                scribe_send(scribe, rank, time, (rank + 1) % 40, 0, 8);
-            else if (dice_percent(&dice, 30))
-                scribe_receive(scribe, rank, end, (rank + 39) % 40, 0, 8);
-            scribe_leave(scribe, rank, time = end, name);
+            ticks end = time + rng_scale(&rng, 5000) - 1;
+            const char *name = PICK(&rng, names);
+            trace_writer_enter(writer, rank, time, name);
+            if (rng_percent(&rng, 30))
+                trace_writer_send(writer, rank, time, (rank + 1) % 40, 0, 8);
+            else if (rng_percent(&rng, 30))
+                trace_writer_receive(writer, rank, end, (rank + 39) % 40, 0, 8);
+            trace_writer_leave(writer, rank, time = end, name);
         }
         if (rank != 1)
-            scribe_leave(scribe, rank, time, "main");
+            trace_writer_leave(writer, rank, time, "main");
     }
-    return scribe_finish(scribe);
+    return trace_writer_finish(writer);
 }
 
-static void type_one_of(struct screen *screen, struct dice *dice, const char *keys) {
-    char key[] = {keys[dice_below(dice, strlen(keys))], '\0'};
+static void type_one_of(struct screen *screen, struct rng *rng, const char *keys) {
+    char key[] = {keys[rng_below(rng, strlen(keys))], '\0'};
     if (key[0] != '/' || screen->app->mode != MODE_PROMPT)
         screen_type(screen, key);
 }
 
-static void use_mouse(struct screen *screen, struct dice *dice) {
-    screen_mouse(screen, INPUT_PRESS + dice_below(dice, INPUT_HOVER),
-                 (int)dice_below(dice, (uint64_t)screen->grid.columns + 4) - 1,
-                 (int)dice_below(dice, (uint64_t)screen->grid.rows + 4) - 1);
+static void use_mouse(struct screen *screen, struct rng *rng) {
+    screen_mouse(screen, INPUT_PRESS + rng_below(rng, INPUT_HOVER),
+                 (int)rng_below(rng, (uint64_t)screen->grid.columns + 4) - 1,
+                 (int)rng_below(rng, (uint64_t)screen->grid.rows + 4) - 1);
 }
 
 static void leave_prompt_and_help(struct screen *screen) {
@@ -113,40 +113,40 @@ static void leave_prompt_and_help(struct screen *screen) {
         screen_type(screen, "<Ctrl-G>");
 }
 
-static void change_view(struct screen *screen, struct dice *dice) {
-    uint32_t kind = dice_below(dice, 100);
+static void change_view(struct screen *screen, struct rng *rng) {
+    uint32_t kind = rng_below(rng, 100);
     if (kind < 45) {
-        type_one_of(screen, dice, view_keys);
+        type_one_of(screen, rng, view_keys);
     } else if (kind < 65) {
-        type_one_of(screen, dice, chart_keys);
+        type_one_of(screen, rng, chart_keys);
     } else if (kind < 68) {
-        screen_type(screen, dice_percent(dice, 50) ? "<Enter>" : "<Escape>");
+        screen_type(screen, rng_percent(rng, 50) ? "<Enter>" : "<Escape>");
     } else if (kind < 80) {
-        use_mouse(screen, dice);
+        use_mouse(screen, rng);
     } else {
         leave_prompt_and_help(screen);
-        screen_command(screen, "%s", kind < 90 ? PICK(dice, view_lines) : PICK(dice, chart_lines));
+        screen_command(screen, "%s", kind < 90 ? PICK(rng, view_lines) : PICK(rng, chart_lines));
     }
 }
 
-static void do_anything(struct screen *screen, struct dice *dice) {
-    uint32_t kind = dice_below(dice, 100);
+static void do_anything(struct screen *screen, struct rng *rng) {
+    uint32_t kind = rng_below(rng, 100);
     if (kind < 55) {
-        change_view(screen, dice);
+        change_view(screen, rng);
     } else if (kind < 63) {
-        type_one_of(screen, dice, other_keys);
+        type_one_of(screen, rng, other_keys);
     } else if (kind < 80) {
-        screen_type(screen, PICK(dice, named_keys));
+        screen_type(screen, PICK(rng, named_keys));
     } else if (kind < 95) {
-        const char *name = commands[dice_below(dice, command_count)].name;
+        const char *name = commands[rng_below(rng, command_count)].name;
         leave_prompt_and_help(screen);
-        screen_command(screen, "%s %s", name ? name : "nonsense", PICK(dice, arguments));
+        screen_command(screen, "%s %s", name ? name : "nonsense", PICK(rng, arguments));
     } else if (kind < 97) { /* Around the smallest that is drawn. */
-        int columns = SMALLEST_COLUMNS + (int)dice_below(dice, 3);
-        screen_resize(screen, columns, SMALLEST_ROWS + (int)dice_below(dice, 7));
+        int columns = SMALLEST_COLUMNS + (int)rng_below(rng, 3);
+        screen_resize(screen, columns, SMALLEST_ROWS + (int)rng_below(rng, 7));
     } else {
-        int columns = 1 + (int)dice_below(dice, 260);
-        screen_resize(screen, columns, 1 + (int)dice_below(dice, 50));
+        int columns = 1 + (int)rng_below(rng, 260);
+        screen_resize(screen, columns, 1 + (int)rng_below(rng, 50));
     }
 }
 
@@ -161,12 +161,12 @@ static void check_consistent(const struct screen *screen) {
 
 TEST(any_input_leaves_a_consistent_screen) {
     for (uint64_t seed = 0; seed < seed_count; seed++) {
-        struct dice dice = {seed};
+        struct rng rng = {seed};
         struct screen *screen = screen_open(traces[seed % COUNT_OF(traces)], 100, 24);
         struct terminal_model terminal = {0};
         for (int step = 0; step < STEPS; step++) {
             check_context("seed %d, step %d", (int)seed, step);
-            do_anything(screen, &dice);
+            do_anything(screen, &rng);
             check_consistent(screen);
             terminal_model_update(&terminal, &screen->grid);
         }
@@ -214,10 +214,10 @@ static void check_command_reproduces(struct screen *screen, uint64_t seed) {
 
 TEST(the_printed_command_reproduces_any_view) {
     for (uint64_t seed = 0; seed < seed_count; seed++) {
-        struct dice dice = {seed};
+        struct rng rng = {seed};
         struct screen *screen = screen_open(traces[seed % COUNT_OF(traces)], 100, 20);
         for (int step = 1; step <= STEPS / 2; step++) {
-            change_view(screen, &dice);
+            change_view(screen, &rng);
             if (step % 15 == 0)
                 check_command_reproduces(screen, seed);
         }

@@ -4,7 +4,7 @@
 #include "tests/support/check.h"
 #include "tests/support/files.h"
 #include "tests/support/screen.h"
-#include "tests/support/writers/scribe.h"
+#include "tests/support/writers/trace_writer.h"
 
 #define MS ((ticks)1000000)
 
@@ -95,10 +95,10 @@ TEST(hits_are_counted_in_the_ranks_shown_and_under_filters) {
 /* The lanes have many leaves, and calls of no length that share their tick. */
 TEST(the_number_of_a_hit_is_that_of_the_steps_that_lead_to_it) {
     enum { CALLS = 20000, STRIDE = 97 };
-    struct scribe *scribe = scribe_new(2);
+    struct trace_writer *writer = trace_writer_new(2);
     for (uint32_t call = 0; call < 2 * CALLS; call++)
-        scribe_call(scribe, call % 2, call / 9, call / 9, call % 5 ? "needle" : "hay");
-    struct screen *screen = screen_of(scribe_load(scribe), 100, 24, NULL);
+        trace_writer_call(writer, call % 2, call / 9, call / 9, call % 5 ? "needle" : "hay");
+    struct screen *screen = screen_of(trace_writer_load(writer), 100, 24, NULL);
     screen_type(screen, "/needle<Enter>");
     check_bottom(screen, "hit 1 of 32,000");
     const struct region_set *regions = &screen->app->timeline->hits.set;
@@ -121,12 +121,12 @@ TEST(the_number_of_a_hit_is_that_of_the_steps_that_lead_to_it) {
 }
 
 TEST(a_hit_far_shorter_than_a_column_is_marked) {
-    struct scribe *scribe = scribe_new(2);
-    scribe_call(scribe, 0, 0, 1000 * MS, "work");
-    scribe_enter(scribe, 1, 0, "work");
-    scribe_call(scribe, 1, 750 * MS, 750 * MS + 1, "needle");
-    scribe_leave(scribe, 1, 1000 * MS, "work");
-    struct screen *screen = screen_of(scribe_load(scribe), 100, 24, "colors none");
+    struct trace_writer *writer = trace_writer_new(2);
+    trace_writer_call(writer, 0, 0, 1000 * MS, "work");
+    trace_writer_enter(writer, 1, 0, "work");
+    trace_writer_call(writer, 1, 750 * MS, 750 * MS + 1, "needle");
+    trace_writer_leave(writer, 1, 1000 * MS, "work");
+    struct screen *screen = screen_of(trace_writer_load(writer), 100, 24, "colors none");
     int row = screen_band(screen, "rank 1").y;
     struct area plot = screen_plot(screen);
     check_row_lacks(screen, row, "*");
@@ -191,9 +191,9 @@ TEST(a_cut_marker_file_warns_and_the_lanes_still_show) {
     byte_array markers = file_read("sample-traces/gpu-jacobi/traces.marker");
     for (size_t size = 1; size < markers.count - 8; size += 13) {
         check_context("%zu bytes", size);
-        struct scribe *scribe = scribe_new(1);
-        scribe_call(scribe, 0, 0, 100, "work");
-        const char *folder = scribe_finish(scribe);
+        struct trace_writer *writer = trace_writer_new(1);
+        trace_writer_call(writer, 0, 0, 100, "work");
+        const char *folder = trace_writer_finish(writer);
         file_write(path_in(folder, "run.marker"), markers.items, size);
         struct screen *screen = screen_open(folder, 100, 24);
         check_contains(app_warnings(screen->app), "run.marker");

@@ -43,7 +43,7 @@ static void go_to_rows(struct screen *screen, const char *name) {
         screen_command(screen, "view %s", type->name);
         screen_command(screen, "focus on");
         screen_command(screen, i % 2 ? "last-row" : "first-row");
-        const struct sheet_row *row = pane_selected_row(screen->app);
+        const struct stored_row *row = pane_selected_row(screen->app);
         if (!row || row->target.kind == TARGET_NONE)
             continue;
         struct target target = row->target;

@@ -1,19 +1,19 @@
 /* Waits and the critical path in the timeline, and the walk to a wait's cause. */
 #include "model/overlay.h"
 #include "tests/support/check.h"
-#include "tests/support/dice.h"
+#include "tests/support/rng.h"
 #include "tests/support/screen.h"
 #include "tests/support/writers/script.h"
 
 /* Rank 0 is slow, and its message passes through ranks 1 and 2 to rank 3. Each receive goes on for
  * 100 ns after its wait. */
 static struct screen *open_relay(void) {
-    struct scribe *scribe = scribe_new(4);
-    script_play(scribe, 0, "0 +main +setup 50 - +slow 600 - +MPI_Send send:1 - 1000 -");
-    script_play(scribe, 1, "0 +main +setup 50 - +MPI_Recv 700 recv:0 - +MPI_Send send:2 - 1000 -");
-    script_play(scribe, 2, "0 +main +setup 50 - +MPI_Recv 800 recv:1 - +MPI_Send send:3 - 1000 -");
-    script_play(scribe, 3, "0 +main +setup 50 - +MPI_Recv 900 recv:2 - +finish 1001 - -");
-    struct screen *screen = screen_open(scribe_finish(scribe), 160, 30);
+    struct trace_writer *writer = trace_writer_new(4);
+    script_play(writer, 0, "0 +main +setup 50 - +slow 600 - +MPI_Send send:1 - 1000 -");
+    script_play(writer, 1, "0 +main +setup 50 - +MPI_Recv 700 recv:0 - +MPI_Send send:2 - 1000 -");
+    script_play(writer, 2, "0 +main +setup 50 - +MPI_Recv 800 recv:1 - +MPI_Send send:3 - 1000 -");
+    script_play(writer, 3, "0 +main +setup 50 - +MPI_Recv 900 recv:2 - +finish 1001 - -");
+    struct screen *screen = screen_open(trace_writer_finish(writer), 160, 30);
     screen_command(screen, "lines off");
     return screen;
 }
@@ -132,10 +132,10 @@ TEST(the_chain_has_its_own_stroke_without_colour) {
 }
 
 TEST(the_walk_goes_on_from_a_call_that_never_returns) {
-    struct scribe *scribe = scribe_new(2);
-    script_play(scribe, 0, "0 +main +MPI_Barrier 10 barrier - 100 +MPI_Barrier");
-    script_play(scribe, 1, "0 +main +MPI_Barrier 10 barrier - 100 +spin 900 +poll 1000 -");
-    struct screen *screen = screen_open(scribe_finish(scribe), 160, 30);
+    struct trace_writer *writer = trace_writer_new(2);
+    script_play(writer, 0, "0 +main +MPI_Barrier 10 barrier - 100 +MPI_Barrier");
+    script_play(writer, 1, "0 +main +MPI_Barrier 10 barrier - 100 +spin 900 +poll 1000 -");
+    struct screen *screen = screen_open(trace_writer_finish(writer), 160, 30);
     screen_command(screen, "goto 500ns");
     screen_type(screen, "Y");
     check_bottom(screen, "rank 0 waits to the end for rank 1, which stands in spin");
@@ -160,10 +160,10 @@ TEST(the_walk_goes_round_a_deadlock) {
 }
 
 TEST(the_walk_tells_of_a_late_start) {
-    struct scribe *scribe = scribe_new(2);
-    script_play(scribe, 0, "0 +solve 100 - +MPI_Barrier 920 barrier -");
-    script_play(scribe, 1, "800 +solve 910 - +MPI_Barrier barrier 920 -");
-    struct screen *screen = screen_open(scribe_finish(scribe), 160, 30);
+    struct trace_writer *writer = trace_writer_new(2);
+    script_play(writer, 0, "0 +solve 100 - +MPI_Barrier 920 barrier -");
+    script_play(writer, 1, "800 +solve 910 - +MPI_Barrier barrier 920 -");
+    struct screen *screen = screen_open(trace_writer_finish(writer), 160, 30);
     screen_command(screen, "goto 500ns");
     screen_type(screen, "Y");
     check_bottom(screen, "for rank 1, which started 800 ns later");
@@ -194,17 +194,17 @@ TEST(overlays_agree_with_adding_up_their_intervals) {
     enum { MOST = 600, BINS = 7 };
     for (uint64_t seed = 1; seed <= 200; seed++) {
         check_context("seed %u", (unsigned)seed);
-        struct dice dice = {seed};
+        struct rng rng = {seed};
         struct range spans[MOST];
-        size_t count = dice_scale(&dice, MOST) - 1;
+        size_t count = rng_scale(&rng, MOST) - 1;
         ticks end = 0;
         for (size_t i = 0; i < count; end = spans[i++].end) {
-            spans[i].begin = end + dice_below(&dice, 3);
-            spans[i].end = spans[i].begin + dice_scale(&dice, 20);
+            spans[i].begin = end + rng_below(&rng, 3);
+            spans[i].end = spans[i].begin + rng_scale(&rng, 20);
         }
-        ticks edges[BINS + 1] = {dice_below(&dice, end + 2)};
+        ticks edges[BINS + 1] = {rng_below(&rng, end + 2)};
         for (size_t bin = 0; bin < BINS; bin++)
-            edges[bin + 1] = edges[bin] + dice_scale(&dice, end / 3 + 1);
+            edges[bin + 1] = edges[bin] + rng_scale(&rng, end / 3 + 1);
         struct overlay overlay = overlay_over(spans, count, sizeof *spans);
         ticks times[BINS] = {0};
         overlay_add_to_bins(&overlay, edges, BINS, times);

@@ -2,39 +2,39 @@
 
 #include "index/query/query.h"
 #include "tests/support/check.h"
-#include "tests/support/writers/scribe.h"
+#include "tests/support/writers/trace_writer.h"
 
 #include <inttypes.h>
 
-static ticks pick_time(struct dice *dice, const struct trace *trace) {
-    uint32_t lane = dice_below(dice, trace->definitions->lanes.count);
+static ticks pick_time(struct rng *rng, const struct trace *trace) {
+    uint32_t lane = rng_below(rng, trace->definitions->lanes.count);
     size_t leaves = tree_leaf_count(index_tree(trace->index, lane));
     struct range all = trace_range(trace);
-    if (leaves == 0 || dice_percent(dice, 20))
-        return all.begin + (ticks)((uint128)dice_bits(dice) * range_length(all) >> 64);
+    if (leaves == 0 || rng_percent(rng, 20))
+        return all.begin + (ticks)((uint128)rng_bits(rng) * range_length(all) >> 64);
     struct query *query = query_open(trace->index, NULL);
-    const struct replay *replay = query_replay(query, lane, dice_below(dice, leaves));
-    ticks time = replay->steps[dice_below(dice, replay->count)].time;
+    const struct decoded_leaf *decoded = query_decode(query, lane, rng_below(rng, leaves));
+    ticks time = decoded->steps[rng_below(rng, decoded->count)].time;
     query_close(query);
     return time;
 }
 
-struct selection pick_selection(struct dice *dice, const struct trace *trace) {
-    ticks a = pick_time(dice, trace);
-    ticks b = pick_time(dice, trace);
+struct selection pick_selection(struct rng *rng, const struct trace *trace) {
+    ticks a = pick_time(rng, trace);
+    ticks b = pick_time(rng, trace);
     struct selection selection = {.window = {SMALLER(a, b), LARGER(a, b) + (a == b)}};
     uint32_t ranks = (uint32_t)trace->definitions->ranks.count;
-    if (dice_percent(dice, 40)) {
+    if (rng_percent(rng, 40)) {
         selection.ranks.count = 1;
-        selection.ranks.runs[0] = (struct rank_run){dice_below(dice, SMALLER(ranks, 2)), ranks - 1,
-                                                    1 + dice_below(dice, 2)};
+        selection.ranks.runs[0] =
+            (struct rank_run){rng_below(rng, SMALLER(ranks, 2)), ranks - 1, 1 + rng_below(rng, 2)};
     }
     return selection;
 }
 
 static bool chosen(const void *salt, uint64_t value) {
-    struct dice dice = {*(const uint64_t *)salt + value};
-    return dice_percent(&dice, 65);
+    struct rng rng = {*(const uint64_t *)salt + value};
+    return rng_percent(&rng, 65);
 }
 
 static bool keeps_region(const void *salt, const struct call_facts *call) {
@@ -49,17 +49,17 @@ static bool keeps_message(const void *salt, const struct message *message) {
     return chosen(salt, message->bytes + message->received - message->sent);
 }
 
-struct trace *pick_filtered(struct dice *dice, const struct trace *whole) {
-    uint64_t salt = dice_bits(dice);
-    bool by_duration = dice_percent(dice, 40);
-    struct sieve sieve = {
+struct trace *pick_filtered(struct rng *rng, const struct trace *whole) {
+    uint64_t salt = rng_bits(rng);
+    bool by_duration = rng_percent(rng, 40);
+    struct filter_predicate predicate = {
         .context = &salt,
         .keeps_call = by_duration ? keeps_duration : keeps_region,
         .needs_durations = by_duration,
         .keeps_message = keeps_message,
     };
     struct error error;
-    struct trace *filtered = trace_filter(whole, &sieve, NULL, &error);
+    struct trace *filtered = trace_filter(whole, &predicate, NULL, &error);
     check(filtered);
     return filtered;
 }
@@ -67,20 +67,20 @@ struct trace *pick_filtered(struct dice *dice, const struct trace *whole) {
 enum { TANGLED_RANKS = 3, TANGLED_REQUESTS = 6, TANGLED_STEPS = 900 };
 enum request_state { REQUEST_FREE, REQUEST_SENDING, REQUEST_RECEIVING };
 
-static void write_tangled_record(struct dice *dice, OTF2_EvtWriter *out, ticks time,
+static void write_tangled_record(struct rng *rng, OTF2_EvtWriter *out, ticks time,
                                  enum request_state *requests) {
-    uint32_t request = dice_below(dice, TANGLED_REQUESTS);
-    uint32_t peer = dice_below(dice, TANGLED_RANKS);
-    uint32_t tag = dice_below(dice, 2);
-    uint64_t bytes = dice_below(dice, 1000);
+    uint32_t request = rng_below(rng, TANGLED_REQUESTS);
+    uint32_t peer = rng_below(rng, TANGLED_RANKS);
+    uint32_t tag = rng_below(rng, 2);
+    uint64_t bytes = rng_below(rng, 1000);
     enum request_state state = requests[request];
-    bool sends = dice_percent(dice, 50);
-    if (dice_percent(dice, 20)) {
+    bool sends = rng_percent(rng, 50);
+    if (rng_percent(rng, 20)) {
         (sends ? OTF2_EvtWriter_MpiSend : OTF2_EvtWriter_MpiRecv)(out, NULL, time, peer, COMM_WORLD,
                                                                   tag, bytes);
         return;
     }
-    if (state != REQUEST_FREE && dice_percent(dice, 20)) {
+    if (state != REQUEST_FREE && rng_percent(rng, 20)) {
         OTF2_EvtWriter_MpiRequestTest(out, NULL, time, request);
         return;
     }
@@ -91,7 +91,7 @@ static void write_tangled_record(struct dice *dice, OTF2_EvtWriter *out, ticks t
     } else if (state == REQUEST_FREE) {
         OTF2_EvtWriter_MpiIrecvRequest(out, NULL, time, request);
         requests[request] = REQUEST_RECEIVING;
-    } else if (dice_percent(dice, 5)) {
+    } else if (rng_percent(rng, 5)) {
         OTF2_EvtWriter_MpiRequestCancelled(out, NULL, time, request);
     } else if (state == REQUEST_SENDING) {
         OTF2_EvtWriter_MpiIsendComplete(out, NULL, time, request);
@@ -100,29 +100,29 @@ static void write_tangled_record(struct dice *dice, OTF2_EvtWriter *out, ticks t
     }
 }
 
-struct trace *load_tangled_messages(struct dice *dice) {
-    struct scribe *scribe = scribe_new(TANGLED_RANKS);
+struct trace *load_tangled_messages(struct rng *rng) {
+    struct trace_writer *writer = trace_writer_new(TANGLED_RANKS);
     for (uint32_t rank = 0; rank < TANGLED_RANKS; rank++) {
-        uint32_t threads[] = {rank, scribe_thread(scribe, rank)};
+        uint32_t threads[] = {rank, trace_writer_thread(writer, rank)};
         enum request_state requests[TANGLED_REQUESTS] = {0};
         ticks time = 1;
         for (int step = 0; step < TANGLED_STEPS; step++, time++) {
-            uint32_t thread = threads[dice_percent(dice, 20 * rank)];
-            scribe_enter(scribe, thread, time, "MPI_Waitall");
-            for (uint32_t records = dice_below(dice, 4); records > 0; records--)
-                write_tangled_record(dice, scribe_events(scribe, thread), time, requests);
-            scribe_leave(scribe, thread, time, "MPI_Waitall");
+            uint32_t thread = threads[rng_percent(rng, 20 * rank)];
+            trace_writer_enter(writer, thread, time, "MPI_Waitall");
+            for (uint32_t records = rng_below(rng, 4); records > 0; records--)
+                write_tangled_record(rng, trace_writer_events(writer, thread), time, requests);
+            trace_writer_leave(writer, thread, time, "MPI_Waitall");
         }
     }
-    return scribe_load(scribe);
+    return trace_writer_load(writer);
 }
 
-void for_each_tangle(uint64_t seeds, void (*visit)(struct dice *dice, const struct trace *trace)) {
+void for_each_tangle(uint64_t seeds, void (*visit)(struct rng *rng, const struct trace *trace)) {
     for (uint64_t seed = 1; seed <= seeds; seed++) {
         check_context("seed %" PRIu64, seed);
-        struct dice dice = {seed};
-        struct trace *trace = load_tangled_messages(&dice);
-        visit(&dice, trace);
+        struct rng rng = {seed};
+        struct trace *trace = load_tangled_messages(&rng);
+        visit(&rng, trace);
         trace_close(trace);
     }
 }

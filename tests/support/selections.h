@@ -4,18 +4,18 @@
 
 #include "load/trace.h"
 #include "model/selection.h"
-#include "tests/support/dice.h"
+#include "tests/support/rng.h"
 
 /* The edges often fall on an event. */
-struct selection pick_selection(struct dice *dice, const struct trace *trace);
+struct selection pick_selection(struct rng *rng, const struct trace *trace);
 /* Hides some regions, some short calls and some messages. Close it before `whole`. */
-struct trace *pick_filtered(struct dice *dice, const struct trace *whole);
+struct trace *pick_filtered(struct rng *rng, const struct trace *whole);
 
 /* Three ranks of two threads, whose messages share channels and instants, complete out of order and
  * on other threads, and are cancelled, lost, or received before they are sent. */
-struct trace *load_tangled_messages(struct dice *dice);
-/* One such trace for each seed from 1 on, with the dice that made it. */
-void for_each_tangle(uint64_t seeds, void (*visit)(struct dice *dice, const struct trace *trace));
+struct trace *load_tangled_messages(struct rng *rng);
+/* One such trace for each seed from 1 on, with the random generator that made it. */
+void for_each_tangle(uint64_t seeds, void (*visit)(struct rng *rng, const struct trace *trace));
 
 typedef ARRAY(struct message) message_array;
 

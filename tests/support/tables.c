@@ -5,21 +5,21 @@
 #include <math.h>
 #include <string.h>
 
-static void begin(struct table_sink *sink, const struct table_shape *shape) {
-    ((struct kept_table *)sink)->shape = *shape;
+static void begin(struct table_sink *sink, const struct table_schema *schema) {
+    ((struct kept_table *)sink)->schema = *schema;
 }
 
 static bool keep_row(struct table_sink *sink, const struct table_row *row) {
     struct kept_table *table = (struct kept_table *)sink;
-    for (size_t column = 0; column < table->shape.column_count; column++) {
+    for (size_t column = 0; column < table->schema.column_count; column++) {
         struct cell cell = row->cells[column];
-        if (cell_is_text(table->shape.columns[column].type) && !cell.absent) {
+        if (cell_is_text(table->schema.columns[column].type) && !cell.absent) {
             array_push(&table->texts, string_copy(cell.text));
             cell.text = *array_last(&table->texts);
         }
         array_push(&table->cells, cell);
     }
-    check_equal(row->count, table->shape.column_count);
+    check_equal(row->count, table->schema.column_count);
     array_push(&table->targets, row->target);
     table->rows++;
     return true;
@@ -44,7 +44,7 @@ struct kept_table table_keep(const char *report, const struct report_request *re
     return table;
 }
 
-void table_free(struct kept_table *table) {
+void kept_table_free(struct kept_table *table) {
     array_each(text, &table->texts)
         free(*text);
     array_free(&table->texts);
@@ -54,22 +54,22 @@ void table_free(struct kept_table *table) {
 
 const struct cell *table_cell(const struct kept_table *table, size_t row, const char *column) {
     check(row < table->rows);
-    for (size_t i = 0; i < table->shape.column_count; i++)
-        if (strcmp(table->shape.columns[i].name, column) == 0)
-            return &table->cells.items[row * table->shape.column_count + i];
-    check_failed(__FILE__, __LINE__, "%s has no column %s", table->shape.name, column);
+    for (size_t i = 0; i < table->schema.column_count; i++)
+        if (strcmp(table->schema.columns[i].name, column) == 0)
+            return &table->cells.items[row * table->schema.column_count + i];
+    check_failed(__FILE__, __LINE__, "%s has no column %s", table->schema.name, column);
 }
 
 void table_check_real(const struct kept_table *table, size_t row, const char *column,
                       double wanted) {
     const struct cell *cell = table_cell(table, row, column);
     if (cell->absent || !(fabs(cell->real - wanted) <= 1e-12 * fabs(wanted)))
-        check_failed(__FILE__, __LINE__, "%s, row %zu: %s is %.15g, not %.15g", table->shape.name,
+        check_failed(__FILE__, __LINE__, "%s, row %zu: %s is %.15g, not %.15g", table->schema.name,
                      row, column, cell->real, wanted);
 }
 
-char *table_print(const char *report, const struct report_request *request,
-                  enum table_format format) {
+char *printed_report(const char *report, const struct report_request *request,
+                     enum table_format format) {
     char *text = NULL;
     size_t size = 0;
     FILE *out = open_memstream(&text, &size);

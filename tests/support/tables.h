@@ -6,7 +6,7 @@
 
 struct kept_table {
     struct table_sink sink;
-    struct table_shape shape;
+    struct table_schema schema;
     size_t rows;
     uint64_t total; /* As the report counts its rows, also those past its top. */
     ARRAY(struct cell) cells;
@@ -15,7 +15,7 @@ struct kept_table {
 };
 
 struct kept_table table_keep(const char *report, const struct report_request *request);
-void table_free(struct kept_table *table);
+void kept_table_free(struct kept_table *table);
 
 /* A column that is not there fails the test. */
 const struct cell *table_cell(const struct kept_table *table, size_t row, const char *column);
@@ -37,7 +37,7 @@ void table_check_real(const struct kept_table *table, size_t row, const char *co
                       double wanted);
 
 /* The report as it is printed. The caller frees it. */
-char *table_print(const char *report, const struct report_request *request,
-                  enum table_format format);
+char *printed_report(const char *report, const struct report_request *request,
+                     enum table_format format);
 
 #endif

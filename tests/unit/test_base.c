@@ -9,8 +9,8 @@
 #include "base/varint.h"
 #include "base/workers.h"
 #include "tests/support/check.h"
-#include "tests/support/dice.h"
 #include "tests/support/files.h"
+#include "tests/support/rng.h"
 
 #include <signal.h>
 #include <string.h>
@@ -24,17 +24,17 @@ static void check_short(struct short_text actual, const char *wanted) {
 static void compare_map(uint64_t seed) {
     enum { MOST_KEYS = 2000, OPERATIONS = 20000 };
     check_context("seed %llu", (unsigned long long)seed);
-    struct dice dice = {seed};
-    uint64_t key_count = dice_scale(&dice, MOST_KEYS);
-    uint64_t spacing = (uint64_t)1 << dice_below(&dice, 53);
+    struct rng rng = {seed};
+    uint64_t key_count = rng_scale(&rng, MOST_KEYS);
+    uint64_t spacing = (uint64_t)1 << rng_below(&rng, 53);
     uint64_t values[MOST_KEYS];
     memset(values, 0xff, sizeof values);
     size_t count = 0;
     struct map map = {0};
     for (int i = 0; i < OPERATIONS; i++) {
-        uint32_t index = dice_below(&dice, key_count);
+        uint32_t index = rng_below(&rng, key_count);
         uint64_t key = index * spacing - seed % 2; /* Both 0 and UINT64_MAX are keys. */
-        uint64_t value = dice_scale(&dice, UINT64_MAX) - 1;
+        uint64_t value = rng_scale(&rng, UINT64_MAX) - 1;
         uint64_t before = values[index];
         check_equal(map_get(&map, key), before);
         if (i % 3 == 0) {
@@ -208,7 +208,7 @@ TEST(an_output_keeps_a_symbolic_link) {
 
 enum { JOBS = 1000, THREADS = 4 };
 
-struct errands {
+struct terminal_requests {
     atomic_int runs[JOBS];
     atomic_int busy[THREADS];
     atomic_int clashes;
@@ -216,21 +216,21 @@ struct errands {
     cancel_token cancel;
 };
 
-static void run_errand(void *context, size_t job, unsigned worker) {
-    struct errands *errands = context;
-    errands->clashes += errands->busy[worker]++;
-    errands->runs[job]++;
-    if (job == errands->cancel_at)
-        errands->cancel = true;
-    errands->busy[worker]--;
+static void run_terminal_request(void *context, size_t job, unsigned worker) {
+    struct terminal_requests *terminal_requests = context;
+    terminal_requests->clashes += terminal_requests->busy[worker]++;
+    terminal_requests->runs[job]++;
+    if (job == terminal_requests->cancel_at)
+        terminal_requests->cancel = true;
+    terminal_requests->busy[worker]--;
 }
 
 TEST(workers_run_each_job_once_until_cancelled) {
-    struct errands all = {.cancel_at = JOBS};
-    workers_run(THREADS, JOBS, run_errand, &all, &all.cancel);
+    struct terminal_requests all = {.cancel_at = JOBS};
+    workers_run(THREADS, JOBS, run_terminal_request, &all, &all.cancel);
     check_equal(all.clashes, 0);
-    struct errands some = {.cancel_at = 10};
-    workers_run(1, JOBS, run_errand, &some, &some.cancel);
+    struct terminal_requests some = {.cancel_at = 10};
+    workers_run(1, JOBS, run_terminal_request, &some, &some.cancel);
     for (size_t job = 0; job < JOBS; job++) {
         check_equal(all.runs[job], 1);
         check_equal(some.runs[job], job <= 10);

@@ -1,27 +1,27 @@
 /* The steady stretches of a clock, against correcting each time by the formula. */
 #include "otf2/definitions/translation.h"
 #include "tests/support/check.h"
-#include "tests/support/dice.h"
+#include "tests/support/rng.h"
 
-static struct clock_piece random_piece(struct dice *dice, struct clock_offset ends[2]) {
-    ends[0] = (struct clock_offset){dice_scale(dice, 1ULL << 62), dice_scale(dice, 1ULL << 56)};
-    uint64_t length = dice_scale(dice, 1ULL << 50);
-    uint64_t drift = dice_percent(dice, 5) ? 0 : dice_scale(dice, length);
-    ends[1] = (struct clock_offset){ends[0].time + length, dice_percent(dice, 50)
-                                                               ? ends[0].offset + drift
-                                                               : ends[0].offset - drift};
+static struct clock_piece random_piece(struct rng *rng, struct clock_offset ends[2]) {
+    ends[0] = (struct clock_offset){rng_scale(rng, 1ULL << 62), rng_scale(rng, 1ULL << 56)};
+    uint64_t length = rng_scale(rng, 1ULL << 50);
+    uint64_t drift = rng_percent(rng, 5) ? 0 : rng_scale(rng, length);
+    ends[1] =
+        (struct clock_offset){ends[0].time + length, rng_percent(rng, 50) ? ends[0].offset + drift
+                                                                          : ends[0].offset - drift};
     return clock_piece_at(&(struct translation){.offsets = {ends, 2, 2}}, ends[0].time);
 }
 
 TEST(a_steady_clock_gives_the_same_tick_as_the_formula) {
     size_t long_stretches = 0;
     for (unsigned seed = 1; seed <= 200000; seed++) {
-        struct dice dice = {seed};
+        struct rng rng = {seed};
         struct clock_offset ends[2];
-        struct clock_piece piece = random_piece(&dice, ends);
-        uint64_t distance = dice_scale(&dice, 1ULL << 52);
-        uint64_t raw = dice_percent(&dice, 20) ? ends[0].time - SMALLER(distance, ends[0].time)
-                                               : ends[0].time + distance;
+        struct clock_piece piece = random_piece(&rng, ends);
+        uint64_t distance = rng_scale(&rng, 1ULL << 52);
+        uint64_t raw = rng_percent(&rng, 20) ? ends[0].time - SMALLER(distance, ends[0].time)
+                                             : ends[0].time + distance;
         struct steady_clock steady = clock_steady_from(&piece, raw);
         uint64_t length = steady.until - (raw + steady.shift);
         /* The correction only moves one way, so the two ends speak for all between. */

@@ -2,12 +2,12 @@
 #include "export/cut/cut.h"
 #include "render/backends/ansi.h"
 #include "tests/support/check.h"
-#include "tests/support/dice.h"
 #include "tests/support/files.h"
+#include "tests/support/rng.h"
 #include "tests/support/screen.h"
 #include "tests/support/tables.h"
 #include "tests/support/traces.h"
-#include "tests/support/writers/scribe.h"
+#include "tests/support/writers/trace_writer.h"
 #include "tui/engine.h"
 
 #include <poll.h>
@@ -16,7 +16,7 @@
 enum { MOST_RANKS = 8, START = 1000000 };
 
 struct run {
-    struct scribe *scribe;
+    struct trace_writer *writer;
     int64_t skews[MOST_RANKS];
 };
 
@@ -39,19 +39,19 @@ static ticks stamp(const struct run *run, uint32_t rank, ticks time) {
 /* With an `end` of 0, its end is not recorded. */
 static void take_part(const struct run *run, uint32_t rank, ticks begin, ticks end,
                       struct operation operation) {
-    OTF2_EvtWriter *events = scribe_events(run->scribe, rank);
-    scribe_enter(run->scribe, rank, stamp(run, rank, begin), "MPI_Collective");
+    OTF2_EvtWriter *events = trace_writer_events(run->writer, rank);
+    trace_writer_enter(run->writer, rank, stamp(run, rank, begin), "MPI_Collective");
     OTF2_EvtWriter_MpiCollectiveBegin(events, NULL, stamp(run, rank, begin));
     if (end > 0)
         OTF2_EvtWriter_MpiCollectiveEnd(events, NULL, stamp(run, rank, end), operation.kind,
                                         operation.communicator, operation.root, operation.bytes,
                                         operation.bytes);
-    scribe_leave(run->scribe, rank, stamp(run, rank, LARGER(begin, end)), "MPI_Collective");
+    trace_writer_leave(run->writer, rank, stamp(run, rank, LARGER(begin, end)), "MPI_Collective");
 }
 
 static void pass(const struct run *run, uint32_t from, uint32_t to, ticks sent, ticks received) {
-    scribe_send(run->scribe, from, stamp(run, from, sent), to, 0, 8);
-    scribe_receive(run->scribe, to, stamp(run, to, received), from, 0, 8);
+    trace_writer_send(run->writer, from, stamp(run, from, sent), to, 0, 8);
+    trace_writer_receive(run->writer, to, stamp(run, to, received), from, 0, 8);
 }
 
 static struct trace *open_shifted(const char *path, unsigned threads) {
@@ -63,7 +63,7 @@ static struct trace *open_shifted(const char *path, unsigned threads) {
 }
 
 static struct trace *finish(const struct run *run) {
-    return open_shifted(scribe_finish(run->scribe), 2);
+    return open_shifted(trace_writer_finish(run->writer), 2);
 }
 
 /* Closes the trace. `shifts` is NULL unless it is shifted. */
@@ -90,30 +90,30 @@ static void check_untouched(const struct run *run) {
 
 /* Five allreduces of 10 ticks. Rank 2 is 5,000 ahead, and once leaves 300 late. */
 static const char *write_allreduces(void) {
-    struct run run = {scribe_new(3), {0, 0, 5000}};
+    struct run run = {trace_writer_new(3), {0, 0, 5000}};
     for (uint32_t rank = 0; rank < 3; rank++)
         for (ticks i = 0; i < 5; i++)
             take_part(&run, rank, 1000 * i, 1000 * i + (rank == 2 && i == 0 ? 310 : 10), allreduce);
-    return scribe_finish(run.scribe);
+    return trace_writer_finish(run.writer);
 }
 
 TEST(the_median_of_the_ends_moves_the_one_wrong_clock) {
     struct trace *trace = open_shifted(write_allreduces(), 2);
     check_equal(range_length(trace_range(trace)), 4011);
     struct report_request request = {.trace = trace, .selection = &everything};
-    char *health = table_print("health", &request, FORMAT_CSV);
+    char *health = printed_report("health", &request, FORMAT_CSV);
     check_contains(health, "clocks_shifted,,,10,,");
     check_contains(health, " earlier than recorded,-0.000005000\n");
     free(health);
     struct kept_table info = table_keep("info", &request);
     check_equal(table_number(&info, 0, "clock_shift_s"), 5000);
     check_equal(table_number(&info, 0, "clock_error_s"), 10);
-    table_free(&info);
+    kept_table_free(&info);
     check_clocks(trace, shifted(10, 0, 10), (int64_t[]){0, 0, -5000});
 }
 
 TEST(ends_far_apart_prove_nothing) {
-    struct run run = {scribe_new(2), {0}};
+    struct run run = {trace_writer_new(2), {0}};
     take_part(&run, 0, 0, 100, barrier);
     take_part(&run, 1, 100, 9000, barrier);
     check_untouched(&run);
@@ -128,7 +128,7 @@ TEST(collectives_that_need_not_wait_prove_nothing) {
         {OTF2_COLLECTIVE_OP_ALLTOALLV, COMM_WORLD, NONE, 8},
         {OTF2_COLLECTIVE_OP_BARRIER, COMM_SELF, NONE, 0},
     };
-    struct run run = {scribe_new(2), {0}};
+    struct run run = {trace_writer_new(2), {0}};
     for (ticks i = 0; i < COUNT_OF(operations); i++) {
         take_part(&run, 0, 1000 * i, 1000 * i + 10, operations[i]);
         take_part(&run, 1, 1000 * i + 500, 1000 * i + 510, operations[i]);
@@ -137,29 +137,29 @@ TEST(collectives_that_need_not_wait_prove_nothing) {
 }
 
 TEST(a_broadcast_bounds_a_clock_from_one_side_only) {
-    struct run run = {scribe_new(2), {0, -700}};
+    struct run run = {trace_writer_new(2), {0, -700}};
     take_part(&run, 0, 0, 10, broadcast);
     take_part(&run, 1, 0, 20, broadcast);
     check_clocks(finish(&run), shifted(1, 0, NO_TIME), (int64_t[]){0, 680});
 }
 
 TEST(communicators_chain_and_a_silent_rank_stays) {
-    struct run run = {scribe_new(4), {0, 3000, 9000}};
+    struct run run = {trace_writer_new(4), {0, 3000, 9000}};
     for (uint32_t first = 0; first < 2; first++) {
         struct operation operation = barrier;
         operation.communicator =
-            scribe_communicator(run.scribe, "pair", (uint64_t[]){first, first + 1}, 2, 2);
+            trace_writer_communicator(run.writer, "pair", (uint64_t[]){first, first + 1}, 2, 2);
         for (uint32_t rank = first; rank < first + 2; rank++)
             take_part(&run, rank, first * 100ULL, first * 100ULL + 10, operation);
     }
-    scribe_call(run.scribe, 3, START, START + 1, "compute");
+    trace_writer_call(run.writer, 3, START, START + 1, "compute");
     struct clocks wanted = shifted(2, 0, 10);
     wanted.unplaced = 1;
     check_clocks(finish(&run), wanted, (int64_t[]){3000, 0, -6000, 0});
 }
 
 TEST(round_trips_are_split_evenly) {
-    struct run run = {scribe_new(2), {0, -5000}};
+    struct run run = {trace_writer_new(2), {0, -5000}};
     pass(&run, 0, 1, 0, 30);
     pass(&run, 1, 0, 100, 110);
     pass(&run, 0, 1, 200, 290);
@@ -167,14 +167,14 @@ TEST(round_trips_are_split_evenly) {
 }
 
 TEST(a_ring_in_one_direction_bounds_the_error_by_its_length) {
-    struct run run = {scribe_new(3), {0, -5000, 0}};
+    struct run run = {trace_writer_new(3), {0, -5000, 0}};
     for (uint32_t rank = 0; rank < 3; rank++)
         pass(&run, rank, (rank + 1) % 3, rank * 100ULL, rank * 100ULL + 10);
     check_clocks(finish(&run), shifted(1, 0, 30), (int64_t[]){0, 4990, 0});
 }
 
 TEST(one_wild_message_does_not_prevent_the_shift) {
-    struct run run = {scribe_new(2), {0, -5000}};
+    struct run run = {trace_writer_new(2), {0, -5000}};
     for (ticks i = 1; i <= 30; i++) {
         pass(&run, 0, 1, 1000 * i, i == 7 ? 1000 * i - 400 : 1000 * i + 10);
         pass(&run, 1, 0, 1000 * i + 100, 1000 * i + 110);
@@ -184,7 +184,7 @@ TEST(one_wild_message_does_not_prevent_the_shift) {
 
 /* Rank 1 is 5,000 behind, but in the last `strays` of 20 barriers 100 less. */
 static struct trace *open_with_strays(ticks strays) {
-    struct run run = {scribe_new(2), {0}};
+    struct run run = {trace_writer_new(2), {0}};
     for (ticks i = 0; i < 20; i++) {
         run.skews[1] = i < 20 - strays ? -5000 : -4900;
         take_part(&run, 0, 1000 * i, 1000 * i + 10, barrier);
@@ -197,7 +197,7 @@ TEST(nine_in_ten_must_go) {
     check_clocks(open_with_strays(2), shifted(20, 2, 90), (int64_t[]){0, 5000});
     struct trace *trace = open_with_strays(3);
     struct report_request request = {.trace = trace, .selection = &everything};
-    char *health = table_print("health", &request, FORMAT_CSV);
+    char *health = printed_report("health", &request, FORMAT_CSV);
     check_contains(health, "clocks_disagree,,,20,,");
     check_contains(health, "leaves 3 of 20 contradictions");
     free(health);
@@ -206,7 +206,7 @@ TEST(nine_in_ten_must_go) {
 
 TEST(a_lost_collective_is_not_taken_for_a_late_clock) {
     for (int begins = 0; begins < 2; begins++) {
-        struct run run = {scribe_new(2), {0}};
+        struct run run = {trace_writer_new(2), {0}};
         for (ticks i = 0; i < 30; i++) {
             take_part(&run, 0, 1000 * i, 1000 * i + 10, allreduce);
             if (i > 0 || begins)
@@ -217,7 +217,7 @@ TEST(a_lost_collective_is_not_taken_for_a_late_clock) {
 }
 
 TEST(the_collectives_before_one_that_never_ends_still_count) {
-    struct run run = {scribe_new(2), {0, -5000}};
+    struct run run = {trace_writer_new(2), {0, -5000}};
     for (ticks i = 0; i < 30; i++) {
         take_part(&run, 0, 1000 * i, 1000 * i + 10, allreduce);
         take_part(&run, 1, 1000 * i, i == 4 ? 0 : 1000 * i + 10, allreduce);
@@ -226,8 +226,8 @@ TEST(the_collectives_before_one_that_never_ends_still_count) {
 }
 
 TEST(a_lost_send_is_not_taken_for_a_late_clock) {
-    struct run run = {scribe_new(2), {0}};
-    scribe_receive(run.scribe, 1, START + 10, 0, 0, 8);
+    struct run run = {trace_writer_new(2), {0}};
+    trace_writer_receive(run.writer, 1, START + 10, 0, 0, 8);
     for (ticks i = 1; i <= 20; i++)
         pass(&run, 0, 1, 1000 * i, 1000 * i + 10);
     check_clocks(finish(&run), (struct clocks){CLOCKS_DISAGREE, 20, 20, .error = 990}, NULL);
@@ -236,14 +236,15 @@ TEST(a_lost_send_is_not_taken_for_a_late_clock) {
 TEST(no_time_leaves_the_range_of_the_clock) {
     const ticks extremes[] = {0, LATEST_TIME};
     for (size_t i = 0; i < 2; i++) {
-        struct run run = {scribe_new(3), {0, 0, i == 0 ? 5000 : -5000}};
-        scribe_set_clock(run.scribe, UINT64_MAX / 2); /* Or else the last time would be stray. */
+        struct run run = {trace_writer_new(3), {0, 0, i == 0 ? 5000 : -5000}};
+        trace_writer_set_clock(run.writer,
+                               UINT64_MAX / 2); /* Or else the last time would be stray. */
         if (i == 0)
-            scribe_call(run.scribe, 2, extremes[i], extremes[i], "first");
+            trace_writer_call(run.writer, 2, extremes[i], extremes[i], "first");
         for (uint32_t rank = 0; rank < 3; rank++)
             take_part(&run, rank, 0, 10, barrier);
         if (i == 1)
-            scribe_call(run.scribe, 2, extremes[i], extremes[i], "last");
+            trace_writer_call(run.writer, 2, extremes[i], extremes[i], "last");
         check_clocks(finish(&run), shifted(2 - i, 0, 10),
                      (int64_t[]){run.skews[2], run.skews[2], 0});
     }
@@ -259,22 +260,22 @@ struct causation {
 enum { STEPS = 12 };
 
 /* Adds a step of 1,000 ticks, and the orders that it implies, each of another call or message. */
-static size_t write_random_step(const struct run *run, uint32_t ranks, ticks start,
-                                struct dice *dice, struct causation *orders) {
-    uint32_t source = dice_below(dice, ranks);
+static size_t write_random_step(const struct run *run, uint32_t ranks, ticks start, struct rng *rng,
+                                struct causation *orders) {
+    uint32_t source = rng_below(rng, ranks);
     ticks cause = start + 400;
-    uint32_t sort = dice_below(dice, 8);
+    uint32_t sort = rng_below(rng, 8);
     if (sort > 1) {
-        uint32_t target = (source + 1 + dice_below(dice, ranks - 1)) % ranks;
-        *orders = (struct causation){source, target, cause, cause + dice_scale(dice, 500)};
+        uint32_t target = (source + 1 + rng_below(rng, ranks - 1)) % ranks;
+        *orders = (struct causation){source, target, cause, cause + rng_scale(rng, 500)};
         pass(run, source, target, cause, orders->effect);
         return 1;
     }
     struct operation operation = sort == 0 ? allreduce : broadcast;
     operation.root = sort == 0 ? NONE : source;
     for (uint32_t rank = 0; rank < ranks; rank++) {
-        orders[rank] = (struct causation){source, rank, cause, cause + dice_scale(dice, 500)};
-        take_part(run, rank, rank == source ? cause : cause - dice_below(dice, 400),
+        orders[rank] = (struct causation){source, rank, cause, cause + rng_scale(rng, 500)};
+        take_part(run, rank, rank == source ? cause : cause - rng_below(rng, 400),
                   orders[rank].effect, operation);
     }
     return ranks;
@@ -284,16 +285,16 @@ TEST(constant_skews_never_leave_a_contradiction) {
     size_t shifted_runs = 0;
     for (uint64_t seed = 0; seed < 60; seed++) {
         check_context("seed %llu", (unsigned long long)seed);
-        struct dice dice = {seed};
-        uint32_t ranks = 2 + dice_below(&dice, MOST_RANKS - 1);
-        struct run run = {scribe_new(ranks), {0}};
+        struct rng rng = {seed};
+        uint32_t ranks = 2 + rng_below(&rng, MOST_RANKS - 1);
+        struct run run = {trace_writer_new(ranks), {0}};
         for (uint32_t rank = 0; rank < ranks && seed % 6 != 0; rank++)
-            run.skews[rank] = (int64_t)dice_scale(&dice, 100000);
+            run.skews[rank] = (int64_t)rng_scale(&rng, 100000);
         struct causation orders[STEPS * MOST_RANKS];
         size_t count = 0;
         for (ticks step = 0; step < STEPS; step++)
-            count += write_random_step(&run, ranks, 1000 * step, &dice, orders + count);
-        const char *folder = scribe_finish(run.scribe);
+            count += write_random_step(&run, ranks, 1000 * step, &rng, orders + count);
+        const char *folder = trace_writer_finish(run.writer);
         struct trace *trace = open_shifted(folder, 1);
         struct trace *threaded = open_shifted(folder, 4);
         const int64_t *shifts = trace->clocks.shifts;

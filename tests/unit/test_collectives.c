@@ -2,33 +2,34 @@
 #include "index/mpi/collectives.h"
 #include "index/query/relations.h"
 #include "tests/support/check.h"
-#include "tests/support/dice.h"
 #include "tests/support/reference/tables_expected.h"
+#include "tests/support/rng.h"
 #include "tests/support/traces.h"
-#include "tests/support/writers/scribe.h"
+#include "tests/support/writers/trace_writer.h"
 
 /* Each call lasts from the tick before its record to the tick after. */
-static void start(struct scribe *scribe, uint32_t location, ticks time, uint64_t request) {
-    scribe_enter(scribe, location, time - 1, "MPI_Iallreduce");
-    OTF2_EvtWriter_NonBlockingCollectiveRequest(scribe_events(scribe, location), NULL, time,
+static void start(struct trace_writer *writer, uint32_t location, ticks time, uint64_t request) {
+    trace_writer_enter(writer, location, time - 1, "MPI_Iallreduce");
+    OTF2_EvtWriter_NonBlockingCollectiveRequest(trace_writer_events(writer, location), NULL, time,
                                                 request);
-    scribe_leave(scribe, location, time + 1, "MPI_Iallreduce");
+    trace_writer_leave(writer, location, time + 1, "MPI_Iallreduce");
 }
 
-static void complete(struct scribe *scribe, uint32_t location, ticks time, uint32_t communicator,
-                     uint64_t request) {
-    scribe_enter(scribe, location, time - 1, "MPI_Wait");
-    OTF2_EvtWriter_NonBlockingCollectiveComplete(scribe_events(scribe, location), NULL, time,
+static void complete(struct trace_writer *writer, uint32_t location, ticks time,
+                     uint32_t communicator, uint64_t request) {
+    trace_writer_enter(writer, location, time - 1, "MPI_Wait");
+    OTF2_EvtWriter_NonBlockingCollectiveComplete(trace_writer_events(writer, location), NULL, time,
                                                  OTF2_COLLECTIVE_OP_ALLREDUCE, communicator, NONE,
                                                  8, 16, request);
-    scribe_leave(scribe, location, time + 1, "MPI_Wait");
+    trace_writer_leave(writer, location, time + 1, "MPI_Wait");
 }
 
-static void barrier(struct scribe *scribe, uint32_t location, ticks time, uint32_t communicator) {
-    scribe_enter(scribe, location, time - 1, "MPI_Barrier");
-    OTF2_EvtWriter_MpiCollectiveEnd(scribe_events(scribe, location), NULL, time,
+static void barrier(struct trace_writer *writer, uint32_t location, ticks time,
+                    uint32_t communicator) {
+    trace_writer_enter(writer, location, time - 1, "MPI_Barrier");
+    OTF2_EvtWriter_MpiCollectiveEnd(trace_writer_events(writer, location), NULL, time,
                                     OTF2_COLLECTIVE_OP_BARRIER, communicator, NONE, 0, 0);
-    scribe_leave(scribe, location, time + 1, "MPI_Barrier");
+    trace_writer_leave(writer, location, time + 1, "MPI_Barrier");
 }
 
 static void check_rows(const struct trace *trace, struct range window, const char *wanted) {
@@ -70,16 +71,16 @@ static size_t count_members(struct query *query, uint32_t lane, ticks time) {
 
 /* Rank 0 has lanes 0 and 1. A tick is a second. */
 static struct trace *load_two_rounds(void) {
-    struct scribe *scribe = scribe_new(1);
-    scribe_set_clock(scribe, 1);
-    uint32_t helper = scribe_thread(scribe, 0);
-    scribe_enter(scribe, 0, 0, "main");
-    start(scribe, 0, 10, 5);
-    complete(scribe, helper, 40, COMM_WORLD, 5);
-    start(scribe, 0, 50, 5);
-    complete(scribe, 0, 60, COMM_WORLD, 5);
-    scribe_leave(scribe, 0, 70, "main");
-    return scribe_load(scribe);
+    struct trace_writer *writer = trace_writer_new(1);
+    trace_writer_set_clock(writer, 1);
+    uint32_t helper = trace_writer_thread(writer, 0);
+    trace_writer_enter(writer, 0, 0, "main");
+    start(writer, 0, 10, 5);
+    complete(writer, helper, 40, COMM_WORLD, 5);
+    start(writer, 0, 50, 5);
+    complete(writer, 0, 60, COMM_WORLD, 5);
+    trace_writer_leave(writer, 0, 70, "main");
+    return trace_writer_load(writer);
 }
 
 TEST(the_report_has_the_time_from_start_to_completion) {
@@ -116,18 +117,18 @@ TEST(start_and_completion_lead_to_each_other) {
 }
 
 TEST(lost_records_give_no_wrong_members) {
-    struct scribe *scribe = scribe_new(3);
-    scribe_set_clock(scribe, 1);
+    struct trace_writer *writer = trace_writer_new(3);
+    trace_writer_set_clock(writer, 1);
     for (uint32_t rank = 0; rank < 3; rank++) {
         for (uint64_t round = 1; round <= 3; round++) {
             if (rank != 2 || round != 1)
-                start(scribe, rank, round * 100, round);
+                start(writer, rank, round * 100, round);
             if (rank != 1 || round != 2)
-                complete(scribe, rank, round * 100 + 10, COMM_WORLD, round);
+                complete(writer, rank, round * 100 + 10, COMM_WORLD, round);
         }
-        barrier(scribe, rank, 400, COMM_WORLD);
+        barrier(writer, rank, 400, COMM_WORLD);
     }
-    struct trace *trace = scribe_load(scribe);
+    struct trace *trace = trace_writer_load(writer);
     struct query *query = query_open(trace->index, NULL);
     check_equal(count_members(query, 0, 100), 2);
     check_equal(count_members(query, 0, 200), 1);
@@ -157,18 +158,18 @@ struct planned {
 };
 
 /* Each rank interleaves the communicators and completes its requests in an order of its own. */
-static void write_rank(struct dice *dice, struct scribe *scribe, uint32_t rank,
+static void write_rank(struct rng *rng, struct trace_writer *writer, uint32_t rank,
                        struct planned *plan) {
-    const uint32_t threads[] = {rank, scribe_thread(scribe, rank)};
+    const uint32_t threads[] = {rank, trace_writer_thread(writer, rank)};
     struct planned *pending[REQUESTS] = {0};
     size_t next[2] = {0, 1}; /* Even operations are on one communicator, odd ones on the other. */
     ticks time = 10;
-    for (size_t done = 0; done < OPERATIONS; time += 4 + dice_below(dice, 20)) {
-        uint32_t request = dice_below(dice, REQUESTS);
-        uint32_t thread = threads[dice_below(dice, 2)];
-        size_t *chosen = &next[dice_below(dice, 2)];
+    for (size_t done = 0; done < OPERATIONS; time += 4 + rng_below(rng, 20)) {
+        uint32_t request = rng_below(rng, REQUESTS);
+        uint32_t thread = threads[rng_below(rng, 2)];
+        size_t *chosen = &next[rng_below(rng, 2)];
         if (pending[request]) {
-            complete(scribe, thread, time, pending[request]->communicator, request);
+            complete(writer, thread, time, pending[request]->communicator, request);
             pending[request]->parts[rank].span.end = time;
             pending[request] = NULL;
             done++;
@@ -178,10 +179,10 @@ static void write_rank(struct dice *dice, struct scribe *scribe, uint32_t rank,
             operation->parts[rank] =
                 (struct part_taken){operation->blocks ? rank : thread, {time, time}};
             if (operation->blocks) {
-                barrier(scribe, rank, time, operation->communicator);
+                barrier(writer, rank, time, operation->communicator);
                 done++;
             } else {
-                start(scribe, thread, time, request);
+                start(writer, thread, time, request);
                 pending[request] = operation;
             }
         }
@@ -229,21 +230,22 @@ TEST(random_mixtures_have_the_planned_members_and_spans) {
     static struct planned plan[OPERATIONS];
     for (uint64_t seed = 1; seed <= 8; seed++) {
         check_context("seed %d", (int)seed);
-        struct dice dice = {seed};
-        struct scribe *scribe = scribe_new(RANKS);
-        uint32_t other = scribe_communicator(scribe, "other", (uint64_t[]){2, 0, 1}, RANKS, RANKS);
+        struct rng rng = {seed};
+        struct trace_writer *writer = trace_writer_new(RANKS);
+        uint32_t other =
+            trace_writer_communicator(writer, "other", (uint64_t[]){2, 0, 1}, RANKS, RANKS);
         for (size_t i = 0; i < OPERATIONS; i++)
-            plan[i] = (struct planned){.blocks = dice_percent(&dice, 30),
+            plan[i] = (struct planned){.blocks = rng_percent(&rng, 30),
                                        .communicator = i % 2 ? other : COMM_WORLD};
         for (uint32_t rank = 0; rank < RANKS; rank++)
-            write_rank(&dice, scribe, rank, plan);
-        struct trace *trace = scribe_load(scribe);
+            write_rank(&rng, writer, rank, plan);
+        struct trace *trace = trace_writer_load(writer);
         struct query *query = query_open(trace->index, NULL);
         for (size_t i = 0; i < OPERATIONS; i++) {
-            compare_operation(query, trace, &plan[i], dice_below(&dice, RANKS));
-            ticks begin = dice_below(&dice, 15000);
-            compare_outstanding(trace, plan, dice_below(&dice, RANKS),
-                                (struct range){begin, begin + dice_scale(&dice, 5000)});
+            compare_operation(query, trace, &plan[i], rng_below(&rng, RANKS));
+            ticks begin = rng_below(&rng, 15000);
+            compare_outstanding(trace, plan, rng_below(&rng, RANKS),
+                                (struct range){begin, begin + rng_scale(&rng, 5000)});
         }
         query_close(query);
         trace_close(trace);

@@ -2,9 +2,9 @@
 #include "index/query/columns.h"
 #include "report/lanes.h"
 #include "tests/support/check.h"
-#include "tests/support/reference/twin.h"
+#include "tests/support/reference/brute_force.h"
 #include "tests/support/traces.h"
-#include "tests/support/writers/scribe.h"
+#include "tests/support/writers/trace_writer.h"
 
 #include <math.h>
 
@@ -16,8 +16,9 @@ struct true_column {
 
 static size_t exact_rows;
 
-static uint32_t pick_depth(struct twin *twin) {
-    return dice_percent(&twin->dice, 50) ? INNERMOST : (uint32_t)dice_scale(&twin->dice, 6);
+static uint32_t pick_depth(struct brute_force *brute_force) {
+    return rng_percent(&brute_force->rng, 50) ? INNERMOST
+                                              : (uint32_t)rng_scale(&brute_force->rng, 6);
 }
 
 /* Then time may be shared pro rata. */
@@ -29,39 +30,40 @@ static bool has_short_leaf(const struct tree *tree, const struct bins *bins) {
     return false;
 }
 
-/* The groups, or classes that no mix knows. Of the twin's regions, those on its stream are all
- * kernels or copies, and the others the application's. */
-static struct classes pick_classes(struct twin *twin) {
-    struct classes classes = classes_by_group(twin->trace->definitions);
-    classes.are_groups = dice_percent(&twin->dice, 50);
+/* The groups, or classes that no mix knows. Of the brute-force model's regions, those on its stream
+ * are all kernels or copies, and the others the application's. */
+static struct classes pick_classes(struct brute_force *brute_force) {
+    struct classes classes = classes_by_group(brute_force->trace->definitions);
+    classes.are_groups = rng_percent(&brute_force->rng, 50);
     for (uint32_t region = 0;
-         !classes.are_groups && region < twin->trace->definitions->regions.count; region++)
+         !classes.are_groups && region < brute_force->trace->definitions->regions.count; region++)
         classes.on_thread[region] = (uint8_t)(FIRST_OWN_CLASS + region % OWN_CLASSES);
     return classes;
 }
 
-static unsigned true_class(const struct twin *twin, const struct classes *classes, uint32_t style,
-                           uint32_t frame, uint32_t depth) {
-    const struct twin_lane *lane = &twin->lanes[style];
-    const struct twin_call *call = twin_call_in(lane, frame, depth);
+static unsigned true_class(const struct brute_force *brute_force, const struct classes *classes,
+                           uint32_t style, uint32_t frame, uint32_t depth) {
+    const struct brute_force_lane *lane = &brute_force->lanes[style];
+    const struct brute_force_call *call = brute_force_call_in(lane, frame, depth);
     if (!call)
-        return depth == INNERMOST && is_main_lane(twin->trace->definitions, style)
+        return depth == INNERMOST && is_main_lane(brute_force->trace->definitions, style)
                    ? GROUP_APPLICATION
                    : CLASS_IDLE;
-    if (style != TWIN_GPU)
+    if (style != BRUTE_FORCE_GPU)
         return classes->on_thread[call->region];
     bool has_kernel = !region_is_copy(call->region);
     for (; depth == INNERMOST && frame != 0; frame = lane->frames.items[frame].parent)
-        has_kernel |= !region_is_copy(twin_call_in(lane, frame, INNERMOST)->region);
+        has_kernel |= !region_is_copy(brute_force_call_in(lane, frame, INNERMOST)->region);
     return has_kernel ? GROUP_KERNEL : GROUP_COPY;
 }
 
-static void add_true_lane(const struct twin *twin, const struct classes *classes, uint32_t style,
-                          uint32_t depth, const struct bins *bins, struct true_column *columns) {
-    array_each(step, &twin->lanes[style].steps) {
+static void add_true_lane(const struct brute_force *brute_force, const struct classes *classes,
+                          uint32_t style, uint32_t depth, const struct bins *bins,
+                          struct true_column *columns) {
+    array_each(step, &brute_force->lanes[style].steps) {
         if (range_overlap(step->stretch, bins->window) == 0)
             continue;
-        unsigned class_id = true_class(twin, classes, style, step->frame, depth);
+        unsigned class_id = true_class(brute_force, classes, style, step->frame, depth);
         for (uint32_t column = bins_find(bins, step->stretch.begin);
              column <= bins_find(bins, step->stretch.end); column++)
             columns[column].times[class_id] +=
@@ -73,18 +75,18 @@ static double share_in(const struct columns *columns, unsigned class_id, uint32_
     return columns_shares(columns, class_id) ? columns_shares(columns, class_id)[column] : 0;
 }
 
-static void compare_row(struct twin *twin, const struct bins *bins, uint32_t first_lane,
-                        uint32_t end_lane) {
+static void compare_row(struct brute_force *brute_force, const struct bins *bins,
+                        uint32_t first_lane, uint32_t end_lane) {
     for (uint32_t lane = first_lane; lane < end_lane; lane++)
-        if (has_short_leaf(index_tree(twin->trace->index, lane), bins))
+        if (has_short_leaf(index_tree(brute_force->trace->index, lane), bins))
             return;
-    uint32_t depth = pick_depth(twin);
-    struct classes classes = pick_classes(twin);
+    uint32_t depth = pick_depth(brute_force);
+    struct classes classes = pick_classes(brute_force);
     struct sampler *sampler = sampler_new(&classes, *bins, NONE);
     struct true_column *truth = memory_new(bins->count, sizeof *truth);
     for (uint32_t lane = first_lane; lane < end_lane; lane++) {
-        sampler_add(sampler, twin->query, lane, depth);
-        add_true_lane(twin, &classes, lane, depth, bins, truth);
+        sampler_add(sampler, brute_force->query, lane, depth);
+        add_true_lane(brute_force, &classes, lane, depth, bins, truth);
     }
     struct columns columns = sampler_finish(sampler);
     for (uint32_t i = 0; i < bins->count; i++) {
@@ -101,38 +103,38 @@ static void compare_row(struct twin *twin, const struct bins *bins, uint32_t fir
     exact_rows++;
 }
 
-static struct bins pick_bins(struct twin *twin, uint32_t lane) {
-    struct range window = twin_pick_window(twin, lane);
-    return bins_of(window, (uint32_t)dice_scale(&twin->dice, MOST_COLUMNS));
+static struct bins pick_bins(struct brute_force *brute_force, uint32_t lane) {
+    struct range window = brute_force_pick_window(brute_force, lane);
+    return bins_of(window, (uint32_t)rng_scale(&brute_force->rng, MOST_COLUMNS));
 }
 
-static void compare_rows(struct twin *twin) {
+static void compare_rows(struct brute_force *brute_force) {
     for (uint32_t i = 0; i < TRIES; i++) {
-        uint32_t lane = i % TWIN_LANES;
-        struct bins bins = pick_bins(twin, lane);
-        compare_row(twin, &bins, lane, lane + 1);
-        compare_row(twin, &bins, 0, lane + 1);
+        uint32_t lane = i % BRUTE_FORCE_LANES;
+        struct bins bins = pick_bins(brute_force, lane);
+        compare_row(brute_force, &bins, lane, lane + 1);
+        compare_row(brute_force, &bins, 0, lane + 1);
     }
 }
 
 TEST(columns_are_exact_where_leaves_are_decoded) {
-    for_each_twin(compare_rows);
+    for_each_brute_force(compare_rows);
     check(exact_rows > 500);
 }
 
 /* Sharing a part pro rata moves time between columns, but not between classes. */
-static void compare_sums(struct twin *twin) {
-    for (uint32_t i = 0; i < 5 * TWIN_LANES; i++) {
-        uint32_t depth = pick_depth(twin);
-        struct classes classes = pick_classes(twin);
-        struct bins bins =
-            bins_of(trace_range(twin->trace), (uint32_t)dice_scale(&twin->dice, MOST_COLUMNS));
+static void compare_sums(struct brute_force *brute_force) {
+    for (uint32_t i = 0; i < 5 * BRUTE_FORCE_LANES; i++) {
+        uint32_t depth = pick_depth(brute_force);
+        struct classes classes = pick_classes(brute_force);
+        struct bins bins = bins_of(trace_range(brute_force->trace),
+                                   (uint32_t)rng_scale(&brute_force->rng, MOST_COLUMNS));
         struct sampler *sampler = sampler_new(&classes, bins, NONE);
-        sampler_add(sampler, twin->query, i % TWIN_LANES, depth);
+        sampler_add(sampler, brute_force->query, i % BRUTE_FORCE_LANES, depth);
         struct columns columns = sampler_finish(sampler);
         struct true_column truth = {{0}};
-        add_true_lane(twin, &classes, i % TWIN_LANES, depth, &(struct bins){bins.window, 1},
-                      &truth);
+        add_true_lane(brute_force, &classes, i % BRUTE_FORCE_LANES, depth,
+                      &(struct bins){bins.window, 1}, &truth);
         for (unsigned class_id = 0; class_id < MOST_CLASSES; class_id++) {
             double drawn = 0;
             for (uint32_t column = 0; column < bins.count; column++)
@@ -151,41 +153,42 @@ static void compare_sums(struct twin *twin) {
 }
 
 TEST(mixes_keep_each_class_its_time) {
-    for_each_twin(compare_sums);
+    for_each_brute_force(compare_sums);
 }
 
 static size_t wide_calls;
 
 /* From the step that holds `time`, for as long as the row shows the same call. */
-static struct range true_stretch(const struct twin_lane *lane, uint32_t depth, ticks time,
-                                 const struct twin_call **call) {
-    const struct twin_step *first = lane->steps.items;
+static struct range true_stretch(const struct brute_force_lane *lane, uint32_t depth, ticks time,
+                                 const struct brute_force_call **call) {
+    const struct brute_force_step *first = lane->steps.items;
     while (first->stretch.end <= time)
         first++;
-    *call = twin_call_in(lane, first->frame, depth);
-    const struct twin_step *last = first;
-    while (first > lane->steps.items && twin_call_in(lane, first[-1].frame, depth) == *call)
+    *call = brute_force_call_in(lane, first->frame, depth);
+    const struct brute_force_step *last = first;
+    while (first > lane->steps.items && brute_force_call_in(lane, first[-1].frame, depth) == *call)
         first--;
-    while (last < array_last(&lane->steps) && twin_call_in(lane, last[1].frame, depth) == *call)
+    while (last < array_last(&lane->steps) &&
+           brute_force_call_in(lane, last[1].frame, depth) == *call)
         last++;
     return (struct range){first->stretch.begin, last->stretch.end};
 }
 
 /* Each that is drawn as itself is one call, and reaches at most into one column on either side. */
-static void compare_stretches(struct twin *twin) {
+static void compare_stretches(struct brute_force *brute_force) {
     for (uint32_t i = 0; i < TRIES / 4; i++) {
-        uint32_t style = i % 2 ? TWIN_FLAT : TWIN_DEEP;
-        uint32_t depth = pick_depth(twin);
-        struct bins bins = pick_bins(twin, style);
-        struct sampler *sampler = sampler_new(&twin->trace->index->groups, bins, NARROWEST);
-        sampler_add(sampler, twin->query, style, depth);
+        uint32_t style = i % 2 ? BRUTE_FORCE_FLAT : BRUTE_FORCE_DEEP;
+        uint32_t depth = pick_depth(brute_force);
+        struct bins bins = pick_bins(brute_force, style);
+        struct sampler *sampler = sampler_new(&brute_force->trace->index->groups, bins, NARROWEST);
+        sampler_add(sampler, brute_force->query, style, depth);
         struct columns columns = sampler_finish(sampler);
         array_each(stretch, &columns.stretches) {
             check(stretch == columns.stretches.items || stretch[-1].end <= stretch->first);
             if (stretch->region == NONE || stretch->end - stretch->first < NARROWEST)
                 continue;
-            const struct twin_call *call;
-            struct range span = true_stretch(&twin->lanes[style], depth,
+            const struct brute_force_call *call;
+            struct range span = true_stretch(&brute_force->lanes[style], depth,
                                              bins_edge(&bins, stretch->first + 1), &call);
             check(call && call->region == stretch->region);
             check(span.end >= bins_edge(&bins, stretch->end - 1));
@@ -197,7 +200,7 @@ static void compare_stretches(struct twin *twin) {
 }
 
 TEST(only_single_calls_are_drawn_as_themselves) {
-    for_each_twin(compare_stretches);
+    for_each_brute_force(compare_stretches);
     check(wide_calls > 200);
 }
 
@@ -205,15 +208,15 @@ enum { PERIOD = 100, PERIODS = 30000 };
 
 /* "compute" has most time in the first half, and "MPI_Wait" in the second. */
 static struct trace *load_two_phases(void) {
-    struct scribe *scribe = scribe_new(1);
-    scribe_enter(scribe, 0, 0, "main");
+    struct trace_writer *writer = trace_writer_new(1);
+    trace_writer_enter(writer, 0, 0, "main");
     for (ticks i = 0; i < PERIODS; i++) {
         ticks middle = i * PERIOD + (i < PERIODS / 2 ? 55 : 35);
-        scribe_call(scribe, 0, i * PERIOD, middle, "compute");
-        scribe_call(scribe, 0, middle, i * PERIOD + 90, "MPI_Wait");
+        trace_writer_call(writer, 0, i * PERIOD, middle, "compute");
+        trace_writer_call(writer, 0, middle, i * PERIOD + 90, "MPI_Wait");
     }
-    scribe_leave(scribe, 0, PERIOD * PERIODS, "main");
-    return scribe_load(scribe);
+    trace_writer_leave(writer, 0, PERIOD * PERIODS, "main");
+    return trace_writer_load(writer);
 }
 
 TEST(a_periodic_program_shows_its_shares_without_stripes) {
@@ -242,12 +245,12 @@ TEST(a_periodic_program_shows_its_shares_without_stripes) {
 
 /* Many leaves of other records must not cut it to pieces. */
 TEST(a_call_with_many_events_is_still_one_call) {
-    struct scribe *scribe = scribe_new(2);
-    scribe_enter(scribe, 0, 0, "MPI_Alltoall");
+    struct trace_writer *writer = trace_writer_new(2);
+    trace_writer_enter(writer, 0, 0, "MPI_Alltoall");
     for (ticks time = 1; time < 100000; time++)
-        scribe_send(scribe, 0, time, 1, 0, 8);
-    scribe_leave(scribe, 0, 100000, "MPI_Alltoall");
-    struct trace *trace = scribe_load(scribe);
+        trace_writer_send(writer, 0, time, 1, 0, 8);
+    trace_writer_leave(writer, 0, 100000, "MPI_Alltoall");
+    struct trace *trace = trace_writer_load(writer);
     struct query *query = query_open(trace->index, NULL);
     struct sampler *sampler =
         sampler_new(&trace->index->groups, bins_of(trace_range(trace), 50), NARROWEST);
@@ -269,46 +272,47 @@ static void mark(const struct bins *bins, struct range range, bool *hits) {
         hits[i] = true;
 }
 
-static void mark_true_hits(const struct twin_lane *lane, uint32_t depth, const struct bins *bins,
-                           const bool *holds, bool *hits) {
+static void mark_true_hits(const struct brute_force_lane *lane, uint32_t depth,
+                           const struct bins *bins, const bool *holds, bool *hits) {
     array_each(call, &lane->calls) {
-        if (!holds[call->region] || (depth != INNERMOST && twin_depth(lane, call) != depth))
+        if (!holds[call->region] || (depth != INNERMOST && brute_force_depth(lane, call) != depth))
             continue;
         mark(bins, (struct range){call->span.begin, call->span.begin + 1}, hits);
     }
     for (size_t i = 0; i < lane->steps.count; i++) {
-        const struct twin_call *call = twin_call_in(lane, lane->steps.items[i].frame, depth);
+        const struct brute_force_call *call =
+            brute_force_call_in(lane, lane->steps.items[i].frame, depth);
         if (call && holds[call->region])
             mark(bins, lane->steps.items[i].stretch, hits);
     }
 }
 
-static void compare_hits(struct twin *twin) {
+static void compare_hits(struct brute_force *brute_force) {
     for (uint32_t i = 0; i < TRIES; i++) {
-        uint32_t lane = i % TWIN_LANES;
-        uint32_t depth = pick_depth(twin);
-        struct bins bins = pick_bins(twin, lane);
-        struct region_set regions = twin_pick_regions(twin);
+        uint32_t lane = i % BRUTE_FORCE_LANES;
+        uint32_t depth = pick_depth(brute_force);
+        struct bins bins = pick_bins(brute_force, lane);
+        struct region_set regions = brute_force_pick_regions(brute_force);
         bool marked[MOST_COLUMNS] = {0};
         bool hits[MOST_COLUMNS] = {0};
-        columns_mark_hits(twin->query, lane, depth, &bins, &regions, marked);
-        mark_true_hits(&twin->lanes[lane], depth, &bins, regions.holds, hits);
+        columns_mark_hits(brute_force->query, lane, depth, &bins, &regions, marked);
+        mark_true_hits(&brute_force->lanes[lane], depth, &bins, regions.holds, hits);
         for (uint32_t column = 0; column < bins.count; column++)
             check_equal(marked[column], hits[column]);
     }
 }
 
 TEST(hits_are_marked_in_exactly_their_columns) {
-    for_each_twin(compare_hits);
+    for_each_brute_force(compare_hits);
 }
 
 TEST(bins_tile_their_window) {
-    struct dice dice = {1};
+    struct rng rng = {1};
     check_context("seed 1");
     for (int i = 0; i < 1000; i++) {
-        ticks begin = dice_scale(&dice, UINT64_MAX / 2);
-        struct range window = {begin, begin + dice_scale(&dice, UINT64_MAX / 2)};
-        struct bins bins = bins_of(window, (uint32_t)dice_scale(&dice, MOST_COLUMNS));
+        ticks begin = rng_scale(&rng, UINT64_MAX / 2);
+        struct range window = {begin, begin + rng_scale(&rng, UINT64_MAX / 2)};
+        struct bins bins = bins_of(window, (uint32_t)rng_scale(&rng, MOST_COLUMNS));
         check_equal(bins_edge(&bins, 0), window.begin);
         check_equal(bins_edge(&bins, bins.count), window.end);
         for (uint32_t bin = 0; bin < bins.count; bin++) {
@@ -330,5 +334,5 @@ int main(void) {
         cmocka_unit_test(hits_are_marked_in_exactly_their_columns),
         cmocka_unit_test(bins_tile_their_window),
     };
-    return cmocka_run_group_tests(tests, NULL, twins_free);
+    return cmocka_run_group_tests(tests, NULL, brute_forces_free);
 }

@@ -5,11 +5,11 @@
 #include "load/damage.h"
 #include "otf2/archive/mappings.h"
 #include "tests/support/check.h"
-#include "tests/support/dice.h"
 #include "tests/support/files.h"
+#include "tests/support/rng.h"
 #include "tests/support/traces.h"
 #include "tests/support/writers/raw_events.h"
-#include "tests/support/writers/scribe.h"
+#include "tests/support/writers/trace_writer.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -25,8 +25,8 @@ const char *leak_suppressions(void) {
     return "leak:libopen-trace-format2\nleak:libotf2\n";
 }
 
-static void write_local_definitions(struct scribe *scribe, uint32_t location) {
-    OTF2_DefWriter *writer = scribe_local_definitions(scribe, location);
+static void write_local_definitions(struct trace_writer *trace_writer, uint32_t location) {
+    OTF2_DefWriter *writer = trace_writer_local_definitions(trace_writer, location);
     OTF2_IdMap *map = OTF2_IdMap_Create(OTF2_ID_MAP_SPARSE, 1);
     OTF2_IdMap_AddIdPair(map, 50, 0);
     OTF2_DefWriter_WriteMappingTable(writer, OTF2_MAPPING_REGION, map);
@@ -37,23 +37,23 @@ static void write_local_definitions(struct scribe *scribe, uint32_t location) {
 
 /* Two ranks and a stream, with EVENTS each. */
 static const char *write_archive(void) {
-    struct scribe *scribe = scribe_new(2);
-    scribe_stream(scribe, 1);
-    scribe_context(scribe, "sampled", NONE);
+    struct trace_writer *writer = trace_writer_new(2);
+    trace_writer_stream(writer, 1);
+    trace_writer_context(writer, "sampled", NONE);
     for (ticks time = 100; time <= 100 * ROUNDS; time += 100) {
         for (uint32_t rank = 0; rank < 2; rank++) {
-            scribe_enter(scribe, rank, time, "MPI_Sendrecv");
-            scribe_send(scribe, rank, time, 1 - rank, 0, 1000);
-            scribe_receive(scribe, rank, time + 20, 1 - rank, 0, 1000);
-            scribe_leave(scribe, rank, time + 30, "MPI_Sendrecv");
+            trace_writer_enter(writer, rank, time, "MPI_Sendrecv");
+            trace_writer_send(writer, rank, time, 1 - rank, 0, 1000);
+            trace_writer_receive(writer, rank, time + 20, 1 - rank, 0, 1000);
+            trace_writer_leave(writer, rank, time + 30, "MPI_Sendrecv");
         }
-        scribe_copy_begin(scribe, STREAM, time, REGION_COPY_TO_HOST, 1000);
-        scribe_call(scribe, STREAM, time + 10, time + 20, "a_kernel");
-        scribe_copy_end(scribe, STREAM, time + 30);
+        trace_writer_copy_begin(writer, STREAM, time, REGION_COPY_TO_HOST, 1000);
+        trace_writer_call(writer, STREAM, time + 10, time + 20, "a_kernel");
+        trace_writer_copy_end(writer, STREAM, time + 30);
     }
     for (uint32_t location = 0; location <= STREAM; location++)
-        write_local_definitions(scribe, location);
-    return scribe_finish(scribe);
+        write_local_definitions(writer, location);
+    return trace_writer_finish(writer);
 }
 
 /* Replaces the stream and not its descriptor, so that a sanitizer's report still shows. */
@@ -99,10 +99,10 @@ TEST(the_complaints_of_libotf2_would_be_heard) {
 /* Whatever was kept must be consistent, and safe to draw. */
 static void query_lane(const struct trace *trace, struct query *query, uint32_t lane) {
     const struct tree *tree = index_tree(trace->index, lane);
-    tally_clear(&query->tally);
-    totals_in_window(query, lane, ALL_TIME, &query->tally);
+    path_totals_clear(&query->totals);
+    totals_in_window(query, lane, ALL_TIME, &query->totals);
     ticks time = 0;
-    array_each(total, &query->tally.totals)
+    array_each(total, &query->totals.totals)
         time += total->time;
     check_equal(time, tree->events ? range_length(tree_range(tree)) : 0);
 
@@ -118,7 +118,7 @@ static void query_lane(const struct trace *trace, struct query *query, uint32_t 
             check(range_holds(call.span, bins_edge(&bins, i)));
     }
     for (size_t leaf = 0; leaf < tree_leaf_count(tree); leaf++)
-        check(query_replay(query, lane, leaf)->count > 0);
+        check(query_decode(query, lane, leaf)->count > 0);
 }
 
 static void query_everything(const struct trace *trace) {
@@ -175,27 +175,29 @@ TEST(an_event_file_cut_at_any_byte_keeps_its_whole_events) {
 
 /* Rank 0's file has three chunks. */
 static const char *write_long_archive(void) {
-    struct scribe *scribe = scribe_new(2);
-    for (ticks time = 1; time < 3 * SCRIBE_CHUNK_SIZE / 12; time += 2)
-        scribe_call(scribe, 0, time, time + 1, "work");
+    struct trace_writer *writer = trace_writer_new(2);
+    for (ticks time = 1; time < 3 * TRACE_WRITER_CHUNK_SIZE / 12; time += 2)
+        trace_writer_call(writer, 0, time, time + 1, "work");
     for (ticks time = 1; time < EVENTS; time += 2)
-        scribe_call(scribe, 1, time, time + 1, "work");
-    return scribe_finish(scribe);
+        trace_writer_call(writer, 1, time, time + 1, "work");
+    return trace_writer_finish(writer);
 }
 
 TEST(damage_near_a_chunk_boundary_is_noticed) {
     const char *folder = write_long_archive();
     const char *file = path_in(folder, "run/0.evt");
     byte_array whole = file_read(file);
-    for (size_t size = SCRIBE_CHUNK_SIZE - 40; size < SCRIBE_CHUNK_SIZE + 40; size++) {
+    for (size_t size = TRACE_WRITER_CHUNK_SIZE - 40; size < TRACE_WRITER_CHUNK_SIZE + 40; size++) {
         check_context("%zu bytes", size);
         file_write(file, whole.items, size);
-        check(check_damage(folder, ANOMALY_CUT_FILE, file, "cut off") > SCRIBE_CHUNK_SIZE / 12);
+        check(check_damage(folder, ANOMALY_CUT_FILE, file, "cut off") >
+              TRACE_WRITER_CHUNK_SIZE / 12);
     }
     check_context("a block of zeros, as a crashed file server leaves");
-    memset(whole.items + SCRIBE_CHUNK_SIZE + 4096, 0, 4096);
+    memset(whole.items + TRACE_WRITER_CHUNK_SIZE + 4096, 0, 4096);
     file_write(file, whole.items, whole.count);
-    check(check_damage(folder, ANOMALY_CORRUPT_RECORD, file, "at byte") > SCRIBE_CHUNK_SIZE / 12);
+    check(check_damage(folder, ANOMALY_CORRUPT_RECORD, file, "at byte") >
+          TRACE_WRITER_CHUNK_SIZE / 12);
     array_free(&whole);
 }
 
@@ -234,13 +236,13 @@ TEST(a_timestamp_before_zeros_does_not_lengthen_its_lane) {
 }
 
 TEST(a_clock_offset_takes_no_time_below_zero) {
-    struct scribe *scribe = scribe_new(1);
+    struct trace_writer *trace_writer = trace_writer_new(1);
     for (ticks time = 10; time < 10000; time += 100)
-        scribe_call(scribe, 0, time, time + 50, "work");
-    OTF2_DefWriter *writer = scribe_local_definitions(scribe, 0);
+        trace_writer_call(trace_writer, 0, time, time + 50, "work");
+    OTF2_DefWriter *writer = trace_writer_local_definitions(trace_writer, 0);
     OTF2_DefWriter_WriteClockOffset(writer, 0, -100, 0);
     OTF2_DefWriter_WriteClockOffset(writer, 10000, -100, 0);
-    struct trace *trace = load_trace(scribe_finish(scribe), 1);
+    struct trace *trace = load_trace(trace_writer_finish(trace_writer), 1);
     check_equal(tree_range(index_tree(trace->index, 0)).end, 9860);
     check_equal(anomaly_count(trace, ANOMALY_TIME_BACKWARDS), 2);
     trace_close(trace);
@@ -250,14 +252,14 @@ TEST(a_clock_offset_takes_no_time_below_zero) {
 static int load_corrupted(const char *folder, const char *name, uint64_t seed) {
     const char *file = path_in(folder, name);
     byte_array whole = file_read(file);
-    struct dice dice = {seed};
+    struct rng rng = {seed};
     int noticed = 0;
     for (int i = 0; i < CORRUPTIONS; i++) {
         check_context("%s, seed %llu, round %d", name, (unsigned long long)seed, i);
         uint8_t *bytes = memory_copy(whole.items, whole.count, 1);
-        for (uint64_t count = dice_scale(&dice, 8); count > 0; count--)
-            bytes[dice_below(&dice, whole.count)] =
-                dice_percent(&dice, 10) ? 0xff : (uint8_t)(dice_scale(&dice, 256) - 1);
+        for (uint64_t count = rng_scale(&rng, 8); count > 0; count--)
+            bytes[rng_below(&rng, whole.count)] =
+                rng_percent(&rng, 10) ? 0xff : (uint8_t)(rng_scale(&rng, 256) - 1);
         file_write(file, bytes, whole.count);
         free(bytes);
         struct error error;
@@ -300,10 +302,10 @@ TEST(lost_local_definitions_keep_the_events) {
 
 TEST(only_a_producer_that_needs_local_definitions_can_lose_them_all) {
     for (size_t needs_them = 0; needs_them <= 1; needs_them++) {
-        struct scribe *scribe = scribe_new(1);
-        scribe_set_creator(scribe, needs_them ? "Score-P 8.4" : "another");
-        scribe_call(scribe, 0, 1, 2, "work");
-        const char *folder = scribe_finish(scribe);
+        struct trace_writer *writer = trace_writer_new(1);
+        trace_writer_set_creator(writer, needs_them ? "Score-P 8.4" : "another");
+        trace_writer_call(writer, 0, 1, 2, "work");
+        const char *folder = trace_writer_finish(writer);
         remove(path_in(folder, "run/0.def"));
         struct trace *trace = load_trace(folder, 1);
         check_equal(anomaly_count(trace, ANOMALY_LOST_DEFINITIONS), needs_them);
@@ -349,17 +351,17 @@ TEST(global_definitions_cut_at_any_byte_keep_all_events) {
 }
 
 TEST(only_a_communicator_that_names_the_last_rank_is_taken_for_the_world) {
-    struct scribe *scribe = scribe_new(3);
-    uint32_t pair = scribe_communicator(scribe, "pair", (const uint64_t[]){1, 2}, 2, 2);
-    scribe_enter(scribe, 0, 10, "main");
-    scribe_enter(scribe, 0, 20, "MPI_Send");
-    scribe_send(scribe, 0, 20, 2, 0, 8);
-    scribe_leave(scribe, 0, 30, "MPI_Send");
-    scribe_leave(scribe, 0, 40, "main");
-    scribe_receive(scribe, 2, 50, 0, 0, 8);
-    OTF2_EvtWriter_MpiSend(scribe_events(scribe, 1), NULL, 60, 1, pair, 0, 8);
-    OTF2_EvtWriter_MpiRecv(scribe_events(scribe, 2), NULL, 70, 0, pair, 0, 8);
-    const char *folder = scribe_finish(scribe);
+    struct trace_writer *writer = trace_writer_new(3);
+    uint32_t pair = trace_writer_communicator(writer, "pair", (const uint64_t[]){1, 2}, 2, 2);
+    trace_writer_enter(writer, 0, 10, "main");
+    trace_writer_enter(writer, 0, 20, "MPI_Send");
+    trace_writer_send(writer, 0, 20, 2, 0, 8);
+    trace_writer_leave(writer, 0, 30, "MPI_Send");
+    trace_writer_leave(writer, 0, 40, "main");
+    trace_writer_receive(writer, 2, 50, 0, 0, 8);
+    OTF2_EvtWriter_MpiSend(trace_writer_events(writer, 1), NULL, 60, 1, pair, 0, 8);
+    OTF2_EvtWriter_MpiRecv(trace_writer_events(writer, 2), NULL, 70, 0, pair, 0, 8);
+    const char *folder = trace_writer_finish(writer);
     check_equal(remove(path_in(folder, "run.def")), 0);
     struct trace *trace = load_salvaged(folder, ANOMALY_LOST_GLOBAL_DEFINITIONS, "run.def",
                                         "the messages on 1 communicator are left out");
@@ -378,7 +380,7 @@ TEST(the_chunk_size_is_found_without_an_anchor) {
     trace_close(trace);
     check_equal(remove(path_in(folder, "run.otf2")), 0);
     trace = load_salvaged(folder, ANOMALY_LOST_ANCHOR, "run.otf2", "missing");
-    check_equal(trace->archive->anchor.event_chunk_size, SCRIBE_CHUNK_SIZE);
+    check_equal(trace->archive->anchor.event_chunk_size, TRACE_WRITER_CHUNK_SIZE);
     check_equal(trace_event_count(trace), events);
     trace_close(trace);
 }
@@ -390,7 +392,7 @@ TEST(a_file_that_shrinks_while_mapped_is_noticed) {
     struct query *query = query_open(trace->index, NULL);
     /* From the end, since a lane is read no further once a leaf does not fit. */
     for (size_t leaf = tree_leaf_count(index_tree(trace->index, 0)); leaf-- > 0;)
-        query_replay(query, 0, leaf);
+        query_decode(query, 0, leaf);
     query_close(query);
     check(mappings_were_cut(trace->archive->mappings));
     struct error error;
@@ -428,26 +430,27 @@ TEST(a_file_may_grow_while_it_loads_but_not_shrink) {
 
 /* This is where libotf2 would repeat records for ever. */
 TEST(global_definitions_cut_after_their_first_chunk_keep_the_names_before) {
-    struct scribe *scribe = scribe_new(1);
-    for (int i = 0; i < SCRIBE_CHUNK_SIZE / 100; i++) {
+    struct trace_writer *writer = trace_writer_new(1);
+    for (int i = 0; i < TRACE_WRITER_CHUNK_SIZE / 100; i++) {
         char *name = string_format("%100d", i);
-        scribe_region(scribe, name);
+        trace_writer_region(writer, name);
         free(name);
     }
-    scribe_call(scribe, 0, 1, 2, "last");
-    const char *folder = scribe_finish(scribe);
+    trace_writer_call(writer, 0, 1, 2, "last");
+    const char *folder = trace_writer_finish(writer);
     check_equal(remove(path_in(folder, "run.otf2")), 0);
     struct trace *trace = load_salvaged(folder, ANOMALY_LOST_ANCHOR, "run.otf2", "missing");
     region_named(trace, "last");
     trace_close(trace);
     const char *file = path_in(folder, "run.def");
     byte_array whole = file_read(file);
-    for (size_t size = SCRIBE_CHUNK_SIZE - 200; size < SCRIBE_CHUNK_SIZE + 200; size += 3) {
+    for (size_t size = TRACE_WRITER_CHUNK_SIZE - 200; size < TRACE_WRITER_CHUNK_SIZE + 200;
+         size += 3) {
         check_context("%zu bytes", size);
         file_write(file, whole.items, size);
         trace = load_trace(folder, 1);
         check_contains(trace->archive->catalog.loss, "cut off");
-        check(trace->definitions->regions.count > SCRIBE_CHUNK_SIZE / 200);
+        check(trace->definitions->regions.count > TRACE_WRITER_CHUNK_SIZE / 200);
         trace_close(trace);
     }
     array_free(&whole);
@@ -511,28 +514,30 @@ TEST(a_folder_needs_exactly_one_anchor) {
 }
 
 TEST(a_lane_ends_at_the_stack_limit) {
-    struct scribe *scribe = scribe_new(2);
+    struct trace_writer *writer = trace_writer_new(2);
     const ticks depth = PATH_MAX_DEPTH + 1000;
     for (ticks time = 0; time < 2 * depth; time++)
-        (time < depth ? scribe_enter : scribe_leave)(scribe, 0, time, "recurse");
+        (time < depth ? trace_writer_enter : trace_writer_leave)(writer, 0, time, "recurse");
     for (ticks time = 1; time < EVENTS; time += 2)
-        scribe_call(scribe, 1, time, time + 1, "work");
-    check_equal(check_damage(scribe_finish(scribe), ANOMALY_STACK_LIMIT, "run/0.evt", "nested"),
-                PATH_MAX_DEPTH);
+        trace_writer_call(writer, 1, time, time + 1, "work");
+    check_equal(
+        check_damage(trace_writer_finish(writer), ANOMALY_STACK_LIMIT, "run/0.evt", "nested"),
+        PATH_MAX_DEPTH);
 }
 
 TEST(only_the_recorder_turns_measurement_off_against_the_users_will) {
     for (size_t is_ours = 0; is_ours <= 1; is_ours++) {
-        struct scribe *scribe = scribe_new(2);
-        uint32_t worker = scribe_thread(scribe, 0);
-        scribe_set_creator(scribe, is_ours ? "tview record" : "Score-P 8.4");
-        scribe_call(scribe, 0, 1, 50, "work");
-        scribe_call(scribe, worker, 1, 50, "work");
-        scribe_call(scribe, 1, 1, 90, "work");
-        OTF2_EvtWriter_MeasurementOnOff(scribe_events(scribe, 0), NULL, 50, OTF2_MEASUREMENT_OFF);
+        struct trace_writer *writer = trace_writer_new(2);
+        uint32_t worker = trace_writer_thread(writer, 0);
+        trace_writer_set_creator(writer, is_ours ? "tview record" : "Score-P 8.4");
+        trace_writer_call(writer, 0, 1, 50, "work");
+        trace_writer_call(writer, worker, 1, 50, "work");
+        trace_writer_call(writer, 1, 1, 90, "work");
+        OTF2_EvtWriter_MeasurementOnOff(trace_writer_events(writer, 0), NULL, 50,
+                                        OTF2_MEASUREMENT_OFF);
         for (uint32_t location = 0; location <= worker; location++)
-            scribe_local_definitions(scribe, location);
-        struct trace *trace = scribe_load(scribe);
+            trace_writer_local_definitions(writer, location);
+        struct trace *trace = trace_writer_load(writer);
         check_equal(damage_count(trace), 2 * is_ours);
         check_equal(anomaly_count(trace, ANOMALY_TRUNCATED), 2 * is_ours);
         check_equal(anomaly_count(trace, ANOMALY_MEASUREMENT_OFF), !is_ours);
@@ -543,7 +548,7 @@ TEST(only_the_recorder_turns_measurement_off_against_the_users_will) {
 }
 
 TEST(a_trace_without_events_says_so) {
-    struct trace *trace = scribe_load(scribe_new(2));
+    struct trace *trace = trace_writer_load(trace_writer_new(2));
     struct error error;
     check(!trace_check(trace, &error));
     check_contains(error.message, "none has recorded anything");

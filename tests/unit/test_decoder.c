@@ -1,13 +1,13 @@
 /* Our decoder against libotf2's, event by event and field by field. */
 #include "otf2/events/layouts.h"
 #include "tests/support/check.h"
-#include "tests/support/dice.h"
 #include "tests/support/files.h"
 #include "tests/support/reference/oracle.h"
+#include "tests/support/rng.h"
 #include "tests/support/traces.h"
 #include "tests/support/writers/raw_events.h"
 #include "tests/support/writers/records.h"
-#include "tests/support/writers/scribe.h"
+#include "tests/support/writers/trace_writer.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -139,7 +139,7 @@ static void check_resuming_everywhere(const struct trace *trace) {
 
 /* Writes records with arbitrary fields. */
 struct inventor {
-    struct dice dice;
+    struct rng rng;
     OTF2_EvtWriter *writer;
     OTF2_AttributeList *attributes;
     ticks time;
@@ -147,14 +147,14 @@ struct inventor {
 
 /* Small ids that tables map, numbers of every width, negative ones, and "undefined". */
 static uint64_t any_value(struct inventor *inventor) {
-    uint64_t bits = dice_bits(&inventor->dice);
-    switch (dice_below(&inventor->dice, 6)) {
+    uint64_t bits = rng_bits(&inventor->rng);
+    switch (rng_below(&inventor->rng, 6)) {
     case 0:
         return UINT64_MAX;
     case 1:
         return bits;
     case 2:
-        return bits >> dice_below(&inventor->dice, 64);
+        return bits >> rng_below(&inventor->rng, 64);
     case 3:
         return bits % 3;
     default:
@@ -163,12 +163,12 @@ static uint64_t any_value(struct inventor *inventor) {
 }
 
 static void prepare_event(struct inventor *inventor) {
-    inventor->time += 10 * (uint64_t)dice_below(&inventor->dice, 4);
-    if (!dice_percent(&inventor->dice, 10))
+    inventor->time += 10 * (uint64_t)rng_below(&inventor->rng, 4);
+    if (!rng_percent(&inventor->rng, 10))
         return;
-    uint64_t count = dice_scale(&inventor->dice, 100);
+    uint64_t count = rng_scale(&inventor->rng, 100);
     for (uint32_t id = 0; id < count; id++) {
-        OTF2_Type type = (OTF2_Type)(1 + dice_below(&inventor->dice, LAST_TYPE));
+        OTF2_Type type = (OTF2_Type)(1 + rng_below(&inventor->rng, LAST_TYPE));
         OTF2_AttributeValue value = {.uint64 = any_value(inventor)};
         check_equal(OTF2_AttributeList_AddAttribute(inventor->attributes, id, type, value), 0);
     }
@@ -192,7 +192,7 @@ static void write_every_record(struct inventor *inventor) {
     OTF2_Type types[UINT8_MAX];
     OTF2_MetricValue values[UINT8_MAX];
     OTF2_StringRef arguments[UINT8_MAX];
-    uint8_t count = (uint8_t)(dice_scale(&inventor->dice, UINT8_MAX + 1) - 1);
+    uint8_t count = (uint8_t)(rng_scale(&inventor->rng, UINT8_MAX + 1) - 1);
     for (size_t i = 0; i < count; i++) {
         types[i] = metric_types[i % COUNT_OF(metric_types)];
         values[i].unsigned_int = any_value(inventor);
@@ -231,23 +231,23 @@ static void write_offsets(OTF2_DefWriter *writer, ticks start, size_t count) {
 static struct trace *load_every_record(void) {
     static const size_t offset_counts[] = {0, 5, 2, 1};
     const ticks start = 1700000000000000000;
-    struct scribe *scribe = scribe_new(COUNT_OF(offset_counts));
+    struct trace_writer *writer = trace_writer_new(COUNT_OF(offset_counts));
     for (char name[] = "a"; name[0] <= 'z'; name[0]++)
-        scribe_region(scribe, name);
-    struct inventor inventor = {.dice = {SEED}, .attributes = OTF2_AttributeList_New()};
+        trace_writer_region(writer, name);
+    struct inventor inventor = {.rng = {SEED}, .attributes = OTF2_AttributeList_New()};
     for (uint32_t rank = 0; rank < COUNT_OF(offset_counts); rank++) {
-        OTF2_DefWriter *definitions = scribe_local_definitions(scribe, rank);
+        OTF2_DefWriter *definitions = trace_writer_local_definitions(writer, rank);
         if (rank > 0)
             write_tables(&inventor, definitions, rank % 2 ? OTF2_ID_MAP_DENSE : OTF2_ID_MAP_SPARSE);
         write_offsets(definitions, start, offset_counts[rank]);
-        inventor.writer = scribe_events(scribe, rank);
+        inventor.writer = trace_writer_events(writer, rank);
         inventor.time = start + 1;
         for (int round = 0; round < ROUNDS; round++)
             write_every_record(&inventor);
     }
     OTF2_AttributeList_Delete(inventor.attributes);
     check_context("seed %d", SEED);
-    return scribe_load(scribe);
+    return trace_writer_load(writer);
 }
 
 TEST(every_record_decodes_as_in_libotf2) {
@@ -256,7 +256,7 @@ TEST(every_record_decodes_as_in_libotf2) {
     check_equal(compare_with_libotf2(trace->archive), 4 * ROUNDS * RECORD_TYPES);
     for (int id = RECORD_FIRST_EVENT; id <= LAST_RECORD_OF_3_0; id++)
         check(records_compared[id]);
-    check(array_last(&index_tree(trace->index, 0)->leaves)[-1].offset > SCRIBE_CHUNK_SIZE);
+    check(array_last(&index_tree(trace->index, 0)->leaves)[-1].offset > TRACE_WRITER_CHUNK_SIZE);
     check(anomaly_count(trace, ANOMALY_TIME_BACKWARDS) > 0);
     trace_close(trace);
 }
@@ -268,7 +268,7 @@ TEST(a_cursor_resumes_at_any_batch) {
 }
 
 static struct trace *load_raw(struct raw_events *raw, struct reading *reading) {
-    const char *folder = scribe_finish(scribe_new(1));
+    const char *folder = trace_writer_finish(trace_writer_new(1));
     raw_save(raw, path_in(folder, "run/0.evt"));
     struct trace *trace = load_trace(folder, 1);
     check_equal(cursor_open(&reading->cursor, trace->archive, 0), 0);
@@ -353,20 +353,20 @@ TEST(what_later_versions_add_is_skipped) {
 TEST(a_high_local_id_gives_its_own_region) {
     enum { CALLS = 200 };
     static const uint32_t locals[] = {5000, 70000};
-    struct scribe *scribe = scribe_new(1);
+    struct trace_writer *trace_writer = trace_writer_new(1);
     OTF2_IdMap *map = OTF2_IdMap_Create(OTF2_ID_MAP_SPARSE, COUNT_OF(locals));
-    scribe_region(scribe, "unused");
-    check_equal(OTF2_IdMap_AddIdPair(map, locals[0], scribe_region(scribe, "near")), 0);
-    check_equal(OTF2_IdMap_AddIdPair(map, locals[1], scribe_region(scribe, "far")), 0);
-    OTF2_DefWriter *definitions = scribe_local_definitions(scribe, 0);
+    trace_writer_region(trace_writer, "unused");
+    check_equal(OTF2_IdMap_AddIdPair(map, locals[0], trace_writer_region(trace_writer, "near")), 0);
+    check_equal(OTF2_IdMap_AddIdPair(map, locals[1], trace_writer_region(trace_writer, "far")), 0);
+    OTF2_DefWriter *definitions = trace_writer_local_definitions(trace_writer, 0);
     check_equal(OTF2_DefWriter_WriteMappingTable(definitions, OTF2_MAPPING_REGION, map), 0);
     OTF2_IdMap_Free(map);
-    OTF2_EvtWriter *writer = scribe_events(scribe, 0);
+    OTF2_EvtWriter *writer = trace_writer_events(trace_writer, 0);
     for (ticks call = 0; call < CALLS; call++) {
         check_equal(OTF2_EvtWriter_Enter(writer, NULL, 2 * call + 1, locals[call % 2]), 0);
         check_equal(OTF2_EvtWriter_Leave(writer, NULL, 2 * call + 2, locals[call % 2]), 0);
     }
-    struct trace *trace = scribe_load(scribe);
+    struct trace *trace = trace_writer_load(trace_writer);
     check_equal(compare_with_libotf2(trace->archive), 2 * CALLS);
     trace_close(trace);
 }

@@ -1,8 +1,8 @@
 /* --where, --messages, --only and --hide, on the definitions of tests/support/reference/model.h. */
 #include "base/text/text.h"
 #include "tests/support/check.h"
-#include "tests/support/dice.h"
 #include "tests/support/reference/model.h"
+#include "tests/support/rng.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -27,7 +27,8 @@ static bool keeps_call(const char *expression, struct call_facts call) {
     check_context("%s", expression);
     struct filter *filter = compile(ABOUT_CALLS, expression);
     call.paths = paths;
-    bool kept = filter_sieve(filter)->keeps_call(filter_sieve(filter)->context, &call);
+    bool kept =
+        predicate_of_filters(filter)->keeps_call(predicate_of_filters(filter)->context, &call);
     filter_free(filter);
     return kept;
 }
@@ -35,7 +36,8 @@ static bool keeps_call(const char *expression, struct call_facts call) {
 static bool keeps_message(const char *expression, struct message message) {
     check_context("%s", expression);
     struct filter *filter = compile(ABOUT_MESSAGES, expression);
-    bool kept = filter_sieve(filter)->keeps_message(filter_sieve(filter)->context, &message);
+    bool kept = predicate_of_filters(filter)->keeps_message(predicate_of_filters(filter)->context,
+                                                            &message);
     filter_free(filter);
     return kept;
 }
@@ -131,21 +133,22 @@ TEST(a_message_without_a_flight_time_fails_every_comparison_of_it) {
     check(keeps_message("not duration >= 0", (struct message){0}));
 }
 
-TEST(the_sieve_asks_for_no_more_than_it_needs) {
+TEST(the_filter_predicate_asks_for_no_more_than_it_needs) {
     struct filter *filter = compile(ABOUT_MESSAGES, "duration > 0 and rank == 1");
-    const struct sieve *sieve = filter_sieve(filter);
-    check(!sieve->keeps_call && !sieve->needs_durations && !sieve->twin_lanes);
+    const struct filter_predicate *predicate = predicate_of_filters(filter);
+    check(!predicate->keeps_call && !predicate->needs_durations && !predicate->twin_lanes);
     filter_free(filter);
 
     filter = compile(ABOUT_CALLS, "duration > 0 and rank >= 0");
-    sieve = filter_sieve(filter);
-    check(!sieve->keeps_message && sieve->needs_durations && !sieve->twin_lanes);
+    predicate = predicate_of_filters(filter);
+    check(!predicate->keeps_message && predicate->needs_durations && !predicate->twin_lanes);
     filter_free(filter);
 
     filter = compile(ABOUT_CALLS, "node == n02 or kind == GPU");
-    const uint32_t twins[MODEL_LANES] = {0, 1, 0, 3, 3, 5};
-    assert_memory_equal(filter_sieve(filter)->twin_lanes, twins, sizeof twins);
-    check(!filter_sieve(filter)->needs_durations);
+    const uint32_t brute_forces[MODEL_LANES] = {0, 1, 0, 3, 3, 5};
+    assert_memory_equal(predicate_of_filters(filter)->twin_lanes, brute_forces,
+                        sizeof brute_forces);
+    check(!predicate_of_filters(filter)->needs_durations);
     filter_free(filter);
 }
 
@@ -228,7 +231,7 @@ TEST(a_name_becomes_a_glob_for_itself) {
 
 /* Each of the next three writes a random expression, and works out its value for this call. */
 struct sample {
-    struct dice dice;
+    struct rng rng;
     struct call_facts call;
     buffer text;
 };
@@ -236,8 +239,8 @@ struct sample {
 static bool write_number_test(struct sample *sample, const char *field, uint64_t value,
                               const char *unit) {
     static const char *const symbols[] = {"==", "!=", "<", "<=", ">", ">="};
-    uint32_t symbol = dice_below(&sample->dice, COUNT_OF(symbols));
-    uint64_t halves = dice_below(&sample->dice, 9);
+    uint32_t symbol = rng_below(&sample->rng, COUNT_OF(symbols));
+    uint64_t halves = rng_below(&sample->rng, 9);
     buffer_format(&sample->text, "%s %s %" PRIu64 "%s%s", field, symbols[symbol], halves / 2,
                   halves % 2 ? ".5" : "", unit);
     int order = COMPARE(2 * value, halves);
@@ -248,10 +251,9 @@ static bool write_number_test(struct sample *sample, const char *field, uint64_t
 static bool write_comparison(struct sample *sample) {
     const struct call_facts *call = &sample->call;
     const struct path *callers = paths_get(paths, call->callers);
-    uint32_t region =
-        BUILT_IN_REGIONS + dice_below(&sample->dice, MODEL_REGIONS - BUILT_IN_REGIONS);
+    uint32_t region = BUILT_IN_REGIONS + rng_below(&sample->rng, MODEL_REGIONS - BUILT_IN_REGIONS);
     const char *name = definitions.regions.items[region].name;
-    switch (dice_below(&sample->dice, 6)) {
+    switch (rng_below(&sample->rng, 6)) {
     case 0:
         return write_number_test(sample, "duration", call->duration, "ns");
     case 1:
@@ -273,16 +275,16 @@ static bool write_comparison(struct sample *sample) {
 static bool write_expression(struct sample *sample, unsigned levels) {
     bool any_before = false;
     bool all = true;
-    for (uint32_t left = 1 + dice_below(&sample->dice, 3); left-- > 0;) {
-        bool negated = dice_percent(&sample->dice, 30);
-        bool nested = levels > 0 && dice_percent(&sample->dice, 40);
+    for (uint32_t left = 1 + rng_below(&sample->rng, 3); left-- > 0;) {
+        bool negated = rng_percent(&sample->rng, 30);
+        bool nested = levels > 0 && rng_percent(&sample->rng, 40);
         buffer_format(&sample->text, "%s%s", negated ? "not " : "", nested ? "(" : "");
         all &=
             (nested ? write_expression(sample, levels - 1) : write_comparison(sample)) != negated;
         buffer_add(&sample->text, nested ? ")" : "");
         if (left == 0)
             break;
-        bool is_or = dice_percent(&sample->dice, 50);
+        bool is_or = rng_percent(&sample->rng, 50);
         buffer_add(&sample->text, is_or ? " or " : " and ");
         any_before |= is_or && all;
         all |= is_or;
@@ -292,13 +294,13 @@ static bool write_expression(struct sample *sample, unsigned levels) {
 
 TEST(random_expressions_agree_with_a_plain_evaluator) {
     for (uint64_t seed = 1; seed <= 5000; seed++) {
-        struct sample sample = {.dice = {seed}};
-        sample.call.lane = dice_below(&sample.dice, MODEL_LANES);
-        sample.call.region = dice_below(&sample.dice, MODEL_REGIONS);
-        sample.call.duration = dice_below(&sample.dice, 5);
-        for (uint32_t depth = dice_below(&sample.dice, 5); depth > 0; depth--)
+        struct sample sample = {.rng = {seed}};
+        sample.call.lane = rng_below(&sample.rng, MODEL_LANES);
+        sample.call.region = rng_below(&sample.rng, MODEL_REGIONS);
+        sample.call.duration = rng_below(&sample.rng, 5);
+        for (uint32_t depth = rng_below(&sample.rng, 5); depth > 0; depth--)
             sample.call.callers =
-                paths_child(paths, sample.call.callers, dice_below(&sample.dice, MODEL_REGIONS));
+                paths_child(paths, sample.call.callers, rng_below(&sample.rng, MODEL_REGIONS));
         bool wanted = write_expression(&sample, 2);
         if (keeps_call(buffer_text(&sample.text), sample.call) != wanted)
             check_failed(__FILE__, __LINE__, "wrong answer for seed %" PRIu64, seed);
@@ -311,11 +313,11 @@ TEST(a_damaged_expression_is_read_or_refused_in_three_lines) {
     size_t refused = 0;
     for (uint64_t seed = 1; seed <= 5000; seed++) {
         check_context("seed %" PRIu64, seed);
-        struct sample sample = {.dice = {seed}};
+        struct sample sample = {.rng = {seed}};
         write_expression(&sample, 1);
         for (int i = 0; i < 2; i++)
-            sample.text.items[dice_below(&sample.dice, sample.text.count)] =
-                noise[dice_below(&sample.dice, sizeof noise)];
+            sample.text.items[rng_below(&sample.rng, sample.text.count)] =
+                noise[rng_below(&sample.rng, sizeof noise)];
         struct error error;
         if (check_expression_syntax(ABOUT_CALLS, sample.text.items, &error)) {
             filter_free(compile(ABOUT_CALLS, sample.text.items));
@@ -342,7 +344,7 @@ int main(void) {
         cmocka_unit_test(thresholds_are_exact),
         cmocka_unit_test(messages_are_judged_by_both_ends),
         cmocka_unit_test(a_message_without_a_flight_time_fails_every_comparison_of_it),
-        cmocka_unit_test(the_sieve_asks_for_no_more_than_it_needs),
+        cmocka_unit_test(the_filter_predicate_asks_for_no_more_than_it_needs),
         cmocka_unit_test(errors_point_at_the_column_and_suggest),
         cmocka_unit_test(nesting_and_length_are_limited),
         cmocka_unit_test(what_matches_nothing_warns),

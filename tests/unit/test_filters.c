@@ -3,21 +3,21 @@
 #include "filters/ranks.h"
 #include "filters/times.h"
 #include "tests/support/check.h"
-#include "tests/support/dice.h"
-#include "tests/support/writers/scribe.h"
+#include "tests/support/rng.h"
+#include "tests/support/writers/trace_writer.h"
 
 static const ticks zero = 1700000000000000000;
 static const ticks second = 1000000000;
 static const ticks length = 7200000000000; /* Two hours. */
 
 static struct trace *load_run(uint64_t ticks_per_second, const char *init, const char *finalize) {
-    struct scribe *scribe = scribe_new(2);
-    scribe_set_clock(scribe, ticks_per_second);
-    scribe_call(scribe, 0, zero, zero + 300, init);
-    scribe_call(scribe, 1, zero + 10, zero + 200, init);
-    scribe_call(scribe, 0, zero + 5000, zero + length - 1, finalize);
-    scribe_call(scribe, 1, zero + 6000, zero + 7000, finalize);
-    return scribe_load(scribe);
+    struct trace_writer *writer = trace_writer_new(2);
+    trace_writer_set_clock(writer, ticks_per_second);
+    trace_writer_call(writer, 0, zero, zero + 300, init);
+    trace_writer_call(writer, 1, zero + 10, zero + 200, init);
+    trace_writer_call(writer, 0, zero + 5000, zero + length - 1, finalize);
+    trace_writer_call(writer, 1, zero + 6000, zero + 7000, finalize);
+    return trace_writer_load(writer);
 }
 
 static struct trace *load_usual_run(void) {
@@ -146,9 +146,9 @@ TEST(an_exact_time_reads_back_on_any_clock) {
                                       1000000001, 2399998123, 9999999999, 1000000000000};
     for (size_t i = 0; i < COUNT_OF(clocks); i++) {
         struct trace *trace = load_run(clocks[i], "MPI_Init", "MPI_Finalize");
-        struct dice dice = {i};
+        struct rng rng = {i};
         for (int round = 0; round < 2000; round++) {
-            ticks offset = dice_scale(&dice, length) - 1;
+            ticks offset = rng_scale(&rng, length) - 1;
             check_time(trace, exact_time(trace, zero + offset).text, offset);
         }
         trace_close(trace);

@@ -2,14 +2,14 @@
 #include "base/text/text.h"
 #include "index/mpi/io.h"
 #include "tests/support/check.h"
-#include "tests/support/dice.h"
 #include "tests/support/files.h"
 #include "tests/support/glossary.h"
 #include "tests/support/reference/oracle.h"
 #include "tests/support/reference/tables_expected.h"
+#include "tests/support/rng.h"
 #include "tests/support/traces.h"
 #include "tests/support/writers/raw_events.h"
-#include "tests/support/writers/scribe.h"
+#include "tests/support/writers/trace_writer.h"
 
 #include <string.h>
 
@@ -19,22 +19,22 @@ enum { READ = OTF2_IO_OPERATION_MODE_READ, WRITE, FLUSH };
 enum { BLOCKING, NON_BLOCKING };
 
 /* A tick is a second. */
-static struct scribe *io_scribe(uint32_t ranks) {
-    struct scribe *scribe = scribe_new(ranks);
-    OTF2_GlobalDefWriter *writer = scribe_global_definitions(scribe);
-    scribe_set_clock(scribe, 1);
+static struct trace_writer *io_trace_writer(uint32_t ranks) {
+    struct trace_writer *trace_writer = trace_writer_new(ranks);
+    OTF2_GlobalDefWriter *writer = trace_writer_global_definitions(trace_writer);
+    trace_writer_set_clock(trace_writer, 1);
     for (int layer = MPI_IO; layer <= POSIX; layer++) {
-        uint32_t name = scribe_string(scribe, layer == POSIX ? "POSIX" : "MPI-IO");
+        uint32_t name = trace_writer_string(trace_writer, layer == POSIX ? "POSIX" : "MPI-IO");
         OTF2_GlobalDefWriter_WriteIoParadigm(writer, (uint8_t)layer, name, name, 0, 0, 0, NULL,
                                              NULL, NULL);
     }
-    uint32_t data = scribe_string(scribe, "/data");
+    uint32_t data = trace_writer_string(trace_writer, "/data");
     OTF2_GlobalDefWriter_WriteIoRegularFile(writer, 0, data, 0);
     OTF2_GlobalDefWriter_WriteIoHandle(writer, DATA_BY_MPI, 0, 0, MPI_IO, 0, NONE, NONE);
     OTF2_GlobalDefWriter_WriteIoHandle(writer, DATA_BY_POSIX, 0, 0, POSIX, 0, NONE, DATA_BY_MPI);
-    uint32_t output = scribe_string(scribe, "stdout");
+    uint32_t output = trace_writer_string(trace_writer, "stdout");
     OTF2_GlobalDefWriter_WriteIoHandle(writer, OUTPUT, output, 55, POSIX, 0, NONE, NONE);
-    return scribe;
+    return trace_writer;
 }
 
 static void begin(OTF2_EvtWriter *events, ticks time, uint32_t handle, uint8_t mode, uint32_t flags,
@@ -47,16 +47,16 @@ static void complete(OTF2_EvtWriter *events, ticks time, uint32_t handle, uint64
     OTF2_EvtWriter_IoOperationComplete(events, NULL, time, handle, bytes, id);
 }
 
-static void check_rows(const struct trace *trace, struct range window, enum split split,
+static void check_rows(const struct trace *trace, struct range window, enum group_by group_by,
                        const char *wanted) {
     struct report_request request = {
-        .trace = trace, .selection = &(struct selection){.window = window}, .split = split};
+        .trace = trace, .selection = &(struct selection){.window = window}, .group_by = group_by};
     check_csv_rows("io", &request, wanted);
 }
 
 static struct trace *load_layers(void) {
-    struct scribe *scribe = io_scribe(1);
-    OTF2_EvtWriter *events = scribe_events(scribe, 0);
+    struct trace_writer *writer = io_trace_writer(1);
+    OTF2_EvtWriter *events = trace_writer_events(writer, 0);
     OTF2_EvtWriter_IoCreateHandle(events, NULL, 0, DATA_BY_MPI, 0, 0, 0);
     begin(events, 10, DATA_BY_MPI, WRITE, BLOCKING, 1);
     OTF2_EvtWriter_IoSeek(events, NULL, 11, DATA_BY_POSIX, 0, 0, 0);
@@ -70,12 +70,12 @@ static struct trace *load_layers(void) {
     OTF2_EvtWriter_IoDuplicateHandle(events, NULL, 60, DATA_BY_POSIX, OUTPUT, 0);
     OTF2_EvtWriter_IoDestroyHandle(events, NULL, 60, DATA_BY_MPI);
     OTF2_EvtWriter_IoDeleteFile(events, NULL, 70, POSIX, 0);
-    return scribe_load(scribe);
+    return trace_writer_load(writer);
 }
 
 TEST(layers_are_kept_apart_and_windows_clip) {
     struct trace *trace = load_layers();
-    check_rows(trace, ALL_TIME, SPLIT_NONE,
+    check_rows(trace, ALL_TIME, GROUP_BY_NONE,
                "/data,MPI-IO,write,2,4000,40.000000000,100,0\n"
                "/data,POSIX,write,1,1000,4.000000000,250,0\n"
                "stdout,POSIX,flush,1,,1.000000000,,0\n"
@@ -84,7 +84,7 @@ TEST(layers_are_kept_apart_and_windows_clip) {
                "/data,POSIX,seek,1,,,,0\n"
                "/data,POSIX,delete,1,,,,0\n"
                "stdout,POSIX,open,1,,,,0\n");
-    check_rows(trace, (struct range){15, 20}, SPLIT_NONE,
+    check_rows(trace, (struct range){15, 20}, GROUP_BY_NONE,
                "/data,MPI-IO,write,1,500,5.000000000,100,0\n"
                "/data,POSIX,write,1,250,1.000000000,250,0\n");
     trace_close(trace);
@@ -97,14 +97,14 @@ TEST(a_row_points_at_its_longest_operation) {
     struct kept_table table = table_keep("io", &request);
     struct target target = table.targets.items[0];
     check(target.kind == TARGET_SPAN && target.span.begin == 20 && target.span.end == 50);
-    table_free(&table);
+    kept_table_free(&table);
     trace_close(trace);
 }
 
 TEST(threads_that_share_a_handle_keep_their_own_operations) {
-    struct scribe *scribe = io_scribe(1);
-    OTF2_EvtWriter *first = scribe_events(scribe, 0);
-    OTF2_EvtWriter *second = scribe_events(scribe, scribe_thread(scribe, 0));
+    struct trace_writer *writer = io_trace_writer(1);
+    OTF2_EvtWriter *first = trace_writer_events(writer, 0);
+    OTF2_EvtWriter *second = trace_writer_events(writer, trace_writer_thread(writer, 0));
     begin(first, 0, OUTPUT, WRITE, BLOCKING, 1);
     begin(second, 1, OUTPUT, WRITE, BLOCKING, 1);
     complete(first, 4, OUTPUT, 40, 1);
@@ -114,8 +114,8 @@ TEST(threads_that_share_a_handle_keep_their_own_operations) {
     complete(second, 12, DATA_BY_MPI, 100, 7);
     begin(second, 13, DATA_BY_MPI, READ, NON_BLOCKING, 7);
     complete(first, 16, DATA_BY_MPI, 300, 7);
-    struct trace *trace = scribe_load(scribe);
-    check_rows(trace, ALL_TIME, SPLIT_BY_LANE,
+    struct trace *trace = trace_writer_load(writer);
+    check_rows(trace, ALL_TIME, GROUP_BY_BY_LANE,
                "0,0,stdout,POSIX,write,1,40,4.000000000,10,0\n"
                "0,0,/data,MPI-IO,read,1,100,2.000000000,50,0\n"
                "0,1,stdout,POSIX,write,1,5,5.000000000,1,0\n"
@@ -124,8 +124,8 @@ TEST(threads_that_share_a_handle_keep_their_own_operations) {
 }
 
 TEST(broken_operations_invent_no_bytes) {
-    struct scribe *scribe = io_scribe(2);
-    OTF2_EvtWriter *events = scribe_events(scribe, 0);
+    struct trace_writer *writer = io_trace_writer(2);
+    OTF2_EvtWriter *events = trace_writer_events(writer, 0);
     complete(events, 0, OUTPUT, 999, 1);
     begin(events, 1, OUTPUT, WRITE, NON_BLOCKING, 1);
     OTF2_EvtWriter_IoOperationCancelled(events, NULL, 3, OUTPUT, 1);
@@ -136,17 +136,17 @@ TEST(broken_operations_invent_no_bytes) {
     begin(events, 6, OUTPUT, 9, BLOCKING, 4);
     complete(events, 7, OUTPUT, 999, 4);
     begin(events, 7, NOT_DEFINED, READ, NON_BLOCKING, 5);
-    complete(scribe_events(scribe, 1), 8, NOT_DEFINED, 999, 5);
-    scribe_call(scribe, 0, 9, 10, "work");
-    struct trace *trace = scribe_load(scribe);
-    check_rows(trace, ALL_TIME, SPLIT_NONE,
+    complete(trace_writer_events(writer, 1), 8, NOT_DEFINED, 999, 5);
+    trace_writer_call(writer, 0, 9, 10, "work");
+    struct trace *trace = trace_writer_load(writer);
+    check_rows(trace, ALL_TIME, GROUP_BY_NONE,
                "stdout,POSIX,write,3,20,5.000000000,10,1\n"
                "(undefined),(undefined),read,1,0,3.000000000,,1\n");
     trace_close(trace);
 }
 
 TEST(a_corrupt_record_is_damage) {
-    const char *folder = scribe_finish(io_scribe(1));
+    const char *folder = trace_writer_finish(io_trace_writer(1));
     struct raw_events raw = {0};
     raw_time(&raw, 0);
     RAW_BYTES(&raw, "\x4b\x02\x01\x02", 1); /* A begin with only its handle. */
@@ -280,7 +280,7 @@ static uint64_t audit_row(const struct journal *journal, const struct kept_table
 static void audit_report(const struct journal *journal, struct range window) {
     struct report_request request = {.trace = journal->trace,
                                      .selection = &(struct selection){.window = window},
-                                     .split = SPLIT_BY_RANK};
+                                     .group_by = GROUP_BY_BY_RANK};
     struct kept_table table = table_keep("io", &request);
     uint64_t listed = 0;
     uint64_t wanted = 0;
@@ -289,7 +289,7 @@ static void audit_report(const struct journal *journal, struct range window) {
     array_each(entry, &journal->entries)
         wanted += overlaps(entry, window);
     check_equal(listed, wanted);
-    table_free(&table);
+    kept_table_free(&table);
 }
 
 static void audit_bins(const struct journal *journal, uint32_t lane, struct range window) {
@@ -315,23 +315,23 @@ static void audit_bins(const struct journal *journal, uint32_t lane, struct rang
 }
 
 /* Ids go round a few slots, so operations overlap without nesting, and some stay open for long. */
-static void write_random_lane(OTF2_EvtWriter *events, struct dice *dice) {
+static void write_random_lane(OTF2_EvtWriter *events, struct rng *rng) {
     enum { SLOTS = 6 };
     uint32_t open_handles[SLOTS];
     memset(open_handles, 0xff, sizeof open_handles);
     ticks time = 0;
-    for (uint64_t left = dice_scale(dice, 4000); left > 0; left--) {
-        time += dice_percent(dice, 30) ? 0 : dice_scale(dice, 100);
-        uint64_t slot = dice_percent(dice, 95) ? 0 : dice_below(dice, SLOTS);
+    for (uint64_t left = rng_scale(rng, 4000); left > 0; left--) {
+        time += rng_percent(rng, 30) ? 0 : rng_scale(rng, 100);
+        uint64_t slot = rng_percent(rng, 95) ? 0 : rng_below(rng, SLOTS);
         uint32_t *handle = &open_handles[slot];
-        if (dice_percent(dice, 10)) {
-            OTF2_EvtWriter_IoSeek(events, NULL, time, dice_below(dice, HANDLES), 0, 0, 0);
+        if (rng_percent(rng, 10)) {
+            OTF2_EvtWriter_IoSeek(events, NULL, time, rng_below(rng, HANDLES), 0, 0, 0);
         } else if (*handle == NONE) {
-            *handle = dice_below(dice, HANDLES);
-            begin(events, time, *handle, (uint8_t)dice_below(dice, 3),
-                  slot ? NON_BLOCKING : BLOCKING, slot);
+            *handle = rng_below(rng, HANDLES);
+            begin(events, time, *handle, (uint8_t)rng_below(rng, 3), slot ? NON_BLOCKING : BLOCKING,
+                  slot);
         } else {
-            complete(events, time, *handle, dice_scale(dice, 1 << 30), slot);
+            complete(events, time, *handle, rng_scale(rng, 1 << 30), slot);
             *handle = NONE;
         }
     }
@@ -340,18 +340,18 @@ static void write_random_lane(OTF2_EvtWriter *events, struct dice *dice) {
 TEST(random_windows_agree_with_brute_force) {
     enum { RANKS = 3 };
     for (uint64_t seed = 1; seed <= 20; seed++) {
-        struct dice dice = {seed};
-        struct scribe *scribe = io_scribe(RANKS);
+        struct rng rng = {seed};
+        struct trace_writer *writer = io_trace_writer(RANKS);
         for (uint32_t rank = 0; rank < RANKS; rank++)
-            write_random_lane(scribe_events(scribe, rank), &dice);
-        const char *anchor = path_in(scribe_finish(scribe), "run.otf2");
+            write_random_lane(trace_writer_events(writer, rank), &rng);
+        const char *anchor = path_in(trace_writer_finish(writer), "run.otf2");
         struct trace *trace = load_trace(anchor, 1 + seed % 4);
         struct journal journal = journal_read(trace, anchor);
         check(io_present(trace->index));
         for (uint32_t round = 0; round < 30; round++) {
             check_context("seed %u, round %u", (unsigned)seed, round);
-            ticks from = dice_below(&dice, trace_range(trace).end);
-            struct range window = {from, from + dice_scale(&dice, trace_range(trace).end)};
+            ticks from = rng_below(&rng, trace_range(trace).end);
+            struct range window = {from, from + rng_scale(&rng, trace_range(trace).end)};
             audit_report(&journal, window);
             audit_bins(&journal, round % RANKS, window);
         }

@@ -3,7 +3,7 @@
 #include "index/query/totals.h"
 #include "index/tree/build.h"
 #include "tests/support/check.h"
-#include "tests/support/writers/scribe.h"
+#include "tests/support/writers/trace_writer.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -12,11 +12,11 @@
 enum { RANKS = 3, CALLS = 1000 };
 
 static struct index *unbuilt_index(struct archive **archive, size_t byte_limit) {
-    struct scribe *scribe = scribe_new(RANKS);
+    struct trace_writer *writer = trace_writer_new(RANKS);
     for (uint32_t rank = 0; rank < RANKS; rank++)
         for (ticks call = 1; call <= CALLS; call++)
-            scribe_call(scribe, rank, 10 * call, 10 * call + 4, "work");
-    *archive = archive_open(scribe_finish(scribe), &(struct error){0});
+            trace_writer_call(writer, rank, 10 * call, 10 * call + 4, "work");
+    *archive = archive_open(trace_writer_finish(writer), &(struct error){0});
     check(*archive != NULL);
     mappings_free((*archive)->mappings);
     (*archive)->mappings = mappings_new(RANKS, byte_limit);
@@ -36,12 +36,12 @@ static size_t mapped_event_files(void) {
 /* The window's edges lie inside leaves, so the file is needed. */
 static ticks time_in_calls(struct index *index, uint32_t lane) {
     struct query *query = query_open(index, NULL);
-    struct tally tally = {0};
-    totals_in_window(query, lane, (struct range){22, 122}, &tally);
+    struct path_totals totals = {0};
+    totals_in_window(query, lane, (struct range){22, 122}, &totals);
     ticks time = 0;
-    array_each(total, &tally.totals)
+    array_each(total, &totals.totals)
         time += total->path == PATH_ROOT ? 0 : total->time;
-    tally_free(&tally);
+    path_totals_free(&totals);
     query_close(query);
     return time;
 }
@@ -90,29 +90,29 @@ TEST(a_cancelled_build_is_never_complete) {
 }
 
 /* Calls two functions in every order, to a depth of `levels`; each call has one tick of its own. */
-static void write_call_tree(struct scribe *scribe, ticks *time, int levels) {
+static void write_call_tree(struct trace_writer *writer, ticks *time, int levels) {
     static const char *const names[] = {"left", "right"};
     for (size_t side = 0; levels > 0 && side < COUNT_OF(names); side++) {
-        scribe_enter(scribe, 0, (*time)++, names[side]);
-        write_call_tree(scribe, time, levels - 1);
-        scribe_leave(scribe, 0, *time, names[side]);
+        trace_writer_enter(writer, 0, (*time)++, names[side]);
+        write_call_tree(writer, time, levels - 1);
+        trace_writer_leave(writer, 0, *time, names[side]);
     }
 }
 
 TEST(figures_stay_right_when_there_are_more_paths_than_a_thread_caches) {
     enum { LEVELS = 16, TREE_CALLS = (2 << LEVELS) - 2 };
-    struct scribe *scribe = scribe_new(1);
+    struct trace_writer *writer = trace_writer_new(1);
     ticks time = 1;
-    write_call_tree(scribe, &time, LEVELS);
-    struct trace *trace = scribe_load(scribe);
+    write_call_tree(writer, &time, LEVELS);
+    struct trace *trace = trace_writer_load(writer);
     check_equal(index_tree(trace->index, 0)->levels[2].items[0].longest, TREE_CALLS / 2);
 
     struct query *query = query_open(trace->index, NULL);
-    totals_in_window(query, 0, ALL_TIME, &query->tally);
-    check_equal(query->tally.totals.count, TREE_CALLS + 1);
-    array_each(total, &query->tally.totals)
+    totals_in_window(query, 0, ALL_TIME, &query->totals);
+    check_equal(query->totals.totals.count, TREE_CALLS + 1);
+    array_each(total, &query->totals.totals)
         check(total->path == PATH_ROOT || (total->calls == 1 && total->time == 1));
-    check(query->walker.slot_count < TREE_CALLS / 2);
+    check(query->tracker.slot_count < TREE_CALLS / 2);
     query_close(query);
     trace_close(trace);
 }

@@ -1,14 +1,14 @@
 /* Questions about a lane's packed messages, each against a scan of the plain ones. */
 #include "index/mpi/message_queries.h"
 #include "tests/support/check.h"
-#include "tests/support/dice.h"
+#include "tests/support/rng.h"
 
 #include <math.h>
 
 enum { LANES = 2000, LANES_PER_RANK = 2, SENDER = 700, TRIES = 60, MOST_BINS = 200 };
 
 struct sample {
-    struct dice dice;
+    struct rng rng;
     struct definitions definitions;
     ARRAY(struct message) messages;
     struct message_list list;
@@ -16,24 +16,24 @@ struct sample {
 
 /* The peers are few at times and many at others, so that only some nodes keep their traffic. */
 static void write_messages(struct sample *sample, size_t count) {
-    struct dice *dice = &sample->dice;
+    struct rng *rng = &sample->rng;
     struct message_writer writer = {.list = &sample->list};
     struct message message = {.sent = 100000, .sender = SENDER};
     uint64_t peers = 1;
     uint64_t longest_gap = 1;
     for (size_t i = 0; i < count; i++) {
-        if (i == 0 || dice_below(dice, 1500) == 0) {
-            peers = dice_scale(dice, LANES);
-            longest_gap = dice_scale(dice, 1000);
+        if (i == 0 || rng_below(rng, 1500) == 0) {
+            peers = rng_scale(rng, LANES);
+            longest_gap = rng_scale(rng, 1000);
         }
-        message.sent += dice_scale(dice, longest_gap) - 1;
-        message.matched = dice_percent(dice, 90);
-        ticks flight = message.matched ? dice_scale(dice, 100000) - 1 : 0;
-        message.received = dice_percent(dice, 90) ? message.sent + flight : message.sent - flight;
-        message.receiver = (SENDER - 1 + dice_below(dice, peers)) % LANES;
-        message.bytes = dice_scale(dice, UINT64_MAX);
-        message.communicator = dice_below(dice, 300);
-        message.tag = (uint32_t)dice_scale(dice, UINT32_MAX);
+        message.sent += rng_scale(rng, longest_gap) - 1;
+        message.matched = rng_percent(rng, 90);
+        ticks flight = message.matched ? rng_scale(rng, 100000) - 1 : 0;
+        message.received = rng_percent(rng, 90) ? message.sent + flight : message.sent - flight;
+        message.receiver = (SENDER - 1 + rng_below(rng, peers)) % LANES;
+        message.bytes = rng_scale(rng, UINT64_MAX);
+        message.communicator = rng_below(rng, 300);
+        message.tag = (uint32_t)rng_scale(rng, UINT32_MAX);
         array_push(&sample->messages, message);
         message_writer_add(&writer, &message, message.receiver / LANES_PER_RANK);
     }
@@ -41,28 +41,28 @@ static void write_messages(struct sample *sample, size_t count) {
 }
 
 static ticks pick_time(struct sample *sample) {
-    if (sample->messages.count == 0 || dice_percent(&sample->dice, 10))
-        return dice_scale(&sample->dice, 100000000);
-    size_t index = dice_below(&sample->dice, sample->messages.count);
-    if (dice_percent(&sample->dice, 30))
+    if (sample->messages.count == 0 || rng_percent(&sample->rng, 10))
+        return rng_scale(&sample->rng, 100000000);
+    size_t index = rng_below(&sample->rng, sample->messages.count);
+    if (rng_percent(&sample->rng, 30))
         index -= index % MESSAGE_BLOCK;
     const struct message *message = &sample->messages.items[index];
-    return (dice_percent(&sample->dice, 70) ? message->sent : message->received) +
-           dice_below(&sample->dice, 3) - 1;
+    return (rng_percent(&sample->rng, 70) ? message->sent : message->received) +
+           rng_below(&sample->rng, 3) - 1;
 }
 
 static void for_each_window(void (*test)(struct sample *sample, struct range window)) {
     static const size_t counts[] = {0, 1, 64, 65, 1024, 1025, 16384, 16385, 40000};
     for (size_t seed = 0; seed < COUNT_OF(counts); seed++) {
         check_context("seed %zu", seed);
-        struct sample sample = {.dice = {seed}, .list.lane = SENDER};
+        struct sample sample = {.rng = {seed}, .list.lane = SENDER};
         for (uint32_t lane = 0; lane < LANES; lane++)
             array_push(&sample.definitions.lanes, (struct lane){.rank = lane / LANES_PER_RANK});
         write_messages(&sample, counts[seed]);
         test(&sample, ALL_TIME);
         for (int i = 0; i < TRIES; i++) {
             ticks one = pick_time(&sample);
-            ticks other = i % 3 ? pick_time(&sample) : one + dice_scale(&sample.dice, 1000);
+            ticks other = i % 3 ? pick_time(&sample) : one + rng_scale(&sample.rng, 1000);
             test(&sample, (struct range){SMALLER(one, other), LARGER(one, other) + 1});
         }
         definitions_free(&sample.definitions);
@@ -122,7 +122,7 @@ TEST(traffic_is_exact_in_any_window) {
 }
 
 static void compare_counts(struct sample *sample, struct range window) {
-    struct bins bins = bins_of(window, (uint32_t)dice_scale(&sample->dice, MOST_BINS));
+    struct bins bins = bins_of(window, (uint32_t)rng_scale(&sample->rng, MOST_BINS));
     double counts[MOST_BINS] = {0};
     double wanted[MOST_BINS + 1] = {0};
     messages_count_sends(&sample->list, &bins, counts);
@@ -160,9 +160,9 @@ static bool catch_message(void *context, const struct message *message) {
 }
 
 static void compare_flights(struct sample *sample, struct range window) {
-    uint32_t lowest = SENDER + 2 - (uint32_t)dice_scale(&sample->dice, SENDER);
-    uint32_t highest = lowest + (uint32_t)dice_scale(&sample->dice, LANES) - 1;
-    struct haul haul = {.limit = dice_scale(&sample->dice, 1000000)};
+    uint32_t lowest = SENDER + 2 - (uint32_t)rng_scale(&sample->rng, SENDER);
+    uint32_t highest = lowest + (uint32_t)rng_scale(&sample->rng, LANES) - 1;
+    struct haul haul = {.limit = rng_scale(&sample->rng, 1000000)};
     bool finished =
         messages_in_flight(&sample->list, window, lowest, highest, catch_message, &haul);
     size_t count = 0;

@@ -1,10 +1,10 @@
 /* Matching sends with receives: known answers, and seeded traffic against brute force. */
 #include "tests/support/check.h"
-#include "tests/support/dice.h"
 #include "tests/support/files.h"
+#include "tests/support/rng.h"
 #include "tests/support/traces.h"
 #include "tests/support/writers/raw_events.h"
-#include "tests/support/writers/scribe.h"
+#include "tests/support/writers/trace_writer.h"
 
 #define UNMATCHED UINT64_MAX
 
@@ -33,42 +33,43 @@ static void check_sends(const struct trace *trace, uint64_t sender, const struct
                 COUNT_OF(((struct expected[]){__VA_ARGS__})))
 
 #define WRITE(record, location, ...)                                                               \
-    check_equal(OTF2_EvtWriter_Mpi##record(scribe_events(scribe, location), NULL, __VA_ARGS__), 0)
+    check_equal(                                                                                   \
+        OTF2_EvtWriter_Mpi##record(trace_writer_events(writer, location), NULL, __VA_ARGS__), 0)
 
 TEST(messages_overtake_only_with_another_tag) {
-    struct scribe *scribe = scribe_new(2);
-    scribe_send(scribe, 0, 10, 1, 7, 100);
-    scribe_send(scribe, 0, 11, 1, 7, 200);
-    scribe_send(scribe, 0, 12, 1, 8, 300);
-    scribe_receive(scribe, 1, 20, 0, 8, 300);
-    scribe_receive(scribe, 1, 21, 0, 7, 100);
-    scribe_receive(scribe, 1, 22, 0, 7, 200);
-    struct trace *trace = scribe_load(scribe);
+    struct trace_writer *writer = trace_writer_new(2);
+    trace_writer_send(writer, 0, 10, 1, 7, 100);
+    trace_writer_send(writer, 0, 11, 1, 7, 200);
+    trace_writer_send(writer, 0, 12, 1, 8, 300);
+    trace_writer_receive(writer, 1, 20, 0, 8, 300);
+    trace_writer_receive(writer, 1, 21, 0, 7, 100);
+    trace_writer_receive(writer, 1, 22, 0, 7, 200);
+    struct trace *trace = trace_writer_load(writer);
     CHECK_SENDS(trace, 0, {10, 21, 1}, {11, 22, 1}, {12, 20, 1});
     check_equal(trace_message_count(trace), 3);
     close_without_anomalies(trace);
 }
 
 TEST(receives_match_in_the_order_posted_not_the_order_completed) {
-    struct scribe *scribe = scribe_new(2);
+    struct trace_writer *writer = trace_writer_new(2);
     WRITE(Isend, 0, 10, 1, COMM_WORLD, 0, 8, 1);
     WRITE(Isend, 0, 11, 1, COMM_WORLD, 0, 8, 2);
-    scribe_send(scribe, 0, 12, 1, 0, 8);
+    trace_writer_send(writer, 0, 12, 1, 0, 8);
     WRITE(IsendComplete, 0, 13, 2);
     WRITE(IrecvRequest, 1, 1, 5);
     WRITE(IrecvRequest, 1, 2, 6);
-    scribe_receive(scribe, 1, 20, 0, 0, 8);
+    trace_writer_receive(writer, 1, 20, 0, 0, 8);
     WRITE(Irecv, 1, 21, 0, COMM_WORLD, 0, 8, 6);
     WRITE(Irecv, 1, 22, 0, COMM_WORLD, 0, 8, 5);
-    struct trace *trace = scribe_load(scribe);
+    struct trace *trace = trace_writer_load(writer);
     CHECK_SENDS(trace, 0, {10, 22, 1}, {11, 21, 1}, {12, 20, 1});
     close_without_anomalies(trace);
 }
 
 TEST(peers_are_ranks_of_their_communicator) {
-    struct scribe *scribe = scribe_new(4);
-    uint32_t reversed = scribe_communicator(scribe, "reversed", (uint64_t[]){3, 1}, 2, 2);
-    uint32_t bridge = scribe_communicator(scribe, "bridge", (uint64_t[]){0, 1, 3, 2}, 4, 2);
+    struct trace_writer *writer = trace_writer_new(4);
+    uint32_t reversed = trace_writer_communicator(writer, "reversed", (uint64_t[]){3, 1}, 2, 2);
+    uint32_t bridge = trace_writer_communicator(writer, "bridge", (uint64_t[]){0, 1, 3, 2}, 4, 2);
     WRITE(Send, 1, 10, 0, reversed, 0, 8);
     WRITE(Send, 1, 11, 3, COMM_WORLD, 0, 8);
     WRITE(Send, 1, 12, 1, bridge, 0, 8);
@@ -79,14 +80,14 @@ TEST(peers_are_ranks_of_their_communicator) {
     WRITE(Recv, 2, 22, 1, bridge, 0, 8);
     WRITE(Send, 2, 23, 0, bridge, 0, 8);
     WRITE(Recv, 0, 24, 1, bridge, 0, 8);
-    struct trace *trace = scribe_load(scribe);
+    struct trace *trace = trace_writer_load(writer);
     CHECK_SENDS(trace, 1, {10, 21, 3}, {11, 20, 3}, {12, 22, 2}, {13, 14, 1});
     CHECK_SENDS(trace, 2, {23, 24, 0});
     close_without_anomalies(trace);
 }
 
 TEST(cancelled_requests_are_no_messages) {
-    struct scribe *scribe = scribe_new(2);
+    struct trace_writer *writer = trace_writer_new(2);
     WRITE(Isend, 0, 10, 1, COMM_WORLD, 0, 8, 1);
     WRITE(Isend, 0, 11, 1, COMM_WORLD, 0, 8, 2);
     WRITE(RequestCancelled, 0, 12, 1);
@@ -94,14 +95,14 @@ TEST(cancelled_requests_are_no_messages) {
     WRITE(IrecvRequest, 1, 2, 2);
     WRITE(RequestCancelled, 1, 3, 1);
     WRITE(Irecv, 1, 20, 0, COMM_WORLD, 0, 8, 2);
-    struct trace *trace = scribe_load(scribe);
+    struct trace *trace = trace_writer_load(writer);
     CHECK_SENDS(trace, 0, {11, 20, 1});
     close_without_anomalies(trace);
 }
 
 /* Neither a freed send nor any of EZTrace's receives has a completion record. */
 TEST(a_cancelled_id_means_the_latest_request_that_had_it) {
-    struct scribe *scribe = scribe_new(2);
+    struct trace_writer *writer = trace_writer_new(2);
     WRITE(Isend, 0, 10, 1, COMM_WORLD, 0, 8, 1);
     WRITE(IrecvRequest, 0, 11, 1);
     WRITE(RequestCancelled, 0, 12, 1);
@@ -111,33 +112,33 @@ TEST(a_cancelled_id_means_the_latest_request_that_had_it) {
     WRITE(Isend, 0, 16, 1, COMM_WORLD, 0, 8, 3);
     WRITE(Isend, 0, 17, UINT32_MAX - 1, COMM_WORLD, 0, 8, 3);
     WRITE(RequestCancelled, 0, 18, 3);
-    scribe_receive(scribe, 1, 20, 0, 0, 8);
-    scribe_receive(scribe, 1, 21, 0, 0, 8);
-    struct trace *trace = scribe_load(scribe);
+    trace_writer_receive(writer, 1, 20, 0, 0, 8);
+    trace_writer_receive(writer, 1, 21, 0, 0, 8);
+    struct trace *trace = trace_writer_load(writer);
     CHECK_SENDS(trace, 0, {10, 20, 1}, {16, 21, 1});
     close_without_anomalies(trace);
 }
 
 TEST(a_request_may_complete_on_another_thread) {
-    struct scribe *scribe = scribe_new(2);
-    uint32_t sending = scribe_thread(scribe, 0);
-    uint32_t waiting = scribe_thread(scribe, 1);
-    scribe_send(scribe, sending, 10, 1, 0, 8);
-    scribe_send(scribe, 0, 11, 1, 0, 8);
+    struct trace_writer *writer = trace_writer_new(2);
+    uint32_t sending = trace_writer_thread(writer, 0);
+    uint32_t waiting = trace_writer_thread(writer, 1);
+    trace_writer_send(writer, sending, 10, 1, 0, 8);
+    trace_writer_send(writer, 0, 11, 1, 0, 8);
     WRITE(IrecvRequest, 1, 1, 9);
-    scribe_receive(scribe, 1, 20, 0, 0, 8);
+    trace_writer_receive(writer, 1, 20, 0, 0, 8);
     WRITE(Irecv, waiting, 30, 0, COMM_WORLD, 0, 8, 9);
-    struct trace *trace = scribe_load(scribe);
+    struct trace *trace = trace_writer_load(writer);
     CHECK_SENDS(trace, sending, {10, 30, waiting});
     CHECK_SENDS(trace, 0, {11, 20, 1});
     close_without_anomalies(trace);
 }
 
 TEST(a_matching_probe_claims_its_message) {
-    struct scribe *scribe = scribe_new(2);
+    struct trace_writer *writer = trace_writer_new(2);
     for (ticks time = 10; time < 13; time++)
-        scribe_send(scribe, 0, time, 1, 4, 8);
-    const char *folder = scribe_finish(scribe);
+        trace_writer_send(writer, 0, time, 1, 4, 8);
+    const char *folder = trace_writer_finish(writer);
     struct raw_events raw = {0};
     RAW_RECORD(&raw, 20, RAW_PROBE, 0, COMM_WORLD, 4, NO_HANDLE);
     RAW_RECORD(&raw, 21, RAW_PROBE, 0, COMM_WORLD, 4, 70);
@@ -153,15 +154,15 @@ TEST(a_matching_probe_claims_its_message) {
 }
 
 TEST(what_has_no_partner_is_counted) {
-    struct scribe *scribe = scribe_new(2);
-    scribe_send(scribe, 0, 10, 1, 1, 8);
-    scribe_send(scribe, 0, 11, 1, 2, 8);
-    scribe_send(scribe, 0, 12, 2, 0, 8);
+    struct trace_writer *writer = trace_writer_new(2);
+    trace_writer_send(writer, 0, 10, 1, 1, 8);
+    trace_writer_send(writer, 0, 11, 1, 2, 8);
+    trace_writer_send(writer, 0, 12, 2, 0, 8);
     WRITE(Send, 0, 13, 1, 99, 0, 8);
-    scribe_receive(scribe, 1, 4, 0, 3, 8);
-    scribe_receive(scribe, 1, 5, 0, 2, 8);
-    scribe_receive(scribe, 1, 6, 1, 2, 8);
-    struct trace *trace = scribe_load(scribe);
+    trace_writer_receive(writer, 1, 4, 0, 3, 8);
+    trace_writer_receive(writer, 1, 5, 0, 2, 8);
+    trace_writer_receive(writer, 1, 6, 1, 2, 8);
+    struct trace *trace = trace_writer_load(writer);
     CHECK_SENDS(trace, 0, {10, UNMATCHED, 1}, {11, 5, 1});
     check_equal(anomaly_count(trace, ANOMALY_UNMATCHED_SEND), 1);
     check_equal(anomaly_count(trace, ANOMALY_UNMATCHED_RECEIVE), 2);
@@ -171,11 +172,11 @@ TEST(what_has_no_partner_is_counted) {
 }
 
 TEST(mpi_proc_null_is_neither_a_message_nor_an_anomaly) {
-    struct scribe *scribe = scribe_new(2);
-    scribe_send(scribe, 0, 10, UINT32_MAX - 1, 0, 8);
-    scribe_send(scribe, 0, 11, UINT32_MAX, 0, 8);
-    scribe_receive(scribe, 0, 12, UINT32_MAX - 1, 0, 8);
-    struct trace *trace = scribe_load(scribe);
+    struct trace_writer *writer = trace_writer_new(2);
+    trace_writer_send(writer, 0, 10, UINT32_MAX - 1, 0, 8);
+    trace_writer_send(writer, 0, 11, UINT32_MAX, 0, 8);
+    trace_writer_receive(writer, 0, 12, UINT32_MAX - 1, 0, 8);
+    struct trace *trace = trace_writer_load(writer);
     check_sends(trace, 0, NULL, 0);
     close_without_anomalies(trace);
 }
@@ -199,9 +200,9 @@ struct request {
     size_t end;
 };
 
-struct traffic_twin {
-    struct dice dice;
-    struct scribe *scribe;
+struct traffic_brute_force {
+    struct rng rng;
+    struct trace_writer *writer;
     uint32_t reversed;
     ticks time;
     ARRAY(struct end) sends; /* Both in the order of posting. */
@@ -209,16 +210,17 @@ struct traffic_twin {
     struct request requests[RANKS][REQUEST_IDS];
 };
 
-static struct end pick_end(struct traffic_twin *twin, uint32_t location, bool is_send) {
+static struct end pick_end(struct traffic_brute_force *brute_force, uint32_t location,
+                           bool is_send) {
     uint32_t rank = location % RANKS;
-    uint32_t peer = dice_below(&twin->dice, RANKS);
-    uint32_t communicator = dice_percent(&twin->dice, 50) ? COMM_WORLD : twin->reversed;
-    return (struct end){twin->time,
+    uint32_t peer = rng_below(&brute_force->rng, RANKS);
+    uint32_t communicator = rng_percent(&brute_force->rng, 50) ? COMM_WORLD : brute_force->reversed;
+    return (struct end){brute_force->time,
                         location,
                         is_send ? rank : peer,
                         is_send ? peer : rank,
                         communicator,
-                        dice_below(&twin->dice, 3),
+                        rng_below(&brute_force->rng, 3),
                         true};
 }
 
@@ -226,71 +228,75 @@ static uint32_t as_peer(const struct end *end, uint32_t rank) {
     return end->communicator == COMM_WORLD ? rank : RANKS - 1 - rank;
 }
 
-static void start_operation(struct traffic_twin *twin, uint32_t location, uint32_t id) {
-    struct scribe *scribe = twin->scribe;
-    struct request *request = &twin->requests[location % RANKS][id];
-    bool is_send = dice_percent(&twin->dice, 50);
-    bool blocks = dice_percent(&twin->dice, 40);
-    struct end end = pick_end(twin, location, is_send);
+static void start_operation(struct traffic_brute_force *brute_force, uint32_t location,
+                            uint32_t id) {
+    struct trace_writer *writer = brute_force->writer;
+    struct request *request = &brute_force->requests[location % RANKS][id];
+    bool is_send = rng_percent(&brute_force->rng, 50);
+    bool blocks = rng_percent(&brute_force->rng, 40);
+    struct end end = pick_end(brute_force, location, is_send);
     uint32_t peer = as_peer(&end, is_send ? end.receiver : end.sender);
     if (is_send && blocks) {
         WRITE(Send, location, end.time, peer, end.communicator, end.tag, 8);
     } else if (is_send) {
         WRITE(Isend, location, end.time, peer, end.communicator, end.tag, 8, id);
-        *request = (struct request){REQUEST_SENDING, twin->sends.count};
+        *request = (struct request){REQUEST_SENDING, brute_force->sends.count};
     } else if (blocks) {
         WRITE(Recv, location, end.time, peer, end.communicator, end.tag, 8);
     } else {
         WRITE(IrecvRequest, location, end.time, id);
-        *request = (struct request){REQUEST_RECEIVING, twin->receives.count};
+        *request = (struct request){REQUEST_RECEIVING, brute_force->receives.count};
         end.counts = false;
     }
     if (is_send)
-        array_push(&twin->sends, end);
+        array_push(&brute_force->sends, end);
     else
-        array_push(&twin->receives, end);
+        array_push(&brute_force->receives, end);
 }
 
-static void finish_operation(struct traffic_twin *twin, uint32_t location, uint32_t id) {
-    struct scribe *scribe = twin->scribe;
-    struct request *request = &twin->requests[location % RANKS][id];
+static void finish_operation(struct traffic_brute_force *brute_force, uint32_t location,
+                             uint32_t id) {
+    struct trace_writer *writer = brute_force->writer;
+    struct request *request = &brute_force->requests[location % RANKS][id];
     bool is_send = request->state == REQUEST_SENDING;
-    struct end *end = &(is_send ? twin->sends.items : twin->receives.items)[request->end];
+    struct end *end =
+        &(is_send ? brute_force->sends.items : brute_force->receives.items)[request->end];
     request->state = REQUEST_FREE;
-    if (dice_percent(&twin->dice, 10)) {
-        WRITE(RequestCancelled, location, twin->time, id);
+    if (rng_percent(&brute_force->rng, 10)) {
+        WRITE(RequestCancelled, location, brute_force->time, id);
         end->counts = false;
-    } else if (dice_percent(&twin->dice, 5)) {
-        WRITE(RequestTest, location, twin->time, id); /* Its completion is never recorded. */
+    } else if (rng_percent(&brute_force->rng, 5)) {
+        WRITE(RequestTest, location, brute_force->time, id); /* Its completion is never recorded. */
     } else if (is_send) {
-        WRITE(IsendComplete, location, twin->time, id);
+        WRITE(IsendComplete, location, brute_force->time, id);
     } else {
-        *end = pick_end(twin, location, false);
+        *end = pick_end(brute_force, location, false);
         WRITE(Irecv, location, end->time, as_peer(end, end->sender), end->communicator, end->tag, 8,
               id);
     }
 }
 
-static struct trace *load_traffic(struct traffic_twin *twin) {
-    twin->scribe = scribe_new(RANKS);
-    scribe_thread(twin->scribe, 0);
-    scribe_thread(twin->scribe, 1);
-    twin->reversed =
-        scribe_communicator(twin->scribe, "reversed", (uint64_t[]){3, 2, 1, 0}, RANKS, RANKS);
+static struct trace *load_traffic(struct traffic_brute_force *brute_force) {
+    brute_force->writer = trace_writer_new(RANKS);
+    trace_writer_thread(brute_force->writer, 0);
+    trace_writer_thread(brute_force->writer, 1);
+    brute_force->reversed = trace_writer_communicator(brute_force->writer, "reversed",
+                                                      (uint64_t[]){3, 2, 1, 0}, RANKS, RANKS);
     for (size_t i = 0; i < OPERATIONS; i++) {
-        twin->time += dice_scale(&twin->dice, 1000);
-        uint32_t location = dice_below(&twin->dice, LOCATIONS);
-        uint32_t id = dice_below(&twin->dice, REQUEST_IDS);
-        if (twin->requests[location % RANKS][id].state == REQUEST_FREE)
-            start_operation(twin, location, id);
+        brute_force->time += rng_scale(&brute_force->rng, 1000);
+        uint32_t location = rng_below(&brute_force->rng, LOCATIONS);
+        uint32_t id = rng_below(&brute_force->rng, REQUEST_IDS);
+        if (brute_force->requests[location % RANKS][id].state == REQUEST_FREE)
+            start_operation(brute_force, location, id);
         else
-            finish_operation(twin, location, id);
+            finish_operation(brute_force, location, id);
     }
-    return scribe_load(twin->scribe);
+    return trace_writer_load(brute_force->writer);
 }
 
-static struct expected take_first_receive(struct traffic_twin *twin, const struct end *send) {
-    array_each(receive, &twin->receives) {
+static struct expected take_first_receive(struct traffic_brute_force *brute_force,
+                                          const struct end *send) {
+    array_each(receive, &brute_force->receives) {
         if (receive->counts && receive->sender == send->sender && receive->tag == send->tag &&
             receive->receiver == send->receiver && receive->communicator == send->communicator) {
             receive->counts = false;
@@ -302,19 +308,19 @@ static struct expected take_first_receive(struct traffic_twin *twin, const struc
 
 static void compare_traffic(uint64_t seed) {
     check_context("seed %llu", (unsigned long long)seed);
-    struct traffic_twin twin = {.dice = {seed}};
-    struct trace *trace = load_traffic(&twin);
+    struct traffic_brute_force brute_force = {.rng = {seed}};
+    struct trace *trace = load_traffic(&brute_force);
     ARRAY(struct expected) expected[LOCATIONS] = {0};
     uint64_t anomalies[ANOMALY_KINDS] = {0};
-    array_each(send, &twin.sends) {
+    array_each(send, &brute_force.sends) {
         if (!send->counts)
             continue;
-        struct expected message = take_first_receive(&twin, send);
+        struct expected message = take_first_receive(&brute_force, send);
         anomalies[ANOMALY_UNMATCHED_SEND] += message.received == UNMATCHED;
         anomalies[ANOMALY_RECEIVE_BEFORE_SEND] += message.received < message.sent;
         array_push(&expected[send->location], message);
     }
-    array_each(receive, &twin.receives)
+    array_each(receive, &brute_force.receives)
         anomalies[ANOMALY_UNMATCHED_RECEIVE] += receive->counts;
     for (uint32_t location = 0; location < LOCATIONS; location++) {
         check_sends(trace, location, expected[location].items, expected[location].count);
@@ -322,8 +328,8 @@ static void compare_traffic(uint64_t seed) {
     }
     for (enum anomaly_kind kind = 0; kind < ANOMALY_KINDS; kind++)
         check_equal(anomaly_count(trace, kind), anomalies[kind]);
-    array_free(&twin.sends);
-    array_free(&twin.receives);
+    array_free(&brute_force.sends);
+    array_free(&brute_force.receives);
     trace_close(trace);
 }
 

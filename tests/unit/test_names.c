@@ -9,10 +9,10 @@
 #include "report/lexicon.h"
 #include "report/table_text.h"
 #include "tests/support/check.h"
-#include "tests/support/dice.h"
+#include "tests/support/rng.h"
 #include "tests/support/screen.h"
 #include "tests/support/tables.h"
-#include "tests/support/writers/scribe.h"
+#include "tests/support/writers/trace_writer.h"
 
 #include <string.h>
 
@@ -106,7 +106,7 @@ TEST(namesakes_keep_what_tells_them_apart) {
     check_short_names(namesakes, COUNT_OF(namesakes));
 }
 
-static char *random_name(struct dice *dice) {
+static char *random_name(struct rng *rng) {
     static const char *const pieces[] = {"f",
                                          "f",
                                          "a::",
@@ -138,17 +138,17 @@ static char *random_name(struct dice *dice) {
                                          "<some::very_long_argument, and_another, ",
                                          " [clone ._omp_fn."};
     buffer name = {0};
-    for (uint32_t left = 1 + dice_below(dice, 8); left > 0; left--)
-        buffer_add(&name, pieces[dice_below(dice, COUNT_OF(pieces))]);
+    for (uint32_t left = 1 + rng_below(rng, 8); left > 0; left--)
+        buffer_add(&name, pieces[rng_below(rng, COUNT_OF(pieces))]);
     return name.items;
 }
 
 TEST(any_names_get_distinct_short_ones_whose_labels_fit_and_are_recognised) {
-    struct dice dice = {1};
+    struct rng rng = {1};
     struct definitions definitions = {0};
     struct map seen = {0};
     for (int i = 0; i < 30000; i++) {
-        char *name = random_name(&dice);
+        char *name = random_name(&rng);
         if (map_add(&seen, hash_bytes(name, strlen(name), 0), 0))
             array_push(&definitions.regions,
                        (struct region){.name = name, .mangled_name = string_copy("_Z")});
@@ -160,7 +160,7 @@ TEST(any_names_get_distinct_short_ones_whose_labels_fit_and_are_recognised) {
     array_each(region, &definitions.regions) {
         check_context("%s", region->name);
         check(map_add(&seen, hash_bytes(region->short_name, strlen(region->short_name), 0), 0));
-        int width = (int)dice_below(&dice, 20);
+        int width = (int)rng_below(&rng, 20);
         buffer label = {0};
         name_fit(region->short_name, width, &label);
         check(text_width(buffer_text(&label)) <= width);
@@ -258,11 +258,11 @@ TEST(every_short_name_selects_its_own_region) {
 
 TEST(a_name_cut_to_a_column_fits_and_selects_its_region) {
     struct definitions definitions = define(namesakes, COUNT_OF(namesakes));
-    struct table_shape shape = {.columns = {{.type = CELL_TEXT, .naming = NAMES_ONE_REGION}},
-                                .lexicon = lexicon_new(&definitions, NULL)};
+    struct table_schema schema = {.columns = {{.type = CELL_TEXT, .naming = NAMES_ONE_REGION}},
+                                  .lexicon = lexicon_new(&definitions, NULL)};
     for (size_t i = 0; i < COUNT_OF(namesakes); i++) {
         for (int width = 9; width < 30; width++) {
-            char *label = cell_label(&shape, 0, &(struct cell){.text = namesakes[i].whole}, width);
+            char *label = cell_label(&schema, 0, &(struct cell){.text = namesakes[i].whole}, width);
             check_context("%s in %d cells", label, width);
             check(text_width(label) <= width);
             buffer warnings = {0};
@@ -273,7 +273,7 @@ TEST(a_name_cut_to_a_column_fits_and_selects_its_region) {
             free(label);
         }
     }
-    lexicon_free(shape.lexicon);
+    lexicon_free(schema.lexicon);
     definitions_free(&definitions);
 }
 
@@ -316,20 +316,20 @@ static const char fast[] =
 
 /* Rank 0 is slow, and rank 1 waits for it. */
 static struct trace *load_cxx(uint32_t ranks, ticks slow_time) {
-    struct scribe *scribe = scribe_new(ranks);
+    struct trace_writer *writer = trace_writer_new(ranks);
     for (uint32_t rank = 2; rank < ranks; rank++)
-        scribe_call(scribe, rank, 0, slow_time, "int main(int, char**)");
+        trace_writer_call(writer, rank, 0, slow_time, "int main(int, char**)");
     for (uint32_t rank = 0; rank < 2; rank++) {
-        scribe_enter(scribe, rank, 0, "int main(int, char**)");
-        scribe_call(scribe, rank, 0, 100, fast);
+        trace_writer_enter(writer, rank, 0, "int main(int, char**)");
+        trace_writer_call(writer, rank, 0, 100, fast);
         if (rank == 0)
-            scribe_call(scribe, 0, 100, slow_time, slow);
-        scribe_enter(scribe, rank, rank ? 100 : slow_time, rank ? "MPI_Recv" : "MPI_Send");
-        (rank ? scribe_receive : scribe_send)(scribe, rank, slow_time + 5, !rank, 0, 8);
-        scribe_leave(scribe, rank, slow_time + 10, rank ? "MPI_Recv" : "MPI_Send");
-        scribe_leave(scribe, rank, slow_time + 10, "int main(int, char**)");
+            trace_writer_call(writer, 0, 100, slow_time, slow);
+        trace_writer_enter(writer, rank, rank ? 100 : slow_time, rank ? "MPI_Recv" : "MPI_Send");
+        (rank ? trace_writer_receive : trace_writer_send)(writer, rank, slow_time + 5, !rank, 0, 8);
+        trace_writer_leave(writer, rank, slow_time + 10, rank ? "MPI_Recv" : "MPI_Send");
+        trace_writer_leave(writer, rank, slow_time + 10, "int main(int, char**)");
     }
-    return scribe_load(scribe);
+    return trace_writer_load(writer);
 }
 
 TEST(reports_have_short_names_for_people_and_whole_ones_for_scripts) {
@@ -341,12 +341,12 @@ TEST(reports_have_short_names_for_people_and_whole_ones_for_scripts) {
         .trace = trace, .selection = &everything, .other = {other, &everything, false}};
     for (size_t i = 0; i < COUNT_OF(names); i++) {
         check_context("%s", names[i]);
-        char *text = table_print(names[i], &request, FORMAT_TEXT);
+        char *text = printed_report(names[i], &request, FORMAT_TEXT);
         check_contains(text, "lib::detail::For<..Pressure..>::run");
         check(!strstr(text, "Range") && !strstr(text, "char**"));
         free(text);
         for (enum table_format format = FORMAT_CSV; format <= FORMAT_JSON; format++) {
-            text = table_print(names[i], &request, format);
+            text = printed_report(names[i], &request, format);
             check_contains(text, slow);
             check(!strstr(text, "<.."));
             free(text);
@@ -410,9 +410,9 @@ TEST(the_status_line_has_the_short_name_and_the_inspector_the_whole) {
 
 TEST(the_inspector_fills_its_lines_with_a_name_that_has_few_blanks) {
     char *name = string_format("void f<T%0100d>(int)", 0);
-    struct scribe *scribe = scribe_new(1);
-    scribe_call(scribe, 0, 0, 100, name);
-    struct screen *screen = screen_of(scribe_load(scribe), 80, 24, NULL);
+    struct trace_writer *writer = trace_writer_new(1);
+    trace_writer_call(writer, 0, 0, 100, name);
+    struct screen *screen = screen_of(trace_writer_load(writer), 80, 24, NULL);
     screen_type(screen, "<Enter>");
     check_row(screen, screen_row_of(screen, "name       void f<T000") + 1, "000>(int)");
     screen_close(screen);
@@ -422,13 +422,13 @@ TEST(the_inspector_fills_its_lines_with_a_name_that_has_few_blanks) {
 /* The status line in a send whose name has so many characters. */
 static void check_status_of_send(int length, const char *wanted, const char *unwanted) {
     char *name = string_format("MPI_Send_%0*d", length - (int)strlen("MPI_Send_"), 7);
-    struct scribe *scribe = scribe_new(2);
-    scribe_enter(scribe, 0, 0, "caller");
-    scribe_enter(scribe, 0, 0, name);
-    scribe_send(scribe, 0, 500, 1, 7, 64);
-    scribe_leave(scribe, 0, 1000, name);
-    scribe_leave(scribe, 0, 1000, "caller");
-    struct screen *screen = screen_of(scribe_load(scribe), 80, 24, NULL);
+    struct trace_writer *writer = trace_writer_new(2);
+    trace_writer_enter(writer, 0, 0, "caller");
+    trace_writer_enter(writer, 0, 0, name);
+    trace_writer_send(writer, 0, 500, 1, 7, 64);
+    trace_writer_leave(writer, 0, 1000, name);
+    trace_writer_leave(writer, 0, 1000, "caller");
+    struct screen *screen = screen_of(trace_writer_load(writer), 80, 24, NULL);
     screen_type(screen, "/Send<Enter>");
     check_status(screen, name);
     check_status(screen, wanted);

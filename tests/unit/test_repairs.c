@@ -2,13 +2,13 @@
  * the trace that it should have been, also when it is read from an index file. */
 #include "load/cache/index_writer.h"
 #include "load/damage.h"
-#include "load/untruths.h"
+#include "load/definition_checks.h"
 #include "tests/support/check.h"
-#include "tests/support/dice.h"
 #include "tests/support/files.h"
+#include "tests/support/rng.h"
 #include "tests/support/tables.h"
 #include "tests/support/traces.h"
-#include "tests/support/writers/scribe.h"
+#include "tests/support/writers/trace_writer.h"
 
 #include <endian.h>
 #include <string.h>
@@ -20,7 +20,7 @@ static const ticks epoch = 1700000000000000000;
 static char *print_calls(const struct trace *trace) {
     struct report_request request = {.trace = trace,
                                      .selection = &(struct selection){.window = ALL_TIME}};
-    return table_print("calls", &request, FORMAT_CSV);
+    return printed_report("calls", &request, FORMAT_CSV);
 }
 
 static void check_same_calls(const struct trace *trace, const struct trace *wanted) {
@@ -44,7 +44,7 @@ static struct trace *check_mended(const char *folder, const char *wanted_folder)
     struct index_contents contents = {.index = trace->index,
                                       .path_count = paths_count(trace->index->paths),
                                       .clock_mode = CLOCKS_RAW,
-                                      .crew = &crew_of_one};
+                                      .processes = &single_process};
     check(index_file_write(&contents, file, NULL, &error));
     struct trace *indexed = trace_open_with(
         folder, (struct trace_options){.threads = 1, .clock_mode = CLOCKS_RAW, .index_file = file},
@@ -66,15 +66,15 @@ struct timed_run {
 
 /* Rank 1's events lie 1 µs apart, and so do rank 0's, but that the odd one has `odd_time`. */
 static const char *write_timed_run(struct timed_run run, ticks odd_time) {
-    struct scribe *scribe = scribe_new(2);
+    struct trace_writer *writer = trace_writer_new(2);
     if (run.is_declared)
-        scribe_declare(scribe, run.start, 1000 * (ticks)run.events);
+        trace_writer_declare(writer, run.start, 1000 * (ticks)run.events);
     for (uint32_t i = 0; i < run.events; i++)
         for (uint32_t rank = 0; rank < 2; rank++)
-            (i % 2 ? scribe_leave : scribe_enter)(scribe, rank, run.start + 1000 * (ticks)i,
-                                                  "work");
+            (i % 2 ? trace_writer_leave : trace_writer_enter)(writer, rank,
+                                                              run.start + 1000 * (ticks)i, "work");
     /* libotf2 writes no time that runs backwards. */
-    const char *folder = scribe_finish(scribe);
+    const char *folder = trace_writer_finish(writer);
     byte_array file = file_read(path_in(folder, "run/0.evt"));
     uint64_t stamp = htole64(run.start + 1000 * (ticks)run.odd_event);
     uint8_t *place = memmem(file.items, file.count, &stamp, sizeof stamp);
@@ -99,12 +99,12 @@ static void check_set_aside(struct timed_run run, ticks stray) {
 
 TEST(a_stray_time_is_set_aside_wherever_it_stands) {
     const ticks strays[] = {0, UINT64_C(1) << 63, UINT64_MAX, UINT64_C(1) << 62};
-    struct dice dice = {1};
+    struct rng rng = {1};
     for (uint32_t events = 4; events < 5000; events *= 30) {
         for (size_t i = 0; i < 3 * COUNT_OF(strays); i++) {
-            const uint32_t places[] = {0, 1 + (uint32_t)dice_below(&dice, events - 2), events - 1};
-            struct timed_run run = {dice_percent(&dice, 50) ? boot : epoch, events, places[i % 3],
-                                    dice_percent(&dice, 50)};
+            const uint32_t places[] = {0, 1 + (uint32_t)rng_below(&rng, events - 2), events - 1};
+            struct timed_run run = {rng_percent(&rng, 50) ? boot : epoch, events, places[i % 3],
+                                    rng_percent(&rng, 50)};
             check_set_aside(run, strays[i / 3]);
         }
     }
@@ -115,42 +115,43 @@ TEST(a_flipped_bit_is_stray_if_later_events_or_the_definitions_show_it) {
     check_set_aside((struct timed_run){boot, 1000, 999, true}, boot + 3600 * second);
 }
 
-static struct scribe *write_two_ranks(ticks first_start, ticks second_start) {
-    struct scribe *scribe = scribe_new(2);
-    scribe_call(scribe, 0, first_start, first_start + 100, "work");
-    scribe_call(scribe, 1, second_start, second_start + 70, "work");
-    return scribe;
+static struct trace_writer *write_two_ranks(ticks first_start, ticks second_start) {
+    struct trace_writer *writer = trace_writer_new(2);
+    trace_writer_call(writer, 0, first_start, first_start + 100, "work");
+    trace_writer_call(writer, 1, second_start, second_start + 70, "work");
+    return writer;
 }
 
 TEST(a_lane_of_negative_times_is_moved_to_the_start) {
-    struct trace *trace = check_mended(scribe_finish(write_two_ranks(boot, -boot)),
-                                       scribe_finish(write_two_ranks(boot, boot)));
+    struct trace *trace = check_mended(trace_writer_finish(write_two_ranks(boot, -boot)),
+                                       trace_writer_finish(write_two_ranks(boot, boot)));
     check_equal(anomaly_count(trace, ANOMALY_STRAY_TIME), 2);
     trace_close(trace);
 }
 
 TEST(a_kernel_does_not_begin_long_before_its_process) {
-    struct scribe *scribe = scribe_new(1);
-    uint32_t stream = scribe_stream(scribe, 0);
-    scribe_call(scribe, 0, 20 * second, 30 * second, "main");
-    scribe_call(scribe, stream, 0, 21 * second, "a_kernel");
-    scribe_call(scribe, stream, 22 * second, 29 * second, "a_kernel");
-    struct trace *trace = scribe_load(scribe);
+    struct trace_writer *writer = trace_writer_new(1);
+    uint32_t stream = trace_writer_stream(writer, 0);
+    trace_writer_call(writer, 0, 20 * second, 30 * second, "main");
+    trace_writer_call(writer, stream, 0, 21 * second, "a_kernel");
+    trace_writer_call(writer, stream, 22 * second, 29 * second, "a_kernel");
+    struct trace *trace = trace_writer_load(writer);
     check_equal(anomaly_count(trace, ANOMALY_STRAY_TIME), 1);
     check_equal(trace_range(trace).begin, 20 * second);
     trace_close(trace);
 }
 
 TEST(long_pauses_and_odd_clocks_are_not_stray) {
-    close_without_anomalies(scribe_load(write_two_ranks(-boot, -boot)));
-    close_without_anomalies(scribe_load(write_two_ranks(boot, boot + second * 3600 * 24 * 500)));
+    close_without_anomalies(trace_writer_load(write_two_ranks(-boot, -boot)));
+    close_without_anomalies(
+        trace_writer_load(write_two_ranks(boot, boot + second * 3600 * 24 * 500)));
     for (uint32_t ranks = 1; ranks <= 2; ranks++) {
-        struct scribe *scribe = scribe_new(ranks);
+        struct trace_writer *writer = trace_writer_new(ranks);
         for (uint32_t rank = 0; rank < ranks; rank++) {
-            scribe_call(scribe, rank, 0, boot, "read_input");
-            scribe_call(scribe, rank, boot, boot + 10, "work");
+            trace_writer_call(writer, rank, 0, boot, "read_input");
+            trace_writer_call(writer, rank, boot, boot + 10, "work");
         }
-        close_without_anomalies(scribe_load(scribe));
+        close_without_anomalies(trace_writer_load(writer));
     }
 }
 
@@ -158,14 +159,14 @@ TEST(stray_clock_properties_are_named_and_not_believed) {
     const ticks huge = UINT64_C(1) << 63;
     const struct range declared[] = {{0, 100}, {huge, huge + 100}, {boot, boot + huge}};
     for (size_t i = 0; i < COUNT_OF(declared); i++) {
-        struct scribe *scribe = write_two_ranks(boot, boot);
-        scribe_declare(scribe, declared[i].begin, range_length(declared[i]));
-        struct trace *trace = scribe_load(scribe);
+        struct trace_writer *writer = write_two_ranks(boot, boot);
+        trace_writer_declare(writer, declared[i].begin, range_length(declared[i]));
+        struct trace *trace = trace_writer_load(writer);
         check_equal(trace_range(trace).begin, boot);
         check_equal(range_length(trace_range(trace)), 101);
-        anomaly_list untruths = find_untruths(trace);
-        check(untruths.count == 1 && untruths.items->kind == ANOMALY_UNTRUE_LENGTH);
-        anomalies_free(&untruths);
+        anomaly_list mismatches = check_definitions(trace);
+        check(mismatches.count == 1 && mismatches.items->kind == ANOMALY_UNTRUE_LENGTH);
+        anomalies_free(&mismatches);
         close_without_anomalies(trace);
     }
 }
@@ -176,26 +177,26 @@ enum rest { ENDED_IN_TIME, LEFT_OPEN, ENDED_BY_RECORDER };
 /* On rank 1, every fourth turn skips the end. Ranks 0 and 2 recurse in earnest, which must not
  * affect it, nor be affected. */
 static const char *write_loop(const char *region, uint32_t turns, enum rest rest) {
-    struct scribe *scribe = scribe_new(3);
-    scribe_set_creator(scribe, rest == ENDED_BY_RECORDER ? "tview record" : "another");
+    struct trace_writer *writer = trace_writer_new(3);
+    trace_writer_set_creator(writer, rest == ENDED_BY_RECORDER ? "tview record" : "another");
     for (uint32_t rank = 0; rank < 3; rank++)
-        scribe_enter(scribe, rank, 0, "main");
+        trace_writer_enter(writer, rank, 0, "main");
     ticks time = 10;
     for (uint32_t turn = 0; turn < turns; turn++, time += 10) {
-        scribe_enter(scribe, 1, time, region);
-        scribe_call(scribe, 1, time + 1, time + 2, "work");
+        trace_writer_enter(writer, 1, time, region);
+        trace_writer_call(writer, 1, time + 1, time + 2, "work");
         if (turn % 4 != 0 || rest == ENDED_IN_TIME)
-            scribe_leave(scribe, 1, time + (turn % 4 != 0 ? 3 : 10), region);
+            trace_writer_leave(writer, 1, time + (turn % 4 != 0 ? 3 : 10), region);
     }
     for (uint32_t i = 0; rest == ENDED_BY_RECORDER && i < turns / 4; i++)
-        scribe_leave(scribe, 1, time, region);
+        trace_writer_leave(writer, 1, time, region);
     for (uint32_t rank = 0; rank < 3; rank++) {
         for (ticks i = 0; rank != 1 && i < 6; i++)
-            (i < 3 ? scribe_enter : scribe_leave)(scribe, rank, 10 + i, region);
-        scribe_leave(scribe, rank, time, "main");
-        OTF2_EvtWriter_ProgramEnd(scribe_events(scribe, rank), NULL, time, 0);
+            (i < 3 ? trace_writer_enter : trace_writer_leave)(writer, rank, 10 + i, region);
+        trace_writer_leave(writer, rank, time, "main");
+        OTF2_EvtWriter_ProgramEnd(trace_writer_events(writer, rank), NULL, time, 0);
     }
-    return scribe_finish(scribe);
+    return trace_writer_finish(writer);
 }
 
 static void check_loop(const char *region, uint32_t turns, enum rest rest) {
@@ -218,27 +219,27 @@ TEST(an_unended_call_ends_where_the_next_begins) {
 }
 
 TEST(a_recursion_in_which_the_run_was_killed_stays_one) {
-    struct scribe *scribe = scribe_new(2);
+    struct trace_writer *writer = trace_writer_new(2);
     for (ticks time = 0; time < 200; time++)
-        scribe_enter(scribe, 0, time, "descend");
+        trace_writer_enter(writer, 0, time, "descend");
     for (ticks time = 0; time < 10; time++)
-        scribe_enter(scribe, 1, time, "level_state");
-    struct trace *trace = scribe_load(scribe);
+        trace_writer_enter(writer, 1, time, "level_state");
+    struct trace *trace = trace_writer_load(writer);
     check_equal(anomaly_count(trace, ANOMALY_UNENDED_STATE), 0);
     check_equal(anomaly_count(trace, ANOMALY_UNFINISHED_CALL), 210);
     trace_close(trace);
 }
 
 TEST(a_call_that_is_ended_is_not_cut_short_by_an_unended_one) {
-    struct scribe *scribe = scribe_new(1);
-    scribe_enter(scribe, 0, 0, "main");
+    struct trace_writer *writer = trace_writer_new(1);
+    trace_writer_enter(writer, 0, 0, "main");
     for (ticks time = 1; time <= 5; time++)
-        scribe_enter(scribe, 0, time, "step_state");
-    scribe_enter(scribe, 0, 10, "output");
-    scribe_call(scribe, 0, 11, 12, "step_state");
-    scribe_leave(scribe, 0, 20, "output");
-    scribe_leave(scribe, 0, 30, "main");
-    struct trace *trace = scribe_load(scribe);
+        trace_writer_enter(writer, 0, time, "step_state");
+    trace_writer_enter(writer, 0, 10, "output");
+    trace_writer_call(writer, 0, 11, 12, "step_state");
+    trace_writer_leave(writer, 0, 20, "output");
+    trace_writer_leave(writer, 0, 30, "main");
+    struct trace *trace = trace_writer_load(writer);
     check_equal(anomaly_count(trace, ANOMALY_UNENDED_STATE), 4);
     check_equal(anomaly_count(trace, ANOMALY_STRAY_LEAVE), 0);
     check_equal(index_tree(trace->index, 0)->deepest, 4);

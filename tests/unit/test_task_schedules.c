@@ -2,8 +2,8 @@
 #include "base/text/text.h"
 #include "index/query/calls.h"
 #include "tests/support/check.h"
-#include "tests/support/reference/ledger_filter.h"
-#include "tests/support/reference/ledger_sample.h"
+#include "tests/support/reference/reference_filter.h"
+#include "tests/support/reference/reference_sample.h"
 #include "tests/support/reference/tables_expected.h"
 #include "tests/support/selections.h"
 #include "tests/support/traces.h"
@@ -29,10 +29,11 @@ struct trial {
     ticks zero;
 };
 
-static struct kept_table table_of(const struct trial *trial, const char *report, enum split split) {
+static struct kept_table table_of(const struct trial *trial, const char *report,
+                                  enum group_by group_by) {
     return table_keep(report, &(struct report_request){.trace = trial->trace,
                                                        .selection = &trial->selection,
-                                                       .split = split});
+                                                       .group_by = group_by});
 }
 
 static uint32_t shown_caller(const struct trial *trial, uint32_t call) {
@@ -135,7 +136,7 @@ static void take_wanted(struct map *wanted, uint64_t hash, const struct kept_tab
     uint64_t count = map_remove(wanted, hash);
     if (count == MAP_ABSENT)
         check_failed(__FILE__, __LINE__, "%s: row %zu, from %" PRIu64 ", is wrong",
-                     table->shape.name, row, table_number(table, row, "start_s"));
+                     table->schema.name, row, table_number(table, row, "start_s"));
     if (count > 1)
         map_put(wanted, hash, count - 1);
 }
@@ -146,11 +147,11 @@ static void check_instances(const struct trial *trial) {
     array_each(task, &trial->run->tasks)
         if (measure_task(trial, task, &instance))
             add_wanted(&wanted, hash_of_task(trial, task, &instance));
-    struct kept_table table = table_of(trial, "tasks", SPLIT_BY_INSTANCE);
+    struct kept_table table = table_of(trial, "tasks", GROUP_BY_BY_INSTANCE);
     for (size_t row = 0; row < table.rows; row++)
         take_wanted(&wanted, hash_of_task_row(&table, row), &table, row);
     check_equal(wanted.count, 0);
-    table_free(&table);
+    kept_table_free(&table);
     map_free(&wanted);
 }
 
@@ -167,7 +168,7 @@ static void check_parents(const struct trial *trial) {
             measure_task(trial, parent, &above) ? hash_of_task(trial, parent, &above) : 0;
         add_wanted(&wanted, key_with_number(parent_hash, hash_of_task(trial, task, &own)));
     }
-    struct kept_table table = table_of(trial, "tasks", SPLIT_BY_INSTANCE);
+    struct kept_table table = table_of(trial, "tasks", GROUP_BY_BY_INSTANCE);
     for (size_t row = 0; row < table.rows; row++) {
         check_equal(table_number(&table, row, "task"), row + 1);
         uint64_t parent_hash =
@@ -177,7 +178,7 @@ static void check_parents(const struct trial *trial) {
         take_wanted(&wanted, key_with_number(parent_hash, hash_of_task_row(&table, row)), &table,
                     row);
     }
-    table_free(&table);
+    kept_table_free(&table);
     map_free(&wanted);
 }
 
@@ -220,7 +221,7 @@ static size_t check_construct(const struct trial *trial, const struct kept_table
 }
 
 static void check_constructs(const struct trial *trial) {
-    struct kept_table table = table_of(trial, "tasks", SPLIT_BY_CONSTRUCT);
+    struct kept_table table = table_of(trial, "tasks", GROUP_BY_BY_CONSTRUCT);
     size_t tasks = 0;
     for (size_t row = 0; row < table.rows; row++)
         tasks += check_construct(trial, &table, row);
@@ -228,7 +229,7 @@ static void check_constructs(const struct trial *trial) {
     array_each(task, &trial->run->tasks)
         tasks -= measure_task(trial, task, &instance);
     check_equal(tasks, 0);
-    table_free(&table);
+    kept_table_free(&table);
 }
 
 struct expected_calls {
@@ -279,7 +280,7 @@ static void expect_duration(const char *region, ticks length, struct expected *d
 }
 
 static void check_call_list(const struct trial *trial, struct expected_calls *expected) {
-    struct kept_table table = table_of(trial, "calls", SPLIT_NONE);
+    struct kept_table table = table_of(trial, "calls", GROUP_BY_NONE);
     for (size_t row = 0; row < table.rows; row++) {
         const uint64_t numbers[] = {table_number(&table, row, "rank"),
                                     table_number(&table, row, "start_s"),
@@ -288,7 +289,7 @@ static void check_call_list(const struct trial *trial, struct expected_calls *ex
         take_wanted(&expected->list, hash, &table, row);
     }
     check_equal(expected->list.count, 0);
-    table_free(&table);
+    kept_table_free(&table);
 
     array_sort(&expected->lengths, compare_uint64);
     table = table_keep(
@@ -298,12 +299,12 @@ static void check_call_list(const struct trial *trial, struct expected_calls *ex
     for (size_t row = 0; row < table.rows && row < expected->lengths.count; row++)
         check_equal(table_number(&table, row, "duration_s"),
                     expected->lengths.items[expected->lengths.count - 1 - row]);
-    table_free(&table);
+    kept_table_free(&table);
 }
 
-static void check_table(const struct trial *trial, const char *report, enum split split,
+static void check_table(const struct trial *trial, const char *report, enum group_by group_by,
                         struct expected *expected) {
-    struct kept_table table = table_of(trial, report, split);
+    struct kept_table table = table_of(trial, report, group_by);
     check_and_free(expected, &table);
 }
 
@@ -326,21 +327,21 @@ static void check_calls(const struct trial *trial) {
         add_wanted(&expected.list, hash_of(trial->calls[number].path, numbers, COUNT_OF(numbers)));
         array_push(&expected.lengths, length);
     }
-    check_table(trial, "profile", SPLIT_NONE, &expected.profile);
-    check_table(trial, "calltree", SPLIT_NONE, &expected.tree);
-    check_table(trial, "profile", SPLIT_BY_DURATION, &expected.durations);
+    check_table(trial, "profile", GROUP_BY_NONE, &expected.profile);
+    check_table(trial, "calltree", GROUP_BY_NONE, &expected.tree);
+    check_table(trial, "profile", GROUP_BY_BY_DURATION, &expected.durations);
     check_call_list(trial, &expected);
     map_free(&expected.list);
     array_free(&expected.lengths);
 }
 
-static void check_jumps(const struct trial *trial, struct dice *dice) {
+static void check_jumps(const struct trial *trial, struct rng *rng) {
     struct query *query = query_open(trial->trace->index, NULL);
     const struct paths *paths = trial->trace->index->paths;
     for (int jump = 0; jump < JUMPS; jump++) {
         const struct simulated_stretch *stretch =
-            &trial->run->stretches.items[dice_below(dice, trial->run->stretches.count)];
-        ticks time = stretch->span.begin + dice_scale(dice, range_length(stretch->span)) - 1;
+            &trial->run->stretches.items[rng_below(rng, trial->run->stretches.count)];
+        ticks time = stretch->span.begin + rng_scale(rng, range_length(stretch->span)) - 1;
         uint32_t lane = lane_at_location(trial->trace, stretch->location);
         struct call found;
         uint32_t path = call_at(query, lane, time, INNERMOST, &found) ? found.path : PATH_ROOT;
@@ -355,28 +356,28 @@ static void check_jumps(const struct trial *trial, struct dice *dice) {
     query_close(query);
 }
 
-static void check_windows(struct trial *trial, struct dice *dice, const char *label) {
+static void check_windows(struct trial *trial, struct rng *rng, const char *label) {
     check_context("%s", label);
     trial->selection = (struct selection){.window = trace_range(trial->trace)};
     trial->zero = trial->selection.window.begin;
     check_parents(trial);
-    check_jumps(trial, dice);
+    check_jumps(trial, rng);
     for (int round = 0; round < WINDOWS; round++) {
         check_context("%s, ticks %" PRIu64 " to %" PRIu64, label, trial->selection.window.begin,
                       trial->selection.window.end);
         check_instances(trial);
         check_constructs(trial);
         check_calls(trial);
-        trial->selection = pick_selection(dice, trial->trace);
+        trial->selection = pick_selection(rng, trial->trace);
         if (round % 2)
-            trial->selection.window.end = trial->selection.window.begin + dice_scale(dice, 1000);
+            trial->selection.window.end = trial->selection.window.begin + rng_scale(rng, 1000);
     }
 }
 
 static void check_simulation(uint64_t seed, unsigned tasks) {
     static const char *const hidden[] = {"", "f", "task a"};
-    struct dice dice = {seed};
-    struct simulation run = simulate_tasks(&dice, tasks, seed % 4 == 3);
+    struct rng rng = {seed};
+    struct simulation run = simulate_tasks(&rng, tasks, seed % 4 == 3);
     struct trace *whole = load_trace(run.folder, 2);
     check_equal(whole->index->anomalies.count, 0);
     for (size_t i = 0; i < COUNT_OF(hidden); i++) {
@@ -387,7 +388,7 @@ static void check_simulation(uint64_t seed, unsigned tasks) {
         show_calls(&trial, hidden[i]);
         char *label =
             string_format("seed %" PRIu64 ", %u tasks, hide '%s'", seed, tasks, hidden[i]);
-        check_windows(&trial, &dice, label);
+        check_windows(&trial, &rng, label);
         free(label);
         for (size_t call = 0; call < run.calls.count; call++)
             free(trial.calls[call].path);
@@ -411,15 +412,15 @@ TEST(a_large_schedule_gives_the_simulator_s_figures) {
 
 TEST(reports_are_the_same_for_any_number_of_threads) {
     static const char *const names[] = {"tasks", "profile", "calltree", "calls"};
-    struct simulation run = simulate_tasks(&(struct dice){chosen_seed()}, 1000, false);
+    struct simulation run = simulate_tasks(&(struct rng){chosen_seed()}, 1000, false);
     struct trace *alone = load_trace(run.folder, 1);
     struct trace *together = load_trace(run.folder, 5);
     struct selection selection = {.window = trace_range(alone)};
     for (size_t i = 0; i < COUNT_OF(names); i++) {
         struct report_request request = {.trace = alone, .selection = &selection};
-        char *wanted = table_print(names[i], &request, FORMAT_CSV);
+        char *wanted = printed_report(names[i], &request, FORMAT_CSV);
         request.trace = together;
-        char *found = table_print(names[i], &request, FORMAT_CSV);
+        char *found = printed_report(names[i], &request, FORMAT_CSV);
         check(strcmp(found, wanted) == 0);
         free(wanted);
         free(found);

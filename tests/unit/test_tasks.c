@@ -7,8 +7,8 @@
 #include "tests/support/tables.h"
 #include "tests/support/traces.h"
 #include "tests/support/writers/raw_events.h"
-#include "tests/support/writers/scribe.h"
 #include "tests/support/writers/task_simulator.h"
+#include "tests/support/writers/trace_writer.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -20,7 +20,7 @@ enum { RAW_TASK_CREATE = 59, RAW_TASK_SWITCH, RAW_TASK_COMPLETE };
 
 /* How a producer names a task. */
 struct thread {
-    struct scribe *scribe;
+    struct trace_writer *writer;
     uint32_t location;
     uint32_t team;
     uint32_t creator;
@@ -28,13 +28,13 @@ struct thread {
 };
 
 static void write_step(const struct thread *thread, ticks time, const char *step) {
-    OTF2_EvtWriter *out = scribe_events(thread->scribe, thread->location);
+    OTF2_EvtWriter *out = trace_writer_events(thread->writer, thread->location);
     const char *argument = strchr(step, ':') ? strchr(step, ':') + 1 : "";
     uint32_t id = (uint32_t)strtoul(argument, NULL, 10);
     if (*step == '+')
-        scribe_enter(thread->scribe, thread->location, time, step + 1);
+        trace_writer_enter(thread->writer, thread->location, time, step + 1);
     else if (*step == '-')
-        scribe_leave(thread->scribe, thread->location, time, step + 1);
+        trace_writer_leave(thread->writer, thread->location, time, step + 1);
     else if (*step == '{')
         OTF2_EvtWriter_ThreadTeamBegin(out, NULL, time, thread->team);
     else if (*step == '}')
@@ -68,23 +68,23 @@ static void play_as(const struct thread *thread, const char *script) {
     free(words);
 }
 
-static void play(struct scribe *scribe, uint32_t location, const char *script) {
-    play_as(&(struct thread){.scribe = scribe, .location = location, .team = COMM_SELF}, script);
+static void play(struct trace_writer *writer, uint32_t location, const char *script) {
+    play_as(&(struct thread){.writer = writer, .location = location, .team = COMM_SELF}, script);
 }
 
 static struct trace *load_threads(const char *first, const char *second) {
-    struct scribe *scribe = scribe_new(1);
-    play(scribe, 0, first);
-    play(scribe, scribe_thread(scribe, 0), second);
-    return scribe_load(scribe);
+    struct trace_writer *writer = trace_writer_new(1);
+    play(writer, 0, first);
+    play(writer, trace_writer_thread(writer, 0), second);
+    return trace_writer_load(writer);
 }
 
 static void add_cell(const struct kept_table *table, size_t row, const char *column, buffer *text) {
     const struct cell *cell = table_cell(table, row, column);
-    size_t place = (size_t)(cell - table->cells.items) % table->shape.column_count;
-    if (cell->absent || (cell_is_text(table->shape.columns[place].type) && !*cell->text))
+    size_t place = (size_t)(cell - table->cells.items) % table->schema.column_count;
+    if (cell->absent || (cell_is_text(table->schema.columns[place].type) && !*cell->text))
         buffer_add(text, "-");
-    else if (cell_is_text(table->shape.columns[place].type))
+    else if (cell_is_text(table->schema.columns[place].type))
         buffer_add(text, cell->text);
     else
         buffer_format(text, "%" PRIu64, (uint64_t)cell->number);
@@ -106,7 +106,7 @@ static void check_rows(const struct trace *trace, struct range window, const cha
     }
     assert_string_equal(buffer_text(&text), wanted);
     array_free(&text);
-    table_free(&table);
+    kept_table_free(&table);
 }
 
 static const char *const task_columns[] = {"task",       "parent", "region",      "created_s",
@@ -221,10 +221,10 @@ TEST(generation_zero_in_a_nested_team_is_the_task_that_began_it) {
 }
 
 TEST(in_legacy_records_a_task_that_nobody_created_is_the_implicit_one) {
-    struct scribe *scribe = scribe_new(1);
-    play_as(&(struct thread){.scribe = scribe, .is_legacy = true},
+    struct trace_writer *writer = trace_writer_new(1);
+    play_as(&(struct thread){.writer = writer, .is_legacy = true},
             "0 +main new:0 10 run:0 +a 14 run:77 20 run:0 22 -a done:0 run:77 30 -main");
-    struct trace *trace = scribe_load(scribe);
+    struct trace *trace = trace_writer_load(writer);
     check_tasks(trace, "1 - a 0 10 6 6 2 0");
     check_profile(trace, ALL_TIME, "main 1 24 24, a 1 6 6");
     close_without_anomalies(trace);
@@ -238,22 +238,23 @@ TEST(dependences_follow_the_depend_clauses_of_siblings) {
     static const uint64_t clauses[][COUNT_OF(names)] = {
         {[OUT] = 8},   {[IN] = 8, [OUT] = 16},    {[IN] = 8}, {[INOUT] = 8, [IN] = 16},
         {[OTHER] = 8}, {[IN] = 8, [IN_TOO] = 16}, {[OUT] = 8}};
-    struct scribe *scribe = scribe_new(1);
+    struct trace_writer *writer = trace_writer_new(1);
     for (uint32_t id = 0; id < COUNT_OF(names); id++)
-        OTF2_GlobalDefWriter_WriteAttribute(scribe_global_definitions(scribe), id,
-                                            scribe_string(scribe, names[id]), 0, OTF2_TYPE_UINT64);
+        OTF2_GlobalDefWriter_WriteAttribute(trace_writer_global_definitions(writer), id,
+                                            trace_writer_string(writer, names[id]), 0,
+                                            OTF2_TYPE_UINT64);
     OTF2_AttributeList *attributes = OTF2_AttributeList_New();
     for (uint32_t task = 0; task < COUNT_OF(clauses); task++) {
         if (task + 1 == COUNT_OF(clauses))
-            play(scribe, 0, "0 run:1");
+            play(writer, 0, "0 run:1");
         for (uint32_t id = 0; id < COUNT_OF(names); id++)
             if (clauses[task][id])
                 OTF2_AttributeList_AddUint64(attributes, id, clauses[task][id]);
-        OTF2_EvtWriter_ThreadTaskCreate(scribe_events(scribe, 0), attributes, 0, COMM_SELF, 0,
+        OTF2_EvtWriter_ThreadTaskCreate(trace_writer_events(writer, 0), attributes, 0, COMM_SELF, 0,
                                         task + 1);
     }
     OTF2_AttributeList_Delete(attributes);
-    struct trace *trace = scribe_load(scribe);
+    struct trace *trace = trace_writer_load(writer);
     check_rows(trace, ALL_TIME, "tasks", (const char *[]){"depends_on", NULL},
                "-, 1, 1, 2 3, -, 2 4, -");
     close_without_anomalies(trace);
@@ -267,9 +268,9 @@ TEST(a_task_that_never_runs_is_where_it_was_created) {
 }
 
 TEST(a_killed_trace_keeps_the_times_of_its_suspended_tasks) {
-    struct scribe *scribe = scribe_new(1);
-    play(scribe, 0, "0 +main new:1 new:2 10 run:1 +a 12 +f 20 run:2 +b 27 +lost 99 -lost");
-    const char *folder = scribe_finish(scribe);
+    struct trace_writer *writer = trace_writer_new(1);
+    play(writer, 0, "0 +main new:1 new:2 10 run:1 +a 12 +f 20 run:2 +b 27 +lost 99 -lost");
+    const char *folder = trace_writer_finish(writer);
     byte_array file = file_read(path_in(folder, "run/0.evt"));
     enum { INTO_LAST_TIMESTAMP = 8 };
     file_write(path_in(folder, "run/0.evt"), file.items, file.count - INTO_LAST_TIMESTAMP);
@@ -285,7 +286,7 @@ TEST(a_killed_trace_keeps_the_times_of_its_suspended_tasks) {
 }
 
 TEST(corrupt_and_stray_task_records_change_nothing) {
-    const char *folder = scribe_finish(scribe_new(1));
+    const char *folder = trace_writer_finish(trace_writer_new(1));
     struct raw_events raw = {0};
     RAW_RECORD(&raw, 0, RAW_TASK_CREATE, COMM_SELF, 0, 1);
     RAW_RECORD(&raw, 1, RAW_TASK_CREATE, COMM_SELF);
@@ -305,22 +306,22 @@ TEST(corrupt_and_stray_task_records_change_nothing) {
 
 /* Thread 1 steals task 1, whose grandchild is of generation 1 too. */
 TEST(eztrace_s_tasks_are_told_apart_by_their_nesting) {
-    struct scribe *scribe = scribe_new(1);
-    play_as(&(struct thread){.scribe = scribe, .team = NONE}, "0 new:1");
-    play_as(&(struct thread){scribe, scribe_thread(scribe, 0), NONE, 1, false},
+    struct trace_writer *writer = trace_writer_new(1);
+    play_as(&(struct thread){.writer = writer, .team = NONE}, "0 new:1");
+    play_as(&(struct thread){writer, trace_writer_thread(writer, 0), NONE, 1, false},
             "10 run:1 +t 11 new:2 12 -t run:2 +t 13 new:1 15 -t run:1 +t 20 -t run:2 +t "
             "21 -t run:1 +t 27 -t run:0");
-    struct trace *trace = scribe_load(scribe);
+    struct trace *trace = trace_writer_load(writer);
     check_tasks(trace, "1 - t 0 10 8 9 2 0, 2 1 t 11 12 4 5 2 0, 3 2 t 13 15 5 0 1 0");
     close_without_anomalies(trace);
 }
 
 TEST(ranks_have_their_own_tasks_under_equal_keys) {
-    struct scribe *scribe = scribe_new(3);
-    play(scribe, 0, "0 new:1 2 run:1 +a 9 -a done:1");
-    play(scribe, 1, "0 +main 9 -main");
-    play(scribe, 2, "1 new:1 3 run:1 +b new:2 4 -b done:1");
-    struct trace *trace = scribe_load(scribe);
+    struct trace_writer *writer = trace_writer_new(3);
+    play(writer, 0, "0 new:1 2 run:1 +a 9 -a done:1");
+    play(writer, 1, "0 +main 9 -main");
+    play(writer, 2, "1 new:1 3 run:1 +b new:2 4 -b done:1");
+    struct trace *trace = trace_writer_load(writer);
     check_rows(trace, ALL_TIME, "tasks", (const char *[]){"rank", "task", "parent", "run_s", NULL},
                "0 1 - 7, 2 2 - 1, 2 3 2 0");
     close_without_anomalies(trace);
@@ -328,7 +329,7 @@ TEST(ranks_have_their_own_tasks_under_equal_keys) {
 
 /* Each try stops a little later, so that some stop while the tasks are followed. */
 TEST(loading_can_be_cancelled_half_way) {
-    struct simulation run = simulate_tasks(&(struct dice){1}, 10000, false);
+    struct simulation run = simulate_tasks(&(struct rng){1}, 10000, false);
     bool is_loaded = false;
     for (useconds_t wait = 1; !is_loaded; wait += wait / 4 + 1) {
         struct trace *trace = trace_open(run.folder, 2, &(struct error){0});

@@ -1,11 +1,11 @@
 /* Forks, pthreads and locks, on traces with known answers. */
 #include "base/text/text.h"
 #include "index/query/relations.h"
-#include "index/threads/continued.h"
+#include "index/threads/fork_context.h"
 #include "tests/support/check.h"
-#include "tests/support/reference/ledger_filter.h"
+#include "tests/support/reference/reference_filter.h"
 #include "tests/support/tables.h"
-#include "tests/support/writers/scribe_threads.h"
+#include "tests/support/writers/thread_writer.h"
 
 enum { OUTER_TEAM = FIRST_TEAM, INNER_TEAM };
 static const char parallel[] = "!$omp parallel";
@@ -26,7 +26,7 @@ static void check_rows(const struct trace *trace, const char *report, struct ran
     }
     assert_string_equal(buffer_text(&text), wanted);
     array_free(&text);
-    table_free(&table);
+    kept_table_free(&table);
 }
 
 static void check_tree(const struct trace *trace, struct range window, const char *wanted) {
@@ -59,35 +59,35 @@ static void check_relations(const struct trace *trace, uint32_t lane, ticks time
     query_close(query);
 }
 
-static void write_member(struct scribe *scribe, uint32_t thread, struct range span, uint32_t team,
-                         const char *region) {
-    scribe_team_enter(scribe, thread, span.begin, team, region);
-    scribe_team_leave(scribe, thread, span.end, team, region);
+static void write_member(struct trace_writer *writer, uint32_t thread, struct range span,
+                         uint32_t team, const char *region) {
+    trace_writer_team_enter(writer, thread, span.begin, team, region);
+    trace_writer_team_leave(writer, thread, span.end, team, region);
 }
 
 /* One region is forked from `setup` and from `solve`; in the second, the worker forks again. */
 static struct trace *two_forks(void) {
-    struct scribe *scribe = scribe_new_threaded(3);
-    scribe_team(scribe, OUTER_TEAM, (uint64_t[]){0, 1}, 2);
-    scribe_team(scribe, INNER_TEAM, (uint64_t[]){1, 2}, 2);
-    scribe_enter(scribe, 0, 0, "main");
+    struct trace_writer *writer = trace_writer_new_threaded(3);
+    trace_writer_team(writer, OUTER_TEAM, (uint64_t[]){0, 1}, 2);
+    trace_writer_team(writer, INNER_TEAM, (uint64_t[]){1, 2}, 2);
+    trace_writer_enter(writer, 0, 0, "main");
     for (ticks start = 100; start <= 300; start += 200) {
         const char *caller = start == 100 ? "setup" : "solve";
-        scribe_enter(scribe, 0, start, caller);
-        scribe_fork(scribe, 0, start + 10);
-        write_member(scribe, 0, (struct range){start + 12, start + 80}, OUTER_TEAM, parallel);
-        scribe_join(scribe, 0, start + 95);
-        scribe_leave(scribe, 0, start + 100, caller);
+        trace_writer_enter(writer, 0, start, caller);
+        trace_writer_fork(writer, 0, start + 10);
+        write_member(writer, 0, (struct range){start + 12, start + 80}, OUTER_TEAM, parallel);
+        trace_writer_join(writer, 0, start + 95);
+        trace_writer_leave(writer, 0, start + 100, caller);
     }
-    scribe_leave(scribe, 0, 500, "main");
-    write_member(scribe, 1, (struct range){115, 150}, OUTER_TEAM, parallel);
-    scribe_team_enter(scribe, 1, 317, OUTER_TEAM, parallel);
-    scribe_fork(scribe, 1, 320);
-    write_member(scribe, 1, (struct range){330, 350}, INNER_TEAM, nested);
-    scribe_join(scribe, 1, 360);
-    scribe_team_leave(scribe, 1, 390, OUTER_TEAM, parallel);
-    write_member(scribe, 2, (struct range){325, 355}, INNER_TEAM, nested);
-    return scribe_load(scribe);
+    trace_writer_leave(writer, 0, 500, "main");
+    write_member(writer, 1, (struct range){115, 150}, OUTER_TEAM, parallel);
+    trace_writer_team_enter(writer, 1, 317, OUTER_TEAM, parallel);
+    trace_writer_fork(writer, 1, 320);
+    write_member(writer, 1, (struct range){330, 350}, INNER_TEAM, nested);
+    trace_writer_join(writer, 1, 360);
+    trace_writer_team_leave(writer, 1, 390, OUTER_TEAM, parallel);
+    write_member(writer, 2, (struct range){325, 355}, INNER_TEAM, nested);
+    return trace_writer_load(writer);
 }
 
 TEST(a_region_forked_from_two_paths_splits_exactly) {
@@ -131,11 +131,11 @@ TEST(a_row_leads_to_the_longest_call_of_its_own_path) {
     const index_array lanes = {(uint32_t[]){0, 1, 2}, 3, 3};
     for (size_t row = 0; row < COUNT_OF(begins); row++) {
         struct call call;
-        check(continued_call_longest(trace->index, 2, &lanes, ALL_TIME,
-                                     table.targets.items[row].subject, NULL, &call));
+        check(fork_context_longest_call(trace->index, 2, &lanes, ALL_TIME,
+                                        table.targets.items[row].subject, NULL, &call));
         check_equal(call.span.begin, begins[row]);
     }
-    table_free(&table);
+    kept_table_free(&table);
     trace_close(trace);
 }
 
@@ -161,17 +161,17 @@ TEST(team_members_know_their_fork_and_join) {
 
 TEST(teams_of_one_instant_keep_their_order) {
     static const char *const callers[] = {"a", "b", "c"};
-    struct scribe *scribe = scribe_new_threaded(2);
-    scribe_team(scribe, OUTER_TEAM, (uint64_t[]){0, 1}, 2);
+    struct trace_writer *writer = trace_writer_new_threaded(2);
+    trace_writer_team(writer, OUTER_TEAM, (uint64_t[]){0, 1}, 2);
     for (size_t i = 0; i < COUNT_OF(callers); i++) {
-        scribe_enter(scribe, 0, 5, callers[i]);
-        scribe_fork(scribe, 0, 5);
-        write_member(scribe, 0, (struct range){5, 5}, OUTER_TEAM, parallel);
-        write_member(scribe, 1, (struct range){5, 5}, OUTER_TEAM, parallel);
-        scribe_join(scribe, 0, 5);
-        scribe_leave(scribe, 0, 5, callers[i]);
+        trace_writer_enter(writer, 0, 5, callers[i]);
+        trace_writer_fork(writer, 0, 5);
+        write_member(writer, 0, (struct range){5, 5}, OUTER_TEAM, parallel);
+        write_member(writer, 1, (struct range){5, 5}, OUTER_TEAM, parallel);
+        trace_writer_join(writer, 0, 5);
+        trace_writer_leave(writer, 0, 5, callers[i]);
     }
-    struct trace *trace = scribe_load(scribe);
+    struct trace *trace = trace_writer_load(writer);
     check_tree(trace, ALL_TIME,
                "a 1 0 0\na > !$omp parallel 2 0 0\nb 1 0 0\nb > !$omp parallel 2 0 0\n"
                "c 1 0 0\nc > !$omp parallel 2 0 0\n");
@@ -179,18 +179,18 @@ TEST(teams_of_one_instant_keep_their_order) {
 }
 
 TEST(a_begin_without_its_fork_gets_no_prefix) {
-    struct scribe *scribe = scribe_new_threaded(3);
-    scribe_team(scribe, OUTER_TEAM, (uint64_t[]){0, 1}, 2);
-    scribe_enter(scribe, 0, 0, "main");
-    scribe_fork(scribe, 0, 20);
-    write_member(scribe, 0, (struct range){20, 30}, OUTER_TEAM, parallel);
-    scribe_join(scribe, 0, 30);
-    scribe_leave(scribe, 0, 100, "main");
-    write_member(scribe, 1, (struct range){5, 8}, OUTER_TEAM, parallel);
-    write_member(scribe, 1, (struct range){21, 29}, OUTER_TEAM, parallel);
-    write_member(scribe, 1, (struct range){50, 54}, OUTER_TEAM, parallel);
-    write_member(scribe, 2, (struct range){22, 23}, OTF2_UNDEFINED_COMM, parallel);
-    struct trace *trace = scribe_load(scribe);
+    struct trace_writer *writer = trace_writer_new_threaded(3);
+    trace_writer_team(writer, OUTER_TEAM, (uint64_t[]){0, 1}, 2);
+    trace_writer_enter(writer, 0, 0, "main");
+    trace_writer_fork(writer, 0, 20);
+    write_member(writer, 0, (struct range){20, 30}, OUTER_TEAM, parallel);
+    trace_writer_join(writer, 0, 30);
+    trace_writer_leave(writer, 0, 100, "main");
+    write_member(writer, 1, (struct range){5, 8}, OUTER_TEAM, parallel);
+    write_member(writer, 1, (struct range){21, 29}, OUTER_TEAM, parallel);
+    write_member(writer, 1, (struct range){50, 54}, OUTER_TEAM, parallel);
+    write_member(writer, 2, (struct range){22, 23}, OTF2_UNDEFINED_COMM, parallel);
+    struct trace *trace = trace_writer_load(writer);
     check_tree(trace, ALL_TIME,
                "main 1 108 90\nmain > !$omp parallel 2 18 18\n!$omp parallel 3 8 8\n");
     check_relations(trace, 1, 6, "");
@@ -200,20 +200,20 @@ TEST(a_begin_without_its_fork_gets_no_prefix) {
 }
 
 TEST(pthreads_continue_from_their_creation) {
-    struct scribe *scribe = scribe_new_threaded(3);
-    scribe_enter(scribe, 0, 0, "main");
-    scribe_enter(scribe, 0, 10, "pthread_create");
-    OTF2_EvtWriter_ThreadCreate(scribe_events(scribe, 0), NULL, 11, PTHREADS, 1);
-    scribe_leave(scribe, 0, 14, "pthread_create");
-    scribe_enter(scribe, 0, 30, "pthread_join");
-    OTF2_EvtWriter_ThreadWait(scribe_events(scribe, 0), NULL, 64, PTHREADS, 1);
-    scribe_leave(scribe, 0, 65, "pthread_join");
-    scribe_leave(scribe, 0, 100, "main");
-    OTF2_EvtWriter_ThreadBegin(scribe_events(scribe, 1), NULL, 18, PTHREADS, 1);
-    scribe_call(scribe, 1, 20, 50, "work");
-    scribe_call(scribe, 1, 50, 60, "tidy");
-    OTF2_EvtWriter_ThreadEnd(scribe_events(scribe, 1), NULL, 61, PTHREADS, 1);
-    struct trace *trace = scribe_load(scribe);
+    struct trace_writer *writer = trace_writer_new_threaded(3);
+    trace_writer_enter(writer, 0, 0, "main");
+    trace_writer_enter(writer, 0, 10, "pthread_create");
+    OTF2_EvtWriter_ThreadCreate(trace_writer_events(writer, 0), NULL, 11, PTHREADS, 1);
+    trace_writer_leave(writer, 0, 14, "pthread_create");
+    trace_writer_enter(writer, 0, 30, "pthread_join");
+    OTF2_EvtWriter_ThreadWait(trace_writer_events(writer, 0), NULL, 64, PTHREADS, 1);
+    trace_writer_leave(writer, 0, 65, "pthread_join");
+    trace_writer_leave(writer, 0, 100, "main");
+    OTF2_EvtWriter_ThreadBegin(trace_writer_events(writer, 1), NULL, 18, PTHREADS, 1);
+    trace_writer_call(writer, 1, 20, 50, "work");
+    trace_writer_call(writer, 1, 50, 60, "tidy");
+    OTF2_EvtWriter_ThreadEnd(trace_writer_events(writer, 1), NULL, 61, PTHREADS, 1);
+    struct trace *trace = trace_writer_load(writer);
     check_tree(trace, (struct range){40, 55},
                "main 1 30 0\nmain > pthread_create 0 15 0\nmain > pthread_create > work 1 10 10\n"
                "main > pthread_create > tidy 1 5 5\nmain > pthread_join 1 15 15\n");
@@ -227,35 +227,35 @@ TEST(pthreads_continue_from_their_creation) {
 }
 
 /* The times at which a thread asks for lock 7, gets it, and releases it. */
-static void write_turn(struct scribe *scribe, uint32_t thread, uint32_t order, bool is_legacy,
+static void write_turn(struct trace_writer *writer, uint32_t thread, uint32_t order, bool is_legacy,
                        const ticks times[3]) {
-    OTF2_EvtWriter *events = scribe_events(scribe, thread);
-    scribe_enter(scribe, thread, times[0], "omp_set_lock");
+    OTF2_EvtWriter *events = trace_writer_events(writer, thread);
+    trace_writer_enter(writer, thread, times[0], "omp_set_lock");
 #pragma GCC diagnostic ignored "-Wdeprecated-declarations"
     if (is_legacy)
         OTF2_EvtWriter_OmpAcquireLock(events, NULL, times[1], 7, order);
     else
         OTF2_EvtWriter_ThreadAcquireLock(events, NULL, times[1], OTF2_PARADIGM_OPENMP, 7, order);
-    scribe_leave(scribe, thread, times[1] + 1, "omp_set_lock");
-    scribe_enter(scribe, thread, times[2] - 1, "omp_unset_lock");
+    trace_writer_leave(writer, thread, times[1] + 1, "omp_set_lock");
+    trace_writer_enter(writer, thread, times[2] - 1, "omp_unset_lock");
     if (is_legacy)
         OTF2_EvtWriter_OmpReleaseLock(events, NULL, times[2], 7, order);
     else
         OTF2_EvtWriter_ThreadReleaseLock(events, NULL, times[2], OTF2_PARADIGM_OPENMP, 7,
                                          order + (order == 1)); /* As EZTrace may. */
-    scribe_leave(scribe, thread, times[2] + 1, "omp_unset_lock");
+    trace_writer_leave(writer, thread, times[2] + 1, "omp_unset_lock");
 }
 
 static const char *const lock_columns[] = {"paradigm", "lock",      "acquisitions", "threads",
                                            "held_s",   "longest_s", "wait_s",       NULL};
 
 static void check_locks(bool is_legacy) {
-    struct scribe *scribe = scribe_new_threaded(2);
-    write_turn(scribe, 0, 1, is_legacy, (ticks[]){10, 11, 50});
-    write_turn(scribe, 1, 2, is_legacy, (ticks[]){20, 52, 75});
-    write_turn(scribe, 0, 3, is_legacy, (ticks[]){60, 70, 80}); /* Before the release's stamp. */
-    write_turn(scribe, 0, 4, is_legacy, (ticks[]){90, 91, 95});
-    struct trace *trace = scribe_load(scribe);
+    struct trace_writer *writer = trace_writer_new_threaded(2);
+    write_turn(writer, 0, 1, is_legacy, (ticks[]){10, 11, 50});
+    write_turn(writer, 1, 2, is_legacy, (ticks[]){20, 52, 75});
+    write_turn(writer, 0, 3, is_legacy, (ticks[]){60, 70, 80}); /* Before the release's stamp. */
+    write_turn(writer, 0, 4, is_legacy, (ticks[]){90, 91, 95});
+    struct trace *trace = trace_writer_load(writer);
     check_rows(trace, "locks", ALL_TIME, lock_columns, "OpenMP 7 4 2 76 39 41\n");
     check_rows(trace, "locks", (struct range){30, 40}, lock_columns, "OpenMP 7 1 2 10 10 10\n");
     check_rows(trace, "locks", (struct range){81, 89}, lock_columns, "");
@@ -281,30 +281,30 @@ TEST(legacy_locks_are_the_same) {
 }
 
 TEST(a_lock_that_is_acquired_again_or_never_released_has_one_turn) {
-    struct scribe *scribe = scribe_new_threaded(1);
-    OTF2_EvtWriter *events = scribe_events(scribe, 0);
+    struct trace_writer *writer = trace_writer_new_threaded(1);
+    OTF2_EvtWriter *events = trace_writer_events(writer, 0);
     OTF2_EvtWriter_ThreadReleaseLock(events, NULL, 5, OTF2_PARADIGM_PTHREAD, 1, 0);
     OTF2_EvtWriter_ThreadAcquireLock(events, NULL, 10, OTF2_PARADIGM_PTHREAD, 1, 1);
     OTF2_EvtWriter_ThreadAcquireLock(events, NULL, 20, OTF2_PARADIGM_PTHREAD, 1, 1);
     OTF2_EvtWriter_ThreadReleaseLock(events, NULL, 30, OTF2_PARADIGM_PTHREAD, 1, 1);
     OTF2_EvtWriter_ThreadReleaseLock(events, NULL, 40, OTF2_PARADIGM_PTHREAD, 1, 1);
     OTF2_EvtWriter_ThreadAcquireLock(events, NULL, 50, OTF2_PARADIGM_OPENMP, 1, 1);
-    scribe_call(scribe, 0, 60, 70, "work");
-    struct trace *trace = scribe_load(scribe);
+    trace_writer_call(writer, 0, 60, 70, "work");
+    struct trace *trace = trace_writer_load(writer);
     check_rows(trace, "locks", ALL_TIME, lock_columns,
                "OpenMP 1 1 1 20 20 0\npthread 1 1 1 30 30 0\n");
     trace_close(trace);
 }
 
 TEST(a_legacy_fork_has_no_team_to_continue) {
-    struct scribe *scribe = scribe_new_threaded(2);
-    scribe_enter(scribe, 0, 0, "main");
-    OTF2_EvtWriter_OmpFork(scribe_events(scribe, 0), NULL, 10, 300);
-    scribe_call(scribe, 0, 10, 20, parallel);
-    OTF2_EvtWriter_OmpJoin(scribe_events(scribe, 0), NULL, 21);
-    scribe_leave(scribe, 0, 30, "main");
-    scribe_call(scribe, 1, 12, 19, parallel);
-    struct trace *trace = scribe_load(scribe);
+    struct trace_writer *writer = trace_writer_new_threaded(2);
+    trace_writer_enter(writer, 0, 0, "main");
+    OTF2_EvtWriter_OmpFork(trace_writer_events(writer, 0), NULL, 10, 300);
+    trace_writer_call(writer, 0, 10, 20, parallel);
+    OTF2_EvtWriter_OmpJoin(trace_writer_events(writer, 0), NULL, 21);
+    trace_writer_leave(writer, 0, 30, "main");
+    trace_writer_call(writer, 1, 12, 19, parallel);
+    struct trace *trace = trace_writer_load(writer);
     check_tree(trace, ALL_TIME,
                "main 1 30 20\nmain > !$omp parallel 1 10 10\n!$omp parallel 1 7 7\n");
     check_relations(trace, 0, 5, "fork 300 threads requested\n");

@@ -4,10 +4,10 @@
 #include "base/text/text.h"
 #include "index/threads/fork_search.h"
 #include "tests/support/check.h"
-#include "tests/support/reference/ledger_filter.h"
-#include "tests/support/reference/ledger_sample.h"
+#include "tests/support/reference/reference_filter.h"
+#include "tests/support/reference/reference_sample.h"
 #include "tests/support/reference/tables_expected.h"
-#include "tests/support/writers/scribe_threads.h"
+#include "tests/support/writers/thread_writer.h"
 
 /* Thread i of the outer teams forks inner team i, with thread OUTER + i. */
 enum { OUTER = 3, PTHREAD = 2 * OUTER, THREADS, DEEPEST = 7, WINDOWS = 12 };
@@ -26,8 +26,8 @@ struct known_time {
 };
 
 struct program {
-    struct scribe *scribe;
-    struct dice dice;
+    struct trace_writer *writer;
+    struct rng rng;
     ticks clocks[THREADS];
     uint32_t generation;
     uint64_t creations;
@@ -61,7 +61,7 @@ static void wait_until(struct program *program, struct place place, ticks time) 
 static struct place enter(struct program *program, struct place place, const char *name) {
     ticks now = program->clocks[place.thread];
     array_push(&program->calls, (struct known_call){name, place.call, place.thread, {now, now}});
-    scribe_enter(program->scribe, place.thread, now, name);
+    trace_writer_enter(program->writer, place.thread, now, name);
     place.call = (uint32_t)program->calls.count - 1;
     place.depth++;
     return place;
@@ -70,7 +70,7 @@ static struct place enter(struct program *program, struct place place, const cha
 static void leave(struct program *program, struct place place) {
     struct known_call *call = &program->calls.items[place.call];
     call->span.end = program->clocks[place.thread];
-    scribe_leave(program->scribe, place.thread, call->span.end, call->name);
+    trace_writer_leave(program->writer, place.thread, call->span.end, call->name);
 }
 
 /* NOLINTBEGIN(misc-no-recursion): the simulated program's calls nest, DEEPEST deep. */
@@ -82,7 +82,7 @@ static void run_call(struct program *program, struct place place, const char *na
 
 static void run_member(struct program *program, struct place place, uint32_t team,
                        const char *region) {
-    OTF2_EvtWriter *events = scribe_events(program->scribe, place.thread);
+    OTF2_EvtWriter *events = trace_writer_events(program->writer, place.thread);
     OTF2_EvtWriter_ThreadTeamBegin(events, NULL, program->clocks[place.thread], team);
     place = enter(program, place, region);
     place.teams++;
@@ -96,28 +96,28 @@ static void run_member(struct program *program, struct place place, uint32_t tea
 
 static void run_team(struct program *program, struct place place) {
     bool is_inner = place.teams > 0;
-    bool is_wide = !is_inner && dice_percent(&program->dice, 50);
+    bool is_wide = !is_inner && rng_percent(&program->rng, 50);
     uint32_t team = is_inner ? INNER_TEAM + place.thread : is_wide ? WIDE_TEAM : NARROW_TEAM;
-    const char *region = dice_percent(&program->dice, 50) ? "!$omp parallel A" : "!$omp parallel B";
+    const char *region = rng_percent(&program->rng, 50) ? "!$omp parallel A" : "!$omp parallel B";
     ticks forked = program->clocks[place.thread];
     ticks done = forked;
-    scribe_fork(program->scribe, place.thread, forked);
-    spend(program, place, dice_below(&program->dice, 3));
+    trace_writer_fork(program->writer, place.thread, forked);
+    spend(program, place, rng_below(&program->rng, 3));
     run_member(program, place, team, region);
     for (uint32_t i = 0; i < (is_wide ? 2U : 1U); i++) {
         struct place worker = place;
         worker.thread = is_inner ? OUTER + place.thread : 1 + i;
         worker.task = 0;
-        program->clocks[worker.thread] = forked + dice_below(&program->dice, 3);
+        program->clocks[worker.thread] = forked + rng_below(&program->rng, 3);
         run_member(program, worker, team, region);
         done = LARGER(done, program->clocks[worker.thread]);
     }
     wait_until(program, place, done);
-    scribe_join(program->scribe, place.thread, program->clocks[place.thread]);
+    trace_writer_join(program->writer, place.thread, program->clocks[place.thread]);
 }
 
 static void run_task(struct program *program, struct place place) {
-    OTF2_EvtWriter *events = scribe_events(program->scribe, place.thread);
+    OTF2_EvtWriter *events = trace_writer_events(program->writer, place.thread);
     const ticks *clock = &program->clocks[place.thread];
     struct place task = place;
     task.task = ++program->generation;
@@ -132,10 +132,10 @@ static void run_task(struct program *program, struct place place) {
 }
 
 static void run_pthread(struct program *program, struct place place) {
-    OTF2_EvtWriter *events = scribe_events(program->scribe, PTHREAD);
+    OTF2_EvtWriter *events = trace_writer_events(program->writer, PTHREAD);
     ticks *clock = &program->clocks[PTHREAD];
     uint64_t number = ++program->creations;
-    OTF2_EvtWriter_ThreadCreate(scribe_events(program->scribe, place.thread), NULL,
+    OTF2_EvtWriter_ThreadCreate(trace_writer_events(program->writer, place.thread), NULL,
                                 program->clocks[place.thread], PTHREADS, number);
     *clock = LARGER(*clock, program->clocks[place.thread]);
     OTF2_EvtWriter_ThreadBegin(events, NULL, *clock, PTHREADS, number);
@@ -145,28 +145,28 @@ static void run_pthread(struct program *program, struct place place) {
 
 static void run_body(struct program *program, struct place place) {
     static const char *const functions[] = {"solve", "pack", "norm"};
-    struct dice *dice = &program->dice;
-    for (uint32_t left = place.depth < DEEPEST ? dice_below(dice, 4) : 0; left > 0; left--) {
-        uint32_t choice = program->is_regular ? 0 : dice_below(dice, 20);
+    struct rng *rng = &program->rng;
+    for (uint32_t left = place.depth < DEEPEST ? rng_below(rng, 4) : 0; left > 0; left--) {
+        uint32_t choice = program->is_regular ? 0 : rng_below(rng, 20);
         if (choice < 9)
-            run_call(program, place, functions[dice_below(dice, COUNT_OF(functions))]);
+            run_call(program, place, functions[rng_below(rng, COUNT_OF(functions))]);
         else if (choice < 14 && place.teams < 2)
             run_team(program, place);
         else if (choice < 19 && place.team)
             run_task(program, place);
         else if (choice == 19 && place.thread != PTHREAD)
             run_pthread(program, place);
-        spend(program, place, dice_below(dice, 2));
+        spend(program, place, rng_below(rng, 2));
     }
 }
 /* NOLINTEND(misc-no-recursion) */
 
 static struct trace *simulate(struct program *program, size_t calls) {
-    struct scribe *scribe = program->scribe = scribe_new_threaded(THREADS);
-    scribe_team(scribe, WIDE_TEAM, (uint64_t[]){0, 1, 2}, OUTER);
-    scribe_team(scribe, NARROW_TEAM, (uint64_t[]){0, 1}, 2);
+    struct trace_writer *writer = program->writer = trace_writer_new_threaded(THREADS);
+    trace_writer_team(writer, WIDE_TEAM, (uint64_t[]){0, 1, 2}, OUTER);
+    trace_writer_team(writer, NARROW_TEAM, (uint64_t[]){0, 1}, 2);
     for (uint32_t i = 0; i < OUTER; i++)
-        scribe_team(scribe, INNER_TEAM + i, (uint64_t[]){i, OUTER + i}, 2);
+        trace_writer_team(writer, INNER_TEAM + i, (uint64_t[]){i, OUTER + i}, 2);
     program->clocks[0] = 1;
     struct place place = enter(program, (struct place){.call = NONE}, "main");
     while (program->calls.count < calls) {
@@ -177,7 +177,7 @@ static struct trace *simulate(struct program *program, size_t calls) {
             run_body(program, place);
     }
     leave(program, place);
-    return scribe_load(scribe);
+    return trace_writer_load(writer);
 }
 
 static bool is_shown(const struct known_call *call, const char *hidden) {
@@ -256,7 +256,7 @@ static void check_window(const struct trial *trial, struct range window) {
     for (size_t row = 0; row < calls.rows; row++)
         check(map_get(&listed, key_with_text(table_number(&calls, row, "lane"),
                                              table_text(&calls, row, "path"))) == 0);
-    table_free(&calls);
+    kept_table_free(&calls);
     map_free(&listed);
 }
 
@@ -289,9 +289,9 @@ static void check_hiding(struct program *program, const struct trace *whole, con
     struct range all = trace_range(whole);
     check_window(&trial, all);
     for (int i = 0; i < WINDOWS; i++) {
-        ticks begin = all.begin + dice_below(&program->dice, range_length(all) / (i % 2 ? 3 : 1));
+        ticks begin = all.begin + rng_below(&program->rng, range_length(all) / (i % 2 ? 3 : 1));
         check_window(&trial,
-                     (struct range){begin, begin + dice_scale(&program->dice, all.end - begin)});
+                     (struct range){begin, begin + rng_scale(&program->rng, all.end - begin)});
     }
     for (uint32_t thread = 0; thread < THREADS; thread++)
         check_single_calls(&trial, thread);
@@ -306,7 +306,7 @@ TEST(call_trees_agree_with_the_simulation) {
     static const char *const hidden[] = {"", "solve", "main", "!$omp parallel A", "!$omp task"};
     static const size_t sizes[] = {100, 300, 1000, 3000, 15000};
     for (size_t i = 0; i < COUNT_OF(sizes); i++) {
-        struct program program = {.dice = {chosen_seed() * COUNT_OF(sizes) + i}};
+        struct program program = {.rng = {chosen_seed() * COUNT_OF(sizes) + i}};
         struct trace *trace = simulate(&program, sizes[i]);
         for (size_t j = 0; j < COUNT_OF(hidden); j++) {
             check_context("TVIEW_TEST_SEED=%llu, %zu calls, hide '%s'",

@@ -1,11 +1,11 @@
 /* The threads and locks of real archives, against what libotf2 reads. Their call trees are checked
- * with all others, through tests/support/reference/ledger_forks.h. */
+ * with all others, through tests/support/reference/reference_forks.h. */
 #include "base/text/text.h"
 #include "index/tasks/tasks.h"
-#include "index/threads/continued.h"
+#include "index/threads/fork_context.h"
 #include "index/threads/fork_search.h"
 #include "tests/support/check.h"
-#include "tests/support/reference/ledger_stack.h"
+#include "tests/support/reference/reference_stack.h"
 #include "tests/support/reference/tables_expected.h"
 #include "tests/support/traces.h"
 
@@ -71,7 +71,7 @@ static void check_locks(const struct reading *reading, const struct report_reque
     check_and_free(&expected, &table);
 }
 
-static ticks busy_time(const struct ledger_lane *lane) {
+static ticks busy_time(const struct reference_lane *lane) {
     ticks busy = 0;
     array_each(stretch, &lane->stretches)
         busy += stretch->frame ? range_length(stretch->range) : 0;
@@ -82,13 +82,13 @@ static void check_archive(const char *anchor) {
     struct trace *trace = load_trace(anchor, 2);
     struct report_request request = {.trace = trace,
                                      .selection = &(struct selection){.window = ALL_TIME}};
-    struct ledger ledger = ledger_read(anchor);
+    struct reference reference = reference_read(anchor);
     struct reading reading = {0};
     struct expected threads = {.keys = {"lane"}, .figures = {"teams", "busy_s"}};
-    if (tasks_present(trace->index)) /* The ledger has one stack per lane. */
+    if (tasks_present(trace->index)) /* The reference has one stack per lane. */
         threads.figures[1] = NULL;
     OTF2_Reader *reader = oracle_open(anchor);
-    array_each(lane, &ledger.lanes) {
+    array_each(lane, &reference.lanes) {
         if (lane->location.is_gpu || lane->location.is_metric)
             continue;
         reading.rank = lane->location.rank;
@@ -104,7 +104,7 @@ static void check_archive(const char *anchor) {
     check_locks(&reading, &request);
     array_free(&reading.acquisitions);
     map_free(&reading.release_by_turn);
-    ledger_free(&ledger);
+    reference_free(&reference);
     trace_close(trace);
 }
 
@@ -116,16 +116,16 @@ TEST(threads_and_locks_agree_with_libotf2) {
 }
 
 static void check_first_calls(struct query *query, uint32_t lane) {
-    struct grafts grafts = {.paths = query->index->paths};
+    struct fork_paths fork_paths = {.paths = query->index->paths};
     struct call call;
     position next = 0;
     for (int i = 0;
          i < 1000 && call_find(query, lane, next, FORWARD, (struct call_filter){0}, &call); i++) {
         check_equal(continued_path(query, &call),
-                    continued_path_by_scan(query, &grafts, lane, call.enter, call.path));
+                    fork_context_path_by_scan(query, &fork_paths, lane, call.enter, call.path));
         next = call.enter + 1;
     }
-    grafts_free(&grafts);
+    fork_paths_free(&fork_paths);
 }
 
 TEST(search_and_scan_find_the_same_paths) {

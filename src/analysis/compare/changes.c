@@ -32,7 +32,7 @@ struct runs runs_of(const struct report_request *request) {
 struct gathering {
     struct changes *changes;
     const struct trace *trace;
-    enum split split;
+    enum group_by group_by;
     unsigned run;
     bool has_targets;
     const char **names; /* By region; NULL for their own. */
@@ -88,11 +88,11 @@ static void add_time(const struct gathering *gathering, struct change *change, u
 
 static uint32_t find_change(struct gathering *gathering, uint32_t path, struct target *target) {
     const struct region *region = region_of_path(gathering->trace, path);
-    if (gathering->split == SPLIT_BY_PATH) {
+    if (gathering->group_by == GROUP_BY_BY_PATH) {
         *target = (struct target){.kind = TARGET_PATH, .subject = path};
         return change_of_path(gathering, path);
     }
-    if (gathering->split == SPLIT_BY_GROUP) {
+    if (gathering->group_by == GROUP_BY_BY_GROUP) {
         *target = (struct target){.kind = TARGET_GROUP, .subject = region->group};
         return change_named(gathering->changes, NONE, group_names[region->group]);
     }
@@ -133,17 +133,17 @@ static void add_waits(const struct gathering *gathering, const struct report_req
 }
 
 static void gather(struct changes *changes, const struct runs *runs, unsigned run,
-                   enum split split) {
+                   enum group_by group_by) {
     const struct report_request *request = &runs->requests[run];
     struct gathering gathering = {.changes = changes,
                                   .trace = request->trace,
-                                  .split = split,
+                                  .group_by = group_by,
                                   .run = run,
                                   .has_targets = run == runs->own,
                                   .names = run == RUN_B ? names_as_in_a(runs) : NULL};
-    if (split == SPLIT_BY_PATTERN)
+    if (group_by == GROUP_BY_BY_PATTERN)
         add_waits(&gathering, request);
-    else if (split == SPLIT_BY_PATH)
+    else if (group_by == GROUP_BY_BY_PATH)
         for_each_lane_continued(request, add_lane, &gathering);
     else
         for_each_lane_figures(request, add_lane, &gathering);
@@ -177,10 +177,10 @@ static int compare_changes(const void *left, const void *right, void *context) {
     return order ? order : COMPARE(a != NONE, b != NONE);
 }
 
-struct changes changes_find(const struct runs *runs, enum split split) {
+struct changes changes_find(const struct runs *runs, enum group_by group_by) {
     struct changes changes = {0};
     for (unsigned run = 0; run < RUNS; run++)
-        gather(&changes, runs, run, split);
+        gather(&changes, runs, run, group_by);
     array_each(change, &changes.all) {
         take_means(runs, change);
         if (change->shares[RUN_A].is_present || change->shares[RUN_B].is_present)

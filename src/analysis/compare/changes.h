@@ -43,8 +43,8 @@ struct changes {
     struct map by_name;
 };
 
-/* SPLIT_NONE gives regions; the others are by group, path and pattern. */
-struct changes changes_find(const struct runs *runs, enum split split);
+/* GROUP_BY_NONE gives regions; the others are by group, path and pattern. */
+struct changes changes_find(const struct runs *runs, enum group_by group_by);
 void changes_free(struct changes *changes);
 
 /* Replaces the text with the name, after those of any callers. */

@@ -5,35 +5,37 @@
 
 #include <string.h>
 
-static void describe_times(const struct report_request *request, struct table_shape *shape) {
-    enum split split = request->split;
-    bool are_waits = split == SPLIT_BY_PATTERN;
-    if (split == SPLIT_NONE)
-        shape_add_region(shape, "region", request);
-    else if (split == SPLIT_BY_PATH)
-        shape_add_mentions(shape, split_names[split], CELL_PATH, request);
+static void describe_times(const struct report_request *request, struct table_schema *schema) {
+    enum group_by group_by = request->group_by;
+    bool are_waits = group_by == GROUP_BY_BY_PATTERN;
+    if (group_by == GROUP_BY_NONE)
+        schema_add_region(schema, "region", request);
+    else if (group_by == GROUP_BY_BY_PATH)
+        schema_add_mentions(schema, group_by_names[group_by], CELL_PATH, request);
     else
-        shape_add(shape, split_names[split], CELL_TEXT);
-    shape->other_definitions = request->other.trace ? request->other.trace->definitions : NULL;
-    shape_add_change(shape, "a_s", "b_s", "change_s", CELL_SECONDS);
-    shape_add(shape, "only_in", CELL_TEXT)->optional = true;
-    shape_add(shape, are_waits ? "a_count" : "a_calls", CELL_COUNT)->spare = true;
-    shape_add(shape, are_waits ? "b_count" : "b_calls", CELL_COUNT)->spare = true;
-    shape->measure = "change_s";
-    shape->if_empty = are_waits ? "No waits in either selection." : "No calls in either selection.";
+        schema_add(schema, group_by_names[group_by], CELL_TEXT);
+    schema->other_definitions = request->other.trace ? request->other.trace->definitions : NULL;
+    schema_add_change(schema, "a_s", "b_s", "change_s", CELL_SECONDS);
+    schema_add(schema, "only_in", CELL_TEXT)->optional = true;
+    schema_add(schema, are_waits ? "a_count" : "a_calls", CELL_COUNT)->spare = true;
+    schema_add(schema, are_waits ? "b_count" : "b_calls", CELL_COUNT)->spare = true;
+    schema->measure = "change_s";
+    schema->if_empty =
+        are_waits ? "No waits in either selection." : "No calls in either selection.";
 }
 
-static void describe(const struct report_request *request, struct table_shape *shape) {
-    if (request->split == SPLIT_BY_TRAFFIC)
-        traffic_changes_describe(shape);
-    else if (request->split == SPLIT_BY_METRIC)
-        metric_changes_describe(shape);
+static void describe(const struct report_request *request, struct table_schema *schema) {
+    if (request->group_by == GROUP_BY_BY_TRAFFIC)
+        traffic_changes_describe(schema);
+    else if (request->group_by == GROUP_BY_BY_METRIC)
+        metric_changes_describe(schema);
     else
-        describe_times(request, shape);
+        describe_times(request, schema);
 }
 
-static uint64_t run_times(const struct runs *runs, enum split split, struct table_sink *sink) {
-    struct changes changes = changes_find(runs, split);
+static uint64_t run_times(const struct runs *runs, enum group_by group_by,
+                          struct table_sink *sink) {
+    struct changes changes = changes_find(runs, group_by);
     buffer text = {0};
     array_each(number, &changes.order) {
         const struct change *change = &changes.all.items[*number];
@@ -59,11 +61,11 @@ static uint64_t run_times(const struct runs *runs, enum split split, struct tabl
 
 static uint64_t run(const struct report_request *request, struct table_sink *sink) {
     struct runs runs = runs_of(request);
-    if (request->split == SPLIT_BY_TRAFFIC)
+    if (request->group_by == GROUP_BY_BY_TRAFFIC)
         return traffic_changes_run(&runs, sink);
-    if (request->split == SPLIT_BY_METRIC)
+    if (request->group_by == GROUP_BY_BY_METRIC)
         return metric_changes_run(&runs, sink);
-    return run_times(&runs, request->split, sink);
+    return run_times(&runs, request->group_by, sink);
 }
 
 void note_compared_wait_gaps(const struct report_request *request, buffer *text) {
@@ -81,7 +83,7 @@ void note_compared_wait_gaps(const struct report_request *request, buffer *text)
 static void add_notes(const struct report_request *request, buffer *text) {
     struct runs runs = runs_of(request);
     describe_difference(&runs, text);
-    if (request->split == SPLIT_BY_PATTERN)
+    if (request->group_by == GROUP_BY_BY_PATTERN)
         note_compared_wait_gaps(request, text);
 }
 
@@ -90,8 +92,9 @@ const struct report compare_report = {
     .summary = "What changed from run A to run B",
     .describe = describe,
     .run = run,
-    .splits = SPLIT_BIT(SPLIT_BY_GROUP) | SPLIT_BIT(SPLIT_BY_PATH) | SPLIT_BIT(SPLIT_BY_PATTERN) |
-              SPLIT_BIT(SPLIT_BY_TRAFFIC) | SPLIT_BIT(SPLIT_BY_METRIC),
+    .group_bys = GROUP_BY_BIT(GROUP_BY_BY_GROUP) | GROUP_BY_BIT(GROUP_BY_BY_PATH) |
+                 GROUP_BY_BIT(GROUP_BY_BY_PATTERN) | GROUP_BY_BIT(GROUP_BY_BY_TRAFFIC) |
+                 GROUP_BY_BIT(GROUP_BY_BY_METRIC),
     .compares = true,
     .print_page = compare_print_page,
     .add_notes = add_notes,

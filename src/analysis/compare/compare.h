@@ -5,17 +5,17 @@
 #include "analysis/compare/changes.h"
 
 /* A figure of each run, and B less A. */
-static inline void shape_add_change(struct table_shape *shape, const char *a, const char *b,
-                                    const char *change, enum cell_type type) {
-    shape_add(shape, a, type);
-    shape_add(shape, b, type);
-    shape_add(shape, change, cell_is_real(type) ? type : CELL_REAL)->is_change = true;
+static inline void schema_add_change(struct table_schema *schema, const char *a, const char *b,
+                                     const char *change, enum cell_type type) {
+    schema_add(schema, a, type);
+    schema_add(schema, b, type);
+    schema_add(schema, change, cell_is_real(type) ? type : CELL_REAL)->is_change = true;
 }
 
 /* compare_traffic.c and compare_metrics.c */
-void traffic_changes_describe(struct table_shape *shape);
+void traffic_changes_describe(struct table_schema *schema);
 uint64_t traffic_changes_run(const struct runs *runs, struct table_sink *sink);
-void metric_changes_describe(struct table_shape *shape);
+void metric_changes_describe(struct table_schema *schema);
 uint64_t metric_changes_run(const struct runs *runs, struct table_sink *sink);
 /* Whether the metrics are from MPI_Init to MPI_Finalize, since no window was chosen and both runs
  * have those calls. Otherwise they are of the selected windows. */

@@ -3,7 +3,7 @@
 #include "analysis/compare/compare.h"
 
 #include "analysis/hang/standstill.h"
-#include "index/mpi/landmarks.h"
+#include "index/mpi/mpi_phases.h"
 #include "index/query/totals.h"
 #include "load/damage.h"
 #include "otf2/events/call_hints.h"
@@ -12,8 +12,8 @@
 
 enum { LEAST_SHARED_PART = 4 };
 
-static bool has_landmark(const struct trace *trace, enum landmark_kind kind) {
-    return find_landmark(trace->index, kind).lane != NONE;
+static bool has_mpi_phase(const struct trace *trace, enum mpi_phase_kind kind) {
+    return find_mpi_phase(trace->index, kind).lane != NONE;
 }
 
 static bool stops_measuring(const struct index *index) {
@@ -32,7 +32,7 @@ static size_t count_bad_endings(const struct report_request *request) {
         size_t leaves =
             rank->lane_count ? tree_leaf_count(index_tree(query->index, rank->first_lane)) : 0;
         const struct batch *batch =
-            leaves ? &query_replay(query, rank->first_lane, leaves - 1)->batch : NULL;
+            leaves ? &query_decode(query, rank->first_lane, leaves - 1)->batch : NULL;
         const struct event *last = batch && batch->count ? &batch->events[batch->count - 1] : NULL;
         count += last && (read_exit_status(batch, last) != 0 || read_ending(batch, last));
     }
@@ -54,9 +54,9 @@ const char *run_shortfall(const struct runs *runs, unsigned run) {
         return "was killed or crashed";
     if (stops_measuring(index_unfiltered(trace->index)))
         return "was not recorded to its end";
-    if (!has_landmark(trace, LAST_ENTRY_INTO_FINALIZE) &&
-        has_landmark(trace, LAST_EXIT_FROM_INIT) &&
-        has_landmark(runs->requests[!run].trace, LAST_ENTRY_INTO_FINALIZE))
+    if (!has_mpi_phase(trace, LAST_ENTRY_INTO_FINALIZE) &&
+        has_mpi_phase(trace, LAST_EXIT_FROM_INIT) &&
+        has_mpi_phase(runs->requests[!run].trace, LAST_ENTRY_INTO_FINALIZE))
         return "never reaches MPI_Finalize";
     /* Some programs always end so, and then it says nothing. */
     if (count_bad_endings(&runs->requests[run]) > 0 &&
@@ -80,11 +80,11 @@ static bool says_nothing(const char *name) {
 static struct vocabulary vocabulary_of(const struct report_request *request) {
     const struct definitions *definitions = request->trace->definitions;
     struct query *query = query_open(index_unfiltered(request->trace->index), request->cancel);
-    struct tally tally = {0};
+    struct path_totals totals = {0};
     for (uint32_t lane = 0; lane < definitions->lanes.count; lane++)
-        times_in_window(query, lane, trace_range(request->trace), &tally);
+        times_in_window(query, lane, trace_range(request->trace), &totals);
     struct vocabulary vocabulary = {0};
-    array_each(total, &tally.totals) {
+    array_each(total, &totals.totals) {
         if (total->path == PATH_ROOT)
             continue;
         const struct region *region =
@@ -96,7 +96,7 @@ static struct vocabulary vocabulary_of(const struct report_request *request) {
         if (region->group == GROUP_APPLICATION || region->group == GROUP_KERNEL)
             map_add(&vocabulary.own, hash, 0);
     }
-    tally_free(&tally);
+    path_totals_free(&totals);
     query_close(query);
     return vocabulary;
 }

@@ -34,21 +34,21 @@ static int compare_sizes(const void *left, const void *right) {
     return order ? order : COMPARE(a->place, b->place);
 }
 
-void metric_changes_describe(struct table_shape *shape) {
-    shape_add(shape, "metric", CELL_TEXT);
-    shape_add_change(shape, "a", "b", "change", CELL_RATIO);
-    shape->measure = "change";
-    shape->if_empty = "No rank in either selection has events.";
+void metric_changes_describe(struct table_schema *schema) {
+    schema_add(schema, "metric", CELL_TEXT);
+    schema_add_change(schema, "a", "b", "change", CELL_RATIO);
+    schema->measure = "change";
+    schema->if_empty = "No rank in either selection has events.";
 }
 
 uint64_t metric_changes_run(const struct runs *runs, struct table_sink *sink) {
-    struct sheet sheets[RUNS];
+    struct table tables[RUNS];
     metric_changes changes = {0};
     for (unsigned run = 0; run < RUNS; run++) {
         struct report_request request = runs->requests[run];
         request.keeps_window |= !runs_share_default_window(runs);
-        sheets[run] = report_keep(&efficiency_report, &request);
-        array_each(row, &sheets[run].rows)
+        tables[run] = report_keep(&efficiency_report, &request);
+        array_each(row, &tables[run].rows)
             if (!row->cells[EFFICIENCY_VALUE].absent)
                 metric_named(&changes, row->cells[EFFICIENCY_METRIC].text)->values[run] =
                     row->cells[EFFICIENCY_VALUE].real;
@@ -67,7 +67,7 @@ uint64_t metric_changes_run(const struct runs *runs, struct table_sink *sink) {
     uint64_t rows = changes.count;
     array_free(&changes);
     for (unsigned run = 0; run < RUNS; run++)
-        sheet_free(&sheets[run]);
+        table_free(&tables[run]);
     return rows;
 }
 

@@ -8,16 +8,16 @@
 enum { ROWS_OF_ONE_TABLE = 30 };
 
 static const struct section {
-    enum split split;
+    enum group_by group_by;
     size_t rows; /* In the overview, which leaves out a section without any. */
     const char *heading;
 } sections[] = {
-    {SPLIT_NONE, 10, "Regions: exclusive time, mean per rank"},
-    {SPLIT_BY_GROUP, 0, "Groups: exclusive time, mean per rank"},
-    {SPLIT_BY_PATH, 5, "Call paths (--by path)"},
-    {SPLIT_BY_PATTERN, 5, "Waits (--by pattern): mean per rank"},
-    {SPLIT_BY_TRAFFIC, 5, "Communication (--by traffic): all ranks together"},
-    {SPLIT_BY_METRIC, POP_METRICS + 1, "Efficiency (--by metric)"},
+    {GROUP_BY_NONE, 10, "Regions: exclusive time, mean per rank"},
+    {GROUP_BY_BY_GROUP, 0, "Groups: exclusive time, mean per rank"},
+    {GROUP_BY_BY_PATH, 5, "Call paths (--by path)"},
+    {GROUP_BY_BY_PATTERN, 5, "Waits (--by pattern): mean per rank"},
+    {GROUP_BY_BY_TRAFFIC, 5, "Communication (--by traffic): all ranks together"},
+    {GROUP_BY_BY_METRIC, POP_METRICS + 1, "Efficiency (--by metric)"},
 };
 
 /* Starting and ending MPI often varies by more than the program does. */
@@ -39,14 +39,15 @@ static void tell_of_core(const struct runs *runs, buffer *text) {
 
 static void print_section(const struct runs *runs, const struct section *section,
                           const struct report_request *request, FILE *out) {
-    bool has_own_window = section->split == SPLIT_BY_METRIC && runs_share_default_window(runs);
+    bool has_own_window =
+        section->group_by == GROUP_BY_BY_METRIC && runs_share_default_window(runs);
     fprintf(out, "\n%s%s\n", section->heading,
             has_own_window ? ": from MPI_Init to MPI_Finalize" : "");
-    struct sheet sheet = report_keep(&compare_report, request);
-    sheet_print(&sheet, out);
-    sheet_free(&sheet);
+    struct table table = report_keep(&compare_report, request);
+    table_print(&table, out);
+    table_free(&table);
     buffer notes = {0};
-    if (section->split == SPLIT_BY_PATTERN)
+    if (section->group_by == GROUP_BY_BY_PATTERN)
         note_compared_wait_gaps(request, &notes);
     print_wrapped_lines(&notes, out);
 }
@@ -58,13 +59,13 @@ void compare_print_page(const struct report_request *request, FILE *out) {
         tell_of_core(&runs, &opening);
     print_wrapped_lines(&opening, out);
     /* An order names a column, which only one of the tables need have. */
-    bool is_overview = request->split == SPLIT_NONE && !is_given(request->order);
+    bool is_overview = request->group_by == GROUP_BY_NONE && !is_given(request->order);
     for (const struct section *section = sections; section < sections + COUNT_OF(sections);
          section++) {
-        if (is_overview ? section->rows == 0 : section->split != request->split)
+        if (is_overview ? section->rows == 0 : section->group_by != request->group_by)
             continue;
         struct report_request part = *request;
-        part.split = section->split;
+        part.group_by = section->group_by;
         if (part.top == 0)
             part.top = is_overview ? section->rows : ROWS_OF_ONE_TABLE;
         print_section(&runs, section, &part, out);

@@ -28,10 +28,10 @@ struct adder {
     struct volume *by_rank; /* For rows that begin with a sender and a receiver; or NULL. */
 };
 
-static void find_columns(struct table_sink *sink, const struct table_shape *shape) {
+static void find_columns(struct table_sink *sink, const struct table_schema *schema) {
     struct adder *adder = (struct adder *)sink;
-    shape_find_column(shape, adder->count_name, &adder->count_column, &(struct error){0});
-    shape_find_column(shape, adder->bytes_name, &adder->bytes_column, &(struct error){0});
+    schema_find_column(schema, adder->count_name, &adder->count_column, &(struct error){0});
+    schema_find_column(schema, adder->bytes_name, &adder->bytes_column, &(struct error){0});
 }
 
 static void add_volume(const struct adder *adder, const struct table_row *row, struct volume *sum) {
@@ -96,12 +96,12 @@ static int compare_growth(const void *left, const void *right) {
     return order ? order : COMPARE(a->kind, b->kind);
 }
 
-void traffic_changes_describe(struct table_shape *shape) {
-    shape_add(shape, "traffic", CELL_TEXT);
-    shape_add_change(shape, "a_count", "b_count", "change_count", CELL_COUNT);
-    shape_add_change(shape, "a_bytes", "b_bytes", "change_bytes", CELL_BYTES);
-    shape->measure = "change_bytes";
-    shape->if_empty = "No communication in either selection.";
+void traffic_changes_describe(struct table_schema *schema) {
+    schema_add(schema, "traffic", CELL_TEXT);
+    schema_add_change(schema, "a_count", "b_count", "change_count", CELL_COUNT);
+    schema_add_change(schema, "a_bytes", "b_bytes", "change_bytes", CELL_BYTES);
+    schema->measure = "change_bytes";
+    schema->if_empty = "No communication in either selection.";
 }
 
 uint64_t traffic_changes_run(const struct runs *runs, struct table_sink *sink) {

@@ -46,7 +46,7 @@ static int compare_shifts(const void *left, const void *right) {
 }
 
 static void find_shifts(struct verdict *verdict) {
-    verdict->changes = changes_find(verdict->runs, SPLIT_NONE);
+    verdict->changes = changes_find(verdict->runs, GROUP_BY_NONE);
     double unexplained = verdict->growth;
     array_each(number, &verdict->changes.order) {
         const struct change *change = &verdict->changes.all.items[*number];
@@ -70,9 +70,9 @@ static const struct shift *find_shift(const struct verdict *verdict, double sign
 
 /* A newline in a name must not end the sentence's line. */
 static void add_name(buffer *text, struct lexicon *lexicon, const char *name) {
-    struct table_shape shape = {.columns = {{.type = CELL_TEXT, .naming = NAMES_ONE_REGION}},
-                                .lexicon = lexicon};
-    char *shortened = cell_text(&shape, 0, &(struct cell){.text = name}, WIDEST_NAME);
+    struct table_schema schema = {.columns = {{.type = CELL_TEXT, .naming = NAMES_ONE_REGION}},
+                                  .lexicon = lexicon};
+    char *shortened = cell_text(&schema, 0, &(struct cell){.text = name}, WIDEST_NAME);
     for (char *newline = shortened; (newline = strchr(newline, '\n'));)
         *newline = ' ';
     buffer_add(text, shortened);
@@ -82,7 +82,7 @@ static void add_name(buffer *text, struct lexicon *lexicon, const char *name) {
 static void add_shift(const struct verdict *verdict, const char *before,
                       const struct shift *shift) {
     buffer *text = verdict->text;
-    bool is_filtered = verdict->runs->requests[RUN_A].trace->index->lenses != NULL;
+    bool is_filtered = verdict->runs->requests[RUN_A].trace->index->call_masks != NULL;
     const char *nowhere = is_filtered ? "outside any shown call" : "outside any call";
     if (!shift)
         return;
@@ -201,7 +201,7 @@ static void tell_of_waits(const struct verdict *verdict) {
     const struct shift *first = find_shift(verdict, verdict->growth, 0, 0);
     if (!first || !first->change || !first->change->is_library)
         return;
-    struct changes waits = changes_find(verdict->runs, SPLIT_BY_PATTERN);
+    struct changes waits = changes_find(verdict->runs, GROUP_BY_BY_PATTERN);
     const struct change *largest = NULL;
     double growth = 0;
     array_each(change, &waits.all) {

@@ -23,30 +23,30 @@ static bool check(const struct report_request *request, struct error *error) {
                : counter_check_measure(request, error);
 }
 
-static void describe(const struct report_request *request, struct table_shape *shape) {
+static void describe(const struct report_request *request, struct table_schema *schema) {
     size_t counters = request->trace->definitions->counters.count;
-    shape->if_empty =
+    schema->if_empty =
         counters ? "No counter samples in this selection." : "The trace has no counters.";
-    shape->measure = is_given(request->subject) || counters == 1 ? "mean" : NULL;
-    owner_describe(request, shape);
-    shape_add(shape, "counter", CELL_TEXT);
-    shape_add(shape, "unit", CELL_TEXT)->optional = true;
-    if (request->split == SPLIT_BY_TIME) {
-        shape_add(shape, "measure", CELL_TEXT);
-        shape_add(shape, "from_s", CELL_INSTANT);
-        shape_add(shape, "to_s", CELL_INSTANT);
-        shape_add(shape, "mean", CELL_REAL);
+    schema->measure = is_given(request->subject) || counters == 1 ? "mean" : NULL;
+    owner_describe(request, schema);
+    schema_add(schema, "counter", CELL_TEXT);
+    schema_add(schema, "unit", CELL_TEXT)->optional = true;
+    if (request->group_by == GROUP_BY_BY_TIME) {
+        schema_add(schema, "measure", CELL_TEXT);
+        schema_add(schema, "from_s", CELL_INSTANT);
+        schema_add(schema, "to_s", CELL_INSTANT);
+        schema_add(schema, "mean", CELL_REAL);
     } else {
-        struct table_column *mode = shape_add(shape, "mode", CELL_TEXT);
+        struct table_column *mode = schema_add(schema, "mode", CELL_TEXT);
         mode->optional = mode->spare = true;
-        shape_add(shape, "measure", CELL_TEXT);
-        shape_add(shape, "lanes", CELL_COUNT);
-        shape_add(shape, "samples", CELL_COUNT);
-        shape_add(shape, "min", CELL_REAL);
-        shape_add(shape, "mean", CELL_REAL);
-        shape_add(shape, "max", CELL_REAL);
+        schema_add(schema, "measure", CELL_TEXT);
+        schema_add(schema, "lanes", CELL_COUNT);
+        schema_add(schema, "samples", CELL_COUNT);
+        schema_add(schema, "min", CELL_REAL);
+        schema_add(schema, "mean", CELL_REAL);
+        schema_add(schema, "max", CELL_REAL);
     }
-    shape_add(shape, "total", CELL_REAL)->optional = true;
+    schema_add(schema, "total", CELL_REAL)->optional = true;
 }
 
 static const struct counter *counter_of(const struct listing *listing, uint32_t counter) {
@@ -65,7 +65,7 @@ static void start_row(struct listing *listing, const struct counter_totals *tota
     owner_start_row(listing->request, totals->owner, target, row);
     row_text(row, buffer_text(&listing->name));
     row_text(row, counter->unit)->absent = is_ratio(totals) || !*counter->unit;
-    if (listing->request->split != SPLIT_BY_TIME)
+    if (listing->request->group_by != GROUP_BY_BY_TIME)
         row_text(row, counter_mode_name(counter->mode))->absent = is_ratio(totals);
     row_text(row, is_ratio(totals) ? "ratio" : totals->choice.as_rate ? "rate" : "value");
 }
@@ -155,7 +155,7 @@ static uint64_t run(const struct report_request *request, struct table_sink *sin
     if (window.begin >= window.end ||
         (is_given(request->subject) && !counter_choose(request, request->subject, &choice, &error)))
         return 0;
-    bool by_time = request->split == SPLIT_BY_TIME;
+    bool by_time = request->group_by == GROUP_BY_BY_TIME;
     uint32_t bins = request->bins ? request->bins : DEFAULT_BINS;
     struct listing listing = {.request = request, .sink = sink, .wants_more = true};
     for_each_counter_totals(request, is_given(request->subject) ? &choice : NULL,
@@ -170,7 +170,7 @@ const struct report counters_report = {
     .summary = "Value or rate of each counter, or a ratio of two",
     .describe = describe,
     .run = run,
-    .splits = SPLITS_BY_OWNER | SPLIT_BIT(SPLIT_BY_TIME),
+    .group_bys = GROUP_BYS_BY_OWNER | GROUP_BY_BIT(GROUP_BY_BY_TIME),
     .takes_subject = true,
     .takes_measure = true,
     .check = check,

@@ -50,16 +50,16 @@ static partnership_list list_partnerships(const struct report_request *request) 
     return list;
 }
 
-static void describe(const struct report_request *request, struct table_shape *shape) {
-    owner_describe(request, shape);
-    shape_add_region(shape, "function", request);
-    shape_add(shape, "role", CELL_TEXT);
-    shape_add_region(shape, "partner", request);
-    shape_add(shape, "object", CELL_TEXT);
-    shape_add(shape, "bytes", CELL_BYTES);
-    shape_add(shape, "distinct_bytes", CELL_BYTES)->spare = true;
-    shape->measure = "bytes";
-    shape->if_empty = why_no_flows(request);
+static void describe(const struct report_request *request, struct table_schema *schema) {
+    owner_describe(request, schema);
+    schema_add_region(schema, "function", request);
+    schema_add(schema, "role", CELL_TEXT);
+    schema_add_region(schema, "partner", request);
+    schema_add(schema, "object", CELL_TEXT);
+    schema_add(schema, "bytes", CELL_BYTES);
+    schema_add(schema, "distinct_bytes", CELL_BYTES)->spare = true;
+    schema->measure = "bytes";
+    schema->if_empty = why_no_flows(request);
 }
 
 static uint64_t run(const struct report_request *request, struct table_sink *sink) {
@@ -89,7 +89,7 @@ const struct report producers_report = {
     .summary = "Who feeds a function, and whom it feeds",
     .describe = describe,
     .run = run,
-    .splits = SPLIT_BIT(SPLIT_BY_RANK),
+    .group_bys = GROUP_BY_BIT(GROUP_BY_BY_RANK),
     .takes_subject = true,
     .takes_threshold = true,
     .check = check_region_subject,

@@ -45,35 +45,35 @@ static const struct metric overlap_metric = {"overlap", POP_RANKS, false,
 
 static const char *const member_names[POP_LEVELS] = {"rank", "thread", "GPU"};
 
-static void describe_over_time(struct table_shape *shape) {
-    shape_add(shape, "from_s", CELL_INSTANT);
-    shape_add(shape, "to_s", CELL_INSTANT);
+static void describe_over_time(struct table_schema *schema) {
+    schema_add(schema, "from_s", CELL_INSTANT);
+    schema_add(schema, "to_s", CELL_INSTANT);
     for (size_t metric = 0; metric < POP_METRICS; metric++) {
-        struct table_column *column = shape_add(shape, metrics[metric].name, CELL_RATIO);
+        struct table_column *column = schema_add(schema, metrics[metric].name, CELL_RATIO);
         column->optional = metric != POP_PARALLEL;
         column->spare = metrics[metric].is_factor && metrics[metric].level != POP_RANKS;
     }
-    shape_add(shape, overlap_metric.name, CELL_RATIO)->optional = true;
-    shape_add(shape, "left_out", CELL_COUNT)->optional = true;
-    shape->measure = metrics[POP_PARALLEL].name;
+    schema_add(schema, overlap_metric.name, CELL_RATIO)->optional = true;
+    schema_add(schema, "left_out", CELL_COUNT)->optional = true;
+    schema->measure = metrics[POP_PARALLEL].name;
 }
 
-static void describe(const struct report_request *request, struct table_shape *shape) {
-    shape->if_empty = "No rank in this selection has events.";
-    if (request->split == SPLIT_BY_TIME) {
-        describe_over_time(shape);
+static void describe(const struct report_request *request, struct table_schema *schema) {
+    schema->if_empty = "No rank in this selection has events.";
+    if (request->group_by == GROUP_BY_BY_TIME) {
+        describe_over_time(schema);
         return;
     }
-    shape_add(shape, "metric", CELL_TEXT);
-    shape_add(shape, "value", CELL_RATIO);
-    shape_add(shape, "members", CELL_TEXT)->for_scripts = true;
-    shape_add(shape, "counted", CELL_COUNT)->for_scripts = true;
-    shape_add(shape, "left_out", CELL_COUNT)->for_scripts = true;
-    shape_add(shape, "window", CELL_TEXT)->for_scripts = true;
-    shape_add(shape, "from_s", CELL_INSTANT)->for_scripts = true;
-    shape_add(shape, "to_s", CELL_INSTANT)->for_scripts = true;
-    shape_add(shape, "explanation", CELL_TEXT)->spare = true;
-    shape->measure = "value";
+    schema_add(schema, "metric", CELL_TEXT);
+    schema_add(schema, "value", CELL_RATIO);
+    schema_add(schema, "members", CELL_TEXT)->for_scripts = true;
+    schema_add(schema, "counted", CELL_COUNT)->for_scripts = true;
+    schema_add(schema, "left_out", CELL_COUNT)->for_scripts = true;
+    schema_add(schema, "window", CELL_TEXT)->for_scripts = true;
+    schema_add(schema, "from_s", CELL_INSTANT)->for_scripts = true;
+    schema_add(schema, "to_s", CELL_INSTANT)->for_scripts = true;
+    schema_add(schema, "explanation", CELL_TEXT)->spare = true;
+    schema->measure = "value";
 }
 
 static bool has_level(const struct efficiency *efficiency, enum pop_level level) {
@@ -175,11 +175,11 @@ static uint64_t run_over_time(const struct report_request *request, struct table
 }
 
 static uint64_t run(const struct report_request *request, struct table_sink *sink) {
-    return (request->split == SPLIT_BY_TIME ? run_over_time : run_for_window)(request, sink);
+    return (request->group_by == GROUP_BY_BY_TIME ? run_over_time : run_for_window)(request, sink);
 }
 
-static void describe_members(const struct sheet *sheet, const char *noun, buffer *text) {
-    array_each(row, &sheet->rows) {
+static void describe_members(const struct table *table, const char *noun, buffer *text) {
+    array_each(row, &table->rows) {
         if (strcmp(row->cells[MEMBERS].text, noun) != 0)
             continue;
         buffer_format(text, ", %s",
@@ -191,10 +191,10 @@ static void describe_members(const struct sheet *sheet, const char *noun, buffer
     }
 }
 
-void efficiency_caption(const struct sheet *sheet, buffer *text) {
-    const char *origin = sheet->rows.items[0].cells[WINDOW].text;
-    double from = sheet_value(sheet, 0, FROM);
-    double to = sheet_value(sheet, 0, TO);
+void efficiency_caption(const struct table *table, buffer *text) {
+    const char *origin = table->rows.items[0].cells[WINDOW].text;
+    double from = table_value(table, 0, FROM);
+    double to = table_value(table, 0, TO);
     if (strchr(origin, ':'))
         buffer_format(text, "From %s to %s", *origin == ':' ? "the start" : "MPI_Init's end",
                       strstr(origin, "finalize") ? "MPI_Finalize" : "the last event");
@@ -204,23 +204,23 @@ void efficiency_caption(const struct sheet *sheet, buffer *text) {
     if (from > 0)
         buffer_format(text, " starting at %s", format_duration(from).text);
     for (size_t level = 0; level < POP_LEVELS; level++)
-        describe_members(sheet, member_names[level], text);
+        describe_members(table, member_names[level], text);
 }
 
-static void print_text(const struct sheet *sheet, FILE *out) {
-    if (sheet->rows.count > 0 && sheet->shape.columns[EFFICIENCY_METRIC].type == CELL_TEXT) {
+static void print_text(const struct table *table, FILE *out) {
+    if (table->rows.count > 0 && table->schema.columns[EFFICIENCY_METRIC].type == CELL_TEXT) {
         buffer caption = {0};
-        efficiency_caption(sheet, &caption);
+        efficiency_caption(table, &caption);
         fprintf(out, "%s.\n\n", buffer_text(&caption));
         array_free(&caption);
     }
     /* Over time, all the factors would make the lines too long. */
-    struct sheet shown = *sheet;
-    for (size_t column = 0; column < shown.shape.column_count; column++) {
-        struct table_column *about = &shown.shape.columns[column];
+    struct table shown = *table;
+    for (size_t column = 0; column < shown.schema.column_count; column++) {
+        struct table_column *about = &shown.schema.columns[column];
         about->for_scripts |= about->spare && about->type == CELL_RATIO;
     }
-    sheet_print(&shown, out);
+    table_print(&shown, out);
 }
 
 const struct report efficiency_report = {
@@ -228,6 +228,6 @@ const struct report efficiency_report = {
     .summary = "The POP metrics: how much of the time is useful",
     .describe = describe,
     .run = run,
-    .splits = SPLIT_BIT(SPLIT_BY_TIME),
+    .group_bys = GROUP_BY_BIT(GROUP_BY_BY_TIME),
     .print_text = print_text,
 };

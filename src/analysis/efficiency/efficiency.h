@@ -1,4 +1,4 @@
-/* What the efficiency report's charts and `compare` need to know of its sheet. */
+/* What the efficiency report's charts and `compare` need to know of its table. */
 #ifndef TVIEW_ANALYSIS_EFFICIENCY_EFFICIENCY_H
 #define TVIEW_ANALYSIS_EFFICIENCY_EFFICIENCY_H
 
@@ -11,7 +11,7 @@ enum { EFFICIENCY_METRIC, EFFICIENCY_VALUE };
 /* In rows over time, a metric's column is this plus its number. */
 enum { FIRST_METRIC_COLUMN = 2 };
 
-/* Says which window and members the rows are about. The sheet must have rows, not over time. */
-void efficiency_caption(const struct sheet *sheet, buffer *text);
+/* Says which window and members the rows are about. The table must have rows, not over time. */
+void efficiency_caption(const struct table *table, buffer *text);
 
 #endif

@@ -105,8 +105,8 @@ static void spread(struct spreading *spreading, struct range range, uint32_t pat
     }
 }
 
-static enum visit add_part(void *spreading, const struct part *part) {
-    return spread_part(spreading, part, spread);
+static enum visit add_part(void *spreading, const struct tree_node *node) {
+    return spread_part(spreading, node, spread);
 }
 
 void thread_lost_time(struct query *query, const struct region_uses *uses, uint32_t lane,

@@ -1,7 +1,7 @@
 /* The few things that cost most, in sentences. */
 #include "analysis/findings/findings.h"
 
-#include "analysis/findings/inquiry.h"
+#include "analysis/findings/context.h"
 #include "analysis/findings/sources.h"
 #include "base/text/text.h"
 #include "report/lexicon.h"
@@ -10,56 +10,56 @@
 
 enum { MOST_FINDINGS = 10, TEXT_WIDTH = 96, INDENT = 3 };
 
-static void describe(const struct report_request *request, struct table_shape *shape) {
-    shape_add(shape, "cost_s", CELL_SECONDS);
-    shape_add_mentions(shape, "title", CELL_TEXT, request);
-    shape_add_mentions(shape, "explanation", CELL_TEXT, request)->for_scripts = true;
-    shape_add(shape, "command", CELL_TEXT)->for_scripts = true;
-    shape_add(shape, "share", CELL_RATIO)->spare = true;
-    shape_add(shape, "kind", CELL_TEXT)->for_scripts = true;
-    shape_add(shape, "rank", CELL_ID)->for_scripts = true;
-    shape_add_mentions(shape, "path", CELL_PATH, request)->for_scripts = true;
-    shape_add(shape, "source", CELL_TEXT)->for_scripts = true;
-    shape->measure = "cost_s";
-    shape->if_empty = "No findings: nothing that tview looks for costs 3% of the time.";
+static void describe(const struct report_request *request, struct table_schema *schema) {
+    schema_add(schema, "cost_s", CELL_SECONDS);
+    schema_add_mentions(schema, "title", CELL_TEXT, request);
+    schema_add_mentions(schema, "explanation", CELL_TEXT, request)->for_scripts = true;
+    schema_add(schema, "command", CELL_TEXT)->for_scripts = true;
+    schema_add(schema, "share", CELL_RATIO)->spare = true;
+    schema_add(schema, "kind", CELL_TEXT)->for_scripts = true;
+    schema_add(schema, "rank", CELL_ID)->for_scripts = true;
+    schema_add_mentions(schema, "path", CELL_PATH, request)->for_scripts = true;
+    schema_add(schema, "source", CELL_TEXT)->for_scripts = true;
+    schema->measure = "cost_s";
+    schema->if_empty = "No findings: nothing that tview looks for costs 3% of the time.";
 }
 
 /* Code outside any region has no path to name, but may lie between two call sites. */
-static void tell_place(const struct inquiry *inquiry, struct finding *finding, buffer *path,
-                       buffer *source) {
+static void tell_place(const struct findings_context *context, struct finding *finding,
+                       buffer *path, buffer *source) {
     buffer words = {0};
     struct source_question question = {.path = finding->path,
                                        .lane = finding->lane,
                                        .other_lane = finding->victim,
-                                       .window = inquiry->window,
+                                       .window = context->window,
                                        .moment = finding->scene.time};
-    find_source(inquiry->trace, question, source, &words);
+    find_source(context->trace, question, source, &words);
     if (finding->path != PATH_ROOT)
-        busy_path_text(inquiry->trace, finding->path, path);
+        busy_path_text(context->trace, finding->path, path);
     if (path->count + words.count > 0)
         buffer_format(&finding->explanation, " The place is %s%s.",
                       path->count ? buffer_text(path) : "in no region", buffer_text(&words));
     array_free(&words);
 }
 
-static bool hand_over(const struct inquiry *inquiry, struct finding *finding,
+static bool hand_over(const struct findings_context *context, struct finding *finding,
                       struct table_sink *sink) {
     buffer command = {0};
     buffer path = {0};
     buffer source = {0};
-    write_finding_command(inquiry, finding, &command);
+    write_finding_command(context, finding, &command);
     if (finding->path != NONE)
-        tell_place(inquiry, finding, &path, &source);
+        tell_place(context, finding, &path, &source);
     struct table_row row;
     row_start(&row, finding->target);
-    row_real(&row, finding->cost / (double)inquiry->definitions->ticks_per_second);
+    row_real(&row, finding->cost / (double)context->definitions->ticks_per_second);
     row_text(&row, buffer_text(&finding->title));
     row_text(&row, buffer_text(&finding->explanation));
     row_text(&row, buffer_text(&command));
-    row_real(&row, SMALLER(finding->cost / LARGER(inquiry->capacity, 1), 1))->absent =
+    row_real(&row, SMALLER(finding->cost / LARGER(context->capacity, 1), 1))->absent =
         isinf(finding->cost);
     row_text(&row, finding->kind);
-    row_number(&row, finding->lane == NONE ? 0 : rank_of(inquiry->definitions, finding->lane))
+    row_number(&row, finding->lane == NONE ? 0 : rank_of(context->definitions, finding->lane))
         ->absent = finding->lane == NONE;
     row_text(&row, buffer_text(&path))->absent = path.count == 0;
     row_text(&row, buffer_text(&source))->absent = source.count == 0;
@@ -76,18 +76,18 @@ static uint64_t run(const struct report_request *request, struct table_sink *sin
                                    .selection = request->selection,
                                    .filters = request->filters,
                                    .cancel = request->cancel};
-    struct inquiry inquiry = inquire(&plain);
-    size_t count = cancelled(request->cancel) ? 0 : SMALLER(inquiry.findings.count, MOST_FINDINGS);
+    struct findings_context context = search_findings(&plain);
+    size_t count = cancelled(request->cancel) ? 0 : SMALLER(context.findings.count, MOST_FINDINGS);
     for (size_t i = 0; i < count; i++)
-        if (!hand_over(&inquiry, &inquiry.findings.items[i], sink))
+        if (!hand_over(&context, &context.findings.items[i], sink))
             break;
-    inquiry_free(&inquiry);
+    findings_context_free(&context);
     return count;
 }
 
-char *finding_heading(const struct sheet *sheet, size_t row) {
-    const struct cell *cells = sheet->rows.items[row].cells;
-    char *title = lexicon_abridge(sheet->shape.lexicon, cells[FINDING_TITLE].text);
+char *finding_heading(const struct table *table, size_t row) {
+    const struct cell *cells = table->rows.items[row].cells;
+    char *title = lexicon_abridge(table->schema.lexicon, cells[FINDING_TITLE].text);
     if (cells[FINDING_COST].absent)
         return title;
     char *heading = string_format("[%s, %.0f%%] %s", format_duration(cells[FINDING_COST].real).text,
@@ -96,9 +96,9 @@ char *finding_heading(const struct sheet *sheet, size_t row) {
     return heading;
 }
 
-char *finding_explanation(const struct sheet *sheet, size_t row) {
-    return lexicon_abridge(sheet->shape.lexicon,
-                           sheet->rows.items[row].cells[FINDING_EXPLANATION].text);
+char *finding_explanation(const struct table *table, size_t row) {
+    return lexicon_abridge(table->schema.lexicon,
+                           table->rows.items[row].cells[FINDING_EXPLANATION].text);
 }
 
 static void print_wrapped(FILE *out, const char *text) {
@@ -111,16 +111,16 @@ static void print_wrapped(FILE *out, const char *text) {
     }
 }
 
-static void print_text(const struct sheet *sheet, FILE *out) {
-    if (sheet->rows.count == 0)
-        fprintf(out, "%s\n", sheet->shape.if_empty);
-    for (size_t row = 0; row < sheet->rows.count; row++) {
-        const struct cell *cells = sheet->rows.items[row].cells;
-        char *heading = finding_heading(sheet, row);
+static void print_text(const struct table *table, FILE *out) {
+    if (table->rows.count == 0)
+        fprintf(out, "%s\n", table->schema.if_empty);
+    for (size_t row = 0; row < table->rows.count; row++) {
+        const struct cell *cells = table->rows.items[row].cells;
+        char *heading = finding_heading(table, row);
         fprintf(out, "%s%zu. ", row > 0 ? "\n" : "", row + 1);
         print_wrapped(out, heading);
         fprintf(out, "%*s", INDENT, "");
-        char *explanation = finding_explanation(sheet, row);
+        char *explanation = finding_explanation(table, row);
         print_wrapped(out, explanation);
         free(explanation);
         fprintf(out, "%*s$ ", INDENT, "");

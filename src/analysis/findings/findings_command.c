@@ -1,5 +1,5 @@
-/* The command line that opens the viewer at a finding. Declared in inquiry.h. */
-#include "analysis/findings/inquiry.h"
+/* The command line that opens the viewer at a finding. Declared in context.h. */
+#include "analysis/findings/context.h"
 #include "base/text/shell.h"
 #include "filters/filter_options.h"
 #include "filters/ranks.h"
@@ -7,9 +7,9 @@
 #include "report/lanes.h"
 
 /* Ranks that would leave the finding's own out of sight are not passed on. */
-static void write_filters(const struct inquiry *inquiry, const struct finding *finding,
+static void write_filters(const struct findings_context *context, const struct finding *finding,
                           buffer *text) {
-    const struct report_request *request = inquiry->request;
+    const struct report_request *request = context->request;
     bool shows_lane = finding->lane == NONE || request_holds_lane(request, finding->lane);
     bool shows_cursor =
         finding->scene.lane == NONE || request_holds_lane(request, finding->scene.lane);
@@ -23,12 +23,12 @@ static void write_filters(const struct inquiry *inquiry, const struct finding *f
         add_filter_options(request->filters, text);
 }
 
-void write_finding_command(const struct inquiry *inquiry, const struct finding *finding,
+void write_finding_command(const struct findings_context *context, const struct finding *finding,
                            buffer *text) {
     const struct scene *scene = &finding->scene;
-    const struct trace *trace = inquiry->trace;
+    const struct trace *trace = context->trace;
     struct range whole = trace_range(trace);
-    struct range window = range_within(inquiry->request->selection->window, whole);
+    struct range window = range_within(context->request->selection->window, whole);
     ticks margin = range_length(scene->span) / 4;
     if (margin > 0) {
         struct range span = range_within(scene->span, whole);
@@ -36,7 +36,7 @@ void write_finding_command(const struct inquiry *inquiry, const struct finding *
                                 span.end + SMALLER(margin, whole.end - span.end)};
     }
     buffer_add(text, trace->clock_mode == CLOCKS_RAW ? "tview --clocks raw" : "tview");
-    write_filters(inquiry, finding, text);
+    write_filters(context, finding, text);
     if (scene->view)
         buffer_format(text, " --view %s", scene->view);
     if (range_length(window) > 0 && range_length(window) < range_length(whole))

@@ -1,8 +1,8 @@
-/* The lines below the findings. Declared in inquiry.h. */
+/* The lines below the findings. Declared in context.h. */
 #include "analysis/efficiency/pop_metrics.h"
-#include "analysis/findings/inquiry.h"
+#include "analysis/findings/context.h"
 #include "analysis/hang/standstill_findings.h"
-#include "index/mpi/landmarks.h"
+#include "index/mpi/mpi_phases.h"
 
 #include <math.h>
 #include <string.h>
@@ -36,7 +36,7 @@ static void say_scope(const struct report_request *request, buffer *text) {
 
 static void note_slow_init(const struct report_request *request, buffer *text) {
     struct range window = request_window_in_trace(request);
-    landmark_calls calls = find_landmark_calls(request->trace->index, LAST_EXIT_FROM_INIT);
+    mpi_phase_calls calls = find_mpi_phase_calls(request->trace->index, LAST_EXIT_FROM_INIT);
     double time = 0;
     double count = 0;
     array_each(call, &calls) {

@@ -1,26 +1,26 @@
 /* Imbalance, serialisation, and ranks or nodes that are slow at everything. */
-#include "analysis/findings/suspects.h"
-#include "analysis/findings/unjudged.h"
+#include "analysis/findings/candidates.h"
+#include "analysis/findings/unattributed.h"
 #include "analysis/profile/path_figures.h"
 #include "analysis/waits/diagnosis.h"
 #include "report/lanes.h"
 
-enum { MOST_SUSPECTS = 6, PATHS_COMPARED = 12 };
+enum { MOST_CANDIDATES = 6, PATHS_COMPARED = 12 };
 
 /* Times that differ by less are taken to be alike. */
 static const double uneven = 1.1;
 /* Ranks that are late in turn must cost more to be told from the noise that every run has. */
 static const double noise_allowance = 3;
 
-struct hearing {
-    struct inquiry *inquiry;
+struct cause_context {
+    struct findings_context *context;
     const struct causes *causes;
     bool *is_odd; /* By rank: its causes are told already. */
     path_rows critical_path;
 };
 
-static uint32_t rank_of_cause(const struct hearing *hearing, const struct cause *cause) {
-    return rank_of(hearing->inquiry->definitions, cause->lane);
+static uint32_t rank_of_cause(const struct cause_context *causes, const struct cause *cause) {
+    return rank_of(causes->context->definitions, cause->lane);
 }
 
 static int compare_longest_first(const void *left, const void *right) {
@@ -36,14 +36,14 @@ struct slowness {
 };
 
 /* By rank, over the program's own functions that one rank spends most time in. */
-static struct slowness *measure_slowness(const struct inquiry *inquiry, uint32_t lane) {
-    size_t ranks = inquiry->definitions->ranks.count;
+static struct slowness *measure_slowness(const struct findings_context *context, uint32_t lane) {
+    size_t ranks = context->definitions->ranks.count;
     struct slowness *all = memory_new(ranks, sizeof *all);
     total_list paths = {0};
-    array_each(total, &inquiry->busy[lane])
+    array_each(total, &context->busy[lane])
         if (total->path == PATH_ROOT ||
-            (region_of_path(inquiry->trace, total->path)->group != GROUP_MPI &&
-             !is_flush_path(inquiry, total->path)))
+            (region_of_path(context->trace, total->path)->group != GROUP_MPI &&
+             !is_flush_path(context, total->path)))
             array_push(&paths, *total);
     array_sort(&paths, compare_longest_first);
     /* Equals come or go together, since their order is that of their ids. */
@@ -52,7 +52,7 @@ static struct slowness *measure_slowness(const struct inquiry *inquiry, uint32_t
         if (total->time <= too_short && total->time < paths.items[0].time)
             break;
         struct rank_times times =
-            rank_times_of(inquiry, total->path, rank_of(inquiry->definitions, lane));
+            rank_times_of(context, total->path, rank_of(context->definitions, lane));
         for (size_t rank = 0; rank < ranks; rank++) {
             bool is_slow = times.median > 0 && times.by_rank[rank] >= uneven * times.median;
             all[rank].time += times.by_rank[rank];
@@ -60,7 +60,7 @@ static struct slowness *measure_slowness(const struct inquiry *inquiry, uint32_t
             all[rank].time_in_slow_paths += is_slow ? times.by_rank[rank] : 0;
             if (!is_slow || 20 * total->time < paths.items[0].time)
                 continue;
-            const char *name = path_name(inquiry, total->path);
+            const char *name = path_name(context, total->path);
             all[rank].has_another |= all[rank].slow_function && all[rank].slow_function != name;
             all[rank].slow_function = name;
         }
@@ -74,33 +74,34 @@ static bool is_slow_throughout(const struct slowness *slowness) {
     return slowness->has_another && slowness->time_in_slow_paths >= 0.9 * slowness->time;
 }
 
-static void find_odd_ranks(struct hearing *hearing) {
-    struct inquiry *inquiry = hearing->inquiry;
-    struct suspect all = suspect_with_excuse(inquiry, EXCUSE_NONE);
-    if (!all.heaviest || !is_worth_saying(inquiry, all.cost))
+static void find_odd_ranks(struct cause_context *causes) {
+    struct findings_context *context = causes->context;
+    struct candidate all = candidate_with_external_cause(context, EXTERNAL_CAUSE_NONE);
+    if (!all.heaviest || !is_worth_saying(context, all.cost))
         return;
-    struct slowness *slowness = measure_slowness(inquiry, all.heaviest->lane);
-    const struct slowness *worst = &slowness[rank_of_cause(hearing, all.heaviest)];
+    struct slowness *slowness = measure_slowness(context, all.heaviest->lane);
+    const struct slowness *worst = &slowness[rank_of_cause(causes, all.heaviest)];
     index_array ranks = {0};
-    for (uint32_t rank = 0; rank < inquiry->definitions->ranks.count && is_slow_throughout(worst);
+    for (uint32_t rank = 0; rank < context->definitions->ranks.count && is_slow_throughout(worst);
          rank++)
         if (is_slow_throughout(&slowness[rank]))
             array_push(&ranks, rank);
-    struct suspect suspect = {0};
-    array_each(cause, &hearing->causes->list)
-        if (ranks.count > 0 && excuse_of(inquiry, cause) == EXCUSE_NONE &&
-            is_slow_throughout(&slowness[rank_of_cause(hearing, cause)]))
-            suspect_add(inquiry, &suspect, cause);
-    if (suspect.heaviest && is_worth_saying(inquiry, suspect.cost)) {
+    struct candidate candidate = {0};
+    array_each(cause, &causes->causes->list)
+        if (ranks.count > 0 && external_cause_of(context, cause) == EXTERNAL_CAUSE_NONE &&
+            is_slow_throughout(&slowness[rank_of_cause(causes, cause)]))
+            candidate_add(context, &candidate, cause);
+    if (candidate.heaviest && is_worth_saying(context, candidate.cost)) {
         array_each(rank, &ranks)
-            hearing->is_odd[*rank] = true;
-        struct finding *finding = add_finding(inquiry, "odd_rank", suspect.cost);
-        name_ranks(inquiry, &ranks, &finding->title);
-        buffer_format(&finding->title, " %s %s%.1f times the median in nearly every function%s",
-                      ranks.count > 1 ? "take" : "takes", ranks.count > 1 ? "about " : "",
-                      worst->time / worst->usual,
-                      others_wait(inquiry, &suspect, (uint32_t)inquiry->definitions->ranks.count));
-        tell_victims(inquiry, &suspect, ranks.count > 1 ? "them" : "it", finding);
+            causes->is_odd[*rank] = true;
+        struct finding *finding = add_finding(context, "odd_rank", candidate.cost);
+        name_ranks(context, &ranks, &finding->title);
+        buffer_format(
+            &finding->title, " %s %s%.1f times the median in nearly every function%s",
+            ranks.count > 1 ? "take" : "takes", ranks.count > 1 ? "about " : "",
+            worst->time / worst->usual,
+            others_wait(context, &candidate, (uint32_t)context->definitions->ranks.count));
+        tell_victims(context, &candidate, ranks.count > 1 ? "them" : "it", finding);
         buffer_add(&finding->explanation, " That points to a larger share of the data, or to the "
                                           "machine: a slow or shared core, or bad pinning.");
     }
@@ -108,18 +109,18 @@ static void find_odd_ranks(struct hearing *hearing) {
     free(slowness);
 }
 
-static void tell_of_threads(struct inquiry *inquiry, const struct suspect *suspect) {
-    const struct cause *cause = suspect->heaviest;
-    const char *name = path_name(inquiry, cause->path);
-    const struct rank *process = process_of(inquiry->definitions, cause->lane);
+static void tell_of_threads(struct findings_context *context, const struct candidate *candidate) {
+    const struct cause *cause = candidate->heaviest;
+    const char *name = path_name(context, cause->path);
+    const struct rank *process = process_of(context->definitions, cause->lane);
     uint32_t threads = 0;
     for (uint32_t i = 0; i < process->lane_count; i++)
-        threads += busy_time(inquiry, process->first_lane + i, cause->path) > 0;
+        threads += busy_time(context, process->first_lane + i, cause->path) > 0;
     bool holds_lock =
-        wait_at(diagnosis_of(inquiry->trace)->log, cause->victim)->pattern == WAIT_LOCK;
+        wait_at(diagnosis_of(context->trace)->log, cause->victim)->pattern == WAIT_LOCK;
     bool is_serial = holds_lock || threads <= 1;
     struct finding *finding =
-        add_finding(inquiry, is_serial ? "serialisation" : "imbalance", suspect->cost);
+        add_finding(context, is_serial ? "serialisation" : "imbalance", candidate->cost);
     if (holds_lock)
         buffer_format(&finding->title, "A thread holds a lock while it runs %s; the others wait",
                       name);
@@ -127,42 +128,43 @@ static void tell_of_threads(struct inquiry *inquiry, const struct suspect *suspe
         buffer_format(&finding->title, "One thread runs %s alone; the others wait", name);
     else
         buffer_format(&finding->title, "Threads share %s unevenly; they wait", name);
-    tell_victims(inquiry, suspect, is_serial ? "it" : "each other", finding);
+    tell_victims(context, candidate, is_serial ? "it" : "each other", finding);
 }
 
 /* Nearly all that any rank spends in it adds to the run. */
-static bool is_run_in_turn(struct hearing *hearing, uint32_t path, const struct rank_times *times) {
-    const struct inquiry *inquiry = hearing->inquiry;
+static bool is_run_in_turn(struct cause_context *causes, uint32_t path,
+                           const struct rank_times *times) {
+    const struct findings_context *context = causes->context;
     if (times->most == 0 || times->sum < 1.8 * times->most)
         return false;
-    if (!hearing->critical_path.items) {
-        struct report_request request = *inquiry->request;
+    if (!causes->critical_path.items) {
+        struct report_request request = *context->request;
         request.selection = &(struct selection){.window = request.selection->window};
-        hearing->critical_path = rows_of_critical_path(&request);
+        causes->critical_path = rows_of_critical_path(&request);
     }
     double time = 0;
-    array_each(row, &hearing->critical_path)
-        if (row->path == path && times->by_rank[rank_of(inquiry->definitions, row->lane)] > 0)
+    array_each(row, &causes->critical_path)
+        if (row->path == path && times->by_rank[rank_of(context->definitions, row->lane)] > 0)
             time += row->weight;
     return time >= 0.8 * times->sum;
 }
 
 /* Those that are at least half as far above the median as the one that costs most. */
-static index_array slow_ranks(const struct hearing *hearing, const struct rank_times *times,
+static index_array slow_ranks(const struct cause_context *causes, const struct rank_times *times,
                               uint32_t worst) {
     index_array ranks = {0};
-    for (uint32_t rank = 0; rank < hearing->inquiry->definitions->ranks.count; rank++)
-        if (rank == worst || (!hearing->is_odd[rank] &&
+    for (uint32_t rank = 0; rank < causes->context->definitions->ranks.count; rank++)
+        if (rank == worst || (!causes->is_odd[rank] &&
                               2 * times->by_rank[rank] >= times->by_rank[worst] + times->median))
             array_push(&ranks, rank);
     return ranks;
 }
 
 /* By another path than this one, or only to call something else. */
-static bool enters_otherwise(const struct inquiry *inquiry, uint32_t lane, uint32_t path) {
-    const struct paths *paths = inquiry->trace->index->paths;
+static bool enters_otherwise(const struct findings_context *context, uint32_t lane, uint32_t path) {
+    const struct paths *paths = context->trace->index->paths;
     uint32_t region = paths_get(paths, path)->region;
-    array_each(total, &inquiry->busy[lane]) {
+    array_each(total, &context->busy[lane]) {
         uint32_t frame = total->path == path ? PATH_ROOT : total->path;
         for (; frame != PATH_ROOT; frame = paths_get(paths, frame)->parent)
             if (paths_get(paths, frame)->region == region)
@@ -172,144 +174,146 @@ static bool enters_otherwise(const struct inquiry *inquiry, uint32_t lane, uint3
 }
 
 /* That a rank has no time of its own in a path does not show that it stays out of the function. */
-static bool most_may_enter(const struct inquiry *inquiry, uint32_t path, uint32_t worst) {
-    if (path == PATH_ROOT || hides_calls(inquiry))
+static bool most_may_enter(const struct findings_context *context, uint32_t path, uint32_t worst) {
+    if (path == PATH_ROOT || hides_calls(context))
         return true;
     size_t others = 0;
     size_t entering = 0;
-    for (uint32_t rank = 0; rank < inquiry->definitions->ranks.count; rank++) {
-        if (rank == worst || !is_compared_with(inquiry, rank, worst))
+    for (uint32_t rank = 0; rank < context->definitions->ranks.count; rank++) {
+        if (rank == worst || !is_compared_with(context, rank, worst))
             continue;
         others++;
         entering +=
-            enters_otherwise(inquiry, inquiry->definitions->ranks.items[rank].first_lane, path);
+            enters_otherwise(context, context->definitions->ranks.items[rank].first_lane, path);
     }
     return 2 * entering >= others;
 }
 
-static void tell_of_slow_ranks(struct hearing *hearing, const struct suspect *suspect,
+static void tell_of_slow_ranks(struct cause_context *causes, const struct candidate *candidate,
                                const struct rank_times *times) {
-    struct inquiry *inquiry = hearing->inquiry;
-    const char *name = path_name(inquiry, suspect->heaviest->path);
-    uint32_t worst = rank_of_cause(hearing, suspect->heaviest);
-    index_array ranks = slow_ranks(hearing, times, worst);
+    struct findings_context *context = causes->context;
+    const char *name = path_name(context, candidate->heaviest->path);
+    uint32_t worst = rank_of_cause(causes, candidate->heaviest);
+    index_array ranks = slow_ranks(causes, times, worst);
     bool is_one = ranks.count == 1;
     bool is_alone = times->by_rank[worst] > 100 * times->median;
     struct finding *finding =
-        add_finding(inquiry, is_alone ? "serialisation" : "imbalance", suspect->cost);
-    name_ranks(inquiry, &ranks, &finding->title);
-    if (is_alone && most_may_enter(inquiry, suspect->heaviest->path, worst))
+        add_finding(context, is_alone ? "serialisation" : "imbalance", candidate->cost);
+    name_ranks(context, &ranks, &finding->title);
+    if (is_alone && most_may_enter(context, candidate->heaviest->path, worst))
         buffer_format(
             &finding->title, " %s %s more than the median in %s", is_one ? "spends" : "spend up to",
-            ticks_text(inquiry, (is_one ? times->by_rank[worst] : times->most) - times->median)
+            ticks_text(context, (is_one ? times->by_rank[worst] : times->most) - times->median)
                 .text,
             name);
     else if (is_alone)
         buffer_format(&finding->title, " %s %s in %s, which the median rank %s",
                       is_one ? "spends" : "spend up to",
-                      ticks_text(inquiry, is_one ? times->by_rank[worst] : times->most).text, name,
+                      ticks_text(context, is_one ? times->by_rank[worst] : times->most).text, name,
                       times->median > 0 ? "hardly does" : "never enters");
     else
         buffer_format(&finding->title, " %s %.1f times the median in %s",
                       is_one ? "spends" : "spend up to",
                       (is_one ? times->by_rank[worst] : times->most) / times->median, name);
-    buffer_add(&finding->title, others_wait(inquiry, suspect, times->ranks));
-    tell_victims(inquiry, suspect, is_one ? "it" : "them", finding);
+    buffer_add(&finding->title, others_wait(context, candidate, times->ranks));
+    tell_victims(context, candidate, is_one ? "it" : "them", finding);
     array_free(&ranks);
 }
 
-static void tell_of_missing_partner(struct inquiry *inquiry, const struct suspect *suspect,
-                                    double time, uint32_t ranks) {
-    struct finding *finding = add_finding(inquiry, "missing_partner", suspect->cost);
-    name_lane(inquiry, suspect->heaviest->lane, &finding->title);
+static void tell_of_missing_partner(struct findings_context *context,
+                                    const struct candidate *candidate, double time,
+                                    uint32_t ranks) {
+    struct finding *finding = add_finding(context, "missing_partner", candidate->cost);
+    name_lane(context, candidate->heaviest->lane, &finding->title);
     buffer_format(&finding->title, " spends %s in one %s whose partner the trace does not show%s",
-                  ticks_text(inquiry, time).text, path_name(inquiry, suspect->heaviest->path),
-                  others_wait(inquiry, suspect, ranks));
-    tell_victims(inquiry, suspect, "it", finding);
+                  ticks_text(context, time).text, path_name(context, candidate->heaviest->path),
+                  others_wait(context, candidate, ranks));
+    tell_victims(context, candidate, "it", finding);
 }
 
-static void tell_of_ranks(struct hearing *hearing, const struct suspect *suspect) {
-    struct inquiry *inquiry = hearing->inquiry;
-    uint32_t path = suspect->heaviest->path;
-    const char *name = path_name(inquiry, path);
-    uint32_t rank = rank_of_cause(hearing, suspect->heaviest);
-    struct rank_times times = rank_times_of(inquiry, path, rank);
+static void tell_of_ranks(struct cause_context *causes, const struct candidate *candidate) {
+    struct findings_context *context = causes->context;
+    uint32_t path = candidate->heaviest->path;
+    const char *name = path_name(context, path);
+    uint32_t rank = rank_of_cause(causes, candidate->heaviest);
+    struct rank_times times = rank_times_of(context, path, rank);
     double own = times.by_rank[rank];
-    double unjudged = (double)unjudged_time(inquiry, suspect->heaviest->lane, path);
+    double unattributed = (double)unattributed_time(context, candidate->heaviest->lane, path);
     struct finding *finding = NULL;
-    if (own > times.median && 2 * unjudged > LARGER(own - times.median, own / 2)) {
-        tell_of_missing_partner(inquiry, suspect, unjudged, times.ranks);
-    } else if (is_run_in_turn(hearing, path, &times)) {
-        finding = add_finding(inquiry, "serialisation", suspect->cost);
+    if (own > times.median && 2 * unattributed > LARGER(own - times.median, own / 2)) {
+        tell_of_missing_partner(context, candidate, unattributed, times.ranks);
+    } else if (is_run_in_turn(causes, path, &times)) {
+        finding = add_finding(context, "serialisation", candidate->cost);
         buffer_format(&finding->title, "The ranks run %s one after another, and wait", name);
     } else if (own > 0 && own >= uneven * times.median) {
-        tell_of_slow_ranks(hearing, suspect, &times);
+        tell_of_slow_ranks(causes, candidate, &times);
     } else if (times.most > 0 && times.most >= uneven * uneven * times.least) {
-        finding = add_finding(inquiry, "imbalance", suspect->cost);
+        finding = add_finding(context, "imbalance", candidate->cost);
         buffer_format(&finding->title, "The ranks spend from %s to %s in %s, and wait",
-                      ticks_text(inquiry, times.least).text, ticks_text(inquiry, times.most).text,
+                      ticks_text(context, times.least).text, ticks_text(context, times.most).text,
                       name);
-    } else if (times.most > 0 && is_worth_saying(inquiry, suspect->cost / noise_allowance)) {
-        finding = add_finding(inquiry, "imbalance", suspect->cost);
+    } else if (times.most > 0 && is_worth_saying(context, candidate->cost / noise_allowance)) {
+        finding = add_finding(context, "imbalance", candidate->cost);
         buffer_format(
             &finding->title,
             "The ranks are late from %s in turn, though their totals are alike; they wait", name);
     }
     if (finding)
-        tell_victims(inquiry, suspect, "each other", finding);
+        tell_victims(context, candidate, "each other", finding);
     free(times.by_rank);
 }
 
-static int compare_suspects(const void *left, const void *right) {
-    const struct suspect *a = left;
-    const struct suspect *b = right;
+static int compare_candidates(const void *left, const void *right) {
+    const struct candidate *a = left;
+    const struct candidate *b = right;
     /* Causes are listed in the order in which they arise, which no timing changes. */
     return a->cost != b->cost ? COMPARE(b->cost, a->cost) : COMPARE(a->heaviest, b->heaviest);
 }
 
-static void find_suspect_paths(struct hearing *hearing) {
-    struct inquiry *inquiry = hearing->inquiry;
-    ARRAY(struct suspect) suspects = {0};
+static void find_candidate_paths(struct cause_context *causes) {
+    struct findings_context *context = causes->context;
+    ARRAY(struct candidate) candidates = {0};
     struct map by_path = {0};
-    array_each(cause, &hearing->causes->list) {
-        if (hearing->is_odd[rank_of_cause(hearing, cause)] ||
-            excuse_of(inquiry, cause) != EXCUSE_NONE)
+    array_each(cause, &causes->causes->list) {
+        if (causes->is_odd[rank_of_cause(causes, cause)] ||
+            external_cause_of(context, cause) != EXTERNAL_CAUSE_NONE)
             continue;
         uint64_t number = map_get(&by_path, cause->path);
-        if (number >= suspects.count) {
-            map_put(&by_path, cause->path, number = suspects.count);
-            array_push(&suspects, (struct suspect){0});
+        if (number >= candidates.count) {
+            map_put(&by_path, cause->path, number = candidates.count);
+            array_push(&candidates, (struct candidate){0});
         }
-        suspect_add(inquiry, &suspects.items[number], cause);
+        candidate_add(context, &candidates.items[number], cause);
     }
-    array_sort(&suspects, compare_suspects);
-    for (size_t i = 0; i < SMALLER(suspects.count, MOST_SUSPECTS); i++) {
-        const struct suspect *suspect = &suspects.items[i];
+    array_sort(&candidates, compare_candidates);
+    for (size_t i = 0; i < SMALLER(candidates.count, MOST_CANDIDATES); i++) {
+        const struct candidate *candidate = &candidates.items[i];
         unsigned pattern =
-            wait_at(diagnosis_of(inquiry->trace)->log, suspect->heaviest->victim)->pattern;
+            wait_at(diagnosis_of(context->trace)->log, candidate->heaviest->victim)->pattern;
         bool blames_itself =
-            wait_at(diagnosis_of(inquiry->trace)->log, suspect->heaviest->victim)->partner == NONE;
-        if (!is_worth_saying(inquiry, suspect->cost) || blames_itself)
+            wait_at(diagnosis_of(context->trace)->log, candidate->heaviest->victim)->partner ==
+            NONE;
+        if (!is_worth_saying(context, candidate->cost) || blames_itself)
             continue;
         if (pattern == WAIT_OMP_BARRIER || pattern == WAIT_OMP_TASKWAIT || pattern == WAIT_LOCK)
-            tell_of_threads(inquiry, suspect);
+            tell_of_threads(context, candidate);
         else
-            tell_of_ranks(hearing, suspect);
+            tell_of_ranks(causes, candidate);
     }
-    array_free(&suspects);
+    array_free(&candidates);
     map_free(&by_path);
 }
 
-void inquire_into_causes(struct inquiry *inquiry) {
-    const struct report_request *request = inquiry->request;
-    struct hearing hearing = {
-        .inquiry = inquiry,
-        .causes = causes_of(diagnosis_of(inquiry->trace), request->selection, request->cancel),
-        .is_odd = memory_new(inquiry->definitions->ranks.count, sizeof(bool))};
-    if (hearing.causes) {
-        find_odd_ranks(&hearing);
-        find_suspect_paths(&hearing);
+void examine_causes(struct findings_context *context) {
+    const struct report_request *request = context->request;
+    struct cause_context causes = {
+        .context = context,
+        .causes = causes_of(diagnosis_of(context->trace), request->selection, request->cancel),
+        .is_odd = memory_new(context->definitions->ranks.count, sizeof(bool))};
+    if (causes.causes) {
+        find_odd_ranks(&causes);
+        find_candidate_paths(&causes);
     }
-    free(hearing.is_odd);
-    array_free(&hearing.critical_path);
+    free(causes.is_odd);
+    array_free(&causes.critical_path);
 }

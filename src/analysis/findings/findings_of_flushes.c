@@ -1,6 +1,6 @@
 /* The time that the tracer takes to flush its buffers, and the waits for it. */
-#include "analysis/findings/suspects.h"
-#include "index/query/distortions.h"
+#include "analysis/findings/candidates.h"
+#include "index/query/tracer_overhead.h"
 
 struct stalls {
     struct range window;
@@ -12,10 +12,10 @@ struct stalls {
     uint32_t heaviest_lane;
 };
 
-static bool add_flush(void *context, enum distortion_kind kind, struct range span) {
+static bool add_flush(void *context, enum tracer_overhead_kind kind, struct range span) {
     struct stalls *stalls = context;
     span = range_within(span, stalls->window);
-    if (kind != DISTORTION_FLUSH)
+    if (kind != TRACER_OVERHEAD_FLUSH)
         return true;
     stalls->time += (double)range_length(span);
     if (range_length(span) > range_length(stalls->longest)) {
@@ -26,11 +26,12 @@ static bool add_flush(void *context, enum distortion_kind kind, struct range spa
 }
 
 /* Score-P writes a record for its own buffer, and a region for a device's. */
-static void add_lane(const struct inquiry *inquiry, struct stalls *stalls) {
+static void add_lane(const struct findings_context *context, struct stalls *stalls) {
     double with_regions = stalls->time;
-    distortions_overlapping(inquiry->trace->index, stalls->lane, stalls->window, add_flush, stalls);
-    array_each(total, &inquiry->busy[stalls->lane]) {
-        if (!is_flush_path(inquiry, total->path))
+    tracer_overheads_overlapping(context->trace->index, stalls->lane, stalls->window, add_flush,
+                                 stalls);
+    array_each(total, &context->busy[stalls->lane]) {
+        if (!is_flush_path(context, total->path))
             continue;
         with_regions += (double)total->time;
         if (total->time > stalls->heaviest_region.time) {
@@ -52,28 +53,28 @@ static void place_at_stalls(const struct stalls *stalls, struct finding *finding
     }
 }
 
-void inquire_into_flushes(struct inquiry *inquiry) {
-    struct stalls stalls = {.window = inquiry->window, .longest_lane = NONE, .heaviest_lane = NONE};
-    for (; stalls.lane < inquiry->definitions->lanes.count; stalls.lane++)
-        if (request_holds_lane(inquiry->request, stalls.lane))
-            add_lane(inquiry, &stalls);
-    struct suspect suspect = suspect_with_excuse(inquiry, EXCUSE_FLUSH);
+void examine_flushes(struct findings_context *context) {
+    struct stalls stalls = {.window = context->window, .longest_lane = NONE, .heaviest_lane = NONE};
+    for (; stalls.lane < context->definitions->lanes.count; stalls.lane++)
+        if (request_holds_lane(context->request, stalls.lane))
+            add_lane(context, &stalls);
+    struct candidate candidate = candidate_with_external_cause(context, EXTERNAL_CAUSE_FLUSH);
     /* They distort all else, so less of them matters already. */
-    if (!is_worth_saying(inquiry, 3 * (stalls.time + suspect.cost)))
+    if (!is_worth_saying(context, 3 * (stalls.time + candidate.cost)))
         return;
-    struct finding *finding = add_finding(inquiry, "flush", stalls.time + suspect.cost);
+    struct finding *finding = add_finding(context, "flush", stalls.time + candidate.cost);
     buffer_add(&finding->title, "The tracer stalls the program");
     if (stalls.time > 0)
-        buffer_format(&finding->title, " for %s", ticks_text(inquiry, stalls.time).text);
+        buffer_format(&finding->title, " for %s", ticks_text(context, stalls.time).text);
     buffer_add(&finding->title, " to flush its buffers");
-    if (suspect.cost > 0) {
+    if (candidate.cost > 0) {
         /* A few waits for flushes do not explain a whole pattern. */
-        unsigned named_before = inquiry->named_patterns;
+        unsigned named_before = context->named_patterns;
         buffer_add(&finding->title, "; others wait");
-        tell_victims(inquiry, &suspect, "that", finding);
+        tell_victims(context, &candidate, "that", finding);
         buffer_add(&finding->explanation, " ");
-        if (!is_worth_saying(inquiry, suspect.cost))
-            inquiry->named_patterns = named_before;
+        if (!is_worth_saying(context, candidate.cost))
+            context->named_patterns = named_before;
     } else {
         buffer_add(&finding->title, ".");
     }
@@ -81,6 +82,6 @@ void inquire_into_flushes(struct inquiry *inquiry) {
                "This time would not be lost without tracing. Give the tracer more memory, or "
                "filter: see the report `filter`.");
     finding->path = NONE;
-    finding->excuse = EXCUSE_FLUSH;
+    finding->external = EXTERNAL_CAUSE_FLUSH;
     place_at_stalls(&stalls, finding);
 }

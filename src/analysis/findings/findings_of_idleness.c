@@ -1,5 +1,5 @@
 /* Threads and GPUs that have nothing to do, and tasks too small to be worth it. */
-#include "analysis/findings/inquiry.h"
+#include "analysis/findings/context.h"
 #include "analysis/waits/diagnosis.h"
 #include "index/query/records.h"
 #include "index/query/totals.h"
@@ -19,17 +19,18 @@ struct idleness {
     uint32_t host; /* The thread that runs meanwhile. */
 };
 
-static void add_worker(const struct inquiry *inquiry, uint32_t lane, struct idleness *idleness) {
-    const struct index *index = inquiry->trace->index;
-    uint32_t first = main_lane_of(inquiry->definitions, lane);
+static void add_worker(const struct findings_context *context, uint32_t lane,
+                       struct idleness *idleness) {
+    const struct index *index = context->trace->index;
+    uint32_t first = main_lane_of(context->definitions, lane);
     const struct tree *first_tree = index_tree(index, first);
-    const struct tree *tree = index_tree(index_unfiltered(inquiry->trace->index), lane);
+    const struct tree *tree = index_tree(index_unfiltered(context->trace->index), lane);
     if (lane == first || first_tree->events == 0 || index->lanes[lane].damaged ||
         !(tree_kinds(tree) & kind_bit(EVENT_TEAM)))
         return;
-    struct range window = range_within(tree_range(first_tree), inquiry->window);
+    struct range window = range_within(tree_range(first_tree), context->window);
     idleness->available += (double)range_length(window);
-    array_each(lull, &diagnosis_of(inquiry->trace)->log->lanes[lane].lulls) {
+    array_each(lull, &diagnosis_of(context->trace)->log->lanes[lane].lulls) {
         struct range span = range_within(lull->span, window);
         if (lull->partner != first)
             continue;
@@ -42,13 +43,13 @@ static void add_worker(const struct inquiry *inquiry, uint32_t lane, struct idle
 }
 
 /* Places a finding at the longest idle stretch, and says what the host does then. */
-static void blame_host(const struct inquiry *inquiry, const struct idleness *idleness,
+static void blame_host(const struct findings_context *context, const struct idleness *idleness,
                        const char *view, struct finding *finding) {
-    struct query *query = query_open(inquiry->trace->index, inquiry->request->cancel);
-    tally_clear(&query->tally);
-    totals_in_window(query, idleness->host, idleness->longest, &query->tally);
+    struct query *query = query_open(context->trace->index, context->request->cancel);
+    path_totals_clear(&query->totals);
+    totals_in_window(query, idleness->host, idleness->longest, &query->totals);
     struct total most = {.path = PATH_ROOT};
-    array_each(total, &query->tally.totals)
+    array_each(total, &query->totals.totals)
         most = total->time > most.time ? *total : most;
     query_close(query);
     place_at(finding, view, idleness->host, idleness->longest);
@@ -56,89 +57,89 @@ static void blame_host(const struct inquiry *inquiry, const struct idleness *idl
     finding->path = most.path;
     buffer_format(&finding->explanation,
                   "In the longest stretch, of %s, rank %u spends %.0f%% in %s.",
-                  ticks_text(inquiry, (double)range_length(idleness->longest)).text,
-                  rank_of(inquiry->definitions, idleness->host),
+                  ticks_text(context, (double)range_length(idleness->longest)).text,
+                  rank_of(context->definitions, idleness->host),
                   100 * (double)most.time / (double)LARGER(range_length(idleness->longest), 1),
-                  path_name(inquiry, most.path));
+                  path_name(context, most.path));
 }
 
-static void tell_of_idle_threads(struct inquiry *inquiry) {
+static void tell_of_idle_threads(struct findings_context *context) {
     struct idleness idleness = {.host = NONE};
-    for (uint32_t lane = 0; lane < inquiry->definitions->lanes.count; lane++)
-        if (request_holds_lane(inquiry->request, lane) &&
-            inquiry->definitions->lanes.items[lane].kind == LANE_THREAD)
-            add_worker(inquiry, lane, &idleness);
-    if (!is_worth_saying(inquiry, idleness.idle) || idleness.host == NONE ||
+    for (uint32_t lane = 0; lane < context->definitions->lanes.count; lane++)
+        if (request_holds_lane(context->request, lane) &&
+            context->definitions->lanes.items[lane].kind == LANE_THREAD)
+            add_worker(context, lane, &idleness);
+    if (!is_worth_saying(context, idleness.idle) || idleness.host == NONE ||
         idleness.idle < most_idle_for_threads * idleness.available)
         return;
-    struct finding *finding = add_finding(inquiry, "serialisation", idleness.idle);
+    struct finding *finding = add_finding(context, "serialisation", idleness.idle);
     buffer_format(&finding->title,
                   "OpenMP's workers are idle for %.0f%% of the time, in no parallel region.",
                   100 * idleness.idle / idleness.available);
-    blame_host(inquiry, &idleness, "threads", finding);
+    blame_host(context, &idleness, "threads", finding);
 }
 
-static const struct cell *cell_of(const struct sheet *sheet, size_t row, const char *name) {
+static const struct cell *cell_of(const struct table *table, size_t row, const char *name) {
     uint32_t column = 0;
-    shape_find_column(&sheet->shape, name, &column, &(struct error){0});
-    return &sheet->rows.items[row].cells[column];
+    schema_find_column(&table->schema, name, &column, &(struct error){0});
+    return &table->rows.items[row].cells[column];
 }
 
-static struct sheet sheet_of(const struct inquiry *inquiry, const struct report *report,
-                             enum split split, size_t top) {
-    struct report_request request = *inquiry->request;
-    request.split = split;
+static struct table table_of(const struct findings_context *context, const struct report *report,
+                             enum group_by group_by, size_t top) {
+    struct report_request request = *context->request;
+    request.group_by = group_by;
     request.top = top;
     return report_keep(report, &request);
 }
 
-static void tell_of_idle_gpus(struct inquiry *inquiry) {
+static void tell_of_idle_gpus(struct findings_context *context) {
     struct idleness idleness = {0};
-    struct sheet devices = sheet_of(inquiry, &gpu_report, SPLIT_BY_DEVICE, 0);
+    struct table devices = table_of(context, &gpu_report, GROUP_BY_BY_DEVICE, 0);
     for (size_t row = 0; row < devices.rows.count; row++) {
         const struct cell *idle = cell_of(&devices, row, "idle_s");
         idleness.idle += idle->absent ? 0 : (double)idle->number;
-        idleness.available += idle->absent ? 0 : (double)range_length(inquiry->window);
+        idleness.available += idle->absent ? 0 : (double)range_length(context->window);
     }
-    sheet_free(&devices);
-    if (!is_worth_saying(inquiry, idleness.idle) ||
+    table_free(&devices);
+    if (!is_worth_saying(context, idleness.idle) ||
         idleness.idle < most_idle_for_gpus * idleness.available)
         return;
-    struct finding *finding = add_finding(inquiry, "idle_gpu", idleness.idle);
+    struct finding *finding = add_finding(context, "idle_gpu", idleness.idle);
     buffer_format(&finding->title, "%s idle for %.0f%% of the time, with no kernel and no copy.",
-                  idleness.available > (double)range_length(inquiry->window) ? "The GPUs are"
+                  idleness.available > (double)range_length(context->window) ? "The GPUs are"
                                                                              : "The GPU is",
                   100 * idleness.idle / idleness.available);
     finding->scene.view = "gpu-gaps";
-    struct sheet gaps = sheet_of(inquiry, &gpu_gaps_report, SPLIT_BY_DEVICE, 1);
+    struct table gaps = table_of(context, &gpu_gaps_report, GROUP_BY_BY_DEVICE, 1);
     array_each(gap, &gaps.rows) {
 
         idleness.longest = gap->target.span;
-        idleness.host = main_lane_of(inquiry->definitions, gap->target.first_lane);
+        idleness.host = main_lane_of(context->definitions, gap->target.first_lane);
         finding->target = gap->target;
-        if (index_tree(inquiry->trace->index, idleness.host)->events > 0)
-            blame_host(inquiry, &idleness, "gpu-gaps", finding);
+        if (index_tree(context->trace->index, idleness.host)->events > 0)
+            blame_host(context, &idleness, "gpu-gaps", finding);
         else
             buffer_add(&finding->explanation,
                        "The host's events are missing, so the trace does not say why.");
     }
-    sheet_free(&gaps);
+    table_free(&gaps);
 }
 
-static void tell_of_tiny_tasks(struct inquiry *inquiry) {
-    struct sheet constructs = sheet_of(inquiry, &tasks_report, SPLIT_BY_CONSTRUCT, 0);
+static void tell_of_tiny_tasks(struct findings_context *context) {
+    struct table constructs = table_of(context, &tasks_report, GROUP_BY_BY_CONSTRUCT, 0);
     for (size_t row = 0; row < constructs.rows.count; row++) {
         uint64_t count = (uint64_t)cell_of(&constructs, row, "tasks")->number;
         double time = (double)cell_of(&constructs, row, "run_s")->number;
         const struct cell *region = cell_of(&constructs, row, "region");
-        if (count < FEWEST_FOR_A_FLOOD || !is_worth_saying(inquiry, time) ||
+        if (count < FEWEST_FOR_A_FLOOD || !is_worth_saying(context, time) ||
             time / (double)count >
-                tiny_task_seconds * (double)inquiry->definitions->ticks_per_second)
+                tiny_task_seconds * (double)context->definitions->ticks_per_second)
             continue;
-        struct finding *finding = add_finding(inquiry, "tiny_tasks", time);
+        struct finding *finding = add_finding(context, "tiny_tasks", time);
         buffer_format(&finding->title, "A flood of tiny tasks: %s of %s run for %s on average.",
                       format_count(count).text, region->absent ? "one construct" : region->text,
-                      ticks_text(inquiry, time / (double)count).text);
+                      ticks_text(context, time / (double)count).text);
         buffer_add(
             &finding->explanation,
             "Creating and scheduling such a task costs much of what it does; the cost is all "
@@ -146,13 +147,13 @@ static void tell_of_tiny_tasks(struct inquiry *inquiry) {
         finding->target = constructs.rows.items[row].target;
         finding->scene.view = "tasks";
     }
-    sheet_free(&constructs);
+    table_free(&constructs);
 }
 
-void inquire_into_idleness(struct inquiry *inquiry) {
-    tell_of_idle_threads(inquiry);
-    if (inquiry->definitions->devices.count > 0)
-        tell_of_idle_gpus(inquiry);
-    if (tasks_present(inquiry->trace->index))
-        tell_of_tiny_tasks(inquiry);
+void examine_idleness(struct findings_context *context) {
+    tell_of_idle_threads(context);
+    if (context->definitions->devices.count > 0)
+        tell_of_idle_gpus(context);
+    if (tasks_present(context->trace->index))
+        tell_of_tiny_tasks(context);
 }

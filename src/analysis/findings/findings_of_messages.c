@@ -1,6 +1,6 @@
 /* Late senders and receivers, floods of tiny messages, and traces that lack receives. */
-#include "analysis/findings/inquiry.h"
-#include "analysis/findings/unjudged.h"
+#include "analysis/findings/context.h"
+#include "analysis/findings/unattributed.h"
 #include "analysis/mpi/blocked.h"
 #include "analysis/waits/causes.h"
 
@@ -9,18 +9,18 @@
 enum { TINY_BYTES = 1024, FEWEST_FOR_A_FLOOD = 1000, FLOOD_PER_RANK_AND_SECOND = 5000 };
 
 /* Flushes and late starts have findings of their own. */
-static double excused_time(const struct inquiry *inquiry, unsigned pattern) {
-    const struct report_request *request = inquiry->request;
+static double excused_time(const struct findings_context *context, unsigned pattern) {
+    const struct report_request *request = context->request;
     const struct causes *causes =
-        causes_of(diagnosis_of(inquiry->trace), request->selection, request->cancel);
+        causes_of(diagnosis_of(context->trace), request->selection, request->cancel);
     return causes ? causes->excused[pattern] : 0;
 }
 
-static void tell_of_pattern(struct inquiry *inquiry, unsigned pattern) {
+static void tell_of_pattern(struct findings_context *context, unsigned pattern) {
     const struct path_row *heaviest = NULL;
     double cost = 0;
     double in_wrong_order = 0;
-    array_each(row, &inquiry->waits) {
+    array_each(row, &context->waits) {
         if (row->pattern != pattern)
             continue;
         heaviest = heaviest ? heaviest : row;
@@ -28,14 +28,14 @@ static void tell_of_pattern(struct inquiry *inquiry, unsigned pattern) {
         in_wrong_order += (double)row->part_of_time;
     }
     /* Some of either is the noise of any exchange. */
-    if (!heaviest || !is_worth_saying(inquiry, (cost - excused_time(inquiry, pattern)) / 2) ||
-        inquiry->named_patterns & 1U << pattern)
+    if (!heaviest || !is_worth_saying(context, (cost - excused_time(context, pattern)) / 2) ||
+        context->named_patterns & 1U << pattern)
         return;
     bool for_senders = pattern == WAIT_LATE_SENDER;
-    struct finding *finding = add_finding(inquiry, wait_pattern_names[pattern], cost);
+    struct finding *finding = add_finding(context, wait_pattern_names[pattern], cost);
     buffer_format(&finding->title, "%s wait %s for late %s, above all in %s.",
-                  for_senders ? "Receives" : "Sends", ticks_text(inquiry, cost).text,
-                  for_senders ? "senders" : "receivers", path_name(inquiry, heaviest->path));
+                  for_senders ? "Receives" : "Sends", ticks_text(context, cost).text,
+                  for_senders ? "senders" : "receivers", path_name(context, heaviest->path));
     buffer_format(
         &finding->explanation, "Rank %u waits most. %s", heaviest->heaviest_rank,
         for_senders
@@ -44,7 +44,7 @@ static void tell_of_pattern(struct inquiry *inquiry, unsigned pattern) {
     if (in_wrong_order >= cost / 4)
         buffer_format(&finding->explanation,
                       " For %s of it, a message sent earlier lay unreceived.",
-                      ticks_text(inquiry, in_wrong_order).text);
+                      ticks_text(context, in_wrong_order).text);
     place_at(finding, "waits", heaviest->target.first_lane, heaviest->target.span);
     finding->target = heaviest->target;
     finding->path = heaviest->path;
@@ -70,22 +70,22 @@ struct call_cost {
     uint32_t lane;
 };
 
-static struct call_cost cost_of_calls(const struct inquiry *inquiry,
+static struct call_cost cost_of_calls(const struct findings_context *context,
                                       bool (*is_meant)(const struct region *region)) {
     struct call_cost cost = {.lane = NONE};
-    bool *counts = memory_new(inquiry->definitions->regions.count, sizeof *counts);
-    for (size_t region = 0; region < inquiry->definitions->regions.count; region++)
-        counts[region] = is_meant(&inquiry->definitions->regions.items[region]);
-    for (uint32_t lane = 0; lane < inquiry->definitions->lanes.count; lane++) {
-        if (!request_holds_lane(inquiry->request, lane))
+    bool *counts = memory_new(context->definitions->regions.count, sizeof *counts);
+    for (size_t region = 0; region < context->definitions->regions.count; region++)
+        counts[region] = is_meant(&context->definitions->regions.items[region]);
+    for (uint32_t lane = 0; lane < context->definitions->lanes.count; lane++) {
+        if (!request_holds_lane(context->request, lane))
             continue;
-        array_each(total, &inquiry->busy[lane]) {
+        array_each(total, &context->busy[lane]) {
             if (total->path == PATH_ROOT ||
-                !counts[paths_get(inquiry->trace->index->paths, total->path)->region])
+                !counts[paths_get(context->trace->index->paths, total->path)->region])
                 continue;
             cost.total += (double)total->time;
             bool wins_tie = total->time == cost.heaviest.time && lane == cost.lane &&
-                            compare_paths(inquiry->trace, total->path, cost.heaviest.path) < 0;
+                            compare_paths(context->trace, total->path, cost.heaviest.path) < 0;
             if (total->time > cost.heaviest.time || wins_tie)
                 cost = (struct call_cost){cost.total, *total, lane};
         }
@@ -94,16 +94,16 @@ static struct call_cost cost_of_calls(const struct inquiry *inquiry,
     return cost;
 }
 
-static void place_at_calls(const struct inquiry *inquiry, const struct call_cost *cost,
+static void place_at_calls(const struct findings_context *context, const struct call_cost *cost,
                            const char *view, struct finding *finding) {
     finding->lane = cost->lane;
     finding->path = cost->heaviest.path;
-    finding->target = target_of_busy_path(cost->lane, cost->heaviest.path, inquiry->window);
+    finding->target = target_of_busy_path(cost->lane, cost->heaviest.path, context->window);
     finding->scene.view = view;
 }
 
-struct census {
-    const struct inquiry *inquiry;
+struct totals {
+    const struct findings_context *context;
     atomic_uint_fast64_t all;
     atomic_uint_fast64_t tiny;
     atomic_uint_fast64_t tiny_bytes;
@@ -111,66 +111,66 @@ struct census {
 
 static void count_lane(void *context, size_t lane, unsigned worker) {
     (void)worker;
-    struct census *census = context;
-    const struct inquiry *inquiry = census->inquiry;
-    if (!request_holds_lane(inquiry->request, (uint32_t)lane))
+    struct totals *totals = context;
+    const struct findings_context *findings = totals->context;
+    if (!request_holds_lane(findings->request, (uint32_t)lane))
         return;
     uint64_t all = 0;
     uint64_t tiny = 0;
     uint64_t bytes = 0;
-    struct range window = inquiry->request->selection->window;
+    struct range window = findings->request->selection->window;
     struct message_reader reader =
-        message_reader_at(index_messages(inquiry->trace->index, (uint32_t)lane), window.begin);
+        message_reader_at(index_messages(findings->trace->index, (uint32_t)lane), window.begin);
     for (struct message message; message_read(&reader, &message) && message.sent < window.end;
          all++) {
         tiny += message.bytes < TINY_BYTES;
         bytes += message.bytes < TINY_BYTES ? message.bytes : 0;
     }
-    census->all += all;
-    census->tiny += tiny;
-    census->tiny_bytes += bytes;
+    totals->all += all;
+    totals->tiny += tiny;
+    totals->tiny_bytes += bytes;
 }
 
-static void tell_of_flood(struct inquiry *inquiry) {
-    struct call_cost cost = cost_of_calls(inquiry, is_point_to_point);
-    if (!is_worth_saying(inquiry, cost.total / 3))
+static void tell_of_flood(struct findings_context *context) {
+    struct call_cost cost = cost_of_calls(context, is_point_to_point);
+    if (!is_worth_saying(context, cost.total / 3))
         return;
-    struct census census = {.inquiry = inquiry};
-    workers_run(inquiry->trace->threads, inquiry->definitions->lanes.count, count_lane, &census,
-                inquiry->request->cancel);
-    double tiny = (double)census.tiny;
-    double ranks = request_rank_count(inquiry->request);
-    double rate = tiny / ranks / seconds_of(inquiry->definitions, range_length(inquiry->window));
-    if (tiny < FEWEST_FOR_A_FLOOD || 2 * census.tiny < census.all ||
+    struct totals totals = {.context = context};
+    workers_run(context->trace->threads, context->definitions->lanes.count, count_lane, &totals,
+                context->request->cancel);
+    double tiny = (double)totals.tiny;
+    double ranks = request_rank_count(context->request);
+    double rate = tiny / ranks / seconds_of(context->definitions, range_length(context->window));
+    if (tiny < FEWEST_FOR_A_FLOOD || 2 * totals.tiny < totals.all ||
         rate < FLOOD_PER_RANK_AND_SECOND)
         return;
     struct finding *finding =
-        add_finding(inquiry, "tiny_messages", cost.total * tiny / (double)census.all);
+        add_finding(context, "tiny_messages", cost.total * tiny / (double)totals.all);
     buffer_format(
         &finding->title, "A flood of tiny messages, %s of %s on average, keeps MPI busy for %s.",
-        format_count(census.tiny).text, format_bytes((double)census.tiny_bytes / tiny).text,
-        ticks_text(inquiry, finding->cost).text);
+        format_count(totals.tiny).text, format_bytes((double)totals.tiny_bytes / tiny).text,
+        ticks_text(context, finding->cost).text);
     buffer_format(&finding->explanation,
                   "That is %s a second for each rank, and does not count waiting. Fewer, larger "
                   "messages would cost less.",
                   format_count((uint64_t)rate).text);
-    place_at_calls(inquiry, &cost, "sizes", finding);
+    place_at_calls(context, &cost, "sizes", finding);
 }
 
-static void tell_of_blocking(struct inquiry *inquiry) {
+static void tell_of_blocking(struct findings_context *context) {
     enum { PAIRS_NAMED = 3 };
-    struct blocked_time blocked = blocked_time_top(inquiry->request, PAIRS_NAMED);
-    if (is_worth_saying(inquiry, (double)blocked.total)) {
-        struct finding *finding = add_finding(inquiry, "blocked", (double)blocked.total);
+    struct blocked_time blocked = blocked_time_top(context->request, PAIRS_NAMED);
+    if (is_worth_saying(context, (double)blocked.total)) {
+        struct finding *finding = add_finding(context, "blocked", (double)blocked.total);
         buffer_format(
             &finding->title,
             "The ranks are blocked for %s in point-to-point calls; late senders cannot be seen.",
-            ticks_text(inquiry, finding->cost).text);
+            ticks_text(context, finding->cost).text);
         buffer_add(&finding->explanation, "The trace has sends but no receive records, so it does "
                                           "not say how much of that is waiting.");
         array_each(pair, &blocked.pairs)
             buffer_format(&finding->explanation, " Rank %u spends %s on rank %u.", pair->rank,
-                          ticks_text(inquiry, (double)pair->time).text, pair->peer);
+                          ticks_text(context, (double)pair->time).text, pair->peer);
         if (blocked.pairs.count > 0)
             place_at(finding, NULL, blocked.pairs.items[0].longest_lane,
                      blocked.pairs.items[0].longest);
@@ -180,46 +180,46 @@ static void tell_of_blocking(struct inquiry *inquiry) {
 }
 
 /* Without any message, the tracer or a cut has left them out. */
-static bool lacks_partners(const struct inquiry *inquiry, uint32_t path) {
-    const struct trace *trace = inquiry->trace;
+static bool lacks_partners(const struct findings_context *context, uint32_t path) {
+    const struct trace *trace = context->trace;
     const struct wait_gaps *gaps = &diagnosis_of(trace)->log->gaps;
-    for (uint32_t rank = 0; rank < inquiry->definitions->ranks.count; rank++) {
-        const struct rank *process = &inquiry->definitions->ranks.items[rank];
+    for (uint32_t rank = 0; rank < context->definitions->ranks.count; rank++) {
+        const struct rank *process = &context->definitions->ranks.items[rank];
         if (process->lane_count > 0 && index_tree(trace->index, process->first_lane)->events == 0)
             return true;
     }
     uint32_t region = paths_get(trace->index->paths, path)->region;
     return gaps->unmatched_sends + gaps->unmatched_receives + gaps->collective_calls > 0 ||
-           (gaps->messages == 0 && is_point_to_point(&inquiry->definitions->regions.items[region]));
+           (gaps->messages == 0 && is_point_to_point(&context->definitions->regions.items[region]));
 }
 
-static void tell_of_communication(struct inquiry *inquiry) {
-    struct call_cost cost = cost_of_calls(inquiry, is_communication);
-    if (cost.lane == NONE || 3 * cost.total < inquiry->capacity)
+static void tell_of_communication(struct findings_context *context) {
+    struct call_cost cost = cost_of_calls(context, is_communication);
+    if (cost.lane == NONE || 3 * cost.total < context->capacity)
         return;
-    cost.total -= unjudged_time_of_lanes(inquiry, cost.heaviest.path);
-    if (3 * cost.total < inquiry->capacity)
+    cost.total -= unattributed_time_of_lanes(context, cost.heaviest.path);
+    if (3 * cost.total < context->capacity)
         return;
-    struct finding *finding = add_finding(inquiry, "communication", cost.total);
-    bool may_wait = lacks_partners(inquiry, cost.heaviest.path);
+    struct finding *finding = add_finding(context, "communication", cost.total);
+    bool may_wait = lacks_partners(context, cost.heaviest.path);
     buffer_format(&finding->title, "MPI takes %s beyond %s, above all in %s.",
-                  ticks_text(inquiry, cost.total).text,
+                  ticks_text(context, cost.total).text,
                   may_wait ? "the waiting that can be seen" : "any waiting",
-                  path_name(inquiry, cost.heaviest.path));
+                  path_name(context, cost.heaviest.path));
     buffer_add(&finding->explanation,
                may_wait ? "The trace lacks the partners of some calls, so this may be waiting too."
                         : "No partner is known to be late then, so the time goes into moving "
                           "data, or the ranks share their cores.");
-    place_at_calls(inquiry, &cost, "profile", finding);
+    place_at_calls(context, &cost, "profile", finding);
 }
 
-void inquire_into_messages(struct inquiry *inquiry) {
-    tell_of_pattern(inquiry, WAIT_LATE_SENDER);
-    tell_of_pattern(inquiry, WAIT_LATE_RECEIVER);
-    size_t before = inquiry->findings.count;
-    tell_of_flood(inquiry);
-    if (lacks_receives(diagnosis_of(inquiry->trace)->log))
-        tell_of_blocking(inquiry);
-    if (inquiry->findings.count == before)
-        tell_of_communication(inquiry);
+void examine_messages(struct findings_context *context) {
+    tell_of_pattern(context, WAIT_LATE_SENDER);
+    tell_of_pattern(context, WAIT_LATE_RECEIVER);
+    size_t before = context->findings.count;
+    tell_of_flood(context);
+    if (lacks_receives(diagnosis_of(context->trace)->log))
+        tell_of_blocking(context);
+    if (context->findings.count == before)
+        tell_of_communication(context);
 }

@@ -1,6 +1,6 @@
-/* Looks for each kind of finding in turn. Declared in inquiry.h. */
+/* Looks for each kind of finding in turn. Declared in context.h. */
 #include "analysis/efficiency/pop_metrics.h"
-#include "analysis/findings/inquiry.h"
+#include "analysis/findings/context.h"
 #include "analysis/waits/diagnosis.h"
 
 static int compare_by_path(const void *left, const void *right) {
@@ -8,25 +8,25 @@ static int compare_by_path(const void *left, const void *right) {
 }
 
 static void sum_lane(void *context, size_t lane, struct query *query) {
-    const struct inquiry *inquiry = context;
-    struct tally tally = {0};
-    own_totals(inquiry, query, (uint32_t)lane, inquiry->window, &tally);
-    array_each(total, &tally.totals)
+    const struct findings_context *findings = context;
+    struct path_totals totals = {0};
+    own_totals(findings, query, (uint32_t)lane, findings->window, &totals);
+    array_each(total, &totals.totals)
         if (total->time > 0)
-            array_push(&inquiry->busy[lane], *total);
-    array_sort(&inquiry->busy[lane], compare_by_path);
-    tally_free(&tally);
+            array_push(&findings->busy[lane], *total);
+    array_sort(&findings->busy[lane], compare_by_path);
+    path_totals_free(&totals);
 }
 
-static double capacity_of(const struct inquiry *inquiry) {
+static double capacity_of(const struct findings_context *context) {
     double count = 0;
-    index_array lanes = request_lanes(inquiry->request);
+    index_array lanes = request_lanes(context->request);
     array_each(lane, &lanes)
-        count += inquiry->definitions->lanes.items[*lane].kind == LANE_THREAD;
+        count += context->definitions->lanes.items[*lane].kind == LANE_THREAD;
     array_free(&lanes);
-    array_each(device, &inquiry->definitions->devices)
-        count += request_holds_lane(inquiry->request, device->first_lane);
-    return count * (double)range_length(inquiry->window);
+    array_each(device, &context->definitions->devices)
+        count += request_holds_lane(context->request, device->first_lane);
+    return count * (double)range_length(context->window);
 }
 
 static int compare_findings(const void *left, const void *right) {
@@ -36,82 +36,82 @@ static int compare_findings(const void *left, const void *right) {
 }
 
 /* Takes a step as if only a part of the window had been asked for. */
-static void inquire_within(struct inquiry *inquiry, struct range asked, struct range window,
-                           void (*step)(struct inquiry *inquiry)) {
-    const struct report_request *whole = inquiry->request;
-    struct range whole_window = inquiry->window;
+static void inquire_within(struct findings_context *context, struct range asked,
+                           struct range window, void (*step)(struct findings_context *context)) {
+    const struct report_request *whole = context->request;
+    struct range whole_window = context->window;
     struct report_request part = *whole;
     part.selection = &(struct selection){asked, whole->selection->ranks};
-    inquiry->request = &part;
-    inquiry->window = window;
-    step(inquiry);
-    inquiry->request = whole;
-    inquiry->window = whole_window;
+    context->request = &part;
+    context->window = window;
+    step(context);
+    context->request = whole;
+    context->window = whole_window;
 }
 
 /* While MPI starts and ends, threads and GPUs have nothing to do, and no change would help. */
-static void inquire_into_idleness_within_mpi(struct inquiry *inquiry) {
-    struct range part = range_within(inquiry->within_mpi, inquiry->window);
+static void examine_idleness_within_mpi(struct findings_context *context) {
+    struct range part = range_within(context->within_mpi, context->window);
     if (range_length(part) > 0)
-        inquire_within(inquiry, part, part, inquire_into_idleness);
+        inquire_within(context, part, part, examine_idleness);
     else
-        inquire_into_idleness(inquiry);
+        examine_idleness(context);
 }
 
-static void inquire_into_the_work(struct inquiry *inquiry) {
-    const struct trace *trace = inquiry->trace;
-    inquiry->capacity = capacity_of(inquiry);
-    inquiry->waits = rows_of_waits(inquiry->request);
-    path_rows_sum(&inquiry->waits, trace, SPLIT_BY_PATH);
-    queries_run(trace->index, trace->threads, trace->definitions->lanes.count, sum_lane, inquiry,
-                inquiry->request->cancel);
-    inquire_into_causes(inquiry);
-    inquire_into_flushes(inquiry);
-    inquire_into_the_ends(inquiry);
-    inquire_into_messages(inquiry);
-    inquire_into_idleness_within_mpi(inquiry);
-    inquire_into_iterations(inquiry);
+static void examine_work(struct findings_context *context) {
+    const struct trace *trace = context->trace;
+    context->capacity = capacity_of(context);
+    context->waits = rows_of_waits(context->request);
+    path_rows_sum(&context->waits, trace, GROUP_BY_BY_PATH);
+    queries_run(trace->index, trace->threads, trace->definitions->lanes.count, sum_lane, context,
+                context->request->cancel);
+    examine_causes(context);
+    examine_flushes(context);
+    examine_ends(context);
+    examine_messages(context);
+    examine_idleness_within_mpi(context);
+    examine_iterations(context);
 }
 
 /* The calls that hang would drown all else, so the window ends where the run stood still. */
-static void inquire_until_halt(struct inquiry *inquiry) {
-    struct range asked = inquiry->request->selection->window;
-    struct range window = inquiry->window;
-    if (inquiry->halt < window.end)
-        asked.end = window.end = LARGER(inquiry->halt, window.begin) + 1;
-    inquiry->window = window;
-    inquire_within(inquiry, asked, window, inquire_into_the_work);
+static void search_until_halt(struct findings_context *context) {
+    struct range asked = context->request->selection->window;
+    struct range window = context->window;
+    if (context->halt < window.end)
+        asked.end = window.end = LARGER(context->halt, window.begin) + 1;
+    context->window = window;
+    inquire_within(context, asked, window, examine_work);
 }
 
-struct inquiry inquire(const struct report_request *request) {
+struct findings_context search_findings(const struct report_request *request) {
     const struct trace *trace = request->trace;
-    struct inquiry inquiry = {
+    struct findings_context context = {
         .request = request,
         .trace = trace,
         .definitions = trace->definitions,
         .window = request_window_in_trace(request),
         .halt = UINT64_MAX,
-        .busy = memory_new(trace->definitions->lanes.count, sizeof *inquiry.busy)};
+        .busy = memory_new(trace->definitions->lanes.count, sizeof *context.busy)};
     if (!diagnosis_prepare(diagnosis_of(trace), request->cancel))
-        return inquiry;
-    double whole_capacity = inquiry.capacity = capacity_of(&inquiry);
-    inquiry.within_mpi = efficiency_window(request, &(const char *){NULL});
-    inquire_into_the_standstill(&inquiry);
-    inquire_into_truncation(&inquiry);
-    inquire_until_halt(&inquiry);
-    inquiry.capacity = whole_capacity; /* For the shares. */
-    array_sort(&inquiry.findings, compare_findings);
-    return inquiry;
+        return context;
+    double whole_capacity = context.capacity = capacity_of(&context);
+    context.within_mpi = efficiency_window(request, &(const char *){NULL});
+    examine_standstill(&context);
+    examine_truncation(&context);
+    search_until_halt(&context);
+    context.capacity = whole_capacity; /* For the shares. */
+    array_sort(&context.findings, compare_findings);
+    return context;
 }
 
-void inquiry_free(struct inquiry *inquiry) {
-    for (size_t lane = 0; lane < inquiry->definitions->lanes.count; lane++)
-        array_free(&inquiry->busy[lane]);
-    array_each(finding, &inquiry->findings) {
+void findings_context_free(struct findings_context *context) {
+    for (size_t lane = 0; lane < context->definitions->lanes.count; lane++)
+        array_free(&context->busy[lane]);
+    array_each(finding, &context->findings) {
         array_free(&finding->title);
         array_free(&finding->explanation);
     }
-    array_free(&inquiry->findings);
-    array_free(&inquiry->waits);
-    free(inquiry->busy);
+    array_free(&context->findings);
+    array_free(&context->waits);
+    free(context->busy);
 }

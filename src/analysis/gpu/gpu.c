@@ -32,13 +32,13 @@ struct usage {
     struct stopwatches counted; /* The times above go up to here. */
 };
 
-struct survey {
+struct gpu_figures {
     const struct report_request *request;
     struct usage *usages; /* By lane: a unit has that of its first. */
 };
 
 struct device_survey {
-    const struct survey *survey;
+    const struct gpu_figures *survey;
     struct gpu_unit device;
     struct query *side_query;
     uint32_t lane;
@@ -47,7 +47,7 @@ struct device_survey {
 };
 
 static struct usage *usage_of(const struct device_survey *at, uint32_t lane) {
-    bool by_device = at->survey->request->split == SPLIT_BY_DEVICE;
+    bool by_device = at->survey->request->group_by == GROUP_BY_BY_DEVICE;
     return &at->survey->usages[by_device ? at->device.first_lane : lane];
 }
 
@@ -82,12 +82,12 @@ static void follow_change(void *context, const struct activity_change *change) {
 }
 
 static uint64_t bytes_of_copy(const struct device_survey *at, position begin) {
-    const struct replay *replay =
-        query_replay(at->side_query, at->lane, begin / POSITIONS_PER_LEAF);
+    const struct decoded_leaf *decoded =
+        query_decode(at->side_query, at->lane, begin / POSITIONS_PER_LEAF);
     size_t step = begin % POSITIONS_PER_LEAF;
     struct device_copy copy = {0};
-    bool is_sound = step < replay->batch.count &&
-                    read_device_copy(&replay->batch, &replay->batch.events[step], &copy);
+    bool is_sound = step < decoded->batch.count &&
+                    read_device_copy(&decoded->batch, &decoded->batch.events[step], &copy);
     return is_sound ? copy.bytes : 0;
 }
 
@@ -134,7 +134,7 @@ static uint32_t count_threads(const struct definitions *definitions, const struc
 }
 
 static void survey_device(void *context, size_t job, struct query *query) {
-    const struct survey *survey = context;
+    const struct gpu_figures *survey = context;
     const struct definitions *definitions = query->index->definitions;
     const struct device *device = &definitions->devices.items[job];
     const struct rank *rank = &definitions->ranks.items[device->rank];
@@ -161,28 +161,29 @@ static void survey_device(void *context, size_t job, struct query *query) {
 }
 
 /* The chart draws the three parts as one bar, so that an idle device looks idle. */
-static void add_part(struct table_shape *shape, const char *name, unsigned group) {
-    shape_add_group(shape, name, CELL_LENGTH, group);
-    shape->columns[shape->column_count - 1].optional = false;
+static void add_part(struct table_schema *schema, const char *name, unsigned group) {
+    schema_add_group(schema, name, CELL_LENGTH, group);
+    schema->columns[schema->column_count - 1].optional = false;
 }
 
-static void describe(const struct report_request *request, struct table_shape *shape) {
-    gpu_unit_describe(request, shape);
-    shape_add(shape, "kernels", CELL_COUNT);
-    add_part(shape, "kernel_s", GROUP_KERNEL);
-    shape_add(shape, "copies", CELL_COUNT);
-    shape_add(shape, "copy_bytes", CELL_BYTES);
-    add_part(shape, "copy_s", GROUP_COPY);
-    add_part(shape, "idle_s", NO_GROUP);
-    shape_add(shape, "copy_overlap_s", CELL_LENGTH);
-    shape_add(shape, "mpi_overlap_s", CELL_LENGTH)->optional = true;
-    shape_add(shape, "launches", CELL_COUNT)->for_scripts = true;
-    shape_add(shape, "latency_s", CELL_SECONDS)->spare = true;
-    shape->if_empty = "No GPU streams in this selection.";
+static void describe(const struct report_request *request, struct table_schema *schema) {
+    gpu_unit_describe(request, schema);
+    schema_add(schema, "kernels", CELL_COUNT);
+    add_part(schema, "kernel_s", GROUP_KERNEL);
+    schema_add(schema, "copies", CELL_COUNT);
+    schema_add(schema, "copy_bytes", CELL_BYTES);
+    add_part(schema, "copy_s", GROUP_COPY);
+    add_part(schema, "idle_s", NO_GROUP);
+    schema_add(schema, "copy_overlap_s", CELL_LENGTH);
+    schema_add(schema, "mpi_overlap_s", CELL_LENGTH)->optional = true;
+    schema_add(schema, "launches", CELL_COUNT)->for_scripts = true;
+    schema_add(schema, "latency_s", CELL_SECONDS)->spare = true;
+    schema->if_empty = "No GPU streams in this selection.";
 }
 
 /* Where events are lost, nobody knows whether the device was idle or the rank in MPI. */
-static bool hand_over(const struct survey *survey, struct gpu_unit unit, struct table_sink *sink) {
+static bool hand_over(const struct gpu_figures *survey, struct gpu_unit unit,
+                      struct table_sink *sink) {
     const struct report_request *request = survey->request;
     const struct definitions *definitions = request->trace->definitions;
     const struct index *index = request->trace->index;
@@ -213,8 +214,8 @@ static uint64_t run(const struct report_request *request, struct table_sink *sin
     size_t rows = units.count;
     if (rows == 0)
         return 0;
-    struct survey survey = {request,
-                            memory_new(trace->definitions->lanes.count, sizeof *survey.usages)};
+    struct gpu_figures survey = {
+        request, memory_new(trace->definitions->lanes.count, sizeof *survey.usages)};
     queries_run(trace->index, trace->threads, trace->definitions->devices.count, survey_device,
                 &survey, request->cancel);
     array_each(unit, &units)
@@ -225,9 +226,9 @@ static uint64_t run(const struct report_request *request, struct table_sink *sin
     return rows;
 }
 
-static void print_text(const struct sheet *sheet, FILE *out) {
-    sheet_print(sheet, out);
-    if (sheet->rows.count > 0)
+static void print_text(const struct table *table, FILE *out) {
+    table_print(table, out);
+    if (table->rows.count > 0)
         fputs("\n`tview report kernels` lists the kernels, and `tview report gpu-gaps` the longest "
               "idle gaps.\n",
               out);
@@ -238,6 +239,6 @@ const struct report gpu_report = {
     .summary = "Kernel, copy and idle time per stream",
     .describe = describe,
     .run = run,
-    .splits = SPLIT_BIT(SPLIT_BY_DEVICE),
+    .group_bys = GROUP_BY_BIT(GROUP_BY_BY_DEVICE),
     .print_text = print_text,
 };

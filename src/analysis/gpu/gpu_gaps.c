@@ -70,10 +70,10 @@ static int compare_most_first(const void *left, const void *right) {
 static host_regions regions_during(struct query *query, uint32_t thread, struct range span) {
     host_regions regions = {0};
     struct map by_region = {0};
-    tally_clear(&query->tally);
+    path_totals_clear(&query->totals);
     if (thread != NONE)
-        totals_in_window(query, thread, span, &query->tally);
-    array_each(total, &query->tally.totals) {
+        totals_in_window(query, thread, span, &query->totals);
+    array_each(total, &query->totals.totals) {
         if (total->path == PATH_ROOT || total->time == 0)
             continue;
         uint32_t region = paths_get(query->index->paths, total->path)->region;
@@ -91,16 +91,16 @@ static host_regions regions_during(struct query *query, uint32_t thread, struct 
     return regions;
 }
 
-static void describe(const struct report_request *request, struct table_shape *shape) {
-    gpu_unit_describe(request, shape);
-    shape_add(shape, "start_s", CELL_INSTANT);
-    shape_add(shape, "duration_s", CELL_LENGTH);
-    shape_add(shape, "host_lane", CELL_ID)->for_scripts = true;
-    shape_add_region(shape, "host_region", request)->for_scripts = true;
-    shape_add(shape, "host_region_s", CELL_LENGTH)->for_scripts = true;
-    shape_add_mentions(shape, "host", CELL_TEXT, request);
-    shape->measure = "duration_s";
-    shape->if_empty = "No idle GPU streams in this selection.";
+static void describe(const struct report_request *request, struct table_schema *schema) {
+    gpu_unit_describe(request, schema);
+    schema_add(schema, "start_s", CELL_INSTANT);
+    schema_add(schema, "duration_s", CELL_LENGTH);
+    schema_add(schema, "host_lane", CELL_ID)->for_scripts = true;
+    schema_add_region(schema, "host_region", request)->for_scripts = true;
+    schema_add(schema, "host_region_s", CELL_LENGTH)->for_scripts = true;
+    schema_add_mentions(schema, "host", CELL_TEXT, request);
+    schema->measure = "duration_s";
+    schema->if_empty = "No idle GPU streams in this selection.";
 }
 
 static void hand_over(struct gap_search *search, const struct gap *gap) {
@@ -188,9 +188,9 @@ static void search_unit(struct gap_search *search, struct gpu_unit unit) {
 
 static bool wants_longest(const struct report_request *request) {
     struct order order = report_order(&gpu_gaps_report, request);
-    struct table_shape shape = report_shape(&gpu_gaps_report, request);
+    struct table_schema schema = report_schema(&gpu_gaps_report, request);
     return order.column != NONE && order.descending &&
-           strcmp(shape.columns[order.column].name, "duration_s") == 0;
+           strcmp(schema.columns[order.column].name, "duration_s") == 0;
 }
 
 static uint64_t run(const struct report_request *request, struct table_sink *sink) {
@@ -216,6 +216,6 @@ const struct report gpu_gaps_report = {
     .summary = "Idle GPUs, and what the host did",
     .describe = describe,
     .run = run,
-    .splits = SPLIT_BIT(SPLIT_BY_DEVICE),
+    .group_bys = GROUP_BY_BIT(GROUP_BY_BY_DEVICE),
     .top_order = "duration_s",
 };

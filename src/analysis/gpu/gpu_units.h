@@ -18,7 +18,7 @@ static inline bool gpu_unit_holds(struct gpu_unit unit, uint32_t lane) {
 /* Those of the selected ranks, in the order of their lanes. The caller frees them. */
 gpu_units request_gpu_units(const struct report_request *request);
 
-void gpu_unit_describe(const struct report_request *request, struct table_shape *shape);
+void gpu_unit_describe(const struct report_request *request, struct table_schema *schema);
 /* Starts a row with those cells, and gives the target the unit's lanes. */
 void gpu_unit_start_row(const struct report_request *request, struct gpu_unit unit,
                         struct target target, struct table_row *row);

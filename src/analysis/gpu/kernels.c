@@ -107,19 +107,19 @@ static int compare_rows(const void *left, const void *right) {
     return a->total != b->total ? COMPARE(b->total, a->total) : strcmp(a->name, b->name);
 }
 
-static void describe(const struct report_request *request, struct table_shape *shape) {
-    owner_describe(request, shape);
-    shape_add_region(shape, "kernel", request);
-    shape_add(shape, "calls", CELL_COUNT);
-    shape_add(shape, "total_s", CELL_LENGTH);
-    shape_add(shape, "min_s", CELL_LENGTH);
-    shape_add(shape, "mean_s", CELL_SECONDS);
-    shape_add(shape, "max_s", CELL_LENGTH);
-    shape_add(shape, "share", CELL_RATIO)->spare = true;
-    shape_add(shape, "launches", CELL_COUNT)->for_scripts = true;
-    shape_add(shape, "latency_s", CELL_SECONDS)->optional = true;
-    shape->measure = "total_s";
-    shape->if_empty = "No kernels in this selection.";
+static void describe(const struct report_request *request, struct table_schema *schema) {
+    owner_describe(request, schema);
+    schema_add_region(schema, "kernel", request);
+    schema_add(schema, "calls", CELL_COUNT);
+    schema_add(schema, "total_s", CELL_LENGTH);
+    schema_add(schema, "min_s", CELL_LENGTH);
+    schema_add(schema, "mean_s", CELL_SECONDS);
+    schema_add(schema, "max_s", CELL_LENGTH);
+    schema_add(schema, "share", CELL_RATIO)->spare = true;
+    schema_add(schema, "launches", CELL_COUNT)->for_scripts = true;
+    schema_add(schema, "latency_s", CELL_SECONDS)->optional = true;
+    schema->measure = "total_s";
+    schema->if_empty = "No kernels in this selection.";
 }
 
 static bool hand_over(const struct report_request *request, const struct kernel_figures *figures,
@@ -163,5 +163,5 @@ const struct report kernels_report = {
     .summary = "Time and launch latency per kernel",
     .describe = describe,
     .run = run,
-    .splits = SPLITS_BY_OWNER,
+    .group_bys = GROUP_BYS_BY_OWNER,
 };

@@ -48,14 +48,14 @@ static void read_clues(struct query *query, const struct stand *stand, struct tr
     const struct tree *tree = index_tree(query->index, stand->lane);
     struct habit habit = {0};
     for (size_t leaf = first_leaf_looked_at(tree); leaf < tree_leaf_count(tree); leaf++) {
-        const struct replay *replay = query_replay(query, stand->lane, leaf);
-        for (size_t step = 0; step < SMALLER(replay->count, replay->batch.count); step++) {
-            const struct event *event = &replay->batch.events[step];
+        const struct decoded_leaf *decoded = query_decode(query, stand->lane, leaf);
+        for (size_t step = 0; step < SMALLER(decoded->count, decoded->batch.count); step++) {
+            const struct event *event = &decoded->batch.events[step];
             uint32_t communicator = NONE;
             if (position_of(leaf, step) >= stand->call.enter && trial->hinted == NONE)
-                trial->hinted = read_call_hints(&replay->batch, event).communicator;
-            if (event->kind == EVENT_COLLECTIVE_END && replay->steps[step].path == stand->path &&
-                read_collective_communicator(&replay->batch, event, &communicator))
+                trial->hinted = read_call_hints(&decoded->batch, event).communicator;
+            if (event->kind == EVENT_COLLECTIVE_END && decoded->steps[step].path == stand->path &&
+                read_collective_communicator(&decoded->batch, event, &communicator))
                 habit_note(&habit, communicator);
         }
     }
@@ -65,10 +65,11 @@ static void read_clues(struct query *query, const struct stand *stand, struct tr
 /* The end record stands just before the leave, and the run may have stopped between the two. */
 static bool has_ended(struct query *query, const struct stand *stand) {
     const struct tree *tree = index_tree(query->index, stand->lane);
-    const struct replay *replay = query_replay(query, stand->lane, tree_leaf_count(tree) - 1);
-    for (size_t step = 0; step < replay->batch.count; step++)
-        if (position_of(replay->leaf, step) > stand->call.enter &&
-            replay->batch.events[step].kind == EVENT_COLLECTIVE_END)
+    const struct decoded_leaf *decoded =
+        query_decode(query, stand->lane, tree_leaf_count(tree) - 1);
+    for (size_t step = 0; step < decoded->batch.count; step++)
+        if (position_of(decoded->leaf, step) > stand->call.enter &&
+            decoded->batch.events[step].kind == EVENT_COLLECTIVE_END)
             return true;
     return false;
 }

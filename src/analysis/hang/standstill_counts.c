@@ -12,7 +12,7 @@ static uint64_t count_from_last_mark(struct query *query, uint32_t lane,
     for (size_t leaf = mark->leaf; leaf < end; leaf++) {
         if (!(tree->leaves.items[leaf].summary.kinds & kind_bit(EVENT_COLLECTIVE_END)))
             continue;
-        const struct batch *batch = &query_replay(query, lane, leaf)->batch;
+        const struct batch *batch = &query_decode(query, lane, leaf)->batch;
         for (const struct event *event = batch->events; event < batch->events + batch->count;
              event++) {
             uint32_t communicator = NONE;

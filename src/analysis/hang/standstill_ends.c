@@ -1,8 +1,8 @@
 /* Where each rank's threads end, and whether that shows a run that did not finish. */
 #include "analysis/hang/standstill_steps.h"
 
-#include "index/query/distortions.h"
 #include "index/query/sites.h"
+#include "index/query/tracer_overhead.h"
 #include "otf2/events/call_hints.h"
 #include "otf2/events/causality.h"
 
@@ -48,13 +48,13 @@ static bool find_last_call(struct query *query, uint32_t lane, const struct regi
                                          (struct call_filter){.regions = regions}, call);
 }
 
-static bool is_over_before(void *end, enum distortion_kind kind, struct range span) {
-    return kind == DISTORTION_FLUSH || span.end < *(const ticks *)end;
+static bool is_over_before(void *end, enum tracer_overhead_kind kind, struct range span) {
+    return kind == TRACER_OVERHEAD_FLUSH || span.end < *(const ticks *)end;
 }
 
 static bool ends_unmeasured(const struct index *index, uint32_t lane) {
     ticks end = tree_range(index_tree(index, lane)).end;
-    return !distortions_overlapping(index, lane, ALL_TIME, is_over_before, &end);
+    return !tracer_overheads_overlapping(index, lane, ALL_TIME, is_over_before, &end);
 }
 
 /* The MPI call that a path ends in: of mpi_send_ > MPI_Send, the outer. PATH_ROOT without one. */
@@ -69,10 +69,10 @@ static uint32_t final_mpi_frame(const struct reading *reading, const struct path
 
 static bool has_begun_collective(struct query *query, const struct call *call) {
     const struct tree *tree = index_tree(query->index, call->lane);
-    const struct replay *replay = query_replay(query, call->lane, tree_leaf_count(tree) - 1);
-    for (size_t step = 0; step < replay->batch.count; step++)
-        if (position_of(replay->leaf, step) > call->enter &&
-            event_begins_collective(&replay->batch, &replay->batch.events[step]))
+    const struct decoded_leaf *decoded = query_decode(query, call->lane, tree_leaf_count(tree) - 1);
+    for (size_t step = 0; step < decoded->batch.count; step++)
+        if (position_of(decoded->leaf, step) > call->enter &&
+            event_begins_collective(&decoded->batch, &decoded->batch.events[step]))
             return true;
     return false;
 }
@@ -82,7 +82,7 @@ static void read_last_words(struct query *query, struct stand *stand) {
     struct call call;
     if (call_after_step(query, stand->lane, last_step(tree), INNERMOST, &call))
         stand->site = site_of_call(query, &call);
-    const struct batch *batch = &query_replay(query, stand->lane, tree_leaf_count(tree) - 1)->batch;
+    const struct batch *batch = &query_decode(query, stand->lane, tree_leaf_count(tree) - 1)->batch;
     if (batch->count > 0)
         stand->ending = read_ending(batch, &batch->events[batch->count - 1]);
 }
@@ -129,11 +129,12 @@ static bool ends_program(const struct reading *reading, struct query *query,
     if (stand->state != STAND_BUSY || is_in_mpi(stand))
         return false;
     position last = last_step(index_tree(query->index, stand->lane));
-    const struct replay *replay = query_replay(query, stand->lane, last / POSITIONS_PER_LEAF);
-    if (last % POSITIONS_PER_LEAF >= replay->batch.count)
+    const struct decoded_leaf *decoded =
+        query_decode(query, stand->lane, last / POSITIONS_PER_LEAF);
+    if (last % POSITIONS_PER_LEAF >= decoded->batch.count)
         return false;
-    const struct event *event = &replay->batch.events[last % POSITIONS_PER_LEAF];
-    if (event_ends_lane(&replay->batch, event))
+    const struct event *event = &decoded->batch.events[last % POSITIONS_PER_LEAF];
+    if (event_ends_lane(&decoded->batch, event))
         return true;
     bool leaves_mpi = event->kind == EVENT_LEAVE && reading->calls.mpi.holds[event->region];
     return stand->path == PATH_ROOT && !leaves_mpi &&
@@ -159,7 +160,7 @@ static bool read_failing_exit(const struct reading *reading, struct query *query
         return false;
     const struct tree *tree = index_tree(query->index, stand->lane);
     const struct batch *batch =
-        &query_replay(query, stand->lane, last_step(tree) / POSITIONS_PER_LEAF)->batch;
+        &query_decode(query, stand->lane, last_step(tree) / POSITIONS_PER_LEAF)->batch;
     int64_t status = batch->count ? read_exit_status(batch, &batch->events[batch->count - 1]) : 0;
     if (status == 0)
         return false;

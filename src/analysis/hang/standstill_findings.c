@@ -11,7 +11,7 @@
 
 enum { MOST_WAITS = 3, MOST_PLACES = 4, MOST_STEPS = 4, FRAMES_SHOWN = 3 };
 
-struct telling {
+struct description {
     struct standstill standstill;
     stand_groups groups; /* The largest first. */
     buffer title;
@@ -19,12 +19,12 @@ struct telling {
     standstill_findings findings;
 };
 
-static const struct stand *stand_at(const struct telling *telling, uint32_t place) {
-    return &telling->standstill.stands.items[place];
+static const struct stand *stand_at(const struct description *description, uint32_t place) {
+    return &description->standstill.stands.items[place];
 }
 
-static const char *call_name(const struct telling *telling, const struct stand *stand) {
-    return region_of_path(telling->standstill.trace, stand->call.path)->name;
+static const char *call_name(const struct description *description, const struct stand *stand) {
+    return region_of_path(description->standstill.trace, stand->call.path)->name;
 }
 
 static char *take_sentences(buffer *text) {
@@ -34,26 +34,27 @@ static char *take_sentences(buffer *text) {
     return sentences;
 }
 
-static ticks still_for(const struct telling *telling, const struct stand *stand) {
-    return stand->state <= STAND_BUSY ? telling->standstill.end - stand->since : 0;
+static ticks still_for(const struct description *description, const struct stand *stand) {
+    return stand->state <= STAND_BUSY ? description->standstill.end - stand->since : 0;
 }
 
-static void add_finding(struct telling *telling, const struct stand *place, ticks still) {
-    struct standstill_finding finding = {.title = take_sentences(&telling->title),
-                                         .explanation = take_sentences(&telling->explanation),
-                                         .lane = place->lane,
-                                         .span = {place->since, telling->standstill.end + 1},
-                                         .still = still,
-                                         .ranks =
-                                             telling->standstill.trace->definitions->ranks.count};
-    array_push(&telling->findings, finding);
+static void add_finding(struct description *description, const struct stand *place, ticks still) {
+    struct standstill_finding finding = {
+        .title = take_sentences(&description->title),
+        .explanation = take_sentences(&description->explanation),
+        .lane = place->lane,
+        .span = {place->since, description->standstill.end + 1},
+        .still = still,
+        .ranks = description->standstill.trace->definitions->ranks.count};
+    array_push(&description->findings, finding);
 }
 
 /* "in solve > MPI_Recv at solve.c:88" */
-static void say_place(const struct telling *telling, const struct stand *stand, buffer *text) {
+static void say_place(const struct description *description, const struct stand *stand,
+                      buffer *text) {
     uint32_t path = stand->path;
 
-    const struct trace *trace = telling->standstill.trace;
+    const struct trace *trace = description->standstill.trace;
     uint32_t depth = paths_get(trace->index->paths, path)->depth;
     buffer_add(text, depth == 0 ? "outside any recorded call" : "in ");
     buffer_add(text, depth > FRAMES_SHOWN ? "... > " : "");
@@ -61,7 +62,7 @@ static void say_place(const struct telling *telling, const struct stand *stand, 
         buffer_format(text, "%s%s",
                       region_of_path(trace, paths_ancestor(trace->index->paths, path, level))->name,
                       level < depth ? " > " : "");
-    const struct region *region = region_with_line(&telling->standstill, path);
+    const struct region *region = region_with_line(&description->standstill, path);
     if (stand->site.id)
         say_site(stand->site, text);
     else if (region)
@@ -70,7 +71,7 @@ static void say_place(const struct telling *telling, const struct stand *stand, 
 }
 
 /* What follows "rank 3" or "ranks 0-3", and then a word such as "which". */
-static void say_state(const struct telling *telling, const struct stand *stand, bool is_one,
+static void say_state(const struct description *description, const struct stand *stand, bool is_one,
                       buffer *text) {
     static const char *const verbs[STAND_STATES][2] = {
         [STAND_WAITING] = {"stand ", "stands "},
@@ -80,30 +81,31 @@ static void say_state(const struct telling *telling, const struct stand *stand, 
         [STAND_FINISHED] = {"have finished", "has finished"}};
     buffer_add(text, verbs[stand->state][is_one]);
     if (stand->state <= STAND_RECORD_ENDS)
-        say_place(telling, stand, text);
+        say_place(description, stand, text);
 }
 
-static void say_places(struct telling *telling) {
-    buffer *text = &telling->explanation;
-    for (size_t i = 0; i < SMALLER(telling->groups.count, MOST_PLACES); i++) {
-        const struct stand_group *group = &telling->groups.items[i];
+static void say_places(struct description *description) {
+    buffer *text = &description->explanation;
+    for (size_t i = 0; i < SMALLER(description->groups.count, MOST_PLACES); i++) {
+        const struct stand_group *group = &description->groups.items[i];
         buffer_add(text, i ? "; " : "");
         say_ranks(&group->ranks, text);
         buffer_add(text, " ");
-        say_state(telling, group->earliest, group->ranks.count == 1, text);
+        say_state(description, group->earliest, group->ranks.count == 1, text);
     }
-    if (telling->groups.count > MOST_PLACES)
+    if (description->groups.count > MOST_PLACES)
         buffer_format(text, "; and others are in %s",
-                      format_counted(telling->groups.count - MOST_PLACES, "more place").text);
+                      format_counted(description->groups.count - MOST_PLACES, "more place").text);
     buffer_add(text, ".");
 }
 
-static void say_untaken(struct telling *telling, const struct stand_group *group, bool *is_said) {
+static void say_untaken(struct description *description, const struct stand_group *group,
+                        bool *is_said) {
     array_each(rank, &group->ranks) {
-        const struct untaken_message *message = &telling->standstill.ranks[*rank].untaken;
+        const struct untaken_message *message = &description->standstill.ranks[*rank].untaken;
         if (*is_said || message->sender == NONE)
             continue;
-        buffer_format(&telling->explanation,
+        buffer_format(&description->explanation,
                       " Rank %u has not taken a message with tag %u from rank %u: its receive does "
                       "not fit, or the message was still under way.",
                       *rank, message->tag, message->sender);
@@ -111,43 +113,43 @@ static void say_untaken(struct telling *telling, const struct stand_group *group
     }
 }
 
-static void say_steps(struct telling *telling) {
-    const index_array *cycle = &telling->standstill.cycle;
-    buffer *text = &telling->title;
-    const struct stand *first = stand_at(telling, cycle->items[0]);
-    const char *doubt =
-        cycle_is_guess(&telling->standstill) && telling->standstill.deadlock == DEADLOCK_PROVEN
-            ? "probably "
-            : "";
+static void say_steps(struct description *description) {
+    const index_array *cycle = &description->standstill.cycle;
+    buffer *text = &description->title;
+    const struct stand *first = stand_at(description, cycle->items[0]);
+    const char *doubt = cycle_is_guess(&description->standstill) &&
+                                description->standstill.deadlock == DEADLOCK_PROVEN
+                            ? "probably "
+                            : "";
     if (cycle->count > MOST_STEPS) {
         buffer_format(text, "%s %swait for each other in a cycle, ",
                       format_counted(cycle->count, "rank").text, doubt);
-        say_cycle(&telling->standstill, text);
+        say_cycle(&description->standstill, text);
         return;
     }
     buffer_format(text, "rank %u %swaits", first->rank, doubt);
     for (size_t i = 0; i < cycle->count; i++) {
-        const struct stand *stand = stand_at(telling, cycle->items[i]);
+        const struct stand *stand = stand_at(description, cycle->items[i]);
         if (i > 0)
             buffer_format(text, ", %srank %u", i + 1 == cycle->count ? "and " : "", stand->rank);
         if (cycle->count == 1)
             buffer_add(text, " for itself");
         else
             buffer_format(text, " for rank %u",
-                          stand_at(telling, cycle->items[(i + 1) % cycle->count])->rank);
+                          stand_at(description, cycle->items[(i + 1) % cycle->count])->rank);
         if (i == 0 ||
-            stand->kind.operation != stand_at(telling, cycle->items[i - 1])->kind.operation)
-            buffer_format(text, " in %s", call_name(telling, stand));
+            stand->kind.operation != stand_at(description, cycle->items[i - 1])->kind.operation)
+            buffer_format(text, " in %s", call_name(description, stand));
     }
 }
 
-static void tell_deadlock(struct telling *telling) {
-    const struct standstill *standstill = &telling->standstill;
+static void tell_deadlock(struct description *description) {
+    const struct standstill *standstill = &description->standstill;
     const struct stand *earliest = NULL;
     bool some_finished = false;
     array_each(place, &standstill->cycle)
-        if (!earliest || stand_at(telling, *place)->since < earliest->since)
-            earliest = stand_at(telling, *place);
+        if (!earliest || stand_at(description, *place)->since < earliest->since)
+            earliest = stand_at(description, *place);
     array_each(stand, &standstill->stands) {
         some_finished |= stand->state == STAND_FINISHED;
         if (standstill->cycle.count == 0 && stand_is_held(stand) &&
@@ -157,31 +159,32 @@ static void tell_deadlock(struct telling *telling) {
     if (!earliest)
         return;
     bool is_proven = standstill->deadlock == DEADLOCK_PROVEN;
-    buffer_add(&telling->title, is_proven ? "Deadlock: " : "Possibly a deadlock: ");
+    buffer_add(&description->title, is_proven ? "Deadlock: " : "Possibly a deadlock: ");
     if (standstill->cycle.count > 0)
-        say_steps(telling);
+        say_steps(description);
     else
-        buffer_format(&telling->title, "every rank %sstands in a blocking MPI call",
+        buffer_format(&description->title, "every rank %sstands in a blocking MPI call",
                       some_finished ? "that has not finished " : "");
-    buffer_add(&telling->title, ".");
-    say_places(telling);
+    buffer_add(&description->title, ".");
+    say_places(description);
     bool is_said = false;
-    array_each(group, &telling->groups)
-        say_untaken(telling, group, &is_said);
+    array_each(group, &description->groups)
+        say_untaken(description, group, &is_said);
     if (!is_proven && !is_said)
-        buffer_add(&telling->explanation, " The trace does not rule out that a message or a "
-                                          "collective was still under way.");
-    add_finding(telling, earliest, still_for(telling, earliest));
+        buffer_add(&description->explanation, " The trace does not rule out that a message or a "
+                                              "collective was still under way.");
+    add_finding(description, earliest, still_for(description, earliest));
 }
 
 /* The stand that all these ranks share, or NULL. */
-static const struct stand *common_stand(const struct telling *telling, const index_array *ranks) {
+static const struct stand *common_stand(const struct description *description,
+                                        const index_array *ranks) {
     const struct stand *common = NULL;
     array_each(rank, ranks) {
-        const struct rank_end *end = &telling->standstill.ranks[*rank];
+        const struct rank_end *end = &description->standstill.ranks[*rank];
         if (end->stand_count == 0)
             return NULL;
-        const struct stand *stand = stand_at(telling, end->first_stand);
+        const struct stand *stand = stand_at(description, end->first_stand);
         if (common && (stand->state != common->state || stand->path != common->path))
             return NULL;
         common = common ? common : stand;
@@ -189,12 +192,12 @@ static const struct stand *common_stand(const struct telling *telling, const ind
     return common;
 }
 
-static void say_wait(struct telling *telling, const struct stand_group *group,
+static void say_wait(struct description *description, const struct stand_group *group,
                      const struct stand *cause) {
-    buffer *text = &telling->title;
+    buffer *text = &description->title;
     say_ranks(&group->held, text);
     buffer_format(text, " %s in %s", group->held.count == 1 ? "waits" : "wait",
-                  call_name(telling, group->earliest));
+                  call_name(description, group->earliest));
     if (group->awaited.count == 0) {
         buffer_add(text, group->awaits_any ? " for a message from any rank."
                                            : "; the trace does not say for whom.");
@@ -206,66 +209,69 @@ static void say_wait(struct telling *telling, const struct stand_group *group,
     say_ranks(&group->awaited, text);
     if (cause) {
         buffer_add(text, ", which ");
-        say_state(telling, cause, group->awaited.count == 1, text);
+        say_state(description, cause, group->awaited.count == 1, text);
     }
     buffer_add(text, ".");
 }
 
-static void tell_wait(struct telling *telling, const struct stand_group *group) {
-    const struct definitions *definitions = telling->standstill.trace->definitions;
-    const struct stand *cause = common_stand(telling, &group->awaited);
-    say_wait(telling, group, cause);
-    buffer *text = &telling->explanation;
+static void tell_wait(struct description *description, const struct stand_group *group) {
+    const struct definitions *definitions = description->standstill.trace->definitions;
+    const struct stand *cause = common_stand(description, &group->awaited);
+    say_wait(description, group, cause);
+    buffer *text = &description->explanation;
     bool is_one = group->held.count == 1;
-    ticks still = still_for(telling, group->earliest);
+    ticks still = still_for(description, group->earliest);
     buffer_add(text, is_one ? "It " : "They ");
-    say_state(telling, group->earliest, is_one, text);
+    say_state(description, group->earliest, is_one, text);
     if (group->communicator != NONE)
         buffer_format(text, ", on %s", definitions->communicators.items[group->communicator].name);
     if (still > 0)
         buffer_format(text, ", %sfor the last %s of the trace", is_one ? "" : "the first of them ",
                       format_duration(seconds_of(definitions, still)).text);
     buffer_add(text, ".");
-    say_untaken(telling, group, &(bool){false});
-    add_finding(telling, cause && cause->state != STAND_NO_RECORD ? cause : group->earliest, still);
-    array_last(&telling->findings)->ranks = group->held.count;
+    say_untaken(description, group, &(bool){false});
+    add_finding(description, cause && cause->state != STAND_NO_RECORD ? cause : group->earliest,
+                still);
+    array_last(&description->findings)->ranks = group->held.count;
 }
 
-static bool is_told_by_deadlock(const struct telling *telling, const struct stand_group *group) {
+static bool is_told_by_deadlock(const struct description *description,
+                                const struct stand_group *group) {
     const struct stand *own = group->earliest;
-    array_each(place, &telling->standstill.cycle)
-        if (stand_at(telling, *place)->path == own->path)
+    array_each(place, &description->standstill.cycle)
+        if (stand_at(description, *place)->path == own->path)
             return true;
-    return telling->standstill.deadlock != DEADLOCK_NONE && group->awaited.count == 0;
+    return description->standstill.deadlock != DEADLOCK_NONE && group->awaited.count == 0;
 }
 
-static void tell_waits(struct telling *telling) {
+static void tell_waits(struct description *description) {
     size_t told = 0;
-    array_each(group, &telling->groups) {
-        if (told < MOST_WAITS && group->held.count > 0 && !is_told_by_deadlock(telling, group)) {
-            tell_wait(telling, group);
+    array_each(group, &description->groups) {
+        if (told < MOST_WAITS && group->held.count > 0 &&
+            !is_told_by_deadlock(description, group)) {
+            tell_wait(description, group);
             told++;
         }
     }
 }
 
-static void tell_places(struct telling *telling) {
+static void tell_places(struct description *description) {
     const struct stand *earliest = NULL;
-    array_each(stand, &telling->standstill.stands)
+    array_each(stand, &description->standstill.stands)
         if (stand->state <= STAND_BUSY && (!earliest || stand->since < earliest->since))
             earliest = stand;
     if (!earliest)
         return;
-    buffer_add(&telling->title, "The run did not finish.");
-    say_places(telling);
-    add_finding(telling, earliest, still_for(telling, earliest));
+    buffer_add(&description->title, "The run did not finish.");
+    say_places(description);
+    add_finding(description, earliest, still_for(description, earliest));
 }
 
 /* The first to end by a fault of its own, or else the first that was ended; or NULL. */
-static const struct stand *first_to_end(const struct telling *telling) {
-    const struct index *index = telling->standstill.trace->index;
+static const struct stand *first_to_end(const struct description *description) {
+    const struct index *index = description->standstill.trace->index;
     const struct stand *first = NULL;
-    array_each(stand, &telling->standstill.stands) {
+    array_each(stand, &description->standstill.stands) {
         if (!stand->ending)
             continue;
         if (first && ended_from_outside(stand) != ended_from_outside(first))
@@ -277,50 +283,50 @@ static const struct stand *first_to_end(const struct telling *telling) {
     return first;
 }
 
-static void tell_crash(struct telling *telling, const struct stand *stand) {
-    buffer_format(&telling->title, "Rank %u ended by %s, ", stand->rank, stand->ending);
-    say_place(telling, stand, &telling->title);
-    buffer_add(&telling->title, ".");
-    say_places(telling);
-    add_finding(telling, stand, still_for(telling, stand));
+static void tell_crash(struct description *description, const struct stand *stand) {
+    buffer_format(&description->title, "Rank %u ended by %s, ", stand->rank, stand->ending);
+    say_place(description, stand, &description->title);
+    buffer_add(&description->title, ".");
+    say_places(description);
+    add_finding(description, stand, still_for(description, stand));
 }
 
 /* It goes into the first finding, since another would only repeat that one. */
-static void tell_kill(struct telling *telling, const struct stand *ended) {
-    if (telling->findings.count == 0)
-        tell_places(telling);
-    else if (telling->standstill.deadlock == DEADLOCK_NONE)
-        buffer_add(&telling->explanation, " The run did not finish.");
-    const struct stand *lost = killed_before_the_others(&telling->standstill);
-    if (lost && telling->standstill.deadlock == DEADLOCK_NONE)
-        buffer_format(&telling->explanation,
+static void tell_kill(struct description *description, const struct stand *ended) {
+    if (description->findings.count == 0)
+        tell_places(description);
+    else if (description->standstill.deadlock == DEADLOCK_NONE)
+        buffer_add(&description->explanation, " The run did not finish.");
+    const struct stand *lost = killed_before_the_others(&description->standstill);
+    if (lost && description->standstill.deadlock == DEADLOCK_NONE)
+        buffer_format(&description->explanation,
                       " Rank %u left no word of its end: it hung, or SIGKILL ended it there, as "
                       "when memory runs out.",
                       lost->rank);
     else if (ended && still_runs(ended))
-        buffer_add(&telling->explanation, " It still ran when this snapshot was made.");
+        buffer_add(&description->explanation, " It still ran when this snapshot was made.");
     else if (ended)
-        buffer_format(&telling->explanation, " It was ended by %s.", ended->ending);
-    if (telling->findings.count > 0) {
-        char *earlier = telling->findings.items->explanation;
-        telling->findings.items->explanation =
-            string_format("%s%s", earlier, buffer_text(&telling->explanation));
+        buffer_format(&description->explanation, " It was ended by %s.", ended->ending);
+    if (description->findings.count > 0) {
+        char *earlier = description->findings.items->explanation;
+        description->findings.items->explanation =
+            string_format("%s%s", earlier, buffer_text(&description->explanation));
         free(earlier);
     }
 }
 
-static void tell_all(struct telling *telling) {
-    const struct stand *ended = first_to_end(telling);
+static void tell_all(struct description *description) {
+    const struct stand *ended = first_to_end(description);
     /* The others only wait for it, or were ended by the launcher. */
     if (ended && !ended_from_outside(ended)) {
-        tell_crash(telling, ended);
+        tell_crash(description, ended);
         return;
     }
-    if (telling->standstill.deadlock != DEADLOCK_NONE)
-        tell_deadlock(telling);
-    tell_waits(telling);
-    if (telling->standstill.was_killed)
-        tell_kill(telling, ended);
+    if (description->standstill.deadlock != DEADLOCK_NONE)
+        tell_deadlock(description);
+    tell_waits(description);
+    if (description->standstill.was_killed)
+        tell_kill(description, ended);
 }
 
 static int compare_largest_first(const void *left, const void *right) {
@@ -337,33 +343,33 @@ static ticks last_stop(const struct standstill *standstill) {
     return last;
 }
 
-static struct telling telling_new(const struct trace *trace, const cancel_token *cancel) {
-    struct telling telling = {.standstill = standstill_find(trace, cancel)};
-    telling.groups = stand_groups_new(&telling.standstill, &(struct rank_set){0}, false);
-    array_sort(&telling.groups, compare_largest_first);
-    return telling;
+static struct description telling_new(const struct trace *trace, const cancel_token *cancel) {
+    struct description description = {.standstill = standstill_find(trace, cancel)};
+    description.groups = stand_groups_new(&description.standstill, &(struct rank_set){0}, false);
+    array_sort(&description.groups, compare_largest_first);
+    return description;
 }
 
 /* All but its findings. */
-static void telling_free(struct telling *telling) {
-    array_free(&telling->title);
-    array_free(&telling->explanation);
-    stand_groups_free(&telling->groups);
-    standstill_free(&telling->standstill);
+static void telling_free(struct description *description) {
+    array_free(&description->title);
+    array_free(&description->explanation);
+    stand_groups_free(&description->groups);
+    standstill_free(&description->standstill);
 }
 
 standstill_findings standstill_findings_new(const struct trace *trace, ticks *halt,
                                             const cancel_token *cancel) {
-    struct telling telling = telling_new(trace, cancel);
-    if (telling.standstill.progress != STOOD_STILL) {
-        *halt = telling.standstill.first_kill;
+    struct description description = telling_new(trace, cancel);
+    if (description.standstill.progress != STOOD_STILL) {
+        *halt = description.standstill.first_kill;
     } else {
-        tell_all(&telling);
-        if (telling.findings.count > 0)
-            *halt = last_stop(&telling.standstill);
+        tell_all(&description);
+        if (description.findings.count > 0)
+            *halt = last_stop(&description.standstill);
     }
-    telling_free(&telling);
-    return telling.findings;
+    telling_free(&description);
+    return description.findings;
 }
 
 void standstill_findings_free(standstill_findings *findings) {
@@ -375,23 +381,23 @@ void standstill_findings_free(standstill_findings *findings) {
 }
 
 void note_kill_in_progress(const struct trace *trace, const cancel_token *cancel, buffer *text) {
-    struct telling telling = telling_new(trace, cancel);
+    struct description description = telling_new(trace, cancel);
     const char *ending = NULL;
-    array_each(stand, &telling.standstill.stands)
+    array_each(stand, &description.standstill.stands)
         if (stand->ending && (!ending || !ended_silently(stand)))
             ending = stand->ending;
-    if (telling.standstill.progress == MADE_PROGRESS && ending &&
+    if (description.standstill.progress == MADE_PROGRESS && ending &&
         strcmp(ending, NO_ENDING_YET) == 0)
         buffer_add(text, "The run made progress when this snapshot was made.\n");
-    else if (telling.standstill.progress == MADE_PROGRESS)
+    else if (description.standstill.progress == MADE_PROGRESS)
         buffer_format(text, "The run was ended by %s while it made progress.\n", ending);
-    if (telling.standstill.progress == MADE_PROGRESS_TO_LAST_EVENTS) {
-        say_places(&telling);
+    if (description.standstill.progress == MADE_PROGRESS_TO_LAST_EVENTS) {
+        say_places(&description);
         buffer_format(text,
                       "The run made progress up to its last events, but %s%s. The trace does not "
                       "tell whether it hung after those, where %s\n",
                       ending ? "was ended by " : "has not finished", ending ? ending : "",
-                      buffer_text(&telling.explanation));
+                      buffer_text(&description.explanation));
     }
-    telling_free(&telling);
+    telling_free(&description);
 }

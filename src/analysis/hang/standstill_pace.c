@@ -23,11 +23,11 @@ static bool is_exchange(enum event_kind kind) {
            kind == EVENT_COLLECTIVE_END || kind == EVENT_COLLECTIVE_COMPLETE;
 }
 
-static struct advance advance_at(const struct reading *reading, const struct replay *replay,
+static struct advance advance_at(const struct reading *reading, const struct decoded_leaf *decoded,
                                  size_t step) {
-    const struct event *event = &replay->batch.events[step];
+    const struct event *event = &decoded->batch.events[step];
     bool leaves = event->kind == EVENT_LEAVE || event->kind == EVENT_CONTEXT_LEAVE;
-    uint32_t path = leaves ? replay_path_before(replay, step) : replay->steps[step].path;
+    uint32_t path = leaves ? decoded_leaf_path_before(decoded, step) : decoded->steps[step].path;
     uint32_t region = paths_get(reading->query->index->paths, path)->region;
     /* The callers in a calling context depend on the latest sample. */
     bool has_context = event->kind == EVENT_CONTEXT_ENTER || event->kind == EVENT_CONTEXT_LEAVE;
@@ -35,7 +35,7 @@ static struct advance advance_at(const struct reading *reading, const struct rep
                               map_pair(has_context ? region : path, event->kind)};
     if (is_exchange(event->kind))
         advance.move = MOVES_BY_EXCHANGE;
-    else if (event_moves_stack(event->kind) && !event_is_sample(&replay->batch, event))
+    else if (event_moves_stack(event->kind) && !event_is_sample(&decoded->batch, event))
         advance.move =
             region != NONE && reading->calls->by_region[region].blocking == BLOCKS_POLLING
                 ? MOVES_BY_POLL
@@ -43,8 +43,8 @@ static struct advance advance_at(const struct reading *reading, const struct rep
     return advance;
 }
 
-static size_t events_of(const struct replay *replay) {
-    return SMALLER(replay->count, replay->batch.count);
+static size_t events_of(const struct decoded_leaf *decoded) {
+    return SMALLER(decoded->count, decoded->batch.count);
 }
 
 /* The last advance. In a loop that polls in vain, that is the last exchange. */
@@ -53,9 +53,9 @@ static struct advance find_last(const struct reading *reading, struct pace *pace
     struct advance last[MOVES_BY_EXCHANGE + 1] = {0};
     size_t poll_moves = 0;
     for (size_t leaf = first_leaf_looked_at(tree); leaf < tree_leaf_count(tree); leaf++) {
-        const struct replay *replay = query_replay(reading->query, reading->lane, leaf);
-        for (size_t step = 0; step < events_of(replay); step++) {
-            struct advance advance = advance_at(reading, replay, step);
+        const struct decoded_leaf *decoded = query_decode(reading->query, reading->lane, leaf);
+        for (size_t step = 0; step < events_of(decoded); step++) {
+            struct advance advance = advance_at(reading, decoded, step);
             last[advance.move] = advance;
             poll_moves += advance.move == MOVES_BY_POLL;
             if (advance.move == MOVES_BY_EXCHANGE) {
@@ -93,9 +93,9 @@ struct pace pace_read(struct query *query, uint32_t lane, const struct blocking_
             from.move = MOVES_NOT;
             continue;
         }
-        const struct replay *replay = query_replay(query, lane, leaf);
-        for (size_t step = 0; step < events_of(replay); step++) {
-            struct advance advance = advance_at(&reading, replay, step);
+        const struct decoded_leaf *decoded = query_decode(query, lane, leaf);
+        for (size_t step = 0; step < events_of(decoded); step++) {
+            struct advance advance = advance_at(&reading, decoded, step);
             if (advance.move < last.move)
                 continue;
             note_stay(&pace, last, from, advance.time);

@@ -111,11 +111,11 @@ static void follow_message(struct reading *reading, const struct message_event *
     }
 }
 
-static void follow_step(struct reading *reading, const struct replay *replay, size_t step) {
+static void follow_step(struct reading *reading, const struct decoded_leaf *decoded, size_t step) {
     const struct stand *stand = reading->stand;
-    const struct batch *batch = &replay->batch;
+    const struct batch *batch = &decoded->batch;
     const struct event *event = &batch->events[step];
-    position here = position_of(replay->leaf, step);
+    position here = position_of(decoded->leaf, step);
     struct message_event record = {0};
     if (event->kind == EVENT_ENTER || event->kind == EVENT_CONTEXT_ENTER) {
         reading->hinted_peer = read_call_hints(batch, event).peer;
@@ -127,7 +127,7 @@ static void follow_step(struct reading *reading, const struct replay *replay, si
             reading->hinted_peer = read_call_hints(batch, event).peer;
         if (read_message(batch, event, &record))
             follow_message(reading, &record, stand && here > stand->call.enter,
-                           stand && replay->steps[step].path == stand->path);
+                           stand && decoded->steps[step].path == stand->path);
     } else if (event->kind == EVENT_COLLECTIVE_START || event->kind == EVENT_COLLECTIVE_COMPLETE) {
         if (!read_collective_request(batch, event, &(struct collective_event){0}, &record.request))
             return;
@@ -163,9 +163,9 @@ struct lane_pending lane_pending_read(struct query *query, uint32_t lane,
         read_unreceived(&reading, index_messages(query->index, lane),
                         tree->leaves.items[first_leaf].start);
     for (size_t leaf = first_leaf; leaf < tree_leaf_count(tree); leaf++) {
-        const struct replay *replay = query_replay(query, lane, leaf);
-        for (size_t step = 0; step < SMALLER(replay->count, replay->batch.count); step++)
-            follow_step(&reading, replay, step);
+        const struct decoded_leaf *decoded = query_decode(query, lane, leaf);
+        for (size_t step = 0; step < SMALLER(decoded->count, decoded->batch.count); step++)
+            follow_step(&reading, decoded, step);
     }
     if (stand)
         add_own_operations(&reading);

@@ -15,25 +15,25 @@ struct listing {
     buffer cycle;
 };
 
-static void describe(const struct report_request *request, struct table_shape *shape) {
-    if (request->split == SPLIT_BY_RANK) {
-        shape_add(shape, "rank", CELL_ID);
-        shape_add(shape, "lane", CELL_ID)->spare = true;
+static void describe(const struct report_request *request, struct table_schema *schema) {
+    if (request->group_by == GROUP_BY_BY_RANK) {
+        schema_add(schema, "rank", CELL_ID);
+        schema_add(schema, "lane", CELL_ID)->spare = true;
     } else {
-        shape_add(shape, "ranks", CELL_TEXT);
-        shape_add(shape, "count", CELL_COUNT)->for_scripts = true;
+        schema_add(schema, "ranks", CELL_TEXT);
+        schema_add(schema, "count", CELL_COUNT)->for_scripts = true;
     }
-    shape_add(shape, "state", CELL_TEXT);
-    shape_add_mentions(shape, "path", CELL_PATH, request);
-    shape_add(shape, "source", CELL_TEXT)->for_scripts = true;
-    shape_add(shape, "waits_for", CELL_TEXT);
-    shape_add(shape, "comm", CELL_TEXT)->for_scripts = true;
-    shape_add(shape, "since_s", CELL_INSTANT)->spare = true;
-    shape_add(shape, "still_s", CELL_LENGTH);
-    shape_add(shape, "note", CELL_TEXT)->optional = true;
-    shape_add(shape, "ended_by", CELL_TEXT)->optional = true;
+    schema_add(schema, "state", CELL_TEXT);
+    schema_add_mentions(schema, "path", CELL_PATH, request);
+    schema_add(schema, "source", CELL_TEXT)->for_scripts = true;
+    schema_add(schema, "waits_for", CELL_TEXT);
+    schema_add(schema, "comm", CELL_TEXT)->for_scripts = true;
+    schema_add(schema, "since_s", CELL_INSTANT)->spare = true;
+    schema_add(schema, "still_s", CELL_LENGTH);
+    schema_add(schema, "note", CELL_TEXT)->optional = true;
+    schema_add(schema, "ended_by", CELL_TEXT)->optional = true;
 
-    shape->if_empty = "Nothing shows that these ranks were killed.";
+    schema->if_empty = "Nothing shows that these ranks were killed.";
 }
 
 static void say_awaited(const struct stand_group *group, buffer *text) {
@@ -123,7 +123,7 @@ static bool hand_over(const struct listing *listing, const struct stand_group *g
                                     .first_lane = first->lane,
                                     .lane_count = 1,
                                     .span = {first->since, standstill->end}});
-    if (listing->request->split == SPLIT_BY_RANK) {
+    if (listing->request->group_by == GROUP_BY_BY_RANK) {
         row_number(&row, first->rank);
         row_number(&row, definitions->lanes.items[first->lane].location);
     } else {
@@ -162,8 +162,8 @@ static uint64_t run(const struct report_request *request, struct table_sink *sin
         buffer_add(&listing.cycle, adds_doubt ? ", probably " : ": ");
         say_cycle(standstill, &listing.cycle);
     }
-    stand_groups groups =
-        stand_groups_new(standstill, &request->selection->ranks, request->split == SPLIT_BY_RANK);
+    stand_groups groups = stand_groups_new(standstill, &request->selection->ranks,
+                                           request->group_by == GROUP_BY_BY_RANK);
     array_each(group, &groups)
         if (cancelled(request->cancel) || !hand_over(&listing, group, sink))
             break;
@@ -180,5 +180,5 @@ const struct report standstill_report = {
     .summary = "Where a killed run stood still",
     .describe = describe,
     .run = run,
-    .splits = SPLIT_BIT(SPLIT_BY_RANK),
+    .group_bys = GROUP_BY_BIT(GROUP_BY_BY_RANK),
 };

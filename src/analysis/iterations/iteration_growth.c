@@ -16,16 +16,16 @@ static size_t slot_of(const struct index *index, uint32_t path) {
 static double *usual_times(struct query *query, const struct iterations *iterations) {
     double *usual = memory_new(query->index->definitions->regions.count + 1, sizeof *usual);
     size_t samples = 0;
-    tally_clear(&query->tally);
+    path_totals_clear(&query->totals);
     for (size_t i = 0, next = 0; i < iterations->count; i++) {
         if (i < next || iterations->paces[i] != PACE_USUAL)
             continue;
         totals_in_window(query, iterations->loop.lane, iteration_span(iterations, i),
-                         &query->tally);
+                         &query->totals);
         next = i + iterations->count / USUAL_SAMPLES;
         samples++;
     }
-    array_each(total, &query->tally.totals)
+    array_each(total, &query->totals.totals)
         usual[slot_of(query->index, total->path)] += (double)total->time;
     for (size_t slot = 0; slot <= query->index->definitions->regions.count; slot++)
         usual[slot] /= (double)LARGER(samples, 1);
@@ -35,13 +35,13 @@ static double *usual_times(struct query *query, const struct iterations *iterati
 struct growth iteration_growth(struct query *query, struct iterations *iterations, size_t index) {
     if (!iterations->usual)
         iterations->usual = usual_times(query, iterations);
-    tally_clear(&query->tally);
+    path_totals_clear(&query->totals);
     totals_in_window(query, iterations->loop.lane, iteration_span(iterations, index),
-                     &query->tally);
+                     &query->totals);
     struct map times = {0};
     size_t best = SIZE_MAX;
     double most = 0;
-    array_each(total, &query->tally.totals) {
+    array_each(total, &query->totals.totals) {
         size_t slot = slot_of(query->index, total->path);
         ticks before = map_get(&times, slot);
         ticks time = total->time + (before == MAP_ABSENT ? 0 : before);

@@ -11,26 +11,27 @@
 enum { PARTS_IN_PICTURE = 4000 };
 enum { SLOW_ROWS_FOR_PEOPLE = 20, WIDEST_NAME = 48 };
 
-static void describe(const struct report_request *request, struct table_shape *shape) {
-    shape_add(shape, "iteration", CELL_ID);
-    shape_add(shape, "start_s", CELL_INSTANT);
-    shape_add(shape, "duration_s", CELL_LENGTH);
-    shape_add(shape, "ratio", CELL_REAL);
-    shape_add(shape, "slow", CELL_COUNT)->for_scripts = true;
-    shape_add(shape, "periodic", CELL_COUNT)->for_scripts = true;
-    shape_add(shape, "pace", CELL_TEXT);
-    shape_add(shape, "growth_s", CELL_LENGTH)->optional = true;
-    shape_add_region(shape, "grew_most", request);
-    shape_add_region(shape, "region", request)->for_scripts = true;
-    shape_add(shape, "in_bursts", CELL_COUNT)->for_scripts = true;
-    shape_add(shape, "rank", CELL_ID)->for_scripts = true;
-    shape_add(shape, "lane", CELL_ID)->for_scripts = true;
-    shape_add(shape, "iterations", CELL_COUNT)->for_scripts = true;
-    shape_add(shape, "median_s", CELL_LENGTH)->for_scripts = true;
-    shape->measure = "duration_s";
-    shape->if_empty = is_given(request->subject)
-                          ? "That region does not repeat in this selection."
-                          : "Nothing repeats evenly in this selection; --region NAME picks a call.";
+static void describe(const struct report_request *request, struct table_schema *schema) {
+    schema_add(schema, "iteration", CELL_ID);
+    schema_add(schema, "start_s", CELL_INSTANT);
+    schema_add(schema, "duration_s", CELL_LENGTH);
+    schema_add(schema, "ratio", CELL_REAL);
+    schema_add(schema, "slow", CELL_COUNT)->for_scripts = true;
+    schema_add(schema, "periodic", CELL_COUNT)->for_scripts = true;
+    schema_add(schema, "pace", CELL_TEXT);
+    schema_add(schema, "growth_s", CELL_LENGTH)->optional = true;
+    schema_add_region(schema, "grew_most", request);
+    schema_add_region(schema, "region", request)->for_scripts = true;
+    schema_add(schema, "in_bursts", CELL_COUNT)->for_scripts = true;
+    schema_add(schema, "rank", CELL_ID)->for_scripts = true;
+    schema_add(schema, "lane", CELL_ID)->for_scripts = true;
+    schema_add(schema, "iterations", CELL_COUNT)->for_scripts = true;
+    schema_add(schema, "median_s", CELL_LENGTH)->for_scripts = true;
+    schema->measure = "duration_s";
+    schema->if_empty =
+        is_given(request->subject)
+            ? "That region does not repeat in this selection."
+            : "Nothing repeats evenly in this selection; --region NAME picks a call.";
 }
 
 static bool hand_over(const struct report_request *request, struct query *query,
@@ -96,84 +97,84 @@ static uint64_t run(const struct report_request *request, struct table_sink *sin
     return rows;
 }
 
-void iterations_caption(const struct sheet *sheet, buffer *text) {
-    const struct cell *cells = sheet->rows.items[0].cells;
-    char *name = cell_text(&sheet->shape, ITERATION_REGION, &cells[ITERATION_REGION], WIDEST_NAME);
+void iterations_caption(const struct table *table, buffer *text) {
+    const struct cell *cells = table->rows.items[0].cells;
+    char *name = cell_text(&table->schema, ITERATION_REGION, &cells[ITERATION_REGION], WIDEST_NAME);
     uint64_t count = (uint64_t)cells[ITERATION_COUNT].number;
     buffer_format(text, "%s iteration%s on rank %s, median %s, each from one %s of %s to the next",
                   format_grouped(count).text, count == 1 ? "" : "s",
                   format_integer(cells[ITERATION_RANK].number).text,
-                  format_duration(sheet_value(sheet, 0, ITERATION_MEDIAN)).text,
+                  format_duration(table_value(table, 0, ITERATION_MEDIAN)).text,
                   cells[ITERATION_IN_BURSTS].number ? "burst" : "call", name);
     free(name);
 }
 
-static void print_slow_rows(const struct sheet *all, FILE *out) {
-    struct sheet slow = sheet_new((struct order){ITERATION_DURATION, true}, SLOW_ROWS_FOR_PEOPLE);
-    slow.sink.begin(&slow.sink, &all->shape);
+static void print_slow_rows(const struct table *all, FILE *out) {
+    struct table slow = table_new((struct order){ITERATION_DURATION, true}, SLOW_ROWS_FOR_PEOPLE);
+    slow.sink.begin(&slow.sink, &all->schema);
     uint64_t count = 0;
     array_each(kept, &all->rows) {
         if (!kept->cells[ITERATION_IS_SLOW].number)
             continue;
         struct table_row row;
         row_start(&row, kept->target);
-        for (; row.count < all->shape.column_count; row.count++)
+        for (; row.count < all->schema.column_count; row.count++)
             row.cells[row.count] = kept->cells[row.count];
         slow.sink.row(&slow.sink, &row);
         count++;
     }
     slow.sink.end(&slow.sink, count);
-    slow.shape.columns[ITERATION_PACE].for_scripts = true;
-    sheet_print(&slow, out);
-    sheet_free(&slow);
+    slow.schema.columns[ITERATION_PACE].for_scripts = true;
+    table_print(&slow, out);
+    table_free(&slow);
 }
 
 /* Returns how many rows have a 1 in the column. */
-static size_t sum_excess(const struct sheet *sheet, size_t column, double *excess) {
+static size_t sum_excess(const struct table *table, size_t column, double *excess) {
     size_t count = 0;
     *excess = 0;
-    for (size_t row = 0; row < sheet->rows.count; row++) {
-        if (!sheet->rows.items[row].cells[column].number)
+    for (size_t row = 0; row < table->rows.count; row++) {
+        if (!table->rows.items[row].cells[column].number)
             continue;
         count++;
         *excess +=
-            sheet_value(sheet, row, ITERATION_DURATION) - sheet_value(sheet, row, ITERATION_MEDIAN);
+            table_value(table, row, ITERATION_DURATION) - table_value(table, row, ITERATION_MEDIAN);
     }
     return count;
 }
 
-static void print_verdict(const struct sheet *sheet, FILE *out) {
-    if (sheet->total < sheet->rows.items[0].cells[ITERATION_COUNT].number)
-        fprintf(out, "The window has %s of them.\n", format_grouped(sheet->total).text);
+static void print_verdict(const struct table *table, FILE *out) {
+    if (table->total < table->rows.items[0].cells[ITERATION_COUNT].number)
+        fprintf(out, "The window has %s of them.\n", format_grouped(table->total).text);
     double excess = 0;
-    size_t count = sum_excess(sheet, ITERATION_IS_PERIODIC, &excess);
+    size_t count = sum_excess(table, ITERATION_IS_PERIODIC, &excess);
     if (count > 0)
         fprintf(out, "%s %s longer at regular intervals, by %s in all.\n",
                 format_grouped(count).text, count == 1 ? "is" : "are",
                 format_duration(excess).text);
-    count = sum_excess(sheet, ITERATION_IS_SLOW, &excess);
+    count = sum_excess(table, ITERATION_IS_SLOW, &excess);
     if (count == 0) {
         fputs("None is unusually slow.\n", out);
         return;
     }
     fprintf(out, "%s %s unusually slow, by %s in all:\n\n", format_grouped(count).text,
             count == 1 ? "is" : "are", format_duration(excess).text);
-    print_slow_rows(sheet, out);
+    print_slow_rows(table, out);
 }
 
-static void print_text(const struct sheet *sheet, FILE *out) {
-    if (sheet->rows.count > 0) {
+static void print_text(const struct table *table, FILE *out) {
+    if (table->rows.count > 0) {
         buffer caption = {0};
-        iterations_caption(sheet, &caption);
+        iterations_caption(table, &caption);
         text_print(out, buffer_text(&caption));
         fputs(".\n", out);
         array_free(&caption);
     }
     /* With --top or --order, the rows themselves are what was asked for. */
-    if (sheet->rows.count > 0 && sheet->order.column == NONE)
-        print_verdict(sheet, out);
+    if (table->rows.count > 0 && table->order.column == NONE)
+        print_verdict(table, out);
     else
-        sheet_print(sheet, out);
+        table_print(table, out);
 }
 
 const struct report iterations_report = {

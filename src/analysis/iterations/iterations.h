@@ -1,9 +1,9 @@
-/* What the iterations report's chart needs to know of its sheet. */
+/* What the iterations report's chart needs to know of its table. */
 #ifndef TVIEW_ANALYSIS_ITERATIONS_ITERATIONS_H
 #define TVIEW_ANALYSIS_ITERATIONS_ITERATIONS_H
 
 #include "base/buffer.h"
-#include "report/sheet.h"
+#include "report/stored_table.h"
 
 enum iteration_column {
     ITERATION_NUMBER,
@@ -23,7 +23,7 @@ enum iteration_column {
     ITERATION_MEDIAN,
 };
 
-/* Says which loop the rows are of. The sheet must have rows. */
-void iterations_caption(const struct sheet *sheet, buffer *text);
+/* Says which loop the rows are of. The table must have rows. */
+void iterations_caption(const struct table *table, buffer *text);
 
 #endif

@@ -50,21 +50,22 @@ static const struct region *region_at(const struct index *index, uint32_t path) 
 }
 
 /* Turns the lane's exclusive times into inclusive ones. */
-static void tally_inclusive(struct query *query, uint32_t lane) {
-    struct tally *tally = &query->tally;
-    tally_clear(tally);
-    totals_in_window(query, lane, ALL_TIME, tally);
+static void sum_inclusive(struct query *query, uint32_t lane) {
+    struct path_totals *totals = &query->totals;
+    path_totals_clear(totals);
+    totals_in_window(query, lane, ALL_TIME, totals);
     index_array paths = {0};
-    for (size_t i = 0; i < tally->totals.count; i++) {
-        array_push(&paths, tally->totals.items[i].path);
+    for (size_t i = 0; i < totals->totals.count; i++) {
+        array_push(&paths, totals->totals.items[i].path);
         if (*array_last(&paths) != PATH_ROOT)
-            tally_at(tally, paths_get(query->index->paths, *array_last(&paths))->parent);
+            path_totals_at(totals, paths_get(query->index->paths, *array_last(&paths))->parent);
     }
     /* A parent's id is below its children's. */
     array_sort(&paths, compare_uint32);
     for (size_t i = paths.count; i-- > 0 && paths.items[i] != PATH_ROOT;) {
-        ticks time = tally_at(tally, paths.items[i])->time;
-        tally_at(tally, paths_get(query->index->paths, paths.items[i])->parent)->time += time;
+        ticks time = path_totals_at(totals, paths.items[i])->time;
+        path_totals_at(totals, paths_get(query->index->paths, paths.items[i])->parent)->time +=
+            time;
     }
     array_free(&paths);
 }
@@ -106,7 +107,7 @@ static bool may_mark_loop(struct query *query, struct candidate *candidate) {
          path = paths_get(index->paths, path)->parent) {
         if (is_explicit_task(region_at(index, path)))
             return false;
-        if (path != candidate->path && tally_at(&query->tally, path)->calls >= FEWEST_CALLS)
+        if (path != candidate->path && path_totals_at(&query->totals, path)->calls >= FEWEST_CALLS)
             candidate->is_nested = true;
     }
     return true;
@@ -116,9 +117,9 @@ static bool may_mark_loop(struct query *query, struct candidate *candidate) {
 static candidate_list list_candidates(struct query *query, uint32_t lane, ticks *working) {
     candidate_list candidates = {0};
     *working = range_length(tree_range(index_tree(query->index, lane)));
-    tally_inclusive(query, lane);
-    for (size_t i = 0; i < query->tally.totals.count && !cancelled(query->cancel); i++) {
-        struct total total = query->tally.totals.items[i];
+    sum_inclusive(query, lane);
+    for (size_t i = 0; i < query->totals.totals.count && !cancelled(query->cancel); i++) {
+        struct total total = query->totals.totals.items[i];
         if (total.path == PATH_ROOT)
             continue;
         if (starts_or_ends_mpi(region_at(query->index, total.path)))
@@ -316,9 +317,9 @@ bool main_loop_of_regions(struct query *query, uint32_t lane, const bool *region
                           struct main_loop *loop) {
     index_array paths = {0};
     struct map by_path = {0};
-    tally_clear(&query->tally);
-    totals_in_window(query, lane, ALL_TIME, &query->tally);
-    array_each(total, &query->tally.totals) {
+    path_totals_clear(&query->totals);
+    totals_in_window(query, lane, ALL_TIME, &query->totals);
+    array_each(total, &query->totals.totals) {
         if (is_outermost_of(query->index->paths, total->path, regions)) {
             map_put(&by_path, total->path, 0);
             array_push(&paths, total->path);

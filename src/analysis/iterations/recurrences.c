@@ -30,22 +30,22 @@ static void note_frames(struct scan *scan, uint32_t path, const struct step *ste
     }
 }
 
-static enum visit scan_part(void *context, const struct part *part) {
+static enum visit scan_part(void *context, const struct tree_node *node) {
     struct scan *scan = context;
     if (cancelled(scan->query->cancel))
         return VISIT_STOP;
-    if (!(part->summary->regions & scan->regions)) {
-        scan->previous_event = part->range.begin;
+    if (!(node->summary->regions & scan->regions)) {
+        scan->previous_event = node->range.begin;
         return VISIT_NEXT;
     }
-    if (!part->is_leaf)
+    if (!node->is_leaf)
         return VISIT_DESCEND;
-    const struct replay *replay = query_replay(scan->query, scan->lane, part->first_leaf);
-    for (size_t i = 0; i < replay->count; i++) {
-        const struct step *step = &replay->steps[i];
+    const struct decoded_leaf *decoded = query_decode(scan->query, scan->lane, node->first_leaf);
+    for (size_t i = 0; i < decoded->count; i++) {
+        const struct step *step = &decoded->steps[i];
         if (step->kept < scan->deepest) {
-            note_frames(scan, replay_path_before(replay, i), step, false);
-            if (step->entered > 0 && !step_resumes(replay, i))
+            note_frames(scan, decoded_leaf_path_before(decoded, i), step, false);
+            if (step->entered > 0 && !step_resumes(decoded, i))
                 note_frames(scan, step->path, step, true);
         }
         scan->previous_event = step->time;

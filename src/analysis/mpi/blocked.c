@@ -2,21 +2,21 @@
 
 #include "analysis/mpi/blocked_lane.h"
 
-struct survey {
+struct blocked_times {
     struct blocked_scope scope;
     index_array lanes;
     blocked_pairs *by_job;
 };
 
 static bool drops_messages(const struct index *index) {
-    for (uint32_t lane = 0; index->whole && lane < index->definitions->lanes.count; lane++)
-        if (index_messages(index, lane)->count != index_messages(index->whole, lane)->count)
+    for (uint32_t lane = 0; index->unfiltered && lane < index->definitions->lanes.count; lane++)
+        if (index_messages(index, lane)->count != index_messages(index->unfiltered, lane)->count)
             return true;
     return false;
 }
 
 static void survey_lane(void *context, size_t job, struct query *query) {
-    const struct survey *survey = context;
+    const struct blocked_times *survey = context;
     uint32_t lane = survey->lanes.items[job];
     if (query->index->definitions->lanes.items[lane].kind == LANE_THREAD)
         survey->by_job[job] = blocked_in_lane(query, lane, &survey->scope);
@@ -47,10 +47,10 @@ static void add_pair(struct blocked_time *sum, struct map *by_peer,
 
 struct blocked_time blocked_time_all(const struct report_request *request) {
     const struct trace *trace = request->trace;
-    struct survey survey = {.scope = {request->selection->window,
-                                      blocking_calls_new(trace->definitions),
-                                      drops_messages(trace->index)},
-                            .lanes = request_lanes(request)};
+    struct blocked_times survey = {.scope = {request->selection->window,
+                                             blocking_calls_new(trace->definitions),
+                                             drops_messages(trace->index)},
+                                   .lanes = request_lanes(request)};
     survey.by_job = memory_new(survey.lanes.count, sizeof *survey.by_job);
     queries_run(trace->index, trace->threads, survey.lanes.count, survey_lane, &survey,
                 request->cancel);
@@ -79,16 +79,16 @@ struct blocked_time blocked_time_top(const struct report_request *request, size_
     return sum;
 }
 
-static void describe(const struct report_request *request, struct table_shape *shape) {
+static void describe(const struct report_request *request, struct table_schema *schema) {
     (void)request;
-    shape_add(shape, "rank", CELL_ID);
-    shape_add(shape, "peer", CELL_ID);
-    shape_add(shape, "calls", CELL_COUNT);
-    shape_add(shape, "time_s", CELL_LENGTH);
-    shape_add(shape, "longest_s", CELL_LENGTH);
-    shape_add(shape, "share", CELL_RATIO);
-    shape->measure = "time_s";
-    shape->if_empty = "No point-to-point calls in this selection.";
+    schema_add(schema, "rank", CELL_ID);
+    schema_add(schema, "peer", CELL_ID);
+    schema_add(schema, "calls", CELL_COUNT);
+    schema_add(schema, "time_s", CELL_LENGTH);
+    schema_add(schema, "longest_s", CELL_LENGTH);
+    schema_add(schema, "share", CELL_RATIO);
+    schema->measure = "time_s";
+    schema->if_empty = "No point-to-point calls in this selection.";
 }
 
 static bool hand_over(const struct blocked_pair *pair, uint128 total, struct table_sink *sink) {

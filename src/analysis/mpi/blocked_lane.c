@@ -88,23 +88,23 @@ static uint32_t named_peer(const struct lane_scan *scan, const struct message_ev
     if (record->peer == NONE)
         return NONE;
     if (scan->scope->filters_messages && !has_message(index, *record) &&
-        has_message(index->whole, *record))
+        has_message(index->unfiltered, *record))
         return FILTERED_OUT;
     return rank_of(index->definitions, record->peer);
 }
 
-static bool may_hold_mpi(void *context, const struct part *part) {
+static bool may_hold_mpi(void *context, const struct tree_node *node) {
     const struct lane_scan *scan = context;
-    return part_may_show(scan->query->index->paths, part, &scan->scope->calls.mpi);
+    return part_may_show(scan->query->index->paths, node, &scan->scope->calls.mpi);
 }
 
-static bool starts_wanted(void *context, const struct replay *replay, size_t step) {
+static bool starts_wanted(void *context, const struct decoded_leaf *decoded, size_t step) {
     struct lane_scan *scan = context;
-    const struct event *event = &replay->batch.events[step];
+    const struct event *event = &decoded->batch.events[step];
     struct message_event record;
-    if (step >= replay->batch.count ||
+    if (step >= decoded->batch.count ||
         (event->kind != EVENT_SEND_START && event->kind != EVENT_SEND_COMPLETE) ||
-        !read_message(&replay->batch, event, &record))
+        !read_message(&decoded->batch, event, &record))
         return false;
     if (event->kind == EVENT_SEND_COMPLETE) {
         remember(&scan->earlier_completed, record.request, 0);
@@ -206,26 +206,26 @@ static void begin_call(struct lane_scan *scan, const struct step *step) {
                                     .is_point_to_point = blocking_is_point_to_point(blocking)};
 }
 
-static enum visit scan_part(void *context, const struct part *part) {
+static enum visit scan_part(void *context, const struct tree_node *node) {
     struct lane_scan *scan = context;
     bool is_between_calls = scan->call.depth == 0;
     if (cancelled(scan->query->cancel) ||
-        (is_between_calls && part->range.begin >= scan->scope->window.end))
+        (is_between_calls && node->range.begin >= scan->scope->window.end))
         return VISIT_STOP;
-    if (is_between_calls && !may_hold_mpi(scan, part))
+    if (is_between_calls && !may_hold_mpi(scan, node))
         return VISIT_NEXT;
-    if (!part->is_leaf)
+    if (!node->is_leaf)
         return VISIT_DESCEND;
-    const struct replay *replay = query_replay(scan->query, scan->lane, part->first_leaf);
-    bool is_first = part->first_leaf == scan->start / POSITIONS_PER_LEAF;
-    for (size_t i = is_first ? scan->start % POSITIONS_PER_LEAF : 0; i < replay->count; i++) {
-        const struct step *step = &replay->steps[i];
+    const struct decoded_leaf *decoded = query_decode(scan->query, scan->lane, node->first_leaf);
+    bool is_first = node->first_leaf == scan->start / POSITIONS_PER_LEAF;
+    for (size_t i = is_first ? scan->start % POSITIONS_PER_LEAF : 0; i < decoded->count; i++) {
+        const struct step *step = &decoded->steps[i];
         if (step->kept < scan->call.depth)
             end_call(scan, step->time);
         if (step->entered > 0 && scan->call.depth == 0)
             begin_call(scan, step);
-        if (i < replay->batch.count && !event_moves_stack(replay->batch.events[i].kind))
-            follow_record(scan, &replay->batch, &replay->batch.events[i]);
+        if (i < decoded->batch.count && !event_moves_stack(decoded->batch.events[i].kind))
+            follow_record(scan, &decoded->batch, &decoded->batch.events[i]);
     }
     return VISIT_NEXT;
 }
@@ -236,7 +236,7 @@ static position first_step(struct query *query, uint32_t lane, const struct bloc
     position before = query_step_before(query, lane, scope->window.begin);
     if (before == NO_POSITION)
         return 0;
-    uint32_t path = query->replay.steps[before % POSITIONS_PER_LEAF].path;
+    uint32_t path = query->decoded.steps[before % POSITIONS_PER_LEAF].path;
     uint32_t frame = outermost_mpi_frame(&scope->calls, paths, path);
     struct call call;
     if (frame != PATH_ROOT &&

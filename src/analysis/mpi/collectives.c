@@ -70,10 +70,10 @@ static void add_sum(struct sums *sums, const struct sum *more) {
 }
 
 /* The MPI call around a record; without one, the record's instant. */
-static struct range span_around(struct query *side_query, const struct replay *replay,
+static struct range span_around(struct query *side_query, const struct decoded_leaf *decoded,
                                 size_t step) {
     const struct index *index = side_query->index;
-    const struct step *steps = replay->steps;
+    const struct step *steps = decoded->steps;
     const struct path *path = paths_get(index->paths, steps[step].path);
     if (path->depth == 0 || index->definitions->regions.items[path->region].group != GROUP_MPI)
         return (struct range){steps[step].time, steps[step].time};
@@ -81,11 +81,11 @@ static struct range span_around(struct query *side_query, const struct replay *r
     size_t leave = step;
     while (enter > 0 && steps[enter].kept >= path->depth)
         enter--;
-    while (leave + 1 < replay->count && steps[leave].kept >= path->depth)
+    while (leave + 1 < decoded->count && steps[leave].kept >= path->depth)
         leave++;
     struct call call = {.span = {steps[enter].time, steps[leave].time}};
     if (steps[enter].kept >= path->depth || steps[leave].kept >= path->depth)
-        call_after_step(side_query, replay->lane, position_of(replay->leaf, step), INNERMOST,
+        call_after_step(side_query, decoded->lane, position_of(decoded->leaf, step), INNERMOST,
                         &call);
     return call.span;
 }
@@ -100,13 +100,13 @@ static void count_collective(struct lane_counting *counting, const struct collec
                           fields->operation});
 }
 
-static bool count_blocking(void *context, const struct replay *replay, size_t step) {
+static bool count_blocking(void *context, const struct decoded_leaf *decoded, size_t step) {
     struct lane_counting *counting = context;
     struct range window = counting->window;
-    struct range span = span_around(counting->side_query, replay, step);
+    struct range span = span_around(counting->side_query, decoded, step);
     struct collective_event fields;
     if ((range_overlap(span, window) > 0 || range_holds(window, span.begin)) &&
-        read_collective(&replay->batch, &replay->batch.events[step], &fields))
+        read_collective(&decoded->batch, &decoded->batch.events[step], &fields))
         count_collective(counting, &fields, span, true);
     return true;
 }
@@ -176,17 +176,17 @@ static int compare_sums(const void *left, const void *right) {
                                   : strcmp(a->operation, b->operation);
 }
 
-static void describe(const struct report_request *request, struct table_shape *shape) {
-    owner_describe(request, shape);
-    shape_add(shape, "operation", CELL_TEXT);
-    shape_add(shape, "comm", CELL_TEXT);
-    shape_add(shape, "calls", CELL_COUNT);
-    shape_add(shape, "bytes_sent", CELL_BYTES);
-    shape_add(shape, "bytes_received", CELL_BYTES);
-    shape_add(shape, "time_s", CELL_LENGTH);
-    shape_add(shape, "longest_s", CELL_LENGTH);
-    shape->measure = "time_s";
-    shape->if_empty = "No collective operations in this selection.";
+static void describe(const struct report_request *request, struct table_schema *schema) {
+    owner_describe(request, schema);
+    schema_add(schema, "operation", CELL_TEXT);
+    schema_add(schema, "comm", CELL_TEXT);
+    schema_add(schema, "calls", CELL_COUNT);
+    schema_add(schema, "bytes_sent", CELL_BYTES);
+    schema_add(schema, "bytes_received", CELL_BYTES);
+    schema_add(schema, "time_s", CELL_LENGTH);
+    schema_add(schema, "longest_s", CELL_LENGTH);
+    schema->measure = "time_s";
+    schema->if_empty = "No collective operations in this selection.";
 }
 
 static bool hand_over(const struct report_request *request, const struct sum *sum,
@@ -232,5 +232,5 @@ const struct report collectives_report = {
     .summary = "Collective operations, by kind and communicator",
     .describe = describe,
     .run = run,
-    .splits = SPLITS_BY_OWNER,
+    .group_bys = GROUP_BYS_BY_OWNER,
 };

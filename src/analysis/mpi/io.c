@@ -116,18 +116,18 @@ static int compare_rows(const void *left, const void *right) {
                                 : COMPARE(a->longest->kind, b->longest->kind);
 }
 
-static void describe(const struct report_request *request, struct table_shape *shape) {
-    shape->if_empty = "No I/O records in this selection.";
-    shape->measure = "time_s";
-    owner_describe(request, shape);
-    shape_add(shape, "file", CELL_PATH);
-    shape_add(shape, "layer", CELL_TEXT);
-    shape_add(shape, "operation", CELL_TEXT);
-    shape_add(shape, "count", CELL_COUNT);
-    shape_add(shape, "bytes", CELL_BYTES);
-    shape_add(shape, "time_s", CELL_LENGTH);
-    shape_add(shape, "rate", CELL_RATE);
-    shape_add(shape, "incomplete", CELL_COUNT)->optional = true;
+static void describe(const struct report_request *request, struct table_schema *schema) {
+    schema->if_empty = "No I/O records in this selection.";
+    schema->measure = "time_s";
+    owner_describe(request, schema);
+    schema_add(schema, "file", CELL_PATH);
+    schema_add(schema, "layer", CELL_TEXT);
+    schema_add(schema, "operation", CELL_TEXT);
+    schema_add(schema, "count", CELL_COUNT);
+    schema_add(schema, "bytes", CELL_BYTES);
+    schema_add(schema, "time_s", CELL_LENGTH);
+    schema_add(schema, "rate", CELL_RATE);
+    schema_add(schema, "incomplete", CELL_COUNT)->optional = true;
 }
 
 static bool hand_over(const struct report_request *request, const struct figures *figures,
@@ -171,5 +171,5 @@ const struct report io_report = {
     .summary = "Operations, bytes and time per file",
     .describe = describe,
     .run = run,
-    .splits = SPLITS_BY_OWNER,
+    .group_bys = GROUP_BYS_BY_OWNER,
 };

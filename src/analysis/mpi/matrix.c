@@ -7,9 +7,9 @@ static void sum_messages(const struct report_request *request, const struct mess
     messages_sum_traffic(list, request->trace->definitions, request->selection->window, sums);
 }
 
-static void describe(const struct report_request *request, struct table_shape *shape) {
-    pairs_describe(request, "sender", "receiver", shape);
-    traffic_describe(shape);
+static void describe(const struct report_request *request, struct table_schema *schema) {
+    pairs_describe(request, "sender", "receiver", schema);
+    traffic_describe(schema);
 }
 
 static uint64_t run(const struct report_request *request, struct table_sink *sink) {
@@ -22,5 +22,5 @@ const struct report matrix_report = {
     .summary = "Messages, bytes, time and rate per pair of ranks",
     .describe = describe,
     .run = run,
-    .splits = SPLIT_BIT(SPLIT_BY_RANK) | SPLIT_BIT(SPLIT_BY_NODE),
+    .group_bys = GROUP_BY_BIT(GROUP_BY_BY_RANK) | GROUP_BY_BIT(GROUP_BY_BY_NODE),
 };

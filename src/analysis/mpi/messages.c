@@ -1,5 +1,5 @@
 #include "analysis/report.h"
-#include "base/race.h"
+#include "base/merge_heap.h"
 
 /* A lane's next message. The lanes race, so that memory does not grow with the messages. */
 struct source {
@@ -53,30 +53,30 @@ static bool hand_over(const struct trace *trace, const struct message *message,
     return sink->row(sink, &row);
 }
 
-static void describe(const struct report_request *request, struct table_shape *shape) {
+static void describe(const struct report_request *request, struct table_schema *schema) {
     (void)request;
-    shape_add(shape, "sender", CELL_ID);
-    shape_add(shape, "receiver", CELL_ID);
-    shape_add(shape, "comm", CELL_TEXT);
-    shape_add(shape, "tag", CELL_ID);
-    shape_add(shape, "bytes", CELL_BYTES);
-    shape_add(shape, "send_s", CELL_INSTANT);
-    shape_add(shape, "receive_s", CELL_INSTANT);
-    shape_add(shape, "duration_s", CELL_LENGTH);
-    shape->measure = "duration_s";
-    shape->if_empty = "No matched messages in this selection. Sends without a receive record are "
-                      "in `report matrix`.";
+    schema_add(schema, "sender", CELL_ID);
+    schema_add(schema, "receiver", CELL_ID);
+    schema_add(schema, "comm", CELL_TEXT);
+    schema_add(schema, "tag", CELL_ID);
+    schema_add(schema, "bytes", CELL_BYTES);
+    schema_add(schema, "send_s", CELL_INSTANT);
+    schema_add(schema, "receive_s", CELL_INSTANT);
+    schema_add(schema, "duration_s", CELL_LENGTH);
+    schema->measure = "duration_s";
+    schema->if_empty = "No matched messages in this selection. Sends without a receive record are "
+                       "in `report matrix`.";
 }
 
 static uint64_t run(const struct report_request *request, struct table_sink *sink) {
     source_list sources = open_sources(request);
-    race runners = {0};
+    merge_heap merging = {0};
     for (uint32_t i = 0; i < sources.count; i++)
-        race_add(&runners, runner_of(sources.items[i].message.sent, 0, i));
+        merge_heap_add(&merging, merge_entry_of(sources.items[i].message.sent, 0, i));
     uint64_t rows = 0;
     bool wants_more = true;
-    while (runners.count > 0 && !cancelled(request->cancel)) {
-        uint32_t leader = race_leader(&runners);
+    while (merging.count > 0 && !cancelled(request->cancel)) {
+        uint32_t leader = merge_heap_top(&merging);
         struct source *source = &sources.items[leader];
         wants_more = wants_more && hand_over(request->trace, &source->message, sink);
         rows++;
@@ -85,11 +85,11 @@ static uint64_t run(const struct report_request *request, struct table_sink *sin
         for (; has_more && !wants_more && !cancelled(request->cancel); rows++)
             has_more = advance(request, source);
         if (has_more)
-            race_replace_leader(&runners, runner_of(source->message.sent, 0, leader));
+            merge_heap_replace_top(&merging, merge_entry_of(source->message.sent, 0, leader));
         else
-            race_drop_leader(&runners);
+            merge_heap_drop_top(&merging);
     }
-    array_free(&runners);
+    array_free(&merging);
     array_free(&sources);
     return rows;
 }

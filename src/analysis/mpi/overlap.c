@@ -65,14 +65,14 @@ static void sum_lane(void *context, size_t job, struct query *query) {
 
 /* By bin, over this member's ranks. */
 static struct bin_sum *sum_share(const struct report_request *request, const struct bins *bins,
-                                 const struct crew *crew) {
+                                 const struct process_group *processes) {
     const struct trace *trace = request->trace;
-    struct diagnosis *whole = diagnosis_of(trace)->whole;
+    struct diagnosis *whole = diagnosis_of(trace)->unfiltered;
     if (!whole->requests)
         whole->requests = request_log_new(trace->definitions->lanes.count);
     struct summing summing = {.request = request,
                               .bins = bins,
-                              .share = share_of(trace->definitions, crew),
+                              .share = share_of(trace->definitions, processes),
                               .uses = region_uses_new(trace->definitions),
                               .log = whole->requests,
                               .lock = PTHREAD_MUTEX_INITIALIZER,
@@ -84,35 +84,36 @@ static struct bin_sum *sum_share(const struct report_request *request, const str
     return summing.sums;
 }
 
-/* What a leader asks its crew for. Without bins, it dismisses them. */
-struct order_for_crew {
+/* What a leader asks its process group for. Without bins, it dismisses them. */
+struct order_for_process_group {
     struct bins bins;
     struct selection selection;
 };
 
 /* A member that could not read its ranks sends nothing. */
-static void add_crews_sums(const struct trace *trace, const struct crew *crew, uint32_t bins,
-                           struct bin_sum *sums) {
-    byte_array *parcels = crew_gather(crew, (byte_array){0});
-    for (uint32_t member = 1; member < crew->size; member++) {
-        const struct bin_sum *theirs = (const void *)parcels[member].items;
-        if (parcels[member].count == 0)
+static void add_process_groups_sums(const struct trace *trace,
+                                    const struct process_group *processes, uint32_t bins,
+                                    struct bin_sum *sums) {
+    byte_array *member_buffers = process_group_gather(processes, (byte_array){0});
+    for (uint32_t member = 1; member < processes->size; member++) {
+        const struct bin_sum *theirs = (const void *)member_buffers[member].items;
+        if (member_buffers[member].count == 0)
             atomic_store(&index_unfiltered(trace->index)->stale, true);
-        for (uint32_t bin = 0; parcels[member].count > 0 && bin < bins; bin++) {
+        for (uint32_t bin = 0; member_buffers[member].count > 0 && bin < bins; bin++) {
             sums[bin].outstanding += theirs[bin].outstanding;
             sums[bin].outside_mpi += theirs[bin].outside_mpi;
         }
     }
-    parcels_free(crew, parcels);
+    member_buffers_free(processes, member_buffers);
 }
 
 double *overlap_over_bins(const struct report_request *request, const struct bins *bins) {
-    const struct crew *crew = request->trace->options.crew;
-    crew = crew && bins->count > 0 ? crew : &crew_of_one;
-    struct order_for_crew order = {*bins, *request->selection};
-    crew_share(crew, &order, sizeof order);
-    struct bin_sum *sums = sum_share(request, bins, crew);
-    add_crews_sums(request->trace, crew, bins->count, sums);
+    const struct process_group *processes = request->trace->options.processes;
+    processes = processes && bins->count > 0 ? processes : &single_process;
+    struct order_for_process_group order = {*bins, *request->selection};
+    process_group_share(processes, &order, sizeof order);
+    struct bin_sum *sums = sum_share(request, bins, processes);
+    add_process_groups_sums(request->trace, processes, bins->count, sums);
     double *shares = memory_new(bins->count, sizeof *shares);
     for (uint32_t bin = 0; bin < bins->count; bin++)
         shares[bin] = sums[bin].outstanding
@@ -122,7 +123,7 @@ double *overlap_over_bins(const struct report_request *request, const struct bin
     return shares;
 }
 
-static byte_array carry_out(const struct order_for_crew *order, const char *path,
+static byte_array carry_out(const struct order_for_process_group *order, const char *path,
                             struct trace_options options) {
     struct error ignored;
     struct trace *trace = trace_open_with(path, options, &ignored);
@@ -130,7 +131,7 @@ static byte_array carry_out(const struct order_for_crew *order, const char *path
         return (byte_array){0};
     trace_wait(trace, -1);
     struct report_request request = {.trace = trace, .selection = &order->selection};
-    struct bin_sum *sums = sum_share(&request, &order->bins, options.crew);
+    struct bin_sum *sums = sum_share(&request, &order->bins, options.processes);
     size_t size = atomic_load(&trace->index->stale) ? 0 : order->bins.count * sizeof *sums;
     trace_close(trace);
     return (byte_array){(uint8_t *)sums, size, size};
@@ -138,15 +139,17 @@ static byte_array carry_out(const struct order_for_crew *order, const char *path
 
 void overlap_serve(const char *path, struct trace_options options) {
     for (;;) {
-        struct order_for_crew order = {0};
-        crew_share(options.crew, &order, sizeof order);
+        struct order_for_process_group order = {0};
+        process_group_share(options.processes, &order, sizeof order);
         if (order.bins.count == 0)
             return;
-        parcels_free(options.crew, crew_gather(options.crew, carry_out(&order, path, options)));
+        member_buffers_free(
+            options.processes,
+            process_group_gather(options.processes, carry_out(&order, path, options)));
     }
 }
 
-void overlap_dismiss(const struct crew *crew) {
-    struct order_for_crew order = {0};
-    crew_share(crew, &order, sizeof order);
+void overlap_dismiss(const struct process_group *processes) {
+    struct order_for_process_group order = {0};
+    process_group_share(processes, &order, sizeof order);
 }

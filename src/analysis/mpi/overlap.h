@@ -10,9 +10,9 @@
  * that the POP metrics leave out for damage is left out here too. The caller frees them. */
 double *overlap_over_bins(const struct report_request *request, const struct bins *bins);
 
-/* Where a trace is opened with a crew, its members share that reading. All but the leader serve,
- * until the leader dismisses them. */
+/* Where a trace is opened with a process group, its members share that reading. All but the leader
+ * serve, until the leader dismisses them. */
 void overlap_serve(const char *path, struct trace_options options);
-void overlap_dismiss(const struct crew *crew);
+void overlap_dismiss(const struct process_group *processes);
 
 #endif

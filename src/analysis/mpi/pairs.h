@@ -23,7 +23,7 @@ const struct message_list *pairs_list(const struct index *index, uint32_t lane, 
 
 /* Adds the two columns that name the pair. */
 void pairs_describe(const struct report_request *request, const char *from, const char *to,
-                    struct table_shape *shape);
+                    struct table_schema *schema);
 uint64_t pairs_run(const struct pair_source *source, const struct report_request *request,
                    struct table_sink *sink);
 

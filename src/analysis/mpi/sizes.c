@@ -14,13 +14,13 @@ struct histograms {
     uint64_t messages;
 };
 
-static void describe(const struct report_request *request, struct table_shape *shape) {
-    owner_describe(request, shape);
-    shape_add(shape, "from_bytes", CELL_BYTES)->names_row = true;
-    shape_add(shape, "below_bytes", CELL_BYTES)->names_row = true;
-    traffic_describe(shape);
-    shape_add(shape, "share", CELL_RATIO);
-    shape->measure = "messages";
+static void describe(const struct report_request *request, struct table_schema *schema) {
+    owner_describe(request, schema);
+    schema_add(schema, "from_bytes", CELL_BYTES)->names_row = true;
+    schema_add(schema, "below_bytes", CELL_BYTES)->names_row = true;
+    traffic_describe(schema);
+    schema_add(schema, "share", CELL_RATIO);
+    schema->measure = "messages";
 }
 
 static void count_lane(void *context, size_t job, unsigned worker) {
@@ -102,5 +102,5 @@ const struct report sizes_report = {
     .summary = "Messages by size",
     .describe = describe,
     .run = run,
-    .splits = SPLITS_BY_OWNER,
+    .group_bys = GROUP_BYS_BY_OWNER,
 };

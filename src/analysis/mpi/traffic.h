@@ -4,16 +4,16 @@
 
 #include "analysis/report.h"
 
-static inline void traffic_describe_as(struct table_shape *shape, const char *counted) {
-    shape_add(shape, counted, CELL_COUNT);
-    shape_add(shape, "bytes", CELL_BYTES);
-    shape_add(shape, "time_s", CELL_LENGTH)->optional = true;
-    shape_add(shape, "rate", CELL_RATE)->optional = true;
+static inline void traffic_describe_as(struct table_schema *schema, const char *counted) {
+    schema_add(schema, counted, CELL_COUNT);
+    schema_add(schema, "bytes", CELL_BYTES);
+    schema_add(schema, "time_s", CELL_LENGTH)->optional = true;
+    schema_add(schema, "rate", CELL_RATE)->optional = true;
 }
 
-static inline void traffic_describe(struct table_shape *shape) {
-    traffic_describe_as(shape, "messages");
-    shape->if_empty = "No point-to-point messages in this selection.";
+static inline void traffic_describe(struct table_schema *schema) {
+    traffic_describe_as(schema, "messages");
+    schema->if_empty = "No point-to-point messages in this selection.";
 }
 
 static inline void traffic_fill_row(const struct report_request *request,

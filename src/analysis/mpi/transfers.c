@@ -29,13 +29,13 @@ static void fill_row(const struct report_request *request, const struct traffic 
     traffic_fill_row(request, &all, row);
 }
 
-static void describe(const struct report_request *request, struct table_shape *shape) {
-    pairs_describe(request, "origin", "target", shape);
-    shape_add(shape, "puts", CELL_COUNT)->optional = true;
-    shape_add(shape, "gets", CELL_COUNT)->optional = true;
-    shape_add(shape, "atomics", CELL_COUNT)->optional = true;
-    traffic_describe_as(shape, "operations");
-    shape->if_empty = "No one-sided transfers in this selection.";
+static void describe(const struct report_request *request, struct table_schema *schema) {
+    pairs_describe(request, "origin", "target", schema);
+    schema_add(schema, "puts", CELL_COUNT)->optional = true;
+    schema_add(schema, "gets", CELL_COUNT)->optional = true;
+    schema_add(schema, "atomics", CELL_COUNT)->optional = true;
+    traffic_describe_as(schema, "operations");
+    schema->if_empty = "No one-sided transfers in this selection.";
 }
 
 static uint64_t run(const struct report_request *request, struct table_sink *sink) {
@@ -48,5 +48,5 @@ const struct report transfers_report = {
     .summary = "One-sided puts, gets and atomics per pair of ranks",
     .describe = describe,
     .run = run,
-    .splits = SPLIT_BIT(SPLIT_BY_RANK) | SPLIT_BIT(SPLIT_BY_NODE),
+    .group_bys = GROUP_BY_BIT(GROUP_BY_BY_RANK) | GROUP_BY_BIT(GROUP_BY_BY_NODE),
 };

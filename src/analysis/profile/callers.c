@@ -70,15 +70,15 @@ static int compare_edges(const void *left, const void *right) {
     return a->time != b->time ? COMPARE(b->time, a->time) : COMPARE(a->arrival, b->arrival);
 }
 
-static void describe(const struct report_request *request, struct table_shape *shape) {
-    owner_describe(request, shape);
-    shape_add_region(shape, "caller", request);
-    shape_add_region(shape, "callee", request);
-    shape_add(shape, "calls", CELL_COUNT);
-    shape_add(shape, "inclusive_s", CELL_LENGTH);
-    shape_add(shape, "share", CELL_RATIO);
-    shape->measure = "inclusive_s";
-    shape->if_empty = "No such calls in this selection.";
+static void describe(const struct report_request *request, struct table_schema *schema) {
+    owner_describe(request, schema);
+    schema_add_region(schema, "caller", request);
+    schema_add_region(schema, "callee", request);
+    schema_add(schema, "calls", CELL_COUNT);
+    schema_add(schema, "inclusive_s", CELL_LENGTH);
+    schema_add(schema, "share", CELL_RATIO);
+    schema->measure = "inclusive_s";
+    schema->if_empty = "No such calls in this selection.";
 }
 
 static uint64_t run(const struct report_request *request, struct table_sink *sink) {
@@ -114,7 +114,7 @@ const struct report callers_report = {
     .summary = "Who calls a region, and whom it calls",
     .describe = describe,
     .run = run,
-    .splits = SPLITS_BY_OWNER,
+    .group_bys = GROUP_BYS_BY_OWNER,
     .takes_subject = true,
     .check = check_region_subject,
 };

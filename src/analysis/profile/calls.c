@@ -1,7 +1,7 @@
 #include "analysis/profile/path_figures.h"
 #include "index/gpu/streams.h"
 #include "index/query/call_lists.h"
-#include "index/threads/continued.h"
+#include "index/threads/fork_context.h"
 
 #include <stdlib.h>
 
@@ -15,17 +15,17 @@ struct listing {
     uint32_t last_path;
     buffer path;
     struct query *query; /* These two continue paths. */
-    struct grafts grafts;
+    struct fork_paths fork_paths;
 };
 
-static void describe(const struct report_request *request, struct table_shape *shape) {
-    shape_add(shape, "rank", CELL_ID);
-    shape_add(shape, "lane", CELL_ID)->spare = true;
-    shape_add_mentions(shape, "path", CELL_PATH, request);
-    shape_add(shape, "start_s", CELL_INSTANT);
-    shape_add(shape, "duration_s", CELL_LENGTH);
-    shape->measure = "duration_s";
-    shape->if_empty = "No such calls in this selection.";
+static void describe(const struct report_request *request, struct table_schema *schema) {
+    schema_add(schema, "rank", CELL_ID);
+    schema_add(schema, "lane", CELL_ID)->spare = true;
+    schema_add_mentions(schema, "path", CELL_PATH, request);
+    schema_add(schema, "start_s", CELL_INSTANT);
+    schema_add(schema, "duration_s", CELL_LENGTH);
+    schema->measure = "duration_s";
+    schema->if_empty = "No such calls in this selection.";
 }
 
 static bool hand_over(void *context, const struct listed_call *call) {
@@ -33,8 +33,8 @@ static bool hand_over(void *context, const struct listed_call *call) {
     const struct lane *lane = &listing->trace->definitions->lanes.items[call->lane];
     uint32_t path = lane->kind == LANE_GPU
                         ? stream_own_path(listing->trace->index, call->path)
-                        : continued_path_by_scan(listing->query, &listing->grafts, call->lane,
-                                                 call->enter, call->path);
+                        : fork_context_path_by_scan(listing->query, &listing->fork_paths,
+                                                    call->lane, call->enter, call->path);
     if (path != listing->last_path)
         path_text(listing->trace, path, &listing->path);
     listing->last_path = path;
@@ -66,8 +66,8 @@ static uint64_t run(const struct report_request *request, struct table_sink *sin
     bool *regions = request_regions(request);
     struct listing listing = {.trace = trace, .sink = sink, .regions = regions};
     listing.query = query_open(trace->index, request->cancel);
-    listing.grafts.paths = trace->index->paths;
-    continuations_prepare(trace->index, &request->selection->ranks, trace->threads,
+    listing.fork_paths.paths = trace->index->paths;
+    fork_contexts_prepare(trace->index, &request->selection->ranks, trace->threads,
                           request->cancel);
     index_array lanes = request_lanes(request);
     struct call_listing calls = {trace->index,   &lanes,    request->selection->window,
@@ -80,7 +80,7 @@ static uint64_t run(const struct report_request *request, struct table_sink *sin
         calls_list_all(&calls);
     for_each_lane_figures(request, count_calls, &listing);
     query_close(listing.query);
-    grafts_free(&listing.grafts);
+    fork_paths_free(&listing.fork_paths);
     array_free(&lanes);
     array_free(&listing.path);
     free(regions);

@@ -10,17 +10,17 @@ static bool stays_a_tree(const struct report_request *request) {
     return !is_given(request->order);
 }
 
-static void describe(const struct report_request *request, struct table_shape *shape) {
-    owner_describe(request, shape);
-    shape_add_mentions(shape, "path", CELL_PATH, request)->for_scripts = stays_a_tree(request);
-    shape_add_region(shape, "region", request)->for_scripts = !stays_a_tree(request);
-    shape_add(shape, "depth", CELL_ID)->for_scripts = true;
-    shape_add(shape, "calls", CELL_COUNT);
-    shape_add(shape, "inclusive_s", CELL_LENGTH);
-    shape_add(shape, "exclusive_s", CELL_LENGTH);
-    shape_add(shape, "share", CELL_RATIO);
-    shape->measure = "inclusive_s";
-    shape->if_empty = "No calls in this selection.";
+static void describe(const struct report_request *request, struct table_schema *schema) {
+    owner_describe(request, schema);
+    schema_add_mentions(schema, "path", CELL_PATH, request)->for_scripts = stays_a_tree(request);
+    schema_add_region(schema, "region", request)->for_scripts = !stays_a_tree(request);
+    schema_add(schema, "depth", CELL_ID)->for_scripts = true;
+    schema_add(schema, "calls", CELL_COUNT);
+    schema_add(schema, "inclusive_s", CELL_LENGTH);
+    schema_add(schema, "exclusive_s", CELL_LENGTH);
+    schema_add(schema, "share", CELL_RATIO);
+    schema->measure = "inclusive_s";
+    schema->if_empty = "No calls in this selection.";
 }
 
 /* The calls of a worker's prefix are on another thread. */
@@ -42,7 +42,7 @@ static uint64_t run(const struct report_request *request, struct table_sink *sin
         struct table_row row;
         owner_start_row(request, node->owner,
                         (struct target){.kind = TARGET_PATH, .subject = node->path}, &row);
-        if (node->calls == 0 && request->split == SPLIT_BY_LANE)
+        if (node->calls == 0 && request->group_by == GROUP_BY_BY_LANE)
             aim_at_whole_rank(trace->definitions, &row.target);
         path_text(trace, node->path, &path);
         row_text(&row, buffer_text(&path));
@@ -65,5 +65,5 @@ const struct report calltree_report = {
     .summary = "Calls and time per call path",
     .describe = describe,
     .run = run,
-    .splits = SPLITS_BY_OWNER,
+    .group_bys = GROUP_BYS_BY_OWNER,
 };

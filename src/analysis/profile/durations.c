@@ -29,7 +29,7 @@ struct distributions {
     struct map by_region;
 };
 
-struct census {
+struct totals {
     const struct report_request *request;
     uint128 starts[DURATION_CLASSES + 1]; /* In ticks. */
     uint8_t least_class[TICK_BITS + 1];   /* By the number of bits in a length. */
@@ -37,8 +37,8 @@ struct census {
     struct distributions all;
 };
 
-struct lane_census {
-    const struct census *census;
+struct lane_totals {
+    const struct totals *totals;
     uint32_t lane;
     struct distributions found;
 };
@@ -55,20 +55,20 @@ double duration_class_seconds(unsigned bucket) {
     return (double)class_nanoseconds(bucket) / NANOSECONDS;
 }
 
-static unsigned class_from(const struct census *census, unsigned bucket, ticks length) {
-    while (census->starts[bucket + 1] <= length)
+static unsigned class_from(const struct totals *totals, unsigned bucket, ticks length) {
+    while (totals->starts[bucket + 1] <= length)
         bucket++;
     return bucket;
 }
 
-static void lay_out_classes(struct census *census) {
-    uint128 per_second = census->request->trace->definitions->ticks_per_second;
+static void lay_out_classes(struct totals *totals) {
+    uint128 per_second = totals->request->trace->definitions->ticks_per_second;
     for (unsigned bucket = 0; bucket < DURATION_CLASSES; bucket++)
-        census->starts[bucket] =
+        totals->starts[bucket] =
             (class_nanoseconds(bucket) * per_second + NANOSECONDS - 1) / NANOSECONDS;
-    census->starts[DURATION_CLASSES] = ~(uint128)0;
+    totals->starts[DURATION_CLASSES] = ~(uint128)0;
     for (unsigned bits = 1; bits <= TICK_BITS; bits++)
-        census->least_class[bits] = (uint8_t)class_from(census, 0, (ticks)1 << (bits - 1));
+        totals->least_class[bits] = (uint8_t)class_from(totals, 0, (ticks)1 << (bits - 1));
 }
 
 static struct duration_class *class_at(struct distributions *set, uint32_t region,
@@ -88,15 +88,15 @@ static struct duration_class *class_at(struct distributions *set, uint32_t regio
 }
 
 static bool count_whole_call(void *context, const struct listed_call *call) {
-    struct lane_census *lane = context;
-    const struct census *census = lane->census;
-    uint32_t region = paths_get(census->request->trace->index->paths, call->path)->region;
+    struct lane_totals *lane = context;
+    const struct totals *totals = lane->totals;
+    uint32_t region = paths_get(totals->request->trace->index->paths, call->path)->region;
     if (region_is_copy(region))
         return true;
     ticks length = call->length;
-    unsigned least = census->least_class[length ? TICK_BITS - __builtin_clzll(length) : 0];
+    unsigned least = totals->least_class[length ? TICK_BITS - __builtin_clzll(length) : 0];
     struct duration_class *bucket =
-        class_at(&lane->found, region, class_from(census, least, length));
+        class_at(&lane->found, region, class_from(totals, least, length));
     if (bucket->calls++ == 0 || length > bucket->longest) {
         bucket->longest = length;
         bucket->longest_call = (struct target){.kind = TARGET_CALL,
@@ -111,7 +111,7 @@ static bool count_whole_call(void *context, const struct listed_call *call) {
 }
 
 static void count_call(void *context, const struct open_call *call, ticks end) {
-    uint32_t lane = ((const struct lane_census *)context)->lane;
+    uint32_t lane = ((const struct lane_totals *)context)->lane;
     count_whole_call(
         context,
         &(struct listed_call){lane, call->path, {call->begin, end}, call->step, end - call->begin});
@@ -136,24 +136,24 @@ static void distributions_free(struct distributions *set) {
 }
 
 static void count_lane(void *context, size_t job, struct query *query) {
-    struct census *census = context;
-    struct lane_census lane = {.census = census, .lane = (uint32_t)job};
-    if (!request_holds_lane(census->request, lane.lane))
+    struct totals *totals = context;
+    struct lane_totals lane = {.totals = totals, .lane = (uint32_t)job};
+    if (!request_holds_lane(totals->request, lane.lane))
         return;
-    struct range window = census->request->selection->window;
+    struct range window = totals->request->selection->window;
     if (leads_task_lanes(query->index, lane.lane))
         task_calls_in_window(query->index, rank_of(query->index->definitions, lane.lane), window,
                              count_whole_call, &lane, query->cancel);
     else if (!index_switches(query->index, lane.lane))
         calls_in_window(query, lane.lane, window,
                         &(struct call_scan){.handle = count_call, .context = &lane});
-    pthread_mutex_lock(&census->lock);
+    pthread_mutex_lock(&totals->lock);
     array_each(region, &lane.found.regions)
         for (unsigned bucket = 0; bucket < DURATION_CLASSES; bucket++)
             if (region->places[bucket])
-                merge_class(class_at(&census->all, region->region, bucket),
+                merge_class(class_at(&totals->all, region->region, bucket),
                             &lane.found.classes.items[region->places[bucket] - 1]);
-    pthread_mutex_unlock(&census->lock);
+    pthread_mutex_unlock(&totals->lock);
     distributions_free(&lane.found);
 }
 
@@ -163,22 +163,22 @@ static int compare_regions(const void *left, const void *right) {
     return a->total != b->total ? COMPARE(b->total, a->total) : strcmp(a->name, b->name);
 }
 
-void durations_describe(const struct report_request *request, struct table_shape *shape) {
-    shape_add_region(shape, "region", request);
-    shape_add(shape, "group", CELL_TEXT)->spare = true;
-    shape_add(shape, "from_s", CELL_SECONDS)->names_row = true;
-    shape_add(shape, "below_s", CELL_SECONDS)->names_row = true;
-    shape_add(shape, "calls", CELL_COUNT);
-    shape_add(shape, "total_s", CELL_LENGTH);
-    shape_add(shape, "shortest_s", CELL_LENGTH);
-    shape_add(shape, "longest_s", CELL_LENGTH);
-    shape->measure = "calls";
+void durations_describe(const struct report_request *request, struct table_schema *schema) {
+    schema_add_region(schema, "region", request);
+    schema_add(schema, "group", CELL_TEXT)->spare = true;
+    schema_add(schema, "from_s", CELL_SECONDS)->names_row = true;
+    schema_add(schema, "below_s", CELL_SECONDS)->names_row = true;
+    schema_add(schema, "calls", CELL_COUNT);
+    schema_add(schema, "total_s", CELL_LENGTH);
+    schema_add(schema, "shortest_s", CELL_LENGTH);
+    schema_add(schema, "longest_s", CELL_LENGTH);
+    schema->measure = "calls";
 }
 
-static bool hand_over(const struct census *census, const struct distribution *region,
+static bool hand_over(const struct totals *totals, const struct distribution *region,
                       unsigned bucket, struct table_sink *sink) {
-    const struct duration_class *figures = &census->all.classes.items[region->places[bucket] - 1];
-    const struct definitions *definitions = census->request->trace->definitions;
+    const struct duration_class *figures = &totals->all.classes.items[region->places[bucket] - 1];
+    const struct definitions *definitions = totals->request->trace->definitions;
     struct table_row row;
     row_start(&row, figures->longest_call);
     row_text(&row, region->name);
@@ -194,23 +194,23 @@ static bool hand_over(const struct census *census, const struct distribution *re
 
 uint64_t durations_run(const struct report_request *request, struct table_sink *sink) {
     const struct trace *trace = request->trace;
-    struct census census = {.request = request, .lock = PTHREAD_MUTEX_INITIALIZER};
-    lay_out_classes(&census);
-    queries_run(trace->index, trace->threads, trace->definitions->lanes.count, count_lane, &census,
+    struct totals totals = {.request = request, .lock = PTHREAD_MUTEX_INITIALIZER};
+    lay_out_classes(&totals);
+    queries_run(trace->index, trace->threads, trace->definitions->lanes.count, count_lane, &totals,
                 request->cancel);
-    array_each(region, &census.all.regions) {
+    array_each(region, &totals.all.regions) {
         region->name = trace->definitions->regions.items[region->region].name;
         for (unsigned bucket = 0; bucket < DURATION_CLASSES; bucket++)
             if (region->places[bucket])
-                region->total += census.all.classes.items[region->places[bucket] - 1].total;
+                region->total += totals.all.classes.items[region->places[bucket] - 1].total;
     }
-    array_sort(&census.all.regions, compare_regions);
+    array_sort(&totals.all.regions, compare_regions);
 
     bool wanted = true;
-    array_each(region, &census.all.regions)
+    array_each(region, &totals.all.regions)
         for (unsigned bucket = 0; wanted && bucket < DURATION_CLASSES; bucket++)
-            wanted = !region->places[bucket] || hand_over(&census, region, bucket, sink);
-    uint64_t rows = census.all.classes.count;
-    distributions_free(&census.all);
+            wanted = !region->places[bucket] || hand_over(&totals, region, bucket, sink);
+    uint64_t rows = totals.all.classes.count;
+    distributions_free(&totals.all);
     return rows;
 }

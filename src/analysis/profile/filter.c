@@ -19,7 +19,7 @@ struct usage {
     bool calls_runtime; /* MPI, OpenMP or the like lies beneath it, and would lose its caller. */
 };
 
-struct survey {
+struct region_costs {
     const struct trace *trace;
     struct usage *regions;
     struct map marked_paths;
@@ -34,7 +34,7 @@ struct suggested {
 
 typedef ARRAY(struct suggested) suggested_array;
 
-static void mark_callers(struct survey *survey, uint32_t callee) {
+static void mark_callers(struct region_costs *survey, uint32_t callee) {
     const struct paths *paths = survey->trace->index->paths;
     for (uint32_t caller = paths_get(paths, callee)->parent;
          caller != PATH_ROOT && map_add(&survey->marked_paths, caller, 0);
@@ -44,7 +44,7 @@ static void mark_callers(struct survey *survey, uint32_t callee) {
 
 static void add_lane(void *context, uint32_t lane, const struct path_figures *paths, size_t count) {
     (void)lane;
-    struct survey *survey = context;
+    struct region_costs *survey = context;
     for (const struct path_figures *figures = paths; figures < paths + count; figures++) {
         uint32_t region = paths_get(survey->trace->index->paths, figures->path)->region;
         survey->regions[region].calls += figures->calls;
@@ -59,7 +59,7 @@ static void add_lane(void *context, uint32_t lane, const struct path_figures *pa
 static void mark_shown(void *context, uint32_t lane, const struct path_figures *paths,
                        size_t count) {
     (void)lane;
-    struct survey *survey = context;
+    struct region_costs *survey = context;
     for (const struct path_figures *figures = paths; figures < paths + count; figures++)
         survey->regions[paths_get(survey->trace->index->paths, figures->path)->region].is_shown =
             true;
@@ -67,7 +67,8 @@ static void mark_shown(void *context, uint32_t lane, const struct path_figures *
 
 /* Score-P drops all of a region's calls or none. So filters decide only which regions are looked
  * at, and the figures are those of the trace as it was recorded. */
-static struct event_bytes take_survey(const struct report_request *request, struct survey *survey) {
+static struct event_bytes take_survey(const struct report_request *request,
+                                      struct region_costs *survey) {
     for_each_lane_figures(request, mark_shown, survey);
     const struct trace *shown = request->trace;
     struct trace recorded = {.definitions = shown->definitions,
@@ -113,7 +114,7 @@ static int compare_most_bytes_first(const void *left, const void *right) {
     return a->bytes != b->bytes ? COMPARE(b->bytes, a->bytes) : strcmp(a->name, b->name);
 }
 
-static suggested_array choose(const struct survey *survey, const struct event_bytes *bytes) {
+static suggested_array choose(const struct region_costs *survey, const struct event_bytes *bytes) {
     const struct definitions *definitions = survey->trace->definitions;
     suggested_array chosen = {0};
     for (uint32_t i = BUILT_IN_REGIONS; i < definitions->regions.count; i++) {
@@ -136,21 +137,21 @@ static bool is_sampled(const struct report_request *request) {
     return request->trace->definitions->contexts.count > 0;
 }
 
-static void describe(const struct report_request *request, struct table_shape *shape) {
-    shape->if_empty = is_sampled(request)
-                          ? "This trace is sampled: its size depends on the rate, not on calls."
-                          : "No region in this selection is worth filtering.";
-    shape_add_region(shape, "region", request);
-    shape_add(shape, "file", CELL_PATH);
-    shape_add(shape, "calls", CELL_COUNT);
-    shape_add(shape, "per_call_s", CELL_SECONDS);
-    shape_add(shape, "bytes", CELL_BYTES);
-    shape_add(shape, "share", CELL_RATIO);
-    shape_add(shape, "rule", CELL_TEXT);
-    shape->measure = "bytes";
+static void describe(const struct report_request *request, struct table_schema *schema) {
+    schema->if_empty = is_sampled(request)
+                           ? "This trace is sampled: its size depends on the rate, not on calls."
+                           : "No region in this selection is worth filtering.";
+    schema_add_region(schema, "region", request);
+    schema_add(schema, "file", CELL_PATH);
+    schema_add(schema, "calls", CELL_COUNT);
+    schema_add(schema, "per_call_s", CELL_SECONDS);
+    schema_add(schema, "bytes", CELL_BYTES);
+    schema_add(schema, "share", CELL_RATIO);
+    schema_add(schema, "rule", CELL_TEXT);
+    schema->measure = "bytes";
 }
 
-static bool hand_over(const struct survey *survey, const struct suggested *suggested,
+static bool hand_over(const struct region_costs *survey, const struct suggested *suggested,
                       uint64_t total_bytes, struct table_sink *sink) {
     const struct definitions *definitions = survey->trace->definitions;
     const struct usage *usage = &survey->regions[suggested->region];
@@ -170,7 +171,7 @@ static uint64_t run(const struct report_request *request, struct table_sink *sin
     if (is_sampled(request))
         return 0;
     size_t regions = request->trace->definitions->regions.count;
-    struct survey survey = {request->trace, memory_new(regions, sizeof(struct usage)), {0}};
+    struct region_costs survey = {request->trace, memory_new(regions, sizeof(struct usage)), {0}};
     struct event_bytes bytes = take_survey(request, &survey);
     suggested_array chosen = choose(&survey, &bytes);
     bool wants_more = true;
@@ -186,8 +187,8 @@ static uint64_t run(const struct report_request *request, struct table_sink *sin
     return rows;
 }
 
-static void print_rule(const struct sheet *sheet, size_t row, FILE *out) {
-    const struct cell *cells = sheet->rows.items[row].cells;
+static void print_rule(const struct table *table, size_t row, FILE *out) {
+    const struct cell *cells = table->rows.items[row].cells;
     fputs("  # ", out);
     text_print(out, cells[REGION].text);
     if (*cells[SOURCE_FILE].text)
@@ -200,7 +201,7 @@ static void print_rule(const struct sheet *sheet, size_t row, FILE *out) {
     fprintf(out, "  EXCLUDE %s\n", cells[RULE].text);
 }
 
-static void print_filter_file(const struct sheet *sheet, FILE *out) {
+static void print_filter_file(const struct table *table, FILE *out) {
     fprintf(out,
             "# A Score-P filter: save it, and name the file in SCOREP_FILTERING_FILE.\n"
             "# It excludes the application's regions that have %s calls or more, of under\n"
@@ -210,19 +211,19 @@ static void print_filter_file(const struct sheet *sheet, FILE *out) {
             100.0 / LEAST_SHARE_ONE_IN);
     double bytes = 0;
     double share = 0;
-    for (size_t row = 0; row < sheet->rows.count; row++) {
-        bytes += sheet_value(sheet, row, BYTES);
-        share += sheet_value(sheet, row, SHARE);
+    for (size_t row = 0; row < table->rows.count; row++) {
+        bytes += table_value(table, row, BYTES);
+        share += table_value(table, row, SHARE);
     }
-    if (sheet->rows.count == 0)
-        fprintf(out, "# %s\n", sheet->shape.if_empty);
+    if (table->rows.count == 0)
+        fprintf(out, "# %s\n", table->schema.if_empty);
     else
         fprintf(out, "# Saves %s, %.1f%% of the selection's event bytes, with %s.\n",
                 format_bytes(bytes).text, 100 * share,
-                format_counted(sheet->rows.count, "region").text);
+                format_counted(table->rows.count, "region").text);
     fputs("SCOREP_REGION_NAMES_BEGIN\n", out);
-    for (size_t row = 0; row < sheet->rows.count; row++)
-        print_rule(sheet, row, out);
+    for (size_t row = 0; row < table->rows.count; row++)
+        print_rule(table, row, out);
     fputs("SCOREP_REGION_NAMES_END\n", out);
 }
 

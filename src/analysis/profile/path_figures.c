@@ -2,7 +2,7 @@
 
 #include "analysis/profile/stream_figures.h"
 #include "index/query/totals.h"
-#include "index/threads/continued.h"
+#include "index/threads/fork_context.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -13,7 +13,7 @@ enum { SEPARATOR_LENGTH = sizeof separator - 1 };
 struct gathering {
     const struct report_request *request;
     void (*add_totals)(struct query *query, uint32_t lane, struct range window,
-                       struct tally *tally);
+                       struct path_totals *totals);
     lane_figures_handler *handle;
     void *context;
     pthread_mutex_t lock;
@@ -23,15 +23,15 @@ static int compare_callees_first(const void *a, const void *b) {
     return COMPARE(((const struct path_figures *)b)->path, ((const struct path_figures *)a)->path);
 }
 
-/* Uses up the tally. Returns how many figures there are. */
-static size_t add_up_callees(const struct paths *paths, struct tally *tally,
+/* Uses up the path totals. Returns how many figures there are. */
+static size_t add_up_callees(const struct paths *paths, struct path_totals *totals,
                              struct path_figures **result) {
-    for (size_t i = 0; i < tally->totals.count; i++)
-        tally_at(tally, paths_get(paths, tally->totals.items[i].path)->parent);
-    size_t count = tally->totals.count;
+    for (size_t i = 0; i < totals->totals.count; i++)
+        path_totals_at(totals, paths_get(paths, totals->totals.items[i].path)->parent);
+    size_t count = totals->totals.count;
     struct path_figures *figures = *result = memory_new(count, sizeof *figures);
     for (size_t i = 0; i < count; i++) {
-        const struct total *total = &tally->totals.items[i];
+        const struct total *total = &totals->totals.items[i];
         figures[i] = (struct path_figures){total->path, total->calls, 0, total->time};
     }
     qsort(figures, count, sizeof *figures, compare_callees_first);
@@ -39,11 +39,11 @@ static size_t add_up_callees(const struct paths *paths, struct tally *tally,
     size_t kept = 0;
     for (size_t i = 0; i < count && figures[i].path != PATH_ROOT; i++) {
         struct path_figures path = figures[i];
-        struct total *own = tally_at(tally, path.path);
+        struct total *own = path_totals_at(totals, path.path);
         path.inclusive = own->time;
         if (path.inclusive == 0 && own->calls == 0)
             continue;
-        struct total *caller = tally_at(tally, paths_get(paths, path.path)->parent);
+        struct total *caller = path_totals_at(totals, paths_get(paths, path.path)->parent);
         caller->time += path.inclusive;
         caller->calls++; /* Only so that it is kept. */
         figures[kept++] = path;
@@ -56,12 +56,12 @@ static void gather_lane(void *context, size_t job, struct query *query) {
     uint32_t lane = (uint32_t)job;
     if (!request_holds_lane(gathering->request, lane))
         return;
-    tally_clear(&query->tally);
-    gathering->add_totals(query, lane, gathering->request->selection->window, &query->tally);
+    path_totals_clear(&query->totals);
+    gathering->add_totals(query, lane, gathering->request->selection->window, &query->totals);
     bool is_stream = query->index->definitions->lanes.items[lane].kind == LANE_GPU;
     struct path_figures *figures = NULL;
     size_t count = is_stream ? stream_figures(query, &figures)
-                             : add_up_callees(query->index->paths, &query->tally, &figures);
+                             : add_up_callees(query->index->paths, &query->totals, &figures);
     pthread_mutex_lock(&gathering->lock);
     gathering->handle(gathering->context, lane, figures, count);
     pthread_mutex_unlock(&gathering->lock);
@@ -85,10 +85,12 @@ void for_each_lane_figures(const struct report_request *request, lane_figures_ha
 void for_each_lane_continued(const struct report_request *request, lane_figures_handler *handle,
                              void *context) {
     const struct trace *trace = request->trace;
-    continuations_prepare(trace->index, &request->selection->ranks, trace->threads,
+    fork_contexts_prepare(trace->index, &request->selection->ranks, trace->threads,
                           request->cancel);
-    gather((struct gathering){
-        .request = request, .add_totals = continued_totals, .handle = handle, .context = context});
+    gather((struct gathering){.request = request,
+                              .add_totals = fork_context_totals,
+                              .handle = handle,
+                              .context = context});
 }
 
 void path_text(const struct trace *trace, uint32_t path, buffer *text) {

@@ -30,12 +30,12 @@ struct profile {
 };
 
 static bool merges_ranks(const struct report_request *request) {
-    return !(SPLIT_BIT(request->split) & SPLITS_BY_OWNER);
+    return !(GROUP_BY_BIT(request->group_by) & GROUP_BYS_BY_OWNER);
 }
 
 static uint32_t key_of(const struct profile *profile, uint32_t region) {
     const struct report_request *request = profile->request;
-    return request->split == SPLIT_BY_GROUP
+    return request->group_by == GROUP_BY_BY_GROUP
                ? request->trace->definitions->regions.items[region].group
                : region;
 }
@@ -44,7 +44,7 @@ static struct figures *figures_of(struct profile *profile, uint32_t owner, uint3
     uint32_t row = map_index(&profile->row_by_key, map_pair(owner, key));
     if (row != NONE)
         return &profile->rows.items[row];
-    const char *name = profile->request->split == SPLIT_BY_GROUP
+    const char *name = profile->request->group_by == GROUP_BY_BY_GROUP
                            ? group_names[key]
                            : profile->request->trace->definitions->regions.items[key].name;
     map_put(&profile->row_by_key, map_pair(owner, key), profile->rows.count);
@@ -54,7 +54,7 @@ static struct figures *figures_of(struct profile *profile, uint32_t owner, uint3
 
 /* Whether a caller further out already counts this path's time as its inclusive time. */
 static bool is_counted_by_caller(const struct profile *profile, const struct path *path) {
-    if (profile->request->split != SPLIT_BY_GROUP)
+    if (profile->request->group_by != GROUP_BY_BY_GROUP)
         return path->recursive;
     const struct paths *paths = profile->request->trace->index->paths;
     for (uint32_t caller = path->parent; caller != PATH_ROOT;
@@ -111,33 +111,33 @@ static int compare_rows(const void *left, const void *right) {
                                         : strcmp(a->name, b->name);
 }
 
-static void describe(const struct report_request *request, struct table_shape *shape) {
-    shape->if_empty = "No calls in this selection.";
-    if (request->split == SPLIT_BY_DURATION) {
-        durations_describe(request, shape);
+static void describe(const struct report_request *request, struct table_schema *schema) {
+    schema->if_empty = "No calls in this selection.";
+    if (request->group_by == GROUP_BY_BY_DURATION) {
+        durations_describe(request, schema);
         return;
     }
-    owner_describe(request, shape);
-    if (request->split != SPLIT_BY_GROUP)
-        shape_add_region(shape, "region", request);
-    shape_add(shape, "group", CELL_TEXT)->spare = request->split != SPLIT_BY_GROUP;
-    shape_add(shape, "calls", CELL_COUNT);
-    shape_add(shape, "inclusive_s", CELL_LENGTH);
-    shape_add(shape, "exclusive_s", CELL_LENGTH);
-    shape_add(shape, "share", CELL_RATIO)->spare = true;
+    owner_describe(request, schema);
+    if (request->group_by != GROUP_BY_BY_GROUP)
+        schema_add_region(schema, "region", request);
+    schema_add(schema, "group", CELL_TEXT)->spare = request->group_by != GROUP_BY_BY_GROUP;
+    schema_add(schema, "calls", CELL_COUNT);
+    schema_add(schema, "inclusive_s", CELL_LENGTH);
+    schema_add(schema, "exclusive_s", CELL_LENGTH);
+    schema_add(schema, "share", CELL_RATIO)->spare = true;
     if (merges_ranks(request)) {
-        shape_add(shape, "min_s", CELL_LENGTH);
-        shape_add(shape, "mean_s", CELL_SECONDS);
-        shape_add(shape, "max_s", CELL_LENGTH);
-        shape_add(shape, "max_rank", CELL_ID)->spare = true;
+        schema_add(schema, "min_s", CELL_LENGTH);
+        schema_add(schema, "mean_s", CELL_SECONDS);
+        schema_add(schema, "max_s", CELL_LENGTH);
+        schema_add(schema, "max_rank", CELL_ID)->spare = true;
     }
-    shape->measure = "exclusive_s";
+    schema->measure = "exclusive_s";
 }
 
 static bool hand_over(const struct profile *profile, const struct figures *figures,
                       struct table_sink *sink) {
     const struct report_request *request = profile->request;
-    bool by_group = request->split == SPLIT_BY_GROUP;
+    bool by_group = request->group_by == GROUP_BY_BY_GROUP;
     struct table_row row;
     owner_start_row(
         request, figures->owner,
@@ -161,7 +161,7 @@ static bool hand_over(const struct profile *profile, const struct figures *figur
 }
 
 static uint64_t run(const struct report_request *request, struct table_sink *sink) {
-    if (request->split == SPLIT_BY_DURATION)
+    if (request->group_by == GROUP_BY_BY_DURATION)
         return durations_run(request, sink);
     struct profile profile = {.request = request};
     for_each_lane_figures(request, add_lane, &profile);
@@ -182,5 +182,6 @@ const struct report profile_report = {
     .summary = "Calls and time per region",
     .describe = describe,
     .run = run,
-    .splits = SPLITS_BY_OWNER | SPLIT_BIT(SPLIT_BY_GROUP) | SPLIT_BIT(SPLIT_BY_DURATION),
+    .group_bys =
+        GROUP_BYS_BY_OWNER | GROUP_BY_BIT(GROUP_BY_BY_GROUP) | GROUP_BY_BIT(GROUP_BY_BY_DURATION),
 };

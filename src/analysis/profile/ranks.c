@@ -23,7 +23,7 @@ static const char *const column_names[GROUP_COUNT] = {
     [GROUP_TRACER] = "tracer_s",
 };
 
-struct census {
+struct totals {
     const struct report_request *request;
     uint128 (*ticks)[GROUP_COUNT]; /* By rank. */
     index_array ranks; /* The selected ones that are whole. These two follow their order: */
@@ -31,45 +31,45 @@ struct census {
     uint8_t *clusters;
 };
 
-static void describe(const struct report_request *request, struct table_shape *shape) {
-    bool by_cluster = request->split == SPLIT_BY_CLUSTER;
+static void describe(const struct report_request *request, struct table_schema *schema) {
+    bool by_cluster = request->group_by == GROUP_BY_BY_CLUSTER;
     if (!by_cluster) {
-        shape_add(shape, "rank", CELL_ID);
-        shape_add(shape, "node", CELL_TEXT);
+        schema_add(schema, "rank", CELL_ID);
+        schema_add(schema, "node", CELL_TEXT);
     }
-    shape_add(shape, "cluster", CELL_ID);
+    schema_add(schema, "cluster", CELL_ID);
     if (by_cluster) {
-        shape_add(shape, "ranks", CELL_COUNT);
-        shape_add(shape, "members", CELL_TEXT);
+        schema_add(schema, "ranks", CELL_COUNT);
+        schema_add(schema, "members", CELL_TEXT);
     }
     for (unsigned group = 0; group < GROUP_COUNT; group++)
         if (column_names[group])
-            shape_add_group(shape, column_names[group], by_cluster ? CELL_SECONDS : CELL_LENGTH,
-                            group);
+            schema_add_group(schema, column_names[group], by_cluster ? CELL_SECONDS : CELL_LENGTH,
+                             group);
     if (by_cluster)
-        shape_add(shape, "difference", CELL_TEXT)->optional = true;
-    shape_add_group(shape, "copy_s", by_cluster ? CELL_SECONDS : CELL_LENGTH, GROUP_COPY);
-    shape->if_empty = by_cluster && damaged_lane_count(request->trace) > 0
-                          ? "No whole rank in this selection has calls."
-                          : "No rank in this selection has calls.";
+        schema_add(schema, "difference", CELL_TEXT)->optional = true;
+    schema_add_group(schema, "copy_s", by_cluster ? CELL_SECONDS : CELL_LENGTH, GROUP_COPY);
+    schema->if_empty = by_cluster && damaged_lane_count(request->trace) > 0
+                           ? "No whole rank in this selection has calls."
+                           : "No rank in this selection has calls.";
 }
 
 static void sum_rank(void *context, size_t rank, struct query *query) {
-    const struct census *census = context;
+    const struct totals *totals = context;
     const struct rank *process = &query->index->definitions->ranks.items[rank];
-    if (!request_holds_rank(census->request, (uint32_t)rank))
+    if (!request_holds_rank(totals->request, (uint32_t)rank))
         return;
     for (uint32_t lane = process->first_lane; lane < process->first_lane + process->lane_count;
          lane++) {
         struct class_times times =
-            group_times_in_window(query, lane, census->request->selection->window);
+            group_times_in_window(query, lane, totals->request->selection->window);
         for (size_t group = 0; group < GROUP_COUNT; group++)
-            census->ticks[rank][group] += times.of[group];
+            totals->ticks[rank][group] += times.of[group];
     }
 }
 
-static struct target target_of(const struct census *census, uint32_t rank) {
-    const struct rank *process = &census->request->trace->definitions->ranks.items[rank];
+static struct target target_of(const struct totals *totals, uint32_t rank) {
+    const struct rank *process = &totals->request->trace->definitions->ranks.items[rank];
     return (struct target){
         .kind = TARGET_LANES, .first_lane = process->first_lane, .lane_count = process->lane_count};
 }
@@ -82,46 +82,46 @@ static bool is_damaged(const struct report_request *request, uint32_t rank) {
 }
 
 /* `cluster` may be NONE. */
-static bool hand_over_rank(const struct census *census, uint32_t rank, uint32_t cluster,
+static bool hand_over_rank(const struct totals *totals, uint32_t rank, uint32_t cluster,
                            struct table_sink *sink) {
-    const struct definitions *definitions = census->request->trace->definitions;
+    const struct definitions *definitions = totals->request->trace->definitions;
     struct table_row row;
-    row_start(&row, target_of(census, rank));
+    row_start(&row, target_of(totals, rank));
     row_number(&row, rank);
     row_text(&row, definitions->nodes.items[definitions->ranks.items[rank].node]);
     row_number(&row, cluster + 1U)->absent = cluster == NONE;
     for (size_t group = 0; group < GROUP_COUNT; group++)
         if (column_names[group])
-            row_number(&row, census->ticks[rank][group]);
-    row_number(&row, census->ticks[rank][GROUP_COPY]);
+            row_number(&row, totals->ticks[rank][group]);
+    row_number(&row, totals->ticks[rank][GROUP_COPY]);
     return sink->row(sink, &row);
 }
 
-static uint64_t hand_over_ranks(const struct census *census, struct table_sink *sink) {
+static uint64_t hand_over_ranks(const struct totals *totals, struct table_sink *sink) {
     uint64_t rows = 0;
     size_t place = 0;
     bool wanted = true;
-    for (uint32_t rank = 0; rank < census->request->trace->definitions->ranks.count; rank++) {
-        if (!request_counts_rank(census->request, rank))
+    for (uint32_t rank = 0; rank < totals->request->trace->definitions->ranks.count; rank++) {
+        if (!request_counts_rank(totals->request, rank))
             continue;
-        uint32_t cluster = is_damaged(census->request, rank) ? NONE : census->clusters[place++];
-        wanted = wanted && hand_over_rank(census, rank, cluster, sink);
+        uint32_t cluster = is_damaged(totals->request, rank) ? NONE : totals->clusters[place++];
+        wanted = wanted && hand_over_rank(totals, rank, cluster, sink);
         rows++;
     }
     return rows;
 }
 
 /* Returns the members' mean. */
-static struct group_times gather_cluster(const struct census *census, unsigned cluster,
+static struct group_times gather_cluster(const struct totals *totals, unsigned cluster,
                                          index_array *members) {
     struct group_times mean = {{0}};
     members->count = 0;
-    for (size_t place = 0; place < census->ranks.count; place++) {
-        if (census->clusters[place] != cluster)
+    for (size_t place = 0; place < totals->ranks.count; place++) {
+        if (totals->clusters[place] != cluster)
             continue;
-        array_push(members, census->ranks.items[place]);
+        array_push(members, totals->ranks.items[place]);
         for (size_t group = 0; group < GROUP_COUNT; group++)
-            mean.seconds[group] += census->times[place].seconds[group];
+            mean.seconds[group] += totals->times[place].seconds[group];
     }
     for (size_t group = 0; group < GROUP_COUNT; group++)
         mean.seconds[group] /= (double)members->count;
@@ -148,13 +148,13 @@ static void describe_difference(const struct group_times *mean, const struct gro
     }
 }
 
-static void hand_over_clusters(const struct census *census, unsigned count,
+static void hand_over_clusters(const struct totals *totals, unsigned count,
                                struct table_sink *sink) {
     index_array members = {0};
     struct group_times usual;
     bool wanted = true;
     for (unsigned cluster = 0; cluster < count && wanted; cluster++) {
-        struct group_times mean = gather_cluster(census, cluster, &members);
+        struct group_times mean = gather_cluster(totals, cluster, &members);
         if (members.count == 0)
             break;
         usual = cluster == 0 ? mean : usual;
@@ -163,7 +163,7 @@ static void hand_over_clusters(const struct census *census, unsigned count,
         format_rank_list(members.items, members.count, &list);
         describe_difference(&mean, &usual, &difference);
         struct table_row row;
-        row_start(&row, target_of(census, members.items[0]));
+        row_start(&row, target_of(totals, members.items[0]));
         row_number(&row, cluster + 1);
         row_number(&row, members.count);
         row_text(&row, buffer_text(&list));
@@ -181,29 +181,29 @@ static void hand_over_clusters(const struct census *census, unsigned count,
 
 static uint64_t run(const struct report_request *request, struct table_sink *sink) {
     size_t ranks = request->trace->definitions->ranks.count;
-    struct census census = {.request = request,
-                            .ticks = memory_new(ranks, sizeof *census.ticks),
-                            .times = memory_new(ranks, sizeof *census.times),
-                            .clusters = memory_new(ranks, sizeof *census.clusters)};
-    queries_run(request->trace->index, request->trace->threads, ranks, sum_rank, &census,
+    struct totals totals = {.request = request,
+                            .ticks = memory_new(ranks, sizeof *totals.ticks),
+                            .times = memory_new(ranks, sizeof *totals.times),
+                            .clusters = memory_new(ranks, sizeof *totals.clusters)};
+    queries_run(request->trace->index, request->trace->threads, ranks, sum_rank, &totals,
                 request->cancel);
     for (uint32_t rank = 0; rank < ranks; rank++) {
         if (!request_counts_rank(request, rank) || is_damaged(request, rank))
             continue;
         for (size_t group = 0; group < GROUP_COUNT; group++)
-            census.times[census.ranks.count].seconds[group] =
-                request_seconds(request, census.ticks[rank][group]);
-        array_push(&census.ranks, rank);
+            totals.times[totals.ranks.count].seconds[group] =
+                request_seconds(request, totals.ticks[rank][group]);
+        array_push(&totals.ranks, rank);
     }
-    unsigned clusters = find_clusters(census.times, census.ranks.count, census.clusters);
-    bool by_cluster = request->split == SPLIT_BY_CLUSTER;
+    unsigned clusters = find_clusters(totals.times, totals.ranks.count, totals.clusters);
+    bool by_cluster = request->group_by == GROUP_BY_BY_CLUSTER;
     if (by_cluster)
-        hand_over_clusters(&census, clusters, sink);
-    uint64_t rows = by_cluster ? clusters : hand_over_ranks(&census, sink);
-    array_free(&census.ranks);
-    free(census.ticks);
-    free(census.times);
-    free(census.clusters);
+        hand_over_clusters(&totals, clusters, sink);
+    uint64_t rows = by_cluster ? clusters : hand_over_ranks(&totals, sink);
+    array_free(&totals.ranks);
+    free(totals.ticks);
+    free(totals.times);
+    free(totals.clusters);
     return rows;
 }
 
@@ -227,6 +227,6 @@ const struct report ranks_report = {
     .describe = describe,
     .run = run,
     .add_notes = add_notes,
-    .splits = SPLIT_BIT(SPLIT_BY_RANK) | SPLIT_BIT(SPLIT_BY_CLUSTER),
-    .split_for_people = SPLIT_BY_CLUSTER,
+    .group_bys = GROUP_BY_BIT(GROUP_BY_BY_RANK) | GROUP_BY_BIT(GROUP_BY_BY_CLUSTER),
+    .group_by_for_people = GROUP_BY_BY_CLUSTER,
 };

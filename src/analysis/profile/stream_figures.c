@@ -37,7 +37,7 @@ static void add_total(struct summing *summing, const struct total *total) {
 
 size_t stream_figures(const struct query *query, struct path_figures **result) {
     struct summing summing = {.index = query->index};
-    array_each(total, &query->tally.totals)
+    array_each(total, &query->totals.totals)
         add_total(&summing, total);
     map_free(&summing.by_path);
     *result = summing.figures.items;

@@ -6,7 +6,8 @@
 #include "analysis/profile/path_figures.h"
 #include "index/query/query.h"
 
-/* Takes the totals in the query's tally. Returns how many figures there are; the caller frees them.
+/* Takes the totals in the query's path totals. Returns how many figures there are; the caller frees
+ * them.
  */
 size_t stream_figures(const struct query *query, struct path_figures **result);
 

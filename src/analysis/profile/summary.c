@@ -33,16 +33,16 @@ struct summing {
     group_ticks *times; /* Job after job, by bin. */
 };
 
-static void describe(const struct report_request *request, struct table_shape *shape) {
+static void describe(const struct report_request *request, struct table_schema *schema) {
     (void)request;
-    shape_add(shape, "from_s", CELL_INSTANT);
-    shape_add(shape, "to_s", CELL_INSTANT);
+    schema_add(schema, "from_s", CELL_INSTANT);
+    schema_add(schema, "to_s", CELL_INSTANT);
     for (unsigned group = 0; group < GROUP_COUNT; group++)
-        shape_add_group(shape, column_names[group], CELL_RATIO, group);
-    shape_add(shape, "idle", CELL_RATIO)->optional = true;
-    shape_add(shape, "missing", CELL_RATIO)->optional = true;
-    shape_add(shape, "unfinished", CELL_RATIO)->optional = true;
-    shape->if_empty = "No lane in this selection has calls.";
+        schema_add_group(schema, column_names[group], CELL_RATIO, group);
+    schema_add(schema, "idle", CELL_RATIO)->optional = true;
+    schema_add(schema, "missing", CELL_RATIO)->optional = true;
+    schema_add(schema, "unfinished", CELL_RATIO)->optional = true;
+    schema->if_empty = "No lane in this selection has calls.";
 }
 
 static void sum_lanes(void *context, size_t job, struct query *query) {

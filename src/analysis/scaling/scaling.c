@@ -14,42 +14,42 @@ static const char *const metric_names[FACTORS] = {
     [FACTOR_COMPUTATION] = "computation_scaling",
 };
 
-static void describe_factors(struct table_shape *shape) {
-    shape_add(shape, "metric", CELL_TEXT);
-    shape_add(shape, "ranks", CELL_COUNT);
-    shape_add(shape, "value", CELL_RATIO);
-    shape_add(shape, "runs", CELL_COUNT);
-    shape_add(shape, "time_s", CELL_SECONDS);
+static void describe_factors(struct table_schema *schema) {
+    schema_add(schema, "metric", CELL_TEXT);
+    schema_add(schema, "ranks", CELL_COUNT);
+    schema_add(schema, "value", CELL_RATIO);
+    schema_add(schema, "runs", CELL_COUNT);
+    schema_add(schema, "time_s", CELL_SECONDS);
 }
 
-static void describe_vertices(struct table_shape *shape) {
-    shape_add(shape, "path", CELL_PATH);
-    shape_add(shape, "slope", CELL_REAL);
-    shape_add(shape, "slope_max", CELL_REAL);
-    shape_add(shape, "loss_s", CELL_SECONDS);
-    shape_add(shape, "cause_path", CELL_PATH);
-    shape_add(shape, "cause_rank", CELL_ID);
-    shape_add(shape, "cause_source", CELL_TEXT);
-    shape_add(shape, "cause_site", CELL_TEXT);
-    shape_add(shape, "cause_share", CELL_RATIO);
-    shape_add(shape, "source", CELL_TEXT);
-    shape_add(shape, "site", CELL_TEXT);
-    shape_add(shape, "fit_r2", CELL_REAL);
-    shape_add(shape, "fit_error", CELL_RATIO);
-    shape_add(shape, "ratio", CELL_REAL);
-    shape_add(shape, "ratio_max", CELL_REAL);
-    shape_add(shape, "first_s", CELL_SECONDS);
-    shape_add(shape, "last_s", CELL_SECONDS);
-    shape_add(shape, "loss_max_s", CELL_SECONDS);
-    shape_add(shape, "wait_s", CELL_SECONDS);
-    shape_add(shape, "max_rank", CELL_ID);
-    shape_add(shape, "abnormal", CELL_COUNT);
-    shape_add(shape, "abnormal_ranks", CELL_TEXT);
+static void describe_vertices(struct table_schema *schema) {
+    schema_add(schema, "path", CELL_PATH);
+    schema_add(schema, "slope", CELL_REAL);
+    schema_add(schema, "slope_max", CELL_REAL);
+    schema_add(schema, "loss_s", CELL_SECONDS);
+    schema_add(schema, "cause_path", CELL_PATH);
+    schema_add(schema, "cause_rank", CELL_ID);
+    schema_add(schema, "cause_source", CELL_TEXT);
+    schema_add(schema, "cause_site", CELL_TEXT);
+    schema_add(schema, "cause_share", CELL_RATIO);
+    schema_add(schema, "source", CELL_TEXT);
+    schema_add(schema, "site", CELL_TEXT);
+    schema_add(schema, "fit_r2", CELL_REAL);
+    schema_add(schema, "fit_error", CELL_RATIO);
+    schema_add(schema, "ratio", CELL_REAL);
+    schema_add(schema, "ratio_max", CELL_REAL);
+    schema_add(schema, "first_s", CELL_SECONDS);
+    schema_add(schema, "last_s", CELL_SECONDS);
+    schema_add(schema, "loss_max_s", CELL_SECONDS);
+    schema_add(schema, "wait_s", CELL_SECONDS);
+    schema_add(schema, "max_rank", CELL_ID);
+    schema_add(schema, "abnormal", CELL_COUNT);
+    schema_add(schema, "abnormal_ranks", CELL_TEXT);
 }
 
-static void describe(const struct report_request *request, struct table_shape *shape) {
-    (request->split == SPLIT_BY_METRIC ? describe_factors : describe_vertices)(shape);
-    shape->if_empty = "Scaling takes runs at several process counts.";
+static void describe(const struct report_request *request, struct table_schema *schema) {
+    (request->group_by == GROUP_BY_BY_METRIC ? describe_factors : describe_vertices)(schema);
+    schema->if_empty = "Scaling takes runs at several process counts.";
 }
 
 static void add_text(struct table_row *row, const char *text) {
@@ -127,8 +127,8 @@ static uint64_t list_factors(const struct series *series, struct table_sink *sin
 static uint64_t run(const struct report_request *request, struct table_sink *sink) {
     if (!request->series)
         return 0;
-    return request->split == SPLIT_BY_METRIC ? list_factors(request->series, sink)
-                                             : list_vertices(request->series, sink);
+    return request->group_by == GROUP_BY_BY_METRIC ? list_factors(request->series, sink)
+                                                   : list_vertices(request->series, sink);
 }
 
 const struct report scaling_report = {
@@ -136,7 +136,7 @@ const struct report scaling_report = {
     .summary = "What does not scale, and why",
     .describe = describe,
     .run = run,
-    .splits = SPLIT_BIT(SPLIT_BY_METRIC),
+    .group_bys = GROUP_BY_BIT(GROUP_BY_BY_METRIC),
     .finds_waits = true,
     .print_dot = print_scaling_dot,
 };

@@ -92,11 +92,11 @@ static void print_loss(const struct series *series, const loss_list *losses, siz
 void print_scaling_dot(const struct report_request *request, FILE *out) {
     const struct series *series = request->series;
     loss_list losses = {0};
-    struct sheet chosen = report_keep(&scaling_report, request);
+    struct table chosen = report_keep(&scaling_report, request);
     array_each(row, &chosen.rows)
         if (is_worth_telling(series, series->rows.items[row->target.subject]))
             array_push(&losses, series->rows.items[row->target.subject]);
-    sheet_free(&chosen);
+    table_free(&chosen);
     buffer title = {0};
     say_series(series, &title);
     buffer_add(&title, losses.count ? ": from each loss to its cause" : ": no loss, and no cause");

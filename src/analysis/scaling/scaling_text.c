@@ -60,17 +60,17 @@ static void print_sentences(const struct series *series, FILE *out) {
     print_paragraph(&text, out);
 }
 
-static struct table_shape shape_of_rows(const struct series *series) {
-    struct table_shape shape = {.if_empty = ""};
+static struct table_schema schema_of_rows(const struct series *series) {
+    struct table_schema schema = {.if_empty = ""};
     bool has_fit = series_has_fit(series);
-    shape_add(&shape, "place", CELL_PATH);
-    shape_add(&shape, has_fit ? "slope" : "ratio", CELL_TEXT);
-    shape_add(&shape, has_fit ? "slope_max" : "ratio_max", CELL_TEXT);
-    shape_add(&shape, "fit_error", CELL_RATIO)->optional = true;
-    shape_add(&shape, "loss_s", CELL_SECONDS);
-    shape_add(&shape, "abnormal", CELL_TEXT);
-    shape_add(&shape, "cause", CELL_TEXT);
-    return shape;
+    schema_add(&schema, "place", CELL_PATH);
+    schema_add(&schema, has_fit ? "slope" : "ratio", CELL_TEXT);
+    schema_add(&schema, has_fit ? "slope_max" : "ratio_max", CELL_TEXT);
+    schema_add(&schema, "fit_error", CELL_RATIO)->optional = true;
+    schema_add(&schema, "loss_s", CELL_SECONDS);
+    schema_add(&schema, "abnormal", CELL_TEXT);
+    schema_add(&schema, "cause", CELL_TEXT);
+    return schema;
 }
 
 static struct short_text trend_text(const struct series *series, const struct trend *trend) {
@@ -82,7 +82,7 @@ static struct short_text trend_text(const struct series *series, const struct tr
     return shown;
 }
 
-static void add_row(const struct series *series, const struct vertex *vertex, struct sheet *sheet) {
+static void add_row(const struct series *series, const struct vertex *vertex, struct table *table) {
     buffer place = {0};
     buffer ranks = {0};
     buffer cause = {0};
@@ -106,7 +106,7 @@ static void add_row(const struct series *series, const struct vertex *vertex, st
     row_real(&row, vertex->trends[MEAN_RANK].loss);
     row_text(&row, ranks.count > WIDEST_RANK_LIST ? counted.text : buffer_text(&ranks));
     row_text(&row, buffer_text(&cause));
-    sheet->sink.row(&sheet->sink, &row);
+    table->sink.row(&table->sink, &row);
     array_free(&place);
     array_free(&ranks);
     array_free(&cause);
@@ -114,27 +114,27 @@ static void add_row(const struct series *series, const struct vertex *vertex, st
 
 static void print_rows(struct report_request request, FILE *out) {
     request.top = request.top ? request.top : SHOWN_ROWS;
-    struct sheet chosen = report_keep(&scaling_report, &request);
-    struct sheet shown = sheet_new((struct order){.column = NONE}, 0);
-    struct table_shape shape = shape_of_rows(request.series);
-    shown.sink.begin(&shown.sink, &shape);
+    struct table chosen = report_keep(&scaling_report, &request);
+    struct table shown = table_new((struct order){.column = NONE}, 0);
+    struct table_schema schema = schema_of_rows(request.series);
+    shown.sink.begin(&shown.sink, &schema);
     array_each(row, &chosen.rows)
         add_row(request.series, request.series->rows.items[row->target.subject], &shown);
     shown.sink.end(&shown.sink, chosen.total);
-    sheet_print(&shown, out);
-    sheet_free(&shown);
-    sheet_free(&chosen);
+    table_print(&shown, out);
+    table_free(&shown);
+    table_free(&chosen);
 }
 
 static void print_factors(const struct series *series, FILE *out) {
-    struct table_shape shape = {.if_empty = ""};
-    shape_add(&shape, "ranks", CELL_COUNT);
-    shape_add(&shape, "runs", CELL_COUNT);
-    shape_add(&shape, "time_s", CELL_SECONDS);
+    struct table_schema schema = {.if_empty = ""};
+    schema_add(&schema, "ranks", CELL_COUNT);
+    schema_add(&schema, "runs", CELL_COUNT);
+    schema_add(&schema, "time_s", CELL_SECONDS);
     for (size_t factor = 0; factor < FACTORS; factor++)
-        shape_add(&shape, factor_names[factor], CELL_RATIO)->optional = factor != FACTOR_GLOBAL;
-    struct sheet sheet = sheet_new((struct order){.column = NONE}, 0);
-    sheet.sink.begin(&sheet.sink, &shape);
+        schema_add(&schema, factor_names[factor], CELL_RATIO)->optional = factor != FACTOR_GLOBAL;
+    struct table table = table_new((struct order){.column = NONE}, 0);
+    table.sink.begin(&table.sink, &schema);
     array_each(size, &series->sizes) {
         struct table_row row;
         row_start(&row, (struct target){0});
@@ -143,14 +143,14 @@ static void print_factors(const struct series *series, FILE *out) {
         row_real(&row, size->length);
         for (size_t factor = 0; factor < FACTORS; factor++)
             row_real(&row, size->factors[factor]);
-        sheet.sink.row(&sheet.sink, &row);
+        table.sink.row(&table.sink, &row);
     }
-    sheet.sink.end(&sheet.sink, series->sizes.count);
+    table.sink.end(&table.sink, series->sizes.count);
     fputs("\nPOP factors: global = parallel x computation; parallel = balance x communication\n",
           out);
-    sheet_print(&sheet, out);
+    table_print(&table, out);
     fputc('\n', out);
-    sheet_free(&sheet);
+    table_free(&table);
 }
 
 static void print_notes(const struct report_request *request, FILE *out) {

@@ -2,7 +2,7 @@
 #include "analysis/scaling/series_walk.h"
 
 #include "analysis/waits/diagnosis.h"
-#include "index/mpi/landmarks.h"
+#include "index/mpi/mpi_phases.h"
 
 #include <math.h>
 #include <string.h>
@@ -119,7 +119,7 @@ static walk_list walk_samples(struct cause_walker *walker, const struct sampling
 /* MPI_Finalize has no wait pattern, but all the time in it until the last rank comes is waiting. */
 static walk_list walk_from_finalize(const struct run_survey *survey, struct vertex *finalize) {
     const struct trace *trace = survey->request->trace;
-    struct landmark last = find_landmark(trace->index, LAST_ENTRY_INTO_FINALIZE);
+    struct mpi_phase last = find_mpi_phase(trace->index, LAST_ENTRY_INTO_FINALIZE);
     walk_list walks = {0};
     if (last.lane == NONE || last.time < survey->window.end)
         return walks;

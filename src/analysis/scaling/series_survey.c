@@ -3,8 +3,8 @@
 #include "analysis/profile/path_figures.h"
 #include "analysis/waits/diagnosis.h"
 #include "analysis/waits/reports/path_rows.h"
-#include "index/mpi/landmarks.h"
-#include "index/threads/continued.h"
+#include "index/mpi/mpi_phases.h"
+#include "index/threads/fork_context.h"
 
 #include <string.h>
 
@@ -128,9 +128,9 @@ static void place_waits(void *context, uint32_t stretch, struct range piece) {
 static void read_by_path(const struct run_survey *survey, struct query *query, uint32_t lane,
                          struct lane_survey *own) {
     struct map by_path = {0};
-    tally_clear(&query->tally);
-    continued_times(query, lane, survey->window, &query->tally);
-    array_each(total, &query->tally.totals) {
+    path_totals_clear(&query->totals);
+    fork_context_times(query, lane, survey->window, &query->totals);
+    array_each(total, &query->totals.totals) {
         uint32_t path = busy_path(query->index, lane, total->path);
         if (path == NONE || total->time == 0)
             continue;
@@ -242,7 +242,7 @@ static void sum_up_vertex(const struct run_survey *survey, size_t run, struct ve
 
 /* Tracers name it after the executable. */
 static uint32_t find_program_path(const struct trace *trace) {
-    struct landmark init = find_landmark(trace->index, LAST_EXIT_FROM_INIT);
+    struct mpi_phase init = find_mpi_phase(trace->index, LAST_EXIT_FROM_INIT);
     if (init.lane == NONE)
         return NONE;
     struct query *query = query_open(trace->index, NULL);
@@ -260,7 +260,7 @@ void run_survey_fill(struct run_survey *survey, size_t run, bool has_waits) {
     survey->program_path = find_program_path(trace);
     if (has_waits)
         survey->wait_vertices = memory_new(trace->definitions->lanes.count, sizeof(uint32_t *));
-    continuations_prepare(trace->index, &survey->request->selection->ranks, trace->threads, NULL);
+    fork_contexts_prepare(trace->index, &survey->request->selection->ranks, trace->threads, NULL);
     pthread_mutex_init(&survey->lock, NULL);
     queries_run(trace->index, trace->threads, trace->definitions->ranks.count, survey_rank, survey,
                 NULL);

@@ -15,13 +15,13 @@ static ticks time_of_stretch(const code_stretches *stretches, const struct code_
 }
 
 /* Where in the path the partner spent more time than the lane that waits. */
-static uint32_t vertex_in_excess(struct cause_walker *walker, struct wait_ref ref,
-                                 const struct explanation *why) {
+static uint32_t vertex_in_delay(struct cause_walker *walker, struct wait_ref ref,
+                                const struct explanation *why) {
     const struct wait *wait = wait_at(diagnosis_of(walker->survey->request->trace)->log, ref);
     struct code_stretch found = {.path = why->path};
     if (!is_main_thread(walker->query->index, wait->partner))
         return run_survey_vertex(walker->survey, &found);
-    ticks since = why->backstory.since;
+    ticks since = why->interval.since;
     code_stretches theirs =
         code_stretches_of(walker->query, wait->partner, (struct range){since, wait->span.end});
     code_stretches own =
@@ -45,7 +45,7 @@ static uint64_t work_out_step(struct cause_walker *walker, struct wait_ref ref) 
         return why.largest_wait;
     if (why.path == NONE || partner_started_late(&why))
         return STEP_ENDS + NONE;
-    return STEP_ENDS + vertex_in_excess(walker, ref, &why);
+    return STEP_ENDS + vertex_in_delay(walker, ref, &why);
 }
 
 static uint64_t step_from(struct cause_walker *walker, struct wait_ref ref) {

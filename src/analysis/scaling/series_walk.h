@@ -3,7 +3,7 @@
 #define TVIEW_ANALYSIS_SCALING_SERIES_WALK_H
 
 #include "analysis/scaling/series_survey.h"
-#include "analysis/waits/backstory.h"
+#include "analysis/waits/sync_interval.h"
 
 struct walk_end {
     uint32_t vertex; /* NONE if the waits lead to no code. */

@@ -25,19 +25,19 @@ struct constructs {
     struct map by_region;
 };
 
-void constructs_describe(const struct report_request *request, struct table_shape *shape) {
-    shape_add_region(shape, "region", request);
-    shape_add(shape, "tasks", CELL_COUNT);
-    shape_add(shape, "run_s", CELL_LENGTH);
-    shape_add(shape, "min_s", CELL_LENGTH)->spare = true;
-    shape_add(shape, "median_s", CELL_LENGTH);
-    shape_add(shape, "p90_s", CELL_LENGTH)->spare = true;
-    shape_add(shape, "max_s", CELL_LENGTH);
-    shape_add(shape, "mean_delay_s", CELL_SECONDS);
-    shape_add(shape, "max_delay_s", CELL_LENGTH)->spare = true;
-    shape_add(shape, "suspended_s", CELL_LENGTH)->optional = true;
-    shape_add(shape, "fragments", CELL_COUNT)->spare = true;
-    shape_add(shape, "migrations", CELL_COUNT)->optional = true;
+void constructs_describe(const struct report_request *request, struct table_schema *schema) {
+    schema_add_region(schema, "region", request);
+    schema_add(schema, "tasks", CELL_COUNT);
+    schema_add(schema, "run_s", CELL_LENGTH);
+    schema_add(schema, "min_s", CELL_LENGTH)->spare = true;
+    schema_add(schema, "median_s", CELL_LENGTH);
+    schema_add(schema, "p90_s", CELL_LENGTH)->spare = true;
+    schema_add(schema, "max_s", CELL_LENGTH);
+    schema_add(schema, "mean_delay_s", CELL_SECONDS);
+    schema_add(schema, "max_delay_s", CELL_LENGTH)->spare = true;
+    schema_add(schema, "suspended_s", CELL_LENGTH)->optional = true;
+    schema_add(schema, "fragments", CELL_COUNT)->spare = true;
+    schema_add(schema, "migrations", CELL_COUNT)->optional = true;
 }
 
 static struct construct *construct_of(struct constructs *all, uint32_t region) {

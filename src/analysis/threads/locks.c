@@ -14,23 +14,23 @@ struct lock_figures {
 
 typedef ARRAY(struct lock_figures) lock_list;
 
-struct survey {
+struct lock_totals {
     const struct selection *selection;
     lock_list *by_rank;
 };
 
-static void describe(const struct report_request *request, struct table_shape *shape) {
+static void describe(const struct report_request *request, struct table_schema *schema) {
     (void)request;
-    shape_add(shape, "rank", CELL_ID);
-    shape_add(shape, "paradigm", CELL_TEXT);
-    shape_add(shape, "lock", CELL_ID);
-    shape_add(shape, "acquisitions", CELL_COUNT);
-    shape_add(shape, "threads", CELL_COUNT);
-    shape_add(shape, "held_s", CELL_LENGTH);
-    shape_add(shape, "longest_s", CELL_LENGTH);
-    shape_add(shape, "wait_s", CELL_LENGTH);
-    shape->measure = "wait_s";
-    shape->if_empty = "No locks in this selection.";
+    schema_add(schema, "rank", CELL_ID);
+    schema_add(schema, "paradigm", CELL_TEXT);
+    schema_add(schema, "lock", CELL_ID);
+    schema_add(schema, "acquisitions", CELL_COUNT);
+    schema_add(schema, "threads", CELL_COUNT);
+    schema_add(schema, "held_s", CELL_LENGTH);
+    schema_add(schema, "longest_s", CELL_LENGTH);
+    schema_add(schema, "wait_s", CELL_LENGTH);
+    schema->measure = "wait_s";
+    schema->if_empty = "No locks in this selection.";
 }
 
 /* Takes the turns of one lock. */
@@ -71,7 +71,7 @@ static int compare_most_waited_first(const void *left, const void *right) {
 }
 
 static void survey_rank(void *context, size_t rank, struct query *query) {
-    const struct survey *survey = context;
+    const struct lock_totals *survey = context;
     if (!rank_set_holds(&survey->selection->ranks, (uint32_t)rank))
         return;
     struct range window = survey->selection->window;
@@ -108,7 +108,7 @@ static bool hand_over(size_t rank, const struct lock_figures *lock, struct table
 static uint64_t run(const struct report_request *request, struct table_sink *sink) {
     const struct trace *trace = request->trace;
     size_t ranks = trace->definitions->ranks.count;
-    struct survey survey = {request->selection, memory_new(ranks, sizeof *survey.by_rank)};
+    struct lock_totals survey = {request->selection, memory_new(ranks, sizeof *survey.by_rank)};
     /* Hiding the call that acquires a lock does not change how long it waited. */
     queries_run(index_unfiltered(trace->index), trace->threads, ranks, survey_rank, &survey,
                 request->cancel);

@@ -37,7 +37,7 @@ struct target task_target(const struct report_request *request, uint32_t rank, u
                           const struct task_figures *figures);
 
 /* The report by construct. */
-void constructs_describe(const struct report_request *request, struct table_shape *shape);
+void constructs_describe(const struct report_request *request, struct table_schema *schema);
 uint64_t constructs_run(const struct report_request *request, struct table_sink *sink);
 
 /* The columns of the report by instance, for the chart that is drawn from its rows. */

@@ -14,26 +14,26 @@ struct listing {
     buffer predecessors;
 };
 
-static void describe(const struct report_request *request, struct table_shape *shape) {
-    shape->measure = "run_s";
-    shape->if_empty = "No OpenMP tasks in this selection.";
-    if (request->split == SPLIT_BY_CONSTRUCT) {
-        constructs_describe(request, shape);
+static void describe(const struct report_request *request, struct table_schema *schema) {
+    schema->measure = "run_s";
+    schema->if_empty = "No OpenMP tasks in this selection.";
+    if (request->group_by == GROUP_BY_BY_CONSTRUCT) {
+        constructs_describe(request, schema);
         return;
     }
-    shape_add(shape, "rank", CELL_ID)->optional = true;
-    shape_add(shape, "task", CELL_ID);
-    shape_add(shape, "parent", CELL_ID);
-    shape_add_region(shape, "region", request);
-    shape_add(shape, "created_s", CELL_INSTANT)->spare = true;
-    shape_add(shape, "start_s", CELL_INSTANT);
-    shape_add(shape, "run_s", CELL_LENGTH);
-    shape_add(shape, "suspended_s", CELL_LENGTH);
-    shape_add(shape, "fragments", CELL_COUNT);
-    shape_add(shape, "migrations", CELL_COUNT)->optional = true;
-    shape_add(shape, "delay_s", CELL_LENGTH);
-    shape_add(shape, "lane", CELL_ID)->for_scripts = true;
-    shape_add(shape, "depends_on", CELL_TEXT)->optional = true;
+    schema_add(schema, "rank", CELL_ID)->optional = true;
+    schema_add(schema, "task", CELL_ID);
+    schema_add(schema, "parent", CELL_ID);
+    schema_add_region(schema, "region", request);
+    schema_add(schema, "created_s", CELL_INSTANT)->spare = true;
+    schema_add(schema, "start_s", CELL_INSTANT);
+    schema_add(schema, "run_s", CELL_LENGTH);
+    schema_add(schema, "suspended_s", CELL_LENGTH);
+    schema_add(schema, "fragments", CELL_COUNT);
+    schema_add(schema, "migrations", CELL_COUNT)->optional = true;
+    schema_add(schema, "delay_s", CELL_LENGTH);
+    schema_add(schema, "lane", CELL_ID)->for_scripts = true;
+    schema_add(schema, "depends_on", CELL_TEXT)->optional = true;
 }
 
 static const char *predecessors_of(struct listing *listing, const struct task_table *table,
@@ -96,7 +96,7 @@ static void list_rank(struct listing *listing, uint32_t rank) {
 }
 
 static uint64_t run(const struct report_request *request, struct table_sink *sink) {
-    if (request->split == SPLIT_BY_CONSTRUCT)
+    if (request->group_by == GROUP_BY_BY_CONSTRUCT)
         return constructs_run(request, sink);
     struct listing listing = {.request = request, .sink = sink, .wanted = true, .first_label = 1};
     for (uint32_t rank = 0; rank < request->trace->definitions->ranks.count; rank++) {
@@ -113,6 +113,6 @@ const struct report tasks_report = {
     .summary = "OpenMP tasks, per instance or per construct",
     .describe = describe,
     .run = run,
-    .splits = SPLIT_BIT(SPLIT_BY_INSTANCE) | SPLIT_BIT(SPLIT_BY_CONSTRUCT),
-    .split_for_people = SPLIT_BY_CONSTRUCT,
+    .group_bys = GROUP_BY_BIT(GROUP_BY_BY_INSTANCE) | GROUP_BY_BIT(GROUP_BY_BY_CONSTRUCT),
+    .group_by_for_people = GROUP_BY_BY_CONSTRUCT,
 };

@@ -12,29 +12,29 @@ struct thread_figures {
     ticks busy;
 };
 
-struct census {
+struct totals {
     struct range window;
     ARRAY(struct thread_figures) threads;
 };
 
-static void describe(const struct report_request *request, struct table_shape *shape) {
+static void describe(const struct report_request *request, struct table_schema *schema) {
     (void)request;
-    shape_add(shape, "rank", CELL_ID);
-    shape_add(shape, "lane", CELL_ID)->spare = true;
-    shape_add(shape, "name", CELL_TEXT);
-    shape_add(shape, "kind", CELL_TEXT);
-    shape_add(shape, "teams", CELL_COUNT);
-    shape_add(shape, "busy_s", CELL_LENGTH);
-    shape_add(shape, "idle_s", CELL_LENGTH);
-    shape->measure = "busy_s";
-    shape->if_empty = "No threads in this selection.";
+    schema_add(schema, "rank", CELL_ID);
+    schema_add(schema, "lane", CELL_ID)->spare = true;
+    schema_add(schema, "name", CELL_TEXT);
+    schema_add(schema, "kind", CELL_TEXT);
+    schema_add(schema, "teams", CELL_COUNT);
+    schema_add(schema, "busy_s", CELL_LENGTH);
+    schema_add(schema, "idle_s", CELL_LENGTH);
+    schema->measure = "busy_s";
+    schema->if_empty = "No threads in this selection.";
 }
 
 static bool calls_openmp(struct query *query, uint32_t lane) {
     const struct definitions *definitions = query->index->definitions;
-    tally_clear(&query->tally);
-    totals_in_window(query, lane, ALL_TIME, &query->tally);
-    array_each(total, &query->tally.totals) {
+    path_totals_clear(&query->totals);
+    totals_in_window(query, lane, ALL_TIME, &query->totals);
+    array_each(total, &query->totals.totals) {
         uint32_t region = paths_get(query->index->paths, total->path)->region;
         if (region != NONE && definitions->regions.items[region].group == GROUP_OPENMP)
             return true;
@@ -68,20 +68,20 @@ static uint64_t count_teams(struct query *query, uint32_t lane, struct range win
 }
 
 static void measure_thread(void *context, size_t job, struct query *query) {
-    const struct census *census = context;
-    struct thread_figures *thread = &census->threads.items[job];
+    const struct totals *totals = context;
+    struct thread_figures *thread = &totals->threads.items[job];
     struct query *whole = query_open(index_unfiltered(query->index), query->cancel);
     thread->kind = kind_of(whole, thread->lane);
-    thread->teams = count_teams(whole, thread->lane, census->window);
+    thread->teams = count_teams(whole, thread->lane, totals->window);
     query_close(whole);
-    tally_clear(&query->tally);
-    totals_in_window(query, thread->lane, census->window, &query->tally);
-    array_each(total, &query->tally.totals)
+    path_totals_clear(&query->totals);
+    totals_in_window(query, thread->lane, totals->window, &query->totals);
+    array_each(total, &query->totals.totals)
         thread->busy += total->path == PATH_ROOT ? 0 : total->time;
 }
 
 static void list_threads(const struct index *index, const struct rank *process,
-                         struct census *census) {
+                         struct totals *totals) {
     uint32_t end = process->first_lane + process->lane_count;
     struct range life = {UINT64_MAX, 0};
     for (uint32_t lane = process->first_lane; lane < end; lane++) {
@@ -92,7 +92,7 @@ static void list_threads(const struct index *index, const struct rank *process,
     }
     for (uint32_t lane = process->first_lane; lane < end; lane++)
         if (index->definitions->lanes.items[lane].kind == LANE_THREAD)
-            array_push(&census->threads, (struct thread_figures){.lane = lane, .process = life});
+            array_push(&totals->threads, (struct thread_figures){.lane = lane, .process = life});
 }
 
 static bool hand_over(const struct report_request *request, const struct thread_figures *thread,
@@ -116,16 +116,16 @@ static bool hand_over(const struct report_request *request, const struct thread_
 
 static uint64_t run(const struct report_request *request, struct table_sink *sink) {
     const struct trace *trace = request->trace;
-    struct census census = {.window = request->selection->window};
+    struct totals totals = {.window = request->selection->window};
     for (uint32_t rank = 0; rank < trace->definitions->ranks.count; rank++)
         if (request_holds_rank(request, rank))
-            list_threads(trace->index, &trace->definitions->ranks.items[rank], &census);
-    uint64_t rows = census.threads.count;
-    queries_run(trace->index, trace->threads, rows, measure_thread, &census, request->cancel);
-    array_each(thread, &census.threads)
+            list_threads(trace->index, &trace->definitions->ranks.items[rank], &totals);
+    uint64_t rows = totals.threads.count;
+    queries_run(trace->index, trace->threads, rows, measure_thread, &totals, request->cancel);
+    array_each(thread, &totals.threads)
         if (cancelled(request->cancel) || !hand_over(request, thread, sink))
             break;
-    array_free(&census.threads);
+    array_free(&totals.threads);
     return rows;
 }
 

@@ -1,7 +1,7 @@
 /* OpenMP barriers. No record ties one thread's call to another's, and counting them fails in a cut
  * trace. But nobody leaves before all have entered, so the calls of one barrier share an instant.
  */
-#include "analysis/waits/stays.h"
+#include "analysis/waits/sync_calls.h"
 
 struct barrier_call {
     uint64_t team;
@@ -25,7 +25,7 @@ struct verdict {
 struct barriers {
     const struct wait_search *search;
     ARRAY(struct barrier_call) calls;
-    size_t *call_of_stay; /* SIZE_MAX where a stay has none. */
+    size_t *call_of_sync_call; /* SIZE_MAX where a synchronising call has none. */
     struct verdict *verdicts;
     uint32_t first_lane;
     bool has_nested_teams;
@@ -38,28 +38,28 @@ static bool is_in_nested_team(const struct wait_search *search, uint32_t path) {
     return levels > 1;
 }
 
-static void gather_calls(struct barriers *barriers, const stay_list *stays) {
+static void gather_calls(struct barriers *barriers, const sync_call_list *syncs) {
     struct map open_by_task = {0};
     size_t ordinal = 0;
-    for (size_t i = 0; i < stays->count; i++) {
-        const struct stay *stay = &stays->items[i];
-        uint64_t key = map_pair(stay->lane, stay->task);
-        if (i > 0 && stay[-1].lane != stay->lane)
+    for (size_t i = 0; i < syncs->count; i++) {
+        const struct sync_call *sync = &syncs->items[i];
+        uint64_t key = map_pair(sync->lane, sync->task);
+        if (i > 0 && sync[-1].lane != sync->lane)
             ordinal = 0;
-        if (stay->begins_call) {
+        if (sync->begins_call) {
             map_put(&open_by_task, key, barriers->calls.count);
-            array_push(&barriers->calls, (struct barrier_call){stay->team, stay->span, 0, ordinal++,
-                                                               barriers->calls.count, stay->lane});
+            array_push(&barriers->calls, (struct barrier_call){sync->team, sync->span, 0, ordinal++,
+                                                               barriers->calls.count, sync->lane});
             barriers->has_nested_teams |=
-                stay->team == NONE && is_in_nested_team(barriers->search, stay->path);
+                sync->team == NONE && is_in_nested_team(barriers->search, sync->path);
         }
-        size_t number = barriers->call_of_stay[i] = map_get(&open_by_task, key);
+        size_t number = barriers->call_of_sync_call[i] = map_get(&open_by_task, key);
         if (number >= barriers->calls.count)
             continue;
         struct barrier_call *call = &barriers->calls.items[number];
-        if (stay->begins_call || stay->span.begin > call->span.end)
-            call->last_resumed = stay->span.begin;
-        call->span.end = stay->span.end;
+        if (sync->begins_call || sync->span.begin > call->span.end)
+            call->last_resumed = sync->span.begin;
+        call->span.end = sync->span.end;
     }
     map_free(&open_by_task);
 }
@@ -124,26 +124,26 @@ static void judge_barrier(struct barriers *barriers, size_t first, size_t end) {
     }
 }
 
-static void judge_stay(const struct barriers *barriers, const struct stay *stay,
-                       struct verdict *verdict) {
+static void judge_sync_call(const struct barriers *barriers, const struct sync_call *sync,
+                            struct verdict *verdict) {
     const struct wait_search *search = barriers->search;
-    struct range span = {stay->span.begin, SMALLER(stay->span.end, verdict->all_entered)};
-    struct wait wait = wait_of(span, verdict->last_to_enter, stay->path, WAIT_OMP_BARRIER);
+    struct range span = {sync->span.begin, SMALLER(sync->span.end, verdict->all_entered)};
+    struct wait wait = wait_of(span, verdict->last_to_enter, sync->path, WAIT_OMP_BARRIER);
     wait.continues = verdict->has_waited;
-    verdict->has_waited |= add_wait(search, stay->lane, wait);
-    struct range while_others_run_tasks = {LARGER(stay->span.begin, verdict->all_entered),
-                                           SMALLER(stay->span.end, verdict->all_done)};
-    add_lull(search, stay->lane, (struct lull){while_others_run_tasks, verdict->last_at_work});
-    struct range unneeded = {LARGER(stay->span.begin, verdict->disbanded), stay->span.end};
-    add_lull(search, stay->lane, (struct lull){unneeded, barriers->first_lane});
+    verdict->has_waited |= add_wait(search, sync->lane, wait);
+    struct range while_others_run_tasks = {LARGER(sync->span.begin, verdict->all_entered),
+                                           SMALLER(sync->span.end, verdict->all_done)};
+    add_lull(search, sync->lane, (struct lull){while_others_run_tasks, verdict->last_at_work});
+    struct range unneeded = {LARGER(sync->span.begin, verdict->disbanded), sync->span.end};
+    add_lull(search, sync->lane, (struct lull){unneeded, barriers->first_lane});
 }
 
 void find_barrier_waits(const struct wait_search *search, const struct rank *process,
-                        const stay_list *stays) {
+                        const sync_call_list *syncs) {
     struct barriers barriers = {.search = search,
                                 .first_lane = process->first_lane,
-                                .call_of_stay = memory_new(stays->count, sizeof(size_t))};
-    gather_calls(&barriers, stays);
+                                .call_of_sync_call = memory_new(syncs->count, sizeof(size_t))};
+    gather_calls(&barriers, syncs);
     barriers.verdicts = memory_new(barriers.calls.count, sizeof *barriers.verdicts);
     array_sort(&barriers.calls, compare_calls);
     struct map first_by_lane = {0};
@@ -151,11 +151,12 @@ void find_barrier_waits(const struct wait_search *search, const struct rank *pro
         end = barrier_end(&barriers, first, &first_by_lane);
         judge_barrier(&barriers, first, end);
     }
-    for (size_t i = 0; i < stays->count; i++)
-        if (barriers.call_of_stay[i] < barriers.calls.count)
-            judge_stay(&barriers, &stays->items[i], &barriers.verdicts[barriers.call_of_stay[i]]);
+    for (size_t i = 0; i < syncs->count; i++)
+        if (barriers.call_of_sync_call[i] < barriers.calls.count)
+            judge_sync_call(&barriers, &syncs->items[i],
+                            &barriers.verdicts[barriers.call_of_sync_call[i]]);
     map_free(&first_by_lane);
     free(barriers.verdicts);
-    free(barriers.call_of_stay);
+    free(barriers.call_of_sync_call);
     array_free(&barriers.calls);
 }

@@ -3,15 +3,15 @@
 #ifndef TVIEW_ANALYSIS_WAITS_CAUSES_H
 #define TVIEW_ANALYSIS_WAITS_CAUSES_H
 
-#include "analysis/waits/excuses.h"
+#include "analysis/waits/external_causes.h"
 
-/* Costs are in ticks. A lane and path have one for each excuse. */
+/* Costs are in ticks. A lane and path have one for each external cause. */
 struct cause {
     double direct;
     double indirect;
     uint32_t lane;
     uint32_t path;
-    enum excuse excuse;
+    enum external_cause external;
     struct wait_ref example; /* The wait that it has the largest cost from, */
     double example_cost;     /* which is this. */
     /* If waits of one pattern and path make up most of the direct cost, this is one of them, and
@@ -24,7 +24,7 @@ struct cause {
 struct causes {
     struct selection selection;
     ARRAY(struct cause) list;      /* In no order that means anything. */
-    double excused[WAIT_PATTERNS]; /* The direct costs that have an excuse. */
+    double excused[WAIT_PATTERNS]; /* The direct costs that have an external cause. */
 };
 
 /* Of the waits in a selection; the causes may lie outside it. Valid until the next call. Returns

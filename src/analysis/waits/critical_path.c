@@ -1,16 +1,16 @@
 #include "analysis/waits/critical_path.h"
 
-#include "index/mpi/landmarks.h"
+#include "index/mpi/mpi_phases.h"
 #include "model/ascending.h"
 
-static struct landmark starting_point(struct index *index) {
-    struct landmark start = find_landmark(index, LAST_ENTRY_INTO_FINALIZE);
+static struct mpi_phase starting_point(struct index *index) {
+    struct mpi_phase start = find_mpi_phase(index, LAST_ENTRY_INTO_FINALIZE);
     if (start.lane != NONE)
         return start;
     for (uint32_t lane = 0; lane < index->definitions->lanes.count; lane++) {
         const struct tree *tree = index_tree(index, lane);
         if (tree->deepest > 0 && (start.lane == NONE || tree_range(tree).end > start.time))
-            start = (struct landmark){tree_range(tree).end, lane};
+            start = (struct mpi_phase){tree_range(tree).end, lane};
     }
     return start;
 }
@@ -62,7 +62,7 @@ static uint32_t pass_hold_up(struct walk *walk, uint32_t lane, struct lull hold_
 }
 
 static void walk_back(struct critical_path *path, const struct diagnosis *diagnosis) {
-    struct landmark start = starting_point(diagnosis->index);
+    struct mpi_phase start = starting_point(diagnosis->index);
     struct walk walk = {path, start.time, memory_new(path->lane_count, sizeof(ticks)),
                         .escape.lane = NONE};
     for (uint32_t lane = start.lane; lane != NONE;) {
@@ -93,14 +93,14 @@ static void index_legs(struct critical_path *path) {
 }
 
 const struct critical_path *critical_path_of(struct diagnosis *diagnosis) {
-    if (diagnosis->whole->critical_path)
-        return diagnosis->whole->critical_path;
+    if (diagnosis->unfiltered->critical_path)
+        return diagnosis->unfiltered->critical_path;
     struct critical_path *path = memory_new(1, sizeof *path);
     path->lane_count = diagnosis->log->lane_count;
     path->lanes = memory_new(path->lane_count, sizeof *path->lanes);
     walk_back(path, diagnosis);
     index_legs(path);
-    return diagnosis->whole->critical_path = path;
+    return diagnosis->unfiltered->critical_path = path;
 }
 
 void critical_path_free(struct critical_path *path) {

@@ -4,7 +4,7 @@
 #include "analysis/waits/critical_path.h"
 #include "analysis/waits/requests.h"
 #include "index/gpu/streams.h"
-#include "index/threads/continued.h"
+#include "index/threads/fork_context.h"
 
 static void forget_wait_paths(struct diagnosis *diagnosis) {
     size_t lanes = diagnosis->wait_paths ? diagnosis->index->definitions->lanes.count : 0;
@@ -29,7 +29,7 @@ struct diagnosis *diagnosis_of(const struct trace *trace) {
     if (!diagnosis) {
         diagnosis = memory_new(1, sizeof *diagnosis);
         diagnosis->threads = trace->threads;
-        diagnosis->whole = trace->unfiltered ? diagnosis_of(trace->unfiltered) : diagnosis;
+        diagnosis->unfiltered = trace->unfiltered ? diagnosis_of(trace->unfiltered) : diagnosis;
         *trace->analysis = (struct kept_analysis){diagnosis, diagnosis_free};
     }
     /* A trace whose clocks are shifted gets a new index before it counts as loaded. */
@@ -39,7 +39,7 @@ struct diagnosis *diagnosis_of(const struct trace *trace) {
 }
 
 void diagnosis_show_progress(struct diagnosis *diagnosis, struct progress_display display) {
-    diagnosis->whole->display = display;
+    diagnosis->unfiltered->display = display;
 }
 
 /* A step after which the waiting call is the innermost. A filter keeps the positions. */
@@ -55,33 +55,33 @@ static position step_in_call(struct query *unfiltered, struct query *query, uint
 static void name_waits(void *context, size_t job, struct query *query) {
     struct diagnosis *diagnosis = context;
     uint32_t lane = (uint32_t)job;
-    const struct lane_waits *own = &diagnosis->whole->own_log->lanes[lane];
-    if (own->waits.count == 0 || (!query->index->lenses && !prefixes_of_lane(query, lane)))
+    const struct lane_waits *own = &diagnosis->unfiltered->own_log->lanes[lane];
+    if (own->waits.count == 0 || (!query->index->call_masks && !prefixes_of_lane(query, lane)))
         return;
     uint32_t *paths = diagnosis->wait_paths[lane] = memory_new(own->waits.count, sizeof *paths);
-    struct grafts grafts = {.paths = query->index->paths};
-    struct query *unfiltered = query_open(diagnosis->whole->index, query->cancel);
+    struct fork_paths fork_paths = {.paths = query->index->paths};
+    struct query *unfiltered = query_open(diagnosis->unfiltered->index, query->cancel);
     for (size_t i = 0; i < own->waits.count && !cancelled(query->cancel); i++) {
         position step = step_in_call(unfiltered, query, lane, &own->waits.items[i]);
         if (step == NO_POSITION)
             continue;
-        const struct replay *replay = query_replay(query, lane, step / POSITIONS_PER_LEAF);
-        uint32_t path = replay->steps[step % POSITIONS_PER_LEAF].path;
-        paths[i] = continued_path_by_scan(query, &grafts, lane, step, path);
+        const struct decoded_leaf *decoded = query_decode(query, lane, step / POSITIONS_PER_LEAF);
+        uint32_t path = decoded->steps[step % POSITIONS_PER_LEAF].path;
+        paths[i] = fork_context_path_by_scan(query, &fork_paths, lane, step, path);
     }
     query_close(unfiltered);
-    grafts_free(&grafts);
+    fork_paths_free(&fork_paths);
 }
 
 bool diagnosis_prepare(struct diagnosis *diagnosis, const cancel_token *cancel) {
-    struct diagnosis *whole = diagnosis->whole;
+    struct diagnosis *whole = diagnosis->unfiltered;
     if (diagnosis->log)
         return true;
     if (!whole->own_log && atomic_load(&whole->index->complete))
         whole->own_log = waits_find(whole->index, whole->threads, whole->display, cancel);
     if (!whole->own_log)
         return false;
-    continuations_prepare(diagnosis->index, &(struct rank_set){0}, diagnosis->threads, cancel);
+    fork_contexts_prepare(diagnosis->index, &(struct rank_set){0}, diagnosis->threads, cancel);
     diagnosis->wait_paths = memory_new(whole->own_log->lane_count, sizeof *diagnosis->wait_paths);
     queries_run(diagnosis->index, diagnosis->threads, whole->own_log->lane_count, name_waits,
                 diagnosis, cancel);
@@ -110,34 +110,34 @@ uint32_t busy_path(const struct index *index, uint32_t lane, uint32_t path) {
                                        : stream_own_path(index, path);
 }
 
-static void take_away(struct tally *tally, uint32_t path, ticks time) {
-    struct total *total = tally_at(tally, path);
+static void take_away(struct path_totals *totals, uint32_t path, ticks time) {
+    struct total *total = path_totals_at(totals, path);
     total->time -= SMALLER(time, total->time);
 }
 
 void busy_totals(const struct diagnosis *diagnosis, struct query *query, uint32_t lane,
-                 struct range range, struct tally *tally) {
+                 struct range range, struct path_totals *totals) {
     if (range.begin >= range.end)
         return;
-    struct tally *all = &query->tally;
-    struct tally waiting = {0};
-    tally_clear(all);
-    continued_times(query, lane, range, all);
+    struct path_totals *all = &query->totals;
+    struct path_totals waiting = {0};
+    path_totals_clear(all);
+    fork_context_times(query, lane, range, all);
     const struct lane_waits *own = &diagnosis->log->lanes[lane];
     struct wait_run run = waits_overlapping(own, range);
     for (size_t i = run.first; i < run.end; i++) {
         struct range span = range_within(own->waits.items[i].span, range);
         if (own->waits.items[i].has_callees)
-            continued_times(query, lane, span, &waiting);
+            fork_context_times(query, lane, span, &waiting);
         else
             take_away(all, wait_path(diagnosis, lane, i), range_length(span));
     }
     array_each(total, &waiting.totals)
         take_away(all, total->path, total->time);
-    tally_free(&waiting);
+    path_totals_free(&waiting);
     array_each(total, &all->totals) {
         uint32_t path = busy_path(query->index, lane, total->path);
         if (path != NONE)
-            tally_at(tally, path)->time += total->time;
+            path_totals_at(totals, path)->time += total->time;
     }
 }

@@ -12,7 +12,7 @@ struct diagnosis {
     unsigned threads;
     const struct wait_log *log;   /* NULL until diagnosis_prepare succeeds. */
     struct request_log *requests; /* NULL until it is needed; only the whole one has it. */
-    struct diagnosis *whole;      /* Itself, unless the index is a filtered one. */
+    struct diagnosis *unfiltered; /* Itself, unless the index is a filtered one. */
 
     /* The rest is private to this folder. */
     struct progress_display display;
@@ -42,6 +42,6 @@ uint32_t busy_path(const struct index *index, uint32_t lane, uint32_t path);
 
 /* Adds the time per such path in which the lane does not wait. Some may be 0. */
 void busy_totals(const struct diagnosis *diagnosis, struct query *query, uint32_t lane,
-                 struct range range, struct tally *tally);
+                 struct range range, struct path_totals *totals);
 
 #endif

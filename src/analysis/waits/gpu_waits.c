@@ -1,5 +1,5 @@
 /* Hosts that wait for their streams, and streams that have nothing from their hosts. */
-#include "analysis/waits/stays.h"
+#include "analysis/waits/sync_calls.h"
 #include "index/mpi/links.h"
 #include "index/query/open_calls.h"
 #include "model/intervals.h"
@@ -77,17 +77,17 @@ static void find_lulls(const struct wait_search *search, const struct rank *proc
     free(streams);
 }
 
-struct sync_call {
+struct gpu_wait {
     const struct wait_search *search;
     struct range span;
     uint32_t stream;    /* The only one that it waits for, or NONE. */
     bool waits_for_all; /* The trace says what it waits for, so the times need not. */
     bool has_waited;
-    const struct stay *stay; /* The one at hand, */
-    ticks judged_until;      /* and how far. */
+    const struct sync_call *sync; /* The one at hand, */
+    ticks judged_until;           /* and how far. */
 };
 
-static bool is_awaited(const struct sync_call *call, const struct work *work) {
+static bool is_awaited(const struct gpu_wait *call, const struct work *work) {
     if (call->stream != NONE)
         return work->stream == call->stream;
     return call->waits_for_all || work->span.end <= call->span.end ||
@@ -96,15 +96,15 @@ static bool is_awaited(const struct sync_call *call, const struct work *work) {
 }
 
 static bool wait_for_work(void *context, const void *item) {
-    struct sync_call *call = context;
+    struct gpu_wait *call = context;
     const struct work *work = item;
     struct range span = {LARGER(work->span.begin, call->judged_until),
-                         SMALLER(work->span.end, call->stay->span.end)};
+                         SMALLER(work->span.end, call->sync->span.end)};
     if (span.begin >= span.end || !is_awaited(call, work))
         return true;
-    struct wait wait = wait_of(span, work->stream, call->stay->path, WAIT_GPU_SYNC);
+    struct wait wait = wait_of(span, work->stream, call->sync->path, WAIT_GPU_SYNC);
     wait.continues = call->has_waited;
-    call->has_waited = add_wait(call->search, call->stay->lane, wait);
+    call->has_waited = add_wait(call->search, call->sync->lane, wait);
     call->judged_until = span.end;
     return true;
 }
@@ -121,27 +121,26 @@ static bool has_one_device(const struct definitions *definitions, const struct r
 }
 
 static void judge_calls(const struct wait_search *search, const struct intervals *work,
-                        const stay_list *stays, bool knows_device) {
-    for (size_t first = 0, end; first < stays->count; first = end) {
-        struct sync_call call = {
-            .search = search, .span = stays->items[first].span, .stream = NONE};
-        for (end = first; end < stays->count; end++) {
-            const struct stay *stay = &stays->items[end];
-            if (end > first && (stay->begins_call || stay->lane != stay[-1].lane))
+                        const sync_call_list *syncs, bool knows_device) {
+    for (size_t first = 0, end; first < syncs->count; first = end) {
+        struct gpu_wait call = {.search = search, .span = syncs->items[first].span, .stream = NONE};
+        for (end = first; end < syncs->count; end++) {
+            const struct sync_call *sync = &syncs->items[end];
+            if (end > first && (sync->begins_call || sync->lane != sync[-1].lane))
                 break;
-            call.span.end = stay->span.end;
-            call.stream = SMALLER(call.stream, stay->stream);
-            call.waits_for_all |= knows_device && stay->role == SYNC_DEVICE;
+            call.span.end = sync->span.end;
+            call.stream = SMALLER(call.stream, sync->stream);
+            call.waits_for_all |= knows_device && sync->role == SYNC_DEVICE;
         }
-        for (call.stay = &stays->items[first]; call.stay < stays->items + end; call.stay++) {
-            call.judged_until = call.stay->span.begin;
-            intervals_overlapping(work, call.stay->span, wait_for_work, &call);
+        for (call.sync = &syncs->items[first]; call.sync < syncs->items + end; call.sync++) {
+            call.judged_until = call.sync->span.begin;
+            intervals_overlapping(work, call.sync->span, wait_for_work, &call);
         }
     }
 }
 
 void find_gpu_waits(const struct wait_search *search, struct query *query,
-                    const struct rank *process, const stay_list *stays) {
+                    const struct rank *process, const sync_call_list *syncs) {
     const struct definitions *definitions = search->index->definitions;
     struct gathering gathering = {.index = search->index};
     for (uint32_t i = 0; i < process->lane_count; i++) {
@@ -154,7 +153,7 @@ void find_gpu_waits(const struct wait_search *search, struct query *query,
     find_lulls(search, process, &gathering);
     struct intervals work =
         intervals_over(gathering.all.items, gathering.all.count, sizeof(struct work));
-    judge_calls(search, &work, stays, has_one_device(definitions, process));
+    judge_calls(search, &work, syncs, has_one_device(definitions, process));
     intervals_free(&work);
     array_free(&gathering.all);
 }

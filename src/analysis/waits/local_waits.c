@@ -1,23 +1,24 @@
-/* The waits within one process. Locks and joins are found here, and the rest through its stays. */
+/* The waits within one process. Locks and joins are found here, and the rest through its
+ * synchronising calls. */
 #include "index/threads/fork_search.h"
 #include "index/threads/locks.h"
 
-#include "analysis/waits/stays.h"
+#include "analysis/waits/sync_calls.h"
 
 struct sorting {
-    stay_list in_barriers;
-    stay_list for_gpus;
+    sync_call_list in_barriers;
+    sync_call_list for_gpus;
     struct taskwaits *taskwaits;
 };
 
-static void sort_stay(void *context, const struct stay *stay) {
+static void sort_sync_call(void *context, const struct sync_call *sync) {
     struct sorting *sorting = context;
-    if (stay->role == SYNC_TASKWAIT)
-        taskwaits_add(sorting->taskwaits, stay);
-    else if (stay->role == SYNC_BARRIER)
-        array_push(&sorting->in_barriers, *stay);
+    if (sync->role == SYNC_TASKWAIT)
+        taskwaits_add(sorting->taskwaits, sync);
+    else if (sync->role == SYNC_BARRIER)
+        array_push(&sorting->in_barriers, *sync);
     else
-        array_push(&sorting->for_gpus, *stay);
+        array_push(&sorting->for_gpus, *sync);
 }
 
 static int compare_holds_by_place(const void *left, const void *right) {
@@ -40,9 +41,9 @@ static void find_lock_waits(const struct wait_search *search, struct query *quer
         struct range span =
             lock_wait(query, hold->lane, hold->step, (struct range){hold->asked, hold->span.begin},
                       hold[-1].span.end);
-        const struct replay *replay =
-            query_replay(query, hold->lane, hold->step / POSITIONS_PER_LEAF);
-        uint32_t path = replay->steps[hold->step % POSITIONS_PER_LEAF].path;
+        const struct decoded_leaf *decoded =
+            query_decode(query, hold->lane, hold->step / POSITIONS_PER_LEAF);
+        uint32_t path = decoded->steps[hold->step % POSITIONS_PER_LEAF].path;
         struct wait wait = wait_of(span, hold[-1].lane, path, WAIT_LOCK);
         wait.has_callees = span.end > hold->span.begin;
         add_wait(search, hold->lane, wait);
@@ -76,7 +77,7 @@ void find_local_waits(struct wait_search *search, struct query *query, uint32_t 
          lane++) {
         if (definitions->lanes.items[lane].kind != LANE_THREAD)
             continue;
-        scan_stays(search, query, lane, sort_stay, &sorting);
+        scan_sync_calls(search, query, lane, sort_sync_call, &sorting);
         find_joins(search, query, lane);
     }
     find_barrier_waits(search, process, &sorting.in_barriers);

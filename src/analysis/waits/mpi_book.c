@@ -1,7 +1,7 @@
 /* The rules of order are those of index/mpi/post.c, which keeps nothing about calls. */
 #include "analysis/waits/mpi_book.h"
 
-#include "base/race.h"
+#include "base/merge_heap.h"
 
 /* Its key is NONE until it is known, and if it is cancelled. */
 struct draft {
@@ -173,14 +173,14 @@ struct thread {
     size_t next;
 };
 
-static struct runner runner_at(const struct thread *thread, uint32_t number) {
-    return runner_of(thread->records->events[thread->next].time, 0, number);
+static struct merge_entry merge_entry_at(const struct thread *thread, uint32_t number) {
+    return merge_entry_of(thread->records->events[thread->next].time, 0, number);
 }
 
 INLINE_CALLS static void merge_threads(struct drafting *drafting, struct thread *threads,
-                                       race *order) {
+                                       merge_heap *order) {
     while (order->count > 0) {
-        uint32_t number = race_leader(order);
+        uint32_t number = merge_heap_top(order);
         struct thread *thread = &threads[number];
         size_t end = order->count == 1 ? thread->records->count : thread->next + 1;
         for (size_t i = thread->next; i < end; i++)
@@ -189,16 +189,16 @@ INLINE_CALLS static void merge_threads(struct drafting *drafting, struct thread 
         if (end == thread->records->count)
             *thread = (struct thread){thread->scan, mpi_scan_next(thread->scan), 0};
         if (thread->records)
-            race_replace_leader(order, runner_at(thread, number));
+            merge_heap_replace_top(order, merge_entry_at(thread, number));
         else
-            race_drop_leader(order);
+            merge_heap_drop_top(order);
     }
 }
 
 static void read_threads(struct wait_search *search, const struct rank *process,
                          struct drafting *drafting, mpi_calls *calls) {
     ARRAY(struct thread) threads = {0};
-    race order = {0};
+    merge_heap order = {0};
     for (uint32_t lane = process->first_lane; lane < process->first_lane + process->lane_count;
          lane++) {
         if (drafting->definitions->lanes.items[lane].kind != LANE_THREAD)
@@ -206,7 +206,7 @@ static void read_threads(struct wait_search *search, const struct rank *process,
         struct thread thread = {.scan = mpi_scan_new(search, lane, calls)};
         thread.records = mpi_scan_next(thread.scan);
         if (thread.records) {
-            race_add(&order, runner_at(&thread, (uint32_t)threads.count));
+            merge_heap_add(&order, merge_entry_at(&thread, (uint32_t)threads.count));
             array_push(&threads, thread);
         } else {
             mpi_scan_free(thread.scan);

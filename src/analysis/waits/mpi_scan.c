@@ -1,6 +1,6 @@
 #include "analysis/waits/mpi_scan.h"
 
-#include "index/query/skim.h"
+#include "index/query/leaf_scan.h"
 #include "otf2/events/fields.h"
 
 #include <string.h>
@@ -187,7 +187,8 @@ INLINE_CALLS static inline void take_move(void *context, ticks time, const struc
 
 INLINE_CALLS static void follow_leaf(struct mpi_scan *scan, size_t leaf) {
     scan->records.count = 0;
-    skim_leaf(scan->query, scan->lane, leaf, (struct skimmer){take_move, take_record}, scan);
+    scan_leaf_events(scan->query, scan->lane, leaf, (struct scan_handlers){take_move, take_record},
+                     scan);
 }
 
 const struct mpi_records *mpi_scan_next(struct mpi_scan *scan) {
@@ -197,7 +198,7 @@ const struct mpi_records *mpi_scan_next(struct mpi_scan *scan) {
         follow_leaf(scan, scan->next_leaf++);
         if (scan->next_leaf % LEAVES_PER_PROGRESS == 0 || scan->next_leaf == leaves)
             progress_add(&scan->search->progress, (scan->next_leaf - 1) % LEAVES_PER_PROGRESS + 1);
-        read_fields(scan, &scan->query->replay.batch);
+        read_fields(scan, &scan->query->decoded.batch);
         if (scan->records.count > 0)
             return &scan->records;
     }

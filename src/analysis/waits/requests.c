@@ -1,6 +1,6 @@
 #include "analysis/waits/requests.h"
 
-#include "index/query/skim.h"
+#include "index/query/leaf_scan.h"
 #include "otf2/events/fields.h"
 
 enum { REMEMBERED_PATHS = 256 };
@@ -135,7 +135,7 @@ static inline void take_record(void *context, const struct event *event,
 
 /* Reads as many of the leaf's events from `first` on as it can in one go, and at least one. */
 static size_t read_records(struct scan *scan, size_t first) {
-    const struct batch *batch = &scan->query->replay.batch;
+    const struct batch *batch = &scan->query->decoded.batch;
     const struct event *events = scan->events;
     size_t end = first;
     while (end < scan->event_count && events[end].kind < EVENT_COLLECTIVE_START)
@@ -153,7 +153,7 @@ static size_t read_records(struct scan *scan, size_t first) {
 
 INLINE_CALLS static void follow_leaf(struct scan *scan, uint32_t lane, size_t leaf) {
     scan->event_count = 0;
-    skim_leaf(scan->query, lane, leaf, (struct skimmer){take_move, take_record}, scan);
+    scan_leaf_events(scan->query, lane, leaf, (struct scan_handlers){take_move, take_record}, scan);
     for (size_t next = 0; next < scan->event_count;)
         next += read_records(scan, next);
     for (size_t i = 0; i < scan->event_count; i++) {

@@ -1,5 +1,6 @@
-/* All of a stay in taskwait is a wait. Its partner is the thread that completes the next child. */
-#include "analysis/waits/stays.h"
+/* All of a synchronising call in taskwait is a wait. Its partner is the thread that completes the
+ * next child. */
+#include "analysis/waits/sync_calls.h"
 #include "index/tasks/tasks.h"
 
 /* Of a task that another thread took from its creator. */
@@ -73,18 +74,18 @@ static const struct completion *next_child(const struct taskwaits *taskwaits, ui
     return next->family == family && next->created <= time ? next : NULL;
 }
 
-void taskwaits_add(struct taskwaits *taskwaits, const struct stay *stay) {
-    uint64_t family = family_of(stay->task, stay->lane);
-    bool is_first = map_remove(&taskwaits->yet_to_wait, family) != MAP_ABSENT || stay->begins_call;
-    if (is_first && range_length(stay->span) == 0)
+void taskwaits_add(struct taskwaits *taskwaits, const struct sync_call *sync) {
+    uint64_t family = family_of(sync->task, sync->lane);
+    bool is_first = map_remove(&taskwaits->yet_to_wait, family) != MAP_ABSENT || sync->begins_call;
+    if (is_first && range_length(sync->span) == 0)
         map_put(&taskwaits->yet_to_wait, family, 0);
-    for (ticks time = stay->span.begin; time < stay->span.end; is_first = false) {
+    for (ticks time = sync->span.begin; time < sync->span.end; is_first = false) {
         const struct completion *child = next_child(taskwaits, family, time);
-        struct range span = {time, child ? SMALLER(child->time, stay->span.end) : stay->span.end};
-        uint32_t partner = child && child->lane != stay->lane ? child->lane : NONE;
-        struct wait wait = wait_of(span, partner, stay->path, WAIT_OMP_TASKWAIT);
+        struct range span = {time, child ? SMALLER(child->time, sync->span.end) : sync->span.end};
+        uint32_t partner = child && child->lane != sync->lane ? child->lane : NONE;
+        struct wait wait = wait_of(span, partner, sync->path, WAIT_OMP_TASKWAIT);
         wait.continues = !is_first;
-        add_wait(taskwaits->search, stay->lane, wait);
+        add_wait(taskwaits->search, sync->lane, wait);
         time = span.end;
     }
 }

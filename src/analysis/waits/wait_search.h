@@ -9,7 +9,7 @@ struct wait_search {
     struct index *index;
     struct wait_log *log;
     const uint8_t *roles;        /* By region. */
-    region_mask staying_regions; /* Those of analysis/waits/stays.h. */
+    region_mask staying_regions; /* Those of analysis/waits/sync_calls.h. */
     unsigned threads;
     struct progress progress; /* In leaves. */
     const cancel_token *cancel;

@@ -1,6 +1,6 @@
 /* Commands that open a chart and choose its rows. Options may come in any order, so those from a
  * script are checked together, by app_check_chart. */
-#include "app/pair.h"
+#include "app/diff_view.h"
 
 #include "app/commands/actions.h"
 #include "app/commands/arguments.h"
@@ -10,16 +10,16 @@
 bool app_check_chart(const struct app *app, struct error *error) {
     app = app_active_const(app);
     const struct chart_view *chart = &app->view.chart;
-    if (chart->type && chart->type->report->compares && !app->pair)
+    if (chart->type && chart->type->report->compares && !app->diff)
         return fail(error, "%s is for two runs, as in: tview A B", chart->type->name);
     if (chart->type)
         return chart_check(&app->view, app->trace, error);
     if (*chart->threshold)
         return fail(error, "--threshold is for data flow: add --view dataflow");
-    bool shapes_rows =
-        chart->split != SPLIT_NONE || *chart->order || *chart->measure || chart->top || chart->bins;
-    return !shapes_rows || fail(error, "--by, --order, --measure, --top and --bins are for `tview "
-                                       "report`, or for a chart: add --view NAME");
+    bool schemas_rows = chart->group_by != GROUP_BY_NONE || *chart->order || *chart->measure ||
+                        chart->top || chart->bins;
+    return !schemas_rows || fail(error, "--by, --order, --measure, --top and --bins are for `tview "
+                                        "report`, or for a chart: add --view NAME");
 }
 
 bool app_check_subject(const struct app *app, struct error *error) {
@@ -97,16 +97,16 @@ bool command_table(struct app *app, const char *arguments, struct error *error) 
         return fail(error, "%s is always a table", chart->type->name);
     if (chart_shows_table(chart)) {
         chart->order[0] = '\0';
-        chart->split = SPLIT_NONE;
+        chart->group_by = GROUP_BY_NONE;
     }
     return true;
 }
 
-static enum split next_split(const struct chart_view *chart) {
-    enum split now = chart->split == SPLIT_NONE ? chart->type->split : chart->split;
+static enum group_by next_group_by(const struct chart_view *chart) {
+    enum group_by now = chart->group_by == GROUP_BY_NONE ? chart->type->group_by : chart->group_by;
     do
-        now = (now + 1) % SPLITS;
-    while (!(chart->type->report->splits & SPLIT_BIT(now)) && now != chart->type->split);
+        now = (now + 1) % GROUP_BYS;
+    while (!(chart->type->report->group_bys & GROUP_BY_BIT(now)) && now != chart->type->group_by);
     return now;
 }
 
@@ -115,23 +115,23 @@ bool command_by(struct app *app, const char *arguments, struct error *error) {
     struct chart_view *chart = &app->view.chart;
     if (!need_chart(app, arguments, error))
         return false;
-    if (!*arguments && !chart->type->report->splits)
+    if (!*arguments && !chart->type->report->group_bys)
         return fail(error, "the rows of %s cannot be split", chart->type->name);
-    chart->split = *arguments ? (enum split)choice_of("by", arguments) : next_split(chart);
+    chart->group_by = *arguments ? (enum group_by)choice_of("by", arguments) : next_group_by(chart);
     if (!app->scripted && !app_check_chart(app, error))
         chart->order[0] = chart->measure[0] = '\0';
     return finish_change(app, error);
 }
 
 void order_by_column(struct app *app, uint32_t column) {
-    const struct sheet *sheet = &app->chart.sheet;
+    const struct table *table = &app->chart.table;
     struct chart_view *chart = &app->view.chart;
-    const struct table_column *about = &sheet->shape.columns[column];
+    const struct table_column *about = &table->schema.columns[column];
     bool reverses =
-        column == sheet->order.column && sheet->order.descending == column_is_amount(about);
+        column == table->order.column && table->order.descending == column_is_amount(about);
     snprintf(chart->order, sizeof chart->order, "%s%s", about->name,
              !reverses                 ? ""
-             : sheet->order.descending ? ":asc"
+             : table->order.descending ? ":asc"
                                        : ":desc");
     chart->row = 0;
 }
@@ -145,9 +145,9 @@ bool command_order(struct app *app, const char *arguments, struct error *error) 
         set_word(chart->order, sizeof chart->order, arguments);
         return finish_change(app, error);
     }
-    if (!pane_selected_row(app) || app->chart.sheet.order.column == NONE)
+    if (!pane_selected_row(app) || app->chart.table.order.column == NONE)
         return fail(error, "no column is sorted by; Left and Right choose one");
-    order_by_column(app, app->chart.sheet.order.column);
+    order_by_column(app, app->chart.table.order.column);
     return true;
 }
 
@@ -161,14 +161,14 @@ static bool choose_next_measure(struct app *app, struct error *error) {
         app_notify(app, "counters as %s", *next ? next : "their modes suggest");
         return true;
     }
-    struct table_shape shape = chart_shape(&app->view, app->trace);
-    uint32_t column = chart_measure(chart, &shape);
+    struct table_schema schema = chart_schema(&app->view, app->trace);
+    uint32_t column = chart_measure(chart, &schema);
     if (column == NONE && chart->type->report != &gpu_report)
         return fail(error, "%s has nothing else to draw", chart->type->name);
     do
-        column = (column + 1) % (uint32_t)shape.column_count;
-    while (!column_is_amount(&shape.columns[column]));
-    set_word(chart->measure, sizeof chart->measure, shape.columns[column].name);
+        column = (column + 1) % (uint32_t)schema.column_count;
+    while (!column_is_amount(&schema.columns[column]));
+    set_word(chart->measure, sizeof chart->measure, schema.columns[column].name);
     return true;
 }
 

@@ -21,10 +21,10 @@ static void offer_regions(struct app *app, size_t start) {
 }
 
 static void offer_columns(struct app *app, size_t start) {
-    struct table_shape shape =
-        app->view.chart.type ? chart_shape(&app->view, app->trace) : (struct table_shape){0};
-    for (size_t column = 0; column < shape.column_count; column++)
-        offer(&app->prompt, start, shape.columns[column].name, "");
+    struct table_schema schema =
+        app->view.chart.type ? chart_schema(&app->view, app->trace) : (struct table_schema){0};
+    for (size_t column = 0; column < schema.column_count; column++)
+        offer(&app->prompt, start, schema.columns[column].name, "");
 }
 
 /* The last word may be a field, or a region to compare one with. */

@@ -1,6 +1,6 @@
 /* The config file: one command to a line. */
 #include "app/commands/actions.h"
-#include "app/pair.h"
+#include "app/diff_view.h"
 #include "base/text/text_file.h"
 
 #include <errno.h>

@@ -10,7 +10,7 @@
 #include <string.h>
 
 static bool selected_region(struct app *app, uint32_t *region, struct error *error) {
-    const struct sheet_row *row = app->view.chart.focused ? pane_selected_row(app) : NULL;
+    const struct stored_row *row = app->view.chart.focused ? pane_selected_row(app) : NULL;
     *region = row ? target_region(app->trace, &row->target) : NONE;
     struct call call;
     if (*region == NONE && need_call(app, &call, error))
@@ -120,9 +120,9 @@ static struct amounts count_all(const struct trace *trace) {
     struct amounts amounts = {0};
     struct query *query = query_open(trace->index, NULL);
     for (uint32_t lane = 0; lane < trace->definitions->lanes.count; lane++) {
-        tally_clear(&query->tally);
-        totals_in_window(query, lane, ALL_TIME, &query->tally);
-        array_each(total, &query->tally.totals)
+        path_totals_clear(&query->totals);
+        totals_in_window(query, lane, ALL_TIME, &query->totals);
+        array_each(total, &query->totals.totals)
             amounts.calls += total->calls;
         amounts.messages += index_messages(trace->index, lane)->count;
     }
@@ -130,17 +130,18 @@ static struct amounts count_all(const struct trace *trace) {
     return amounts;
 }
 
-static void warn_of_extremes(const struct app *app, const struct sieve *sieve, buffer *warnings) {
+static void warn_of_extremes(const struct app *app, const struct filter_predicate *predicate,
+                             buffer *warnings) {
     struct amounts left = count_all(app->trace);
     struct amounts all = count_all(app->whole);
-    if (sieve->keeps_call && left.calls == 0)
+    if (predicate->keeps_call && left.calls == 0)
         buffer_add(warnings, "no call matches the filters: they hide every one\n");
-    else if (sieve->keeps_call && left.calls == all.calls && warnings->count == 0)
+    else if (predicate->keeps_call && left.calls == all.calls && warnings->count == 0)
         buffer_add(warnings, "the filters hide no call\n");
-    if (sieve->needs_durations && tasks_present(app->trace->index))
+    if (predicate->needs_durations && tasks_present(app->trace->index))
         buffer_add(warnings,
                    "where a task switch interrupts a call, `duration` is that of each fragment\n");
-    if (sieve->keeps_message && left.messages == 0)
+    if (predicate->keeps_message && left.messages == 0)
         buffer_add(warnings, all.messages ? "no message matches the filter: it hides every one\n"
                                           : "no message matches the filter: the trace has none\n");
 }
@@ -164,14 +165,14 @@ static bool show_filtered(struct app *app, buffer *warnings, struct error *error
                                        *text->file ? filtering->file : NULL, warnings, error);
     if (!filter)
         return false;
-    const struct sieve *sieve = filter_sieve(filter);
-    bool filters_any = sieve->keeps_call || sieve->keeps_message;
+    const struct filter_predicate *predicate = predicate_of_filters(filter);
+    bool filters_any = predicate->keeps_call || predicate->keeps_message;
     struct trace *trace =
-        filters_any ? trace_filter(app->whole, sieve, app->cancel, error) : app->whole;
+        filters_any ? trace_filter(app->whole, predicate, app->cancel, error) : app->whole;
     if (trace)
         show_trace(app, trace);
     if (trace && filters_any)
-        warn_of_extremes(app, sieve, warnings);
+        warn_of_extremes(app, predicate, warnings);
     filter_free(filter);
     return trace != NULL;
 }

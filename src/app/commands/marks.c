@@ -1,5 +1,5 @@
 /* Commands for marks and the ruler. */
-#include "app/pair.h"
+#include "app/diff_view.h"
 
 #include "app/commands/actions.h"
 #include "app/commands/arguments.h"

@@ -24,9 +24,9 @@ static void end_stretch(struct snap *snap, ticks time) {
         snap->best = snap->stretch;
 }
 
-static bool consider_step(void *context, const struct replay *replay, size_t index) {
+static bool consider_step(void *context, const struct decoded_leaf *decoded, size_t index) {
     struct snap *snap = context;
-    const struct step *step = &replay->steps[index];
+    const struct step *step = &decoded->steps[index];
     end_stretch(snap, step->time);
     const struct path *frame =
         paths_get(snap->paths, snap->depth == INNERMOST
@@ -193,7 +193,7 @@ bool command_rows(struct app *app, const char *arguments, struct error *error) {
         return true;
     }
     /* The screen follows the cursor, so that must come along if it would be out of sight. */
-    app_arrange(app, &app->view, app_division(app), true);
+    app_arrange(app, &app->view, app_pane_layout(app), true);
     const struct layout *layout = &app->timeline->layout;
     if (layout_band_of_row(layout, rows_find(rows, app->view.cursor)) != NONE)
         return true;

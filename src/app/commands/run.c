@@ -1,5 +1,5 @@
 /* Runs commands, wherever they come from. */
-#include "app/pair.h"
+#include "app/diff_view.h"
 
 #include "app/commands/actions.h"
 
@@ -22,11 +22,11 @@ static bool run(struct app *app, const struct command *command, const char *argu
     if (cancelled(app->cancel))
         success = fail(error, "%s was cancelled", command->name);
     success = success && app_apply_filters(app, error) && pair_apply_filters(app, error);
-    if (success && app->pair && command->flags & FOR_BOTH_RUNS)
+    if (success && app->diff && command->flags & FOR_BOTH_RUNS)
         command->run(app_other(app), arguments, &(struct error){0});
     if (!success) {
         app->view = before;
-        if (app->pair) /* Only the other run may have refused the filters. */
+        if (app->diff) /* Only the other run may have refused the filters. */
             app_apply_filters(app, &(struct error){0});
         app->history.current = place_in_history;
         app->follow_from = follow_from;
@@ -122,12 +122,12 @@ static bool catch_up(struct app *app, struct error *error) {
 }
 
 bool app_catch_up(struct app *app, struct error *error) {
-    if (!app->pair)
+    if (!app->diff)
         return catch_up(app, error);
     bool success = true;
     /* Each is the active one for its own options. */
     for (int turn = 0; turn < 2; turn++) {
-        app->pair->active = !app->pair->active;
+        app->diff->active = !app->diff->active;
         success = success && catch_up(app_active(app), error);
     }
     pair_gather_warnings(app);

@@ -3,7 +3,7 @@
 
 #include "app/commands/actions.h"
 #include "app/commands/arguments.h"
-#include "app/pair.h"
+#include "app/diff_view.h"
 #include "app/seal.h"
 #include "base/files/home.h"
 #include "base/files/output.h"

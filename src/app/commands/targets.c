@@ -4,7 +4,7 @@
 #include "analysis/mpi/pairs.h"
 #include "app/commands/window.h"
 #include "app/panes/partners.h"
-#include "index/threads/continued.h"
+#include "index/threads/fork_context.h"
 #include "report/lanes.h"
 
 #include <stdlib.h>
@@ -46,8 +46,8 @@ static bool go_to_longest(struct app *app, const struct target *target, struct e
     struct call call;
     bool found =
         target->kind == TARGET_PATH &&
-        continued_call_longest(app->trace->index, app->trace->threads, &lanes,
-                               app->view.selection.window, target->subject, app->cancel, &call);
+        fork_context_longest_call(app->trace->index, app->trace->threads, &lanes,
+                                  app->view.selection.window, target->subject, app->cancel, &call);
     /* On a GPU stream, the reports' paths leave out copies. */
     found = found || find_longest_call(app, &lanes, &matches.set, &call);
     array_free(&lanes);
@@ -218,8 +218,8 @@ static void select_again(struct app *app, const struct target *target) {
     app_settle(app);
     if (!pane_selected_row(app))
         return;
-    for (size_t row = app->chart.sheet.rows.count; row-- > 0;)
-        if (is_about_the_same(&app->chart.sheet.rows.items[row].target, target))
+    for (size_t row = app->chart.table.rows.count; row-- > 0;)
+        if (is_about_the_same(&app->chart.table.rows.items[row].target, target))
             app->view.chart.row = (uint32_t)row;
 }
 

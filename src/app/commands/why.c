@@ -2,11 +2,11 @@
 #include "app/panes/call_facts.h"
 
 #include "analysis/profile/path_figures.h"
-#include "analysis/waits/backstory.h"
+#include "analysis/waits/sync_interval.h"
 #include "app/commands/actions.h"
 #include "app/commands/arguments.h"
 #include "app/commands/why_stuck.h"
-#include "index/threads/continued.h"
+#include "index/threads/fork_context.h"
 
 bool command_waits(struct app *app, const char *arguments, struct error *error) {
     (void)error;
@@ -87,15 +87,15 @@ static void step_to(struct app *app, struct spot spot) {
 /* Returns the part of the partner's time that it leads to. */
 static struct range find_busy_call(struct app *app, const struct wait *wait,
                                    const struct explanation *why, struct spot *spot) {
-    struct range backstory = {why->backstory.since, wait->span.end};
+    struct range interval = {why->interval.since, wait->span.end};
     struct call call;
     uint32_t partner = wait->partner;
     *spot = (struct spot){wait->span.end - 1, NO_POSITION, partner, INNERMOST};
     if (why->path == NONE || why->path == PATH_ROOT || partner_started_late(why) ||
-        !continued_call_longest(app->trace->index, 1, &(index_array){&partner, 1, 1}, backstory,
-                                why->path, app->cancel, &call))
+        !fork_context_longest_call(app->trace->index, 1, &(index_array){&partner, 1, 1}, interval,
+                                   why->path, app->cancel, &call))
         return (struct range){spot->time, wait->span.end};
-    struct range span = range_within(call.span, backstory);
+    struct range span = range_within(call.span, interval);
     *spot = (struct spot){span.begin + range_length(span) / 2, call.enter, partner, call.depth};
     return span;
 }
@@ -110,12 +110,12 @@ static void tell_step(struct app *app, struct wait_ref ref, const struct explana
         buffer_format(&text, ", which started %s later", length_of(app, why->late_start).text);
     else if (partner_was_held_up(why))
         buffer_format(&text, ", which had itself waited %s; Y goes on",
-                      length_of(app, why->backstory.partner_waited).text);
+                      length_of(app, why->interval.partner_waited).text);
     else if (why->path == NONE)
         buffer_add(&text, ", which was no busier: it began later, or its clock is ahead");
     else
         buffer_format(
-            &text, ", which was busy for %s longer %s%s", length_of(app, why->path_excess).text,
+            &text, ", which was busy for %s longer %s%s", length_of(app, why->path_delay).text,
             why->path == PATH_ROOT ? "outside any call" : "in ",
             why->path == PATH_ROOT ? "" : region_of_path(app->trace, why->path)->short_name);
     app_notify(app, "%s", buffer_text(&text));

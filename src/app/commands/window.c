@@ -2,7 +2,7 @@
 #include "app/commands/window.h"
 
 #include "app/commands/actions.h"
-#include "app/pair.h"
+#include "app/diff_view.h"
 #include "filters/times.h"
 
 #include <string.h>

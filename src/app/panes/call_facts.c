@@ -61,7 +61,7 @@ void describe_members(const struct subject *subject, buffer *text) {
 
 static const struct event *event_at(const struct subject *subject, position step,
                                     const struct batch **batch) {
-    *batch = &query_replay(subject->query, subject->call.lane, step / POSITIONS_PER_LEAF)->batch;
+    *batch = &query_decode(subject->query, subject->call.lane, step / POSITIONS_PER_LEAF)->batch;
     return step % POSITIONS_PER_LEAF < (*batch)->count
                ? &(*batch)->events[step % POSITIONS_PER_LEAF]
                : NULL;
@@ -121,10 +121,10 @@ void describe_io(const struct subject *subject, buffer *text) {
                       search.candidates < MOST_IO_CANDIDATES ? "" : " or");
 }
 
-static bool add_parameter(void *context, const struct replay *replay, size_t step) {
-    bool ends = step >= replay->batch.count || event_moves_stack(replay->batch.events[step].kind);
+static bool add_parameter(void *context, const struct decoded_leaf *decoded, size_t step) {
+    bool ends = step >= decoded->batch.count || event_moves_stack(decoded->batch.events[step].kind);
     if (!ends)
-        describe_parameter(&replay->batch, &replay->batch.events[step], context);
+        describe_parameter(&decoded->batch, &decoded->batch.events[step], context);
     return ends || ((buffer *)context)->count > PATTERN_SIZE;
 }
 

@@ -1,5 +1,5 @@
 /* Puts the screen together: the timeline, what is under the cursor, and the bottom line. */
-#include "app/pair.h"
+#include "app/diff_view.h"
 
 #include "base/text/text.h"
 
@@ -69,18 +69,18 @@ static void draw_notice(struct app *app, int end_row) {
 }
 
 static bool draw_timeline(struct app *app) {
-    struct division division = app_division(app);
+    struct pane_layout panes = app_pane_layout(app);
     app_select_task(app);
     app->timeline->lit = &app->task.fragments;
-    bool drawn = draw_division(app, &app->view, division, true);
+    bool drawn = draw_pane_layout(app, &app->view, panes, true);
     app->timeline->lit = NULL;
     if (!drawn || !pair_draw_other(app, app_surface(app), true))
 
         return false;
-    if (division.placement != PLACE_FULL)
+    if (panes.placement != PLACE_FULL)
         draw_chain(app);
     inspector_draw(app, app_surface(app).height);
-    if (division.placement != PLACE_FULL)
+    if (panes.placement != PLACE_FULL)
         timeline_draw_cursor(app->timeline, &app->view, &app->display);
     bool mouse_has_line = mouse_draw(app);
     if (app->mode == MODE_PROMPT)

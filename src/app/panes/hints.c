@@ -29,7 +29,7 @@ static void write_hints(const struct app *app, const struct hint *hints, size_t 
 
 static void draw_chart_hints(const struct app *app, struct pen pen) {
     const struct chart_type *type = app->view.chart.type;
-    const struct sheet_row *row = chart_selected_row(&app->chart, &app->view);
+    const struct stored_row *row = chart_selected_row(&app->chart, &app->view);
     const struct hint hints[] = {
         {{"help"}, "help", true},
         {{"view"}, "charts", true},
@@ -41,9 +41,9 @@ static void draw_chart_hints(const struct app *app, struct pen pen) {
         {{"clear"}, "close", true},
         {{"focus"}, "timeline", true},
         {{"left", "right"}, chart_shows_order(&app->view.chart) ? "sort" : "select", row != NULL},
-        {{"order"}, "reverse", row && app->chart.sheet.order.column != NONE},
-        {{"by"}, "split", type->report->splits != 0},
-        {{"measure"}, "measure", app->chart.sheet.shape.measure || type->report->takes_measure},
+        {{"order"}, "reverse", row && app->chart.table.order.column != NONE},
+        {{"by"}, "split", type->report->group_bys != 0},
+        {{"measure"}, "measure", app->chart.table.schema.measure || type->report->takes_measure},
         {{"table"}, chart_shows_table(&app->view.chart) ? "chart" : "table", type->draw != NULL},
         {{"pane"}, "move", true},
         {{"hide"}, "hide region", row && target_region(app->trace, &row->target) != NONE},
@@ -70,7 +70,7 @@ static void draw_timeline_hints(const struct app *app, struct pen pen) {
          searching || app->inspecting || app->view.chart.type || app->chain.count > 0 ||
              app->view.has_ruler},
         {{"unfilter"}, "unfilter", app->trace != app->whole || app->view.selection.ranks.count > 0},
-        {{"run"}, "other run", app->pair != NULL},
+        {{"run"}, "other run", app->diff != NULL},
         {{"whole"}, "whole run", !app->view.whole},
         {{"view findings"}, "findings", !app->view.chart.type},
         {{"quit"}, "quit", true},
@@ -86,7 +86,7 @@ static void draw_timeline_hints(const struct app *app, struct pen pen) {
         {{"undo"}, "undo", app->history.current > 0},
         {{"task-parent", "task-child"}, "parent, child", app->task.number != NONE},
         {{"task-creation"}, "creation", app->task.number != NONE},
-        {{"together"}, app->view.apart ? "zoom together" : "zoom apart", app->pair != NULL},
+        {{"together"}, app->view.apart ? "zoom together" : "zoom apart", app->diff != NULL},
         {{"longest"}, searching ? "longest" : "longest MPI", searching || has_mpi},
         {{"expand"}, "stack", true},
         {{"save"}, "PNG", true},

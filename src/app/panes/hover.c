@@ -1,7 +1,7 @@
 #include "app/panes/hover.h"
 
 #include "analysis/profile/path_figures.h"
-#include "app/pair.h"
+#include "app/diff_view.h"
 #include "base/text/names.h"
 #include "base/text/text.h"
 
@@ -97,7 +97,7 @@ static bool draw_line(struct app *app, struct app *run, int column, int row) {
         return false;
     bool has_notice = app->notice.count > 0 && !app->notice_is_unasked;
     struct pen pen = cleared_line(app, app->size.rows - 1 - has_notice);
-    pen_write(&pen, ROLE_DIM, "pointer: %s", !app->pair ? "" : app_is_second(run) ? "B " : "A ");
+    pen_write(&pen, ROLE_DIM, "pointer: %s", !app->diff ? "" : app_is_second(run) ? "B " : "A ");
     if (band != NONE) {
         write_cell(&pen, run, band, column, row);
     } else {

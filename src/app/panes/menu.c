@@ -72,7 +72,7 @@ static struct menu arrange(struct app *app) {
 void menu_open(struct app *app) {
     app->mode = MODE_MENU;
     app->menu_choice = app->view.chart.type;
-    if (!app->menu_choice && app->pair)
+    if (!app->menu_choice && app->diff)
         chart_type_find(compare_report.name, &app->menu_choice, &(struct error){0});
 }
 
@@ -204,7 +204,7 @@ static void draw_title_and_summary(struct app *app, const struct menu *menu) {
         return;
     }
     draw_summary(app, type, beside);
-    pen_write(&title, ROLE_TEXT, "Charts for %s", app->pair ? "these runs" : "this trace")->bold =
+    pen_write(&title, ROLE_TEXT, "Charts for %s", app->diff ? "these runs" : "this trace")->bold =
         true;
     if (!app->chart.knows_contents)
         pen_write(&title, ROLE_DIM, " · still loading, so more may appear");

@@ -1,13 +1,13 @@
 /* What keys and the mouse do in the chart. */
-#include "app/pair.h"
+#include "app/diff_view.h"
 
 #include "app/commands/actions.h"
 #include "app/commands/arguments.h"
 
-const struct sheet_row *pane_selected_row(struct app *app) {
+const struct stored_row *pane_selected_row(struct app *app) {
     if (!app->view.chart.type)
         return NULL;
-    struct chart_scene scene = app_scene(app, &app->view, app_division(app), true);
+    struct chart_scene scene = app_scene(app, &app->view, app_pane_layout(app), true);
     return chart_update(&scene) ? chart_selected_row(&app->chart, &app->view) : NULL;
 }
 
@@ -56,24 +56,24 @@ static bool move_tab(struct app *app, enum direction direction, struct error *er
 }
 
 static void move_selection(struct app *app, int64_t distance) {
-    const struct sheet_row *row = pane_selected_row(app);
+    const struct stored_row *row = pane_selected_row(app);
     if (row)
-        app->view.chart.row = (uint32_t)CLAMP(row - app->chart.sheet.rows.items + distance, 0,
-                                              (int64_t)app->chart.sheet.rows.count - 1);
+        app->view.chart.row = (uint32_t)CLAMP(row - app->chart.table.rows.items + distance, 0,
+                                              (int64_t)app->chart.table.rows.count - 1);
 }
 
 /* Past either end comes the report's own order. */
 static void move_order(struct app *app, int direction) {
     if (!pane_selected_row(app))
         return;
-    const struct sheet *sheet = &app->chart.sheet;
-    int count = (int)sheet->shape.column_count;
-    int column = sheet->order.column != NONE ? (int)sheet->order.column
+    const struct table *table = &app->chart.table;
+    int count = (int)table->schema.column_count;
+    int column = table->order.column != NONE ? (int)table->order.column
                  : direction > 0             ? -1
                                              : count;
     do
         column += direction;
-    while (column >= 0 && column < count && !sheet_shows_column(sheet, (size_t)column));
+    while (column >= 0 && column < count && !table_shows_column(table, (size_t)column));
     app->view.chart.order[0] = '\0';
     app->view.chart.row = 0;
     if (column >= 0 && column < count)
@@ -109,7 +109,7 @@ bool pane_run_command(struct app *app, const struct command *command, struct err
     if (run == command_inspect && pair_go_to_others_row(app))
         return true;
     if (run == command_inspect) {
-        const struct sheet_row *row = pane_selected_row(app);
+        const struct stored_row *row = pane_selected_row(app);
         return row ? go_to_target(app, row->target, error) : fail(error, "the chart has no rows");
     }
     if (run == command_left || run == command_right)
@@ -147,9 +147,9 @@ static void click_table(struct app *app, int x, int y, bool had_focus) {
         app->view.chart.row = row;
     } else if (area_holds(chart->rows_area, x, y + chart->row_height) && pane_selected_row(app)) {
         uint32_t column = 0;
-        while (column < chart->sheet.shape.column_count && chart->column_ends[column] <= x)
+        while (column < chart->table.schema.column_count && chart->column_ends[column] <= x)
             column++;
-        if (column < chart->sheet.shape.column_count)
+        if (column < chart->table.schema.column_count)
             order_by_column(app, column);
     }
 }

@@ -2,7 +2,7 @@
 
 #include "base/text/units.h"
 #include "index/mpi/message_queries.h"
-#include "index/query/distortions.h"
+#include "index/query/tracer_overhead.h"
 
 #include <stdio.h>
 
@@ -15,16 +15,16 @@ struct record_search {
     bool found;
 };
 
-static bool is_message_record(void *context, const struct replay *replay, size_t step) {
+static bool is_message_record(void *context, const struct decoded_leaf *decoded, size_t step) {
     struct record_search *search = context;
-    if (step >= replay->batch.count || replay->steps[step].time > search->time)
+    if (step >= decoded->batch.count || decoded->steps[step].time > search->time)
         return true;
-    enum event_kind kind = replay->batch.events[step].kind;
+    enum event_kind kind = decoded->batch.events[step].kind;
     bool sends = kind == EVENT_SEND || kind == EVENT_SEND_START;
     bool receives = kind == EVENT_RECEIVE || kind == EVENT_RECEIVE_COMPLETE ||
                     kind == EVENT_PROBED_RECEIVE || kind == EVENT_PROBED_COMPLETE;
     search->found =
-        replay->steps[step].time == search->time && (search->is_send ? sends : receives);
+        decoded->steps[step].time == search->time && (search->is_send ? sends : receives);
     return search->found;
 }
 
@@ -77,26 +77,26 @@ static int compare_links(const void *left, const void *right) {
                            map_pair(b->message.sender, b->message.receiver));
 }
 
-struct distortion_sums {
+struct tracer_overhead_sums {
     struct range span;
-    ticks times[DISTORTION_KINDS];
+    ticks times[TRACER_OVERHEAD_KINDS];
     size_t count;
 };
 
-static bool add_distortion(void *context, enum distortion_kind kind, struct range span) {
-    struct distortion_sums *sums = context;
+static bool add_tracer_overhead(void *context, enum tracer_overhead_kind kind, struct range span) {
+    struct tracer_overhead_sums *sums = context;
     sums->times[kind] += range_overlap(span, sums->span);
     return ++sums->count < MOST_CANDIDATES;
 }
 
-static void add_distortions(struct query *query, const struct call *call,
-                            relation_list *relations) {
-    static const char *const causes[DISTORTION_KINDS] = {"flushing its buffer",
-                                                         "with measurement off"};
-    struct distortion_sums sums = {.span = call->span};
-    bool is_all =
-        distortions_overlapping(query->index, call->lane, call->span, add_distortion, &sums);
-    for (size_t kind = 0; kind < DISTORTION_KINDS; kind++) {
+static void add_tracer_overheads(struct query *query, const struct call *call,
+                                 relation_list *relations) {
+    static const char *const causes[TRACER_OVERHEAD_KINDS] = {"flushing its buffer",
+                                                              "with measurement off"};
+    struct tracer_overhead_sums sums = {.span = call->span};
+    bool is_all = tracer_overheads_overlapping(query->index, call->lane, call->span,
+                                               add_tracer_overhead, &sums);
+    for (size_t kind = 0; kind < TRACER_OVERHEAD_KINDS; kind++) {
         struct relation relation = {.label = "tracer", .lane = NONE};
         snprintf(relation.text, sizeof relation.text, "%s%.20s of this call %s",
                  is_all ? "" : "over ",
@@ -128,7 +128,7 @@ void partners_find(struct query *query, const struct call *call, bool with_membe
     link_relations(query, call, &partners->relations);
     collective_relations(query, call, &partners->relations);
     thread_relations(query, call, &partners->relations);
-    add_distortions(query, call, &partners->relations);
+    add_tracer_overheads(query, call, &partners->relations);
 }
 
 void partners_free(struct partners *partners) {

@@ -9,7 +9,7 @@ static bool is_whole(const struct trace *trace, const struct selection *selectio
         if (!rank_set_holds(&selection->ranks, rank))
             return false;
     struct range all = trace_range(trace);
-    return !trace->index->whole && selection->window.begin <= all.begin &&
+    return !trace->index->unfiltered && selection->window.begin <= all.begin &&
            selection->window.end >= all.end;
 }
 
@@ -20,7 +20,7 @@ static bool only_ends_from(struct query *query, uint32_t lane, ticks time) {
         return true;
     if (events_in_window(query, lane, (struct range){time, UINT64_MAX}) > 1)
         return false;
-    const struct batch *batch = &query_replay(query, lane, tree_leaf_count(tree) - 1)->batch;
+    const struct batch *batch = &query_decode(query, lane, tree_leaf_count(tree) - 1)->batch;
     return batch->count > 0 && read_ending(batch, &batch->events[batch->count - 1]);
 }
 

@@ -244,7 +244,7 @@ uint64_t cut_lane(struct query *query, uint32_t lane, const struct edits *edits,
         .out = lane_writer_open(writer, lane),
         .edits = edits_of(edits, lane),
         .window = edits->window,
-        .filtered = query->index->whole != NULL,
+        .filtered = query->index->unfiltered != NULL,
         .on_gpu = query->index->definitions->lanes.items[lane].kind == LANE_GPU,
     };
     const struct tree *tree = index_tree(index_unfiltered(query->index), lane);

@@ -82,11 +82,11 @@ static void add_sample(struct tracker *tracker, struct counter_track *plot, tick
     plot->latest = *sample;
 }
 
-static bool add_record(void *context, const struct replay *replay, size_t step) {
+static bool add_record(void *context, const struct decoded_leaf *decoded, size_t step) {
     struct tracker *tracker = context;
-    const struct event *event = &replay->batch.events[step];
+    const struct event *event = &decoded->batch.events[step];
     struct counter_sample samples[MOST_SAMPLES_PER_RECORD];
-    size_t count = read_counter_samples(&replay->batch, event, samples);
+    size_t count = read_counter_samples(&decoded->batch, event, samples);
     for (const struct counter_sample *sample = samples; sample < samples + count; sample++) {
         uint32_t index = map_index(&tracker->by_series, sample->series);
         if (index < tracker->tracks.count) {

@@ -1,11 +1,11 @@
 #include "index/filter/filtered.h"
 
 #include "index/filter/filtered_trees.h"
-#include "index/threads/continued.h"
+#include "index/threads/fork_context.h"
 
 #include <stdlib.h>
 
-/* The verdicts on all call paths, for lanes that the sieve treats alike. */
+/* The verdicts on all call paths, for lanes that the predicate treats alike. */
 struct path_verdicts {
     bool *keeps;
     uint32_t *shown_paths; /* Only while the trees are made. */
@@ -20,13 +20,13 @@ struct filtered {
 
 struct filtering {
     struct filtered *filtered;
-    const struct sieve *sieve;
+    const struct filter_predicate *predicate;
     uint32_t *verdicts_of_lane;
     atomic_bool overflowed;
 };
 
 static struct path_verdicts judge_paths(struct filtering *filtering, uint32_t lane) {
-    struct index *whole = filtering->filtered->index.whole;
+    struct index *whole = filtering->filtered->index.unfiltered;
     bool on_gpu = whole->definitions->lanes.items[lane].kind == LANE_GPU;
     struct path_verdicts verdicts = {memory_new(whole->own_paths, sizeof(bool)),
                                      memory_new(whole->own_paths, sizeof(uint32_t))};
@@ -35,7 +35,7 @@ static struct path_verdicts judge_paths(struct filtering *filtering, uint32_t la
         struct call_facts call = {whole->paths, lane, path->region,
                                   on_gpu ? PATH_ROOT : path->parent, 0};
         uint32_t shown = verdicts.shown_paths[path->parent];
-        verdicts.keeps[id] = filtering->sieve->keeps_call(filtering->sieve->context, &call);
+        verdicts.keeps[id] = filtering->predicate->keeps_call(filtering->predicate->context, &call);
         if (verdicts.keeps[id])
             shown = shown == path->parent ? id : paths_child(whole->paths, shown, path->region);
         if (shown == NONE)
@@ -49,7 +49,7 @@ static struct path_verdicts judge_paths(struct filtering *filtering, uint32_t la
 static void judge_all_paths(struct filtering *filtering) {
     struct filtered *filtered = filtering->filtered;
     const struct definitions *definitions = filtered->index.definitions;
-    const uint32_t *twins = filtering->sieve->twin_lanes;
+    const uint32_t *twins = filtering->predicate->twin_lanes;
     struct map by_twin = {0};
     filtering->verdicts_of_lane = memory_new(definitions->lanes.count, sizeof(uint32_t));
     for (uint32_t lane = 0; lane < definitions->lanes.count; lane++) {
@@ -65,56 +65,59 @@ static void judge_all_paths(struct filtering *filtering) {
 static void filter_calls(struct filtering *filtering, uint32_t lane, struct query *query) {
     struct index *index = query->index;
     struct tree *tree = &index->lanes[lane].tree;
-    const struct tree *whole = index_tree(index->whole, lane);
+    const struct tree *whole = index_tree(index->unfiltered, lane);
     if (tree_leaf_count(whole) == 0)
         return;
     struct call_facts untraced = {index->paths, lane, REGION_UNDEFINED, PATH_ROOT,
                                   range_length(tree_range(whole))};
-    index->lenses[lane].shows_untraced =
-        filtering->sieve->keeps_call(filtering->sieve->context, &untraced);
-    if (filtering->sieve->needs_durations) {
-        if (!tree_scan_calls(tree, &index->lenses[lane], query, lane, filtering->sieve))
+    index->call_masks[lane].shows_untraced =
+        filtering->predicate->keeps_call(filtering->predicate->context, &untraced);
+    if (filtering->predicate->needs_durations) {
+        if (!tree_scan_calls(tree, &index->call_masks[lane], query, lane, filtering->predicate))
             atomic_store(&filtering->overflowed, true);
         return;
     }
     const struct path_verdicts *verdicts =
         &filtering->filtered->verdicts.items[filtering->verdicts_of_lane[lane]];
-    index->lenses[lane].by_path = verdicts->keeps;
+    index->call_masks[lane].by_path = verdicts->keeps;
     tree_map_paths(tree, query, lane, verdicts->shown_paths);
 }
 
-static void filter_messages(const struct sieve *sieve, struct index *index, uint32_t lane) {
+static void filter_messages(const struct filter_predicate *predicate, struct index *index,
+                            uint32_t lane) {
     struct message_writer writer = {.list = &index->lanes[lane].messages};
-    struct message_reader reader = {.list = index_messages(index->whole, lane)};
+    struct message_reader reader = {.list = index_messages(index->unfiltered, lane)};
     for (struct message message; message_read(&reader, &message);)
-        if (sieve->keeps_message(sieve->context, &message))
+        if (predicate->keeps_message(predicate->context, &message))
             message_writer_add(&writer, &message, rank_of(index->definitions, message.receiver));
     message_writer_finish(&writer);
 }
 
 static void filter_lane(void *context, size_t lane, struct query *query) {
     struct filtering *filtering = context;
-    if (filtering->sieve->keeps_call)
+    if (filtering->predicate->keeps_call)
         filter_calls(filtering, (uint32_t)lane, query);
-    if (filtering->sieve->keeps_message)
-        filter_messages(filtering->sieve, query->index, (uint32_t)lane);
+    if (filtering->predicate->keeps_message)
+        filter_messages(filtering->predicate, query->index, (uint32_t)lane);
 }
 
-/* It shares all with the whole index, apart from the trees and lists that the sieve will change. */
-static struct filtered *filtered_new(struct index *whole, const struct sieve *sieve) {
+/* It shares all with the whole index, apart from the trees and lists that the predicate will
+ * change. */
+static struct filtered *filtered_new(struct index *whole,
+                                     const struct filter_predicate *predicate) {
     size_t lanes = whole->definitions->lanes.count;
     struct filtered *filtered = memory_new(1, sizeof *filtered);
     struct index *index = &filtered->index;
     *index = *whole;
-    index->whole = whole;
+    index->unfiltered = whole;
     index->spare_queries = NULL;
-    index->continuations = continuations_new(whole->definitions);
+    index->fork_contexts = fork_contexts_new(whole->definitions);
     pthread_mutex_init(&index->lock, NULL);
     index->lanes = memory_copy(whole->lanes, lanes, sizeof *index->lanes);
-    index->lenses = sieve->keeps_call ? memory_new(lanes, sizeof *index->lenses) : NULL;
-    filtered->owns_messages = sieve->keeps_message != NULL;
+    index->call_masks = predicate->keeps_call ? memory_new(lanes, sizeof *index->call_masks) : NULL;
+    filtered->owns_messages = predicate->keeps_message != NULL;
     for (uint32_t lane = 0; lane < lanes; lane++) {
-        if (index->lenses)
+        if (index->call_masks)
             index->lanes[lane].tree = (struct tree){0};
         if (filtered->owns_messages)
             index->lanes[lane].messages = (struct message_list){.lane = lane};
@@ -122,13 +125,14 @@ static struct filtered *filtered_new(struct index *whole, const struct sieve *si
     return filtered;
 }
 
-struct index *index_filter(struct index *whole, const struct sieve *sieve, unsigned threads,
-                           const cancel_token *cancel, struct error *error) {
+struct index *index_filter(struct index *whole, const struct filter_predicate *predicate,
+                           unsigned threads, const cancel_token *cancel, struct error *error) {
     if (whole->own_paths == 0)
         whole->own_paths = whole->paths->count;
-    struct filtering filtering = {.filtered = filtered_new(whole, sieve), .sieve = sieve};
+    struct filtering filtering = {.filtered = filtered_new(whole, predicate),
+                                  .predicate = predicate};
     struct index *index = &filtering.filtered->index;
-    if (sieve->keeps_call && !sieve->needs_durations)
+    if (predicate->keeps_call && !predicate->needs_durations)
         judge_all_paths(&filtering);
     queries_run(index, threads, index->definitions->lanes.count, filter_lane, &filtering, cancel);
     free(filtering.verdicts_of_lane);
@@ -147,22 +151,22 @@ struct index *index_filter(struct index *whole, const struct sieve *sieve, unsig
 void filtered_index_free(struct index *index) {
     struct filtered *filtered = (struct filtered *)index;
     queries_free(index->spare_queries);
-    continuations_free(index->continuations);
+    fork_contexts_free(index->fork_contexts);
     for (size_t lane = 0; lane < index->definitions->lanes.count; lane++) {
         if (filtered->owns_messages)
             message_list_free(&index->lanes[lane].messages);
-        if (!index->lenses)
+        if (!index->call_masks)
             continue;
         tree_free(&index->lanes[lane].tree);
-        array_free(&index->lenses[lane].calls);
-        array_free(&index->lenses[lane].open);
-        array_free(&index->lenses[lane].leaves);
+        array_free(&index->call_masks[lane].calls);
+        array_free(&index->call_masks[lane].open);
+        array_free(&index->call_masks[lane].leaves);
     }
     array_each(verdicts, &filtered->verdicts)
         free(verdicts->keeps);
     array_free(&filtered->verdicts);
     pthread_mutex_destroy(&index->lock);
-    free(index->lenses);
+    free(index->call_masks);
     free(index->lanes);
     free(filtered);
 }

@@ -5,13 +5,13 @@
 #define TVIEW_INDEX_FILTER_FILTERED_H
 
 #include "base/error.h"
-#include "index/filter/sieve.h"
+#include "index/filter/predicate.h"
 #include "index/tree/index.h"
 
-/* `whole` must be complete, and outlive the result; the sieve need not. Returns NULL on failure,
- * and if it was cancelled. */
-struct index *index_filter(struct index *whole, const struct sieve *sieve, unsigned threads,
-                           const cancel_token *cancel, struct error *error);
+/* `whole` must be complete, and outlive the result; the predicate need not. Returns NULL on
+ * failure, and if it was cancelled. */
+struct index *index_filter(struct index *whole, const struct filter_predicate *predicate,
+                           unsigned threads, const cancel_token *cancel, struct error *error);
 void filtered_index_free(struct index *index);
 
 #endif

@@ -2,8 +2,8 @@
 #ifndef TVIEW_INDEX_FILTER_FILTERED_TREES_H
 #define TVIEW_INDEX_FILTER_FILTERED_TREES_H
 
-#include "index/filter/lens.h"
-#include "index/filter/sieve.h"
+#include "index/filter/call_mask.h"
+#include "index/filter/predicate.h"
 
 /* Where call paths alone decide, no event is read. `shown_paths` is by path. Totals stay exact. A
  * leaf keeps a mix where the filter moves each of its classes whole, or where its node is steady.
@@ -13,7 +13,7 @@ void tree_map_paths(struct tree *tree, struct query *query, uint32_t lane,
 
 /* Where durations matter, the lane is read twice: to judge its calls, and to sum the shown ones.
  * `query` is on the filtered index. Returns false past the limit of call paths. */
-bool tree_scan_calls(struct tree *tree, struct lens *lens, struct query *query, uint32_t lane,
-                     const struct sieve *sieve);
+bool tree_scan_calls(struct tree *tree, struct call_mask *call_mask, struct query *query,
+                     uint32_t lane, const struct filter_predicate *predicate);
 
 #endif

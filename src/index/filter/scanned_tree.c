@@ -6,8 +6,8 @@
 #include "index/tree/tree_writer.h"
 
 struct judging {
-    const struct sieve *sieve;
-    struct lens *lens;
+    const struct filter_predicate *predicate;
+    struct call_mask *call_mask;
     struct call_facts facts;
     bool on_gpu;
 };
@@ -18,67 +18,70 @@ static void judge_call(void *context, const struct open_call *call, ticks end) {
     judging->facts.region = path->region;
     judging->facts.callers = judging->on_gpu ? PATH_ROOT : path->parent;
     judging->facts.duration = end - call->begin;
-    if (judging->sieve->keeps_call(judging->sieve->context, &judging->facts))
-        bits_add(&judging->lens->calls, call->number);
+    if (judging->predicate->keeps_call(judging->predicate->context, &judging->facts))
+        bits_add(&judging->call_mask->calls, call->number);
 }
 
-static void judge_calls(struct lens *lens, struct query *query, uint32_t lane,
-                        const struct sieve *sieve) {
-    struct judging judging = {sieve,
-                              lens,
+static void judge_calls(struct call_mask *call_mask, struct query *query, uint32_t lane,
+                        const struct filter_predicate *predicate) {
+    struct judging judging = {predicate,
+                              call_mask,
                               {.paths = query->index->paths, .lane = lane},
                               query->index->definitions->lanes.items[lane].kind == LANE_GPU};
     struct open_calls open = {0};
     size_t leaves = tree_leaf_count(index_tree(query->index, lane));
     uint64_t open_bits = 0;
     for (size_t leaf = 0; leaf < leaves && !cancelled(query->cancel); leaf++) {
-        array_push(&lens->leaves, (struct leaf_bits){open.begun, open_bits});
+        array_push(&call_mask->leaves, (struct leaf_bits){open.begun, open_bits});
         open_bits += open.stack.count;
-        const struct replay *replay = query_replay(query, lane, leaf);
-        for (size_t step = 0; step < replay->count; step++)
-            open_calls_follow(&open, &query->walker, replay, step, judge_call, &judging);
+        const struct decoded_leaf *decoded = query_decode(query, lane, leaf);
+        for (size_t step = 0; step < decoded->count; step++)
+            open_calls_follow(&open, &query->tracker, decoded, step, judge_call, &judging);
     }
     array_free(&open.stack);
 }
 
-static void note_length(void *tally, const struct open_call *call, ticks end) {
-    struct total *total = tally_at(tally, call->path);
+static void note_length(void *totals, const struct open_call *call, ticks end) {
+    struct total *total = path_totals_at(totals, call->path);
     total->longest = LARGER(total->longest, end - call->begin);
 }
 
-/* Leaves the totals in the query's tally. */
+/* Leaves the totals in the query's path totals. */
 static void sum_leaf(struct query *query, struct open_calls *open, struct leaf *leaf, ticks end,
                      struct tree *tree) {
-    const struct replay *replay = &query->replay;
-    struct tally *tally = &query->tally;
-    tally_clear(tally);
-    tally_at(tally, replay->path_before);
-    leaf->path = replay->path_before;
-    leaf->summary.floor = (uint16_t)open->stack.count;
-    for (size_t i = 0; i < replay->count; i++) {
-        const struct step *step = &replay->steps[i];
-        open_calls_follow(open, &query->walker, replay, i, note_length, tally);
+    const struct decoded_leaf *decoded = &query->decoded;
+    struct path_totals *totals = &query->totals;
+    path_totals_clear(totals);
+    path_totals_at(totals, decoded->path_before);
+    leaf->path = decoded->path_before;
+    leaf->summary.min_depth = (uint16_t)open->stack.count;
+    for (size_t i = 0; i < decoded->count; i++) {
+        const struct step *step = &decoded->steps[i];
+        open_calls_follow(open, &query->tracker, decoded, i, note_length, totals);
         for (size_t call = open->stack.count - step->entered; call < open->stack.count; call++)
-            tally_at(tally, open->stack.items[call].path)->calls += !step_resumes(replay, i);
-        tally_at(tally, step->path)->time +=
-            (i + 1 < replay->count ? step[1].time : end) - step->time;
-        leaf->summary.floor = SMALLER(leaf->summary.floor, step->kept);
+            path_totals_at(totals, open->stack.items[call].path)->calls +=
+                !step_resumes(decoded, i);
+        path_totals_at(totals, step->path)->time +=
+            (i + 1 < decoded->count ? step[1].time : end) - step->time;
+        leaf->summary.min_depth = SMALLER(leaf->summary.min_depth, step->kept);
         tree->deepest = LARGER(tree->deepest, (uint32_t)open->stack.count);
     }
 }
 
-static void note_open_calls(struct lens *lens, const struct query *query, size_t next_leaf) {
+static void note_open_calls(struct call_mask *call_mask, const struct query *query,
+                            size_t next_leaf) {
     for (size_t depth = 1; depth < query->frames.count; depth++)
         if (query->frames.items[depth].is_shown)
-            bits_add(&lens->open, lens->leaves.items[next_leaf].first_open + depth - 1);
+            bits_add(&call_mask->open, call_mask->leaves.items[next_leaf].first_open + depth - 1);
 }
 
-bool tree_scan_calls(struct tree *tree, struct lens *lens, struct query *query, uint32_t lane,
-                     const struct sieve *sieve) {
-    struct query *plain = query_open(query->index->whole, query->cancel);
+bool tree_scan_calls(struct tree *tree, struct call_mask *call_mask, struct query *query,
+                     uint32_t lane, const struct filter_predicate *predicate) {
+    struct query *plain = query_open(query->index->unfiltered, query->cancel);
     const struct tree *whole = index_tree(plain->index, lane);
-    judge_calls(lens, plain, lane, sieve);
-    /* From here on each leaf is decoded once, so it does not matter that the lens changes it. */
+    judge_calls(call_mask, plain, lane, predicate);
+    /* From here on each leaf is decoded once, so it does not matter that the call mask changes it.
+     */
 
     struct tree_writer writer = {.tree = tree, .classifier = group_classifier(plain->index, lane)};
     struct open_calls open = {0};
@@ -87,16 +90,17 @@ bool tree_scan_calls(struct tree *tree, struct lens *lens, struct query *query, 
     *tree = (struct tree){.events = whole->events};
     for (size_t index = 0; index < leaves && fits && !cancelled(query->cancel); index++) {
         struct leaf leaf = whole->leaves.items[index];
-        query_replay(plain, lane, index);
-        fits = lens_apply(lens, plain);
+        query_decode(plain, lane, index);
+        fits = call_mask_apply(call_mask, plain);
         sum_leaf(plain, &open, &leaf, whole->leaves.items[index + 1].start, tree);
-        tree_writer_add_leaf(&writer, &leaf, plain->tally.totals.items, plain->tally.totals.count);
-        tree_writer_add_totals(&writer, plain->tally.totals.items, plain->tally.totals.count);
+        tree_writer_add_leaf(&writer, &leaf, plain->totals.totals.items,
+                             plain->totals.totals.count);
+        tree_writer_add_totals(&writer, plain->totals.totals.items, plain->totals.totals.count);
         if (index + 1 < leaves)
-            note_open_calls(lens, plain, index + 1);
+            note_open_calls(call_mask, plain, index + 1);
         else
             tree_writer_finish(&writer, tree_range(whole).end,
-                               replay_path_before(&plain->replay, plain->replay.count - 1));
+                               decoded_leaf_path_before(&plain->decoded, plain->decoded.count - 1));
     }
     query_close(plain);
     tree_writer_free(&writer);

@@ -64,10 +64,10 @@ static void end_copy(struct pairing *pairing, uint64_t key, ticks time) {
         write_waiting(pairing);
 }
 
-static bool follow_record(void *context, const struct replay *replay, size_t step) {
-    const struct event *event = &replay->batch.events[step];
+static bool follow_record(void *context, const struct decoded_leaf *decoded, size_t step) {
+    const struct event *event = &decoded->batch.events[step];
     struct device_copy copy;
-    if (!read_device_copy(&replay->batch, event, &copy))
+    if (!read_device_copy(&decoded->batch, event, &copy))
         return true;
     if (event->kind == EVENT_TRANSFER_BEGIN)
         begin_copy(context, &copy, event->time);

@@ -12,9 +12,9 @@ struct listing {
     bool is_shown;                /* and whether its kernel passes the filter. */
 };
 
-static bool reaches_kernel(void *context, const struct replay *replay, size_t index) {
+static bool reaches_kernel(void *context, const struct decoded_leaf *decoded, size_t index) {
     struct listing *listing = context;
-    const struct step *step = &replay->steps[index];
+    const struct step *step = &decoded->steps[index];
     listing->is_shown = step->time == listing->launch->received && step->entered > 0 &&
                         paths_get(listing->query->index->paths, step->path)->region ==
                             listing->launch->communicator;
@@ -22,7 +22,7 @@ static bool reaches_kernel(void *context, const struct replay *replay, size_t in
 }
 
 static bool shows_kernel(struct listing *listing, const struct message *launch) {
-    if (!listing->query->index->lenses)
+    if (!listing->query->index->call_masks)
         return true;
     position before = query_step_before(listing->query, launch->receiver, launch->received);
     listing->launch = launch;

@@ -40,21 +40,22 @@ struct thread_scan {
     ARRAY(struct open_launch) open;
 };
 
-static bool may_hold_launch(void *context, const struct part *part) {
-    return part->summary->regions & ((const struct thread_scan *)context)->regions;
+static bool may_hold_launch(void *context, const struct tree_node *node) {
+    return node->summary->regions & ((const struct thread_scan *)context)->regions;
 }
 
-static void begin_launch(struct thread_scan *scan, const struct replay *replay, size_t index) {
-    const struct step *step = &replay->steps[index];
+static void begin_launch(struct thread_scan *scan, const struct decoded_leaf *decoded,
+                         size_t index) {
+    const struct step *step = &decoded->steps[index];
     const struct path *path = paths_get(scan->index->paths, step->path);
     const struct region *region = &scan->index->definitions->regions.items[path->region];
     if (!is_launch(region) && !is_launch_if_correlated(region))
         return;
-    uint64_t correlation = read_correlation(&replay->batch, &replay->batch.events[index]);
+    uint64_t correlation = read_correlation(&decoded->batch, &decoded->batch.events[index]);
     if (!is_launch(region) && !correlation)
         return;
     struct launch_end launch = {
-        .clues = {NONE, NO_CALL_SITE}, .lane = replay->lane, .kernel = NONE};
+        .clues = {NONE, NO_CALL_SITE}, .lane = decoded->lane, .kernel = NONE};
     if (scan->open.count > 0) {
         array_last(&scan->open)->has_inner = true;
         launch = array_last(&scan->open)->launch;
@@ -66,16 +67,16 @@ static void begin_launch(struct thread_scan *scan, const struct replay *replay, 
     array_push(&scan->open, (struct open_launch){launch, path->depth, false});
 }
 
-static bool follow_thread(void *context, const struct replay *replay, size_t index) {
+static bool follow_thread(void *context, const struct decoded_leaf *decoded, size_t index) {
     struct thread_scan *scan = context;
-    const struct step *step = &replay->steps[index];
-    const struct event *event = index < replay->batch.count ? &replay->batch.events[index] : NULL;
+    const struct step *step = &decoded->steps[index];
+    const struct event *event = index < decoded->batch.count ? &decoded->batch.events[index] : NULL;
     if (event && event->kind == EVENT_ENTER && step->entered > 0)
-        begin_launch(scan, replay, index);
+        begin_launch(scan, decoded, index);
     if (event && scan->open.count > 0) {
         struct open_launch *open = array_last(&scan->open);
         if (step->kept + step->entered <= (int)open->depth)
-            read_launch_clues(&replay->batch, event, &open->launch.clues);
+            read_launch_clues(&decoded->batch, event, &open->launch.clues);
     }
     while (scan->open.count > 0 && array_last(&scan->open)->depth > step->kept &&
            !(event && event->kind == EVENT_ENTER)) {
@@ -110,26 +111,26 @@ static void end_call(void *context, const struct open_call *call, ticks end) {
     scan->latest_end = end;
 }
 
-static bool follow_stream(void *context, const struct replay *replay, size_t index) {
+static bool follow_stream(void *context, const struct decoded_leaf *decoded, size_t index) {
     struct stream_scan *scan = context;
     const struct index *whole = scan->query->index;
-    const struct step *step = &replay->steps[index];
-    open_calls_follow(&scan->open, &scan->query->walker, replay, index, end_call, scan);
+    const struct step *step = &decoded->steps[index];
+    open_calls_follow(&scan->open, &scan->query->tracker, decoded, index, end_call, scan);
     if (step->entered > 0 && stream_path_is_kernel(whole, step->path)) {
         struct launch_end kernel = {.span = {step->time, step->time},
-                                    .clues = {replay->lane, NO_CALL_SITE},
-                                    .lane = replay->lane,
+                                    .clues = {decoded->lane, NO_CALL_SITE},
+                                    .lane = decoded->lane,
                                     .kernel = paths_get(whole->paths, step->path)->region};
-        if (index < replay->batch.count)
-            kernel.correlation = read_correlation(&replay->batch, &replay->batch.events[index]);
+        if (index < decoded->batch.count)
+            kernel.correlation = read_correlation(&decoded->batch, &decoded->batch.events[index]);
         array_push(scan->kernels, kernel);
-    } else if (index < replay->batch.count && scan->open.stack.count > 0 &&
-               scan->kernels->count > 0 && array_last(scan->kernels)->lane == replay->lane) {
+    } else if (index < decoded->batch.count && scan->open.stack.count > 0 &&
+               scan->kernels->count > 0 && array_last(scan->kernels)->lane == decoded->lane) {
         /* A kernel's parameters come right after its begin. */
         struct launch_clues *clues = &array_last(scan->kernels)->clues;
         if (clues->call_site == NO_CALL_SITE)
-            read_launch_clues(&replay->batch, &replay->batch.events[index], clues);
-        clues->stream = replay->lane;
+            read_launch_clues(&decoded->batch, &decoded->batch.events[index], clues);
+        clues->stream = decoded->lane;
     }
     return false;
 }

@@ -49,10 +49,10 @@ static void pass_time(struct sweep *sweep, ticks time) {
     sweep->rest.begin = time;
 }
 
-static bool pass_step(void *context, const struct replay *replay, size_t step) {
+static bool pass_step(void *context, const struct decoded_leaf *decoded, size_t step) {
     struct sweep *sweep = context;
-    pass_time(sweep, replay->steps[step].time);
-    sweep->is_idle = class_of_path(&sweep->classifier, replay->steps[step].path) >= GROUP_COUNT;
+    pass_time(sweep, decoded->steps[step].time);
+    sweep->is_idle = class_of_path(&sweep->classifier, decoded->steps[step].path) >= GROUP_COUNT;
     return sweep->rest.begin == sweep->rest.end;
 }
 
@@ -93,10 +93,10 @@ const struct overlay *thread_copies_of(struct index *index, uint32_t lane) {
     return &known->overlay;
 }
 
-void tally_thread_copies(struct query *query, uint32_t lane, struct range window) {
+void sum_thread_copies(struct query *query, uint32_t lane, struct range window) {
     ticks time = overlay_time_in(thread_copies_of(query->index, lane), window);
     uint32_t path =
         time > 0 ? paths_child(query->index->paths, PATH_ROOT, THREAD_COPY_REGION) : NONE;
     if (path != NONE)
-        tally_at(&query->tally, path)->time += time;
+        path_totals_at(&query->totals, path)->time += time;
 }

@@ -84,12 +84,12 @@ static void digest_sample(struct lane_reader *reader, size_t leaf,
     *latest = *next;
 }
 
-static bool digest_record(void *context, const struct replay *replay, size_t step) {
-    const struct event *event = &replay->batch.events[step];
+static bool digest_record(void *context, const struct decoded_leaf *decoded, size_t step) {
+    const struct event *event = &decoded->batch.events[step];
     struct counter_sample samples[MOST_SAMPLES_PER_RECORD];
-    size_t count = read_counter_samples(&replay->batch, event, samples);
+    size_t count = read_counter_samples(&decoded->batch, event, samples);
     for (size_t i = 0; i < count; i++)
-        digest_sample(context, replay->leaf, &(struct timed_sample){event->time, samples[i]});
+        digest_sample(context, decoded->leaf, &(struct timed_sample){event->time, samples[i]});
     return true;
 }
 
@@ -195,7 +195,7 @@ static void add_series(struct query *query, uint32_t lane, const struct series *
         if (digest->span.begin >= window.end || cancelled(query->cancel))
             return;
         if (!counter_bins_add_figures(bins, digest->span, &digest->figures))
-            add_leaf(&query_replay(query, lane, digest->leaf)->batch, series->id, mode, bins);
+            add_leaf(&query_decode(query, lane, digest->leaf)->batch, series->id, mode, bins);
     }
     const struct digest *last = array_last(&series->digests);
     if (mode.kind == COUNTER_ABSOLUTE && mode.timing == TIMING_NEXT && last->span.end < trace_end)

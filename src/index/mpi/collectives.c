@@ -2,10 +2,11 @@
 
 #include "otf2/events/fields.h"
 
-static bool read_end(const struct replay *replay, size_t step, struct collective_event *fields) {
-    const struct event *event = &replay->batch.events[step];
-    return step < replay->batch.count && event->kind == EVENT_COLLECTIVE_END &&
-           read_collective(&replay->batch, event, fields);
+static bool read_end(const struct decoded_leaf *decoded, size_t step,
+                     struct collective_event *fields) {
+    const struct event *event = &decoded->batch.events[step];
+    return step < decoded->batch.count && event->kind == EVENT_COLLECTIVE_END &&
+           read_collective(&decoded->batch, event, fields);
 }
 
 struct own_search {
@@ -15,20 +16,20 @@ struct own_search {
     bool found;
 };
 
-static bool is_own_end(void *context, const struct replay *replay, size_t step) {
+static bool is_own_end(void *context, const struct decoded_leaf *decoded, size_t step) {
     struct own_search *search = context;
-    search->found = replay->steps[step].path == search->call->path &&
-                    read_end(replay, step, &search->collective->fields);
-    return search->found || position_of(replay->leaf, step) <= search->call->enter ||
+    search->found = decoded->steps[step].path == search->call->path &&
+                    read_end(decoded, step, &search->collective->fields);
+    return search->found || position_of(decoded->leaf, step) <= search->call->enter ||
            search->steps_left-- == 0;
 }
 
 bool call_holds_record(struct query *query, const struct call *call, position step) {
     if (step < call->enter || step >= call->leave)
         return false;
-    const struct replay *replay = query_replay(query, call->lane, step / POSITIONS_PER_LEAF);
-    return step % POSITIONS_PER_LEAF < replay->count &&
-           replay->steps[step % POSITIONS_PER_LEAF].path == call->path;
+    const struct decoded_leaf *decoded = query_decode(query, call->lane, step / POSITIONS_PER_LEAF);
+    return step % POSITIONS_PER_LEAF < decoded->count &&
+           decoded->steps[step % POSITIONS_PER_LEAF].path == call->path;
 }
 
 static bool starts_nonblocking(struct query *query, const struct call *call,
@@ -80,15 +81,15 @@ struct counting {
     bool found;
 };
 
-static bool count_collective(void *context, const struct replay *replay, size_t step) {
+static bool count_collective(void *context, const struct decoded_leaf *decoded, size_t step) {
     struct counting *counting = context;
     struct collective_event fields;
-    if (replay->leaf > counting->last_leaf)
+    if (decoded->leaf > counting->last_leaf)
         return true;
-    if (!read_end(replay, step, &fields) || fields.communicator != counting->communicator)
+    if (!read_end(decoded, step, &fields) || fields.communicator != counting->communicator)
         return false;
     counting->found =
-        counting->passed == counting->wanted || position_of(replay->leaf, step) == counting->limit;
+        counting->passed == counting->wanted || position_of(decoded->leaf, step) == counting->limit;
     counting->passed += !counting->found;
     return counting->found;
 }

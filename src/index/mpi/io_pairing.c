@@ -63,13 +63,13 @@ static void forget_under_way(struct pairing *pairing) {
     pairing->under_way = (struct under_way){0};
 }
 
-static bool take_record(void *context, const struct replay *replay, size_t step) {
+static bool take_record(void *context, const struct decoded_leaf *decoded, size_t step) {
     struct pairing *pairing = context;
     io_list *list = &pairing->lists[pairing->thread];
-    const struct event *event = &replay->batch.events[step];
+    const struct event *event = &decoded->batch.events[step];
     struct io_record record;
-    if (!read_io_record(&replay->batch, event, &record)) {
-        note_corrupt_record(pairing->anomalies, &replay->batch, event, "I/O");
+    if (!read_io_record(&decoded->batch, event, &record)) {
+        note_corrupt_record(pairing->anomalies, &decoded->batch, event, "I/O");
         return true;
     }
     bool begins = record.role == IO_ROLE_BEGIN;

@@ -54,7 +54,8 @@ struct message_list {
     byte_array bytes;
     message_level levels[TREE_MAX_HEIGHT + 1];
     ARRAY(struct traffic) traffic;
-    /* Receivers and communicators are held below these, unless they are 0. See index/tree/audit.h.
+    /* Receivers and communicators are held below these, unless they are 0. See
+     * index/tree/validation.h.
      */
     uint32_t lane_limit;
     uint32_t communicator_limit;

@@ -176,7 +176,7 @@ bool nonblocking_fields(struct query *query, const struct nonblocking *collectiv
         return false;
     size_t leaf = collective->completion / POSITIONS_PER_LEAF;
     size_t step = collective->completion % POSITIONS_PER_LEAF;
-    const struct batch *batch = &query_replay(query, collective->completing_lane, leaf)->batch;
+    const struct batch *batch = &query_decode(query, collective->completing_lane, leaf)->batch;
     return step < batch->count && read_collective(batch, &batch->events[step], fields);
 }
 

@@ -61,9 +61,10 @@ static bool find_stack_change(const struct following *following, struct source *
             break;
         if (may_skip && !(leaf->summary.regions & following->mpi))
             continue;
-        const struct replay *replay = query_replay(source->query, source->lane, source->leaf);
-        while (source->step < replay->count) {
-            const struct step *step = &replay->steps[source->step++];
+        const struct decoded_leaf *decoded =
+            query_decode(source->query, source->lane, source->leaf);
+        while (source->step < decoded->count) {
+            const struct step *step = &decoded->steps[source->step++];
             source->next_state = state_of(following, source->lane, step->path);
             source->next_time = step->time;
             if (source->next_state != source->state)

@@ -96,46 +96,46 @@ void calls_list_all(const struct call_listing *listing) {
 }
 
 /* The greatest of the lengths offered, as a heap with the least on top. */
-struct podium {
+struct top_k {
     ARRAY(ticks) lengths;
     size_t places;
 };
 
-static bool podium_takes(const struct podium *podium, ticks length) {
-    return podium->lengths.count == 0 || podium->lengths.count < podium->places ||
-           length > podium->lengths.items[0];
+static bool top_k_takes(const struct top_k *top, ticks length) {
+    return top->lengths.count == 0 || top->lengths.count < top->places ||
+           length > top->lengths.items[0];
 }
 
-static void podium_add(struct podium *podium, ticks length) {
+static void top_k_add(struct top_k *top, ticks length) {
     size_t hole = 0;
-    if (podium->lengths.count < LARGER(podium->places, 1)) {
-        array_push(&podium->lengths, length);
-        ticks *heap = podium->lengths.items;
-        for (hole = podium->lengths.count - 1; hole > 0 && heap[(hole - 1) / 2] > length;
+    if (top->lengths.count < LARGER(top->places, 1)) {
+        array_push(&top->lengths, length);
+        ticks *heap = top->lengths.items;
+        for (hole = top->lengths.count - 1; hole > 0 && heap[(hole - 1) / 2] > length;
              hole = (hole - 1) / 2)
             heap[hole] = heap[(hole - 1) / 2];
     } else {
-        ticks *heap = podium->lengths.items;
-        for (size_t child; (child = 2 * hole + 1) < podium->places; hole = child) {
-            child += child + 1 < podium->places && heap[child + 1] < heap[child];
+        ticks *heap = top->lengths.items;
+        for (size_t child; (child = 2 * hole + 1) < top->places; hole = child) {
+            child += child + 1 < top->places && heap[child + 1] < heap[child];
             if (heap[child] >= length)
                 break;
             heap[hole] = heap[child];
         }
     }
-    podium->lengths.items[hole] = length;
+    top->lengths.items[hole] = length;
 }
 
 struct contest {
     const struct call_listing *listing;
     uint32_t lane;
     ticks least; /* Enough calls are known to be this long. */
-    struct podium podium;
+    struct top_k top;
 };
 
 /* Each total of the lowest nodes knows one call's length. That alone rules out most nodes. */
 static ticks length_known_from_nodes(const struct call_listing *listing, size_t count) {
-    struct podium podium = {.places = count};
+    struct top_k top = {.places = count};
     array_each(lane, listing->lanes) {
         if (index_switches(listing->index, *lane))
             continue; /* Several of its totals may know fragments of one call. */
@@ -147,21 +147,21 @@ static ticks length_known_from_nodes(const struct call_listing *listing, size_t 
             const struct total *totals = tree->totals.items + node->first_total;
             ticks unclipped = tree->leaves.items[index * FAN_OUT].start - listing->window.begin;
             for (const struct total *total = totals; total < totals + node->total_count; total++)
-                if (podium_takes(&podium, total->longest) && total->longest <= unclipped &&
+                if (top_k_takes(&top, total->longest) && total->longest <= unclipped &&
                     is_listed(listing, total->path))
-                    podium_add(&podium, total->longest);
+                    top_k_add(&top, total->longest);
         }
     }
-    ticks length = count > 0 && podium.lengths.count == count ? podium.lengths.items[0] : 0;
-    array_free(&podium.lengths);
+    ticks length = count > 0 && top.lengths.count == count ? top.lengths.items[0] : 0;
+    array_free(&top.lengths);
     return length;
 }
 
 static bool qualifies(const struct contest *contest, ticks length) {
-    return length >= contest->least && podium_takes(&contest->podium, length);
+    return length >= contest->least && top_k_takes(&contest->top, length);
 }
 
-static bool has_no_contender(void *context, const struct part *part) {
+static bool has_no_contender(void *context, const struct tree_node *part) {
     const struct contest *contest = context;
     for (size_t i = 0; i < part->total_count; i++)
         if (qualifies(contest, part->totals[i].longest) &&
@@ -174,7 +174,7 @@ static bool enter_whole_call(void *context, const struct listed_call *call) {
     struct contest *contest = context;
     const struct call_listing *listing = contest->listing;
     if (qualifies(contest, call->length) && is_listed(listing, call->path)) {
-        podium_add(&contest->podium, call->length);
+        top_k_add(&contest->top, call->length);
         listing->handle(listing->context, call);
     }
     return true;
@@ -188,9 +188,8 @@ static void enter_call(void *context, const struct open_call *call, ticks end) {
 }
 
 void calls_list_longest(const struct call_listing *listing, size_t count) {
-    struct contest contest = {.listing = listing,
-                              .least = length_known_from_nodes(listing, count),
-                              .podium.places = count};
+    struct contest contest = {
+        .listing = listing, .least = length_known_from_nodes(listing, count), .top.places = count};
     struct query *query = query_open(listing->index, listing->cancel);
     array_each(lane, listing->lanes) {
         contest.lane = *lane;
@@ -199,5 +198,5 @@ void calls_list_longest(const struct call_listing *listing, size_t count) {
                             &(struct call_scan){enter_call, has_no_contender, NULL, &contest});
     }
     query_close(query);
-    array_free(&contest.podium.lengths);
+    array_free(&contest.top.lengths);
 }

@@ -4,42 +4,42 @@
 
 /* Follows one frame through the steps, in either direction, to where it begins or ends. */
 struct frame_search {
-    const struct walker *walker;
+    const struct stack_tracker *tracker;
     uint32_t depth;
     uint32_t path; /* After the step found. */
     ticks time;
     bool at_lane_end;
 };
 
-static bool may_reach_frame(void *context, const struct part *part) {
-    return part->summary->floor < ((const struct frame_search *)context)->depth;
+static bool may_reach_frame(void *context, const struct tree_node *part) {
+    return part->summary->min_depth < ((const struct frame_search *)context)->depth;
 }
 
-static bool stop_at(struct frame_search *frame, const struct replay *replay, size_t index) {
-    frame->path = replay->steps[index].path;
-    frame->time = replay->steps[index].time;
-    frame->at_lane_end = index >= replay->batch.count;
+static bool stop_at(struct frame_search *frame, const struct decoded_leaf *decoded, size_t index) {
+    frame->path = decoded->steps[index].path;
+    frame->time = decoded->steps[index].time;
+    frame->at_lane_end = index >= decoded->batch.count;
     return true;
 }
 
-static bool begins_frame(void *context, const struct replay *replay, size_t index) {
+static bool begins_frame(void *context, const struct decoded_leaf *decoded, size_t index) {
     struct frame_search *frame = context;
-    const struct step *step = &replay->steps[index];
+    const struct step *step = &decoded->steps[index];
     if (step->kept >= frame->depth)
         return false;
-    if (!step_moves_frames(frame->walker, step))
-        return stop_at(frame, replay, index);
+    if (!step_moves_frames(frame->tracker, step))
+        return stop_at(frame, decoded, index);
     frame->depth++;
     return false;
 }
 
-static bool ends_frame(void *context, const struct replay *replay, size_t index) {
+static bool ends_frame(void *context, const struct decoded_leaf *decoded, size_t index) {
     struct frame_search *frame = context;
-    const struct step *step = &replay->steps[index];
+    const struct step *step = &decoded->steps[index];
     if (step->kept >= frame->depth)
         return false;
-    if (!step_moves_frames(frame->walker, step) || step->kept + 1U == frame->depth)
-        return stop_at(frame, replay, index);
+    if (!step_moves_frames(frame->tracker, step) || step->kept + 1U == frame->depth)
+        return stop_at(frame, decoded, index);
     frame->depth--;
     return false;
 }
@@ -48,15 +48,15 @@ bool call_after_step(struct query *query, uint32_t lane, position step, uint32_t
                      struct call *call) {
     if (step / POSITIONS_PER_LEAF >= tree_leaf_count(index_tree(query->index, lane)))
         return false;
-    const struct replay *replay = query_replay(query, lane, step / POSITIONS_PER_LEAF);
-    if (step % POSITIONS_PER_LEAF >= replay->count)
+    const struct decoded_leaf *decoded = query_decode(query, lane, step / POSITIONS_PER_LEAF);
+    if (step % POSITIONS_PER_LEAF >= decoded->count)
         return false;
     uint32_t open =
-        walker_slot(&query->walker, replay->steps[step % POSITIONS_PER_LEAF].path)->depth;
+        stack_tracker_slot(&query->tracker, decoded->steps[step % POSITIONS_PER_LEAF].path)->depth;
     if (open == 0 || depth > open)
         return false;
 
-    struct frame_search begin = {.walker = &query->walker,
+    struct frame_search begin = {.tracker = &query->tracker,
                                  .depth = depth == INNERMOST ? open : depth};
     struct frame_search end = begin;
     position enter = query_search(query, lane, step, BACKWARD,
@@ -86,7 +86,7 @@ bool path_shows(const struct paths *paths, uint32_t path, const struct region_se
     return false;
 }
 
-bool part_may_show(const struct paths *paths, const struct part *part,
+bool part_may_show(const struct paths *paths, const struct tree_node *part,
                    const struct region_set *set) {
     if (!(part->summary->regions & set->mask))
         return false;
@@ -109,10 +109,10 @@ static bool passes(const struct call_search *search, uint32_t id) {
            (!filter->regions || filter->regions->holds[path->region]);
 }
 
-static bool may_begin_call(void *context, const struct part *part) {
+static bool may_begin_call(void *context, const struct tree_node *part) {
     const struct call_search *search = context;
     const struct call_filter *filter = &search->filter;
-    if (filter->deepest && part->summary->floor >= filter->deepest)
+    if (filter->deepest && part->summary->min_depth >= filter->deepest)
         return false;
     if (filter->regions && !(part->summary->regions & filter->regions->mask))
         return false;
@@ -122,12 +122,12 @@ static bool may_begin_call(void *context, const struct part *part) {
     return part->total_count == 0;
 }
 
-static bool begins_call(void *context, const struct replay *replay, size_t index) {
+static bool begins_call(void *context, const struct decoded_leaf *decoded, size_t index) {
     struct call_search *search = context;
-    if (step_resumes(replay, index))
+    if (step_resumes(decoded, index))
         return false;
-    uint32_t path = replay->steps[index].path;
-    for (uint32_t i = 0; i < replay->steps[index].entered;
+    uint32_t path = decoded->steps[index].path;
+    for (uint32_t i = 0; i < decoded->steps[index].entered;
          i++, path = paths_get(search->paths, path)->parent) {
         if (passes(search, path)) {
             search->depth = paths_get(search->paths, path)->depth;
@@ -162,7 +162,7 @@ static bool competes(const struct longest_search *search, uint32_t path) {
            set->holds[paths_get(search->query->index->paths, path)->region];
 }
 
-static ticks longest_in_totals(const struct longest_search *search, const struct part *part) {
+static ticks longest_in_totals(const struct longest_search *search, const struct tree_node *part) {
     ticks longest = 0;
     for (size_t i = 0; i < part->total_count; i++) {
         const struct total *total = &part->totals[i];
@@ -173,7 +173,7 @@ static ticks longest_in_totals(const struct longest_search *search, const struct
 }
 
 /* A first round over the nodes alone, so that the second decodes few leaves. */
-static enum visit learn_length(void *context, const struct part *part) {
+static enum visit learn_length(void *context, const struct tree_node *part) {
     struct longest_search *search = context;
     if (part->total_count == 0 || part->range.begin <= search->window.begin ||
         part->range.end >= search->window.end)
@@ -208,20 +208,21 @@ static void consider_frames(struct longest_search *search, position step, uint32
 }
 
 static void consider_leaf(struct longest_search *search, size_t leaf) {
-    const struct replay *replay = query_replay(search->query, search->lane, leaf);
-    for (size_t i = 0; i < replay->count; i++) {
-        const struct step *step = &replay->steps[i];
+    const struct decoded_leaf *decoded = query_decode(search->query, search->lane, leaf);
+    for (size_t i = 0; i < decoded->count; i++) {
+        const struct step *step = &decoded->steps[i];
         position before = position_of(leaf, i) - 1;
         if (i == 0 && leaf > 0)
             before = position_of(
-                leaf - 1, query_replay(search->side_query, search->lane, leaf - 1)->count - 1);
+                leaf - 1, query_decode(search->side_query, search->lane, leaf - 1)->count - 1);
         uint32_t innermost =
-            step_moves_frames(&search->query->walker, step) ? step->kept + 1U : PATH_MAX_DEPTH;
-        consider_frames(search, before, replay_path_before(replay, i), step->kept + 1U, innermost);
+            step_moves_frames(&search->query->tracker, step) ? step->kept + 1U : PATH_MAX_DEPTH;
+        consider_frames(search, before, decoded_leaf_path_before(decoded, i), step->kept + 1U,
+                        innermost);
     }
 }
 
-static enum visit find_longest(void *context, const struct part *part) {
+static enum visit find_longest(void *context, const struct tree_node *part) {
     struct longest_search *search = context;
     if (cancelled(search->query->cancel))
         return VISIT_STOP;
@@ -247,7 +248,7 @@ bool call_longest(struct query *query, uint32_t lane, struct range window,
 
     position last = query_step_before(query, lane, window.end);
     if (last != NO_POSITION) /* Calls that end after the window. */
-        consider_frames(&search, last, query->replay.steps[last % POSITIONS_PER_LEAF].path, 1,
+        consider_frames(&search, last, query->decoded.steps[last % POSITIONS_PER_LEAF].path, 1,
                         PATH_MAX_DEPTH);
     query_close(search.side_query);
     *call = search.best;

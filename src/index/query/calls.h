@@ -30,7 +30,7 @@ struct region_set {
 };
 
 /* Whether a part may have a region of the set on its stack. It is sure when the part has totals. */
-bool part_may_show(const struct paths *paths, const struct part *part,
+bool part_may_show(const struct paths *paths, const struct tree_node *part,
                    const struct region_set *set);
 bool path_shows(const struct paths *paths, uint32_t path, const struct region_set *set);
 

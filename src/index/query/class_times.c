@@ -1,6 +1,6 @@
 #include "index/query/class_times.h"
 
-#include "index/filter/lens.h"
+#include "index/filter/call_mask.h"
 #include "index/gpu/thread_copies.h"
 #include "index/query/records.h"
 #include "index/query/spread.h"
@@ -8,10 +8,10 @@
 
 /* EZTrace writes no team records, so a barrier or the like also tells. */
 bool lane_is_in_team(const struct index *index, uint32_t lane) {
-    const struct tree *tree = index_tree(index->whole ? index->whole : index, lane);
+    const struct tree *tree = index_tree(index->unfiltered ? index->unfiltered : index, lane);
     return tree_kinds(tree) & kind_bit(EVENT_TEAM) ||
            (tree->height > 0 &&
-            tree_part(tree, tree->height, 0).summary->mix.classes & 1U << GROUP_OPENMP);
+            tree_node_at(tree, tree->height, 0).summary->mix.classes & 1U << GROUP_OPENMP);
 }
 
 struct class_map lane_class_map(const struct index *index, const struct classes *classes,
@@ -23,7 +23,7 @@ struct class_map lane_class_map(const struct index *index, const struct classes 
     bool is_main = definitions->lanes.items[lane].kind == LANE_THREAD &&
                    !definitions->follows_cpus &&
                    definitions->ranks.items[rank_of(definitions, lane)].first_lane == lane;
-    bool is_hidden = index->lenses && !index->lenses[lane].shows_untraced;
+    bool is_hidden = index->call_masks && !index->call_masks[lane].shows_untraced;
     map.to[CLASS_NO_CALL] = is_main && !is_hidden ? classes->untraced : CLASS_IDLE;
     /* A team's worker sleeps between parallel regions, and any other thread runs its own code. */
     bool sleeps = !is_main && lane_is_in_team(index, lane);
@@ -42,21 +42,21 @@ struct class_times class_times_of(const struct index *index, const struct classe
 }
 
 struct class_times group_times_in_window(struct query *query, uint32_t lane, struct range window) {
-    tally_clear(&query->tally);
-    times_in_window(query, lane, window, &query->tally);
-    tally_thread_copies(query, lane, window);
-    return class_times_of(query->index, &query->index->groups, lane, query->tally.totals.items,
-                          query->tally.totals.count);
+    path_totals_clear(&query->totals);
+    times_in_window(query, lane, window, &query->totals);
+    sum_thread_copies(query, lane, window);
+    return class_times_of(query->index, &query->index->groups, lane, query->totals.totals.items,
+                          query->totals.totals.count);
 }
 
 static void add_mixes(const struct tree *tree, const struct class_map *map, uint32_t level,
                       size_t index, struct class_times *times) {
-    struct part part = tree_part(tree, level, index);
-    const uint8_t *share = part.summary->mix.shares;
-    for (uint32_t rest = part.summary->mix.classes; rest; share++)
+    struct tree_node node = tree_node_at(tree, level, index);
+    const uint8_t *share = node.summary->mix.shares;
+    for (uint32_t rest = node.summary->mix.classes; rest; share++)
         times->of[map->to[take_class(&rest)]] +=
-            (ticks)((uint128)range_length(part.range) * *share / WHOLE_SHARE);
-    if (part.summary->mix.classes || level == 0)
+            (ticks)((uint128)range_length(node.range) * *share / WHOLE_SHARE);
+    if (node.summary->mix.classes || level == 0)
         return;
     size_t children = level > 1 ? tree->levels[level - 2].count : tree_leaf_count(tree);
     for (size_t child = index * FAN_OUT; child < SMALLER((index + 1) * FAN_OUT, children); child++)
@@ -68,7 +68,7 @@ struct class_times group_times_at_root(struct index *index, uint32_t lane) {
     struct class_times times = {{0}};
     if (tree->events == 0)
         return times;
-    struct part root = tree_part(tree, tree->height, 0);
+    struct tree_node root = tree_node_at(tree, tree->height, 0);
     struct class_map map = lane_class_map(index, &index->groups, lane);
     if (root.total_count > 0)
         times = class_times_of(index, &index->groups, lane, root.totals, root.total_count);
@@ -97,8 +97,8 @@ static void spread(struct spreading *spreading, struct range range, uint32_t pat
     }
 }
 
-static enum visit add_part(void *spreading, const struct part *part) {
-    return spread_part(spreading, part, spread);
+static enum visit add_part(void *spreading, const struct tree_node *node) {
+    return spread_part(spreading, node, spread);
 }
 
 void groups_over_bins(struct query *query, uint32_t lane, const struct bins *bins, ticks blur,

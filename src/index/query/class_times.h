@@ -25,7 +25,7 @@ struct class_times {
 struct class_times class_times_of(const struct index *index, const struct classes *classes,
                                   uint32_t lane, const struct total *totals, size_t count);
 
-/* By group, and exact. It uses the query's tally. */
+/* By group, and exact. It uses the query's path totals. */
 struct class_times group_times_in_window(struct query *query, uint32_t lane, struct range window);
 
 /* By group, from the tree's root alone. If that has no totals, shares are good to 0.4%. */

@@ -129,7 +129,7 @@ static void add_stretch(struct sampler *sampler, struct range span, uint32_t fra
  * not. None of them can end a wide stretch. The slowest frames are spent here. */
 static const struct step *add_brief_steps(struct sampler *sampler, const struct step *step,
                                           const struct step *last) {
-    struct path_slot *const *slots = sampler->query->walker.slots.items;
+    struct path_slot *const *slots = sampler->query->tracker.slots.items;
     const uint32_t column = sampler->column;
     const ticks column_end = sampler->edges[column + 1];
     if (sampler->open.span.begin < sampler->edges[column] || sampler->open.path == NONE ||
@@ -153,9 +153,10 @@ static const struct step *add_brief_steps(struct sampler *sampler, const struct 
     return step;
 }
 
-static void add_innermost_calls(struct sampler *sampler, const struct replay *replay, ticks end) {
-    const struct step *last = replay->steps + replay->count - 1;
-    for (const struct step *step = replay->steps; step <= last; step++) {
+static void add_innermost_calls(struct sampler *sampler, const struct decoded_leaf *decoded,
+                                ticks end) {
+    const struct step *last = decoded->steps + decoded->count - 1;
+    for (const struct step *step = decoded->steps; step <= last; step++) {
         if (!sampler->classifier.stream_regions)
             step = add_brief_steps(sampler, step, last);
         add_stretch(sampler, (struct range){step->time, step < last ? step[1].time : end},
@@ -163,8 +164,9 @@ static void add_innermost_calls(struct sampler *sampler, const struct replay *re
     }
 }
 
-static void add_calls_at_depth(struct sampler *sampler, const struct replay *replay, ticks end) {
-    for (const struct step *step = replay->steps, *last = step + replay->count - 1; step <= last;
+static void add_calls_at_depth(struct sampler *sampler, const struct decoded_leaf *decoded,
+                               ticks end) {
+    for (const struct step *step = decoded->steps, *last = step + decoded->count - 1; step <= last;
          step++) {
         const struct step *first = step;
         while (step < last && step[1].kept >= sampler->depth)
@@ -175,9 +177,9 @@ static void add_calls_at_depth(struct sampler *sampler, const struct replay *rep
     }
 }
 
-static void add_mix(struct sampler *sampler, const struct part *part) {
-    const struct mix *mix = &part->summary->mix;
-    struct range rest = start_at(sampler, part->range);
+static void add_mix(struct sampler *sampler, const struct tree_node *node) {
+    const struct mix *mix = &node->summary->mix;
+    struct range rest = start_at(sampler, node->range);
     sampler->met |= mix->classes;
     for (uint32_t column = sampler->column; rest.begin < rest.end; column++) {
         double scale = take_piece(sampler, &rest, column) * (1.0 / WHOLE_SHARE);
@@ -188,11 +190,11 @@ static void add_mix(struct sampler *sampler, const struct part *part) {
 }
 
 /* Whether spreading a node over a few columns can hide no wide call, and smear no rare one. */
-static bool is_uniform(const struct sampler *sampler, const struct part *part) {
+static bool is_uniform(const struct sampler *sampler, const struct tree_node *node) {
     const struct paths *paths = sampler->classifier.paths;
     uint64_t calls[MOST_CLASSES] = {0};
     uint32_t changing = 0;
-    for (const struct total *total = part->totals; total < part->totals + part->total_count;
+    for (const struct total *total = node->totals; total < node->totals + node->total_count;
          total++) {
         if (frame_shown(sampler, total->path) != total->path ||
             paths_get(paths, total->path)->depth == 0)
@@ -212,46 +214,46 @@ static bool is_uniform(const struct sampler *sampler, const struct part *part) {
 }
 
 /* A pause between two events is as telling as a wide call. */
-static bool has_brief_leaves(const struct sampler *sampler, const struct part *part) {
+static bool has_brief_leaves(const struct sampler *sampler, const struct tree_node *node) {
     const struct tree *tree = index_tree(sampler->query->index, sampler->lane);
-    const struct leaf *leaf = &tree->leaves.items[part->first_leaf];
-    for (; leaf->start < part->range.end; leaf++)
+    const struct leaf *leaf = &tree->leaves.items[node->first_leaf];
+    for (; leaf->start < node->range.end; leaf++)
         if (leaf[1].start - leaf->start > sampler->width)
             return false;
     return true;
 }
 
-static bool is_steady(const struct sampler *sampler, const struct part *part) {
-    return part_is_steady(index_tree(sampler->query->index, sampler->lane), part);
+static bool is_steady(const struct sampler *sampler, const struct tree_node *node) {
+    return node_is_steady(index_tree(sampler->query->index, sampler->lane), node);
 }
 
 /* Only a filter takes them away, and then from most leaves of a node. */
-static bool leaves_have_mixes(const struct sampler *sampler, const struct part *part) {
+static bool leaves_have_mixes(const struct sampler *sampler, const struct tree_node *node) {
     return index_tree(sampler->query->index, sampler->lane)
-        ->leaves.items[part->first_leaf]
+        ->leaves.items[node->first_leaf]
         .summary.mix.classes;
 }
 
-static bool takes_totals(const struct sampler *sampler, const struct part *part) {
-    ticks length = range_length(part->range);
-    if (part->total_count == 0 || length <= sampler->width)
-        return part->total_count > 0;
-    return (length / MOST_BLURRED_COLUMNS <= sampler->width || is_steady(sampler, part)) &&
-           has_brief_leaves(sampler, part) && is_uniform(sampler, part);
+static bool takes_totals(const struct sampler *sampler, const struct tree_node *node) {
+    ticks length = range_length(node->range);
+    if (node->total_count == 0 || length <= sampler->width)
+        return node->total_count > 0;
+    return (length / MOST_BLURRED_COLUMNS <= sampler->width || is_steady(sampler, node)) &&
+           has_brief_leaves(sampler, node) && is_uniform(sampler, node);
 }
 
 /* Each leaf keeps its own groups' shares, and only their division is the node's. */
-static void add_split_mixes(struct sampler *sampler, const struct part *part) {
+static void add_split_mixes(struct sampler *sampler, const struct tree_node *node) {
     const struct index *index = sampler->query->index;
     struct classifier by_group = group_classifier(index, sampler->lane);
     struct class_split split;
     memset(split.targets, 0, sizeof split.targets);
-    for (const struct total *total = part->totals; total < part->totals + part->total_count;
+    for (const struct total *total = node->totals; total < node->totals + node->total_count;
          total++)
         split_add(&split, class_of_path(&by_group, total->path), class_shown(sampler, total->path),
                   total->time);
-    const struct leaf *first = index_tree(index, sampler->lane)->leaves.items + part->first_leaf;
-    for (const struct leaf *leaf = first; leaf < first + part->leaf_count; leaf++) {
+    const struct leaf *first = index_tree(index, sampler->lane)->leaves.items + node->first_leaf;
+    for (const struct leaf *leaf = first; leaf < first + node->leaf_count; leaf++) {
         double shares[MOST_CLASSES];
         for (uint32_t classes = split_shares(&split, leaf->summary.mix, shares); classes;) {
             unsigned class_id = take_class(&classes);
@@ -261,40 +263,41 @@ static void add_split_mixes(struct sampler *sampler, const struct part *part) {
     }
 }
 
-static void add_totals(struct sampler *sampler, const struct part *part) {
-    double scale = 1 / (double)LARGER(range_length(part->range), 1);
-    for (size_t i = 0; i < part->total_count; i++)
-        add_time(sampler, part->range, class_shown(sampler, part->totals[i].path),
-                 scale * (double)part->totals[i].time);
+static void add_totals(struct sampler *sampler, const struct tree_node *node) {
+    double scale = 1 / (double)LARGER(range_length(node->range), 1);
+    for (size_t i = 0; i < node->total_count; i++)
+        add_time(sampler, node->range, class_shown(sampler, node->totals[i].path),
+                 scale * (double)node->totals[i].time);
 }
 
-static enum visit add_part(void *context, const struct part *part) {
+static enum visit add_part(void *context, const struct tree_node *node) {
     struct sampler *sampler = context;
     if (cancelled(sampler->query->cancel))
         return VISIT_STOP;
-    const struct summary *summary = part->summary;
+    const struct summary *summary = node->summary;
     bool is_innermost = sampler->depth == INNERMOST;
     bool has_mix = is_innermost && sampler->classes->are_groups && summary->mix.classes;
-    if (summary->mix.is_one_stack || (!is_innermost && summary->floor >= sampler->depth)) {
+    if (summary->mix.is_one_stack || (!is_innermost && summary->min_depth >= sampler->depth)) {
         const struct tree *tree = index_tree(sampler->query->index, sampler->lane);
-        add_stretch(sampler, part->range,
-                    frame_shown(sampler, tree->leaves.items[part->first_leaf].path), false);
-    } else if (has_mix && range_length(part->range) <= sampler->width) {
-        close_stretch(sampler, part->range.begin);
-        add_mix(sampler, part);
-    } else if (part->is_leaf) {
-        const struct replay *replay = query_replay(sampler->query, sampler->lane, part->first_leaf);
-        if (replay->count > 0)
-            (is_innermost ? add_innermost_calls : add_calls_at_depth)(sampler, replay,
-                                                                      part->range.end);
-    } else if (!(has_mix && leaves_have_mixes(sampler, part)) && takes_totals(sampler, part)) {
-        close_stretch(sampler, part->range.begin);
-        bool is_split = range_length(part->range) > sampler->width && is_steady(sampler, part);
-        (is_split ? add_split_mixes : add_totals)(sampler, part);
+        add_stretch(sampler, node->range,
+                    frame_shown(sampler, tree->leaves.items[node->first_leaf].path), false);
+    } else if (has_mix && range_length(node->range) <= sampler->width) {
+        close_stretch(sampler, node->range.begin);
+        add_mix(sampler, node);
+    } else if (node->is_leaf) {
+        const struct decoded_leaf *decoded =
+            query_decode(sampler->query, sampler->lane, node->first_leaf);
+        if (decoded->count > 0)
+            (is_innermost ? add_innermost_calls : add_calls_at_depth)(sampler, decoded,
+                                                                      node->range.end);
+    } else if (!(has_mix && leaves_have_mixes(sampler, node)) && takes_totals(sampler, node)) {
+        close_stretch(sampler, node->range.begin);
+        bool is_split = range_length(node->range) > sampler->width && is_steady(sampler, node);
+        (is_split ? add_split_mixes : add_totals)(sampler, node);
     } else {
         return VISIT_DESCEND;
     }
-    sampler->open.span.end = part->range.end;
+    sampler->open.span.end = node->range.end;
     return VISIT_NEXT;
 }
 

@@ -29,13 +29,14 @@ static bool begins_hit(const struct marking *marking, const struct step *step) {
     return false;
 }
 
-static void mark_leaf(const struct marking *marking, const struct part *leaf) {
-    const struct replay *replay = query_replay(marking->query, marking->lane, leaf->first_leaf);
+static void mark_leaf(const struct marking *marking, const struct tree_node *leaf) {
+    const struct decoded_leaf *decoded =
+        query_decode(marking->query, marking->lane, leaf->first_leaf);
     const struct bins *bins = marking->bins;
     ticks marked_until = bins->window.begin;
-    for (size_t i = 0; i < replay->count && replay->steps[i].time < bins->window.end; i++) {
-        const struct step *step = &replay->steps[i];
-        ticks until = i + 1 < replay->count ? step[1].time : leaf->range.end;
+    for (size_t i = 0; i < decoded->count && decoded->steps[i].time < bins->window.end; i++) {
+        const struct step *step = &decoded->steps[i];
+        ticks until = i + 1 < decoded->count ? step[1].time : leaf->range.end;
         /* An instant counts only for a call that begins in it. */
         if (until == step->time || !is_hit(marking, step->path)) {
             if (!begins_hit(marking, step))
@@ -51,32 +52,32 @@ static void mark_leaf(const struct marking *marking, const struct part *leaf) {
     }
 }
 
-static bool totals_hold_hit(const struct marking *marking, const struct part *part) {
-    for (size_t i = 0; i < part->total_count; i++)
-        if (part->totals[i].time > 0 && is_hit(marking, part->totals[i].path))
+static bool totals_hold_hit(const struct marking *marking, const struct tree_node *node) {
+    for (size_t i = 0; i < node->total_count; i++)
+        if (node->totals[i].time > 0 && is_hit(marking, node->totals[i].path))
             return true;
     return false;
 }
 
-static enum visit mark_part(void *context, const struct part *part) {
+static enum visit mark_part(void *context, const struct tree_node *node) {
     const struct marking *marking = context;
     const struct bins *bins = marking->bins;
     if (cancelled(marking->query->cancel))
         return VISIT_STOP;
-    if (!part_may_show(marking->query->index->paths, part, marking->regions))
+    if (!part_may_show(marking->query->index->paths, node, marking->regions))
         return VISIT_NEXT;
-    uint32_t first = bins_find(bins, part->range.begin);
-    uint32_t last = bins_find(bins, part->range.end);
+    uint32_t first = bins_find(bins, node->range.begin);
+    uint32_t last = bins_find(bins, node->range.end);
     if (last - first <= 1 && marking->hits[first] && marking->hits[last])
         return VISIT_NEXT;
-    bool in_one_column = first == last && part->range.begin >= bins->window.begin &&
-                         part->range.end < bins->window.end;
-    if (in_one_column && totals_hold_hit(marking, part)) {
+    bool in_one_column = first == last && node->range.begin >= bins->window.begin &&
+                         node->range.end < bins->window.end;
+    if (in_one_column && totals_hold_hit(marking, node)) {
         marking->hits[first] = true;
         return VISIT_NEXT;
     }
-    if (part->is_leaf)
-        mark_leaf(marking, part);
+    if (node->is_leaf)
+        mark_leaf(marking, node);
     return VISIT_DESCEND;
 }
 

@@ -4,11 +4,11 @@
 
 #include <string.h>
 
-void open_calls_follow(struct open_calls *open, const struct walker *walker,
-                       const struct replay *replay, size_t step, call_handler *ended,
+void open_calls_follow(struct open_calls *open, const struct stack_tracker *tracker,
+                       const struct decoded_leaf *decoded, size_t step, call_handler *ended,
                        void *context) {
-    const struct step *change = &replay->steps[step];
-    if (change->kept < open->stack.count && step_moves_frames(walker, change)) {
+    const struct step *change = &decoded->steps[step];
+    if (change->kept < open->stack.count && step_moves_frames(tracker, change)) {
         struct open_call *call = &open->stack.items[change->kept];
         ended(context, call, change->time);
         memmove(call, call + 1, (--open->stack.count - change->kept) * sizeof *call);
@@ -21,10 +21,10 @@ void open_calls_follow(struct open_calls *open, const struct walker *walker,
 
     size_t first = open->stack.count;
     array_reserve(&open->stack, first + change->entered);
-    const struct path_slot *frame = walker_slot(walker, change->path);
+    const struct path_slot *frame = stack_tracker_slot(tracker, change->path);
     for (size_t i = change->entered; i-- > 0; frame = frame->parent)
         open->stack.items[first + i] = (struct open_call){
-            frame->path, change->time, position_of(replay->leaf, step), open->begun + i};
+            frame->path, change->time, position_of(decoded->leaf, step), open->begun + i};
     open->stack.count += change->entered;
     open->begun += change->entered;
 }
@@ -56,7 +56,7 @@ static void catch_up(struct scanning *scanning, size_t leaf) {
     uint32_t depth = paths_get(query->index->paths, path)->depth;
     position before = NO_POSITION;
     if (depth > 0)
-        before = position_of(leaf - 1, query_replay(query, scanning->lane, leaf - 1)->count - 1);
+        before = position_of(leaf - 1, query_decode(query, scanning->lane, leaf - 1)->count - 1);
     for (struct call call; scanning->open.stack.count < depth;) {
         if (!call_after_step(query, scanning->lane, before,
                              (uint32_t)scanning->open.stack.count + 1, &call))
@@ -67,23 +67,24 @@ static void catch_up(struct scanning *scanning, size_t leaf) {
     scanning->in_step = true;
 }
 
-static enum visit scan_part(void *context, const struct part *part) {
+static enum visit scan_part(void *context, const struct tree_node *node) {
     struct scanning *scanning = context;
     const struct call_scan *scan = scanning->scan;
     if (cancelled(scanning->query->cancel))
         return VISIT_STOP;
-    if (scan->skips && part->range.end < scanning->window.end && scan->skips(scan->context, part)) {
-        scanning->open.stack.count = SMALLER(scanning->open.stack.count, part->summary->floor);
+    if (scan->skips && node->range.end < scanning->window.end && scan->skips(scan->context, node)) {
+        scanning->open.stack.count = SMALLER(scanning->open.stack.count, node->summary->min_depth);
         scanning->in_step = false;
         return VISIT_NEXT;
     }
-    if (!part->is_leaf)
+    if (!node->is_leaf)
         return VISIT_DESCEND;
     if (!scanning->in_step)
-        catch_up(scanning, part->first_leaf);
-    const struct replay *replay = query_replay(scanning->query, scanning->lane, part->first_leaf);
-    for (size_t i = 0; i < replay->count && replay->steps[i].time < scanning->window.end; i++)
-        open_calls_follow(&scanning->open, &scanning->query->walker, replay, i, clip_call,
+        catch_up(scanning, node->first_leaf);
+    const struct decoded_leaf *decoded =
+        query_decode(scanning->query, scanning->lane, node->first_leaf);
+    for (size_t i = 0; i < decoded->count && decoded->steps[i].time < scanning->window.end; i++)
+        open_calls_follow(&scanning->open, &scanning->query->tracker, decoded, i, clip_call,
                           scanning);
     if (scan->after_leaf)
         scan->after_leaf(scan->context, &scanning->open);

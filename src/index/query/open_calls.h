@@ -20,14 +20,14 @@ struct open_calls {
 typedef void call_handler(void *context, const struct open_call *call, ticks end);
 
 /* Hands over the calls that a step ends, the innermost first, and adds those that it begins. */
-void open_calls_follow(struct open_calls *open, const struct walker *walker,
-                       const struct replay *replay, size_t step, call_handler *ended,
+void open_calls_follow(struct open_calls *open, const struct stack_tracker *tracker,
+                       const struct decoded_leaf *decoded, size_t step, call_handler *ended,
                        void *context);
 
 struct call_scan {
     call_handler *handle;
     /* If given: parts for which this is true are passed over, with the calls that end in them. */
-    bool (*skips)(void *context, const struct part *part);
+    bool (*skips)(void *context, const struct tree_node *part);
     /* If given: runs after each leaf, with the calls that are still open. */
     void (*after_leaf)(void *context, const struct open_calls *open);
     void *context;

@@ -1,6 +1,6 @@
 #include "index/query/query.h"
 
-#include "index/filter/lens.h"
+#include "index/filter/call_mask.h"
 
 struct query *query_open(struct index *index, const cancel_token *cancel) {
     pthread_mutex_lock(&index->lock);
@@ -11,18 +11,18 @@ struct query *query_open(struct index *index, const cancel_token *cancel) {
     if (!query) {
         query = memory_new(1, sizeof *query);
         query->index = index;
-        query->walker =
-            (struct walker){.paths = index->paths, .context_paths = index->context_paths};
-        query->replay.lane = NONE;
+        query->tracker =
+            (struct stack_tracker){.paths = index->paths, .context_paths = index->context_paths};
+        query->decoded.lane = NONE;
     }
     query->cancel = cancel;
     return query;
 }
 
 static void leave_lane(struct query *query) {
-    if (query->replay.lane != NONE)
+    if (query->decoded.lane != NONE)
         cursor_close(&query->cursor);
-    query->replay.lane = NONE;
+    query->decoded.lane = NONE;
 }
 
 void query_close(struct query *query) {
@@ -37,8 +37,8 @@ void query_close(struct query *query) {
 void queries_free(struct query *first) {
     while (first) {
         struct query *next = first->next_spare;
-        walker_free(&first->walker);
-        tally_free(&first->tally);
+        stack_tracker_free(&first->tracker);
+        path_totals_free(&first->totals);
         array_free(&first->frames);
         free(first);
         first = next;
@@ -46,14 +46,15 @@ void queries_free(struct query *first) {
 }
 
 /* Returns the path after the last event. */
-NEVER_INLINE static uint32_t follow_events(struct walker *restrict walker, struct replay *replay) {
-    const struct batch *batch = &replay->batch;
+NEVER_INLINE static uint32_t follow_events(struct stack_tracker *restrict tracker,
+                                           struct decoded_leaf *decoded) {
+    const struct batch *batch = &decoded->batch;
 
-    struct stack stack = walker_resume(walker, replay->path_before);
-    struct step *step = replay->steps;
+    struct stack stack = stack_tracker_resume(tracker, decoded->path_before);
+    struct step *step = decoded->steps;
     for (const struct event *event = batch->events, *end = event + batch->count; event < end;
          event++, step++) {
-        if (event->kind == EVENT_ENTER && stack_try_enter(&stack, walker, event->region)) {
+        if (event->kind == EVENT_ENTER && stack_try_enter(&stack, tracker, event->region)) {
             *step =
                 (struct step){event->time, stack.top->path, (uint16_t)(stack.top->depth - 1), 1};
         } else if ((event->kind == EVENT_LEAVE && stack_try_leave(&stack, event->region)) ||
@@ -61,43 +62,43 @@ NEVER_INLINE static uint32_t follow_events(struct walker *restrict walker, struc
             *step = (struct step){event->time, stack.top->path, (uint16_t)stack.top->depth, 0};
         } else {
             struct stack moved = stack; /* A copy, so that `stack` can stay in registers. */
-            if (walker_step(walker, &moved, batch, event, step, NULL) != STEP_DONE)
+            if (stack_tracker_step(tracker, &moved, batch, event, step, NULL) != STEP_DONE)
                 break;
             stack = moved;
         }
     }
-    replay->count = (size_t)(step - replay->steps);
+    decoded->count = (size_t)(step - decoded->steps);
     return stack.top->path;
 }
 
 /* Returns false if the lane's file cannot be opened, or has changed. */
 static bool go_to_leaf(struct query *query, uint32_t lane, size_t leaf) {
-    struct replay *replay = &query->replay;
+    struct decoded_leaf *decoded = &query->decoded;
     const struct index *whole = index_unfiltered(query->index);
     const struct leaf *start = &index_tree(whole, lane)->leaves.items[leaf];
-    if (replay->lane != lane) {
+    if (decoded->lane != lane) {
         leave_lane(query);
         if (cursor_open(&query->cursor, query->index->archive, lane) == 0)
-            replay->lane = lane;
+            decoded->lane = lane;
     }
-    if (replay->lane == lane)
+    if (decoded->lane == lane)
         cursor_seek(&query->cursor, start->offset, start->start);
-    replay->path_before = start->path;
-    replay->batch.count = 0;
+    decoded->path_before = start->path;
+    decoded->batch.count = 0;
     const struct switch_list *switches = whole->lanes[lane].switches;
-    query->walker.switches = (struct switch_reader){
+    query->tracker.switches = (struct switch_reader){
         .list = switches, .next = switches ? switches->first_of_leaf.items[leaf] : 0};
-    walker_turn_to(&query->walker, translation_of(whole->archive, lane));
-    if (walker_is_full(&query->walker))
-        walker_forget(&query->walker);
-    return replay->lane == lane && !atomic_load(&whole->lanes[lane].changed);
+    stack_tracker_turn_to(&query->tracker, translation_of(whole->archive, lane));
+    if (stack_tracker_is_full(&query->tracker))
+        stack_tracker_forget(&query->tracker);
+    return decoded->lane == lane && !atomic_load(&whole->lanes[lane].changed);
 }
 
 /* A filter has a table of the paths that loading met. A file that has changed may lead to others.
  */
-static bool has_foreign_steps(const struct replay *replay, uint32_t own_paths) {
-    for (size_t step = 0; own_paths > 0 && step < replay->count; step++)
-        if (replay->steps[step].path >= own_paths)
+static bool has_foreign_steps(const struct decoded_leaf *decoded, uint32_t own_paths) {
+    for (size_t step = 0; own_paths > 0 && step < decoded->count; step++)
+        if (decoded->steps[step].path >= own_paths)
             return true;
     return false;
 }
@@ -110,61 +111,62 @@ static void note_change(struct query *query, uint32_t lane) {
 
 /* Returns whether the events lead from this leaf to the next, as the index says. */
 static bool read_leaf(struct query *query, uint32_t lane, size_t leaf) {
-    struct replay *replay = &query->replay;
+    struct decoded_leaf *decoded = &query->decoded;
     const struct index *whole = index_unfiltered(query->index);
     const struct leaf *start = &index_tree(whole, lane)->leaves.items[leaf];
     if (go_to_leaf(query, lane, leaf))
-        cursor_read(&query->cursor, &replay->batch);
-    replay->batch.count = SMALLER(replay->batch.count, start->events);
-    return follow_events(&query->walker, replay) == start[1].path &&
-           replay->count == start->events &&
-           (replay->count == 0 || replay->steps[replay->count - 1].time <= start[1].start) &&
-           !has_foreign_steps(replay, whole->own_paths);
+        cursor_read(&query->cursor, &decoded->batch);
+    decoded->batch.count = SMALLER(decoded->batch.count, start->events);
+    return follow_events(&query->tracker, decoded) == start[1].path &&
+           decoded->count == start->events &&
+           (decoded->count == 0 || decoded->steps[decoded->count - 1].time <= start[1].start) &&
+           !has_foreign_steps(decoded, whole->own_paths);
 }
 
-const struct replay *query_replay(struct query *query, uint32_t lane, size_t leaf) {
-    struct replay *replay = &query->replay;
-    if (replay->lane == lane && replay->leaf == leaf)
-        return replay;
+const struct decoded_leaf *query_decode(struct query *query, uint32_t lane, size_t leaf) {
+    struct decoded_leaf *decoded = &query->decoded;
+    if (decoded->lane == lane && decoded->leaf == leaf)
+        return decoded;
     /* Steps that do not fit their neighbours would lead a reader's stack out of bounds. */
     if (!read_leaf(query, lane, leaf)) {
         note_change(query, lane);
-        replay->count = replay->batch.count = 0;
+        decoded->count = decoded->batch.count = 0;
     }
-    replay->leaf = leaf;
+    decoded->leaf = leaf;
     const struct tree *tree = index_tree(index_unfiltered(query->index), lane);
     if (leaf + 1 == tree_leaf_count(tree))
-        replay->steps[replay->count++] =
+        decoded->steps[decoded->count++] =
             (struct step){.time = tree_range(tree).end, .path = PATH_ROOT};
-    if (query->index->lenses)
-        lens_apply(&query->index->lenses[lane], query);
-    return replay;
+    if (query->index->call_masks)
+        call_mask_apply(&query->index->call_masks[lane], query);
+    return decoded;
 }
 
-struct stack query_begin_skim(struct query *query, uint32_t lane, size_t leaf) {
-    if (query->index->lenses || leaf + 1 == tree_leaf_count(index_tree(query->index, lane)))
+struct stack query_begin_leaf_scan(struct query *query, uint32_t lane, size_t leaf) {
+    if (query->index->call_masks || leaf + 1 == tree_leaf_count(index_tree(query->index, lane)))
         return (struct stack){0};
-    query->replay.leaf = SIZE_MAX;
-    if (!go_to_leaf(query, lane, leaf) || !cursor_begin_batch(&query->cursor, &query->replay.batch))
+    query->decoded.leaf = SIZE_MAX;
+    if (!go_to_leaf(query, lane, leaf) ||
+        !cursor_begin_batch(&query->cursor, &query->decoded.batch))
         return (struct stack){0};
-    return walker_resume(&query->walker, query->replay.path_before);
+    return stack_tracker_resume(&query->tracker, query->decoded.path_before);
 }
 
-void query_end_skim(struct query *query, size_t leaf, uint32_t path) {
-    const struct leaf *start = &index_tree(query->index, query->replay.lane)->leaves.items[leaf];
-    if (path != start[1].path || query->replay.batch.count != start->events)
-        note_change(query, query->replay.lane);
+void query_end_leaf_scan(struct query *query, size_t leaf, uint32_t path) {
+    const struct leaf *start = &index_tree(query->index, query->decoded.lane)->leaves.items[leaf];
+    if (path != start[1].path || query->decoded.batch.count != start->events)
+        note_change(query, query->decoded.lane);
 }
 
 position query_step_before(struct query *query, uint32_t lane, ticks time) {
     size_t leaves = tree_leaves_before(index_tree(query->index, lane), time);
     if (leaves == 0)
         return NO_POSITION;
-    const struct replay *replay = query_replay(query, lane, leaves - 1);
+    const struct decoded_leaf *decoded = query_decode(query, lane, leaves - 1);
     size_t steps = 0;
-    for (size_t high = replay->count; steps < high;) {
+    for (size_t high = decoded->count; steps < high;) {
         size_t middle = steps + (high - steps) / 2;
-        if (replay->steps[middle].time < time)
+        if (decoded->steps[middle].time < time)
             steps = middle + 1;
         else
             high = middle;
@@ -181,22 +183,23 @@ struct running_search {
     position found;
 };
 
-static enum visit search_part(void *context, const struct part *part) {
+static enum visit search_part(void *context, const struct tree_node *node) {
     struct running_search *running = context;
     const struct search *search = running->search;
     if (cancelled(running->query->cancel))
         return VISIT_STOP;
-    if (search->may_hold && !search->may_hold(search->context, part))
+    if (search->may_hold && !search->may_hold(search->context, node))
         return VISIT_NEXT;
-    if (!part->is_leaf)
+    if (!node->is_leaf)
         return VISIT_DESCEND;
-    const struct replay *replay = query_replay(running->query, running->lane, part->first_leaf);
-    for (size_t i = 0; i < replay->count; i++) {
-        size_t step = running->direction == FORWARD ? i : replay->count - 1 - i;
-        position here = position_of(part->first_leaf, step);
+    const struct decoded_leaf *decoded =
+        query_decode(running->query, running->lane, node->first_leaf);
+    for (size_t i = 0; i < decoded->count; i++) {
+        size_t step = running->direction == FORWARD ? i : decoded->count - 1 - i;
+        position here = position_of(node->first_leaf, step);
         bool reached =
             running->direction == FORWARD ? here >= running->start : here <= running->start;
-        if (reached && search->accept(search->context, replay, step)) {
+        if (reached && search->accept(search->context, decoded, step)) {
             running->found = here;
             return VISIT_STOP;
         }

@@ -4,11 +4,11 @@
 #define TVIEW_INDEX_QUERY_QUERY_H
 
 #include "index/tree/index.h"
-#include "index/tree/walker.h"
+#include "index/tree/stack_tracker.h"
 
 /* A leaf, decoded again. Step i belongs to event i. The lane's last leaf has one step more, with no
  * event, which ends the calls that are still open. */
-struct replay {
+struct decoded_leaf {
     uint32_t lane;
     size_t leaf;
     uint32_t path_before;
@@ -17,8 +17,8 @@ struct replay {
     struct step steps[BATCH_SIZE + 1];
 };
 
-/* An open call, for index/filter/lens.h. */
-struct lens_frame {
+/* An open call, for index/filter/call_mask.h. */
+struct call_mask_frame {
     uint32_t region;
     uint32_t shown_path; /* The stack up to here, without its hidden calls. */
     uint16_t shown_depth;
@@ -28,11 +28,11 @@ struct lens_frame {
 struct query {
     struct index *index;
     const cancel_token *cancel;
-    struct walker walker;
+    struct stack_tracker tracker;
     struct cursor cursor;
-    struct replay replay;            /* Its lane is NONE while the cursor is closed. */
-    struct tally tally;              /* For whoever holds the query. */
-    ARRAY(struct lens_frame) frames; /* By depth. */
+    struct decoded_leaf decoded;          /* Its lane is NONE while the cursor is closed. */
+    struct path_totals totals;            /* For whoever holds the query. */
+    ARRAY(struct call_mask_frame) frames; /* By depth. */
     struct query *next_spare;
 };
 
@@ -40,16 +40,16 @@ struct query *query_open(struct index *index, const cancel_token *cancel);
 void query_close(struct query *query);
 void queries_free(struct query *first);
 
-/* Valid until the next replay through this query. */
-const struct replay *query_replay(struct query *query, uint32_t lane, size_t leaf);
+/* Valid until the next decoded leaf through this query. */
+const struct decoded_leaf *query_decode(struct query *query, uint32_t lane, size_t leaf);
 
-/* For index/query/skim.h. The first reads a leaf's first event, and returns the stack before it; or
- * no stack, if the leaf needs a replay. */
-struct stack query_begin_skim(struct query *query, uint32_t lane, size_t leaf);
-void query_end_skim(struct query *query, size_t leaf, uint32_t path);
+/* For index/query/leaf_scan.h. The first reads a leaf's first event, and returns the stack before
+ * it; or no stack, if the leaf needs a decoded leaf. */
+struct stack query_begin_leaf_scan(struct query *query, uint32_t lane, size_t leaf);
+void query_end_leaf_scan(struct query *query, size_t leaf, uint32_t path);
 
-static inline uint32_t replay_path_before(const struct replay *replay, size_t step) {
-    return step ? replay->steps[step - 1].path : replay->path_before;
+static inline uint32_t decoded_leaf_path_before(const struct decoded_leaf *decoded, size_t step) {
+    return step ? decoded->steps[step - 1].path : decoded->path_before;
 }
 
 /* Names a step within a lane. Later steps have greater positions. */
@@ -67,9 +67,9 @@ position query_step_before(struct query *query, uint32_t lane, ticks time);
 
 struct search {
     /* Whether a part can hold what is looked for. NULL means that any can. */
-    bool (*may_hold)(void *context, const struct part *part);
+    bool (*may_hold)(void *context, const struct tree_node *part);
     /* Returns true to stop at this step. */
-    bool (*accept)(void *context, const struct replay *replay, size_t step);
+    bool (*accept)(void *context, const struct decoded_leaf *decoded, size_t step);
     void *context;
 };
 

@@ -9,19 +9,20 @@ struct finding {
     void *context;
 };
 
-static enum visit find_in_part(void *context, const struct part *part) {
+static enum visit find_in_part(void *context, const struct tree_node *node) {
     const struct finding *finding = context;
     if (cancelled(finding->query->cancel))
         return VISIT_STOP;
-    if (!(part->summary->kinds & finding->kinds))
+    if (!(node->summary->kinds & finding->kinds))
         return VISIT_NEXT;
-    if (!part->is_leaf)
+    if (!node->is_leaf)
         return VISIT_DESCEND;
-    const struct replay *replay = query_replay(finding->query, finding->lane, part->first_leaf);
-    for (size_t i = 0; i < SMALLER(replay->count, replay->batch.count); i++) {
-        const struct event *event = &replay->batch.events[i];
+    const struct decoded_leaf *decoded =
+        query_decode(finding->query, finding->lane, node->first_leaf);
+    for (size_t i = 0; i < SMALLER(decoded->count, decoded->batch.count); i++) {
+        const struct event *event = &decoded->batch.events[i];
         if (kind_bit(event->kind) & finding->kinds && range_holds(finding->window, event->time) &&
-            !finding->handle(finding->context, replay, i))
+            !finding->handle(finding->context, decoded, i))
             return VISIT_STOP;
     }
     return VISIT_NEXT;

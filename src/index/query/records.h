@@ -5,7 +5,7 @@
 #include "index/query/query.h"
 
 /* Returns false to stop. It must not use the query. */
-typedef bool record_handler(void *context, const struct replay *replay, size_t step);
+typedef bool record_handler(void *context, const struct decoded_leaf *decoded, size_t step);
 
 /* Hands over the events in the window whose kind is in `kinds`, in order. The tree does not know
  * where enters, leaves and messages are, so those cannot be asked for. */

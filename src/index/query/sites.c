@@ -1,16 +1,16 @@
 #include "index/query/sites.h"
 
-#include "index/query/skim.h"
+#include "index/query/leaf_scan.h"
 
 bool call_owns_event(struct query *query, const struct call *call, position end) {
     if (end == NO_POSITION)
         return false;
-    const struct replay *replay = query_replay(query, call->lane, end / POSITIONS_PER_LEAF);
+    const struct decoded_leaf *decoded = query_decode(query, call->lane, end / POSITIONS_PER_LEAF);
     size_t place = end % POSITIONS_PER_LEAF;
-    if (place >= SMALLER(replay->count, replay->batch.count))
+    if (place >= SMALLER(decoded->count, decoded->batch.count))
         return false;
-    const struct step *step = &replay->steps[place];
-    switch (replay->batch.events[place].kind) {
+    const struct step *step = &decoded->steps[place];
+    switch (decoded->batch.events[place].kind) {
     case EVENT_CONTEXT_ENTER:
         return end == call->enter && (uint32_t)step->kept + step->entered == call->depth;
     case EVENT_CONTEXT_LEAVE:
@@ -24,11 +24,11 @@ struct call_site site_of_call(struct query *query, const struct call *call) {
     if (!call_owns_event(query, call, call->enter))
         return (struct call_site){0};
     const struct batch *batch =
-        &query_replay(query, call->lane, call->enter / POSITIONS_PER_LEAF)->batch;
+        &query_decode(query, call->lane, call->enter / POSITIONS_PER_LEAF)->batch;
     return read_call_site(batch, &batch->events[call->enter % POSITIONS_PER_LEAF]);
 }
 
-struct survey {
+struct site_totals {
     const struct index *index;
     struct range window;
     piece_handler *handle;
@@ -41,7 +41,7 @@ struct survey {
     struct call_site mpi_site;
 };
 
-static void close_stretch(struct survey *survey, ticks time, struct sited_call next) {
+static void close_stretch(struct site_totals *survey, ticks time, struct sited_call next) {
     struct code_stretch *open = &survey->open;
     struct range piece = range_within((struct range){survey->since, time}, survey->window);
     ticks length = range_length(piece);
@@ -67,7 +67,7 @@ static void close_stretch(struct survey *survey, ticks time, struct sited_call n
 }
 
 /* `region` is that of a call that begins, or else REGION_UNDEFINED. */
-static void change_path(struct survey *survey, ticks time, uint32_t path, uint32_t region,
+static void change_path(struct site_totals *survey, ticks time, uint32_t path, uint32_t region,
                         struct call_site site) {
     bool is_mpi = survey->index->definitions->regions.items[region].group == GROUP_MPI;
     struct sited_call entered = {is_mpi || site.id ? region : REGION_UNDEFINED, site};
@@ -82,16 +82,16 @@ static void change_path(struct survey *survey, ticks time, uint32_t path, uint32
         survey->open.previous = entered;
 }
 
-static bool take_step(void *context, const struct replay *replay, size_t number) {
-    struct survey *survey = context;
-    const struct step *step = &replay->steps[number];
-    bool ends_lane = number >= replay->batch.count;
+static bool take_step(void *context, const struct decoded_leaf *decoded, size_t number) {
+    struct site_totals *survey = context;
+    const struct step *step = &decoded->steps[number];
+    bool ends_lane = number >= decoded->batch.count;
     if (step->path == survey->open.path && !ends_lane)
         return false;
     if (!ends_lane && step->entered > 0 && step->path != PATH_ROOT)
         change_path(survey, step->time, step->path,
                     paths_get(survey->index->paths, step->path)->region,
-                    read_call_site(&replay->batch, &replay->batch.events[number]));
+                    read_call_site(&decoded->batch, &decoded->batch.events[number]));
     else
         change_path(survey, step->time, step->path, REGION_UNDEFINED, (struct call_site){0});
     return ends_lane || step->time >= survey->window.end;
@@ -100,7 +100,7 @@ static bool take_step(void *context, const struct replay *replay, size_t number)
 static void take_move(void *context, ticks time, const struct path_slot *top, uint32_t kept,
                       uint32_t entered) {
     (void)kept;
-    struct survey *survey = context;
+    struct site_totals *survey = context;
     bool begins_call = entered > 0 && top->path != PATH_ROOT;
     if (top->path != survey->open.path)
         change_path(survey, time, top->path, begins_call ? top->region : REGION_UNDEFINED,
@@ -108,17 +108,17 @@ static void take_move(void *context, ticks time, const struct path_slot *top, ui
 }
 
 /* With no sites to read, the events need not be stored. */
-INLINE_CALLS static void skim_from(struct query *query, uint32_t lane, size_t leaf,
-                                   struct survey *survey) {
+INLINE_CALLS static void leaf_scan_from(struct query *query, uint32_t lane, size_t leaf,
+                                        struct site_totals *survey) {
     const struct tree *tree = index_tree(query->index, lane);
     for (; leaf < tree_leaf_count(tree) && survey->since < survey->window.end; leaf++)
-        skim_leaf(query, lane, leaf, (struct skimmer){.move = take_move}, survey);
+        scan_leaf_events(query, lane, leaf, (struct scan_handlers){.move = take_move}, survey);
     close_stretch(survey, tree_range(tree).end, (struct sited_call){0});
 }
 
-static bool changes_path(void *context, const struct replay *replay, size_t step) {
+static bool changes_path(void *context, const struct decoded_leaf *decoded, size_t step) {
     (void)context;
-    return replay->steps[step].path != replay_path_before(replay, step);
+    return decoded->steps[step].path != decoded_leaf_path_before(decoded, step);
 }
 
 code_stretches code_pieces_of(struct query *query, uint32_t lane, struct range window,
@@ -126,13 +126,13 @@ code_stretches code_pieces_of(struct query *query, uint32_t lane, struct range w
     const struct tree *tree = index_tree(query->index, lane);
     if (tree->events == 0)
         return (code_stretches){0};
-    struct survey survey = {.index = query->index,
-                            .window = window,
-                            .handle = handle,
-                            .context = context,
-                            .open.path = PATH_ROOT,
-                            .since = tree_range(tree).begin,
-                            .mpi_path = NONE};
+    struct site_totals survey = {.index = query->index,
+                                 .window = window,
+                                 .handle = handle,
+                                 .context = context,
+                                 .open.path = PATH_ROOT,
+                                 .since = tree_range(tree).begin,
+                                 .mpi_path = NONE};
     position start = query_step_before(query, lane, window.begin);
     if (start != NO_POSITION)
         start =
@@ -142,7 +142,7 @@ code_stretches code_pieces_of(struct query *query, uint32_t lane, struct range w
         query_search(query, lane, start, FORWARD,
                      &(struct search){.accept = take_step, .context = &survey});
     else
-        skim_from(query, lane, start / POSITIONS_PER_LEAF, &survey);
+        leaf_scan_from(query, lane, start / POSITIONS_PER_LEAF, &survey);
     map_free(&survey.by_key);
     return survey.stretches;
 }

@@ -42,7 +42,7 @@ static inline ticks spread_take_piece(struct spreading *spreading, struct range 
 }
 
 /* The body of a visitor of the lane's tree. */
-static inline enum visit spread_part(struct spreading *spreading, const struct part *part,
+static inline enum visit spread_part(struct spreading *spreading, const struct tree_node *part,
                                      spread_handler *spread) {
     if (cancelled(spreading->query->cancel))
         return VISIT_STOP;
@@ -57,10 +57,11 @@ static inline enum visit spread_part(struct spreading *spreading, const struct p
     }
     if (!part->is_leaf)
         return VISIT_DESCEND;
-    const struct replay *replay = query_replay(spreading->query, spreading->lane, part->first_leaf);
-    for (size_t i = 0; i < replay->count; i++) {
-        const struct step *step = &replay->steps[i];
-        struct range span = {step->time, i + 1 < replay->count ? step[1].time : part->range.end};
+    const struct decoded_leaf *decoded =
+        query_decode(spreading->query, spreading->lane, part->first_leaf);
+    for (size_t i = 0; i < decoded->count; i++) {
+        const struct step *step = &decoded->steps[i];
+        struct range span = {step->time, i + 1 < decoded->count ? step[1].time : part->range.end};
         spread(spreading, span, step->path, range_length(span));
     }
     return VISIT_NEXT;

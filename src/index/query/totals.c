@@ -7,40 +7,41 @@ struct summing {
     struct query *query;
     uint32_t lane;
     struct range window;
-    struct tally *tally;
+    struct path_totals *totals;
 };
 
-static void add_leaf(const struct summing *summing, const struct part *leaf) {
-    const struct replay *replay = query_replay(summing->query, summing->lane, leaf->first_leaf);
-    const struct walker *walker = &summing->query->walker;
-    for (size_t i = 0; i < replay->count && replay->steps[i].time < summing->window.end; i++) {
-        const struct step *step = &replay->steps[i];
-        ticks until = i + 1 < replay->count ? step[1].time : leaf->range.end;
+static void add_leaf(const struct summing *summing, const struct tree_node *leaf) {
+    const struct decoded_leaf *decoded =
+        query_decode(summing->query, summing->lane, leaf->first_leaf);
+    const struct stack_tracker *tracker = &summing->query->tracker;
+    for (size_t i = 0; i < decoded->count && decoded->steps[i].time < summing->window.end; i++) {
+        const struct step *step = &decoded->steps[i];
+        ticks until = i + 1 < decoded->count ? step[1].time : leaf->range.end;
         if (until < summing->window.begin)
             continue;
-        tally_at(summing->tally, step->path)->time +=
+        path_totals_at(summing->totals, step->path)->time +=
             range_overlap((struct range){step->time, until}, summing->window);
         uint32_t path = step->path;
         uint32_t begun =
-            step->time >= summing->window.begin && !step_resumes(replay, i) ? step->entered : 0;
+            step->time >= summing->window.begin && !step_resumes(decoded, i) ? step->entered : 0;
         for (uint32_t call = 0; call < begun;
-             call++, path = walker_slot(walker, path)->parent->path)
-            tally_at(summing->tally, path)->calls++;
+             call++, path = stack_tracker_slot(tracker, path)->parent->path)
+            path_totals_at(summing->totals, path)->calls++;
     }
 }
 
-static enum visit add_part(void *context, const struct part *part) {
+static enum visit add_part(void *context, const struct tree_node *node) {
     const struct summing *summing = context;
     if (cancelled(summing->query->cancel))
         return VISIT_STOP;
-    if (part->total_count > 0 && part->range.begin >= summing->window.begin &&
-        part->range.end < summing->window.end) {
-        for (size_t i = 0; i < part->total_count; i++)
-            tally_add(summing->tally, &part->totals[i]);
+    if (node->total_count > 0 && node->range.begin >= summing->window.begin &&
+        node->range.end < summing->window.end) {
+        for (size_t i = 0; i < node->total_count; i++)
+            path_totals_add(summing->totals, &node->totals[i]);
         return VISIT_NEXT;
     }
-    if (part->is_leaf)
-        add_leaf(summing, part);
+    if (node->is_leaf)
+        add_leaf(summing, node);
     return VISIT_DESCEND;
 }
 
@@ -48,7 +49,7 @@ static void count_calls(const struct summing *summing, uint32_t path, uint32_t d
     const struct paths *paths = summing->query->index->paths;
     for (path = paths_ancestor(paths, path, depth); path != PATH_ROOT;
          path = paths_get(paths, path)->parent)
-        tally_at(summing->tally, path)->calls++;
+        path_totals_at(summing->totals, path)->calls++;
 }
 
 /* The calls that began before the window, while the events at its first instant end some of them.
@@ -60,19 +61,19 @@ struct survivors {
     uint32_t count;    /* this many. */
 };
 
-static bool pass_step(void *context, const struct replay *replay, size_t index) {
+static bool pass_step(void *context, const struct decoded_leaf *decoded, size_t index) {
     struct survivors *survivors = context;
-    const struct walker *walker = &survivors->summing->query->walker;
-    const struct step *step = &replay->steps[index];
+    const struct stack_tracker *tracker = &survivors->summing->query->tracker;
+    const struct step *step = &decoded->steps[index];
     ticks instant = survivors->summing->window.begin;
     if (step->time > instant)
         return true;
     if (step->time < instant)
-        survivors->count = walker_slot(walker, step->path)->depth;
-    else if (step_resumes(replay, index))
+        survivors->count = stack_tracker_slot(tracker, step->path)->depth;
+    else if (step_resumes(decoded, index))
         survivors->meets_switch = true;
     else if (step->kept < survivors->count)
-        survivors->count = step_moves_frames(walker, step) ? survivors->count - 1 : step->kept;
+        survivors->count = step_moves_frames(tracker, step) ? survivors->count - 1 : step->kept;
     survivors->path = step->path;
     return survivors->meets_switch;
 }
@@ -87,7 +88,7 @@ static bool count_if_surviving(void *context, const struct task_call *call) {
     const struct summing *summing = context;
     if (call->began_earlier && call->listed.lane == summing->lane &&
         !ends_as_window_begins(call, summing->window))
-        tally_at(summing->tally, call->listed.path)->calls++;
+        path_totals_at(summing->totals, call->listed.path)->calls++;
     return true;
 }
 
@@ -117,15 +118,16 @@ static void add_calls_already_open(struct summing *summing) {
 }
 
 void totals_in_window(struct query *query, uint32_t lane, struct range window,
-                      struct tally *tally) {
-    struct summing summing = {query, lane, window, tally};
+                      struct path_totals *totals) {
+    struct summing summing = {query, lane, window, totals};
     add_calls_already_open(&summing);
     tree_visit_window(index_tree(query->index, lane), window, add_part, &summing);
 }
 
-void times_in_window(struct query *query, uint32_t lane, struct range window, struct tally *tally) {
+void times_in_window(struct query *query, uint32_t lane, struct range window,
+                     struct path_totals *totals) {
     tree_visit_window(index_tree(query->index, lane), window, add_part,
-                      &(struct summing){query, lane, window, tally});
+                      &(struct summing){query, lane, window, totals});
 }
 
 static uint64_t events_before(struct query *query, uint32_t lane, ticks time) {

@@ -7,7 +7,7 @@
 
 struct following {
     struct scheduler *scheduler;
-    struct walker walker;
+    struct stack_tracker tracker;
     struct task_table *table;
     bool *has_stopped; /* By thread. */
 };
@@ -29,17 +29,19 @@ static bool follow_event(struct following *following, struct thread_progress *pr
         progress->new_task = NONE;
     }
     if (!event_moves_stack(event->kind) ||
-        (event->kind == EVENT_ENTER && stack_try_enter(stack, &following->walker, event->region)) ||
+        (event->kind == EVENT_ENTER &&
+         stack_try_enter(stack, &following->tracker, event->region)) ||
         (event->kind == EVENT_LEAVE && stack_try_leave(stack, event->region)))
         return true;
     struct stack moved = *stack;
     struct step step;
-    bool followed = walker_step(&following->walker, &moved, batch, event, &step, NULL) == STEP_DONE;
+    bool followed =
+        stack_tracker_step(&following->tracker, &moved, batch, event, &step, NULL) == STEP_DONE;
     *stack = moved;
     if (followed && event->kind == EVENT_CONTEXT_ENTER && progress->new_task != NONE &&
         stack->top->path != PATH_ROOT) {
         following->table->tasks.items[progress->new_task].region =
-            paths_get(following->walker.paths, stack->top->path)->region;
+            paths_get(following->tracker.paths, stack->top->path)->region;
         progress->new_task = NONE;
     }
     return followed;
@@ -53,11 +55,11 @@ static bool follow_turn(struct following *following, const struct turn *turn) {
                        turn->has_record ? &turn->record : NULL);
     if (event == end)
         return true;
-    walker_turn_to(&following->walker, turn->batch->translation);
-    if (walker_is_full(&following->walker))
-        walker_forget(&following->walker);
+    stack_tracker_turn_to(&following->tracker, turn->batch->translation);
+    if (stack_tracker_is_full(&following->tracker))
+        stack_tracker_forget(&following->tracker);
     struct thread_progress *progress = scheduler_thread(following->scheduler, turn->thread);
-    struct stack stack = walker_resume(&following->walker, progress->path);
+    struct stack stack = stack_tracker_resume(&following->tracker, progress->path);
     for (; event < end; event++)
         if (!follow_event(following, progress, &stack, turn->batch, event))
             return false;
@@ -108,6 +110,6 @@ void schedule_rank(struct index *index, uint32_t rank, unsigned threads, anomaly
     turn_block_free(&blocks[1]);
     turn_reader_free(pipeline.reader);
     free(following->has_stopped);
-    walker_free(&following->walker);
+    stack_tracker_free(&following->tracker);
     scheduler_free(following->scheduler);
 }

@@ -1,6 +1,6 @@
 #include "index/tasks/task_calls.h"
 
-#include "base/race.h"
+#include "base/merge_heap.h"
 #include "index/tasks/tasks.h"
 
 #include <stdlib.h>
@@ -126,14 +126,14 @@ static void take_up(struct joining *joining, const struct step *step) {
 }
 
 /* Stops at a switch, having put the old stack aside: another thread may want it at once. */
-static bool follow_step(void *context, const struct replay *replay, size_t index) {
+static bool follow_step(void *context, const struct decoded_leaf *decoded, size_t index) {
     struct joining *joining = context;
     struct thread *thread = joining->thread;
-    const struct step *step = &replay->steps[index];
-    position here = position_of(replay->leaf, index);
+    const struct step *step = &decoded->steps[index];
+    position here = position_of(decoded->leaf, index);
     if (step->time >= joining->window.end || joining->stopped)
         return true;
-    if (!step_resumes(replay, index)) {
+    if (!step_resumes(decoded, index)) {
         end_calls(joining, &thread->stack, step->kept, here, step->time);
         begin_calls(joining, &thread->stack, step->path, here, step->time);
         return false;
@@ -173,25 +173,26 @@ static bool start_thread(struct joining *joining) {
     thread->switches = (struct switch_reader){.list = index_switches(joining->index, thread->lane)};
     if (before == NO_POSITION)
         return run_from(joining, 0);
-    const struct replay *replay =
-        query_replay(thread->query, thread->lane, before / POSITIONS_PER_LEAF);
-    thread->switches.next = switches_through(joining->index, replay, before % POSITIONS_PER_LEAF);
-    begin_calls(joining, &thread->stack, replay->steps[before % POSITIONS_PER_LEAF].path, before,
+    const struct decoded_leaf *decoded =
+        query_decode(thread->query, thread->lane, before / POSITIONS_PER_LEAF);
+    thread->switches.next = switches_through(joining->index, decoded, before % POSITIONS_PER_LEAF);
+    begin_calls(joining, &thread->stack, decoded->steps[before % POSITIONS_PER_LEAF].path, before,
                 0);
     return run_from(joining, before + 1);
 }
 
-static void take_turns(struct joining *joining, struct thread *threads, race *order) {
+static void take_turns(struct joining *joining, struct thread *threads, merge_heap *order) {
     while (order->count > 0 && !joining->stopped) {
-        uint32_t number = race_leader(order);
+        uint32_t number = merge_heap_top(order);
         struct thread *thread = joining->thread = &threads[number];
-        const struct replay *replay =
-            query_replay(thread->query, thread->lane, thread->next / POSITIONS_PER_LEAF);
-        take_up(joining, &replay->steps[thread->next % POSITIONS_PER_LEAF]);
+        const struct decoded_leaf *decoded =
+            query_decode(thread->query, thread->lane, thread->next / POSITIONS_PER_LEAF);
+        take_up(joining, &decoded->steps[thread->next % POSITIONS_PER_LEAF]);
         if (run_from(joining, thread->next + 1))
-            race_replace_leader(order, runner_of(thread->change.time, thread->change.turn, number));
+            merge_heap_replace_top(
+                order, merge_entry_of(thread->change.time, thread->change.turn, number));
         else
-            race_drop_leader(order);
+            merge_heap_drop_top(order);
     }
 }
 
@@ -200,7 +201,7 @@ void task_calls_follow(struct index *index, uint32_t rank, struct range window,
     const struct rank *process = &index->definitions->ranks.items[rank];
     struct joining joining = {.index = index, .window = window, .follower = follower};
     struct thread *threads = memory_new(process->lane_count, sizeof *threads);
-    race order = {0};
+    merge_heap order = {0};
     for (uint32_t number = 0; number < process->lane_count; number++) {
         joining.thread = &threads[number];
         joining.thread->lane = process->first_lane + number;
@@ -208,8 +209,8 @@ void task_calls_follow(struct index *index, uint32_t rank, struct range window,
             continue;
         joining.thread->query = query_open(index, cancel);
         if (start_thread(&joining))
-            race_add(&order,
-                     runner_of(joining.thread->change.time, joining.thread->change.turn, number));
+            merge_heap_add(&order, merge_entry_of(joining.thread->change.time,
+                                                  joining.thread->change.turn, number));
     }
     take_turns(&joining, threads, &order);
     for (struct thread *thread = threads; thread < threads + process->lane_count; thread++) {

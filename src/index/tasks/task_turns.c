@@ -1,6 +1,6 @@
 #include "index/tasks/task_turns.h"
 
-#include "base/race.h"
+#include "base/merge_heap.h"
 
 #include <stdlib.h>
 
@@ -17,7 +17,7 @@ struct thread_reader {
 struct turn_reader {
     struct thread_reader *threads;
     uint32_t thread_count;
-    race order;
+    merge_heap order;
     batch_list spare;
 };
 
@@ -60,9 +60,9 @@ static enum precedence precedence_of(const struct thread_reader *thread,
     return precedence_past_batch(thread->cursor, event->time);
 }
 
-static struct runner runner_at(const struct thread_reader *thread, uint32_t number) {
+static struct merge_entry merge_entry_at(const struct thread_reader *thread, uint32_t number) {
     const struct event *event = &thread->batch->events[thread->next];
-    return runner_of(event->time, precedence_of(thread, event), number);
+    return merge_entry_of(event->time, precedence_of(thread, event), number);
 }
 
 struct turn_reader *turn_reader_new(const struct index *index, uint32_t rank) {
@@ -76,7 +76,7 @@ struct turn_reader *turn_reader_new(const struct index *index, uint32_t rank) {
             continue;
         thread->batch = memory_new(1, sizeof *thread->batch);
         if (cursor_read(&thread->cursor, thread->batch))
-            race_add(&reader->order, runner_at(thread, number));
+            merge_heap_add(&reader->order, merge_entry_at(thread, number));
     }
     return reader;
 }
@@ -135,15 +135,15 @@ INLINE_CALLS void turns_read(struct turn_reader *reader, struct turn_block *bloc
     size_t count = 0;
     while (reader->order.count > 0 && count < TURNS_PER_BLOCK &&
            block->spent.count < BATCHES_PER_BLOCK) {
-        uint32_t number = race_leader(&reader->order);
+        uint32_t number = merge_heap_top(&reader->order);
         struct thread_reader *thread = &reader->threads[number];
         cut_turn(thread, number, &block->turns.items[count++]);
         if (thread->next == thread->batch->count && !read_batch(reader, thread, block))
-            race_drop_leader(&reader->order);
+            merge_heap_drop_top(&reader->order);
         /* Otherwise it keeps the lead: a task's stack must be known when another thread takes it.
          */
         else if (is_for_scheduler(thread->batch->events[thread->next].kind))
-            race_replace_leader(&reader->order, runner_at(thread, number));
+            merge_heap_replace_top(&reader->order, merge_entry_at(thread, number));
     }
     block->turns.count = count;
 }

@@ -1,6 +1,6 @@
 #include "index/tasks/tasks.h"
 
-#include "base/race.h"
+#include "base/merge_heap.h"
 
 #include <stdlib.h>
 
@@ -20,21 +20,22 @@ uint64_t task_label(const struct index *index, uint32_t rank, uint32_t task) {
     return label;
 }
 
-uint64_t switches_through(const struct index *index, const struct replay *replay, size_t step) {
+uint64_t switches_through(const struct index *index, const struct decoded_leaf *decoded,
+                          size_t step) {
     const struct switch_list *list =
-        replay->lane == NONE ? NULL : index_switches(index, replay->lane);
-    uint64_t count = list ? list->first_of_leaf.items[replay->leaf] : 0;
+        decoded->lane == NONE ? NULL : index_switches(index, decoded->lane);
+    uint64_t count = list ? list->first_of_leaf.items[decoded->leaf] : 0;
     for (size_t i = 0; list && i <= step; i++)
-        count += step_resumes(replay, i);
+        count += step_resumes(decoded, i);
     return count;
 }
 
-/* The last switch at or before a step of a replay. Returns false if there is none. */
-static bool switch_at(const struct index *index, const struct replay *replay, size_t step,
+/* The last switch at or before a step of a decoded leaf. Returns false if there is none. */
+static bool switch_at(const struct index *index, const struct decoded_leaf *decoded, size_t step,
                       struct task_switch *change) {
-    uint64_t count = switches_through(index, replay, step);
+    uint64_t count = switches_through(index, decoded, step);
     return count > 0 &&
-           switch_read(&(struct switch_reader){.list = index_switches(index, replay->lane),
+           switch_read(&(struct switch_reader){.list = index_switches(index, decoded->lane),
                                                .next = count - 1},
                        change);
 }
@@ -43,8 +44,9 @@ uint32_t tasks_running(struct query *query, uint32_t lane, position step) {
     struct task_switch change;
     if (!index_switches(query->index, lane) || step == NO_POSITION)
         return NONE;
-    const struct replay *replay = query_replay(query, lane, step / POSITIONS_PER_LEAF);
-    return switch_at(query->index, replay, step % POSITIONS_PER_LEAF, &change) ? change.task : NONE;
+    const struct decoded_leaf *decoded = query_decode(query, lane, step / POSITIONS_PER_LEAF);
+    return switch_at(query->index, decoded, step % POSITIONS_PER_LEAF, &change) ? change.task
+                                                                                : NONE;
 }
 
 position switch_position(struct query *query, uint32_t lane, uint64_t number) {
@@ -57,10 +59,10 @@ position switch_position(struct query *query, uint32_t lane, uint64_t number) {
         else
             high = middle;
     }
-    const struct replay *replay = query_replay(query, lane, leaf);
+    const struct decoded_leaf *decoded = query_decode(query, lane, leaf);
     uint64_t next = firsts[leaf];
-    for (size_t step = 0; step < replay->count; step++)
-        if (step_resumes(replay, step) && next++ == number)
+    for (size_t step = 0; step < decoded->count; step++)
+        if (step_resumes(decoded, step) && next++ == number)
             return position_of(leaf, step);
     return NO_POSITION;
 }
@@ -82,7 +84,7 @@ void tasks_suspended_at(struct query *query, uint32_t lane, ticks time, suspensi
             /* The step, unlike the switch, has the path as any filter leaves it. */
             position step = switch_position(query, lane, reader.next - 1);
             if (step != NO_POSITION)
-                handle(context, change.task, query->replay.steps[step % POSITIONS_PER_LEAF].path,
+                handle(context, change.task, query->decoded.steps[step % POSITIONS_PER_LEAF].path,
                        step);
         }
     }
@@ -121,15 +123,15 @@ static bool read_fragment(struct fragment_reader *reader, ticks from) {
     return false;
 }
 
-static struct runner runner_for(const struct fragment_reader *readers, uint32_t thread) {
-    return runner_of(readers[thread].fragment.span.begin, readers[thread].turn, thread);
+static struct merge_entry merge_entry_for(const struct fragment_reader *readers, uint32_t thread) {
+    return merge_entry_of(readers[thread].fragment.span.begin, readers[thread].turn, thread);
 }
 
 void fragments_from(const struct index *index, uint32_t rank, ticks from, fragment_handler *handle,
                     void *context) {
     const struct rank *process = &index->definitions->ranks.items[rank];
     struct fragment_reader *readers = memory_new(process->lane_count, sizeof *readers);
-    race order = {0};
+    merge_heap order = {0};
     for (uint32_t thread = 0; thread < process->lane_count; thread++) {
         struct fragment_reader *reader = &readers[thread];
         uint32_t lane = reader->fragment.lane = process->first_lane + thread;
@@ -138,13 +140,13 @@ void fragments_from(const struct index *index, uint32_t rank, ticks from, fragme
         reader->has_ahead = switch_read(&reader->switches, &reader->ahead);
         reader->lane_end = reader->has_ahead ? tree_range(index_tree(index, lane)).end : 0;
         if (read_fragment(reader, from))
-            race_add(&order, runner_for(readers, thread));
+            merge_heap_add(&order, merge_entry_for(readers, thread));
     }
-    while (order.count > 0 && handle(context, &readers[race_leader(&order)].fragment)) {
-        if (read_fragment(&readers[race_leader(&order)], from))
-            race_replace_leader(&order, runner_for(readers, race_leader(&order)));
+    while (order.count > 0 && handle(context, &readers[merge_heap_top(&order)].fragment)) {
+        if (read_fragment(&readers[merge_heap_top(&order)], from))
+            merge_heap_replace_top(&order, merge_entry_for(readers, merge_heap_top(&order)));
         else
-            race_drop_leader(&order);
+            merge_heap_drop_top(&order);
     }
     array_free(&order);
     free(readers);

@@ -35,12 +35,13 @@ static inline const struct switch_list *index_switches(const struct index *index
 }
 
 /* Whether the frames that a step takes off are only suspended, and those that it adds resumed. */
-static inline bool step_resumes(const struct replay *replay, size_t step) {
-    return step < replay->batch.count && event_switches_task(replay->batch.events[step].kind);
+static inline bool step_resumes(const struct decoded_leaf *decoded, size_t step) {
+    return step < decoded->batch.count && event_switches_task(decoded->batch.events[step].kind);
 }
 
-/* How many switches a lane makes up to a step of a replay, that one included. */
-uint64_t switches_through(const struct index *index, const struct replay *replay, size_t step);
+/* How many switches a lane makes up to a step of a decoded leaf, that one included. */
+uint64_t switches_through(const struct index *index, const struct decoded_leaf *decoded,
+                          size_t step);
 
 /* The explicit task that runs after a step, or NONE. */
 uint32_t tasks_running(struct query *query, uint32_t lane, position step);

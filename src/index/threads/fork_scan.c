@@ -4,7 +4,7 @@
 
 #include "index/query/records.h"
 #include "index/tasks/tasks.h"
-#include "index/threads/grafts.h"
+#include "index/threads/fork_paths.h"
 #include "index/threads/thread_walk.h"
 
 /* A record, or the begin of an outermost call. */
@@ -45,7 +45,7 @@ struct scan {
     struct query *query;
     uint32_t first_lane;
     struct thread *threads;
-    struct grafts grafts;
+    struct fork_paths fork_paths;
     struct map path_by_thread; /* Of those that are created and have not begun. */
     uint64_t forks;
 };
@@ -62,12 +62,12 @@ bool rank_may_have_prefixes(const struct index *index, uint32_t rank) {
     return kinds & record_kinds();
 }
 
-static enum visit find_leaf(void *context, const struct part *part) {
-    if (part->summary->floor > 0 && !(part->summary->kinds & record_kinds()))
+static enum visit find_leaf(void *context, const struct tree_node *node) {
+    if (node->summary->min_depth > 0 && !(node->summary->kinds & record_kinds()))
         return VISIT_NEXT;
-    if (!part->is_leaf)
+    if (!node->is_leaf)
         return VISIT_DESCEND;
-    *(size_t *)context = part->first_leaf;
+    *(size_t *)context = node->first_leaf;
     return VISIT_STOP;
 }
 
@@ -80,17 +80,17 @@ static bool read_notes(struct query *query, struct thread *thread) {
         return false;
     thread->next_leaf = leaf + 1;
     thread->notes.count = thread->next_note = 0;
-    const struct replay *replay = query_replay(query, thread->lane, leaf);
+    const struct decoded_leaf *decoded = query_decode(query, thread->lane, leaf);
     struct switch_reader switches = {.list = index_switches(query->index, thread->lane)};
     struct task_switch latest = {.task = NONE};
     if (switches.list && switches.list->first_of_leaf.items[leaf] > 0) {
         switches.next = switches.list->first_of_leaf.items[leaf] - 1;
         switch_read(&switches, &latest);
     }
-    for (size_t i = 0; i < SMALLER(replay->count, replay->batch.count); i++) {
-        const struct step *step = &replay->steps[i];
-        const struct event *event = &replay->batch.events[i];
-        if (step_resumes(replay, i))
+    for (size_t i = 0; i < SMALLER(decoded->count, decoded->batch.count); i++) {
+        const struct step *step = &decoded->steps[i];
+        const struct event *event = &decoded->batch.events[i];
+        if (step_resumes(decoded, i))
             switch_read(&switches, &latest);
         bool is_call = step->kept == 0 && step->path != PATH_ROOT;
         if (!is_call && !(kind_bit(event->kind) & record_kinds()))
@@ -101,7 +101,7 @@ static bool read_notes(struct query *query, struct thread *thread) {
                                      .time = step->time},
                             .is_call = is_call,
                             .task = latest.task};
-        if (is_call || read_thread_record(&replay->batch, event, &note.mark.record))
+        if (is_call || read_thread_record(&decoded->batch, event, &note.mark.record))
             array_push(&thread->notes, note);
     }
     /* By the time that a note has its turn, the query is on another lane. */
@@ -123,7 +123,7 @@ static uint32_t whole_path(struct scan *scan, const struct thread *thread,
                            const struct note *note) {
     uint32_t path = note->mark.path;
     return path == PATH_ROOT ? new_prefix(thread, note->task)
-                             : graft(&scan->grafts, thread->stack_prefix, path);
+                             : fork_path_join(&scan->fork_paths, thread->stack_prefix, path);
 }
 
 /* The fork that a worker's begin belongs to, or NULL. */
@@ -151,7 +151,7 @@ static void begin_team(struct scan *scan, struct thread *thread, const struct no
         array_last(&thread->forks)->team = begin->record.team;
         array_last(&thread->forks)->has_team = true;
     }
-    team.task_prefix = graft(&scan->grafts, team.prefix, note->inside_team);
+    team.task_prefix = fork_path_join(&scan->fork_paths, team.prefix, note->inside_team);
     array_push(&thread->teams, team);
 }
 
@@ -166,7 +166,7 @@ static void take_note(struct scan *scan, struct thread *thread) {
     const struct thread_mark *mark = &note->mark;
     if (note->is_call) {
         thread->stack_prefix = new_prefix(thread, note->task);
-        struct prefix_rule rule = {outermost_region(scan->grafts.paths, mark->path),
+        struct prefix_rule rule = {outermost_region(scan->fork_paths.paths, mark->path),
                                    thread->stack_prefix};
         prefix_writer_add(&thread->writer, mark->time, mark->step, rule);
         return;
@@ -272,7 +272,7 @@ struct prefixes *scan_forks(struct query *query, uint32_t rank) {
     struct scan scan = {.query = query,
                         .first_lane = process->first_lane,
                         .threads = memory_new(process->lane_count, sizeof *scan.threads),
-                        .grafts = {.paths = query->index->paths}};
+                        .fork_paths = {.paths = query->index->paths}};
     turn_list turns = {0};
     for (uint32_t i = process->lane_count; i-- > 0;) {
         scan.threads[i].lane = process->first_lane + i;
@@ -293,7 +293,7 @@ struct prefixes *scan_forks(struct query *query, uint32_t rank) {
     }
     array_free(&turns);
     map_free(&scan.path_by_thread);
-    grafts_free(&scan.grafts);
+    fork_paths_free(&scan.fork_paths);
     free(scan.threads);
     return prefixes;
 }

@@ -3,7 +3,7 @@
 
 #include "index/query/records.h"
 #include "index/tasks/tasks.h"
-#include "index/threads/grafts.h"
+#include "index/threads/fork_paths.h"
 
 bool find_team_begin(struct query *query, uint32_t lane, position step, struct thread_mark *begin) {
     struct thread_walk walk = walk_from_step(query, lane, step, BACKWARD, EVENT_TEAM);
@@ -66,14 +66,14 @@ bool find_thread_partner(struct query *query, const struct thread_mark *mark,
     return false;
 }
 
-static bool may_empty_stack(void *context, const struct part *part) {
+static bool may_empty_stack(void *context, const struct tree_node *node) {
     (void)context;
-    return part->summary->floor == 0;
+    return node->summary->min_depth == 0;
 }
 
-static bool empties_stack(void *context, const struct replay *replay, size_t step) {
+static bool empties_stack(void *context, const struct decoded_leaf *decoded, size_t step) {
     (void)context;
-    return replay->steps[step].kept == 0;
+    return decoded->steps[step].kept == 0;
 }
 
 /* Goes outwards from a call, through the teams and threads that it lies in. */
@@ -139,11 +139,11 @@ uint32_t continued_path(struct query *query, const struct call *call) {
     for (int level = 0; level < MOST_LEVELS; level++)
         if (!ascend(&ascent))
             break;
-    struct grafts grafts = {.paths = query->index->paths};
+    struct fork_paths fork_paths = {.paths = query->index->paths};
     uint32_t path = PATH_ROOT;
     while (ascent.pieces.count > 0)
-        path = graft(&grafts, path, ascent.pieces.items[--ascent.pieces.count]);
-    grafts_free(&grafts);
+        path = fork_path_join(&fork_paths, path, ascent.pieces.items[--ascent.pieces.count]);
+    fork_paths_free(&fork_paths);
     array_free(&ascent.pieces);
     return path;
 }

@@ -43,9 +43,9 @@ uint32_t stretch_prefix(const struct prefixes *prefixes, const struct prefix_str
 }
 
 uint32_t stretch_continue(const struct prefixes *prefixes, const struct prefix_stretch *stretch,
-                          struct grafts *grafts, uint32_t path) {
-    uint32_t region = outermost_region(grafts->paths, path);
-    return graft(grafts, stretch_prefix(prefixes, stretch, region), path);
+                          struct fork_paths *fork_paths, uint32_t path) {
+    uint32_t region = outermost_region(fork_paths->paths, path);
+    return fork_path_join(fork_paths, stretch_prefix(prefixes, stretch, region), path);
 }
 
 static void close_stretch(struct prefix_writer *writer) {

@@ -7,7 +7,7 @@
 #define TVIEW_INDEX_THREADS_PREFIXES_H
 
 #include "index/query/query.h"
-#include "index/threads/grafts.h"
+#include "index/threads/fork_paths.h"
 
 struct prefix_rule {
     uint32_t region;
@@ -39,7 +39,7 @@ uint32_t stretch_prefix(const struct prefixes *prefixes, const struct prefix_str
                         uint32_t region);
 /* Puts the prefix before a path that is on the stack in this stretch. */
 uint32_t stretch_continue(const struct prefixes *prefixes, const struct prefix_stretch *stretch,
-                          struct grafts *grafts, uint32_t path);
+                          struct fork_paths *fork_paths, uint32_t path);
 
 /* A zeroed one is ready. */
 struct prefix_writer {

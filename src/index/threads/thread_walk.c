@@ -30,15 +30,15 @@ struct thread_walk walk_from_time(struct query *query, uint32_t lane, ticks time
 static const struct event *find_in_leaf(struct query *query, uint32_t lane, position *step,
                                         enum direction direction, kind_mask kinds) {
     size_t leaf = *step / POSITIONS_PER_LEAF;
-    const struct replay *replay = query_replay(query, lane, leaf);
-    size_t count = SMALLER(replay->count, replay->batch.count);
+    const struct decoded_leaf *decoded = query_decode(query, lane, leaf);
+    size_t count = SMALLER(decoded->count, decoded->batch.count);
     size_t i = *step % POSITIONS_PER_LEAF;
     if (direction == BACKWARD)
         i = SMALLER(i, count - 1);
     for (; i < count; i = beside(i, direction)) {
-        if (kind_bit(replay->batch.events[i].kind) & kinds) {
+        if (kind_bit(decoded->batch.events[i].kind) & kinds) {
             *step = position_of(leaf, i);
-            return &replay->batch.events[i];
+            return &decoded->batch.events[i];
         }
     }
     return NULL;
@@ -48,13 +48,13 @@ static position edge_of_leaf(size_t leaf, enum direction direction) {
     return position_of(leaf, direction == FORWARD ? 0 : POSITIONS_PER_LEAF - 1);
 }
 
-static enum visit go_to_leaf(void *context, const struct part *part) {
+static enum visit go_to_leaf(void *context, const struct tree_node *node) {
     struct thread_walk *walk = context;
-    if (!(part->summary->kinds & walk->kinds))
+    if (!(node->summary->kinds & walk->kinds))
         return VISIT_NEXT;
-    if (!part->is_leaf)
+    if (!node->is_leaf)
         return VISIT_DESCEND;
-    walk->next = edge_of_leaf(part->first_leaf, walk->direction);
+    walk->next = edge_of_leaf(node->first_leaf, walk->direction);
     return VISIT_STOP;
 }
 
@@ -71,7 +71,7 @@ static void leave_leaf(struct thread_walk *walk, const struct tree *tree) {
 
 bool walk_next(struct thread_walk *walk, struct thread_mark *mark) {
     const struct tree *tree = index_tree(walk->query->index, walk->lane);
-    const struct replay *replay = &walk->query->replay;
+    const struct decoded_leaf *decoded = &walk->query->decoded;
     while (walk->next / POSITIONS_PER_LEAF < tree_leaf_count(tree)) {
         position step = walk->next;
         const struct event *event = NULL;
@@ -87,10 +87,10 @@ bool walk_next(struct thread_walk *walk, struct thread_mark *mark) {
             leave_leaf(walk, tree);
         }
         *mark = (struct thread_mark){.lane = walk->lane,
-                                     .path = replay->steps[step % POSITIONS_PER_LEAF].path,
+                                     .path = decoded->steps[step % POSITIONS_PER_LEAF].path,
                                      .step = step,
                                      .time = event->time};
-        if (read_thread_record(&replay->batch, event, &mark->record))
+        if (read_thread_record(&decoded->batch, event, &mark->record))
             return true;
     }
     return false;
@@ -109,7 +109,7 @@ bool nearest_move(struct query *query, uint32_t lane, position step, enum direct
         const struct event *event = find_in_leaf(query, lane, &step, direction, moving_kinds());
         if (event) {
             *move =
-                (struct move){step, query->replay.steps[step % POSITIONS_PER_LEAF].path, *event};
+                (struct move){step, query->decoded.steps[step % POSITIONS_PER_LEAF].path, *event};
             return true;
         }
         step = edge_of_leaf(beside(step / POSITIONS_PER_LEAF, direction), direction);

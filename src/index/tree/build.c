@@ -5,8 +5,8 @@
 #include "index/mpi/matcher.h"
 #include "index/mpi/nonblocking.h"
 #include "index/mpi/one_sided.h"
-#include "index/query/distortions.h"
 #include "index/query/records.h"
+#include "index/query/tracer_overhead.h"
 #include "index/tasks/schedule.h"
 #include "index/tasks/tasks.h"
 #include "index/tree/inherited_damage.h"
@@ -19,7 +19,7 @@
 
 struct build {
     struct index *index;
-    const struct crew *crew;
+    const struct process_group *processes;
     struct share share;
     atomic_size_t *progress;
     const cancel_token *cancel;
@@ -106,7 +106,7 @@ static bool probes_find_contradiction(const struct build *build) {
     for (size_t worker = 0; worker < WORKERS_MAX; worker++)
         if (build->builders[worker])
             clock_probe_merge(&all, lane_builder_probe(build->builders[worker]));
-    shares_merge_probes(build->crew, &all);
+    shares_merge_probes(build->processes, &all);
     bool found = clock_probe_finds_contradiction(&all);
     clock_probe_free(&all);
     return found;
@@ -243,7 +243,7 @@ static void note_absent_definitions(struct build *build) {
     bool needed = strstr(index->definitions->creator, "Score-P") != NULL;
     for (size_t lane = 0; lane < index->definitions->lanes.count; lane++)
         needed |= build->lanes[lane].local_definitions == LOCAL_DEFINITIONS_USED;
-    needed = crew_add_up(build->crew, needed).total > 0;
+    needed = process_group_add_up(build->processes, needed).total > 0;
     for (uint32_t lane = 0; needed && lane < index->definitions->lanes.count; lane++) {
         if (build->lanes[lane].local_definitions != LOCAL_DEFINITIONS_ABSENT ||
             index->lanes[lane].tree.events == 0)
@@ -277,31 +277,31 @@ static void match_messages(struct build *build) {
     unsigned threads = build->threads;
     const struct definitions *definitions = build->index->definitions;
     workers_run(threads, definitions->ranks.count, gather_post, build, build->cancel);
-    byte_array *arrived = shares_exchange_receives(definitions, build->crew, build->posts);
+    byte_array *arrived = shares_exchange_receives(definitions, build->processes, build->posts);
     order_runs_by_sender(build);
     workers_run(threads, definitions->ranks.count, match_sender, build, build->cancel);
-    parcels_free(build->crew, arrived);
+    member_buffers_free(build->processes, arrived);
 }
 
 void index_build_rare(struct index *index, unsigned threads, const cancel_token *cancel) {
     nonblocking_build(index, threads, cancel);
-    distortions_build(index, threads, cancel);
+    tracer_overheads_build(index, threads, cancel);
     io_log_build(index, threads, cancel);
 }
 
 void index_build(struct index *index, unsigned threads, atomic_size_t *progress,
                  const cancel_token *cancel) {
-    index_build_share(index, &crew_of_one, threads, progress, cancel);
+    index_build_share(index, &single_process, threads, progress, cancel);
 }
 
-void index_build_share(struct index *index, const struct crew *crew, unsigned threads,
+void index_build_share(struct index *index, const struct process_group *processes, unsigned threads,
                        atomic_size_t *progress, const cancel_token *cancel) {
-    struct share share = share_of(index->definitions, crew);
+    struct share share = share_of(index->definitions, processes);
     size_t lanes = index->definitions->lanes.count;
     size_t ranks = index->definitions->ranks.count;
     struct build build = {
         .index = index,
-        .crew = crew,
+        .processes = processes,
         .share = share,
         .progress = progress,
         .cancel = cancel,

@@ -2,14 +2,15 @@
 #ifndef TVIEW_INDEX_TREE_BUILD_H
 #define TVIEW_INDEX_TREE_BUILD_H
 
-#include "base/crew.h"
+#include "base/process_group.h"
 #include "index/tree/index.h"
 
 /* Counts `progress` up to index_build_steps. If cancelled, the index is never complete. */
 void index_build(struct index *index, unsigned threads, atomic_size_t *progress,
                  const cancel_token *cancel);
-/* The same for one member's share; see index/tree/shares.h. Only a crew of one may cancel. */
-void index_build_share(struct index *index, const struct crew *crew, unsigned threads,
+/* The same for one member's share; see index/tree/shares.h. Only a process group of one may cancel.
+ */
+void index_build_share(struct index *index, const struct process_group *processes, unsigned threads,
                        atomic_size_t *progress, const cancel_token *cancel);
 /* The last steps of those, which pair rare records. An index file does not hold their results. */
 void index_build_rare(struct index *index, unsigned threads, const cancel_token *cancel);

@@ -6,9 +6,9 @@
 #include "index/mpi/io.h"
 #include "index/mpi/links.h"
 #include "index/mpi/nonblocking.h"
-#include "index/query/distortions.h"
+#include "index/query/tracer_overhead.h"
 #include "index/tasks/tasks.h"
-#include "index/threads/continued.h"
+#include "index/threads/fork_context.h"
 #include "otf2/archive/mappings.h"
 
 static uint32_t *paths_of_contexts(const struct definitions *definitions, struct paths *paths) {
@@ -33,7 +33,7 @@ struct index *index_new(const struct archive *archive) {
         index->lanes[lane].messages.lane = lane;
     index->counters = counters_new(index->definitions->lanes.count);
     index->io = io_log_new(index->definitions);
-    index->continuations = continuations_new(index->definitions);
+    index->fork_contexts = fork_contexts_new(index->definitions);
     pthread_mutex_init(&index->lock, NULL);
     return index;
 }
@@ -70,8 +70,8 @@ void index_free(struct index *index) {
         thread_copies_free(index->lanes[lane].thread_copies);
     free(index->tasks);
     nonblocking_free(index);
-    distortions_free(index);
-    continuations_free(index->continuations);
+    tracer_overheads_free(index);
+    fork_contexts_free(index->fork_contexts);
     counters_free(index->counters);
     io_log_free(index->io);
     anomalies_free(&index->anomalies);
@@ -84,7 +84,8 @@ void index_free(struct index *index) {
 }
 
 bool index_is_stale(const struct index *index) {
-    return atomic_load(&index->stale) || (index->whole && atomic_load(&index->whole->stale)) ||
+    return atomic_load(&index->stale) ||
+           (index->unfiltered && atomic_load(&index->unfiltered->stale)) ||
            mappings_were_cut(index->archive->mappings);
 }
 

@@ -48,8 +48,8 @@ struct index {
     struct counters *counters; /* See index/metrics/counters.h, */
     struct io_log *io;         /* and index/mpi/io.h. */
 
-    struct continuations
-        *continuations; /* See index/threads/continued.h. A filtered index has its own. */
+    struct fork_contexts
+        *fork_contexts; /* See index/threads/fork_context.h. A filtered index has its own. */
 
     byte_array file; /* The mapped index file, if the lanes' and tasks' arrays lie in one. */
     struct mapping_guard *file_guard;
@@ -58,13 +58,13 @@ struct index {
     bool collectives_out_of_order; /* See index/mpi/clock_probe.h. */
     anomaly_list anomalies;        /* Valid once complete. */
 
-    struct nonblocking_log *nonblocking; /* See index/mpi/nonblocking.h, */
-    struct distortion_log *distortions;  /* and index/query/distortions.h. */
+    struct nonblocking_log *nonblocking;   /* See index/mpi/nonblocking.h, */
+    struct tracer_overhead_log *overheads; /* and index/query/tracer_overhead.h. */
 
     /* See index/filter/filtered.h. */
-    struct index *whole; /* NULL unless this is a filtered one. */
-    struct lens *lenses; /* By lane. NULL if no calls are filtered. */
-    uint32_t own_paths;  /* How many paths there were before any filter added its own. */
+    struct index *unfiltered;     /* NULL unless this is a filtered one. */
+    struct call_mask *call_masks; /* By lane. NULL if no calls are filtered. */
+    uint32_t own_paths;           /* How many paths there were before any filter added its own. */
 
     /* Set when a query finds that an event file is not what was indexed, or the index file shrinks.
      */
@@ -86,7 +86,7 @@ bool index_is_stale(const struct index *index);
 bool index_is_lasting(const struct index *index, struct error *error);
 
 static inline struct index *index_unfiltered(struct index *index) {
-    return index->whole ? index->whole : index;
+    return index->unfiltered ? index->unfiltered : index;
 }
 
 static inline struct classifier group_classifier(const struct index *index, uint32_t lane) {
@@ -100,7 +100,8 @@ static inline const struct lane_index *index_lane(const struct index *index, uin
 
 /* Whether the calls that are open after a lane's last event simply end there, as samples do. */
 static inline bool lane_ends_sampled(const struct index *index, uint32_t lane) {
-    const struct lane_index *whole = index_lane(index->whole ? index->whole : index, lane);
+    const struct lane_index *whole =
+        index_lane(index->unfiltered ? index->unfiltered : index, lane);
     return whole && whole->tree.ends_sampled;
 }
 

@@ -48,8 +48,8 @@ struct lane_builder *lane_builder_new(struct index *index, atomic_size_t *progre
     builder->progress = progress;
     builder->cancel = cancel;
     builder->leaves.definitions = index->definitions;
-    builder->leaves.walker =
-        (struct walker){.paths = index->paths, .context_paths = index->context_paths};
+    builder->leaves.tracker =
+        (struct stack_tracker){.paths = index->paths, .context_paths = index->context_paths};
     return builder;
 }
 
@@ -150,11 +150,11 @@ static bool follow_lane(struct lane_builder *builder) {
     struct cursor *cursor = &builder->cursor;
     struct tree *tree = &builder->index->lanes[builder->lane].tree;
     array_reserve(&tree->leaves, cursor->file.size / (BATCH_SIZE * SHORTEST_TIMED_EVENT) + 2);
-    walker_turn_to(&builder->leaves.walker, cursor->translation);
+    stack_tracker_turn_to(&builder->leaves.tracker, cursor->translation);
     leaves_begin(&builder->leaves, tree, group_classifier(builder->index, builder->lane),
                  &builder->result->anomalies);
     struct switch_list *switches = builder->index->lanes[builder->lane].switches;
-    struct switch_reader *reader = &builder->leaves.walker.switches;
+    struct switch_reader *reader = &builder->leaves.tracker.switches;
     *reader = (struct switch_reader){.list = switches};
     bool has_unended = false;
     for (uint64_t first_switch = 0;
@@ -191,7 +191,7 @@ static void note_damage(struct lane_builder *builder, enum anomaly_kind kind, co
  * events may have been read as zeros. */
 static bool is_being_written(struct lane_builder *builder) {
     size_t size = 0;
-    if (!stamp_is_outdated(builder->index->archive, builder->lane, &size))
+    if (!fingerprint_is_outdated(builder->index->archive, builder->lane, &size))
         return false;
     if (size <= builder->cursor.file.size)
         atomic_store(&builder->index->stale, true);
@@ -202,21 +202,21 @@ static void note_stray_times(struct lane_builder *builder) {
     const struct cursor *cursor = &builder->cursor;
     const struct tree *tree = &builder->index->lanes[builder->lane].tree;
     bool is_moved = builder->repair.shift != 0 && tree->events > 0;
-    if (!is_moved && cursor->stray_stamps == 0)
+    if (!is_moved && cursor->stray_fingerprints == 0)
         return;
     char *path = archive_lane_path(builder->index->archive, builder->lane, "evt");
-    struct anomaly anomaly = {ANOMALY_STRAY_TIME, builder->lane, cursor->stray_stamps,
+    struct anomaly anomaly = {ANOMALY_STRAY_TIME, builder->lane, cursor->stray_fingerprints,
                               cursor->first_stray_time, NULL};
     if (is_moved) {
         anomaly.count = tree->events;
         anomaly.first = tree_range(tree).begin;
         anomaly.detail = string_format("%s: all timestamps, from %" PRIu64 " on, lie far from the "
                                        "run, so the lane is moved to its start",
-                                       path, builder->repair.first_stamp);
+                                       path, builder->repair.first_fingerprint);
     } else {
         anomaly.detail = string_format("%s: the timestamp %" PRIu64 " lies far from the run, so "
                                        "its event takes its neighbour's time",
-                                       path, cursor->first_stray_stamp);
+                                       path, cursor->first_stray_fingerprint);
     }
     anomaly_add(&builder->result->anomalies, anomaly);
     free(path);

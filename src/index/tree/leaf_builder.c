@@ -5,13 +5,13 @@
 #include "otf2/write/brackets.h"
 
 void leaf_builder_free(struct leaf_builder *builder) {
-    walker_free(&builder->walker);
+    stack_tracker_free(&builder->tracker);
     tree_writer_free(&builder->writer);
     array_free(&builder->touched);
     array_free(&builder->totals);
 }
 
-/* `touched` has room for every path that the walker knows. */
+/* `touched` has room for every path that the stack tracker knows. */
 static inline struct running_total *touch(struct leaf_builder *builder, struct path_slot *slot) {
     if (UNLIKELY(!slot->running.in_node)) {
         slot->running.in_node = true;
@@ -28,7 +28,7 @@ static inline void end_call(struct running_total *running, ticks time) {
 
 static inline bool try_enter(struct leaf_builder *builder, struct stack *stack, uint32_t region,
                              ticks time) {
-    if (!stack_try_enter(stack, &builder->walker, region))
+    if (!stack_try_enter(stack, &builder->tracker, region))
         return false;
     struct running_total *running = touch(builder, stack->top);
     running->entered = time;
@@ -127,12 +127,12 @@ static void carry_moved_frames(struct path_slot *before, struct path_slot *after
 
 static void account_for_step(struct leaf_builder *builder, struct path_slot *before,
                              const struct step *step, bool resumes) {
-    array_reserve(&builder->touched, builder->walker.slot_count);
-    bool moves = step_moves_frames(&builder->walker, step);
+    array_reserve(&builder->touched, builder->tracker.slot_count);
+    bool moves = step_moves_frames(&builder->tracker, step);
     for (struct path_slot *frame = before; frame->depth > step->kept; frame = frame->parent)
         if (!moves || frame->depth == step->kept + 1U)
             end_call(touch(builder, frame), step->time);
-    struct path_slot *after = walker_slot(&builder->walker, step->path);
+    struct path_slot *after = stack_tracker_slot(&builder->tracker, step->path);
     if (moves)
         carry_moved_frames(before, after, step->kept);
     touch(builder, after);
@@ -140,7 +140,7 @@ static void account_for_step(struct leaf_builder *builder, struct path_slot *bef
         touch(builder, after)->calls += !resumes;
         after->running.entered = step->time;
     }
-    builder->leaf.summary.floor = SMALLER(builder->leaf.summary.floor, step->kept);
+    builder->leaf.summary.min_depth = SMALLER(builder->leaf.summary.min_depth, step->kept);
 }
 
 static void count_open_contexts(struct leaf_builder *builder, const struct event *event) {
@@ -166,8 +166,8 @@ static void follow_any_event(struct leaf_builder *builder, struct cursor *cursor
     if (event->kind == EVENT_CONTEXT_ENTER || event->kind == EVENT_CONTEXT_LEAVE)
         count_open_contexts(builder, event);
     struct step step;
-    builder->result = walker_step(&builder->walker, &builder->stack, &builder->batch, event, &step,
-                                  builder->anomalies);
+    builder->result = stack_tracker_step(&builder->tracker, &builder->stack, &builder->batch, event,
+                                         &step, builder->anomalies);
     if (builder->result == STEP_DONE)
         account_for_step(builder, before, &step, event_switches_task(event->kind));
     else
@@ -175,14 +175,14 @@ static void follow_any_event(struct leaf_builder *builder, struct cursor *cursor
 }
 
 /* Between two nodes, all that the slots know of the lane is when the open calls began. */
-static void empty_walker(struct leaf_builder *builder) {
+static void empty_stack_tracker(struct leaf_builder *builder) {
     uint32_t path = builder->stack.top->path;
     ticks *entered = memory_new(builder->stack.top->depth + 1, sizeof *entered);
     for (const struct path_slot *frame = builder->stack.top; frame->depth > 0;
          frame = frame->parent)
         entered[frame->depth] = frame->running.entered;
-    walker_forget(&builder->walker);
-    builder->stack = walker_resume(&builder->walker, path);
+    stack_tracker_forget(&builder->tracker);
+    builder->stack = stack_tracker_resume(&builder->tracker, path);
     for (struct path_slot *frame = builder->stack.top; frame->depth > 0; frame = frame->parent)
         frame->running.entered = entered[frame->depth];
     free(entered);
@@ -198,18 +198,18 @@ static void close_node(struct leaf_builder *builder) {
                                                     running->calls, slot->path});
         *running = (struct running_total){.entered = running->entered};
         tree->deepest = LARGER(tree->deepest, slot->depth);
-        builder->may_have_unended |=
-            path_may_be_unended(builder->definitions, paths_get(builder->walker.paths, slot->path));
+        builder->may_have_unended |= path_may_be_unended(
+            builder->definitions, paths_get(builder->tracker.paths, slot->path));
     }
     tree_writer_add_totals(&builder->writer, builder->totals.items, builder->totals.count);
     builder->touched.count = 0;
-    if (walker_is_full(&builder->walker))
-        empty_walker(builder);
+    if (stack_tracker_is_full(&builder->tracker))
+        empty_stack_tracker(builder);
 }
 
 static void close_leaf(struct leaf_builder *builder, bool is_last) {
     struct summary *summary = &builder->leaf.summary;
-    uint32_t floor = summary->floor;
+    uint32_t floor = summary->min_depth;
     region_mask regions = 0;
     array_reserve(&builder->totals, builder->touched.count);
     struct total *total = builder->totals.items;
@@ -229,7 +229,7 @@ static void close_leaf(struct leaf_builder *builder, bool is_last) {
         floor = SMALLER(floor, slot->depth);
     }
     summary->regions = regions;
-    summary->floor = (uint16_t)floor;
+    summary->min_depth = (uint16_t)floor;
     tree_writer_add_leaf(&builder->writer, &builder->leaf, builder->totals.items,
                          (size_t)(total - builder->totals.items));
     if (is_last || builder->writer.tree->leaves.count % FAN_OUT == 0)
@@ -241,12 +241,12 @@ void leaves_begin(struct leaf_builder *builder, struct tree *tree, struct classi
     builder->writer.classifier = classifier;
     builder->writer.tree = tree;
     builder->anomalies = anomalies;
-    builder->stack = walker_resume(&builder->walker, PATH_ROOT);
+    builder->stack = stack_tracker_resume(&builder->tracker, PATH_ROOT);
     builder->leaf_is_open = false;
     builder->open_contexts = 0;
     builder->result = STEP_DONE;
     builder->may_have_unended = false;
-    array_reserve(&builder->touched, builder->walker.slot_count);
+    array_reserve(&builder->touched, builder->tracker.slot_count);
 }
 
 bool leaves_add(struct leaf_builder *builder, struct cursor *cursor) {
@@ -262,7 +262,7 @@ bool leaves_add(struct leaf_builder *builder, struct cursor *cursor) {
     builder->leaf = (struct leaf){.start = start,
                                   .offset = offset,
                                   .path = builder->stack.top->path,
-                                  .summary.floor = UINT16_MAX};
+                                  .summary.min_depth = UINT16_MAX};
     builder->leaf_is_open = true;
     builder->messages.count = builder->collectives.count = 0;
     touch(builder, builder->stack.top);
@@ -282,9 +282,9 @@ void leaves_finish(struct leaf_builder *builder, const struct cursor *cursor) {
     struct path_slot *open = builder->stack.top;
     uint32_t open_path = open->path;
     if (open->depth > 0 && !builder->writer.tree->ends_sampled) {
-        ticks first =
-            walker_slot(&builder->walker, paths_ancestor(builder->walker.paths, open->path, 1))
-                ->running.entered;
+        ticks first = stack_tracker_slot(&builder->tracker,
+                                         paths_ancestor(builder->tracker.paths, open->path, 1))
+                          ->running.entered;
         anomaly_add(builder->anomalies,
                     (struct anomaly){ANOMALY_UNFINISHED_CALL, cursor->translation->lane,
                                      open->depth, first, NULL});

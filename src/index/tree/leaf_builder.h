@@ -2,19 +2,19 @@
 #ifndef TVIEW_INDEX_TREE_LEAF_BUILDER_H
 #define TVIEW_INDEX_TREE_LEAF_BUILDER_H
 
+#include "index/tree/stack_tracker.h"
 #include "index/tree/tree_writer.h"
-#include "index/tree/walker.h"
 
 struct event_list {
     size_t count;
     struct event events[BATCH_SIZE];
 };
 
-/* Start zeroed, and set the definitions and the walker's paths. One builder serves many lanes in
- * turn. */
+/* Start zeroed, and set the definitions and the stack tracker's paths. One builder serves many
+ * lanes in turn. */
 struct leaf_builder {
     const struct definitions *definitions;
-    struct walker walker;
+    struct stack_tracker tracker;
     struct tree_writer writer;
     anomaly_list *anomalies;
     struct stack stack;

@@ -4,7 +4,7 @@
 #define TVIEW_INDEX_TREE_MIX_H
 
 #include "index/tree/classes.h"
-#include "index/tree/tally.h"
+#include "index/tree/path_totals.h"
 
 enum { MIX_CLASSES = 7, WHOLE_SHARE = 255 };
 

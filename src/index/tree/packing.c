@@ -43,7 +43,7 @@ static void code_switches(struct codec *codec, struct switch_list *list) {
 }
 
 static void code_lane(struct codec *codec, struct packed_lane *lane) {
-    code_value(codec, &lane->stamp);
+    code_value(codec, &lane->fingerprint);
     code_value(codec, &lane->repair);
     codec->failed |= lane->repair.unended_count > MOST_UNENDED_REGIONS;
     code_value(codec, &lane->damaged);
@@ -70,7 +70,7 @@ static struct task_table *tasks_of_lane(const struct index *index, uint32_t lane
 
 void pack_lane(struct codec *codec, const struct index *index, uint32_t lane) {
     const struct lane_index *own = &index->lanes[lane];
-    struct packed_lane packed = {.stamp = stamp_as_read(index->archive, lane),
+    struct packed_lane packed = {.fingerprint = fingerprint_as_read(index->archive, lane),
                                  .repair = translation_of(index->archive, lane)->repair,
                                  .damaged = own->damaged,
                                  .overlaps = own->overlaps,

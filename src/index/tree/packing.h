@@ -1,4 +1,4 @@
-/* The parts of an index as bytes: for the index file, and for a crew to pass on. */
+/* The parts of an index as bytes: for the index file, and for a process group to pass on. */
 #ifndef TVIEW_INDEX_TREE_PACKING_H
 #define TVIEW_INDEX_TREE_PACKING_H
 
@@ -9,7 +9,7 @@
 
 /* A lane, with no pointer but those of its arrays, which it borrows. */
 struct packed_lane {
-    struct stamp stamp;
+    struct fingerprint fingerprint;
     struct lane_repair repair;
     uint8_t damaged;
     uint8_t overlaps;

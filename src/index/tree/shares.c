@@ -11,7 +11,8 @@ static uint64_t weight_of(const struct definitions *definitions, const struct ra
 }
 
 /* By rank. The caller frees them. */
-static uint32_t *owners_of_ranks(const struct definitions *definitions, const struct crew *crew) {
+static uint32_t *owners_of_ranks(const struct definitions *definitions,
+                                 const struct process_group *processes) {
     uint128 total = 1;
     array_each(rank, &definitions->ranks)
         total += weight_of(definitions, rank);
@@ -19,7 +20,7 @@ static uint32_t *owners_of_ranks(const struct definitions *definitions, const st
     uint128 before = 0;
     for (size_t rank = 0; rank < definitions->ranks.count; rank++) {
         uint64_t weight = weight_of(definitions, &definitions->ranks.items[rank]);
-        owners[rank] = (uint32_t)((before + weight / 2) * crew->size / total);
+        owners[rank] = (uint32_t)((before + weight / 2) * processes->size / total);
         before += weight;
     }
     return owners;
@@ -30,12 +31,13 @@ static uint32_t first_lane_from(const struct definitions *definitions, uint32_t 
                                            : (uint32_t)definitions->lanes.count;
 }
 
-struct share share_of(const struct definitions *definitions, const struct crew *crew) {
-    uint32_t *owners = owners_of_ranks(definitions, crew);
+struct share share_of(const struct definitions *definitions,
+                      const struct process_group *processes) {
+    uint32_t *owners = owners_of_ranks(definitions, processes);
     struct share share = {0};
     for (size_t rank = 0; rank < definitions->ranks.count; rank++) {
-        share.first_rank += owners[rank] < crew->member;
-        share.end_rank += owners[rank] <= crew->member;
+        share.first_rank += owners[rank] < processes->member;
+        share.end_rank += owners[rank] <= processes->member;
     }
     share.first_lane = first_lane_from(definitions, share.first_rank);
     share.end_lane = first_lane_from(definitions, share.end_rank);
@@ -50,23 +52,24 @@ static void code_run(struct codec *codec, struct receive_run *run) {
     run->bytes = code_items(codec, run->bytes, &run->size, 1);
 }
 
-byte_array *shares_exchange_receives(const struct definitions *definitions, const struct crew *crew,
-                                     struct post *posts) {
-    uint32_t *owners = owners_of_ranks(definitions, crew);
-    byte_array *sent = parcels_new(crew);
+byte_array *shares_exchange_receives(const struct definitions *definitions,
+                                     const struct process_group *processes, struct post *posts) {
+    uint32_t *owners = owners_of_ranks(definitions, processes);
+    byte_array *sent = member_buffers_new(processes);
     for (size_t rank = 0; rank < definitions->ranks.count; rank++) {
         array_each(run, &posts[rank].runs) {
-            if (owners[run->sender] == crew->member)
+            if (owners[run->sender] == processes->member)
                 continue;
-            byte_array *parcel = &sent[owners[run->sender]];
-            struct codec codec = {.mode = CODEC_WRITES, .bytes = *parcel, .offset = parcel->count};
+            byte_array *member_buffer = &sent[owners[run->sender]];
+            struct codec codec = {
+                .mode = CODEC_WRITES, .bytes = *member_buffer, .offset = member_buffer->count};
             code_run(&codec, run);
-            *parcel = codec.bytes;
+            *member_buffer = codec.bytes;
         }
     }
     free(owners);
-    byte_array *received = crew_exchange(crew, sent);
-    for (uint32_t member = 0; member < crew->size; member++) {
+    byte_array *received = process_group_exchange(processes, sent);
+    for (uint32_t member = 0; member < processes->size; member++) {
         struct codec codec = codec_reading(received[member]);
         while (codec.offset < codec.bytes.count) {
             struct receive_run run = {0};
@@ -77,17 +80,18 @@ byte_array *shares_exchange_receives(const struct definitions *definitions, cons
     return received;
 }
 
-void shares_merge_probes(const struct crew *crew, struct clock_probe *probe) {
+void shares_merge_probes(const struct process_group *processes, struct clock_probe *probe) {
     struct codec own = {.mode = CODEC_WRITES};
     code_array(&own, &probe->collectives);
-    byte_array *parcels = crew_gather(crew, own.bytes);
-    for (uint32_t member = 1; crew_leads(crew) && member < crew->size; member++) {
-        struct codec codec = codec_reading(parcels[member]);
+    byte_array *member_buffers = process_group_gather(processes, own.bytes);
+    for (uint32_t member = 1; process_group_leads(processes) && member < processes->size;
+         member++) {
+        struct codec codec = codec_reading(member_buffers[member]);
         struct clock_probe other = {0};
         code_array(&codec, &other.collectives);
         clock_probe_merge(probe, &other);
     }
-    parcels_free(crew, parcels);
+    member_buffers_free(processes, member_buffers);
 }
 
 static struct switch_list *renumber_switches(struct switch_list *old, const uint32_t *ids) {
@@ -112,31 +116,32 @@ static void renumber_lane(struct lane_index *lane, const uint32_t *ids) {
         lane->switches = renumber_switches(lane->switches, ids);
 }
 
-bool shares_join(struct index *index, const struct crew *crew, struct error *error) {
+bool shares_join(struct index *index, const struct process_group *processes, struct error *error) {
     struct codec own = {.mode = CODEC_WRITES};
     pack_anomalies(&own, index);
     pack_paths(&own, index->paths, index->paths->count);
-    byte_array *parcels = crew_gather(crew, own.bytes);
-    byte_array *answers = parcels_new(crew);
+    byte_array *member_buffers = process_group_gather(processes, own.bytes);
+    byte_array *answers = member_buffers_new(processes);
     bool fit = true;
-    for (uint32_t member = 1; crew_leads(crew) && member < crew->size; member++) {
-        struct codec codec = codec_reading(parcels[member]);
+    for (uint32_t member = 1; process_group_leads(processes) && member < processes->size;
+         member++) {
+        struct codec codec = codec_reading(member_buffers[member]);
         unpack_anomalies(&codec, index, &index->anomalies);
         index_array ids = unpack_paths(&codec, index);
         size_t size = ids.count * sizeof *ids.items;
         answers[member] = (byte_array){(uint8_t *)ids.items, size, size};
         fit &= !codec.failed;
     }
-    parcels_free(crew, parcels);
+    member_buffers_free(processes, member_buffers);
     anomalies_settle(&index->anomalies);
-    answers = crew_exchange(crew, answers);
+    answers = process_group_exchange(processes, answers);
     if (!fit)
         fail(error, "%s: more than %d call paths", index->archive->anchor.path, PATH_MAX_COUNT);
-    fit = crew_agree(crew, fit, error);
-    struct share share = share_of(index->definitions, crew);
-    for (uint32_t lane = share.first_lane; fit && !crew_leads(crew) && lane < share.end_lane;
-         lane++)
+    fit = process_group_agree(processes, fit, error);
+    struct share share = share_of(index->definitions, processes);
+    for (uint32_t lane = share.first_lane;
+         fit && !process_group_leads(processes) && lane < share.end_lane; lane++)
         renumber_lane(&index->lanes[lane], (const uint32_t *)(void *)answers[0].items);
-    parcels_free(crew, answers);
+    member_buffers_free(processes, answers);
     return fit;
 }

@@ -1,9 +1,9 @@
-/* A crew builds an index in shares: each member reads the lanes of some ranks, and leaves the
- * others empty. */
+/* A process group builds an index in shares: each member reads the lanes of some ranks, and leaves
+ * the others empty. */
 #ifndef TVIEW_INDEX_TREE_SHARES_H
 #define TVIEW_INDEX_TREE_SHARES_H
 
-#include "base/crew.h"
+#include "base/process_group.h"
 #include "index/mpi/clock_probe.h"
 #include "index/mpi/post.h"
 #include "index/tree/index.h"
@@ -16,18 +16,18 @@ struct share {
 };
 
 /* This member's. Shares follow each other, with about equally many events as the trace declares. */
-struct share share_of(const struct definitions *definitions, const struct crew *crew);
+struct share share_of(const struct definitions *definitions, const struct process_group *processes);
 
 /* Sends each run of receives to the member that has its sender. Those that arrive are added to the
- * posts of their receivers, and point into the parcels that it returns. */
-byte_array *shares_exchange_receives(const struct definitions *definitions, const struct crew *crew,
-                                     struct post *posts);
+ * posts of their receivers, and point into the buffers that it returns. */
+byte_array *shares_exchange_receives(const struct definitions *definitions,
+                                     const struct process_group *processes, struct post *posts);
 
 /* Leaves the leader with the probes of all. */
-void shares_merge_probes(const struct crew *crew, struct clock_probe *probe);
+void shares_merge_probes(const struct process_group *processes, struct clock_probe *probe);
 
 /* Gives the leader's index all anomalies and call paths, and makes the others' lanes use its ids
  * for those. They are then good only for packing. Fails if the paths are too many. */
-bool shares_join(struct index *index, const struct crew *crew, struct error *error);
+bool shares_join(struct index *index, const struct process_group *processes, struct error *error);
 
 #endif

@@ -29,11 +29,11 @@ void tree_free(struct tree *tree) {
     *tree = (struct tree){0};
 }
 
-struct part tree_part(const struct tree *tree, uint32_t level, size_t index) {
+struct tree_node tree_node_at(const struct tree *tree, uint32_t level, size_t index) {
     const struct leaf *leaves = tree->leaves.items;
     size_t first = index << level * FAN_OUT_BITS;
     size_t end = SMALLER((index + 1) << level * FAN_OUT_BITS, tree_leaf_count(tree));
-    struct part part = {
+    struct tree_node part = {
         .is_leaf = level == 0,
         .first_leaf = first,
         .leaf_count = end - first,
@@ -51,7 +51,7 @@ struct part tree_part(const struct tree *tree, uint32_t level, size_t index) {
     return part;
 }
 
-bool part_is_steady(const struct tree *tree, const struct part *part) {
+bool node_is_steady(const struct tree *tree, const struct tree_node *part) {
     const struct leaf *leaves = tree->leaves.items + part->first_leaf;
     if (part->leaf_count > FAN_OUT || part->total_count == 0)
         return false;
@@ -67,7 +67,7 @@ static bool visit_children(const struct tour *tour, uint32_t level, size_t paren
     size_t last = SMALLER(parent * FAN_OUT + FAN_OUT - 1, (tour->end - 1) >> level * FAN_OUT_BITS);
     for (size_t i = 0; i <= last - first; i++) {
         size_t index = tour->direction == FORWARD ? first + i : last - i;
-        struct part part = tree_part(tour->tree, level, index);
+        struct tree_node part = tree_node_at(tour->tree, level, index);
         enum visit next = tour->visit(tour->context, &part);
         if (next == VISIT_STOP)
             return false;

@@ -16,8 +16,8 @@ enum { FAN_OUT_BITS = 4, FAN_OUT = 1 << FAN_OUT_BITS, TREE_MAX_HEIGHT = 9 };
 struct summary {
     region_mask regions; /* All that are on the stack at some point. */
     struct mix mix;
-    uint16_t floor;  /* The fewest frames that an event leaves in place. */
-    kind_mask kinds; /* Of its events, apart from enters, leaves and messages. */
+    uint16_t min_depth; /* The fewest frames that an event leaves in place. */
+    kind_mask kinds;    /* Of its events, apart from enters, leaves and messages. */
 };
 
 struct leaf {
@@ -66,7 +66,7 @@ size_t tree_leaves_before(const struct tree *tree, ticks time);
 void tree_free(struct tree *tree);
 
 /* A node or a leaf. Its events lie in `range`, or at its very end. */
-struct part {
+struct tree_node {
     bool is_leaf;
     size_t first_leaf;
     size_t leaf_count;
@@ -78,16 +78,16 @@ struct part {
 };
 
 /* Level 0 is the leaves. */
-struct part tree_part(const struct tree *tree, uint32_t level, size_t index);
+struct tree_node tree_node_at(const struct tree *tree, uint32_t level, size_t index);
 
 /* Whether a part is a node of leaves that all have the same regions, and all their mixes, as in a
  * steady loop. Each leaf's time then divides among its call paths about as the node's does. */
-bool part_is_steady(const struct tree *tree, const struct part *part);
+bool node_is_steady(const struct tree *tree, const struct tree_node *part);
 
 enum visit { VISIT_NEXT, VISIT_DESCEND, VISIT_STOP };
 enum direction { FORWARD, BACKWARD };
 
-typedef enum visit visitor(void *context, const struct part *part);
+typedef enum visit visitor(void *context, const struct tree_node *part);
 
 /* Offers, from the root down, the parts that hold any of the leaves from `first` up to `end`. */
 void tree_visit(const struct tree *tree, size_t first, size_t end, enum direction direction,

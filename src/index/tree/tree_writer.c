@@ -7,20 +7,21 @@ enum { FREE_TOTALS = 64 };
 static void add_child(struct open_node *parent, const struct summary *summary,
                       const struct total *totals, size_t count) {
     for (size_t i = 0; i < count; i++)
-        tally_add(&parent->tally, &totals[i]);
+        path_totals_add(&parent->totals, &totals[i]);
     parent->regions |= summary->regions;
     parent->kinds |= summary->kinds;
-    parent->floor = parent->children ? SMALLER(parent->floor, summary->floor) : summary->floor;
+    parent->min_depth =
+        parent->children ? SMALLER(parent->min_depth, summary->min_depth) : summary->min_depth;
     parent->children++;
 }
 
 static void close_node(struct tree_writer *writer, uint32_t level, bool is_root) {
     struct tree *tree = writer->tree;
     struct open_node *open = &writer->open[level - 1];
-    const struct total *totals = open->tally.totals.items;
-    size_t count = open->tally.totals.count;
+    const struct total *totals = open->totals.totals.items;
+    size_t count = open->totals.totals.count;
     struct node node = {
-        .summary = {.regions = open->regions, .floor = open->floor, .kinds = open->kinds},
+        .summary = {.regions = open->regions, .min_depth = open->min_depth, .kinds = open->kinds},
         .first_total = tree->totals.count};
     node.summary.mix = mix_of_totals(&writer->classifier, totals, count);
     for (size_t i = 0; i < count; i++)
@@ -35,7 +36,7 @@ static void close_node(struct tree_writer *writer, uint32_t level, bool is_root)
     array_push(&tree->levels[level - 1], node);
     if (!is_root)
         add_child(&writer->open[level], &node.summary, totals, count);
-    tally_clear(&open->tally);
+    path_totals_clear(&open->totals);
     open->regions = 0;
     open->kinds = 0;
     open->children = 0;
@@ -54,7 +55,7 @@ void tree_writer_add_leaf(struct tree_writer *writer, struct leaf *leaf, const s
 
 void tree_writer_add_totals(struct tree_writer *writer, const struct total *totals, size_t count) {
     for (size_t i = 0; i < count; i++)
-        tally_add(&writer->open[0].tally, &totals[i]);
+        path_totals_add(&writer->open[0].totals, &totals[i]);
 }
 
 void tree_writer_finish(struct tree_writer *writer, ticks last_time, uint32_t open_path) {
@@ -74,5 +75,5 @@ void tree_writer_finish(struct tree_writer *writer, ticks last_time, uint32_t op
 
 void tree_writer_free(struct tree_writer *writer) {
     for (size_t level = 0; level < TREE_MAX_HEIGHT; level++)
-        tally_free(&writer->open[level].tally);
+        path_totals_free(&writer->open[level].totals);
 }

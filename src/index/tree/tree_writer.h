@@ -6,10 +6,10 @@
 
 /* The node of one level that is still taking children. */
 struct open_node {
-    struct tally tally;
+    struct path_totals totals;
     region_mask regions;
     kind_mask kinds;
-    uint16_t floor;
+    uint16_t min_depth;
     uint32_t children;
 };
 

@@ -14,7 +14,7 @@ struct frame {
     size_t outer;        /* The depth of the region's next open call; 0 without one. */
 };
 
-struct region_tally {
+struct region_path_totals {
     size_t innermost;      /* The depth of its open call; 0 without one. */
     uint64_t fates[FATES]; /* Of its calls in which it was begun again. */
 };
@@ -22,7 +22,7 @@ struct region_tally {
 struct survey {
     const struct definitions *definitions;
     ARRAY(struct frame) stack;
-    struct region_tally *regions;
+    struct region_path_totals *regions;
     uint64_t stray_leaves;
     /* tview record ends all that is open inside a call as that ends, with leaves of one time. So a
      * leave's meaning shows only in the events after it. */
@@ -62,11 +62,11 @@ static void follow_event(struct survey *survey, const struct batch *batch,
         array_push(&survey->leaves, event->region);
         survey->leave_time = event->time;
     } else if (event->kind == EVENT_ENTER) {
-        struct region_tally *tally = &survey->regions[event->region];
-        if (tally->innermost > 0 && tally->innermost <= survey->stack.count)
-            survey->stack.items[tally->innermost - 1].is_begun_again = true;
-        array_push(&survey->stack, (struct frame){event->region, false, tally->innermost});
-        tally->innermost = survey->stack.count;
+        struct region_path_totals *totals = &survey->regions[event->region];
+        if (totals->innermost > 0 && totals->innermost <= survey->stack.count)
+            survey->stack.items[totals->innermost - 1].is_begun_again = true;
+        array_push(&survey->stack, (struct frame){event->region, false, totals->innermost});
+        totals->innermost = survey->stack.count;
     }
 }
 

@@ -21,7 +21,7 @@ struct index_header {
     char magic[16];
     uint64_t version;
     uint64_t file_size;
-    uint64_t stamp; /* Of the trace's anchor and global definitions. */
+    uint64_t fingerprint; /* Of the trace's anchor and global definitions. */
     uint64_t clock_mode;
     uint64_t lanes;
     struct section common;

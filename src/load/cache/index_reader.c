@@ -1,10 +1,10 @@
 #include "load/cache/index_reader.h"
 
 #include "base/files/mapping_guard.h"
-#include "index/tree/audit.h"
 #include "index/tree/build.h"
 #include "index/tree/lane_builder.h"
 #include "index/tree/shares.h"
+#include "index/tree/validation.h"
 #include "load/cache/cache.h"
 #include "load/cache/index_format.h"
 #include "otf2/archive/mappings.h"
@@ -55,7 +55,7 @@ static bool is_whole(const struct reader *reader, const struct section *section)
 }
 
 static bool unpack_section(const struct reader *reader, size_t lane, struct packed_lane *packed) {
-    if (!lies_in_file(reader, &reader->directory[lane], AUDIT_OVERRUN))
+    if (!lies_in_file(reader, &reader->directory[lane], VALIDATE_OVERRUN))
         return false;
     struct codec codec = section_reader(reader, &reader->directory[lane]);
     unpack_lane(&codec, packed);
@@ -68,7 +68,8 @@ static bool read_header(struct reader *reader) {
     memcpy(&reader->header, reader->file.items, sizeof *header);
     if (memcmp(header->magic, INDEX_MAGIC, sizeof INDEX_MAGIC) != 0 ||
         header->checksum != header_checksum(*header) || header->version != index_version() ||
-        header->file_size != reader->file.count || header->stamp != reading->archive->stamp ||
+        header->file_size != reader->file.count ||
+        header->fingerprint != reading->archive->fingerprint ||
         header->clock_mode != reading->clock_mode ||
         header->lanes != reading->archive->definitions.lanes.count ||
         header->directory.size < header->lanes * sizeof *reader->directory ||
@@ -82,28 +83,29 @@ static bool is_wanted(const struct reader *reader, size_t lane) {
     return lane >= reader->share.first_lane && lane < reader->share.end_lane;
 }
 
-static bool is_untouched(const struct reader *reader, uint32_t lane, struct stamp stored) {
+static bool is_untouched(const struct reader *reader, uint32_t lane, struct fingerprint stored) {
     return stored.inodes != 0 &&
-           stored.inodes == stamp_as_read(reader->reading->archive, lane).inodes;
+           stored.inodes == fingerprint_as_read(reader->reading->archive, lane).inodes;
 }
 
 static bool is_sound_lane(struct reader *reader, uint32_t lane) {
     const struct archive *archive = reader->reading->archive;
     const struct definitions *definitions = &archive->definitions;
-    struct audit audit = {definitions, lane, reader->facts.path_count, 0};
+    struct validation validation = {definitions, lane, reader->facts.path_count, 0};
     struct packed_lane packed;
     if (reader->facts.has_tasks) {
         uint32_t first = definitions->ranks.items[rank_of(definitions, lane)].first_lane;
-        audit.task_count = unpack_section(reader, first, &packed) ? packed.tasks.tasks.count : 0;
+        validation.task_count =
+            unpack_section(reader, first, &packed) ? packed.tasks.tasks.count : 0;
     }
     if (!is_whole(reader, &reader->directory[lane]) || !unpack_section(reader, lane, &packed) ||
-        packed.stamp.sizes != stamp_as_read(archive, lane).sizes)
+        packed.fingerprint.sizes != fingerprint_as_read(archive, lane).sizes)
         return false;
-    if (reader->reading->is_vouched_for || is_untouched(reader, lane, packed.stamp))
+    if (reader->reading->is_vouched_for || is_untouched(reader, lane, packed.fingerprint))
         atomic_fetch_add(reader->reading->progress, PROGRESS_PER_LANE);
     else
         atomic_store(&reader->has_doubts, true);
-    return audit_lane(&audit, &packed);
+    return validate_lane(&validation, &packed);
 }
 
 static void check_lane(void *context, size_t lane, unsigned worker) {
@@ -122,10 +124,10 @@ static void compare_content(void *context, size_t lane, unsigned worker) {
     const struct index_reading *reading = reader->reading;
     struct packed_lane packed;
     if (!is_wanted(reader, lane) || !unpack_section(reader, lane, &packed) ||
-        is_untouched(reader, (uint32_t)lane, packed.stamp))
+        is_untouched(reader, (uint32_t)lane, packed.fingerprint))
         return;
-    uint64_t content = stamp_read_content(reading->archive, (uint32_t)lane, reading->cancel);
-    if (content == 0 || content != packed.stamp.content)
+    uint64_t content = fingerprint_read_content(reading->archive, (uint32_t)lane, reading->cancel);
+    if (content == 0 || content != packed.fingerprint.content)
         atomic_store(&reader->is_rejected, true);
     atomic_fetch_add(reading->progress, PROGRESS_PER_LANE);
 }
@@ -134,8 +136,9 @@ static void compare_content(void *context, size_t lane, unsigned worker) {
 static uint64_t receipt_of(const struct reader *reader) {
     uint64_t receipt = reader->header.checksum;
     for (uint32_t lane = 0; lane < reader->header.lanes; lane++) {
-        uint64_t inodes =
-            is_wanted(reader, lane) ? stamp_as_read(reader->reading->archive, lane).inodes : 0;
+        uint64_t inodes = is_wanted(reader, lane)
+                              ? fingerprint_as_read(reader->reading->archive, lane).inodes
+                              : 0;
         if (inodes == 0)
             return 0;
         receipt = hash_bytes(&inodes, sizeof inodes, receipt);
@@ -226,9 +229,9 @@ bool index_file_read(const struct index_reading *reading, const char *path, stru
         return false;
     struct index *index = reading->index;
     index->file_guard = mapping_guard_new(reader.file.items, reader.file.count, &index->stale);
-    bool takes_all = !reading->crew || crew_leads(reading->crew);
+    bool takes_all = !reading->processes || process_group_leads(reading->processes);
     reader.share =
-        share_of(&reading->archive->definitions, takes_all ? &crew_of_one : reading->crew);
+        share_of(&reading->archive->definitions, takes_all ? &single_process : reading->processes);
     if (read_mapped(&reader, clocks))
         return true;
     mapping_guard_free(index->file_guard);

@@ -2,7 +2,7 @@
 #ifndef TVIEW_LOAD_CACHE_INDEX_READER_H
 #define TVIEW_LOAD_CACHE_INDEX_READER_H
 
-#include "base/crew.h"
+#include "base/process_group.h"
 #include "load/clocks/clocks.h"
 
 struct index_reading {
@@ -12,9 +12,10 @@ struct index_reading {
     unsigned threads;
     atomic_size_t *progress; /* See index_build. */
     const cancel_token *cancel;
-    const struct crew *crew; /* See struct trace_options. */
-    bool keeps_receipts;     /* See load/cache/cache.h. */
-    /* The crew has just built or checked it, so its leader need not read all events again. */
+    const struct process_group *processes; /* See struct trace_options. */
+    bool keeps_receipts;                   /* See load/cache/cache.h. */
+    /* The process group has just built or checked it, so its leader need not read all events again.
+     */
     bool is_vouched_for;
 };
 

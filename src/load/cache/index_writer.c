@@ -31,11 +31,11 @@ struct writing {
 
 static struct writing start_writing(const struct index_contents *contents, enum codec_mode mode) {
     const struct index *index = contents->index;
-    return (struct writing){.contents = contents,
-                            .share = share_of(index->definitions, contents->crew),
-                            .has_tasks =
-                                crew_add_up(contents->crew, index->tasks != NULL).total > 0,
-                            .codec.mode = mode};
+    return (struct writing){
+        .contents = contents,
+        .share = share_of(index->definitions, contents->processes),
+        .has_tasks = process_group_add_up(contents->processes, index->tasks != NULL).total > 0,
+        .codec.mode = mode};
 }
 
 static void flush(struct writing *writing) {
@@ -98,12 +98,12 @@ static void write_rest(struct writing *writing, byte_array *entries) {
     const struct index *index = writing->contents->index;
     struct index_header header = {.magic = INDEX_MAGIC,
                                   .version = index_version(),
-                                  .stamp = index->archive->stamp,
+                                  .fingerprint = index->archive->fingerprint,
                                   .clock_mode = writing->contents->clock_mode,
                                   .lanes = index->definitions->lanes.count};
     header.common = write_common(writing);
     size_t start = writing->codec.offset;
-    for (uint32_t member = 0; member < writing->contents->crew->size; member++)
+    for (uint32_t member = 0; member < writing->contents->processes->size; member++)
         code_bytes(&writing->codec, entries[member].items, entries[member].count);
     header.directory = end_section(writing, start);
     flush(writing);
@@ -114,9 +114,9 @@ static void write_rest(struct writing *writing, byte_array *entries) {
     flush(writing);
 }
 
-static struct crew_sum measure_lanes(struct writing *measuring) {
+static struct process_group_sum measure_lanes(struct writing *measuring) {
     write_lanes(measuring, NULL);
-    return crew_add_up(measuring->contents->crew, measuring->offset);
+    return process_group_add_up(measuring->contents->processes, measuring->offset);
 }
 
 uint64_t index_file_size(const struct index_contents *contents) {
@@ -125,14 +125,15 @@ uint64_t index_file_size(const struct index_contents *contents) {
     uint64_t directory = contents->index->definitions->lanes.count * sizeof(struct section);
     size += write_common(&measuring).size;
     size += (directory + CHECKSUM_BLOCK - 1) / CHECKSUM_BLOCK * CHECKSUM_BLOCK;
-    crew_share(contents->crew, &size, sizeof size);
+    process_group_share(contents->processes, &size, sizeof size);
     return size;
 }
 
-static bool agree_on(const struct crew *crew, int failure, const char *path, struct error *error) {
+static bool agree_on(const struct process_group *processes, int failure, const char *path,
+                     struct error *error) {
     if (failure)
         fail(error, "cannot write %s: %s", path, strerror(failure));
-    return crew_agree(crew, !failure, error);
+    return process_group_agree(processes, !failure, error);
 }
 
 struct stamping {
@@ -140,50 +141,50 @@ struct stamping {
     const cancel_token *cancel;
 };
 
-static void stamp_lane(void *context, size_t number, unsigned worker) {
+static void fingerprint_lane(void *context, size_t number, unsigned worker) {
     (void)worker;
     const struct stamping *stamping = context;
     const struct writing *writing = stamping->writing;
-    stamp_read_content(writing->contents->index->archive,
-                       writing->share.first_lane + (uint32_t)number, stamping->cancel);
+    fingerprint_read_content(writing->contents->index->archive,
+                             writing->share.first_lane + (uint32_t)number, stamping->cancel);
 }
 
 /* The leader has the file open. */
 static bool fill_file(const struct index_contents *contents, int file, const char *unfinished,
                       const cancel_token *cancel, const char *path, struct error *error) {
-    const struct crew *crew = contents->crew;
+    const struct process_group *processes = contents->processes;
     struct writing measuring = start_writing(contents, CODEC_MEASURES);
-    struct crew_sum lanes = measure_lanes(&measuring);
+    struct process_group_sum lanes = measure_lanes(&measuring);
     struct writing writing = start_writing(contents, CODEC_WRITES);
     workers_run(LARGER(contents->threads, 1), writing.share.end_lane - writing.share.first_lane,
-                stamp_lane, &(struct stamping){&writing, cancel}, cancel);
-    writing.file = crew_leads(crew) ? file : open(unfinished, O_WRONLY | O_CLOEXEC);
+                fingerprint_lane, &(struct stamping){&writing, cancel}, cancel);
+    writing.file = process_group_leads(processes) ? file : open(unfinished, O_WRONLY | O_CLOEXEC);
     writing.failure = writing.file < 0 ? errno : 0;
     writing.offset = sizeof(struct index_header) + lanes.before;
-    byte_array *entries = crew_gather(crew, write_lanes(&writing, cancel));
+    byte_array *entries = process_group_gather(processes, write_lanes(&writing, cancel));
     writing.offset = sizeof(struct index_header) + lanes.total;
-    if (crew_leads(crew))
+    if (process_group_leads(processes))
         write_rest(&writing, entries);
-    parcels_free(crew, entries);
+    member_buffers_free(processes, entries);
     array_free(&writing.codec.bytes);
     if (writing.file < 0) {
-        fail(error, "process %u cannot open %s: %s; all must share that folder", crew->member,
+        fail(error, "process %u cannot open %s: %s; all must share that folder", processes->member,
              unfinished, strerror(writing.failure));
-        return crew_agree(crew, false, error);
+        return process_group_agree(processes, false, error);
     }
     /* A network file system may tell of a full disk only now. */
     if (close(writing.file) != 0 && !writing.failure)
         writing.failure = errno;
-    return agree_on(crew, writing.failure, path, error);
+    return agree_on(processes, writing.failure, path, error);
 }
 
 /* Login nodes share a home folder, but not their process ids. */
-char *unfinished_path(const struct crew *crew, const char *path) {
+char *unfinished_path(const struct process_group *processes, const char *path) {
     struct timespec now;
     clock_gettime(CLOCK_REALTIME, &now);
     int64_t facts[] = {now.tv_sec, now.tv_nsec, getpid()};
     uint64_t mark = hash_bytes(facts, sizeof facts, 0);
-    crew_share(crew, &mark, sizeof mark);
+    process_group_share(processes, &mark, sizeof mark);
     return string_format("%s.%016" PRIx64 UNFINISHED_ENDING, path, mark);
 }
 
@@ -221,15 +222,16 @@ static int give_name(const char *unfinished, const char *path) {
 
 bool index_file_write(const struct index_contents *contents, const char *path,
                       const cancel_token *cancel, struct error *error) {
-    const struct crew *crew = contents->crew;
-    if (!agree_on(crew, exceeds_file_limit(index_file_size(contents)) ? EFBIG : 0, path, error))
+    const struct process_group *processes = contents->processes;
+    if (!agree_on(processes, exceeds_file_limit(index_file_size(contents)) ? EFBIG : 0, path,
+                  error))
         return false;
-    char *unfinished = unfinished_path(crew, path);
-    bool leads = crew_leads(crew);
+    char *unfinished = unfinished_path(processes, path);
+    bool leads = process_group_leads(processes);
     int file = leads ? create_file(contents, path, unfinished, error) : -1;
-    bool success = crew_agree(crew, !leads || file >= 0, error) &&
+    bool success = process_group_agree(processes, !leads || file >= 0, error) &&
                    fill_file(contents, file, unfinished, cancel, path, error) &&
-                   agree_on(crew, leads ? give_name(unfinished, path) : 0, path, error);
+                   agree_on(processes, leads ? give_name(unfinished, path) : 0, path, error);
     if (!success && file >= 0)
         unfinished_remove(unfinished);
     free(unfinished);

@@ -2,17 +2,17 @@
 #ifndef TVIEW_LOAD_CACHE_INDEX_WRITER_H
 #define TVIEW_LOAD_CACHE_INDEX_WRITER_H
 
-#include "base/crew.h"
+#include "base/process_group.h"
 #include "load/clocks/clocks.h"
 
 struct index_contents {
-    const struct index *index; /* Complete; or in a crew, a share that has been joined. */
+    const struct index *index; /* Complete; or in a process group, a share that has been joined. */
     uint32_t path_count;       /* Before any filter added its own. */
     enum clock_mode clock_mode;
     struct clocks clocks;
-    const struct crew *crew; /* Each member writes its own lanes. */
-    unsigned threads;        /* For reading the trace's files; 0 counts as 1. */
-    bool is_shared;          /* All who may read the trace may read it, and not only its owner. */
+    const struct process_group *processes; /* Each member writes its own lanes. */
+    unsigned threads;                      /* For reading the trace's files; 0 counts as 1. */
+    bool is_shared; /* All who may read the trace may read it, and not only its owner. */
 };
 
 /* The results of both are the same for all members. */
@@ -24,6 +24,6 @@ bool index_file_write(const struct index_contents *contents, const char *path,
 #define UNFINISHED_ENDING ".part"
 /* A new name of that kind next to `path`. The caller frees it. An index that is written to such a
  * name stays unfinished, for base/files/unfinished.h. */
-char *unfinished_path(const struct crew *crew, const char *path);
+char *unfinished_path(const struct process_group *processes, const char *path);
 
 #endif

@@ -30,12 +30,12 @@ static void push(struct relaxation *relaxation, uint32_t cause, uint32_t effect,
     relaxation->moved = true;
 }
 
-static void push_takers(struct relaxation *relaxation, const struct panel *panel) {
-    for (size_t operation = 0; operation < panel->operations; operation++) {
-        struct last_giver last = panel_last_giver(panel, operation, relaxation->shifts);
-        for (size_t i = 0; i < panel->size && last.rank != NONE; i++) {
-            const struct witnessed_call *call = witnessed(&panel->witnesses[i], operation);
-            uint32_t rank = panel->witnesses[i].rank;
+static void push_takers(struct relaxation *relaxation, const struct communicator_calls *comm) {
+    for (size_t operation = 0; operation < comm->operations; operation++) {
+        struct last_giver last = panel_last_giver(comm, operation, relaxation->shifts);
+        for (size_t i = 0; i < comm->size && last.rank != NONE; i++) {
+            const struct collective_times *call = call_of_member(&comm->members[i], operation);
+            uint32_t rank = comm->members[i].rank;
             if (call && call->part.takes)
                 push(relaxation, last.rank, rank,
                      last.entered - call->ended - relaxation->shifts[rank]);
@@ -47,11 +47,12 @@ static void push_takers(struct relaxation *relaxation, const struct panel *panel
 static void run_round(struct relaxation *relaxation, bool backward) {
     const struct clock_evidence *evidence = relaxation->evidence;
     tick_difference *shifts = relaxation->shifts;
-    size_t panels = evidence->panels.count;
+    size_t communicators = evidence->communicators.count;
     size_t flights = evidence->flights.count;
     relaxation->moved = false;
-    for (size_t i = 0; i < panels; i++)
-        push_takers(relaxation, &evidence->panels.items[backward ? panels - 1 - i : i]);
+    for (size_t i = 0; i < communicators; i++)
+        push_takers(relaxation,
+                    &evidence->communicators.items[backward ? communicators - 1 - i : i]);
     for (size_t i = 0; i < flights; i++) {
         const struct flight *flight = &evidence->flights.items[backward ? flights - 1 - i : i];
         push(relaxation, flight->sender, flight->receiver,
@@ -103,9 +104,9 @@ bool clocks_meet_bounds(const struct clock_evidence *evidence, const uint32_t *g
 static void mirror(struct clock_evidence *evidence) {
     array_each(flight, &evidence->flights)
         *flight = (struct flight){flight->least, flight->receiver, flight->sender};
-    array_each(witness, &evidence->witnesses) {
-        array_each(call, &witness->calls) {
-            struct witnessed_call forward = *call;
+    array_each(member, &evidence->members) {
+        array_each(call, &member->calls) {
+            struct collective_times forward = *call;
             call->entered = UINT64_MAX - forward.ended;
             call->ended = UINT64_MAX - forward.entered;
             call->part.gives = forward.part.takes;

@@ -2,10 +2,10 @@
 
 #include "otf2/events/fields.h"
 
-typedef ARRAY(struct witness) witness_array;
+typedef ARRAY(struct member_calls) witness_array;
 
 struct rank_evidence {
-    witness_array witnesses;
+    witness_array members;
     ARRAY(struct flight) flights;
     bool may_be_mispaired; /* As a receiver. */
 };
@@ -17,7 +17,7 @@ struct gathering {
 };
 
 struct lane_reading {
-    witness_array *witnesses;
+    witness_array *members;
     struct map by_communicator;
     uint32_t rank;
     ticks entered;
@@ -31,32 +31,32 @@ static void note_possible_loss(struct lane_reading *reading) {
     if (reading->may_have_lost)
         return;
     reading->may_have_lost = true;
-    size_t first = reading->witnesses->count - reading->by_communicator.count;
-    for (size_t i = first; i < reading->witnesses->count; i++)
-        reading->witnesses->items[i].before_loss = reading->witnesses->items[i].calls.count;
+    size_t first = reading->members->count - reading->by_communicator.count;
+    for (size_t i = first; i < reading->members->count; i++)
+        reading->members->items[i].before_loss = reading->members->items[i].calls.count;
 }
 
 static void add_call(struct lane_reading *reading, const struct batch *batch,
                      const struct event *event) {
-    struct witnessed_call call = {.entered = reading->entered, .ended = event->time};
+    struct collective_times call = {.entered = reading->entered, .ended = event->time};
     uint32_t communicator = NONE;
     reading->in_collective = false;
     if (!read_causal_part(batch, event, &communicator, &call.part))
         note_possible_loss(reading);
     if (communicator == NONE)
         return;
-    if (map_add(&reading->by_communicator, communicator, reading->witnesses->count))
-        array_push(reading->witnesses,
-                   (struct witness){.communicator = communicator,
-                                    .rank = reading->rank,
-                                    .before_loss = reading->may_have_lost ? 0 : NOTHING_LOST});
+    if (map_add(&reading->by_communicator, communicator, reading->members->count))
+        array_push(reading->members,
+                   (struct member_calls){.communicator = communicator,
+                                         .rank = reading->rank,
+                                         .before_loss = reading->may_have_lost ? 0 : NOTHING_LOST});
     uint32_t place = map_index(&reading->by_communicator, communicator);
-    array_push(&reading->witnesses->items[place].calls, call);
+    array_push(&reading->members->items[place].calls, call);
 }
 
 static void follow_event(struct lane_reading *reading, const struct batch *batch,
                          const struct event *event) {
-    struct distortion_event distortion;
+    struct tracer_overhead_event overhead;
     if (event->kind == EVENT_ENTER) {
         if (!reading->in_collective)
             reading->entered = event->time;
@@ -67,8 +67,9 @@ static void follow_event(struct lane_reading *reading, const struct batch *batch
             note_possible_loss(reading);
         reading->in_collective = true;
         reading->entered = event->time;
-    } else if (event->kind == EVENT_DISTORTION && read_distortion(batch, event, &distortion) &&
-               distortion.action == TRACER_TURNS_OFF) {
+    } else if (event->kind == EVENT_TRACER_OVERHEAD &&
+               read_tracer_overhead(batch, event, &overhead) &&
+               overhead.action == TRACER_TURNS_OFF) {
         note_possible_loss(reading);
     }
 }
@@ -79,7 +80,7 @@ static void read_collectives(const struct gathering *gathering, uint32_t lane) {
     struct cursor cursor;
     if (cursor_open(&cursor, index->archive, lane) != 0)
         return;
-    struct lane_reading reading = {.witnesses = &gathering->ranks[rank].witnesses, .rank = rank};
+    struct lane_reading reading = {.members = &gathering->ranks[rank].members, .rank = rank};
     struct batch batch;
     uint64_t events_left = index->lanes[lane].tree.events;
     while (events_left > 0 && !cancelled(gathering->cancel) && cursor_read(&cursor, &batch)) {
@@ -146,37 +147,37 @@ static void find_mispaired(const struct gathering *gathering) {
 }
 
 static int compare_witnesses(const void *left, const void *right) {
-    const struct witness *a = left;
-    const struct witness *b = right;
+    const struct member_calls *a = left;
+    const struct member_calls *b = right;
     return a->communicator != b->communicator ? COMPARE(a->communicator, b->communicator)
                                               : COMPARE(a->rank, b->rank);
 }
 
 /* Leaves only the calls whose number on the communicator is certain. Returns the most of them. */
-static size_t drop_uncertain_calls(struct witness *witnesses, size_t size) {
+static size_t drop_uncertain_calls(struct member_calls *members, size_t size) {
     size_t most = 0;
     for (size_t i = 0; i < size; i++) {
         /* Among the threads of one rank, the order is not known. */
-        if (i > 0 && witnesses[i].rank == witnesses[i - 1].rank)
-            witnesses[i].calls.count = witnesses[i - 1].calls.count = 0;
+        if (i > 0 && members[i].rank == members[i - 1].rank)
+            members[i].calls.count = members[i - 1].calls.count = 0;
     }
     for (size_t i = 0; i < size; i++)
-        most = LARGER(most, witnesses[i].calls.count);
-    for (struct witness *witness = witnesses; witness < witnesses + size; witness++) {
-        size_t certain = witness->before_loss == NOTHING_LOST ? 0 : witness->before_loss;
-        if (witness->calls.count < most)
-            witness->calls.count = SMALLER(witness->calls.count, certain);
+        most = LARGER(most, members[i].calls.count);
+    for (struct member_calls *member = members; member < members + size; member++) {
+        size_t certain = member->before_loss == NOTHING_LOST ? 0 : member->before_loss;
+        if (member->calls.count < most)
+            member->calls.count = SMALLER(member->calls.count, certain);
     }
     return most;
 }
 
-static bool agree_on_operations(const struct panel *panel) {
-    const struct witness *fullest = panel->witnesses;
-    while (fullest->calls.count < panel->operations)
+static bool agree_on_operations(const struct communicator_calls *comm) {
+    const struct member_calls *fullest = comm->members;
+    while (fullest->calls.count < comm->operations)
         fullest++;
-    for (size_t i = 0; i < panel->size; i++) {
-        const struct witnessed_call *expected = fullest->calls.items;
-        array_each(call, &panel->witnesses[i].calls) {
+    for (size_t i = 0; i < comm->size; i++) {
+        const struct collective_times *expected = fullest->calls.items;
+        array_each(call, &comm->members[i].calls) {
             if (call->part.operation != expected->part.operation ||
                 call->part.root != expected->part.root)
                 return false;
@@ -187,15 +188,15 @@ static bool agree_on_operations(const struct panel *panel) {
 }
 
 static void form_panels(struct clock_evidence *evidence) {
-    array_sort(&evidence->witnesses, compare_witnesses);
-    struct witness *all = evidence->witnesses.items;
-    for (size_t first = 0, end = 0; first < evidence->witnesses.count; first = end) {
-        while (end < evidence->witnesses.count && all[end].communicator == all[first].communicator)
+    array_sort(&evidence->members, compare_witnesses);
+    struct member_calls *all = evidence->members.items;
+    for (size_t first = 0, end = 0; first < evidence->members.count; first = end) {
+        while (end < evidence->members.count && all[end].communicator == all[first].communicator)
             end++;
-        struct panel panel = {all + first, end - first,
-                              drop_uncertain_calls(all + first, end - first)};
-        if (panel.size > 1 && panel.operations > 0 && agree_on_operations(&panel))
-            array_push(&evidence->panels, panel);
+        struct communicator_calls comm = {all + first, end - first,
+                                          drop_uncertain_calls(all + first, end - first)};
+        if (comm.size > 1 && comm.operations > 0 && agree_on_operations(&comm))
+            array_push(&evidence->communicators, comm);
     }
 }
 
@@ -207,11 +208,11 @@ struct clock_evidence clock_evidence_gather(struct index *index, unsigned thread
     find_mispaired(&gathering);
     workers_run(threads, evidence.ranks, gather_rank, &gathering, cancel);
     for (size_t rank = 0; rank < evidence.ranks; rank++) {
-        array_each(witness, &gathering.ranks[rank].witnesses)
-            array_push(&evidence.witnesses, *witness);
+        array_each(member, &gathering.ranks[rank].members)
+            array_push(&evidence.members, *member);
         array_each(flight, &gathering.ranks[rank].flights)
             array_push(&evidence.flights, *flight);
-        array_free(&gathering.ranks[rank].witnesses);
+        array_free(&gathering.ranks[rank].members);
         array_free(&gathering.ranks[rank].flights);
     }
     free(gathering.ranks);
@@ -260,9 +261,9 @@ void clock_evidence_trim(struct clock_evidence *evidence, const struct index *in
 }
 
 void clock_evidence_free(struct clock_evidence *evidence) {
-    array_each(witness, &evidence->witnesses)
-        array_free(&witness->calls);
-    array_free(&evidence->witnesses);
-    array_free(&evidence->panels);
+    array_each(member, &evidence->members)
+        array_free(&member->calls);
+    array_free(&evidence->members);
+    array_free(&evidence->communicators);
     array_free(&evidence->flights);
 }

@@ -8,25 +8,25 @@
 /* A difference of times, or a sum of such along a chain of ranks. */
 __extension__ typedef __int128 tick_difference;
 
-struct witnessed_call {
+struct collective_times {
     ticks entered;
     ticks ended;
     struct causal_part part;
 };
 
 /* One rank's blocking collectives on one communicator. */
-struct witness {
+struct member_calls {
     uint32_t communicator;
     uint32_t rank;
-    ARRAY(struct witnessed_call) calls;
+    ARRAY(struct collective_times) calls;
     size_t before_loss; /* So many precede the first place where the lane may have lost one. */
 };
 
-/* The witnesses of one communicator, by rank. Their k-th calls are one operation. */
-struct panel {
-    const struct witness *witnesses;
+/* The members of one communicator, by rank. Their k-th calls are one operation. */
+struct communicator_calls {
+    const struct member_calls *members;
     size_t size;
-    size_t operations; /* Some witnesses may have fewer calls. */
+    size_t operations; /* Some members may have fewer calls. */
 };
 
 /* The quickest message from one rank to another. */
@@ -38,8 +38,8 @@ struct flight {
 
 struct clock_evidence {
     size_t ranks;
-    ARRAY(struct witness) witnesses;
-    ARRAY(struct panel) panels;
+    ARRAY(struct member_calls) members;
+    ARRAY(struct communicator_calls) communicators;
     ARRAY(struct flight) flights; /* By sender, then by receiver. */
 };
 
@@ -53,10 +53,10 @@ void clock_evidence_trim(struct clock_evidence *evidence, const struct index *in
 
 int compare_differences(const void *left, const void *right);
 
-/* NULL if the witness has no part in that operation. */
-static inline const struct witnessed_call *witnessed(const struct witness *witness,
-                                                     size_t operation) {
-    return operation < witness->calls.count ? &witness->calls.items[operation] : NULL;
+/* NULL if the member has no part in that operation. */
+static inline const struct collective_times *call_of_member(const struct member_calls *member,
+                                                            size_t operation) {
+    return operation < member->calls.count ? &member->calls.items[operation] : NULL;
 }
 
 #endif

@@ -18,39 +18,39 @@ tick_difference median_difference(tick_difference *values, size_t count) {
     return values[(count - 1) / 2];
 }
 
-static const struct witnessed_call *synchronising(const struct witness *witness, size_t operation) {
-    const struct witnessed_call *call = witnessed(witness, operation);
+static const struct collective_times *synchronising(const struct member_calls *member,
+                                                    size_t operation) {
+    const struct collective_times *call = call_of_member(member, operation);
     return call && causalities[call->part.operation] == CAUSAL_ALL && call->part.gives &&
                    call->part.takes
                ? call
                : NULL;
 }
 
-static const struct witness *best_witness(const struct panel *panel) {
-    const struct witness *best = panel->witnesses;
+static const struct member_calls *best_witness(const struct communicator_calls *comm) {
+    const struct member_calls *best = comm->members;
     size_t most = 0;
-    for (const struct witness *witness = best; witness < panel->witnesses + panel->size;
-         witness++) {
+    for (const struct member_calls *member = best; member < comm->members + comm->size; member++) {
         size_t count = 0;
-        for (size_t operation = 0; operation < witness->calls.count; operation++)
-            count += synchronising(witness, operation) != NULL;
-        best = count > most ? witness : best;
+        for (size_t operation = 0; operation < member->calls.count; operation++)
+            count += synchronising(member, operation) != NULL;
+        best = count > most ? member : best;
         most = LARGER(most, count);
     }
     return best;
 }
 
 /* Here and for messages: clocks that nothing sets against each other stay as they are. */
-static void tie_panel(const struct panel *panel, const tick_difference *no_shifts,
+static void tie_panel(const struct communicator_calls *comm, const tick_difference *no_shifts,
                       tie_array *ties) {
-    bool disagrees = panel_contradictions(panel, no_shifts).count > 0;
-    const struct witness *reference = best_witness(panel);
-    tick_difference *leads = memory_new(panel->operations, sizeof *leads);
-    for (size_t i = 0; i < panel->size; i++) {
+    bool disagrees = panel_contradictions(comm, no_shifts).count > 0;
+    const struct member_calls *reference = best_witness(comm);
+    tick_difference *leads = memory_new(comm->operations, sizeof *leads);
+    for (size_t i = 0; i < comm->size; i++) {
         size_t count = 0;
-        for (size_t operation = 0; operation < panel->witnesses[i].calls.count; operation++) {
-            const struct witnessed_call *theirs = synchronising(reference, operation);
-            const struct witnessed_call *own = synchronising(&panel->witnesses[i], operation);
+        for (size_t operation = 0; operation < comm->members[i].calls.count; operation++) {
+            const struct collective_times *theirs = synchronising(reference, operation);
+            const struct collective_times *own = synchronising(&comm->members[i], operation);
             if (theirs && own)
                 leads[count++] = (tick_difference)theirs->ended - own->ended;
         }
@@ -58,7 +58,7 @@ static void tie_panel(const struct panel *panel, const tick_difference *no_shift
             array_push(ties, (struct tie){.offset = disagrees ? median_difference(leads, count) : 0,
                                           .operations = count,
                                           .from = reference->rank,
-                                          .to = panel->witnesses[i].rank});
+                                          .to = comm->members[i].rank});
     }
     free(leads);
 }
@@ -153,8 +153,8 @@ static void centre_group(struct grouping *grouping, uint32_t group) {
 tick_difference clocks_tie(const struct clock_evidence *evidence, tick_difference *shifts,
                            uint32_t *groups, const cancel_token *cancel) {
     tie_array ties = {0};
-    for (size_t i = 0; i < evidence->panels.count && !cancelled(cancel); i++)
-        tie_panel(&evidence->panels.items[i], shifts, &ties);
+    for (size_t i = 0; i < evidence->communicators.count && !cancelled(cancel); i++)
+        tie_panel(&evidence->communicators.items[i], shifts, &ties);
     tie_round_trips(evidence, &ties);
     array_sort(&ties, compare_ties);
 
@@ -178,16 +178,16 @@ tick_difference clocks_tie(const struct clock_evidence *evidence, tick_differenc
 }
 
 /* Returns false if fewer than two members synchronise. */
-static bool time_to_finish(const struct panel *panel, size_t operation,
+static bool time_to_finish(const struct communicator_calls *comm, size_t operation,
                            const tick_difference *shifts, tick_difference *length) {
-    struct last_giver last = panel_last_giver(panel, operation, shifts);
+    struct last_giver last = panel_last_giver(comm, operation, shifts);
     size_t members = 0;
     *length = 0;
-    for (size_t i = 0; i < panel->size; i++) {
-        const struct witnessed_call *call = synchronising(&panel->witnesses[i], operation);
+    for (size_t i = 0; i < comm->size; i++) {
+        const struct collective_times *call = synchronising(&comm->members[i], operation);
         if (!call)
             continue;
-        *length = LARGER(*length, call->ended + shifts[panel->witnesses[i].rank] - last.entered);
+        *length = LARGER(*length, call->ended + shifts[comm->members[i].rank] - last.entered);
         members++;
     }
     return members > 1;
@@ -196,11 +196,11 @@ static bool time_to_finish(const struct panel *panel, size_t operation,
 tick_difference uncertainty_of_ends(const struct clock_evidence *evidence,
                                     const tick_difference *shifts) {
     tick_difference largest = 0;
-    array_each(panel, &evidence->panels) {
-        tick_difference *lengths = memory_new(panel->operations, sizeof *lengths);
+    array_each(comm, &evidence->communicators) {
+        tick_difference *lengths = memory_new(comm->operations, sizeof *lengths);
         size_t count = 0;
-        for (size_t operation = 0; operation < panel->operations; operation++)
-            count += time_to_finish(panel, operation, shifts, &lengths[count]);
+        for (size_t operation = 0; operation < comm->operations; operation++)
+            count += time_to_finish(comm, operation, shifts, &lengths[count]);
         tick_difference median = count > 0 ? median_difference(lengths, count) : 0;
         largest = LARGER(largest, median);
         free(lengths);

@@ -34,10 +34,10 @@ bool clocks_in_doubt(const struct index *index) {
 static void find_placed(const struct clock_evidence *evidence, bool *placed) {
     array_each(flight, &evidence->flights)
         placed[flight->sender] = placed[flight->receiver] = true;
-    array_each(panel, &evidence->panels)
-        for (size_t i = 0; i < panel->size; i++)
-            array_each(call, &panel->witnesses[i].calls)
-                placed[panel->witnesses[i].rank] |= call->part.gives || call->part.takes;
+    array_each(comm, &evidence->communicators)
+        for (size_t i = 0; i < comm->size; i++)
+            array_each(call, &comm->members[i].calls)
+                placed[comm->members[i].rank] |= call->part.gives || call->part.takes;
 }
 
 /* The median rank keeps its times: where one clock is wrong, only that one moves. */

@@ -1,11 +1,11 @@
 #include "load/clocks/contradictions.h"
 
-struct last_giver panel_last_giver(const struct panel *panel, size_t operation,
+struct last_giver panel_last_giver(const struct communicator_calls *comm, size_t operation,
                                    const tick_difference *shifts) {
     struct last_giver last = {.rank = NONE};
-    for (size_t i = 0; i < panel->size; i++) {
-        const struct witnessed_call *call = witnessed(&panel->witnesses[i], operation);
-        uint32_t rank = panel->witnesses[i].rank;
+    for (size_t i = 0; i < comm->size; i++) {
+        const struct collective_times *call = call_of_member(&comm->members[i], operation);
+        uint32_t rank = comm->members[i].rank;
         if (call && call->part.gives &&
             (last.rank == NONE || call->entered + shifts[rank] > last.entered))
             last = (struct last_giver){rank, call->entered + shifts[rank]};
@@ -19,15 +19,15 @@ static void check_order(struct contradictions *found, tick_difference cause,
     found->worst = LARGER(found->worst, cause - effect);
 }
 
-struct contradictions panel_contradictions(const struct panel *panel,
+struct contradictions panel_contradictions(const struct communicator_calls *comm,
                                            const tick_difference *shifts) {
     struct contradictions found = {0};
-    for (size_t operation = 0; operation < panel->operations; operation++) {
-        struct last_giver last = panel_last_giver(panel, operation, shifts);
-        for (size_t i = 0; i < panel->size && last.rank != NONE; i++) {
-            const struct witnessed_call *call = witnessed(&panel->witnesses[i], operation);
+    for (size_t operation = 0; operation < comm->operations; operation++) {
+        struct last_giver last = panel_last_giver(comm, operation, shifts);
+        for (size_t i = 0; i < comm->size && last.rank != NONE; i++) {
+            const struct collective_times *call = call_of_member(&comm->members[i], operation);
             if (call && call->part.takes)
-                check_order(&found, last.entered, call->ended + shifts[panel->witnesses[i].rank]);
+                check_order(&found, last.entered, call->ended + shifts[comm->members[i].rank]);
         }
     }
     return found;
@@ -37,8 +37,9 @@ struct contradictions all_contradictions(const struct clock_evidence *evidence,
                                          const struct index *index, const tick_difference *shifts,
                                          const cancel_token *cancel) {
     struct contradictions found = {0};
-    for (size_t i = 0; i < evidence->panels.count && !cancelled(cancel); i++) {
-        struct contradictions more = panel_contradictions(&evidence->panels.items[i], shifts);
+    for (size_t i = 0; i < evidence->communicators.count && !cancelled(cancel); i++) {
+        struct contradictions more =
+            panel_contradictions(&evidence->communicators.items[i], shifts);
         found.count += more.count;
         found.worst = LARGER(found.worst, more.worst);
     }

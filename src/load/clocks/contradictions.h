@@ -9,7 +9,7 @@ struct last_giver {
     tick_difference entered;
 };
 
-struct last_giver panel_last_giver(const struct panel *panel, size_t operation,
+struct last_giver panel_last_giver(const struct communicator_calls *comm, size_t operation,
                                    const tick_difference *shifts);
 
 /* Messages that arrive before they are sent, and collective calls that end before a giver enters.
@@ -19,7 +19,7 @@ struct contradictions {
     tick_difference worst;
 };
 
-struct contradictions panel_contradictions(const struct panel *panel,
+struct contradictions panel_contradictions(const struct communicator_calls *comm,
                                            const tick_difference *shifts);
 struct contradictions all_contradictions(const struct clock_evidence *evidence,
                                          const struct index *index, const tick_difference *shifts,

@@ -4,7 +4,7 @@
 #include "otf2/archive/mappings.h"
 #include "otf2/definitions/interpret.h"
 #include "otf2/definitions/translation.h"
-#include "otf2/repair/guesses.h"
+#include "otf2/repair/recovered_definitions.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -52,7 +52,7 @@ static bool make_up_for_losses(struct archive *archive, struct error *error) {
     if (!archive->catalog.loss)
         return true;
     buffer guesses = {0};
-    guess_definitions(archive, &guesses);
+    recover_definitions(archive, &guesses);
     note_damage(archive, ANOMALY_LOST_GLOBAL_DEFINITIONS,
                 string_format("%s%s", archive->catalog.loss, buffer_text(&guesses)));
     array_free(&guesses);
@@ -64,7 +64,7 @@ static bool make_up_for_losses(struct archive *archive, struct error *error) {
 static bool read_catalog(struct archive *archive, const char *path, struct error *error) {
     if (!anchor_open(&archive->anchor, path, error))
         return false;
-    archive->stamp = stamp_of_definitions(archive);
+    archive->fingerprint = fingerprint_of_definitions(archive);
     int folder = open(archive->anchor.stem, O_PATH | O_DIRECTORY | O_CLOEXEC);
     archive->folder = folder < 0 ? -errno : folder;
     return catalog_read(&archive->catalog, &archive->anchor, error) &&
@@ -82,8 +82,8 @@ struct archive *archive_open(const char *path, struct error *error) {
     interpret_catalog(archive);
     archive->translations = translations_new(archive);
     archive->mappings = mappings_new(archive->definitions.lanes.count, mappings_default_limit());
-    archive->lane_stamps =
-        memory_new(archive->definitions.lanes.count, sizeof *archive->lane_stamps);
+    archive->lane_fingerprints =
+        memory_new(archive->definitions.lanes.count, sizeof *archive->lane_fingerprints);
     return archive;
 }
 
@@ -92,7 +92,7 @@ void archive_close(struct archive *archive) {
         close(archive->folder);
     mappings_free(archive->mappings);
     translations_free(archive->translations);
-    free(archive->lane_stamps);
+    free(archive->lane_fingerprints);
     anomalies_free(&archive->anomalies);
     map_free(&archive->region_by_id);
     map_free(&archive->lane_by_location);
@@ -135,7 +135,7 @@ int archive_open_lane_file(const struct archive *archive, uint32_t lane, const c
                    ? open_regular_file(archive->folder,
                                        lane_file_name(archive, lane, extension).text, &status)
                    : -1;
-    stamp_note(archive, lane, extension, file >= 0 ? &status : NULL);
+    fingerprint_note(archive, lane, extension, file >= 0 ? &status : NULL);
     *size = (size_t)status.st_size;
     return file;
 }

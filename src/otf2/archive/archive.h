@@ -5,7 +5,7 @@
 
 #include "model/anomaly.h"
 #include "model/definitions.h"
-#include "otf2/archive/stamps.h"
+#include "otf2/archive/fingerprints.h"
 #include "otf2/definitions/catalog.h"
 
 /* Where one of the values in a metric's records goes. */
@@ -18,7 +18,7 @@ struct archive {
     struct definitions definitions;
     bool clocks_are_shifted; /* By translations_restart, or before the archive was written. */
 
-    uint64_t stamp; /* Of the definitions; see otf2/archive/stamps.h. */
+    uint64_t fingerprint; /* Of the definitions; see otf2/archive/fingerprints.h. */
     /* Damage to the anchor and the global definitions. It is found anew at each opening, so no
      * index file holds it. */
     anomaly_list anomalies;
@@ -40,7 +40,7 @@ struct archive {
     struct map io_layer_by_id;
     struct translations *translations;
     struct mappings *mappings;
-    struct lane_stamps *lane_stamps;
+    struct lane_fingerprints *lane_fingerprints;
 };
 
 /* Reads the anchor and the global definitions. Returns NULL on failure. */

@@ -1,7 +1,7 @@
 #include "otf2/archive/markers.h"
 
 #include "otf2/archive/definition_file.h"
-#include "otf2/repair/stand_in.h"
+#include "otf2/repair/recovered_files.h"
 
 #include <string.h>
 #include <sys/stat.h>
@@ -35,8 +35,8 @@ static OTF2_CallbackCode on_marker(void *data, OTF2_TimeStamp time, OTF2_TimeSta
 
 static bool read_through_library(const struct anchor *anchor, struct reading *reading,
                                  struct error *error) {
-    struct stand_in source;
-    if (!stand_in_open(&source, anchor, ALL_DEFINITIONS, error))
+    struct recovered_files source;
+    if (!recovered_files_open(&source, anchor, ALL_DEFINITIONS, error))
         return false;
     OTF2_Reader *reader = source.reader;
     OTF2_MarkerReader *markers = OTF2_Reader_GetMarkerReader(reader);
@@ -50,7 +50,7 @@ static bool read_through_library(const struct anchor *anchor, struct reading *re
         OTF2_Reader_RegisterMarkerCallbacks(reader, markers, callbacks, reading) == OTF2_SUCCESS &&
         OTF2_Reader_ReadAllMarkers(reader, markers, &count) == OTF2_SUCCESS;
     OTF2_MarkerReaderCallbacks_Delete(callbacks);
-    stand_in_close(&source);
+    recovered_files_close(&source);
     return success || fail(error, "%s: corrupt markers (%s)", anchor->markers, library_complaint());
 }
 

@@ -1,7 +1,7 @@
 #include "otf2/definitions/catalog.h"
 
 #include "otf2/archive/definition_file.h"
-#include "otf2/repair/stand_in.h"
+#include "otf2/repair/recovered_files.h"
 
 #include <string.h>
 
@@ -335,8 +335,9 @@ bool catalog_read(struct catalog *catalog, const struct anchor *anchor, struct e
         catalog->loss = string_copy(error->message);
     if (anchor->loss && size == 0 && catalog->loss)
         return true;
-    struct stand_in source;
-    if (!stand_in_open(&source, anchor, catalog->loss && size > 0 ? size : ALL_DEFINITIONS, error))
+    struct recovered_files source;
+    if (!recovered_files_open(&source, anchor, catalog->loss && size > 0 ? size : ALL_DEFINITIONS,
+                              error))
         return false;
     OTF2_Reader_GetCreator(source.reader, &catalog->creator);
     catalog->clocks_were_shifted = has_property(source.reader, SHIFTED_CLOCKS_PROPERTY);
@@ -344,7 +345,7 @@ bool catalog_read(struct catalog *catalog, const struct anchor *anchor, struct e
         catalog->loss = string_format("%s: the file defines nothing", anchor->definitions);
     bool success =
         size == 0 || read_definitions(catalog, source.reader, anchor->definitions, size, error);
-    stand_in_close(&source);
+    recovered_files_close(&source);
     return success;
 }
 

@@ -49,9 +49,9 @@ enum { MOST_UNENDED_REGIONS = 16 };
  * data without padding, for the index file. All zeros mends nothing. */
 struct lane_repair {
     /* See otf2/events/stray_times.h. */
-    uint64_t
-        first_stamp; /* With `has_bounds`, a timestamp before this or after the next is stray. */
-    uint64_t last_stamp;
+    uint64_t first_fingerprint; /* With `has_bounds`, a timestamp before this or after the next is
+                                   stray. */
+    uint64_t last_fingerprint;
     uint64_t shift; /* Of a lane that is stray as a whole. Two's complement. */
     uint32_t has_bounds;
     /* See index/tree/unended.h. */
@@ -59,8 +59,9 @@ struct lane_repair {
     uint32_t unended[MOST_UNENDED_REGIONS];
 };
 
-static inline bool stamp_is_stray(const struct lane_repair *repair, uint64_t raw) {
-    return repair->has_bounds && (raw < repair->first_stamp || raw > repair->last_stamp);
+static inline bool fingerprint_is_stray(const struct lane_repair *repair, uint64_t raw) {
+    return repair->has_bounds &&
+           (raw < repair->first_fingerprint || raw > repair->last_fingerprint);
 }
 
 struct translation {

@@ -159,19 +159,20 @@ bool read_collective_request(const struct batch *batch, const struct event *even
     return !bytes_failed(&payload);
 }
 
-bool read_distortion(const struct batch *batch, const struct event *event,
-                     struct distortion_event *distortion) {
+bool read_tracer_overhead(const struct batch *batch, const struct event *event,
+                          struct tracer_overhead_event *overhead) {
     enum { MODE_ON = 1, MODE_OFF = 2 };
     struct bytes payload = event_payload(batch, event);
     if (event_record_id(batch, event) != RECORD_BUFFER_FLUSH) {
         uint8_t mode = bytes_u8(&payload);
-        distortion->action = mode == MODE_ON ? TRACER_TURNS_ON : TRACER_TURNS_OFF;
+        overhead->action = mode == MODE_ON ? TRACER_TURNS_ON : TRACER_TURNS_OFF;
         return !bytes_failed(&payload) && (mode == MODE_ON || mode == MODE_OFF);
     }
     uint64_t raw = bytes_fixed(&payload, 8);
     struct clock_piece clock = clock_piece_at(batch->translation, raw);
     ticks end = clock_correct(&clock, raw);
-    *distortion = (struct distortion_event){TRACER_FLUSHES, CLAMP(end, event->time, LATEST_TIME)};
+    *overhead =
+        (struct tracer_overhead_event){TRACER_FLUSHES, CLAMP(end, event->time, LATEST_TIME)};
     return !bytes_failed(&payload) && raw != UINT64_MAX;
 }
 

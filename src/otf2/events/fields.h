@@ -28,13 +28,13 @@ bool read_collective_request(const struct batch *batch, const struct event *even
 
 enum tracer_action { TRACER_FLUSHES, TRACER_TURNS_OFF, TRACER_TURNS_ON };
 
-struct distortion_event {
+struct tracer_overhead_event {
     enum tracer_action action;
     ticks end; /* Of a flush. Never before its start. */
 };
 
-bool read_distortion(const struct batch *batch, const struct event *event,
-                     struct distortion_event *distortion);
+bool read_tracer_overhead(const struct batch *batch, const struct event *event,
+                          struct tracer_overhead_event *overhead);
 
 struct context_event {
     uint32_t context;    /* NONE if it is not defined. */

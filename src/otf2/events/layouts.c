@@ -21,8 +21,8 @@ enum {
 /* Fields are in the order of the arguments of libotf2's OTF2_EvtWriter_NAME. The last field of
  * Metric and of ProgramBegin counts the items of a list that follows. */
 const struct layout layouts[RECORD_IDS] = {
-    [10] = {"BufferFlush", EVENT_DISTORTION, 0, {TIME}},
-    [11] = {"MeasurementOnOff", EVENT_DISTORTION, 0, {U8}},
+    [10] = {"BufferFlush", EVENT_TRACER_OVERHEAD, 0, {TIME}},
+    [11] = {"MeasurementOnOff", EVENT_TRACER_OVERHEAD, 0, {U8}},
     [12] = {"Enter", EVENT_ENTER, 4, {REGION}},
     [13] = {"Leave", EVENT_LEAVE, 4, {REGION}},
     [14] = {"MpiSend", EVENT_SEND, 0, {C32, COMM, C32, C64}},

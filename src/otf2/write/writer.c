@@ -1,6 +1,6 @@
 #include "otf2/write/writer.h"
 
-#include "otf2/repair/stand_in.h"
+#include "otf2/repair/recovered_files.h"
 #include "otf2/write/copied_definitions.h"
 #include "otf2/write/copied_markers.h"
 #include "otf2/write/record_writer.h"
@@ -150,8 +150,8 @@ struct writer *writer_open(const struct archive *source, const char *folder,
              source->catalog.loss);
         return NULL;
     }
-    struct stand_in original;
-    if (!stand_in_open(&original, &source->anchor, ALL_DEFINITIONS, error))
+    struct recovered_files original;
+    if (!recovered_files_open(&original, &source->anchor, ALL_DEFINITIONS, error))
         return NULL;
     OTF2_Reader *reader = original.reader;
     struct writer *writer = memory_new(1, sizeof *writer);
@@ -164,7 +164,7 @@ struct writer *writer_open(const struct archive *source, const char *folder,
     pthread_mutex_init(&writer->lock, NULL);
     bool started = copied_definitions_read(&writer->definitions, source, reader, error) &&
                    start_archive(writer, reader, folder, error);
-    stand_in_close(&original);
+    recovered_files_close(&original);
     if (started)
         return writer;
     writer_abandon(writer);

@@ -1,8 +1,8 @@
 #include "tests/support/reference/gpu_audit.h"
 
 #include "tests/support/check.h"
-#include "tests/support/reference/ledger.h"
 #include "tests/support/reference/oracle.h"
+#include "tests/support/reference/reference.h"
 #include "tests/support/tables.h"
 #include "tests/support/traces.h"
 
@@ -32,13 +32,13 @@ static bool starts_with(const char *name, const char *prefix) {
     return strncmp(name, prefix, strlen(prefix)) == 0;
 }
 
-static void add_calls(struct audit *audit, const struct ledger *ledger,
-                      const struct ledger_lane *lane) {
+static void add_calls(struct audit *audit, const struct reference *reference,
+                      const struct reference_lane *lane) {
     uint32_t own = lane_at_location(audit->trace, lane->location.id);
     array_each(call, &lane->calls) {
         if (call->name == NONE)
             continue;
-        const char *name = ledger->names.items[call->name];
+        const char *name = reference->names.items[call->name];
         bool is_kernel = !starts_with(name, "!$omp") || starts_with(name, "!$omp target @") ||
                          starts_with(name, "!$omp targetmap");
         if (lane->location.is_gpu && is_kernel)
@@ -146,9 +146,9 @@ static void check_row(const struct kept_table *table, size_t row, const struct a
     check_equal(table_number(table, row, "mpi_overlap_s"), answer->mpi_overlap);
 }
 
-static void audit_streams(const struct audit *audit, enum split split) {
+static void audit_streams(const struct audit *audit, enum group_by group_by) {
     struct report_request request = {
-        .trace = audit->trace, .selection = &audit->selection, .split = split};
+        .trace = audit->trace, .selection = &audit->selection, .group_by = group_by};
     struct kept_table table = table_keep("gpu", &request);
     request.top = GAPS_CHECKED;
     struct kept_table gaps = table_keep("gpu-gaps", &request);
@@ -169,8 +169,8 @@ static void audit_streams(const struct audit *audit, enum split split) {
     for (size_t row = 0; row < SMALLER(gaps.rows, lengths.count); row++)
         check_equal(table_number(&gaps, row, "duration_s"), lengths.items[lengths.count - 1 - row]);
     array_free(&lengths);
-    table_free(&gaps);
-    table_free(&table);
+    kept_table_free(&gaps);
+    kept_table_free(&table);
 }
 
 struct kernel_sums {
@@ -213,21 +213,21 @@ static void audit_kernels(const struct audit *audit) {
         check_equal(table_number(&tree, row, "inclusive_s"), sums[kernel].total);
     }
     check_equal(row_by_name.count, 0);
-    table_free(&tree);
+    kept_table_free(&tree);
     map_free(&row_by_name);
     free(sums);
-    table_free(&table);
+    kept_table_free(&table);
 }
 
 void gpu_audit(const struct trace *trace, const char *anchor, uint64_t copy_location,
-               struct dice *dice, unsigned windows) {
-    struct ledger ledger = ledger_read(anchor);
+               struct rng *rng, unsigned windows) {
+    struct reference reference = reference_read(anchor);
     struct audit audit = {.trace = trace,
-                          .whole = {ledger.range.begin, ledger.range.end - 1},
+                          .whole = {reference.range.begin, reference.range.end - 1},
                           .selection.window = ALL_TIME};
     OTF2_Reader *reader = oracle_open(anchor);
-    array_each(lane, &ledger.lanes) {
-        add_calls(&audit, &ledger, lane);
+    array_each(lane, &reference.lanes) {
+        add_calls(&audit, &reference, lane);
         audit.copy_lane =
             lane_at_location(trace, lane->location.is_gpu ? lane->location.id : copy_location);
         audit.oldest_copy = audit.deeds.count;
@@ -235,13 +235,13 @@ void gpu_audit(const struct trace *trace, const char *anchor, uint64_t copy_loca
     }
     OTF2_Reader_Close(reader);
     for (unsigned i = 0; i <= windows; i++) {
-        audit_streams(&audit, SPLIT_NONE);
-        audit_streams(&audit, SPLIT_BY_DEVICE);
+        audit_streams(&audit, GROUP_BY_NONE);
+        audit_streams(&audit, GROUP_BY_BY_DEVICE);
         audit_kernels(&audit);
-        ticks one = ledger.range.begin + dice_bits(dice) % range_length(ledger.range);
-        ticks other = ledger.range.begin + dice_bits(dice) % range_length(ledger.range);
+        ticks one = reference.range.begin + rng_bits(rng) % range_length(reference.range);
+        ticks other = reference.range.begin + rng_bits(rng) % range_length(reference.range);
         audit.selection.window = (struct range){SMALLER(one, other), LARGER(one, other) + 1};
     }
     array_free(&audit.deeds);
-    ledger_free(&ledger);
+    reference_free(&reference);
 }

@@ -3,11 +3,11 @@
 #define TVIEW_TESTS_SUPPORT_REFERENCE_GPU_AUDIT_H
 
 #include "load/trace.h"
-#include "tests/support/dice.h"
+#include "tests/support/rng.h"
 
 /* Checks `gpu`, `gpu-gaps` and `kernels`, for the whole trace and for random windows. Copies that a
  * thread records must all be with the stream at `copy_location`. */
 void gpu_audit(const struct trace *trace, const char *anchor, uint64_t copy_location,
-               struct dice *dice, unsigned windows);
+               struct rng *rng, unsigned windows);
 
 #endif

@@ -52,12 +52,12 @@ const char *model_kept_regions(const struct filter_text *text, const struct filt
     struct filter *filter = filter_new(&definitions, text, file, warnings, &error);
     if (!filter)
         check_failed(__FILE__, __LINE__, "%s", error.message);
-    const struct sieve *sieve = filter_sieve(filter);
+    const struct filter_predicate *predicate = predicate_of_filters(filter);
     struct paths *paths = paths_new();
     size_t count = 0;
     for (uint32_t region = BUILT_IN_REGIONS; region < MODEL_REGIONS; region++)
-        if (sieve->keeps_call(sieve->context,
-                              &(struct call_facts){.paths = paths, .region = region}))
+        if (predicate->keeps_call(predicate->context,
+                                  &(struct call_facts){.paths = paths, .region = region}))
             letters[count++] = definitions.regions.items[region].name[0];
     letters[count] = '\0';
     paths_free(paths);

@@ -29,15 +29,15 @@ struct expected_row *expect_row(struct expected *expected, uint64_t key) {
 
 _Noreturn static void fail_row(const struct kept_table *table, size_t row, const char *complaint) {
     buffer cells = {0};
-    for (size_t i = 0; i < table->shape.column_count; i++) {
-        const struct table_column *column = &table->shape.columns[i];
+    for (size_t i = 0; i < table->schema.column_count; i++) {
+        const struct table_column *column = &table->schema.columns[i];
         if (cell_is_text(column->type))
             buffer_format(&cells, " %s='%s'", column->name, table_text(table, row, column->name));
         else if (!cell_is_real(column->type))
             buffer_format(&cells, " %s=%llu", column->name,
                           (unsigned long long)table_number(table, row, column->name));
     }
-    check_failed(__FILE__, __LINE__, "%s: %s:%s", table->shape.name, complaint,
+    check_failed(__FILE__, __LINE__, "%s: %s:%s", table->schema.name, complaint,
                  buffer_text(&cells));
 }
 
@@ -46,8 +46,8 @@ static uint64_t key_with_cell(uint64_t key, const struct kept_table *table, size
                               const char *column) {
     const struct cell *cell = table_cell(table, row, column);
     enum cell_type type =
-        table->shape
-            .columns[cell - table->cells.items - (ptrdiff_t)(row * table->shape.column_count)]
+        table->schema
+            .columns[cell - table->cells.items - (ptrdiff_t)(row * table->schema.column_count)]
             .type;
     if (cell_is_text(type))
         return key_with_text(key, table_text(table, row, column));
@@ -81,11 +81,11 @@ void check_and_free(struct expected *expected, struct kept_table *table) {
                                        (unsigned long long)wanted->figures[i]));
     }
     if (table->rows != expected->rows.count)
-        check_failed(__FILE__, __LINE__, "%s has %zu rows, not %zu", table->shape.name, table->rows,
-                     expected->rows.count);
+        check_failed(__FILE__, __LINE__, "%s has %zu rows, not %zu", table->schema.name,
+                     table->rows, expected->rows.count);
     free(seen);
     expected_free(expected);
-    table_free(table);
+    kept_table_free(table);
 }
 
 void expected_free(struct expected *expected) {
@@ -94,7 +94,7 @@ void expected_free(struct expected *expected) {
 }
 
 void check_csv_rows(const char *report, const struct report_request *request, const char *wanted) {
-    char *text = table_print(report, request, FORMAT_CSV);
+    char *text = printed_report(report, request, FORMAT_CSV);
     assert_string_equal(strchr(text, '\n') + 1, wanted);
     free(text);
 }

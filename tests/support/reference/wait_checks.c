@@ -17,8 +17,8 @@ void check_rows_at(const char *file, int line, const char *report, struct report
     struct kept_table table = table_keep(report, &request);
     buffer text = {0};
     for (size_t row = 0; row < table.rows; row++) {
-        for (size_t i = 0; i < table.shape.column_count; i++) {
-            const struct table_column *column = &table.shape.columns[i];
+        for (size_t i = 0; i < table.schema.column_count; i++) {
+            const struct table_column *column = &table.schema.columns[i];
             const struct cell *cell = table_cell(&table, row, column->name);
             if (strcmp(column->name, "share") == 0)
                 continue;
@@ -35,7 +35,7 @@ void check_rows_at(const char *file, int line, const char *report, struct report
     if (strcmp(buffer_text(&text), wanted) != 0)
         check_failed(file, line, "%s is\n%sand not\n%s", report, buffer_text(&text), wanted);
     array_free(&text);
-    table_free(&table);
+    kept_table_free(&table);
 }
 
 void check_wait_notes(const struct trace *trace, const char *wanted) {
@@ -60,7 +60,7 @@ struct trace *trace_hiding(const struct trace *whole, const char *glob) {
     struct error error;
     struct filter *filter = filter_new(whole->definitions, &text, NULL, &warnings, &error);
     check(filter);
-    struct trace *filtered = trace_filter(whole, filter_sieve(filter), NULL, &error);
+    struct trace *filtered = trace_filter(whole, predicate_of_filters(filter), NULL, &error);
     check(filtered);
     filter_free(filter);
     array_free(&warnings);
@@ -110,7 +110,7 @@ static double column_sum(const struct trace *trace, const struct selection *sele
                    ? cell->real * (double)trace->definitions->ticks_per_second
                    : (double)cell->number;
     }
-    table_free(&table);
+    kept_table_free(&table);
     return sum;
 }
 
@@ -138,10 +138,10 @@ struct range check_path_is_unbroken(const struct trace *trace) {
 void check_same_reports(const struct trace *one, const struct trace *other,
                         const struct selection *selection) {
     for (size_t i = 0; i < COUNT_OF(report_names); i++) {
-        struct report_request request = {one, selection, .split = SPLIT_BY_LANE};
-        char *wanted = table_print(report_names[i], &request, FORMAT_CSV);
+        struct report_request request = {one, selection, .group_by = GROUP_BY_BY_LANE};
+        char *wanted = printed_report(report_names[i], &request, FORMAT_CSV);
         request.trace = other;
-        char *actual = table_print(report_names[i], &request, FORMAT_CSV);
+        char *actual = printed_report(report_names[i], &request, FORMAT_CSV);
         if (strcmp(actual, wanted) != 0)
             check_failed(__FILE__, __LINE__, "%s depends on the threads", report_names[i]);
         free(wanted);

@@ -35,7 +35,7 @@ bool forge_index_file(const struct trace *trace, const char *path, forger *forge
                                       paths_count(trace->index->paths),
                                       trace->clock_mode,
                                       trace->clocks,
-                                      &crew_of_one,
+                                      &single_process,
                                       1,
                                       false};
     if (!index_file_write(&contents, path, NULL, &(struct error){0}))

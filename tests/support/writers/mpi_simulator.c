@@ -2,7 +2,7 @@
  * no program can deadlock, and the order of drawing is the order in which MPI matches. */
 #include "tests/support/writers/mpi_simulator.h"
 
-#include "tests/support/writers/scribe.h"
+#include "tests/support/writers/trace_writer.h"
 
 enum { COMMUNICATORS = 3, MOST_REQUESTS = 6, LOST_SEND_TAG = 98, LOST_RECEIVE_TAG = 99 };
 
@@ -64,8 +64,8 @@ struct actor {
 };
 
 struct simulator {
-    struct dice *dice;
-    struct scribe *scribe;
+    struct rng *rng;
+    struct trace_writer *writer;
     struct mpi_run *run;
     struct map path_by_call;
     struct actor actors[MOST_RUN_LANES];
@@ -73,21 +73,21 @@ struct simulator {
 };
 
 static void pass_time(struct simulator *sim, struct actor *actor, unsigned most) {
-    actor->now += dice_percent(sim->dice, 45) ? 0 : dice_scale(sim->dice, most);
+    actor->now += rng_percent(sim->rng, 45) ? 0 : rng_scale(sim->rng, most);
 }
 
 static void enter(struct simulator *sim, struct actor *actor, const char *region) {
-    uint64_t key = map_pair(actor->path, scribe_region(sim->scribe, region));
+    uint64_t key = map_pair(actor->path, trace_writer_region(sim->writer, region));
     if (map_add(&sim->path_by_call, key, sim->run->paths.count))
         array_push(&sim->run->paths, (struct run_path){actor->path, region});
     actor->path = map_index(&sim->path_by_call, key);
-    scribe_enter(sim->scribe, actor->lane, actor->now, region);
+    trace_writer_enter(sim->writer, actor->lane, actor->now, region);
     array_push(&actor->record->steps, (struct run_step){actor->now, actor->path});
 }
 
 static void leave(struct simulator *sim, struct actor *actor) {
     const struct run_path *path = &sim->run->paths.items[actor->path];
-    scribe_leave(sim->scribe, actor->lane, actor->now, path->region);
+    trace_writer_leave(sim->writer, actor->lane, actor->now, path->region);
     actor->path = path->parent;
     array_push(&actor->record->steps, (struct run_step){actor->now, actor->path});
 }
@@ -100,20 +100,20 @@ static void call_briefly(struct simulator *sim, struct actor *actor, const char 
 
 static void compute(struct simulator *sim, struct actor *actor) {
     static const char *const regions[] = {"flux", "pack", "solve"};
-    for (unsigned i = dice_below(sim->dice, sim->run->plan.calls_per_computation); i > 0; i--)
-        call_briefly(sim, actor, regions[dice_below(sim->dice, COUNT_OF(regions))]);
+    for (unsigned i = rng_below(sim->rng, sim->run->plan.calls_per_computation); i > 0; i--)
+        call_briefly(sim, actor, regions[rng_below(sim->rng, COUNT_OF(regions))]);
     pass_time(sim, actor, 2);
-    if (dice_percent(sim->dice, 70))
+    if (rng_percent(sim->rng, 70))
         return;
     if (actor->path == actor->floor)
-        enter(sim, actor, dice_percent(sim->dice, 50) ? "halo" : "step");
+        enter(sim, actor, rng_percent(sim->rng, 50) ? "halo" : "step");
     else
         leave(sim, actor);
 }
 
 static void dawdle(struct simulator *sim, struct actor *actor) {
     pass_time(sim, actor, 2);
-    if (dice_percent(sim->dice, 12))
+    if (rng_percent(sim->rng, 12))
         call_briefly(sim, actor, "progress");
 }
 
@@ -182,13 +182,13 @@ static void complete_request(struct simulator *sim, struct actor *actor, uint32_
 }
 
 static void complete_some(struct simulator *sim, struct actor *actor, unsigned percent) {
-    bool only_tests = dice_percent(sim->dice, 20);
+    bool only_tests = rng_percent(sim->rng, 20);
     enter_mpi(sim, actor, only_tests ? "MPI_Testsome" : "MPI_Waitsome", WAIT_PATTERNS);
     array_last(&actor->record->calls)->only_tests = only_tests;
-    uint32_t first = dice_below(sim->dice, MOST_REQUESTS);
+    uint32_t first = rng_below(sim->rng, MOST_REQUESTS);
     for (uint32_t i = 0; i < MOST_REQUESTS; i++) {
         uint32_t slot = (first + i) % MOST_REQUESTS;
-        if (actor->requests[slot].kind != FREE && dice_percent(sim->dice, percent))
+        if (actor->requests[slot].kind != FREE && rng_percent(sim->rng, percent))
             complete_request(sim, actor, slot);
     }
     leave_mpi(sim, actor);
@@ -232,22 +232,22 @@ static struct run_need start_receive(struct simulator *sim, struct actor *actor,
 }
 
 static struct actor *pick_thread(struct simulator *sim, uint64_t rank) {
-    bool is_second = sim->run->plan.has_threads && dice_percent(sim->dice, 35);
+    bool is_second = sim->run->plan.has_threads && rng_percent(sim->rng, 35);
     return &sim->actors[rank + (is_second ? sim->run->plan.ranks : 0)];
 }
 
 /* Each pair of threads has tags of its own, since MPI promises no order between threads. */
 static void send_message(struct simulator *sim, const struct comm *group) {
-    uint32_t from = dice_below(sim->dice, group->size);
-    uint32_t to = (from + 1 + dice_below(sim->dice, group->size - 1)) % group->size;
+    uint32_t from = rng_below(sim->rng, group->size);
+    uint32_t to = (from + 1 + rng_below(sim->rng, group->size - 1)) % group->size;
     struct actor *sender = pick_thread(sim, group->ranks[from]);
     struct actor *receiver = pick_thread(sim, group->ranks[to]);
-    uint32_t tag = 100 + dice_below(sim->dice, 2) + 2 * (sender->lane * 100 + receiver->lane);
+    uint32_t tag = 100 + rng_below(sim->rng, 2) + 2 * (sender->lane * 100 + receiver->lane);
     struct mpi_part send = {SENDING, group, to, tag, .need_count = 1};
     struct mpi_part receive = {RECEIVING, group, from, tag, .need_count = 1};
-    send.is_buffered = dice_percent(sim->dice, 50);
-    uint32_t send_slot = pick_request(sender, dice_percent(sim->dice, 50));
-    uint32_t receive_slot = pick_request(receiver, dice_percent(sim->dice, 50));
+    send.is_buffered = rng_percent(sim->rng, 50);
+    uint32_t send_slot = pick_request(sender, rng_percent(sim->rng, 50));
+    uint32_t receive_slot = pick_request(receiver, rng_percent(sim->rng, 50));
     receive.needs[0] = start_send(sim, sender, &send, send_slot);
     send.needs[0] = start_receive(sim, receiver, receive_slot);
     finish_part(sim, sender, &send, send_slot);
@@ -287,10 +287,10 @@ static bool depends_on(enum wait_pattern pattern, uint32_t member, uint32_t othe
 }
 
 static void run_collective(struct simulator *sim, const struct comm *group) {
-    const struct collective *kind = &collectives[dice_below(sim->dice, COUNT_OF(collectives))];
+    const struct collective *kind = &collectives[rng_below(sim->rng, COUNT_OF(collectives))];
     bool has_root = kind->pattern == WAIT_LATE_BROADCAST || kind->pattern == WAIT_EARLY_REDUCE;
-    uint32_t root = has_root ? dice_below(sim->dice, group->size) : NONE;
-    bool blocks = dice_percent(sim->dice, 70);
+    uint32_t root = has_root ? rng_below(sim->rng, group->size) : NONE;
+    bool blocks = rng_percent(sim->rng, 70);
     for (uint32_t i = 0; i < group->size; i++)
         blocks |= pick_request(&sim->actors[group->ranks[i]], false) == NONE;
     struct run_need entries[MOST_RUN_RANKS];
@@ -316,10 +316,10 @@ static void run_collective(struct simulator *sim, const struct comm *group) {
 
 /* A send or a receive that is cancelled, or whose other end is not in the trace. */
 static void go_astray(struct simulator *sim, const struct comm *group, struct actor *actor) {
-    uint32_t slot = pick_request(actor, dice_percent(sim->dice, 30));
-    bool is_cancelled = slot != NONE && dice_percent(sim->dice, 70);
-    bool sends = dice_percent(sim->dice, 50);
-    struct mpi_part part = {sends ? SENDING : RECEIVING, group, dice_below(sim->dice, group->size),
+    uint32_t slot = pick_request(actor, rng_percent(sim->rng, 30));
+    bool is_cancelled = slot != NONE && rng_percent(sim->rng, 70);
+    bool sends = rng_percent(sim->rng, 50);
+    struct mpi_part part = {sends ? SENDING : RECEIVING, group, rng_below(sim->rng, group->size),
                             .tag = sends ? LOST_SEND_TAG : LOST_RECEIVE_TAG};
     if (is_cancelled) {
         part.kind = CANCELLING;
@@ -335,14 +335,14 @@ static void go_astray(struct simulator *sim, const struct comm *group, struct ac
 }
 
 static void operate(struct simulator *sim) {
-    uint32_t choice = dice_below(sim->dice, COMMUNICATORS);
-    if (choice == 0 && sim->run->plan.has_hermit && dice_below(sim->dice, 1000) > 0)
+    uint32_t choice = rng_below(sim->rng, COMMUNICATORS);
+    if (choice == 0 && sim->run->plan.has_hermit && rng_below(sim->rng, 1000) > 0)
         choice = 1;
     const struct comm *group = &sim->groups[choice];
-    struct actor *member = pick_thread(sim, group->ranks[dice_below(sim->dice, group->size)]);
-    uint32_t roll = dice_below(sim->dice, 100);
+    struct actor *member = pick_thread(sim, group->ranks[rng_below(sim->rng, group->size)]);
+    uint32_t roll = rng_below(sim->rng, 100);
     if (roll < 40)
-        compute(sim, &sim->actors[dice_below(sim->dice, sim->run->lane_count)]);
+        compute(sim, &sim->actors[rng_below(sim->rng, sim->run->lane_count)]);
     else if (roll < 67)
         send_message(sim, group);
     else if (roll < 87)
@@ -364,13 +364,13 @@ static void define_groups(struct simulator *sim) {
         if (group == sim->groups)
             continue;
         for (uint32_t i = 1; i < sociable; i++) {
-            uint32_t other = dice_below(sim->dice, i + 1);
+            uint32_t other = rng_below(sim->rng, i + 1);
             group->ranks[i] = group->ranks[other];
             group->ranks[other] = i;
         }
-        group->size = group == &sim->groups[1] ? sociable : 2 + dice_below(sim->dice, sociable - 1);
+        group->size = group == &sim->groups[1] ? sociable : 2 + rng_below(sim->rng, sociable - 1);
         group->id =
-            scribe_communicator(sim->scribe, "part", group->ranks, group->size, group->size);
+            trace_writer_communicator(sim->writer, "part", group->ranks, group->size, group->size);
     }
 }
 
@@ -380,12 +380,12 @@ static void begin_lane(struct simulator *sim, uint32_t lane) {
     if (lane >= plan->ranks)
         actor->skew = sim->actors[lane - plan->ranks].skew;
     else if (plan->has_skew)
-        actor->skew = dice_below(sim->dice, 30);
-    actor->lane = lane < plan->ranks ? lane : scribe_thread(sim->scribe, lane - plan->ranks);
+        actor->skew = rng_below(sim->rng, 30);
+    actor->lane = lane < plan->ranks ? lane : trace_writer_thread(sim->writer, lane - plan->ranks);
     actor->now = actor->skew;
     actor->record = &sim->run->lanes[lane];
-    actor->out = scribe_events(sim->scribe, lane);
-    if (lane < plan->ranks && dice_percent(sim->dice, 80))
+    actor->out = trace_writer_events(sim->writer, lane);
+    if (lane < plan->ranks && rng_percent(sim->rng, 80))
         enter(sim, actor, "main");
     actor->floor = actor->path;
     call_briefly(sim, actor, "setup");
@@ -406,10 +406,10 @@ static void end_lane(struct simulator *sim, uint32_t lane) {
     sim->run->end = LARGER(sim->run->end, actor->now);
 }
 
-struct mpi_run simulate_mpi(struct dice *dice, struct run_plan plan) {
+struct mpi_run simulate_mpi(struct rng *rng, struct run_plan plan) {
     struct mpi_run run = {.plan = plan, .lane_count = plan.ranks * (plan.has_threads ? 2 : 1)};
     array_push(&run.paths, (struct run_path){0});
-    struct simulator sim = {.dice = dice, .scribe = scribe_new(plan.ranks), .run = &run};
+    struct simulator sim = {.rng = rng, .writer = trace_writer_new(plan.ranks), .run = &run};
     define_groups(&sim);
     for (uint32_t lane = 0; lane < run.lane_count; lane++)
         begin_lane(&sim, lane);
@@ -417,7 +417,7 @@ struct mpi_run simulate_mpi(struct dice *dice, struct run_plan plan) {
         operate(&sim);
     for (uint32_t lane = run.lane_count; lane-- > 0;)
         end_lane(&sim, lane);
-    run.folder = scribe_finish(sim.scribe);
+    run.folder = trace_writer_finish(sim.writer);
     map_free(&sim.path_by_call);
     return run;
 }

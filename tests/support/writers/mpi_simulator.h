@@ -4,7 +4,7 @@
 #define TVIEW_TESTS_SUPPORT_WRITERS_MPI_SIMULATOR_H
 
 #include "analysis/waits/waits.h"
-#include "tests/support/dice.h"
+#include "tests/support/rng.h"
 
 enum { MOST_RUN_RANKS = 6, MOST_RUN_LANES = 2 * MOST_RUN_RANKS };
 
@@ -69,7 +69,7 @@ struct mpi_run {
     uint64_t lost_receives;
 };
 
-struct mpi_run simulate_mpi(struct dice *dice, struct run_plan plan);
+struct mpi_run simulate_mpi(struct rng *rng, struct run_plan plan);
 void mpi_run_free(struct mpi_run *run);
 
 #endif

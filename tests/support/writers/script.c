@@ -109,20 +109,21 @@ static bool write_pthread(const struct word *word) {
     return true;
 }
 
-static void write_record(struct scribe *scribe, uint32_t location, ticks time, char *text) {
-    struct word word = {strsep(&text, ":"), .time = time, .out = scribe_events(scribe, location)};
+static void write_record(struct trace_writer *writer, uint32_t location, ticks time, char *text) {
+    struct word word = {strsep(&text, ":"), .time = time,
+                        .out = trace_writer_events(writer, location)};
     for (size_t i = 0; text && i < COUNT_OF(word.numbers); i++)
         word.numbers[i] = (uint32_t)strtoul(strsep(&text, ","), NULL, 10);
     if (is(&word, "copy"))
-        scribe_copy_begin(scribe, location, time, REGION_COPY_TO_HOST, 8);
+        trace_writer_copy_begin(writer, location, time, REGION_COPY_TO_HOST, 8);
     else if (is(&word, "copied"))
-        scribe_copy_end(scribe, location, time);
+        trace_writer_copy_end(writer, location, time);
     else if (!write_message(&word) && !write_collective(&word) && !write_openmp(&word) &&
              !write_pthread(&word))
         check_failed(__FILE__, __LINE__, "no record is called %s", word.name);
 }
 
-void script_play(struct scribe *scribe, uint32_t location, const char *script) {
+void script_play(struct trace_writer *writer, uint32_t location, const char *script) {
     char *words = string_copy(script);
     char *rest = NULL;
     ARRAY(const char *) open = {0};
@@ -134,20 +135,21 @@ void script_play(struct scribe *scribe, uint32_t location, const char *script) {
             time = strtoull(word, NULL, 10);
         } else if (*word == '+') {
             array_push(&open, word + 1);
-            scribe_enter(scribe, location, time, word + 1);
+            trace_writer_enter(writer, location, time, word + 1);
         } else if (*word == '-') {
             check(word[1] || open.count > 0);
-            scribe_leave(scribe, location, time, word[1] ? word + 1 : open.items[--open.count]);
+            trace_writer_leave(writer, location, time,
+                               word[1] ? word + 1 : open.items[--open.count]);
         } else {
-            write_record(scribe, location, time, word);
+            write_record(writer, location, time, word);
         }
     }
     array_free(&open);
     free(words);
 }
 
-struct trace *scripts_load(struct scribe *scribe, const char *const *scripts) {
+struct trace *scripts_load(struct trace_writer *writer, const char *const *scripts) {
     for (uint32_t location = 0; scripts[location]; location++)
-        script_play(scribe, location, scripts[location]);
-    return scribe_load(scribe);
+        script_play(writer, location, scripts[location]);
+    return trace_writer_load(writer);
 }

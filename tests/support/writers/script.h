@@ -16,12 +16,12 @@
 #ifndef TVIEW_TESTS_SUPPORT_WRITERS_SCRIPT_H
 #define TVIEW_TESTS_SUPPORT_WRITERS_SCRIPT_H
 
-#include "tests/support/writers/scribe_threads.h"
+#include "tests/support/writers/thread_writer.h"
 
-void script_play(struct scribe *scribe, uint32_t location, const char *script);
+void script_play(struct trace_writer *writer, uint32_t location, const char *script);
 
 /* A script for each location from 0 on. NULL ends the list. */
-struct trace *scripts_load(struct scribe *scribe, const char *const *scripts);
-#define load_scripts(scribe, ...) scripts_load(scribe, (const char *const[]){__VA_ARGS__, NULL})
+struct trace *scripts_load(struct trace_writer *writer, const char *const *scripts);
+#define load_scripts(writer, ...) scripts_load(writer, (const char *const[]){__VA_ARGS__, NULL})
 
 #endif

@@ -1,6 +1,6 @@
 #include "tests/support/writers/task_simulator.h"
 
-#include "tests/support/writers/scribe.h"
+#include "tests/support/writers/trace_writer.h"
 
 #pragma GCC diagnostic ignored "-Wdeprecated-declarations"
 
@@ -42,8 +42,8 @@ struct thread {
 
 struct runtime {
     struct simulation *record;
-    struct scribe *scribe;
-    struct dice *dice;
+    struct trace_writer *writer;
+    struct rng *rng;
     bool is_legacy;
     uint32_t rank;
     ticks time;
@@ -69,7 +69,7 @@ static void write_task_record(const struct runtime *runtime, enum record_kind ki
         OTF2_EvtWriter_ThreadTaskCreate, OTF2_EvtWriter_ThreadTaskSwitch,
         OTF2_EvtWriter_ThreadTaskComplete};
     const struct job *job = &runtime->jobs.items[task];
-    OTF2_EvtWriter *out = scribe_events(runtime->scribe, runtime->thread->location);
+    OTF2_EvtWriter *out = trace_writer_events(runtime->writer, runtime->thread->location);
     if (runtime->is_legacy)
         legacy[kind](out, NULL, runtime->time, map_pair(job->creator, job->generation));
     else
@@ -93,7 +93,7 @@ static void enter(struct runtime *runtime, const char *region) {
         (struct simulated_call){runtime->thread->task, job->call, region, {runtime->time, 0}});
     job->call = (uint32_t)runtime->record->calls.count - 1;
     job->depth++;
-    scribe_enter(runtime->scribe, runtime->thread->location, runtime->time, region);
+    trace_writer_enter(runtime->writer, runtime->thread->location, runtime->time, region);
 }
 
 static void leave(struct runtime *runtime) {
@@ -103,7 +103,7 @@ static void leave(struct runtime *runtime) {
     call->span.end = runtime->time;
     job->call = call->caller;
     job->depth--;
-    scribe_leave(runtime->scribe, runtime->thread->location, runtime->time, call->region);
+    trace_writer_leave(runtime->writer, runtime->thread->location, runtime->time, call->region);
 }
 
 static uint32_t add_task(struct runtime *runtime, uint32_t parent, const char *region,
@@ -116,8 +116,8 @@ static uint32_t add_task(struct runtime *runtime, uint32_t parent, const char *r
                                             .generation = generation,
                                             .thread = NONE,
                                             .call = NONE,
-                                            .actions_left = dice_below(runtime->dice, 14),
-                                            .is_untied = dice_percent(runtime->dice, 60)});
+                                            .actions_left = rng_below(runtime->rng, 14),
+                                            .is_untied = rng_percent(runtime->rng, 60)});
     return (uint32_t)runtime->jobs.count - 1;
 }
 
@@ -129,7 +129,7 @@ static void create(struct runtime *runtime) {
     uint32_t generation =
         recurs ? thread->free_generations.items[--thread->free_generations.count].generation
                : ++thread->generations;
-    const char *region = constructs[dice_below(runtime->dice, COUNT_OF(constructs))];
+    const char *region = constructs[rng_below(runtime->rng, COUNT_OF(constructs))];
     uint32_t task = add_task(runtime, thread->task, region, generation);
     array_push(&runtime->alive, task);
     current_job(runtime)->children++;
@@ -163,9 +163,9 @@ static ticks end_fragment(struct runtime *runtime) {
 }
 
 static uint32_t pick_next(struct runtime *runtime) {
-    if (runtime->alive.count == 0 || dice_percent(runtime->dice, 10))
+    if (runtime->alive.count == 0 || rng_percent(runtime->rng, 10))
         return runtime->thread->implicit;
-    uint32_t task = runtime->alive.items[dice_below(runtime->dice, runtime->alive.count)];
+    uint32_t task = runtime->alive.items[rng_below(runtime->rng, runtime->alive.count)];
     const struct job *job = &runtime->jobs.items[task];
     bool may_move = job->is_untied || job->thread == NONE;
     /* In legacy records, a task that is not yet known to be created is the implicit one. */
@@ -180,7 +180,7 @@ static void yield(struct runtime *runtime) {
     struct thread *thread = runtime->thread;
     if (runtime->time < thread->keeps_task_until)
         return;
-    uint32_t next = dice_percent(runtime->dice, 10) ? thread->task : pick_next(runtime);
+    uint32_t next = rng_percent(runtime->rng, 10) ? thread->task : pick_next(runtime);
     write_task_record(runtime, SWITCH, next);
     if (next == thread->task)
         return;
@@ -205,7 +205,7 @@ static void complete(struct runtime *runtime) {
     uint32_t next = thread->interrupted;
     thread->interrupted = NONE;
     if (next != NONE && tasks[next].fragments.count == thread->interrupted_fragments &&
-        dice_percent(runtime->dice, 50)) {
+        rng_percent(runtime->rng, 50)) {
         thread->keeps_task_until = runtime->time + 1;
     } else {
         next = pick_next(runtime);
@@ -217,9 +217,9 @@ static void complete(struct runtime *runtime) {
 static void act_freely(struct runtime *runtime) {
     static const char *const functions[] = {"f", "g", "h", taskwait};
     const struct job *job = current_job(runtime);
-    uint32_t choice = dice_below(runtime->dice, 100);
+    uint32_t choice = rng_below(runtime->rng, 100);
     if (choice < 25 && job->depth < DEEPEST)
-        enter(runtime, functions[dice_below(runtime->dice, COUNT_OF(functions))]);
+        enter(runtime, functions[rng_below(runtime->rng, COUNT_OF(functions))]);
     else if (choice < 50 && job->depth > 1)
         leave(runtime);
     else if (choice < 75 && runtime->tasks_left > 0 && runtime->alive.count < MOST_ALIVE)
@@ -247,15 +247,16 @@ static void run_rank(struct runtime *runtime, uint32_t thread_count) {
     struct thread *end = runtime->threads + thread_count;
     for (runtime->thread = runtime->threads; runtime->thread < end; runtime->thread++) {
         uint32_t rank = runtime->rank;
-        uint32_t location = thread_number(runtime) ? scribe_thread(runtime->scribe, rank) : rank;
+        uint32_t location =
+            thread_number(runtime) ? trace_writer_thread(runtime->writer, rank) : rank;
         *runtime->thread = (struct thread){.location = location,
                                            .implicit = add_task(runtime, NONE, NULL, 0),
                                            .interrupted = NONE};
         begin_fragment(runtime, runtime->thread->implicit);
     }
     while (runtime->tasks_left > 0 || runtime->alive.count > 0) {
-        runtime->time += dice_percent(runtime->dice, 80) ? 0 : dice_scale(runtime->dice, 200);
-        runtime->thread = &runtime->threads[dice_below(runtime->dice, thread_count)];
+        runtime->time += rng_percent(runtime->rng, 80) ? 0 : rng_scale(runtime->rng, 200);
+        runtime->thread = &runtime->threads[rng_below(runtime->rng, thread_count)];
         act(runtime);
     }
     for (runtime->thread = runtime->threads; runtime->thread < end; runtime->thread++) {
@@ -266,18 +267,18 @@ static void run_rank(struct runtime *runtime, uint32_t thread_count) {
     }
 }
 
-struct simulation simulate_tasks(struct dice *dice, unsigned tasks, bool with_legacy_records) {
+struct simulation simulate_tasks(struct rng *rng, unsigned tasks, bool with_legacy_records) {
     struct simulation record = {0};
     struct runtime runtime = {.record = &record,
-                              .scribe = scribe_new(RANKS),
-                              .dice = dice,
+                              .writer = trace_writer_new(RANKS),
+                              .rng = rng,
                               .is_legacy = with_legacy_records};
     for (runtime.rank = 0; runtime.rank < RANKS; runtime.rank++) {
         runtime.time = 1000;
         runtime.tasks_left = tasks;
         run_rank(&runtime, MOST_THREADS - runtime.rank);
     }
-    record.folder = scribe_finish(runtime.scribe);
+    record.folder = trace_writer_finish(runtime.writer);
     array_free(&runtime.jobs);
     array_free(&runtime.alive);
     return record;

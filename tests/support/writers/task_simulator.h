@@ -6,7 +6,7 @@
 
 #include "base/array.h"
 #include "model/time.h"
-#include "tests/support/dice.h"
+#include "tests/support/rng.h"
 
 struct simulated_fragment {
     struct range span;
@@ -43,7 +43,7 @@ struct simulation {
 };
 
 /* Two ranks, of three and two threads, with `tasks` tasks each. */
-struct simulation simulate_tasks(struct dice *dice, unsigned tasks, bool with_legacy_records);
+struct simulation simulate_tasks(struct rng *rng, unsigned tasks, bool with_legacy_records);
 void simulation_free(struct simulation *simulation);
 
 #endif

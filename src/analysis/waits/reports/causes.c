@@ -43,14 +43,14 @@ static path_rows rows_of_causes(const struct report_request *request) {
     return rows;
 }
 
-static void describe(const struct report_request *request, struct table_shape *shape) {
-    path_rows_describe(request, shape);
-    shape_add(shape, "direct_s", CELL_SECONDS);
-    shape_add(shape, "indirect_s", CELL_SECONDS);
-    shape_add(shape, "cost_s", CELL_SECONDS);
-    shape_add(shape, "share", CELL_RATIO)->spare = true;
-    shape->measure = "cost_s";
-    shape->if_empty = "No waits in this selection, and so no causes.";
+static void describe(const struct report_request *request, struct table_schema *schema) {
+    path_rows_describe(request, schema);
+    schema_add(schema, "direct_s", CELL_SECONDS);
+    schema_add(schema, "indirect_s", CELL_SECONDS);
+    schema_add(schema, "cost_s", CELL_SECONDS);
+    schema_add(schema, "share", CELL_RATIO)->spare = true;
+    schema->measure = "cost_s";
+    schema->if_empty = "No waits in this selection, and so no causes.";
 }
 
 static void add_figures(const struct report_request *request, const struct path_row *sum,
@@ -72,7 +72,7 @@ const struct report causes_report = {
     .summary = "Who made the others wait",
     .describe = describe,
     .run = run,
-    .splits = SPLITS_OF_PATH_ROWS,
+    .group_bys = GROUP_BYS_OF_PATH_ROWS,
     .finds_waits = true,
     .add_notes = note_wait_gaps,
 };

@@ -1,7 +1,7 @@
 /* What the critical path spends its time on, and how much of that an even load would save. */
 #include "analysis/waits/critical_path.h"
 #include "analysis/waits/reports/wait_rows.h"
-#include "index/threads/continued.h"
+#include "index/threads/fork_context.h"
 
 struct lane_sums {
     path_rows rows;
@@ -14,16 +14,17 @@ struct summing {
     struct lane_sums *lanes;
 };
 
-static void add_leg(struct query *query, uint32_t lane, struct range span, struct tally *sums) {
-    tally_clear(&query->tally);
-    continued_times(query, lane, span, &query->tally);
+static void add_leg(struct query *query, uint32_t lane, struct range span,
+                    struct path_totals *sums) {
+    path_totals_clear(&query->totals);
+    fork_context_times(query, lane, span, &query->totals);
     ticks left = range_length(span);
-    array_each(total, &query->tally.totals) {
+    array_each(total, &query->totals.totals) {
         uint32_t path = busy_path(query->index, lane, total->path);
-        tally_at(sums, path == NONE ? PATH_ROOT : path)->time += total->time;
+        path_totals_at(sums, path == NONE ? PATH_ROOT : path)->time += total->time;
         left -= SMALLER(left, total->time);
     }
-    tally_at(sums, PATH_ROOT)->time += left;
+    path_totals_at(sums, PATH_ROOT)->time += left;
 }
 
 static void sum_lane(void *context, size_t job, struct query *query) {
@@ -34,7 +35,7 @@ static void sum_lane(void *context, size_t job, struct query *query) {
     struct range window = summing->request->selection->window;
     const struct lane_legs *legs = &summing->path->lanes[lane];
     struct range longest = {0};
-    struct tally sums = {0};
+    struct path_totals sums = {0};
     for (size_t i = overlay_first_after(&legs->overlay, window.begin);
          i < legs->spans.count && legs->spans.items[i].begin < window.end; i++) {
         struct range span = range_within(legs->spans.items[i], window);
@@ -50,14 +51,14 @@ static void sum_lane(void *context, size_t job, struct query *query) {
                                          .weight = (double)total->time,
                                          .target = target_of_busy_path(lane, total->path, longest),
                                          .target_weight = (double)total->time});
-    tally_clear(&sums);
+    path_totals_clear(&sums);
     const struct leg *last = array_last(&summing->path->legs);
     busy_totals(diagnosis_of(summing->request->trace), query, lane,
                 range_within(window, (struct range){0, last->span.end}), &sums);
     array_each(total, &sums.totals)
         if (total->time > 0)
             array_push(&summing->lanes[lane].busy, *total);
-    tally_free(&sums);
+    path_totals_free(&sums);
 }
 
 struct balance {
@@ -73,17 +74,17 @@ struct balances {
 /* A rank's time in a path is the mean of its lanes that have any. */
 static void add_rank(const struct summing *summing, const struct rank *process,
                      struct balances *balances) {
-    struct tally tally = {0};
+    struct path_totals totals = {0};
     for (uint32_t i = 0; i < process->lane_count; i++)
         array_each(total, &summing->lanes[process->first_lane + i].busy)
-            tally_add(&tally,
-                      &(struct total){.time = total->time, .calls = 1, .path = total->path});
-    array_each(total, &tally.totals) {
+            path_totals_add(&totals,
+                            &(struct total){.time = total->time, .calls = 1, .path = total->path});
+    array_each(total, &totals.totals) {
         uint64_t number = map_get(&balances->by_path, total->path);
         if (number < balances->list.count)
             balances->list.items[number].busy += (double)total->time / (double)total->calls;
     }
-    tally_free(&tally);
+    path_totals_free(&totals);
 }
 
 static void add_imbalances(const struct summing *summing, path_rows *rows) {
@@ -133,13 +134,13 @@ path_rows rows_of_critical_path(const struct report_request *request) {
     return rows;
 }
 
-static void describe(const struct report_request *request, struct table_shape *shape) {
-    path_rows_describe(request, shape);
-    shape_add(shape, "time_s", CELL_LENGTH);
-    shape_add(shape, "imbalance_s", CELL_SECONDS);
-    shape_add(shape, "share", CELL_RATIO)->spare = true;
-    shape->measure = "time_s";
-    shape->if_empty = "The critical path does not pass through this selection.";
+static void describe(const struct report_request *request, struct table_schema *schema) {
+    path_rows_describe(request, schema);
+    schema_add(schema, "time_s", CELL_LENGTH);
+    schema_add(schema, "imbalance_s", CELL_SECONDS);
+    schema_add(schema, "share", CELL_RATIO)->spare = true;
+    schema->measure = "time_s";
+    schema->if_empty = "The critical path does not pass through this selection.";
 }
 
 static void add_figures(const struct report_request *request, const struct path_row *sum,
@@ -170,7 +171,7 @@ const struct report critical_path_report = {
     .summary = "The work that decides the run's length",
     .describe = describe,
     .run = run,
-    .splits = SPLITS_OF_PATH_ROWS,
+    .group_bys = GROUP_BYS_OF_PATH_ROWS,
     .finds_waits = true,
     .add_notes = add_notes,
 };

@@ -60,46 +60,46 @@ static int compare_rows(const void *left, const void *right, void *context) {
     return order ? order : compare_paths(*(const struct trace **)context, a->path, b->path);
 }
 
-void path_rows_sum(path_rows *rows, const struct trace *trace, enum split split) {
-    if (split != SPLIT_BY_LANE)
+void path_rows_sum(path_rows *rows, const struct trace *trace, enum group_by group_by) {
+    if (group_by != GROUP_BY_BY_LANE)
         merge(rows, trace->definitions, false);
     array_each(row, rows) {
         row->ranks = 1;
         row->heaviest_rank = rank_of(trace->definitions, row->lane);
         row->heaviest_weight = row->weight;
     }
-    if (split == SPLIT_BY_PATH)
+    if (group_by == GROUP_BY_BY_PATH)
         merge(rows, trace->definitions, true);
     if (rows->count > 1)
         qsort_r(rows->items, rows->count, sizeof *rows->items, compare_rows, &trace);
 }
 
-void path_rows_describe(const struct report_request *request, struct table_shape *shape) {
-    shape_add_mentions(shape, "path", CELL_PATH, request);
-    if (request->split == SPLIT_BY_PATH) {
-        shape_add(shape, "ranks", CELL_COUNT);
-        shape_add(shape, "max_rank", CELL_ID)->spare = true;
+void path_rows_describe(const struct report_request *request, struct table_schema *schema) {
+    schema_add_mentions(schema, "path", CELL_PATH, request);
+    if (request->group_by == GROUP_BY_BY_PATH) {
+        schema_add(schema, "ranks", CELL_COUNT);
+        schema_add(schema, "max_rank", CELL_ID)->spare = true;
         return;
     }
-    shape_add(shape, "rank", CELL_ID);
-    if (request->split == SPLIT_BY_LANE)
-        shape_add(shape, "lane", CELL_ID);
+    schema_add(schema, "rank", CELL_ID);
+    if (request->group_by == GROUP_BY_BY_LANE)
+        schema_add(schema, "lane", CELL_ID);
 }
 
 static void add_place(const struct report_request *request, const struct path_row *sum,
                       buffer *text, struct table_row *row) {
     busy_path_text(request->trace, sum->path, text);
     row_text(row, buffer_text(text));
-    if (request->split == SPLIT_BY_PATH)
+    if (request->group_by == GROUP_BY_BY_PATH)
         row_number(row, sum->ranks);
     row_number(row, sum->heaviest_rank);
-    if (request->split == SPLIT_BY_LANE)
+    if (request->group_by == GROUP_BY_BY_LANE)
         row_number(row, request->trace->definitions->lanes.items[sum->lane].location);
 }
 
 uint64_t path_rows_run(const struct report_request *request, path_rows rows,
                        struct path_row_cells cells, struct table_sink *sink) {
-    path_rows_sum(&rows, request->trace, request->split);
+    path_rows_sum(&rows, request->trace, request->group_by);
     struct path_row all = {0};
     array_each(sum, &rows)
         add_row(&all, sum);

@@ -28,14 +28,15 @@ struct path_row {
 
 typedef ARRAY(struct path_row) path_rows;
 
-#define SPLITS_OF_PATH_ROWS                                                                        \
-    (SPLIT_BIT(SPLIT_BY_RANK) | SPLIT_BIT(SPLIT_BY_LANE) | SPLIT_BIT(SPLIT_BY_PATH))
+#define GROUP_BYS_OF_PATH_ROWS                                                                     \
+    (GROUP_BY_BIT(GROUP_BY_BY_RANK) | GROUP_BY_BIT(GROUP_BY_BY_LANE) |                             \
+     GROUP_BY_BIT(GROUP_BY_BY_PATH))
 
 /* Takes rows that are in the order of their lanes, and leaves their sums, the heaviest first. */
-void path_rows_sum(path_rows *rows, const struct trace *trace, enum split split);
+void path_rows_sum(path_rows *rows, const struct trace *trace, enum group_by group_by);
 
 /* The path's column, and the owner's. */
-void path_rows_describe(const struct report_request *request, struct table_shape *shape);
+void path_rows_describe(const struct report_request *request, struct table_schema *schema);
 
 /* The cells around those. `before` may be NULL; `all` is the sum of all rows. */
 struct path_row_cells {

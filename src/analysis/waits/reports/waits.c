@@ -63,15 +63,15 @@ path_rows rows_of_waits(const struct report_request *request) {
     return rows;
 }
 
-static void describe(const struct report_request *request, struct table_shape *shape) {
-    shape_add(shape, "pattern", CELL_TEXT);
-    path_rows_describe(request, shape);
-    shape_add(shape, "count", CELL_COUNT);
-    shape_add(shape, "wait_s", CELL_LENGTH);
-    shape_add(shape, "longest_s", CELL_LENGTH)->spare = true;
-    shape_add(shape, "wrong_order_s", CELL_LENGTH)->optional = true;
-    shape->measure = "wait_s";
-    shape->if_empty = "No waits in this selection.";
+static void describe(const struct report_request *request, struct table_schema *schema) {
+    schema_add(schema, "pattern", CELL_TEXT);
+    path_rows_describe(request, schema);
+    schema_add(schema, "count", CELL_COUNT);
+    schema_add(schema, "wait_s", CELL_LENGTH);
+    schema_add(schema, "longest_s", CELL_LENGTH)->spare = true;
+    schema_add(schema, "wrong_order_s", CELL_LENGTH)->optional = true;
+    schema->measure = "wait_s";
+    schema->if_empty = "No waits in this selection.";
 }
 
 static void add_pattern(const struct path_row *sum, struct table_row *row) {
@@ -97,8 +97,8 @@ const struct report waits_report = {
     .summary = "Who waits, where, and for what",
     .describe = describe,
     .run = run,
-    .splits = SPLITS_OF_PATH_ROWS,
-    .split_for_people = SPLIT_BY_PATH,
+    .group_bys = GROUP_BYS_OF_PATH_ROWS,
+    .group_by_for_people = GROUP_BY_BY_PATH,
     .finds_waits = true,
     .add_notes = note_wait_gaps,
 };

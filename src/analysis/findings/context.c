@@ -1,0 +1,70 @@
+#include "analysis/findings/context.h"
+
+#include "analysis/profile/path_figures.h"
+#include "analysis/waits/diagnosis.h"
+#include "report/lanes.h"
+
+#include <string.h>
+
+struct finding *add_finding(struct findings_context *context, const char *kind, double cost) {
+    array_push(&context->findings, (struct finding){.kind = kind,
+                                                    .cost = cost,
+                                                    .lane = NONE,
+                                                    .path = NONE,
+                                                    .victim = NONE,
+                                                    .scene.lane = NONE,
+                                                    .number = context->findings.count});
+    return array_last(&context->findings);
+}
+
+ticks busy_time(const struct findings_context *context, uint32_t lane, uint32_t path) {
+    const total_list *totals = &context->busy[lane];
+    for (size_t low = 0, high = totals->count; low < high;) {
+        size_t middle = low + (high - low) / 2;
+        if (totals->items[middle].path == path)
+            return totals->items[middle].time;
+        if (totals->items[middle].path < path)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return 0;
+}
+
+bool is_flush_path(const struct findings_context *context, uint32_t path) {
+    const struct region *region = path == PATH_ROOT ? NULL : region_of_path(context->trace, path);
+    return region && region->group == GROUP_TRACER && strcasestr(region->name, "flush");
+}
+
+void own_totals(const struct findings_context *context, struct query *query, uint32_t lane,
+                struct range range, struct path_totals *totals) {
+    struct path_totals stalled = {0};
+    busy_totals(diagnosis_of(context->trace), query, lane, range, totals);
+    flush_totals(diagnosis_of(context->trace), query, lane, range, &stalled);
+    array_each(stall, &stalled.totals) {
+        struct total *total = path_totals_at(totals, stall->path);
+        if (!is_flush_path(context, stall->path))
+            total->time -= SMALLER(total->time, stall->time);
+    }
+    path_totals_free(&stalled);
+}
+
+const char *path_name(const struct findings_context *context, uint32_t path) {
+    if (path == PATH_ROOT)
+        return hides_calls(context) ? "hidden or untraced code" : "untraced code";
+    return region_of_path(context->trace, path)->name;
+}
+
+void name_lane(const struct findings_context *context, uint32_t lane, buffer *text) {
+    const struct lane *own = &context->definitions->lanes.items[lane];
+    buffer_format(text, "Rank %u", own->rank);
+    if (!is_main_lane(context->definitions, lane))
+        buffer_format(text, "'s %s", own->name);
+}
+
+void place_at(struct finding *finding, const char *view, uint32_t lane, struct range span) {
+    ticks middle = span.begin + range_length(span) / 2;
+    finding->lane = lane;
+    finding->target = (struct target){TARGET_SPAN, lane, 1, .span = {middle, span.end}};
+    finding->scene = (struct scene){view, span, lane, middle};
+}

@@ -1,0 +1,21 @@
+/* Delays that the code which a lane runs is not to blame for. */
+#ifndef TVIEW_ANALYSIS_WAITS_EXTERNAL_CAUSES_H
+#define TVIEW_ANALYSIS_WAITS_EXTERNAL_CAUSES_H
+
+#include "analysis/waits/sync_interval.h"
+
+enum external_cause { EXTERNAL_CAUSE_NONE, EXTERNAL_CAUSE_FLUSH, EXTERNAL_CAUSE_LATE_START };
+
+/* The part of a wait that is owed to its partner's process beginning later. The two must never
+ * have been level. `lead` is what the partner's calls and waits account for. */
+ticks late_start_of(const struct diagnosis *diagnosis, struct wait_ref ref, ticks lead);
+
+/* Adds the busy time per path that lies in recorded flushes, and returns its sum. */
+ticks flush_totals(const struct diagnosis *diagnosis, struct query *query, uint32_t lane,
+                   struct range range, struct path_totals *totals);
+
+/* Fills the path totals with how much longer flushes stall the partner than the lane that waits. */
+void flush_delays(const struct diagnosis *diagnosis, struct query *query, struct wait_ref ref,
+                  ticks since, struct path_totals *totals);
+
+#endif

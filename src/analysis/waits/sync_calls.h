@@ -1,0 +1,39 @@
+/* The stretches that a thread spends in calls that wait for its own process. Private to this
+ * folder. */
+#ifndef TVIEW_ANALYSIS_WAITS_SYNC_CALLS_H
+#define TVIEW_ANALYSIS_WAITS_SYNC_CALLS_H
+
+#include "analysis/waits/wait_search.h"
+
+/* It lasts while the call is the innermost of the running task, and may be empty. */
+struct sync_call {
+    struct range span;
+    uint32_t lane;
+    uint32_t path;
+    uint32_t task;   /* NONE for an implicit one. */
+    uint32_t team;   /* The thread's innermost, a communicator; NONE if unknown. */
+    uint32_t stream; /* That the call names, or NONE. */
+    enum sync_role role;
+    bool begins_call; /* Or else it goes on with one, or is a call inside its like. */
+};
+
+typedef ARRAY(struct sync_call) sync_call_list;
+typedef void sync_call_handler(void *context, const struct sync_call *sync);
+
+/* Hands them over in order. Also logs the thread's lulls between teams, and its meetings as it
+ * joins them. */
+void scan_sync_calls(struct wait_search *search, struct query *query, uint32_t lane,
+                     sync_call_handler *handle, void *context);
+
+/* Both take a rank's synchronising calls of their kind, lane after lane. */
+void find_barrier_waits(const struct wait_search *search, const struct rank *process,
+                        const sync_call_list *syncs);
+void find_gpu_waits(const struct wait_search *search, struct query *query,
+                    const struct rank *process, const sync_call_list *syncs);
+
+/* There can be one synchronising call for every task, so these are judged as they come. */
+struct taskwaits *taskwaits_new(const struct wait_search *search, uint32_t rank);
+void taskwaits_add(struct taskwaits *taskwaits, const struct sync_call *sync);
+void taskwaits_free(struct taskwaits *taskwaits);
+
+#endif

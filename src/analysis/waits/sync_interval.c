@@ -1,0 +1,106 @@
+#include "analysis/waits/sync_interval.h"
+
+#include "analysis/waits/external_causes.h"
+#include "model/ascending.h"
+
+size_t meetings_until(const struct lane_waits *lane, ticks time) {
+    return array_count_until(&lane->meetings, time, time);
+}
+
+static bool takes_part(const struct definitions *definitions, uint32_t team, uint32_t lane,
+                       uint32_t partner) {
+    uint32_t rank = rank_of(definitions, partner);
+    if (definitions->lanes.items[partner].kind != LANE_THREAD)
+        return false;
+    if (team == NONE || rank == rank_of(definitions, lane))
+        return team == NONE && rank == rank_of(definitions, lane);
+    const struct team *members = &definitions->teams.items[team];
+    return members->size == definitions->ranks.count ||
+           bsearch(&rank, members->sorted_ranks, members->size, sizeof rank, compare_uint32);
+}
+
+static ticks end_before(const struct lane_waits *lane, size_t number) {
+    return number > 0 ? lane->waits.items[number - 1].span.end : 0;
+}
+
+/* Goes back through both lanes' waits and the meetings at once, so as to pass no more of them than
+ * lie in the synchronisation interval. `*theirs` counts the partner's waits that it has not passed.
+ */
+static ticks last_level(const struct diagnosis *diagnosis, struct wait_ref ref, size_t met,
+                        size_t *theirs) {
+    const struct wait *wait = wait_at(diagnosis->log, ref);
+    const struct lane_waits *own = &diagnosis->log->lanes[ref.lane];
+    const struct lane_waits *other = &diagnosis->log->lanes[wait->partner];
+    size_t mine = ref.number;
+
+    for (;;) {
+        ticks meeting = met > 0 ? own->meetings.items[met - 1].time : 0;
+        ticks latest = LARGER(meeting, LARGER(end_before(own, mine), end_before(other, *theirs)));
+        bool is_level;
+        if (latest == 0)
+            is_level = true;
+        else if (latest == meeting)
+            is_level = takes_part(diagnosis->index->definitions, own->meetings.items[--met].team,
+                                  ref.lane, wait->partner);
+        else if (latest == end_before(own, mine))
+            is_level = own->waits.items[--mine].partner == wait->partner;
+        else
+            is_level =
+                other->waits.items[--*theirs].partner == ref.lane && latest <= wait->span.begin;
+        if (is_level)
+            return latest;
+    }
+}
+
+struct sync_interval sync_interval_from(const struct diagnosis *diagnosis, struct wait_ref wait,
+                                        size_t meetings, size_t end) {
+    const struct wait *own = wait_at(diagnosis->log, wait);
+    const struct lane_waits *other = &diagnosis->log->lanes[own->partner];
+
+    struct sync_interval story = {.partner_waits = {end, end}};
+    struct wait_run *run = &story.partner_waits;
+    story.since = last_level(diagnosis, wait, meetings, &run->first);
+    while (run->first < end && other->waits.items[run->first].span.begin < story.since)
+        run->first++;
+    for (size_t i = run->first; i < end; i++)
+        story.partner_waited += range_length(other->waits.items[i].span);
+    return story;
+}
+
+struct sync_interval sync_interval_of(const struct diagnosis *diagnosis, struct wait_ref wait) {
+    const struct wait *own = wait_at(diagnosis->log, wait);
+    return sync_interval_from(
+        diagnosis, wait, meetings_until(&diagnosis->log->lanes[wait.lane], own->span.begin),
+        overlay_first_after(&diagnosis->log->lanes[own->partner].overlay, own->span.end));
+}
+
+struct explanation explain_wait(const struct diagnosis *diagnosis, struct query *query,
+                                struct wait_ref wait) {
+    const struct wait *own = wait_at(diagnosis->log, wait);
+    struct explanation found = {.interval = sync_interval_of(diagnosis, wait), .path = NONE};
+    struct path_totals theirs = {0};
+    struct path_totals mine = {0};
+    ticks since = found.interval.since;
+    busy_totals(diagnosis, query, own->partner, (struct range){since, own->span.end}, &theirs);
+    busy_totals(diagnosis, query, wait.lane, (struct range){since, own->span.begin}, &mine);
+    array_each(total, &theirs.totals) {
+        ticks delay = total->time - SMALLER(total->time, path_totals_at(&mine, total->path)->time);
+        found.delay += delay;
+        if (delay > found.path_delay) {
+            found.path = total->path;
+            found.path_delay = delay;
+        }
+    }
+    if (since == 0)
+        found.late_start =
+            late_start_of(diagnosis, wait, found.delay + found.interval.partner_waited);
+    path_totals_free(&theirs);
+    path_totals_free(&mine);
+    const struct wait *waits = diagnosis->log->lanes[own->partner].waits.items;
+    struct wait_run run = found.interval.partner_waits;
+    found.largest_wait = run.first;
+    for (size_t i = run.first; i < run.end; i++)
+        if (range_length(waits[i].span) > range_length(waits[found.largest_wait].span))
+            found.largest_wait = i;
+    return found;
+}

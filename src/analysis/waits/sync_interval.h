@@ -1,0 +1,55 @@
+/* What led up to one wait: the time since the two lanes were last level. */
+#ifndef TVIEW_ANALYSIS_WAITS_SYNC_INTERVAL_H
+#define TVIEW_ANALYSIS_WAITS_SYNC_INTERVAL_H
+
+#include "analysis/waits/diagnosis.h"
+
+struct wait_ref {
+    uint32_t lane;
+    size_t number;
+};
+
+static inline const struct wait *wait_at(const struct wait_log *log, struct wait_ref wait) {
+    return &log->lanes[wait.lane].waits.items[wait.number];
+}
+
+/* It runs to the wait's begin on its own lane, and to its end on the partner's. */
+struct sync_interval {
+    ticks since;
+    struct wait_run partner_waits; /* Those that lie wholly in it, */
+    ticks partner_waited;          /* and their sum. */
+};
+
+/* Here and below, the wait must have a partner. */
+struct sync_interval sync_interval_of(const struct diagnosis *diagnosis, struct wait_ref wait);
+
+/* The same, for a caller that knows how many of the lane's meetings precede the wait, and how many
+ * of the partner's waits have ended by its end. */
+struct sync_interval sync_interval_from(const struct diagnosis *diagnosis, struct wait_ref wait,
+                                        size_t meetings, size_t end);
+size_t meetings_until(const struct lane_waits *lane, ticks time);
+
+struct explanation {
+    struct sync_interval interval;
+    ticks delay;   /* How much longer the partner was busy, summed over call paths. */
+    uint32_t path; /* That has most of it; NONE without any. */
+    ticks path_delay;
+    ticks late_start;    /* See analysis/waits/external_causes.h. */
+    size_t largest_wait; /* Of the partner's, if it waited. */
+};
+
+struct explanation explain_wait(const struct diagnosis *diagnosis, struct query *query,
+                                struct wait_ref wait);
+
+static inline bool partner_started_late(const struct explanation *explanation) {
+    return explanation->late_start >
+           LARGER(explanation->delay, explanation->interval.partner_waited);
+}
+
+/* Whether the partner mostly passed on what others did to it. */
+static inline bool partner_was_held_up(const struct explanation *explanation) {
+    return explanation->interval.partner_waited >
+           LARGER(explanation->delay, explanation->late_start);
+}
+
+#endif

@@ -1,0 +1,67 @@
+/* Two runs on one screen. Each has an app of its own. The active one gets the input and draws both,
+ * and after each change the other takes over what they share. */
+#ifndef TVIEW_APP_DIFF_VIEW_H
+#define TVIEW_APP_DIFF_VIEW_H
+
+#include "app/state.h"
+
+struct diff_view {
+    struct app *apps[2]; /* A, then B. */
+    unsigned active;
+    /* The moment of each that stands above the other's, as `aligned_by` names it. */
+    bool is_aligned;
+    char aligned_by[PATTERN_SIZE];
+    ticks anchors[2];
+    const char *anchor_name; /* For the title; NULL if that is `aligned_by`. */
+    ticks finalizes[2];      /* The last entry into MPI_Finalize, or NO_TIME. */
+    int lines_needed[2];     /* While text is exported; else 0, for equal halves. */
+};
+
+static inline struct app *app_active(struct app *app) {
+    return app->diff ? app->diff->apps[app->diff->active] : app;
+}
+
+static inline const struct app *app_active_const(const struct app *app) {
+    return app->diff ? app->diff->apps[app->diff->active] : app;
+}
+
+static inline bool app_is_second(const struct app *app) {
+    return app->diff && app->diff->apps[1] == app;
+}
+
+/* NULL without a second run. */
+static inline struct app *app_other(const struct app *app) {
+    return app->diff ? app->diff->apps[!app_is_second(app)] : NULL;
+}
+
+/* diff_view.c. Each does nothing without a second run. */
+void pair_follow(struct app *app);
+/* Makes the other run the active one. This one needs a second run. */
+void pair_switch(struct app *app);
+bool pair_apply_filters(struct app *app, struct error *error);
+/* Adds the other run's part of the surface to this one's display. */
+bool pair_draw_other(struct app *app, struct surface surface, bool interactive);
+/* Makes the run that the mouse is over the active one. */
+void pair_follow_mouse(struct app *app, const struct input *input);
+/* Goes to the selected row of a comparison in the other run. Returns false, having done nothing,
+ * unless only that run has it. */
+bool pair_go_to_others_row(struct app *app);
+/* How many of the lines are run A's. */
+int pair_upper_lines(const struct diff_view *diff, int lines);
+/* Gives the first app the lines that only the second has. */
+void pair_gather_warnings(struct app *app);
+
+/* alignment.c */
+/* Whether the windows move together. */
+bool app_is_linked(const struct app *app);
+/* Finds the anchors that the view asks for, once both traces are loaded. */
+bool pair_align(struct app *app, struct error *error);
+/* A time of `app` as one of the other run; one before that run's start gives its start. */
+ticks time_in_other(const struct app *app, ticks time);
+/* What a window can cover: the trace, or for linked runs from the later start to the later end. */
+struct range app_extent(const struct app *app);
+/* The window that a comparison takes. Linked windows are equally long, so where they stand for the
+ * whole runs, or end at the later MPI_Finalize, each run gets its own ends. */
+struct range compared_window(const struct app *app);
+
+#endif

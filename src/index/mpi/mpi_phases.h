@@ -1,0 +1,28 @@
+/* Where an MPI program's own work begins and ends. */
+#ifndef TVIEW_INDEX_MPI_MPI_PHASES_H
+#define TVIEW_INDEX_MPI_MPI_PHASES_H
+
+#include "index/query/calls.h"
+
+enum mpi_phase_kind {
+    LAST_EXIT_FROM_INIT,
+    LAST_ENTRY_INTO_FINALIZE,
+};
+
+struct mpi_phase {
+    ticks time;
+    uint32_t lane; /* NONE if the trace has no such call. Of equals, the first. */
+};
+
+/* Filters do not hide them. */
+struct mpi_phase find_mpi_phase(struct index *index, enum mpi_phase_kind kind);
+
+/* When the first lane leaves MPI_Init; 0 if it does not. It reads no other lane. */
+ticks end_of_first_init(struct index *index);
+
+typedef ARRAY(struct call) mpi_phase_calls;
+
+/* Each lane's first MPI_Init, or MPI_Finalize, if it has one. The caller frees them. */
+mpi_phase_calls find_mpi_phase_calls(struct index *index, enum mpi_phase_kind kind);
+
+#endif

@@ -1,0 +1,186 @@
+#include "index/query/tracer_overhead.h"
+
+#include "base/text/units.h"
+#include "index/query/process_records.h"
+#include "model/intervals.h"
+#include "otf2/events/fields.h"
+
+struct periods {
+    ARRAY(struct range) spans;
+    struct intervals intervals;
+    /* Of those that this lane's own records began. */
+    uint64_t count;
+    ticks first;
+    uint128 length;
+};
+
+struct lane_tracer_overheads {
+    struct periods of_kind[TRACER_OVERHEAD_KINDS];
+};
+
+struct tracer_overhead_log {
+    atomic_bool present;
+    struct lane_tracer_overheads lanes[];
+};
+
+struct reading {
+    struct index *index;
+    const struct rank *process;
+    anomaly_list *anomalies;
+    uint32_t off_lane; /* Where measurement was turned off; NONE while it is on. */
+    ticks off_since;
+};
+
+static void add_period(const struct reading *reading, enum tracer_overhead_kind kind, uint32_t lane,
+                       struct range span, bool is_own) {
+    struct periods *periods = &reading->index->overheads->lanes[lane].of_kind[kind];
+    array_push(&periods->spans, span);
+    if (!is_own)
+        return;
+    if (periods->count++ == 0)
+        periods->first = span.begin;
+    periods->length += range_length(span);
+}
+
+/* One thread turns measurement off for its whole process. With NO_TIME, it stays off. */
+static void end_off_period(struct reading *reading, ticks end) {
+    for (uint32_t i = 0; reading->off_lane != NONE && i < reading->process->lane_count; i++) {
+        uint32_t lane = reading->process->first_lane + i;
+        const struct tree *tree = index_tree(reading->index, lane);
+        if (tree_leaf_count(tree) == 0)
+            continue;
+        struct range span = {reading->off_since, end == NO_TIME ? tree_range(tree).end : end};
+        if (span.end >= span.begin)
+            add_period(reading, TRACER_OVERHEAD_OFF, lane, span, lane == reading->off_lane);
+    }
+    reading->off_lane = NONE;
+}
+
+/* tview record lets no program turn measurement off. It does so itself when it cannot write on. */
+static void note_truncation(const struct reading *reading, ticks time) {
+    for (uint32_t i = 0; i < reading->process->lane_count; i++) {
+        uint32_t lane = reading->process->first_lane + i;
+        char *path = archive_lane_path(reading->index->archive, lane, "evt");
+        char *detail = string_format("%s: the recording stopped before the run ended", path);
+        anomaly_add(reading->anomalies, (struct anomaly){ANOMALY_TRUNCATED, lane, 1, time, detail});
+        atomic_store(&reading->index->lanes[lane].damaged, true);
+        free(path);
+    }
+}
+
+static void take_record(void *context, const struct process_record *found) {
+    struct reading *reading = context;
+    struct tracer_overhead_event record;
+    ticks time = found->event->time;
+    if (!read_tracer_overhead(found->batch, found->event, &record)) {
+        note_corrupt_record(reading->anomalies, found->batch, found->event, "flush or on/off");
+    } else if (record.action == TRACER_FLUSHES) {
+        add_period(reading, TRACER_OVERHEAD_FLUSH, found->lane, (struct range){time, record.end},
+                   true);
+    } else if (record.action == TRACER_TURNS_ON) {
+        end_off_period(reading, time);
+    } else if (reading->index->definitions->is_from_recorder) {
+        note_truncation(reading, time);
+    } else if (reading->off_lane == NONE) {
+        reading->off_lane = found->lane;
+        reading->off_since = time;
+    }
+}
+
+static void finish_periods(const struct reading *reading, uint32_t lane,
+                           enum tracer_overhead_kind kind) {
+    struct tracer_overhead_log *log = reading->index->overheads;
+    struct periods *periods = &log->lanes[lane].of_kind[kind];
+    periods->intervals =
+        intervals_over(periods->spans.items, periods->spans.count, sizeof *periods->spans.items);
+    if (periods->count == 0)
+        return;
+    atomic_store(&log->present, true);
+    double seconds = seconds_of(reading->index->definitions, periods->length);
+    struct anomaly anomaly = {
+        .kind = kind == TRACER_OVERHEAD_FLUSH ? ANOMALY_BUFFER_FLUSH : ANOMALY_MEASUREMENT_OFF,
+        .lane = lane,
+        .count = periods->count,
+        .first = periods->first,
+        .detail = string_format("%s in all", format_duration(seconds).text),
+    };
+    anomaly_add(reading->anomalies, anomaly);
+}
+
+static void read_rank(void *context, uint32_t rank, struct query *query, anomaly_list *anomalies) {
+    (void)context;
+    const struct rank *process = &query->index->definitions->ranks.items[rank];
+    struct reading reading = {query->index, process, anomalies, NONE, 0};
+    process_records_merged(query, rank, kind_bit(EVENT_TRACER_OVERHEAD), take_record, &reading);
+    end_off_period(&reading, NO_TIME);
+    for (uint32_t i = 0; i < process->lane_count; i++)
+        for (unsigned kind = 0; kind < TRACER_OVERHEAD_KINDS; kind++)
+            finish_periods(&reading, process->first_lane + i, kind);
+}
+
+void tracer_overheads_build(struct index *index, unsigned threads, const cancel_token *cancel) {
+    if (!index_has_kinds(index, kind_bit(EVENT_TRACER_OVERHEAD)))
+        return;
+    size_t lanes = index->definitions->lanes.count;
+    index->overheads = memory_new(1, sizeof(struct tracer_overhead_log) +
+                                         lanes * sizeof(struct lane_tracer_overheads));
+    processes_run(index, threads, read_rank, NULL, cancel);
+}
+
+void tracer_overheads_free(struct index *index) {
+    for (size_t lane = 0; index->overheads && lane < index->definitions->lanes.count; lane++) {
+        for (unsigned kind = 0; kind < TRACER_OVERHEAD_KINDS; kind++) {
+            struct periods *periods = &index->overheads->lanes[lane].of_kind[kind];
+            intervals_free(&periods->intervals);
+            array_free(&periods->spans);
+        }
+    }
+    free(index->overheads);
+}
+
+bool tracer_overheads_present(const struct index *index) {
+    return atomic_load(&index->complete) && index->overheads &&
+           atomic_load(&index->overheads->present);
+}
+
+static const struct intervals *intervals_of(const struct index *index, uint32_t lane,
+                                            enum tracer_overhead_kind kind) {
+    static const struct intervals empty;
+    return tracer_overheads_present(index) ? &index->overheads->lanes[lane].of_kind[kind].intervals
+                                           : &empty;
+}
+
+struct forwarding {
+    enum tracer_overhead_kind kind;
+    tracer_overhead_handler *handle;
+    void *context;
+};
+
+static bool forward(void *context, const void *span) {
+    const struct forwarding *forwarding = context;
+    return forwarding->handle(forwarding->context, forwarding->kind, *(const struct range *)span);
+}
+
+bool tracer_overheads_overlapping(const struct index *index, uint32_t lane, struct range range,
+                                  tracer_overhead_handler *handle, void *context) {
+    for (unsigned kind = 0; kind < TRACER_OVERHEAD_KINDS; kind++)
+        if (!intervals_overlapping(intervals_of(index, lane, kind), range, forward,
+                                   &(struct forwarding){kind, handle, context}))
+            return false;
+    return true;
+}
+
+static bool stop_at_first(void *context, const void *span) {
+    (void)context, (void)span;
+    return false;
+}
+
+void tracer_overheads_mark_bins(const struct index *index, uint32_t lane, const struct bins *bins,
+                                uint8_t *kinds) {
+    for (unsigned kind = 0; kind < TRACER_OVERHEAD_KINDS; kind++) {
+        const struct intervals *intervals = intervals_of(index, lane, kind);
+        for (uint32_t bin = 0; intervals->count > 0 && bin < bins->count; bin++)
+            if (!intervals_overlapping(intervals, bins_range(bins, bin), stop_at_first, NULL))
+                kinds[bin] |= (uint8_t)TRACER_OVERHEAD_BIT(kind);
+    }
+}

@@ -1,0 +1,14 @@
+/* Writes an index into the cache in the background. */
+#ifndef TVIEW_LOAD_CACHE_CACHE_WRITER_H
+#define TVIEW_LOAD_CACHE_CACHE_WRITER_H
+
+#include "load/cache/index_writer.h"
+
+struct cache_writer;
+
+/* The index must outlive the cache writer. */
+struct cache_writer *cache_writer_start(struct index_contents contents, uint64_t cache_limit);
+/* Frees it. Fails if the index could not be kept; that it was cancelled is no failure. */
+bool cache_writer_finish(struct cache_writer *cache_writer, bool cancels, struct error *error);
+
+#endif

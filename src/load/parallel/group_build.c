@@ -1,0 +1,217 @@
+#include "load/parallel/group_build.h"
+
+#include "base/files/unfinished.h"
+#include "index/tree/build.h"
+#include "index/tree/shares.h"
+#include "load/cache/cache.h"
+#include "load/cache/index_reader.h"
+#include "load/cache/index_writer.h"
+#include "otf2/definitions/translation.h"
+
+#include <unistd.h>
+
+struct work {
+    const struct process_group *processes;
+    const char *trace;
+    const struct trace_options *options;
+    struct archive *archive;
+    struct index *index;
+    struct clocks clocks;
+    struct error *error;
+    enum index_place place;
+    struct process_group_result *result;
+};
+
+static bool serves_one_report(const struct work *work) {
+    return work->place == PLACE_ANY || work->place == PLACE_TEMPORARY;
+}
+
+static bool leader_says(const struct work *work, bool answer) {
+    process_group_share(work->processes, &answer, sizeof answer);
+    return answer;
+}
+
+/* Whether the file is good. With `clocks`, it is a draft, and those are examined. For the leader
+ * alone. */
+static bool look_at(const struct work *work, const char *path, struct clocks *clocks) {
+    struct archive *archive = archive_open(work->trace, work->error);
+    if (!archive)
+        return false;
+    atomic_size_t progress = 0;
+    const struct trace_options *options = work->options;
+    struct index_reading reading = {
+        .archive = archive,
+        .index = index_new(archive),
+        .clock_mode = options->clock_mode,
+        .threads = options->threads,
+        .progress = &progress,
+        .keeps_receipts = options->uses_index_files && options->cache_limit > 0,
+        .is_vouched_for = clocks != NULL,
+    };
+    struct clocks stored = {0};
+    bool is_good = index_file_read(&reading, path, &stored) ||
+                   fail(work->error, "%s changed while it was being read", work->trace);
+    if (is_good && clocks)
+        *clocks = clocks_examine(reading.index, reading.threads, NULL);
+    free(stored.shifts);
+    index_free(reading.index);
+    archive_close(archive);
+    return is_good;
+}
+
+/* For the leader alone. NULL without one. */
+static char *find_existing(const struct work *work) {
+    enum clock_mode mode = work->options->clock_mode;
+    char *paths[] = {
+        index_path_beside(work->archive, mode),
+        work->place == PLACE_BESIDE ? NULL : index_path_in_cache(work->archive, mode, work->error)};
+    char *found = NULL;
+    for (size_t i = 0; i < COUNT_OF(paths); i++) {
+        if (!found && paths[i] && access(paths[i], R_OK) == 0 && look_at(work, paths[i], NULL))
+            found = paths[i];
+        else
+            free(paths[i]);
+    }
+    return found;
+}
+
+static bool build_share(struct work *work) {
+    work->index = index_new(work->archive);
+    atomic_size_t progress = 0;
+    index_build_share(work->index, work->processes, work->options->threads, &progress, NULL);
+    return process_group_agree(work->processes, index_is_lasting(work->index, work->error),
+                               work->error) &&
+           shares_join(work->index, work->processes, work->error);
+}
+
+static struct index_contents contents_of(const struct work *work) {
+    return (struct index_contents){.index = work->index,
+                                   .path_count = work->index->paths->count,
+                                   .clock_mode = work->options->clock_mode,
+                                   .clocks = work->clocks,
+                                   .processes = work->processes,
+                                   .threads = work->options->threads,
+                                   .is_shared = work->place == PLACE_BESIDE};
+}
+
+/* Where the cache will not do, the job's own folder may. It replaces `path` by the file's. */
+static bool write_elsewhere(const struct work *work, char **path) {
+    if (!serves_one_report(work))
+        return false;
+    work->result->obstacle = *work->error;
+    char *folder = process_group_share_text(
+        work->processes, process_group_leads(work->processes) ? getcwd(NULL, 0) : NULL);
+    char *name = string_format("%s/tview-index", folder ? folder : ".");
+    free(*path);
+    *path = unfinished_path(work->processes, name);
+    free(name);
+    free(folder);
+    struct index_contents contents = contents_of(work);
+    return index_file_write(&contents, *path, NULL, work->error);
+}
+
+/* Only this needs all ranks' collectives in one place, so the leader reads them through a draft. */
+static bool correct_clocks(struct work *work, const char *path) {
+    const struct process_group *processes = work->processes;
+    if (work->options->clock_mode == CLOCKS_RAW || !leader_says(work, clocks_in_doubt(work->index)))
+        return true;
+    char *draft = unfinished_path(processes, path);
+    struct index_contents contents = contents_of(work);
+    bool success =
+        (index_file_write(&contents, draft, NULL, work->error) || write_elsewhere(work, &draft)) &&
+        process_group_agree(processes,
+                            !process_group_leads(processes) || look_at(work, draft, &work->clocks),
+                            work->error);
+    if (process_group_leads(processes))
+        unfinished_remove(draft);
+    free(draft);
+    if (!success || !leader_says(work, work->clocks.verdict == CLOCKS_SHIFTED))
+        return success;
+    size_t ranks = work->archive->definitions.ranks.count;
+    if (!process_group_leads(processes))
+        work->clocks.shifts = memory_new(ranks, sizeof *work->clocks.shifts);
+    process_group_share(processes, work->clocks.shifts, ranks * sizeof *work->clocks.shifts);
+    index_free(work->index);
+    translations_restart(work->archive, work->clocks.shifts);
+    return build_share(work);
+}
+
+/* For the leader alone. It fails early if it can, since a build may be long. */
+static char *choose_path(const struct work *work) {
+    if (work->place == PLACE_BESIDE)
+        return index_path_beside(work->archive, work->options->clock_mode);
+    char *path = index_path_in_cache(work->archive, work->options->clock_mode, work->error);
+    if (path && (cache_make_folder(path, work->error) || serves_one_report(work)))
+        return path;
+    free(path);
+    return NULL;
+}
+
+static bool store(const struct work *work) {
+    struct process_group_result *result = work->result;
+    const struct process_group *processes = work->processes;
+    struct index_contents contents = contents_of(work);
+    uint64_t size = index_file_size(&contents);
+    uint64_t limit = work->options->cache_limit;
+    result->is_temporary = leader_says(work, work->place == PLACE_TEMPORARY ||
+                                                 (work->place == PLACE_ANY && size > limit));
+    if (result->is_temporary) {
+        char *lasting = result->path;
+        result->path = unfinished_path(processes, lasting);
+        free(lasting);
+    }
+    bool needs_room =
+        process_group_leads(processes) && work->place != PLACE_BESIDE && !result->is_temporary;
+    bool has_room = !needs_room || cache_make_room(result->path, size, limit, work->error);
+    if (process_group_agree(processes, has_room, work->error) &&
+        index_file_write(&contents, result->path, NULL, work->error))
+        return true;
+    result->is_temporary = true;
+    return write_elsewhere(work, &result->path);
+}
+
+static bool build(struct work *work) {
+    struct process_group_result *result = work->result;
+    const struct process_group *processes = work->processes;
+    bool leads = process_group_leads(processes);
+    uint64_t fingerprint = work->archive->fingerprint;
+    process_group_share(processes, &fingerprint, sizeof fingerprint);
+    bool is_same = fingerprint == work->archive->fingerprint ||
+                   fail(work->error, "%s is not the same trace for process %u as for process 0",
+                        work->trace, processes->member);
+    if (!process_group_agree(processes, is_same, work->error))
+        return false;
+    bool looks = leads && work->place != PLACE_TEMPORARY;
+    result->path = process_group_share_text(processes, looks ? find_existing(work) : NULL);
+    result->was_there = result->path != NULL;
+    if (result->was_there)
+        return true;
+    result->path = process_group_share_text(processes, leads ? choose_path(work) : NULL);
+    return process_group_agree(processes, !leads || result->path, work->error) &&
+           build_share(work) && correct_clocks(work, result->path) && store(work);
+}
+
+bool group_build(const struct process_group *processes, const char *trace,
+                 const struct trace_options *options, enum index_place place,
+                 struct process_group_result *result, struct error *error) {
+    struct work work = {.processes = processes,
+                        .trace = trace,
+                        .options = options,
+                        .error = error,
+                        .place = place,
+                        .result = result};
+    *result = (struct process_group_result){0};
+    work.archive = archive_open(trace, error);
+    bool all_opened = process_group_agree(processes, work.archive != NULL, error);
+    bool success = all_opened && work.archive && build(&work);
+    if (work.index)
+        index_free(work.index);
+    if (work.archive)
+        archive_close(work.archive);
+    free(work.clocks.shifts);
+    if (!success) {
+        free(result->path);
+        result->path = NULL;
+    }
+    return success;
+}

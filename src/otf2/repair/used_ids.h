@@ -1,0 +1,20 @@
+/* Reads all events for the ids that they use, when the definitions are lost.
+ * Private to this folder. */
+#ifndef TVIEW_OTF2_REPAIR_USED_IDS_H
+#define TVIEW_OTF2_REPAIR_USED_IDS_H
+
+#include "otf2/archive/archive.h"
+
+/* All ids are global ones. */
+struct used_ids {
+    index_array regions;       /* Ascending, */
+    index_array communicators; /* as are these: those that messages name. */
+    struct map is_mpi;         /* By region: 1 if a call has MPI records and no other call in it. */
+    struct map largest_peer;   /* By communicator. */
+};
+
+/* Of the locations in the archive's catalog. Its definitions need not be there yet. */
+struct used_ids survey_events(const struct archive *archive);
+void event_survey_free(struct used_ids *survey);
+
+#endif
