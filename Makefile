@@ -1,4 +1,4 @@
-# make         build/tview, tview-mpi and the recorder
+# make         build/tview, tview-mpi and the recorder; V=1 prints each command
 # make demo    open a sample                  } these two install the Debian
 # make test    run the tests                  } packages that are missing
 # make install, uninstall, static, dist, deb   see src/build/packages.mk
@@ -10,6 +10,13 @@
 BUILD ?= build
 CFLAGS ?= -O2 -g
 FONT ?= $(shell src/build/dependencies font)
+
+# A short line for each file. V=1 prints the commands in its place, and -s prints neither.
+IS_TERSE := $(if $(V)$(findstring s,$(firstword -$(MAKEFLAGS))),,yes)
+say = $(if $(IS_TERSE),echo '  $(1)  $(2)' &&)
+ifeq ($(V),)
+.SILENT:
+endif
 
 WARNINGS := -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wformat=2 -Wvla -Wundef \
 	-Wstrict-prototypes -Wmissing-prototypes -Wcast-qual -Wwrite-strings
@@ -25,7 +32,7 @@ files_under = $(sort $(shell find $(1) -name '$(2)'))
 SOURCES := $(filter-out src/cli/main.c,$(call files_under,$(ROOMS),*.c))
 OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o) $(BUILD)/atlas.o
 LIBRARY := $(BUILD)/libtview.a
-LINK = $(CC) $(ALL_CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBRARIES)
+LINK = $(call say,LD,$@) $(CC) $(ALL_CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBRARIES)
 
 .PHONY: all man demo clean libraries-present
 .DELETE_ON_ERROR:
@@ -42,7 +49,7 @@ $(LIBRARY): $(OBJECTS)
 
 $(BUILD)/%.o: %.c | libraries-present
 	@mkdir -p $(@D)
-	$(CC) $(ALL_CFLAGS) $(PART_CFLAGS) -MMD -MP -c -o $@ $<
+	$(call say,CC,$<) $(CC) $(ALL_CFLAGS) $(PART_CFLAGS) -MMD -MP -c -o $@ $<
 
 # An index file is read only by the code that would have built the same index.
 INDEX_SOURCES := $(call files_under,$(addprefix src/,base model otf2 index load),*.[ch])
@@ -75,7 +82,7 @@ man: $(BUILD)/manual-commands
 # A second make, since the flags above were worked out before the packages came.
 demo:
 	@src/build/dependencies install build
-	@$(MAKE) --no-print-directory all
+	@$(MAKE) --no-print-directory -j"$$(nproc)" all
 	$(BUILD)/tview sample-traces/gpu-jacobi
 
 clean:

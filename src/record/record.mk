@@ -4,7 +4,7 @@
 # They run inside other people's programs, so never with a sanitizer.
 RECORD_CFLAGS := $(filter-out -fsanitize% -fno-sanitize%,$(ALL_CFLAGS)) -fPIC -fvisibility=hidden
 RECORD_CORE := $(BUILD)/record/libtview-core.so
-RECORD_LINK = $(CC) $(RECORD_CFLAGS) $(LDFLAGS) -shared -Wl,-soname,$(@F) -Wl,-rpath,'$$ORIGIN' -o $@ $^
+RECORD_LINK = $(call say,LD,$@) $(CC) $(RECORD_CFLAGS) $(LDFLAGS) -shared -Wl,-soname,$(@F) -Wl,-rpath,'$$ORIGIN' -o $@ $^
 RECORDER := $(BUILD)/include/tview.h
 
 # The objects of a folder's C files.
@@ -14,7 +14,7 @@ record_objects = $(patsubst %.c,$(BUILD)/%.o,$(wildcard src/record/$(1)/*.c))
 # cannot be compiled here.
 $(BUILD)/src/record/%.o: src/record/%.c | libraries-present
 	@mkdir -p $(@D)
-	$(CC) $(RECORD_CFLAGS) $(PART_CFLAGS) -MMD -MP -c -o $@ $<
+	$(call say,CC,$<) $(CC) $(RECORD_CFLAGS) $(PART_CFLAGS) -MMD -MP -c -o $@ $<
 
 $(BUILD)/include/tview.h: src/record/tview.h
 	@mkdir -p $(@D)

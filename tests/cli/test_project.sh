@@ -24,6 +24,10 @@ layering_faults() {
             fi
         done
     done
+    # A header of src/otf2 may say that it is private.
+    grep -rlzE 'Private[ *[:space:]]+to[ *[:space:]]+(this|src/otf2)' "$root/src/otf2" --include='*.h' |
+        sed "s|^$root/src/\(.*\)|#include \"\1\"|" |
+        grep -rnFf - "$root/src" "$root/render" "$root/filters" --exclude-dir=otf2
     for room in "$root"/src/*/; do
         room=$(basename "$room")
         [[ " ${rooms[*]} build " == *" $room "* ]] || echo "src/$room has no place in the order"
@@ -47,7 +51,22 @@ trap 'rm -rf "$scratch"' EXIT
 cp -r src render filters "$scratch"
 echo '#include "render/view.h"' >"$scratch/src/index/planted.c"
 echo '#include <curses.h>' >"$scratch/render/planted.c"
-expect_equal "the layering check finds planted faults" "$(layering_faults "$scratch" | grep -c planted)" 2
+echo '#include "otf2/archive/foreign.h"' >"$scratch/src/load/planted.c"
+expect_equal "the layering check finds planted faults" "$(layering_faults "$scratch" | grep -c planted)" 3
+
+index_version() {
+    make -C "$scratch" -n V=1 BUILD=build build/src/load/cache/index_format.o | grep -o 'INDEX_SOURCES=[0-9]*'
+}
+cp -r Makefile "$scratch"
+ln -s "$PWD/tests" "$PWD/sample-traces" "$scratch"
+before=$(index_version)
+mkdir -p "$scratch/src/index/new/deeper"
+echo 'int planted;' >"$scratch/src/index/new/deeper/file.c"
+expect_equal "a file at any depth changes the index file's version" \
+    "$(printf '%s\n' "$before" "$(index_version)" | grep . | sort -u | wc -l)" 2
+
+expect_equal "no folder holds more than 36 files" \
+    "$(find src render filters tests -name '*.[ch]' -printf '%h\n' | sort | uniq -c | awk '$1 > 36')" ""
 
 expect_equal "the man page lists today's commands (make man)" \
     "$("$(dirname "$TVIEW")/manual-commands" <man/tview.1)" "$(cat man/tview.1)"
