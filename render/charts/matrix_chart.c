@@ -20,7 +20,7 @@ struct mapper {
 };
 
 static bool by_node(const struct chart_scene *scene) {
-    return scene->view->chart.group_by == GROUP_BY_BY_NODE;
+    return scene->view->chart.group_by == GROUP_BY_NODE;
 }
 
 /* Each cell but the last has as many, or the sums would show stripes that are not in the data.

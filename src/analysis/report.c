@@ -41,8 +41,8 @@ struct table_schema report_schema(const struct report *report,
 
 static bool fail_group_by(const struct report *report, enum group_by wanted, struct error *error) {
     buffer offered = {0};
-    for (unsigned group_by = 0; group_by < GROUP_BYS; group_by++)
-        if (report->group_bys & GROUP_BY_BIT(group_by))
+    for (unsigned group_by = 0; group_by < GROUPINGS; group_by++)
+        if (report->groupings & GROUP_BY_BIT(group_by))
             buffer_format(&offered, "%s%s", offered.count ? ", " : "; it can by ",
                           group_by_names[group_by]);
     fail(error, "the %s report cannot be split by %s%s", report->name, group_by_names[wanted],
@@ -54,7 +54,7 @@ static bool fail_group_by(const struct report *report, enum group_by wanted, str
 bool report_check_options(const struct report *report, const struct report_request *request,
                           struct error *error) {
     if (request->group_by != GROUP_BY_NONE &&
-        !(report->group_bys & GROUP_BY_BIT(request->group_by)))
+        !(report->groupings & GROUP_BY_BIT(request->group_by)))
         return fail_group_by(report, request->group_by, error);
     if (is_given(request->subject) && !report->takes_subject)
         return fail(error, "the %s report is not about one region or counter", report->name);
@@ -65,7 +65,7 @@ bool report_check_options(const struct report *report, const struct report_reque
         return fail(error, "a threshold is for data flow, and not for the %s report", report->name);
     if (!threshold_parse(request->threshold, 0, &(uint128){0}, error))
         return false;
-    if (request->bins && !report->takes_bins && request->group_by != GROUP_BY_BY_TIME)
+    if (request->bins && !report->takes_bins && request->group_by != GROUP_BY_TIME)
         return fail(error, "bins are for rows over time: the summary, or counters by time");
     struct table_schema schema = report_schema(report, request);
     return order_parse(&schema, request->order, &(struct order){0}, error);

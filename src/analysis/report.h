@@ -15,7 +15,7 @@ struct report {
     uint64_t (*run)(const struct report_request *request, struct table_sink *sink);
 
     /* The rest is optional. */
-    unsigned group_bys; /* A GROUP_BY_BIT for each that it offers. */
+    unsigned groupings; /* A GROUP_BY_BIT for each that it offers. */
     bool compares; /* It needs the request's other run, though not in `describe` and `check`. */
     bool finds_waits;
     bool takes_subject;

@@ -96,11 +96,11 @@ static void describe_difference(const struct table_schema *plain, const struct t
     buffer_add(text, kept < schema->column_count ? ":" : "");
 }
 
-static void print_group_bys(const struct report *report, const struct table_schema *plain,
+static void print_groupings(const struct report *report, const struct table_schema *plain,
                             FILE *out) {
-    fputs(report->group_bys ? "\nSplits\n" : "", out);
-    for (enum group_by group_by = GROUP_BY_NONE + 1; group_by < GROUP_BYS; group_by++) {
-        if (!(report->group_bys & GROUP_BY_BIT(group_by)))
+    fputs(report->groupings ? "\nSplits\n" : "", out);
+    for (enum group_by group_by = GROUP_BY_NONE + 1; group_by < GROUPINGS; group_by++) {
+        if (!(report->groupings & GROUP_BY_BIT(group_by)))
             continue;
         struct table_schema schema = schema_of(report, group_by);
         buffer text = {0};
@@ -127,7 +127,7 @@ static void print_options(const struct report *report, const struct report_words
         {report->takes_measure, "--counter NAME[/NAME]", "Only this counter, or the ratio of two"},
         {report->takes_measure, "--measure value|rate", "What min, mean and max are of"},
         {report->takes_threshold, "--threshold SIZE|N%", "Hide smaller rows"},
-        {report->takes_bins || report->group_bys & GROUP_BY_BIT(GROUP_BY_BY_TIME), "--bins N",
+        {report->takes_bins || report->groupings & GROUP_BY_BIT(GROUP_BY_TIME), "--bins N",
          "Cut the window into N bins of time"},
         {report->compares, "--fail-if-slower N%", "Exit with 4 if B takes that much longer than A"},
         {report == &scaling_report, "--weak", "The problem grows with the ranks"},
@@ -180,7 +180,7 @@ void print_report_help(const struct report *report, FILE *out) {
     struct table_schema plain = schema_of(report, GROUP_BY_NONE);
     fputs("\nColumns\n", out);
     print_columns(report, &plain, &(struct table_schema){0}, 2, out);
-    print_group_bys(report, &plain, out);
+    print_groupings(report, &plain, out);
     print_options(report, words, out);
     fputc('\n', out);
     print_relatives(report, out);

@@ -22,6 +22,6 @@ struct report_words {
 const struct report_words *words_of_report(const struct report *report);
 const char *column_meaning(const struct report *report, const struct table_column *column);
 
-extern const char *const group_by_meanings[GROUP_BYS];
+extern const char *const group_by_meanings[GROUPINGS];
 
 #endif

@@ -299,23 +299,23 @@ static const struct meaning {
     {"", "from_s to_s", "The ends of the bin"},
 };
 
-const char *const group_by_meanings[GROUP_BYS] = {
-    [GROUP_BY_BY_RANK] = "Rows for each rank",
-    [GROUP_BY_BY_LANE] = "Rows for each thread or stream",
-    [GROUP_BY_BY_GROUP] = "A row for each group",
-    [GROUP_BY_BY_NODE] = "Rows for each node",
-    [GROUP_BY_BY_CLUSTER] = "A row for each cluster of similar ranks",
-    [GROUP_BY_BY_DURATION] = "Rows for each class of call lengths",
-    [GROUP_BY_BY_TIME] = "Rows for each bin of time",
-    [GROUP_BY_BY_INSTANCE] = "A row for each task",
-    [GROUP_BY_BY_CONSTRUCT] = "A row for each task construct",
-    [GROUP_BY_BY_DEVICE] = "Each GPU as a whole",
-    [GROUP_BY_BY_PATH] = "By call path, over all ranks",
-    [GROUP_BY_BY_PATTERN] = "A row for each pattern of waiting",
-    [GROUP_BY_BY_TRAFFIC] = "A row for each kind of communication",
-    [GROUP_BY_BY_METRIC] = "Rows for the efficiency metrics",
-    [GROUP_BY_BY_FUNCTION] = "A row for each function",
-    [GROUP_BY_BY_OBJECT] = "Rows for each heap block or global",
+const char *const group_by_meanings[GROUPINGS] = {
+    [GROUP_BY_RANK] = "Rows for each rank",
+    [GROUP_BY_LANE] = "Rows for each thread or stream",
+    [GROUP_BY_GROUP] = "A row for each group",
+    [GROUP_BY_NODE] = "Rows for each node",
+    [GROUP_BY_CLUSTER] = "A row for each cluster of similar ranks",
+    [GROUP_BY_DURATION] = "Rows for each class of call lengths",
+    [GROUP_BY_TIME] = "Rows for each bin of time",
+    [GROUP_BY_INSTANCE] = "A row for each task",
+    [GROUP_BY_CONSTRUCT] = "A row for each task construct",
+    [GROUP_BY_DEVICE] = "Each GPU as a whole",
+    [GROUP_BY_PATH] = "By call path, over all ranks",
+    [GROUP_BY_PATTERN] = "A row for each pattern of waiting",
+    [GROUP_BY_TRAFFIC] = "A row for each kind of communication",
+    [GROUP_BY_METRIC] = "Rows for the efficiency metrics",
+    [GROUP_BY_FUNCTION] = "A row for each function",
+    [GROUP_BY_OBJECT] = "Rows for each heap block or global",
 };
 
 const struct report_words *words_of_report(const struct report *report) {

@@ -37,7 +37,7 @@ static bool asks_for_factors(const struct options *options) {
     array_each(option, &options->view_options)
         if (strcmp(option->command->name, "by") == 0)
             group_by = option->value;
-    return is_word(group_by, group_by_names[GROUP_BY_BY_METRIC]);
+    return is_word(group_by, group_by_names[GROUP_BY_METRIC]);
 }
 
 bool series_check_options(struct options *options, struct error *error) {
@@ -138,7 +138,7 @@ static void print_chart(const struct series *series, FILE *out) {
 
 static void print_report(const struct job *job, const struct series *series, FILE *out) {
     struct report_request request = request_of(job, series);
-    bool wants_factors = request.group_by == GROUP_BY_BY_METRIC;
+    bool wants_factors = request.group_by == GROUP_BY_METRIC;
     if (job->options->table_format == FORMAT_TEXT && !wants_factors) {
         print_scaling_text(&request, out);
         print_chart(series, out);

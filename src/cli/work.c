@@ -97,7 +97,7 @@ static void report(struct job *job) {
     buffer notes = {0};
     if (options->table_format != FORMAT_TEXT && options->report->finds_waits)
         note_wait_gaps(&request, &notes);
-    if (options->table_format != FORMAT_TEXT && request.group_by == GROUP_BY_BY_PATTERN)
+    if (options->table_format != FORMAT_TEXT && request.group_by == GROUP_BY_PATTERN)
         note_compared_wait_gaps(&request, &notes);
     if (options->table_format != FORMAT_TEXT && options->report->add_warnings)
         options->report->add_warnings(&request, &notes);

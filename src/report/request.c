@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-const char *const group_by_names[GROUP_BYS] = {
+const char *const group_by_names[GROUPINGS] = {
     "none",      "rank",   "lane", "group",   "node",    "cluster", "duration", "time",  "instance",
     "construct", "device", "path", "pattern", "traffic", "metric",  "function", "object"};
 

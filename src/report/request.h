@@ -8,30 +8,29 @@
 
 enum group_by {
     GROUP_BY_NONE,
-    GROUP_BY_BY_RANK,
-    GROUP_BY_BY_LANE,
-    GROUP_BY_BY_GROUP,
-    GROUP_BY_BY_NODE,
-    GROUP_BY_BY_CLUSTER,
-    GROUP_BY_BY_DURATION,
-    GROUP_BY_BY_TIME,
-    GROUP_BY_BY_INSTANCE,
-    GROUP_BY_BY_CONSTRUCT,
-    GROUP_BY_BY_DEVICE,
-    GROUP_BY_BY_PATH,
-    GROUP_BY_BY_PATTERN,
-    GROUP_BY_BY_TRAFFIC,
-    GROUP_BY_BY_METRIC,
-    GROUP_BY_BY_FUNCTION,
-    GROUP_BY_BY_OBJECT,
-    GROUP_BYS
+    GROUP_BY_RANK,
+    GROUP_BY_LANE,
+    GROUP_BY_GROUP,
+    GROUP_BY_NODE,
+    GROUP_BY_CLUSTER,
+    GROUP_BY_DURATION,
+    GROUP_BY_TIME,
+    GROUP_BY_INSTANCE,
+    GROUP_BY_CONSTRUCT,
+    GROUP_BY_DEVICE,
+    GROUP_BY_PATH,
+    GROUP_BY_PATTERN,
+    GROUP_BY_TRAFFIC,
+    GROUP_BY_METRIC,
+    GROUP_BY_FUNCTION,
+    GROUP_BY_OBJECT,
+    GROUPINGS
 };
-extern const char *const group_by_names[GROUP_BYS];
+extern const char *const group_by_names[GROUPINGS];
 
 #define GROUP_BY_BIT(group_by) (1U << (group_by))
-#define GROUP_BYS_BY_OWNER                                                                         \
-    (GROUP_BY_BIT(GROUP_BY_BY_RANK) | GROUP_BY_BIT(GROUP_BY_BY_LANE) |                             \
-     GROUP_BY_BIT(GROUP_BY_BY_NODE))
+#define GROUPINGS_BY_OWNER                                                                         \
+    (GROUP_BY_BIT(GROUP_BY_RANK) | GROUP_BY_BIT(GROUP_BY_LANE) | GROUP_BY_BIT(GROUP_BY_NODE))
 
 enum { DEFAULT_BINS = 100, MOST_BINS = 10000 };
 

@@ -58,7 +58,7 @@ index_version() {
     make -C "$scratch" -n V=1 BUILD=build build/src/load/cache/index_format.o | grep -o 'INDEX_SOURCES=[0-9]*'
 }
 cp -r Makefile "$scratch"
-ln -s "$PWD/tests" "$PWD/sample-traces" "$scratch"
+ln -s "$PWD/.ci" "$PWD/tests" "$PWD/sample-traces" "$scratch"
 before=$(index_version)
 mkdir -p "$scratch/src/index/new/deeper"
 echo 'int planted;' >"$scratch/src/index/new/deeper/file.c"

@@ -85,7 +85,7 @@ void exercise_report(const struct report *report, struct report_request request,
 
 /* GROUP_BY_NONE, or one that the report offers. */
 static enum group_by choose_group_by(const struct report *report, unsigned choice) {
-    unsigned offered = report->group_bys | GROUP_BY_BIT(GROUP_BY_NONE);
+    unsigned offered = report->groupings | GROUP_BY_BIT(GROUP_BY_NONE);
     for (choice %= (unsigned)__builtin_popcount(offered); choice > 0; choice--)
         offered &= offered - 1;
     return (enum group_by)__builtin_ctz(offered);

@@ -157,7 +157,7 @@ static void check_durations(const struct audit *audit) {
         figures[TOTAL] += length;
         figures[CALLS]++;
     }
-    struct kept_table table = audit_table(audit, "profile", GROUP_BY_BY_DURATION);
+    struct kept_table table = audit_table(audit, "profile", GROUP_BY_DURATION);
     for (size_t row = 0; row < table.rows; row++)
         check(audit_seconds(audit, table_number(&table, row, "longest_s")) <
               table_cell(&table, row, "below_s")->real);

@@ -29,7 +29,7 @@ TEST(a_planted_delay_is_blamed_through_three_other_ranks) {
     struct trace *trace = load_chain();
     check_rows("causes", "slow 0 40 120 160\npack 1 10 20 30\npack 2 10 10 20\n", trace);
     check_rows("causes", "slow 1 0 40 120 160\npack 2 1 20 30 50\n", trace,
-               .group_by = GROUP_BY_BY_PATH);
+               .group_by = GROUP_BY_PATH);
     check_invariants_and_close(trace);
 }
 
@@ -69,7 +69,7 @@ TEST(the_critical_path_follows_the_chain) {
     check_rows("critical-path", "slow 0 40 32\nwork 0 10 0\npack 1 10 8\npack 2 10 8\ntidy 4 5 4\n",
                trace);
     check_rows("critical-path", "slow 1 0 40 32\npack 2 1 20 16\nwork 1 0 10 0\ntidy 1 4 5 4\n",
-               trace, .group_by = GROUP_BY_BY_PATH);
+               trace, .group_by = GROUP_BY_PATH);
     check_rows("critical-path", "slow 0 20 16\npack 1 10 8\npack 2 5 4\n", trace,
                &(struct selection){.window = {30, 65}});
     check_rows("critical-path", "slow 0 40 20\nwork 0 10 0\npack 1 10 5\n", trace,

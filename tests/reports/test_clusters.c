@@ -77,7 +77,7 @@ TEST(the_report_names_the_members_and_how_they_differ) {
     struct trace *trace = trace_writer_load(writer);
     struct selection selection = {.window = trace_range(trace)};
     struct report_request request = {
-        .trace = trace, .selection = &selection, .group_by = GROUP_BY_BY_CLUSTER};
+        .trace = trace, .selection = &selection, .group_by = GROUP_BY_CLUSTER};
     struct kept_table table = table_keep("ranks", &request);
     check_equal(table.rows, 2);
     assert_string_equal(table_text(&table, 0, "members"), "0-2,4-7");

@@ -97,7 +97,7 @@ TEST(regions_are_matched_by_name_across_timers_and_rank_counts) {
 
 TEST(call_paths_tell_a_regions_callers_apart) {
     struct two_runs runs = unequal_runs();
-    struct kept_table table = table_by(&runs, GROUP_BY_BY_PATH);
+    struct kept_table table = table_by(&runs, GROUP_BY_PATH);
     check_times(&table, 0, "main > solve", 11, 3, "");
     check_times(&table, 1, "main > solve > dot", 10, 17, "");
     check_times(&table, 3, "main > dot", 0, 3, "B");
@@ -156,18 +156,18 @@ static struct two_runs runs_with_a_late_sender(void) {
 
 TEST(waits_traffic_and_efficiency_are_compared) {
     struct two_runs runs = runs_with_a_late_sender();
-    struct kept_table table = table_by(&runs, GROUP_BY_BY_PATTERN);
+    struct kept_table table = table_by(&runs, GROUP_BY_PATTERN);
     check_equal(table.rows, 1);
     check_times(&table, 0, "late_sender", 0, 30e-9, "B");
     kept_table_free(&table);
-    table = table_by(&runs, GROUP_BY_BY_TRAFFIC);
+    table = table_by(&runs, GROUP_BY_TRAFFIC);
     check_equal(table.rows, 2);
     assert_string_equal(table_text(&table, 0, "traffic"), "messages");
     check_equal(table_number(&table, 0, "b_count"), 2);
     table_check_real(&table, 0, "change_count", 1);
     check_equal(table_number(&table, 0, "b_bytes"), 2 * table_number(&table, 0, "a_bytes"));
     kept_table_free(&table);
-    table = table_by(&runs, GROUP_BY_BY_METRIC);
+    table = table_by(&runs, GROUP_BY_METRIC);
     assert_string_equal(table_text(&table, 0, "metric"), "parallel_efficiency");
     table_check_real(&table, 0, "a", 40 / 60.0);
     table_check_real(&table, 0, "b", 75 / 195.0);

@@ -216,7 +216,7 @@ TEST(a_ratio_is_that_of_the_sums) {
     request.selection = &(struct selection){.window = {100, 120}};
     request.subject = "instructions/cycles";
     check_rows(request, "instructions/cycles,,,ratio,2,4,1,1.5,2,\n");
-    request.group_by = GROUP_BY_BY_TIME;
+    request.group_by = GROUP_BY_TIME;
     request.bins = 2;
     check_rows(request, "instructions/cycles,,ratio,0.000000000,10.000000000,1,\n"
                         "instructions/cycles,,ratio,10.000000000,20.000000000,2,\n");
@@ -289,8 +289,8 @@ static void audit_row(const struct counter_brute_force *brute_force,
                       size_t row) {
     struct range window = request->selection->window;
     uint32_t rank =
-        request->group_by == GROUP_BY_BY_RANK ? (uint32_t)table_number(table, row, "rank") : NONE;
-    if (request->group_by == GROUP_BY_BY_TIME) {
+        request->group_by == GROUP_BY_RANK ? (uint32_t)table_number(table, row, "rank") : NONE;
+    if (request->group_by == GROUP_BY_TIME) {
         ticks zero = trace_range(request->trace).begin;
         window = (struct range){zero + table_number(table, row, "from_s"),
                                 zero + table_number(table, row, "to_s")};
@@ -304,7 +304,7 @@ static void audit_row(const struct counter_brute_force *brute_force,
     check_cell(table, row, "mean", measure.mean, scale);
     if (as_rate && isfinite(measure.mean))
         check_cell(table, row, "total", wanted.increase, 1e-3L * wanted.largest_sample);
-    if (request->group_by == GROUP_BY_BY_TIME)
+    if (request->group_by == GROUP_BY_TIME)
         return;
     check_cell(table, row, "min", measure.least, scale);
     check_cell(table, row, "max", measure.most, scale);
@@ -382,7 +382,7 @@ static const char *write_random_trace(struct rng *rng) {
 }
 
 TEST(random_windows_agree_with_brute_force) {
-    static const enum group_by group_bys[] = {GROUP_BY_NONE, GROUP_BY_BY_RANK, GROUP_BY_BY_TIME};
+    static const enum group_by groupings[] = {GROUP_BY_NONE, GROUP_BY_RANK, GROUP_BY_TIME};
     static const char *const measures[] = {NULL, "value", "rate"};
     for (uint64_t seed = 1; seed <= 8; seed++) {
         struct rng rng = {seed};
@@ -394,14 +394,13 @@ TEST(random_windows_agree_with_brute_force) {
             check_context("seed %u, round %d", (unsigned)seed, round);
             struct selection selection = {.window = random_window(&rng, trace_range(trace))};
             uint32_t bins = 1 + rng_below(&rng, 7);
-            enum group_by group_by = group_bys[round % 3];
-            rows +=
-                audit(&brute_force,
-                      &(struct report_request){.trace = trace,
-                                               .selection = &selection,
-                                               .group_by = group_by,
-                                               .measure = measures[round / 3 % 3],
-                                               .bins = group_by == GROUP_BY_BY_TIME ? bins : 0});
+            enum group_by group_by = groupings[round % 3];
+            rows += audit(&brute_force,
+                          &(struct report_request){.trace = trace,
+                                                   .selection = &selection,
+                                                   .group_by = group_by,
+                                                   .measure = measures[round / 3 % 3],
+                                                   .bins = group_by == GROUP_BY_TIME ? bins : 0});
         }
         check(rows > 200);
         counter_brute_force_free(&brute_force);
@@ -440,7 +439,7 @@ TEST(threads_filters_and_cancelling_change_nothing) {
                      &(struct error){0});
     request = request_of(alone);
     check_same_rows(request, &filtered);
-    request.group_by = GROUP_BY_BY_TIME;
+    request.group_by = GROUP_BY_TIME;
     check_same_rows(request, trace);
     filtered_index_free(filtered.index);
     trace_close(trace);
@@ -502,7 +501,7 @@ static void audit_archive(const char *anchor) {
     real_rows += audit(&brute_force, &request);
     selection.window =
         (struct range){whole.begin + range_length(whole) / 3, whole.end - range_length(whole) / 4};
-    request.group_by = GROUP_BY_BY_RANK;
+    request.group_by = GROUP_BY_RANK;
     request.measure = "value";
     real_rows += audit(&brute_force, &request);
     counter_brute_force_free(&brute_force);

@@ -62,10 +62,10 @@ static void check_same_profile(const struct trace *trace, const struct selection
     static const char *const figures[] = {"rank", "lane", "calls", "inclusive_s", "exclusive_s"};
     struct kept_table wanted = table_keep(
         "profile", &(struct report_request){
-                       .trace = trace, .selection = selection, .group_by = GROUP_BY_BY_LANE});
+                       .trace = trace, .selection = selection, .group_by = GROUP_BY_LANE});
     struct kept_table found = table_keep(
         "profile", &(struct report_request){
-                       .trace = cut, .selection = &everything, .group_by = GROUP_BY_BY_LANE});
+                       .trace = cut, .selection = &everything, .group_by = GROUP_BY_LANE});
     size_t found_row = 0;
     for (size_t row = 0; row < wanted.rows; row++) {
         check(found_row < found.rows);
@@ -87,11 +87,10 @@ static void check_same_profile(const struct trace *trace, const struct selection
 static uint64_t digest_of(const struct trace *trace, const struct selection *selection,
                           const char *report, const char *figure) {
     bool is_profile = strcmp(report, "profile") == 0;
-    struct kept_table table =
-        table_keep(report, &(struct report_request){.trace = trace,
-                                                    .selection = selection,
-                                                    .group_by = is_profile ? GROUP_BY_BY_LANE
-                                                                           : GROUP_BY_NONE});
+    struct kept_table table = table_keep(
+        report, &(struct report_request){.trace = trace,
+                                         .selection = selection,
+                                         .group_by = is_profile ? GROUP_BY_LANE : GROUP_BY_NONE});
     uint64_t digest = 0;
     for (size_t row = 0; row < table.rows; row++) {
         const uint64_t numbers[] = {table_number(&table, row, is_profile ? "lane" : "rank"),

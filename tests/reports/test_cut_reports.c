@@ -90,10 +90,10 @@ static void check_same_markers(const struct trace *trace, const struct trace *cu
 }
 
 static void check_same_reports(const struct trace *trace, const struct trace *cut) {
-    enum { MOST_EVENTS_FOR_GROUP_BYS = 5000 };
-    bool is_small = trace_event_count(trace) < MOST_EVENTS_FOR_GROUP_BYS;
+    enum { MOST_EVENTS_FOR_GROUPINGS = 5000 };
+    bool is_small = trace_event_count(trace) < MOST_EVENTS_FOR_GROUPINGS;
     for (size_t i = 0; i < report_count; i++)
-        for (unsigned group_by = 0; group_by < (is_small ? GROUP_BYS : 1); group_by++)
+        for (unsigned group_by = 0; group_by < (is_small ? GROUPINGS : 1); group_by++)
             check_same_report(reports[i], group_by, trace, cut);
     check_same_markers(trace, cut);
 }
@@ -130,7 +130,7 @@ TEST(a_cut_of_a_whole_real_trace_has_all_its_reports) {
 /* The caller frees it. */
 static char *standstill_of(const struct trace *trace) {
     struct report_request request = {
-        .trace = trace, .selection = &everything, .group_by = GROUP_BY_BY_RANK};
+        .trace = trace, .selection = &everything, .group_by = GROUP_BY_RANK};
     struct kept_table table = table_keep("standstill", &request);
     static const char *const columns[] = {"state", "path", "waits_for", "note", "ended_by"};
     buffer text = {0};

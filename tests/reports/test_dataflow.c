@@ -81,14 +81,13 @@ TEST(ranks_are_merged_by_name_and_sites_stay_apart) {
     check_rows(&dataflow_report, (struct report_request){.trace = trace},
                "fill,left,/a/grid.c:7,420,120\nfill,right,/a/grid.c:7,60,60\n"
                "fill,right,/b/grid.c:7,40,40\nleft,fill,halo.c:9,10,10\n");
-    check_rows(&dataflow_report, (struct report_request){trace, .group_by = GROUP_BY_BY_FUNCTION},
+    check_rows(&dataflow_report, (struct report_request){trace, .group_by = GROUP_BY_FUNCTION},
                "fill,10,100,10,520\nleft,420,10,420,10\nright,100,0,100,0\n");
     check_rows(&dataflow_report,
-               (struct report_request){trace, .group_by = GROUP_BY_BY_OBJECT, .threshold = "41"},
+               (struct report_request){trace, .group_by = GROUP_BY_OBJECT, .threshold = "41"},
                "/a/grid.c:7,heap,3,120,480,100\n");
     struct selection second = {trace_range(trace), {1, {{1, 1, 1}}}};
-    check_rows(&dataflow_report,
-               (struct report_request){trace, &second, .group_by = GROUP_BY_BY_RANK},
+    check_rows(&dataflow_report, (struct report_request){trace, &second, .group_by = GROUP_BY_RANK},
                "1,fill,left,/a/grid.c:7,20,20\n");
     check_rows(&producers_report, (struct report_request){trace, .subject = "left"},
                "left,producer,fill,/a/grid.c:7,420,120\nleft,consumer,fill,halo.c:9,10,10\n");
@@ -119,13 +118,13 @@ TEST(what_one_offloaded_function_has_fetched_serves_the_other) {
     trace_close(trace);
 }
 
-TEST(the_graph_goes_through_objects_unless_group_by_by_function) {
+TEST(the_graph_goes_through_objects_unless_grouped_by_function) {
     struct trace *trace = load_rows(first_rank, second_rank);
     struct report_request request = {.trace = trace};
     check_says(request, FORMAT_DOT, "n3 [label=\"/a/grid.c:7\\n120 B\", shape=box");
     check_says(request, FORMAT_DOT, "n0 -> n3 [label=\" 480 B\", bytes=480,");
     check_says(request, FORMAT_DOT, "n3 -> n1 [label=\" 420 B\", bytes=420,");
-    request.group_by = GROUP_BY_BY_FUNCTION;
+    request.group_by = GROUP_BY_FUNCTION;
     check_says(request, FORMAT_DOT, "n0 -> n2 [label=\" 100 B\", bytes=100,");
     trace_close(trace);
 }
@@ -199,7 +198,7 @@ int main(void) {
         cmocka_unit_test(ranks_are_merged_by_name_and_sites_stay_apart),
         cmocka_unit_test(a_threshold_is_a_size_or_a_share),
         cmocka_unit_test(what_one_offloaded_function_has_fetched_serves_the_other),
-        cmocka_unit_test(the_graph_goes_through_objects_unless_group_by_by_function),
+        cmocka_unit_test(the_graph_goes_through_objects_unless_grouped_by_function),
         cmocka_unit_test(totals_that_cannot_be_trusted_say_so),
         cmocka_unit_test(notes_tell_of_a_window_and_of_a_trace_without_data_flow),
         cmocka_unit_test(

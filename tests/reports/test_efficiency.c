@@ -151,7 +151,7 @@ TEST(a_device_counts_overlapping_streams_once) {
     struct kept_table table = table_keep(
         "efficiency", &(struct report_request){.trace = trace,
                                                .selection = &(struct selection){.window = ALL_TIME},
-                                               .group_by = GROUP_BY_BY_TIME,
+                                               .group_by = GROUP_BY_TIME,
                                                .bins = 2});
     table_check_real(&table, 0, "device_efficiency", 0.4);
     table_check_real(&table, 1, "device_transfer_efficiency", 20 / 30.0);

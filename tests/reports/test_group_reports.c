@@ -118,7 +118,7 @@ static void check_rank(const struct audit *audit, const struct kept_table *table
 }
 
 static void check_clusters_are_means(const struct audit *audit, const struct kept_table *ranks) {
-    struct kept_table clusters = audit_table(audit, "ranks", GROUP_BY_BY_CLUSTER);
+    struct kept_table clusters = audit_table(audit, "ranks", GROUP_BY_CLUSTER);
     size_t clustered = 0;
     for (size_t cluster = 0; cluster < clusters.rows; cluster++) {
         size_t members = 0;

@@ -83,7 +83,7 @@ TEST(efficiency_gives_it_and_findings_do_not_pay_for_it) {
     assert_string_equal(table_text(&table, 3, "metric"), "overlap");
     table_check_real(&table, 3, "value", 50 / 80.0);
     kept_table_free(&table);
-    request.group_by = GROUP_BY_BY_TIME;
+    request.group_by = GROUP_BY_TIME;
     request.bins = 2;
     table = table_keep("efficiency", &request);
     table_check_real(&table, 0, "overlap", 30 / 40.0);

@@ -163,7 +163,7 @@ static void check_spread_over_ranks(const struct audit *audit, const struct visi
                                     const struct kept_table *table, const char *column,
                                     row_namer *name_row) {
     struct expected by_rank = {0};
-    add_up(audit, visits, GROUP_BY_BY_RANK, name_row, &by_rank);
+    add_up(audit, visits, GROUP_BY_RANK, name_row, &by_rank);
     index_array ranks = {0};
     for (uint32_t rank = 0; rank < audit->reference->ranks; rank++)
         if (audit_counts_rank(audit, rank))
@@ -194,14 +194,14 @@ static void check_spread_over_ranks(const struct audit *audit, const struct visi
 
 static void check_profile(const struct audit *audit, const struct visits *visits,
                           enum group_by group_by) {
-    const char *column = group_by == GROUP_BY_BY_GROUP ? "group" : "region";
-    row_namer *name_row = group_by == GROUP_BY_BY_GROUP ? by_group : by_region;
+    const char *column = group_by == GROUP_BY_GROUP ? "group" : "region";
+    row_namer *name_row = group_by == GROUP_BY_GROUP ? by_group : by_region;
     struct expected expected = {.keys = {audit_owner_column(group_by), column},
                                 .figures = {"calls", "inclusive_s", "exclusive_s"}};
     add_up(audit, visits, group_by, name_row, &expected);
     struct kept_table table = audit_table(audit, "profile", group_by);
     check_shares(&table, "exclusive_s", visits->time);
-    if (group_by == GROUP_BY_NONE || group_by == GROUP_BY_BY_GROUP)
+    if (group_by == GROUP_BY_NONE || group_by == GROUP_BY_GROUP)
         check_spread_over_ranks(audit, visits, &table, column, name_row);
     check_and_free(&expected, &table);
 }
@@ -298,16 +298,16 @@ static void check_callers(const struct audit *audit, const struct visits *visits
 }
 
 static void check_reports(struct audit *audit) {
-    static const enum group_by owners[] = {GROUP_BY_BY_RANK, GROUP_BY_BY_LANE, GROUP_BY_BY_NODE};
-    const enum group_by group_bys[] = {GROUP_BY_NONE,
+    static const enum group_by owners[] = {GROUP_BY_RANK, GROUP_BY_LANE, GROUP_BY_NODE};
+    const enum group_by groupings[] = {GROUP_BY_NONE,
                                        owners[rng_below(&audit->rng, COUNT_OF(owners))]};
     struct visits visits = sum_visits(audit, OWN_PATHS);
     struct visits continued = sum_visits(audit, CONTINUED_PATHS);
-    check_profile(audit, &visits, GROUP_BY_BY_GROUP);
-    for (size_t i = 0; i < COUNT_OF(group_bys); i++) {
-        check_profile(audit, &visits, group_bys[i]);
-        check_call_tree(audit, &continued, group_bys[i]);
-        check_callers(audit, &continued, group_bys[i]);
+    check_profile(audit, &visits, GROUP_BY_GROUP);
+    for (size_t i = 0; i < COUNT_OF(groupings); i++) {
+        check_profile(audit, &visits, groupings[i]);
+        check_call_tree(audit, &continued, groupings[i]);
+        check_callers(audit, &continued, groupings[i]);
     }
     array_free(&visits.sums);
     array_free(&continued.sums);

@@ -125,9 +125,9 @@ static uint64_t digest_of(const struct report *report, struct report_request req
 static void check_same_rows(struct report_request request, const struct trace *other) {
     for (size_t i = 0; i < report_count; i++) {
         const struct report *report = reports[i];
-        for (request.group_by = 0; request.group_by < GROUP_BYS; request.group_by++) {
+        for (request.group_by = 0; request.group_by < GROUPINGS; request.group_by++) {
             bool is_offered = request.group_by == GROUP_BY_NONE ||
-                              report->group_bys & GROUP_BY_BIT(request.group_by);
+                              report->groupings & GROUP_BY_BIT(request.group_by);
             if (is_offered &&
                 digest_of(report, request, request.trace) != digest_of(report, request, other))
                 check_failed(__FILE__, __LINE__, "%s by %s differs", report->name,

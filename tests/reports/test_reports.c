@@ -103,7 +103,7 @@ TEST(the_profile_counts_recursion_once_and_leaves_copies_out) {
 }
 
 TEST(the_profile_by_group_counts_nested_members_once) {
-    check_example("profile", &everything, GROUP_BY_BY_GROUP, FORMAT_CSV,
+    check_example("profile", &everything, GROUP_BY_GROUP, FORMAT_CSV,
                   "group,calls,inclusive_s,exclusive_s,share,min_s,mean_s,max_s,max_rank\n"
                   "application,4,0.000000175,0.000000088,0.425121,"
                   "0.000000003,0.000000044,0.000000085,0\n"
@@ -115,7 +115,7 @@ TEST(the_profile_by_group_counts_nested_members_once) {
 
 TEST(a_selection_clips_the_profile) {
     const struct selection selection = {.window = {1050, 1065}, .ranks = {1, {{0, 0, 1}}}};
-    check_example("profile", &selection, GROUP_BY_BY_LANE, FORMAT_CSV,
+    check_example("profile", &selection, GROUP_BY_LANE, FORMAT_CSV,
                   "rank,lane,region,group,calls,inclusive_s,exclusive_s,share\n"
                   "0,0,main,application,1,0.000000015,0.000000010,0.588235\n"
                   "0,0,MPI_Send,MPI,1,0.000000005,0.000000005,0.294118\n"

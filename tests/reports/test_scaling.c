@@ -31,7 +31,7 @@ static void keep_results(struct outcome *outcome, const struct report_request *r
     outcome->table = table_keep("scaling", request);
     outcome->dot = printed_report("scaling", request, FORMAT_DOT);
     struct report_request by_metric = *request;
-    by_metric.group_by = GROUP_BY_BY_METRIC;
+    by_metric.group_by = GROUP_BY_METRIC;
     outcome->factors = printed_report("scaling", &by_metric, FORMAT_CSV);
 }
 

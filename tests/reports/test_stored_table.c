@@ -98,9 +98,9 @@ TEST(every_report_sorts_by_every_column) {
     struct selection half = {.window = {selection.window.begin, selection.window.end / 2}};
     request.other = (struct counterpart){.trace = trace, .selection = &half};
     for (size_t i = 0; i < report_count; i++)
-        for (request.group_by = 0; request.group_by < GROUP_BYS; request.group_by++)
+        for (request.group_by = 0; request.group_by < GROUPINGS; request.group_by++)
             if (request.group_by == GROUP_BY_NONE ||
-                reports[i]->group_bys & GROUP_BY_BIT(request.group_by))
+                reports[i]->groupings & GROUP_BY_BIT(request.group_by))
                 check_report(reports[i], request, &rng);
     trace_close(trace);
 }

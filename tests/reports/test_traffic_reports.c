@@ -66,7 +66,7 @@ static void check_matrix(const struct audit *audit, enum group_by group_by) {
         if (!selects_send(audit, send))
             continue;
         uint64_t key = key_with_number(key_with_number(0, send->sender), send->receiver);
-        if (group_by == GROUP_BY_BY_NODE)
+        if (group_by == GROUP_BY_NODE)
             key = key_with_text(key_with_text(0, lane_of_rank(audit, send->sender)->location.node),
                                 lane_of_rank(audit, send->receiver)->location.node);
         add_send(expect_row(&expected, key), send);
@@ -195,11 +195,11 @@ static void check_collectives(const struct audit *audit, enum group_by group_by)
 static void check_reports(struct audit *audit) {
     check_messages(audit);
     check_matrix(audit, GROUP_BY_NONE);
-    check_matrix(audit, GROUP_BY_BY_NODE);
+    check_matrix(audit, GROUP_BY_NODE);
     check_sizes(audit, GROUP_BY_NONE);
-    check_sizes(audit, rng_percent(&audit->rng, 50) ? GROUP_BY_BY_RANK : GROUP_BY_BY_NODE);
+    check_sizes(audit, rng_percent(&audit->rng, 50) ? GROUP_BY_RANK : GROUP_BY_NODE);
     check_collectives(audit, GROUP_BY_NONE);
-    check_collectives(audit, rng_percent(&audit->rng, 50) ? GROUP_BY_BY_LANE : GROUP_BY_BY_NODE);
+    check_collectives(audit, rng_percent(&audit->rng, 50) ? GROUP_BY_LANE : GROUP_BY_NODE);
 }
 
 int main(void) {

@@ -9,8 +9,7 @@
 #include "tests/support/writers/gpu_writer.h"
 #include "tests/support/writers/script.h"
 
-#define check_lanes(trace, report, rows)                                                           \
-    check_rows(report, rows, trace, .group_by = GROUP_BY_BY_LANE)
+#define check_lanes(trace, report, rows) check_rows(report, rows, trace, .group_by = GROUP_BY_LANE)
 
 #define BEGIN " { +!$omp~parallel "
 #define END " -!$omp~parallel } "

@@ -178,7 +178,7 @@ TEST(any_thread_may_send_and_complete) {
                                        "5 +MPI_Irecv post:1 - 60 +MPI_Wait 71 recv:0 -",
                                        "70 +MPI_Send send:1 71 -", "10 +MPI_Wait 32 irecv:1,0 -");
     check_rows("waits", "late_sender MPI_Wait 1 3 1 20 20 0\nlate_sender MPI_Wait 1 1 1 10 10 0\n",
-               trace, .group_by = GROUP_BY_BY_LANE);
+               trace, .group_by = GROUP_BY_LANE);
     check_and_close(trace, "late_sender MPI_Wait 1 2 30 20 0\n", "");
 }
 
@@ -330,7 +330,7 @@ TEST(a_selection_clips_waits) {
     check_rows("waits",
                "late_sender halo > MPI_Recv 2 2 2 60 40 0\n"
                "late_sender edge > MPI_Recv 1 1 1 10 10 0\n",
-               trace, .group_by = GROUP_BY_BY_PATH);
+               trace, .group_by = GROUP_BY_PATH);
     trace_close(trace);
 }
 

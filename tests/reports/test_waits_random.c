@@ -46,8 +46,8 @@ static bool is_selected(const struct trial *trial, const struct selection *selec
 
 static struct kept_table by_lane(const struct trial *trial, const char *report,
                                  const struct selection *selection) {
-    return table_keep(
-        report, &(struct report_request){trial->trace, selection, .group_by = GROUP_BY_BY_LANE});
+    return table_keep(report,
+                      &(struct report_request){trial->trace, selection, .group_by = GROUP_BY_LANE});
 }
 
 /* Where the brute-force model allows several partners, it takes tview's. */

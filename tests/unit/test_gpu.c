@@ -200,7 +200,7 @@ TEST(the_reports_give_the_known_figures) {
     check_csv("gpu", (struct report_request){.trace = trace},
               "0,1,GPU,stream 1,2,35" S ",0,0,0" S ",65" S ",0" S ",10" S ",2,9" S "\n"
               "0,2,GPU,stream 2,1,10" S ",1,64,10" S ",80" S ",5" S ",10" S ",0,\n");
-    struct report_request by_device = {.trace = trace, .group_by = GROUP_BY_BY_DEVICE};
+    struct report_request by_device = {.trace = trace, .group_by = GROUP_BY_DEVICE};
     check_csv("gpu", by_device, "0,GPU,2,3,45" S ",1,64,10" S ",50" S ",5" S ",20" S ",2,9" S "\n");
     by_device.top = 2;
     check_csv("gpu-gaps", by_device,
@@ -222,7 +222,7 @@ TEST(hidden_kernels_and_copies_leave_the_figures) {
     uint32_t hidden = region_named(whole, "a_kernel");
     struct filter_predicate predicate = {.context = &hidden, .keeps_call = is_not_hidden};
     struct trace *trace = trace_filter(whole, &predicate, NULL, &(struct error){0});
-    check_csv("gpu", (struct report_request){.trace = trace, .group_by = GROUP_BY_BY_DEVICE},
+    check_csv("gpu", (struct report_request){.trace = trace, .group_by = GROUP_BY_DEVICE},
               "0,GPU,2,2,35" S ",0,0,0" S ",65" S ",0" S ",20" S ",1,12" S "\n");
     trace_close(trace);
     trace_close(whole);
@@ -236,7 +236,7 @@ TEST(a_gap_is_put_down_to_the_thread_that_ends_it) {
     trace_writer_call(writer, 3, 8, 10, "cudaLaunchKernel");
     kernel(writer, 1, 10, NONE);
     struct trace *trace = trace_writer_load(writer);
-    check_csv("gpu-gaps", (struct report_request){.trace = trace, .group_by = GROUP_BY_BY_DEVICE},
+    check_csv("gpu-gaps", (struct report_request){.trace = trace, .group_by = GROUP_BY_DEVICE},
               "0,GPU,2,0" S ",10" S ",3,prepare,8" S ",\"80% prepare, 20% cudaLaunchKernel\"\n");
     trace_close(trace);
 }

@@ -115,7 +115,7 @@ TEST(threads_that_share_a_handle_keep_their_own_operations) {
     begin(second, 13, DATA_BY_MPI, READ, NON_BLOCKING, 7);
     complete(first, 16, DATA_BY_MPI, 300, 7);
     struct trace *trace = trace_writer_load(writer);
-    check_rows(trace, ALL_TIME, GROUP_BY_BY_LANE,
+    check_rows(trace, ALL_TIME, GROUP_BY_LANE,
                "0,0,stdout,POSIX,write,1,40,4.000000000,10,0\n"
                "0,0,/data,MPI-IO,read,1,100,2.000000000,50,0\n"
                "0,1,stdout,POSIX,write,1,5,5.000000000,1,0\n"
@@ -280,7 +280,7 @@ static uint64_t audit_row(const struct journal *journal, const struct kept_table
 static void audit_report(const struct journal *journal, struct range window) {
     struct report_request request = {.trace = journal->trace,
                                      .selection = &(struct selection){.window = window},
-                                     .group_by = GROUP_BY_BY_RANK};
+                                     .group_by = GROUP_BY_RANK};
     struct kept_table table = table_keep("io", &request);
     uint64_t listed = 0;
     uint64_t wanted = 0;

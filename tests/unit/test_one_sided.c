@@ -61,7 +61,7 @@ TEST(a_fence_ends_all_with_its_window_and_id) {
                            "0,2,0,0,1,1,32,16.000000000,2\n"
                            "2,0,1,0,0,1,5,,\n");
     struct selection all = {.window = ALL_TIME};
-    check_report(trace, "transfers", all, GROUP_BY_BY_NODE,
+    check_report(trace, "transfers", all, GROUP_BY_NODE,
                  "host,host,2,1,1,4,397,34.000000000,11.5294117647059\n");
     check_report(trace, "transfers", (struct selection){.window = {12, 14}}, GROUP_BY_NONE,
                  "0,1,0,1,0,1,260,8.000000000,32.5\n");

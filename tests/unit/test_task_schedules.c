@@ -147,7 +147,7 @@ static void check_instances(const struct trial *trial) {
     array_each(task, &trial->run->tasks)
         if (measure_task(trial, task, &instance))
             add_wanted(&wanted, hash_of_task(trial, task, &instance));
-    struct kept_table table = table_of(trial, "tasks", GROUP_BY_BY_INSTANCE);
+    struct kept_table table = table_of(trial, "tasks", GROUP_BY_INSTANCE);
     for (size_t row = 0; row < table.rows; row++)
         take_wanted(&wanted, hash_of_task_row(&table, row), &table, row);
     check_equal(wanted.count, 0);
@@ -168,7 +168,7 @@ static void check_parents(const struct trial *trial) {
             measure_task(trial, parent, &above) ? hash_of_task(trial, parent, &above) : 0;
         add_wanted(&wanted, key_with_number(parent_hash, hash_of_task(trial, task, &own)));
     }
-    struct kept_table table = table_of(trial, "tasks", GROUP_BY_BY_INSTANCE);
+    struct kept_table table = table_of(trial, "tasks", GROUP_BY_INSTANCE);
     for (size_t row = 0; row < table.rows; row++) {
         check_equal(table_number(&table, row, "task"), row + 1);
         uint64_t parent_hash =
@@ -221,7 +221,7 @@ static size_t check_construct(const struct trial *trial, const struct kept_table
 }
 
 static void check_constructs(const struct trial *trial) {
-    struct kept_table table = table_of(trial, "tasks", GROUP_BY_BY_CONSTRUCT);
+    struct kept_table table = table_of(trial, "tasks", GROUP_BY_CONSTRUCT);
     size_t tasks = 0;
     for (size_t row = 0; row < table.rows; row++)
         tasks += check_construct(trial, &table, row);
@@ -329,7 +329,7 @@ static void check_calls(const struct trial *trial) {
     }
     check_table(trial, "profile", GROUP_BY_NONE, &expected.profile);
     check_table(trial, "calltree", GROUP_BY_NONE, &expected.tree);
-    check_table(trial, "profile", GROUP_BY_BY_DURATION, &expected.durations);
+    check_table(trial, "profile", GROUP_BY_DURATION, &expected.durations);
     check_call_list(trial, &expected);
     map_free(&expected.list);
     array_free(&expected.lengths);

@@ -88,11 +88,11 @@ static void add_time(const struct gathering *gathering, struct change *change, u
 
 static uint32_t find_change(struct gathering *gathering, uint32_t path, struct target *target) {
     const struct region *region = region_of_path(gathering->trace, path);
-    if (gathering->group_by == GROUP_BY_BY_PATH) {
+    if (gathering->group_by == GROUP_BY_PATH) {
         *target = (struct target){.kind = TARGET_PATH, .subject = path};
         return change_of_path(gathering, path);
     }
-    if (gathering->group_by == GROUP_BY_BY_GROUP) {
+    if (gathering->group_by == GROUP_BY_GROUP) {
         *target = (struct target){.kind = TARGET_GROUP, .subject = region->group};
         return change_named(gathering->changes, NONE, group_names[region->group]);
     }
@@ -141,9 +141,9 @@ static void gather(struct changes *changes, const struct runs *runs, unsigned ru
                                   .run = run,
                                   .has_targets = run == runs->own,
                                   .names = run == RUN_B ? names_as_in_a(runs) : NULL};
-    if (group_by == GROUP_BY_BY_PATTERN)
+    if (group_by == GROUP_BY_PATTERN)
         add_waits(&gathering, request);
-    else if (group_by == GROUP_BY_BY_PATH)
+    else if (group_by == GROUP_BY_PATH)
         for_each_lane_continued(request, add_lane, &gathering);
     else
         for_each_lane_figures(request, add_lane, &gathering);

@@ -7,10 +7,10 @@
 
 static void describe_times(const struct report_request *request, struct table_schema *schema) {
     enum group_by group_by = request->group_by;
-    bool are_waits = group_by == GROUP_BY_BY_PATTERN;
+    bool are_waits = group_by == GROUP_BY_PATTERN;
     if (group_by == GROUP_BY_NONE)
         schema_add_region(schema, "region", request);
-    else if (group_by == GROUP_BY_BY_PATH)
+    else if (group_by == GROUP_BY_PATH)
         schema_add_mentions(schema, group_by_names[group_by], CELL_PATH, request);
     else
         schema_add(schema, group_by_names[group_by], CELL_TEXT);
@@ -25,9 +25,9 @@ static void describe_times(const struct report_request *request, struct table_sc
 }
 
 static void describe(const struct report_request *request, struct table_schema *schema) {
-    if (request->group_by == GROUP_BY_BY_TRAFFIC)
+    if (request->group_by == GROUP_BY_TRAFFIC)
         traffic_changes_describe(schema);
-    else if (request->group_by == GROUP_BY_BY_METRIC)
+    else if (request->group_by == GROUP_BY_METRIC)
         metric_changes_describe(schema);
     else
         describe_times(request, schema);
@@ -61,9 +61,9 @@ static uint64_t run_times(const struct runs *runs, enum group_by group_by,
 
 static uint64_t run(const struct report_request *request, struct table_sink *sink) {
     struct runs runs = runs_of(request);
-    if (request->group_by == GROUP_BY_BY_TRAFFIC)
+    if (request->group_by == GROUP_BY_TRAFFIC)
         return traffic_changes_run(&runs, sink);
-    if (request->group_by == GROUP_BY_BY_METRIC)
+    if (request->group_by == GROUP_BY_METRIC)
         return metric_changes_run(&runs, sink);
     return run_times(&runs, request->group_by, sink);
 }
@@ -83,7 +83,7 @@ void note_compared_wait_gaps(const struct report_request *request, buffer *text)
 static void add_notes(const struct report_request *request, buffer *text) {
     struct runs runs = runs_of(request);
     describe_difference(&runs, text);
-    if (request->group_by == GROUP_BY_BY_PATTERN)
+    if (request->group_by == GROUP_BY_PATTERN)
         note_compared_wait_gaps(request, text);
 }
 
@@ -92,9 +92,9 @@ const struct report compare_report = {
     .summary = "What changed from run A to run B",
     .describe = describe,
     .run = run,
-    .group_bys = GROUP_BY_BIT(GROUP_BY_BY_GROUP) | GROUP_BY_BIT(GROUP_BY_BY_PATH) |
-                 GROUP_BY_BIT(GROUP_BY_BY_PATTERN) | GROUP_BY_BIT(GROUP_BY_BY_TRAFFIC) |
-                 GROUP_BY_BIT(GROUP_BY_BY_METRIC),
+    .groupings = GROUP_BY_BIT(GROUP_BY_GROUP) | GROUP_BY_BIT(GROUP_BY_PATH) |
+                 GROUP_BY_BIT(GROUP_BY_PATTERN) | GROUP_BY_BIT(GROUP_BY_TRAFFIC) |
+                 GROUP_BY_BIT(GROUP_BY_METRIC),
     .compares = true,
     .print_page = compare_print_page,
     .add_notes = add_notes,

@@ -13,11 +13,11 @@ static const struct section {
     const char *heading;
 } sections[] = {
     {GROUP_BY_NONE, 10, "Regions: exclusive time, mean per rank"},
-    {GROUP_BY_BY_GROUP, 0, "Groups: exclusive time, mean per rank"},
-    {GROUP_BY_BY_PATH, 5, "Call paths (--by path)"},
-    {GROUP_BY_BY_PATTERN, 5, "Waits (--by pattern): mean per rank"},
-    {GROUP_BY_BY_TRAFFIC, 5, "Communication (--by traffic): all ranks together"},
-    {GROUP_BY_BY_METRIC, POP_METRICS + 1, "Efficiency (--by metric)"},
+    {GROUP_BY_GROUP, 0, "Groups: exclusive time, mean per rank"},
+    {GROUP_BY_PATH, 5, "Call paths (--by path)"},
+    {GROUP_BY_PATTERN, 5, "Waits (--by pattern): mean per rank"},
+    {GROUP_BY_TRAFFIC, 5, "Communication (--by traffic): all ranks together"},
+    {GROUP_BY_METRIC, POP_METRICS + 1, "Efficiency (--by metric)"},
 };
 
 /* Starting and ending MPI often varies by more than the program does. */
@@ -39,15 +39,14 @@ static void tell_of_core(const struct runs *runs, buffer *text) {
 
 static void print_section(const struct runs *runs, const struct section *section,
                           const struct report_request *request, FILE *out) {
-    bool has_own_window =
-        section->group_by == GROUP_BY_BY_METRIC && runs_share_default_window(runs);
+    bool has_own_window = section->group_by == GROUP_BY_METRIC && runs_share_default_window(runs);
     fprintf(out, "\n%s%s\n", section->heading,
             has_own_window ? ": from MPI_Init to MPI_Finalize" : "");
     struct table table = report_keep(&compare_report, request);
     table_print(&table, out);
     table_free(&table);
     buffer notes = {0};
-    if (section->group_by == GROUP_BY_BY_PATTERN)
+    if (section->group_by == GROUP_BY_PATTERN)
         note_compared_wait_gaps(request, &notes);
     print_wrapped_lines(&notes, out);
 }

@@ -201,7 +201,7 @@ static void tell_of_waits(const struct verdict *verdict) {
     const struct shift *first = find_shift(verdict, verdict->growth, 0, 0);
     if (!first || !first->change || !first->change->is_library)
         return;
-    struct changes waits = changes_find(verdict->runs, GROUP_BY_BY_PATTERN);
+    struct changes waits = changes_find(verdict->runs, GROUP_BY_PATTERN);
     const struct change *largest = NULL;
     double growth = 0;
     array_each(change, &waits.all) {

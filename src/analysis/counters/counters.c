@@ -31,7 +31,7 @@ static void describe(const struct report_request *request, struct table_schema *
     owner_describe(request, schema);
     schema_add(schema, "counter", CELL_TEXT);
     schema_add(schema, "unit", CELL_TEXT)->optional = true;
-    if (request->group_by == GROUP_BY_BY_TIME) {
+    if (request->group_by == GROUP_BY_TIME) {
         schema_add(schema, "measure", CELL_TEXT);
         schema_add(schema, "from_s", CELL_INSTANT);
         schema_add(schema, "to_s", CELL_INSTANT);
@@ -65,7 +65,7 @@ static void start_row(struct listing *listing, const struct counter_totals *tota
     owner_start_row(listing->request, totals->owner, target, row);
     row_text(row, buffer_text(&listing->name));
     row_text(row, counter->unit)->absent = is_ratio(totals) || !*counter->unit;
-    if (listing->request->group_by != GROUP_BY_BY_TIME)
+    if (listing->request->group_by != GROUP_BY_TIME)
         row_text(row, counter_mode_name(counter->mode))->absent = is_ratio(totals);
     row_text(row, is_ratio(totals) ? "ratio" : totals->choice.as_rate ? "rate" : "value");
 }
@@ -155,7 +155,7 @@ static uint64_t run(const struct report_request *request, struct table_sink *sin
     if (window.begin >= window.end ||
         (is_given(request->subject) && !counter_choose(request, request->subject, &choice, &error)))
         return 0;
-    bool by_time = request->group_by == GROUP_BY_BY_TIME;
+    bool by_time = request->group_by == GROUP_BY_TIME;
     uint32_t bins = request->bins ? request->bins : DEFAULT_BINS;
     struct listing listing = {.request = request, .sink = sink, .wants_more = true};
     for_each_counter_totals(request, is_given(request->subject) ? &choice : NULL,
@@ -170,7 +170,7 @@ const struct report counters_report = {
     .summary = "Value or rate of each counter, or a ratio of two",
     .describe = describe,
     .run = run,
-    .group_bys = GROUP_BYS_BY_OWNER | GROUP_BY_BIT(GROUP_BY_BY_TIME),
+    .groupings = GROUPINGS_BY_OWNER | GROUP_BY_BIT(GROUP_BY_TIME),
     .takes_subject = true,
     .takes_measure = true,
     .check = check,

@@ -24,13 +24,13 @@ typedef ARRAY(struct usage) usage_list;
 static void describe(const struct report_request *request, struct table_schema *schema) {
     schema->if_empty = why_no_flows(request);
     schema->measure = "read_bytes";
-    if (request->group_by == GROUP_BY_BY_FUNCTION) {
+    if (request->group_by == GROUP_BY_FUNCTION) {
         schema_add_region(schema, "function", request);
         schema_add(schema, "read_bytes", CELL_BYTES);
         schema_add(schema, "written_bytes", CELL_BYTES);
         schema_add(schema, "in_bytes", CELL_BYTES);
         schema_add(schema, "out_bytes", CELL_BYTES);
-    } else if (request->group_by == GROUP_BY_BY_OBJECT) {
+    } else if (request->group_by == GROUP_BY_OBJECT) {
         schema_add(schema, "object", CELL_TEXT);
         schema_add(schema, "kind", CELL_TEXT);
         schema_add(schema, "blocks", CELL_COUNT)->spare = true;
@@ -129,7 +129,7 @@ static int compare_usage(const void *left, const void *right) {
 
 static usage_list sum_usage(const struct report_request *request) {
     const struct dataflow *dataflow = request_dataflow(request);
-    bool by_function = request->group_by == GROUP_BY_BY_FUNCTION;
+    bool by_function = request->group_by == GROUP_BY_FUNCTION;
     usage_list list = {0};
     while (list.count < (by_function ? dataflow->functions.count : dataflow->objects.count))
         array_push(&list, (struct usage){(uint32_t)list.count, .largest_writer = NONE});
@@ -174,13 +174,13 @@ static void fill_object(const struct report_request *request, const struct usage
 }
 
 static uint64_t run(const struct report_request *request, struct table_sink *sink) {
-    if (request->group_by != GROUP_BY_BY_FUNCTION && request->group_by != GROUP_BY_BY_OBJECT)
+    if (request->group_by != GROUP_BY_FUNCTION && request->group_by != GROUP_BY_OBJECT)
         return list_flows(request, sink);
     usage_list list = sum_usage(request);
     array_each(usage, &list) {
         struct table_row row;
-        (request->group_by == GROUP_BY_BY_FUNCTION ? fill_function : fill_object)(request, usage,
-                                                                                  &row);
+        (request->group_by == GROUP_BY_FUNCTION ? fill_function : fill_object)(request, usage,
+                                                                               &row);
         if (!sink->row(sink, &row))
             break;
     }
@@ -194,8 +194,8 @@ const struct report dataflow_report = {
     .summary = "Which function feeds which, through which memory",
     .describe = describe,
     .run = run,
-    .group_bys = GROUP_BY_BIT(GROUP_BY_BY_RANK) | GROUP_BY_BIT(GROUP_BY_BY_FUNCTION) |
-                 GROUP_BY_BIT(GROUP_BY_BY_OBJECT),
+    .groupings = GROUP_BY_BIT(GROUP_BY_RANK) | GROUP_BY_BIT(GROUP_BY_FUNCTION) |
+                 GROUP_BY_BIT(GROUP_BY_OBJECT),
     .takes_subject = true,
     .takes_threshold = true,
     .check = check_region_subject,

@@ -35,7 +35,7 @@ static void add_link(struct graph *graph, uint32_t from, uint32_t to, uint128 by
 
 static struct graph graph_of(struct report_request request) {
     uint32_t first_object = (uint32_t)request_dataflow(&request)->functions.count;
-    bool has_objects = request.group_by != GROUP_BY_BY_FUNCTION;
+    bool has_objects = request.group_by != GROUP_BY_FUNCTION;
     request.group_by = GROUP_BY_NONE;
     flow_list flows = request_flows(&request);
     flows.count = request.top ? SMALLER(flows.count, request.top) : flows.count;

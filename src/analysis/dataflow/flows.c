@@ -72,7 +72,7 @@ static flow_list sum_flows(const struct report_request *request) {
         if (!request_holds_rank(request, read->rank) ||
             !(is_wanted[read->writer] || is_wanted[read->reader]))
             continue;
-        uint32_t rank = request->group_by == GROUP_BY_BY_RANK ? read->rank : 0;
+        uint32_t rank = request->group_by == GROUP_BY_RANK ? read->rank : 0;
         const uint32_t identity[] = {rank, read->writer, read->reader, read->object};
         uint64_t key = hash_bytes(identity, sizeof identity, 0);
         uint64_t number = map_get(&by_hash, key);

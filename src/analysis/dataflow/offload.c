@@ -48,8 +48,8 @@ static void choose_sets(struct estimate *estimate) {
 static struct crossing *crossing_of(struct estimate *estimate, uint32_t set,
                                     const struct flow_read *read) {
     enum group_by group_by = estimate->request->group_by;
-    uint32_t part = group_by == GROUP_BY_BY_RANK ? read->rank : 0;
-    part = group_by == GROUP_BY_BY_OBJECT ? read->object : part;
+    uint32_t part = group_by == GROUP_BY_RANK ? read->rank : 0;
+    part = group_by == GROUP_BY_OBJECT ? read->object : part;
     uint64_t number = map_get(&estimate->by_pair, map_pair(set, part));
     if (number >= estimate->crossings.count) {
         number = estimate->crossings.count;
@@ -95,7 +95,7 @@ static int compare_crossings(const void *left, const void *right) {
 static void describe(const struct report_request *request, struct table_schema *schema) {
     owner_describe(request, schema);
     schema_add_mentions(schema, "functions", CELL_TEXT, request);
-    if (request->group_by == GROUP_BY_BY_OBJECT)
+    if (request->group_by == GROUP_BY_OBJECT)
         schema_add(schema, "object", CELL_TEXT);
     schema_add(schema, "to_device_bytes", CELL_BYTES);
     schema_add(schema, "to_host_bytes", CELL_BYTES);
@@ -114,7 +114,7 @@ static void fill_row(const struct estimate *estimate, const struct crossing *cro
     owner_start_row(request, crossing->part, function_target(request, crossing->set), row);
     row_text(row, estimate->chosen.count ? buffer_text(&estimate->chosen)
                                          : dataflow->functions.items[crossing->set].name);
-    if (request->group_by == GROUP_BY_BY_OBJECT)
+    if (request->group_by == GROUP_BY_OBJECT)
         row_text(row, dataflow->objects.items[crossing->part].name);
     row_number(row, crossing->to_device);
     row_number(row, crossing->to_host);
@@ -162,7 +162,7 @@ const struct report offload_report = {
     .summary = "Bytes to a device and back, if offloaded",
     .describe = describe,
     .run = run,
-    .group_bys = GROUP_BY_BIT(GROUP_BY_BY_RANK) | GROUP_BY_BIT(GROUP_BY_BY_OBJECT),
+    .groupings = GROUP_BY_BIT(GROUP_BY_RANK) | GROUP_BY_BIT(GROUP_BY_OBJECT),
     .takes_subject = true,
     .takes_threshold = true,
     .check = check_region_subject,

@@ -60,7 +60,7 @@ static void describe_over_time(struct table_schema *schema) {
 
 static void describe(const struct report_request *request, struct table_schema *schema) {
     schema->if_empty = "No rank in this selection has events.";
-    if (request->group_by == GROUP_BY_BY_TIME) {
+    if (request->group_by == GROUP_BY_TIME) {
         describe_over_time(schema);
         return;
     }
@@ -175,7 +175,7 @@ static uint64_t run_over_time(const struct report_request *request, struct table
 }
 
 static uint64_t run(const struct report_request *request, struct table_sink *sink) {
-    return (request->group_by == GROUP_BY_BY_TIME ? run_over_time : run_for_window)(request, sink);
+    return (request->group_by == GROUP_BY_TIME ? run_over_time : run_for_window)(request, sink);
 }
 
 static void describe_members(const struct table *table, const char *noun, buffer *text) {
@@ -228,6 +228,6 @@ const struct report efficiency_report = {
     .summary = "The POP metrics: how much of the time is useful",
     .describe = describe,
     .run = run,
-    .group_bys = GROUP_BY_BIT(GROUP_BY_BY_TIME),
+    .groupings = GROUP_BY_BIT(GROUP_BY_TIME),
     .print_text = print_text,
 };

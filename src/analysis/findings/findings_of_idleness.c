@@ -95,7 +95,7 @@ static struct table table_of(const struct findings_context *context, const struc
 
 static void tell_of_idle_gpus(struct findings_context *context) {
     struct idleness idleness = {0};
-    struct table devices = table_of(context, &gpu_report, GROUP_BY_BY_DEVICE, 0);
+    struct table devices = table_of(context, &gpu_report, GROUP_BY_DEVICE, 0);
     for (size_t row = 0; row < devices.rows.count; row++) {
         const struct cell *idle = cell_of(&devices, row, "idle_s");
         idleness.idle += idle->absent ? 0 : (double)idle->number;
@@ -111,7 +111,7 @@ static void tell_of_idle_gpus(struct findings_context *context) {
                                                                              : "The GPU is",
                   100 * idleness.idle / idleness.available);
     finding->scene.view = "gpu-gaps";
-    struct table gaps = table_of(context, &gpu_gaps_report, GROUP_BY_BY_DEVICE, 1);
+    struct table gaps = table_of(context, &gpu_gaps_report, GROUP_BY_DEVICE, 1);
     array_each(gap, &gaps.rows) {
 
         idleness.longest = gap->target.span;
@@ -127,7 +127,7 @@ static void tell_of_idle_gpus(struct findings_context *context) {
 }
 
 static void tell_of_tiny_tasks(struct findings_context *context) {
-    struct table constructs = table_of(context, &tasks_report, GROUP_BY_BY_CONSTRUCT, 0);
+    struct table constructs = table_of(context, &tasks_report, GROUP_BY_CONSTRUCT, 0);
     for (size_t row = 0; row < constructs.rows.count; row++) {
         uint64_t count = (uint64_t)cell_of(&constructs, row, "tasks")->number;
         double time = (double)cell_of(&constructs, row, "run_s")->number;

@@ -62,7 +62,7 @@ static void examine_work(struct findings_context *context) {
     const struct trace *trace = context->trace;
     context->capacity = capacity_of(context);
     context->waits = rows_of_waits(context->request);
-    path_rows_sum(&context->waits, trace, GROUP_BY_BY_PATH);
+    path_rows_sum(&context->waits, trace, GROUP_BY_PATH);
     queries_run(trace->index, trace->threads, trace->definitions->lanes.count, sum_lane, context,
                 context->request->cancel);
     examine_causes(context);

@@ -47,7 +47,7 @@ struct device_survey {
 };
 
 static struct usage *usage_of(const struct device_survey *at, uint32_t lane) {
-    bool by_device = at->survey->request->group_by == GROUP_BY_BY_DEVICE;
+    bool by_device = at->survey->request->group_by == GROUP_BY_DEVICE;
     return &at->survey->usages[by_device ? at->device.first_lane : lane];
 }
 
@@ -239,6 +239,6 @@ const struct report gpu_report = {
     .summary = "Kernel, copy and idle time per stream",
     .describe = describe,
     .run = run,
-    .group_bys = GROUP_BY_BIT(GROUP_BY_BY_DEVICE),
+    .groupings = GROUP_BY_BIT(GROUP_BY_DEVICE),
     .print_text = print_text,
 };

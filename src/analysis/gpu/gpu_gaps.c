@@ -216,6 +216,6 @@ const struct report gpu_gaps_report = {
     .summary = "Idle GPUs, and what the host did",
     .describe = describe,
     .run = run,
-    .group_bys = GROUP_BY_BIT(GROUP_BY_BY_DEVICE),
+    .groupings = GROUP_BY_BIT(GROUP_BY_DEVICE),
     .top_order = "duration_s",
 };

@@ -3,7 +3,7 @@
 gpu_units request_gpu_units(const struct report_request *request) {
     gpu_units units = {0};
     array_each(device, &request->trace->definitions->devices) {
-        uint32_t size = request->group_by == GROUP_BY_BY_DEVICE ? device->lane_count : 1;
+        uint32_t size = request->group_by == GROUP_BY_DEVICE ? device->lane_count : 1;
         if (!request_holds_lane(request, device->first_lane))
             continue;
         for (uint32_t i = 0; i < device->lane_count; i += size)
@@ -13,7 +13,7 @@ gpu_units request_gpu_units(const struct report_request *request) {
 }
 
 void gpu_unit_describe(const struct report_request *request, struct table_schema *schema) {
-    bool by_device = request->group_by == GROUP_BY_BY_DEVICE;
+    bool by_device = request->group_by == GROUP_BY_DEVICE;
     schema_add(schema, "rank", CELL_ID);
     if (!by_device)
         schema_add(schema, "lane", CELL_ID)->for_scripts = true;
@@ -28,7 +28,7 @@ void gpu_unit_start_row(const struct report_request *request, struct gpu_unit un
                         struct target target, struct table_row *row) {
     const struct definitions *definitions = request->trace->definitions;
     const struct lane *lane = &definitions->lanes.items[unit.first_lane];
-    bool by_device = request->group_by == GROUP_BY_BY_DEVICE;
+    bool by_device = request->group_by == GROUP_BY_DEVICE;
     target.first_lane = unit.first_lane;
     target.lane_count = unit.lane_count;
     row_start(row, target);

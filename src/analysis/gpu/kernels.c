@@ -163,5 +163,5 @@ const struct report kernels_report = {
     .summary = "Time and launch latency per kernel",
     .describe = describe,
     .run = run,
-    .group_bys = GROUP_BYS_BY_OWNER,
+    .groupings = GROUPINGS_BY_OWNER,
 };

@@ -16,7 +16,7 @@ struct listing {
 };
 
 static void describe(const struct report_request *request, struct table_schema *schema) {
-    if (request->group_by == GROUP_BY_BY_RANK) {
+    if (request->group_by == GROUP_BY_RANK) {
         schema_add(schema, "rank", CELL_ID);
         schema_add(schema, "lane", CELL_ID)->spare = true;
     } else {
@@ -123,7 +123,7 @@ static bool hand_over(const struct listing *listing, const struct stand_group *g
                                     .first_lane = first->lane,
                                     .lane_count = 1,
                                     .span = {first->since, standstill->end}});
-    if (listing->request->group_by == GROUP_BY_BY_RANK) {
+    if (listing->request->group_by == GROUP_BY_RANK) {
         row_number(&row, first->rank);
         row_number(&row, definitions->lanes.items[first->lane].location);
     } else {
@@ -163,7 +163,7 @@ static uint64_t run(const struct report_request *request, struct table_sink *sin
         say_cycle(standstill, &listing.cycle);
     }
     stand_groups groups = stand_groups_new(standstill, &request->selection->ranks,
-                                           request->group_by == GROUP_BY_BY_RANK);
+                                           request->group_by == GROUP_BY_RANK);
     array_each(group, &groups)
         if (cancelled(request->cancel) || !hand_over(&listing, group, sink))
             break;
@@ -180,5 +180,5 @@ const struct report standstill_report = {
     .summary = "Where a killed run stood still",
     .describe = describe,
     .run = run,
-    .group_bys = GROUP_BY_BIT(GROUP_BY_BY_RANK),
+    .groupings = GROUP_BY_BIT(GROUP_BY_RANK),
 };

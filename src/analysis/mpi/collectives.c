@@ -232,5 +232,5 @@ const struct report collectives_report = {
     .summary = "Collective operations, by kind and communicator",
     .describe = describe,
     .run = run,
-    .group_bys = GROUP_BYS_BY_OWNER,
+    .groupings = GROUPINGS_BY_OWNER,
 };

@@ -171,5 +171,5 @@ const struct report io_report = {
     .summary = "Operations, bytes and time per file",
     .describe = describe,
     .run = run,
-    .group_bys = GROUP_BYS_BY_OWNER,
+    .groupings = GROUPINGS_BY_OWNER,
 };

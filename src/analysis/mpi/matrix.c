@@ -22,5 +22,5 @@ const struct report matrix_report = {
     .summary = "Messages, bytes, time and rate per pair of ranks",
     .describe = describe,
     .run = run,
-    .group_bys = GROUP_BY_BIT(GROUP_BY_BY_RANK) | GROUP_BY_BIT(GROUP_BY_BY_NODE),
+    .groupings = GROUP_BY_BIT(GROUP_BY_RANK) | GROUP_BY_BIT(GROUP_BY_NODE),
 };

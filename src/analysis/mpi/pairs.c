@@ -112,7 +112,7 @@ static uint64_t hand_over_sender(const struct matrix *matrix, const struct traff
 
 void pairs_describe(const struct report_request *request, const char *from, const char *to,
                     struct table_schema *schema) {
-    enum cell_type party = request->group_by == GROUP_BY_BY_NODE ? CELL_TEXT : CELL_ID;
+    enum cell_type party = request->group_by == GROUP_BY_NODE ? CELL_TEXT : CELL_ID;
     schema_add(schema, from, party);
     schema_add(schema, to, party);
     schema->measure = "bytes";
@@ -121,7 +121,7 @@ void pairs_describe(const struct report_request *request, const char *from, cons
 uint64_t pairs_run(const struct pair_source *source, const struct report_request *request,
                    struct table_sink *sink) {
     struct matrix matrix = {
-        .source = source, .request = request, .by_node = request->group_by == GROUP_BY_BY_NODE};
+        .source = source, .request = request, .by_node = request->group_by == GROUP_BY_NODE};
     list_senders(&matrix);
     uint64_t rows = 0;
     bool wanted = true;

@@ -102,5 +102,5 @@ const struct report sizes_report = {
     .summary = "Messages by size",
     .describe = describe,
     .run = run,
-    .group_bys = GROUP_BYS_BY_OWNER,
+    .groupings = GROUPINGS_BY_OWNER,
 };

@@ -48,5 +48,5 @@ const struct report transfers_report = {
     .summary = "One-sided puts, gets and atomics per pair of ranks",
     .describe = describe,
     .run = run,
-    .group_bys = GROUP_BY_BIT(GROUP_BY_BY_RANK) | GROUP_BY_BIT(GROUP_BY_BY_NODE),
+    .groupings = GROUP_BY_BIT(GROUP_BY_RANK) | GROUP_BY_BIT(GROUP_BY_NODE),
 };

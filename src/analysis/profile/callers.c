@@ -114,7 +114,7 @@ const struct report callers_report = {
     .summary = "Who calls a region, and whom it calls",
     .describe = describe,
     .run = run,
-    .group_bys = GROUP_BYS_BY_OWNER,
+    .groupings = GROUPINGS_BY_OWNER,
     .takes_subject = true,
     .check = check_region_subject,
 };

@@ -42,7 +42,7 @@ static uint64_t run(const struct report_request *request, struct table_sink *sin
         struct table_row row;
         owner_start_row(request, node->owner,
                         (struct target){.kind = TARGET_PATH, .subject = node->path}, &row);
-        if (node->calls == 0 && request->group_by == GROUP_BY_BY_LANE)
+        if (node->calls == 0 && request->group_by == GROUP_BY_LANE)
             aim_at_whole_rank(trace->definitions, &row.target);
         path_text(trace, node->path, &path);
         row_text(&row, buffer_text(&path));
@@ -65,5 +65,5 @@ const struct report calltree_report = {
     .summary = "Calls and time per call path",
     .describe = describe,
     .run = run,
-    .group_bys = GROUP_BYS_BY_OWNER,
+    .groupings = GROUPINGS_BY_OWNER,
 };

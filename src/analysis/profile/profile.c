@@ -30,12 +30,12 @@ struct profile {
 };
 
 static bool merges_ranks(const struct report_request *request) {
-    return !(GROUP_BY_BIT(request->group_by) & GROUP_BYS_BY_OWNER);
+    return !(GROUP_BY_BIT(request->group_by) & GROUPINGS_BY_OWNER);
 }
 
 static uint32_t key_of(const struct profile *profile, uint32_t region) {
     const struct report_request *request = profile->request;
-    return request->group_by == GROUP_BY_BY_GROUP
+    return request->group_by == GROUP_BY_GROUP
                ? request->trace->definitions->regions.items[region].group
                : region;
 }
@@ -44,7 +44,7 @@ static struct figures *figures_of(struct profile *profile, uint32_t owner, uint3
     uint32_t row = map_index(&profile->row_by_key, map_pair(owner, key));
     if (row != NONE)
         return &profile->rows.items[row];
-    const char *name = profile->request->group_by == GROUP_BY_BY_GROUP
+    const char *name = profile->request->group_by == GROUP_BY_GROUP
                            ? group_names[key]
                            : profile->request->trace->definitions->regions.items[key].name;
     map_put(&profile->row_by_key, map_pair(owner, key), profile->rows.count);
@@ -54,7 +54,7 @@ static struct figures *figures_of(struct profile *profile, uint32_t owner, uint3
 
 /* Whether a caller further out already counts this path's time as its inclusive time. */
 static bool is_counted_by_caller(const struct profile *profile, const struct path *path) {
-    if (profile->request->group_by != GROUP_BY_BY_GROUP)
+    if (profile->request->group_by != GROUP_BY_GROUP)
         return path->recursive;
     const struct paths *paths = profile->request->trace->index->paths;
     for (uint32_t caller = path->parent; caller != PATH_ROOT;
@@ -113,14 +113,14 @@ static int compare_rows(const void *left, const void *right) {
 
 static void describe(const struct report_request *request, struct table_schema *schema) {
     schema->if_empty = "No calls in this selection.";
-    if (request->group_by == GROUP_BY_BY_DURATION) {
+    if (request->group_by == GROUP_BY_DURATION) {
         durations_describe(request, schema);
         return;
     }
     owner_describe(request, schema);
-    if (request->group_by != GROUP_BY_BY_GROUP)
+    if (request->group_by != GROUP_BY_GROUP)
         schema_add_region(schema, "region", request);
-    schema_add(schema, "group", CELL_TEXT)->spare = request->group_by != GROUP_BY_BY_GROUP;
+    schema_add(schema, "group", CELL_TEXT)->spare = request->group_by != GROUP_BY_GROUP;
     schema_add(schema, "calls", CELL_COUNT);
     schema_add(schema, "inclusive_s", CELL_LENGTH);
     schema_add(schema, "exclusive_s", CELL_LENGTH);
@@ -137,7 +137,7 @@ static void describe(const struct report_request *request, struct table_schema *
 static bool hand_over(const struct profile *profile, const struct figures *figures,
                       struct table_sink *sink) {
     const struct report_request *request = profile->request;
-    bool by_group = request->group_by == GROUP_BY_BY_GROUP;
+    bool by_group = request->group_by == GROUP_BY_GROUP;
     struct table_row row;
     owner_start_row(
         request, figures->owner,
@@ -161,7 +161,7 @@ static bool hand_over(const struct profile *profile, const struct figures *figur
 }
 
 static uint64_t run(const struct report_request *request, struct table_sink *sink) {
-    if (request->group_by == GROUP_BY_BY_DURATION)
+    if (request->group_by == GROUP_BY_DURATION)
         return durations_run(request, sink);
     struct profile profile = {.request = request};
     for_each_lane_figures(request, add_lane, &profile);
@@ -182,6 +182,6 @@ const struct report profile_report = {
     .summary = "Calls and time per region",
     .describe = describe,
     .run = run,
-    .group_bys =
-        GROUP_BYS_BY_OWNER | GROUP_BY_BIT(GROUP_BY_BY_GROUP) | GROUP_BY_BIT(GROUP_BY_BY_DURATION),
+    .groupings =
+        GROUPINGS_BY_OWNER | GROUP_BY_BIT(GROUP_BY_GROUP) | GROUP_BY_BIT(GROUP_BY_DURATION),
 };

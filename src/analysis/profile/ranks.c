@@ -32,7 +32,7 @@ struct totals {
 };
 
 static void describe(const struct report_request *request, struct table_schema *schema) {
-    bool by_cluster = request->group_by == GROUP_BY_BY_CLUSTER;
+    bool by_cluster = request->group_by == GROUP_BY_CLUSTER;
     if (!by_cluster) {
         schema_add(schema, "rank", CELL_ID);
         schema_add(schema, "node", CELL_TEXT);
@@ -196,7 +196,7 @@ static uint64_t run(const struct report_request *request, struct table_sink *sin
         array_push(&totals.ranks, rank);
     }
     unsigned clusters = find_clusters(totals.times, totals.ranks.count, totals.clusters);
-    bool by_cluster = request->group_by == GROUP_BY_BY_CLUSTER;
+    bool by_cluster = request->group_by == GROUP_BY_CLUSTER;
     if (by_cluster)
         hand_over_clusters(&totals, clusters, sink);
     uint64_t rows = by_cluster ? clusters : hand_over_ranks(&totals, sink);
@@ -227,6 +227,6 @@ const struct report ranks_report = {
     .describe = describe,
     .run = run,
     .add_notes = add_notes,
-    .group_bys = GROUP_BY_BIT(GROUP_BY_BY_RANK) | GROUP_BY_BIT(GROUP_BY_BY_CLUSTER),
-    .group_by_for_people = GROUP_BY_BY_CLUSTER,
+    .groupings = GROUP_BY_BIT(GROUP_BY_RANK) | GROUP_BY_BIT(GROUP_BY_CLUSTER),
+    .group_by_for_people = GROUP_BY_CLUSTER,
 };

@@ -48,7 +48,7 @@ static void describe_vertices(struct table_schema *schema) {
 }
 
 static void describe(const struct report_request *request, struct table_schema *schema) {
-    (request->group_by == GROUP_BY_BY_METRIC ? describe_factors : describe_vertices)(schema);
+    (request->group_by == GROUP_BY_METRIC ? describe_factors : describe_vertices)(schema);
     schema->if_empty = "Scaling takes runs at several process counts.";
 }
 
@@ -127,8 +127,8 @@ static uint64_t list_factors(const struct series *series, struct table_sink *sin
 static uint64_t run(const struct report_request *request, struct table_sink *sink) {
     if (!request->series)
         return 0;
-    return request->group_by == GROUP_BY_BY_METRIC ? list_factors(request->series, sink)
-                                                   : list_vertices(request->series, sink);
+    return request->group_by == GROUP_BY_METRIC ? list_factors(request->series, sink)
+                                                : list_vertices(request->series, sink);
 }
 
 const struct report scaling_report = {
@@ -136,7 +136,7 @@ const struct report scaling_report = {
     .summary = "What does not scale, and why",
     .describe = describe,
     .run = run,
-    .group_bys = GROUP_BY_BIT(GROUP_BY_BY_METRIC),
+    .groupings = GROUP_BY_BIT(GROUP_BY_METRIC),
     .finds_waits = true,
     .print_dot = print_scaling_dot,
 };

@@ -17,7 +17,7 @@ struct listing {
 static void describe(const struct report_request *request, struct table_schema *schema) {
     schema->measure = "run_s";
     schema->if_empty = "No OpenMP tasks in this selection.";
-    if (request->group_by == GROUP_BY_BY_CONSTRUCT) {
+    if (request->group_by == GROUP_BY_CONSTRUCT) {
         constructs_describe(request, schema);
         return;
     }
@@ -96,7 +96,7 @@ static void list_rank(struct listing *listing, uint32_t rank) {
 }
 
 static uint64_t run(const struct report_request *request, struct table_sink *sink) {
-    if (request->group_by == GROUP_BY_BY_CONSTRUCT)
+    if (request->group_by == GROUP_BY_CONSTRUCT)
         return constructs_run(request, sink);
     struct listing listing = {.request = request, .sink = sink, .wanted = true, .first_label = 1};
     for (uint32_t rank = 0; rank < request->trace->definitions->ranks.count; rank++) {
@@ -113,6 +113,6 @@ const struct report tasks_report = {
     .summary = "OpenMP tasks, per instance or per construct",
     .describe = describe,
     .run = run,
-    .group_bys = GROUP_BY_BIT(GROUP_BY_BY_INSTANCE) | GROUP_BY_BIT(GROUP_BY_BY_CONSTRUCT),
-    .group_by_for_people = GROUP_BY_BY_CONSTRUCT,
+    .groupings = GROUP_BY_BIT(GROUP_BY_INSTANCE) | GROUP_BY_BIT(GROUP_BY_CONSTRUCT),
+    .group_by_for_people = GROUP_BY_CONSTRUCT,
 };

@@ -16,10 +16,10 @@ bool app_check_chart(const struct app *app, struct error *error) {
         return chart_check(&app->view, app->trace, error);
     if (*chart->threshold)
         return fail(error, "--threshold is for data flow: add --view dataflow");
-    bool schemas_rows = chart->group_by != GROUP_BY_NONE || *chart->order || *chart->measure ||
-                        chart->top || chart->bins;
-    return !schemas_rows || fail(error, "--by, --order, --measure, --top and --bins are for `tview "
-                                        "report`, or for a chart: add --view NAME");
+    bool shapes_rows = chart->group_by != GROUP_BY_NONE || *chart->order || *chart->measure ||
+                       chart->top || chart->bins;
+    return !shapes_rows || fail(error, "--by, --order, --measure, --top and --bins are for `tview "
+                                       "report`, or for a chart: add --view NAME");
 }
 
 bool app_check_subject(const struct app *app, struct error *error) {
@@ -105,8 +105,8 @@ bool command_table(struct app *app, const char *arguments, struct error *error) 
 static enum group_by next_group_by(const struct chart_view *chart) {
     enum group_by now = chart->group_by == GROUP_BY_NONE ? chart->type->group_by : chart->group_by;
     do
-        now = (now + 1) % GROUP_BYS;
-    while (!(chart->type->report->group_bys & GROUP_BY_BIT(now)) && now != chart->type->group_by);
+        now = (now + 1) % GROUPINGS;
+    while (!(chart->type->report->groupings & GROUP_BY_BIT(now)) && now != chart->type->group_by);
     return now;
 }
 
@@ -115,7 +115,7 @@ bool command_by(struct app *app, const char *arguments, struct error *error) {
     struct chart_view *chart = &app->view.chart;
     if (!need_chart(app, arguments, error))
         return false;
-    if (!*arguments && !chart->type->report->group_bys)
+    if (!*arguments && !chart->type->report->groupings)
         return fail(error, "the rows of %s cannot be split", chart->type->name);
     chart->group_by = *arguments ? (enum group_by)choice_of("by", arguments) : next_group_by(chart);
     if (!app->scripted && !app_check_chart(app, error))

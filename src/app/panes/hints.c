@@ -42,7 +42,7 @@ static void draw_chart_hints(const struct app *app, struct pen pen) {
         {{"focus"}, "timeline", true},
         {{"left", "right"}, chart_shows_order(&app->view.chart) ? "sort" : "select", row != NULL},
         {{"order"}, "reverse", row && app->chart.table.order.column != NONE},
-        {{"by"}, "split", type->report->group_bys != 0},
+        {{"by"}, "split", type->report->groupings != 0},
         {{"measure"}, "measure", app->chart.table.schema.measure || type->report->takes_measure},
         {{"table"}, chart_shows_table(&app->view.chart) ? "chart" : "table", type->draw != NULL},
         {{"pane"}, "move", true},

@@ -2,7 +2,7 @@
 #include "convert/core/steps.h"
 
 #include "convert/symbols/function_names.h"
-#include "otf2/definitions/catalog.h"
+#include "otf2/definitions/properties.h"
 
 #include <string.h>
 

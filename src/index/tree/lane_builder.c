@@ -202,21 +202,21 @@ static void note_stray_times(struct lane_builder *builder) {
     const struct cursor *cursor = &builder->cursor;
     const struct tree *tree = &builder->index->lanes[builder->lane].tree;
     bool is_moved = builder->repair.shift != 0 && tree->events > 0;
-    if (!is_moved && cursor->stray_fingerprints == 0)
+    if (!is_moved && cursor->stray_timestamps == 0)
         return;
     char *path = archive_lane_path(builder->index->archive, builder->lane, "evt");
-    struct anomaly anomaly = {ANOMALY_STRAY_TIME, builder->lane, cursor->stray_fingerprints,
+    struct anomaly anomaly = {ANOMALY_STRAY_TIME, builder->lane, cursor->stray_timestamps,
                               cursor->first_stray_time, NULL};
     if (is_moved) {
         anomaly.count = tree->events;
         anomaly.first = tree_range(tree).begin;
         anomaly.detail = string_format("%s: all timestamps, from %" PRIu64 " on, lie far from the "
                                        "run, so the lane is moved to its start",
-                                       path, builder->repair.first_fingerprint);
+                                       path, builder->repair.first_timestamp);
     } else {
         anomaly.detail = string_format("%s: the timestamp %" PRIu64 " lies far from the run, so "
                                        "its event takes its neighbour's time",
-                                       path, cursor->first_stray_fingerprint);
+                                       path, cursor->first_stray_timestamp);
     }
     anomaly_add(&builder->result->anomalies, anomaly);
     free(path);

@@ -6,6 +6,7 @@
 #include "base/array.h"
 #include "base/map.h"
 #include "otf2/archive/anchor.h"
+#include "otf2/definitions/properties.h"
 
 struct raw_region {
     uint32_t id;
@@ -112,13 +113,6 @@ struct raw_io_handle {
     uint32_t paradigm;
     uint32_t parent;
 };
-
-/* The anchor's property that marks a cut of a trace whose clocks were shifted. */
-#define SHIFTED_CLOCKS_PROPERTY "TVIEW::CLOCKS_SHIFTED"
-/* Of a node: how many cores its processes may run on, all together. */
-#define CORES_PROPERTY "TVIEW::CORES"
-/* Of a location whose later events were lost: from a recording's logs, or before a cut by 0.1. */
-#define LOSS_PROPERTY "TVIEW::LATER_EVENTS_LOST"
 
 struct catalog {
     char *creator;

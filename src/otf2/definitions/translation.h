@@ -49,9 +49,9 @@ enum { MOST_UNENDED_REGIONS = 16 };
  * data without padding, for the index file. All zeros mends nothing. */
 struct lane_repair {
     /* See otf2/events/stray_times.h. */
-    uint64_t first_fingerprint; /* With `has_bounds`, a timestamp before this or after the next is
+    uint64_t first_timestamp; /* With `has_bounds`, a timestamp before this or after the next is
                                    stray. */
-    uint64_t last_fingerprint;
+    uint64_t last_timestamp;
     uint64_t shift; /* Of a lane that is stray as a whole. Two's complement. */
     uint32_t has_bounds;
     /* See index/tree/unended.h. */
@@ -59,9 +59,8 @@ struct lane_repair {
     uint32_t unended[MOST_UNENDED_REGIONS];
 };
 
-static inline bool fingerprint_is_stray(const struct lane_repair *repair, uint64_t raw) {
-    return repair->has_bounds &&
-           (raw < repair->first_fingerprint || raw > repair->last_fingerprint);
+static inline bool timestamp_is_stray(const struct lane_repair *repair, uint64_t raw) {
+    return repair->has_bounds && (raw < repair->first_timestamp || raw > repair->last_timestamp);
 }
 
 struct translation {

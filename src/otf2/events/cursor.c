@@ -7,7 +7,7 @@ static bool falls_below_zero(uint64_t raw, ticks time) {
     return (int64_t)(time - raw) < 0 && time > raw;
 }
 
-ticks time_of_fingerprint(const struct translation *translation, uint64_t raw) {
+ticks time_of_timestamp(const struct translation *translation, uint64_t raw) {
     struct clock_piece clock = clock_piece_at(translation, raw);
     ticks time = clock_correct(&clock, raw);
     return falls_below_zero(raw, time) ? 0 : SMALLER(time, LATEST_TIME);
@@ -17,7 +17,7 @@ int cursor_open_with(struct cursor *cursor, const struct translation *translatio
     *cursor = (struct cursor){.translation = translation, .from_start = true};
     cursor->clock = clock_piece_at(translation, 0);
     if (translation->repair.has_bounds) /* For stray events that come before all others. */
-        cursor->time = time_of_fingerprint(translation, translation->repair.first_fingerprint);
+        cursor->time = time_of_timestamp(translation, translation->repair.first_timestamp);
     return mapping_acquire(translation->archive, translation->lane, &cursor->file);
 }
 
@@ -52,23 +52,23 @@ void cursor_reject(struct cursor *cursor, struct batch *batch, const struct even
 
 bool cursor_steady_from(struct cursor *cursor, uint64_t raw, ticks previous) {
     const struct lane_repair *repair = &cursor->translation->repair;
-    if (raw < cursor->clock.first || raw > cursor->clock.last || fingerprint_is_stray(repair, raw))
+    if (raw < cursor->clock.first || raw > cursor->clock.last || timestamp_is_stray(repair, raw))
         return false;
     struct steady_clock steady = clock_steady_from(&cursor->clock, raw);
     ticks time = raw + steady.shift;
     if (time < previous || time > LATEST_TIME || falls_below_zero(raw, time))
         return false;
     if (repair->has_bounds)
-        steady.until = time + SMALLER(steady.until - time, repair->last_fingerprint - raw);
+        steady.until = time + SMALLER(steady.until - time, repair->last_timestamp - raw);
     cursor->steady = steady;
     return true;
 }
 
 static void set_time(struct cursor *cursor, uint64_t raw) {
-    cursor->fingerprint = raw;
-    if (fingerprint_is_stray(&cursor->translation->repair, raw)) {
-        if (cursor->stray_fingerprints++ == 0) {
-            cursor->first_stray_fingerprint = raw;
+    cursor->timestamp = raw;
+    if (timestamp_is_stray(&cursor->translation->repair, raw)) {
+        if (cursor->stray_timestamps++ == 0) {
+            cursor->first_stray_timestamp = raw;
             cursor->first_stray_time = cursor->time;
         }
         return;

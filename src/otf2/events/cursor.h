@@ -35,9 +35,9 @@ struct cursor {
     bool from_start;            /* Then `events` can be checked against the chunks' headers. */
     uint64_t backward_steps;
     ticks first_backward_step;
-    uint64_t fingerprint; /* The latest that cursor_read_event met, as it is in the file. */
-    uint64_t stray_fingerprints;
-    uint64_t first_stray_fingerprint;
+    uint64_t timestamp; /* The latest that cursor_read_event met, as it is in the file. */
+    uint64_t stray_timestamps;
+    uint64_t first_stray_timestamp;
     ticks first_stray_time; /* That it got. */
 };
 
@@ -47,7 +47,7 @@ int cursor_open_with(struct cursor *cursor, const struct translation *translatio
 void cursor_close(struct cursor *cursor);
 
 /* The time of a timestamp on a lane's clock; 0 if the correction takes off more than it has. */
-ticks time_of_fingerprint(const struct translation *translation, uint64_t raw);
+ticks time_of_timestamp(const struct translation *translation, uint64_t raw);
 
 /* Resumes at an `offset` that a cursor on this lane once had. `time` is the next event's. */
 void cursor_seek(struct cursor *cursor, size_t offset, ticks time);

@@ -4,7 +4,7 @@
 
 enum { MINUTE = 60, YEAR = 365 * 24 * 3600 };
 /* A pause that could be real is stray only if it dwarfs the run, and few timestamps lie beyond. */
-enum { DWARFING_FACTOR = 1000, FEW_FINGERPRINTS = 16 };
+enum { DWARFING_FACTOR = 1000, FEW_TIMESTAMPS = 16 };
 enum { MOST_SAMPLES = 1024, MOST_WITNESSES = 16, WITNESS_EVENTS = 16, RINGS = 64 };
 enum side { BELOW, ABOVE };
 
@@ -12,7 +12,7 @@ enum side { BELOW, ABOVE };
 #define HUGE_TIME (UINT64_C(3) << 61)
 
 /* Some of a lane's timestamps, as they are in the file. */
-struct fingerprints {
+struct timestamps {
     uint64_t count;
     uint64_t least;
     uint64_t most;
@@ -26,7 +26,7 @@ struct survey {
     ARRAY(uint64_t) samples;
     uint64_t stride;
     uint64_t median;
-    struct fingerprints rings[2][RINGS];
+    struct timestamps rings[2][RINGS];
 };
 
 static bool exceeds(const struct definitions *definitions, ticks length, uint64_t seconds) {
@@ -47,38 +47,38 @@ static bool dwarfs_declared(const struct definitions *definitions, struct range 
 bool may_have_stray_times(const struct translation *translation, struct lane_times times) {
     const struct definitions *definitions = &translation->archive->definitions;
     ticks length = range_length(times.range);
-    bool leaps_from_zero = times.range.begin == time_of_fingerprint(translation, 0) &&
+    bool leaps_from_zero = times.range.begin == time_of_timestamp(translation, 0) &&
                            times.first_step >= length / 2 &&
                            (length == 0 || exceeds(definitions, length, 1));
     return times.runs_backwards || leaps_from_zero || times.range.end >= HUGE_TIME ||
            exceeds(definitions, length, YEAR) || dwarfs_declared(definitions, times.range, length);
 }
 
-typedef bool fingerprint_handler(void *context, uint64_t fingerprint, uint64_t place);
+typedef bool timestamp_handler(void *context, uint64_t timestamp, uint64_t place);
 
 /* Of events that share a timestamp, only the first is handed over. The handler returns false to
  * stop. */
-static void read_fingerprints(const struct translation *translation, fingerprint_handler *handle,
-                              void *context) {
+static void read_timestamps(const struct translation *translation, timestamp_handler *handle,
+                            void *context) {
     struct cursor cursor;
     if (cursor_open_with(&cursor, translation) != 0)
         return;
     struct batch batch = {0};
     uint64_t place = 0;
     uint64_t before = 0;
-    for (bool goes_on = true; goes_on; before = cursor.fingerprint) {
+    for (bool goes_on = true; goes_on; before = cursor.timestamp) {
         goes_on = (batch.count > 0 && cursor_read_event(&cursor, &batch)) ||
                   cursor_begin_batch(&cursor, &batch);
-        if (goes_on && (place == 0 || cursor.fingerprint != before))
-            goes_on = handle(context, cursor.fingerprint, place++);
+        if (goes_on && (place == 0 || cursor.timestamp != before))
+            goes_on = handle(context, cursor.timestamp, place++);
     }
     cursor_close(&cursor);
 }
 
-static bool take_sample(void *context, uint64_t fingerprint, uint64_t place) {
+static bool take_sample(void *context, uint64_t timestamp, uint64_t place) {
     struct survey *survey = context;
     if (place % survey->stride == 0)
-        array_push(&survey->samples, fingerprint);
+        array_push(&survey->samples, timestamp);
     if (survey->samples.count == MOST_SAMPLES) {
         survey->samples.count /= 2;
         for (size_t i = 0; i < survey->samples.count; i++)
@@ -88,40 +88,40 @@ static bool take_sample(void *context, uint64_t fingerprint, uint64_t place) {
     return true;
 }
 
-static int compare_fingerprints(const void *left, const void *right) {
+static int compare_timestamps(const void *left, const void *right) {
     return COMPARE(*(const uint64_t *)left, *(const uint64_t *)right);
 }
 
 /* Of those that are neither 0 nor huge, if there are any. */
 static uint64_t median_of_samples(struct survey *survey) {
-    array_sort(&survey->samples, compare_fingerprints);
+    array_sort(&survey->samples, compare_timestamps);
     size_t first = 0;
     size_t end = 0;
-    array_each(fingerprint, &survey->samples) {
-        first += *fingerprint == 0;
-        end += *fingerprint < HUGE_TIME;
+    array_each(timestamp, &survey->samples) {
+        first += *timestamp == 0;
+        end += *timestamp < HUGE_TIME;
     }
     return survey->samples.items[(first < end ? first + end - 1 : survey->samples.count - 1) / 2];
 }
 
-static struct fingerprints joined(struct fingerprints a, struct fingerprints b) {
+static struct timestamps joined(struct timestamps a, struct timestamps b) {
     if (a.count == 0 || b.count == 0)
         return a.count > 0 ? a : b;
-    return (struct fingerprints){a.count + b.count, SMALLER(a.least, b.least),
-                                 LARGER(a.most, b.most), LARGER(a.last_place, b.last_place)};
+    return (struct timestamps){a.count + b.count, SMALLER(a.least, b.least), LARGER(a.most, b.most),
+                               LARGER(a.last_place, b.last_place)};
 }
 
-static bool add_to_ring(void *context, uint64_t fingerprint, uint64_t place) {
+static bool add_to_ring(void *context, uint64_t timestamp, uint64_t place) {
     struct survey *survey = context;
-    enum side side = fingerprint < survey->median ? BELOW : ABOVE;
-    uint64_t distance = side == BELOW ? survey->median - fingerprint : fingerprint - survey->median;
-    struct fingerprints *ring = &survey->rings[side][RINGS - 1 - __builtin_clzll(distance | 1)];
-    *ring = joined(*ring, (struct fingerprints){1, fingerprint, fingerprint, place});
+    enum side side = timestamp < survey->median ? BELOW : ABOVE;
+    uint64_t distance = side == BELOW ? survey->median - timestamp : timestamp - survey->median;
+    struct timestamps *ring = &survey->rings[side][RINGS - 1 - __builtin_clzll(distance | 1)];
+    *ring = joined(*ring, (struct timestamps){1, timestamp, timestamp, place});
     return true;
 }
 
-static struct fingerprints join_rings(const struct fingerprints *rings, size_t first, size_t end) {
-    struct fingerprints all = {0};
+static struct timestamps join_rings(const struct timestamps *rings, size_t first, size_t end) {
+    struct timestamps all = {0};
     for (size_t ring = first; ring < end; ring++)
         all = joined(all, rings[ring]);
     return all;
@@ -135,13 +135,13 @@ struct witness {
     ticks first_likely; /* That is neither 0 nor huge; or 0. */
 };
 
-static bool hear_witness(void *context, uint64_t fingerprint, uint64_t place) {
+static bool hear_witness(void *context, uint64_t timestamp, uint64_t place) {
     struct witness *witness = context;
-    ticks time = time_of_fingerprint(&witness->translation, fingerprint);
+    ticks time = time_of_timestamp(&witness->translation, timestamp);
     if (place == 0)
         witness->first = time;
     witness->has_events = true;
-    witness->first_likely = fingerprint > 0 && time < HUGE_TIME ? time : 0;
+    witness->first_likely = timestamp > 0 && time < HUGE_TIME ? time : 0;
     return witness->first_likely == 0 && place < WITNESS_EVENTS;
 }
 
@@ -162,7 +162,7 @@ static struct witness ask_witnesses(const struct archive *archive, uint32_t lane
         if (process->lane_count == 0)
             continue;
         struct witness one = {.translation = translation_read_apart(archive, process->first_lane)};
-        read_fingerprints(&one.translation, hear_witness, &one);
+        read_timestamps(&one.translation, hear_witness, &one);
         array_free(&one.translation.offsets);
         all.has_events |= one.has_events;
         all.first = one.has_events ? SMALLER(all.first, one.first) : all.first;
@@ -178,7 +178,7 @@ static bool is_stray_zero(const struct translation *translation, ticks gap, tick
     const struct definitions *definitions = &translation->archive->definitions;
     if (gap <= length || !exceeds(definitions, gap, 1))
         return false;
-    ticks zero = time_of_fingerprint(translation, 0);
+    ticks zero = time_of_timestamp(translation, 0);
     ticks midway = zero + SMALLER(gap / 2, LATEST_TIME - zero);
     if (definitions->declared_range.begin > midway && definitions->declared_range.begin < HUGE_TIME)
         return true;
@@ -189,24 +189,24 @@ static bool is_stray_zero(const struct translation *translation, ticks gap, tick
 }
 
 static bool are_stray(const struct translation *translation, enum side side,
-                      struct fingerprints outer, struct fingerprints rest) {
+                      struct timestamps outer, struct timestamps rest) {
     const struct definitions *definitions = &translation->archive->definitions;
     ticks gap = side == BELOW ? rest.least - outer.most : outer.least - rest.most;
     ticks length = rest.most - rest.least;
-    struct range times = {time_of_fingerprint(translation, rest.least),
-                          time_of_fingerprint(translation, rest.most)};
+    struct range times = {time_of_timestamp(translation, rest.least),
+                          time_of_timestamp(translation, rest.most)};
     bool is_spike = side == ABOVE && outer.last_place < rest.last_place &&
                     outer.count < rest.count && gap > length;
     return exceeds(definitions, gap, YEAR) ||
-           (outer.count <= FEW_FINGERPRINTS &&
+           (outer.count <= FEW_TIMESTAMPS &&
             (is_spike || dwarfs_declared(definitions, times, gap))) ||
            (outer.most == 0 && is_stray_zero(translation, gap, length));
 }
 
 /* Empties the rings beyond the innermost gap that is stray. Returns whether there is one. */
 static bool drop_stray_rings(struct survey *survey, enum side side) {
-    struct fingerprints *rings = survey->rings[side];
-    struct fingerprints rest = join_rings(survey->rings[!side], 0, RINGS);
+    struct timestamps *rings = survey->rings[side];
+    struct timestamps rest = join_rings(survey->rings[!side], 0, RINGS);
     /* The median itself is in the first ring above. */
     for (size_t ring = 0; ring < RINGS; ring++) {
         if (rings[ring].count > 0 && (side == BELOW || ring > 0) &&
@@ -221,12 +221,12 @@ static bool drop_stray_rings(struct survey *survey, enum side side) {
 
 /* A lane whose times are all huge, or all 0, keeps its lengths and begins with the run. */
 static uint64_t shift_of_stray_lane(const struct translation *translation,
-                                    struct fingerprints fingerprints) {
-    ticks begin = time_of_fingerprint(translation, fingerprints.least);
-    if (begin < HUGE_TIME && fingerprints.most > 0)
+                                    struct timestamps timestamps) {
+    ticks begin = time_of_timestamp(translation, timestamps.least);
+    if (begin < HUGE_TIME && timestamps.most > 0)
         return 0;
     ticks start = ask_witnesses(translation->archive, translation->lane).first_likely;
-    bool is_stray = fingerprints.most == 0
+    bool is_stray = timestamps.most == 0
                         ? start > begin && is_stray_zero(translation, start - begin, 0)
                         : exceeds(&translation->archive->definitions, begin - start, YEAR);
     return start > 0 && is_stray ? start - begin : 0;
@@ -234,16 +234,16 @@ static uint64_t shift_of_stray_lane(const struct translation *translation,
 
 bool find_stray_times(const struct archive *archive, uint32_t lane, struct lane_repair *repair) {
     struct survey survey = {.translation = translation_read_apart(archive, lane), .stride = 1};
-    read_fingerprints(&survey.translation, take_sample, &survey);
+    read_timestamps(&survey.translation, take_sample, &survey);
     if (survey.samples.count > 0) {
         survey.median = median_of_samples(&survey);
-        read_fingerprints(&survey.translation, add_to_ring, &survey);
+        read_timestamps(&survey.translation, add_to_ring, &survey);
         repair->has_bounds = drop_stray_rings(&survey, ABOVE);
         repair->has_bounds |= drop_stray_rings(&survey, BELOW);
-        struct fingerprints kept = joined(join_rings(survey.rings[BELOW], 0, RINGS),
-                                          join_rings(survey.rings[ABOVE], 0, RINGS));
-        repair->first_fingerprint = kept.least;
-        repair->last_fingerprint = kept.most;
+        struct timestamps kept = joined(join_rings(survey.rings[BELOW], 0, RINGS),
+                                        join_rings(survey.rings[ABOVE], 0, RINGS));
+        repair->first_timestamp = kept.least;
+        repair->last_timestamp = kept.most;
         repair->shift = shift_of_stray_lane(&survey.translation, kept);
     }
     array_free(&survey.samples);

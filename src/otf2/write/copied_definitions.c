@@ -17,12 +17,12 @@ static uint32_t define_string(struct copied_definitions *copy, const char *text)
     return id;
 }
 
-static void define_recovered_files(struct copied_definitions *copy) {
-    if (copy->recovered_files_defined)
+static void define_placeholder(struct copied_definitions *copy) {
+    if (copy->placeholder_defined)
         return;
-    copy->recovered_files_defined = true;
+    copy->placeholder_defined = true;
     uint32_t name = define_string(copy, "(undefined region)");
-    const union definition_field region[] = {{.u32 = copy->recovered},
+    const union definition_field region[] = {{.u32 = copy->placeholder},
                                              {.u32 = name},
                                              {.u32 = name},
                                              {.u32 = NONE},
@@ -36,10 +36,10 @@ static void define_recovered_files(struct copied_definitions *copy) {
 }
 
 static void find_regions(struct copied_definitions *copy, const struct archive *source) {
-    copy->recovered = copy->numbering.counts[ID_REGION];
+    copy->placeholder = copy->numbering.counts[ID_REGION];
     copy->region_ids = memory_new(source->definitions.regions.count, sizeof *copy->region_ids);
     for (size_t region = 0; region < source->definitions.regions.count; region++)
-        copy->region_ids[region] = copy->recovered;
+        copy->region_ids[region] = copy->placeholder;
     array_each(raw, &source->catalog.regions) {
         uint32_t *id = &copy->region_ids[map_index(&source->region_by_id, raw->id)];
         *id = SMALLER(*id, renumbered(&copy->numbering, ID_REGION, raw->id));
@@ -47,20 +47,20 @@ static void find_regions(struct copied_definitions *copy, const struct archive *
 }
 
 static void find_contexts(struct copied_definitions *copy) {
-    bool needs_recovered_files = false;
+    bool needs_placeholder = false;
     array_each(context, &copy->list) {
         if (context->kind != DEFINES_CallingContext || context->dropped)
             continue;
         uint32_t *region = &context->fields[CONTEXT_REGION].u32;
         if (*region == NONE) {
-            *region = copy->recovered;
-            needs_recovered_files = true;
+            *region = copy->placeholder;
+            needs_placeholder = true;
         }
         map_add(&copy->contexts, map_pair(context->fields[CONTEXT_PARENT].u32, *region),
                 context->fields[0].u32);
     }
-    if (needs_recovered_files)
-        define_recovered_files(copy);
+    if (needs_placeholder)
+        define_placeholder(copy);
 }
 
 /* The new archive gets notes of its own, for what its selection holds. */
@@ -103,9 +103,9 @@ void copied_definitions_free(struct copied_definitions *copy) {
 }
 
 uint32_t copied_region(struct copied_definitions *copy, uint32_t region) {
-    if (copy->region_ids[region] == copy->recovered) {
+    if (copy->region_ids[region] == copy->placeholder) {
         pthread_mutex_lock(&copy->lock);
-        define_recovered_files(copy);
+        define_placeholder(copy);
         pthread_mutex_unlock(&copy->lock);
     }
     return copy->region_ids[region];

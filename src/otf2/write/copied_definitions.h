@@ -12,10 +12,10 @@ struct copied_definitions {
     uint64_t source_size; /* In bytes. */
     struct numbering numbering;
     uint32_t *region_ids; /* By our region: the first that has its name. */
-    uint32_t recovered;   /* The id of the region that takes the place of undefined ones. */
+    uint32_t placeholder; /* The id of the region that takes the place of undefined ones. */
 
     pthread_mutex_t lock; /* For the rest, and for adding to the list. */
-    bool recovered_files_defined;
+    bool placeholder_defined;
     struct map contexts; /* By parent and region. */
 };
 

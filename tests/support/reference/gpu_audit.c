@@ -236,7 +236,7 @@ void gpu_audit(const struct trace *trace, const char *anchor, uint64_t copy_loca
     OTF2_Reader_Close(reader);
     for (unsigned i = 0; i <= windows; i++) {
         audit_streams(&audit, GROUP_BY_NONE);
-        audit_streams(&audit, GROUP_BY_BY_DEVICE);
+        audit_streams(&audit, GROUP_BY_DEVICE);
         audit_kernels(&audit);
         ticks one = reference.range.begin + rng_bits(rng) % range_length(reference.range);
         ticks other = reference.range.begin + rng_bits(rng) % range_length(reference.range);

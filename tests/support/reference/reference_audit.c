@@ -259,13 +259,13 @@ bool audit_counts_rank(const struct audit *audit, uint32_t rank) {
 }
 
 uint64_t audit_owner_key(const struct reference_lane *lane, enum group_by group_by) {
-    if (group_by == GROUP_BY_BY_NODE)
+    if (group_by == GROUP_BY_NODE)
         return key_with_text(0, lane->location.node);
-    if (group_by == GROUP_BY_BY_LANE)
+    if (group_by == GROUP_BY_LANE)
         return key_with_number(0, lane->location.id);
-    return group_by == GROUP_BY_BY_RANK ? key_with_number(0, lane->location.rank) : 0;
+    return group_by == GROUP_BY_RANK ? key_with_number(0, lane->location.rank) : 0;
 }
 
 const char *audit_owner_column(enum group_by group_by) {
-    return GROUP_BY_BIT(group_by) & GROUP_BYS_BY_OWNER ? group_by_names[group_by] : "";
+    return GROUP_BY_BIT(group_by) & GROUPINGS_BY_OWNER ? group_by_names[group_by] : "";
 }

@@ -138,7 +138,7 @@ struct range check_path_is_unbroken(const struct trace *trace) {
 void check_same_reports(const struct trace *one, const struct trace *other,
                         const struct selection *selection) {
     for (size_t i = 0; i < COUNT_OF(report_names); i++) {
-        struct report_request request = {one, selection, .group_by = GROUP_BY_BY_LANE};
+        struct report_request request = {one, selection, .group_by = GROUP_BY_LANE};
         char *wanted = printed_report(report_names[i], &request, FORMAT_CSV);
         request.trace = other;
         char *actual = printed_report(report_names[i], &request, FORMAT_CSV);

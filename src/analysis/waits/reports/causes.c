@@ -72,7 +72,7 @@ const struct report causes_report = {
     .summary = "Who made the others wait",
     .describe = describe,
     .run = run,
-    .group_bys = GROUP_BYS_OF_PATH_ROWS,
+    .groupings = GROUPINGS_OF_PATH_ROWS,
     .finds_waits = true,
     .add_notes = note_wait_gaps,
 };

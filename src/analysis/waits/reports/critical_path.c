@@ -171,7 +171,7 @@ const struct report critical_path_report = {
     .summary = "The work that decides the run's length",
     .describe = describe,
     .run = run,
-    .group_bys = GROUP_BYS_OF_PATH_ROWS,
+    .groupings = GROUPINGS_OF_PATH_ROWS,
     .finds_waits = true,
     .add_notes = add_notes,
 };

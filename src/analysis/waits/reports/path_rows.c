@@ -61,14 +61,14 @@ static int compare_rows(const void *left, const void *right, void *context) {
 }
 
 void path_rows_sum(path_rows *rows, const struct trace *trace, enum group_by group_by) {
-    if (group_by != GROUP_BY_BY_LANE)
+    if (group_by != GROUP_BY_LANE)
         merge(rows, trace->definitions, false);
     array_each(row, rows) {
         row->ranks = 1;
         row->heaviest_rank = rank_of(trace->definitions, row->lane);
         row->heaviest_weight = row->weight;
     }
-    if (group_by == GROUP_BY_BY_PATH)
+    if (group_by == GROUP_BY_PATH)
         merge(rows, trace->definitions, true);
     if (rows->count > 1)
         qsort_r(rows->items, rows->count, sizeof *rows->items, compare_rows, &trace);
@@ -76,13 +76,13 @@ void path_rows_sum(path_rows *rows, const struct trace *trace, enum group_by gro
 
 void path_rows_describe(const struct report_request *request, struct table_schema *schema) {
     schema_add_mentions(schema, "path", CELL_PATH, request);
-    if (request->group_by == GROUP_BY_BY_PATH) {
+    if (request->group_by == GROUP_BY_PATH) {
         schema_add(schema, "ranks", CELL_COUNT);
         schema_add(schema, "max_rank", CELL_ID)->spare = true;
         return;
     }
     schema_add(schema, "rank", CELL_ID);
-    if (request->group_by == GROUP_BY_BY_LANE)
+    if (request->group_by == GROUP_BY_LANE)
         schema_add(schema, "lane", CELL_ID);
 }
 
@@ -90,10 +90,10 @@ static void add_place(const struct report_request *request, const struct path_ro
                       buffer *text, struct table_row *row) {
     busy_path_text(request->trace, sum->path, text);
     row_text(row, buffer_text(text));
-    if (request->group_by == GROUP_BY_BY_PATH)
+    if (request->group_by == GROUP_BY_PATH)
         row_number(row, sum->ranks);
     row_number(row, sum->heaviest_rank);
-    if (request->group_by == GROUP_BY_BY_LANE)
+    if (request->group_by == GROUP_BY_LANE)
         row_number(row, request->trace->definitions->lanes.items[sum->lane].location);
 }
 

@@ -28,9 +28,8 @@ struct path_row {
 
 typedef ARRAY(struct path_row) path_rows;
 
-#define GROUP_BYS_OF_PATH_ROWS                                                                     \
-    (GROUP_BY_BIT(GROUP_BY_BY_RANK) | GROUP_BY_BIT(GROUP_BY_BY_LANE) |                             \
-     GROUP_BY_BIT(GROUP_BY_BY_PATH))
+#define GROUPINGS_OF_PATH_ROWS                                                                     \
+    (GROUP_BY_BIT(GROUP_BY_RANK) | GROUP_BY_BIT(GROUP_BY_LANE) | GROUP_BY_BIT(GROUP_BY_PATH))
 
 /* Takes rows that are in the order of their lanes, and leaves their sums, the heaviest first. */
 void path_rows_sum(path_rows *rows, const struct trace *trace, enum group_by group_by);

@@ -97,8 +97,8 @@ const struct report waits_report = {
     .summary = "Who waits, where, and for what",
     .describe = describe,
     .run = run,
-    .group_bys = GROUP_BYS_OF_PATH_ROWS,
-    .group_by_for_people = GROUP_BY_BY_PATH,
+    .groupings = GROUPINGS_OF_PATH_ROWS,
+    .group_by_for_people = GROUP_BY_PATH,
     .finds_waits = true,
     .add_notes = note_wait_gaps,
 };

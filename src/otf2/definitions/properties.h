@@ -1,0 +1,12 @@
+/* The properties that tview itself writes into archives. */
+#ifndef TVIEW_OTF2_DEFINITIONS_PROPERTIES_H
+#define TVIEW_OTF2_DEFINITIONS_PROPERTIES_H
+
+/* The anchor's property that marks a cut of a trace whose clocks were shifted. */
+#define SHIFTED_CLOCKS_PROPERTY "TVIEW::CLOCKS_SHIFTED"
+/* Of a node: how many cores its processes may run on, all together. */
+#define CORES_PROPERTY "TVIEW::CORES"
+/* Of a location whose later events were lost: from a recording's logs, or before a cut by 0.1. */
+#define LOSS_PROPERTY "TVIEW::LATER_EVENTS_LOST"
+
+#endif
