@@ -145,9 +145,8 @@ TEST(the_filter_predicate_asks_for_no_more_than_it_needs) {
     filter_free(filter);
 
     filter = compile(ABOUT_CALLS, "node == n02 or kind == GPU");
-    const uint32_t brute_forces[MODEL_LANES] = {0, 1, 0, 3, 3, 5};
-    assert_memory_equal(predicate_of_filters(filter)->twin_lanes, brute_forces,
-                        sizeof brute_forces);
+    const uint32_t twins[MODEL_LANES] = {0, 1, 0, 3, 3, 5};
+    assert_memory_equal(predicate_of_filters(filter)->twin_lanes, twins, sizeof twins);
     check(!predicate_of_filters(filter)->needs_durations);
     filter_free(filter);
 }
@@ -184,7 +183,7 @@ TEST(errors_point_at_the_column_and_suggest) {
     for (size_t i = 0; i < COUNT_OF(mistakes); i++)
         check_error(ABOUT_CALLS, mistakes[i][0], mistakes[i][1]);
     check_error(ABOUT_MESSAGES, "depth > 1", "it belongs in --where");
-    check_error(ABOUT_MESSAGES, "bytes > 1M", "unknown unit 'M'; did you mean 'MB'?");
+    check_error(ABOUT_MESSAGES, "bytes > 1MiBB", "unknown unit 'MiBB'; did you mean 'MiB'?");
 }
 
 TEST(nesting_and_length_are_limited) {

@@ -10,12 +10,17 @@ static const ticks zero = 1700000000000000000;
 static const ticks second = 1000000000;
 static const ticks length = 7200000000000; /* Two hours. */
 
+/* On a slow clock that many ticks take years, and the last would count as stray. */
+static ticks length_at(uint64_t ticks_per_second) {
+    return SMALLER(length, ticks_per_second * 1000000);
+}
+
 static struct trace *load_run(uint64_t ticks_per_second, const char *init, const char *finalize) {
     struct trace_writer *writer = trace_writer_new(2);
     trace_writer_set_clock(writer, ticks_per_second);
     trace_writer_call(writer, 0, zero, zero + 300, init);
     trace_writer_call(writer, 1, zero + 10, zero + 200, init);
-    trace_writer_call(writer, 0, zero + 5000, zero + length - 1, finalize);
+    trace_writer_call(writer, 0, zero + 5000, zero + length_at(ticks_per_second) - 1, finalize);
     trace_writer_call(writer, 1, zero + 6000, zero + 7000, finalize);
     return trace_writer_load(writer);
 }
@@ -148,7 +153,7 @@ TEST(an_exact_time_reads_back_on_any_clock) {
         struct trace *trace = load_run(clocks[i], "MPI_Init", "MPI_Finalize");
         struct rng rng = {i};
         for (int round = 0; round < 2000; round++) {
-            ticks offset = rng_scale(&rng, length) - 1;
+            ticks offset = rng_scale(&rng, length_at(clocks[i])) - 1;
             check_time(trace, exact_time(trace, zero + offset).text, offset);
         }
         trace_close(trace);
