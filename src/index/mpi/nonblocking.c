@@ -36,7 +36,7 @@ static struct nonblocking *item_of(const struct nonblocking_log *log, struct ref
 }
 
 /* Returns its place in the order. */
-static size_t add_collective(struct pairing *pairing, const struct process_record *found,
+static size_t add_collective(struct pairing *pairing, const struct lane_event *found,
                              position start) {
     struct lane_collectives *lane = &pairing->index->nonblocking->lanes[found->lane];
     struct range span = {found->event->time,
@@ -46,7 +46,7 @@ static size_t add_collective(struct pairing *pairing, const struct process_recor
     return pairing->order->count - 1;
 }
 
-static void complete(struct pairing *pairing, const struct process_record *found, uint64_t request,
+static void complete(struct pairing *pairing, const struct lane_event *found, uint64_t request,
                      const struct collective_event *fields) {
     struct nonblocking_log *log = pairing->index->nonblocking;
     uint64_t place = map_remove(&pairing->place_by_request, request);
@@ -61,7 +61,7 @@ static void complete(struct pairing *pairing, const struct process_record *found
     array_push(&log->lanes[found->lane].completed, pairing->order->items[place]);
 }
 
-static void take_record(void *context, const struct process_record *found) {
+static void take_record(void *context, const struct lane_event *found) {
     struct pairing *pairing = context;
     struct collective_event fields;
     uint64_t request = 0;

@@ -90,7 +90,7 @@ static bool end_operations(const struct index *index, struct origin *origin, uin
 }
 
 /* Threads may share an id, so a blocking end is for its own thread, if that has a use for it. */
-static void take_end(struct pairing *pairing, const struct process_record *found,
+static void take_end(struct pairing *pairing, const struct lane_event *found,
                      const struct one_sided_record *end) {
     struct origin *own = pairing->origins[found->lane - pairing->process->first_lane];
     bool used = end_operations(pairing->index, own, end->key, found->event->time);
@@ -108,7 +108,7 @@ static bool is_stream(const struct index *index, uint32_t lane) {
     return index->definitions->lanes.items[lane].kind == LANE_GPU;
 }
 
-static void take_operation(struct pairing *pairing, const struct process_record *found,
+static void take_operation(struct pairing *pairing, const struct lane_event *found,
                            const struct one_sided_record *operation) {
     static const enum link_kind kinds[] = {
         [ONE_SIDED_PUT] = LINK_PUT, [ONE_SIDED_GET] = LINK_GET, [ONE_SIDED_ATOMIC] = LINK_ATOMIC};
@@ -138,7 +138,7 @@ static void take_operation(struct pairing *pairing, const struct process_record 
     origin->outstanding++;
 }
 
-static void take_record(void *context, const struct process_record *found) {
+static void take_record(void *context, const struct lane_event *found) {
     struct pairing *pairing = context;
     struct one_sided_record record;
     if (is_stream(pairing->index, found->lane))

@@ -1,5 +1,6 @@
 #include "index/query/activity.h"
 
+#include "base/merge_heap.h"
 #include "index/gpu/streams.h"
 #include "index/mpi/links.h"
 #include "index/query/query.h"
@@ -27,7 +28,7 @@ struct following {
     const struct activity_sweep *sweep;
     const cancel_token *cancel;
     region_mask mpi;
-    ARRAY(struct source) heap; /* The earliest next change on top. */
+    ARRAY(struct source) sources;
 };
 
 static bool is_stream(const struct following *following, uint32_t lane) {
@@ -116,7 +117,7 @@ static void close_source(struct source *source) {
 
 static void add_source(struct following *following, struct source source) {
     if (find_change(following, &source))
-        array_push(&following->heap, source);
+        array_push(&following->sources, source);
     else
         close_source(&source);
 }
@@ -155,19 +156,6 @@ static void add_sources(struct following *following) {
         add_stack(following, sweep->first_stream + i);
 }
 
-static void sift_down(struct following *following, size_t hole) {
-    struct source *heap = following->heap.items;
-    for (size_t child; (child = 2 * hole + 1) < following->heap.count; hole = child) {
-        if (child + 1 < following->heap.count && heap[child + 1].next_time < heap[child].next_time)
-            child++;
-        if (heap[hole].next_time <= heap[child].next_time)
-            break;
-        struct source later = heap[hole];
-        heap[hole] = heap[child];
-        heap[child] = later;
-    }
-}
-
 static void apply_change(const struct activity_sweep *sweep, struct source *source) {
     for (enum activity activity = 0; activity < ACTIVITIES; activity++) {
         struct activity_change change = {source->next_time, source->lane, activity,
@@ -184,16 +172,20 @@ void activity_follow(struct index *index, const struct activity_sweep *sweep,
         return;
     struct following following = {.index = index, .sweep = sweep, .cancel = cancel};
     add_sources(&following);
-    for (size_t i = following.heap.count / 2; i-- > 0;)
-        sift_down(&following, i);
-    while (following.heap.count > 0) {
-        struct source *first = following.heap.items;
+    merge_heap order = {0};
+    for (uint32_t i = 0; i < following.sources.count; i++)
+        merge_heap_add(&order, merge_entry_of(following.sources.items[i].next_time, 0, i));
+    while (order.count > 0) {
+        uint32_t top = merge_heap_top(&order);
+        struct source *first = &following.sources.items[top];
         apply_change(sweep, first);
         if (first->next_time == sweep->window.end || !find_change(&following, first)) {
             close_source(first);
-            *first = following.heap.items[--following.heap.count];
+            merge_heap_drop_top(&order);
+        } else {
+            merge_heap_replace_top(&order, merge_entry_of(first->next_time, 0, top));
         }
-        sift_down(&following, 0);
     }
-    array_free(&following.heap);
+    array_free(&order);
+    array_free(&following.sources);
 }

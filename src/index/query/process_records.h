@@ -3,7 +3,7 @@
 #ifndef TVIEW_INDEX_QUERY_PROCESS_RECORDS_H
 #define TVIEW_INDEX_QUERY_PROCESS_RECORDS_H
 
-#include "index/query/query.h"
+#include "index/query/events.h"
 
 /* Whether any lane has a record of these kinds. See tree_kinds for which can be asked for. */
 bool index_has_kinds(const struct index *index, kind_mask kinds);
@@ -15,17 +15,9 @@ typedef void process_job(void *context, uint32_t rank, struct query *query,
 void processes_run(struct index *index, unsigned threads, process_job *run, void *context,
                    const cancel_token *cancel);
 
-struct process_record {
-    uint32_t lane;
-    position step;
-    const struct batch *batch;
-    const struct event *event;
-};
+typedef void process_record_handler(void *context, const struct lane_event *record);
 
-typedef void process_record_handler(void *context, const struct process_record *record);
-
-/* Hands over the records of these kinds on all of a rank's lanes, by time and then by lane. Only
- * leaves that have any are decoded, and calls are not followed. */
+/* Hands over all that events_of_rank gives. */
 void process_records_merged(struct query *query, uint32_t rank, kind_mask kinds,
                             process_record_handler *handle, void *context);
 

@@ -68,7 +68,7 @@ static void note_truncation(const struct reading *reading, ticks time) {
     }
 }
 
-static void take_record(void *context, const struct process_record *found) {
+static void take_record(void *context, const struct lane_event *found) {
     struct reading *reading = context;
     struct tracer_overhead_event record;
     ticks time = found->event->time;

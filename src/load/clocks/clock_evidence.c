@@ -1,5 +1,6 @@
 #include "load/clocks/clock_evidence.h"
 
+#include "index/query/events.h"
 #include "otf2/events/fields.h"
 
 typedef ARRAY(struct member_calls) witness_array;
@@ -77,19 +78,13 @@ static void follow_event(struct lane_reading *reading, const struct batch *batch
 static void read_collectives(const struct gathering *gathering, uint32_t lane) {
     struct index *index = gathering->index;
     uint32_t rank = rank_of(index->definitions, lane);
-    struct cursor cursor;
-    if (cursor_open(&cursor, index->archive, lane) != 0)
-        return;
     struct lane_reading reading = {.members = &gathering->ranks[rank].members, .rank = rank};
-    struct batch batch;
-    uint64_t events_left = index->lanes[lane].tree.events;
-    while (events_left > 0 && !cancelled(gathering->cancel) && cursor_read(&cursor, &batch)) {
-        size_t count = SMALLER(batch.count, events_left);
-        for (size_t i = 0; i < count; i++)
-            follow_event(&reading, &batch, &batch.events[i]);
-        events_left -= count;
-    }
-    cursor_close(&cursor);
+    kind_mask kinds = kind_bit(EVENT_ENTER) | kind_bit(EVENT_COLLECTIVE_END) |
+                      kind_bit(EVENT_TRACER_OVERHEAD) | kind_bit(EVENT_OTHER);
+    struct event_iterator *events = events_of_lanes(index, lane, 1, kinds, gathering->cancel);
+    for (const struct lane_event *next; (next = events_next(events));)
+        follow_event(&reading, next->batch, next->event);
+    events_close(events);
     if (reading.in_collective || index->lanes[lane].damaged ||
         lane_unfinished_path(index, lane) != PATH_ROOT)
         note_possible_loss(&reading);
