@@ -21,7 +21,7 @@ bool predicate_keeps_message(const struct predicate *predicate, const struct mes
 
 bool predicate_uses(const struct predicate *predicate, enum fact fact);
 
-/* As struct predicate describes them, so perhaps NULL. The caller frees them. */
+/* As struct filter_predicate describes them, so perhaps NULL. The caller frees them. */
 uint32_t *predicate_twin_lanes(const struct predicate *predicate, size_t lane_count);
 
 #endif

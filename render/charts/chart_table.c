@@ -1,4 +1,4 @@
-/* A table as a table that fits its area, with a bar for each row. */
+/* A stored table, fitted to its area, with a bar for each row. */
 #include "render/charts/chart_parts.h"
 
 #include "base/text/text.h"

@@ -57,7 +57,7 @@ struct trace *trace_filter(const struct trace *whole, const struct filter_predic
  * if it was to be kept and could not be. */
 bool trace_finish_keeping(struct trace *trace, bool cancels, struct error *error);
 
-/* Both end any loading and keeping. */
+/* Both stop the loading of the trace, and the writing of its index file. */
 void trace_stop(struct trace *trace);
 void trace_close(struct trace *trace);
 

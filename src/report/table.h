@@ -129,7 +129,7 @@ struct table_schema {
     const char *measure;  /* The column that a chart draws, unless another is asked for. */
     const struct definitions *definitions;       /* Of the regions that the columns name, */
     const struct definitions *other_definitions; /* and of those that only a second run has. */
-    struct lexicon *lexicon;                     /* Of both. Only a table's schema has one. */
+    struct lexicon *lexicon; /* Of both. Only a stored table's schema has one. */
 };
 
 static inline struct table_column *schema_add(struct table_schema *schema, const char *name,

@@ -1,5 +1,5 @@
-/* Random numbers that are the same on every machine. Start with `struct random generator random
- * generator = {seed}`, and give the seed to check_context. */
+/* Random numbers that are the same on every machine. Start with `struct rng rng = {seed}`, and give
+ * the seed to check_context. */
 #ifndef TVIEW_TESTS_SUPPORT_RNG_H
 #define TVIEW_TESTS_SUPPORT_RNG_H
 

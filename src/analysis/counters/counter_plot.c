@@ -3,7 +3,7 @@
 #include "analysis/counters/counter_measure.h"
 #include "analysis/counters/counter_names.h"
 
-static bool is_sampled_around(const struct series *series, struct range window) {
+static bool is_sampled_around(const struct counter_series *series, struct range window) {
     return series->digests.items[0].span.begin < window.end &&
            array_last(&series->digests)->span.end >= window.begin;
 }

@@ -13,7 +13,7 @@ static double excused_time(const struct findings_context *context, unsigned patt
     const struct report_request *request = context->request;
     const struct causes *causes =
         causes_of(diagnosis_of(context->trace), request->selection, request->cancel);
-    return causes ? causes->excused[pattern] : 0;
+    return causes ? causes->external_costs[pattern] : 0;
 }
 
 static void tell_of_pattern(struct findings_context *context, unsigned pattern) {

@@ -6,7 +6,7 @@
 #include "analysis/profile/path_figures.h"
 #include "index/query/query.h"
 
-/* Takes the totals in the query's path totals. Returns how many figures there are; the caller frees
+/* Uses up the query's path totals. Returns how many figures there are; the caller frees
  * them.
  */
 size_t stream_figures(const struct query *query, struct path_figures **result);

@@ -77,7 +77,7 @@ static void charge(struct cost_propagation *propagation, uint32_t lane, uint32_t
     struct cause *cause = &causes->list.items[number];
     vote_for_victim(cause, wait, propagation->kind, cost.direct);
     if (UNLIKELY(external != EXTERNAL_CAUSE_NONE))
-        causes->excused[wait_at(propagation->diagnosis->log, wait)->pattern] += cost.direct;
+        causes->external_costs[wait_at(propagation->diagnosis->log, wait)->pattern] += cost.direct;
     cause->direct += cost.direct;
     cause->indirect += cost.indirect;
     if (cost.direct + cost.indirect > cause->example_cost) {

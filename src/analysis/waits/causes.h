@@ -23,8 +23,8 @@ struct cause {
 
 struct causes {
     struct selection selection;
-    ARRAY(struct cause) list;      /* In no order that means anything. */
-    double excused[WAIT_PATTERNS]; /* The direct costs that have an external cause. */
+    ARRAY(struct cause) list;             /* In no order that means anything. */
+    double external_costs[WAIT_PATTERNS]; /* The direct costs that have an external cause. */
 };
 
 /* Of the waits in a selection; the causes may lie outside it. Valid until the next call. Returns

@@ -1,4 +1,4 @@
-/* All of a synchronising call in taskwait is a wait. Its partner is the thread that completes the
+/* All the time in a taskwait is a wait. Its partner is the thread that completes the
  * next child. */
 #include "analysis/waits/sync_calls.h"
 #include "index/tasks/tasks.h"

@@ -252,7 +252,7 @@ static size_t waits_ended_by(const struct time_slice *slice, struct time_slice_s
     return *hint = overlay_first_after(&scratch->diagnosis->log->lanes[lane].overlay, time);
 }
 
-/* The account must be the time slice's latest, here and below. */
+/* The wait's cost must be the time slice's latest, here and below. */
 NEVER_INLINE static void external_cause_flushes(struct time_slice *slice,
                                                 struct time_slice_scratch *scratch,
                                                 struct wait_ref ref, ticks since,

@@ -58,10 +58,11 @@ static void digest_sample(struct lane_reader *reader, size_t leaf,
     if (place >= reader->latest.count) {
         place = (uint32_t)reader->latest.count;
         map_put(&reader->position_by_id, sample->series, place);
-        array_push(reader->list, (struct series){.counter = sample->counter, .id = sample->series});
+        array_push(reader->list,
+                   (struct counter_series){.counter = sample->counter, .id = sample->series});
         array_push(&reader->latest, *next);
     }
-    struct series *series = &reader->list->items[place];
+    struct counter_series *series = &reader->list->items[place];
     struct timed_sample *latest = &reader->latest.items[place];
     if (series->digests.count > 0 && array_last(&series->digests)->leaf == leaf) {
         struct counter_mode mode = reader->definitions->counters.items[sample->counter].mode;
@@ -94,8 +95,8 @@ static bool digest_record(void *context, const struct decoded_leaf *decoded, siz
 }
 
 static int compare_series(const void *left, const void *right) {
-    const struct series *a = left;
-    const struct series *b = right;
+    const struct counter_series *a = left;
+    const struct counter_series *b = right;
     return COMPARE(map_pair(a->counter, a->id), map_pair(b->counter, b->id));
 }
 
@@ -146,7 +147,7 @@ bool series_list_has(const series_list *list, uint32_t counter) {
     return first < list->count && list->items[first].counter == counter;
 }
 
-static size_t digests_ending_before(const struct series *series, ticks time) {
+static size_t digests_ending_before(const struct counter_series *series, ticks time) {
     size_t low = 0;
     for (size_t high = series->digests.count; low < high;) {
         size_t middle = low + (high - low) / 2;
@@ -179,7 +180,7 @@ static void add_leaf(const struct batch *batch, uint32_t series, struct counter_
     }
 }
 
-static void add_series(struct query *query, uint32_t lane, const struct series *series,
+static void add_series(struct query *query, uint32_t lane, const struct counter_series *series,
                        ticks trace_end, struct counter_bins *bins) {
     struct counter_mode mode = query->index->definitions->counters.items[series->counter].mode;
     struct range window = bins->bins.window;

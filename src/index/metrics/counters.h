@@ -17,14 +17,14 @@ struct digest {
     struct counter_figures figures;
 };
 
-struct series {
+struct counter_series {
     uint32_t counter;
     uint32_t id;
     ARRAY(struct digest) digests; /* At least one. */
 };
 
 /* By counter. */
-typedef ARRAY(struct series) series_list;
+typedef ARRAY(struct counter_series) series_list;
 
 struct counters *counters_new(size_t lane_count);
 void counters_free(struct counters *counters);

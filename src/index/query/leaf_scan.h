@@ -1,4 +1,4 @@
-/* Goes through a leaf without storing it, at a third of the cost of a decoded leaf. It is for
+/* Goes through a leaf without storing it, at a third of the cost of query_decode. It is for
  * passes over a whole trace. All is inline, so that with INLINE_CALLS decoder and handlers become
  * one loop. */
 #ifndef TVIEW_INDEX_QUERY_LEAF_SCAN_H

@@ -40,11 +40,11 @@ struct query *query_open(struct index *index, const cancel_token *cancel);
 void query_close(struct query *query);
 void queries_free(struct query *first);
 
-/* Valid until the next decoded leaf through this query. */
+/* Valid until this query decodes another leaf. */
 const struct decoded_leaf *query_decode(struct query *query, uint32_t lane, size_t leaf);
 
 /* For index/query/leaf_scan.h. The first reads a leaf's first event, and returns the stack before
- * it; or no stack, if the leaf needs a decoded leaf. */
+ * it; or no stack, if the leaf needs query_decode. */
 struct stack query_begin_leaf_scan(struct query *query, uint32_t lane, size_t leaf);
 void query_end_leaf_scan(struct query *query, size_t leaf, uint32_t path);
 
