@@ -4,17 +4,24 @@
 source tests/support/tap.sh
 releases=$PWD/tests/releases
 
-# agrees STORED TODAYS: a line of output may have grown by columns at its end.
+# agrees STORED TODAYS: columns are compared by name, so they may have moved, and new ones are left out.
+# The names are in a command's first line of output, and in both lines of `columns`.
 agrees() {
-    awk 'NR == FNR { stored[NR] = $0; next }
-         { print /^  / && index($0, stored[FNR] ",") == 1 ? stored[FNR] : $0 }' "$1" "$2" |
+    awk "$(<"$releases/csv.awk")"'
+        NR == FNR { stored[NR] = $0; next }
+        /^\$ / { is_first = 1; lists_columns = $2 == "columns" }
+        !/^  / || /^  \[[0-9]+\]$/ { print; next }
+        is_first || lists_columns {
+            has_moved = $0 != stored[FNR] && pick_columns(substr(stored[FNR], 3), substr($0, 3))
+            is_first = 0
+        }
+        { print has_moved ? "  " picked(substr($0, 3)) : $0 }' "$1" "$2" |
         diff -U2 "$1" - >differences
 }
 
 # still_holds VERSION/TRANSCRIPT
 still_holds() {
     local stored=$releases/$1 status=0
-    [[ ! -e $releases/corrections/$1 ]] || stored=$releases/corrections/$1
     "$releases/replay" "$stored" "$releases/${1%/*}" >todays 2>err || status=$?
     ((status != SKIPPED)) || skip "it needs: $(tail -n 1 todays)"
     ((status == 0)) || die "$(<err)"
@@ -23,20 +30,28 @@ still_holds() {
     agrees "$stored" todays || die "$(head -n 60 differences; tail -n 20 err)"
 }
 
-only_new_columns_at_the_end_are_no_break() {
-    local output
-    printf '%s\n' '$ figures' '  a,b' >stored
-    printf '%s\n' '$ figures' '  a,b,c' >todays
-    agrees stored todays
-    for output in '  a,bc' '  a,c,b' '  a' '' $'  a,b\n  [1]'; do
-        printf '%s\n' '$ figures' "$output" >todays
+# transcript ROWS: of one command. Semicolons part the rows.
+transcript() {
+    echo '$ figures'
+    tr ';' '\n' <<<"$1" | sed 's/^/  /'
+}
+
+columns_are_compared_by_name() {
+    local rows
+    transcript 'a,b;1,"2,3"' >stored
+    for rows in 'a,b,c;1,"2,3",4' 'b,c,a;"2,3","4,""5",1'; do
+        transcript "$rows" >todays
+        agrees stored todays || die "$(<differences)"
+    done
+    for rows in 'a,bc;1,"2,3"' 'b,a;1,"2,3"' 'a,b,c;1,2,3' 'a;1' 'a,b' '' 'a,b;1,"2,3";[1]'; do
+        transcript "$rows" >todays
         if agrees stored todays; then
-            die "'$output' passes for '  a,b'"
+            die "'$rows' passes"
         fi
     done
 }
 
-run_test only_new_columns_at_the_end_are_no_break
+run_test columns_are_compared_by_name
 for transcript in "$releases"/[0-9]*/*.txt; do
     run_test still_holds "${transcript#"$releases"/}"
 done

@@ -1,20 +1,18 @@
-/* Each release's viewer commands, default keys, and the names that reports give as values. They are
- * in tests/releases/VERSION/names, as lines of a kind, a name, and perhaps more. */
+/* Each release's viewer commands, which config files use, and the names that reports give as
+ * values. They are in tests/releases/VERSION/names, as lines of a kind and a name. */
 #include "analysis/waits/waits.h"
-#include "app/commands/keys.h"
+#include "app/commands/commands.h"
 #include "base/text/text_file.h"
 #include "model/anomaly.h"
 #include "model/group.h"
 #include "tests/support/check.h"
 #include "tests/support/files.h"
-#include "tests/support/screen.h"
 
 #include <glob.h>
+#include <stdlib.h>
 #include <string.h>
 
 typedef bool line_test(const char *line);
-
-static struct screen *viewer;
 
 static size_t check_file(const char *path, const char *kind, line_test *holds) {
     byte_array bytes = file_read(path);
@@ -50,14 +48,6 @@ static bool is_command(const char *line) {
     return is_valid;
 }
 
-static bool is_bound(const char *line) {
-    size_t length = strcspn(line, " ");
-    char *key = string_format("%.*s", (int)length, line);
-    const char *command = line_of_key(viewer->app, key);
-    free(key);
-    return command && line[length] && strcmp(command, line + length + 1) == 0;
-}
-
 static bool is_among(const char *name, const char *const *names, size_t count) {
     for (size_t i = 0; i < count; i++)
         if (strcmp(name, names[i]) == 0)
@@ -84,12 +74,6 @@ TEST(commands_still_take_their_arguments) {
     check_releases("command", is_command);
 }
 
-TEST(keys_still_run_their_commands) {
-    viewer = screen_open("sample-traces/gpu-jacobi", 80, 24);
-    check_releases("key", is_bound);
-    screen_close(viewer);
-}
-
 TEST(patterns_groups_and_anomalies_keep_their_names) {
     check_releases("pattern", is_pattern);
     check_releases("group", is_group);
@@ -99,7 +83,6 @@ TEST(patterns_groups_and_anomalies_keep_their_names) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(commands_still_take_their_arguments),
-        cmocka_unit_test(keys_still_run_their_commands),
         cmocka_unit_test(patterns_groups_and_anomalies_keep_their_names),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
