@@ -1,3 +1,7 @@
+/* Walks back in time, and changes lanes at the end of each wait. It also changes from an idle
+ * thread to the one that forks or creates it, from pthread_join to the thread, from an idle stream
+ * to its host, and in a barrier that all have entered to the thread that runs the last task. It
+ * never changes to a lane without calls. */
 #include "analysis/waits/critical_path.h"
 
 #include "index/mpi/mpi_phases.h"

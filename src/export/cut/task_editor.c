@@ -1,3 +1,6 @@
+/* Tasks keep their run times in a cut. To enter a suspended task's calls again at the window's
+ * begin, or to leave them at its end, a lane switches to the task for no time, which adds a
+ * fragment. */
 #include "export/cut/task_editor.h"
 
 #include "index/tasks/tasks.h"

@@ -1,3 +1,6 @@
+/* A lost record pairs the later ones wrongly, which looks like a clock that is one iteration off.
+ * So only the collectives and messages whose pairing is certain may decide a shift. Non-blocking
+ * collectives, inter-communicators and one-sided transfers are not used. */
 #include "load/clocks/clock_evidence.h"
 
 #include "index/query/events.h"

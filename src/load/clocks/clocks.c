@@ -1,3 +1,8 @@
+/* Finds each rank's shift in four steps. The ends of collectives are aligned, by each rank's
+ * median. Ranks that those do not tie together are tied by their quickest round trips. Clocks then
+ * move later, as little as it takes to remove every contradiction. Last, all move so that the
+ * median rank keeps its times. If too many contradictions remain, the steps run once more without
+ * the quickest twentieth of each pair's messages. */
 #include "load/clocks/clocks.h"
 
 #include "base/text/units.h"
