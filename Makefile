@@ -4,7 +4,7 @@
 # make install, uninstall, static, dist, deb   see src/build/packages.mk
 # make bench   measure against libotf2 (docs/performance.md); bench-large does so on 12 GB
 # make fuzz, races   fuzz each parser; look for data races (docs/fuzzing.md)
-# make man     write the table of commands into the man page
+# make man     write the lists of commands and views into the man page
 # make lint    format, clang-tidy, shellcheck, the man page
 
 BUILD ?= build

@@ -1,12 +1,10 @@
-/* manual-commands < PAGE: prints the man page with its list of commands made anew from the table.
- */
+/* manual-commands < PAGE: prints the man page with its lists of commands and views made anew from
+ * their tables. */
 #include "app/commands/commands.h"
+#include "render/charts/chart.h"
 
 #include <stdio.h>
 #include <string.h>
-
-static const char begin_line[] = ".\\\" Commands begin: `make man` writes them from the table.\n";
-static const char end_line[] = ".\\\" Commands end.\n";
 
 static void print_escaped(const char *text) {
     for (; *text; text++) {
@@ -45,18 +43,55 @@ static void print_commands(void) {
     }
 }
 
+static void print_view(const char *before, const char *name) {
+    printf("%s\\fB", before);
+    print_escaped(name);
+    fputs("\\fR", stdout);
+}
+
+static void print_views(void) {
+    puts(".RS");
+    for (enum topic topic = 0; topic < TOPICS; topic++) {
+        fputs(".TP\n", stdout);
+        print_escaped(topic_questions[topic]);
+        size_t count = 0;
+        for (size_t i = 0; i < chart_type_count; i++)
+            if (chart_types[i].topic == topic)
+                print_view(count++ ? ",\n" : "\n", chart_types[i].name);
+        if (topic == topic_of_report(&scaling_report))
+            print_view(",\n", scaling_report.name);
+        putchar('\n');
+    }
+    puts(".RE");
+}
+
+static const struct block {
+    const char *begin_line;
+    const char *end_line;
+    void (*print)(void);
+} blocks[] = {
+    {".\\\" Commands begin: `make man` writes them from the table.\n", ".\\\" Commands end.\n",
+     print_commands},
+    {".\\\" Views begin: `make man` writes them from the table.\n", ".\\\" Views end.\n",
+     print_views},
+};
+
 int main(void) {
     char line[1024];
-    bool in_list = false;
-    bool found = false;
+    const struct block *open = NULL;
+    size_t replaced = 0;
     while (fgets(line, sizeof line, stdin)) {
-        in_list &= strcmp(line, end_line) != 0;
-        if (!in_list)
-            fputs(line, stdout);
-        if (strcmp(line, begin_line) == 0) {
-            print_commands();
-            in_list = found = true;
-        }
+        if (open && strcmp(line, open->end_line) != 0)
+            continue;
+        replaced += open != NULL;
+        open = NULL;
+        fputs(line, stdout);
+        for (size_t i = 0; i < COUNT_OF(blocks); i++)
+            open = strcmp(line, blocks[i].begin_line) == 0 ? &blocks[i] : open;
+        if (open)
+            open->print();
     }
-    return !found || in_list || fflush(stdout) != 0;
+    if (replaced != COUNT_OF(blocks))
+        fputs("manual-commands: a list lacks its begin line or its end line\n", stderr);
+    return replaced != COUNT_OF(blocks) || fflush(stdout) != 0;
 }

@@ -68,5 +68,5 @@ expect_equal "a file at any depth changes the index file's version" \
 expect_equal "no folder holds more than 36 files" \
     "$(find src render filters tests -name '*.[ch]' -printf '%h\n' | sort | uniq -c | awk '$1 > 36')" ""
 
-expect_equal "the man page lists today's commands (make man)" \
+expect_equal "the man page lists today's commands and views (make man)" \
     "$("$(dirname "$TVIEW")/manual-commands" <man/tview.1)" "$(cat man/tview.1)"
