@@ -2,6 +2,7 @@
  * is room. Where ranks outnumber the cells, a cell has the sum of its pairs. */
 #include "render/charts/graphics.h"
 
+#include "analysis/mpi/traffic.h"
 #include "base/text/text.h"
 
 #include <math.h>
@@ -15,7 +16,6 @@ struct mapper {
     struct table_sink sink;
     struct chart *chart;
     uint32_t measure;
-    uint32_t time_column;
     double *times; /* By cell, since a rate is a mean weighted by time. */
 };
 
@@ -58,7 +58,7 @@ static bool add_row(struct table_sink *sink, const struct table_row *row) {
     if (!row->cells[mapper->measure].absent) {
         double amount = cell_value(&table->schema, mapper->measure, &row->cells[mapper->measure]);
         double before = isnan(heat->values[cell]) ? 0 : heat->values[cell];
-        double time = (double)row->cells[mapper->time_column].number;
+        double time = (double)row->cells[traffic_time_column(&table->schema)].number;
         mapper->times[cell] += time;
         heat->values[cell] = before + (table->schema.columns[mapper->measure].type == CELL_RATE
                                            ? (amount - before) * time / mapper->times[cell]
@@ -126,9 +126,7 @@ void prepare_matrix(struct chart *chart, const struct chart_scene *scene, struct
     struct mapper mapper = {{begin, add_row, end},
                             chart,
                             scene_measure(scene, &schema),
-                            0,
                             memory_new((size_t)rows * columns, sizeof(double))};
-    schema_find_column(&schema, "time_s", &mapper.time_column, &(struct error){0});
     struct order order = report_order(report, &request);
     table_free(&chart->table);
     chart->table =

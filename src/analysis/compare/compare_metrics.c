@@ -1,4 +1,4 @@
-/* The rows of `efficiency` for two runs. Declared in compare.h. */
+/* The efficiency metrics of two runs. Declared in compare.h. */
 #include "analysis/compare/compare.h"
 
 #include "analysis/efficiency/efficiency.h"
@@ -9,18 +9,8 @@
 struct metric_change {
     const char *name;
     double values[RUNS]; /* NAN where a run has none. */
-    size_t place;
+    size_t place;        /* Breaks ties: first the metrics that A has, in their usual order. */
 };
-
-typedef ARRAY(struct metric_change) metric_changes;
-
-static struct metric_change *metric_named(metric_changes *changes, const char *name) {
-    array_each(change, changes)
-        if (strcmp(change->name, name) == 0)
-            return change;
-    array_push(changes, (struct metric_change){name, {NAN, NAN}, changes->count});
-    return array_last(changes);
-}
 
 /* A metric that only one run has counts as changed by all of its value. */
 static double size_of(const struct metric_change *change) {
@@ -42,16 +32,19 @@ void metric_changes_describe(struct table_schema *schema) {
 }
 
 uint64_t metric_changes_run(const struct runs *runs, struct table_sink *sink) {
-    struct table tables[RUNS];
-    metric_changes changes = {0};
+    struct window_metrics found[RUNS];
     for (unsigned run = 0; run < RUNS; run++) {
         struct report_request request = runs->requests[run];
         request.keeps_window |= !runs_share_default_window(runs);
-        tables[run] = report_keep(&efficiency_report, &request);
-        array_each(row, &tables[run].rows)
-            if (!row->cells[EFFICIENCY_VALUE].absent)
-                metric_named(&changes, row->cells[EFFICIENCY_METRIC].text)->values[run] =
-                    row->cells[EFFICIENCY_VALUE].real;
+        found[run] = window_metrics_of(&request);
+    }
+    ARRAY(struct metric_change) changes = {0};
+    for (size_t metric = 0; metric < WINDOW_METRICS; metric++) {
+        double a = found[RUN_A].values[metric];
+        double b = found[RUN_B].values[metric];
+        size_t place = isfinite(a) ? metric : WINDOW_METRICS + metric;
+        if (isfinite(a) || isfinite(b))
+            array_push(&changes, (struct metric_change){window_metric_name(metric), {a, b}, place});
     }
     array_sort(&changes, compare_sizes);
     array_each(change, &changes) {
@@ -66,8 +59,6 @@ uint64_t metric_changes_run(const struct runs *runs, struct table_sink *sink) {
     }
     uint64_t rows = changes.count;
     array_free(&changes);
-    for (unsigned run = 0; run < RUNS; run++)
-        table_free(&tables[run]);
     return rows;
 }
 

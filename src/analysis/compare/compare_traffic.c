@@ -1,5 +1,8 @@
-/* How much two runs communicate, summed from the reports on each kind. Declared in compare.h. */
+/* How much two runs communicate. Declared in compare.h. */
 #include "analysis/compare/compare.h"
+
+#include "analysis/mpi/pairs.h"
+#include "analysis/mpi/traffic.h"
 
 #include <math.h>
 
@@ -8,75 +11,52 @@ enum kind { MESSAGES, BUSIEST_RANK, COLLECTIVES, TRANSFERS, KINDS };
 static const char *const kind_names[KINDS] = {"messages", "busiest_rank", "collectives",
                                               "transfers"};
 
-struct volume {
-    uint128 count;
-    uint128 bytes;
-};
-
 struct volume_change {
     enum kind kind;
     struct volume volumes[RUNS];
 };
 
-struct adder {
-    struct table_sink sink;
-    const char *count_name;
-    const char *bytes_name;
-    uint32_t count_column;
-    uint32_t bytes_column;
+struct pair_volumes {
     struct volume total;
-    struct volume *by_rank; /* For rows that begin with a sender and a receiver; or NULL. */
+    struct volume *by_rank; /* A pair counts for both of its ends. NULL if not wanted. */
 };
 
-static void find_columns(struct table_sink *sink, const struct table_schema *schema) {
-    struct adder *adder = (struct adder *)sink;
-    schema_find_column(schema, adder->count_name, &adder->count_column, &(struct error){0});
-    schema_find_column(schema, adder->bytes_name, &adder->bytes_column, &(struct error){0});
+static void add_traffic(struct volume *volume, const struct pair *pair) {
+    for (size_t kind = 0; kind < PAIR_MOST_KINDS; kind++) {
+        volume->count += pair->by_kind[kind].count;
+        volume->bytes += pair->by_kind[kind].bytes;
+    }
 }
 
-static void add_volume(const struct adder *adder, const struct table_row *row, struct volume *sum) {
-    sum->count += row->cells[adder->count_column].number;
-    sum->bytes += row->cells[adder->bytes_column].number;
+static void add_pair(void *context, const struct pair *pair) {
+    struct pair_volumes *volumes = context;
+    add_traffic(&volumes->total, pair);
+    if (volumes->by_rank) {
+        add_traffic(&volumes->by_rank[pair->sender], pair);
+        add_traffic(&volumes->by_rank[pair->receiver], pair);
+    }
 }
 
-static bool add_row(struct table_sink *sink, const struct table_row *row) {
-    struct adder *adder = (struct adder *)sink;
-    add_volume(adder, row, &adder->total);
-    for (size_t end = 0; adder->by_rank && end < 2; end++)
-        add_volume(adder, row, &adder->by_rank[(size_t)row->cells[end].number]);
-    return true;
-}
-
-static void ignore_end(struct table_sink *sink, uint64_t rows) {
-    (void)sink, (void)rows;
-}
-
-static struct volume sum_report(const struct report *report, const struct report_request *request,
-                                struct adder adder) {
-    adder.sink = (struct table_sink){find_columns, add_row, ignore_end};
-    report_run(report, request, &adder.sink);
-    return adder.total;
+static struct volume pairs_volume(const struct pair_source *source,
+                                  const struct report_request *request, struct volume *by_rank) {
+    struct pair_volumes volumes = {.by_rank = by_rank};
+    pairs_visit(source, request, add_pair, &volumes);
+    return volumes.total;
 }
 
 static void measure(const struct report_request *request, unsigned run,
                     struct volume_change changes[KINDS]) {
     size_t ranks = request->trace->definitions->ranks.count;
     struct volume *by_rank = memory_new(ranks, sizeof *by_rank);
-    changes[MESSAGES].volumes[run] = sum_report(
-        &matrix_report, request,
-        (struct adder){.count_name = "messages", .bytes_name = "bytes", .by_rank = by_rank});
+    changes[MESSAGES].volumes[run] = pairs_volume(&message_pairs, request, by_rank);
     struct volume *busiest = &changes[BUSIEST_RANK].volumes[run];
     for (const struct volume *rank = by_rank; rank < by_rank + ranks; rank++)
         if (rank->count > busiest->count ||
             (rank->count == busiest->count && rank->bytes > busiest->bytes))
             *busiest = *rank;
     free(by_rank);
-    changes[COLLECTIVES].volumes[run] =
-        sum_report(&collectives_report, request,
-                   (struct adder){.count_name = "calls", .bytes_name = "bytes_sent"});
-    changes[TRANSFERS].volumes[run] =
-        sum_report(&transfers_report, request,
-                   (struct adder){.count_name = "operations", .bytes_name = "bytes"});
+    changes[COLLECTIVES].volumes[run] = collectives_volume(request);
+    changes[TRANSFERS].volumes[run] = pairs_volume(&transfer_pairs, request, NULL);
 }
 
 static double bytes_growth(const struct volume_change *change) {

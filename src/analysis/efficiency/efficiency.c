@@ -18,7 +18,7 @@ static const struct metric {
     enum pop_level level;
     bool is_factor;
     const char *explanation;
-} metrics[POP_METRICS] = {
+} metrics[WINDOW_METRICS] = {
     [POP_PARALLEL] = {"parallel_efficiency", POP_RANKS, false, "the mean rank's time outside MPI"},
     [POP_LOAD_BALANCE] = {"load_balance", POP_RANKS, true, "the mean rank against the busiest"},
     [POP_COMMUNICATION] = {"communication_efficiency", POP_RANKS, true,
@@ -38,22 +38,19 @@ static const struct metric {
                              "low if no kernel hides the copies"},
     [POP_DEVICE_ORCHESTRATION] = {"device_orchestration_efficiency", POP_DEVICES, true,
                                   "low if even the busiest GPU is idle"},
+    [OVERLAP_METRIC] = {"overlap", POP_RANKS, false, "time outside MPI with requests outstanding"},
 };
-
-static const struct metric overlap_metric = {"overlap", POP_RANKS, false,
-                                             "time outside MPI with requests outstanding"};
 
 static const char *const member_names[POP_LEVELS] = {"rank", "thread", "GPU"};
 
 static void describe_over_time(struct table_schema *schema) {
     schema_add(schema, "from_s", CELL_INSTANT);
     schema_add(schema, "to_s", CELL_INSTANT);
-    for (size_t metric = 0; metric < POP_METRICS; metric++) {
+    for (size_t metric = 0; metric < WINDOW_METRICS; metric++) {
         struct table_column *column = schema_add(schema, metrics[metric].name, CELL_RATIO);
         column->optional = metric != POP_PARALLEL;
         column->spare = metrics[metric].is_factor && metrics[metric].level != POP_RANKS;
     }
-    schema_add(schema, overlap_metric.name, CELL_RATIO)->optional = true;
     schema_add(schema, "left_out", CELL_COUNT)->optional = true;
     schema->measure = metrics[POP_PARALLEL].name;
 }
@@ -86,55 +83,61 @@ static const char *explanation_of(const struct efficiency *efficiency, const str
         return "unknown: events are lost";
     if (metric->level == POP_RANKS && !efficiency->has_mpi)
         return "no MPI: a process's whole life counts";
-    if (metric == &overlap_metric && isnan(value))
+    if (metric == &metrics[OVERLAP_METRIC] && isnan(value))
         return "no request is seen from start to end";
     return metric->explanation;
 }
 
-struct window_rows {
-    struct table_sink *sink;
-    const struct efficiency *efficiency;
-    const char *origin;
-    ticks zero;
-    bool wants_more;
-    uint64_t count;
-};
+const char *window_metric_name(size_t metric) {
+    return metrics[metric].name;
+}
 
-static void hand_over_metric(struct window_rows *rows, const struct metric *metric, double value) {
-    const struct efficiency *efficiency = rows->efficiency;
-    if (!has_level(efficiency, metric->level))
-        return;
+struct window_metrics window_metrics_of(const struct report_request *request) {
+    struct window_metrics found = {0};
+    struct bins bins = bins_of(efficiency_window(request, &found.origin), 1);
+    found.pop = efficiency_of(request, NULL);
+    double *overlap = overlap_over_bins(request, &bins);
+    for (size_t i = 0; i < WINDOW_METRICS; i++) {
+        bool is_overlap = i == OVERLAP_METRIC;
+        double value = is_overlap ? *overlap : found.pop.values[i];
+        found.applies[i] =
+            has_level(&found.pop, metrics[i].level) && (!is_overlap || found.pop.has_mpi);
+        found.values[i] = found.applies[i] ? value : NAN;
+    }
+    free(overlap);
+    return found;
+}
+
+static bool hand_over_metric(const struct window_metrics *found, size_t number, ticks zero,
+                             struct table_sink *sink) {
+    const struct efficiency *efficiency = &found->pop;
+    const struct metric *metric = &metrics[number];
     struct table_row row;
     row_start(&row, (struct target){.kind = TARGET_SPAN, .span = efficiency->window});
     row_text(&row, metric->name)->number = metric->is_factor;
-    row_real(&row, value);
+    row_real(&row, found->values[number]);
     row_text(&row, member_names[metric->level]);
     row_number(&row, efficiency->members[metric->level].counted);
     row_number(&row, efficiency->members[metric->level].left_out);
-    row_text(&row, rows->origin);
-    row_number(&row, efficiency->window.begin - rows->zero);
-    row_number(&row, efficiency->window.end - rows->zero);
-    row_text(&row, explanation_of(efficiency, metric, value));
-    rows->wants_more = rows->wants_more && rows->sink->row(rows->sink, &row);
-    rows->count++;
+    row_text(&row, found->origin);
+    row_number(&row, efficiency->window.begin - zero);
+    row_number(&row, efficiency->window.end - zero);
+    row_text(&row, explanation_of(efficiency, metric, found->values[number]));
+    return sink->row(sink, &row);
 }
 
 static uint64_t run_for_window(const struct report_request *request, struct table_sink *sink) {
-    struct window_rows rows = {.sink = sink, .zero = trace_range(request->trace).begin};
-    struct bins bins = bins_of(efficiency_window(request, &rows.origin), 1);
-    struct report_request exact = *request;
-    exact.for_picture = false;
-    struct efficiency *efficiency = efficiency_over_bins(&exact, &bins);
-    double *overlap = overlap_over_bins(request, &bins);
-    rows.efficiency = efficiency;
-    rows.wants_more = !cancelled(request->cancel);
-    for (size_t metric = 0; metric < POP_METRICS; metric++)
-        hand_over_metric(&rows, &metrics[metric], efficiency->values[metric]);
-    if (efficiency->has_mpi)
-        hand_over_metric(&rows, &overlap_metric, *overlap);
-    free(overlap);
-    free(efficiency);
-    return rows.count;
+    struct window_metrics found = window_metrics_of(request);
+    bool wanted = !cancelled(request->cancel);
+    uint64_t rows = 0;
+    for (size_t metric = 0; metric < WINDOW_METRICS; metric++) {
+        if (!found.applies[metric])
+            continue;
+        wanted =
+            wanted && hand_over_metric(&found, metric, trace_range(request->trace).begin, sink);
+        rows++;
+    }
+    return rows;
 }
 
 static bool hand_over_bin(const struct efficiency *efficiency, double overlap, ticks zero,

@@ -1,5 +1,7 @@
 /* Threads and GPUs that have nothing to do, and tasks too small to be worth it. */
 #include "analysis/findings/context.h"
+#include "analysis/gpu/gpu_idleness.h"
+#include "analysis/threads/task_figures.h"
 #include "analysis/waits/diagnosis.h"
 #include "index/query/records.h"
 #include "index/query/totals.h"
@@ -79,75 +81,52 @@ static void tell_of_idle_threads(struct findings_context *context) {
     blame_host(context, &idleness, "threads", finding);
 }
 
-static const struct cell *cell_of(const struct table *table, size_t row, const char *name) {
-    uint32_t column = 0;
-    schema_find_column(&table->schema, name, &column, &(struct error){0});
-    return &table->rows.items[row].cells[column];
-}
-
-static struct table table_of(const struct findings_context *context, const struct report *report,
-                             enum group_by group_by, size_t top) {
-    struct report_request request = *context->request;
-    request.group_by = group_by;
-    request.top = top;
-    return report_keep(report, &request);
-}
-
 static void tell_of_idle_gpus(struct findings_context *context) {
-    struct idleness idleness = {0};
-    struct table devices = table_of(context, &gpu_report, GROUP_BY_DEVICE, 0);
-    for (size_t row = 0; row < devices.rows.count; row++) {
-        const struct cell *idle = cell_of(&devices, row, "idle_s");
-        idleness.idle += idle->absent ? 0 : (double)idle->number;
-        idleness.available += idle->absent ? 0 : (double)range_length(context->window);
-    }
-    table_free(&devices);
+    struct gpu_idleness gpus = gpu_idleness_of(context->request);
+    struct idleness idleness = {.idle = (double)gpus.time,
+                                .available = gpus.devices * (double)range_length(context->window)};
     if (!is_worth_saying(context, idleness.idle) ||
         idleness.idle < most_idle_for_gpus * idleness.available)
         return;
     struct finding *finding = add_finding(context, "idle_gpu", idleness.idle);
     buffer_format(&finding->title, "%s idle for %.0f%% of the time, with no kernel and no copy.",
-                  idleness.available > (double)range_length(context->window) ? "The GPUs are"
-                                                                             : "The GPU is",
+                  gpus.devices > 1 ? "The GPUs are" : "The GPU is",
                   100 * idleness.idle / idleness.available);
     finding->scene.view = "gpu-gaps";
-    struct table gaps = table_of(context, &gpu_gaps_report, GROUP_BY_DEVICE, 1);
-    array_each(gap, &gaps.rows) {
-
-        idleness.longest = gap->target.span;
-        idleness.host = main_lane_of(context->definitions, gap->target.first_lane);
-        finding->target = gap->target;
-        if (index_tree(context->trace->index, idleness.host)->events > 0)
-            blame_host(context, &idleness, "gpu-gaps", finding);
-        else
-            buffer_add(&finding->explanation,
-                       "The host's events are missing, so the trace does not say why.");
-    }
-    table_free(&gaps);
+    struct target gap = gpu_longest_gap(context->request);
+    if (gap.kind == TARGET_NONE)
+        return;
+    idleness.longest = gap.span;
+    idleness.host = main_lane_of(context->definitions, gap.first_lane);
+    finding->target = gap;
+    if (index_tree(context->trace->index, idleness.host)->events > 0)
+        blame_host(context, &idleness, "gpu-gaps", finding);
+    else
+        buffer_add(&finding->explanation,
+                   "The host's events are missing, so the trace does not say why.");
 }
 
 static void tell_of_tiny_tasks(struct findings_context *context) {
-    struct table constructs = table_of(context, &tasks_report, GROUP_BY_CONSTRUCT, 0);
-    for (size_t row = 0; row < constructs.rows.count; row++) {
-        uint64_t count = (uint64_t)cell_of(&constructs, row, "tasks")->number;
-        double time = (double)cell_of(&constructs, row, "run_s")->number;
-        const struct cell *region = cell_of(&constructs, row, "region");
+    construct_list constructs = constructs_of(context->request);
+    array_each(construct, &constructs) {
+        uint64_t count = construct->tasks;
+        double time = (double)construct->run;
         if (count < FEWEST_FOR_A_FLOOD || !is_worth_saying(context, time) ||
             time / (double)count >
                 tiny_task_seconds * (double)context->definitions->ticks_per_second)
             continue;
         struct finding *finding = add_finding(context, "tiny_tasks", time);
         buffer_format(&finding->title, "A flood of tiny tasks: %s of %s run for %s on average.",
-                      format_count(count).text, region->absent ? "one construct" : region->text,
+                      format_count(count).text, construct->name ? construct->name : "one construct",
                       ticks_text(context, time / (double)count).text);
         buffer_add(
             &finding->explanation,
             "Creating and scheduling such a task costs much of what it does; the cost is all "
             "the time in them. Stop making tasks below some size.");
-        finding->target = constructs.rows.items[row].target;
+        finding->target = construct->longest;
         finding->scene.view = "tasks";
     }
-    table_free(&constructs);
+    constructs_free(&constructs);
 }
 
 void examine_idleness(struct findings_context *context) {

@@ -1,4 +1,5 @@
 /* How busy each stream or device is, and what overlaps its kernels. */
+#include "analysis/gpu/gpu_idleness.h"
 #include "analysis/gpu/gpu_units.h"
 #include "index/gpu/launch_queries.h"
 #include "index/gpu/streams.h"
@@ -37,8 +38,8 @@ struct gpu_figures {
     struct usage *usages; /* By lane: a unit has that of its first. */
 };
 
-struct device_survey {
-    const struct gpu_figures *survey;
+struct device_scan {
+    const struct gpu_figures *figures;
     struct gpu_unit device;
     struct query *side_query;
     uint32_t lane;
@@ -46,9 +47,9 @@ struct device_survey {
     struct stopwatches watches;
 };
 
-static struct usage *usage_of(const struct device_survey *at, uint32_t lane) {
-    bool by_device = at->survey->request->group_by == GROUP_BY_DEVICE;
-    return &at->survey->usages[by_device ? at->device.first_lane : lane];
+static struct usage *usage_of(const struct device_scan *at, uint32_t lane) {
+    bool by_device = at->figures->request->group_by == GROUP_BY_DEVICE;
+    return &at->figures->usages[by_device ? at->device.first_lane : lane];
 }
 
 static void catch_up(struct usage *usage, const struct stopwatches *watches) {
@@ -67,7 +68,7 @@ static void catch_up(struct usage *usage, const struct stopwatches *watches) {
 }
 
 static void follow_change(void *context, const struct activity_change *change) {
-    struct device_survey *at = context;
+    struct device_scan *at = context;
     ticks passed = change->time - at->watches.now;
     at->watches.now = change->time;
     at->watches.any_kernel += at->under_way[ACTIVITY_KERNEL] > 0 ? passed : 0;
@@ -81,7 +82,7 @@ static void follow_change(void *context, const struct activity_change *change) {
     usage->under_way[change->activity] += step;
 }
 
-static uint64_t bytes_of_copy(const struct device_survey *at, position begin) {
+static uint64_t bytes_of_copy(const struct device_scan *at, position begin) {
     const struct decoded_leaf *decoded =
         query_decode(at->side_query, at->lane, begin / POSITIONS_PER_LEAF);
     size_t step = begin % POSITIONS_PER_LEAF;
@@ -93,7 +94,7 @@ static uint64_t bytes_of_copy(const struct device_survey *at, position begin) {
 
 static void count_call(void *context, const struct open_call *call, ticks end) {
     (void)end;
-    const struct device_survey *at = context;
+    const struct device_scan *at = context;
     const struct index *index = at->side_query->index;
     struct usage *usage = usage_of(at, at->lane);
     if (region_is_copy(paths_get(index->paths, call->path)->region)) {
@@ -104,8 +105,8 @@ static void count_call(void *context, const struct open_call *call, ticks end) {
     }
 }
 
-static void count_copies_of_thread(const struct device_survey *at, uint32_t thread) {
-    const struct report_request *request = at->survey->request;
+static void count_copies_of_thread(const struct device_scan *at, uint32_t thread) {
+    const struct report_request *request = at->figures->request;
     struct range window = request->selection->window;
     struct message_reader reader = {.list = index_links(request->trace->index, thread, LINKS_COPY)};
     for (struct message copy; message_read(&reader, &copy) && copy.sent < window.end;) {
@@ -118,7 +119,7 @@ static void count_copies_of_thread(const struct device_survey *at, uint32_t thre
 }
 
 static void count_launch(void *context, const struct message *launch) {
-    const struct device_survey *at = context;
+    const struct device_scan *at = context;
     if (gpu_unit_holds(at->device, launch->receiver)) {
         usage_of(at, launch->receiver)->launches++;
         usage_of(at, launch->receiver)->latency += launch->received - launch->sent;
@@ -133,17 +134,17 @@ static uint32_t count_threads(const struct definitions *definitions, const struc
     return count;
 }
 
-static void survey_device(void *context, size_t job, struct query *query) {
-    const struct gpu_figures *survey = context;
+static void scan_device(void *context, size_t job, struct query *query) {
+    const struct gpu_figures *figures = context;
     const struct definitions *definitions = query->index->definitions;
     const struct device *device = &definitions->devices.items[job];
     const struct rank *rank = &definitions->ranks.items[device->rank];
-    struct range window = survey->request->selection->window;
-    if (!request_holds_lane(survey->request, device->first_lane))
+    struct range window = figures->request->selection->window;
+    if (!request_holds_lane(figures->request, device->first_lane))
         return;
-    struct device_survey at = {.survey = survey,
-                               .device = {device->first_lane, device->lane_count},
-                               .side_query = query_open(query->index, query->cancel)};
+    struct device_scan at = {.figures = figures,
+                             .device = {device->first_lane, device->lane_count},
+                             .side_query = query_open(query->index, query->cancel)};
     for (at.lane = device->first_lane; gpu_unit_holds(at.device, at.lane); at.lane++)
         calls_in_window(query, at.lane, window,
                         &(struct call_scan){.handle = count_call, .context = &at});
@@ -154,10 +155,46 @@ static void survey_device(void *context, size_t job, struct query *query) {
     struct activity_sweep sweep = {.first_stream = device->first_lane,
                                    .stream_count = device->lane_count,
                                    .with_mpi = true,
-                                   .window = request_window_in_trace(survey->request),
+                                   .window = request_window_in_trace(figures->request),
                                    .handle = follow_change,
                                    .context = &at};
     activity_follow(query->index, &sweep, query->cancel);
+}
+
+/* The caller frees the usages. */
+static struct gpu_figures measure_units(const struct report_request *request) {
+    const struct trace *trace = request->trace;
+    struct gpu_figures figures = {
+        request, memory_new(trace->definitions->lanes.count, sizeof *figures.usages)};
+    queries_run(trace->index, trace->threads, trace->definitions->devices.count, scan_device,
+                &figures, request->cancel);
+    return figures;
+}
+
+/* Returns false where events are lost, since the unit may have been busy then. */
+static bool idle_time(const struct gpu_figures *figures, struct gpu_unit unit, ticks *idle) {
+    struct range window = request_window_in_trace(figures->request);
+    *idle = range_length(window) - figures->usages[unit.first_lane].busy_time;
+    return lanes_known_until(figures->request->trace->index, unit.first_lane, unit.lane_count) >=
+           window.end;
+}
+
+struct gpu_idleness gpu_idleness_of(const struct report_request *request) {
+    struct report_request by_device = *request;
+    by_device.group_by = GROUP_BY_DEVICE;
+    struct gpu_figures figures = measure_units(&by_device);
+    gpu_units devices = request_gpu_units(&by_device);
+    struct gpu_idleness idleness = {0};
+    array_each(device, &devices) {
+        ticks idle;
+        if (idle_time(&figures, *device, &idle)) {
+            idleness.devices++;
+            idleness.time += idle;
+        }
+    }
+    array_free(&devices);
+    free(figures.usages);
+    return idleness;
 }
 
 /* The chart draws the three parts as one bar, so that an idle device looks idle. */
@@ -181,15 +218,16 @@ static void describe(const struct report_request *request, struct table_schema *
     schema->if_empty = "No GPU streams in this selection.";
 }
 
-/* Where events are lost, nobody knows whether the device was idle or the rank in MPI. */
-static bool hand_over(const struct gpu_figures *survey, struct gpu_unit unit,
+static bool hand_over(const struct gpu_figures *figures, struct gpu_unit unit,
                       struct table_sink *sink) {
-    const struct report_request *request = survey->request;
+    const struct report_request *request = figures->request;
     const struct definitions *definitions = request->trace->definitions;
     const struct index *index = request->trace->index;
     const struct rank *rank = process_of(definitions, unit.first_lane);
-    const struct usage *usage = &survey->usages[unit.first_lane];
+    const struct usage *usage = &figures->usages[unit.first_lane];
     struct range window = request_window_in_trace(request);
+    ticks idle;
+    bool knows_idle = idle_time(figures, unit, &idle);
     struct table_row row;
     gpu_unit_start_row(request, unit, (struct target){.kind = TARGET_LANES}, &row);
     row_number(&row, usage->kernels);
@@ -197,8 +235,7 @@ static bool hand_over(const struct gpu_figures *survey, struct gpu_unit unit,
     row_number(&row, usage->copies);
     row_number(&row, usage->copy_bytes);
     row_number(&row, usage->copy_time);
-    row_number(&row, range_length(window) - usage->busy_time)->absent =
-        lanes_known_until(index, unit.first_lane, unit.lane_count) < window.end;
+    row_number(&row, idle)->absent = !knows_idle;
     row_number(&row, usage->copy_during_kernel);
     row_number(&row, usage->kernel_during_mpi)->absent =
         lanes_known_until(index, rank->first_lane, count_threads(definitions, rank)) < window.end;
@@ -209,19 +246,15 @@ static bool hand_over(const struct gpu_figures *survey, struct gpu_unit unit,
 }
 
 static uint64_t run(const struct report_request *request, struct table_sink *sink) {
-    const struct trace *trace = request->trace;
     gpu_units units = request_gpu_units(request);
     size_t rows = units.count;
     if (rows == 0)
         return 0;
-    struct gpu_figures survey = {
-        request, memory_new(trace->definitions->lanes.count, sizeof *survey.usages)};
-    queries_run(trace->index, trace->threads, trace->definitions->devices.count, survey_device,
-                &survey, request->cancel);
+    struct gpu_figures figures = measure_units(request);
     array_each(unit, &units)
-        if (!hand_over(&survey, *unit, sink))
+        if (!hand_over(&figures, *unit, sink))
             break;
-    free(survey.usages);
+    free(figures.usages);
     array_free(&units);
     return rows;
 }

@@ -1,4 +1,5 @@
 /* The times at which a stream or device is idle, with what its host thread does meanwhile. */
+#include "analysis/gpu/gpu_idleness.h"
 #include "analysis/gpu/gpu_units.h"
 #include "base/buffer.h"
 #include "index/gpu/launch_queries.h"
@@ -186,6 +187,29 @@ static void search_unit(struct gap_search *search, struct gpu_unit unit) {
     end_gap(search, window.end);
 }
 
+static void search_units(struct gap_search *search) {
+    gpu_units units = request_gpu_units(search->request);
+    array_each(unit, &units)
+        search_unit(search, *unit);
+    keep_longest(search);
+    array_free(&units);
+}
+
+struct target gpu_longest_gap(const struct report_request *request) {
+    struct report_request by_device = *request;
+    by_device.group_by = GROUP_BY_DEVICE;
+    struct gap_search search = {.request = &by_device, .places = 1};
+    search_units(&search);
+    struct target longest = {.kind = TARGET_NONE};
+    array_each(gap, &search.longest)
+        longest = (struct target){.kind = TARGET_SPAN,
+                                  .first_lane = gap->unit.first_lane,
+                                  .lane_count = gap->unit.lane_count,
+                                  .span = gap->span};
+    array_free(&search.longest);
+    return longest;
+}
+
 static bool wants_longest(const struct report_request *request) {
     struct order order = report_order(&gpu_gaps_report, request);
     struct table_schema schema = report_schema(&gpu_gaps_report, request);
@@ -199,14 +223,10 @@ static uint64_t run(const struct report_request *request, struct table_sink *sin
                                 .query = query_open(request->trace->index, request->cancel),
                                 .is_wanted = true,
                                 .places = wants_longest(request) ? request->top : 0};
-    gpu_units units = request_gpu_units(request);
-    array_each(unit, &units)
-        search_unit(&search, *unit);
-    keep_longest(&search);
+    search_units(&search);
     array_each(gap, &search.longest)
         hand_over(&search, gap);
     array_free(&search.longest);
-    array_free(&units);
     query_close(search.query);
     return search.count;
 }

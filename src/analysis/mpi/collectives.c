@@ -1,5 +1,6 @@
 /* Collective operations, by kind and communicator. They are found in the unfiltered trace: hiding a
  * region hides no communication. */
+#include "analysis/mpi/traffic.h"
 #include "analysis/owner.h"
 #include "index/mpi/nonblocking.h"
 #include "index/query/calls.h"
@@ -22,8 +23,10 @@ struct sum {
     const char *operation;
 };
 
+typedef ARRAY(struct sum) sum_list;
+
 struct sums {
-    ARRAY(struct sum) list;
+    sum_list list;
     struct map by_key;
 };
 
@@ -163,6 +166,26 @@ static void count_lane(void *context, size_t job, struct query *query) {
     map_free(&own.sums.by_key);
 }
 
+static sum_list sum_collectives(const struct report_request *request) {
+    const struct trace *trace = request->trace;
+    struct counting counting = {.request = request, .lock = PTHREAD_MUTEX_INITIALIZER};
+    queries_run(index_unfiltered(trace->index), trace->threads, trace->definitions->lanes.count,
+                count_lane, &counting, request->cancel);
+    map_free(&counting.all.by_key);
+    return counting.all.list;
+}
+
+struct volume collectives_volume(const struct report_request *request) {
+    struct volume volume = {0};
+    sum_list sums = sum_collectives(request);
+    array_each(sum, &sums) {
+        volume.count += sum->calls;
+        volume.bytes += sum->bytes_sent;
+    }
+    array_free(&sums);
+    return volume;
+}
+
 static int compare_sums(const void *left, const void *right) {
     const struct sum *a = left;
     const struct sum *b = right;
@@ -213,17 +236,13 @@ static bool hand_over(const struct report_request *request, const struct sum *su
 }
 
 static uint64_t run(const struct report_request *request, struct table_sink *sink) {
-    const struct trace *trace = request->trace;
-    struct counting counting = {.request = request, .lock = PTHREAD_MUTEX_INITIALIZER};
-    queries_run(index_unfiltered(trace->index), trace->threads, trace->definitions->lanes.count,
-                count_lane, &counting, request->cancel);
-    array_sort(&counting.all.list, compare_sums);
-    array_each(sum, &counting.all.list)
+    sum_list sums = sum_collectives(request);
+    array_sort(&sums, compare_sums);
+    array_each(sum, &sums)
         if (!hand_over(request, sum, sink))
             break;
-    uint64_t rows = counting.all.list.count;
-    array_free(&counting.all.list);
-    map_free(&counting.all.by_key);
+    uint64_t rows = sums.count;
+    array_free(&sums);
     return rows;
 }
 

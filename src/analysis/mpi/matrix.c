@@ -7,14 +7,15 @@ static void sum_messages(const struct report_request *request, const struct mess
     messages_sum_traffic(list, request->trace->definitions, request->selection->window, sums);
 }
 
+const struct pair_source message_pairs = {false, 1, sum_messages, traffic_fill_row};
+
 static void describe(const struct report_request *request, struct table_schema *schema) {
     pairs_describe(request, "sender", "receiver", schema);
     traffic_describe(schema);
 }
 
 static uint64_t run(const struct report_request *request, struct table_sink *sink) {
-    static const struct pair_source source = {false, 1, sum_messages, traffic_fill_row};
-    return pairs_run(&source, request, sink);
+    return pairs_run(&message_pairs, request, sink);
 }
 
 const struct report matrix_report = {

@@ -75,39 +75,65 @@ static void sum_sender(void *context, size_t job, unsigned worker) {
     array_sort(&matrix->sums[job].peers, compare_peers);
 }
 
-static bool hand_over(const struct matrix *matrix, uint32_t sender, uint32_t receiver,
-                      const struct traffic *by_kind, struct table_sink *sink) {
-    struct table_row row;
-    row_start(&row, (struct target){.kind = matrix->by_node ? TARGET_NODE_PAIR : TARGET_RANK_PAIR,
-                                    .subject = sender,
-                                    .receiver = receiver,
-                                    .one_sided = matrix->source->one_sided});
-    if (matrix->by_node) {
-        row_text(&row, matrix->request->trace->definitions->nodes.items[sender]);
-        row_text(&row, matrix->request->trace->definitions->nodes.items[receiver]);
-    } else {
-        row_number(&row, sender);
-        row_number(&row, receiver);
-    }
-    matrix->source->fill_row(matrix->request, by_kind, &row);
-    return sink->row(sink, &row);
-}
-
-/* Returns how many rows the sender has. Clears `wanted` once the sink has had enough. */
-static uint64_t hand_over_sender(const struct matrix *matrix, const struct traffic_sums *sums,
-                                 struct table_sink *sink, bool *wanted) {
+static void visit_sender(const struct matrix *matrix, const struct traffic_sums *sums,
+                         pair_handler *handle, void *context) {
     uint32_t lane = matrix->lanes.items[matrix->starts.items[matrix->first_sender]];
     uint32_t kinds = matrix->source->kinds;
     const struct traffic *peers = sums->peers.items;
-    uint64_t rows = 0;
-    for (size_t next = 0; next < sums->peers.count; rows++) {
-        uint32_t receiver = peers[next].rank / kinds;
-        struct traffic by_kind[PAIR_MOST_KINDS] = {0};
-        for (; next < sums->peers.count && peers[next].rank / kinds == receiver; next++)
-            by_kind[peers[next].rank % kinds] = peers[next];
-        *wanted = *wanted && hand_over(matrix, sender_of(matrix, lane), receiver, by_kind, sink);
+    for (size_t next = 0; next < sums->peers.count;) {
+        struct pair pair = {.sender = sender_of(matrix, lane),
+                            .receiver = peers[next].rank / kinds};
+        for (; next < sums->peers.count && peers[next].rank / kinds == pair.receiver; next++)
+            pair.by_kind[peers[next].rank % kinds] = peers[next];
+        handle(context, &pair);
     }
-    return rows;
+}
+
+void pairs_visit(const struct pair_source *source, const struct report_request *request,
+                 pair_handler *handle, void *context) {
+    struct matrix matrix = {
+        .source = source, .request = request, .by_node = request->group_by == GROUP_BY_NODE};
+    list_senders(&matrix);
+    for (size_t left = matrix.starts.count - 1, count; left > 0; left -= count) {
+        count = SMALLER(left, SENDERS_AT_ONCE);
+        workers_run(request->trace->threads, count, sum_sender, &matrix, request->cancel);
+        for (size_t i = 0; i < count; i++, matrix.first_sender++) {
+            visit_sender(&matrix, &matrix.sums[i], handle, context);
+            traffic_free(&matrix.sums[i]);
+        }
+    }
+    array_free(&matrix.lanes);
+    array_free(&matrix.starts);
+}
+
+struct pair_rows {
+    const struct pair_source *source;
+    const struct report_request *request;
+    struct table_sink *sink; /* NULL once it has had enough. */
+    uint64_t count;
+};
+
+static void add_row(void *context, const struct pair *pair) {
+    struct pair_rows *rows = context;
+    rows->count++;
+    if (!rows->sink)
+        return;
+    bool by_node = rows->request->group_by == GROUP_BY_NODE;
+    struct table_row row;
+    row_start(&row, (struct target){.kind = by_node ? TARGET_NODE_PAIR : TARGET_RANK_PAIR,
+                                    .subject = pair->sender,
+                                    .receiver = pair->receiver,
+                                    .one_sided = rows->source->one_sided});
+    if (by_node) {
+        row_text(&row, rows->request->trace->definitions->nodes.items[pair->sender]);
+        row_text(&row, rows->request->trace->definitions->nodes.items[pair->receiver]);
+    } else {
+        row_number(&row, pair->sender);
+        row_number(&row, pair->receiver);
+    }
+    rows->source->fill_row(rows->request, pair->by_kind, &row);
+    if (!rows->sink->row(rows->sink, &row))
+        rows->sink = NULL;
 }
 
 void pairs_describe(const struct report_request *request, const char *from, const char *to,
@@ -120,20 +146,7 @@ void pairs_describe(const struct report_request *request, const char *from, cons
 
 uint64_t pairs_run(const struct pair_source *source, const struct report_request *request,
                    struct table_sink *sink) {
-    struct matrix matrix = {
-        .source = source, .request = request, .by_node = request->group_by == GROUP_BY_NODE};
-    list_senders(&matrix);
-    uint64_t rows = 0;
-    bool wanted = true;
-    for (size_t left = matrix.starts.count - 1, count; left > 0; left -= count) {
-        count = SMALLER(left, SENDERS_AT_ONCE);
-        workers_run(request->trace->threads, count, sum_sender, &matrix, request->cancel);
-        for (size_t i = 0; i < count; i++, matrix.first_sender++) {
-            rows += hand_over_sender(&matrix, &matrix.sums[i], sink, &wanted);
-            traffic_free(&matrix.sums[i]);
-        }
-    }
-    array_free(&matrix.lanes);
-    array_free(&matrix.starts);
-    return rows;
+    struct pair_rows rows = {source, request, sink, 0};
+    pairs_visit(source, request, add_row, &rows);
+    return rows.count;
 }

@@ -18,6 +18,21 @@ struct pair_source {
                      struct table_row *row);
 };
 
+extern const struct pair_source message_pairs, transfer_pairs;
+
+/* The ends are ranks, or nodes if the request groups by node. */
+struct pair {
+    uint32_t sender;
+    uint32_t receiver;
+    struct traffic by_kind[PAIR_MOST_KINDS];
+};
+
+typedef void pair_handler(void *context, const struct pair *pair);
+
+/* Hands over each selected pair that has traffic, by sender and then by receiver. */
+void pairs_visit(const struct pair_source *source, const struct report_request *request,
+                 pair_handler *handle, void *context);
+
 /* The list of a lane that such rows are about. */
 const struct message_list *pairs_list(const struct index *index, uint32_t lane, bool one_sided);
 

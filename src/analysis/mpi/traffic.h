@@ -1,14 +1,27 @@
-/* The columns that every sum of messages has. */
+/* Sums of communication, and the columns that every sum of messages has. */
 #ifndef TVIEW_ANALYSIS_MPI_TRAFFIC_H
 #define TVIEW_ANALYSIS_MPI_TRAFFIC_H
 
 #include "analysis/report.h"
+
+struct volume {
+    uint128 count;
+    uint128 bytes;
+};
+
+/* The calls of collective operations in the selection, and the bytes that they send. */
+struct volume collectives_volume(const struct report_request *request);
 
 static inline void traffic_describe_as(struct table_schema *schema, const char *counted) {
     schema_add(schema, counted, CELL_COUNT);
     schema_add(schema, "bytes", CELL_BYTES);
     schema_add(schema, "time_s", CELL_LENGTH)->optional = true;
     schema_add(schema, "rate", CELL_RATE)->optional = true;
+}
+
+/* In a schema that ends with those columns. */
+static inline size_t traffic_time_column(const struct table_schema *schema) {
+    return schema->column_count - 2;
 }
 
 static inline void traffic_describe(struct table_schema *schema) {

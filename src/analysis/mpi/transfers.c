@@ -29,6 +29,8 @@ static void fill_row(const struct report_request *request, const struct traffic 
     traffic_fill_row(request, &all, row);
 }
 
+const struct pair_source transfer_pairs = {true, KINDS, sum_links, fill_row};
+
 static void describe(const struct report_request *request, struct table_schema *schema) {
     pairs_describe(request, "origin", "target", schema);
     schema_add(schema, "puts", CELL_COUNT)->optional = true;
@@ -39,8 +41,7 @@ static void describe(const struct report_request *request, struct table_schema *
 }
 
 static uint64_t run(const struct report_request *request, struct table_sink *sink) {
-    static const struct pair_source source = {true, KINDS, sum_links, fill_row};
-    return pairs_run(&source, request, sink);
+    return pairs_run(&transfer_pairs, request, sink);
 }
 
 const struct report transfers_report = {

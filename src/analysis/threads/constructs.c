@@ -4,24 +4,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-struct construct {
-    const char *name; /* NULL for the tasks that entered no region. */
-    uint128 run;
-    uint128 suspended;
-    uint128 delay;
-    uint64_t tasks;
-    uint64_t delays;
-    uint64_t fragments;
-    uint64_t migrations;
-    ticks longest_delay;
-    struct target longest;
-    ticks longest_run;
-    ARRAY(ticks) runs; /* Of those that started. */
-};
-
 struct constructs {
     const struct report_request *request;
-    ARRAY(struct construct) list;
+    construct_list list;
     struct map by_region;
 };
 
@@ -108,7 +93,7 @@ static int compare_constructs(const void *left, const void *right) {
     return a->name && b->name ? strcmp(a->name, b->name) : COMPARE(!a->name, !b->name);
 }
 
-uint64_t constructs_run(const struct report_request *request, struct table_sink *sink) {
+construct_list constructs_of(const struct report_request *request) {
     struct constructs all = {.request = request};
     for (uint32_t rank = 0; rank < request->trace->definitions->ranks.count; rank++) {
         if (!request_holds_rank(request, rank))
@@ -120,15 +105,26 @@ uint64_t constructs_run(const struct report_request *request, struct table_sink 
         free(figures);
     }
     array_sort(&all.list, compare_constructs);
-    bool wanted = !cancelled(request->cancel);
-    array_each(construct, &all.list) {
-        if (wanted)
-            array_sort(&construct->runs, compare_uint64);
-        wanted = wanted && hand_over(request, construct, sink);
-        array_free(&construct->runs);
-    }
-    uint64_t rows = all.list.count;
-    array_free(&all.list);
     map_free(&all.by_region);
+    return all.list;
+}
+
+void constructs_free(construct_list *constructs) {
+    array_each(construct, constructs)
+        array_free(&construct->runs);
+    array_free(constructs);
+}
+
+uint64_t constructs_run(const struct report_request *request, struct table_sink *sink) {
+    construct_list constructs = constructs_of(request);
+    array_each(construct, &constructs) {
+        if (cancelled(request->cancel))
+            break;
+        array_sort(&construct->runs, compare_uint64);
+        if (!hand_over(request, construct, sink))
+            break;
+    }
+    uint64_t rows = constructs.count;
+    constructs_free(&constructs);
     return rows;
 }

@@ -36,6 +36,28 @@ static inline bool task_delay(const struct task *task, const struct task_figures
 struct target task_target(const struct report_request *request, uint32_t rank, uint32_t task,
                           const struct task_figures *figures);
 
+/* The sums over the tasks of one task construct. */
+struct construct {
+    const char *name; /* NULL for the tasks that entered no region. */
+    uint128 run;
+    uint128 suspended;
+    uint128 delay;
+    uint64_t tasks;
+    uint64_t delays;
+    uint64_t fragments;
+    uint64_t migrations;
+    ticks longest_delay;
+    struct target longest;
+    ticks longest_run;
+    ARRAY(ticks) runs; /* Of those that started. */
+};
+
+typedef ARRAY(struct construct) construct_list;
+
+/* Those with tasks in the selection, the most run time first. */
+construct_list constructs_of(const struct report_request *request);
+void constructs_free(construct_list *constructs);
+
 /* The report by construct. */
 void constructs_describe(const struct report_request *request, struct table_schema *schema);
 uint64_t constructs_run(const struct report_request *request, struct table_sink *sink);
