@@ -1,18 +1,10 @@
 /* `tview flags`: what to compile and link with. Declared in record.h. */
 #include "cli/record.h"
 
-#include "base/text/suggest.h"
 #include "cli/job.h"
-#include "cli/option_names.h"
 #include "cli/work.h"
 
 #include <string.h>
-
-enum flag { FUNCTIONS, DATAFLOW, LIBS, FLAGS };
-
-static const char *const names[FLAGS] = {"--functions", "--dataflow", "--libs"};
-
-const struct option_names flags_option_names = {names, FLAGS, 0};
 
 /* The folder that has this file of ours. If there is none, says so and returns NULL. */
 static char *folder_with(const char *name) {
@@ -50,30 +42,31 @@ static int print_dataflow_libraries(void) {
 }
 
 int run_flags(char **words) {
-    bool wanted[FLAGS] = {0};
+    struct arguments given = {0};
     struct error error;
-    for (size_t flag = 0; *words; words++) {
-        if (strcmp(*words, "--help") == 0 || strcmp(*words, "-h") == 0) {
-            print_record_usage(stdout);
-            return STATUS_DONE;
-        }
-        if (!choose_word(*words, names, FLAGS, "option", &flag, &error)) {
-            complain(error.message);
-            return STATUS_USAGE;
-        }
-        wanted[flag] = true;
+    bool is_read = arguments_read(&given, words, FOR_FLAGS, &error);
+    if (is_read && given.operands.count > 0)
+        is_read = fail(&error, "flags takes only options, but not '%s'", given.operands.items[0]);
+    arguments_free(&given);
+    if (!is_read) {
+        complain(error.message);
+        return STATUS_USAGE;
     }
-    if (wanted[LIBS] && wanted[DATAFLOW])
+    if (given.values[OPTION_HELP]) {
+        print_record_usage(stdout);
+        return STATUS_DONE;
+    }
+    if (given.values[OPTION_LIBS] && given.values[OPTION_DATAFLOW])
         return print_dataflow_libraries();
-    if (wanted[LIBS])
+    if (given.values[OPTION_LIBS])
         return puts("-ldl") < 0 ? STATUS_FAILED : STATUS_DONE;
     char *headers = folder_with("include/tview.h");
     if (!headers)
         return STATUS_FAILED;
     printf("-g -I%s", headers);
-    if (wanted[DATAFLOW])
+    if (given.values[OPTION_DATAFLOW])
         printf(" -specs=%s/tview-dataflow.specs -ftview-dataflow-needs-gcc", headers);
-    puts(wanted[FUNCTIONS] ? " -finstrument-functions" : "");
+    puts(given.values[OPTION_FUNCTIONS] ? " -finstrument-functions" : "");
     free(headers);
     return STATUS_DONE;
 }

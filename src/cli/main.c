@@ -23,7 +23,7 @@ int main(int argc, char **argv) {
     struct options options = {0};
     struct error error;
     enum status status = STATUS_DONE;
-    if (!options_parse(&options, argc, argv, &error)) {
+    if (!options_parse(&options, argv + 1, &error)) {
         complain(error.message);
         status = STATUS_USAGE;
     } else if (options.job == JOB_HELP || options.job == JOB_VERSION) {

@@ -4,14 +4,9 @@
 
 #include "analysis/report.h"
 #include "app/app.h"
+#include "cli/option_table.h"
 
 enum job_kind { JOB_BROWSE, JOB_EXPORT, JOB_REPORT, JOB_CUT, JOB_INDEX, JOB_HELP, JOB_VERSION };
-
-/* An option that is one of the app's commands. */
-struct view_option {
-    const struct command *command;
-    const char *value;
-};
 
 /* Text is borrowed from the arguments. */
 struct options {
@@ -30,11 +25,12 @@ struct options {
     bool strict;
     bool has_time_limit;
     double slower_percent; /* Of --fail-if-slower. */
-    ARRAY(struct view_option) view_options;
+    view_option_list view_options;
 };
 
-/* Fills zeroed options; a failure is wrong usage. Free both arrays whatever the result. */
-bool options_parse(struct options *options, int count, char **arguments, struct error *error);
+/* Fills zeroed options from the words after the program's name, up to a NULL. A failure is wrong
+ * usage. Free both arrays whatever the result. */
+bool options_parse(struct options *options, char **words, struct error *error);
 
 /* Whether the job shows the view, as opposed to computing from the selection. */
 static inline bool options_draw(const struct options *options) {

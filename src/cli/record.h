@@ -1,4 +1,4 @@
-/* The commands `record` and `flags`, which have options of their own. */
+/* The subcommands `record` and `flags`, which open no trace. */
 #ifndef TVIEW_CLI_RECORD_H
 #define TVIEW_CLI_RECORD_H
 

@@ -1,18 +1,11 @@
+/* The values of `tview record`'s options. Declared in record.h. */
 #include "cli/record.h"
 
 #include "base/files/home.h"
-#include "base/text/suggest.h"
-#include "cli/option_names.h"
+#include "cli/option_table.h"
 #include "filters/quantity.h"
 
 #include <string.h>
-
-enum record_option { OUTPUT, MAX_SIZE, FILTER_FILE, SAMPLE, DATAFLOW_STACK, RECORD_OPTIONS };
-
-static const char *const names[RECORD_OPTIONS] = {"--output", "--max-size", "--filter-file",
-                                                  "--sample", "--dataflow-stack"};
-
-const struct option_names record_option_names = {names, RECORD_OPTIONS, DATAFLOW_STACK};
 
 static bool read_size(const char *text, uint64_t *size, struct error *error) {
     enum { SMALLEST_SIZE = 1 << 19 };
@@ -38,48 +31,20 @@ static bool read_rate(const char *text, uint32_t *rate, struct error *error) {
                 text, HIGHEST_RATE);
 }
 
-static bool take_option(struct record_options *options, size_t option, const char *value,
-                        struct error *error) {
-    if (!value || !*value)
-        return fail(error, "%s needs a value", names[option]);
-    if (option == MAX_SIZE)
-        return read_size(value, &options->max_size, error);
-    if (option == SAMPLE)
-        return read_rate(value, &options->sample_rate, error);
-    if (option == FILTER_FILE)
-        options->filter_file = option_path(value);
-    else
-        options->folder = option_path(value);
-    return true;
-}
-
-/* Moves `*words` past it and its value. */
-static bool read_option(struct record_options *options, char ***words, struct error *error) {
-    const char *word = *(*words)++;
-    bool is_short = strncmp(word, "-o", 2) == 0;
-    const char *equals = strchr(word, '=');
-    const char *value = is_short ? (word[2] ? word + 2 : NULL) : equals ? equals + 1 : NULL;
-    char *name = string_format("%.*s", (int)strcspn(word, "="), word);
-    size_t option = OUTPUT;
-    bool is_known = is_short || choose_word(name, names, RECORD_OPTIONS, "option", &option, error);
-    free(name);
-    if (is_known && option == DATAFLOW_STACK) {
-        options->counts_stack = true;
-        return !value || fail(error, "%s takes no value", names[option]);
-    }
-    if (!value && **words && strcmp(**words, "--") != 0)
-        value = *(*words)++;
-    return is_known && take_option(options, option, value, error);
-}
-
 bool record_options_parse(struct record_options *options, char **words, struct error *error) {
-    while (*words && **words == '-' && strcmp(*words, "--") != 0) {
-        if (strcmp(*words, "--help") == 0 || strcmp(*words, "-h") == 0)
-            return true;
-        if (!read_option(options, &words, error))
-            return false;
-    }
-    options->command = words + (*words && strcmp(*words, "--") == 0);
-    return *options->command ||
-           fail(error, "record what? As in: tview record -o run -- mpirun -n 4 ./app");
+    struct arguments given = {0};
+    bool is_read = arguments_read(&given, words, FOR_RECORD, error);
+    arguments_free(&given);
+    if (!is_read || given.values[OPTION_HELP])
+        return is_read;
+    const char *size = given.values[OPTION_MAX_SIZE];
+    const char *rate = given.values[OPTION_SAMPLE];
+    options->folder = option_path(given.values[OPTION_FOLDER]);
+    options->filter_file = option_path(given.values[OPTION_RECORD_FILTER]);
+    options->counts_stack = given.values[OPTION_DATAFLOW_STACK] != NULL;
+    options->command = given.program;
+    return (!size || read_size(size, &options->max_size, error)) &&
+           (!rate || read_rate(rate, &options->sample_rate, error)) &&
+           (*options->command ||
+            fail(error, "record what? As in: tview record -o run -- mpirun -n 4 ./app"));
 }

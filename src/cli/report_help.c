@@ -23,6 +23,15 @@ static void print_item(FILE *out, const char *start, int indent, const char *tex
     fputs(*text ? "" : "\n", out);
 }
 
+void print_option_help(enum option_id id, int column, FILE *out) {
+    const struct option_row *row = &option_table[id];
+    const char *space = *row->value ? " " : "";
+    char *start = row->letter ? string_format("  -%c%s%s", row->letter, space, row->value)
+                              : string_format("  --%s%s%s", row->name, space, row->value);
+    print_item(out, start, column, row->summary);
+    free(start);
+}
+
 /* Columns do not depend on the trace, so an empty one will do. */
 static struct table_schema schema_of(const struct report *report, enum group_by group_by) {
     struct definitions definitions = {.ticks_per_second = 1};
@@ -115,6 +124,7 @@ static void print_groupings(const struct report *report, const struct table_sche
     }
 }
 
+/* The summaries of the viewer's commands speak of the screen, so those options are worded here. */
 static void print_options(const struct report *report, const struct report_words *words,
                           FILE *out) {
     bool follows_calls = words->follows & FOLLOWS_CALL_FILTERS;
@@ -129,8 +139,6 @@ static void print_options(const struct report *report, const struct report_words
         {report->takes_threshold, "--threshold SIZE|N%", "Hide smaller rows"},
         {report->takes_bins || report->groupings & GROUP_BY_BIT(GROUP_BY_TIME), "--bins N",
          "Cut the window into N bins of time"},
-        {report->compares, "--fail-if-slower N%", "Exit with 4 if B takes that much longer than A"},
-        {report == &scaling_report, "--weak", "The problem grows with the ranks"},
         {(words->follows & FOLLOWS_TIME) != 0, "--time FROM:TO",
          "Only this window: 1.5s:1.6s, init:finalize"},
         {true, "--ranks LIST", "Only these ranks: 0-3,8"},
@@ -141,8 +149,7 @@ static void print_options(const struct report *report, const struct report_words
          "Keep such messages: 'bytes >= 1MiB'"},
         {true, "--order COLUMN, --top N", "Sort the rows; keep the first N"},
         {true, report->print_dot ? "--format text|csv|json|dot" : "--format text|csv|json",
-         "CSV and JSON have all rows and columns"},
-        {true, "-o FILE", "Write there, and not to standard output"},
+         option_table[OPTION_FORMAT].summary},
     };
     fputs("\nOptions\n", out);
     for (size_t i = 0; i < COUNT_OF(options); i++) {
@@ -151,6 +158,11 @@ static void print_options(const struct report *report, const struct report_words
             print_item(out, start, MEANING_COLUMN, options[i].meaning);
         free(start);
     }
+    print_option_help(OPTION_OUTPUT, MEANING_COLUMN, out);
+    if (report->compares)
+        print_option_help(OPTION_FAIL_IF_SLOWER, MEANING_COLUMN, out);
+    if (report == &scaling_report)
+        print_option_help(OPTION_WEAK, MEANING_COLUMN, out);
 }
 
 static void print_relatives(const struct report *report, FILE *out) {

@@ -4,8 +4,11 @@
 #define TVIEW_CLI_REPORT_HELP_H
 
 #include "analysis/report.h"
+#include "cli/option_table.h"
 
 void print_report_help(const struct report *report, FILE *out);
+/* The option with its value, and from `column` on its summary. */
+void print_option_help(enum option_id id, int column, FILE *out);
 
 /* The selections that change a report's rows, apart from --ranks, which all follow. */
 enum { FOLLOWS_TIME = 1, FOLLOWS_CALL_FILTERS = 2, FOLLOWS_MESSAGE_FILTER = 4 };

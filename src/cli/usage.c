@@ -11,7 +11,7 @@
 #include <png.h>
 #include <string.h>
 
-enum { QUESTION_WIDTH = 25 };
+enum { QUESTION_WIDTH = 25, SUMMARY_COLUMN = 21 };
 
 /* With the topics and the prompt, these two fit 24 rows. */
 static const char jobs_usage[] =
@@ -33,18 +33,11 @@ static const char options_usage[] =
 static const char record_usage[] =
     "tview record -o run -- mpirun -n 4 ./app  trace a program; then: tview run\n"
     "mpirun -n 4 tview record -o run ./app     the same, in the other order; or srun\n"
-    "\n"
-    "  -o FOLDER          one that is new or empty; by default run-DATE-TIME\n"
-    "  --max-size SIZE    stop recording at this size, such as 2GiB\n"
-    "  --sample HZ        record each thread's call stack this many times a second\n"
-    "  --filter-file FILE leave out the functions that this Score-P filter excludes\n"
-    "  --dataflow-stack   count data flow through the stack too\n"
-    "\n"
-    "MPI, OpenMP and CUDA calls need no new build. For more, build the program with:\n"
-    "  tview flags               the states and counters of tview.h\n"
-    "  tview flags --functions   every function\n"
-    "  tview flags --dataflow    which function feeds which; needs gcc\n"
-    "With --libs, each prints the linker's flags.\n";
+    "\n";
+
+static const char flags_usage[] =
+    "\nMPI, OpenMP and CUDA calls need no new build. For the states and counters of\n"
+    "tview.h, build the program with what `tview flags` prints. Its options are:\n";
 
 static void print_topic(enum topic topic, FILE *out) {
     fprintf(out, "  %-*s", QUESTION_WIDTH, topic_questions[topic]);
@@ -64,8 +57,17 @@ static void print_usage(FILE *out) {
     fputs(options_usage, out);
 }
 
+static void print_options_only_for(unsigned use, FILE *out) {
+    for (enum option_id id = 0; id < OPTION_IDS; id++)
+        if (option_table[id].uses == use)
+            print_option_help(id, SUMMARY_COLUMN, out);
+}
+
 void print_record_usage(FILE *out) {
     fputs(record_usage, out);
+    print_options_only_for(FOR_RECORD, out);
+    fputs(flags_usage, out);
+    print_options_only_for(FOR_FLAGS, out);
 }
 
 static void print_recorder_parts(FILE *out) {

@@ -23,10 +23,10 @@ static bool check_job(const struct options *options, struct error *error) {
            fail(error, "tview-mpi takes one trace; index each, and then run tview");
 }
 
-static enum status run(struct options *options, int argc, char **argv, bool unicode) {
+static enum status run(struct options *options, char **argv, bool unicode) {
     struct process_group processes = mpi_process_group();
     struct error error;
-    bool is_valid = options_parse(options, argc, argv, &error) && check_job(options, &error);
+    bool is_valid = options_parse(options, argv + 1, &error) && check_job(options, &error);
     if (process_group_agree(&processes, is_valid, &error) && options->traces.count > 0)
         return run_with_process_group(&processes, *options, unicode);
     if (!process_group_leads(&processes))
@@ -48,7 +48,7 @@ int main(int argc, char **argv) {
     MPI_Init_thread(&argc, &argv, MPI_THREAD_FUNNELED, &level);
     unfinished_catch_signals();
     struct options options = {0};
-    enum status status = run(&options, argc, argv, text_start());
+    enum status status = run(&options, argv, text_start());
     MPI_Finalize();
     array_free(&options.view_options);
     array_free(&options.traces);

@@ -78,7 +78,7 @@ wrong_usage_gives_2() {
     refuses 2 'given once' report profile --where 'depth > 1' --where 'depth < 3' "$late"
     refuses 2 'needs a new folder' cut "$late"
     refuses 2 'cut takes --time' cut -o part --top 3 "$late"
-    refuses 2 'is for pictures' --export perfetto --size 800x600 "$late"
+    refuses 2 'is for the viewer and pictures' --export perfetto --size 800x600 "$late"
     equal "$(echo *)" 'err out'
 }
 

@@ -27,6 +27,27 @@ help_lists_each_report_and_chart_under_one_question() {
     grep -qE '^  Where does the time go\? +profile .*flame\*' out
 }
 
+# A place of the completions offers an option if, and only if, its subcommand takes it.
+each_subcommand_is_offered_what_it_takes() {
+    local job option
+    for job in report cut index; do
+        for option in '--time 0:' '--top 3' '--size 80x24' '--format csv' --beside --no-cache --strict; do
+            # shellcheck disable=SC2046,SC2086 # These are several words, or none.
+            "$TVIEW" "$job" $([[ $job != report ]] || echo info) $option missing >out 2>err || true
+            if known "$job" | grep -qx -- "${option% *}"; then lacks err ' is for '; else contains err ' is for '; fi
+        done
+    done
+    exits 0 record --help
+    for option in $(known record | grep -vxE -- '--(help|output)') $(known flags | grep -vx -- --help); do
+        contains out "  $option "
+    done
+    refuses 2 'unknown option --sample' --sample 100 "$late"
+    refuses 2 'unknown option --time' record --time 1s: true
+    refuses 2 '--output needs a value' record -o -- true
+    refuses 2 'did you mean --libs' flags --lib
+    refuses 2 'takes only options' flags libs
+}
+
 a_report_describes_itself() {
     exits 0 report profile --help
     contains out 'Where does the time go? Calls and time per region.'
@@ -131,6 +152,7 @@ completion_works_in() {
 run_test help_fits_a_screen --help
 run_test help_fits_a_screen record --help
 run_test help_lists_each_report_and_chart_under_one_question
+run_test each_subcommand_is_offered_what_it_takes
 run_test a_report_describes_itself
 run_test each_report_has_true_help
 run_test version_names_the_libraries

@@ -245,8 +245,8 @@ a_closed_pipe_leaves_a_whole_file() {
 
 wrong_usage_is_refused() {
     own_cache
-    refuses 2 'but not --time' index --time 1s: "$samples/md"
-    refuses 2 'but not --no-cache' index --no-cache "$samples/md"
+    refuses 2 'index takes --beside' index --time 1s: "$samples/md"
+    refuses 2 '--no-cache is for' index --no-cache "$samples/md"
     refuses 2 '--beside is for' report info --beside "$samples/md"
     TVIEW_CACHE_SIZE=lots refuses 2 "'lots' is not a size" index "$samples/md"
     refuses 1 'No such file' index nowhere

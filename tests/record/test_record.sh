@@ -271,7 +271,7 @@ mistakes_leave_nothing_behind() {
     refuses 127 'cannot run ./none' record -o run -- ./none
     refuses 2 'record what?' record -o run
     refuses 2 'is not a size' record -o run --max-size much -- true
-    refuses 2 "'--max-size'" record -o run --maxsize 1GB -- true
+    refuses 2 'did you mean --max-size' record -o run --maxsize 1GB -- true
     exits 0 record -o run -- true
     contains err 'nothing was recorded'
     [[ ! -e run ]] || die 'a folder is left'

@@ -181,7 +181,7 @@ static struct screen *open_command_line(const char *line, int columns, int rows)
     check_equal(wordexp(line, &words, WRDE_NOCMD), 0);
     struct options options = {0};
     struct error error;
-    if (!options_parse(&options, (int)words.we_wordc, words.we_wordv, &error))
+    if (!options_parse(&options, words.we_wordv + 1, &error))
         check_failed(__FILE__, __LINE__, "%s", error.message);
     struct screen *screen = screen_open(options.traces.items[0], columns, rows);
     array_each(option, &options.view_options)

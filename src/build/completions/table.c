@@ -4,9 +4,7 @@
  * that has the option (`browse`, `report`...), or an option that takes a value. Such an option has
  * at least one row, if only with an empty word or with @file. */
 #include "analysis/report.h"
-#include "app/commands/commands.h"
-#include "cli/option_names.h"
-#include "cli/options.h"
+#include "cli/option_table.h"
 #include "render/charts/chart.h"
 
 #include <string.h>
@@ -22,30 +20,6 @@ static void print_row(const char *place, const char *word, const char *summary) 
     putchar('\n');
 }
 
-static void print_words(const char *place, const char *const *words, size_t count) {
-    for (size_t i = 0; i < count; i++)
-        print_row(place, words[i], "");
-}
-
-static char *with_dashes(const char *name) {
-    return string_format("--%s", name + strspn(name, "-"));
-}
-
-static void print_any_value(const char *option) {
-    bool is_path = strcmp(option, "--output") == 0 || strcmp(option, "--filter-file") == 0;
-    print_row(option, is_path ? "@file" : "", "");
-}
-
-static void print_options(const char *job, const struct option_names *options) {
-    for (size_t i = 0; i < options->count; i++) {
-        char *option = with_dashes(options->names[i]);
-        print_row(job, option, "");
-        if (i < options->with_value)
-            print_any_value(option);
-        free(option);
-    }
-}
-
 static void print_choices(const char *option, const char *usage) {
     char *choices = string_copy(usage);
     char *rest = NULL;
@@ -54,18 +28,31 @@ static void print_choices(const char *option, const char *usage) {
     free(choices);
 }
 
-static void print_command(const struct command *command) {
-    char *option = with_dashes(command->name);
-    print_row("browse", option, command->summary);
-    if (command->flags & (SELECTS | SHAPES_ROWS))
-        print_row("report", option, command->summary);
-    if (command->flags & SELECTS)
-        print_row("cut", option, command->summary);
-    if (command->argument == TAKES_CHOICE || command->argument == TAKES_EXPANSION)
+static void print_values(const char *option, const struct option_row *row) {
+    const struct command *command = row->command;
+    bool is_path = strncmp(row->value, "FILE", 4) == 0 || strcmp(row->value, "FOLDER") == 0;
+    for (size_t i = 0; i < row->choice_count; i++)
+        print_row(option, row->choices[i], "");
+    if (command && (command->argument == TAKES_CHOICE || command->argument == TAKES_EXPANSION))
         print_choices(option, command_words(command));
-    else if (command->argument != TAKES_SWITCH)
-        print_any_value(option);
-    free(option);
+    else if (*row->value && !(command && command->argument == TAKES_SWITCH))
+        print_row(option, is_path ? "@file" : "", "");
+}
+
+/* The options that a place has; or, without one, their values. */
+static void print_options(const char *place, unsigned wanted) {
+    option_rows rows = options_for(wanted);
+    array_each(row, &rows) {
+        char *option = string_format("--%s", row->name);
+        if (place)
+            print_row(place, option, row->summary);
+        else
+            print_values(option, row);
+        if (!place && row->letter)
+            print_values((char[]){'-', row->letter, '\0'}, row);
+        free(option);
+    }
+    array_free(&rows);
 }
 
 static void print_reports_and_views(void) {
@@ -78,24 +65,14 @@ static void print_reports_and_views(void) {
 }
 
 int main(void) {
-    static const char *const jobs[] = {"browse", "report", "cut", "index"};
-    print_row("first", "report", "Print a report");
-    print_row("first", "cut", "Write a part as a new trace");
-    print_row("first", "index", "Index a trace ahead");
-    print_row("first", "record", "Trace a program");
-    print_row("first", "flags", "Print what to compile and link with");
     print_reports_and_views();
-
-    for (size_t i = 0; i < COUNT_OF(jobs); i++)
-        print_options(jobs[i], &own_option_names);
-    print_options("record", &record_option_names);
-    print_options("flags", &flags_option_names);
-    for (const struct command *command = commands; command < commands + command_count; command++)
-        if (command->flags & IS_OPTION)
-            print_command(command);
-    print_row("-o", "@file", "");
-    print_words("--export", export_format_names, EXPORT_FORMATS);
-    print_words("--format", table_format_names, TABLE_FORMATS);
-    print_words("--clocks", clock_mode_names, CLOCK_MODES);
+    print_options("browse", FOR_NO_SUBCOMMAND);
+    for (const struct use *use = uses; use < uses + use_count; use++) {
+        if (use->subcommand) {
+            print_row("first", use->subcommand, use->summary);
+            print_options(use->subcommand, use->bit);
+        }
+    }
+    print_options(NULL, ~0U);
     return fflush(stdout) != 0;
 }
