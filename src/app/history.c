@@ -7,14 +7,6 @@
 
 enum { MOST_VIEWS = 1000 };
 
-static bool same_view(const struct app *app, const struct view *a, const struct view *b) {
-    buffer differences = {0};
-    describe_view(app, a, b, &differences);
-    bool same = differences.count == 0;
-    array_free(&differences);
-    return same;
-}
-
 void history_restart(struct app *app) {
     struct history *history = &app->history;
     history->views.count = 0;

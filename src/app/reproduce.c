@@ -1,16 +1,14 @@
-/* A view as command-line options. Declared in state.h. */
-#include "app/state.h"
-
+/* The command line that reproduces a view. Undo also compares views by it. */
+#include "app/commands/actions.h"
 #include "app/commands/arguments.h"
+#include "app/diff_view.h"
 #include "base/text/shell.h"
-#include "filters/filter_options.h"
-#include "filters/ranks.h"
-#include "filters/times.h"
+#include "filters/viewer_command.h"
 
 #include <string.h>
 
-static void add_text_or_off(buffer *text, const char *name, const char *value) {
-    add_shell_option(text, name, *value ? value : "off");
+static void add_switch(buffer *text, const char *name, bool is_on) {
+    buffer_format(text, " --%s%s", name, is_on ? "" : "=off");
 }
 
 static void add_set(const struct app *app, buffer *text, const char *name, enum id_kind kind,
@@ -21,151 +19,171 @@ static void add_set(const struct app *app, buffer *text, const char *name, enum 
     array_free(&value);
 }
 
-static struct short_text time_text(const struct app *app, ticks time) {
-    return exact_time(app->trace, LARGER(time, trace_range(app->trace).begin));
-}
-
-/* In the order in which they must be applied. */
-enum setting {
-    ALIGN,
-    TOGETHER,
-    WINDOW,
-    RANKS,
-    ONLY,
-    HIDE,
-    WHERE,
-    MESSAGES,
-    FILTER_FILE,
-    CHART,
-    PANE,
-    TABLE,
-    GROUP_BY,
-    ORDER,
-    MEASURE,
-    TOP,
-    BINS,
-    THRESHOLD,
-    SUBJECT,
-    SELECTED,
-    FOLDED_NODES,
-    FOLDED_RANKS,
-    EXPANDED,
-    PINNED,
-    SORT,
-    FIT,
-    COLOURING,
-    TITLE,
-    LINES,
-    WAITS,
-    CRITICAL_PATH,
-    SEARCH,
-    MARKS,
-    RULER,
-    CURSOR_TIME,
-    CURSOR_LANE,
-    ROWS,
-    SETTINGS
-};
-
-static void describe_rows(const struct app *app, const struct view *view, buffer parts[SETTINGS]) {
-    buffer ranks = {0};
-    format_ranks(&view->selection.ranks, &ranks);
-    add_shell_option(&parts[RANKS], "ranks", buffer_text(&ranks));
-    array_free(&ranks);
-    add_set(app, &parts[FOLDED_NODES], "fold-node", IDS_OF_NODES, &view->folded_nodes);
-    add_set(app, &parts[FOLDED_RANKS], "fold", IDS_OF_RANKS, &view->folded_ranks);
+static void describe_rows(const struct app *app, const struct view *view, buffer *words) {
+    add_set(app, &words[SETTING_FOLD_NODE], "fold-node", IDS_OF_NODES, &view->folded_nodes);
+    add_set(app, &words[SETTING_FOLD], "fold", IDS_OF_RANKS, &view->folded_ranks);
     buffer expansion = {0};
     format_expansion(app_definitions(app), &view->expansion, &expansion);
-    add_shell_option(&parts[EXPANDED], "expand", buffer_text(&expansion));
+    add_shell_option(&words[SETTING_EXPAND], "expand", buffer_text(&expansion));
     array_free(&expansion);
-    add_set(app, &parts[PINNED], "pin", IDS_OF_LANES, &view->pinned_lanes);
-    add_text_or_off(&parts[SORT], "sort", view->sort);
-    buffer_add(&parts[FIT], view->fit ? " --fit" : " --fit=off");
-    buffer_format(&parts[ROWS], " --rows %u", view->first_row);
+    add_set(app, &words[SETTING_PIN], "pin", IDS_OF_LANES, &view->pinned_lanes);
+    add_option_or_off(&words[SETTING_SORT], "sort", view->sort);
+    add_switch(&words[SETTING_FIT], "fit", view->fit);
+    buffer_format(&words[SETTING_ROWS], " --rows %u", view->first_row);
     if (view->row_limit)
-        buffer_format(&parts[ROWS], ":%u", view->row_limit);
+        buffer_format(&words[SETTING_ROWS], ":%u", view->row_limit);
 }
 
-/* Globs add up, so any that the base has are taken away first. */
-static void add_globs(buffer *text, const char *name, const char *globs, bool clears) {
-    if (clears || !*globs)
-        add_shell_option(text, name, "off");
-    add_glob_options(text, name, globs);
-}
-
-static void describe_filters(const struct filter_text *filters, const struct filter_text *base,
-                             buffer parts[SETTINGS]) {
-    add_globs(&parts[ONLY], "only", filters->only, *base->only);
-    add_globs(&parts[HIDE], "hide", filters->hide, *base->hide);
-    add_text_or_off(&parts[WHERE], "where", filters->where);
-    add_text_or_off(&parts[MESSAGES], "messages", filters->messages);
-    if (*filters->file)
-        add_filter_file_option(&parts[FILTER_FILE], filters->file);
-    else
-        add_shell_option(&parts[FILTER_FILE], "filter-file", "off");
-}
-
-static void describe_chart(const struct chart_view *chart, buffer parts[SETTINGS]) {
+static void describe_chart(const struct chart_view *chart, buffer *words) {
     static const char *const placements[PLACEMENTS] = {"auto", "below", "beside", "full"};
     bool has_counter = chart->type && chart->type->report->takes_measure && *chart->subject;
-    add_shell_option(&parts[CHART], "view", chart->type ? chart->type->name : "timeline");
-    add_shell_option(&parts[PANE], "pane", placements[chart->placement]);
-    buffer_add(&parts[TABLE], chart->as_table ? " --table" : " --table=off");
-    add_shell_option(&parts[GROUP_BY], "by", group_by_names[chart->group_by]);
-    add_text_or_off(&parts[ORDER], "order", chart->order);
-    add_text_or_off(&parts[MEASURE], "measure", chart->measure);
-    buffer_format(&parts[TOP], " --top %u", chart->top);
-    buffer_format(&parts[BINS], " --bins %u", chart->bins);
-    add_text_or_off(&parts[THRESHOLD], "threshold", chart->threshold);
-    add_text_or_off(&parts[SUBJECT], has_counter ? "counter" : "region", chart->subject);
-    buffer_format(&parts[SELECTED], " --select %u", chart->row);
+    add_shell_option(&words[SETTING_VIEW], "view", chart->type ? chart->type->name : "timeline");
+    add_shell_option(&words[SETTING_PANE], "pane", placements[chart->placement]);
+    add_switch(&words[SETTING_TABLE], "table", chart->as_table);
+    add_shell_option(&words[SETTING_BY], "by", group_by_names[chart->group_by]);
+    add_option_or_off(&words[SETTING_ORDER], "order", chart->order);
+    add_option_or_off(&words[SETTING_MEASURE], "measure", chart->measure);
+    buffer_format(&words[SETTING_TOP], " --top %u", chart->top);
+    buffer_format(&words[SETTING_BINS], " --bins %u", chart->bins);
+    add_option_or_off(&words[SETTING_THRESHOLD], "threshold", chart->threshold);
+    add_option_or_off(&words[SETTING_SUBJECT], has_counter ? "counter" : "region", chart->subject);
+    buffer_format(&words[SETTING_SELECT], " --select %u", chart->row);
 }
 
-static void describe_all(const struct app *app, const struct view *view, buffer parts[SETTINGS]) {
+static void describe_view(const struct app *app, const struct view *view,
+                          struct viewer_command *command) {
     static const char *const show_modes[SHOW_MODES] = {"auto", "on", "off"};
-    struct range window = view->selection.window;
+    buffer *words = command->words;
     if (view->whole)
-        buffer_add(&parts[WINDOW], " --time :");
+        add_shell_option(&words[SETTING_TIME], "time", ":");
     else
-        buffer_format(&parts[WINDOW], " --time %s:%s", time_text(app, window.begin).text,
-                      time_text(app, window.end).text);
-    add_shell_option(&parts[ALIGN], "align", *view->align ? view->align : "auto");
-    buffer_add(&parts[TOGETHER], view->apart ? " --together=off" : " --together");
-    describe_rows(app, view, parts);
-    describe_chart(&view->chart, parts);
-    add_shell_option(&parts[COLOURING], "color-by",
+        add_window_option(&words[SETTING_TIME], app->trace, view->selection.window);
+    viewer_command_set_ranks(command, &view->selection.ranks);
+    add_shell_option(&words[SETTING_ALIGN], "align", *view->align ? view->align : "auto");
+    add_switch(&words[SETTING_TOGETHER], "together", !view->apart);
+    describe_rows(app, view, words);
+    describe_chart(&view->chart, words);
+    add_shell_option(&words[SETTING_COLOR_BY], "color-by",
                      view->colouring == COLOUR_BY_GROUP ? "group" : "function");
-    add_text_or_off(&parts[TITLE], "title", view->title);
-    add_shell_option(&parts[LINES], "lines", show_modes[view->lines]);
-    add_shell_option(&parts[WAITS], "waits", show_modes[view->waits]);
-    buffer_add(&parts[CRITICAL_PATH],
-               view->critical_path ? " --critical-path" : " --critical-path=off");
-    add_text_or_off(&parts[SEARCH], "search", view->search);
+    add_option_or_off(&words[SETTING_TITLE], "title", view->title);
+    add_shell_option(&words[SETTING_LINES], "lines", show_modes[view->lines]);
+    add_shell_option(&words[SETTING_WAITS], "waits", show_modes[view->waits]);
+    add_switch(&words[SETTING_CRITICAL_PATH], "critical-path", view->critical_path);
+    add_option_or_off(&words[SETTING_SEARCH], "search", view->search);
     for (uint32_t i = 0; i < view->mark_count; i++)
-        add_shell_option(&parts[MARKS], "mark", time_text(app, view->marks[i]).text);
+        add_time_option(&words[SETTING_MARKS], "mark", app->trace, view->marks[i]);
     if (view->mark_count == 0)
-        add_shell_option(&parts[MARKS], "mark", "off");
-    add_shell_option(&parts[RULER], "ruler",
-                     view->has_ruler ? time_text(app, view->ruler).text : "off");
-    add_shell_option(&parts[CURSOR_TIME], "goto", time_text(app, view->cursor.time).text);
-    buffer_add(&parts[CURSOR_LANE], " --rank ");
-    format_id(app_definitions(app), IDS_OF_LANES, view->cursor.lane, &parts[CURSOR_LANE]);
+        add_shell_option(&words[SETTING_MARKS], "mark", "off");
+    if (view->has_ruler)
+        add_time_option(&words[SETTING_RULER], "ruler", app->trace, view->ruler);
+    else
+        add_shell_option(&words[SETTING_RULER], "ruler", "off");
+    viewer_command_set_cursor(command, app->trace, view->cursor.time, view->cursor.lane);
     if (view->cursor.depth != INNERMOST)
-        buffer_format(&parts[CURSOR_LANE], " --depth %u", view->cursor.depth);
+        buffer_format(&words[SETTING_LANE], " --depth %u", view->cursor.depth);
 }
 
-void describe_view(const struct app *app, const struct view *view, const struct view *base,
-                   buffer *text) {
-    buffer wanted[SETTINGS] = {0};
-    buffer given[SETTINGS] = {0};
-    describe_all(app, view, wanted);
-    describe_all(app, base, given);
-    describe_filters(&view->filters, &base->filters, wanted);
-    describe_filters(&base->filters, &base->filters, given);
-    for (size_t setting = 0; setting < SETTINGS; setting++) {
-        if (strcmp(buffer_text(&wanted[setting]), buffer_text(&given[setting])) != 0)
-            buffer_add(text, buffer_text(&wanted[setting]));
-        array_free(&wanted[setting]);
-        array_free(&given[setting]);
+/* The options that turn `base` into `view`. */
+static struct viewer_command difference(const struct app *app, const struct view *view,
+                                        const struct view *base) {
+    struct viewer_command wanted = {0};
+    struct viewer_command given = {0};
+    describe_view(app, view, &wanted);
+    describe_view(app, base, &given);
+    for (size_t i = 0; i < SETTINGS; i++)
+        if (strcmp(buffer_text(&wanted.words[i]), buffer_text(&given.words[i])) == 0)
+            buffer_clear(&wanted.words[i]);
+    viewer_command_free(&given);
+    viewer_command_set_filters(&wanted, &view->filters, &base->filters);
+    return wanted;
+}
+
+bool same_view(const struct app *app, const struct view *a, const struct view *b) {
+    struct viewer_command command = difference(app, a, b);
+    bool same = true;
+    for (size_t i = 0; i < SETTINGS; i++)
+        same &= command.words[i].count == 0;
+    viewer_command_free(&command);
+    return same;
+}
+
+/* The config file's lines with times run only after loading, so `configured_view` lacks them. */
+static bool config_sets_times(const struct app *app) {
+    array_each(command, &app->waiting)
+        if (command->origin)
+            return true;
+    return false;
+}
+
+/* The settings that a new viewer would start with, where they are certain. */
+static struct view starting_view(const struct app *app, const struct view *view) {
+    struct view base = app->configured_view;
+    if (config_sets_times(app)) {
+        base.whole = !view->whole;
+        base.selection.window = (struct range){0, 0};
     }
+    base.cursor.time = view->cursor.time + 1;
+    if (view->row_limit || view->selection.ranks.count > 0)
+        base.cursor.depth = NONE;
+    return base;
+}
+
+/* Scrolling a chart and moving the focus are not changes to undo, so describe_view omits them. */
+static void describe_pane(const struct app *app, const struct view *base, buffer *line) {
+    const struct chart_view *chart = &app->view.chart;
+    if (!chart->type)
+        return;
+    if (app->chart.first_row > 0)
+        buffer_format(line, " --select %u:%u", chart->row, app->chart.first_row);
+    bool opens_focused =
+        base->chart.type == chart->type ? base->chart.focused : !chart->type->follows_axis;
+    if (chart->focused != opens_focused || base->chart.placement != PLACE_AUTO)
+        add_switch(line, "focus", chart->focused);
+}
+
+/* Of the other run, only the window is kept. */
+static void describe_runs(const struct app *app, buffer *line) {
+    const struct app *other = app_other(app);
+    if (other && app->view.apart && !other->view.whole) {
+        add_shell_option(line, "run", app_is_second(other) ? "b" : "a");
+        add_window_option(line, other->trace, other->view.selection.window);
+    }
+    if (other && (app_is_second(app) || app->view.apart))
+        add_shell_option(line, "run", app_is_second(app) ? "b" : "a");
+}
+
+static void add_trace(const struct app *app, struct viewer_command *command) {
+    char *absolute = realpath(app->path, NULL); /* So that it works from any folder. */
+    viewer_command_add_trace(command, absolute ? absolute : app->path);
+    free(absolute);
+}
+
+bool command_command_line(struct app *app, const char *arguments, struct error *error) {
+    (void)arguments, (void)error;
+    struct view view = view_on_screen(app);
+    struct view base = starting_view(app, &view);
+    struct viewer_command command = difference(app, &view, &base);
+    buffer *words = command.words;
+    if (app->asks_for_raw_clocks)
+        viewer_command_set_raw_clocks(&command);
+    if (app->inspecting != app->configured_inspecting)
+        add_switch(&words[SETTING_INSPECT], "inspect", app->inspecting);
+    if (config_sets_times(app)) /* Or its marks would be there twice. */
+        buffer_add(&words[SETTING_RESETS], " --mark off --ruler off");
+    describe_runs(app, &words[SETTING_RUNS]);
+    describe_pane(app, &base, &words[SETTING_FOCUS]);
+    uint32_t back = events_back_to_selected_call(app);
+    if (back > 0)
+        buffer_format(&words[SETTING_FOCUS], " --depth %u:%u", view.cursor.depth, back);
+    if (app->look.theme != app->configured_theme)
+        add_shell_option(&words[SETTING_STYLES], "theme", theme_names[app->look.theme]);
+    buffer_add(&words[SETTING_STYLES], buffer_text(&app->style_options));
+    add_trace(app->diff ? app->diff->apps[0] : app, &command);
+    if (app->diff)
+        add_trace(app->diff->apps[1], &command);
+    buffer line = {0};
+    viewer_command_finish(&command, &line);
+    app_notify(app, "%s", line.items);
+    app->request = (struct request){.kind = REQUEST_COPY, .text = line.items};
+    return true;
 }

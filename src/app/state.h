@@ -230,9 +230,8 @@ uint32_t events_back_to_selected_call(struct app *app);
 /* frame.c: blanks a row of the screen, and returns a pen at its start. */
 struct pen cleared_line(struct app *app, int row);
 
-/* The options that turn `base` into `view`, each after a space. */
-void describe_view(const struct app *app, const struct view *view, const struct view *base,
-                   buffer *text);
+/* Whether the command lines that reproduce them are the same. */
+bool same_view(const struct app *app, const struct view *a, const struct view *b);
 
 void prompt_open(struct app *app, bool searching, const char *start);
 void prompt_set_text(struct prompt *prompt, const char *text);

@@ -41,7 +41,7 @@ command_function command_run, command_together, command_align;
 command_function command_mark, command_next_mark, command_ruler;
 /* history.c */
 command_function command_undo, command_redo;
-/* view_command.c */
+/* reproduce.c */
 command_function command_command_line;
 /* share.c */
 command_function command_save, command_picture, command_title;

@@ -3,6 +3,7 @@
 #include "app/commands/commands.h"
 #include "base/text/suggest.h"
 #include "filters/ranks.h"
+#include "filters/viewer_command.h"
 
 #include <string.h>
 #include <strings.h>
@@ -138,13 +139,15 @@ bool parse_expansion(const struct definitions *definitions, const char *text,
 
 void format_id(const struct definitions *definitions, enum id_kind kind, uint32_t id,
                buffer *text) {
-    uint32_t rank = kind == IDS_OF_LANES ? rank_of(definitions, id) : kind == IDS_OF_RANKS ? id : 0;
+    if (kind == IDS_OF_LANES) {
+        format_lane(definitions, id, text);
+        return;
+    }
+    uint32_t rank = kind == IDS_OF_RANKS ? id : 0;
     while (kind == IDS_OF_NODES && (definitions->ranks.items[rank].node != id ||
                                     definitions->ranks.items[rank].lane_count == 0))
         rank++;
     buffer_format(text, "%u", rank);
-    if (kind == IDS_OF_LANES && id != definitions->ranks.items[rank].first_lane)
-        buffer_format(text, ".%u", id - definitions->ranks.items[rank].first_lane);
 }
 
 void format_id_set(const struct definitions *definitions, enum id_kind kind,
