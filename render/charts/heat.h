@@ -1,4 +1,4 @@
-/* A grid of values, drawn in colours from cold to hot. */
+/* A grid of values, and their colours from cold to hot. */
 #ifndef TVIEW_RENDER_CHARTS_HEAT_H
 #define TVIEW_RENDER_CHARTS_HEAT_H
 

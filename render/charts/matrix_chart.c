@@ -4,12 +4,13 @@
 
 #include "analysis/mpi/traffic.h"
 #include "base/text/text.h"
+#include "render/charts/pair_map.h"
 
 #include <math.h>
 #include <stdlib.h>
 
 /* In characters. */
-enum { WIDEST_CELL = 11, WIDEST_LABEL = 16, TABLE_WIDTH = 64 };
+enum { WIDEST_LABEL = 16, TABLE_WIDTH = 64 };
 
 /* Rows pass through this on their way to the table, which keeps only the first. */
 struct mapper {
@@ -86,11 +87,17 @@ static void list_owners(const struct chart_scene *scene, index_array *owners) {
     map_free(&seen);
 }
 
-static void owner_label(const struct chart_scene *scene, size_t place, buffer *text) {
-    uint32_t owner = scene->chart->heat.owners.items[place];
+static void name_owner(const struct chart_scene *scene, uint32_t owner, buffer *text) {
     buffer_clear(text);
     buffer_add(text, by_node(scene) ? scene->timeline->trace->definitions->nodes.items[owner]
                                     : format_integer(owner).text);
+}
+
+static void label_owner(const void *context, enum pair_side side, uint32_t place, buffer *text) {
+    const struct chart_scene *scene = context;
+    const struct heat *heat = &scene->chart->heat;
+    size_t each = owners_per_cell(heat, side == SIDE_DOWN ? heat->rows : heat->columns);
+    name_owner(scene, heat->owners.items[place * each], text);
 }
 
 static bool has_table(const struct chart_scene *scene, struct area area) {
@@ -142,108 +149,34 @@ int matrix_lines(const struct chart_scene *scene) {
     return (int)SMALLER(LARGER(for_map, scene->chart->table.rows.count + 1), MOST_BINS);
 }
 
-/* Cells all have one size, so that a pattern in the picture is one in the data. */
-static struct area place_map(const struct chart_scene *scene, struct area room) {
+static struct area first_cell(const struct chart_scene *scene, struct area room) {
     const struct heat *heat = &scene->chart->heat;
     int line = scene_line(scene);
-    int width = SMALLER(room.width / (int)heat->columns, scene_width(scene, WIDEST_CELL));
+    int width = SMALLER(room.width / (int)heat->columns, scene_width(scene, PAIR_CELL_WIDTH));
     int height = SMALLER(room.height / (int)heat->rows, scene_is_terminal(scene) ? line : 4 * line);
     if (!scene_is_terminal(scene) && height < line)
         width = SMALLER(width, height);
-    return (struct area){room.x, room.y, LARGER(width, 1) * (int)heat->columns,
-                         LARGER(height, 1) * (int)heat->rows};
-}
-
-static struct area cell_area(const struct heat *heat, struct area map, uint32_t row,
-                             uint32_t column) {
-    int width = map.width / (int)heat->columns;
-    int height = map.height / (int)heat->rows;
-    return (struct area){map.x + (int)column * width, map.y + (int)row * height, width, height};
-}
-
-static void draw_cells(const struct chart_scene *scene, struct area map, struct heat_scale scale,
-                       enum cell_type type) {
-    const struct heat *heat = &scene->chart->heat;
-    display_add(scene->display, ITEM_BOX, map, paint_of(ROLE_LANE));
-    for (uint32_t cell = 0; cell < heat->rows * heat->columns; cell++) {
-        if (isnan(heat->values[cell]))
-            continue;
-        struct area box = cell_area(heat, map, cell / heat->columns, cell % heat->columns);
-        struct paint paint = heat_paint(scale, heat->values[cell]);
-        int gap = !scene_is_terminal(scene) && box.height > 6;
-        display_add(scene->display, ITEM_BOX,
-                    (struct area){box.x, box.y, box.width - gap, box.height - gap}, paint);
-        if (box.width < scene_width(scene, WIDEST_CELL - 2) || box.height < scene_line(scene))
-            continue;
-        struct short_text text = amount_text(type, heat->values[cell]);
-        scene_text_centred(scene, box, text.text, paint)->on_paint = true;
-    }
-}
-
-/* Where not all have room, labels go to every 2nd, 4th, 8th... */
-static uint32_t label_step(int pitch, int needed) {
-    uint32_t step = 1;
-    while ((int)step * pitch < needed)
-        step *= 2;
-    return step;
-}
-
-static void draw_labels_around(const struct chart_scene *scene, struct area map) {
-    const struct heat *heat = &scene->chart->heat;
-    struct area cell = cell_area(heat, map, 0, 0);
-    int line = scene_line(scene);
-    buffer text = {0};
-    owner_label(scene, heat->owners.count - 1, &text);
-    int needed = scene_width(scene, SMALLER(text_width(buffer_text(&text)), WIDEST_CELL - 1) + 1);
-    uint32_t step = label_step(cell.width, needed);
-    for (uint32_t column = 0; column < heat->columns; column += step) {
-        owner_label(scene, column * owners_per_cell(heat, heat->columns), &text);
-        int inset = LARGER(cell.width - scene_width(scene, text_width(buffer_text(&text))), 0) / 2;
-        display_text(scene->display, map.x + (int)column * cell.width + inset, map.y - line,
-                     (int)step * cell.width - scene_width(scene, 1), buffer_text(&text),
-                     paint_of(ROLE_DIM));
-    }
-    step =
-        label_step(cell.height, scene_is_terminal(scene) || cell.height >= line ? line : 2 * line);
-    for (uint32_t row = 0; row < heat->rows; row += step) {
-        owner_label(scene, row * owners_per_cell(heat, heat->rows), &text);
-        scene_text_before(scene, map.x - scene_width(scene, 1),
-                          map.y + (int)row * cell.height + LARGER(cell.height - line, 0) / 2,
-                          buffer_text(&text), ROLE_DIM);
-    }
-    scene_text_before(scene, map.x - scene_width(scene, 1), map.y - line, "↓ to →", ROLE_DIM);
-    array_free(&text);
+    return (struct area){room.x, room.y, LARGER(width, 1), LARGER(height, 1)};
 }
 
 void draw_matrix(const struct chart_scene *scene, struct area area) {
     const struct heat *heat = &scene->chart->heat;
-    const struct table_schema *schema = &scene->chart->table.schema;
-    const struct table_column *measure = &schema->columns[scene_measure(scene, schema)];
-    struct area room = room_for_map(scene, area);
-    struct area map = place_map(scene, room);
-    struct heat_scale scale = heat_scale_of(heat->values, (size_t)heat->rows * heat->columns);
-    draw_cells(scene, map, scale, measure->type);
-    draw_labels_around(scene, map);
-
-    int line = scene_line(scene);
-    int key_y = scene_is_terminal(scene) ? (map.y + map.height + 1) / line * line
-                                         : map.y + map.height + line / 3;
-    struct pen pen = {scene->display, area.x, key_y, room.x + room.width};
-    char *heading = column_heading(measure);
-    pen_write(&pen, ROLE_DIM, "%s  ", heading);
-    free(heading);
-    heat_draw_key(&pen, scale, amount_text(measure->type, scale.least).text,
-                  amount_text(measure->type, scale.most).text);
-    static const char note[] = "cells merge pairs";
-    if (SMALLER(heat->rows, heat->columns) < heat->owners.count && pen_has_room(&pen, sizeof note))
-        pen_write(&pen, ROLE_DIM, note);
-
     const struct target *pair = &chart_selected_row(scene->chart, scene->view)->target;
-    struct area cell = cell_area(heat, map, cell_of(heat, pair->subject, heat->rows),
-                                 cell_of(heat, pair->receiver, heat->columns));
-    scene_highlight(scene, cell);
-    int table_x = LARGER(map.x + map.width, pen.x) + scene_width(scene, 2);
-    if (has_table(scene, area))
-        draw_table(scene,
-                   (struct area){table_x, area.y, area.x + area.width - table_x, area.height});
+    struct area room = room_for_map(scene, area);
+    buffer last = {0};
+    name_owner(scene, *array_last(&heat->owners), &last);
+    struct pair_map map = {.heat = heat,
+                           .cell = first_cell(scene, room),
+                           .label = label_owner,
+                           .context = scene,
+                           .label_width =
+                               SMALLER(text_width(buffer_text(&last)), PAIR_CELL_WIDTH - 1),
+                           .label_role = ROLE_DIM,
+                           .selected = {cell_of(heat, pair->subject, heat->rows),
+                                        cell_of(heat, pair->receiver, heat->columns)},
+                           .merges_pairs = SMALLER(heat->rows, heat->columns) < heat->owners.count,
+                           .right = room.x + room.width,
+                           .has_table = has_table(scene, area)};
+    draw_pair_map(scene, &map, area);
+    array_free(&last);
 }
