@@ -14,8 +14,8 @@ enum { FEWEST_COMPARED = 3 };
 enum lane_sort sort_of_lane(const struct definitions *definitions, uint32_t lane) {
     if (definitions->lanes.items[lane].kind == LANE_GPU)
         return GPU_STREAMS;
-    return is_main_lane(definitions, lane) && !definitions->follows_cpus ? MAIN_THREADS
-                                                                         : OTHER_THREADS;
+    return is_main_lane(definitions, lane) && !definitions->habits.follows_cpus ? MAIN_THREADS
+                                                                                : OTHER_THREADS;
 }
 
 static int compare_floats(const void *a, const void *b) {

@@ -4,7 +4,6 @@
 #include "report/lanes.h"
 
 #include <math.h>
-#include <string.h>
 
 /* Start-up hides a run from this share on. */
 static const double hiding_startup = 0.25;
@@ -39,9 +38,13 @@ static struct class_times times_of(const struct summing *summing, uint32_t lane)
 
 /* Some producers end a healthy run inside MPI_Finalize, or inside calls of their own. */
 static bool stops_in_mpi(const struct index *index, uint32_t lane) {
-    uint32_t region = paths_get(index->paths, lane_unfinished_path(index, lane))->region;
-    const struct region *last = region == NONE ? NULL : &index->definitions->regions.items[region];
-    return last && last->group == GROUP_MPI && !strcasestr(last->name, "finalize");
+    const struct region *regions = index->definitions->regions.items;
+    const struct path *last = paths_get(index->paths, lane_unfinished_path(index, lane));
+    for (const struct path *frame = last; frame->depth > 0;
+         frame = paths_get(index->paths, frame->parent))
+        if (regions[frame->region].mpi.blocking == BLOCKS_IN_FINALIZE)
+            return false;
+    return last->depth > 0 && regions[last->region].group == GROUP_MPI;
 }
 
 static void add_lane(struct summing *summing, uint32_t lane) {

@@ -6,57 +6,9 @@
 
 #include "base/array.h"
 #include "model/dataflow.h"
-#include "model/group.h"
+#include "model/habits.h"
+#include "model/region.h"
 #include "model/time.h"
-
-/* A region's part in the use of an accelerator, where its group does not say. */
-enum offload {
-    OFFLOAD_NONE,
-    OFFLOAD_LAUNCH, /* Starts one kernel. */
-    OFFLOAD_TARGET, /* A launch on a thread, and the kernel itself on a stream. */
-    OFFLOAD_DATA    /* Stands on a stream for a copy that a thread recorded. */
-};
-
-/* What a region's own time is, where its group does not say. */
-enum region_role {
-    IS_PLAIN,
-    IS_OPENMP_WORK, /* The body of a loop, a task or the like: the program's own code. */
-    IS_OPENMP_WAIT, /* A barrier, a lock, or the management of tasks. */
-    IS_IDLE,        /* A producer's filler for the time in which a stream or a CPU does nothing. */
-    IS_THREAD_LIFE, /* A producer's wrapper around all that a thread does. */
-};
-
-/* All of a trace's regions of one name. */
-struct region {
-    char *name;         /* Demangled. */
-    char *short_name;   /* For people: C++ without its types. Any other name is whole. */
-    char *mangled_name; /* As the linker knows it; the name, if the trace has no other. */
-    char *file;         /* Empty when unknown. */
-    uint32_t line;
-    enum group group;
-    enum offload offload;
-    enum region_role role;
-    bool is_artificial; /* The tracer made it up, as it does the one around the whole program. */
-    bool is_state;      /* The user marks its begin and end, and so may forget one. */
-};
-
-/* Regions that every trace has. A GPU copy sits on its stream's stack as if it were a call. */
-enum {
-    REGION_UNDEFINED,
-    REGION_COPY_TO_DEVICE,
-    REGION_COPY_TO_HOST,
-    REGION_COPY_ON_DEVICE,
-    BUILT_IN_REGIONS
-};
-
-static inline bool region_is_copy(uint32_t region) {
-    return region >= REGION_COPY_TO_DEVICE && region <= REGION_COPY_ON_DEVICE;
-}
-
-/* A kernel, or the OpenMP target construct that stands for one. */
-static inline bool region_names_kernel(const struct region *region) {
-    return region->group == GROUP_KERNEL || region->offload == OFFLOAD_TARGET;
-}
 
 enum lane_kind { LANE_THREAD, LANE_GPU, LANE_METRIC };
 
@@ -142,13 +94,12 @@ struct io_handle {
 enum { IO_UNDEFINED = 0 };
 
 struct definitions {
-    char *name; /* What to call the trace in titles and file names. */
-    char *creator;
+    char *name;    /* What to call the trace in titles and file names. */
+    char *creator; /* Only to be shown; `habits` says what follows from it. */
     uint64_t ticks_per_second;
     struct range declared_range; /* Often wrong. */
     bool has_mpi;
-    bool is_from_recorder; /* tview record wrote it, or the trace that it was cut from. */
-    bool follows_cpus;     /* A lane without a call is off the CPU, also a main thread. */
+    struct habits habits;
     ARRAY(struct region) regions;
     ARRAY(struct lane) lanes;
     ARRAY(struct device) devices;

@@ -319,14 +319,31 @@ TEST(work_that_moves_to_a_new_gap_is_no_cause) {
     outcome_free(&outcome);
 }
 
-TEST(time_in_finalize_is_waiting_for_the_last_rank) {
-    const char *folders[] = {write_scripts(2, "0 +work 400 - +save 500 - +MPI_Finalize 501 -",
-                                           "0 +work 400 - +MPI_Finalize 501 -"),
-                             write_scripts(8, "0 +work 100 - +save 200 - +MPI_Finalize 201 -",
-                                           "0 +work 100 - +MPI_Finalize 201 -")};
-    struct outcome outcome = study(folders, (const uint32_t[]){2, 8}, 2, false);
-    check_top_row(&outcome, "MPI_Finalize", "save", 0);
-    outcome_free(&outcome);
+/* Only rank 0 writes, and for longer with more ranks. */
+static const char *write_with_output(uint32_t ranks, const char *finalize) {
+    uint32_t solved = 400 / ranks;
+    uint32_t written = solved + 20 * ranks;
+    char *first = string_format("0 +solve %u - +write_output %u - +%s %u -", solved, written,
+                                finalize, written + 1);
+    char *others = string_format("0 +solve %u - +%s %u -", solved, finalize, written + 1);
+    const char *folder = write_scripts(ranks, first, others);
+    free(first);
+    free(others);
+    return folder;
+}
+
+TEST(time_in_finalize_is_waiting_for_the_last_rank_in_any_spelling) {
+    static const char *const spellings[] = {"MPI_Finalize", "mpi_finalize_", "PMPI_Finalize",
+                                            "MPI_Finalize()"};
+    const uint32_t ranks[] = {2, 4, 8};
+    for (size_t i = 0; i < COUNT_OF(spellings); i++) {
+        const char *folders[COUNT_OF(ranks)];
+        for (size_t run = 0; run < COUNT_OF(ranks); run++)
+            folders[run] = write_with_output(ranks[run], spellings[i]);
+        struct outcome outcome = study(folders, ranks, COUNT_OF(ranks), false);
+        check_top_row(&outcome, spellings[i], "write_output", 0);
+        outcome_free(&outcome);
+    }
 }
 
 TEST(without_receive_records_no_call_is_blamed) {
@@ -414,7 +431,7 @@ int main(void) {
         cmocka_unit_test(a_busy_receiver_is_the_cause_only_if_it_posts_late),
         cmocka_unit_test(the_pop_factors_are_rows_too),
         cmocka_unit_test(work_that_moves_to_a_new_gap_is_no_cause),
-        cmocka_unit_test(time_in_finalize_is_waiting_for_the_last_rank),
+        cmocka_unit_test(time_in_finalize_is_waiting_for_the_last_rank_in_any_spelling),
         cmocka_unit_test(without_receive_records_no_call_is_blamed),
         cmocka_unit_test(a_rank_without_events_counts_as_zero),
         cmocka_unit_test(different_programs_are_refused),

@@ -71,12 +71,6 @@ struct vocabulary {
     struct map all;
 };
 
-/* Every program has these; the last is EZTrace's. */
-static bool says_nothing(const char *name) {
-    return strcmp(name, "main") == 0 || strncmp(name, "int main(", strlen("int main(")) == 0 ||
-           strcmp(name, "MAIN__") == 0 || strcmp(name, "Working") == 0;
-}
-
 static struct vocabulary vocabulary_of(const struct report_request *request) {
     const struct definitions *definitions = request->trace->definitions;
     struct query *query = query_open(index_unfiltered(request->trace->index), request->cancel);
@@ -89,7 +83,7 @@ static struct vocabulary vocabulary_of(const struct report_request *request) {
             continue;
         const struct region *region =
             &definitions->regions.items[paths_get(query->index->paths, total->path)->region];
-        if (says_nothing(region->name))
+        if (region->role == IS_MAIN || region->role == IS_THREAD_LIFE)
             continue;
         uint64_t hash = hash_bytes(region->name, strlen(region->name), 0);
         map_add(&vocabulary.all, hash, 0);

@@ -34,12 +34,10 @@ static construct_list list_constructs(const struct definitions *definitions) {
     construct_list list = {0};
     for (uint32_t region = 0; region < definitions->regions.count; region++) {
         const char *name = definitions->regions.items[region].name;
-        const char *file = strchr(name, '@');
-        const char *colon = file ? strrchr(file, ':') : NULL;
-        char *end = NULL;
-        unsigned long line = colon ? strtoul(colon + 1, &end, 10) : 0;
-        if (definitions->regions.items[region].group == GROUP_OPENMP && line > 0 && !*end)
-            array_push(&list, (struct construct){name, (size_t)(colon - name), line, region});
+        size_t stem = definitions->regions.items[region].line_in_name;
+        if (stem > 0)
+            array_push(&list,
+                       (struct construct){name, stem, strtoul(name + stem, NULL, 10), region});
     }
     array_sort(&list, compare_constructs);
     return list;

@@ -2,8 +2,6 @@
 
 #include "index/query/spread.h"
 
-#include <string.h>
-
 enum use {
     USE_PLAIN,
     USE_MPI,
@@ -19,7 +17,9 @@ static enum use region_use(const struct region *region) {
     if (region->group == GROUP_MPI)
         return USE_MPI;
     if (region->role == IS_OPENMP_WAIT)
-        return strchr(region->name, ' ') ? USE_OPENMP_WAIT : USE_OPENMP_LIBRARY_WAIT;
+        return USE_OPENMP_WAIT;
+    if (region->role == IS_OPENMP_RUNTIME_WAIT)
+        return USE_OPENMP_LIBRARY_WAIT;
     if (region->group == GROUP_OPENMP)
         return USE_OPENMP_WORK;
     return region->role == IS_THREAD_LIFE ? USE_NO_CALL : USE_PLAIN;

@@ -4,8 +4,6 @@
 #include "analysis/waits/diagnosis.h"
 #include "report/lanes.h"
 
-#include <string.h>
-
 struct finding *add_finding(struct findings_context *context, const char *kind, double cost) {
     array_push(&context->findings, (struct finding){.kind = kind,
                                                     .cost = cost,
@@ -32,8 +30,7 @@ ticks busy_time(const struct findings_context *context, uint32_t lane, uint32_t 
 }
 
 bool is_flush_path(const struct findings_context *context, uint32_t path) {
-    const struct region *region = path == PATH_ROOT ? NULL : region_of_path(context->trace, path);
-    return region && region->group == GROUP_TRACER && strcasestr(region->name, "flush");
+    return path != PATH_ROOT && region_of_path(context->trace, path)->role == IS_FLUSH;
 }
 
 void own_totals(const struct findings_context *context, struct query *query, uint32_t lane,

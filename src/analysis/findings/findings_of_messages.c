@@ -4,8 +4,6 @@
 #include "analysis/mpi/blocked.h"
 #include "analysis/waits/causes.h"
 
-#include <string.h>
-
 enum { TINY_BYTES = 1024, FEWEST_FOR_A_FLOOD = 1000, FLOOD_PER_RANK_AND_SECOND = 5000 };
 
 /* Flushes and late starts have findings of their own. */
@@ -51,16 +49,11 @@ static void tell_of_pattern(struct findings_context *context, unsigned pattern) 
 }
 
 static bool is_point_to_point(const struct region *region) {
-    static const char *const words[] = {"send", "recv", "wait", "test", "probe", "start"};
-    for (size_t i = 0; i < COUNT_OF(words) && region->group == GROUP_MPI; i++)
-        if (strcasestr(region->name, words[i]))
-            return true;
-    return false;
+    return region->mpi.is_point_to_point;
 }
 
 static bool is_communication(const struct region *region) {
-    return region->group == GROUP_MPI && !strcasestr(region->name, "_init") &&
-           !strcasestr(region->name, "_finalize");
+    return region->group == GROUP_MPI && !region->mpi.is_setup;
 }
 
 /* Not counting waits. */

@@ -1,6 +1,5 @@
 #include "analysis/findings/unattributed.h"
 
-#include "analysis/mpi/blocking.h"
 #include "analysis/waits/diagnosis.h"
 #include "index/threads/fork_context.h"
 
@@ -8,9 +7,7 @@ static bool needs_partner(const struct findings_context *context, uint32_t path)
     if (path == PATH_ROOT)
         return false;
     uint32_t region = paths_get(context->trace->index->paths, path)->region;
-    struct blocking_calls calls = blocking_calls_new(context->definitions);
-    enum blocking blocking = calls.by_region[region].blocking;
-    blocking_calls_free(&calls);
+    enum blocking blocking = context->definitions->regions.items[region].mpi.blocking;
     return blocking > BLOCKS_POLLING && blocking <= BLOCKS_ON_ALL_MEMBERS;
 }
 

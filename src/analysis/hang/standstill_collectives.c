@@ -97,7 +97,7 @@ static bool may_be_on_communicator(const struct linking *linking, uint32_t place
 }
 
 static uint64_t completed_by(const struct linking *linking, uint32_t rank,
-                             struct blocking_call kind) {
+                             struct mpi_function kind) {
     const struct rank_end *end = &linking->standstill->ranks[rank];
     if (kind.blocking == BLOCKS_IN_INIT)
         return end->has_left_init;
@@ -107,12 +107,12 @@ static uint64_t completed_by(const struct linking *linking, uint32_t rank,
     return count == MAP_ABSENT ? 0 : count;
 }
 
-static bool stands_in(const struct linking *linking, uint32_t rank, struct blocking_call kind) {
+static bool stands_in(const struct linking *linking, uint32_t rank, struct mpi_function kind) {
     const struct rank_end *end = &linking->standstill->ranks[rank];
     if (kind.blocking == BLOCKS_IN_FINALIZE)
         return end->has_entered_finalize;
     for (uint32_t i = end->first_stand; i < end->first_stand + end->stand_count; i++) {
-        struct blocking_call other = linking->standstill->stands.items[i].kind;
+        struct mpi_function other = linking->standstill->stands.items[i].kind;
         bool is_same = kind.blocking == BLOCKS_IN_INIT ? other.blocking == BLOCKS_IN_INIT
                                                        : other.operation == kind.operation;
         if (is_same && may_be_on_communicator(linking, i))
@@ -128,7 +128,7 @@ static bool is_recorded_whole(const struct standstill *standstill, uint32_t rank
 }
 
 /* Members whose count cannot be trusted are named only if no other is absent. */
-static struct absentees find_absentees(struct linking *linking, struct blocking_call kind,
+static struct absentees find_absentees(struct linking *linking, struct mpi_function kind,
                                        uint64_t completed) {
     index_array absent = {0};
     index_array doubtful = {0};

@@ -110,7 +110,7 @@ static struct stand read_stand(const struct reading *reading, struct query *quer
         !call_after_step(query, lane, last_step(tree), frame->depth, &stand.call))
         return stand;
     stand.since = stand.call.span.begin;
-    stand.kind = reading->calls.by_region[frame->region];
+    stand.kind = query->index->definitions->regions.items[frame->region].mpi;
     if (stand.kind.blocking == BLOCKS_NOT && has_begun_collective(query, &stand.call))
         stand.kind.blocking = BLOCKS_ON_SOME_MEMBERS;
     if (stand.kind.blocking > BLOCKS_POLLING)
@@ -220,8 +220,7 @@ static bool shows_kill(const struct standstill *standstill) {
         if (stand != &standstill->stands.items[end->first_stand])
             continue;
         uint32_t depth = paths_get(paths, stand->path)->depth;
-        /* tview record closes the program's own call at any exit. */
-        if (falls_short && depth > 0 && standstill->trace->definitions->is_from_recorder)
+        if (falls_short && depth > 0 && standstill->trace->definitions->habits.closes_calls_at_exit)
             return true;
         some_stay_in_finalize |= stand->state == STAND_WAITING;
         some_fall_short |= falls_short;

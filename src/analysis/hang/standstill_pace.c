@@ -14,7 +14,7 @@ struct advance {
 struct reading {
     struct query *query;
     uint32_t lane;
-    const struct blocking_calls *calls;
+    const struct region *regions;
 };
 
 static bool is_exchange(enum event_kind kind) {
@@ -36,10 +36,9 @@ static struct advance advance_at(const struct reading *reading, const struct dec
     if (is_exchange(event->kind))
         advance.move = MOVES_BY_EXCHANGE;
     else if (event_moves_stack(event->kind) && !event_is_sample(&decoded->batch, event))
-        advance.move =
-            region != NONE && reading->calls->by_region[region].blocking == BLOCKS_POLLING
-                ? MOVES_BY_POLL
-                : MOVES_BY_CALL;
+        advance.move = region != NONE && reading->regions[region].mpi.blocking == BLOCKS_POLLING
+                           ? MOVES_BY_POLL
+                           : MOVES_BY_CALL;
     return advance;
 }
 
@@ -76,9 +75,8 @@ static void note_stay(struct pace *pace, struct advance last, struct advance fro
     pace->longest_stay = LARGER(pace->longest_stay, until - from.time);
 }
 
-struct pace pace_read(struct query *query, uint32_t lane, const struct blocking_calls *calls,
-                      ticks least_stay) {
-    const struct reading reading = {query, lane, calls};
+struct pace pace_read(struct query *query, uint32_t lane, ticks least_stay) {
+    const struct reading reading = {query, lane, query->index->definitions->regions.items};
     const struct tree *tree = index_tree(query->index, lane);
     struct pace pace = {0};
     struct advance last = find_last(&reading, &pace);

@@ -15,7 +15,6 @@ struct pace {
 };
 
 /* Stays shorter than `least_stay` are seen only near the lane's end. */
-struct pace pace_read(struct query *query, uint32_t lane, const struct blocking_calls *calls,
-                      ticks least_stay);
+struct pace pace_read(struct query *query, uint32_t lane, ticks least_stay);
 
 #endif

@@ -16,7 +16,6 @@ struct stand_pace {
 
 struct judging {
     struct standstill *standstill;
-    struct blocking_calls calls;
     bool has_kill_time;
     ticks negligible;
     struct stand_pace *by_stand;
@@ -33,7 +32,7 @@ static bool is_usual(const struct judging *judging, const struct tree *tree, str
 
 static struct stand_pace judge_lane(const struct judging *judging, struct query *query,
                                     uint32_t lane) {
-    struct pace pace = pace_read(query, lane, &judging->calls, judging->negligible / USUAL_FACTOR);
+    struct pace pace = pace_read(query, lane, judging->negligible / USUAL_FACTOR);
     return (struct stand_pace){pace, is_usual(judging, index_tree(query->index, lane), pace)};
 }
 
@@ -160,7 +159,6 @@ void standstill_judge_progress(struct standstill *standstill, const cancel_token
     judging.negligible =
         SMALLER((standstill->first_kill - trace_range(trace).begin) / NEGLIGIBLE_PART,
                 trace->definitions->ticks_per_second);
-    judging.calls = blocking_calls_new(trace->definitions);
     judging.by_stand = memory_new(standstill->stands.count, sizeof *judging.by_stand);
     queries_run(index_unfiltered(trace->index), trace->threads, standstill->stands.count,
                 judge_stand, &judging, cancel);
@@ -169,5 +167,4 @@ void standstill_judge_progress(struct standstill *standstill, const cancel_token
     if (standstill->deadlock == DEADLOCK_NONE)
         standstill->cycle.count = 0;
     free(judging.by_stand);
-    blocking_calls_free(&judging.calls);
 }

@@ -3,9 +3,6 @@
 #include "analysis/iterations/recurrences.h"
 #include "index/query/totals.h"
 
-#include <string.h>
-#include <strings.h>
-
 enum {
     FEWEST_CALLS = 3,
     FEWEST_MARKS = 5,         /* Of a library's call. */
@@ -70,15 +67,8 @@ static void sum_inclusive(struct query *query, uint32_t lane) {
     array_free(&paths);
 }
 
-static bool is_explicit_task(const struct region *region) {
-    const char *word = region->group == GROUP_OPENMP ? strstr(region->name, " task") : NULL;
-    return word && !strstr(region->name, "implicit");
-}
-
 static bool starts_or_ends_mpi(const struct region *region) {
-    return region->group == GROUP_MPI &&
-           (strncasecmp(region->name, "MPI_Init", strlen("MPI_Init")) == 0 ||
-            strncasecmp(region->name, "MPI_Finalize", strlen("MPI_Finalize")) == 0);
+    return region->mpi.blocking == BLOCKS_IN_INIT || region->mpi.blocking == BLOCKS_IN_FINALIZE;
 }
 
 /* Most time first. Path ids must not decide a tie. */
@@ -105,7 +95,7 @@ static bool may_mark_loop(struct query *query, struct candidate *candidate) {
         return false;
     for (uint32_t path = candidate->path; path != PATH_ROOT;
          path = paths_get(index->paths, path)->parent) {
-        if (is_explicit_task(region_at(index, path)))
+        if (region_at(index, path)->is_tasking)
             return false;
         if (path != candidate->path && path_totals_at(&query->totals, path)->calls >= FEWEST_CALLS)
             candidate->is_nested = true;

@@ -199,7 +199,8 @@ static void begin_call(struct lane_scan *scan, const struct step *step) {
     uint32_t frame = outermost_mpi_frame(calls, paths, step->path);
     if (frame == PATH_ROOT)
         return;
-    enum blocking blocking = calls->by_region[paths_get(paths, frame)->region].blocking;
+    const struct region *regions = scan->query->index->definitions->regions.items;
+    enum blocking blocking = regions[paths_get(paths, frame)->region].mpi.blocking;
     scan->call = (struct open_call){.depth = paths_get(paths, frame)->depth,
                                     .peer = NONE,
                                     .begin = step->time,

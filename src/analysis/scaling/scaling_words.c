@@ -110,7 +110,7 @@ static void say_own_cause(const struct series *series, const struct vertex *vert
     say_growth(series, &vertex->trends[vertex->cause_rank != NONE ? SLOWEST_RANK : MEAN_RANK],
                text);
     buffer_add(text, ".");
-    if (strncasecmp(vertex->region, "MPI_Wait", strlen("MPI_Wait")) == 0)
+    if (blocking_is_on_requests(vertex->blocking))
         buffer_add(text, " But a large message may also stand still while its other end computes, "
                          "since MPI often moves data only inside its calls.");
 }

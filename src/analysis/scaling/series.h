@@ -74,9 +74,11 @@ struct vertex {
     char *next_call; /* Of a gap: "MPI_Recv at a.c:9". */
     char *source;    /* FILE:LINE. */
     char *file;      /* That of a call site, without its folders. */
+    enum blocking blocking;
     bool is_mpi;
-    bool is_program; /* Its region is the one around the whole run, or it has none. */
-    bool is_gap;     /* It is the code before a call. */
+    bool is_boilerplate; /* Nearly every program has its region. */
+    bool is_program;     /* Its region is the one around the whole run, or it has none. */
+    bool is_gap;         /* It is the code before a call. */
     struct trend trends[MEASURES];
 
     /* The rest is of the last run. */

@@ -221,7 +221,7 @@ static void judge_loss(const struct series *series, struct vertex *vertex, const
 static bool holds_up_one_rank(const struct series *series, const struct vertex *vertex) {
     return loses(series, vertex, SLOWEST_RANK) && vertex->abnormal_ranks.count > 0 &&
            vertex->waited <= vertex->trends[MEAN_RANK].last * least_own_part &&
-           strcasecmp(vertex->region, "MPI_Finalize") != 0;
+           vertex->blocking != BLOCKS_IN_FINALIZE;
 }
 
 void find_scaling_causes(struct run_survey *survey) {
@@ -240,7 +240,7 @@ void find_scaling_causes(struct run_survey *survey) {
         walk_list walks = {0};
         if (samplings[i])
             walks = walk_samples(&walker, samplings[i]);
-        else if (strcasecmp(vertex->region, "MPI_Finalize") == 0)
+        else if (vertex->blocking == BLOCKS_IN_FINALIZE)
             walks = walk_from_finalize(survey, vertex);
         if (vertex->is_mpi && vertex->waited == 0 && log && lacks_receives(log))
             vertex->verdict = VERDICT_UNSEEN;

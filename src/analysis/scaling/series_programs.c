@@ -12,7 +12,7 @@ enum { FEW_NAMES = 3 };
 enum { IN_EARLIER = 1, IN_LATER = 2, IN_BOTH = 3 };
 
 static void note_name(struct map *names, const char *name, unsigned runs) {
-    if (!runs || !*name || strcmp(name, "main") == 0 || strcmp(name, "MAIN__") == 0)
+    if (!runs || !*name)
         return;
     uint64_t key = hash_bytes(name, strlen(name), 0);
     uint64_t before = map_get(names, key);
@@ -36,14 +36,6 @@ static bool mostly_agree(struct map *names) {
     return fewer > 0 ? counts[IN_BOTH] >= least_shared_names * fewer : are_few;
 }
 
-static bool is_in_every_program(const char *mpi_call) {
-    static const char *const starts[] = {"MPI_Init", "MPI_Finalize", "MPI_Comm_", "MPI_Get_"};
-    for (size_t i = 0; i < COUNT_OF(starts); i++)
-        if (strncasecmp(mpi_call, starts[i], strlen(starts[i])) == 0)
-            return true;
-    return false;
-}
-
 static bool share_names(const struct series *series, size_t later_run) {
     struct map own = {0};
     struct map of_mpi = {0};
@@ -52,9 +44,11 @@ static bool share_names(const struct series *series, size_t later_run) {
         const struct vertex *vertex = *each;
         unsigned runs = runs_with(vertex, later_run);
         note_name(&own, vertex->file, runs);
+        if (vertex->is_boilerplate)
+            continue;
         if (!vertex->is_mpi && !vertex->is_program) {
             note_name(&own, vertex->region, runs);
-        } else if (vertex->is_mpi && !is_in_every_program(vertex->region)) {
+        } else if (vertex->is_mpi) {
             note_name(&of_mpi, vertex->region, runs);
             communicate |= runs;
         }

@@ -62,6 +62,8 @@ static struct vertex *vertex_new(const struct run_survey *survey,
     vertex->is_program = !region || stretch->path == survey->program_path;
     vertex->file = string_copy(file ? basename(file) : "");
     vertex->is_mpi = region && region->group == GROUP_MPI;
+    vertex->blocking = region ? region->mpi.blocking : BLOCKS_NOT;
+    vertex->is_boilerplate = region && (region->role == IS_MAIN || region->mpi.is_boilerplate);
     vertex->is_gap = is_call(stretch->next);
     vertex->slowest_rank = vertex->cause_rank = NONE;
     for (size_t measure = 0; measure < MEASURES; measure++)

@@ -132,8 +132,9 @@ static inline ticks *entered_at(const struct mpi_scan *scan, uint32_t depth) {
 
 static struct record_place place_record(struct mpi_scan *scan, const struct event *event,
                                         const struct path_slot *top) {
-    enum sync_role role = top->depth > 0 ? scan->search->roles[top->region] : SYNC_NONE;
-    if (role != SYNC_MPI && role != SYNC_MPI_TEST)
+    const struct region *region =
+        top->depth > 0 ? &scan->search->index->definitions->regions.items[top->region] : NULL;
+    if (!region || region->group != GROUP_MPI)
         return (struct record_place){event->time, NO_CALL};
     ticks entered = *entered_at(scan, top->depth);
     if (!completes(event->kind) || scan->calls->count == NO_CALL)
@@ -144,7 +145,7 @@ static struct record_place place_record(struct mpi_scan *scan, const struct even
         array_push(scan->calls, (struct mpi_call){.span = {entered, entered},
                                                   .lane = scan->lane,
                                                   .path = top->path % PATH_MAX_COUNT,
-                                                  .only_tests = role == SYNC_MPI_TEST});
+                                                  .only_tests = region->mpi.only_tests});
     }
     return (struct record_place){entered, array_last(&scan->watched)->call};
 }

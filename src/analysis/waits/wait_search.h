@@ -2,13 +2,11 @@
 #ifndef TVIEW_ANALYSIS_WAITS_WAIT_SEARCH_H
 #define TVIEW_ANALYSIS_WAITS_WAIT_SEARCH_H
 
-#include "analysis/waits/roles.h"
 #include "analysis/waits/waits.h"
 
 struct wait_search {
     struct index *index;
     struct wait_log *log;
-    const uint8_t *roles;        /* By region. */
     region_mask staying_regions; /* Those of analysis/waits/sync_calls.h. */
     unsigned threads;
     struct progress progress; /* In leaves. */
@@ -17,7 +15,9 @@ struct wait_search {
 
 static inline enum sync_role role_of_path(const struct wait_search *search, uint32_t path) {
     return path == PATH_ROOT ? SYNC_NONE
-                             : search->roles[paths_get(search->index->paths, path)->region];
+                             : search->index->definitions->regions
+                                   .items[paths_get(search->index->paths, path)->region]
+                                   .sync;
 }
 
 /* These add in any order, and pass over what is empty. Only a rank's job may add to its lanes. */

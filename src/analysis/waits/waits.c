@@ -95,17 +95,15 @@ struct wait_log *waits_find(struct index *index, unsigned threads, struct progre
     struct wait_log *log = memory_new(1, sizeof *log);
     log->lane_count = definitions->lanes.count;
     log->lanes = memory_new(log->lane_count, sizeof *log->lanes);
-    uint8_t *roles = roles_of_regions(definitions);
-    struct wait_search search = {
-        .index = index, .log = log, .roles = roles, .threads = threads, .cancel = cancel};
+    struct wait_search search = {.index = index, .log = log, .threads = threads, .cancel = cancel};
     for (uint32_t region = 0; region < definitions->regions.count; region++)
-        search.staying_regions |= role_waits_locally(roles[region]) ? region_bit(region) : 0;
+        search.staying_regions |=
+            role_waits_locally(definitions->regions.items[region].sync) ? region_bit(region) : 0;
     progress_begin(&search.progress, display, "finding waits", count_steps(index));
     if (definitions->has_mpi)
         find_mpi_waits(&search);
     queries_run(index, threads, definitions->ranks.count, finish_rank, &search, cancel);
     progress_end(&search.progress);
-    free(roles);
     if (!cancelled(cancel))
         return log;
     wait_log_free(log);

@@ -11,6 +11,7 @@ enum { TEXT_REPLACEMENT = 0xfffd, TEXT_MAX_BYTES = 4 };
 /* Call once, before any thread starts. Returns whether the user's locale can show UTF-8. */
 bool text_start(void);
 
+bool text_starts_with(const char *text, const char *start);
 bool text_ends_with(const char *text, const char *ending);
 
 /* Takes the next character from the non-empty `*text`. An invalid byte gives TEXT_REPLACEMENT. */

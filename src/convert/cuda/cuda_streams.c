@@ -1,6 +1,6 @@
 #include "convert/cuda/cuda_streams.h"
 
-#include "otf2/events/offload.h"
+#include "otf2/definitions/properties.h"
 
 void add_correlation(struct conversion *conversion, struct converted_lane *lane,
                      uint32_t correlation) {

@@ -5,24 +5,16 @@
 #include "index/mpi/links.h"
 #include "index/query/open_calls.h"
 
-#include <string.h>
-
 /* The compiler's stub for a kernel has that kernel's name. */
 static bool is_launch(const struct region *region) {
     return region->offload == OFFLOAD_LAUNCH || region_names_kernel(region);
-}
-
-/* Nothing else tells how many kernels these start. */
-static bool is_launch_if_correlated(const struct region *region) {
-    return region->group == GROUP_CUDA &&
-           (strstr(region->name, "GraphLaunch") || strstr(region->name, "Memset"));
 }
 
 region_mask launch_regions(const struct definitions *definitions) {
     region_mask mask = 0;
     for (uint32_t region = 0; region < definitions->regions.count; region++)
         if (is_launch(&definitions->regions.items[region]) ||
-            is_launch_if_correlated(&definitions->regions.items[region]))
+            definitions->regions.items[region].offload == OFFLOAD_BATCH)
             mask |= region_bit(region);
     return mask;
 }
@@ -49,7 +41,7 @@ static void begin_launch(struct thread_scan *scan, const struct decoded_leaf *de
     const struct step *step = &decoded->steps[index];
     const struct path *path = paths_get(scan->index->paths, step->path);
     const struct region *region = &scan->index->definitions->regions.items[path->region];
-    if (!is_launch(region) && !is_launch_if_correlated(region))
+    if (!is_launch(region) && region->offload != OFFLOAD_BATCH)
         return;
     uint64_t correlation = read_correlation(&decoded->batch, &decoded->batch.events[index]);
     if (!is_launch(region) && !correlation)

@@ -2,25 +2,13 @@
 
 #include "index/query/calls.h"
 
-#include <string.h>
-#include <strings.h>
-
-/* Fortran's names end in underscores, and TAU's in parentheses. */
-static bool is_named(const char *name, const char *wanted) {
-    size_t length = strlen(wanted);
-    return strncasecmp(name, wanted, length) == 0 &&
-           name[length + strspn(name + length, "_() ")] == '\0';
-}
-
 static mpi_phase_calls find_in_lanes(struct index *index, enum mpi_phase_kind kind, size_t lanes) {
     const struct definitions *definitions = index->definitions;
+    enum blocking wanted = kind == LAST_EXIT_FROM_INIT ? BLOCKS_IN_INIT : BLOCKS_IN_FINALIZE;
     bool *holds = memory_new(definitions->regions.count, sizeof *holds);
     struct region_set regions = {.holds = holds};
     for (uint32_t region = 0; region < definitions->regions.count; region++) {
-        const char *name = definitions->regions.items[region].name;
-        holds[region] = kind == LAST_EXIT_FROM_INIT
-                            ? is_named(name, "MPI_Init") || is_named(name, "MPI_Init_thread")
-                            : is_named(name, "MPI_Finalize");
+        holds[region] = definitions->regions.items[region].mpi.blocking == wanted;
         regions.mask |= holds[region] ? region_bit(region) : 0;
     }
     mpi_phase_calls calls = {0};

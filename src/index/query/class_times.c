@@ -21,7 +21,7 @@ struct class_map lane_class_map(const struct index *index, const struct classes 
     for (size_t class_id = 0; class_id < MOST_CLASSES; class_id++)
         map.to[class_id] = (uint8_t)class_id;
     bool is_main = definitions->lanes.items[lane].kind == LANE_THREAD &&
-                   !definitions->follows_cpus &&
+                   !definitions->habits.follows_cpus &&
                    definitions->ranks.items[rank_of(definitions, lane)].first_lane == lane;
     bool is_hidden = index->call_masks && !index->call_masks[lane].shows_untraced;
     map.to[CLASS_NO_CALL] = is_main && !is_hidden ? classes->untraced : CLASS_IDLE;

@@ -79,7 +79,7 @@ static void take_record(void *context, const struct lane_event *found) {
                    true);
     } else if (record.action == TRACER_TURNS_ON) {
         end_off_period(reading, time);
-    } else if (reading->index->definitions->is_from_recorder) {
+    } else if (reading->index->definitions->habits.turns_off_for_good) {
         note_truncation(reading, time);
     } else if (reading->off_lane == NONE) {
         reading->off_lane = found->lane;

@@ -14,7 +14,6 @@
 #include "index/tree/shares.h"
 #include "otf2/events/fields.h"
 
-#include <string.h>
 #include <sys/resource.h>
 
 struct build {
@@ -240,7 +239,7 @@ static void match_sender(void *context, size_t rank, unsigned worker) {
  * or if the producer always does. */
 static void note_absent_definitions(struct build *build) {
     struct index *index = build->index;
-    bool needed = strstr(index->definitions->creator, "Score-P") != NULL;
+    bool needed = index->definitions->habits.writes_local_definitions;
     for (size_t lane = 0; lane < index->definitions->lanes.count; lane++)
         needed |= build->lanes[lane].local_definitions == LOCAL_DEFINITIONS_USED;
     needed = process_group_add_up(build->processes, needed).total > 0;

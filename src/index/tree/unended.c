@@ -48,7 +48,8 @@ static void apply_leaves(struct survey *survey, enum fate forced) {
             end_innermost(survey, ABANDONED);
         bool is_forced =
             i + 1 < leaves->count || (i > 0 && leaves->items[i - 1] == leaves->items[i]);
-        end_innermost(survey, is_forced && survey->definitions->is_from_recorder ? forced : ENDED);
+        end_innermost(
+            survey, is_forced && survey->definitions->habits.closes_calls_at_exit ? forced : ENDED);
     }
     survey->leaves.count = 0;
 }

@@ -3,6 +3,7 @@
 #include "otf2/archive/file_search.h"
 #include "otf2/archive/foreign.h"
 #include "otf2/events/bytes.h"
+#include "otf2/producers/producer.h"
 #include "otf2/repair/chunk_sizes.h"
 
 #include <errno.h>
@@ -166,12 +167,8 @@ void anchor_close(struct anchor *anchor) {
 }
 
 char *anchor_trace_name(const struct anchor *anchor) {
-    static const char *const defaults[] = {"traces", "trace", "eztrace_log", "APEX", "casita", ""};
     const char *name = basename(anchor->stem);
-    bool is_default = false;
-    for (size_t i = 0; i < COUNT_OF(defaults); i++)
-        is_default |= strcmp(name, defaults[i]) == 0;
-    if (!is_default)
+    if (*name && strcmp(name, "trace") != 0 && term_of(name) != TERM_DEFAULT_ARCHIVE)
         return string_copy(name);
 
     char *folder = string_format("%.*s.", (int)(name - anchor->stem), anchor->stem);

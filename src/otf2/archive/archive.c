@@ -13,13 +13,32 @@
 #include <string.h>
 #include <unistd.h>
 
+/* Maps each id of `names` to its term. Returns a bit for each term that occurs. */
+static unsigned find_terms(const struct catalog *catalog, const struct map *names,
+                           struct map *terms) {
+    unsigned found = 0;
+    for (size_t i = 0; i < names->capacity; i++) {
+        const struct map_slot *slot = &names->slots[i];
+        if (!slot->value_plus_one)
+            continue;
+        enum term term = term_of(catalog_string(catalog, (uint32_t)(slot->value_plus_one - 1)));
+        map_put(terms, slot->key, term);
+        found |= 1U << term;
+    }
+    return found;
+}
+
 static void interpret_catalog(struct archive *archive) {
     const struct catalog *catalog = &archive->catalog;
     struct definitions *definitions = &archive->definitions;
     definitions->name = anchor_trace_name(&archive->anchor);
     definitions->creator = string_copy(catalog->creator ? catalog->creator : "");
-    definitions->is_from_recorder = strcmp(definitions->creator, "tview record") == 0;
-    definitions->follows_cpus = strncmp(definitions->creator, "lo2s", strlen("lo2s")) == 0;
+    archive->producer = producer_of(definitions->creator);
+    definitions->habits = archive->producer->habits;
+    archive->names_callers =
+        find_terms(catalog, &catalog->attribute_names, &archive->attribute_terms) &
+        1U << TERM_CALLER;
+    find_terms(catalog, &catalog->parameter_names, &archive->parameter_terms);
     definitions->ticks_per_second = catalog->ticks_per_second;
     ticks start = SMALLER(catalog->start, LATEST_TIME);
     definitions->declared_range =
@@ -94,6 +113,8 @@ void archive_close(struct archive *archive) {
     translations_free(archive->translations);
     free(archive->lane_fingerprints);
     anomalies_free(&archive->anomalies);
+    map_free(&archive->attribute_terms);
+    map_free(&archive->parameter_terms);
     map_free(&archive->region_by_id);
     map_free(&archive->lane_by_location);
     map_free(&archive->lane_by_location_group);

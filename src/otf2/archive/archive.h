@@ -6,7 +6,7 @@
 #include "model/anomaly.h"
 #include "model/definitions.h"
 #include "otf2/archive/fingerprints.h"
-#include "otf2/definitions/catalog.h"
+#include "otf2/producers/producer.h"
 
 /* Where one of the values in a metric's records goes. */
 struct series_source {
@@ -28,6 +28,10 @@ struct archive {
     int folder; /* Of the lanes' files, so that the way there is not looked up for each; or -errno.
                  */
     struct catalog catalog;
+    const struct producer *producer;
+    struct map attribute_terms; /* From an id to an `enum term`. */
+    struct map parameter_terms;
+    bool names_callers;      /* Some attribute is a TERM_CALLER. */
     struct map region_by_id; /* These map the producer's global ids to our indexes. */
     struct map lane_by_location;
     struct map lane_by_location_group; /* The first lane. */

@@ -27,9 +27,6 @@ static OTF2_CallbackCode on_attribute(void *data, OTF2_AttributeRef id, OTF2_Str
     (void)description, (void)type;
     struct catalog *catalog = data;
     map_add(&catalog->attribute_names, id, name);
-    if (strcmp(catalog_string(catalog, name), "CALLER") == 0)
-        catalog->caller_attribute = id;
-
     return OTF2_CALLBACK_SUCCESS;
 }
 
@@ -326,7 +323,6 @@ static bool has_property(OTF2_Reader *reader, const char *name) {
 }
 
 bool catalog_read(struct catalog *catalog, const struct anchor *anchor, struct error *error) {
-    catalog->caller_attribute = NONE;
     size_t size = 0;
     enum file_state state = examine_definition_file(anchor->definitions, &size, error);
     if (state == FILE_PAST_LIMIT)

@@ -126,8 +126,7 @@ struct catalog {
     struct map attribute_names; /* These three map ids to ids. */
     struct map parameter_names;
     struct map window_communicators;
-    struct map source_lines;   /* To pairs of a file's string and a line. */
-    uint32_t caller_attribute; /* That names the calling function; or NONE. */
+    struct map source_lines; /* To pairs of a file's string and a line. */
 
     ARRAY(struct raw_region) regions;
     ARRAY(struct raw_location) locations;

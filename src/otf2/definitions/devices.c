@@ -15,6 +15,7 @@ struct stream {
 };
 
 struct clues {
+    const struct producer *producer;
     const struct catalog *catalog;
     struct map group_by_location; /* These give positions in the catalog. */
     struct map group_by_id;
@@ -22,8 +23,9 @@ struct clues {
     struct map opencl_locations;
 };
 
-static struct clues gather_clues(const struct catalog *catalog) {
-    struct clues clues = {.catalog = catalog};
+static struct clues gather_clues(const struct archive *archive) {
+    const struct catalog *catalog = &archive->catalog;
+    struct clues clues = {.producer = archive->producer, .catalog = catalog};
     for (size_t i = 0; i < catalog->location_groups.count; i++)
         map_add(&clues.group_by_id, catalog->location_groups.items[i].id, i);
     for (size_t i = 0; i < catalog->nodes.count; i++)
@@ -48,18 +50,6 @@ static void clues_free(struct clues *clues) {
     map_free(&clues->opencl_locations);
 }
 
-/* "CUDA 0" from "CUDA[0:7]", and "MIC 0" from "MIC [0:RDMA]". NULL for other names. */
-static char *device_in_name(const char *name) {
-    const char *bracket = strchr(name, '[');
-    if (!bracket || bracket == name)
-        return NULL;
-    size_t digits = strspn(bracket + 1, "0123456789");
-    if (digits == 0 || bracket[1 + digits] != ':')
-        return NULL;
-    size_t letters = (size_t)(bracket - name) - (bracket[-1] == ' ');
-    return string_format("%.*s %.*s", (int)letters, name, (int)digits, bracket + 1);
-}
-
 /* "ROCm 1" for the node "1" of class "ROCm Device". */
 static char *device_in_node(const struct catalog *catalog, const struct raw_node *node) {
     const char *name = catalog_string(catalog, node->name);
@@ -77,7 +67,8 @@ static struct stream place_stream(const struct clues *clues, struct lane lane) {
     bool has_own_node = process != NONE && groups[group].node != groups[process].node;
     uint32_t node = has_own_node ? map_index(&clues->node_by_id, groups[group].node) : NONE;
 
-    struct stream stream = {lane, device_in_name(lane.name), node, false, false};
+    struct stream stream = {lane, producer_device_of_stream(clues->producer, lane.name), node,
+                            false, false};
     if (stream.device_name) {
         stream.numbered = true;
     } else if (process != NONE) {
@@ -113,7 +104,7 @@ void interpret_devices(struct archive *archive) {
     size_t count = definitions_count_lanes(definitions, LANE_GPU);
     if (count == 0)
         return;
-    struct clues clues = gather_clues(&archive->catalog);
+    struct clues clues = gather_clues(archive);
     struct stream *streams = memory_new(count, sizeof *streams);
     struct stream *next = streams;
     array_each(lane, &definitions->lanes)

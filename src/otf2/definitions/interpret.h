@@ -1,5 +1,5 @@
 /* The steps from an archive's catalog to its definitions, in the order they must run.
- * Each producer's habits are dealt with here. Private to this folder. */
+ * Private to this folder. */
 #ifndef TVIEW_OTF2_DEFINITIONS_INTERPRET_H
 #define TVIEW_OTF2_DEFINITIONS_INTERPRET_H
 
@@ -9,6 +9,9 @@
 enum { GROUP_TYPE_COMM_LOCATION_GROUPS = 7 };
 
 void interpret_regions(struct archive *archive);
+/* A step of the above. The region has its name, and no meaning yet. */
+void set_region_meaning(const struct producer *producer, const struct raw_region *raw,
+                        struct region *region);
 void interpret_contexts(struct archive *archive);
 void interpret_topology(struct archive *archive);
 /* A step of the above: it reorders each rank's streams, before anything refers to them. */

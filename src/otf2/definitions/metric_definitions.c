@@ -15,8 +15,7 @@ struct merger {
 
 /* A mode from a later version is shown as it was recorded. */
 static struct counter_mode mode_of(const struct definitions *definitions, uint8_t code) {
-    /* lo2s declares its energy counters so, but records their running totals. */
-    if (code == OTF2_METRIC_ACCUMULATED_LAST && strstr(definitions->creator, "lo2s"))
+    if (code == OTF2_METRIC_ACCUMULATED_LAST && definitions->habits.calls_totals_increments)
         code = OTF2_METRIC_ACCUMULATED_START;
     unsigned kind = code & OTF2_METRIC_VALUE_MASK;
     unsigned timing = (unsigned)code >> 4;
@@ -29,10 +28,9 @@ static double scale_of(const struct raw_metric_member *member) {
     return pow(member->base == OTF2_BASE_BINARY ? 2 : 10, (double)member->exponent);
 }
 
-/* Score-P writes "#" for no unit, and APEX "count". */
 static const char *unit_of(const struct catalog *catalog, const struct raw_metric_member *member) {
     const char *unit = catalog_string(catalog, member->unit);
-    return strcmp(unit, "#") == 0 || strcmp(unit, "count") == 0 ? "" : unit;
+    return term_of(unit) == TERM_NO_UNIT ? "" : unit;
 }
 
 static char *unique_name(struct merger *merger, const char *name) {

@@ -8,5 +8,7 @@
 #define CORES_PROPERTY "TVIEW::CORES"
 /* Of a location whose later events were lost: from a recording's logs, or before a cut by 0.1. */
 #define LOSS_PROPERTY "TVIEW::LATER_EVENTS_LOST"
+/* Of the enters of a launch and of all its kernels: an attribute with one number. */
+#define CORRELATION_ATTRIBUTE "CUDA_CORRELATION_ID"
 
 #endif

@@ -27,17 +27,15 @@ static uint64_t whole_number(const struct attribute *attribute) {
 
 struct call_hints read_call_hints(const struct batch *batch, const struct event *event) {
     const struct archive *archive = batch->translation->archive;
-    const struct catalog *catalog = &archive->catalog;
     struct call_hints hints = {NONE, NONE};
     struct record record = {0};
     if (event->attributes && record_decode(&record, batch, event)) {
         array_each(attribute, &record.attributes) {
-            const char *name =
-                catalog_string(catalog, map_index(&catalog->attribute_names, attribute->id));
+            uint32_t term = map_index(&archive->attribute_terms, attribute->id);
             uint64_t number = whole_number(attribute);
-            if (strcmp(name, "peer") == 0 && number < archive->definitions.ranks.count)
+            if (term == TERM_PEER && number < archive->definitions.ranks.count)
                 hints.peer = (uint32_t)number;
-            if (strcmp(name, "communicator") == 0 && attribute->type == OTF2_TYPE_COMM)
+            if (term == TERM_COMMUNICATOR && attribute->type == OTF2_TYPE_COMM)
                 hints.communicator = map_index(&archive->communicator_by_id, attribute->value);
         }
     }
@@ -82,15 +80,13 @@ int64_t read_exit_status(const struct batch *batch, const struct event *event) {
 }
 
 const char *read_ending(const struct batch *batch, const struct event *event) {
-    const struct catalog *catalog = &batch->translation->archive->catalog;
+    const struct archive *archive = batch->translation->archive;
     struct record record = {0};
     const char *ending = NULL;
     if (event_record_id(batch, event) == RECORD_PARAMETER_STRING &&
-        record_decode(&record, batch, event)) {
-        uint32_t name = map_index(&catalog->parameter_names, record.fields.items[0]);
-        if (strcmp(catalog_string(catalog, name), "ended by") == 0)
-            ending = catalog_string(catalog, (uint32_t)record.fields.items[1]);
-    }
+        record_decode(&record, batch, event) &&
+        map_index(&archive->parameter_terms, record.fields.items[0]) == TERM_ENDING)
+        ending = catalog_string(&archive->catalog, (uint32_t)record.fields.items[1]);
     record_free(&record);
     return ending;
 }

@@ -28,7 +28,7 @@ int64_t read_exit_status(const struct batch *batch, const struct event *event);
 /* And for one that was alive as a snapshot was made, so that its stay there has a length. */
 #define NO_ENDING_YET "nothing yet"
 
-/* The value of a string parameter named "ended by", such as "SIGSEGV"; NULL for any other event. */
+/* What the event says ended the process, such as "SIGSEGV"; NULL for any other event. */
 const char *read_ending(const struct batch *batch, const struct event *event);
 
 #endif

@@ -6,17 +6,19 @@
 #include <string.h>
 
 bool has_call_sites(const struct archive *archive) {
-    return archive->catalog.source_lines.count > 0 || archive->catalog.caller_attribute != NONE;
+    return archive->catalog.source_lines.count > 0 || archive->names_callers;
 }
 
 struct call_site read_call_site(const struct batch *batch, const struct event *event) {
     const struct catalog *catalog = &batch->translation->archive->catalog;
+    const struct map *terms = &batch->translation->archive->attribute_terms;
     struct call_site site = {0};
     struct record record = {0};
     if (event->attributes && record_decode(&record, batch, event)) {
         array_each(attribute, &record.attributes) {
             uint32_t id = (uint32_t)attribute->value;
-            if (attribute->type == OTF2_TYPE_STRING && attribute->id == catalog->caller_attribute) {
+            if (attribute->type == OTF2_TYPE_STRING &&
+                map_index(terms, attribute->id) == TERM_CALLER) {
                 site.caller = catalog_string(catalog, id);
                 site.id = site.file ? site.id : 2 * id + 2;
             } else if (attribute->type == OTF2_TYPE_SOURCE_CODE_LOCATION &&

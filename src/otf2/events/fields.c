@@ -3,8 +3,6 @@
 #include "otf2/events/layouts.h"
 #include "otf2/write/brackets.h"
 
-#include <string.h>
-
 static inline uint32_t communicator_of(const struct translation *translation, uint32_t local) {
     const index_array *known = &translation->tables[ID_COMMUNICATOR]->communicators;
     return local < known->count ? known->items[local] : translate_communicator(translation, local);
@@ -176,11 +174,10 @@ bool read_tracer_overhead(const struct batch *batch, const struct event *event,
     return !bytes_failed(&payload) && raw != UINT64_MAX;
 }
 
-/* lo2s gives a sample the length of its call chain, as if every frame were new each time. */
 static bool has_unwind_distance(const struct batch *batch, const struct event *event) {
-    const char *creator = batch->translation->archive->definitions.creator;
+    const struct habits *habits = &batch->translation->archive->definitions.habits;
     return event->kind == EVENT_CONTEXT_ENTER &&
-           !(event_is_sample(batch, event) && strncmp(creator, "lo2s", strlen("lo2s")) == 0);
+           !(habits->unwinds_whole_samples && event_is_sample(batch, event));
 }
 
 bool read_context(const struct batch *batch, const struct event *event,

@@ -53,43 +53,31 @@ bool read_device_copy(const struct batch *batch, const struct event *event,
     return !bytes_failed(&payload);
 }
 
-static bool is_named(const struct catalog *catalog, const struct map *names, uint64_t id,
-                     const char *name) {
-    return strcmp(catalog_string(catalog, map_index(names, id)), name) == 0;
-}
-
-static bool refers_to_stream(const struct catalog *catalog, const struct attribute *attribute) {
-    const struct map *names = &catalog->attribute_names;
-    return attribute->type == OTF2_TYPE_LOCATION &&
-           (is_named(catalog, names, attribute->id, "CUDA_STREAM_REF") ||
-            is_named(catalog, names, attribute->id, "OPENCL_QUEUE_REF"));
-}
-
 void read_launch_clues(const struct batch *batch, const struct event *event,
                        struct launch_clues *clues) {
     const struct archive *archive = batch->translation->archive;
-    const struct catalog *catalog = &archive->catalog;
     bool is_parameter = event_record_id(batch, event) == RECORD_PARAMETER_UNSIGNED;
     struct record record = {0};
     if ((is_parameter || event->attributes) && record_decode(&record, batch, event)) {
         if (is_parameter &&
-            is_named(catalog, &catalog->parameter_names, record.fields.items[0], "callsite id"))
+            map_index(&archive->parameter_terms, record.fields.items[0]) == TERM_LAUNCH_SITE)
             clues->call_site = record.fields.items[1];
         array_each(attribute, &record.attributes)
-            if (refers_to_stream(catalog, attribute))
+            if (attribute->type == OTF2_TYPE_LOCATION &&
+                map_index(&archive->attribute_terms, attribute->id) == TERM_STREAM)
                 clues->stream = map_index(&archive->lane_by_location, attribute->value);
     }
     record_free(&record);
 }
 
 uint64_t read_correlation(const struct batch *batch, const struct event *event) {
-    const struct catalog *catalog = &batch->translation->archive->catalog;
+    const struct map *terms = &batch->translation->archive->attribute_terms;
     uint64_t correlation = 0;
     struct record record = {0};
     if (event->attributes && record_decode(&record, batch, event))
         array_each(attribute, &record.attributes)
             if (attribute->type == OTF2_TYPE_UINT64 &&
-                is_named(catalog, &catalog->attribute_names, attribute->id, CORRELATION_ATTRIBUTE))
+                map_index(terms, attribute->id) == TERM_CORRELATION)
                 correlation = attribute->value;
     record_free(&record);
     return correlation;

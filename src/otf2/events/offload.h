@@ -27,10 +27,7 @@ struct launch_clues {
 void read_launch_clues(const struct batch *batch, const struct event *event,
                        struct launch_clues *clues);
 
-/* `tview record` gives the enters of a launch and of all its kernels one number under this name. */
-#define CORRELATION_ATTRIBUTE "CUDA_CORRELATION_ID"
-
-/* 0 if the event has none. */
+/* The number that the enters of a launch and of all its kernels share; 0 if the event has none. */
 uint64_t read_correlation(const struct batch *batch, const struct event *event);
 
 #endif

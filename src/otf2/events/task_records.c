@@ -3,8 +3,6 @@
 #include "otf2/events/layouts.h"
 #include "otf2/events/record.h"
 
-#include <string.h>
-
 enum { RECORD_TEAM_BEGIN = 55, RECORD_TEAM_END = 56 };
 
 /* No team has this id, so the tasks of the oldest records stay apart from all others. */
@@ -42,22 +40,17 @@ int team_depth_change(const struct batch *batch, const struct event *event) {
     return (id == RECORD_TEAM_BEGIN) - (id == RECORD_TEAM_END);
 }
 
-static bool begins_with(const char *name, const char *start) {
-    return strncmp(name, start, strlen(start)) == 0;
-}
-
 void read_dependences(const struct batch *batch, const struct event *event,
                       dependence_items *items) {
-    const struct catalog *catalog = &batch->translation->archive->catalog;
+    const struct map *terms = &batch->translation->archive->attribute_terms;
     struct record record = {0};
     items->count = 0;
     if (event->attributes && record_decode(&record, batch, event)) {
         array_each(attribute, &record.attributes) {
-            const char *name =
-                catalog_string(catalog, map_index(&catalog->attribute_names, attribute->id));
-            bool writes = begins_with(name, "depend_out") || begins_with(name, "depend_inout");
-            if (writes || begins_with(name, "depend_in"))
-                array_push(items, (struct dependence_item){attribute->value, writes});
+            uint32_t term = map_index(terms, attribute->id);
+            if (term == TERM_TASK_READS || term == TERM_TASK_WRITES)
+                array_push(items,
+                           (struct dependence_item){attribute->value, term == TERM_TASK_WRITES});
         }
     }
     record_free(&record);

@@ -1,0 +1,106 @@
+#include "model/mpi_functions.h"
+
+#include "base/map.h"
+#include "base/text/text.h"
+
+#include <ctype.h>
+#include <string.h>
+
+enum { LONGEST_NAME = 63 };
+
+static const struct {
+    const char *name;
+    enum blocking blocking;
+} blocking_functions[] = {
+    {"test", BLOCKS_POLLING},
+    {"testall", BLOCKS_POLLING},
+    {"testany", BLOCKS_POLLING},
+    {"testsome", BLOCKS_POLLING},
+    {"iprobe", BLOCKS_POLLING},
+    {"improbe", BLOCKS_POLLING},
+    {"send", BLOCKS_SENDING},
+    {"ssend", BLOCKS_SENDING},
+    {"rsend", BLOCKS_SENDING},
+    {"recv", BLOCKS_RECEIVING},
+    {"probe", BLOCKS_RECEIVING},
+    {"mprobe", BLOCKS_RECEIVING},
+    {"sendrecv", BLOCKS_EXCHANGING},
+    {"sendrecv_replace", BLOCKS_EXCHANGING},
+    {"wait", BLOCKS_ON_A_REQUEST},
+    {"waitany", BLOCKS_ON_A_REQUEST},
+    {"waitsome", BLOCKS_ON_A_REQUEST},
+    {"waitall", BLOCKS_ON_ALL_REQUESTS},
+    {"bcast", BLOCKS_ON_SOME_MEMBERS},
+    {"gather", BLOCKS_ON_SOME_MEMBERS},
+    {"gatherv", BLOCKS_ON_SOME_MEMBERS},
+    {"scatter", BLOCKS_ON_SOME_MEMBERS},
+    {"scatterv", BLOCKS_ON_SOME_MEMBERS},
+    {"reduce", BLOCKS_ON_SOME_MEMBERS},
+    {"scan", BLOCKS_ON_SOME_MEMBERS},
+    {"exscan", BLOCKS_ON_SOME_MEMBERS},
+    {"alltoallv", BLOCKS_ON_SOME_MEMBERS},
+    {"alltoallw", BLOCKS_ON_SOME_MEMBERS},
+    {"comm_dup", BLOCKS_ON_SOME_MEMBERS},
+    {"comm_create", BLOCKS_ON_SOME_MEMBERS},
+    {"cart_create", BLOCKS_ON_SOME_MEMBERS},
+    {"barrier", BLOCKS_ON_ALL_MEMBERS},
+    {"allreduce", BLOCKS_ON_ALL_MEMBERS},
+    {"allgather", BLOCKS_ON_ALL_MEMBERS},
+    {"allgatherv", BLOCKS_ON_ALL_MEMBERS},
+    {"alltoall", BLOCKS_ON_ALL_MEMBERS},
+    {"reduce_scatter", BLOCKS_ON_ALL_MEMBERS},
+    {"reduce_scatter_block", BLOCKS_ON_ALL_MEMBERS},
+    {"comm_split", BLOCKS_ON_ALL_MEMBERS},
+    {"comm_split_type", BLOCKS_ON_ALL_MEMBERS},
+    {"init", BLOCKS_IN_INIT},
+    {"init_thread", BLOCKS_IN_INIT},
+    {"finalize", BLOCKS_IN_FINALIZE},
+};
+
+static const char *without_profiling_prefix(const char *name) {
+    return name + (text_starts_with(name, "PMPI_") || text_starts_with(name, "pmpi_"));
+}
+
+bool is_mpi_name(const char *name) {
+    name = without_profiling_prefix(name);
+    return text_starts_with(name, "MPI_") ||
+           (text_starts_with(name, "mpi_") && text_ends_with(name, "_"));
+}
+
+/* Gives "mpi_send" for PMPI_Send, MPI_SEND, mpi_send__, mpi_send_f08_, MPI_Send_c and MPI_Send().
+ */
+static void normalise(const char *name, char normal[LONGEST_NAME + 1]) {
+    static const char *const bindings[] = {"_f08ts", "_f08", "_fts", "_f", "_c"};
+    name = without_profiling_prefix(name);
+    size_t length = SMALLER(strcspn(name, "("), LONGEST_NAME);
+    while (length > 0 && (name[length - 1] == '_' || name[length - 1] == ' '))
+        length--;
+    for (size_t i = 0; i < length; i++)
+        normal[i] = (char)tolower((unsigned char)name[i]);
+    normal[length] = '\0';
+    for (size_t i = 0; i < COUNT_OF(bindings); i++)
+        if (text_ends_with(normal, bindings[i]))
+            normal[strlen(normal) - strlen(bindings[i])] = '\0';
+}
+
+struct mpi_function mpi_function_named(const char *name) {
+    static const char *const message_words[] = {"send", "recv", "wait", "test", "probe", "start"};
+    static const char *const boilerplate[] = {"init", "finalize", "comm_", "get_"};
+    char normal[LONGEST_NAME + 1];
+    normalise(name, normal);
+    const char *standard = text_starts_with(normal, "mpi_") ? normal + strlen("mpi_") : "";
+    struct mpi_function function = {
+        .operation = hash_bytes(normal, strlen(normal), 0),
+        .only_tests = text_starts_with(standard, "test"),
+        .is_setup = strstr(normal, "_init") || strstr(normal, "_finalize"),
+    };
+    for (size_t i = 0; i < COUNT_OF(blocking_functions); i++)
+        if (*standard == *blocking_functions[i].name &&
+            strcmp(standard, blocking_functions[i].name) == 0)
+            function.blocking = blocking_functions[i].blocking;
+    for (size_t i = 0; i < COUNT_OF(message_words); i++)
+        function.is_point_to_point |= strstr(normal, message_words[i]) != NULL;
+    for (size_t i = 0; i < COUNT_OF(boilerplate); i++)
+        function.is_boilerplate |= text_starts_with(standard, boilerplate[i]);
+    return function;
+}

@@ -1,0 +1,50 @@
+/* What MPI's functions mean, however a trace spells their names. */
+#ifndef TVIEW_MODEL_MPI_FUNCTIONS_H
+#define TVIEW_MODEL_MPI_FUNCTIONS_H
+
+#include "base/common.h"
+
+/* What a call can block on. */
+enum blocking {
+    BLOCKS_NOT, /* Or on something that traces do not show. */
+    BLOCKS_POLLING,
+    BLOCKS_SENDING,
+    BLOCKS_RECEIVING,
+    BLOCKS_EXCHANGING,
+    BLOCKS_ON_A_REQUEST,
+    BLOCKS_ON_ALL_REQUESTS,
+    BLOCKS_ON_SOME_MEMBERS, /* A collective that a member may leave before all have come. */
+    BLOCKS_ON_ALL_MEMBERS,
+    BLOCKS_IN_INIT,
+    BLOCKS_IN_FINALIZE
+};
+
+static inline bool blocking_is_point_to_point(enum blocking blocking) {
+    return blocking >= BLOCKS_POLLING && blocking <= BLOCKS_ON_ALL_REQUESTS;
+}
+
+static inline bool blocking_is_on_requests(enum blocking blocking) {
+    return blocking == BLOCKS_ON_A_REQUEST || blocking == BLOCKS_ON_ALL_REQUESTS;
+}
+
+static inline bool blocking_is_collective(enum blocking blocking) {
+    return blocking >= BLOCKS_ON_SOME_MEMBERS;
+}
+
+struct mpi_function {
+    uint64_t operation; /* The same for all spellings of a name. */
+    enum blocking blocking;
+    bool is_point_to_point; /* It starts, probes for or completes a message. */
+    bool only_tests;        /* It completes requests, but never waits for them. */
+    bool is_setup;          /* It starts or ends MPI, or prepares a request, and moves no data. */
+    bool is_boilerplate;    /* Nearly every program calls it, so it tells no two apart. */
+};
+
+/* True of MPI_Send, PMPI_Send and Fortran's mpi_send_, but not of a user's own mpi_setup. */
+bool is_mpi_name(const char *name);
+
+/* Takes the name of any region of the MPI library, also of an inner function that a sample shows.
+ */
+struct mpi_function mpi_function_named(const char *name);
+
+#endif

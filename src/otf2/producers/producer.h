@@ -1,0 +1,55 @@
+/* What one tool that writes OTF2 does in its own way. Each tool has a file in this folder, and a
+ * row in producers.c. Private to src/otf2. */
+#ifndef TVIEW_OTF2_PRODUCERS_PRODUCER_H
+#define TVIEW_OTF2_PRODUCERS_PRODUCER_H
+
+#include "model/habits.h"
+#include "model/region.h"
+#include "otf2/definitions/catalog.h"
+
+/* The things that OTF2 has no name for, so that each producer spells them as it likes. */
+enum term {
+    TERM_NONE,
+    TERM_DEFAULT_ARCHIVE, /* An archive's name that says nothing about the run. */
+    TERM_NO_UNIT,         /* The unit of a metric that is a plain number. */
+    /* Attributes. */
+    TERM_CALLER,       /* The name of the calling function. */
+    TERM_PEER,         /* The rank that an MPI call names, */
+    TERM_COMMUNICATOR, /* and its communicator. */
+    TERM_STREAM,       /* The location that a launch or a wait is for. */
+    TERM_CORRELATION,  /* A number that a launch shares with all its kernels. */
+    TERM_TASK_READS,   /* The address of a task's dependence. */
+    TERM_TASK_WRITES,
+    /* Parameters. */
+    TERM_LAUNCH_SITE, /* A number that a kernel shares with the place that launches it. */
+    TERM_ENDING,      /* What ended a process, such as "SIGSEGV". */
+};
+
+struct spelling {
+    const char *text; /* A final * stands for any ending. */
+    enum term term;
+};
+
+/* Any member may be left out. */
+struct producer {
+    const char *creator; /* A part of the creator that its anchors name. */
+    /* Its traces may name no creator, or that of a tool that rewrote them. So its functions are
+     * tried on each trace of an unknown creator, and must go only by its own names. */
+    bool may_be_unnamed;
+    struct habits habits;
+    const struct spelling *spellings; /* They hold in any trace. A zeroed one ends the list. */
+    /* Gets a region with its name and the group that OTF2 implies. It may change the group, and set
+     * any role; definitions/roles.c then derives the roles that are still unset. */
+    void (*correct_region)(const struct raw_region *raw, struct region *region);
+    /* The device that a stream's name tells, or NULL. The caller frees it. */
+    char *(*device_of_stream)(const char *name);
+};
+
+/* Never NULL: an unknown creator gets a producer without habits. */
+const struct producer *producer_of(const char *creator);
+void producer_correct_region(const struct producer *producer, const struct raw_region *raw,
+                             struct region *region);
+char *producer_device_of_stream(const struct producer *producer, const char *name);
+enum term term_of(const char *text);
+
+#endif

@@ -1,0 +1,19 @@
+/* tview record. It names regions and streams as Score-P does. */
+#include "otf2/definitions/properties.h"
+#include "otf2/producers/scorep.h"
+
+const struct producer recorder_producer = {
+    .creator = "tview record",
+    .habits = {.closes_calls_at_exit = true, .turns_off_for_good = true},
+    .spellings = (const struct spelling[]){{"CALLER", TERM_CALLER},
+                                           {"peer", TERM_PEER},
+                                           {"communicator", TERM_COMMUNICATOR},
+                                           {CORRELATION_ATTRIBUTE, TERM_CORRELATION},
+                                           {"depend_out*", TERM_TASK_WRITES},
+                                           {"depend_inout*", TERM_TASK_WRITES},
+                                           {"depend_in*", TERM_TASK_READS},
+                                           {"ended by", TERM_ENDING},
+                                           {0}},
+    .correct_region = scorep_correct_region,
+    .device_of_stream = scorep_device_of_stream,
+};
