@@ -108,7 +108,7 @@ static uint64_t hand_over_all(const struct report_request *request, const anomal
 
 static uint64_t run(const struct report_request *request, struct table_sink *sink) {
     const struct trace *trace = request->trace;
-    uint64_t rows = hand_over_all(request, &trace->archive->anomalies, sink);
+    uint64_t rows = hand_over_all(request, archive_anomalies(trace->archive), sink);
     if (trace->clocks.verdict != CLOCKS_UNEXAMINED) {
         hand_over_verdict(trace, sink);
         rows++;
@@ -145,7 +145,7 @@ static void explain_each_kind(const struct report_request *request, const anomal
 /* A row has no room for its whole explanation. */
 static void add_notes(const struct report_request *request, buffer *text) {
     anomaly_list mismatches = check_definitions(request->trace);
-    explain_each_kind(request, &request->trace->archive->anomalies, text);
+    explain_each_kind(request, archive_anomalies(request->trace->archive), text);
     explain_each_kind(request, &request->trace->index->anomalies, text);
     explain_each_kind(request, &mismatches, text);
     anomalies_free(&mismatches);

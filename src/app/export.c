@@ -48,7 +48,7 @@ enum export_format export_format_of_name(const char *path) {
 struct readers export_readers(const struct trace *trace, enum export_format format,
                               const char *path) {
     bool is_copy = format == EXPORT_PERFETTO && strcmp(path, "-") != 0;
-    return is_copy ? trace_files_readers(&trace->archive->anchor, path) : (struct readers){0};
+    return is_copy ? trace_files_readers(trace->archive, path) : (struct readers){0};
 }
 
 struct view view_on_screen(const struct app *app) {

@@ -95,5 +95,5 @@ bool destination_spares(const char *path, const struct archive *archive, const c
         return true;
     if (lies_in_logs(path, run))
         return fail(error, "%s belongs to the recording %s; name another file", path, run);
-    return trace_files_check_output(&archive->anchor, path, error);
+    return trace_files_check_output(archive, path, error);
 }

@@ -72,7 +72,7 @@ static bool count_ranks(struct planned_run *run, const char *output, struct erro
     struct archive *archive = run->archive ? archive_open(run->archive, error) : NULL;
     if (!archive)
         return false;
-    run->ranks = (uint32_t)archive->definitions.ranks.count;
+    run->ranks = (uint32_t)archive_definitions(archive)->ranks.count;
     bool is_spared = !output || destination_spares(output, archive, run->path, error);
     archive_close(archive);
     return is_spared &&

@@ -13,23 +13,23 @@ size_t damaged_lane_count(const struct trace *trace) {
 }
 
 size_t damage_count(const struct trace *trace) {
-    return damaged_lane_count(trace) + trace->archive->anomalies.count;
+    return damaged_lane_count(trace) + archive_anomalies(trace->archive)->count;
 }
 
 const char *damage_badge(const struct trace *trace) {
     const struct archive *archive = trace->archive;
     if (index_is_stale(trace->index))
         return "files changed: reopen";
-    if (archive->anomalies.count == 0)
+    if (archive_anomalies(archive)->count == 0)
         return NULL;
-    enum anomaly_kind worst = array_last(&archive->anomalies)->kind;
+    enum anomaly_kind worst = array_last(archive_anomalies(archive))->kind;
     return worst == ANOMALY_LOST_GLOBAL_DEFINITIONS ? "definitions guessed"
            : worst == ANOMALY_LOST_ANCHOR           ? "anchor lost"
                                                     : "files renamed";
 }
 
 void damage_describe(const struct trace *trace, buffer *lines) {
-    array_each(anomaly, &trace->archive->anomalies)
+    array_each(anomaly, archive_anomalies(trace->archive))
         buffer_format(lines, "%s%s\n", anomaly->detail,
                       anomaly->kind == ANOMALY_LOST_ANCHOR ? "; reading the other files" : "");
     const anomaly_list *anomalies = &trace->index->anomalies;

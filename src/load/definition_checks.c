@@ -16,7 +16,7 @@ static void check_length(const struct trace *trace, anomaly_list *mismatches) {
     ticks stated = range_length(definitions->declared_range);
     ticks found = range_length(trace_range(trace));
     bool is_stated = stated > 1;
-    if (!is_stated || trace->archive->clocks_are_shifted || damaged_lane_count(trace) > 0)
+    if (!is_stated || archive_clocks_are_shifted(trace->archive) || damaged_lane_count(trace) > 0)
         return;
     struct range declared = definitions->declared_range;
     struct range run = trace_range(trace);
@@ -51,7 +51,7 @@ static void check_counts(const struct trace *trace, anomaly_list *mismatches) {
 
 anomaly_list check_definitions(const struct trace *trace) {
     anomaly_list mismatches = {0};
-    if (!trace->archive->catalog.loss) {
+    if (!archive_lost_definitions(trace->archive)) {
         check_length(trace, &mismatches);
         check_counts(trace, &mismatches);
     }

@@ -23,7 +23,7 @@ static struct range range_of_ready_lanes(const struct trace *trace) {
 }
 
 static bool awaits_reload(const struct trace *trace) {
-    return trace->clocks.verdict == CLOCKS_SHIFTED && !trace->archive->clocks_are_shifted;
+    return trace->clocks.verdict == CLOCKS_SHIFTED && !archive_clocks_are_shifted(trace->archive);
 }
 
 static bool try_index_file(struct trace *trace, const char *path) {
@@ -87,7 +87,7 @@ static void *load(void *argument) {
     struct trace *trace = argument;
     if (trace->reloaded || !read_index_file(trace))
         build_index(trace);
-    if (trace->archive->clocks_are_shifted && trace->clocks.verdict == CLOCKS_UNEXAMINED)
+    if (archive_clocks_are_shifted(trace->archive) && trace->clocks.verdict == CLOCKS_UNEXAMINED)
         trace->clocks = clocks_inherited(trace->archive);
     trace->range = range_of_ready_lanes(trace);
     atomic_store(&trace->loaded, !cancelled(&trace->stop_loading) && !awaits_reload(trace));
@@ -115,7 +115,7 @@ struct trace *trace_open_with(const char *path, struct trace_options options, st
     if (!archive)
         return NULL;
     struct trace *trace = memory_new(1, sizeof *trace);
-    trace->definitions = &archive->definitions;
+    trace->definitions = archive_definitions(archive);
     trace->analysis = memory_new(1, sizeof *trace->analysis);
     trace->archive = archive;
     trace->options = options;
@@ -219,7 +219,7 @@ uint64_t trace_event_count(const struct trace *trace) {
 }
 
 bool trace_check(const struct trace *trace, struct error *error) {
-    const char *anchor = trace->archive->anchor.path;
+    const char *anchor = archive_path(trace->archive);
     if (index_is_stale(trace->index) && index_unfiltered(trace->index)->file.items)
         return fail(error,
                     "%s: an event file changed, or the index file does not fit it; open the trace "

@@ -635,7 +635,7 @@ TEST(a_name_taken_meanwhile_is_left_alone) {
     for (int as_folder = 0; as_folder < 2; as_folder++) {
         struct staging staging;
         struct error error;
-        check(staging_begin(&staging, name, &trace->archive->anchor, &error));
+        check(staging_begin(&staging, name, trace->archive, &error));
         file_write(path_in(staging.temporary, "ours"), "x", 1);
         const char *theirs = as_folder ? path_in(name, "theirs") : name;
         check(!as_folder || mkdir(name, 0700) == 0);

@@ -40,7 +40,7 @@ static struct trace *cut_of(const struct trace *trace, const struct selection *s
 /* A finding's command names the trace, which is left out. The caller frees it. */
 static char *print_report(const struct report *report, const struct report_request *request) {
     char *text = printed_report(report->name, request, FORMAT_CSV);
-    const char *path = request->trace->archive->anchor.path;
+    const char *path = archive_path(request->trace->archive);
     for (char *found = text; (found = strstr(found, path));)
         memmove(found, found + strlen(path), strlen(found + strlen(path)) + 1);
     return text;
@@ -53,7 +53,7 @@ static void check_same_report(const struct report *report, enum group_by group_b
     if (report->compares || report == &scaling_report ||
         !report_check(report, &request, &(struct error){0}))
         return;
-    check_context("%s: %s by %s", trace->archive->anchor.path, report->name,
+    check_context("%s: %s by %s", archive_path(trace->archive), report->name,
                   group_by_names[group_by]);
     char *wanted = print_report(report, &request);
     request.trace = cut;

@@ -14,7 +14,7 @@ static struct screen *open_unloaded(void) {
     struct trace *trace = memory_new(1, sizeof *trace);
     trace->archive = archive_open("tests/traces/late-sender", &error);
     check(trace->archive);
-    trace->definitions = &trace->archive->definitions;
+    trace->definitions = archive_definitions(trace->archive);
     trace->index = index_new(trace->archive);
     trace->threads = 2;
     trace->analysis = memory_new(1, sizeof *trace->analysis);

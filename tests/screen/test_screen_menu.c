@@ -169,7 +169,7 @@ TEST(two_runs_offer_compare_and_what_either_has) {
 TEST(the_menu_grows_while_the_trace_loads_and_keeps_its_choice) {
     struct trace *trace = memory_new(1, sizeof *trace);
     trace->archive = archive_open(known_run, &(struct error){0});
-    trace->definitions = &trace->archive->definitions;
+    trace->definitions = archive_definitions(trace->archive);
     trace->index = index_new(trace->archive);
     trace->threads = 1;
     trace->analysis = memory_new(1, sizeof *trace->analysis);

@@ -29,7 +29,8 @@ struct screen *screen_of(struct trace *trace, int columns, int rows, const char 
     install_config(config ? config : "");
     struct screen *screen = memory_new(1, sizeof *screen);
     screen->trace = trace;
-    screen->app = app_new(trace, trace->archive->anchor.path, (struct look){.depth = COLOURS_TRUE});
+    screen->app =
+        app_new(trace, archive_path(trace->archive), (struct look){.depth = COLOURS_TRUE});
     app_read_config(screen->app);
     app_resize(screen->app, (struct screen_size){.columns = columns, .rows = rows});
     struct error error;

@@ -3,6 +3,7 @@
 #include "index/query/totals.h"
 #include "index/tree/build.h"
 #include "load/damage.h"
+#include "otf2/archive/contents.h"
 #include "otf2/archive/mappings.h"
 #include "tests/support/check.h"
 #include "tests/support/files.h"
@@ -320,9 +321,9 @@ static struct trace *load_salvaged(const char *path, enum anomaly_kind kind, con
     struct trace *trace = load_quietly(path, &error);
     check(trace && trace_check(trace, &error));
     check_equal(damage_count(trace), 1);
-    check_equal(trace->archive->anomalies.items[0].kind, kind);
-    check_contains(trace->archive->anomalies.items[0].detail, file);
-    check_contains(trace->archive->anomalies.items[0].detail, cause);
+    check_equal(archive_anomalies(trace->archive)->items[0].kind, kind);
+    check_contains(archive_anomalies(trace->archive)->items[0].detail, file);
+    check_contains(archive_anomalies(trace->archive)->items[0].detail, cause);
     query_everything(trace);
     check_equal(anomaly_count(trace, ANOMALY_UNDEFINED_REGION), 0);
     return trace;
@@ -394,7 +395,7 @@ TEST(a_file_that_shrinks_while_mapped_is_noticed) {
     for (size_t leaf = tree_leaf_count(index_tree(trace->index, 0)); leaf-- > 0;)
         query_decode(query, 0, leaf);
     query_close(query);
-    check(mappings_were_cut(trace->archive->mappings));
+    check(archive_has_shrunk(trace->archive));
     struct error error;
     check(!trace_check(trace, &error));
     check_contains(error.message, "changed while it was being read");
@@ -449,7 +450,7 @@ TEST(global_definitions_cut_after_their_first_chunk_keep_the_names_before) {
         check_context("%zu bytes", size);
         file_write(file, whole.items, size);
         trace = load_trace(folder, 1);
-        check_contains(trace->archive->catalog.loss, "cut off");
+        check_contains(archive_lost_definitions(trace->archive), "cut off");
         check(trace->definitions->regions.count > TRACE_WRITER_CHUNK_SIZE / 200);
         trace_close(trace);
     }
@@ -493,7 +494,7 @@ TEST(a_property_name_of_otf2_3_2_is_no_damage) {
     struct trace *trace = load_trace(file, 1);
     check_equal(damage_count(trace), 0);
     check_equal(trace_message_count(trace), 2 * ROUNDS);
-    check(trace->archive->clocks_are_shifted);
+    check(archive_clocks_are_shifted(trace->archive));
     trace_close(trace);
     array_free(&anchor);
     array_free(&old);

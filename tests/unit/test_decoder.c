@@ -1,4 +1,5 @@
 /* Our decoder against libotf2's, event by event and field by field. */
+#include "otf2/archive/contents.h"
 #include "otf2/events/layouts.h"
 #include "tests/support/check.h"
 #include "tests/support/files.h"
@@ -84,14 +85,14 @@ static void close_reading(struct reading *reading) {
 
 /* Returns the number of events. */
 static uint64_t compare_with_libotf2(const struct archive *archive) {
-    OTF2_Reader *reader = oracle_open(archive->anchor.path);
+    OTF2_Reader *reader = oracle_open(archive_path(archive));
     uint64_t events = 0;
-    for (uint32_t lane = 0; lane < archive->definitions.lanes.count; lane++) {
+    for (uint32_t lane = 0; lane < archive_definitions(archive)->lanes.count; lane++) {
         struct reading reading = {0};
         int failure = cursor_open(&reading.cursor, archive, lane);
-        bool has_file =
-            oracle_read(reader, archive->anchor.path,
-                        archive->definitions.lanes.items[lane].location, compare_event, &reading);
+        bool has_file = oracle_read(reader, archive_path(archive),
+                                    archive_definitions(archive)->lanes.items[lane].location,
+                                    compare_event, &reading);
         check_equal(failure, has_file ? 0 : ENOENT);
         events += reading.cursor.events;
         if (has_file)

@@ -2,6 +2,7 @@
  * change after it. */
 #include "index/query/totals.h"
 #include "index/tree/build.h"
+#include "otf2/archive/contents.h"
 #include "tests/support/check.h"
 #include "tests/support/writers/trace_writer.h"
 

@@ -38,6 +38,6 @@ void write_finding_command(const struct findings_context *context, const struct 
     if (scene->lane != NONE)
         viewer_command_set_cursor(&command, trace, SMALLER(scene->time, whole.end - 1),
                                   scene->lane);
-    viewer_command_add_trace(&command, trace->archive->anchor.path);
+    viewer_command_add_trace(&command, archive_path(trace->archive));
     viewer_command_finish(&command, text);
 }

@@ -37,8 +37,8 @@ static bool check_name(const struct app *app, enum export_format format, const c
     if (!seal_allows_replacing(format, path))
         return fail(error, "%s exists, and may hold your work; name another file", path);
     const struct app *other = app_other(app);
-    return trace_files_check_output(&app->trace->archive->anchor, path, error) &&
-           (!other || trace_files_check_output(&other->trace->archive->anchor, path, error));
+    return trace_files_check_output(app->trace->archive, path, error) &&
+           (!other || trace_files_check_output(other->trace->archive, path, error));
 }
 
 static bool save_as(struct app *app, const char *path, struct error *error) {

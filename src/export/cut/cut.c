@@ -222,7 +222,7 @@ bool cut_check_folder(const char *folder, struct error *error) {
 bool export_cut(const struct trace *trace, const struct selection *selection, const char *folder,
                 const cancel_token *cancel, struct error *error) {
     struct staging staging;
-    if (!staging_begin(&staging, folder, &trace->archive->anchor, error))
+    if (!staging_begin(&staging, folder, trace->archive, error))
         return false;
     struct error cause;
     if (write_archive(trace, selection, staging.temporary, cancel, &cause))

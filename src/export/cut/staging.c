@@ -83,7 +83,7 @@ bool staging_check(const char *folder, struct error *error) {
 }
 
 /* mkdtemp would ignore the umask, and hide the result from the user's group. */
-bool staging_begin(struct staging *staging, const char *folder, const struct anchor *source,
+bool staging_begin(struct staging *staging, const char *folder, const struct archive *source,
                    struct error *error) {
     if (!staging_check(folder, error))
         return false;

@@ -17,7 +17,7 @@ bool staging_check(const char *folder, struct error *error);
 
 /* The folder gets no more readers than the trace `source` has. After success, call one of the other
  * two. */
-bool staging_begin(struct staging *staging, const char *folder, const struct anchor *source,
+bool staging_begin(struct staging *staging, const char *folder, const struct archive *source,
                    struct error *error);
 /* Removes what was written if it fails. */
 bool staging_finish(struct staging *staging, struct error *error);

@@ -9,7 +9,6 @@
 #include "index/query/tracer_overhead.h"
 #include "index/tasks/tasks.h"
 #include "index/threads/fork_context.h"
-#include "otf2/archive/mappings.h"
 
 static uint32_t *paths_of_contexts(const struct definitions *definitions, struct paths *paths) {
     uint32_t *context_paths = memory_new(definitions->contexts.count, sizeof *context_paths);
@@ -24,7 +23,7 @@ static uint32_t *paths_of_contexts(const struct definitions *definitions, struct
 struct index *index_new(const struct archive *archive) {
     struct index *index = memory_new(1, sizeof *index);
     index->archive = archive;
-    index->definitions = &archive->definitions;
+    index->definitions = archive_definitions(archive);
     index->paths = paths_new();
     index->context_paths = paths_of_contexts(index->definitions, index->paths);
     index->groups = classes_by_group(index->definitions);
@@ -86,7 +85,7 @@ void index_free(struct index *index) {
 bool index_is_stale(const struct index *index) {
     return atomic_load(&index->stale) ||
            (index->unfiltered && atomic_load(&index->unfiltered->stale)) ||
-           mappings_were_cut(index->archive->mappings);
+           archive_has_shrunk(index->archive);
 }
 
 bool index_is_lasting(const struct index *index, struct error *error) {
@@ -95,7 +94,7 @@ bool index_is_lasting(const struct index *index, struct error *error) {
             return fail(error, "%s", anomaly->detail);
     return !index_is_stale(index) ||
            fail(error, "%s: an event file changed while it was being read",
-                index->archive->anchor.path);
+                archive_path(index->archive));
 }
 
 const struct tree *index_tree(const struct index *index, uint32_t lane) {

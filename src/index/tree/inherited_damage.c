@@ -11,7 +11,7 @@ static const char origin[] = "in the trace that this was cut from, ";
 
 /* The detail without its file. */
 static const char *cause_of(const struct index *index, const struct anomaly *anomaly) {
-    const char *stem = index->archive->anchor.stem;
+    const char *stem = archive_stem(index->archive);
     const char *cause = anomaly->detail;
     const char *colon =
         strncmp(cause, stem, strlen(stem)) == 0 ? strstr(cause + strlen(stem), ": ") : NULL;

@@ -338,8 +338,9 @@ static int read_lane(struct lane_builder *builder) {
     const struct archive *archive = builder->index->archive;
     builder->repair = translation_of(archive, builder->lane)->repair;
     /* Kernels overlap. And once the stacks of tasks are worked out, no stack may change. */
-    builder->may_seek_unended = archive->definitions.lanes.items[builder->lane].kind != LANE_GPU &&
-                                !builder->result->awaits_schedule;
+    builder->may_seek_unended =
+        archive_definitions(archive)->lanes.items[builder->lane].kind != LANE_GPU &&
+        !builder->result->awaits_schedule;
     for (bool is_done = false; !is_done;) {
         int failure = cursor_open(&builder->cursor, archive, builder->lane);
         if (failure)

@@ -153,7 +153,7 @@ static void code_anomaly(struct codec *codec, struct anomaly *anomaly, uint8_t *
 }
 
 void pack_anomalies(struct codec *codec, const struct index *index) {
-    const char *stem = index->archive->anchor.stem;
+    const char *stem = archive_stem(index->archive);
     size_t count = index->anomalies.count;
     code_value(codec, &count);
     array_each(own, &index->anomalies) {
@@ -180,7 +180,7 @@ void unpack_anomalies(struct codec *codec, const struct index *index, anomaly_li
         if (codec->failed)
             return;
         if (anomaly.detail)
-            anomaly.detail = string_format("%s%s", names_file ? index->archive->anchor.stem : "",
+            anomaly.detail = string_format("%s%s", names_file ? archive_stem(index->archive) : "",
                                            anomaly.detail);
         array_push(anomalies, anomaly);
     }

@@ -136,7 +136,7 @@ bool shares_join(struct index *index, const struct process_group *processes, str
     anomalies_settle(&index->anomalies);
     answers = process_group_exchange(processes, answers);
     if (!fit)
-        fail(error, "%s: more than %d call paths", index->archive->anchor.path, PATH_MAX_COUNT);
+        fail(error, "%s: more than %d call paths", archive_path(index->archive), PATH_MAX_COUNT);
     fit = process_group_agree(processes, fit, error);
     struct share share = share_of(index->definitions, processes);
     for (uint32_t lane = share.first_lane;

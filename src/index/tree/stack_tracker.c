@@ -115,7 +115,8 @@ static uint32_t depth_of(const struct move *move, uint32_t path) {
 
 static bool on_gpu(const struct move *move) {
     const struct translation *translation = move->batch->translation;
-    return translation->archive->definitions.lanes.items[translation->lane].kind == LANE_GPU;
+    return archive_definitions(translation->archive)->lanes.items[translation->lane].kind ==
+           LANE_GPU;
 }
 
 static void note(const struct move *move, enum anomaly_kind kind, uint64_t count) {
@@ -170,7 +171,7 @@ static void note_missing_leaves(const struct move *move, uint32_t frame) {
     const struct path_slot *top = move->stack->top;
     size_t entries = move->anomalies ? move->anomalies->count : 0;
     note(move, ANOMALY_MISSING_LEAVE, top->depth - depth_of(move, frame));
-    const struct definitions *definitions = &move->batch->translation->archive->definitions;
+    const struct definitions *definitions = archive_definitions(move->batch->translation->archive);
     if (move->anomalies && move->anomalies->count > entries)
         array_last(move->anomalies)->detail =
             string_format("first '%s'", definitions->regions.items[top->region].name);

@@ -82,7 +82,7 @@ static bool is_unended(const struct survey *survey, uint32_t region) {
 
 bool find_unended_regions(const struct archive *archive, uint32_t lane, struct lane_repair *repair,
                           const cancel_token *cancel) {
-    const struct definitions *definitions = &archive->definitions;
+    const struct definitions *definitions = archive_definitions(archive);
     struct cursor cursor;
     if (cursor_open(&cursor, archive, lane) != 0)
         return false;

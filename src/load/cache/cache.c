@@ -22,7 +22,7 @@ static const char *mode_ending(enum clock_mode clock_mode) {
 }
 
 char *index_path_beside(const struct archive *archive, enum clock_mode clock_mode) {
-    return string_format("%s%s" INDEX_ENDING, archive->anchor.stem, mode_ending(clock_mode));
+    return string_format("%s%s" INDEX_ENDING, archive_stem(archive), mode_ending(clock_mode));
 }
 
 char *index_path_in_cache(const struct archive *archive, enum clock_mode clock_mode,
@@ -34,9 +34,9 @@ char *index_path_in_cache(const struct archive *archive, enum clock_mode clock_m
         fail(error, "neither XDG_CACHE_HOME nor HOME is set");
         return NULL;
     }
-    char *anchor = realpath(archive->anchor.path, NULL);
+    char *anchor = realpath(archive_path(archive), NULL);
     if (!anchor) {
-        fail(error, "%s: %s", archive->anchor.path, strerror(errno));
+        fail(error, "%s: %s", archive_path(archive), strerror(errno));
         return NULL;
     }
     char *path =

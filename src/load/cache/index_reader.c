@@ -7,7 +7,6 @@
 #include "index/tree/validation.h"
 #include "load/cache/cache.h"
 #include "load/cache/index_format.h"
-#include "otf2/archive/mappings.h"
 #include "otf2/definitions/translation.h"
 
 #include <fcntl.h>
@@ -69,9 +68,9 @@ static bool read_header(struct reader *reader) {
     if (memcmp(header->magic, INDEX_MAGIC, sizeof INDEX_MAGIC) != 0 ||
         header->checksum != header_checksum(*header) || header->version != index_version() ||
         header->file_size != reader->file.count ||
-        header->fingerprint != reading->archive->fingerprint ||
+        header->fingerprint != archive_fingerprint(reading->archive) ||
         header->clock_mode != reading->clock_mode ||
-        header->lanes != reading->archive->definitions.lanes.count ||
+        header->lanes != archive_definitions(reading->archive)->lanes.count ||
         header->directory.size < header->lanes * sizeof *reader->directory ||
         !is_whole(reader, &header->directory) || !is_whole(reader, &header->common))
         return false;
@@ -90,7 +89,7 @@ static bool is_untouched(const struct reader *reader, uint32_t lane, struct fing
 
 static bool is_sound_lane(struct reader *reader, uint32_t lane) {
     const struct archive *archive = reader->reading->archive;
-    const struct definitions *definitions = &archive->definitions;
+    const struct definitions *definitions = archive_definitions(archive);
     struct validation validation = {definitions, lane, reader->facts.path_count, 0};
     struct packed_lane packed;
     if (reader->facts.has_tasks) {
@@ -208,7 +207,7 @@ static bool read_mapped(struct reader *reader, struct clocks *clocks) {
     if (!read_header(reader))
         return false;
     struct codec codec = section_reader(reader, &reader->header.common);
-    code_facts(&codec, &reader->facts, reading->archive->definitions.ranks.count);
+    code_facts(&codec, &reader->facts, archive_definitions(reading->archive)->ranks.count);
     workers_run(reading->threads, reader->header.lanes, check_lane, reader, &reader->is_rejected);
     if (reader->has_doubts && !cancelled(&reader->is_rejected))
         settle_doubts(reader);
@@ -230,8 +229,8 @@ bool index_file_read(const struct index_reading *reading, const char *path, stru
     struct index *index = reading->index;
     index->file_guard = mapping_guard_new(reader.file.items, reader.file.count, &index->stale);
     bool takes_all = !reading->processes || process_group_leads(reading->processes);
-    reader.share =
-        share_of(&reading->archive->definitions, takes_all ? &single_process : reading->processes);
+    reader.share = share_of(archive_definitions(reading->archive),
+                            takes_all ? &single_process : reading->processes);
     if (read_mapped(&reader, clocks))
         return true;
     mapping_guard_free(index->file_guard);

@@ -98,7 +98,7 @@ static void write_rest(struct writing *writing, byte_array *entries) {
     const struct index *index = writing->contents->index;
     struct index_header header = {.magic = INDEX_MAGIC,
                                   .version = index_version(),
-                                  .fingerprint = index->archive->fingerprint,
+                                  .fingerprint = archive_fingerprint(index->archive),
                                   .clock_mode = writing->contents->clock_mode,
                                   .lanes = index->definitions->lanes.count};
     header.common = write_common(writing);
@@ -200,7 +200,7 @@ static int create_file(const struct index_contents *contents, const char *path,
     if (!output_check_writable(path, error))
         return -1;
     struct readers readers = contents->is_shared
-                                 ? trace_files_readers(&contents->index->archive->anchor, path)
+                                 ? trace_files_readers(contents->index->archive, path)
                                  : (struct readers){.circle = READERS_OWNER};
     int file = unfinished_create_file(unfinished, readers_first_mode(readers, false));
     if (file < 0)

@@ -28,7 +28,7 @@ struct solution {
 };
 
 bool clocks_in_doubt(const struct index *index) {
-    if (index->archive->clocks_are_shifted)
+    if (archive_clocks_are_shifted(index->archive))
         return false;
     array_each(anomaly, &index->anomalies)
         if (anomaly->kind == ANOMALY_RECEIVE_BEFORE_SEND)

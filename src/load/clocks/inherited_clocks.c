@@ -21,12 +21,12 @@ void clocks_write_notes(const struct clocks *clocks, const struct definitions *d
 }
 
 static int64_t *read_shifts(const struct archive *archive) {
-    int64_t *shifts = memory_new(archive->definitions.ranks.count, sizeof *shifts);
+    int64_t *shifts = memory_new(archive_definitions(archive)->ranks.count, sizeof *shifts);
     cut_note_list notes = cut_notes_named(archive, SHIFT_NOTE);
     uint64_t shift = 0;
     array_each(note, &notes)
         if (cut_note_numbers(note->text, &shift, 1))
-            shifts[rank_of(&archive->definitions, note->lane)] = (int64_t)shift;
+            shifts[rank_of(archive_definitions(archive), note->lane)] = (int64_t)shift;
     array_free(&notes);
     return shifts;
 }

@@ -127,7 +127,7 @@ static bool correct_clocks(struct work *work, const char *path) {
     free(draft);
     if (!success || !leader_says(work, work->clocks.verdict == CLOCKS_SHIFTED))
         return success;
-    size_t ranks = work->archive->definitions.ranks.count;
+    size_t ranks = archive_definitions(work->archive)->ranks.count;
     if (!process_group_leads(processes))
         work->clocks.shifts = memory_new(ranks, sizeof *work->clocks.shifts);
     process_group_share(processes, work->clocks.shifts, ranks * sizeof *work->clocks.shifts);
@@ -174,9 +174,9 @@ static bool build(struct work *work) {
     struct process_group_result *result = work->result;
     const struct process_group *processes = work->processes;
     bool leads = process_group_leads(processes);
-    uint64_t fingerprint = work->archive->fingerprint;
+    uint64_t fingerprint = archive_fingerprint(work->archive);
     process_group_share(processes, &fingerprint, sizeof fingerprint);
-    bool is_same = fingerprint == work->archive->fingerprint ||
+    bool is_same = fingerprint == archive_fingerprint(work->archive) ||
                    fail(work->error, "%s is not the same trace for process %u as for process 0",
                         work->trace, processes->member);
     if (!process_group_agree(processes, is_same, work->error))

@@ -1,4 +1,5 @@
-/* Finds a trace's files and reads its anchor, or guesses what a lost one said. */
+/* Finds a trace's files and reads its anchor, or guesses what a lost one said.
+ * Private to src/otf2. */
 #ifndef TVIEW_OTF2_ARCHIVE_ANCHOR_H
 #define TVIEW_OTF2_ARCHIVE_ANCHOR_H
 

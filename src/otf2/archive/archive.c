@@ -131,6 +131,34 @@ void archive_close(struct archive *archive) {
     free(archive);
 }
 
+const char *archive_path(const struct archive *archive) {
+    return archive->anchor.path;
+}
+
+const char *archive_stem(const struct archive *archive) {
+    return archive->anchor.stem;
+}
+
+uint64_t archive_fingerprint(const struct archive *archive) {
+    return archive->fingerprint;
+}
+
+const anomaly_list *archive_anomalies(const struct archive *archive) {
+    return &archive->anomalies;
+}
+
+const char *archive_lost_definitions(const struct archive *archive) {
+    return archive->catalog.loss;
+}
+
+bool archive_clocks_are_shifted(const struct archive *archive) {
+    return archive->clocks_are_shifted;
+}
+
+bool archive_has_shrunk(const struct archive *archive) {
+    return mappings_were_cut(archive->mappings);
+}
+
 struct file_name {
     char text[32];
 };

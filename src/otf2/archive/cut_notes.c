@@ -1,5 +1,7 @@
 #include "otf2/archive/cut_notes.h"
 
+#include "otf2/archive/contents.h"
+
 #include <string.h>
 
 cut_note_list cut_notes_named(const struct archive *archive, const char *name) {

@@ -1,4 +1,4 @@
-/* Finds the files of a trace, of which some may be missing or renamed. Private to this folder. */
+/* Finds the files of a trace, of which some may be missing or renamed. Private to src/otf2. */
 #ifndef TVIEW_OTF2_ARCHIVE_FILE_SEARCH_H
 #define TVIEW_OTF2_ARCHIVE_FILE_SEARCH_H
 

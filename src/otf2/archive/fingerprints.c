@@ -2,6 +2,7 @@
 
 #include "base/checksum.h"
 #include "otf2/archive/archive.h"
+#include "otf2/archive/contents.h"
 #include "otf2/archive/mappings.h"
 
 #include <errno.h>

@@ -2,6 +2,7 @@
 
 #include "base/files/mapping_guard.h"
 #include "otf2/archive/archive.h"
+#include "otf2/archive/contents.h"
 
 #include <errno.h>
 #include <fcntl.h>

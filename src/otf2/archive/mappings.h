@@ -1,5 +1,6 @@
 /* Maps event files on demand, and unmaps the least recently used: a process gets about 65,000
- * mappings, and login nodes often limit its address space. Safe for threads. */
+ * mappings, and login nodes often limit its address space. Safe for threads.
+ * Private to src/otf2. */
 #ifndef TVIEW_OTF2_ARCHIVE_MAPPINGS_H
 #define TVIEW_OTF2_ARCHIVE_MAPPINGS_H
 

@@ -1,5 +1,6 @@
 #include "otf2/archive/markers.h"
 
+#include "otf2/archive/contents.h"
 #include "otf2/archive/definition_file.h"
 #include "otf2/repair/recovered_files.h"
 

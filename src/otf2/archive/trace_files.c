@@ -4,6 +4,7 @@
 #include "base/files/output.h"
 #include "base/memory.h"
 #include "base/text/text.h"
+#include "otf2/archive/contents.h"
 
 #include <dirent.h>
 #include <string.h>
@@ -76,7 +77,9 @@ static bool has_reserved_name(const struct anchor *anchor, const char *path) {
     return is_local_file || is_global_file;
 }
 
-bool trace_files_check_output(const struct anchor *anchor, const char *path, struct error *error) {
+bool trace_files_check_output(const struct archive *archive, const char *path,
+                              struct error *error) {
+    const struct anchor *anchor = &archive->anchor;
     char *target = output_target(path);
     bool is_own = (target && has_reserved_name(anchor, target)) || is_existing_file(anchor, path);
     free(target);
@@ -96,10 +99,10 @@ static void narrow_by_file(void *context, const char *path, bool may_be_link) {
         readers_narrow_by_folders(&narrowing->readers, path, narrowing->copy);
 }
 
-struct readers trace_files_readers(const struct anchor *anchor, const char *copy) {
+struct readers trace_files_readers(const struct archive *archive, const char *copy) {
     char *target = output_target(copy);
     struct narrowing narrowing = {.copy = target ? target : copy};
-    visit_files(anchor, narrow_by_file, &narrowing);
+    visit_files(&archive->anchor, narrow_by_file, &narrowing);
     free(target);
     return narrowing.readers;
 }

@@ -1,5 +1,5 @@
 /* The global definitions as libotf2 delivers them: in file order, with the producer's ids, which
- * may be sparse, repeated or undefined. Private to this folder. */
+ * may be sparse, repeated or undefined. Private to src/otf2. */
 #ifndef TVIEW_OTF2_DEFINITIONS_CATALOG_H
 #define TVIEW_OTF2_DEFINITIONS_CATALOG_H
 

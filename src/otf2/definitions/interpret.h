@@ -1,9 +1,9 @@
 /* The steps from an archive's catalog to its definitions, in the order they must run.
- * Private to this folder. */
+ * Private to src/otf2. */
 #ifndef TVIEW_OTF2_DEFINITIONS_INTERPRET_H
 #define TVIEW_OTF2_DEFINITIONS_INTERPRET_H
 
-#include "otf2/archive/archive.h"
+#include "otf2/archive/contents.h"
 
 /* From OTF2 3.2: a paradigm's processes listed by location group, not by location. */
 enum { GROUP_TYPE_COMM_LOCATION_GROUPS = 7 };

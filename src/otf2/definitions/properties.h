@@ -1,4 +1,4 @@
-/* The properties that tview itself writes into archives. */
+/* The properties and attributes that tview itself writes into archives. */
 #ifndef TVIEW_OTF2_DEFINITIONS_PROPERTIES_H
 #define TVIEW_OTF2_DEFINITIONS_PROPERTIES_H
 

@@ -1,5 +1,6 @@
 #include "otf2/definitions/translation.h"
 
+#include "otf2/archive/contents.h"
 #include "otf2/archive/mappings.h"
 #include "otf2/events/bytes.h"
 

@@ -1,5 +1,6 @@
 /* Reads OTF2's primitive encodings from untrusted bytes. A read that is out of bounds or malformed
- * gives 0 and notes a fault, so that a caller can read a whole record and check once. */
+ * gives 0 and notes a fault, so that a caller can read a whole record and check once.
+ * Private to src/otf2. */
 #ifndef TVIEW_OTF2_EVENTS_BYTES_H
 #define TVIEW_OTF2_EVENTS_BYTES_H
 

@@ -1,5 +1,6 @@
 #include "otf2/events/call_sites.h"
 
+#include "otf2/archive/contents.h"
 #include "otf2/events/record.h"
 
 #include <otf2/otf2.h>

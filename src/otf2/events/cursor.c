@@ -1,5 +1,6 @@
 #include "otf2/events/cursor.h"
 
+#include "otf2/archive/contents.h"
 #include "otf2/events/plain.h"
 
 /* A corrupt timestamp may be smaller than what its clock takes off. */

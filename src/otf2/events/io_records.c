@@ -1,5 +1,6 @@
 #include "otf2/events/io_records.h"
 
+#include "otf2/archive/contents.h"
 #include "otf2/events/layouts.h"
 
 #include <otf2/otf2.h>

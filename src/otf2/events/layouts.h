@@ -1,4 +1,5 @@
-/* The fields of every event record that OTF2 3.2 defines. */
+/* The fields of every event record that OTF2 3.2 defines.
+ * Private to src/otf2. */
 #ifndef TVIEW_OTF2_EVENTS_LAYOUTS_H
 #define TVIEW_OTF2_EVENTS_LAYOUTS_H
 

@@ -1,5 +1,6 @@
 #include "otf2/events/stray_times.h"
 
+#include "otf2/archive/contents.h"
 #include "otf2/events/cursor.h"
 
 enum { MINUTE = 60, YEAR = 365 * 24 * 3600 };

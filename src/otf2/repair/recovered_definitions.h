@@ -1,4 +1,4 @@
-/* Makes up for lost global definitions. Private to this folder. */
+/* Makes up for lost global definitions. Private to src/otf2. */
 #ifndef TVIEW_OTF2_REPAIR_RECOVERED_DEFINITIONS_H
 #define TVIEW_OTF2_REPAIR_RECOVERED_DEFINITIONS_H
 

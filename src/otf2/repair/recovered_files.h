@@ -1,6 +1,6 @@
 /* libotf2 reads only whole files with matching names, and no newer ones. Where a trace has none, it
  * is given a temporary folder with links, a new anchor, or the sound start of the definitions.
- * Private to this folder. */
+ * Private to src/otf2. */
 #ifndef TVIEW_OTF2_REPAIR_RECOVERED_FILES_H
 #define TVIEW_OTF2_REPAIR_RECOVERED_FILES_H
 

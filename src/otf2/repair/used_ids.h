@@ -1,5 +1,5 @@
 /* Reads all events for the ids that they use, when the definitions are lost.
- * Private to this folder. */
+ * Private to src/otf2. */
 #ifndef TVIEW_OTF2_REPAIR_USED_IDS_H
 #define TVIEW_OTF2_REPAIR_USED_IDS_H
 

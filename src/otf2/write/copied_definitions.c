@@ -1,5 +1,6 @@
 #include "otf2/write/copied_definitions.h"
 
+#include "otf2/archive/contents.h"
 #include "otf2/archive/cut_notes.h"
 #include "otf2/archive/definition_file.h"
 #include "otf2/archive/library.h"

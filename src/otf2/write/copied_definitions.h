@@ -1,5 +1,5 @@
 /* The global definitions of an archive that is being written: the source's, mended, and the few
- * that the new events need. Safe for threads. Private to this folder. */
+ * that the new events need. Safe for threads. Private to src/otf2. */
 #ifndef TVIEW_OTF2_WRITE_COPIED_DEFINITIONS_H
 #define TVIEW_OTF2_WRITE_COPIED_DEFINITIONS_H
 

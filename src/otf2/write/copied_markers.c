@@ -1,5 +1,7 @@
 #include "otf2/write/copied_markers.h"
 
+#include "otf2/archive/contents.h"
+
 static bool is_selected(const struct marker *marker, const struct archive *source,
                         const struct selection *selection) {
     uint32_t lane = marker->scope == OTF2_MARKER_SCOPE_LOCATION

@@ -1,4 +1,4 @@
-/* The markers of an archive that is being written. Private to this folder. */
+/* The markers of an archive that is being written. Private to src/otf2. */
 #ifndef TVIEW_OTF2_WRITE_COPIED_MARKERS_H
 #define TVIEW_OTF2_WRITE_COPIED_MARKERS_H
 

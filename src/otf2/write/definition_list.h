@@ -1,5 +1,5 @@
 /* Every global definition of an archive, field by field, so that it can be written again.
- * Private to this folder. */
+ * Private to src/otf2. */
 #ifndef TVIEW_OTF2_WRITE_DEFINITION_LIST_H
 #define TVIEW_OTF2_WRITE_DEFINITION_LIST_H
 

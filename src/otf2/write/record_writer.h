@@ -1,4 +1,4 @@
-/* Hands a decoded record to libotf2's writer. Private to this folder. */
+/* Hands a decoded record to libotf2's writer. Private to src/otf2. */
 #ifndef TVIEW_OTF2_WRITE_RECORD_WRITER_H
 #define TVIEW_OTF2_WRITE_RECORD_WRITER_H
 

@@ -1,5 +1,5 @@
 /* Mends a list of definitions: each comes after those it refers to, none comes twice, and ids count
- * up from 0. Locations keep theirs. Private to this folder. */
+ * up from 0. Locations keep theirs. Private to src/otf2. */
 #ifndef TVIEW_OTF2_WRITE_RENUMBER_H
 #define TVIEW_OTF2_WRITE_RENUMBER_H
 

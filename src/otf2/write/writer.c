@@ -1,5 +1,6 @@
 #include "otf2/write/writer.h"
 
+#include "otf2/archive/contents.h"
 #include "otf2/repair/recovered_files.h"
 #include "otf2/write/copied_definitions.h"
 #include "otf2/write/copied_markers.h"
