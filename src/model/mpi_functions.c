@@ -78,9 +78,10 @@ static void normalise(const char *name, char normal[LONGEST_NAME + 1]) {
     for (size_t i = 0; i < length; i++)
         normal[i] = (char)tolower((unsigned char)name[i]);
     normal[length] = '\0';
-    for (size_t i = 0; i < COUNT_OF(bindings); i++)
-        if (text_ends_with(normal, bindings[i]))
-            normal[strlen(normal) - strlen(bindings[i])] = '\0';
+    char *ending = strrchr(normal, '_');
+    for (size_t i = 0; ending && i < COUNT_OF(bindings); i++)
+        if (ending[1] == bindings[i][1] && strcmp(ending, bindings[i]) == 0)
+            *ending = '\0';
 }
 
 struct mpi_function mpi_function_named(const char *name) {

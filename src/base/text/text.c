@@ -123,7 +123,7 @@ void text_print_json(FILE *out, const char *text) {
 }
 
 bool text_starts_with(const char *text, const char *start) {
-    return strncmp(text, start, strlen(start)) == 0;
+    return !*start || (*text == *start && strncmp(text, start, strlen(start)) == 0);
 }
 
 bool text_ends_with(const char *text, const char *ending) {

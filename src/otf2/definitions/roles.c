@@ -57,7 +57,7 @@ static enum group sampled_group(const char *name) {
         {"gomp_", GROUP_OPENMP}, {"__kmp", GROUP_OPENMP},  {"__pthread_", GROUP_PTHREAD},
     };
     for (size_t i = 0; i < COUNT_OF(libraries); i++)
-        if (*name == *libraries[i].prefix && text_starts_with(name, libraries[i].prefix))
+        if (text_starts_with(name, libraries[i].prefix))
             return libraries[i].group;
     return group_by_name(name);
 }
