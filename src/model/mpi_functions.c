@@ -87,7 +87,7 @@ static void normalise(const char *name, char normal[LONGEST_NAME + 1]) {
 struct mpi_function mpi_function_named(const char *name) {
     static const char *const message_words[] = {"send", "recv", "wait", "test", "probe", "start"};
     static const char *const boilerplate[] = {"init", "finalize", "comm_", "get_"};
-    char normal[LONGEST_NAME + 1];
+    char normal[LONGEST_NAME + 1] = "";
     normalise(name, normal);
     const char *standard = text_starts_with(normal, "mpi_") ? normal + strlen("mpi_") : "";
     struct mpi_function function = {
