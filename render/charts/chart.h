@@ -16,7 +16,7 @@ enum arrow { ARROW_UP, ARROW_DOWN, ARROW_LEFT, ARROW_RIGHT };
 
 struct chart_type {
     const char *name;
-    const char *key; /* Opens it in the viewer; or empty. */
+    const char *key; /* Opens it in the viewer; or NULL. */
     enum topic topic;
     unsigned needs; /* Bits of enum content. Without them, the menu and the tabs leave it out. */
     const struct report *report;

@@ -97,14 +97,31 @@ the_example_filter_file_is_read() {
     lacks out iteration,
 }
 
-the_example_report_compiles() {
+# example N: the Nth block of C in CONTRIBUTING.md, counted from "Add a report".
+example() {
+    awk -v wanted="$1" '/^## Add a report/ { begun = 1 } /^\140\140\140$/ { inside = 0 }
+        inside && count == wanted { print; found = 1 } begun && /^\140\140\140c$/ { inside = 1; count++ }
+        END { exit !found }' "$repository/CONTRIBUTING.md"
+}
+
+# with_row N TABLE: the standard input, with that example as the table's first row.
+with_row() {
+    example "$1" >"row-$1"
+    awk -v table="$2[] = {" -v row="row-$1" '{ print }
+        index($0, table) { while ((getline line <row) > 0) print line; found = 1 } END { exit !found }'
+}
+
+the_examples_of_a_report_and_a_command_compile() {
     local flags
     read -ra flags < <("$repository/src/build/dependencies" cflags | xargs)
-    sed -n '/^## Add a report/,/^\x60\x60\x60$/p' "$repository/CONTRIBUTING.md" |
-        sed -e '1,/^\x60\x60\x60c$/d' -e '$d' >events.c
-    contains events.c 'struct report'
+    example 1 >report.c
+    with_row 2 chart_types <"$repository/render/charts/chart_types.c" >>report.c
+    with_row 3 all_words <"$repository/src/cli/report_words.c" | with_row 4 meanings >words.c
+    example 5 | cat "$repository/src/app/commands/window.c" - >command.c
+    with_row 6 commands <"$repository/src/app/commands/commands.c" >>command.c
+    example 7 | cat "$repository/tests/screen/test_screen_moving.c" - >test.c
     cc -std=c11 -D_GNU_SOURCE -iquote "$repository/src" -iquote "$repository" "${flags[@]}" \
-        -Wall -Werror -fsyntax-only events.c
+        -Wall -Wextra -Wno-unused-function -Werror -fsyntax-only report.c words.c command.c test.c
 }
 
 for page in "${pages[@]}"; do
@@ -117,4 +134,4 @@ run_test every_page_is_linked_to
 run_test the_man_page_has_all_options_and_reports
 run_test the_example_config_is_read
 run_test the_example_filter_file_is_read
-run_test the_example_report_compiles
+run_test the_examples_of_a_report_and_a_command_compile

@@ -95,7 +95,7 @@ TEST(help_lists_every_command_in_full_at_80x24) {
         if (!strstr(buffer_text(&pages), commands[i].summary))
             check_failed(__FILE__, __LINE__, "the help lacks \"%s\"", commands[i].summary);
     for (const struct chart_type *type = chart_types; type < chart_types + chart_type_count; type++)
-        if (*type->key)
+        if (type->key)
             check_contains(buffer_text(&pages), chart_summary(type));
     screen_type(screen, "q");
     check_equal(screen->request.kind, REQUEST_NONE);

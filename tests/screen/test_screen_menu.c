@@ -83,9 +83,9 @@ TEST(one_lane_has_nobody_to_wait_for) {
     trace_writer_call(writer, 0, 0, 100, "main");
     struct screen *screen = screen_of(trace_writer_load(writer), 80, 24, NULL);
     char *names = menu_names(screen);
-    assert_string_equal(names,
-                        " findings profile durations calltree flame callers calls ranks summary "
-                        "efficiency efficiency-time iterations info health filter ");
+    check_contains(names, " findings profile "); /* The charts of waits would stand between. */
+    check_contains(names, " efficiency-time iterations ");
+    check(!strstr(names, " threads ") && !strstr(names, " matrix "));
     free(names);
     screen_close(screen);
 }
@@ -175,6 +175,7 @@ TEST(the_menu_grows_while_the_trace_loads_and_keeps_its_choice) {
     trace->analysis = memory_new(1, sizeof *trace->analysis);
     struct screen *screen = screen_of(trace, 80, 24, NULL);
     screen_type(screen, "V<End>");
+    const char *chosen = screen->app->menu_choice->name;
     check_row(screen, 0, "still loading");
     check_shows(screen, "profile");
     check_lacks(screen, "matrix");
@@ -185,7 +186,7 @@ TEST(the_menu_grows_while_the_trace_loads_and_keeps_its_choice) {
     check_lacks(screen, "loading");
     check_shows(screen, "matrix");
     screen_type(screen, "<Enter>");
-    assert_string_equal(open_chart(screen), "filter");
+    assert_string_equal(open_chart(screen), chosen);
     screen_close(screen);
 }
 

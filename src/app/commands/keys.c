@@ -48,7 +48,7 @@ void bind_default_keys(struct app *app) {
     for (const struct chart_type *type = chart_types; type < chart_types + chart_type_count;
          type++) {
         char *line = string_format("view %s", type->name);
-        if (*type->key)
+        if (type->key)
             set_binding(app, type->key, line);
         free(line);
     }
