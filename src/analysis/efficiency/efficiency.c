@@ -95,7 +95,11 @@ const char *window_metric_name(size_t metric) {
 struct window_metrics window_metrics_of(const struct report_request *request) {
     struct window_metrics found = {0};
     struct bins bins = bins_of(efficiency_window(request, &found.origin), 1);
-    found.pop = efficiency_of(request, NULL);
+    struct report_request exact = *request;
+    exact.for_picture = false;
+    struct efficiency *pop = efficiency_over_bins(&exact, &bins);
+    found.pop = *pop;
+    free(pop);
     double *overlap = overlap_over_bins(request, &bins);
     for (size_t i = 0; i < WINDOW_METRICS; i++) {
         bool is_overlap = i == OVERLAP_METRIC;
