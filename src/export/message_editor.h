@@ -1,6 +1,6 @@
 /* Edits a rank's point-to-point records, so that only the wanted messages remain, each with its
  * requests, and the records that have no partner in the source either. It follows requests by the
- * rules of index/mpi/post.c. */
+ * rules of index/mpi/match_queue.c. */
 #ifndef TVIEW_EXPORT_MESSAGE_EDITOR_H
 #define TVIEW_EXPORT_MESSAGE_EDITOR_H
 

@@ -1,5 +1,6 @@
-/* Tells each send, receive and part in a collective what it depends on. Declared in mpi_book.h. */
-#include "analysis/waits/mpi_book.h"
+/* Tells each send, receive and part in a collective what it depends on. Declared in
+ * mpi_operations.h. */
+#include "analysis/waits/mpi_operations.h"
 
 static void pair(struct mpi_end *send, struct mpi_end *receive) {
     struct mpi_end sent = *send;
@@ -29,13 +30,13 @@ static void pair_in_any_order(struct mpi_end *sends, size_t send_count, struct m
     free(next);
 }
 
-void pair_receives(const struct mpi_book *books, uint32_t rank) {
-    array_each(taken, &books[rank].receives.runs) {
-        const struct end_run *sent = end_run_of(&books[taken->key].sends, rank);
+void pair_receives(const struct mpi_operations *ranks, uint32_t rank) {
+    array_each(taken, &ranks[rank].receives.runs) {
+        const struct end_run *sent = end_run_of(&ranks[taken->key].sends, rank);
         if (!sent)
             continue;
-        struct mpi_end *sends = books[taken->key].sends.ends + sent->first;
-        struct mpi_end *receives = books[rank].receives.ends + taken->first;
+        struct mpi_end *sends = ranks[taken->key].sends.ends + sent->first;
+        struct mpi_end *receives = ranks[rank].receives.ends + taken->first;
         size_t both = SMALLER(sent->count, taken->count);
         size_t done = 0;
         for (; done < both && sends[done].envelope == receives[done].envelope; done++)
@@ -65,8 +66,9 @@ typedef ARRAY(struct member) member_list;
 
 /* Returns how many operations all members have. Once they disagree on what an operation is, a
  * record is missing, and the counts mean nothing from there on. */
-static size_t gather_members(const struct definitions *definitions, const struct mpi_book *books,
-                             uint32_t key, member_list *members) {
+static size_t gather_members(const struct definitions *definitions,
+                             const struct mpi_operations *ranks, uint32_t key,
+                             member_list *members) {
     const struct communicator *communicator =
         &definitions->communicators.items[communicator_of_key(key)];
     if (communicator->self || communicator->team == NONE || communicator->other_team != NONE)
@@ -75,10 +77,10 @@ static size_t gather_members(const struct definitions *definitions, const struct
     size_t count = team->size > 0 ? SIZE_MAX : 0;
     for (uint32_t i = 0; i < team->size; i++) {
         uint32_t rank = team->lanes[i] == NONE ? NONE : rank_of(definitions, team->lanes[i]);
-        const struct end_run *run = rank == NONE ? NULL : end_run_of(&books[rank].collectives, key);
+        const struct end_run *run = rank == NONE ? NULL : end_run_of(&ranks[rank].collectives, key);
         if (!run)
             return 0;
-        struct mpi_end *parts = books[rank].collectives.ends + run->first;
+        struct mpi_end *parts = ranks[rank].collectives.ends + run->first;
         array_push(members, (struct member){parts, rank});
         size_t agreed = 0;
         while (agreed < SMALLER(count, run->count) &&
@@ -125,10 +127,10 @@ static void leave_operation(const struct operation *operation, struct mpi_end *p
         depend_on(part, as_root ? operation->latest : nobody);
 }
 
-void pair_collectives(const struct definitions *definitions, const struct mpi_book *books,
+void pair_collectives(const struct definitions *definitions, const struct mpi_operations *ranks,
                       uint32_t key) {
     member_list members = {0};
-    size_t count = gather_members(definitions, books, key, &members);
+    size_t count = gather_members(definitions, ranks, key, &members);
     struct operation *operations = memory_new(count, sizeof *operations);
     for (size_t i = 0; i < count; i++)
         operations[i].latest.lane = operations[i].root.lane = NONE;

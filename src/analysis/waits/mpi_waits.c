@@ -1,9 +1,10 @@
-/* Reads every rank's book, pairs them, and turns each call's latest partners into waits. */
-#include "analysis/waits/mpi_book.h"
+/* Reads every rank's MPI operations, pairs them, and turns each call's latest partners into waits.
+ */
+#include "analysis/waits/mpi_operations.h"
 
 struct mpi_search {
     struct wait_search *search;
-    struct mpi_book *books;
+    struct mpi_operations *ranks;
     index_array collective_keys;
 };
 
@@ -21,30 +22,30 @@ struct call_claims {
     ticks earliest_send; /* Of the messages that it receives; later, that later calls do. */
 };
 
-static void read_book(void *context, size_t rank, unsigned worker) {
+static void read_rank(void *context, size_t rank, unsigned worker) {
     (void)worker;
     struct mpi_search *mpi = context;
-    mpi->books[rank] = mpi_book_read(mpi->search, (uint32_t)rank);
+    mpi->ranks[rank] = mpi_operations_read(mpi->search, (uint32_t)rank);
 }
 
 static void list_collective_keys(struct mpi_search *mpi) {
     struct map seen = {0};
     for (size_t rank = 0; rank < mpi->search->index->definitions->ranks.count; rank++)
-        array_each(run, &mpi->books[rank].collectives.runs)
+        array_each(run, &mpi->ranks[rank].collectives.runs)
             if (map_add(&seen, run->key, 0))
                 array_push(&mpi->collective_keys, run->key);
     map_free(&seen);
 }
 
 /* Collectives first, since one communicator's are one job. */
-static void pair_books(void *context, size_t job, unsigned worker) {
+static void pair_operations(void *context, size_t job, unsigned worker) {
     (void)worker;
     const struct mpi_search *mpi = context;
     if (job < mpi->collective_keys.count)
-        pair_collectives(mpi->search->index->definitions, mpi->books,
+        pair_collectives(mpi->search->index->definitions, mpi->ranks,
                          mpi->collective_keys.items[job]);
     else
-        pair_receives(mpi->books, (uint32_t)(job - mpi->collective_keys.count));
+        pair_receives(mpi->ranks, (uint32_t)(job - mpi->collective_keys.count));
 }
 
 static void raise_claim(struct claim *claim, const struct mpi_end *end, unsigned pattern) {
@@ -52,11 +53,11 @@ static void raise_claim(struct claim *claim, const struct mpi_end *end, unsigned
         *claim = (struct claim){end->entered, end->lane, pattern};
 }
 
-static void claim_messages(struct wait_gaps *gaps, const struct mpi_book *book,
+static void claim_messages(struct wait_gaps *gaps, const struct mpi_operations *operations,
                            struct call_claims *calls) {
     uint64_t paired = 0;
-    for (size_t i = 0; i < book->receives.count; i++) {
-        const struct mpi_end *receive = &book->receives.ends[i];
+    for (size_t i = 0; i < operations->receives.count; i++) {
+        const struct mpi_end *receive = &operations->receives.ends[i];
         paired += is_paired(receive);
         if (!is_paired(receive) || receive->call == NO_CALL)
             continue;
@@ -65,30 +66,31 @@ static void claim_messages(struct wait_gaps *gaps, const struct mpi_book *book,
         call->earliest_send = SMALLER(call->earliest_send, receive->entered);
     }
     gaps->messages += paired;
-    gaps->unmatched_receives += book->receives.count - paired;
+    gaps->unmatched_receives += operations->receives.count - paired;
     paired = 0;
-    for (size_t i = 0; i < book->sends.count; i++) {
-        const struct mpi_end *send = &book->sends.ends[i];
+    for (size_t i = 0; i < operations->sends.count; i++) {
+        const struct mpi_end *send = &operations->sends.ends[i];
         paired += is_paired(send);
         if (is_paired(send) && send->call != NO_CALL &&
-            send->entered < book->calls.items[send->call].span.end)
+            send->entered < operations->calls.items[send->call].span.end)
             raise_claim(&calls[send->call].claims[BY_RECEIVER], send, WAIT_LATE_RECEIVER);
     }
-    gaps->unmatched_sends += book->sends.count - paired;
+    gaps->unmatched_sends += operations->sends.count - paired;
 }
 
-static void claim_collectives(const struct wait_search *search, const struct mpi_book *book,
-                              const struct end_run *run, struct call_claims *calls) {
+static void claim_collectives(const struct wait_search *search,
+                              const struct mpi_operations *operations, const struct end_run *run,
+                              struct call_claims *calls) {
     const struct communicator *communicator =
         &search->index->definitions->communicators.items[communicator_of_key(run->key)];
     uint64_t left_out = 0;
     for (size_t i = run->first; i < run->first + run->count && !communicator->self; i++) {
-        const struct mpi_end *part = &book->collectives.ends[i];
+        const struct mpi_end *part = &operations->collectives.ends[i];
         unsigned pattern = collective_pattern(part);
         left_out += !is_paired(part) && pattern != WAIT_PATTERNS;
         if (!is_paired(part) || part->call == NO_CALL)
             continue;
-        const struct mpi_call *call = &book->calls.items[part->call];
+        const struct mpi_call *call = &operations->calls.items[part->call];
         raise_claim(&calls[part->call].claims[BY_COLLECTIVE], part, pattern);
         if (pattern == WAIT_BARRIER || pattern == WAIT_NXN)
             add_meeting(search, call->lane, SMALLER(part->entered, call->span.end),
@@ -97,12 +99,12 @@ static void claim_collectives(const struct wait_search *search, const struct mpi
     search->log->gaps.collective_calls += left_out;
 }
 
-static void note_unpaired_calls(struct wait_log *log, const struct mpi_book *book,
+static void note_unpaired_calls(struct wait_log *log, const struct mpi_operations *operations,
                                 const struct end_list *list) {
     for (size_t i = 0; i < list->count; i++) {
         if (is_paired(&list->ends[i]) || list->ends[i].call == NO_CALL)
             continue;
-        const struct mpi_call *call = &book->calls.items[list->ends[i].call];
+        const struct mpi_call *call = &operations->calls.items[list->ends[i].call];
         array_push(&log->lanes[call->lane].unpaired_calls, call->span.begin);
     }
 }
@@ -137,37 +139,38 @@ static void add_waits_of_call(const struct wait_search *search, const struct mpi
     }
 }
 
-static void close_book(void *context, size_t rank, unsigned worker) {
+static void find_waits_of_rank(void *context, size_t rank, unsigned worker) {
     (void)worker;
     const struct mpi_search *mpi = context;
-    struct mpi_book *book = &mpi->books[rank];
-    struct call_claims *calls = memory_resize(NULL, book->calls.count, sizeof *calls);
-    for (size_t i = 0; i < book->calls.count; i++)
+    struct mpi_operations *operations = &mpi->ranks[rank];
+    struct call_claims *calls = memory_resize(NULL, operations->calls.count, sizeof *calls);
+    for (size_t i = 0; i < operations->calls.count; i++)
         calls[i] = (struct call_claims){.earliest_send = UINT64_MAX};
-    claim_messages(&mpi->search->log->gaps, book, calls);
-    array_each(run, &book->collectives.runs)
-        claim_collectives(mpi->search, book, run, calls);
-    note_unpaired_calls(mpi->search->log, book, &book->sends);
-    note_unpaired_calls(mpi->search->log, book, &book->receives);
-    note_unpaired_calls(mpi->search->log, book, &book->collectives);
-    look_ahead_for_sends(&mpi->search->index->definitions->ranks.items[rank], &book->calls, calls);
-    for (size_t i = 0; i < book->calls.count; i++)
-        if (!book->calls.items[i].only_tests)
-            add_waits_of_call(mpi->search, &book->calls.items[i], &calls[i]);
+    claim_messages(&mpi->search->log->gaps, operations, calls);
+    array_each(run, &operations->collectives.runs)
+        claim_collectives(mpi->search, operations, run, calls);
+    note_unpaired_calls(mpi->search->log, operations, &operations->sends);
+    note_unpaired_calls(mpi->search->log, operations, &operations->receives);
+    note_unpaired_calls(mpi->search->log, operations, &operations->collectives);
+    look_ahead_for_sends(&mpi->search->index->definitions->ranks.items[rank], &operations->calls,
+                         calls);
+    for (size_t i = 0; i < operations->calls.count; i++)
+        if (!operations->calls.items[i].only_tests)
+            add_waits_of_call(mpi->search, &operations->calls.items[i], &calls[i]);
     free(calls);
-    mpi_book_free(book);
+    mpi_operations_free(operations);
 }
 
 void find_mpi_waits(struct wait_search *search) {
     size_t ranks = search->index->definitions->ranks.count;
-    struct mpi_search mpi = {.search = search, .books = memory_new(ranks, sizeof *mpi.books)};
-    workers_run(search->threads, ranks, read_book, &mpi, search->cancel);
+    struct mpi_search mpi = {.search = search, .ranks = memory_new(ranks, sizeof *mpi.ranks)};
+    workers_run(search->threads, ranks, read_rank, &mpi, search->cancel);
     list_collective_keys(&mpi);
-    workers_run(search->threads, mpi.collective_keys.count + ranks, pair_books, &mpi,
+    workers_run(search->threads, mpi.collective_keys.count + ranks, pair_operations, &mpi,
                 search->cancel);
-    workers_run(search->threads, ranks, close_book, &mpi, search->cancel);
+    workers_run(search->threads, ranks, find_waits_of_rank, &mpi, search->cancel);
     for (size_t rank = 0; rank < ranks; rank++)
-        mpi_book_free(&mpi.books[rank]);
-    free(mpi.books);
+        mpi_operations_free(&mpi.ranks[rank]);
+    free(mpi.ranks);
     array_free(&mpi.collective_keys);
 }

@@ -2,7 +2,7 @@
 
 #include "index/gpu/streams.h"
 #include "index/mpi/io.h"
-#include "index/mpi/matcher.h"
+#include "index/mpi/message_matching.h"
 #include "index/mpi/nonblocking.h"
 #include "index/mpi/one_sided.h"
 #include "index/query/records.h"
@@ -28,9 +28,9 @@ struct build {
     atomic_bool is_cold;
     struct lane_builder *builders[WORKERS_MAX];
     struct lane_result *lanes;
-    struct post *posts;       /* By rank. */
-    struct receive_run *runs; /* Ordered by sender. */
-    size_t *first_run;        /* By sender, and one more. */
+    struct match_queue *queues; /* By rank. */
+    struct receive_run *runs;   /* Ordered by sender. */
+    size_t *first_run;          /* By sender, and one more. */
 };
 
 /* The message events of one thread of a process, read again. */
@@ -151,8 +151,8 @@ static bool read_next_message(struct thread_reader *reader) {
 
 /* A request may complete on another thread than it began, and among threads the order of posting is
  * known only by time. So where several threads communicate, they are read again, merged by time.
- * So is a process that cancels requests. */
-static struct post sort_with_care(struct build *build, uint32_t rank) {
+ * So is a process that may have cancelled a send. */
+static struct match_queue queue_of_merged_threads(struct build *build, uint32_t rank) {
     struct index *index = build->index;
     const struct rank *process = &index->definitions->ranks.items[rank];
     struct thread_reader *readers = memory_new(process->lane_count, sizeof *readers);
@@ -167,7 +167,7 @@ static struct post sort_with_care(struct build *build, uint32_t rank) {
         else if (read_next_message(&readers[i]))
             array_push(&active, i);
     }
-    struct sorter *sorter = sorter_new(index->definitions, rank, true);
+    struct queue_builder *builder = queue_builder_new(index->definitions, rank, true);
     while (active.count > 0 && !cancelled(build->cancel)) {
         uint32_t *earliest = active.items;
         array_each(thread, &active) {
@@ -175,7 +175,7 @@ static struct post sort_with_care(struct build *build, uint32_t rank) {
             if (order < 0 || (order == 0 && *thread < *earliest))
                 earliest = thread;
         }
-        sorter_add(sorter, &readers[*earliest].message, 1);
+        queue_builder_add(builder, &readers[*earliest].message, 1);
         if (!read_next_message(&readers[*earliest]))
             *earliest = active.items[--active.count];
     }
@@ -183,10 +183,10 @@ static struct post sort_with_care(struct build *build, uint32_t rank) {
         cursor_close(&readers[*thread].cursor);
     array_free(&active);
     free(readers);
-    return sorter_finish(sorter);
+    return queue_builder_finish(builder);
 }
 
-static void gather_post(void *context, size_t rank, unsigned worker) {
+static void gather_queue(void *context, size_t rank, unsigned worker) {
     (void)worker;
     struct build *build = context;
     const struct rank *process = &build->index->definitions->ranks.items[rank];
@@ -196,13 +196,13 @@ static void gather_post(void *context, size_t rank, unsigned worker) {
         if (!lanes[i].has_messages)
             continue;
         communicating++;
-        post_free(&build->posts[rank]);
-        build->posts[rank] = lanes[i].post;
-        lanes[i].post = (struct post){0};
+        match_queue_free(&build->queues[rank]);
+        build->queues[rank] = lanes[i].queue;
+        lanes[i].queue = (struct match_queue){0};
     }
-    if (communicating > 1 || build->posts[rank].has_cancels) {
-        post_free(&build->posts[rank]);
-        build->posts[rank] = sort_with_care(build, (uint32_t)rank);
+    if (communicating > 1 || build->queues[rank].needs_send_requests) {
+        match_queue_free(&build->queues[rank]);
+        build->queues[rank] = queue_of_merged_threads(build, (uint32_t)rank);
     }
 }
 
@@ -210,16 +210,16 @@ static void order_runs_by_sender(struct build *build) {
     size_t ranks = build->index->definitions->ranks.count;
     size_t *first = build->first_run = memory_new(ranks + 2, sizeof *first);
     for (size_t rank = 0; rank < ranks; rank++)
-        array_each(run, &build->posts[rank].runs)
+        array_each(run, &build->queues[rank].runs)
             first[run->sender + 2]++;
     for (size_t rank = 0; rank < ranks; rank++)
         first[rank + 2] += first[rank + 1];
     /* Filling moves each sender's start, at [sender + 1], on to the next sender's. */
     build->runs = memory_new(first[ranks + 1], sizeof *build->runs);
     for (size_t rank = 0; rank < ranks; rank++) {
-        array_each(run, &build->posts[rank].runs)
+        array_each(run, &build->queues[rank].runs)
             build->runs[first[run->sender + 1]++] = *run;
-        array_free(&build->posts[rank].runs);
+        array_free(&build->queues[rank].runs);
     }
 }
 
@@ -228,11 +228,11 @@ static void match_sender(void *context, size_t rank, unsigned worker) {
     struct build *build = context;
     if (rank < build->share.first_rank || rank >= build->share.end_rank)
         return;
-    struct post *post = &build->posts[rank];
+    struct match_queue *queue = &build->queues[rank];
     size_t first = build->first_run[rank];
-    match_rank(build->index, (uint32_t)rank, post, build->runs + first,
-               build->first_run[rank + 1] - first, &post->anomalies);
-    array_free(&post->sends);
+    match_rank(build->index, (uint32_t)rank, queue, build->runs + first,
+               build->first_run[rank + 1] - first, &queue->anomalies);
+    array_free(&queue->sends);
 }
 
 /* Some producers write no local definitions. Their absence is a loss if other lanes needed theirs,
@@ -259,15 +259,15 @@ static void collect_and_free(struct build *build) {
     struct index *index = build->index;
     for (size_t lane = 0; lane < index->definitions->lanes.count; lane++) {
         anomalies_move(&index->anomalies, &build->lanes[lane].anomalies);
-        post_free(&build->lanes[lane].post);
+        match_queue_free(&build->lanes[lane].queue);
     }
     for (size_t rank = 0; rank < index->definitions->ranks.count; rank++) {
-        anomalies_move(&index->anomalies, &build->posts[rank].anomalies);
-        post_free(&build->posts[rank]);
+        anomalies_move(&index->anomalies, &build->queues[rank].anomalies);
+        match_queue_free(&build->queues[rank]);
     }
     anomalies_settle(&index->anomalies);
     free(build->lanes);
-    free(build->posts);
+    free(build->queues);
     free(build->runs);
     free(build->first_run);
 }
@@ -275,8 +275,8 @@ static void collect_and_free(struct build *build) {
 static void match_messages(struct build *build) {
     unsigned threads = build->threads;
     const struct definitions *definitions = build->index->definitions;
-    workers_run(threads, definitions->ranks.count, gather_post, build, build->cancel);
-    byte_array *arrived = shares_exchange_receives(definitions, build->processes, build->posts);
+    workers_run(threads, definitions->ranks.count, gather_queue, build, build->cancel);
+    byte_array *arrived = shares_exchange_receives(definitions, build->processes, build->queues);
     order_runs_by_sender(build);
     workers_run(threads, definitions->ranks.count, match_sender, build, build->cancel);
     member_buffers_free(build->processes, arrived);
@@ -309,7 +309,7 @@ void index_build_share(struct index *index, const struct process_group *processe
         .threads_per_rank =
             (unsigned)LARGER(threads / LARGER(share.end_rank - share.first_rank, 1), 1),
         .lanes = memory_new(lanes, sizeof *build.lanes),
-        .posts = memory_new(ranks, sizeof *build.posts),
+        .queues = memory_new(ranks, sizeof *build.queues),
     };
     load_lanes(&build);
     match_messages(&build);

@@ -36,7 +36,7 @@ struct lane_builder {
     struct lane_repair repair; /* For the next reading. */
     bool may_seek_unended;
 
-    struct sorter *sorter;
+    struct queue_builder *queue_builder;
     ARRAY(struct collective_count) collective_counts;
     struct map count_by_communicator;
 };
@@ -106,12 +106,13 @@ static void note_corrupt_fields(struct lane_builder *builder, const struct event
 static void note_messages(struct lane_builder *builder) {
     const struct definitions *definitions = builder->index->definitions;
     const struct event_list *list = &builder->leaves.messages;
-    if (list->count > 0 && !builder->sorter)
-        builder->sorter = sorter_new(definitions, rank_of(definitions, builder->lane), false);
+    if (list->count > 0 && !builder->queue_builder)
+        builder->queue_builder =
+            queue_builder_new(definitions, rank_of(definitions, builder->lane), false);
     for (size_t next = 0; next < list->count; next++) {
         size_t sound = read_messages(&builder->leaves.batch, list->events + next,
                                      list->count - next, builder->messages);
-        sorter_add(builder->sorter, builder->messages, sound);
+        queue_builder_add(builder->queue_builder, builder->messages, sound);
         next += sound;
         if (next < list->count)
             note_corrupt_fields(builder, &list->events[next]);
@@ -295,12 +296,13 @@ static int compare_marks(const void *left, const void *right) {
 }
 
 /* Returns the lane's messages. */
-static struct post finish_records(struct lane_builder *builder) {
-    struct post post = builder->sorter ? sorter_finish(builder->sorter) : (struct post){0};
-    builder->sorter = NULL;
+static struct match_queue finish_records(struct lane_builder *builder) {
+    struct match_queue queue = builder->queue_builder ? queue_builder_finish(builder->queue_builder)
+                                                      : (struct match_queue){0};
+    builder->queue_builder = NULL;
     builder->collective_counts.count = 0;
     map_free(&builder->count_by_communicator);
-    return post;
+    return queue;
 }
 
 /* Keeps what is known of the local definitions, which are read only once. */
@@ -309,8 +311,8 @@ static void forget_lane(struct lane_builder *builder) {
     anomaly_list *anomalies = &builder->result->anomalies;
     while (anomalies->count > builder->earlier_anomalies)
         free(anomalies->items[--anomalies->count].detail);
-    struct post post = finish_records(builder);
-    post_free(&post);
+    struct match_queue queue = finish_records(builder);
+    match_queue_free(&queue);
     tree_free(&lane->tree);
     array_free(&lane->collectives);
     if (lane->switches)
@@ -372,13 +374,13 @@ void lane_build(struct lane_builder *builder, uint32_t lane, struct lane_result 
         note_damage(builder, failure == ENOENT ? ANOMALY_MISSING_FILE : ANOMALY_UNREADABLE_FILE,
                     strerror(failure));
 
-    result->has_messages = builder->sorter != NULL;
+    result->has_messages = builder->queue_builder != NULL;
     if (is_first_try && !failure && builder->leaves.result == STEP_UNSCHEDULED) {
         forget_lane(builder);
         result->awaits_schedule = true;
         return;
     }
-    result->post = finish_records(builder);
+    result->queue = finish_records(builder);
     array_sort(&index->lanes[lane].collectives, compare_marks);
     atomic_store(&index->lanes[lane].ready, true);
     atomic_fetch_add(builder->progress, PROGRESS_PER_LANE - builder->progress_made);

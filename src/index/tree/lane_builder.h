@@ -3,7 +3,7 @@
 #define TVIEW_INDEX_TREE_LANE_BUILDER_H
 
 #include "index/mpi/clock_probe.h"
-#include "index/mpi/post.h"
+#include "index/mpi/match_queue.h"
 #include "index/tree/index.h"
 
 enum { PROGRESS_PER_LANE = 1024 };
@@ -17,7 +17,7 @@ struct lane_result {
     } local_definitions;
     bool awaits_schedule; /* It switches tasks: build it again after index/tasks/schedule.h. */
     bool has_messages;
-    struct post post; /* As if no other thread of the process sent or received. */
+    struct match_queue queue; /* As if no other thread of the process sent or received. */
     anomaly_list anomalies;
 };
 

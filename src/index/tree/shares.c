@@ -53,11 +53,12 @@ static void code_run(struct codec *codec, struct receive_run *run) {
 }
 
 byte_array *shares_exchange_receives(const struct definitions *definitions,
-                                     const struct process_group *processes, struct post *posts) {
+                                     const struct process_group *processes,
+                                     struct match_queue *queues) {
     uint32_t *owners = owners_of_ranks(definitions, processes);
     byte_array *sent = member_buffers_new(processes);
     for (size_t rank = 0; rank < definitions->ranks.count; rank++) {
-        array_each(run, &posts[rank].runs) {
+        array_each(run, &queues[rank].runs) {
             if (owners[run->sender] == processes->member)
                 continue;
             byte_array *member_buffer = &sent[owners[run->sender]];
@@ -74,7 +75,7 @@ byte_array *shares_exchange_receives(const struct definitions *definitions,
         while (codec.offset < codec.bytes.count) {
             struct receive_run run = {0};
             code_run(&codec, &run);
-            array_push(&posts[run.receiver].runs, run);
+            array_push(&queues[run.receiver].runs, run);
         }
     }
     return received;

@@ -5,7 +5,7 @@
 
 #include "base/process_group.h"
 #include "index/mpi/clock_probe.h"
-#include "index/mpi/post.h"
+#include "index/mpi/match_queue.h"
 #include "index/tree/index.h"
 
 struct share {
@@ -19,9 +19,10 @@ struct share {
 struct share share_of(const struct definitions *definitions, const struct process_group *processes);
 
 /* Sends each run of receives to the member that has its sender. Those that arrive are added to the
- * posts of their receivers, and point into the buffers that it returns. */
+ * queues of their receivers, and point into the buffers that it returns. */
 byte_array *shares_exchange_receives(const struct definitions *definitions,
-                                     const struct process_group *processes, struct post *posts);
+                                     const struct process_group *processes,
+                                     struct match_queue *queues);
 
 /* Leaves the leader with the probes of all. */
 void shares_merge_probes(const struct process_group *processes, struct clock_probe *probe);

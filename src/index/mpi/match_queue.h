@@ -1,7 +1,7 @@
 /* A process's sends and receives, put in the order in which MPI matches them, and packed.
- * They are kept only until index/mpi/matcher.h has paired them. */
-#ifndef TVIEW_INDEX_MPI_POST_H
-#define TVIEW_INDEX_MPI_POST_H
+ * They are kept only until index/mpi/message_matching.h has paired them. */
+#ifndef TVIEW_INDEX_MPI_MATCH_QUEUE_H
+#define TVIEW_INDEX_MPI_MATCH_QUEUE_H
 
 #include "base/map.h"
 #include "model/anomaly.h"
@@ -18,28 +18,30 @@ struct receive_run {
     size_t size;
 };
 
-struct post {
+struct match_queue {
     /* Each send is packed as: the time since the one before, lane within the rank, receiving rank,
      * communicator, tag, size. */
     byte_array sends;
     uint64_t send_count;
-    bool has_cancels;
+    bool needs_send_requests;
     ARRAY(uint64_t) cancelled_sends; /* Their positions, ascending. */
     ARRAY(struct receive_run) runs;
     uint8_t *run_bytes;
     anomaly_list anomalies;
 };
 
-void post_free(struct post *post);
+void match_queue_free(struct match_queue *queue);
 
-/* Turns one process's message events, given in time order, into its post. */
-struct sorter;
+/* Turns one process's message events, given in time order, into its queue. */
+struct queue_builder;
 
 /* Only a cancel needs to know the request of each send, and few programs cancel. Without
- * `tracks_sends`, the post is good only if its `has_cancels` is false. */
-struct sorter *sorter_new(const struct definitions *definitions, uint32_t rank, bool tracks_sends);
-void sorter_add(struct sorter *sorter, const struct message_event *events, size_t count);
-/* Frees the sorter. */
-struct post sorter_finish(struct sorter *sorter);
+ * `tracks_sends`, the queue is good only if its `needs_send_requests` is false. */
+struct queue_builder *queue_builder_new(const struct definitions *definitions, uint32_t rank,
+                                        bool tracks_sends);
+void queue_builder_add(struct queue_builder *builder, const struct message_event *events,
+                       size_t count);
+/* Frees the builder. */
+struct match_queue queue_builder_finish(struct queue_builder *builder);
 
 #endif

@@ -1,5 +1,5 @@
-/* The rules of order are those of index/mpi/post.c, which keeps nothing about calls. */
-#include "analysis/waits/mpi_book.h"
+/* The rules of order are those of index/mpi/match_queue.c, which keeps nothing about calls. */
+#include "analysis/waits/mpi_operations.h"
 
 #include "base/merge_heap.h"
 
@@ -269,9 +269,9 @@ static struct end_list sort_by_key(const draft_list *drafts) {
     return list;
 }
 
-struct mpi_book mpi_book_read(struct wait_search *search, uint32_t rank) {
+struct mpi_operations mpi_operations_read(struct wait_search *search, uint32_t rank) {
     struct drafting drafting = {.definitions = search->index->definitions};
-    struct mpi_book book = {0};
+    struct mpi_operations operations = {0};
     const struct rank *process = &drafting.definitions->ranks.items[rank];
     /* Room that is never touched costs nothing; growing copies. Most ranks receive what they send.
      */
@@ -279,30 +279,31 @@ struct mpi_book mpi_book_read(struct wait_search *search, uint32_t rank) {
         process->lane_count ? index_messages(search->index, process->first_lane)->count : 0;
     for (size_t sort = 0; sort < NON_BLOCKING; sort++)
         array_reserve(&drafting.drafts[sort], sends);
-    array_reserve(&book.calls, sends);
-    read_threads(search, process, &drafting, &book.calls);
+    array_reserve(&operations.calls, sends);
+    read_threads(search, process, &drafting, &operations.calls);
     search->log->gaps.collective_calls +=
         drafting.without_communicator + join_collectives(&drafting);
     search->log->gaps.receives_outside_mpi += drafting.outside_mpi;
-    array_trim(&book.calls);
-    book.sends = sort_by_key(&drafting.drafts[SENDS]);
-    book.receives = sort_by_key(&drafting.drafts[RECEIVES]);
-    book.collectives = sort_by_key(&drafting.drafts[BLOCKING]);
+    array_trim(&operations.calls);
+    operations.sends = sort_by_key(&drafting.drafts[SENDS]);
+    operations.receives = sort_by_key(&drafting.drafts[RECEIVES]);
+    operations.collectives = sort_by_key(&drafting.drafts[BLOCKING]);
     for (size_t sort = 0; sort < SORTS; sort++)
         array_free(&drafting.drafts[sort]);
     map_free(&drafting.by_request);
     map_free(&drafting.by_handle);
-    return book;
+    return operations;
 }
 
-void mpi_book_free(struct mpi_book *book) {
-    struct end_list *lists[] = {&book->sends, &book->receives, &book->collectives};
+void mpi_operations_free(struct mpi_operations *operations) {
+    struct end_list *lists[] = {&operations->sends, &operations->receives,
+                                &operations->collectives};
     for (size_t i = 0; i < COUNT_OF(lists); i++) {
         free(lists[i]->ends);
         array_free(&lists[i]->runs);
     }
-    array_free(&book->calls);
-    *book = (struct mpi_book){0};
+    array_free(&operations->calls);
+    *operations = (struct mpi_operations){0};
 }
 
 const struct end_run *end_run_of(const struct end_list *list, uint32_t key) {

@@ -1,4 +1,4 @@
-#include "index/mpi/matcher.h"
+#include "index/mpi/message_matching.h"
 
 #include "base/varint.h"
 
@@ -104,12 +104,12 @@ static void match_send(struct matcher *matcher, struct message *message, uint32_
                      message->sent);
 }
 
-INLINE_CALLS static void match_sends(struct matcher *matcher, const struct post *post,
+INLINE_CALLS static void match_sends(struct matcher *matcher, const struct match_queue *queue,
                                      uint32_t first_lane, struct message_writer *writers) {
-    const uint8_t *in = post->sends.items;
+    const uint8_t *in = queue->sends.items;
     size_t cancelled = 0;
     struct message message = {0};
-    for (uint64_t send = 0; send < post->send_count; send++) {
+    for (uint64_t send = 0; send < queue->send_count; send++) {
         message.sent += varint_take(&in);
         uint32_t lane = (uint32_t)varint_take(&in);
         uint32_t receiver = (uint32_t)varint_take(&in);
@@ -117,8 +117,8 @@ INLINE_CALLS static void match_sends(struct matcher *matcher, const struct post 
         message.communicator = (uint32_t)varint_take(&in);
         message.tag = (uint32_t)varint_take(&in);
         message.bytes = varint_take(&in);
-        if (cancelled < post->cancelled_sends.count &&
-            post->cancelled_sends.items[cancelled] == send) {
+        if (cancelled < queue->cancelled_sends.count &&
+            queue->cancelled_sends.items[cancelled] == send) {
             cancelled++;
             continue;
         }
@@ -142,7 +142,7 @@ NEVER_INLINE static void count_leftovers(struct matcher *matcher, struct peer *p
     }
 }
 
-void match_rank(struct index *index, uint32_t rank, const struct post *post,
+void match_rank(struct index *index, uint32_t rank, const struct match_queue *queue,
                 const struct receive_run *runs, size_t run_count, anomaly_list *anomalies) {
     struct matcher matcher = {
         .definitions = index->definitions, .first_free = NONE, .anomalies = anomalies};
@@ -157,11 +157,11 @@ void match_rank(struct index *index, uint32_t rank, const struct post *post,
 
     /* Usually the main thread sent them all. Room that is never touched costs nothing; growing
      * copies. */
-    if (post->send_count > 0) {
-        array_reserve(&writers[0].list->bytes, post->sends.count + post->sends.count / 4);
-        array_reserve(&writers[0].list->times, post->sends.count / 2);
+    if (queue->send_count > 0) {
+        array_reserve(&writers[0].list->bytes, queue->sends.count + queue->sends.count / 4);
+        array_reserve(&writers[0].list->times, queue->sends.count / 2);
     }
-    match_sends(&matcher, post, sender->first_lane, writers);
+    match_sends(&matcher, queue, sender->first_lane, writers);
 
     for (uint32_t i = 0; i < sender->lane_count; i++)
         message_writer_finish(&writers[i]);

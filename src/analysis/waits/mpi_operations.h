@@ -1,6 +1,6 @@
 /* All that one process sends, receives and takes part in, in the order in which MPI matches it. */
-#ifndef TVIEW_ANALYSIS_WAITS_MPI_BOOK_H
-#define TVIEW_ANALYSIS_WAITS_MPI_BOOK_H
+#ifndef TVIEW_ANALYSIS_WAITS_MPI_OPERATIONS_H
+#define TVIEW_ANALYSIS_WAITS_MPI_OPERATIONS_H
 
 #include "analysis/waits/mpi_scan.h"
 
@@ -32,7 +32,7 @@ struct end_list {
     ARRAY(struct end_run) runs; /* By key. */
 };
 
-struct mpi_book {
+struct mpi_operations {
     mpi_calls calls;
     struct end_list sends;
     struct end_list receives;
@@ -52,15 +52,15 @@ static inline unsigned collective_pattern(const struct mpi_end *end) {
     return (unsigned)((end->envelope & ~PAIRED) >> 32);
 }
 
-struct mpi_book mpi_book_read(struct wait_search *search, uint32_t rank);
-void mpi_book_free(struct mpi_book *book);
+struct mpi_operations mpi_operations_read(struct wait_search *search, uint32_t rank);
+void mpi_operations_free(struct mpi_operations *operations);
 
 /* NULL if there is none. */
 const struct end_run *end_run_of(const struct end_list *list, uint32_t key);
 
-/* These two take the books of all ranks. Jobs for different ranks or keys may run at once. */
-void pair_receives(const struct mpi_book *books, uint32_t rank);
-void pair_collectives(const struct definitions *definitions, const struct mpi_book *books,
+/* These two take the operations of all ranks. Jobs for different ranks or keys may run at once. */
+void pair_receives(const struct mpi_operations *ranks, uint32_t rank);
+void pair_collectives(const struct definitions *definitions, const struct mpi_operations *ranks,
                       uint32_t key);
 
 #endif
