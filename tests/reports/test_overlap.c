@@ -64,6 +64,11 @@ TEST(a_send_to_no_process_is_no_request_and_hides_no_other) {
     trace_close(trace);
 }
 
+TEST(a_completion_ends_only_a_request_of_its_own_kind) {
+    check_near(
+        overlap_of("0 +MPI_Irecv post:1 10 - +MPI_Wait sent:1 - 40 +MPI_Wait 50 irecv:1,1 -"), 0.6);
+}
+
 TEST(a_window_inside_a_request_sees_it_whatever_the_filter) {
     struct trace *whole = load_scripts(trace_writer_new(2), two_requests, "0 +main 100 -");
     struct trace *trace = filter_by_text(whole, &(struct filter_text){.where = "group != MPI"});
@@ -194,6 +199,7 @@ int main(void) {
         cmocka_unit_test(collectives_and_cancelled_requests_count),
         cmocka_unit_test(blocking_calls_and_requests_that_never_end_do_not_count),
         cmocka_unit_test(a_send_to_no_process_is_no_request_and_hides_no_other),
+        cmocka_unit_test(a_completion_ends_only_a_request_of_its_own_kind),
         cmocka_unit_test(a_window_inside_a_request_sees_it_whatever_the_filter),
         cmocka_unit_test(efficiency_gives_it_and_findings_do_not_pay_for_it),
         cmocka_unit_test(a_cancelled_query_leaves_nothing_behind),

@@ -244,6 +244,25 @@ TEST(a_non_blocking_collective_waits_for_the_latest_start) {
                     "wait_nxn MPI_Wait 0 1 30 30 0\n", "");
 }
 
+/* Rank 0's second barrier may have started first, so its first has no sure partner. */
+TEST(a_collective_without_a_start_leaves_the_whole_order_unknown) {
+    check_and_close(
+        load_scripts(trace_writer_new(2),
+                     "10 +MPI_Ibarrier start:1 - +MPI_Waitall 60 ibarrier:1 ibarrier:2 -",
+                     "20 +MPI_Ibarrier start:1 - 50 +MPI_Ibarrier start:2 - "
+                     "+MPI_Waitall 60 ibarrier:1 ibarrier:2 -"),
+        "", "Left out: 4 collective calls with unknown partners.\n");
+}
+
+/* The stray completion does not end the receive, which still has the first send: 30 - 20. */
+TEST(a_completion_ends_only_a_request_of_its_own_kind) {
+    check_and_close(
+        load_scripts(trace_writer_new(2), "10 +MPI_Send send:1 - 30 +MPI_Send send:1 -",
+                     "0 +MPI_Irecv post:1 - +MPI_Wait sent:1 - 20 +MPI_Recv 31 recv:0 - "
+                     "+MPI_Wait irecv:1,0 -"),
+        "late_sender MPI_Recv 1 1 10 10 10\n", "");
+}
+
 TEST(messages_with_one_end_are_counted) {
     check_and_close(load_scripts(trace_writer_new(2),
                                  "0 +MPI_Send send:1,1 5 - +MPI_Send send:1,1 9 - "
@@ -377,6 +396,8 @@ int main(void) {
         cmocka_unit_test(a_scan_waits_for_those_before_it_on_its_communicator),
         cmocka_unit_test(a_collective_wait_ends_with_its_call),
         cmocka_unit_test(a_non_blocking_collective_waits_for_the_latest_start),
+        cmocka_unit_test(a_collective_without_a_start_leaves_the_whole_order_unknown),
+        cmocka_unit_test(a_completion_ends_only_a_request_of_its_own_kind),
         cmocka_unit_test(messages_with_one_end_are_counted),
         cmocka_unit_test(a_receive_outside_mpi_is_counted),
         cmocka_unit_test(collectives_with_unknown_partners_are_counted),

@@ -153,6 +153,39 @@ TEST(a_matching_probe_claims_its_message) {
     close_without_anomalies(trace);
 }
 
+TEST(a_probed_message_is_taken_unless_its_receive_is_cancelled) {
+    enum { RAW_CANCELLED = 21 };
+    struct trace_writer *writer = trace_writer_new(2);
+    trace_writer_send(writer, 0, 10, 1, 4, 8);
+    trace_writer_send(writer, 0, 11, 1, 4, 8);
+    const char *folder = trace_writer_finish(writer);
+    struct raw_events raw = {0};
+    RAW_RECORD(&raw, 20, RAW_PROBE, 0, COMM_WORLD, 4, 70);
+    RAW_RECORD(&raw, 21, RAW_PROBE, 0, COMM_WORLD, 4, 71);
+    RAW_RECORD(&raw, 22, RAW_IMRECV_REQUEST, 71, 5);
+    raw_time(&raw, 23);
+    raw_bytes(&raw, (char[]){RAW_CANCELLED, 1, 5}, 3, 1);
+    RAW_RECORD(&raw, 24, RAW_RECEIVE, 0, COMM_WORLD, 4, 8);
+    raw_save(&raw, path_in(folder, "run/1.evt"));
+    struct trace *trace = load_trace(folder, 2);
+    CHECK_SENDS(trace, 0, {10, 20, 1}, {11, 24, 1});
+    close_without_anomalies(trace);
+}
+
+/* The last completion has no start, so it takes its place after the blocking receive. */
+TEST(a_send_takes_over_the_id_of_an_open_receive) {
+    struct trace_writer *writer = trace_writer_new(2);
+    trace_writer_send(writer, 0, 10, 1, 0, 8);
+    trace_writer_send(writer, 0, 11, 1, 0, 8);
+    WRITE(IrecvRequest, 1, 1, 5);
+    WRITE(Isend, 1, 2, UINT32_MAX - 1, COMM_WORLD, 0, 8, 5);
+    trace_writer_receive(writer, 1, 20, 0, 0, 8);
+    WRITE(Irecv, 1, 21, 0, COMM_WORLD, 0, 8, 5);
+    struct trace *trace = trace_writer_load(writer);
+    CHECK_SENDS(trace, 0, {10, 20, 1}, {11, 21, 1});
+    close_without_anomalies(trace);
+}
+
 TEST(what_has_no_partner_is_counted) {
     struct trace_writer *writer = trace_writer_new(2);
     trace_writer_send(writer, 0, 10, 1, 1, 8);
@@ -347,6 +380,8 @@ int main(void) {
         cmocka_unit_test(a_cancelled_id_means_the_latest_request_that_had_it),
         cmocka_unit_test(a_request_may_complete_on_another_thread),
         cmocka_unit_test(a_matching_probe_claims_its_message),
+        cmocka_unit_test(a_probed_message_is_taken_unless_its_receive_is_cancelled),
+        cmocka_unit_test(a_send_takes_over_the_id_of_an_open_receive),
         cmocka_unit_test(what_has_no_partner_is_counted),
         cmocka_unit_test(mpi_proc_null_is_neither_a_message_nor_an_anomaly),
         cmocka_unit_test(seeded_traffic_matches_as_by_brute_force),

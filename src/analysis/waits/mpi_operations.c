@@ -1,9 +1,10 @@
-/* The rules of order are those of index/mpi/match_queue.c, which keeps nothing about calls. */
 #include "analysis/waits/mpi_operations.h"
 
 #include "base/merge_heap.h"
+#include "index/mpi/request_tracker.h"
 
-/* Its key is NONE until it is known, and if it is cancelled. */
+/* An operation that is still being read. Its key is NONE until it is known, and if it is cancelled.
+ */
 struct draft {
     struct mpi_end end;
     uint32_t key;
@@ -16,155 +17,103 @@ enum sort { SENDS, RECEIVES, BLOCKING, NON_BLOCKING, SORTS };
 struct drafting {
     const struct definitions *definitions;
     draft_list drafts[SORTS];
-    struct map by_request; /* To the draft's number and sort. */
-    struct map by_handle;
+    struct request_tracker tracker;
+    bool lacks_collective_start;
     uint64_t outside_mpi;
     uint64_t without_communicator;
 };
 
-static uint64_t start_draft(struct drafting *drafting, enum sort sort, uint32_t lane,
-                            ticks entered) {
-    draft_list *drafts = &drafting->drafts[sort];
+/* What the tracker's handlers know besides the record. */
+struct placed_record {
+    struct drafting *drafting;
+    const struct record_place *place;
+};
+
+static draft_list *drafts_of(struct drafting *drafting, enum tracked_kind kind) {
+    return &drafting->drafts[kind == TRACKED_SEND         ? SENDS
+                             : kind == TRACKED_COLLECTIVE ? NON_BLOCKING
+                                                          : RECEIVES];
+}
+
+static struct draft *draft_of(const struct placed_record *at, struct tracked operation) {
+    return &drafts_of(at->drafting, operation.kind)->items[operation.number];
+}
+
+static uint64_t add_draft(draft_list *drafts, uint32_t lane, ticks entered) {
     array_reserve(drafts, drafts->count + 1);
     struct draft *draft = &drafts->items[drafts->count];
     draft->end = (struct mpi_end){.entered = entered, .lane = lane, .call = NO_CALL};
     draft->key = NONE;
-    return drafts->count++ * SORTS + sort;
+    return drafts->count++;
 }
 
-/* NULL unless the reference is to one of this sort. */
-static struct draft *draft_at(struct drafting *drafting, uint64_t reference, enum sort sort) {
-    bool fits = reference != MAP_ABSENT && reference % SORTS == sort;
-    return fits ? &drafting->drafts[sort].items[reference / SORTS] : NULL;
-}
-
-static struct draft *draft_now(struct drafting *drafting, enum sort sort, uint32_t lane,
-                               ticks entered) {
-    start_draft(drafting, sort, lane, entered);
-    return array_last(&drafting->drafts[sort]);
-}
-
-static void address(const struct drafting *drafting, struct draft *draft,
-                    const struct message_event *event) {
-    draft->key = event->peer == NONE ? NONE : rank_of(drafting->definitions, event->peer);
-    draft->end.envelope = map_pair(event->communicator, event->tag);
-}
-
-static void complete(struct draft *draft, struct record_place place) {
-    if (draft)
-        draft->end.call = place.call;
-}
-
-static void add_send(struct drafting *drafting, const struct message_event *event,
-                     struct record_place place) {
-    uint64_t send = start_draft(drafting, SENDS, event->lane, place.entered);
-    address(drafting, array_last(&drafting->drafts[SENDS]), event);
-    complete(array_last(&drafting->drafts[SENDS]), place);
-    if (event->kind == EVENT_SEND_START)
-        map_put(&drafting->by_request, event->request, send);
-}
-
-static void add_receive(struct drafting *drafting, const struct message_event *event,
-                        struct record_place place) {
-    bool blocks = event->kind == EVENT_RECEIVE;
-    struct draft *receive =
-        blocks ? NULL
-               : draft_at(drafting, map_remove(&drafting->by_request, event->request), RECEIVES);
-    if (!receive)
-        receive = draft_now(drafting, RECEIVES, event->lane, blocks ? place.entered : 0);
-    address(drafting, receive, event);
-    complete(receive, place);
-    drafting->outside_mpi += place.call == NO_CALL && receive->key != NONE;
-}
-
-static void add_probe(struct drafting *drafting, const struct message_event *event) {
-    if (event->handle == NO_HANDLE)
-        return;
-    map_put(&drafting->by_handle, event->handle, start_draft(drafting, RECEIVES, event->lane, 0));
-    address(drafting, array_last(&drafting->drafts[RECEIVES]), event);
-}
-
-/* The probe decided the order, but only this call lets the sender go on. */
-static void take_probed(struct drafting *drafting, const struct message_event *event,
-                        struct record_place place) {
-    uint64_t reference = map_remove(&drafting->by_handle, event->handle);
-    struct draft *receive = draft_at(drafting, reference, RECEIVES);
-    if (!receive)
-        return;
-    receive->end.entered = place.entered;
-    receive->end.lane = event->lane;
-    complete(receive, place);
-    if (event->kind == EVENT_PROBED_POST)
-        map_put(&drafting->by_request, event->request, reference);
-}
-
-static void cancel(struct drafting *drafting, uint64_t request) {
-    uint64_t reference = map_remove(&drafting->by_request, request);
-    if (reference != MAP_ABSENT)
-        drafting->drafts[reference % SORTS].items[reference / SORTS].key = NONE;
-}
-
-static void add_collective(struct drafting *drafting, const struct message_event *event,
-                           struct record_place place) {
-    bool blocks = event->kind == EVENT_COLLECTIVE_END;
-    struct draft *part =
-        blocks
-            ? draft_now(drafting, BLOCKING, event->lane, place.entered)
-            : draft_at(drafting, map_remove(&drafting->by_request, event->request), NON_BLOCKING);
-    /* With no start, its place in the order is unknown, and so is that of all after it. */
-    if (!part)
-        start_draft(drafting, NON_BLOCKING, event->lane, 0);
-    if (!part || event->communicator == NONE) {
+static void address_collective(struct drafting *drafting, struct draft *part,
+                               const struct message_event *event) {
+    if (event->communicator == NONE) {
         drafting->without_communicator += event->tag != WAIT_PATTERNS;
         return;
     }
-    part->key = collective_key(event->communicator, blocks);
+    part->key = collective_key(event->communicator, event->kind == EVENT_COLLECTIVE_END);
     part->end.envelope = map_pair(event->tag, event->peer);
-    complete(part, place);
+}
+
+static uint64_t start_operation(void *context, enum tracked_kind kind,
+                                const struct message_event *event) {
+    const struct placed_record *at = context;
+    bool is_posted = kind != TRACKED_PROBED && !event_ends_request(event->kind);
+    if (kind == TRACKED_COLLECTIVE && !is_posted)
+        at->drafting->lacks_collective_start = true;
+    return add_draft(drafts_of(at->drafting, kind), event->lane,
+                     is_posted ? at->place->entered : 0);
+}
+
+static void address(void *context, struct tracked operation, const struct message_event *event) {
+    const struct placed_record *at = context;
+    struct draft *draft = draft_of(at, operation);
+    if (operation.kind == TRACKED_COLLECTIVE) {
+        address_collective(at->drafting, draft, event);
+        return;
+    }
+    draft->key = event->peer == NONE ? NONE : rank_of(at->drafting->definitions, event->peer);
+    draft->end.envelope = map_pair(event->communicator, event->tag);
+}
+
+/* The probe decided the order, but only this call lets the sender go on. */
+static void post_probed(void *context, struct tracked operation,
+                        const struct message_event *event) {
+    const struct placed_record *at = context;
+    draft_of(at, operation)->end.entered = at->place->entered;
+    draft_of(at, operation)->end.lane = event->lane;
+}
+
+static void end_operation(void *context, struct tracked operation, enum outcome outcome,
+                          const struct message_event *event) {
+    (void)event;
+    const struct placed_record *at = context;
+    struct draft *draft = draft_of(at, operation);
+    if (outcome == OUTCOME_CANCELLED)
+        draft->key = NONE;
+    if (outcome != OUTCOME_COMPLETED)
+        return;
+    uint32_t call = draft->end.call = at->place->call;
+    bool receives = operation.kind == TRACKED_RECEIVE || operation.kind == TRACKED_PROBED;
+    if (receives && UNLIKELY(call == NO_CALL) && draft->key != NONE)
+        at->drafting->outside_mpi++;
 }
 
 static void add_record(struct drafting *drafting, const struct message_event *event,
-                       struct record_place place) {
-    switch (event->kind) {
-    case EVENT_SEND:
-    case EVENT_SEND_START:
-        add_send(drafting, event, place);
-        break;
-    case EVENT_RECEIVE:
-    case EVENT_RECEIVE_COMPLETE:
-        add_receive(drafting, event, place);
-        break;
-    case EVENT_RECEIVE_POST:
-    case EVENT_COLLECTIVE_START: {
-        enum sort sort = event->kind == EVENT_RECEIVE_POST ? RECEIVES : NON_BLOCKING;
-        map_put(&drafting->by_request, event->request,
-                start_draft(drafting, sort, event->lane, place.entered));
-        break;
+                       const struct record_place *place) {
+    static const struct request_handlers handlers = {start_operation, address, post_probed,
+                                                     end_operation};
+    if (event->kind != EVENT_COLLECTIVE_END) {
+        request_tracker_add(&drafting->tracker, event, &handlers,
+                            &(struct placed_record){drafting, place});
+        return;
     }
-    case EVENT_SEND_COMPLETE:
-    case EVENT_PROBED_COMPLETE: {
-        enum sort sort = event->kind == EVENT_SEND_COMPLETE ? SENDS : RECEIVES;
-        complete(draft_at(drafting, map_remove(&drafting->by_request, event->request), sort),
-                 place);
-        break;
-    }
-    case EVENT_CANCEL:
-        cancel(drafting, event->request);
-        break;
-    case EVENT_PROBE:
-        add_probe(drafting, event);
-        break;
-    case EVENT_PROBED_RECEIVE:
-    case EVENT_PROBED_POST:
-        take_probed(drafting, event, place);
-        break;
-    case EVENT_COLLECTIVE_END:
-    case EVENT_COLLECTIVE_COMPLETE:
-        add_collective(drafting, event, place);
-        break;
-    default:
-        break;
-    }
+    draft_list *parts = &drafting->drafts[BLOCKING];
+    add_draft(parts, event->lane, place->entered);
+    address_collective(drafting, array_last(parts), event);
+    array_last(parts)->end.call = place->call;
 }
 
 struct thread {
@@ -184,7 +133,7 @@ INLINE_CALLS static void merge_threads(struct drafting *drafting, struct thread 
         struct thread *thread = &threads[number];
         size_t end = order->count == 1 ? thread->records->count : thread->next + 1;
         for (size_t i = thread->next; i < end; i++)
-            add_record(drafting, &thread->records->events[i], thread->records->places[i]);
+            add_record(drafting, &thread->records->events[i], &thread->records->places[i]);
         thread->next = end;
         if (end == thread->records->count)
             *thread = (struct thread){thread->scan, mpi_scan_next(thread->scan), 0};
@@ -219,10 +168,11 @@ static void read_threads(struct wait_search *search, const struct rank *process,
     array_free(&order);
 }
 
-/* Only its completion says which communicator a collective used. So once that is lost, the later
- * ones cannot be counted. Returns how many those are. */
+/* Only its completion says which communicator a collective used, so once that is missing, the later
+ * ones cannot be counted. One without a start may have come before any other. Returns how many are
+ * left out. */
 static uint64_t join_collectives(struct drafting *drafting) {
-    bool is_lost = false;
+    bool is_lost = drafting->lacks_collective_start;
     uint64_t left_out = 0;
     array_each(part, &drafting->drafts[NON_BLOCKING]) {
         is_lost |= part->key == NONE;
@@ -290,8 +240,7 @@ struct mpi_operations mpi_operations_read(struct wait_search *search, uint32_t r
     operations.collectives = sort_by_key(&drafting.drafts[BLOCKING]);
     for (size_t sort = 0; sort < SORTS; sort++)
         array_free(&drafting.drafts[sort]);
-    map_free(&drafting.by_request);
-    map_free(&drafting.by_handle);
+    request_tracker_free(&drafting.tracker);
     return operations;
 }
 

@@ -1,6 +1,7 @@
 /* Tells each send, receive and part in a collective what it depends on. Declared in
  * mpi_operations.h. */
 #include "analysis/waits/mpi_operations.h"
+#include "index/mpi/matcher.h"
 
 static void pair(struct mpi_end *send, struct mpi_end *receive) {
     struct mpi_end sent = *send;
@@ -12,38 +13,38 @@ static void pair(struct mpi_end *send, struct mpi_end *receive) {
     receive->envelope |= PAIRED;
 }
 
-static void pair_in_any_order(struct mpi_end *sends, size_t send_count, struct mpi_end *receives,
-                              size_t receive_count) {
-    struct map first_by_envelope = {0};
-    uint64_t *next = memory_new(receive_count, sizeof *next);
-    for (size_t i = receive_count; i-- > 0;)
-        next[i] = map_put(&first_by_envelope, receives[i].envelope, i);
-    for (struct mpi_end *send = sends; send < sends + send_count; send++) {
-        uint64_t first = map_remove(&first_by_envelope, send->envelope);
-        if (first == MAP_ABSENT)
-            continue;
-        if (next[first] != MAP_ABSENT)
-            map_put(&first_by_envelope, send->envelope, next[first]);
-        pair(send, &receives[first]);
-    }
-    map_free(&first_by_envelope);
-    free(next);
+struct unread_receives {
+    const struct mpi_end *ends;
+    size_t next;
+    size_t end;
+};
+
+/* A receive's value is its place among the ends. */
+static inline bool read_receive(void *context, uint64_t *channel, struct posted_receive *receive) {
+    struct unread_receives *unread = context;
+    if (unread->next == unread->end)
+        return false;
+    *channel = unread->ends[unread->next].envelope;
+    receive->value = unread->next++;
+    return true;
 }
 
-void pair_receives(const struct mpi_operations *ranks, uint32_t rank) {
+INLINE_CALLS void pair_receives(const struct mpi_operations *ranks, uint32_t rank) {
+    struct mpi_end *receives = ranks[rank].receives.ends;
     array_each(taken, &ranks[rank].receives.runs) {
         const struct end_run *sent = end_run_of(&ranks[taken->key].sends, rank);
         if (!sent)
             continue;
-        struct mpi_end *sends = ranks[taken->key].sends.ends + sent->first;
-        struct mpi_end *receives = ranks[rank].receives.ends + taken->first;
-        size_t both = SMALLER(sent->count, taken->count);
-        size_t done = 0;
-        for (; done < both && sends[done].envelope == receives[done].envelope; done++)
-            pair(&sends[done], &receives[done]);
-        if (done < both)
-            pair_in_any_order(sends + done, sent->count - done, receives + done,
-                              taken->count - done);
+        struct matcher matcher = {0};
+        struct map queues = {0};
+        struct unread_receives unread = {receives, taken->first, taken->first + taken->count};
+        struct posted_receive receive = {0};
+        struct mpi_end *send = ranks[taken->key].sends.ends + sent->first;
+        for (const struct mpi_end *end = send + sent->count; send < end; send++)
+            if (matcher_find(&matcher, &queues, send->envelope, read_receive, &unread, &receive))
+                pair(send, &receives[receive.value]);
+        array_free(&matcher.waiting);
+        map_free(&queues);
     }
 }
 

@@ -1,5 +1,6 @@
 #include "analysis/waits/mpi_scan.h"
 
+#include "index/mpi/request_tracker.h"
 #include "index/query/leaf_scan.h"
 #include "otf2/events/fields.h"
 
@@ -97,15 +98,11 @@ static bool read_collective_record(struct mpi_scan *scan, const struct batch *ba
     return true;
 }
 
-static bool is_point_to_point(enum event_kind kind) {
-    return event_is_message(kind) || kind == EVENT_SEND_COMPLETE;
-}
-
 static void read_fields(struct mpi_scan *scan, const struct batch *batch) {
     struct mpi_records *records = &scan->records;
     for (size_t next = 0; next < records->count; next++) {
         size_t end = next;
-        while (end < records->count && is_point_to_point(scan->events[end].kind))
+        while (end < records->count && kind_bit(scan->events[end].kind) & POINT_TO_POINT_KINDS)
             end++;
         if (end > next)
             next += read_messages(batch, scan->events + next, end - next, records->events + next);

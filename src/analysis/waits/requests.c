@@ -1,5 +1,6 @@
 #include "analysis/waits/requests.h"
 
+#include "index/mpi/request_tracker.h"
 #include "index/query/leaf_scan.h"
 #include "otf2/events/fields.h"
 
@@ -17,8 +18,8 @@ struct scan {
     struct moment last_move;
     bool is_in_mpi;
 
-    struct map start_by_request;
-    ARRAY(struct moment) starts;
+    struct request_tracker tracker;
+    ARRAY(struct moment) starts; /* By the tracker's number. */
     index_array free_starts;
     ARRAY(ticks) in_mpi_at_begin; /* By stretch. */
 
@@ -70,21 +71,27 @@ static inline void take_move(void *context, ticks time, const struct path_slot *
     scan->is_in_mpi = scan->known_in_mpi[slot];
 }
 
-/* An earlier request of that id was freed without a completion. */
-static void start_request(struct scan *scan, uint64_t request, struct moment now) {
+static inline struct moment moment_of(const struct scan *scan, const struct message_event *record) {
+    return (struct moment){record->time, scan->in_mpi_at_event[record - scan->records]};
+}
+
+static uint64_t start_request(void *context, enum tracked_kind kind,
+                              const struct message_event *record) {
+    struct scan *scan = context;
+    if (!event_starts_request(record->kind) || (kind == TRACKED_SEND && record->null_peer))
+        return UNTRACKED;
     if (scan->free_starts.count == 0) {
-        array_push(&scan->free_starts, (uint32_t)scan->starts.count);
-        array_push(&scan->starts, now);
+        array_push(&scan->starts, moment_of(scan, record));
+        return scan->starts.count - 1;
     }
     uint32_t slot = scan->free_starts.items[--scan->free_starts.count];
-    scan->starts.items[slot] = now;
-    uint64_t earlier = map_put(&scan->start_by_request, request, slot);
-    if (earlier != MAP_ABSENT)
-        array_push(&scan->free_starts, (uint32_t)earlier);
+    scan->starts.items[slot] = moment_of(scan, record);
+    return slot;
 }
 
 /* Completions come in order, so a new stretch can only swallow the latest ones. */
-static void add_stretch(struct scan *scan, struct moment begin, struct moment end) {
+__attribute__((always_inline)) static inline void
+add_stretch(struct scan *scan, struct moment begin, struct moment end) {
     __typeof__(scan->found->stretches) *stretches = &scan->found->stretches;
     while (stretches->count > 0 && array_last(stretches)->span.end >= begin.time) {
         ticks earlier = stretches->items[--stretches->count].span.begin;
@@ -100,31 +107,24 @@ static void add_stretch(struct scan *scan, struct moment begin, struct moment en
     array_push(&scan->in_mpi_at_begin, begin.in_mpi);
 }
 
-static void end_request(struct scan *scan, uint64_t request, struct moment now) {
-    uint64_t slot = map_remove(&scan->start_by_request, request);
-    if (slot >= scan->starts.count)
-        return;
-    array_push(&scan->free_starts, (uint32_t)slot);
-    if (scan->starts.items[slot].time < now.time)
-        add_stretch(scan, scan->starts.items[slot], now);
+static inline void end_request(void *context, struct tracked request, enum outcome outcome,
+                               const struct message_event *record) {
+    struct scan *scan = context;
+    array_push(&scan->free_starts, (uint32_t)request.number);
+    if (outcome != OUTCOME_LOST && scan->starts.items[request.number].time < record->time)
+        add_stretch(scan, scan->starts.items[request.number], moment_of(scan, record));
 }
 
-static inline bool starts_request(unsigned kind) {
-    return kind_bit(kind) & (kind_bit(EVENT_SEND_START) | kind_bit(EVENT_RECEIVE_POST) |
-                             kind_bit(EVENT_PROBED_POST) | kind_bit(EVENT_COLLECTIVE_START));
-}
-
-static inline bool ends_request(unsigned kind) {
-    return kind_bit(kind) & (kind_bit(EVENT_SEND_COMPLETE) | kind_bit(EVENT_RECEIVE_COMPLETE) |
-                             kind_bit(EVENT_PROBED_COMPLETE) | kind_bit(EVENT_CANCEL) |
-                             kind_bit(EVENT_COLLECTIVE_COMPLETE));
+static void track(struct scan *scan, const struct message_event *record) {
+    static const struct request_handlers handlers = {.start = start_request, .end = end_request};
+    request_tracker_add(&scan->tracker, record, &handlers, scan);
 }
 
 static inline void take_record(void *context, const struct event *event,
                                const struct path_slot *top) {
     (void)top;
     struct scan *scan = context;
-    if (!starts_request(event->kind) && !ends_request(event->kind))
+    if (!event_starts_request(event->kind) && !event_ends_request(event->kind))
         return;
     struct event *kept = &scan->events[scan->event_count];
     kept->time = event->time;
@@ -144,10 +144,10 @@ static size_t read_records(struct scan *scan, size_t first) {
     if (count > 0)
         return count;
     struct message_event *record = &scan->records[first];
-    *record = (struct message_event){0};
+    *record = (struct message_event){.kind = events[first].kind, .time = events[first].time};
     if (end > first || !read_collective_request(batch, &events[first],
                                                 &(struct collective_event){0}, &record->request))
-        scan->events[first].kind = EVENT_OTHER;
+        record->kind = EVENT_OTHER;
     return 1;
 }
 
@@ -156,15 +156,8 @@ INLINE_CALLS static void follow_leaf(struct scan *scan, uint32_t lane, size_t le
     scan_leaf_events(scan->query, lane, leaf, (struct scan_handlers){take_move, take_record}, scan);
     for (size_t next = 0; next < scan->event_count;)
         next += read_records(scan, next);
-    for (size_t i = 0; i < scan->event_count; i++) {
-        struct moment now = {scan->events[i].time, scan->in_mpi_at_event[i]};
-        unsigned kind = scan->events[i].kind;
-        bool is_void = kind == EVENT_SEND_START && scan->records[i].null_peer;
-        if (ends_request(kind))
-            end_request(scan, scan->records[i].request, now);
-        else if (starts_request(kind) && !is_void)
-            start_request(scan, scan->records[i].request, now);
-    }
+    for (size_t i = 0; i < scan->event_count; i++)
+        track(scan, &scan->records[i]);
 }
 
 const struct lane_requests *requests_of_lane(struct request_log *log, struct query *query,
@@ -176,7 +169,7 @@ const struct lane_requests *requests_of_lane(struct request_log *log, struct que
     size_t leaves = tree_leaf_count(index_tree(query->index, lane));
     for (size_t leaf = 0; leaf < leaves && !cancelled(query->cancel); leaf++)
         follow_leaf(&scan, lane, leaf);
-    map_free(&scan.start_by_request);
+    request_tracker_free(&scan.tracker);
     array_free(&scan.starts);
     array_free(&scan.free_starts);
     array_free(&scan.in_mpi_at_begin);

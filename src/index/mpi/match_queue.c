@@ -1,22 +1,20 @@
 #include "index/mpi/match_queue.h"
 
 #include "base/varint.h"
+#include "index/mpi/request_tracker.h"
 
 #include <string.h>
 
-enum { LARGEST_ENTRY = 6 * VARINT_MAX_SIZE, POSTINGS_WORTH_MOVING = 1024 };
+enum { LARGEST_ENTRY = 6 * VARINT_MAX_SIZE, POSTINGS_AT_LEAST = 64 };
 
-enum posting_state { POSTING_OPEN, POSTING_COMPLETE, POSTING_DROPPED };
-
-/* A receive. It takes its place in MPI's order when posted, but names its sender only at the end.
- */
+/* A receive takes its place in MPI's order when it is posted, but names its sender later. */
 struct posting {
     ticks time;
     uint32_t lane;
-    uint32_t sender;
+    uint32_t sender; /* NONE as long as there is no message. */
     uint32_t communicator;
     uint32_t tag;
-    enum posting_state state;
+    bool is_open;
 };
 
 struct open_run {
@@ -36,9 +34,7 @@ struct queue_builder {
     ARRAY(struct posting) postings; /* A queue. Entry i has the number `first_number` + i. */
     uint64_t first_number;
     size_t head;
-    struct map send_by_request;
-    struct map posting_by_request;
-    struct map posting_by_handle;
+    struct request_tracker tracker;
     ARRAY(struct open_run) runs;
     struct map run_by_sender;
 };
@@ -71,11 +67,12 @@ static uint32_t peer_rank(struct queue_builder *builder, const struct message_ev
     return NONE;
 }
 
-static void add_send(struct queue_builder *builder, const struct message_event *event) {
+/* Returns its position. */
+static uint64_t add_send(struct queue_builder *builder, const struct message_event *event) {
     struct match_queue *queue = &builder->queue;
     uint32_t receiver = peer_rank(builder, event);
     if (receiver == NONE)
-        return;
+        return UNTRACKED;
     array_reserve(&queue->sends, queue->sends.count + LARGEST_ENTRY);
     uint8_t *out = queue->sends.items + queue->sends.count;
     out = varint_put(out, event->time - builder->last_send);
@@ -86,7 +83,7 @@ static void add_send(struct queue_builder *builder, const struct message_event *
     out = varint_put(out, event->bytes);
     queue->sends.count = (size_t)(out - queue->sends.items);
     builder->last_send = event->time;
-    queue->send_count++;
+    return queue->send_count++;
 }
 
 static void add_to_run(struct queue_builder *builder, const struct posting *posting) {
@@ -112,148 +109,100 @@ static void add_to_run(struct queue_builder *builder, const struct posting *post
 static void release_postings(struct queue_builder *builder, bool at_end) {
     for (; builder->head < builder->postings.count; builder->head++) {
         const struct posting *posting = &builder->postings.items[builder->head];
-        if (posting->state == POSTING_OPEN && !at_end)
+        if (posting->is_open && !at_end)
             break;
-        if (posting->state == POSTING_COMPLETE)
+        if (posting->sender != NONE)
             add_to_run(builder, posting);
     }
+}
+
+/* Reuses the room of the postings that were passed on, once they are the larger part. */
+NEVER_INLINE static void make_room(struct queue_builder *builder) {
     size_t waiting = builder->postings.count - builder->head;
-    if (builder->head >= POSTINGS_WORTH_MOVING && builder->head >= waiting) {
+    if (builder->head > waiting) {
         memmove(builder->postings.items, builder->postings.items + builder->head,
                 waiting * sizeof(struct posting));
         builder->first_number += builder->head;
         builder->postings.count = waiting;
         builder->head = 0;
     }
+    array_reserve(&builder->postings, builder->postings.count + POSTINGS_AT_LEAST);
 }
 
-static uint64_t new_posting(struct queue_builder *builder) {
-    array_push(&builder->postings, (struct posting){.sender = NONE, .state = POSTING_OPEN});
+static struct posting posting_of(struct queue_builder *builder, const struct message_event *event) {
+    return (struct posting){event->time,         event->lane, peer_rank(builder, event),
+                            event->communicator, event->tag,  false};
+}
+
+/* Most receives have no open one before them, and so need not wait among the postings. */
+static void pass_on(struct queue_builder *builder, const struct message_event *event) {
+    struct posting posting = posting_of(builder, event);
+    if (event->peer != NONE)
+        add_to_run(builder, &posting);
+}
+
+static uint64_t start_operation(void *context, enum tracked_kind kind,
+                                const struct message_event *event) {
+    struct queue_builder *builder = context;
+    if (kind == TRACKED_SEND && event->kind != EVENT_SEND_COMPLETE) {
+        uint64_t send = add_send(builder, event);
+        return builder->tracks_sends ? send : UNTRACKED;
+    }
+    if (kind == TRACKED_SEND || kind == TRACKED_COLLECTIVE)
+        return UNTRACKED;
+    if (event->kind == EVENT_RECEIVE && builder->head == builder->postings.count) {
+        pass_on(builder, event);
+        return UNTRACKED;
+    }
+    if (UNLIKELY(builder->postings.count == builder->postings.capacity))
+        make_room(builder);
+    struct posting *posting = &builder->postings.items[builder->postings.count++];
+    posting->sender = NONE;
+    /* A probed message that is never received counts as received by its probe. */
+    if (event->kind == EVENT_PROBE)
+        *posting = posting_of(builder, event);
+    posting->is_open = true;
     return builder->first_number + builder->postings.count - 1;
 }
 
-static struct posting *posting_at(const struct queue_builder *builder, uint64_t number) {
-    return &builder->postings.items[number - builder->first_number];
-}
-
-static void set_envelope(struct queue_builder *builder, uint64_t number,
-                         const struct message_event *event) {
-    struct posting *posting = posting_at(builder, number);
-    posting->sender = peer_rank(builder, event);
-    posting->communicator = event->communicator;
-    posting->tag = event->tag;
-}
-
-static void complete(struct queue_builder *builder, uint64_t number,
-                     const struct message_event *event) {
-    if (number == MAP_ABSENT)
-        return;
-    struct posting *posting = posting_at(builder, number);
-    posting->time = event->time;
-    posting->lane = event->lane;
-    posting->state = posting->sender == NONE ? POSTING_DROPPED : POSTING_COMPLETE;
-    release_postings(builder, false);
-}
-
-static void drop(struct queue_builder *builder, uint64_t number) {
-    if (number == MAP_ABSENT)
-        return;
-    posting_at(builder, number)->state = POSTING_DROPPED;
-    release_postings(builder, false);
-}
-
-/* An id that recurs while still open lost its completion record, as all do in EZTrace's traces. */
-static void remember(struct queue_builder *builder, struct map *by_id, uint64_t id,
-                     uint64_t number) {
-    if (number != MAP_ABSENT)
-        drop(builder, map_put(by_id, id, number));
-}
-
-/* The id now means this send, whatever had it before, or nothing if there is no message. */
-static void start_send(struct queue_builder *builder, const struct message_event *event) {
-    drop(builder, map_remove(&builder->posting_by_request, event->request));
-    if (event->peer == NONE)
-        map_remove(&builder->send_by_request, event->request);
-    else
-        map_put(&builder->send_by_request, event->request, builder->queue.send_count);
-}
-
-/* Most receives are the first that is open, and so need not wait in the queue. */
-static void add_receive(struct queue_builder *builder, const struct message_event *event) {
-    uint64_t number = event->kind == EVENT_RECEIVE
-                          ? MAP_ABSENT
-                          : map_remove(&builder->posting_by_request, event->request);
-    if (number == MAP_ABSENT)
-        number = new_posting(builder);
-    if (number != builder->first_number + builder->head || event->peer == NONE) {
-        set_envelope(builder, number, event);
-        complete(builder, number, event);
+static void end_operation(void *context, struct tracked operation, enum outcome outcome,
+                          const struct message_event *event) {
+    struct queue_builder *builder = context;
+    if (operation.kind == TRACKED_SEND) {
+        if (outcome == OUTCOME_CANCELLED)
+            array_push(&builder->queue.cancelled_sends, operation.number);
         return;
     }
-    add_to_run(builder, &(struct posting){event->time, event->lane, peer_rank(builder, event),
-                                          event->communicator, event->tag, POSTING_COMPLETE});
-    builder->head++;
+    bool has_envelope = outcome == OUTCOME_COMPLETED && operation.kind == TRACKED_RECEIVE;
+    if (has_envelope && operation.number == builder->first_number + builder->head) {
+        pass_on(builder, event);
+        builder->head++;
+    } else {
+        struct posting *posting =
+            &builder->postings.items[operation.number - builder->first_number];
+        posting->is_open = false;
+        if (has_envelope) {
+            *posting = posting_of(builder, event);
+        } else if (outcome == OUTCOME_COMPLETED) {
+            posting->time = event->time;
+            posting->lane = event->lane;
+        } else if (outcome == OUTCOME_CANCELLED) {
+            posting->sender = NONE;
+        }
+    }
     release_postings(builder, false);
 }
 
-static void add_probe(struct queue_builder *builder, const struct message_event *event) {
-    if (event->handle == NO_HANDLE)
-        return;
-    uint64_t number = new_posting(builder);
-    set_envelope(builder, number, event);
-    remember(builder, &builder->posting_by_handle, event->handle, number);
-}
-
-static void cancel(struct queue_builder *builder, uint64_t request) {
-    builder->queue.needs_send_requests = true;
-    uint64_t posting = map_remove(&builder->posting_by_request, request);
-    uint64_t send = map_remove(&builder->send_by_request, request);
-    if (posting != MAP_ABSENT)
-        drop(builder, posting);
-    else if (send != MAP_ABSENT)
-        array_push(&builder->queue.cancelled_sends, send);
-}
-
-static void add_event(struct queue_builder *builder, const struct message_event *event) {
-    switch (event->kind) {
-    case EVENT_SEND:
-    case EVENT_SEND_START:
-        if (event->kind == EVENT_SEND_START && builder->tracks_sends)
-            start_send(builder, event);
-        add_send(builder, event);
-        break;
-    case EVENT_SEND_COMPLETE:
-        map_remove(&builder->send_by_request, event->request);
-        break;
-    case EVENT_RECEIVE:
-    case EVENT_RECEIVE_COMPLETE:
-        add_receive(builder, event);
-        break;
-    case EVENT_RECEIVE_POST:
-        remember(builder, &builder->posting_by_request, event->request, new_posting(builder));
-        break;
-    case EVENT_CANCEL:
-        cancel(builder, event->request);
-        break;
-    case EVENT_PROBE:
-        add_probe(builder, event);
-        break;
-    case EVENT_PROBED_RECEIVE:
-        complete(builder, map_remove(&builder->posting_by_handle, event->handle), event);
-        break;
-    case EVENT_PROBED_POST:
-        remember(builder, &builder->posting_by_request, event->request,
-                 map_remove(&builder->posting_by_handle, event->handle));
-        break;
-    default:
-        complete(builder, map_remove(&builder->posting_by_request, event->request), event);
-    }
+static void track(struct queue_builder *builder, const struct message_event *event) {
+    static const struct request_handlers handlers = {.start = start_operation,
+                                                     .end = end_operation};
+    request_tracker_add(&builder->tracker, event, &handlers, builder);
 }
 
 INLINE_CALLS void queue_builder_add(struct queue_builder *builder,
                                     const struct message_event *events, size_t count) {
-    for (size_t i = 0; i < count; i++)
-        add_event(builder, &events[i]);
+    for (const struct message_event *event = events; event < events + count; event++)
+        track(builder, event);
 }
 
 /* One block for all runs: with many peers, their own blocks would cost more than their content. */
@@ -280,9 +229,8 @@ struct match_queue queue_builder_finish(struct queue_builder *builder) {
     array_sort(&queue.cancelled_sends, compare_uint64);
     array_free(&builder->postings);
     array_free(&builder->runs);
-    map_free(&builder->send_by_request);
-    map_free(&builder->posting_by_request);
-    map_free(&builder->posting_by_handle);
+    queue.needs_send_requests = builder->tracker.has_stray_cancel;
+    request_tracker_free(&builder->tracker);
     map_free(&builder->run_by_sender);
     free(builder);
     return queue;

@@ -1,5 +1,5 @@
 /* A process's sends and receives, put in the order in which MPI matches them, and packed.
- * They are kept only until index/mpi/message_matching.h has paired them. */
+ * They are kept only until match_rank has paired them. */
 #ifndef TVIEW_INDEX_MPI_MATCH_QUEUE_H
 #define TVIEW_INDEX_MPI_MATCH_QUEUE_H
 
@@ -35,8 +35,8 @@ void match_queue_free(struct match_queue *queue);
 /* Turns one process's message events, given in time order, into its queue. */
 struct queue_builder;
 
-/* Only a cancel needs to know the request of each send, and few programs cancel. Without
- * `tracks_sends`, the queue is good only if its `needs_send_requests` is false. */
+/* Only a cancel needs the requests of sends, and few programs cancel a send. If a queue that was
+ * built without `tracks_sends` has `needs_send_requests`, it must be built again with it. */
 struct queue_builder *queue_builder_new(const struct definitions *definitions, uint32_t rank,
                                         bool tracks_sends);
 void queue_builder_add(struct queue_builder *builder, const struct message_event *events,

@@ -1,110 +1,63 @@
 #include "index/mpi/message_matching.h"
 
 #include "base/varint.h"
+#include "index/mpi/matcher.h"
 
-struct receive {
-    ticks time;
-    uint32_t lane;
-    uint32_t next; /* In its queue, or in the list of free entries. */
-};
-
-/* Receives are read only as far as the sends ask for them. Those passed over wait in a queue per
- * channel, which is short in most programs. */
+/* A rank that has received from this one. */
 struct peer {
     struct receive_run run;
+    uint32_t first_lane;
     ticks last_time;
-    struct map queues; /* Communicator and tag, to first and last entry. */
+    struct map queues;
 };
 
-struct matcher {
+struct matching {
     const struct definitions *definitions;
     ARRAY(struct peer) peers;
     struct map peer_by_rank;
-    ARRAY(struct receive) waiting;
-    uint32_t first_free;
+    struct matcher matcher;
     anomaly_list *anomalies;
 };
 
-/* Returns the receive's channel. */
-static uint64_t read_receive(const struct matcher *matcher, struct peer *peer,
-                             struct receive *receive) {
+/* A receive's value is its time. */
+static inline bool read_receive(void *context, uint64_t *channel, struct posted_receive *receive) {
+    struct peer *peer = context;
+    if (peer->run.count == 0)
+        return false;
     const uint8_t *in = peer->run.bytes;
-    receive->time = peer->last_time += unzigzag(varint_take(&in));
-    receive->lane = matcher->definitions->ranks.items[peer->run.receiver].first_lane +
-                    (uint32_t)varint_take(&in);
-    receive->next = NONE;
+    receive->value = peer->last_time += unzigzag(varint_take(&in));
+    receive->lane = peer->first_lane + (uint32_t)varint_take(&in);
     uint32_t communicator = (uint32_t)varint_take(&in);
-    uint32_t tag = (uint32_t)varint_take(&in);
+    *channel = map_pair(communicator, (uint32_t)varint_take(&in));
     peer->run.bytes += in - peer->run.bytes;
     peer->run.count--;
-    return map_pair(communicator, tag);
-}
-
-static void enqueue(struct matcher *matcher, struct peer *peer, uint64_t channel,
-                    struct receive receive) {
-    uint32_t entry = matcher->first_free;
-    if (entry == NONE) {
-        entry = (uint32_t)matcher->waiting.count;
-        array_push(&matcher->waiting, receive);
-    } else {
-        matcher->first_free = matcher->waiting.items[entry].next;
-        matcher->waiting.items[entry] = receive;
-    }
-    uint64_t queue = map_get(&peer->queues, channel);
-    if (queue != MAP_ABSENT)
-        matcher->waiting.items[(uint32_t)queue].next = entry;
-    map_put(&peer->queues, channel,
-            map_pair(queue == MAP_ABSENT ? entry : (uint32_t)(queue >> 32), entry));
-}
-
-static bool dequeue(struct matcher *matcher, struct peer *peer, uint64_t channel,
-                    struct receive *receive) {
-    uint64_t queue = map_get(&peer->queues, channel);
-    if (queue == MAP_ABSENT)
-        return false;
-    uint32_t entry = (uint32_t)(queue >> 32);
-    *receive = matcher->waiting.items[entry];
-    if (receive->next == NONE)
-        map_remove(&peer->queues, channel);
-    else
-        map_put(&peer->queues, channel, map_pair(receive->next, (uint32_t)queue));
-    matcher->waiting.items[entry].next = matcher->first_free;
-    matcher->first_free = entry;
     return true;
 }
 
-static bool find_receive(struct matcher *matcher, uint32_t receiver, uint64_t channel,
-                         struct receive *receive) {
-    uint32_t index = map_index(&matcher->peer_by_rank, receiver);
-    if (index >= matcher->peers.count)
+static bool find_receive(struct matching *matching, uint32_t receiver, uint64_t channel,
+                         struct posted_receive *receive) {
+    uint32_t index = map_index(&matching->peer_by_rank, receiver);
+    if (index >= matching->peers.count)
         return false;
-    struct peer *peer = &matcher->peers.items[index];
-    if (dequeue(matcher, peer, channel, receive))
-        return true;
-    while (peer->run.count > 0) {
-        uint64_t found = read_receive(matcher, peer, receive);
-        if (found == channel)
-            return true;
-        enqueue(matcher, peer, found, *receive);
-    }
-    return false;
+    struct peer *peer = &matching->peers.items[index];
+    return matcher_find(&matching->matcher, &peer->queues, channel, read_receive, peer, receive);
 }
 
-static void match_send(struct matcher *matcher, struct message *message, uint32_t receiver) {
-    struct receive receive;
+static void match_send(struct matching *matching, struct message *message, uint32_t receiver) {
+    struct posted_receive receive = {0};
     message->matched =
-        find_receive(matcher, receiver, map_pair(message->communicator, message->tag), &receive);
-    message->received = message->matched ? receive.time : message->sent;
+        find_receive(matching, receiver, map_pair(message->communicator, message->tag), &receive);
+    message->received = message->matched ? receive.value : message->sent;
     message->receiver =
-        message->matched ? receive.lane : matcher->definitions->ranks.items[receiver].first_lane;
+        message->matched ? receive.lane : matching->definitions->ranks.items[receiver].first_lane;
     if (!message->matched)
-        anomaly_note(matcher->anomalies, ANOMALY_UNMATCHED_SEND, message->sender, message->sent);
+        anomaly_note(matching->anomalies, ANOMALY_UNMATCHED_SEND, message->sender, message->sent);
     else if (message->received < message->sent)
-        anomaly_note(matcher->anomalies, ANOMALY_RECEIVE_BEFORE_SEND, message->sender,
+        anomaly_note(matching->anomalies, ANOMALY_RECEIVE_BEFORE_SEND, message->sender,
                      message->sent);
 }
 
-INLINE_CALLS static void match_sends(struct matcher *matcher, const struct match_queue *queue,
+INLINE_CALLS static void match_sends(struct matching *matching, const struct match_queue *queue,
                                      uint32_t first_lane, struct message_writer *writers) {
     const uint8_t *in = queue->sends.items;
     size_t cancelled = 0;
@@ -122,33 +75,32 @@ INLINE_CALLS static void match_sends(struct matcher *matcher, const struct match
             cancelled++;
             continue;
         }
-        match_send(matcher, &message, receiver);
+        match_send(matching, &message, receiver);
         message_writer_add(&writers[lane], &message, receiver);
     }
 }
 
-NEVER_INLINE static void count_leftovers(struct matcher *matcher, struct peer *peer) {
-    struct receive receive;
+NEVER_INLINE static void count_leftovers(struct matching *matching, struct peer *peer) {
+    struct posted_receive receive = {0};
     for (size_t slot = 0; slot < peer->queues.capacity; slot++) {
         uint64_t queue = peer->queues.slots[slot].value_plus_one - 1;
         for (uint32_t entry = (uint32_t)(queue >> 32); entry != NONE; entry = receive.next) {
-            receive = matcher->waiting.items[entry];
-            anomaly_note(matcher->anomalies, ANOMALY_UNMATCHED_RECEIVE, receive.lane, receive.time);
+            receive = matching->matcher.waiting.items[entry];
+            anomaly_note(matching->anomalies, ANOMALY_UNMATCHED_RECEIVE, receive.lane,
+                         receive.value);
         }
     }
-    while (peer->run.count > 0) {
-        read_receive(matcher, peer, &receive);
-        anomaly_note(matcher->anomalies, ANOMALY_UNMATCHED_RECEIVE, receive.lane, receive.time);
-    }
+    for (uint64_t channel = 0; read_receive(peer, &channel, &receive);)
+        anomaly_note(matching->anomalies, ANOMALY_UNMATCHED_RECEIVE, receive.lane, receive.value);
 }
 
 void match_rank(struct index *index, uint32_t rank, const struct match_queue *queue,
                 const struct receive_run *runs, size_t run_count, anomaly_list *anomalies) {
-    struct matcher matcher = {
-        .definitions = index->definitions, .first_free = NONE, .anomalies = anomalies};
+    struct matching matching = {.definitions = index->definitions, .anomalies = anomalies};
     for (size_t i = 0; i < run_count; i++) {
-        map_put(&matcher.peer_by_rank, runs[i].receiver, i);
-        array_push(&matcher.peers, (struct peer){.run = runs[i]});
+        map_put(&matching.peer_by_rank, runs[i].receiver, i);
+        uint32_t first_lane = index->definitions->ranks.items[runs[i].receiver].first_lane;
+        array_push(&matching.peers, (struct peer){.run = runs[i], .first_lane = first_lane});
     }
     const struct rank *sender = &index->definitions->ranks.items[rank];
     struct message_writer *writers = memory_new(sender->lane_count, sizeof *writers);
@@ -161,16 +113,16 @@ void match_rank(struct index *index, uint32_t rank, const struct match_queue *qu
         array_reserve(&writers[0].list->bytes, queue->sends.count + queue->sends.count / 4);
         array_reserve(&writers[0].list->times, queue->sends.count / 2);
     }
-    match_sends(&matcher, queue, sender->first_lane, writers);
+    match_sends(&matching, queue, sender->first_lane, writers);
 
     for (uint32_t i = 0; i < sender->lane_count; i++)
         message_writer_finish(&writers[i]);
-    array_each(peer, &matcher.peers) {
-        count_leftovers(&matcher, peer);
+    array_each(peer, &matching.peers) {
+        count_leftovers(&matching, peer);
         map_free(&peer->queues);
     }
     free(writers);
-    array_free(&matcher.peers);
-    array_free(&matcher.waiting);
-    map_free(&matcher.peer_by_rank);
+    array_free(&matching.peers);
+    array_free(&matching.matcher.waiting);
+    map_free(&matching.peer_by_rank);
 }

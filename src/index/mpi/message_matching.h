@@ -1,5 +1,4 @@
-/* Pairs one rank's sends with their receives. By MPI's ordering rule, the k-th send to a rank with
- * one communicator and tag goes to the k-th such receive that the rank posted. */
+/* Matches the sends in one rank's match queue, and lists its messages in the index. */
 #ifndef TVIEW_INDEX_MPI_MESSAGE_MATCHING_H
 #define TVIEW_INDEX_MPI_MESSAGE_MATCHING_H
 

@@ -1,5 +1,6 @@
 #include "index/mpi/nonblocking.h"
 
+#include "index/mpi/request_tracker.h"
 #include "index/query/process_records.h"
 #include "model/intervals.h"
 #include "otf2/events/fields.h"
@@ -28,7 +29,9 @@ struct pairing {
     struct index *index;
     anomaly_list *anomalies;
     reference_list *order; /* By start. */
-    struct map place_by_request;
+    struct request_tracker tracker;
+    const struct lane_event *found; /* The record that is being tracked, */
+    struct collective_event fields; /* and its fields. */
 };
 
 static struct nonblocking *item_of(const struct nonblocking_log *log, struct reference reference) {
@@ -36,8 +39,12 @@ static struct nonblocking *item_of(const struct nonblocking_log *log, struct ref
 }
 
 /* Returns its place in the order. */
-static size_t add_collective(struct pairing *pairing, const struct lane_event *found,
-                             position start) {
+static uint64_t start_collective(void *context, enum tracked_kind kind,
+                                 const struct message_event *record) {
+    (void)kind;
+    struct pairing *pairing = context;
+    const struct lane_event *found = pairing->found;
+    position start = record->kind == EVENT_COLLECTIVE_START ? found->step : NO_POSITION;
     struct lane_collectives *lane = &pairing->index->nonblocking->lanes[found->lane];
     struct range span = {found->event->time,
                          tree_range(index_tree(pairing->index, found->lane)).end};
@@ -46,31 +53,32 @@ static size_t add_collective(struct pairing *pairing, const struct lane_event *f
     return pairing->order->count - 1;
 }
 
-static void complete(struct pairing *pairing, const struct lane_event *found, uint64_t request,
-                     const struct collective_event *fields) {
+static void end_collective(void *context, struct tracked operation, enum outcome outcome,
+                           const struct message_event *record) {
+    if (outcome != OUTCOME_COMPLETED)
+        return;
+    struct pairing *pairing = context;
     struct nonblocking_log *log = pairing->index->nonblocking;
-    uint64_t place = map_remove(&pairing->place_by_request, request);
-    if (place == MAP_ABSENT)
-        place = add_collective(pairing, found, NO_POSITION);
-    struct nonblocking *collective = item_of(log, pairing->order->items[place]);
-    collective->span.end = found->event->time;
-    collective->completion = found->step;
-    collective->operation = fields->operation;
-    collective->completing_lane = found->lane;
-    collective->communicator = fields->communicator;
-    array_push(&log->lanes[found->lane].completed, pairing->order->items[place]);
+    struct reference reference = pairing->order->items[operation.number];
+    struct nonblocking *collective = item_of(log, reference);
+    collective->span.end = record->time;
+    collective->completion = pairing->found->step;
+    collective->operation = pairing->fields.operation;
+    collective->completing_lane = pairing->found->lane;
+    collective->communicator = pairing->fields.communicator;
+    array_push(&log->lanes[pairing->found->lane].completed, reference);
 }
 
 static void take_record(void *context, const struct lane_event *found) {
+    static const struct request_handlers handlers = {.start = start_collective,
+                                                     .end = end_collective};
     struct pairing *pairing = context;
-    struct collective_event fields;
-    uint64_t request = 0;
-    if (!read_collective_request(found->batch, found->event, &fields, &request))
-        note_corrupt_record(pairing->anomalies, found->batch, found->event, "collective");
-    else if (found->event->kind == EVENT_COLLECTIVE_START)
-        map_put(&pairing->place_by_request, request, add_collective(pairing, found, found->step));
+    struct message_event record = {.kind = found->event->kind, .time = found->event->time};
+    pairing->found = found;
+    if (read_collective_request(found->batch, found->event, &pairing->fields, &record.request))
+        request_tracker_add(&pairing->tracker, &record, &handlers, pairing);
     else
-        complete(pairing, found, request, &fields);
+        note_corrupt_record(pairing->anomalies, found->batch, found->event, "collective");
 }
 
 static int compare_in_order(const void *left, const void *right, void *log) {
@@ -108,9 +116,10 @@ static void settle_order(struct nonblocking_log *log, reference_list *order) {
 static void pair_rank(void *context, uint32_t rank, struct query *query, anomaly_list *anomalies) {
     struct nonblocking_log *log = context;
     const struct rank *process = &query->index->definitions->ranks.items[rank];
-    struct pairing pairing = {query->index, anomalies, &log->orders[rank], {0}};
+    struct pairing pairing = {
+        .index = query->index, .anomalies = anomalies, .order = &log->orders[rank]};
     process_records_merged(query, rank, NONBLOCKING_KINDS, take_record, &pairing);
-    map_free(&pairing.place_by_request);
+    request_tracker_free(&pairing.tracker);
     settle_order(log, pairing.order);
     for (uint32_t i = 0; i < process->lane_count; i++) {
         struct lane_collectives *lane = &log->lanes[process->first_lane + i];

@@ -66,7 +66,7 @@ static void close_reader(struct lane_reader *reader) {
     free(reader);
 }
 
-static void add_lane(struct event_iterator *events, uint32_t lane) {
+void events_add_lane(struct event_iterator *events, uint32_t lane) {
     const struct tree *tree = index_tree(events->index, lane);
     if (tree->events == 0 || (events->may_skip_leaves && !(tree_kinds(tree) & events->kinds)))
         return;
@@ -93,7 +93,7 @@ struct event_iterator *events_of_lanes(struct index *index, uint32_t first_lane,
                                       .kinds = kinds,
                                       .may_skip_leaves = !(kinds & unlisted_kinds())};
     for (uint32_t lane = first_lane; lane < first_lane + count; lane++)
-        add_lane(events, lane);
+        events_add_lane(events, lane);
     return events;
 }
 

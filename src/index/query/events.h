@@ -17,6 +17,8 @@ struct event_iterator *events_of_lanes(struct index *index, uint32_t first_lane,
                                        kind_mask kinds, const cancel_token *cancel);
 struct event_iterator *events_of_rank(struct index *index, uint32_t rank, kind_mask kinds,
                                       const cancel_token *cancel);
+/* Adds a higher lane, before the first events_next. */
+void events_add_lane(struct event_iterator *events, uint32_t lane);
 /* Of events at one time, the lower lane's come first. The result is valid until the next call, and
  * NULL at the end. */
 const struct lane_event *events_next(struct event_iterator *events);

@@ -5,6 +5,8 @@
 #include "index/mpi/message_matching.h"
 #include "index/mpi/nonblocking.h"
 #include "index/mpi/one_sided.h"
+#include "index/mpi/request_tracker.h"
+#include "index/query/events.h"
 #include "index/query/records.h"
 #include "index/query/tracer_overhead.h"
 #include "index/tasks/schedule.h"
@@ -31,15 +33,6 @@ struct build {
     struct match_queue *queues; /* By rank. */
     struct receive_run *runs;   /* Ordered by sender. */
     size_t *first_run;          /* By sender, and one more. */
-};
-
-/* The message events of one thread of a process, read again. */
-struct thread_reader {
-    struct cursor cursor;
-    struct batch batch;
-    size_t next;
-    uint64_t events_left;
-    struct message_event message;
 };
 
 size_t index_build_steps(const struct index *index) {
@@ -129,60 +122,24 @@ static void load_lanes(struct build *build) {
         lane_builder_free(build->builders[worker]);
 }
 
-/* Closes the reader when it has no more. */
-static bool read_next_message(struct thread_reader *reader) {
-    for (; reader->events_left > 0; reader->next++, reader->events_left--) {
-        if (reader->next == reader->batch.count) {
-            if (!cursor_read(&reader->cursor, &reader->batch))
-                break;
-            reader->next = 0;
-        }
-        const struct event *event = &reader->batch.events[reader->next];
-        if ((event_is_message(event->kind) || event->kind == EVENT_SEND_COMPLETE) &&
-            read_message(&reader->batch, event, &reader->message)) {
-            reader->next++;
-            reader->events_left--;
-            return true;
-        }
-    }
-    cursor_close(&reader->cursor);
-    return false;
-}
-
 /* A request may complete on another thread than it began, and among threads the order of posting is
  * known only by time. So where several threads communicate, they are read again, merged by time.
  * So is a process that may have cancelled a send. */
 static struct match_queue queue_of_merged_threads(struct build *build, uint32_t rank) {
     struct index *index = build->index;
     const struct rank *process = &index->definitions->ranks.items[rank];
-    struct thread_reader *readers = memory_new(process->lane_count, sizeof *readers);
-    index_array active = {0};
-    for (uint32_t i = 0; i < process->lane_count; i++) {
-        uint32_t lane = process->first_lane + i;
-        readers[i].events_left = index->lanes[lane].tree.events;
-        if (!build->lanes[lane].has_messages)
-            continue;
-        if (cursor_open(&readers[i].cursor, index->archive, lane) != 0)
-            atomic_store(&index->stale, true);
-        else if (read_next_message(&readers[i]))
-            array_push(&active, i);
-    }
+    struct event_iterator *events =
+        events_of_lanes(index, 0, 0, POINT_TO_POINT_KINDS, build->cancel);
+    for (uint32_t lane = process->first_lane; lane < process->first_lane + process->lane_count;
+         lane++)
+        if (build->lanes[lane].has_messages)
+            events_add_lane(events, lane);
     struct queue_builder *builder = queue_builder_new(index->definitions, rank, true);
-    while (active.count > 0 && !cancelled(build->cancel)) {
-        uint32_t *earliest = active.items;
-        array_each(thread, &active) {
-            int order = COMPARE(readers[*thread].message.time, readers[*earliest].message.time);
-            if (order < 0 || (order == 0 && *thread < *earliest))
-                earliest = thread;
-        }
-        queue_builder_add(builder, &readers[*earliest].message, 1);
-        if (!read_next_message(&readers[*earliest]))
-            *earliest = active.items[--active.count];
-    }
-    array_each(thread, &active)
-        cursor_close(&readers[*thread].cursor);
-    array_free(&active);
-    free(readers);
+    struct message_event message;
+    for (const struct lane_event *next; (next = events_next(events));)
+        if (read_message(next->batch, next->event, &message))
+            queue_builder_add(builder, &message, 1);
+    events_close(events);
     return queue_builder_finish(builder);
 }
 

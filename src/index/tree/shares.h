@@ -19,7 +19,7 @@ struct share {
 struct share share_of(const struct definitions *definitions, const struct process_group *processes);
 
 /* Sends each run of receives to the member that has its sender. Those that arrive are added to the
- * queues of their receivers, and point into the buffers that it returns. */
+ * match queues of their receivers, and point into the buffers that it returns. */
 byte_array *shares_exchange_receives(const struct definitions *definitions,
                                      const struct process_group *processes,
                                      struct match_queue *queues);
