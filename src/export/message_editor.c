@@ -17,37 +17,47 @@ struct message_editor message_editor_new(const struct index *index,
                                    .sends = sends};
 }
 
-static void add_send(struct message_editor *editor, const struct message_event *send,
-                     const struct scanned *record) {
+/* A send that stays in the cut has its lane as its number. A pending one has this, plus its place.
+ */
+#define FIRST_PENDING ((uint64_t)1 << 32)
+
+static uint64_t start_send(struct message_editor *editor, const struct message_event *send) {
     struct edits *edits = editor->edits;
-    struct mark mark = record->mark;
+    struct mark mark = editor->record->mark;
     bool is_early = mark.time < edits->window.begin;
     if (mark.time >= edits->window.end || (is_early && !edits->hangs))
-        return;
-    if (send->kind == EVENT_SEND_START)
-        pending_sends_close(&editor->pending, send->request);
+        return UNTRACKED;
     struct message message;
     bool is_listed = send_list_take(&editor->sends[mark.lane - edits->first_lane], send, &message);
-    if (is_early) {
-        if (is_listed && !message.matched)
-            pending_sends_add(&editor->pending, send, record);
-        return;
-    }
+    if (is_early)
+        return is_listed && !message.matched
+                   ? FIRST_PENDING + pending_sends_add(&editor->pending, send, editor->record)
+                   : UNTRACKED;
     bool stays = is_listed
                      ? !message.matched ||
                            selection_holds_message(editor->definitions, editor->selection, &message)
                      : send->peer == NONE && !channels_are_filtered(editor->channels);
     if (!stays)
         edits_drop(edits, mark);
-    else if (send->kind == EVENT_SEND_START)
-        map_put(&editor->open_sends, send->request, mark.lane);
+    return stays ? mark.lane : UNTRACKED;
 }
 
-static void complete_send(struct message_editor *editor, uint64_t request, struct mark mark) {
-    pending_sends_close(&editor->pending, request);
-    if (range_holds(editor->edits->window, mark.time) &&
-        map_remove(&editor->open_sends, request) == MAP_ABSENT)
-        edits_drop(editor->edits, mark);
+static void end_send(struct message_editor *editor, uint64_t number, enum outcome outcome,
+                     const struct message_event *event) {
+    struct edits *edits = editor->edits;
+    if (event->kind == EVENT_SEND)
+        return;
+    if (number < FIRST_PENDING) {
+        bool lacks_end = outcome == OUTCOME_CANCELLED || event->time >= edits->window.end;
+        if (lacks_end && edits_outlive_window(edits))
+            array_push(&edits_of(edits, (uint32_t)number)->at_end,
+                       (struct addition){edits->innermost++, record_send_complete(event->request)});
+    } else if (outcome != OUTCOME_NEVER_ENDED) {
+        pending_sends_close(&editor->pending, (uint32_t)(number - FIRST_PENDING), event->request,
+                            editor->record->mark);
+        if (outcome == OUTCOME_COMPLETED)
+            edits_drop(edits, editor->record->mark);
+    }
 }
 
 /* libotf2 3.0 cannot write probes, so a probed receive becomes a non-blocking one, under an id that
@@ -78,115 +88,74 @@ static bool receive_stays(void *context, struct posting *receive) {
     return true;
 }
 
-static void remember(struct message_editor *editor, struct map *by_id, uint64_t id,
-                     uint64_t number) {
-    if (number != MAP_ABSENT)
-        postings_lose(&editor->receives, map_put(by_id, id, number));
+static uint64_t start_operation(void *context, enum tracked_kind kind,
+                                const struct message_event *event) {
+    struct message_editor *editor = context;
+    const struct scanned *record = editor->record;
+    if (event->kind == EVENT_SEND || event->kind == EVENT_SEND_START)
+        return start_send(editor, event);
+    if (event->kind == EVENT_RECEIVE_POST)
+        return postings_open(&editor->receives, record, editor->edits);
+    if (kind == TRACKED_RECEIVE || event->kind == EVENT_PROBE)
+        return postings_start(&editor->receives, record->mark);
+    edits_drop(editor->edits, record->mark);
+    return UNTRACKED;
 }
 
-static void add_receive(struct message_editor *editor, const struct message_event *event,
-                        struct mark mark) {
-    uint64_t number = event->kind == EVENT_RECEIVE
-                          ? MAP_ABSENT
-                          : map_remove(&editor->receive_by_request, event->request);
-    if (number == MAP_ABSENT)
-        number = postings_start(&editor->receives, mark);
-    struct posting *receive = postings_at(&editor->receives, number);
-    receive->envelope = *event;
-    receive->last = mark;
-    receive->state = POSTING_COMPLETE;
-}
-
-static void add_probe(struct message_editor *editor, const struct message_event *event,
-                      const struct scanned *record) {
-    if (event->handle == NO_HANDLE)
+static void address(void *context, struct tracked operation, const struct message_event *event) {
+    struct message_editor *editor = context;
+    if (operation.kind == TRACKED_SEND)
         return;
-    uint64_t number = postings_start(&editor->receives, record->mark);
-    struct posting *receive = postings_at(&editor->receives, number);
+    struct posting *receive = postings_at(&editor->receives, operation.number);
     receive->envelope = *event;
-    receive->envelope.request = request_for_handle(event->handle);
-    record_decode(&receive->probed, record->batch, record->event);
-    remember(editor, &editor->receive_by_handle, event->handle, number);
-}
-
-static void complete_probed(struct message_editor *editor, uint64_t number,
-                            const struct scanned *record) {
-    if (number == MAP_ABSENT || !postings_at(&editor->receives, number)->probed.name) {
-        postings_lose(&editor->receives, number);
-        edits_drop(editor->edits, record->mark);
-        return;
-    }
-    struct posting *receive = postings_at(&editor->receives, number);
-    struct record probe = receive->probed;
-    struct record completion = {0};
-    record_decode(&completion, record->batch, record->event);
-    receive->probed = record_probed_receive(&probe, &completion, receive->envelope.request);
-    receive->last = record->mark;
-    receive->state = POSTING_COMPLETE;
-    record_free(&probe);
-    record_free(&completion);
-}
-
-static void cancel_receive(struct message_editor *editor, uint64_t number) {
-    if (number != MAP_ABSENT)
-        postings_at(&editor->receives, number)->state = POSTING_CANCELLED;
-}
-
-static void add_event(struct message_editor *editor, const struct message_event *event,
-                      const struct scanned *record) {
-    struct map *by_request = &editor->receive_by_request;
-    struct map *by_handle = &editor->receive_by_handle;
-    switch (event->kind) {
-    case EVENT_SEND:
-    case EVENT_SEND_START:
-        add_send(editor, event, record);
-        break;
-    case EVENT_SEND_COMPLETE:
-        complete_send(editor, event->request, record->mark);
-        break;
-    case EVENT_RECEIVE:
-    case EVENT_RECEIVE_COMPLETE:
-        add_receive(editor, event, record->mark);
-        break;
-    case EVENT_RECEIVE_POST:
-        remember(editor, by_request, event->request,
-                 postings_open(&editor->receives, record, editor->edits));
-        break;
-    case EVENT_CANCEL:
-        cancel_receive(editor, map_remove(by_request, event->request));
-        edits_drop(editor->edits, record->mark);
-        break;
-    case EVENT_PROBE:
-        add_probe(editor, event, record);
-        break;
-    case EVENT_PROBED_RECEIVE:
-        complete_probed(editor, map_remove(by_handle, event->handle), record);
-        break;
-    case EVENT_PROBED_POST:
-        remember(editor, by_request, event->request, map_remove(by_handle, event->handle));
-        break;
-    default:
-        complete_probed(editor, map_remove(by_request, event->request), record);
+    if (operation.kind == TRACKED_PROBED) {
+        receive->envelope.request = request_for_handle(event->handle);
+        record_decode(&receive->probed, editor->record->batch, editor->record->event);
     }
 }
+
+static void end_operation(void *context, struct tracked operation, enum outcome outcome,
+                          const struct message_event *event) {
+    struct message_editor *editor = context;
+    if (operation.kind == TRACKED_SEND) {
+        end_send(editor, operation.number, outcome, event);
+        return;
+    }
+    struct posting *receive = postings_at(&editor->receives, operation.number);
+    postings_end(&editor->receives, operation.number, outcome, editor->record);
+    if (receive->probed.name && outcome != OUTCOME_CANCELLED) {
+        /* As in the index, a probed message that is never received is received by its probe. */
+        struct record probe = receive->probed;
+        receive->envelope.bytes = outcome == OUTCOME_COMPLETED ? event->bytes : 0;
+        receive->probed =
+            record_probed_receive(&probe, receive->envelope.bytes, receive->envelope.request);
+        receive->outcome = OUTCOME_COMPLETED;
+        record_free(&probe);
+    }
+}
+
+static const struct request_handlers handlers = {
+    .start = start_operation, .envelope = address, .end = end_operation};
 
 bool message_editor_add(struct message_editor *editor, const struct scanned *record) {
-    if (!event_is_message(record->event->kind) && record->event->kind != EVENT_SEND_COMPLETE)
+    if (!(kind_bit(record->event->kind) & POINT_TO_POINT_KINDS))
         return false;
     struct message_event event = {0};
-    if (read_messages(record->batch, record->event, 1, &event) == 1)
-        add_event(editor, &event, record);
-    else
+    bool is_sound = read_messages(record->batch, record->event, 1, &event) == 1;
+    editor->record = record;
+    if (is_sound)
+        request_tracker_add(&editor->tracker, &event, &handlers, editor);
+    if (!is_sound || event.kind == EVENT_CANCEL)
         edits_drop(editor->edits, record->mark);
     postings_release(&editor->receives, false, editor->edits, receive_stays, editor);
     return true;
 }
 
 bool message_editor_add_test(struct message_editor *editor, uint64_t request, struct mark mark) {
-    uint64_t number = map_get(&editor->receive_by_request, request);
-    if (number == MAP_ABSENT)
-        return map_get(&editor->open_sends, request) != MAP_ABSENT;
-    struct posting *receive = postings_at(&editor->receives, number);
+    struct tracked tested = request_tracker_find(&editor->tracker, request);
+    if (tested.number == UNTRACKED || tested.kind == TRACKED_SEND)
+        return tested.number < FIRST_PENDING;
+    struct posting *receive = postings_at(&editor->receives, tested.number);
     array_push(&receive->tests, mark);
     return !receive->probed.name;
 }
@@ -197,16 +166,9 @@ bool message_editor_waits(const struct message_editor *editor) {
 
 void message_editor_finish(struct message_editor *editor) {
     struct edits *edits = editor->edits;
+    request_tracker_end_all(&editor->tracker, &handlers, editor);
     postings_release(&editor->receives, true, edits, receive_stays, editor);
     pending_sends_finish(&editor->pending, edits);
-    for (size_t i = 0; edits_outlive_window(edits) && i < editor->open_sends.capacity; i++) {
-        const struct map_slot *slot = &editor->open_sends.slots[i];
-        if (slot->value_plus_one)
-            array_push(&edits_of(edits, (uint32_t)(slot->value_plus_one - 1))->at_end,
-                       (struct addition){edits->innermost++, record_send_complete(slot->key)});
-    }
-    map_free(&editor->open_sends);
-    map_free(&editor->receive_by_request);
-    map_free(&editor->receive_by_handle);
+    request_tracker_free(&editor->tracker);
     free(editor->sends);
 }

@@ -1,6 +1,5 @@
 /* Edits a rank's point-to-point records, so that only the wanted messages remain, each with its
- * requests, and the records that have no partner in the source either. It follows requests by the
- * rules of index/mpi/match_queue.c. */
+ * requests, and the records that have no partner in the source either. */
 #ifndef TVIEW_EXPORT_MESSAGE_EDITOR_H
 #define TVIEW_EXPORT_MESSAGE_EDITOR_H
 
@@ -14,11 +13,10 @@ struct message_editor {
     struct channels *channels;
     struct edits *edits;
     struct send_list *sends; /* By lane within the rank. */
-    struct map open_sends;   /* The requests of those that stay, to their lanes. */
     struct pending_sends pending;
     struct postings receives;
-    struct map receive_by_request;
-    struct map receive_by_handle;
+    struct request_tracker tracker;
+    const struct scanned *record; /* The one that is being tracked. */
 };
 
 struct message_editor message_editor_new(const struct index *index,

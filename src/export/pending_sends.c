@@ -9,8 +9,8 @@ struct pending_send {
     bool is_open;
 };
 
-void pending_sends_add(struct pending_sends *sends, const struct message_event *send,
-                       const struct scanned *record) {
+uint32_t pending_sends_add(struct pending_sends *sends, const struct message_event *send,
+                           const struct scanned *record) {
     bool has_request = send->kind == EVENT_SEND_START;
     const uint64_t identity[] = {map_pair(send->lane, send->peer), has_request};
     uint64_t key = hash_bytes(identity, sizeof identity, 0);
@@ -18,20 +18,19 @@ void pending_sends_add(struct pending_sends *sends, const struct message_event *
         array_push(&sends->list, (struct pending_send){0});
     uint32_t place = map_index(&sends->by_peer, key);
     struct pending_send *latest = &sends->list.items[place];
-    if (latest->is_open)
-        pending_sends_close(sends, latest->request);
     record_decode(&latest->record, record->batch, record->event);
     latest->mark = record->mark;
     latest->request = send->request;
     latest->is_open = has_request;
-    if (has_request)
-        map_put(&sends->by_request, send->request, place);
+    return place;
 }
 
-void pending_sends_close(struct pending_sends *sends, uint64_t request) {
-    uint64_t place = map_remove(&sends->by_request, request);
-    if (place < sends->list.count)
-        sends->list.items[place].is_open = false;
+void pending_sends_close(struct pending_sends *sends, uint32_t place, uint64_t request,
+                         struct mark mark) {
+    struct pending_send *send = &sends->list.items[place];
+    bool has_just_started = send->mark.lane == mark.lane && send->mark.position == mark.position;
+    if (send->request == request && !has_just_started)
+        send->is_open = false;
 }
 
 void pending_sends_finish(struct pending_sends *sends, struct edits *edits) {
@@ -43,5 +42,4 @@ void pending_sends_finish(struct pending_sends *sends, struct edits *edits) {
     }
     array_free(&sends->list);
     map_free(&sends->by_peer);
-    map_free(&sends->by_request);
 }

@@ -12,13 +12,14 @@ struct pending_send;
 struct pending_sends {
     ARRAY(struct pending_send) list;
     struct map by_peer;
-    struct map by_request;
 };
 
-void pending_sends_add(struct pending_sends *sends, const struct message_event *send,
-                       const struct scanned *record);
-/* The request was completed, or its id is used again. */
-void pending_sends_close(struct pending_sends *sends, uint64_t request);
+/* Returns the send's place in the list, which a later one to the same peer takes over. */
+uint32_t pending_sends_add(struct pending_sends *sends, const struct message_event *send,
+                           const struct scanned *record);
+/* The record at `mark` has ended the request of a send that got this place. */
+void pending_sends_close(struct pending_sends *sends, uint32_t place, uint64_t request,
+                         struct mark mark);
 /* Adds them to the edits, and frees them. */
 void pending_sends_finish(struct pending_sends *sends, struct edits *edits);
 

@@ -11,7 +11,8 @@ uint64_t postings_start(struct postings *postings, struct mark first) {
         postings->queue.count = waiting;
         postings->head = 0;
     }
-    array_push(&postings->queue, (struct posting){.first = first, .last = first});
+    array_push(&postings->queue,
+               (struct posting){.outcome = OUTCOME_NEVER_ENDED, .first = first, .last = first});
     return postings->first_number + postings->queue.count - 1;
 }
 
@@ -23,15 +24,18 @@ uint64_t postings_open(struct postings *postings, const struct scanned *record,
     return number;
 }
 
-void postings_lose(struct postings *postings, uint64_t number) {
-    if (number != MAP_ABSENT)
-        postings_at(postings, number)->state = POSTING_LOST;
+void postings_end(struct postings *postings, uint64_t number, enum outcome outcome,
+                  const struct scanned *record) {
+    struct posting *posting = postings_at(postings, number);
+    posting->outcome = outcome;
+    if (outcome == OUTCOME_COMPLETED)
+        posting->last = record->mark;
 }
 
 static bool keep_incomplete(struct posting *posting, struct edits *edits) {
-    if (posting->state == POSTING_CANCELLED || posting->probed.name)
+    if (posting->outcome == OUTCOME_CANCELLED)
         return false;
-    if (posting->state != POSTING_OPEN || !posting->opener.name)
+    if (posting->outcome != OUTCOME_NEVER_ENDED || !posting->opener.name)
         return posting->first.time >= edits->window.begin;
     edits_repeat(edits, posting->first, posting->opener);
     posting->opener = (struct record){0};
@@ -42,10 +46,11 @@ void postings_release(struct postings *postings, bool at_end, struct edits *edit
                       posting_judge *stays, void *context) {
     for (; postings->head < postings->queue.count; postings->head++) {
         struct posting *posting = &postings->queue.items[postings->head];
-        if (posting->state == POSTING_OPEN && !at_end)
+        if (posting->outcome == OUTCOME_NEVER_ENDED && !at_end)
             return;
-        bool kept = posting->state == POSTING_COMPLETE ? stays(context, posting)
-                                                       : edits && keep_incomplete(posting, edits);
+        bool kept = posting->outcome == OUTCOME_COMPLETED
+                        ? stays(context, posting)
+                        : edits && keep_incomplete(posting, edits);
         if (!kept && edits) {
             edits_drop(edits, posting->first);
             edits_drop(edits, posting->last);

@@ -4,9 +4,10 @@
 #define TVIEW_EXPORT_POSTINGS_H
 
 #include "export/edits.h"
+#include "index/mpi/request_tracker.h"
 
 struct posting {
-    enum { POSTING_OPEN, POSTING_COMPLETE, POSTING_LOST, POSTING_CANCELLED } state;
+    enum outcome outcome; /* OUTCOME_NEVER_ENDED while it is open. */
     struct mark first;
     struct mark last;
     mark_array tests;
@@ -32,8 +33,9 @@ static inline struct posting *postings_at(const struct postings *postings, uint6
     return &postings->queue.items[number - postings->first_number];
 }
 
-/* It will never complete. Does nothing for MAP_ABSENT. */
-void postings_lose(struct postings *postings, uint64_t number);
+/* `record` is read only if it completes the posting. */
+void postings_end(struct postings *postings, uint64_t number, enum outcome outcome,
+                  const struct scanned *record);
 
 /* Returns whether a complete posting stays in the cut. */
 typedef bool posting_judge(void *context, struct posting *posting);

@@ -360,6 +360,21 @@ static void add_barrier(struct trace_writer *writer, uint32_t location, ticks be
                                     0);
 }
 
+TEST(a_probed_message_that_is_never_received_stays_with_its_probe) {
+    struct trace_writer *writer = trace_writer_new(2);
+    trace_writer_send(writer, 0, 10, 1, 7, 100);
+    trace_writer_send(writer, 0, 11, 1, 7, 200);
+    const char *folder = trace_writer_finish(writer);
+    struct raw_events raw = {0};
+    RAW_RECORD(&raw, 12, RAW_PROBE, 0, COMM_WORLD, 7, 9);
+    RAW_RECORD(&raw, 13, RAW_RECEIVE, 0, COMM_WORLD, 7, 200);
+    RAW_RECORD(&raw, 30, RAW_PROBE, 0, COMM_WORLD, 7, NO_HANDLE);
+    raw_save(&raw, path_in(folder, "run/1.evt"));
+    struct trace *cut = cut_window(load_trace(folder, 1), 10, 20);
+    check_equal(index_messages(cut->index, 0)->matched, 2);
+    trace_close(cut);
+}
+
 TEST(a_collective_stays_on_all_members_or_on_none) {
     struct trace_writer *writer = trace_writer_new(2);
     add_barrier(writer, 0, 9, 12);
@@ -694,6 +709,7 @@ int main(void) {
         cmocka_unit_test(a_pause_and_a_flush_that_reach_into_the_window_stay),
         cmocka_unit_test(a_value_that_holds_until_the_next_is_given_again),
         cmocka_unit_test(a_probed_receive_keeps_its_place_in_the_order),
+        cmocka_unit_test(a_probed_message_that_is_never_received_stays_with_its_probe),
         cmocka_unit_test(a_collective_stays_on_all_members_or_on_none),
         cmocka_unit_test(handles_are_reopened_and_cut_operations_dropped),
         cmocka_unit_test(random_cuts_of_calls_samples_and_streams_keep_the_profile),

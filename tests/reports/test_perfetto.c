@@ -3,9 +3,11 @@
 #include "index/query/open_calls.h"
 #include "report/lanes.h"
 #include "tests/support/check.h"
+#include "tests/support/files.h"
 #include "tests/support/reference/brute_force.h"
 #include "tests/support/selections.h"
 #include "tests/support/traces.h"
+#include "tests/support/writers/raw_events.h"
 #include "tests/support/writers/task_simulator.h"
 #include "tests/support/writers/trace_writer.h"
 
@@ -76,6 +78,27 @@ TEST(a_call_lists_its_messages_also_those_without_a_flow) {
                  "{'ph':'E','pid':1,'tid':3,'ts':1.000,'args':{'messages':["
                  "{'bytes':10,'tag':7,'comm':'MPI_COMM_WORLD','to':1},"
                  "{'bytes':20,'tag':8,'comm':'MPI_COMM_WORLD','from':1}]}}");
+}
+
+/* The second message is never received, so its flow ends at its probe. */
+TEST(a_probed_message_has_its_size_and_one_end) {
+    enum { RAW_ENTER = 12, RAW_LEAVE };
+    struct trace_writer *writer = trace_writer_new(2);
+    trace_writer_send(writer, 0, 10, 1, 7, 100);
+    trace_writer_send(writer, 0, 11, 1, 8, 200);
+    char region = (char)trace_writer_region(writer, "receive");
+    const char *folder = trace_writer_finish(writer);
+    struct raw_events raw = {0};
+    raw_time(&raw, 20);
+    raw_bytes(&raw, (char[]){RAW_ENTER, 1, region}, 3, 1);
+    RAW_RECORD(&raw, 21, RAW_PROBE, 0, COMM_WORLD, 7, 1);
+    RAW_RECORD(&raw, 22, RAW_MRECV, 1, 100);
+    RAW_RECORD(&raw, 23, RAW_PROBE, 0, COMM_WORLD, 8, 2);
+    raw_bytes(&raw, (char[]){RAW_LEAVE, 1, region}, 3, 1);
+    raw_save(&raw, path_in(folder, "run/1.evt"));
+    check_export(load_trace(folder, 1), ALL_TIME,
+                 "'messages':[{'bytes':100,'tag':7,'comm':'MPI_COMM_WORLD','from':0},"
+                 "{'bytes':0,'tag':8,'comm':'MPI_COMM_WORLD','from':0}]");
 }
 
 TEST(times_tell_any_two_ticks_apart) {
@@ -413,6 +436,7 @@ int main(void) {
         cmocka_unit_test(a_small_trace_gives_known_text),
         cmocka_unit_test(a_call_lists_its_messages_also_those_without_a_flow),
         cmocka_unit_test(deep_calls_go_on_in_further_threads),
+        cmocka_unit_test(a_probed_message_has_its_size_and_one_end),
         cmocka_unit_test(times_tell_any_two_ticks_apart),
         cmocka_unit_test(overlapping_work_on_a_stream_gets_a_row_of_its_own),
         cmocka_unit_test(counters_give_rates_and_values_from_the_window_s_begin),

@@ -47,34 +47,49 @@ static uint64_t circle_of(const struct collective_editor *editor, const struct s
     return map_pair(ON_COMMUNICATOR, id);
 }
 
+static uint64_t start_collective(void *context, enum tracked_kind kind,
+                                 const struct message_event *event) {
+    (void)kind;
+    struct collective_editor *editor = context;
+    return event->kind == EVENT_COLLECTIVE_START
+               ? postings_open(&editor->started, editor->scanned, editor->edits)
+               : postings_start(&editor->started, editor->scanned->mark);
+}
+
+static void end_collective(void *context, struct tracked collective, enum outcome outcome,
+                           const struct message_event *event) {
+    (void)event;
+    struct collective_editor *editor = context;
+    postings_end(&editor->started, collective.number, outcome, editor->scanned);
+    if (outcome != OUTCOME_COMPLETED)
+        return;
+    postings_at(&editor->started, collective.number)->circle = circle_of(editor, editor->scanned);
+    postings_release(&editor->started, false, editor->edits, collective_stays, editor);
+}
+
+/* A blocking collective is tracked like a non-blocking one, with its bracket's key as its id. */
 bool collective_editor_add(struct collective_editor *editor, const struct scanned *record) {
     const struct bracket *bracket = bracket_of(record->batch, record->event);
     if (bracket->sort != BRACKET_COLLECTIVE ||
         !record_decode(&editor->record, record->batch, record->event))
         return false;
-    uint64_t key = bracket_key(&editor->record, record->mark.lane);
-    if (bracket->role == BRACKET_OPENS) {
-        uint64_t number = postings_open(&editor->started, record, editor->edits);
-        postings_lose(&editor->started, map_put(&editor->open, key, number));
-        return true;
-    }
-    uint64_t number = map_remove(&editor->open, key);
-    if (number == MAP_ABSENT)
-        number = postings_start(&editor->started, record->mark);
-    struct posting *collective = postings_at(&editor->started, number);
-    collective->last = record->mark;
-    collective->circle = circle_of(editor, record);
-    collective->state = POSTING_COMPLETE;
-    postings_release(&editor->started, false, editor->edits, collective_stays, editor);
+    static const struct request_handlers handlers = {.start = start_collective,
+                                                     .end = end_collective};
+    struct message_event event = {
+        .kind = bracket->role == BRACKET_OPENS ? EVENT_COLLECTIVE_START : EVENT_COLLECTIVE_COMPLETE,
+        .request = bracket_key(&editor->record, record->mark.lane)};
+    editor->scanned = record;
+    request_tracker_add(&editor->tracker, &event, &handlers, editor);
     return true;
 }
 
 bool collective_editor_add_test(struct collective_editor *editor, uint64_t request,
                                 struct mark mark) {
-    uint64_t number = map_get(&editor->open, collective_request_key(request));
-    if (number != MAP_ABSENT)
+    uint64_t number =
+        request_tracker_find(&editor->tracker, collective_request_key(request)).number;
+    if (number != UNTRACKED)
         array_push(&postings_at(&editor->started, number)->tests, mark);
-    return number != MAP_ABSENT;
+    return number != UNTRACKED;
 }
 
 bool collective_editor_waits(const struct collective_editor *editor) {
@@ -88,7 +103,7 @@ static void release_the_rest(struct collective_editor *editor) {
 void collective_editor_finish(struct collective_editor *editor) {
     release_the_rest(editor);
     circles_free(&editor->own);
-    map_free(&editor->open);
+    request_tracker_free(&editor->tracker);
     record_free(&editor->record);
 }
 

@@ -34,7 +34,8 @@ struct collective_editor {
     struct edits *edits;
     struct circles own;
     struct postings started;
-    struct map open;
+    struct request_tracker tracker;
+    const struct scanned *scanned; /* The record that is being tracked, and its fields. */
     struct record record;
 };
 

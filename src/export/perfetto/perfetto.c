@@ -139,12 +139,13 @@ static void write_receive(struct exporter *exporter, const struct change *change
         !read_message(change->batch, change->event, &receive))
         return;
     const struct message_event *envelope = probed ? &probed->envelope : &receive;
-    if (envelope->peer == NONE)
+    /* A probe ends a flow only if nothing else receives its message. */
+    if (envelope->peer == NONE || (probed && envelope->kind != EVENT_PROBE))
         return;
     uint32_t sender = rank_of(exporter->definitions, envelope->peer);
     struct flow_end end = {
         .time = change->time,
-        .message = {false, sender, envelope->communicator, envelope->tag, receive.bytes}};
+        .message = {false, sender, envelope->communicator, envelope->tag, envelope->bytes}};
     if (has_flow) {
         struct arrival arrival = {change->time, exporter->lane, sender, envelope->communicator,
                                   envelope->tag};
@@ -164,6 +165,7 @@ static bool write_change(void *context, const struct change *change) {
         break;
     case EVENT_RECEIVE:
     case EVENT_RECEIVE_COMPLETE:
+    case EVENT_PROBE:
     case EVENT_PROBED_RECEIVE:
     case EVENT_PROBED_COMPLETE:
         write_receive(exporter, change);

@@ -58,6 +58,11 @@ static inline bool read_message_from(struct bytes payload, struct peer_table *pe
         break;
     case EVENT_PROBED_RECEIVE:
         message->handle = bytes_c64(&payload);
+        message->bytes = bytes_c64(&payload);
+        break;
+    case EVENT_PROBED_COMPLETE:
+        message->request = bytes_c64(&payload);
+        message->bytes = bytes_c64(&payload);
         break;
     case EVENT_PROBED_POST:
         message->handle = bytes_c64(&payload);

@@ -214,10 +214,8 @@ struct record record_send_complete(uint64_t request) {
     return record_of(SEND_COMPLETE, &request, 1);
 }
 
-struct record record_probed_receive(const struct record *probe, const struct record *receive,
-                                    uint64_t request) {
+struct record record_probed_receive(const struct record *probe, uint64_t bytes, uint64_t request) {
     const uint64_t *envelope = probe->fields.items;
-    const uint64_t fields[] = {envelope[0], envelope[1], envelope[2], receive->fields.items[1],
-                               request};
+    const uint64_t fields[] = {envelope[0], envelope[1], envelope[2], bytes, request};
     return record_of(RECEIVE_COMPLETE, fields, COUNT_OF(fields));
 }

@@ -50,8 +50,7 @@ struct record record_receive_request(uint64_t request);
 /* The MpiSend of the same message as an MpiSend or an MpiIsend. */
 struct record record_blocking_send(const struct record *send);
 struct record record_send_complete(uint64_t request);
-/* The MpiIrecv that says what a probe and its MpiMrecv or MpiImrecv say. */
-struct record record_probed_receive(const struct record *probe, const struct record *receive,
-                                    uint64_t request);
+/* The MpiIrecv of a message that a probe claimed. */
+struct record record_probed_receive(const struct record *probe, uint64_t bytes, uint64_t request);
 
 #endif
