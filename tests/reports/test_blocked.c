@@ -2,10 +2,12 @@
 #include "analysis/mpi/blocked.h"
 #include "filters/filter.h"
 #include "tests/support/check.h"
+#include "tests/support/files.h"
 #include "tests/support/rng.h"
 #include "tests/support/tables.h"
 #include "tests/support/traces.h"
-#include "tests/support/writers/trace_writer.h"
+#include "tests/support/writers/raw_events.h"
+#include "tests/support/writers/script.h"
 
 static uint128 time_with_peers(const struct blocked_time *top) {
     uint128 time = 0;
@@ -84,6 +86,38 @@ TEST(a_call_counts_once_for_the_peer_of_its_last_record) {
     check_equal(top.total, 47);
     check_equal(time_with_peers(&top), 40);
     array_free(&top.pairs);
+    trace_close(trace);
+}
+
+/* The main thread never sees its first send end, and then waits for the other thread's. */
+TEST(a_send_may_complete_on_another_thread) {
+    struct trace_writer *writer = trace_writer_new(3);
+    trace_writer_thread(writer, 0);
+    struct trace *trace = load_scripts(
+        writer, "0 +MPI_Isend isend:1,1 - 30 +MPI_Wait 35 sent:2 - 50 +MPI_Wait 57 sent:1 -",
+        "0 +main 60 -", "0 +main 60 -",
+        "10 +MPI_Wait 20 sent:1 - +MPI_Isend isend:2,2 - +MPI_Isend isend:1,2 -");
+    check_pairs(trace, ALL_TIME, "0>2 2x 12;0>1 1x 10;");
+    check_pairs(trace, (struct range){32, 60}, "0>2 2x 10;");
+    trace_close(trace);
+}
+
+TEST(a_probed_receive_has_the_peer_of_its_probe) {
+    enum { RAW_ENTER = 12, RAW_LEAVE };
+    struct trace_writer *writer = trace_writer_new(2);
+    trace_writer_send(writer, 0, 0, 1, 4, 8);
+    char region = (char)trace_writer_region(writer, "MPI_Mrecv");
+    const char *folder = trace_writer_finish(writer);
+    struct raw_events raw = {0};
+    RAW_RECORD(&raw, 5, RAW_PROBE, 0, COMM_WORLD, 4, 70);
+    raw_time(&raw, 10);
+    raw_bytes(&raw, (char[]){RAW_ENTER, 1, region}, 3, 1);
+    RAW_RECORD(&raw, 30, RAW_MRECV, 70, 8);
+    raw_bytes(&raw, (char[]){RAW_LEAVE, 1, region}, 3, 1);
+    raw_save(&raw, path_in(folder, "run/1.evt"));
+    struct trace *trace = load_trace(folder, 1);
+    check_pairs(trace, (struct range){12, 40}, "1>0 1x 18;");
+    check_filtered(trace, &(struct filter_text){.messages = "tag != 4"}, "");
     trace_close(trace);
 }
 
@@ -204,6 +238,8 @@ TEST(the_peers_of_lammps_add_up_to_its_profile) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_call_counts_once_for_the_peer_of_its_last_record),
+        cmocka_unit_test(a_send_may_complete_on_another_thread),
+        cmocka_unit_test(a_probed_receive_has_the_peer_of_its_probe),
         cmocka_unit_test(filters_take_out_calls_and_records),
         cmocka_unit_test(random_windows_agree_with_the_list_of_calls),
         cmocka_unit_test(the_peers_of_lammps_add_up_to_its_profile),

@@ -131,6 +131,17 @@ TEST(a_posted_receive_leaves_the_deadlock_unproven) {
               "Possibly a deadlock: rank 0 waits for rank 1 in MPI_Send, and rank 1 for rank 0.");
 }
 
+TEST(a_receive_that_another_thread_has_cancelled_is_not_posted) {
+    struct trace_writer *writer = start_run(2);
+    uint32_t worker = trace_writer_thread(writer, 1);
+    post_receive(writer, 1, 5, -1);
+    OTF2_EvtWriter_MpiRequestCancelled(trace_writer_events(writer, worker), NULL, 6, 99);
+    stand_in_send(writer, 0, 10, 1);
+    stand_in_send(writer, 1, 20, 0);
+    check_run(writer, "0-1|waiting|0-1|deadlock: 0 > 1 > 0;",
+              "Deadlock: rank 0 waits for rank 1 in MPI_Send, and rank 1 for rank 0.");
+}
+
 TEST(a_send_that_was_received_waits_for_nobody) {
     struct trace_writer *writer = start_run(2);
     stand_in_send(writer, 0, 10, 1);
@@ -720,6 +731,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(two_sends_to_each_other_are_a_deadlock_while_others_go_on),
         cmocka_unit_test(a_posted_receive_leaves_the_deadlock_unproven),
+        cmocka_unit_test(a_receive_that_another_thread_has_cancelled_is_not_posted),
         cmocka_unit_test(a_send_that_was_received_waits_for_nobody),
         cmocka_unit_test(receives_name_no_source_without_an_attribute),
         cmocka_unit_test(a_receive_and_finalize_can_make_a_cycle),

@@ -14,18 +14,7 @@ struct linking {
 
 static void read_rank(void *context, size_t rank, struct query *query) {
     const struct linking *linking = context;
-    const struct definitions *definitions = query->index->definitions;
-    const struct rank *process = &definitions->ranks.items[rank];
-    const struct rank_end *end = &linking->standstill->ranks[rank];
-    const struct stand *next = linking->standstill->stands.items + end->first_stand;
-    const struct stand *past = next + end->stand_count;
-    for (uint32_t lane = process->first_lane; lane < process->first_lane + process->lane_count;
-         lane++) {
-        const struct stand *own = next < past && next->lane == lane ? next++ : NULL;
-        if (definitions->lanes.items[lane].kind == LANE_THREAD && !cancelled(query->cancel))
-            linking->by_lane[lane] =
-                lane_pending_read(query, lane, own && own->state == STAND_WAITING ? own : NULL);
-    }
+    rank_pending_read(query, linking->standstill, (uint32_t)rank, linking->by_lane);
 }
 
 static void note_untaken(struct linking *linking, uint64_t pair, struct untaken_message message) {

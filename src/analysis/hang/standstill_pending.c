@@ -1,18 +1,29 @@
 #include "analysis/hang/standstill_pending.h"
 
 #include "analysis/hang/standstill_steps.h"
+#include "index/mpi/request_tracker.h"
 #include "otf2/events/call_hints.h"
 #include "otf2/events/fields.h"
 
 enum { BLOCKS_LOOKED_BACK = 4 };
+
+/* A record that starts or ends a request. */
+struct request_record {
+    struct message_event record;
+    position step;
+    uint32_t operation; /* Of a start, its place among its lane's operations. */
+};
+
+typedef ARRAY(struct request_record) request_records;
 
 struct reading {
     const struct definitions *definitions;
     const struct stand *stand;
     struct lane_pending found;
     struct map unreceived_sends; /* By send_key. */
-    struct map by_request;
-    uint32_t hinted_peer; /* Of the latest enter. */
+    uint32_t lane;
+    request_records *requests; /* Of all threads. */
+    uint32_t hinted_peer;      /* Of the latest enter. */
     uint32_t own_hinted_peer;
     bool has_own_send;
     bool has_own_receive;
@@ -62,21 +73,24 @@ static struct pending pending_send(const struct reading *reading,
     return (struct pending){is_received ? PENDING_DELIVERED : PENDING_SEND, receiver, false};
 }
 
-static void close_request(struct reading *reading, uint64_t request) {
-    uint64_t known = map_remove(&reading->by_request, request);
-    if (known < reading->found.operations.count)
-        reading->found.operations.items[known].kind = PENDING_OVER;
-}
-
-static void open_request(struct reading *reading, uint64_t request, struct pending pending) {
-    close_request(reading, request);
+static void note_request(struct reading *reading, const struct message_event *record,
+                         position step) {
+    array_push(reading->requests,
+               (struct request_record){*record, step, (uint32_t)reading->found.operations.count});
+    if (!event_starts_request(record->kind))
+        return;
+    struct pending pending = {.kind = PENDING_UNKNOWN, .peer = NONE};
+    if (record->kind == EVENT_SEND_START)
+        pending = pending_send(reading, record);
+    else if (record->kind == EVENT_RECEIVE_POST)
+        pending = (struct pending){.kind = PENDING_RECEIVE, .peer = reading->hinted_peer};
     pending.is_request = true;
-    map_put(&reading->by_request, request, reading->found.operations.count);
     array_push(&reading->found.operations, pending);
 }
 
-static void follow_message(struct reading *reading, const struct message_event *record, bool is_own,
-                           bool is_on_final_path) {
+static void follow_message(struct reading *reading, const struct message_event *record,
+                           position step, bool is_on_final_path) {
+    bool is_own = reading->stand && step > reading->stand->call.enter;
     switch (record->kind) {
     case EVENT_SEND:
         reading->has_own_send |= is_own;
@@ -93,21 +107,8 @@ static void follow_message(struct reading *reading, const struct message_event *
     case EVENT_PROBE:
         reading->has_own_receive |= is_own;
         break;
-    case EVENT_SEND_START:
-        open_request(reading, record->request, pending_send(reading, record));
-        break;
-    case EVENT_RECEIVE_POST:
-        open_request(reading, record->request,
-                     (struct pending){.kind = PENDING_RECEIVE, .peer = reading->hinted_peer});
-        break;
-    case EVENT_PROBED_POST:
-        open_request(reading, record->request,
-                     (struct pending){.kind = PENDING_UNKNOWN, .peer = NONE});
-        break;
-    case EVENT_PROBED_RECEIVE:
-        break;
     default:
-        close_request(reading, record->request);
+        note_request(reading, record, step);
     }
 }
 
@@ -116,25 +117,21 @@ static void follow_step(struct reading *reading, const struct decoded_leaf *deco
     const struct batch *batch = &decoded->batch;
     const struct event *event = &batch->events[step];
     position here = position_of(decoded->leaf, step);
-    struct message_event record = {0};
+    struct message_event record = {.kind = event->kind, .time = event->time, .lane = reading->lane};
     if (event->kind == EVENT_ENTER || event->kind == EVENT_CONTEXT_ENTER) {
         reading->hinted_peer = read_call_hints(batch, event).peer;
         if (stand && here >= stand->call.enter && reading->hinted_peer != NONE)
             reading->own_hinted_peer = reading->hinted_peer;
-    } else if (event_is_message(event->kind) || event->kind == EVENT_SEND_COMPLETE) {
+    } else if (kind_bit(event->kind) & POINT_TO_POINT_KINDS) {
         /* A cut that lacks the call puts its hints on the request. */
         if (event->kind == EVENT_RECEIVE_POST && read_call_hints(batch, event).peer != NONE)
             reading->hinted_peer = read_call_hints(batch, event).peer;
         if (read_message(batch, event, &record))
-            follow_message(reading, &record, stand && here > stand->call.enter,
+            follow_message(reading, &record, here,
                            stand && decoded->steps[step].path == stand->path);
     } else if (event->kind == EVENT_COLLECTIVE_START || event->kind == EVENT_COLLECTIVE_COMPLETE) {
-        if (!read_collective_request(batch, event, &(struct collective_event){0}, &record.request))
-            return;
-        close_request(reading, record.request);
-        if (event->kind == EVENT_COLLECTIVE_START)
-            open_request(reading, record.request,
-                         (struct pending){.kind = PENDING_UNKNOWN, .peer = NONE});
+        if (read_collective_request(batch, event, &(struct collective_event){0}, &record.request))
+            note_request(reading, &record, here);
     }
 }
 
@@ -151,11 +148,14 @@ static void add_own_operations(struct reading *reading) {
                    (struct pending){PENDING_RECEIVE, reading->own_hinted_peer, false});
 }
 
-struct lane_pending lane_pending_read(struct query *query, uint32_t lane,
-                                      const struct stand *stand) {
+/* `stand` is the lane's if it waits, and else NULL. */
+static struct lane_pending read_lane(struct query *query, uint32_t lane, const struct stand *stand,
+                                     request_records *requests) {
     const struct tree *tree = index_tree(query->index, lane);
     struct reading reading = {.definitions = query->index->definitions,
                               .stand = stand,
+                              .lane = lane,
+                              .requests = requests,
                               .hinted_peer = NONE,
                               .own_hinted_peer = NONE};
     size_t first_leaf = first_leaf_looked_at(tree);
@@ -170,17 +170,68 @@ struct lane_pending lane_pending_read(struct query *query, uint32_t lane,
     if (stand)
         add_own_operations(&reading);
 
-    struct lane_pending found = reading.found;
-    found.usual_source = habit_value(&reading.source);
-    found.usual_tag = habit_value(&reading.tag);
-    found.operations.count = 0;
-    array_each(operation, &reading.found.operations)
-        if (operation->kind != PENDING_OVER)
-            found.operations.items[found.operations.count++] = *operation;
-    array_trim(&found.operations);
+    reading.found.usual_source = habit_value(&reading.source);
+    reading.found.usual_tag = habit_value(&reading.tag);
     map_free(&reading.unreceived_sends);
-    map_free(&reading.by_request);
-    return found;
+    return reading.found;
+}
+
+static int compare_by_time(const void *left, const void *right) {
+    const struct request_record *a = left;
+    const struct request_record *b = right;
+    if (a->record.time != b->record.time)
+        return COMPARE(a->record.time, b->record.time);
+    return a->record.lane != b->record.lane ? COMPARE(a->record.lane, b->record.lane)
+                                            : COMPARE(a->step, b->step);
+}
+
+static uint64_t start_request(void *by_lane, enum tracked_kind kind,
+                              const struct message_event *record) {
+    (void)by_lane, (void)kind;
+    uint32_t operation = ((const struct request_record *)record)->operation;
+    return event_starts_request(record->kind) ? map_pair(record->lane, operation) : UNTRACKED;
+}
+
+static void end_request(void *by_lane, struct tracked request, enum outcome outcome,
+                        const struct message_event *record) {
+    (void)outcome, (void)record;
+    struct lane_pending *lane = (struct lane_pending *)by_lane + (request.number >> 32);
+    lane->operations.items[(uint32_t)request.number].kind = PENDING_OVER;
+}
+
+static void drop_those_over(struct lane_pending *lane) {
+    size_t kept = 0;
+    array_each(operation, &lane->operations)
+        if (operation->kind != PENDING_OVER)
+            lane->operations.items[kept++] = *operation;
+    lane->operations.count = kept;
+    array_trim(&lane->operations);
+}
+
+void rank_pending_read(struct query *query, const struct standstill *standstill, uint32_t rank,
+                       struct lane_pending *by_lane) {
+    static const struct request_handlers handlers = {.start = start_request, .end = end_request};
+    const struct definitions *definitions = query->index->definitions;
+    uint32_t first_lane = definitions->ranks.items[rank].first_lane;
+    uint32_t end_lane = first_lane + definitions->ranks.items[rank].lane_count;
+    const struct stand *next = standstill->stands.items + standstill->ranks[rank].first_stand;
+    const struct stand *past = next + standstill->ranks[rank].stand_count;
+    request_records requests = {0};
+    for (uint32_t lane = first_lane; lane < end_lane; lane++) {
+        const struct stand *own = next < past && next->lane == lane ? next++ : NULL;
+        if (definitions->lanes.items[lane].kind == LANE_THREAD && !cancelled(query->cancel))
+            by_lane[lane] =
+                read_lane(query, lane, own && own->state == STAND_WAITING ? own : NULL, &requests);
+    }
+    if (end_lane - first_lane > 1)
+        array_sort(&requests, compare_by_time);
+    struct request_tracker tracker = {0};
+    array_each(request, &requests)
+        request_tracker_add(&tracker, &request->record, &handlers, by_lane);
+    for (uint32_t lane = first_lane; lane < end_lane; lane++)
+        drop_those_over(&by_lane[lane]);
+    request_tracker_free(&tracker);
+    array_free(&requests);
 }
 
 void lane_pending_free(struct lane_pending *pending) {

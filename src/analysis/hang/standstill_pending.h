@@ -32,9 +32,9 @@ struct lane_pending {
     uint32_t usual_tag;                  /* Likewise. */
 };
 
-/* `stand` is the lane's if it waits, and else NULL. Reads only the lane's last leaves. */
-struct lane_pending lane_pending_read(struct query *query, uint32_t lane,
-                                      const struct stand *stand);
+/* Fills in the entries of a rank's threads. Reads only their last leaves. */
+void rank_pending_read(struct query *query, const struct standstill *standstill, uint32_t rank,
+                       struct lane_pending *by_lane);
 void lane_pending_free(struct lane_pending *pending);
 
 #endif

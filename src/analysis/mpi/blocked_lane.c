@@ -1,38 +1,13 @@
 #include "analysis/mpi/blocked_lane.h"
 
 #include "index/mpi/message_queries.h"
+#include "index/mpi/request_tracker.h"
+#include "index/query/events.h"
 #include "otf2/events/fields.h"
 #include "report/lanes.h"
 
 /* In place of a peer: the record's message does not pass the filter. */
 #define FILTERED_OUT (NONE - 1)
-
-enum { REQUESTS_PER_GENERATION = 1 << 16 };
-
-/* Some producers never record that a request ends, so the oldest are forgotten. */
-struct request_peers {
-    struct map young;
-    struct map old;
-};
-
-static void remember(struct request_peers *requests, uint64_t request, uint32_t peer) {
-    if (requests->young.count == REQUESTS_PER_GENERATION) {
-        map_free(&requests->old);
-        *requests = (struct request_peers){.old = requests->young};
-    }
-    map_put(&requests->young, request, peer);
-}
-
-static uint64_t take(struct request_peers *requests, uint64_t request) {
-    uint64_t young = map_remove(&requests->young, request);
-    uint64_t old = map_remove(&requests->old, request);
-    return young != MAP_ABSENT ? young : old;
-}
-
-static void forget_all(struct request_peers *requests) {
-    map_free(&requests->young);
-    map_free(&requests->old);
-}
 
 struct open_call {
     uint32_t depth; /* 0 while there is none. */
@@ -48,15 +23,16 @@ struct lane_scan {
     uint32_t lane;
     position start;
     struct open_call call;
-    struct request_peers requests;
     blocked_pairs pairs;
     struct map pair_by_peer;
 
-    /* Requests from before the start are looked for only when one of them completes. */
-    position unread; /* The last step that this search has not seen. */
-    uint64_t wanted;
-    struct request_peers earlier;
-    struct request_peers earlier_completed;
+    /* A send's number is its peer, and a probed receive's is its place among the probes. */
+    struct request_tracker tracker;
+    ARRAY(struct message_event) probes;
+    position tracked_from;
+    struct event_iterator *threads; /* Once it is open, it feeds the tracker. */
+    bool lacks_start;               /* These two describe the latest record. */
+    uint32_t completed_peer;
 };
 
 static bool is_other_message(void *context, const struct message *message) {
@@ -68,7 +44,7 @@ static bool is_other_message(void *context, const struct message *message) {
            message->communicator != record->communicator;
 }
 
-static bool has_message(const struct index *index, struct message_event record) {
+NEVER_INLINE static bool has_message(const struct index *index, struct message_event record) {
     const struct definitions *definitions = index->definitions;
     const struct rank *peer = process_of(definitions, record.peer);
     uint32_t last_lane = peer->first_lane + peer->lane_count - 1;
@@ -98,69 +74,115 @@ static bool may_hold_mpi(void *context, const struct tree_node *node) {
     return part_may_show(scan->query->index->paths, node, &scan->scope->calls.mpi);
 }
 
-static bool starts_wanted(void *context, const struct decoded_leaf *decoded, size_t step) {
+static uint64_t start_operation(void *context, enum tracked_kind kind,
+                                const struct message_event *record) {
     struct lane_scan *scan = context;
+    if (record->kind == EVENT_SEND_START)
+        return named_peer(scan, record);
+    if (record->kind == EVENT_PROBE) {
+        array_push(&scan->probes, *record);
+        return scan->probes.count - 1;
+    }
+    scan->lacks_start = kind == TRACKED_PROBED || record->kind == EVENT_SEND_COMPLETE;
+    return UNTRACKED;
+}
+
+static void end_operation(void *context, struct tracked operation, enum outcome outcome,
+                          const struct message_event *record) {
+    struct lane_scan *scan = context;
+    if (outcome == OUTCOME_COMPLETED && operation.kind == TRACKED_SEND) {
+        scan->completed_peer = (uint32_t)operation.number;
+    } else if (outcome == OUTCOME_COMPLETED) {
+        struct message_event receive = scan->probes.items[operation.number];
+        receive.time = record->time;
+        receive.lane = record->lane;
+        scan->completed_peer = named_peer(scan, &receive);
+    }
+    if (operation.kind == TRACKED_PROBED && operation.number == scan->probes.count - 1)
+        scan->probes.count--;
+}
+
+/* Blocking calls and plain receives name their peer when they complete, and need no tracking. */
+#define TRACKED_RECORDS                                                                            \
+    (POINT_TO_POINT_KINDS & ~(kind_bit(EVENT_SEND) | kind_bit(EVENT_RECEIVE) |                     \
+                              kind_bit(EVENT_RECEIVE_POST) | kind_bit(EVENT_RECEIVE_COMPLETE)))
+
+static void track(struct lane_scan *scan, const struct message_event *record) {
+    static const struct request_handlers handlers = {.start = start_operation,
+                                                     .end = end_operation};
+    scan->lacks_start = false;
+    scan->completed_peer = NONE;
+    request_tracker_add(&scan->tracker, record, &handlers, scan);
+}
+
+/* Tracks the lane up to `here` again, from twice as far back. So a window late in a long trace
+ * costs only as much as its requests are old. */
+NEVER_INLINE static void track_from_earlier(struct lane_scan *scan, position here) {
+    size_t last = here / POSITIONS_PER_LEAF;
+    size_t leaves = 2 * (last - scan->tracked_from / POSITIONS_PER_LEAF) + 1;
+    size_t first = last - SMALLER(last, leaves);
+    struct query *query = query_open(index_unfiltered(scan->query->index), scan->query->cancel);
+    request_tracker_free(&scan->tracker);
+    scan->probes.count = 0;
+    scan->tracked_from = position_of(first, 0);
+    for (size_t leaf = first; leaf <= last && !cancelled(query->cancel); leaf++) {
+        const struct batch *batch = &query_decode(query, scan->lane, leaf)->batch;
+        struct message_event record;
+        for (size_t step = 0; step < batch->count && position_of(leaf, step) <= here; step++)
+            if (kind_bit(batch->events[step].kind) & TRACKED_RECORDS &&
+                read_message(batch, &batch->events[step], &record))
+                track(scan, &record);
+    }
+    query_close(query);
+}
+
+/* Tracks all threads of the process up to `here`, for requests that another one has started. */
+NEVER_INLINE static void track_all_threads(struct lane_scan *scan, position here) {
+    if (!scan->threads) {
+        struct index *index = index_unfiltered(scan->query->index);
+        scan->threads = events_of_rank(index, rank_of(index->definitions, scan->lane),
+                                       TRACKED_RECORDS, scan->query->cancel);
+        request_tracker_free(&scan->tracker);
+    }
+    struct message_event record;
+    for (const struct lane_event *next; (next = events_next(scan->threads));) {
+        if (read_message(next->batch, next->event, &record))
+            track(scan, &record);
+        if (next->lane == scan->lane && next->step >= here)
+            return;
+    }
+}
+
+static void follow_request(struct lane_scan *scan, const struct message_event *record,
+                           position here) {
+    if (LIKELY(!scan->threads)) {
+        track(scan, record);
+        if (LIKELY(!scan->lacks_start))
+            return;
+    }
+    while (scan->lacks_start && scan->tracked_from > 0)
+        track_from_earlier(scan, here);
+    if (scan->threads || (scan->lacks_start &&
+                          process_of(scan->query->index->definitions, scan->lane)->lane_count > 1))
+        track_all_threads(scan, here);
+}
+
+static void follow_record(struct lane_scan *scan, const struct decoded_leaf *decoded, size_t step) {
     const struct event *event = &decoded->batch.events[step];
     struct message_event record;
-    if (step >= decoded->batch.count ||
-        (event->kind != EVENT_SEND_START && event->kind != EVENT_SEND_COMPLETE) ||
-        !read_message(&decoded->batch, event, &record))
-        return false;
-    if (event->kind == EVENT_SEND_COMPLETE) {
-        remember(&scan->earlier_completed, record.request, 0);
-        return false;
-    }
-    if (take(&scan->earlier_completed, record.request) != MAP_ABSENT)
-        return false;
-    uint64_t later = take(&scan->earlier, record.request);
-    remember(&scan->earlier, record.request,
-             later != MAP_ABSENT ? (uint32_t)later : named_peer(scan, &record));
-    return record.request == scan->wanted;
-}
-
-static uint32_t peer_of_request(struct lane_scan *scan, uint64_t request) {
-    uint64_t peer = take(&scan->requests, request);
-    if (peer == MAP_ABSENT)
-        peer = take(&scan->earlier, request);
-    if (peer != MAP_ABSENT || scan->unread == NO_POSITION)
-        return (uint32_t)peer;
-    struct query *side_query =
-        query_open(index_unfiltered(scan->query->index), scan->query->cancel);
-    scan->wanted = request;
-    position found = query_search(side_query, scan->lane, scan->unread, BACKWARD,
-                                  &(struct search){may_hold_mpi, starts_wanted, scan});
-    scan->unread = found == NO_POSITION || found == 0 ? NO_POSITION : found - 1;
-    query_close(side_query);
-    return (uint32_t)take(&scan->earlier, request);
-}
-
-static void follow_record(struct lane_scan *scan, const struct batch *batch,
-                          const struct event *event) {
-    struct message_event record;
     uint32_t peer = NONE;
-    switch (event->kind) {
-    case EVENT_SEND_START:
-        if (read_message(batch, event, &record))
-            remember(&scan->requests, record.request, named_peer(scan, &record));
-        return;
-    case EVENT_SEND_COMPLETE:
-        if (read_message(batch, event, &record))
-            peer = peer_of_request(scan, record.request);
-        break;
-    case EVENT_SEND:
-    case EVENT_RECEIVE:
-    case EVENT_RECEIVE_COMPLETE:
-    case EVENT_PROBE:
-        if (read_message(batch, event, &record))
+    if (kind_bit(event->kind) & TRACKED_RECORDS) {
+        if (!read_message(&decoded->batch, event, &record))
+            return;
+        follow_request(scan, &record, position_of(decoded->leaf, step));
+        if (event_starts_request(record.kind) || record.kind == EVENT_CANCEL)
+            return;
+        peer = record.kind == EVENT_PROBE ? named_peer(scan, &record) : scan->completed_peer;
+    } else if (event_is_message(event->kind) && event->kind != EVENT_RECEIVE_POST) {
+        if (read_message(&decoded->batch, event, &record))
             peer = named_peer(scan, &record);
-        break;
-    case EVENT_PROBED_RECEIVE:
-    case EVENT_PROBED_COMPLETE:
-        break;
-    case EVENT_COLLECTIVE_COMPLETE:
-        scan->call.completes_collective = true;
-        return;
-    default:
+    } else {
+        scan->call.completes_collective |= event->kind == EVENT_COLLECTIVE_COMPLETE;
         return;
     }
     scan->call.is_point_to_point = true;
@@ -207,7 +229,7 @@ static void begin_call(struct lane_scan *scan, const struct step *step) {
                                     .is_point_to_point = blocking_is_point_to_point(blocking)};
 }
 
-static enum visit scan_part(void *context, const struct tree_node *node) {
+INLINE_CALLS static enum visit scan_part(void *context, const struct tree_node *node) {
     struct lane_scan *scan = context;
     bool is_between_calls = scan->call.depth == 0;
     if (cancelled(scan->query->cancel) ||
@@ -226,7 +248,7 @@ static enum visit scan_part(void *context, const struct tree_node *node) {
         if (step->entered > 0 && scan->call.depth == 0)
             begin_call(scan, step);
         if (i < decoded->batch.count && !event_moves_stack(decoded->batch.events[i].kind))
-            follow_record(scan, &decoded->batch, &decoded->batch.events[i]);
+            follow_record(scan, decoded, i);
     }
     return VISIT_NEXT;
 }
@@ -249,14 +271,14 @@ static position first_step(struct query *query, uint32_t lane, const struct bloc
 blocked_pairs blocked_in_lane(struct query *query, uint32_t lane,
                               const struct blocked_scope *scope) {
     struct lane_scan scan = {.scope = scope, .query = query, .lane = lane};
-    scan.start = first_step(query, lane, scope);
-    scan.unread = scan.start > 0 ? scan.start - 1 : NO_POSITION;
+    scan.start = scan.tracked_from = first_step(query, lane, scope);
     /* The whole tree decides what to skip: a hidden MPI_Isend still names its request's peer. */
     tree_visit(index_tree(index_unfiltered(query->index), lane), scan.start / POSITIONS_PER_LEAF,
                SIZE_MAX, FORWARD, scan_part, &scan);
-    forget_all(&scan.requests);
-    forget_all(&scan.earlier);
-    forget_all(&scan.earlier_completed);
+    request_tracker_free(&scan.tracker);
+    array_free(&scan.probes);
+    if (scan.threads)
+        events_close(scan.threads);
     map_free(&scan.pair_by_peer);
     return scan.pairs;
 }
