@@ -6,6 +6,7 @@
 #include "cli/version.h"
 #include "render/charts/chart.h"
 
+#include <elfutils/libdwfl.h>
 #include <ncurses.h>
 #include <otf2/OTF2_GeneralDefinitions.h>
 #include <png.h>
@@ -89,8 +90,8 @@ static void print_recorder_parts(FILE *out) {
 
 static void print_version(FILE *out) {
     fputs("tview " TVIEW_VERSION "\n", out);
-    fprintf(out, "Libraries: OTF2 %s, libpng %s, %s\n", OTF2_VERSION, png_get_libpng_ver(NULL),
-            curses_version());
+    fprintf(out, "Libraries: OTF2 %s, libpng %s, libdw %s, %s\n", OTF2_VERSION,
+            png_get_libpng_ver(NULL), dwfl_version(NULL), curses_version());
     print_recorder_parts(out);
 }
 

@@ -13,6 +13,13 @@ struct build_id {
     char text[65];
 };
 
+static inline struct build_id build_id_of(const uint8_t *bytes, size_t size) {
+    struct build_id id = {""};
+    for (size_t i = 0; i < SMALLER(size, sizeof id.text / 2); i++)
+        snprintf(id.text + 2 * i, 3, "%02x", bytes[i]);
+    return id;
+}
+
 /* Fills `id` if the notes of one PT_NOTE segment have it. */
 static inline void find_build_id(const uint8_t *notes, size_t size, uint64_t alignment,
                                  struct build_id *id) {
@@ -26,8 +33,7 @@ static inline void find_build_id(const uint8_t *notes, size_t size, uint64_t ali
             return;
         if (note.n_type == NT_GNU_BUILD_ID && note.n_namesz == sizeof ELF_NOTE_GNU &&
             memcmp(notes + name, ELF_NOTE_GNU, sizeof ELF_NOTE_GNU) == 0)
-            for (size_t i = 0; i < SMALLER(note.n_descsz, sizeof id->text / 2); i++)
-                snprintf(id->text + 2 * i, 3, "%02x", notes[bytes + i]);
+            *id = build_id_of(notes + bytes, note.n_descsz);
         at = (bytes + note.n_descsz + mask) & ~mask;
     }
 }

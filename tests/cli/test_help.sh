@@ -92,7 +92,7 @@ each_report_has_true_help() {
 version_names_the_libraries() {
     exits 0 --version
     grep -qE '^tview [0-9]+\.[0-9]' out
-    grep -qE 'OTF2 [0-9].*libpng [0-9].*ncurses [0-9]' out
+    grep -qE 'OTF2 [0-9].*libpng [0-9].*libdw [0-9].*ncurses [0-9]' out
     grep -q '^Recorder: .*functions' out
 }
 

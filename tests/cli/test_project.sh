@@ -6,7 +6,7 @@ set -u
 rooms=(base model otf2 index load filters report analysis export record convert render app tui cli mpi)
 # Each library is known to few folders.
 declare -A users_of=([otf2/]='otf2 record convert cli' [png.h]='render cli' [curses.h]='tui' [ncurses.h]='cli'
-    [mpi.h]='record mpi')
+    [mpi.h]='record mpi' [elfutils/]='convert cli')
 
 folder_of() {
     if [[ -d $1/src/$2 ]]; then echo "$1/src/$2"; else echo "$1/$2"; fi

@@ -16,7 +16,7 @@ struct fuzz_target {
 };
 
 extern const struct fuzz_target events_target, definitions_target, index_file_target, logs_target,
-    symbols_target, filters_target, config_target;
+    filters_target, config_target;
 
 /* Each input starts with this folder empty, and as the working folder. */
 const char *sandbox_folder(void);

@@ -5,7 +5,7 @@ FUZZ_BUILD := $(BUILD)/fuzz
 FUZZ_FLAGS := -O1 -g1 -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize=pointer-overflow \
 	-fno-sanitize-recover=all -fno-sanitize-coverage=trace-cmp,stack-depth
 FUZZ_OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(wildcard tests/fuzz/*.c) tests/support/writers/forgery.c)
-FUZZ_WRAPPED := output_open text_file_read elf_symbols_read posix_spawnp
+FUZZ_WRAPPED := output_open text_file_read elf_file_open
 FUZZ_SECONDS ?= 600
 
 .PHONY: fuzz fuzzer

@@ -11,9 +11,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size);
 size_t LLVMFuzzerCustomMutator(uint8_t *bytes, size_t size, size_t room, unsigned seed);
 size_t LLVMFuzzerMutate(uint8_t *bytes, size_t size, size_t room);
 
-static const struct fuzz_target *const targets[] = {
-    &events_target,  &definitions_target, &index_file_target, &logs_target,
-    &symbols_target, &filters_target,     &config_target};
+static const struct fuzz_target *const targets[] = {&events_target,     &definitions_target,
+                                                    &index_file_target, &logs_target,
+                                                    &filters_target,    &config_target};
 
 static const struct fuzz_target *target;
 

@@ -1,6 +1,5 @@
-/* The targets for what the converter reads: a recording's logs, and a module's symbol table. */
+/* The target for a recording's logs. */
 #include "convert/recording/recording.h"
-#include "convert/symbols/elf_symbols.h"
 #include "record/format.h"
 #include "tests/fuzz/exercise.h"
 #include "tests/fuzz/fuzz.h"
@@ -117,15 +116,4 @@ static void read_logs(const bundle *files) {
     trace_close(trace);
 }
 
-static void read_symbols(const uint8_t *bytes, size_t size) {
-    sandbox_write("module", bytes, size);
-    char *path = string_format("%s/module", sandbox_folder());
-    elf_symbols symbols = elf_symbols_read(path);
-    array_each(symbol, &symbols)
-        require(elf_symbol_at(&symbols, symbol->address) == symbol, symbol->name);
-    elf_symbols_free(&symbols);
-    free(path);
-}
-
 const struct fuzz_target logs_target = {"logs", NULL, read_logs, mutate_logs};
-const struct fuzz_target symbols_target = {"symbols", read_symbols, NULL, NULL};

@@ -2,12 +2,11 @@
  * tview's calls of the wrapped functions here. */
 #include "base/files/folders.h"
 #include "base/files/output.h"
-#include "convert/symbols/elf_symbols.h"
+#include "convert/symbols/elf_file.h"
 #include "tests/fuzz/fuzz.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <spawn.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -67,9 +66,8 @@ bool __real_output_open(struct output *output, const char *path, struct error *e
 bool __wrap_output_open(struct output *output, const char *path, struct error *error);
 char *__real_text_file_read(const char *path, unsigned most_mebibytes, struct error *error);
 char *__wrap_text_file_read(const char *path, unsigned most_mebibytes, struct error *error);
-elf_symbols __real_elf_symbols_read(const char *path);
-elf_symbols __wrap_elf_symbols_read(const char *path);
-int __wrap_posix_spawnp(void);
+struct elf_file __real_elf_file_open(const char *path);
+struct elf_file __wrap_elf_file_open(const char *path);
 
 bool __wrap_output_open(struct output *output, const char *path, struct error *error) {
     bool is_allowed = is_in_sandbox(path) && strcmp(path, "-") != 0;
@@ -80,12 +78,7 @@ char *__wrap_text_file_read(const char *path, unsigned most_mebibytes, struct er
     return __real_text_file_read(is_in_sandbox(path) ? path : "input", most_mebibytes, error);
 }
 
-elf_symbols __wrap_elf_symbols_read(const char *path) {
-    return __real_elf_symbols_read(is_in_sandbox(path) ? path : "");
-}
-
-/* As on a machine without addr2line. */
-int __wrap_posix_spawnp(void) {
-    return ENOENT;
+struct elf_file __wrap_elf_file_open(const char *path) {
+    return __real_elf_file_open(is_in_sandbox(path) ? path : "");
 }
 // NOLINTEND(bugprone-reserved-identifier)

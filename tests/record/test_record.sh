@@ -8,7 +8,7 @@ ulimit -c 0
 
 # build COMPILER [FLAG...]
 build() {
-    for program in "$1" otf2-print addr2line; do
+    for program in "$1" otf2-print; do
         command -v "$program" >/dev/null || skip "$program is missing"
     done
     local flags

@@ -7,7 +7,7 @@ read -ra flags < <("$TVIEW" flags --dataflow)
 read -ra libraries < <("$TVIEW" flags --dataflow --libs)
 
 needs() {
-    for program in otf2-print addr2line "$@"; do
+    for program in otf2-print "$@"; do
         command -v "$program" >/dev/null || skip "$program is missing"
     done
 }

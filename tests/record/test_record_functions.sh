@@ -7,7 +7,7 @@ sources=$PWD/src
 read -ra instrument < <("$TVIEW" flags --functions)
 
 needs() {
-    for program in otf2-print addr2line "$@"; do
+    for program in otf2-print "$@"; do
         command -v "$program" >/dev/null || skip "$program is missing"
     done
 }
@@ -162,6 +162,62 @@ samples_a_killed_program() {
     contains paths 'app > main > hang > poll,'
 }
 
+# A static function, which only a symbol table names, marks a state from inside an inlined one.
+build_marked() {
+    cat >app.c <<'END'
+#include "record/tview.h"
+static inline __attribute__((always_inline)) void inlined(void) { tview_begin("state"); }
+__attribute__((noinline)) void exported(void) { inlined(); tview_end("state"); }
+__attribute__((noinline)) static void hidden(void) { exported(); }
+int main(void) { hidden(); }
+END
+    "$@" -O1 -g -rdynamic -finstrument-functions -iquote "$sources" -o app app.c -ldl
+}
+
+has_names_and_lines() {
+    grep -E "^REGION .*\"hidden\".*\"$PWD/app\.c\".*Begin: 4," events
+    grep -E "^REGION .*\"state\".*\"$PWD/app\.c\".*Begin: 2," events
+}
+
+reads_debug_information() {
+    needs "$1"
+    build_marked "$@"
+    record ./app
+    has_names_and_lines
+}
+
+# `hidden` follows `exported`, whose name it must not get.
+reads_only_its_own_debug_file() {
+    needs gcc objcopy
+    build_marked gcc "$1"
+    objcopy --only-keep-debug app app.debug
+    objcopy --strip-all --add-gnu-debuglink=app.debug app
+    record ./app
+    has_names_and_lines
+    gcc -g "$1" -iquote "$sources" -finstrument-functions -o app.debug app.c -ldl
+    record ./app
+    grep -E '^app > main > app\+0x[0-9a-f]+ > exported,1$' paths
+}
+
+asks_no_debuginfod_server() {
+    needs gcc objcopy
+    build_marked gcc -Wl,--build-id=0x0123456789abcdef
+    mkdir -p server/buildid/0123456789abcdef
+    objcopy --only-keep-debug app server/buildid/0123456789abcdef/debuginfo
+    objcopy --strip-all app
+    DEBUGINFOD_URLS=file://$PWD/server DEBUGINFOD_CACHE_PATH=$PWD/cache record ./app
+    contains paths exported
+    lacks paths hidden
+    [[ ! -e cache ]]
+}
+
+run_test asks_no_debuginfod_server
+run_test reads_debug_information gcc -gdwarf-4
+run_test reads_debug_information gcc -gsplit-dwarf
+run_test reads_debug_information gcc -gz -flto
+run_test reads_debug_information clang
+run_test reads_only_its_own_debug_file -Wl,--build-id
+run_test reads_only_its_own_debug_file -Wl,--build-id=none
 run_test records_c
 run_test records_c -no-pie -fno-pie -D_FORTIFY_SOURCE=2
 run_test records_an_allocator

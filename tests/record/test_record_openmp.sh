@@ -10,7 +10,7 @@ export OMP_WAIT_POLICY=passive
 
 needs() {
     [[ -e $recorder/libtview-openmp.so ]] || skip "the recorder of OpenMP is not built"
-    for program in otf2-print addr2line "$@"; do
+    for program in otf2-print "$@"; do
         command -v "$program" >/dev/null || skip "$program is missing"
     done
 }

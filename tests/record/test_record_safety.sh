@@ -10,7 +10,6 @@ export ASAN_OPTIONS=${ASAN_OPTIONS:-}:verify_asan_link_order=0
 
 # build [FLAG...]: a program that runs `first`, waits for a line, and runs `second`.
 build() {
-    command -v addr2line >/dev/null || skip "addr2line is missing"
     cat >app.c <<END
 #include <stdio.h>
 #include <unistd.h>

@@ -6,15 +6,24 @@
 
 #include <string.h>
 
-const struct place *place_of(struct conversion *conversion, const struct process *process,
-                             uint64_t address) {
-    /* The latest first: a library may have been loaded where another was. */
+struct module_file *module_of(const struct conversion *conversion, const struct process *process,
+                              uint64_t address, uint64_t *offset) {
+    /* The latest comes first, since a library may have been loaded where another was. */
     for (size_t i = process->modules.count; i-- > 0;) {
         const struct module_range *module = &process->modules.items[i];
+        *offset = address - module->bias;
         if (address >= module->first && address < module->end)
-            return symbols_find(conversion->symbols, module->file, address - module->bias);
+            return module->file;
     }
-    return symbols_find(conversion->symbols, conversion->unknown_module, address);
+    *offset = address;
+    return conversion->unknown_module;
+}
+
+const struct place *place_of(struct conversion *conversion, const struct process *process,
+                             uint64_t address) {
+    uint64_t offset;
+    struct module_file *module = module_of(conversion, process, address, &offset);
+    return place_in(module, offset);
 }
 
 OTF2_RegionRef region_of_id(struct conversion *conversion, const struct process *process,

@@ -237,7 +237,6 @@ static void conversion_free(struct conversion *conversion) {
     array_free(&conversion->region_kinds);
     array_free(&conversion->communicators);
     array_free(&conversion->windows);
-    conversion->report->lacks_tool |= !symbols_free(conversion->symbols, conversion->warnings);
 }
 
 static bool write_archive(struct conversion *conversion, struct error *error) {
@@ -259,7 +258,6 @@ static bool write_archive(struct conversion *conversion, struct error *error) {
 bool convert_job(const struct logged_process *const *members, size_t count, const char *folder,
                  struct conversion_report *report, struct error *error) {
     struct conversion conversion = {
-        .symbols = symbols_new(),
         .unknown_module =
             module_file_of(&report->modules, "unknown", &(struct module_build){.size = 0}),
         .report = report,

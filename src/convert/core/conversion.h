@@ -78,7 +78,6 @@ enum { MOST_PARTS = 6 };
 struct conversion {
     OTF2_Archive *archive;
     OTF2_GlobalDefWriter *definitions;
-    struct symbols *symbols;
     struct module_file *unknown_module; /* For an address that lies in none. */
     struct conversion_report *report;
     buffer *warnings; /* A line each. */
@@ -156,6 +155,9 @@ OTF2_LocationGroupRef define_device(struct conversion *conversion, const struct 
                                     const char *name);
 
 /* calls.c */
+/* The module that holds an address of a process, and the address in that module's file. */
+struct module_file *module_of(const struct conversion *conversion, const struct process *process,
+                              uint64_t address, uint64_t *offset);
 /* Where an address of a process lies. For a call, subtract 1 from its return address. */
 const struct place *place_of(struct conversion *conversion, const struct process *process,
                              uint64_t address);

@@ -65,14 +65,14 @@ static void write_rows(struct rows *rows, const struct dataflow *flow) {
 }
 
 static void finish(void *state, struct conversion *conversion) {
-    struct code_map *code = state;
+    (void)state;
     bool is_thinned = false;
     bool is_damaged = false;
     array_each(process, &conversion->processes) {
         struct dataflow flow = {0};
         struct rows rows = {.conversion = conversion, .group = process->number};
         if (process->logged)
-            read_flow_logs(conversion, code, process, &flow);
+            read_flow_logs(conversion, process, &flow);
         if (flow.is_present)
             write_rows(&rows, &flow);
         is_thinned |= flow.remarks[REMARK_THINNED];
@@ -88,8 +88,6 @@ static void finish(void *state, struct conversion *conversion) {
                       "the timeline and the profile have only the first calls of short functions, "
                       "%d or more each; their data flow is complete\n",
                       CALLS_BEFORE_THINNING);
-    code_map_free(code);
 }
 
-const struct converter_part dataflow_part = {.state_size = sizeof(struct code_map),
-                                             .finish = finish};
+const struct converter_part dataflow_part = {.finish = finish};

@@ -10,7 +10,7 @@ extern const struct converter_part dataflow_part;
 
 /* dataflow_logs.c: fills a zeroed `flow` with all that was accessed, merged by name. It stays
  * absent for a process that was not built for data flow. */
-void read_flow_logs(struct conversion *conversion, struct code_map *code,
-                    const struct process *process, struct dataflow *flow);
+void read_flow_logs(struct conversion *conversion, const struct process *process,
+                    struct dataflow *flow);
 
 #endif

@@ -10,7 +10,6 @@
  */
 struct reading {
     struct conversion *conversion;
-    struct code_map *code;
     const struct process *process;
     struct dataflow *flow;
     bool counts_stack;
@@ -43,9 +42,8 @@ static const struct log_record *record_of(const struct reading *reading, const s
 }
 
 static char *name_of_function(struct reading *reading, const struct log_record *record) {
-    struct source_line function =
-        function_around(reading->code, reading->conversion, reading->process,
-                        record_field(record, 0), record->time);
+    struct source_line function = function_around(reading->conversion, reading->process,
+                                                  record_field(record, 0), record->time);
     /* The body of an OpenMP construct belongs to the function that it stands in. */
     char *symbol = string_copy(function.function);
     char *suffix = strstr(symbol, "._omp_");
@@ -269,10 +267,9 @@ static void reading_free(struct reading *reading) {
     array_free(&reading->records);
 }
 
-void read_flow_logs(struct conversion *conversion, struct code_map *code,
-                    const struct process *process, struct dataflow *flow) {
-    struct reading reading = {
-        .conversion = conversion, .code = code, .process = process, .flow = flow};
+void read_flow_logs(struct conversion *conversion, const struct process *process,
+                    struct dataflow *flow) {
+    struct reading reading = {.conversion = conversion, .process = process, .flow = flow};
     struct log_reader definitions = {0};
     struct log_reader edges = {0};
     bool is_whole = open_flow_log(process, FLOW_EDGES_LOG, &edges);

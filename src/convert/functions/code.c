@@ -14,16 +14,6 @@ const struct filter_file *recorded_filter(struct code_map *map, const struct pro
     return map->filter;
 }
 
-static const elf_symbols *table_of(struct code_map *map, const struct module_file *module) {
-    array_each(table, &map->tables)
-        if (table->module == module)
-            return &table->symbols;
-    array_push(&map->tables, (struct symbol_table){.module = module});
-    if (module->state == MODULE_AS_IT_RAN)
-        array_last(&map->tables)->symbols = elf_symbols_read(module->path);
-    return &array_last(&map->tables)->symbols;
-}
-
 /* The last that was noted there by then; or the first, since a module may be noted late. */
 static const struct module_range *module_at(const struct process *process, uint64_t address,
                                             uint64_t time, struct code *code) {
@@ -44,14 +34,12 @@ static const struct module_range *module_at(const struct process *process, uint6
 
 static void add_instrumented(struct code_map *map, struct conversion *conversion, struct code *code,
                              struct module_file *module, uint64_t offset) {
-    struct source_line function =
-        function_at(conversion->symbols, module, table_of(map, module), offset);
-    if (!is_function_excluded(map->filter, &function))
-        array_push(
-            &code->frames,
-            (struct frame){define_region(conversion, function.function, OTF2_PARADIGM_COMPILER,
-                                         OTF2_REGION_ROLE_FUNCTION, &function),
-                           OTF2_UNDEFINED_SOURCE_CODE_LOCATION});
+    const struct source_line *function = function_at(module, offset);
+    if (!is_function_excluded(map->filter, function))
+        array_push(&code->frames, (struct frame){define_region(conversion, function->function,
+                                                               OTF2_PARADIGM_COMPILER,
+                                                               OTF2_REGION_ROLE_FUNCTION, function),
+                                                 OTF2_UNDEFINED_SOURCE_CODE_LOCATION});
 }
 
 /* A function that is inlined here and called there is one region. */
@@ -76,13 +64,10 @@ static void add_sampled(struct code_map *map, struct conversion *conversion, str
     if (strncmp(library, "libtview-", strlen("libtview-")) == 0 ||
         strncmp(library, "libomp.so", strlen("libomp.so")) == 0)
         return;
-    const elf_symbols *table = table_of(map, module);
-    const struct elf_symbol *symbol = elf_symbol_at(table, offset);
-    const struct place *place = symbols_find(conversion->symbols, module, offset);
+    const struct elf_symbol *symbol = elf_symbol_at(functions_in(module), offset);
+    const struct place *place = place_in(module, offset);
     const struct source_line *real = array_last(&place->lines);
-    struct source_line function =
-        symbol ? function_at(conversion->symbols, module, table, symbol->address) : *real;
-    /* In a stripped library, addr2line names whichever exported function comes before. */
+    struct source_line function = symbol ? *function_at(module, symbol->address) : *real;
     code->is_nameless = !symbol && real->line == 0;
     char *whole = string_format("[%s]", library);
     if (code->is_nameless)
@@ -121,21 +106,17 @@ const struct code *code_at(struct code_map *map, struct conversion *conversion,
     return code;
 }
 
-struct source_line function_around(struct code_map *map, struct conversion *conversion,
-                                   const struct process *process, uint64_t address, uint64_t time) {
+struct source_line function_around(struct conversion *conversion, const struct process *process,
+                                   uint64_t address, uint64_t time) {
     const struct module_range *module = module_at(process, address, time, &(struct code){0});
     struct module_file *file = module ? module->file : conversion->unknown_module;
-    return function_at(conversion->symbols, file, table_of(map, file),
-                       address - (module ? module->bias : 0));
+    return *function_at(file, address - (module ? module->bias : 0));
 }
 
 void code_map_free(struct code_map *map) {
     filter_file_free(map->filter);
-    array_each(table, &map->tables)
-        elf_symbols_free(&table->symbols);
     array_each(code, &map->codes)
         array_free(&code->frames);
-    array_free(&map->tables);
     array_free(&map->codes);
     map_free(&map->code_by_key);
     map_free(&map->sampled_region_by_name);

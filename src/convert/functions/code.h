@@ -20,15 +20,9 @@ struct code {
     bool is_nameless; /* Its region is a whole library. */
 };
 
-struct symbol_table {
-    const struct module_file *module;
-    elf_symbols symbols;
-};
-
 struct code_map {
     bool has_sought_filter;
     struct filter_file *filter;
-    ARRAY(struct symbol_table) tables;
     ARRAY(struct code) codes;
     struct map code_by_key;
     struct map sampled_region_by_name;
@@ -40,9 +34,9 @@ enum code_use { CODE_INSTRUMENTED, CODE_SAMPLED };
 const struct code *code_at(struct code_map *map, struct conversion *conversion,
                            const struct process *process, enum code_use use, uint64_t address,
                            uint64_t time);
-/* The real function that holds an address. Its texts live as long as the map. */
-struct source_line function_around(struct code_map *map, struct conversion *conversion,
-                                   const struct process *process, uint64_t address, uint64_t time);
+/* The real function that holds an address. */
+struct source_line function_around(struct conversion *conversion, const struct process *process,
+                                   uint64_t address, uint64_t time);
 /* The filter file of the recording, or NULL. */
 const struct filter_file *recorded_filter(struct code_map *map, const struct process *process);
 void code_map_free(struct code_map *map);

@@ -10,7 +10,6 @@ struct conversion_report {
     buffer *notes; /* A line each. */
     struct module_files modules;
     bool has_damaged_logs;
-    bool lacks_tool; /* addr2line could not be run. */
 };
 
 /* The first job's archive is FOLDER/traces.otf2, and the others are in FOLDER/job-N. */

@@ -118,7 +118,7 @@ static bool write_basis(const struct recording *recording, const char *staging, 
                         struct error *error) {
     FILE *basis = open_in_folder(staging, name, "we");
     if (basis) {
-        fprintf(basis, "%" PRIx64 "\n", recording->report.lacks_tool ? 0 : recording->fingerprint);
+        fprintf(basis, "%" PRIx64 "\n", recording->fingerprint);
         write_lacking_modules(&recording->report.modules, basis);
     }
     return (basis && fclose(basis) == 0) ||
@@ -146,8 +146,7 @@ static bool explain_kept_logs(const struct recording *recording) {
         buffer_format(notes,
                       "the logs are kept, since more ranks of the job may yet record in %s\n",
                       recording->folder);
-    else if (recording->unreadable > 0 || recording->report.has_damaged_logs ||
-             recording->report.lacks_tool)
+    else if (recording->unreadable > 0 || recording->report.has_damaged_logs)
         buffer_add(notes, "the logs are kept, since the archive may not have all that they hold\n");
     else
         return false;

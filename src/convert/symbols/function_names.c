@@ -18,15 +18,6 @@ char *readable_name(const char *name) {
     return string_format("%.*s::%s", (int)(found - name - 2), name + 2, found + strlen(separator));
 }
 
-struct source_line function_at(struct symbols *symbols, struct module_file *module,
-                               const elf_symbols *table, uint64_t offset) {
-    struct source_line function = *array_last(&symbols_find(symbols, module, offset)->lines);
-    const struct elf_symbol *symbol = elf_symbol_at(table, offset);
-    if (symbol)
-        function.function = symbol->name;
-    return function;
-}
-
 bool is_function_excluded(const struct filter_file *filter, const struct source_line *function) {
     if (!filter)
         return false;
@@ -39,13 +30,11 @@ bool is_function_excluded(const struct filter_file *filter, const struct source_
 static byte_array find_exclusions(const struct filter_file *filter, const char *module) {
     static const uint64_t highest_address = UINT32_MAX; /* The converter sees to any beyond. */
     byte_array bits = {0};
-    elf_symbols table = elf_symbols_read(module);
     struct module_file file = {.path = string_copy(module)};
-    struct symbols *symbols = symbols_new();
-    array_each(symbol, &table) {
+    array_each(symbol, functions_in(&file)) {
         /* Finding the files takes far longer than the rest. */
         struct source_line function = filter->file_rules.count > 0
-                                          ? function_at(symbols, &file, &table, symbol->address)
+                                          ? *function_at(&file, symbol->address)
                                           : (struct source_line){symbol->name, (char[]){""}, 0};
         if (symbol->address > highest_address || !is_function_excluded(filter, &function))
             continue;
@@ -53,11 +42,8 @@ static byte_array find_exclusions(const struct filter_file *filter, const char *
             array_push(&bits, 0);
         bits.items[symbol->address / 8] |= (uint8_t)(1 << symbol->address % 8);
     }
-    buffer warnings = {0};
-    symbols_free(symbols, &warnings);
-    array_free(&warnings);
+    symbols_free(file.symbols);
     free(file.path);
-    elf_symbols_free(&table);
     return bits;
 }
 

@@ -2,16 +2,11 @@
 #ifndef TVIEW_CONVERT_SYMBOLS_FUNCTION_NAMES_H
 #define TVIEW_CONVERT_SYMBOLS_FUNCTION_NAMES_H
 
-#include "convert/symbols/elf_symbols.h"
 #include "convert/symbols/symbols.h"
 #include "filters/filter_file.h"
 
 /* Demangled, also for gfortran: MODULE::PROCEDURE, and MAIN. The caller frees it. */
 char *readable_name(const char *name);
-
-/* The function that begins at `offset`. Its texts are borrowed from the symbols and the table. */
-struct source_line function_at(struct symbols *symbols, struct module_file *module,
-                               const elf_symbols *table, uint64_t offset);
 
 /* `filter` may be NULL. */
 bool is_function_excluded(const struct filter_file *filter, const struct source_line *function);

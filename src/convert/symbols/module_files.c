@@ -1,11 +1,18 @@
 #include "convert/symbols/module_files.h"
 
-#include "convert/symbols/elf_symbols.h"
+#include "convert/symbols/symbols.h"
 #include "record/format.h"
 
 #include <inttypes.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+static bool has_id(const char *path, const struct build_id *id) {
+    struct elf_file file = elf_file_open(path);
+    bool is_same = strcmp(elf_build_id(file).text, id->text) == 0;
+    elf_file_close(file);
+    return is_same;
+}
 
 static enum module_state state_of(const char *path, const struct module_build *ran) {
     struct stat file;
@@ -13,10 +20,9 @@ static enum module_state state_of(const char *path, const struct module_build *r
         return MODULE_MISSING;
     uint64_t time = nanoseconds_of(file.st_mtim);
     /* A program that is stripped keeps its id, and shrinks. */
-    bool is_same = *ran->id.text ? strcmp(elf_build_id(path).text, ran->id.text) == 0 &&
-                                       ran->size <= (uint64_t)file.st_size
-                   : ran->size ? ran->size == (uint64_t)file.st_size && ran->time == time
-                               : time <= ran->time;
+    bool is_same = *ran->id.text ? has_id(path, &ran->id) && ran->size <= (uint64_t)file.st_size
+                   : ran->size   ? ran->size == (uint64_t)file.st_size && ran->time == time
+                                 : time <= ran->time;
     return is_same ? MODULE_AS_IT_RAN : MODULE_CHANGED;
 }
 
@@ -42,6 +48,7 @@ struct module_file *module_file_of(struct module_files *files, const char *path,
 
 void module_files_free(struct module_files *files) {
     array_each(file, &files->all) {
+        symbols_free((*file)->symbols);
         free((*file)->path);
         free(*file);
     }

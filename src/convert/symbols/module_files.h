@@ -22,7 +22,8 @@ struct module_file {
     char *path;
     struct module_build build;
     enum module_state state;
-    bool is_needed; /* For a name or a line. */
+    bool is_needed;          /* For a name or a line. */
+    struct symbols *symbols; /* symbols.c reads them on first use. */
 };
 
 /* Zeroed, it is empty. */

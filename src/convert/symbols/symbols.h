@@ -1,30 +1,25 @@
-/* From an address in a program or library to its place in the source, through binutils' addr2line.
- */
+/* From an address in a program or library to its place in the source. Addresses are those of the
+ * module's file. A module that is not the build that ran reads as empty. */
 #ifndef TVIEW_CONVERT_SYMBOLS_SYMBOLS_H
 #define TVIEW_CONVERT_SYMBOLS_SYMBOLS_H
 
+#include "convert/symbols/dwarf_lines.h"
+#include "convert/symbols/elf_file.h"
 #include "convert/symbols/module_files.h"
 
-/* Names are as the linker knows them. A file is empty, and a line 0, where it is unknown. */
-struct source_line {
-    char *function;
-    char *file;
-    uint32_t line;
-};
+/* The results of these live as long as the module. A function that neither a symbol nor the debug
+ * information covers is named MODULE+0xADDRESS. */
+const struct place *place_in(struct module_file *module, uint64_t address);
+const elf_symbols *functions_in(struct module_file *module);
+/* See elf_code_before. */
+const uint8_t *code_before(struct module_file *module, uint64_t end, size_t *size);
 
-/* At least one: the innermost of any inlined functions, and last the real one. */
-struct place {
-    ARRAY(struct source_line) lines;
-};
+/* The function that holds an address, and not one that is inlined there. */
+static inline const struct source_line *function_at(struct module_file *module, uint64_t address) {
+    const struct place *place = place_in(module, address);
+    return array_last(&place->lines);
+}
 
-struct symbols *symbols_new(void);
-/* Adds a line, and returns false, if addr2line could not be run. */
-bool symbols_free(struct symbols *symbols, buffer *warnings);
-
-/* `offset` is as in the module's file. The place lives as long as the symbols. With no symbol, or
- * if the file is not as it ran, its
- * function is MODULE+0xOFFSET. */
-const struct place *symbols_find(struct symbols *symbols, struct module_file *module,
-                                 uint64_t offset);
+void symbols_free(struct symbols *symbols);
 
 #endif
