@@ -30,8 +30,8 @@ OTF2_RegionRef region_of_id(struct conversion *conversion, const struct process 
                             uint32_t id) {
     OTF2_RegionRef region = map_index(&process->region_by_id, id);
     return region != NONE ? region
-                          : define_region(conversion, "(undefined region)", OTF2_PARADIGM_UNKNOWN,
-                                          OTF2_REGION_ROLE_UNKNOWN, NULL);
+                          : define_region(conversion->writer, "(undefined region)",
+                                          OTF2_PARADIGM_UNKNOWN, OTF2_REGION_ROLE_UNKNOWN, NULL);
 }
 
 static struct call_site site_at(struct conversion *conversion, struct process *process,
@@ -41,16 +41,17 @@ static struct call_site site_at(struct conversion *conversion, struct process *p
         return conversion->sites.items[number];
     const struct source_line *source =
         place_of(conversion, process, return_address - 1)->lines.items;
-    struct call_site site = {.source = define_source(conversion, source)};
+    struct call_site site = {.source = define_source(conversion->writer, source)};
     char *caller = readable_name(source->function);
-    site.caller = define_string(conversion, caller);
+    site.caller = define_string(conversion->writer, caller);
     free(caller);
     map_put(&process->site_by_address, return_address, conversion->sites.count);
     array_push(&conversion->sites, site);
     if (conversion->sites.count == 1) {
-        conversion->caller_attribute = define_attribute(conversion, "CALLER", OTF2_TYPE_STRING);
-        conversion->source_attribute =
-            define_attribute(conversion, "SOURCE_CODE_LOCATION", OTF2_TYPE_SOURCE_CODE_LOCATION);
+        conversion->caller_attribute =
+            define_attribute(conversion->writer, "CALLER", OTF2_TYPE_STRING);
+        conversion->source_attribute = define_attribute(conversion->writer, "SOURCE_CODE_LOCATION",
+                                                        OTF2_TYPE_SOURCE_CODE_LOCATION);
     }
     return site;
 }
@@ -59,10 +60,11 @@ void add_call_site(struct conversion *conversion, struct converted_lane *lane,
                    uint64_t return_address) {
     struct call_site site = site_at(conversion, lane->process, return_address);
     lane->call_site = return_address;
-    OTF2_AttributeList_AddStringRef(lane->attributes, conversion->caller_attribute, site.caller);
+    OTF2_AttributeList_AddStringRef(lane->out->attributes, conversion->caller_attribute,
+                                    site.caller);
     if (site.source != OTF2_UNDEFINED_SOURCE_CODE_LOCATION)
-        OTF2_AttributeList_AddSourceCodeLocationRef(lane->attributes, conversion->source_attribute,
-                                                    site.source);
+        OTF2_AttributeList_AddSourceCodeLocationRef(lane->out->attributes,
+                                                    conversion->source_attribute, site.source);
 }
 
 void lane_enter(struct conversion *conversion, struct converted_lane *lane, uint64_t time,
@@ -74,8 +76,7 @@ void lane_enter(struct conversion *conversion, struct converted_lane *lane, uint
         return;
     }
     array_push(&lane->open_regions, region);
-    check_written(conversion, OTF2_EvtWriter_Enter(lane->writer, lane->attributes,
-                                                   lane_time(lane, time), region));
+    lane_write_enter(lane->out, time, region);
 }
 
 void lane_leave_down_to(struct conversion *conversion, struct converted_lane *lane, uint64_t time,
@@ -83,9 +84,7 @@ void lane_leave_down_to(struct conversion *conversion, struct converted_lane *la
     while (lane->open_regions.count > depth && is_sampled(conversion, lane))
         context_leave(conversion, lane, time);
     while (lane->open_regions.count > depth)
-        check_written(conversion,
-                      OTF2_EvtWriter_Leave(lane->writer, lane->attributes, lane_time(lane, time),
-                                           lane->open_regions.items[--lane->open_regions.count]));
+        lane_write_leave(lane->out, time, lane->open_regions.items[--lane->open_regions.count]);
 }
 
 void lane_leave(struct conversion *conversion, struct converted_lane *lane, uint64_t time,
@@ -158,13 +157,13 @@ static void define(void *context, struct conversion *conversion, struct process 
         map_put(&process->region_by_id, record->small, EXCLUDED_REGION);
     } else if (record->kind == LOG_STATE) {
         map_put(&process->region_by_id, record->small,
-                define_region(conversion, record_text(record, 0), OTF2_PARADIGM_USER,
+                define_region(conversion->writer, record_text(record, 0), OTF2_PARADIGM_USER,
                               OTF2_REGION_ROLE_CODE, state->mark));
         state_counts_define(&state->counts, region_of_id(conversion, process, record->small),
                             record_text(record, 0));
     } else if (record->kind == LOG_COUNTER) {
         map_put(&process->counter_by_id, record->small,
-                define_counter(conversion, record_text(record, 0)));
+                define_counter(conversion->writer, record_text(record, 0)));
     } else if (record->kind == LOG_MODULE_BUILD) {
         state->build =
             (struct module_build){.size = record_field(record, 0), .time = record_field(record, 1)};
@@ -175,20 +174,18 @@ static void define(void *context, struct conversion *conversion, struct process 
         uint64_t address = record_field(record, 2);
         const struct place *place = address ? place_of(conversion, process, address - 1) : NULL;
         map_put(&process->region_by_id, record->small,
-                define_region(
-                    conversion, record_text(record, 3), (OTF2_Paradigm)record_field(record, 0),
-                    (OTF2_RegionRole)record_field(record, 1), place ? place->lines.items : NULL));
+                define_region(conversion->writer, record_text(record, 3),
+                              (OTF2_Paradigm)record_field(record, 0),
+                              (OTF2_RegionRole)record_field(record, 1),
+                              place ? place->lines.items : NULL));
     }
 }
 
-static void write_value(struct conversion *conversion, struct converted_lane *lane,
-                        const struct log_record *record) {
+static void write_value(struct converted_lane *lane, const struct log_record *record) {
     OTF2_MetricRef counter = map_index(&lane->process->counter_by_id, record->small);
     OTF2_MetricValue value = {.unsigned_int = record_field(record, 0)};
     if (counter != NONE)
-        check_written(conversion,
-                      OTF2_EvtWriter_Metric(lane->writer, NULL, lane_time(lane, record->time),
-                                            counter, 1, &(OTF2_Type){OTF2_TYPE_DOUBLE}, &value));
+        lane_write_value(lane->out, record->time, counter, value.floating_point);
 }
 
 static void survey(void *context, struct conversion *conversion, struct converted_lane *lane,
@@ -228,11 +225,12 @@ static void convert(void *state, struct conversion *conversion, struct converted
                    region_of_id(conversion, lane->process, record->small));
         break;
     case LOG_VALUE:
-        write_value(conversion, lane, record);
+        write_value(lane, record);
         break;
     case LOG_STALL:
-        check_written(conversion,
-                      OTF2_EvtWriter_BufferFlush(lane->writer, NULL, lane_time(lane, record->time),
+        check_written(conversion->writer,
+                      OTF2_EvtWriter_BufferFlush(lane->out->events, NULL,
+                                                 lane_time(lane->out, record->time),
                                                  LARGER(record_field(record, 0), record->time)));
         break;
     case LOG_THREAD_END:

@@ -1,13 +1,10 @@
-/* One archive in the making, as the parts of the converter see it. Ids are the archive's own, so it
- * needs no mapping tables. After a failure writing goes on in vain, and the end reports it. */
+/* The conversion of one job's logs, as the parts of the converter see it. */
 #ifndef TVIEW_CONVERT_CORE_CONVERSION_H
 #define TVIEW_CONVERT_CORE_CONVERSION_H
 
-#include "base/map.h"
 #include "convert/recording/jobs.h"
 #include "convert/symbols/symbols.h"
-
-#include <otf2/otf2.h>
+#include "convert/writer/writer.h"
 
 struct module_range {
     uint64_t bias;
@@ -15,11 +12,6 @@ struct module_range {
     uint64_t end;
     struct module_file *file;
     uint64_t time; /* When it was noted. */
-};
-
-struct region_kind {
-    OTF2_Paradigm paradigm;
-    OTF2_RegionRole role;
 };
 
 /* A rank, or without MPI a process. Its number is also its location group, and the location of its
@@ -33,39 +25,25 @@ struct process {
     struct map region_by_id; /* From the ids of LOG_REGION. */
     struct map counter_by_id;
     struct map site_by_address;
-    size_t offset_count;
-    struct measured_offset offsets[2];
+    bool has_offsets;
+    struct lane_offset offsets[2];
 };
 
-/* A location; its id is its place in the conversion's list. */
+/* The log of a thread or a stream. Its id is its place in the conversion's list and the archive's.
+ */
 struct converted_lane {
     struct process *process;
+    struct new_lane *out;
     uint32_t id;
-    char *path; /* Of its log; NULL without one. */
-    char *name;
+    uint32_t number; /* Among its process's threads, or streams. */
+    char *path;      /* NULL without a log. */
     bool is_stream;
     bool is_pooled; /* A runtime's thread, which is idle when it has no region open. */
-    bool is_lost;   /* Its rank left no logs, or its own is damaged: the rest is unknown. */
-    uint32_t group; /* Its location group. */
-    uint64_t events;
 
-    /* While it is converted. */
-    OTF2_EvtWriter *writer;
-    OTF2_AttributeList *attributes; /* For the next event, which empties it. */
-    uint64_t first_time;            /* 0 until it has an event. */
-    uint64_t time;                  /* Of the last event. */
-    index_array open_regions;       /* Of the task that runs. If it is sampled, see samples.h. */
-    uint64_t call_site;             /* The return address of the next enter, or 0. */
-    bool is_in_task;                /* An explicit one of OpenMP. */
-};
-
-/* Members are locations. For MPI those are ranks. */
-struct converted_communicator {
-    OTF2_StringRef name;
-    OTF2_Paradigm paradigm;
-    bool is_self;
-    index_array members;
-    index_array other_members; /* Of an inter-communicator. */
+    /* These are valid while it is converted. */
+    index_array open_regions; /* Of the task that runs. If it is sampled, see samples.h. */
+    uint64_t call_site;       /* The return address of the next enter, or 0. */
+    bool is_in_task;          /* An explicit one of OpenMP. */
 };
 
 struct call_site {
@@ -76,37 +54,21 @@ struct call_site {
 enum { MOST_PARTS = 6 };
 
 struct conversion {
-    OTF2_Archive *archive;
-    OTF2_GlobalDefWriter *definitions;
+    struct archive_writer *writer;
     struct module_file *unknown_module; /* For an address that lies in none. */
     struct conversion_report *report;
     buffer *warnings; /* A line each. */
     bool has_mpi;
     ARRAY(struct process) processes;
-    ARRAY(struct converted_lane) lanes; /* Main threads first. */
-    ARRAY(struct region_kind) region_kinds;
+    ARRAY(struct converted_lane) lanes;  /* Main threads first. */
     struct samples *samples;             /* NULL unless the recording is sampled. */
     struct clock_samples *clock_samples; /* NULL unless the messages are to align the clocks. */
-    bool has_failed;
 
     /* The rest is private. */
     void *part_states[MOST_PARTS];
-    ARRAY(char *) strings;
-    struct map string_by_hash;
-    struct map region_by_hash;
-    struct map source_by_key;
-    struct map attribute_by_name;
-    struct map counter_by_name;
     ARRAY(struct call_site) sites;
-    ARRAY(struct converted_communicator) communicators;
-    ARRAY(uint64_t) windows;
     OTF2_AttributeRef caller_attribute;
     OTF2_AttributeRef source_attribute;
-    bool has_ending_parameter;
-    uint32_t location_groups;
-    uint32_t nodes;
-    uint64_t earliest;
-    uint64_t latest;
 };
 
 /* Converts the records of one part of the recorder. Any function may be NULL. */
@@ -125,34 +87,6 @@ struct converter_part {
     /* Once locations, communicators and windows are written. It frees what the state holds. */
     void (*finish)(void *state, struct conversion *conversion);
 };
-
-static inline void check_written(struct conversion *conversion, OTF2_ErrorCode code) {
-    conversion->has_failed |= code != OTF2_SUCCESS;
-}
-
-/* The time for a lane's next event: never before its last. */
-static inline uint64_t lane_time(struct converted_lane *lane, uint64_t time) {
-    return lane->time = LARGER(lane->time, time);
-}
-
-/* definitions.c: each finds or writes one. */
-OTF2_StringRef define_string(struct conversion *conversion, const char *text);
-/* Takes a name that may be mangled. `source` may be NULL. */
-OTF2_RegionRef define_region(struct conversion *conversion, const char *name,
-                             OTF2_Paradigm paradigm, OTF2_RegionRole role,
-                             const struct source_line *source);
-/* Undefined for an unknown line. */
-OTF2_SourceCodeLocationRef define_source(struct conversion *conversion,
-                                         const struct source_line *source);
-OTF2_AttributeRef define_attribute(struct conversion *conversion, const char *name, OTF2_Type type);
-/* These three are always new. The first takes over the members. */
-OTF2_CommRef define_communicator(struct conversion *conversion,
-                                 struct converted_communicator communicator);
-OTF2_RmaWinRef define_window(struct conversion *conversion, const char *name,
-                             OTF2_CommRef communicator);
-/* A location group for a process's streams on one device. */
-OTF2_LocationGroupRef define_device(struct conversion *conversion, const struct process *process,
-                                    const char *name);
 
 /* calls.c */
 /* The module that holds an address of a process, and the address in that module's file. */

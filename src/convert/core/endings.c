@@ -6,7 +6,7 @@
 #include <signal.h>
 #include <string.h>
 
-enum { RANKS_NAMED = 4, ENDING_PARAMETER = 0 };
+enum { RANKS_NAMED = 4 };
 
 static bool is_main(const struct converted_lane *lane) {
     return lane->id == lane->process->number;
@@ -17,11 +17,12 @@ void begin_lane(struct conversion *conversion, struct converted_lane *lane) {
     if (!is_main(lane) || !lane->process->logged)
         return;
     const struct process_header *header = &lane->process->logged->header;
-    check_written(conversion, OTF2_EvtWriter_ProgramBegin(
-                                  lane->writer, NULL, lane_time(lane, header->begin_time),
-                                  define_string(conversion, header->program), 0, NULL));
+    check_written(conversion->writer,
+                  OTF2_EvtWriter_ProgramBegin(
+                      lane->out->events, NULL, lane_time(lane->out, header->begin_time),
+                      define_string(conversion->writer, header->program), 0, NULL));
     lane_enter(conversion, lane, header->begin_time,
-               define_region(conversion, header->program, OTF2_PARADIGM_USER,
+               define_region(conversion->writer, header->program, OTF2_PARADIGM_USER,
                              OTF2_REGION_ROLE_ARTIFICIAL, NULL));
 }
 
@@ -44,27 +45,23 @@ static char *ending_text(const struct logged_process *process) {
 /* As an event, it also makes the calls that are open last until then. */
 static void write_bad_ending(struct conversion *conversion, struct converted_lane *lane,
                              const char *text, uint64_t time) {
-    if (!conversion->has_ending_parameter)
-        check_written(conversion,
-                      OTF2_GlobalDefWriter_WriteParameter(conversion->definitions, ENDING_PARAMETER,
-                                                          define_string(conversion, "ended by"),
-                                                          OTF2_PARAMETER_TYPE_STRING));
-    conversion->has_ending_parameter = true;
-    check_written(conversion, OTF2_EvtWriter_ParameterString(
-                                  lane->writer, NULL, lane_time(lane, time), ENDING_PARAMETER,
-                                  define_string(conversion, text)));
+    OTF2_ParameterRef parameter = define_text_parameter(conversion->writer, "ended by");
+    check_written(conversion->writer, OTF2_EvtWriter_ParameterString(
+                                          lane->out->events, NULL, lane_time(lane->out, time),
+                                          parameter, define_string(conversion->writer, text)));
 }
 
 void end_lane(struct conversion *conversion, struct converted_lane *lane) {
-    if (lane->is_lost)
+    if (lane->out->is_lost)
         return;
     const struct process_header *header = &lane->process->logged->header;
     if (header->stop != STOP_NONE) {
         lane_leave_all(conversion, lane, header->stop_time);
         if (is_main(lane))
-            check_written(conversion, OTF2_EvtWriter_MeasurementOnOff(
-                                          lane->writer, NULL, lane_time(lane, header->stop_time),
-                                          OTF2_MEASUREMENT_OFF));
+            check_written(conversion->writer,
+                          OTF2_EvtWriter_MeasurementOnOff(lane->out->events, NULL,
+                                                          lane_time(lane->out, header->stop_time),
+                                                          OTF2_MEASUREMENT_OFF));
         return;
     }
     char *text = ending_text(lane->process->logged);
@@ -78,9 +75,10 @@ void end_lane(struct conversion *conversion, struct converted_lane *lane) {
     else if (lane->process->logged->liveness == LIVES && lane->open_regions.count > 0)
         write_bad_ending(conversion, lane, NO_ENDING_YET, lane->process->logged->seen_alive);
     if (returned && is_main(lane))
-        check_written(conversion, OTF2_EvtWriter_ProgramEnd(lane->writer, NULL,
-                                                            lane_time(lane, header->ending_time),
-                                                            header->ending_code));
+        check_written(conversion->writer,
+                      OTF2_EvtWriter_ProgramEnd(lane->out->events, NULL,
+                                                lane_time(lane->out, header->ending_time),
+                                                header->ending_code));
     free(text);
 }
 

@@ -12,12 +12,13 @@ enum { STEADY_NS = 1000000000 };
 
 static void set_offsets(struct process *process, const struct measured_offset *offsets,
                         size_t count) {
-    process->offset_count = 2;
-    process->offsets[0] = offsets[0];
-    process->offsets[1] =
+    struct measured_offset last =
         count > 1 && offsets[1].time > offsets[0].time
             ? offsets[1]
             : (struct measured_offset){offsets[0].time + STEADY_NS, offsets[0].offset};
+    process->has_offsets = true;
+    process->offsets[0] = (struct lane_offset){offsets[0].time, offsets[0].offset};
+    process->offsets[1] = (struct lane_offset){last.time, last.offset};
 }
 
 void identify_clocks(struct conversion *conversion) {
@@ -99,14 +100,4 @@ void find_clock_offsets(struct conversion *conversion) {
     free(lines);
     array_free(&bounds);
     array_free(&headers);
-}
-
-uint64_t corrected_time(const struct process *process, uint64_t time) {
-    if (process->offset_count == 0)
-        return time;
-    const struct measured_offset *offsets = process->offsets;
-    double slope = (double)(int64_t)((uint64_t)offsets[1].offset - (uint64_t)offsets[0].offset) /
-                   (double)(offsets[1].time - offsets[0].time);
-    return time + (uint64_t)offsets[0].offset +
-           (uint64_t)llrint(slope * (double)(int64_t)(time - offsets[0].time));
 }

@@ -4,18 +4,14 @@
 
 #include "convert/core/conversion.h"
 
-/* definitions.c */
-OTF2_MetricRef define_counter(struct conversion *conversion, const char *name);
+/* processes.c: lists the lanes from the logs, and then defines them in the archive. */
+void list_lanes(struct conversion *conversion);
 void define_processes(struct conversion *conversion);
-/* Once all lanes are converted: locations, communicators and windows. */
-void define_the_rest(struct conversion *conversion);
 
-/* offsets.c: before the survey, tells which processes share a clock; */
+/* offsets.c: the first tells which processes share a clock, before the survey. The second finds
+ * each process's offsets after it. */
 void identify_clocks(struct conversion *conversion);
-/* after it, finds each process's offsets; */
 void find_clock_offsets(struct conversion *conversion);
-/* and applies them as a reader will. */
-uint64_t corrected_time(const struct process *process, uint64_t time);
 
 /* endings.c: the events around a lane's records. */
 void begin_lane(struct conversion *conversion, struct converted_lane *lane);

@@ -63,14 +63,15 @@ static void name_stream(struct cuda_process *own, struct conversion *conversion,
     uint32_t device = cuda_key_device(key);
     if (map_index(&own->group_by_device, device) == NONE) {
         char *name = string_format("CUDA %u", device);
-        map_put(&own->group_by_device, device, define_device(conversion, lane->process, name));
+        map_put(&own->group_by_device, device,
+                define_device(conversion->writer, name, lane->process->number));
         free(name);
     }
-    lane->group = map_index(&own->group_by_device, device);
-    free(lane->name);
-    lane->name = (uint32_t)key == CUDA_OTHER_STREAMS
-                     ? string_format("CUDA[%u:others]", device)
-                     : string_format("CUDA[%u:%u]", device, (uint32_t)key);
+    lane->out->group = map_index(&own->group_by_device, device);
+    free(lane->out->name);
+    lane->out->name = (uint32_t)key == CUDA_OTHER_STREAMS
+                          ? string_format("CUDA[%u:others]", device)
+                          : string_format("CUDA[%u:%u]", device, (uint32_t)key);
     map_put(&own->lane_by_key, key, lane->id);
 }
 
@@ -100,9 +101,9 @@ static void write_enter(const struct cuda_process *own, struct conversion *conve
         launch ? launch->stream : map_index(&own->lane_by_key, record_field(record, 1));
     if (stream < conversion->lanes.count)
         OTF2_AttributeList_AddLocationRef(
-            lane->attributes, define_attribute(conversion, "CUDA_STREAM_REF", OTF2_TYPE_LOCATION),
-            stream);
-    add_correlation(conversion, lane, correlation);
+            lane->out->attributes,
+            define_attribute(conversion->writer, "CUDA_STREAM_REF", OTF2_TYPE_LOCATION), stream);
+    add_correlation(lane, correlation);
     lane_enter(conversion, lane, record->time,
                region_of_id(conversion, lane->process, record->small));
 }
@@ -110,15 +111,16 @@ static void write_enter(const struct cuda_process *own, struct conversion *conve
 /* As in Score-P's traces, copies go through a window of the process's threads and streams. */
 static void open_window(struct cuda_process *own, struct conversion *conversion,
                         const struct process *process) {
-    struct converted_communicator all = {.name = define_string(conversion, "CUDA"),
-                                         .paradigm = OTF2_PARADIGM_CUDA};
+    struct new_communicator all = {.name = define_string(conversion->writer, "CUDA"),
+                                   .paradigm = OTF2_PARADIGM_CUDA};
     array_each(lane, &conversion->lanes) {
         if (lane->process != process)
             continue;
         map_put(&own->member_by_lane, lane->id, all.members.count);
         array_push(&all.members, lane->id);
     }
-    own->window = define_window(conversion, "CUDA", define_communicator(conversion, all));
+    own->window =
+        define_window(conversion->writer, "CUDA", define_communicator(conversion->writer, all));
 }
 
 static struct stream_work read_work(struct cuda_process *own, struct conversion *conversion,
@@ -170,11 +172,11 @@ static void note_lost_records(struct conversion *conversion, const struct proces
                               uint64_t count) {
     char *note = string_format("%s 0 %" PRIu64 " %" PRIu64 " CUPTI lost kernels or copies",
                                anomaly_types[ANOMALY_LOST_RECORDS].name, count, NO_TIME);
-    OTF2_AttributeValue text = {.stringRef = define_string(conversion, note)};
-    check_written(conversion,
-                  OTF2_GlobalDefWriter_WriteLocationProperty(
-                      conversion->definitions, process->number,
-                      define_string(conversion, RECORDED_DAMAGE_NOTE), OTF2_TYPE_STRING, text));
+    OTF2_AttributeValue text = {.stringRef = define_string(conversion->writer, note)};
+    check_written(conversion->writer, OTF2_GlobalDefWriter_WriteLocationProperty(
+                                          conversion->writer->definitions, process->number,
+                                          define_string(conversion->writer, RECORDED_DAMAGE_NOTE),
+                                          OTF2_TYPE_STRING, text));
     free(note);
 }
 

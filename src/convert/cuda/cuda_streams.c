@@ -2,12 +2,9 @@
 
 #include "otf2/definitions/properties.h"
 
-void add_correlation(struct conversion *conversion, struct converted_lane *lane,
-                     uint32_t correlation) {
+void add_correlation(struct converted_lane *lane, uint32_t correlation) {
     if (correlation)
-        OTF2_AttributeList_AddUint64(
-            lane->attributes, define_attribute(conversion, CORRELATION_ATTRIBUTE, OTF2_TYPE_UINT64),
-            correlation);
+        lane_add_number(lane->out, CORRELATION_ATTRIBUTE, correlation);
 }
 
 struct work_end {
@@ -30,27 +27,26 @@ static int compare_ends(const void *left, const void *right) {
     return a->time != b->time ? COMPARE(a->time, b->time) : COMPARE(b->work, a->work);
 }
 
-static OTF2_ErrorCode write_begin(struct conversion *conversion, struct converted_lane *lane,
-                                  const struct stream_work *work, OTF2_RmaWinRef window,
-                                  uint64_t number) {
-    uint64_t time = lane_time(lane, work->begin);
+static OTF2_ErrorCode write_begin(struct converted_lane *lane, const struct stream_work *work,
+                                  OTF2_RmaWinRef window, uint64_t number) {
+    uint64_t time = lane_time(lane->out, work->begin);
     if (work->region != NONE) {
-        add_correlation(conversion, lane, work->correlation);
-        return OTF2_EvtWriter_Enter(lane->writer, lane->attributes, time, work->region);
+        add_correlation(lane, work->correlation);
+        return OTF2_EvtWriter_Enter(lane->out->events, lane->out->attributes, time, work->region);
     }
     if (work->is_to_host)
-        return OTF2_EvtWriter_RmaPut(lane->writer, NULL, time, window, work->remote, work->bytes,
-                                     number);
-    return OTF2_EvtWriter_RmaGet(lane->writer, NULL, time, window, work->remote, work->bytes,
+        return OTF2_EvtWriter_RmaPut(lane->out->events, NULL, time, window, work->remote,
+                                     work->bytes, number);
+    return OTF2_EvtWriter_RmaGet(lane->out->events, NULL, time, window, work->remote, work->bytes,
                                  number);
 }
 
 static OTF2_ErrorCode write_end(struct converted_lane *lane, const struct stream_work *work,
                                 OTF2_RmaWinRef window, uint64_t number) {
-    uint64_t time = lane_time(lane, work->end);
+    uint64_t time = lane_time(lane->out, work->end);
     if (work->region != NONE)
-        return OTF2_EvtWriter_Leave(lane->writer, NULL, time, work->region);
-    return OTF2_EvtWriter_RmaOpCompleteBlocking(lane->writer, NULL, time, window, number);
+        return OTF2_EvtWriter_Leave(lane->out->events, NULL, time, work->region);
+    return OTF2_EvtWriter_RmaOpCompleteBlocking(lane->out->events, NULL, time, window, number);
 }
 
 void write_stream(struct conversion *conversion, struct converted_lane *lane,
@@ -64,12 +60,11 @@ void write_stream(struct conversion *conversion, struct converted_lane *lane,
         ends[i] = (struct work_end){work[i].end, i};
     qsort(ends, list->count, sizeof *ends, compare_ends);
 
-    lane->first_time = lane->first_time ? lane->first_time : work[0].begin;
     size_t next = 0;
     for (const struct work_end *end = ends; end < ends + list->count; end++) {
         for (; next < list->count && work[next].begin < end->time; next++)
-            check_written(conversion, write_begin(conversion, lane, &work[next], window, next));
-        check_written(conversion, write_end(lane, &work[end->work], window, end->work));
+            check_written(conversion->writer, write_begin(lane, &work[next], window, next));
+        check_written(conversion->writer, write_end(lane, &work[end->work], window, end->work));
     }
     free(ends);
 }

@@ -18,8 +18,7 @@ struct stream_work {
 typedef ARRAY(struct stream_work) stream_work_list;
 
 /* Gives the lane's next event the number that a launch shares with its kernels. */
-void add_correlation(struct conversion *conversion, struct converted_lane *lane,
-                     uint32_t correlation);
+void add_correlation(struct converted_lane *lane, uint32_t correlation);
 
 /* Sorts the list. */
 void write_stream(struct conversion *conversion, struct converted_lane *lane,

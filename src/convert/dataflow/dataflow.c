@@ -16,11 +16,12 @@ struct rows {
 static void end_row(struct rows *rows) {
     struct conversion *conversion = rows->conversion;
     char *name = string_format(DATAFLOW_PROPERTY "%zu", rows->count++);
-    OTF2_StringRef key = define_string(conversion, name);
-    OTF2_AttributeValue value = {.stringRef = define_string(conversion, buffer_text(&rows->text))};
-    check_written(conversion,
+    OTF2_StringRef key = define_string(conversion->writer, name);
+    OTF2_AttributeValue value = {.stringRef =
+                                     define_string(conversion->writer, buffer_text(&rows->text))};
+    check_written(conversion->writer,
                   OTF2_GlobalDefWriter_WriteLocationGroupProperty(
-                      conversion->definitions, rows->group, key, OTF2_TYPE_STRING, value));
+                      conversion->writer->definitions, rows->group, key, OTF2_TYPE_STRING, value));
     buffer_clear(&rows->text);
     free(name);
 }

@@ -50,8 +50,8 @@ static char *name_of_function(struct reading *reading, const struct log_record *
     if (suffix)
         *suffix = '\0';
     /* Reports choose functions by their regions, and a sampled run may lack this one. */
-    define_region(reading->conversion, symbol, OTF2_PARADIGM_COMPILER, OTF2_REGION_ROLE_FUNCTION,
-                  &function);
+    define_region(reading->conversion->writer, symbol, OTF2_PARADIGM_COMPILER,
+                  OTF2_REGION_ROLE_FUNCTION, &function);
     char *name = readable_name(symbol);
     free(symbol);
     return name;

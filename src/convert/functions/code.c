@@ -36,10 +36,11 @@ static void add_instrumented(struct code_map *map, struct conversion *conversion
                              struct module_file *module, uint64_t offset) {
     const struct source_line *function = function_at(module, offset);
     if (!is_function_excluded(map->filter, function))
-        array_push(&code->frames, (struct frame){define_region(conversion, function->function,
-                                                               OTF2_PARADIGM_COMPILER,
-                                                               OTF2_REGION_ROLE_FUNCTION, function),
-                                                 OTF2_UNDEFINED_SOURCE_CODE_LOCATION});
+        array_push(&code->frames,
+                   (struct frame){define_region(conversion->writer, function->function,
+                                                OTF2_PARADIGM_COMPILER, OTF2_REGION_ROLE_FUNCTION,
+                                                function),
+                                  OTF2_UNDEFINED_SOURCE_CODE_LOCATION});
 }
 
 /* A function that is inlined here and called there is one region. */
@@ -48,13 +49,13 @@ static void add_frame(struct code_map *map, struct conversion *conversion, struc
     if (strcmp(basename(line->file), "tview.h") == 0 ||
         strstr(function->function, "__tview_MOD_") || is_function_excluded(map->filter, function))
         return;
-    OTF2_StringRef name = define_string(conversion, function->function);
+    OTF2_StringRef name = define_string(conversion->writer, function->function);
     if (map_index(&map->sampled_region_by_name, name) == NONE)
         map_put(&map->sampled_region_by_name, name,
-                define_region(conversion, function->function, OTF2_PARADIGM_SAMPLING,
+                define_region(conversion->writer, function->function, OTF2_PARADIGM_SAMPLING,
                               OTF2_REGION_ROLE_FUNCTION, function));
     array_push(&code->frames, (struct frame){map_index(&map->sampled_region_by_name, name),
-                                             define_source(conversion, line)});
+                                             define_source(conversion->writer, line)});
 }
 
 static void add_sampled(struct code_map *map, struct conversion *conversion, struct code *code,

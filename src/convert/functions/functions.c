@@ -103,7 +103,7 @@ static void convert(void *state, struct conversion *conversion, struct converted
 
 static void end_lane(void *state, struct conversion *conversion, struct converted_lane *lane) {
     ((struct functions *)state)->open.count = 0;
-    if (lane->is_lost || !is_sampled(conversion, lane))
+    if (lane->out->is_lost || !is_sampled(conversion, lane))
         return;
     const struct process_header *header = &lane->process->logged->header;
     catch_up_on_samples(conversion, lane,

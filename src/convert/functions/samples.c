@@ -120,9 +120,10 @@ void context_enter(struct conversion *conversion, struct converted_lane *lane, u
     if (map_add(&samples->entry_by_pair, map_pair(context, stack), samples->entries.count))
         array_push(&samples->entries, (struct entry){context, stack});
     array_push(&lane->open_regions, map_index(&samples->entry_by_pair, map_pair(context, stack)));
-    check_written(conversion, OTF2_EvtWriter_CallingContextEnter(
-                                  lane->writer, lane->attributes, lane_time(lane, time), context,
-                                  move_to(samples, open, context, 1)));
+    check_written(conversion->writer,
+                  OTF2_EvtWriter_CallingContextEnter(lane->out->events, lane->out->attributes,
+                                                     lane_time(lane->out, time), context,
+                                                     move_to(samples, open, context, 1)));
 }
 
 void context_leave(struct conversion *conversion, struct converted_lane *lane, uint64_t time) {
@@ -131,8 +132,9 @@ void context_leave(struct conversion *conversion, struct converted_lane *lane, u
     lane->open_regions.count--;
     samples->last_context = samples->contexts.nodes.items[context].parent;
     samples->enter_stack = NONE;
-    check_written(conversion, OTF2_EvtWriter_CallingContextLeave(lane->writer, lane->attributes,
-                                                                 lane_time(lane, time), context));
+    check_written(conversion->writer,
+                  OTF2_EvtWriter_CallingContextLeave(lane->out->events, lane->out->attributes,
+                                                     lane_time(lane->out, time), context));
 }
 
 /* A wait is the time of the call itself, so a runtime's insides must not take that away. */
@@ -153,10 +155,9 @@ static void write_stack(struct conversion *conversion, struct converted_lane *la
     uint32_t context = context_of(samples, open, stack);
     if (context == NONE)
         return;
-    check_written(conversion, OTF2_EvtWriter_CallingContextSample(
-                                  lane->writer, NULL, lane_time(lane, time), context,
-                                  move_to(samples, open, context, 0), GENERATOR));
-    lane->first_time = lane->first_time ? lane->first_time : lane->time;
+    check_written(conversion->writer, OTF2_EvtWriter_CallingContextSample(
+                                          lane->out->events, NULL, lane_time(lane->out, time),
+                                          context, move_to(samples, open, context, 0), GENERATOR));
 }
 
 void sample_enter_stack(struct conversion *conversion, struct converted_lane *lane, uint64_t time) {
@@ -172,7 +173,7 @@ static void write_sample(struct conversion *conversion, struct converted_lane *l
     if (lane->open_regions.count == 0 && lane->is_pooled)
         return;
     if (lane->open_regions.count > 0 &&
-        hides_samples(conversion->region_kinds
+        hides_samples(conversion->writer->region_kinds
                           .items[region_of_entry(samples, *array_last(&lane->open_regions))]))
         return;
     write_stack(conversion, lane, time,
@@ -194,9 +195,9 @@ void catch_up_on_samples(struct conversion *conversion, struct converted_lane *l
 void end_samples(struct conversion *conversion, struct converted_lane *lane, uint64_t time) {
     struct samples *samples = samples_for(conversion, lane);
     if (samples->is_alive && samples->last_context != NONE && lane->open_regions.count == 0)
-        check_written(conversion,
-                      OTF2_EvtWriter_CallingContextSample(lane->writer, NULL, lane_time(lane, time),
-                                                          samples->last_context, 1, GENERATOR));
+        check_written(conversion->writer, OTF2_EvtWriter_CallingContextSample(
+                                              lane->out->events, NULL, lane_time(lane->out, time),
+                                              samples->last_context, 1, GENERATOR));
     samples->is_alive = false;
 }
 
@@ -246,16 +247,17 @@ void samples_convert(struct conversion *conversion, struct converted_lane *lane,
 void samples_finish(struct samples *samples, struct conversion *conversion) {
     enum { NS_EXPONENT = -9, NS_PER_SECOND = 1000000000 };
     if (samples->rate > 0)
-        check_written(conversion,
-                      OTF2_GlobalDefWriter_WriteInterruptGenerator(
-                          conversion->definitions, GENERATOR, define_string(conversion, "timer"),
-                          OTF2_INTERRUPT_GENERATOR_MODE_TIME, OTF2_BASE_DECIMAL, NS_EXPONENT,
-                          NS_PER_SECOND / samples->rate));
+        check_written(conversion->writer, OTF2_GlobalDefWriter_WriteInterruptGenerator(
+                                              conversion->writer->definitions, GENERATOR,
+                                              define_string(conversion->writer, "timer"),
+                                              OTF2_INTERRUPT_GENERATOR_MODE_TIME, OTF2_BASE_DECIMAL,
+                                              NS_EXPONENT, NS_PER_SECOND / samples->rate));
     OTF2_CallingContextRef id = 0;
     array_each(node, &samples->contexts.nodes)
-        check_written(conversion, OTF2_GlobalDefWriter_WriteCallingContext(
-                                      conversion->definitions, id++, node->frame.region,
-                                      node->frame.source, node->parent));
+        check_written(conversion->writer,
+                      OTF2_GlobalDefWriter_WriteCallingContext(conversion->writer->definitions,
+                                                               id++, node->frame.region,
+                                                               node->frame.source, node->parent));
     array_each(own, &samples->blocked)
         array_free(own);
     stack_tree_free(&samples->stacks);

@@ -48,13 +48,13 @@ static struct used_object window_of(const struct step *step) {
 }
 
 static uint64_t time_of(const struct step *step) {
-    return lane_time(step->lane, step->record->time);
+    return lane_time(step->lane->out, step->record->time);
 }
 
 static OTF2_AttributeRef hint_attribute(const struct step *step, const char *name, OTF2_Type type) {
     struct map *known = &step->state->attribute_by_type;
     if (map_get(known, type) == MAP_ABSENT)
-        map_put(known, type, define_attribute(step->conversion, name, type));
+        map_put(known, type, define_attribute(step->conversion->writer, name, type));
     return map_index(known, type);
 }
 
@@ -62,14 +62,14 @@ static void leave(const struct step *step) {
     struct open_call *call = &step->state->call;
     const struct collective *own = &call->collective;
     if (call->has_collective)
-        check_written(step->conversion,
-                      OTF2_EvtWriter_MpiCollectiveEnd(step->lane->writer, NULL, time_of(step),
+        check_written(step->conversion->writer,
+                      OTF2_EvtWriter_MpiCollectiveEnd(step->lane->out->events, NULL, time_of(step),
                                                       own->kind, own->communicator, own->root,
                                                       own->sent, own->received));
     if (call->has_window_collective)
-        check_written(step->conversion,
+        check_written(step->conversion->writer,
                       OTF2_EvtWriter_RmaCollectiveEnd(
-                          step->lane->writer, NULL, time_of(step), call->window_operation,
+                          step->lane->out->events, NULL, time_of(step), call->window_operation,
                           OTF2_RMA_SYNC_LEVEL_PROCESS | OTF2_RMA_SYNC_LEVEL_MEMORY, call->window,
                           OTF2_COLLECTIVE_ROOT_NONE, 0, 0));
     if (call->is_open)
@@ -91,7 +91,7 @@ static void enter_receive(const struct step *step) {
     uint64_t from = record_field(step->record, 1);
     struct used_object used = communicator_of(step, upper_half(from));
     if (lower_half(from) < used.peer_count)
-        OTF2_AttributeList_AddUint32(step->lane->attributes,
+        OTF2_AttributeList_AddUint32(step->lane->out->attributes,
                                      hint_attribute(step, "peer", OTF2_TYPE_UINT32),
                                      used.peers[lower_half(from)]);
     enter(step);
@@ -115,12 +115,12 @@ static OTF2_ErrorCode enter_collective(const struct step *step) {
     call->has_collective =
         read_collective(step, (uint32_t)record_field(step->record, 1), 2, &call->collective);
     if (call->has_collective)
-        OTF2_AttributeList_AddCommRef(step->lane->attributes,
+        OTF2_AttributeList_AddCommRef(step->lane->out->attributes,
                                       hint_attribute(step, "communicator", OTF2_TYPE_COMM),
                                       call->collective.communicator);
     enter(step);
     return call->has_collective
-               ? OTF2_EvtWriter_MpiCollectiveBegin(step->lane->writer, NULL, time_of(step))
+               ? OTF2_EvtWriter_MpiCollectiveBegin(step->lane->out->events, NULL, time_of(step))
                : OTF2_SUCCESS;
 }
 
@@ -129,8 +129,8 @@ static OTF2_ErrorCode complete_collective(const struct step *step) {
     if (!read_collective(step, step->record->small, 0, &own))
         return OTF2_SUCCESS;
     return OTF2_EvtWriter_NonBlockingCollectiveComplete(
-        step->lane->writer, NULL, time_of(step), own.kind, own.communicator, own.root, own.sent,
-        own.received, record_field(step->record, 3));
+        step->lane->out->events, NULL, time_of(step), own.kind, own.communicator, own.root,
+        own.sent, own.received, record_field(step->record, 3));
 }
 
 static OTF2_ErrorCode begin_window_collective(const struct step *step) {
@@ -139,13 +139,13 @@ static OTF2_ErrorCode begin_window_collective(const struct step *step) {
     call->window_operation = (OTF2_CollectiveOp)record_field(step->record, 0);
     call->has_window_collective = call->window != NONE;
     return call->has_window_collective
-               ? OTF2_EvtWriter_RmaCollectiveBegin(step->lane->writer, NULL, time_of(step))
+               ? OTF2_EvtWriter_RmaCollectiveBegin(step->lane->out->events, NULL, time_of(step))
                : OTF2_SUCCESS;
 }
 
 static OTF2_ErrorCode write_message(const struct step *step) {
     const struct log_record *record = step->record;
-    OTF2_EvtWriter *writer = step->lane->writer;
+    OTF2_EvtWriter *writer = step->lane->out->events;
     struct used_object used = communicator_of(step, record->small);
     uint32_t peer = upper_half(record_field(record, 0));
     uint32_t tag = lower_half(record_field(record, 0));
@@ -176,7 +176,7 @@ static OTF2_ErrorCode enter_send(const struct step *step) {
 }
 
 static OTF2_ErrorCode write_communication(const struct step *step) {
-    OTF2_EvtWriter *writer = step->lane->writer;
+    OTF2_EvtWriter *writer = step->lane->out->events;
     uint64_t request = record_field(step->record, 0);
     switch (step->record->kind) {
     case LOG_MPI_SEND:
@@ -212,17 +212,17 @@ static void convert(void *context, struct conversion *conversion, struct convert
         enter(&step);
         break;
     case LOG_MPI_ENTER_SEND:
-        check_written(conversion, enter_send(&step));
+        check_written(conversion->writer, enter_send(&step));
         break;
     case LOG_MPI_RECEIVE:
-        check_written(conversion, write_message(&step));
+        check_written(conversion->writer, write_message(&step));
         leave(&step);
         break;
     case LOG_MPI_ENTER_RECEIVE:
         enter_receive(&step);
         break;
     case LOG_MPI_ENTER_COLLECTIVE:
-        check_written(conversion, enter_collective(&step));
+        check_written(conversion->writer, enter_collective(&step));
         break;
     case LOG_MPI_POLLS:
         convert_polls(&state->polling, conversion, lane, record);
@@ -241,7 +241,7 @@ static void convert(void *context, struct conversion *conversion, struct convert
         convert_mpi_io(&state->files, &state->objects, conversion, lane, record);
         break;
     default:
-        check_written(conversion, write_communication(&step));
+        check_written(conversion->writer, write_communication(&step));
     }
 }
 

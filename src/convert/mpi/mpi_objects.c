@@ -164,10 +164,10 @@ static index_array copy_of(const index_array *members) {
 static void put_in_archive(struct shared_object *object, struct conversion *conversion) {
     if (object->ref == NONE)
         object->ref = define_communicator(
-            conversion,
-            (struct converted_communicator){
-                define_string(conversion, object->name ? object->name : ""), OTF2_PARADIGM_MPI,
-                object->is_self, copy_of(&object->members[SIDE_LOCAL]),
+            conversion->writer,
+            (struct new_communicator){
+                define_string(conversion->writer, object->name ? object->name : ""),
+                OTF2_PARADIGM_MPI, object->is_self, copy_of(&object->members[SIDE_LOCAL]),
                 copy_of(&object->members[SIDE_REMOTE])});
 }
 
@@ -203,7 +203,7 @@ struct used_object use_window(struct mpi_objects *objects, struct conversion *co
         use_at(objects, conversion, process, window->communicator, SIDE_LOCAL);
     if (window->ref == NONE)
         window->ref =
-            define_window(conversion, window->name ? window->name : "MPI window", used.ref);
+            define_window(conversion->writer, window->name ? window->name : "MPI window", used.ref);
     used.ref = window->ref;
     return used;
 }

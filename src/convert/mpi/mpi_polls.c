@@ -25,8 +25,7 @@ void convert_polls(struct polling *polling, struct conversion *conversion,
         region_of_id(conversion, lane->process, (uint32_t)record_field(record, POLLS_REGION));
     polling->site = record_field(record, POLLS_SITE);
     polling->depth = lane->open_regions.count;
-    OTF2_AttributeList_AddUint64(
-        lane->attributes, define_attribute(conversion, "failed polls", OTF2_TYPE_UINT64), count);
+    lane_add_number(lane->out, "failed polls", count);
     enter_poll(polling, conversion, lane, end - inside);
     lane_leave(conversion, lane, end, polling->region);
 }
@@ -39,9 +38,10 @@ void end_polling(const struct polling *polling, struct conversion *conversion,
     const struct process_header *header = &lane->process->logged->header;
     if (header->stop != STOP_NONE || header->ending == ENDING_EXIT)
         return;
-    uint64_t last_alive =
-        header->ending == ENDING_UNKNOWN ? lane->time : LARGER(header->ending_time, lane->time);
+    uint64_t last_alive = header->ending == ENDING_UNKNOWN
+                              ? lane->out->time
+                              : LARGER(header->ending_time, lane->out->time);
     uint64_t patience = LARGER(PAUSES_OF_PATIENCE * polling->longest_pause, LEAST_PATIENCE_NS);
     if (last_alive - polling->end <= patience)
-        enter_poll(polling, conversion, lane, lane->time);
+        enter_poll(polling, conversion, lane, lane->out->time);
 }

@@ -35,13 +35,13 @@ void convert_transfer(struct used_object window, struct conversion *conversion,
                       struct converted_lane *lane, const struct log_record *record) {
     if (window.ref == NONE)
         return;
-    uint64_t time = lane_time(lane, record->time);
+    uint64_t time = lane_time(lane->out, record->time);
     if (record->kind == LOG_MPI_TRANSFER)
-        check_written(conversion, write_start(window, lane->writer, time, record));
+        check_written(conversion->writer, write_start(window, lane->out->events, time, record));
     else if (record->kind == LOG_MPI_TRANSFER_END)
-        check_written(conversion,
-                      OTF2_EvtWriter_RmaOpCompleteNonBlocking(lane->writer, NULL, time, window.ref,
-                                                              record_field(record, 0)));
+        check_written(conversion->writer,
+                      OTF2_EvtWriter_RmaOpCompleteNonBlocking(lane->out->events, NULL, time,
+                                                              window.ref, record_field(record, 0)));
     else
-        check_written(conversion, write_locking(window, lane->writer, time, record));
+        check_written(conversion->writer, write_locking(window, lane->out->events, time, record));
 }

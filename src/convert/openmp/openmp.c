@@ -42,12 +42,13 @@ static void convert_fork(struct openmp *openmp, const struct log_record *record)
     struct converted_lane *lane = openmp->lane;
     if (record->kind == LOG_OMP_FORK && is_sampled(openmp->conversion, lane))
         sample_enter_stack(openmp->conversion, lane, record->time);
-    uint64_t time = lane_time(lane, record->time);
-    check_written(openmp->conversion,
-                  record->kind == LOG_OMP_FORK
-                      ? OTF2_EvtWriter_ThreadFork(lane->writer, NULL, time, OTF2_PARADIGM_OPENMP,
-                                                  record->small)
-                      : OTF2_EvtWriter_ThreadJoin(lane->writer, NULL, time, OTF2_PARADIGM_OPENMP));
+    uint64_t time = lane_time(lane->out, record->time);
+    check_written(
+        openmp->conversion->writer,
+        record->kind == LOG_OMP_FORK
+            ? OTF2_EvtWriter_ThreadFork(lane->out->events, NULL, time, OTF2_PARADIGM_OPENMP,
+                                        record->small)
+            : OTF2_EvtWriter_ThreadJoin(lane->out->events, NULL, time, OTF2_PARADIGM_OPENMP));
 }
 
 static void convert(void *state, struct conversion *conversion, struct converted_lane *lane,
@@ -101,7 +102,7 @@ static void end_lane(void *state, struct conversion *conversion, struct converte
     const struct process_header *header = &lane->process->logged->header;
     bool has_stopped = header->stop != STOP_NONE;
     bool has_returned = header->ending == ENDING_EXIT && header->ending_code == 0;
-    if (!lane->is_lost && (has_stopped || has_returned)) {
+    if (!lane->out->is_lost && (has_stopped || has_returned)) {
         uint64_t time = has_stopped ? header->stop_time : header->ending_time;
         complete_open_tasks(openmp, time);
         while (openmp->teams.count > 0) {

@@ -1,8 +1,6 @@
 /* The regions of OpenMP's constructs, named as Score-P names them. Declared in openmp.h. */
 #include "convert/openmp/openmp.h"
 
-#include "convert/symbols/function_names.h"
-
 #include <string.h>
 
 static const struct {
@@ -73,7 +71,7 @@ OTF2_RegionRef construct_region(struct openmp *openmp, enum construct construct,
     char *place = place_text(source);
     char *name =
         string_format("!$omp %s%s%s", constructs[construct].name, is_block ? " sblock" : "", place);
-    region = define_region(openmp->conversion, name, OTF2_PARADIGM_OPENMP,
+    region = define_region(openmp->conversion->writer, name, OTF2_PARADIGM_OPENMP,
                            is_block ? constructs[construct].block_role : constructs[construct].role,
                            source);
     map_put(&openmp->region_by_key, key, region);

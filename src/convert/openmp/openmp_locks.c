@@ -74,7 +74,7 @@ static bool is_routine(enum construct construct) {
 static OTF2_RegionRef routine_region(struct openmp *openmp, enum construct construct, bool sets) {
     static const char *const names[2][2] = {{"omp_unset_lock", "omp_set_lock"},
                                             {"omp_unset_nest_lock", "omp_set_nest_lock"}};
-    return define_region(openmp->conversion, names[construct == CONSTRUCT_NEST_LOCK][sets],
+    return define_region(openmp->conversion->writer, names[construct == CONSTRUCT_NEST_LOCK][sets],
                          OTF2_PARADIGM_OPENMP, OTF2_REGION_ROLE_WRAPPER, NULL);
 }
 
@@ -100,9 +100,10 @@ static void acquire(struct openmp *openmp, const struct log_record *record) {
     const struct acquisition *own = acquisition_by(openmp, record);
     if (own) {
         map_put(&openmp->held_locks, own->lock, (uint64_t)(own - openmp->acquisitions.items));
-        check_written(openmp->conversion, OTF2_EvtWriter_ThreadAcquireLock(
-                                              lane->writer, NULL, lane_time(lane, record->time),
-                                              OTF2_PARADIGM_OPENMP, own->lock_id, own->order));
+        check_written(openmp->conversion->writer,
+                      OTF2_EvtWriter_ThreadAcquireLock(
+                          lane->out->events, NULL, lane_time(lane->out, record->time),
+                          OTF2_PARADIGM_OPENMP, own->lock_id, own->order));
     }
     if (is_routine(record->small)) {
         lane_leave(openmp->conversion, lane, record->time,
@@ -135,9 +136,10 @@ static void release(struct openmp *openmp, const struct log_record *record) {
         enter_routine(openmp, time, record);
     else if (record->small != CONSTRUCT_ATOMIC)
         leave_construct(openmp, time, LOCKED_BLOCK);
-    check_written(openmp->conversion,
-                  OTF2_EvtWriter_ThreadReleaseLock(lane->writer, NULL, lane_time(lane, time),
-                                                   OTF2_PARADIGM_OPENMP, own->lock_id, own->order));
+    check_written(openmp->conversion->writer,
+                  OTF2_EvtWriter_ThreadReleaseLock(lane->out->events, NULL,
+                                                   lane_time(lane->out, time), OTF2_PARADIGM_OPENMP,
+                                                   own->lock_id, own->order));
     if (is_routine(record->small))
         lane_leave(openmp->conversion, lane, record->time,
                    routine_region(openmp, record->small, false));

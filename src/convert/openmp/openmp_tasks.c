@@ -25,15 +25,14 @@ void flush_creation(struct openmp *openmp) {
         char name[32];
         snprintf(name, sizeof name, "depend_%s_%u", kinds[dependence->kind],
                  counts[dependence->kind]++);
-        OTF2_AttributeList_AddUint64(lane->attributes,
-                                     define_attribute(openmp->conversion, name, OTF2_TYPE_UINT64),
-                                     dependence->address);
+        lane_add_number(lane->out, name, dependence->address);
     }
     struct open_task task = named_task(openmp, openmp->created_task);
-    check_written(openmp->conversion,
-                  OTF2_EvtWriter_ThreadTaskCreate(lane->writer, lane->attributes,
-                                                  lane_time(lane, openmp->created_time), task.team,
-                                                  task.creator, task_generation(task.task)));
+    check_written(openmp->conversion->writer,
+                  OTF2_EvtWriter_ThreadTaskCreate(lane->out->events, lane->out->attributes,
+                                                  lane_time(lane->out, openmp->created_time),
+                                                  task.team, task.creator,
+                                                  task_generation(task.task)));
     openmp->created_task = IMPLICIT_TASK;
 }
 
@@ -62,9 +61,10 @@ static void write_switch(struct openmp *openmp, uint64_t time) {
         task.team = current_team(openmp, &size);
         task.creator = SMALLER(number, size - 1);
     }
-    check_written(openmp->conversion, OTF2_EvtWriter_ThreadTaskSwitch(
-                                          lane->writer, NULL, lane_time(lane, time), task.team,
-                                          task.creator, task_generation(task.task)));
+    check_written(openmp->conversion->writer,
+                  OTF2_EvtWriter_ThreadTaskSwitch(lane->out->events, NULL,
+                                                  lane_time(lane->out, time), task.team,
+                                                  task.creator, task_generation(task.task)));
 }
 
 /* The place of the task that stands for the team's implicit one. */
@@ -111,9 +111,10 @@ static void complete_task(struct openmp *openmp, uint64_t time) {
     struct converted_lane *lane = openmp->lane;
     const struct open_task *task = array_last(&openmp->tasks);
     lane_leave_all(openmp->conversion, lane, time);
-    check_written(openmp->conversion, OTF2_EvtWriter_ThreadTaskComplete(
-                                          lane->writer, NULL, lane_time(lane, time), task->team,
-                                          task->creator, task_generation(task->task)));
+    check_written(openmp->conversion->writer,
+                  OTF2_EvtWriter_ThreadTaskComplete(lane->out->events, NULL,
+                                                    lane_time(lane->out, time), task->team,
+                                                    task->creator, task_generation(task->task)));
     pop_task(openmp);
 }
 

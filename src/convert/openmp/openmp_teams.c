@@ -50,8 +50,8 @@ void note_worker(struct openmp *openmp, struct process *process, const struct lo
     sort_workers(openmp);
     for (size_t i = 0; i < openmp->workers.count; i++) {
         struct converted_lane *named = &lanes[openmp->workers.items[i].lane];
-        free(named->name);
-        named->name = string_format("OMP thread %zu", i + 1);
+        free(named->out->name);
+        named->out->name = string_format("OMP thread %zu", i + 1);
     }
 }
 
@@ -91,10 +91,10 @@ static OTF2_CommRef team_with(struct openmp *openmp, index_array lanes) {
     }
     char *name = string_format("Thread team %zu", openmp->team_by_hash.count);
     team = define_communicator(
-        openmp->conversion,
-        (struct converted_communicator){.name = define_string(openmp->conversion, name),
-                                        .paradigm = OTF2_PARADIGM_OPENMP,
-                                        .members = lanes});
+        openmp->conversion->writer,
+        (struct new_communicator){.name = define_string(openmp->conversion->writer, name),
+                                  .paradigm = OTF2_PARADIGM_OPENMP,
+                                  .members = lanes});
     free(name);
     map_put(&openmp->team_by_hash, key, team);
     return team;
@@ -148,9 +148,9 @@ void begin_team(struct openmp *openmp, const struct log_record *record) {
     if (!fork->address)
         fork->address = team_address(openmp);
     array_push(&openmp->teams, (struct open_team){number, record->small, openmp->tasks.count - 1});
-    check_written(openmp->conversion,
-                  OTF2_EvtWriter_ThreadTeamBegin(lane->writer, NULL, lane_time(lane, record->time),
-                                                 fork->team));
+    check_written(openmp->conversion->writer,
+                  OTF2_EvtWriter_ThreadTeamBegin(lane->out->events, NULL,
+                                                 lane_time(lane->out, record->time), fork->team));
     enter_construct(openmp, record->time, construct_of(fork), fork->address);
 }
 
@@ -161,8 +161,9 @@ void end_team(struct openmp *openmp, uint64_t time) {
         return;
     resume_task(openmp, time, IMPLICIT_TASK);
     leave_construct(openmp, time, construct_of(fork));
-    check_written(openmp->conversion, OTF2_EvtWriter_ThreadTeamEnd(
-                                          lane->writer, NULL, lane_time(lane, time), fork->team));
+    check_written(openmp->conversion->writer,
+                  OTF2_EvtWriter_ThreadTeamEnd(lane->out->events, NULL, lane_time(lane->out, time),
+                                               fork->team));
     openmp->teams.count--;
 }
 

@@ -3,13 +3,7 @@
 #define TVIEW_CONVERT_SYMBOLS_DWARF_LINES_H
 
 #include "base/array.h"
-
-/* Names are as the linker knows them. A file is empty, and a line 0, where it is unknown. */
-struct source_line {
-    char *function;
-    char *file;
-    uint32_t line;
-};
+#include "convert/writer/source_line.h"
 
 /* The inlined functions at an address from the innermost out, and last the real function. */
 struct place {

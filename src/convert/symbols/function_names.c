@@ -1,22 +1,10 @@
 #include "convert/symbols/function_names.h"
 
 #include "base/files/output.h"
-#include "base/text/demangle.h"
 
 #include <fcntl.h>
-#include <string.h>
 #include <sys/file.h>
 #include <unistd.h>
-
-char *readable_name(const char *name) {
-    static const char separator[] = "_MOD_";
-    if (strcmp(name, "MAIN__") == 0)
-        return string_copy("MAIN");
-    const char *found = strncmp(name, "__", 2) == 0 ? strstr(name + 2, separator) : NULL;
-    if (!found)
-        return demangled(name);
-    return string_format("%.*s::%s", (int)(found - name - 2), name + 2, found + strlen(separator));
-}
 
 bool is_function_excluded(const struct filter_file *filter, const struct source_line *function) {
     if (!filter)

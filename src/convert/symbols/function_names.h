@@ -1,12 +1,9 @@
-/* What a function is called in an archive, and whether a filter file keeps it out. */
+/* The functions that a filter file keeps out of a recording. */
 #ifndef TVIEW_CONVERT_SYMBOLS_FUNCTION_NAMES_H
 #define TVIEW_CONVERT_SYMBOLS_FUNCTION_NAMES_H
 
 #include "convert/symbols/symbols.h"
 #include "filters/filter_file.h"
-
-/* Demangled, also for gfortran: MODULE::PROCEDURE, and MAIN. The caller frees it. */
-char *readable_name(const char *name);
 
 /* `filter` may be NULL. */
 bool is_function_excluded(const struct filter_file *filter, const struct source_line *function);

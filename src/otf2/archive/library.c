@@ -26,10 +26,6 @@ void library_be_quiet(void) {
     OTF2_Error_RegisterCallback(keep_complaint, NULL);
 }
 
-bool library_has_complained(void) {
-    return complaint[0] != '\0';
-}
-
 OTF2_Reader *library_open(const char *anchor_path) {
     library_be_quiet();
     OTF2_Reader *reader = OTF2_Reader_Open(anchor_path);

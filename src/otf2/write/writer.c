@@ -4,24 +4,21 @@
 #include "otf2/repair/recovered_files.h"
 #include "otf2/write/copied_definitions.h"
 #include "otf2/write/copied_markers.h"
+#include "otf2/write/new_archive.h"
 #include "otf2/write/record_writer.h"
 
-#include <otf2/OTF2_Pthread_Locks.h>
-#include <stdatomic.h>
-#include <stdio.h>
+#include <pthread.h>
 
 struct writer {
     const struct archive *source;
     struct writer_plan plan;
     struct marker_file markers;
-    OTF2_Archive *archive;
+    struct new_archive archive;
     struct copied_definitions definitions;
     uint64_t *events; /* By lane. */
 
     pthread_mutex_t lock;
     struct range span; /* From the first event to the last. */
-    atomic_bool failed;
-    char cause[256]; /* Of the first failure. */
 };
 
 struct lane_writer {
@@ -33,50 +30,8 @@ struct lane_writer {
     struct range span;
 };
 
-static void note_failure(struct writer *writer, OTF2_ErrorCode code) {
-    pthread_mutex_lock(&writer->lock);
-    if (!writer->failed)
-        snprintf(writer->cause, sizeof writer->cause, "%s", OTF2_Error_GetDescription(code));
-    writer->failed = true;
-    pthread_mutex_unlock(&writer->lock);
-}
-
 static bool succeeded(struct writer *writer, OTF2_ErrorCode code) {
-    if (UNLIKELY(code != OTF2_SUCCESS))
-        note_failure(writer, code);
-    return code == OTF2_SUCCESS;
-}
-
-/* libotf2 reports a failed write to here, but not always to its caller. */
-static OTF2_ErrorCode on_error(void *writer, const char *file, uint64_t line, const char *function,
-                               OTF2_ErrorCode code, const char *format, va_list arguments) {
-    (void)file, (void)line, (void)function, (void)format, (void)arguments;
-    if (writer && code != OTF2_WARNING && code != OTF2_DEPRECATED)
-        note_failure(writer, code);
-    return code;
-}
-
-static OTF2_FlushType before_flush(void *writer, OTF2_FileType type, OTF2_LocationRef location,
-                                   void *caller, bool final) {
-    (void)type, (void)location, (void)caller, (void) final;
-    return writer_failed(writer) ? OTF2_NO_FLUSH : OTF2_FLUSH;
-}
-
-/* Refusing a second chunk makes libotf2 flush the first. By itself it would keep 128 MiB. */
-static void *lend_chunk(void *data, OTF2_FileType type, OTF2_LocationRef location, void **chunk,
-                        uint64_t size) {
-    (void)data, (void)type, (void)location;
-    if (*chunk)
-        return NULL;
-    *chunk = memory_resize(NULL, size, 1);
-    return *chunk;
-}
-
-static void free_chunk(void *data, OTF2_FileType type, OTF2_LocationRef location, void **chunk,
-                       bool final) {
-    (void)data, (void)type, (void)location, (void) final;
-    free(*chunk);
-    *chunk = NULL;
+    return new_archive_check(&writer->archive, code);
 }
 
 /* Properties that end in _COMPLETE promise that no record of some kind is missing. */
@@ -98,50 +53,28 @@ static void copy_properties(OTF2_Archive *archive, OTF2_Reader *reader, bool is_
 static void copy_anchor(struct writer *writer, OTF2_Reader *reader) {
     char *machine = NULL;
     char *description = NULL;
-    OTF2_Archive_SetCreator(writer->archive, writer->source->definitions.creator);
+    OTF2_Archive_SetCreator(writer->archive.handle, writer->source->definitions.creator);
     if (OTF2_Reader_GetMachineName(reader, &machine) == OTF2_SUCCESS && machine)
-        OTF2_Archive_SetMachineName(writer->archive, machine);
+        OTF2_Archive_SetMachineName(writer->archive.handle, machine);
     if (OTF2_Reader_GetDescription(reader, &description) == OTF2_SUCCESS && description)
-        OTF2_Archive_SetDescription(writer->archive, description);
+        OTF2_Archive_SetDescription(writer->archive.handle, description);
     free(machine);
     free(description);
-    copy_properties(writer->archive, reader, writer->plan.is_whole);
+    copy_properties(writer->archive.handle, reader, writer->plan.is_whole);
     if (writer->source->clocks_are_shifted)
-        OTF2_Archive_SetBoolProperty(writer->archive, SHIFTED_CLOCKS_PROPERTY, true, true);
-}
-
-/* libotf2 gathers smaller chunks in a buffer of 4 MiB, and frees that twice if it fills up and
- * cannot be written. Larger chunks cost every reader memory, so only files that might fill it, even
- * if they grew eightfold, get them. */
-static uint64_t safe_chunk_size(uint64_t least, uint64_t expected_file_size) {
-    const uint64_t file_buffer = 4 << 20;
-    uint64_t size = expected_file_size < file_buffer / 8 ? least : LARGER(least, file_buffer);
-    return CLAMP(size, OTF2_CHUNK_SIZE_MIN, OTF2_CHUNK_SIZE_MAX);
+        OTF2_Archive_SetBoolProperty(writer->archive.handle, SHIFTED_CLOCKS_PROPERTY, true, true);
 }
 
 static bool start_archive(struct writer *writer, OTF2_Reader *reader, const char *folder,
                           struct error *error) {
-    static const OTF2_FlushCallbacks flush = {.otf2_pre_flush = before_flush};
-    static const OTF2_MemoryCallbacks memory = {lend_chunk, free_chunk};
-    uint64_t event_chunk =
-        safe_chunk_size(writer->source->anchor.event_chunk_size, writer->plan.longest_lane);
-    uint64_t definition_chunk = safe_chunk_size(copied_definitions_chunk_size(&writer->definitions),
-                                                writer->definitions.source_size);
-    OTF2_Archive *archive =
-        OTF2_Archive_Open(folder, "traces", OTF2_FILEMODE_WRITE, event_chunk, definition_chunk,
-                          OTF2_SUBSTRATE_POSIX, OTF2_COMPRESSION_NONE);
-    if (!archive)
-        return fail(error, "%s", library_complaint());
-    writer->archive = archive;
+    struct chunk_needs events = {writer->source->anchor.event_chunk_size,
+                                 writer->plan.longest_lane};
+    struct chunk_needs definitions = {copied_definitions_chunk_size(&writer->definitions),
+                                      writer->definitions.source_size};
+    if (!new_archive_open(&writer->archive, folder, events, definitions))
+        return fail(error, "%s", new_archive_cause(&writer->archive));
     copy_anchor(writer, reader);
-    OTF2_Error_RegisterCallback(on_error, writer);
-    bool started = succeeded(writer, OTF2_Archive_SetFlushCallbacks(archive, &flush, writer)) &&
-                   succeeded(writer, OTF2_Archive_SetMemoryCallbacks(archive, &memory, NULL)) &&
-                   succeeded(writer, OTF2_Archive_SetSerialCollectiveCallbacks(archive)) &&
-                   succeeded(writer, OTF2_Pthread_Archive_SetLockingCallbacks(archive, NULL)) &&
-                   succeeded(writer, OTF2_Archive_OpenEvtFiles(archive)) &&
-                   succeeded(writer, OTF2_Archive_OpenDefFiles(archive));
-    return started || fail(error, "%s", writer->cause);
+    return true;
 }
 
 struct writer *writer_open(const struct archive *source, const char *folder,
@@ -173,19 +106,12 @@ struct writer *writer_open(const struct archive *source, const char *folder,
 }
 
 bool writer_failed(const struct writer *writer) {
-    return atomic_load_explicit(&writer->failed, memory_order_relaxed);
-}
-
-static void close_archive(struct writer *writer) {
-    if (writer->archive)
-        succeeded(writer, OTF2_Archive_Close(writer->archive));
-    writer->archive = NULL;
-    OTF2_Error_RegisterCallback(on_error, NULL);
+    return new_archive_failed(&writer->archive);
 }
 
 void writer_abandon(struct writer *writer) {
-    writer->failed = true;
-    close_archive(writer);
+    writer->archive.failed = true;
+    new_archive_close(&writer->archive);
     copied_definitions_free(&writer->definitions);
     marker_file_free(&writer->markers);
     free(writer->events);
@@ -193,7 +119,7 @@ void writer_abandon(struct writer *writer) {
 }
 
 static OTF2_ErrorCode write_definitions(struct writer *writer) {
-    OTF2_GlobalDefWriter *global = OTF2_Archive_GetGlobalDefWriter(writer->archive);
+    OTF2_GlobalDefWriter *global = OTF2_Archive_GetGlobalDefWriter(writer->archive.handle);
     bool keeps_span = writer->plan.is_whole && !writer->source->clocks_are_shifted;
     return global ? copied_definitions_write(&writer->definitions, writer->source, writer->events,
                                              keeps_span ? NULL : &writer->span, global)
@@ -201,14 +127,12 @@ static OTF2_ErrorCode write_definitions(struct writer *writer) {
 }
 
 bool writer_finish(struct writer *writer, struct error *error) {
-    if (!writer->failed && succeeded(writer, OTF2_Archive_CloseEvtFiles(writer->archive)) &&
-        succeeded(writer, OTF2_Archive_CloseDefFiles(writer->archive)) &&
-        succeeded(writer, write_definitions(writer)))
+    if (!writer_failed(writer) && succeeded(writer, write_definitions(writer)))
         succeeded(writer, copied_markers_write(&writer->markers, writer->source,
                                                &writer->definitions.numbering,
-                                               &writer->plan.markers, writer->archive));
-    close_archive(writer);
-    bool success = !writer->failed || fail(error, "%s", writer->cause);
+                                               &writer->plan.markers, writer->archive.handle));
+    bool success = new_archive_close(&writer->archive) ||
+                   fail(error, "%s", new_archive_cause(&writer->archive));
     writer_abandon(writer);
     return success;
 }
@@ -229,11 +153,11 @@ struct lane_writer *lane_writer_open(struct writer *writer, uint32_t lane) {
         .writer = writer, .lane = lane, .attributes = OTF2_AttributeList_New()};
     uint64_t location = writer->source->definitions.lanes.items[lane].location;
     /* Readers complain of a lane without local definitions, so each gets an empty file of them. */
-    OTF2_DefWriter *local = OTF2_Archive_GetDefWriter(writer->archive, location);
-    if (local && succeeded(writer, OTF2_Archive_CloseDefWriter(writer->archive, local)))
-        open->events = OTF2_Archive_GetEvtWriter(writer->archive, location);
+    OTF2_DefWriter *local = OTF2_Archive_GetDefWriter(writer->archive.handle, location);
+    if (local && succeeded(writer, OTF2_Archive_CloseDefWriter(writer->archive.handle, local)))
+        open->events = OTF2_Archive_GetEvtWriter(writer->archive.handle, location);
     if (!open->events)
-        note_failure(writer, OTF2_ERROR_INVALID);
+        succeeded(writer, OTF2_ERROR_INVALID);
     return open;
 }
 
@@ -241,7 +165,7 @@ uint64_t lane_writer_close(struct lane_writer *lane) {
     struct writer *writer = lane->writer;
     uint64_t count = lane->count;
     if (lane->events)
-        succeeded(writer, OTF2_Archive_CloseEvtWriter(writer->archive, lane->events));
+        succeeded(writer, OTF2_Archive_CloseEvtWriter(writer->archive.handle, lane->events));
     writer->events[lane->lane] = count;
     if (count > 0) {
         pthread_mutex_lock(&writer->lock);

@@ -1,0 +1,65 @@
+/* A job's nodes, ranks and lanes, from its processes' headers. Declared in steps.h. */
+#include "convert/core/steps.h"
+
+/* A launcher may bind each rank to a core of its own, so a node has the cores of all its ranks. */
+static void count_cores(struct conversion *conversion) {
+    size_t most_nodes = conversion->processes.count + 1;
+    uint64_t(*cores)[CORE_WORDS] = memory_new(most_nodes, sizeof *cores);
+    array_each(process, &conversion->processes)
+        for (size_t word = 0; process->logged && word < CORE_WORDS; word++)
+            cores[process->node][word] |= process->logged->header.cores[word];
+    for (uint32_t node = 0; node < most_nodes; node++) {
+        uint32_t count = 0;
+        for (size_t word = 0; word < CORE_WORDS; word++)
+            count += (uint32_t)__builtin_popcountll(cores[node][word]);
+        if (count > 0)
+            define_cores(conversion->writer, node, count);
+    }
+    free(cores);
+}
+
+static void add_lane(struct conversion *conversion, struct process *process, bool is_stream,
+                     uint32_t number) {
+    const char *kind = is_stream ? "stream" : "thread";
+    array_push(&conversion->lanes,
+               (struct converted_lane){
+                   .process = process,
+                   .id = (uint32_t)conversion->lanes.count,
+                   .path = process->logged
+                               ? string_format("%s/%s-%u", process->logged->folder, kind, number)
+                               : NULL,
+                   .number = number,
+                   .is_stream = is_stream});
+}
+
+void list_lanes(struct conversion *conversion) {
+    array_each(process, &conversion->processes)
+        add_lane(conversion, process, false, 0);
+    array_each(process, &conversion->processes) {
+        for (size_t i = 1; process->logged && i < process->logged->threads.count; i++)
+            add_lane(conversion, process, false, process->logged->threads.items[i]);
+        for (size_t i = 0; process->logged && i < process->logged->streams.count; i++)
+            add_lane(conversion, process, true, process->logged->streams.items[i]);
+    }
+}
+
+void define_processes(struct conversion *conversion) {
+    array_each(process, &conversion->processes) {
+        process->node = define_node(conversion->writer,
+                                    process->logged ? process->logged->header.host : "unknown");
+        char *name =
+            string_format(conversion->has_mpi ? "MPI Rank %u" : "Process %u", process->number);
+        define_rank(conversion->writer, name, process->node);
+        free(name);
+    }
+    count_cores(conversion);
+    array_each(lane, &conversion->lanes) {
+        char *name =
+            lane->id == lane->process->number
+                ? string_copy("Master thread")
+                : string_format("%s %u", lane->is_stream ? "stream" : "thread", lane->number);
+        lane->out = define_lane(conversion->writer, name, lane->process->number, lane->is_stream);
+        lane->out->is_lost = !lane->process->logged;
+        free(name);
+    }
+}
