@@ -13,6 +13,7 @@
 #include <ctype.h>
 #include <errno.h>
 #include <signal.h>
+#include <sys/stat.h>
 #include <time.h>
 
 /* As a shell has them. */
@@ -163,12 +164,28 @@ static void announce_conversion(void) {
     complain("making the archive of an unfinished recording");
 }
 
+struct known_snapshot {
+    dev_t device;
+    ino_t inode; /* Of the recording's folder. */
+    char *archive;
+};
+
 char *finish_recording(const char *path, struct error *error) {
-    if (!recording_has_logs(path))
+    /* A recording that is named twice gets one snapshot: a second would replace the first's files
+     * while they load. */
+    static ARRAY(struct known_snapshot) snapshots;
+    struct stat folder;
+    if (!recording_has_logs(path) || stat(path, &folder) != 0)
         return string_copy(path);
+    array_each(snapshot, &snapshots)
+        if (snapshot->device == folder.st_dev && snapshot->inode == folder.st_ino)
+            return string_copy(snapshot->archive);
     struct recording_outcome outcome = convert(path, announce_conversion, error);
-    if (outcome.result == RECORDING_GOES_ON)
+    if (outcome.result == RECORDING_GOES_ON) {
         complain("the recording may still go on; this is a snapshot of it, and the logs are kept");
+        array_push(&snapshots, (struct known_snapshot){folder.st_dev, folder.st_ino,
+                                                       string_copy(outcome.archive)});
+    }
     if (outcome.result == RECORDING_EMPTY)
         fail(error, "%s: nothing has been recorded", path);
     return outcome.archive;

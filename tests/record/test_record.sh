@@ -216,6 +216,7 @@ a_snapshot_shows_a_hang_in_the_loop() {
     exits 0 report findings --format csv run
     cp out found
     exits 4 report compare --fail-if-slower 1000000% run run
+    equal "$(grep -c 'making the archive' err)" 1
     kill -KILL "$program"
     wait "$recorder" || true
     contains found 'It still ran when this snapshot was made.'
