@@ -38,7 +38,8 @@ static const char record_usage[] =
 
 static const char flags_usage[] =
     "\nMPI, OpenMP and CUDA calls need no new build. For the states and counters of\n"
-    "tview.h, build the program with what `tview flags` prints. Its options are:\n";
+    "tview.h, build the program with what `tview flags` prints. It takes options,\n"
+    "as in cc $(tview flags --functions) app.c:\n";
 
 static void print_topic(enum topic topic, FILE *out) {
     fprintf(out, "  %-*s", QUESTION_WIDTH, topic_questions[topic]);
