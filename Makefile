@@ -105,4 +105,4 @@ include src/mpi/mpi.mk
 include src/build/packages.mk src/build/static/static.mk
 include sample-traces/samples.mk
 include tests/tests.mk tests/traces/traces.mk tests/bench/bench.mk tests/fuzz/fuzz.mk
--include $(shell find $(BUILD) -name '*.d' 2>/dev/null)
+-include $(shell find $(BUILD) -type f -name '*.d' 2>/dev/null)
