@@ -41,9 +41,12 @@ lint: $(patsubst %.c,$(BUILD)/%.tidy,$(BUILT_FILES))
 	shellcheck -x $(SCRIPTS)
 	mandoc -T lint -W warning man/tview.1
 
+# The analyzer's own budget for each function is three times this, and takes it half an hour.
+ANALYZER_BUDGET := -Xclang -analyzer-config -Xclang max-nodes=75000
+
 $(BUILD)/%.tidy: %.c .clang-tidy $(filter %.h,$(C_FILES))
 	@mkdir -p $(@D)
-	@clang-tidy --quiet $< -- $(ALL_CFLAGS) $(PART_CFLAGS) -Wno-gnu 2>$@.log || { cat $@.log; exit 1; }
+	@clang-tidy --quiet $< -- $(ALL_CFLAGS) $(PART_CFLAGS) $(ANALYZER_BUDGET) -Wno-gnu 2>$@.log || { cat $@.log; exit 1; }
 	@touch $@
 
 format:
