@@ -336,7 +336,8 @@ TEST(the_viewer_follows_the_second_load) {
     check(app_run_option(screen->app, "time", "4us:", &error));
     struct engine *engine = engine_start(
         screen->app, trace, (struct screen_size){.columns = 120, .rows = 24}, false, &error);
-    while (!strstr(screen_text(screen), "clocks shifted, error 10 ns")) {
+    /* The title may tell of the shift one frame before the notice does. */
+    while (!strstr(screen_text(screen), "clocks were 5 ")) {
         check_equal(poll(&(struct pollfd){engine_descriptor(engine), POLLIN, 0}, 1, 60000), 1);
         engine_take_frame(engine, &screen->grid);
         buffer_clear(&screen->text);
@@ -344,7 +345,7 @@ TEST(the_viewer_follows_the_second_load) {
     }
     check(engine_stop(engine, &error));
     screen_draw(screen);
-    check_shows(screen, "clocks were 5 ");
+    check_shows(screen, "clocks shifted, error 10 ns");
     check_bottom(screen, "zoom");
     check_equal(screen_window(screen).begin, 4000);
     check_equal(screen_window(screen).end, 4011);
