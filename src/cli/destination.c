@@ -4,6 +4,7 @@
 #include "app/seal.h"
 #include "base/files/folders.h"
 #include "base/files/output.h"
+#include "convert/recording/recording.h"
 #include "otf2/archive/trace_files.h"
 
 #include <string.h>
@@ -79,7 +80,7 @@ bool destination_check(const struct options *options, const char *path, struct e
 }
 
 static bool lies_in_logs(const char *path, const char *run) {
-    char *name = string_format("%s/logs", run);
+    char *name = recording_logs(run);
     char *logs = realpath(name, NULL);
     char *file = realpath(path, NULL);
     bool lies_there = logs && file && path_is_within(file, logs);

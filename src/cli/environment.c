@@ -3,6 +3,7 @@
 
 #include "cli/openmp_runtime.h"
 #include "cli/record_functions.h"
+#include "convert/recording/recorders.h"
 #include "record/dataflow_records.h"
 #include "record/function_records.h"
 
@@ -169,7 +170,7 @@ bool prepare_environment(const struct record_options *options, buffer *notes, st
     char *folder = realpath(options->folder, NULL);
     if (!folder)
         return fail(error, "%s: %s", options->folder, strerror(errno));
-    char *logs = string_format("%s/logs", folder);
+    char *logs = string_format("%s/" LOGS_FOLDER, folder);
     buffer libraries = {0};
     bool success = list_libraries(&libraries, notes, error) &&
                    copy_filter_file(options, logs, notes, error) &&

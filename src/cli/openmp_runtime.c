@@ -3,6 +3,7 @@
 #include "base/files/folders.h"
 #include "base/text/shell.h"
 #include "cli/record.h"
+#include "convert/recording/recorders.h"
 #include "record/openmp_records.h"
 
 #include <elf.h>
@@ -221,10 +222,11 @@ bool set_up_openmp(char *const *command, const char *logs, buffer *notes) {
 }
 
 void note_unrecorded_openmp(const char *folder, buffer *notes) {
-    if (!exists_in(folder, "logs/" LIBGOMP_MARKER) || exists_in(folder, "logs/" FORESEEN_MARKER))
+    if (!exists_in(folder, LOGS_FOLDER "/" LIBGOMP_MARKER) ||
+        exists_in(folder, LOGS_FOLDER "/" FORESEEN_MARKER))
         return;
     buffer_add(notes, "a process loaded libgomp, which has no OMPT, so its OpenMP is not recorded");
-    buffer_add(notes, exists_in(folder, "logs/" LIBGOMP) ? "; it has its own path to that library\n"
-                                                         : "; " CHOICE
-                                                           "=yes runs it on LLVM's libomp\n");
+    buffer_add(notes, exists_in(folder, LOGS_FOLDER "/" LIBGOMP)
+                          ? "; it has its own path to that library\n"
+                          : "; " CHOICE "=yes runs it on LLVM's libomp\n");
 }

@@ -18,14 +18,12 @@
 
 /* As a shell has them. */
 enum { STATUS_CANNOT_RUN = 126, STATUS_NOT_FOUND = 127 };
-/* Ranks outlive a launcher that is killed by a moment. */
-enum { PATIENCE_POLLS = 100, POLL_NS = 50000000 };
 
 static struct recording_outcome convert(const char *folder, void (*announce)(void),
                                         struct error *error) {
     struct recording_outcome outcome = recording_convert(folder, announce, error);
     static bool will_remove;
-    if (outcome.is_temporary && !will_remove)
+    if (!will_remove)
         will_remove = atexit(unfinished_remove_all) == 0;
     complain(buffer_text(&outcome.notes));
     array_free(&outcome.notes);
@@ -33,8 +31,7 @@ static struct recording_outcome convert(const char *folder, void (*announce)(voi
 }
 
 static void conclude(const char *folder) {
-    for (int poll = 0; poll < PATIENCE_POLLS && recording_has_live_processes(folder); poll++)
-        nanosleep(&(struct timespec){0, POLL_NS}, NULL);
+    recording_await_processes(folder);
     buffer notes = {0};
     note_unrecorded_openmp(folder, &notes);
     struct error error;
@@ -171,8 +168,7 @@ struct known_snapshot {
 };
 
 char *finish_recording(const char *path, struct error *error) {
-    /* A recording that is named twice gets one snapshot: a second would replace the first's files
-     * while they load. */
+    /* A recording that is named twice is shown at one moment. */
     static ARRAY(struct known_snapshot) snapshots;
     struct stat folder;
     if (!recording_has_logs(path) || stat(path, &folder) != 0)

@@ -2,12 +2,12 @@
  * recording that is not yet converted, so a change here needs a new LOG_VERSION and a converter
  * that still reads the old one. All is in the machine's byte order.
  *
- *     RUN/logs/recorder, joined, running   see src/convert/recording/recorders.c
- *     RUN/logs/PROCESS/process       a struct process_header
- *     RUN/logs/PROCESS/definitions   a log, of what the others refer to
- *     RUN/logs/PROCESS/thread-N      a log for each thread; 0 is the main one
- *     RUN/logs/PROCESS/stream-N      and for each GPU stream
- *     RUN/logs/PROCESS/dataflow*     see dataflow_records.h
+ *     RUN/tview-logs/recorder, joined, running   see src/convert/recording/recorders.c
+ *     .../PROCESS/process       a struct process_header
+ *     .../PROCESS/definitions   a log, of what the others refer to
+ *     .../PROCESS/thread-N      a log for each thread; 0 is the main one
+ *     .../PROCESS/stream-N      and for each GPU stream
+ *     .../PROCESS/dataflow*     see dataflow_records.h
  *
  * A log is a series of records, up to a word that is 0; one without it was cut. A record is 64-bit
  * words: a head, a time, and fields. Its head is stored last, so a killed process leaves no part of

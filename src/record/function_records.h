@@ -14,9 +14,9 @@
 /* With a filter file, the tview that applies it. */
 #define SETTING_FILTER_PROGRAM "TVIEW_RECORD_FILTER_PROGRAM"
 
-/* RUN/logs/filter is a copy of the filter file. `tview record-exclusions FILTER MODULE TABLE` makes
- * a table unless it is there: bit A % 8 of byte A / 8 is set if the function at the module's
- * address A is excluded. */
+/* Among the logs, `filter` is a copy of the filter file. `tview record-exclusions FILTER MODULE
+ * TABLE` makes a table unless it is there: bit A % 8 of byte A / 8 is set if the function at the
+ * module's address A is excluded. */
 #define FILTER_COPY "filter"
 #define EXCLUSIONS_COMMAND "record-exclusions"
 

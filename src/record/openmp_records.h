@@ -5,7 +5,8 @@
 
 #include "record/format.h"
 
-/* A process that has loaded libgomp, and so cannot be recorded, creates this file in RUN/logs. */
+/* A process that has loaded libgomp, and so cannot be recorded, creates this file among the logs.
+ */
 #define LIBGOMP_MARKER "libgomp-was-loaded"
 
 enum {

@@ -81,9 +81,9 @@ the_files_of_an_open_trace_stay() {
 
 the_logs_of_a_recording_stay() {
     copy_trace run
-    mkdir run/logs
-    echo log >run/logs/thread-0
-    refuses 1 'belongs to the recording' report info -o run/logs/thread-0 run
+    mkdir run/tview-logs
+    echo log >run/tview-logs/thread-0
+    refuses 1 'belongs to the recording' report info -o run/tview-logs/thread-0 run
 }
 
 a_failed_write_keeps_the_earlier_file_behind_a_link() {
@@ -235,6 +235,22 @@ what_is_replaced_stays_private() {
     equal "$(stat -c %a private.csv part | xargs)" '600 700'
 }
 
+what_a_killed_writer_left_goes_with_the_next_output() {
+    echo '#include <signal.h>
+        int rename(const char *from, const char *to) { return raise(SIGKILL); }' | cc -shared -fPIC -o kill.so -xc -
+    mkdir place
+    local kill=(env LD_PRELOAD="$PWD/kill.so" ASAN_OPTIONS=verify_asan_link_order=0 "$TVIEW")
+    "${kill[@]}" report profile -o place/lost.csv "$late" && die 'not killed'
+    "${kill[@]}" cut -o place/lost "$late" && die 'not killed'
+    equal "$(find place -name '*.part' | sed 's/\.tview-.*//')" place/lost
+    local elsewhere=.tview-0123456789abcdef-00000001-00000000.part
+    touch place/mine.part place/new$elsewhere
+    touch -d '8 days ago' place/mine.part place/old$elsewhere
+    exits 0 report profile -o place/kept.csv "$late"
+    equal "$(cd place && echo *)" "kept.csv mine.part new$elsewhere"
+}
+
+run_test what_a_killed_writer_left_goes_with_the_next_output
 run_test only_its_own_files_are_replaced_without_o
 run_test a_read_only_file_stays
 run_test the_files_of_an_open_trace_stay

@@ -93,7 +93,7 @@ scripts_get_the_pop_factors() {
 a_recording_that_goes_on_is_read_once() {
     record_series
     exits 0 record -o run -- sh -c '"$@" && cp -r run live' sh "${launch[@]}" -n 3 "$tmp/app"
-    flock --shared live/logs/running/0 "$TVIEW" report scaling "${runs[@]}" live >out 2>err
+    flock --shared live/tview-logs/running/0 "$TVIEW" report scaling "${runs[@]}" live >out 2>err
     equal "$(grep -c 'this is a snapshot' err)" 1
     contains out 'Time is lost'
 }

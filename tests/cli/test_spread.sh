@@ -84,7 +84,6 @@ none_reads_the_others_ranks() {
     exits 3 report info --strict --no-cache first/run
 }
 
-# Each new snapshot replaces the one before, and its index.
 a_live_recording_gets_one_snapshot() {
     own_cache
     gcc -I"$sources" "$sources/../tests/programs/marks.c" -o app
@@ -98,7 +97,7 @@ a_live_recording_gets_one_snapshot() {
     done
     job 0 -n 3 "$program" index --beside run
     equal "$(grep -c 'this is a snapshot' err)" 1
-    is_indexed run/snapshot
+    is_indexed run/tview-logs/snapshots/*
 }
 
 a_report_does_without_the_cache() {

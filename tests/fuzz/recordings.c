@@ -75,7 +75,7 @@ static void mutate_header(byte_array *header, struct rng *rng) {
 }
 
 static void mutate_logs(bundle *files, struct rng *rng) {
-    struct bundled_file *file = bundle_pick(files, "logs/*/*", rng);
+    struct bundled_file *file = bundle_pick(files, "*logs/*/*", rng);
     if (file && rng_one_in(rng, 100))
         bundle_remove(files, file);
     else if (file && strcmp(basename(file->name), "process") == 0)

@@ -48,7 +48,7 @@ marks_are_recorded_with_their_line() {
     exits 0 record -o run -- ./app
     equal "$(<out)" 'done'
     is_valid run
-    [[ ! -e run/logs ]] || die 'the logs are left'
+    [[ ! -e run/tview-logs ]] || die 'the logs are left'
     equal "$(calls_of step) $(calls_of solve) $(calls_of last)" '4 4 1'
     local source=marks.c
     [[ $1 == gfortran ]] && source=marks.F90
@@ -112,23 +112,23 @@ opening_finishes_what_a_killed_recorder_left() {
     contains out 'busy,app > last,'
     [[ ! -e run/traces.otf2 ]] || die 'a live run was finished'
     kill -KILL "$program"
-    flock run/logs/*/process true
+    flock run/tview-logs/*/process true
     exits 0 report standstill --format csv run
     contains out 'busy,app > last,'
     is_valid run
-    [[ ! -e run/logs && ! -e run/snapshot ]] || die "left: $(ls run)"
+    [[ ! -e run/tview-logs ]] || die "left: $(ls run)"
 }
 
 cut_or_scrambled_logs_convert() {
     start_hanging
     kill -KILL "$recorder" "$program"
     wait "$recorder" || true
-    flock run/logs/*/process true
+    flock run/tview-logs/*/process true
     RANDOM=7
     for round in {1..24}; do
         rm -rf copy
         cp -r run copy
-        local logs=(copy/logs/*/thread-0 copy/logs/*/definitions)
+        local logs=(copy/tview-logs/*/thread-0 copy/tview-logs/*/definitions)
         local log=${logs[round % 2]}
         if ((round % 3 == 0)); then
             truncate -s $((RANDOM % 400)) "$log"
@@ -144,7 +144,7 @@ cut_or_scrambled_logs_convert() {
 # A busy job writes on while its logs are read, so that their ends lie past what was mapped.
 a_log_that_still_grows_is_not_called_cut() {
     start_hanging
-    truncate -s 32 run/logs/*/thread-0
+    truncate -s 32 run/tview-logs/*/thread-0
     exits 0 report health --format csv run
     kill -KILL "$recorder" "$program"
     wait "$recorder" || true
@@ -160,7 +160,7 @@ a_cut_log_is_missing_and_not_stretched_to_the_end() {
     local size
     for size in 0 32 40; do
         rm -rf run && cp -r whole run
-        truncate -s "$size" run/logs/*/thread-0
+        truncate -s "$size" run/tview-logs/*/thread-0
         exits 0 report info run
         contains err 'thread-0 is cut or corrupt at byte'
         is_valid run

@@ -216,14 +216,14 @@ damaged_logs() {
     for log in dataflow dataflow-edges; do
         for size in 0 100 1000; do
             rm -rf run && cp -r whole run
-            truncate -s "$size" run/logs/*/"$log"
+            truncate -s "$size" run/tview-logs/*/"$log"
             exits 0 report dataflow --format csv run
             [[ $log$size == dataflow-edges0 ]] || contains err 'too low'
             is_valid
         done
         for size in 4 30 70 90 130 200 280 330; do
             rm -rf run && cp -r whole run
-            printf '\377\377\377\377\377' | dd of="$(echo run/logs/*/"$log")" bs=1 seek="$size" conv=notrunc status=none
+            printf '\377\377\377\377\377' | dd of="$(echo run/tview-logs/*/"$log")" bs=1 seek="$size" conv=notrunc status=none
             exits 0 report offload run
         done
     done

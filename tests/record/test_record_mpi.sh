@@ -197,7 +197,7 @@ clocks_are_aligned() {
 
 a_rank_that_is_not_recorded_holds_nobody_up() {
     compile messages
-    exits 0 record -o run -- "${launch[@]}" -n 1 env TVIEW_RECORD_FOLDER="$PWD/none/logs" "$tmp/messages" : \
+    exits 0 record -o run -- "${launch[@]}" -n 1 env TVIEW_RECORD_FOLDER="$PWD/none/tview-logs" "$tmp/messages" : \
         -n 1 "$tmp/messages"
     equal "$(<out)" "the last has 24 bytes"
     contains err "rank 0 left no record"
@@ -222,7 +222,7 @@ only_some_ranks_may_start_tview() {
     "${launch[@]}" -n 2 "$tmp/gather" : -n 1 "$TVIEW" record -o run "$tmp/gather" >out 2>err
     equal "$(wc -l <out)" 3
     contains err "ranks 0, 1 left no record"
-    [[ ! -e run/logs ]] || die 'the logs are left'
+    [[ ! -e run/tview-logs ]] || die 'the logs are left'
     is_valid
 }
 

@@ -128,7 +128,7 @@ logs_of_ranks_killed_on_another_node_are_kept() {
         die 'the job ended well'
     contains err 'the logs are kept, since nothing proves that process'
     contains err ' on second has ended'
-    [[ -e run/traces.otf2 && -e run/logs ]]
+    [[ -e run/traces.otf2 && -e run/tview-logs ]]
     exits 0 report info run
     lacks err 'making the archive'
 }

@@ -236,7 +236,7 @@ survives_damaged_logs() {
         for place in 10 23 36 61; do
             rm -rf run
             cp -r kept run
-            for log in run/logs/*/thread-*; do
+            for log in run/tview-logs/*/thread-*; do
                 dd if="$log" of="$log" bs=8 skip=$((place * 2)) seek=$place count=9 conv=notrunc status=none
             done
             exits 0 report tasks run

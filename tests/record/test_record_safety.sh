@@ -58,13 +58,13 @@ a_job_killed_on_another_node_keeps_its_logs() {
     build
     start
     kill_both
-    sed -i "s/$(cut -c1-8 /proc/sys/kernel/random/boot_id)/xxxxxxxx/" run/logs/*/process
+    sed -i "s/$(cut -c1-8 /proc/sys/kernel/random/boot_id)/xxxxxxxx/" run/tview-logs/*/process
     equal "$(regions)" 'app first main'
     contains err 'this is a snapshot'
     exits 0 report standstill run
     lacks out SIGKILL
     lacks err 'making the archive'
-    [[ -e run/logs && ! -e run/traces.otf2 ]]
+    [[ -e run/tview-logs && ! -e run/traces.otf2 ]]
 }
 
 a_script_that_outlives_its_recorder_records_on() {
@@ -107,7 +107,7 @@ names_come_only_from_the_build_that_ran() {
     FIRST=never_ran build "$@"
     equal "$(regions)" 'app app+ADDRESS app+ADDRESS'
     contains err "$PWD/app has changed since it ran"
-    [[ -e run/logs && -e run/traces.otf2 ]]
+    [[ -e run/tview-logs && -e run/traces.otf2 ]]
     rm app
     equal "$(regions)" 'app app+ADDRESS app+ADDRESS'
     contains err "$PWD/app is missing"
@@ -122,7 +122,7 @@ old_logs_get_no_names_from_a_newer_file() {
     build
     start
     kill_both
-    printf '\2' | dd of="$(echo run/logs/*/process)" bs=1 seek=8 conv=notrunc status=none
+    printf '\2' | dd of="$(echo run/tview-logs/*/process)" bs=1 seek=8 conv=notrunc status=none
     cp -r run same
     equal "$(regions same)" 'app first main'
     touch -d '+1 second' app
@@ -157,7 +157,7 @@ a_rank_may_come_after_the_others_have_ended() {
     as_rank 1 -o run ./app
     equal "$(regions)" 'app first main second'
     contains out second,application,3,
-    [[ ! -e run/logs ]]
+    [[ ! -e run/tview-logs ]]
 }
 
 a_rank_that_cannot_record_runs() {
@@ -244,12 +244,50 @@ the_jobs_own_files_stay() {
     mkdir run
     exits 0 record -o run true
     [[ -d run ]]
-    exits 0 record -o run -- sh -c './app; cd run; mkdir snapshot traces
-        echo mine | tee logs/own snapshot/own traces/own' </dev/null
+    exits 0 record -o run -- sh -c './app; cd run; mkdir logs snapshot traces
+        echo mine | tee logs/launch logs/filter logs/recorder snapshot/own traces/own' </dev/null
     contains err 'run/traces is in the way'
     mv run/traces run/moved
     equal "$(regions)" 'app first main second'
-    equal "$(cd run && find logs snapshot moved -type f | sort | xargs)" 'logs/own moved/own snapshot/own'
+    equal "$(cd run && find logs snapshot moved -type f | sort | xargs)" \
+        'logs/filter logs/launch logs/recorder moved/own snapshot/own'
+}
+
+the_logs_of_the_first_release_are_only_read() {
+    build
+    start
+    kill_both
+    mv run/tview-logs run/logs
+    find run/logs | sort >before
+    equal "$(regions)" 'app first main'
+    contains err 'the logs are kept'
+    find run/logs | sort | cmp before -
+    equal "$(regions)" 'app first main'
+    lacks err 'making the archive'
+}
+
+# The first reader stops after it has its snapshot, at a pipe that nobody reads yet.
+a_snapshot_stays_while_it_is_in_use() {
+    build
+    start
+    mkfifo pipe
+    "$TVIEW" report profile --format csv -o pipe run 2>first &
+    local reader=$!
+    until grep -q 'this is a snapshot' first; do sleep 0.01; done
+    local own=(run/tview-logs/snapshots/*)
+    exits 0 report info run
+    exits 0 report info run
+    equal "$(find run -name traces.otf2 | wc -l)" 2
+    echo >&7
+    wait "$recorder"
+    equal "$(regions)" 'app first main second'
+    equal "$(regions "${own[0]}")" 'app first main'
+    cat pipe >out
+    wait "$reader"
+    contains out first,application,1,
+    lacks out second
+    exits 0 report info run
+    holds_only_the_archive run
 }
 
 build_habits() {
@@ -312,6 +350,8 @@ ranks_run_on_a_disk_that_is_full() {
 }
 
 run_test the_jobs_own_files_stay
+run_test the_logs_of_the_first_release_are_only_read
+run_test a_snapshot_stays_while_it_is_in_use
 run_test the_program_sees_no_handler_of_ours
 run_test a_clean_end_is_no_kill sh -c './habits _exit; true'
 run_test a_clean_end_is_no_kill ./habits exec

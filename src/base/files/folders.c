@@ -7,6 +7,7 @@
 #include <fcntl.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -82,4 +83,32 @@ int open_in(const char *folder, const char *name, int flags) {
     int file = open(path, flags | O_CLOEXEC, 0666);
     free(path);
     return file;
+}
+
+int make_folder_in(const char *folder, const char *name) {
+    char *path = string_format("%s/%s", folder, name);
+    int cause = mkdir(path, 0777) == 0 || errno == EEXIST ? 0 : errno;
+    free(path);
+    return cause;
+}
+
+path_list paths_in(const char *folder, const char *name) {
+    char *path = string_format("%s/%s", folder, name);
+    struct dirent **entries = NULL;
+    int count = scandir(path, &entries, NULL, versionsort);
+    path_list paths = {0};
+    for (int i = 0; i < count; i++) {
+        if (entries[i]->d_name[0] != '.')
+            array_push(&paths, string_format("%s/%s", path, entries[i]->d_name));
+        free(entries[i]);
+    }
+    free(entries);
+    free(path);
+    return paths;
+}
+
+void path_list_free(path_list *paths) {
+    array_each(path, paths)
+        free(*path);
+    array_free(paths);
 }

@@ -1,7 +1,7 @@
 #ifndef TVIEW_BASE_FILES_FOLDERS_H
 #define TVIEW_BASE_FILES_FOLDERS_H
 
-#include <stdbool.h>
+#include "base/array.h"
 
 /* Whether a name is "." or "..". */
 bool is_dots(const char *name);
@@ -16,7 +16,15 @@ char *real_parent(const char *path);
 bool path_is_within(const char *path, const char *folder);
 bool exists_in(const char *folder, const char *name);
 void remove_in(const char *folder, const char *name);
+/* Returns 0, also if it is there already, or an errno value. */
+int make_folder_in(const char *folder, const char *name);
 /* As open(2), of a file in a folder. It adds O_CLOEXEC. */
 int open_in(const char *folder, const char *name, int flags);
+
+typedef ARRAY(char *) path_list;
+
+/* What lies in FOLDER/NAME and does not begin with a dot, in the order of names. */
+path_list paths_in(const char *folder, const char *name);
+void path_list_free(path_list *paths);
 
 #endif

@@ -86,7 +86,7 @@ static bool open_in_place(struct output *output) {
 
 static bool open_temporary(struct output *output, struct readers readers) {
     readers_narrow(&readers, output->target);
-    char *temporary = string_format("%s.%ld.part", output->target, (long)getpid());
+    char *temporary = unfinished_name(output->target);
     int file = unfinished_create_file(temporary, readers_first_mode(readers, false));
     if (file < 0) {
         free(temporary);

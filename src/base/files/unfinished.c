@@ -1,15 +1,22 @@
 #include "base/files/unfinished.h"
 
 #include "base/files/folders.h"
+#include "base/map.h"
 #include "base/memory.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <fnmatch.h>
+#include <inttypes.h>
 #include <pthread.h>
 #include <signal.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <time.h>
 #include <unistd.h>
+
+enum { ENDING_LENGTH = 46, LONGEST_STEM = 200, WEEK_SECONDS = 7 * 24 * 3600 };
 
 struct entry {
     struct entry *next;
@@ -41,8 +48,54 @@ static void free_entry(struct entry *entry) {
     free(entry);
 }
 
+/* Equal for processes that know each other by the same ids: one boot, and one container. */
+static uint64_t own_machine(void) {
+    char facts[128] = "";
+    int file = open("/proc/sys/kernel/random/boot_id", O_RDONLY | O_CLOEXEC);
+    if (read(file, facts, sizeof facts / 2) <= 0)
+        gethostname(facts, sizeof facts / 2);
+    if (file >= 0)
+        close(file);
+    (void)!readlink("/proc/self/ns/pid", facts + sizeof facts / 2, sizeof facts / 2);
+    return hash_bytes(facts, sizeof facts, 0);
+}
+
+char *unfinished_name(const char *stem) {
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME, &now);
+    return string_format("%.*s.tview-%016" PRIx64 "-%08x-%08x.part",
+                         (int)(basename(stem) - stem) + LONGEST_STEM, stem, own_machine(),
+                         (unsigned)getpid(), (unsigned)hash_bytes(&now, sizeof now, 0));
+}
+
+static bool is_abandoned(int folder, const char *name) {
+    const char *ending = name + LARGER(strlen(name), ENDING_LENGTH) - ENDING_LENGTH;
+    if (strlen(ending) != ENDING_LENGTH || fnmatch(".tview-*-*-*.part", ending, 0) != 0)
+        return false;
+    char *next;
+    uint64_t machine = strtoull(strchr(ending, '-') + 1, &next, 16);
+    if (machine == own_machine())
+        return kill((pid_t)strtol(next + 1, NULL, 16), 0) != 0 && errno == ESRCH;
+    struct stat status;
+    return fstatat(folder, name, &status, AT_SYMLINK_NOFOLLOW) == 0 &&
+           time(NULL) - status.st_mtime > WEEK_SECONDS;
+}
+
+void unfinished_sweep(const char *folder) {
+    DIR *files = opendir(folder);
+    for (const struct dirent *entry; files && (entry = readdir(files));)
+        if (is_abandoned(dirfd(files), entry->d_name))
+            remove_in(folder, entry->d_name);
+    if (files)
+        closedir(files);
+}
+
 /* Creating and noting are one step, so that no signal falls between them. */
 static int add(const char *path, int (*create)(const char *path, mode_t mode), mode_t mode) {
+    char *folder = create ? real_parent(path) : NULL;
+    if (folder)
+        unfinished_sweep(folder);
+    free(folder);
     struct entry *entry = memory_new(1, sizeof *entry);
     entry->path = string_copy(path);
     sigset_t before = take_lock();
@@ -69,6 +122,17 @@ int unfinished_create_file(const char *path, mode_t mode) {
 
 int unfinished_create_folder(const char *path, mode_t mode) {
     return add(path, mkdir, mode);
+}
+
+char *unfinished_folder_in(const char *parent, mode_t mode, struct error *error) {
+    char *stem = string_format("%s/", parent);
+    char *path = unfinished_name(stem);
+    free(stem);
+    if (unfinished_create_folder(path, mode) == 0)
+        return path;
+    fail(error, "cannot write in %s: %s", parent, strerror(errno));
+    free(path);
+    return NULL;
 }
 
 void unfinished_add(const char *path) {

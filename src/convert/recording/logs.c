@@ -107,6 +107,21 @@ static bool read_header(int file, struct process_header *header) {
     return size >= (ssize_t)wanted && memcmp(header->magic, LOG_MAGIC, sizeof header->magic) == 0;
 }
 
+static enum liveness liveness_by_header(int file, const struct process_header *header) {
+    return header->is_sealed ? HAS_ENDED : liveness_of(file, header->clock, header->pid);
+}
+
+void process_check_liveness(struct logged_process *process) {
+    char *path = string_format("%s/process", process->folder);
+    int file = open_to_test_lock(path);
+    read_header(file, &process->header);
+    end_texts(&process->header);
+    process->liveness = file < 0 ? HAS_ENDED : liveness_by_header(file, &process->header);
+    if (file >= 0)
+        close(file);
+    free(path);
+}
+
 /* Takes over `folder`. */
 static bool read_process(char *folder, process_list *processes, size_t *unreadable,
                          struct error *error) {
@@ -123,8 +138,8 @@ static bool read_process(char *folder, process_list *processes, size_t *unreadab
                  "%s is of version %u, which this tview cannot read; use the one that recorded it",
                  path, process.header.version);
     end_texts(&process.header);
-    if (is_whole && !process.header.is_sealed)
-        process.liveness = liveness_of(file, process.header.clock, process.header.pid);
+    if (is_whole)
+        process.liveness = liveness_by_header(file, &process.header);
     struct timespec now;
     clock_gettime(CLOCK_REALTIME, &now);
     process.seen_alive = nanoseconds_of(now) - (uint64_t)process.header.to_wall_clock;

@@ -56,6 +56,8 @@ typedef ARRAY(struct logged_process) process_list;
  * have logs. */
 bool processes_read(const char *logs, process_list *processes, size_t *unreadable,
                     struct error *error);
+/* Reads its header and its liveness anew. */
+void process_check_liveness(struct logged_process *process);
 /* Changes whenever one of them writes on, is seen to live on, or is seen to have ended. */
 uint64_t processes_fingerprint(const process_list *processes);
 void processes_free(process_list *processes);

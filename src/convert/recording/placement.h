@@ -3,10 +3,10 @@
 #ifndef TVIEW_CONVERT_RECORDING_PLACEMENT_H
 #define TVIEW_CONVERT_RECORDING_PLACEMENT_H
 
-#include "base/error.h"
+#include "convert/recording/recorders.h"
 
 /* What stays of the staging folder of the archive that is in place. */
-#define PLACED_FOLDER "logs/.placed"
+#define PLACED_FOLDER LOGS_FOLDER "/.placed"
 /* A staging folder holds one of these two. With the first, its logs are kept and a later archive
  * may replace it. With the second, they are removed. */
 #define BASIS_FILE ".basis"
@@ -15,13 +15,13 @@
 /* Makes sure that all of it is on the disk, since the logs may go next. */
 bool flush_archive(const char *staging, struct error *error);
 
-/* Moves the archive from `staging`, which lies in RUN/logs. If another converter was first, that
- * one's archive is taken. */
+/* Moves the archive from `staging`, which lies in the logs' folder. If another converter was first,
+ * that one's archive is taken. */
 bool place_archive(const char *folder, const char *staging, struct error *error);
 /* Completes what a killed converter has begun. */
 bool resume_placing(const char *folder, struct error *error);
 
-bool place_snapshot(const char *folder, const char *staging, struct error *error);
+/* Removes the logs, but for the snapshots that are in use. */
 void remove_logs(const char *folder);
 
 #endif

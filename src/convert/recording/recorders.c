@@ -1,8 +1,8 @@
 /* Only creating and removing a name is atomic across nodes, so all here rests on that.
  *
- *     logs/recorder       the job's size and id; empty in logs of version 2, whose recorder locks
- * it logs/joined/RANK    an empty file for each recorder that has come logs/running/RANK   for each
- * whose command still runs: a boot id and a pid, locked
+ *     recorder       the job's size and id; in version 2 it is empty, and its recorder locks it
+ *     joined/RANK    an empty file for each recorder that has come
+ *     running/RANK   for each whose command still runs: a boot id and a pid, locked
  */
 #include "convert/recording/recorders.h"
 
@@ -28,13 +28,6 @@ static void read_job(const char *logs, char job[LINE_SIZE]) {
     read_line(file, job);
     if (file >= 0)
         close(file);
-}
-
-static int make_folder_in(const char *logs, const char *name) {
-    char *path = string_format("%s/%s", logs, name);
-    int cause = mkdir(path, 0777) == 0 || errno == EEXIST ? 0 : errno;
-    free(path);
-    return cause;
 }
 
 static int write_file(const char *logs, const char *name, const char *text) {
@@ -64,7 +57,7 @@ static int create_logs(const char *folder, const char *logs, const char *job) {
  * on a full disk, the folder is not taken. */
 static int await_own_job(const char *folder, const char *logs, const char *job) {
     char theirs[LINE_SIZE] = "";
-    for (int poll = 0; poll < PATIENCE_POLLS && exists_in(folder, "logs"); poll++) {
+    for (int poll = 0; poll < PATIENCE_POLLS && exists_in(folder, LOGS_FOLDER); poll++) {
         read_job(logs, theirs);
         if (strchr(theirs, '\n'))
             break;
@@ -106,7 +99,7 @@ static int sign_in(struct recorder *recorder) {
 
 enum joining recorder_join(struct recorder *recorder, const char *folder,
                            const struct launched_rank *own, struct error *error) {
-    *recorder = (struct recorder){.logs = string_format("%s/logs", folder), .file = -1};
+    *recorder = (struct recorder){.logs = string_format("%s/" LOGS_FOLDER, folder), .file = -1};
     snprintf(recorder->name, sizeof recorder->name, "%d", LARGER(own->rank, 0));
     char *job = string_format("%d %s\n", own->size, own->job);
     int cause = create_logs(folder, recorder->logs, job);

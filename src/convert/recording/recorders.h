@@ -7,6 +7,8 @@
 #include "convert/recording/liveness.h"
 #include "record/launchers.h"
 
+/* All that tview keeps in RUN besides the archive, and the only folder that it removes there. */
+#define LOGS_FOLDER "tview-logs"
 /* Among the logs, if RUN did not exist before. */
 #define MADE_FOLDER_FILE ".made-folder"
 
@@ -19,8 +21,8 @@ struct recorder {
 
 enum joining { JOINED, FOLDER_IS_TAKEN, CANNOT_JOIN };
 
-/* Makes RUN/logs, unless another rank of the same job has. RUN must otherwise be new or empty. A
- * recorder that is alone has a size of 1. */
+/* Makes the logs' folder, unless another rank of the same job has. RUN must otherwise be new or
+ * empty. A recorder that is alone has a size of 1. */
 enum joining recorder_join(struct recorder *recorder, const char *folder,
                            const struct launched_rank *own, struct error *error);
 /* The command may start more recorded processes, even if its recorder is killed. */

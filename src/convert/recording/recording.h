@@ -10,8 +10,10 @@
 void recording_remove(const char *folder);
 
 bool recording_has_logs(const char *folder);
-/* Whether any of its processes is known to live, or may still be ending on this node. */
-bool recording_has_live_processes(const char *folder);
+/* The folder in which they lie, or would. The caller frees it. */
+char *recording_logs(const char *folder);
+/* Waits a few seconds at most for its processes that live, or may still be ending on this node. */
+void recording_await_processes(const char *folder);
 
 enum recording_result {
     RECORDING_FAILED, /* The logs are kept. */
@@ -22,9 +24,10 @@ enum recording_result {
 
 struct recording_outcome {
     enum recording_result result;
-    char *archive;     /* The folder to open, or NULL. The caller frees it. */
-    bool is_temporary; /* The user may not write in RUN, so that folder is left as unfinished. */
-    buffer notes;      /* A line each. The caller frees it. */
+    /* The folder to open, or NULL. The caller frees it. A snapshot or a temporary archive stays
+     * until the caller removes its unfinished files. */
+    char *archive;
+    buffer notes; /* A line each. The caller frees it. */
 };
 
 /* An archive that was made before is used again, if it is still up to date. Otherwise `announce`

@@ -5,15 +5,12 @@
 #include "base/files/unfinished.h"
 #include "base/memory.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
-
-enum { NAMES_TO_TRY = 1000 };
 
 static char *without_final_slashes(const char *path) {
     char *copy = string_copy(path);
@@ -22,17 +19,12 @@ static char *without_final_slashes(const char *path) {
     return copy;
 }
 
-static const char *last_part(const char *path) {
-    const char *slash = strrchr(path, '/');
-    return slash ? slash + 1 : path;
-}
-
 /* A rename needs the folder's own name, and not "." or a link to it. */
 static char *own_name(const char *folder) {
     char *name = without_final_slashes(folder);
     struct stat status;
     bool is_alias =
-        is_dots(last_part(name)) || (lstat(name, &status) == 0 && S_ISLNK(status.st_mode));
+        is_dots(basename(name)) || (lstat(name, &status) == 0 && S_ISLNK(status.st_mode));
     char *real = is_alias ? realpath(name, NULL) : NULL;
     if (!real)
         return name;
@@ -60,6 +52,8 @@ static bool check_name(const char *folder, struct error *error) {
     if (!*folder)
         return fail(error, "the output folder has no name");
     if (lstat(folder, &status) == 0) {
+        if (is_current(folder))
+            unfinished_sweep(folder);
         if (!S_ISDIR(status.st_mode) || !is_empty_folder(folder))
             return fail_taken(folder, error);
         if (!output_check_writable(folder, error))
@@ -69,7 +63,7 @@ static bool check_name(const char *folder, struct error *error) {
     } else if (errno != ENOENT) {
         return fail_to_create(folder, errno, error);
     }
-    char *parent = string_format("%.*s.", (int)(last_part(folder) - folder), folder);
+    char *parent = string_format("%.*s.", (int)(basename(folder) - folder), folder);
     int cause = faccessat(AT_FDCWD, parent, W_OK | X_OK, AT_EACCESS) == 0 ? 0 : errno;
     free(parent);
     return cause == 0 || fail_to_create(folder, cause, error);
@@ -91,18 +85,13 @@ bool staging_begin(struct staging *staging, const char *folder, const struct arc
     struct readers readers = trace_files_readers(source, name);
     readers_narrow(&readers, name);
     bool is_inside = is_current(name);
-    int parent_length = is_inside ? 0 : (int)(last_part(name) - name);
-    int cause = EEXIST;
-    for (int attempt = 0; cause == EEXIST && attempt < NAMES_TO_TRY; attempt++) {
-        char *temporary =
-            string_format("%.*s.tview-cut-%ld-%d", parent_length, name, (long)getpid(), attempt);
-        if (unfinished_create_folder(temporary, readers_first_mode(readers, true)) == 0) {
-            *staging = (struct staging){name, temporary, readers, is_inside};
-            return true;
-        }
-        cause = errno;
-        free(temporary);
+    char *temporary = unfinished_name(is_inside ? "" : name);
+    if (unfinished_create_folder(temporary, readers_first_mode(readers, true)) == 0) {
+        *staging = (struct staging){name, temporary, readers, is_inside};
+        return true;
     }
+    int cause = errno;
+    free(temporary);
     free(name);
     return fail_to_create(folder, cause, error);
 }
@@ -113,35 +102,25 @@ void staging_abandon(struct staging *staging) {
     free(staging->temporary);
 }
 
-static int is_content(const struct dirent *entry) {
-    return !is_dots(entry->d_name);
-}
-
 /* Replacing the current folder would leave the user's shell in a deleted one, so the content moves
  * up instead. By name, the events' folder goes first, which claims the place, and the anchor last.
  */
 static int move_up(const char *temporary) {
-    struct dirent **entries = NULL;
-    int count = scandir(temporary, &entries, is_content, alphasort);
-    int cause = count < 0 ? errno : 0;
-    int moved = 0;
-    while (cause == 0 && moved < count) {
-        const char *name = entries[moved]->d_name;
-        char *path = string_format("%s/%s", temporary, name);
+    path_list parts = paths_in(".", temporary);
+    int cause = parts.count == 0 ? ENOENT : 0;
+    size_t moved = 0;
+    while (cause == 0 && moved < parts.count) {
+        const char *name = basename(parts.items[moved]);
         if (lstat(name, &(struct stat){0}) == 0)
             cause = EEXIST;
-        else if (rename(path, name) != 0)
+        else if (rename(parts.items[moved], name) != 0)
             cause = errno;
         else
-            unfinished_add(entries[moved++]->d_name);
-        free(path);
+            unfinished_add(basename(parts.items[moved++]));
     }
-    for (int i = 0; i < count; i++) {
-        if (i < moved)
-            (cause ? unfinished_remove : unfinished_forget)(entries[i]->d_name);
-        free(entries[i]);
-    }
-    free(entries);
+    for (size_t i = 0; i < moved; i++)
+        (cause ? unfinished_remove : unfinished_forget)(basename(parts.items[i]));
+    path_list_free(&parts);
     rmdir(temporary);
     errno = cause;
     return cause ? -1 : 0;

@@ -178,14 +178,10 @@ static bool fill_file(const struct index_contents *contents, int file, const cha
     return agree_on(processes, writing.failure, path, error);
 }
 
-/* Login nodes share a home folder, but not their process ids. */
 char *unfinished_path(const struct process_group *processes, const char *path) {
-    struct timespec now;
-    clock_gettime(CLOCK_REALTIME, &now);
-    int64_t facts[] = {now.tv_sec, now.tv_nsec, getpid()};
-    uint64_t mark = hash_bytes(facts, sizeof facts, 0);
-    process_group_share(processes, &mark, sizeof mark);
-    return string_format("%s.%016" PRIx64 UNFINISHED_ENDING, path, mark);
+    char *name = unfinished_name(path);
+    process_group_share(processes, basename(name), strlen(basename(name)));
+    return name;
 }
 
 /* Writing past `ulimit -f` would end the process by a signal. */

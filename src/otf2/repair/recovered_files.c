@@ -84,15 +84,12 @@ static char *make_folder(const struct anchor *anchor, size_t definition_bytes,
     for (size_t i = 0; i < COUNT_OF(places); i++) {
         if (!places[i] || !*places[i])
             continue;
-        char *folder = string_format("%s/tview-XXXXXX", places[i]);
-        bool is_made = mkdtemp(folder) != NULL;
-        if (is_made)
-            unfinished_add(folder);
-        if (is_made && fill_folder(folder, anchor, definition_bytes))
+        char *folder = unfinished_folder_in(places[i], 0700, error);
+        if (folder && fill_folder(folder, anchor, definition_bytes))
             return folder;
         fail(error, "%s: reading this trace needs a temporary folder (%s); set TMPDIR",
              anchor->path, strerror(errno));
-        if (is_made)
+        if (folder)
             unfinished_remove(folder);
         free(folder);
     }
