@@ -23,22 +23,11 @@ void draw_name(const struct band_painter *painter, struct area area, const char 
     array_free(&fitted);
 }
 
-/* A call in a stack row waits where its lane does. */
-static const struct columns *waits_of_lane(const struct band_painter *painter) {
-    const struct timeline *timeline = painter->timeline;
-    const struct row *row = &timeline->rows.list.items[painter->band->first_row];
-    size_t band = (size_t)(painter->band - timeline->layout.bands.items);
-    bool has_lane =
-        is_stack_band(timeline, painter->band) && !timeline->layout.merged && band >= row->depth &&
-        painter->band[-(ptrdiff_t)row->depth].first_row == painter->band->first_row - row->depth;
-    return &painter->survey[has_lane ? -(ptrdiff_t)row->depth : 0].waiting;
-}
-
 static struct paint paint_at(const struct band_painter *painter, const struct stretch *stretch,
                              uint32_t bin) {
     const struct timeline *timeline = painter->timeline;
     struct paint paint = timeline->palette.paints[stretch->class_id];
-    const float *waiting = columns_shares(waits_of_lane(painter), stretch->class_id);
+    const float *waiting = columns_waiting(&painter->survey->columns, stretch->class_id);
     if (stretch->region != NONE && !timeline->palette.by_function) {
         paint.shade = timeline->styles.paints[stretch->region].shade;
         paint.custom = timeline->styles.paints[stretch->region].custom;

@@ -205,7 +205,7 @@ static void make_keys_fit(struct legend *legend, const key_list *keys) {
 
 static bool has_stacks(const struct timeline *timeline) {
     array_each(band, &timeline->survey.bands)
-        for (uint32_t rest = band->columns.classes; rest;) {
+        for (uint32_t rest = band->columns.time.classes; rest;) {
             const float *shares = columns_shares(&band->columns, take_class(&rest));
             for (uint32_t column = 0; column < band->columns.count; column++)
                 if (shares[column] > 0)

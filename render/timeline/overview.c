@@ -1,35 +1,73 @@
 /* The strip that shows the whole run, with the window marked. */
 #include "render/timeline/band_painter.h"
 
-/* More would cost more than a frame. */
-enum { SAMPLED_RANKS = 32 };
+/* A frame sums so many ranks at once. Between frames, a step of the second size leaves no key
+ * waiting. */
+enum { MOST_RANKS_IN_FRAME = 64, RANKS_PER_STEP = 16 };
 
-/* One rank from each equal part of the list. Its place in the part varies, so that the sample does
- * not fall in step with the ranks of a node. */
-static size_t sampled_rank(size_t ranks, size_t count, size_t part) {
-    size_t first = part * ranks / count;
-    size_t size = (part + 1) * ranks / count - first;
-    return first + part % size;
+void overview_free(struct overview *overview) {
+    sampler_free(overview->sampler);
+    columns_free(&overview->columns);
+    *overview = (struct overview){0};
 }
 
-static void sample_run(struct timeline *timeline, const cancel_token *cancel) {
-    const struct trace *trace = timeline->trace;
+/* Returns true if those were the last. */
+static bool sum_ranks(struct timeline *timeline, size_t count, const cancel_token *cancel) {
+    const struct definitions *definitions = timeline->trace->definitions;
     struct overview *overview = &timeline->overview;
-    size_t ranks = trace->definitions->ranks.count;
-    size_t count = SMALLER(ranks, SAMPLED_RANKS);
-    struct sampler *sampler = sampler_new(&timeline->palette.classes, overview->bins, NONE);
-    struct query *query = query_open(trace->index, cancel);
-    for (size_t part = 0; part < count; part++) {
-        const struct rank *rank =
-            &trace->definitions->ranks.items[sampled_rank(ranks, count, part)];
-        if (rank->lane_count > 0 &&
-            trace->definitions->lanes.items[rank->first_lane].kind != LANE_METRIC)
-            sampler_add(sampler, query, rank->first_lane, INNERMOST);
+    size_t end = SMALLER(overview->next_rank + count, definitions->ranks.count);
+    struct query *query = query_open(timeline->trace->index, cancel);
+    for (; overview->next_rank < end; overview->next_rank++) {
+        const struct rank *rank = &definitions->ranks.items[overview->next_rank];
+        if (rank->lane_count == 0 || definitions->lanes.items[rank->first_lane].kind == LANE_METRIC)
+            continue;
+        sampler_add(overview->sampler, query, rank->first_lane, INNERMOST);
+        if (overview->has_waits)
+            sample_waits(timeline, overview->sampler, query, rank->first_lane, INNERMOST);
     }
-    columns_free(&overview->columns);
-    overview->columns = sampler_finish(sampler);
     query_close(query);
-    sampler_free(sampler);
+    if (end < definitions->ranks.count)
+        return false;
+    overview->columns = sampler_finish(overview->sampler);
+    sampler_free(overview->sampler);
+    overview->sampler = NULL;
+    return true;
+}
+
+bool timeline_overview_is_pending(const struct timeline *timeline) {
+    const struct overview *overview = &timeline->overview;
+    return overview->sampler && overview->palette_key == timeline->palette.key &&
+           trace_is_loaded(timeline->trace);
+}
+
+bool timeline_continue_overview(struct timeline *timeline) {
+    return sum_ranks(timeline, RANKS_PER_STEP, NULL);
+}
+
+/* Starts over if anything has changed. Returns false if it was cancelled. */
+static bool update_overview(struct timeline *timeline, const struct view *view, struct bins bins,
+                            const cancel_token *cancel) {
+    struct overview *overview = &timeline->overview;
+    if (!timeline_update_palette(timeline, view, cancel))
+        return false;
+    bool has_waits = prepare_waits(timeline, view, cancel);
+    if (cancelled(cancel))
+        return false;
+    const uint64_t inputs[] = {bins.count, bins.window.begin, bins.window.end, has_waits,
+                               atomic_load(&timeline->trace->progress)};
+    uint64_t key = hash_bytes(inputs, sizeof inputs, 0);
+    if (key == overview->key && timeline->palette.key == overview->palette_key)
+        return true;
+    overview_free(overview);
+    *overview = (struct overview){.key = key,
+                                  .palette_key = timeline->palette.key,
+                                  .has_waits = has_waits,
+                                  .sampler = sampler_new(&timeline->palette.classes, bins, NONE)};
+    if (timeline->trace->definitions->ranks.count <= MOST_RANKS_IN_FRAME)
+        sum_ranks(timeline, MOST_RANKS_IN_FRAME, cancel);
+    if (cancelled(cancel))
+        overview_free(overview);
+    return overview->palette_key != 0;
 }
 
 static void draw_shares(const struct timeline *timeline, const struct layout *whole,
@@ -42,25 +80,17 @@ static void draw_shares(const struct timeline *timeline, const struct layout *wh
 
 bool draw_overview(struct timeline *timeline, const struct view *view, const cancel_token *cancel,
                    struct display *display) {
-    struct overview *overview = &timeline->overview;
     struct layout whole = timeline->layout;
     if (whole.overview_y == NOT_SHOWN)
         return true;
-    if (!timeline_update_palette(timeline, view, cancel))
-        return false;
     whole.bins = bins_of(trace_range(timeline->trace), (uint32_t)whole.plot.width);
-    const uint64_t inputs[] = {whole.bins.count, whole.bins.window.begin, whole.bins.window.end,
-                               atomic_load(&timeline->trace->progress), timeline->palette.key};
-    uint64_t key = hash_bytes(inputs, sizeof inputs, 0) | 1;
-    if (key != overview->key) {
-        overview->bins = whole.bins;
-        sample_run(timeline, cancel);
-        overview->key = cancelled(cancel) ? 0 : key;
-    }
+    if (!update_overview(timeline, view, whole.bins, cancel))
+        return false;
 
     uint32_t first = bins_find(&whole.bins, view->selection.window.begin);
     uint32_t last = bins_find(&whole.bins, view->selection.window.end - 1);
-    draw_shares(timeline, &whole, display);
+    if (!timeline->overview.sampler)
+        draw_shares(timeline, &whole, display);
     int right = layout_x_of_bin(&whole, last + 1);
     right = SMALLER(right, whole.surface.width - 1);
     display_text(display, 0, whole.overview_y, whole.plot.x - 1, "  whole run", paint_of(ROLE_DIM));
@@ -71,5 +101,5 @@ bool draw_overview(struct timeline *timeline, const struct view *view, const can
         display_text(display, area.x, area.y, 1, side ? "]" : "[", paint_of(ROLE_ACCENT))->bold =
             true;
     }
-    return overview->key != 0;
+    return true;
 }

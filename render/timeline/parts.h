@@ -33,11 +33,17 @@ void find_odd_lanes(struct timeline *timeline, const struct view *view, const in
 void find_figures(struct timeline *timeline, const index_array *lanes,
                   const struct signature *signatures);
 void survey_marks(struct timeline *timeline, const cancel_token *cancel);
-void survey_waits(struct timeline *timeline, const struct view *view, const cancel_token *cancel);
 void survey_critical_path(struct timeline *timeline, const struct view *view,
                           const cancel_token *cancel);
 void collect_lines(struct timeline *timeline, const struct view *view, const cancel_token *cancel);
 
+/* Finds the waits, if the view shows them. Returns whether it does, and was not cancelled. */
+bool prepare_waits(struct timeline *timeline, const struct view *view, const cancel_token *cancel);
+/* These two need that. The first call for a lane must not run beside another for that lane. */
+const struct sorted_waits *waits_of_lane(struct timeline *timeline, struct query *query,
+                                         uint32_t lane);
+void sample_waits(struct timeline *timeline, struct sampler *sampler, struct query *query,
+                  uint32_t lane, uint32_t depth);
 void forget_sorted_waits(struct timeline *timeline);
 
 enum { WIDEST_FIGURE = sizeof " OpenACC 100%" - 1 };
@@ -55,6 +61,7 @@ void draw_headline(struct timeline *timeline, const struct view *view, const can
                    struct display *display);
 bool draw_overview(struct timeline *timeline, const struct view *view, const cancel_token *cancel,
                    struct display *display);
+void overview_free(struct overview *overview);
 void draw_axis(const struct timeline *timeline, bool with_grid, struct display *display);
 void draw_labels(const struct timeline *timeline, struct display *display);
 void draw_bars(const struct timeline *timeline, struct display *display);

@@ -23,7 +23,7 @@ static void draw_layers(const struct band_painter *painter, bool faded) {
         unsigned class_id = class_at_level(level);
         struct paint paint = painter->timeline->palette.paints[class_id];
         paint.faded = faded;
-        for (int part = !columns_shares(&survey->waiting, class_id);
+        for (int part = !columns_waiting(&survey->columns, class_id);
              part < 2 && columns_shares(&survey->columns, class_id); part++) {
             paints[count] = part ? paint : wait_paint(paint);
             classes[count++] = class_id;
@@ -34,7 +34,7 @@ static void draw_layers(const struct band_painter *painter, bool faded) {
     for (uint32_t layer = 0; layer < count; layer++)
         fill_layer(painter, shares + layer * (size_t)area.width,
                    columns_shares(&survey->columns, classes[layer]),
-                   columns_shares(&survey->waiting, classes[layer]),
+                   columns_waiting(&survey->columns, classes[layer]),
                    paints[layer].role == ROLE_WAIT, faded);
 }
 
@@ -44,7 +44,7 @@ static unsigned faint_class(const struct band_painter *painter, uint32_t bin) {
     unsigned largest = CLASS_IDLE;
     float most = 0;
     float sum = 0;
-    for (uint32_t rest = columns->classes; rest;) {
+    for (uint32_t rest = columns->time.classes; rest;) {
         unsigned class_id = take_class(&rest);
         float share = columns_shares(columns, class_id)[bin];
         largest = share > most ? class_id : largest;

@@ -13,7 +13,9 @@ struct surveyor {
     index_array lanes; /* Each that is shown, once. */
     struct signature *signatures;
     pthread_mutex_t lock;
+    bool has_waits;
     uint128 class_times[MOST_CLASSES];
+    uint128 waiting_times[MOST_CLASSES];
     uint128 unknown_times[LANE_ENDS];
     size_t counted_lanes;
     ARRAY(struct sampler *) spare_samplers;
@@ -29,7 +31,6 @@ enum { NARROWEST_CALL_CELLS = 2, NARROWEST_CALL_PIXELS = 4 };
 void survey_free(struct survey *survey) {
     array_each(band, &survey->bands) {
         columns_free(&band->columns);
-        columns_free(&band->waiting);
         free(band->critical);
         free(band->marks);
     }
@@ -126,9 +127,15 @@ static void sum_lane(void *context, size_t job, struct query *query) {
     struct class_times times = class_times_of(query->index, &timeline->palette.classes, lane,
                                               totals->totals.items, totals->totals.count);
     uint64_t hits = sign_lane(timeline, lane, totals, &surveyor->signatures[lane]);
+    struct class_times waiting = {{0}};
+    if (surveyor->has_waits)
+        array_each(part, &waits_of_lane(timeline, query, lane)->parts)
+            waiting.of[part->class_id] += overlay_time_in(&part->overlay, window);
     pthread_mutex_lock(&surveyor->lock);
-    for (size_t class_id = 0; class_id < MOST_CLASSES; class_id++)
+    for (size_t class_id = 0; class_id < MOST_CLASSES; class_id++) {
         surveyor->class_times[class_id] += times.of[class_id];
+        surveyor->waiting_times[class_id] += SMALLER(waiting.of[class_id], times.of[class_id]);
+    }
     surveyor->unknown_times[end] += time_after_lane(query->index, lane, window);
     surveyor->counted_lanes++;
     timeline->survey.hit_count += hits;
@@ -144,6 +151,8 @@ static void sum_lanes(struct surveyor *surveyor, const cancel_token *cancel) {
     survey->available = (double)idle;
     for (size_t class_id = 0; class_id < MOST_CLASSES; class_id++) {
         survey->class_times[class_id] = (double)surveyor->class_times[class_id];
+        survey->waiting_times[class_id] = (double)surveyor->waiting_times[class_id];
+        survey->waited += survey->waiting_times[class_id];
         idle -= class_id == CLASS_IDLE ? 0 : SMALLER(idle, surveyor->class_times[class_id]);
     }
     for (enum lane_end end = ENDS_UNFINISHED; end < LANE_ENDS; end++) {
@@ -214,8 +223,12 @@ static void sample_band(void *context, size_t band, struct query *query) {
     uint32_t depth;
     index_array lanes = band_lanes(surveyor->timeline, band, &depth);
     struct sampler *sampler = borrow_sampler(surveyor);
-    array_each(lane, &lanes)
+    array_each(lane, &lanes) {
         sampler_add(sampler, query, *lane, depth);
+        /* sum_lane has sorted the waits of the lanes that have any in the window. */
+        if (surveyor->has_waits && surveyor->timeline->waits[*lane].is_made)
+            sample_waits(surveyor->timeline, sampler, query, *lane, depth);
+    }
     surveyor->timeline->survey.bands.items[band].columns = sampler_finish(sampler);
     return_sampler(surveyor, sampler);
     array_free(&lanes);
@@ -284,6 +297,7 @@ bool survey_update(struct timeline *timeline, const struct view *view, const can
 
     struct surveyor surveyor = {.timeline = timeline, .lock = PTHREAD_MUTEX_INITIALIZER};
     surveyor.signatures = memory_new(trace->definitions->lanes.count, sizeof *surveyor.signatures);
+    surveyor.has_waits = prepare_waits(timeline, view, cancel);
     list_shown_lanes(&surveyor);
     sum_lanes(&surveyor, cancel);
     if (trace_is_loaded(trace))
@@ -293,7 +307,6 @@ bool survey_update(struct timeline *timeline, const struct view *view, const can
     count_sends(&surveyor, cancel);
     sum_io(&surveyor);
     survey_marks(timeline, cancel);
-    survey_waits(timeline, view, cancel);
     survey_critical_path(timeline, view, cancel);
     collect_lines(timeline, view, cancel);
 

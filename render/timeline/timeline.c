@@ -24,7 +24,7 @@ void timeline_free(struct timeline *timeline) {
     array_free(&timeline->layout.bands);
     survey_free(&timeline->survey);
     matches_free(&timeline->hits);
-    columns_free(&timeline->overview.columns);
+    overview_free(&timeline->overview);
     forget_sorted_waits(timeline);
     palette_free(&timeline->palette);
     free(timeline->weights);
@@ -34,7 +34,8 @@ void timeline_free(struct timeline *timeline) {
 void timeline_set_trace(struct timeline *timeline, const struct trace *trace) {
     timeline->trace = trace;
     timeline->generation++;
-    timeline->survey.key = timeline->overview.key = 0;
+    timeline->survey.key = 0;
+    overview_free(&timeline->overview);
     timeline->headline.is_made = false;
     timeline->sort[0] = '\0';
     free(timeline->weights);

@@ -25,10 +25,9 @@ struct figure {
 /* What the index says about one band. */
 struct band_survey {
     struct columns columns;
-    struct columns waiting; /* The part of those shares, and of the stretches, that waits. */
-    float *critical;        /* By bin: the share on the critical path. NULL if that is not shown. */
-    uint8_t *marks;         /* By bin: a bit for each kind. NULL if there can be none. */
-    uint32_t odd_lane;      /* A lane that is shown in place of its merged neighbours, or NONE. */
+    float *critical;   /* By bin: the share on the critical path. NULL if that is not shown. */
+    uint8_t *marks;    /* By bin: a bit for each kind. NULL if there can be none. */
+    uint32_t odd_lane; /* A lane that is shown in place of its merged neighbours, or NONE. */
     bool is_odd;
     struct figure figure;
 };
@@ -58,22 +57,27 @@ struct survey {
     const struct critical_path *path; /* NULL if it is not shown. */
 };
 
+/* The mean of all main threads over the whole run. */
 struct overview {
-    uint64_t key;
-    struct bins bins;
-    struct columns columns;
+    uint64_t palette_key;
+    uint64_t key; /* Of all else that it depends on. */
+    bool has_waits;
+    struct sampler *sampler; /* NULL once all ranks are summed. */
+    size_t next_rank;
+    struct columns columns; /* Empty until then. */
 };
 
-/* A lane's waits in one class. */
+/* A lane's waits in the calls of one class at one depth. */
 struct class_waits {
     unsigned class_id;
+    uint32_t depth;
     struct overlay overlay;
     ARRAY(struct range) spans; /* Empty if the overlay is the wait log's own. */
 };
 
 struct sorted_waits {
     bool is_made;
-    ARRAY(struct class_waits) classes;
+    ARRAY(struct class_waits) parts;
 };
 
 /* For one of two timelines. */
@@ -131,6 +135,11 @@ bool timeline_draw(struct timeline *timeline, const struct view *view, const can
 /* The same for only what stands above the lanes, with the axis if the view's chart needs one. */
 bool timeline_draw_head(struct timeline *timeline, const struct view *view,
                         const cancel_token *cancel, struct display *display);
+
+/* The overview of many ranks would delay a frame, so they are summed between frames, a few at each
+ * call. The second returns true when the strip is ready to be drawn. */
+bool timeline_overview_is_pending(const struct timeline *timeline);
+bool timeline_continue_overview(struct timeline *timeline);
 
 bool timeline_shows_waits(const struct timeline *timeline, const struct view *view);
 bool timeline_shows_critical_path(const struct timeline *timeline, const struct view *view);

@@ -88,6 +88,9 @@ void app_set_background(struct app *app, bool is_light);
 
 /* Returns false, leaving the grid as it was, if it was cancelled. */
 bool app_frame(struct app *app, const cancel_token *cancel, struct grid *grid);
+/* A frame may leave out what would delay it. This does a small step of that work. */
+enum idle_step { IDLE_NOTHING, IDLE_MORE, IDLE_FRAME_DUE };
+enum idle_step app_idle_step(struct app *app);
 
 /* What only the terminal can do. */
 enum request_kind {

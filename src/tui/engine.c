@@ -31,6 +31,7 @@ struct engine {
     bool is_light;
     char *warning;
     char *note;
+    bool has_idle_work;
     bool frame_is_due;
     bool stopping;
     bool in_command;
@@ -110,8 +111,16 @@ static void draw_frame(struct engine *engine) {
     struct grid spare = engine->frame;
     engine->frame = engine->drawn;
     engine->drawn = spare;
-    engine->has_frame = true;
+    engine->has_frame = engine->has_idle_work = true;
     eventfd_write(engine->wake_descriptor, 1);
+}
+
+static void work_between_frames(struct engine *engine) {
+    pthread_mutex_unlock(&engine->lock);
+    enum idle_step step = app_idle_step(engine->app);
+    pthread_mutex_lock(&engine->lock);
+    engine->has_idle_work = step != IDLE_NOTHING;
+    engine->frame_is_due |= step == IDLE_FRAME_DUE;
 }
 
 static void finish_loading(struct engine *engine) {
@@ -181,6 +190,8 @@ static void *run(void *argument) {
             warn_of_change(engine);
         else if (engine->frame_is_due)
             draw_frame(engine);
+        else if (engine->has_idle_work)
+            work_between_frames(engine);
         else
             wait_for_work(engine);
     }

@@ -47,7 +47,7 @@ static void check_every_zoom(const struct trace *whole, const struct filter_text
             struct sampler *sampler = sampler_new(&trace->index->groups, bins, NONE);
             sampler_add(sampler, query, 0, depth);
             struct columns columns = sampler_finish(sampler);
-            check_equal(columns.classes, 1U << GROUP_APPLICATION);
+            check_equal(columns.time.classes, 1U << GROUP_APPLICATION);
             check_picture(&bins, columns.shares);
             columns_free(&columns);
             sampler_free(sampler);

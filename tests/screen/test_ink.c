@@ -38,7 +38,7 @@ static struct shares true_shares(const struct trace *trace, const true_lane *wri
         times = group_times_in_window(query, lane, window);
         query_close(query);
     }
-    struct shares shares;
+    struct shares shares = {0};
     for (size_t group = 0; group < GROUP_COUNT; group++)
         shares.of[group] = (double)times.of[group] / (double)range_length(window);
     return shares;
@@ -70,14 +70,34 @@ static size_t sum_band(const struct timeline *timeline, const true_lane *written
     return count;
 }
 
+/* The strip has the mean of all main threads, over the whole run. */
+static void check_overview(const struct drawing *drawing, const true_lane *written) {
+    const struct trace *trace = drawing->timeline->trace;
+    struct shares sum = {0};
+    double count = 0;
+    array_each(rank, &trace->definitions->ranks) {
+        if (rank->lane_count == 0 || index_tree(trace->index, rank->first_lane)->events == 0 ||
+            trace->definitions->lanes.items[rank->first_lane].kind == LANE_METRIC)
+            continue;
+        struct shares own = true_shares(trace, written, rank->first_lane, trace_range(trace));
+        for (size_t group = 0; group < GROUP_COUNT; group++)
+            sum.of[group] += own.of[group];
+        count++;
+    }
+    for (size_t group = 0; count > 0 && group < GROUP_COUNT; group++)
+        if (fabs(drawing->overview.of[group] - sum.of[group] / count) > 0.125)
+            check_failed(__FILE__, __LINE__, "%s has %.3f of the overview, and not %.3f",
+                         group_names[group], drawing->overview.of[group], sum.of[group] / count);
+}
+
 static void check_drawing(const struct trace *trace, const true_lane *written,
                           const struct view *view, bool in_cells, int width, int height) {
     struct drawing drawing = draw_and_measure(trace, *view, in_cells, width, height);
     const struct timeline *timeline = drawing.timeline;
     double *worst = in_cells ? &worst_in_cells : &worst_in_pixels;
-    struct shares all = {{0}};
+    struct shares all = {0};
     for (size_t band = 0; band < timeline->layout.bands.count; band++) {
-        struct shares truth = {{0}};
+        struct shares truth = {0};
         size_t lanes = sum_band(timeline, written, band, &truth, &all);
         for (size_t group = 0; lanes > 0 && group < GROUP_COUNT; group++) {
             double error = fabs(drawing.bands[band].of[group] - truth.of[group]);
@@ -88,6 +108,8 @@ static void check_drawing(const struct trace *trace, const true_lane *written,
                              truth.of[group]);
         }
     }
+    if (in_cells && view->selection.window.begin == trace_range(trace).begin)
+        check_overview(&drawing, written);
     for (size_t group = 0; group < GROUP_COUNT; group++) /* The legend is exact. */
         check(fabs(timeline->survey.class_times[group] /
                        (double)range_length(view->selection.window) -
@@ -229,6 +251,62 @@ TEST(ink_follows_time_on_random_traces) {
                   worst_in_cells);
 }
 
+/* As with one rank in four that does the I/O. No choice of a few ranks would get all cases right.
+ */
+TEST(the_overview_has_every_rank_whatever_their_roles) {
+    static const uint32_t sizes[] = {64, 128};
+    for (uint32_t trial = 0; trial < 4 * COUNT_OF(sizes); trial++) {
+        check_context("trial %u", trial);
+        struct trace_writer *writer = trace_writer_new(sizes[trial / 4]);
+        for (uint32_t rank = 0; rank < sizes[trial / 4]; rank++)
+            trace_writer_call(writer, rank, 0, 1000, rank % 4 == trial % 4 ? "fwrite" : "compute");
+        struct trace *trace = trace_writer_load(writer);
+        struct drawing drawing = draw_and_measure(
+            trace, (struct view){.selection.window = trace_range(trace)}, true, 80, 22);
+        check(fabs(drawing.overview.of[GROUP_IO] - 0.25) < 0.01);
+        drawing_free(&drawing);
+        trace_close(trace);
+    }
+}
+
+/* In each step, rank 0 waits for half of the time at depth 2, and for a quarter at depth 3. */
+static struct trace *trace_with_waits_at_two_depths(void) {
+    struct trace_writer *writer = trace_writer_new(2);
+    for (uint32_t rank = 0; rank < 2; rank++)
+        trace_writer_enter(writer, rank, 0, "main");
+    for (ticks time = 0; time < 4000000; time += 4000) {
+        for (ticks late = 0; late < 2; late++) {
+            ticks sent = time + 2000 + 1000 * late;
+            trace_writer_enter(writer, 1, sent, "MPI_Send");
+            trace_writer_send(writer, 1, sent, 0, 0, 8);
+            trace_writer_leave(writer, 1, sent, "MPI_Send");
+            if (late)
+                trace_writer_enter(writer, 0, time + 2000, "exchange");
+            trace_writer_enter(writer, 0, time + 2000 * late, "MPI_Recv");
+            trace_writer_receive(writer, 0, sent, 1, 0, 8);
+            trace_writer_leave(writer, 0, sent, "MPI_Recv");
+        }
+        trace_writer_leave(writer, 0, time + 4000, "exchange");
+    }
+    for (uint32_t rank = 0; rank < 2; rank++)
+        trace_writer_leave(writer, rank, 4000000, "main");
+    return trace_writer_load(writer);
+}
+
+TEST(the_overview_and_the_stack_rows_show_waiting) {
+    struct trace *trace = trace_with_waits_at_two_depths();
+    struct drawing drawing = draw_and_measure(
+        trace, (struct view){.selection.window = trace_range(trace)}, true, 100, 30);
+    static const double by_row[] = {0.75, 0, 0.5, 0.25};
+    for (size_t row = 0; row < COUNT_OF(by_row); row++) {
+        check_equal(drawing.timeline->rows.list.items[row].kind, row ? ROW_STACK : ROW_LANE);
+        check(fabs(drawing.bands[row].waiting - by_row[row]) < 0.07);
+    }
+    check(fabs(drawing.overview.waiting - 0.375) < 0.07);
+    drawing_free(&drawing);
+    trace_close(trace);
+}
+
 /* The area of the nth path that is made of steps. */
 static double area_of_path(const char *svg, int skipped) {
     const char *rest = svg;
@@ -321,6 +399,8 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(ink_follows_time_on_random_traces),
         cmocka_unit_test(ink_follows_time_on_real_archives),
+        cmocka_unit_test(the_overview_has_every_rank_whatever_their_roles),
+        cmocka_unit_test(the_overview_and_the_stack_rows_show_waiting),
         cmocka_unit_test(an_svg_has_the_same_shares),
         cmocka_unit_test(no_two_groups_share_a_colour_and_none_has_that_of_waiting),
     };

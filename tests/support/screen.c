@@ -59,7 +59,10 @@ void screen_close(struct screen *screen) {
 }
 
 void screen_draw(struct screen *screen) {
-    check(app_frame(screen->app, NULL, &screen->grid));
+    for (enum idle_step step = IDLE_FRAME_DUE; step != IDLE_NOTHING;
+         step = app_idle_step(screen->app))
+        if (step == IDLE_FRAME_DUE)
+            check(app_frame(screen->app, NULL, &screen->grid));
     buffer_clear(&screen->text);
     grid_print(&screen->grid, false, &screen->text);
 }

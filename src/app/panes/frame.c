@@ -122,3 +122,12 @@ bool app_frame(struct app *app, const cancel_token *cancel, struct grid *grid) {
     app->cancel = NULL;
     return complete;
 }
+
+enum idle_step app_idle_step(struct app *app) {
+    for (size_t run = 0; run < (app->diff ? 2 : 1); run++) {
+        struct timeline *timeline = (app->diff ? app->diff->apps[run] : app)->timeline;
+        if (timeline_overview_is_pending(timeline))
+            return timeline_continue_overview(timeline) ? IDLE_FRAME_DUE : IDLE_MORE;
+    }
+    return IDLE_NOTHING;
+}

@@ -17,9 +17,11 @@ struct sampler {
     ticks width;
     ticks narrowest_call;
     ticks *edges;
-    double *times;  /* Class after class, by column. */
     uint32_t lanes; /* In the row. */
-    uint32_t used;  /* A bit for each class that has time in it. */
+    double *times;  /* Class after class, by column. */
+    ticks *waits;   /* The same. */
+    uint32_t used;  /* A bit for each class that has time in the row. */
+    uint32_t used_waits;
     timed_stretches stretches;
 
     /* The lane at hand. */
@@ -46,6 +48,7 @@ struct sampler *sampler_new(const struct classes *classes, struct bins bins,
         narrowest_call == NONE ? UINT64_MAX : (ticks)SMALLER(narrowest, range_length(bins.window));
     sampler->edges = bins_edges(&bins);
     sampler->times = memory_new((size_t)MOST_CLASSES * bins.count, sizeof *sampler->times);
+    sampler->waits = memory_new((size_t)MOST_CLASSES * bins.count, sizeof *sampler->waits);
     return sampler;
 }
 
@@ -55,16 +58,13 @@ void sampler_free(struct sampler *sampler) {
     array_free(&sampler->stretches);
     free(sampler->edges);
     free(sampler->times);
+    free(sampler->waits);
     free(sampler);
 }
 
-struct columns columns_new(uint32_t count, uint32_t classes) {
-    float *shares = memory_new((size_t)__builtin_popcount(classes) * count, sizeof *shares);
-    return (struct columns){.count = count, .classes = classes, .shares = shares};
-}
-
 void columns_free(struct columns *columns) {
-    free(columns->shares);
+    free(columns->time.shares);
+    free(columns->waiting.shares);
     array_free(&columns->stretches);
     *columns = (struct columns){0};
 }
@@ -363,27 +363,46 @@ void sampler_add(struct sampler *sampler, struct query *query, uint32_t lane, ui
         sampler->used |= 1U << sampler->map.to[take_class(&sampler->met)];
 }
 
+void sampler_add_waits(struct sampler *sampler, unsigned class_id, const struct overlay *waits) {
+    sampler->used_waits |= 1U << class_id;
+    overlay_add_to_bins(waits, sampler->edges, sampler->bins.count,
+                        sampler->waits + (size_t)class_id * sampler->bins.count);
+}
+
+static struct layers_by_class new_layers(uint32_t columns, uint32_t classes) {
+    classes &= ~(1U << CLASS_IDLE);
+    return (struct layers_by_class){
+        classes, memory_new((size_t)__builtin_popcount(classes) * columns, sizeof(float))};
+}
+
 struct columns sampler_finish(struct sampler *sampler) {
     uint32_t count = sampler->bins.count;
-    struct columns columns = columns_new(count, sampler->used & ~(1U << CLASS_IDLE));
+    struct columns columns = {.count = count,
+                              .time = new_layers(count, sampler->used),
+                              .waiting = new_layers(count, sampler->used & sampler->used_waits)};
     bool *has_idle = memory_new(count, sizeof *has_idle);
-    while (sampler->used) {
-        unsigned class_id = take_class(&sampler->used);
+    for (uint32_t rest = sampler->used | sampler->used_waits; rest;) {
+        unsigned class_id = take_class(&rest);
         double *times = sampler->times + (size_t)class_id * count;
+        ticks *waits = sampler->waits + (size_t)class_id * count;
         float *shares = columns_shares(&columns, class_id);
+        float *waiting = columns_waiting(&columns, class_id);
         for (uint32_t column = 0; column < count; column++) {
             double available =
                 (double)(sampler->edges[column + 1] - sampler->edges[column]) * sampler->lanes;
             if (shares)
                 shares[column] = (float)(times[column] / available);
             else
-                has_idle[column] = times[column] > 0;
+                has_idle[column] |= times[column] > 0;
+            if (waiting)
+                waiting[column] = (float)((double)waits[column] / available);
             times[column] = 0;
+            waits[column] = 0;
         }
     }
     if (sampler->lanes == 1)
         columns_place_stretches(&columns, &sampler->bins, &sampler->stretches, has_idle);
     free(has_idle);
-    sampler->stretches.count = sampler->lanes = 0;
+    sampler->stretches.count = sampler->lanes = sampler->used = sampler->used_waits = 0;
     return columns;
 }

@@ -7,6 +7,7 @@
 
 #include "index/query/bins.h"
 #include "index/query/calls.h"
+#include "model/overlay.h"
 
 /* A time in which the lane stays in one call, or outside all. It has whole columns to itself. */
 struct stretch {
@@ -16,22 +17,36 @@ struct stretch {
     uint8_t class_id;
 };
 
+/* A share for each column, for each of some classes. */
+struct layers_by_class {
+    uint32_t classes; /* A bit for each. */
+    float *shares;    /* Class after class, by column. */
+};
+
 struct columns {
     uint32_t count;
-    uint32_t classes; /* A bit for each that has shares. CLASS_IDLE has none: it is the rest. */
-    float *shares;    /* Class after class, by column. They are 0 where a stretch is. */
+    /* These shares are 0 where a stretch is. CLASS_IDLE has none: it is the rest. */
+    struct layers_by_class time;
+    struct layers_by_class waiting;  /* The part of that time, and of the stretches, that waits. */
     ARRAY(struct stretch) stretches; /* In order. Merged lanes have none. */
 };
 
-/* With shares of 0. */
-struct columns columns_new(uint32_t count, uint32_t classes);
 void columns_free(struct columns *columns);
 
-/* By column, or NULL. Any time at all gives a share above 0. */
-static inline float *columns_shares(const struct columns *columns, unsigned class_id) {
+static inline float *layer_of_class(struct layers_by_class layers, uint32_t columns,
+                                    unsigned class_id) {
     uint32_t bit = 1U << class_id;
-    size_t place = (size_t)__builtin_popcount(columns->classes & (bit - 1));
-    return columns->classes & bit ? columns->shares + place * columns->count : NULL;
+    size_t place = (size_t)__builtin_popcount(layers.classes & (bit - 1));
+    return layers.classes & bit ? layers.shares + place * columns : NULL;
+}
+
+/* Both are by column, or NULL. Any time at all gives a share above 0. */
+static inline float *columns_shares(const struct columns *columns, unsigned class_id) {
+    return layer_of_class(columns->time, columns->count, class_id);
+}
+
+static inline float *columns_waiting(const struct columns *columns, unsigned class_id) {
+    return layer_of_class(columns->waiting, columns->count, class_id);
 }
 
 /* Scratch space for one thread. */
@@ -45,6 +60,8 @@ void sampler_free(struct sampler *sampler);
 
 /* Adds a lane's innermost calls, or those at one depth, to the row. */
 void sampler_add(struct sampler *sampler, struct query *query, uint32_t lane, uint32_t depth);
+/* Marks some of a class's time, on the lane that was added last, as waiting. */
+void sampler_add_waits(struct sampler *sampler, unsigned class_id, const struct overlay *waits);
 /* Gives the row, with the mean of its lanes, and starts a new one. */
 struct columns sampler_finish(struct sampler *sampler);
 

@@ -13,7 +13,7 @@ struct placing {
 };
 
 static bool holds_only(const struct placing *placing, uint32_t column, uint32_t classes) {
-    for (uint32_t rest = placing->columns->classes & ~classes; rest;)
+    for (uint32_t rest = placing->columns->time.classes & ~classes; rest;)
         if (columns_shares(placing->columns, take_class(&rest))[column] > 0)
             return false;
     return !placing->has_idle[column] || classes >> CLASS_IDLE & 1;
@@ -70,9 +70,9 @@ static void keep(struct columns *columns, struct stretch stretch) {
     if (stretch.first >= stretch.end)
         return;
     array_push(&columns->stretches, stretch);
-    for (uint32_t rest = columns->classes; rest;)
+    for (uint32_t rest = columns->time.classes; rest;)
         memset(columns_shares(columns, take_class(&rest)) + stretch.first, 0,
-               (stretch.end - stretch.first) * sizeof *columns->shares);
+               (stretch.end - stretch.first) * sizeof(float));
 }
 
 /* A column in which two stretches meet goes to one of them, unless that would hide a third class.

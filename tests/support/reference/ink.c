@@ -68,8 +68,31 @@ static struct map groups_by_colour(void) {
 
 static void add_colour(const struct map *groups, uint32_t colour, double amount,
                        struct shares *shares) {
-    if (map_index(groups, colour) != NONE)
-        shares->of[map_index(groups, colour)] += amount;
+    uint32_t group = map_index(groups, colour);
+    if (group == NONE)
+        return;
+    shares->of[group] += amount;
+    if (colour == (DIRECT_COLOUR |
+                   theme_colour(theme_for(look.theme, false), wait_paint(group_paint(group)))))
+        shares->waiting += amount;
+}
+
+static struct shares shares_in_cells(const struct grid *grid, const struct map *groups,
+                                     struct area plot, int y, int height) {
+    struct shares shares = {0};
+    double amount = 2.0 / height / plot.width;
+    for (int row = y / 2; row < (y + height) / 2; row++) {
+        for (int x = plot.x; x < plot.x + plot.width; x++) {
+            const struct glyph_cell *cell = &grid->cells[row * grid->columns + x];
+            uint32_t glyph = cell->characters[0];
+            double front = glyph >= U'▁' && glyph <= U'█' ? (glyph - U'▁' + 1) / 8.0
+                           : glyph == U'▀'                ? 0.5
+                                                          : 0;
+            add_colour(groups, cell->foreground, front * amount, &shares);
+            add_colour(groups, cell->background, (1 - front) * amount, &shares);
+        }
+    }
+    return shares;
 }
 
 static void measure_cells(struct drawing *drawing) {
@@ -77,21 +100,10 @@ static void measure_cells(struct drawing *drawing) {
     struct map groups = groups_by_colour();
     struct grid grid = {0};
     grid_draw(&grid, &drawing->display, look);
-    for (size_t index = 0; index < layout->bands.count; index++) {
-        const struct band *band = &layout->bands.items[index];
-        double amount = 2.0 / band->height / layout->plot.width;
-        for (int row = band->y / 2; row < (band->y + band->height) / 2; row++) {
-            for (int x = layout->plot.x; x < layout->plot.x + layout->plot.width; x++) {
-                const struct glyph_cell *cell = &grid.cells[row * grid.columns + x];
-                uint32_t glyph = cell->characters[0];
-                double front = glyph >= U'▁' && glyph <= U'█' ? (glyph - U'▁' + 1) / 8.0
-                               : glyph == U'▀'                ? 0.5
-                                                              : 0;
-                add_colour(&groups, cell->foreground, front * amount, &drawing->bands[index]);
-                add_colour(&groups, cell->background, (1 - front) * amount, &drawing->bands[index]);
-            }
-        }
-    }
+    array_each(band, &layout->bands)
+        drawing->bands[band - layout->bands.items] =
+            shares_in_cells(&grid, &groups, layout->plot, band->y, band->height);
+    drawing->overview = shares_in_cells(&grid, &groups, layout->plot, layout->overview_y, 2);
     grid_free(&grid);
     map_free(&groups);
 }
@@ -105,6 +117,12 @@ struct drawing draw_and_measure(const struct trace *trace, struct view view, boo
     timeline_arrange(drawing.timeline, &view, surface, in_cells, NULL);
     display_start(&drawing.display, surface);
     check(timeline_draw(drawing.timeline, &view, NULL, &drawing.display));
+    while (timeline_overview_is_pending(drawing.timeline)) {
+        if (timeline_continue_overview(drawing.timeline)) {
+            display_start(&drawing.display, surface);
+            check(timeline_draw(drawing.timeline, &view, NULL, &drawing.display));
+        }
+    }
     drawing.bands = memory_new(drawing.timeline->layout.bands.count, sizeof *drawing.bands);
     (in_cells ? measure_cells : measure_pixels)(&drawing);
     return drawing;

@@ -7,12 +7,14 @@
 
 struct shares {
     double of[GROUP_COUNT]; /* A group's waits count for it. */
+    double waiting;         /* Measured in cells only. */
 };
 
 struct drawing {
     struct timeline *timeline;
     struct display display;
     struct shares *bands;
+    struct shares overview; /* Only cells have that strip. */
 };
 
 /* Message lines are left out. `in_cells` takes the size in cells, and else it is in pixels. */

@@ -1,9 +1,9 @@
 /* Writes an archive through libotf2 into a scratch folder.
  *
- *     struct trace writer *trace writer = trace_writer_new(2);
- *     trace_writer_call(trace writer, 0, 10, 20, "compute");
- *     trace_writer_send(trace writer, 0, 20, 1, 7, 4096);
- *     struct trace *trace = trace_writer_load(trace writer);
+ *     struct trace_writer *writer = trace_writer_new(2);
+ *     trace_writer_call(writer, 0, 10, 20, "compute");
+ *     trace_writer_send(writer, 0, 20, 1, 7, 4096);
+ *     struct trace *trace = trace_writer_load(writer);
  *
  * Each location's events must come in time order. Locations 0 to ranks - 1 are the ranks' main
  * threads. A tick is a nanosecond. For other records, use libotf2 on trace_writer_events. */
