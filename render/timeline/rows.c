@@ -109,18 +109,21 @@ static uint32_t stack_rows_of(const struct grouping *grouping, const struct inde
                               const struct row *unit, uint32_t open_depth) {
     const struct expansion *expansion = &grouping->view->expansion;
     uint32_t lane = grouping->rows->lanes.items[unit->first];
-    const struct tree *tree = index_tree(index, lane);
+    bool is_stream = index->definitions->lanes.items[lane].kind == LANE_GPU;
     if (unit->kind != ROW_LANE)
         return 0;
     if (id_set_holds(&expansion->opened, lane))
-        return tree->deepest;
-    if (expansion->is_manual || tree->deepest < FEWEST_OPEN_LEVELS ||
+        return index_tree(index, lane)->deepest;
+    if (expansion->is_manual || (!is_stream && open_depth == 0) ||
         id_set_holds(&expansion->closed, lane))
         return 0;
-    if (index->definitions->lanes.items[lane].kind == LANE_GPU)
+    const struct tree *tree = index_tree(index, lane);
+    if (tree->deepest < FEWEST_OPEN_LEVELS)
+        return 0;
+    if (is_stream)
         return stream_overlaps(index, lane) && tree->deepest <= MOST_KERNELS_AT_ONCE ? tree->deepest
                                                                                      : 0;
-    return open_depth > 0 && stack_is_quick(tree) ? SMALLER(tree->deepest, open_depth) : 0;
+    return stack_is_quick(tree) ? SMALLER(tree->deepest, open_depth) : 0;
 }
 
 /* The greatest depth to which all stacks fit. None opens while rows could still come and move. */
@@ -151,7 +154,7 @@ static void add_rows(const struct grouping *grouping, const struct trace *trace,
             rows->row_of_lane[rows->lanes.items[unit->first + i]] = (uint32_t)rows->list.count;
         array_push(&rows->list, *unit);
         uint32_t count = stack_rows_of(grouping, trace->index, unit, grouping->open_depth);
-        uint32_t deepest = index_tree(trace->index, lane)->deepest;
+        uint32_t deepest = count > 0 ? index_tree(trace->index, lane)->deepest : 0;
         for (uint32_t depth = 1; depth <= count; depth++)
             array_push(&rows->list,
                        (struct row){.kind = ROW_STACK,

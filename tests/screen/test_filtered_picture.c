@@ -48,7 +48,7 @@ static void check_every_zoom(const struct trace *whole, const struct filter_text
             sampler_add(sampler, query, 0, depth);
             struct columns columns = sampler_finish(sampler);
             check_equal(columns.time.classes, 1U << GROUP_APPLICATION);
-            check_picture(&bins, columns.shares);
+            check_picture(&bins, columns.time.shares);
             columns_free(&columns);
             sampler_free(sampler);
         }
