@@ -188,8 +188,8 @@ static void write_value(struct converted_lane *lane, const struct log_record *re
         lane_write_value(lane->out, record->time, counter, value.floating_point);
 }
 
-static void survey(void *context, struct conversion *conversion, struct converted_lane *lane,
-                   const struct log_record *record) {
+static void prescan(void *context, struct conversion *conversion, struct converted_lane *lane,
+                    const struct log_record *record) {
     (void)conversion;
     struct core_state *state = context;
     const struct process_header *header = &lane->process->logged->header;
@@ -248,6 +248,6 @@ static void finish(void *state, struct conversion *conversion) {
 
 const struct converter_part core_part = {.state_size = sizeof(struct core_state),
                                          .define = define,
-                                         .survey = survey,
+                                         .prescan = prescan,
                                          .convert = convert,
                                          .finish = finish};

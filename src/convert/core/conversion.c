@@ -17,7 +17,7 @@ static const struct converter_part *const parts[MOST_PARTS] = {
     [DATAFLOW_KINDS / KINDS_PER_PART] = &dataflow_part,
 };
 
-enum pass { DEFINING, SURVEYING, CONVERTING };
+enum pass { DEFINING, PRESCANNING, CONVERTING };
 
 static void hand_over(struct conversion *conversion, enum pass pass, struct converted_lane *lane,
                       const struct log_record *record) {
@@ -28,8 +28,8 @@ static void hand_over(struct conversion *conversion, enum pass pass, struct conv
     void *state = conversion->part_states[number];
     if (pass == DEFINING && part->define)
         part->define(state, conversion, lane->process, record);
-    else if (pass == SURVEYING && part->survey)
-        part->survey(state, conversion, lane, record);
+    else if (pass == PRESCANNING && part->prescan)
+        part->prescan(state, conversion, lane, record);
     else if (pass == CONVERTING && part->convert)
         part->convert(state, conversion, lane, record);
 }
@@ -47,7 +47,7 @@ static bool read_log(struct conversion *conversion, enum pass pass, struct conve
     }
     bool is_damaged =
         !archive_writer_failed(writer) && log_is_damaged(&reader, lane->process->logged);
-    if (is_damaged && pass != SURVEYING)
+    if (is_damaged && pass != PRESCANNING)
         buffer_format(conversion->warnings,
                       "%s is cut or corrupt at byte %zu; what follows is left out\n", path,
                       reader.next * sizeof *reader.words);
@@ -99,7 +99,7 @@ static bool convert_lanes(struct conversion *conversion, struct error *error) {
         free(path);
     }
     array_each(lane, &conversion->lanes)
-        success = success && read_log(conversion, SURVEYING, lane, lane->path, error);
+        success = success && read_log(conversion, PRESCANNING, lane, lane->path, error);
     find_clock_offsets(conversion);
     array_each(lane, &conversion->lanes)
         success = success && convert_lane(conversion, lane, error);

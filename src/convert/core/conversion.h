@@ -78,8 +78,8 @@ struct converter_part {
     void (*define)(void *state, struct conversion *conversion, struct process *process,
                    const struct log_record *record);
     /* A pass over all lanes before any is converted. */
-    void (*survey)(void *state, struct conversion *conversion, struct converted_lane *lane,
-                   const struct log_record *record);
+    void (*prescan)(void *state, struct conversion *conversion, struct converted_lane *lane,
+                    const struct log_record *record);
     void (*convert)(void *state, struct conversion *conversion, struct converted_lane *lane,
                     const struct log_record *record);
     /* After a lane's last record, for every lane. */

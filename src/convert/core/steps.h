@@ -8,7 +8,7 @@
 void list_lanes(struct conversion *conversion);
 void define_processes(struct conversion *conversion);
 
-/* offsets.c: the first tells which processes share a clock, before the survey. The second finds
+/* offsets.c: the first tells which processes share a clock, before the prescan. The second finds
  * each process's offsets after it. */
 void identify_clocks(struct conversion *conversion);
 void find_clock_offsets(struct conversion *conversion);

@@ -1,4 +1,4 @@
-/* Converts the records of record/cuda_records.h. The survey finds the call that submitted each
+/* Converts the records of record/cuda_records.h. The prescan finds the call that submitted each
  * kernel and copy; it meets all threads of a process before its streams. */
 #include "convert/cuda/cuda_streams.h"
 
@@ -75,8 +75,8 @@ static void name_stream(struct cuda_process *own, struct conversion *conversion,
     map_put(&own->lane_by_key, key, lane->id);
 }
 
-static void survey(void *state, struct conversion *conversion, struct converted_lane *lane,
-                   const struct log_record *record) {
+static void prescan(void *state, struct conversion *conversion, struct converted_lane *lane,
+                    const struct log_record *record) {
     struct cuda_process *own = own_of(state, conversion, lane->process);
     if (record->kind == CUDA_ENTER && record_field(record, 0)) {
         uint32_t correlation = (uint32_t)record->fields[0];
@@ -217,7 +217,7 @@ static void finish(void *context, struct conversion *conversion) {
 
 const struct converter_part cuda_part = {.state_size = sizeof(struct cuda_state),
                                          .define = define,
-                                         .survey = survey,
+                                         .prescan = prescan,
                                          .convert = convert,
                                          .end_lane = end_lane,
                                          .finish = finish};

@@ -84,9 +84,9 @@ static void define(void *state, struct conversion *conversion, struct process *p
     samples_define(&functions->samples, conversion, process, record);
 }
 
-static void survey(void *state, struct conversion *conversion, struct converted_lane *lane,
-                   const struct log_record *record) {
-    samples_survey(&((struct functions *)state)->samples, conversion, lane, record);
+static void prescan(void *state, struct conversion *conversion, struct converted_lane *lane,
+                    const struct log_record *record) {
+    samples_prescan(&((struct functions *)state)->samples, conversion, lane, record);
 }
 
 static void convert(void *state, struct conversion *conversion, struct converted_lane *lane,
@@ -121,7 +121,7 @@ static void finish(void *state, struct conversion *conversion) {
 
 const struct converter_part functions_part = {.state_size = sizeof(struct functions),
                                               .define = define,
-                                              .survey = survey,
+                                              .prescan = prescan,
                                               .convert = convert,
                                               .end_lane = end_lane,
                                               .finish = finish};

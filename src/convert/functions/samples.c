@@ -219,8 +219,8 @@ void samples_define(struct samples *samples, struct conversion *conversion,
 }
 
 /* So that a call made before the first sample of its caller has a place too. */
-void samples_survey(struct samples *samples, struct conversion *conversion,
-                    const struct converted_lane *lane, const struct log_record *record) {
+void samples_prescan(struct samples *samples, struct conversion *conversion,
+                     const struct converted_lane *lane, const struct log_record *record) {
     if (record->kind == LOG_SAMPLE && is_sampled(conversion, lane))
         read_stack(samples, conversion, lane, record->time, record->fields, record->count);
 }

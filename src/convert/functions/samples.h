@@ -38,8 +38,8 @@ struct samples {
 /* The steps of a converter_part. */
 void samples_define(struct samples *samples, struct conversion *conversion,
                     const struct process *process, const struct log_record *record);
-void samples_survey(struct samples *samples, struct conversion *conversion,
-                    const struct converted_lane *lane, const struct log_record *record);
+void samples_prescan(struct samples *samples, struct conversion *conversion,
+                     const struct converted_lane *lane, const struct log_record *record);
 void samples_convert(struct conversion *conversion, struct converted_lane *lane,
                      const struct log_record *record);
 void samples_finish(struct samples *samples, struct conversion *conversion);

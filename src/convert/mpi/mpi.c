@@ -27,7 +27,7 @@ struct mpi_state {
     /* Of the lane that is converted. */
     struct open_call call;
     struct polling polling;
-    uint64_t surveyed_collective;
+    uint64_t prescanned_collective;
 };
 
 /* One record, and where it goes. */
@@ -254,11 +254,11 @@ static void define(void *context, struct conversion *conversion, struct process 
         define_mpi_object(&state->objects, conversion, process, record);
 }
 
-static void survey(void *context, struct conversion *conversion, struct converted_lane *lane,
-                   const struct log_record *record) {
+static void prescan(void *context, struct conversion *conversion, struct converted_lane *lane,
+                    const struct log_record *record) {
     struct mpi_state *state = context;
     if (conversion->clock_samples)
-        sample_for_clocks(&state->objects, &state->surveyed_collective, conversion, lane, record);
+        sample_for_clocks(&state->objects, &state->prescanned_collective, conversion, lane, record);
 }
 
 static void end_lane(void *context, struct conversion *conversion, struct converted_lane *lane) {
@@ -277,7 +277,7 @@ static void finish(void *context, struct conversion *conversion) {
 
 const struct converter_part mpi_part = {.state_size = sizeof(struct mpi_state),
                                         .define = define,
-                                        .survey = survey,
+                                        .prescan = prescan,
                                         .convert = convert,
                                         .end_lane = end_lane,
                                         .finish = finish};

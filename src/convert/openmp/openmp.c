@@ -14,8 +14,8 @@ static void define(void *state, struct conversion *conversion, struct process *p
                 record_field(record, 0));
 }
 
-static void survey(void *state, struct conversion *conversion, struct converted_lane *lane,
-                   const struct log_record *record) {
+static void prescan(void *state, struct conversion *conversion, struct converted_lane *lane,
+                    const struct log_record *record) {
     struct openmp *openmp = state;
     openmp->conversion = conversion;
     if (openmp->lane != lane) {
@@ -23,8 +23,8 @@ static void survey(void *state, struct conversion *conversion, struct converted_
         openmp->open_forks.count = 0;
         openmp->last_request = 0;
     }
-    survey_teams(openmp, record);
-    survey_locks(openmp, record);
+    prescan_teams(openmp, record);
+    prescan_locks(openmp, record);
 }
 
 static void convert_construct(struct openmp *openmp, const struct log_record *record) {
@@ -135,7 +135,7 @@ static void finish(void *state, struct conversion *conversion) {
 
 const struct converter_part openmp_part = {.state_size = sizeof(struct openmp),
                                            .define = define,
-                                           .survey = survey,
+                                           .prescan = prescan,
                                            .convert = convert,
                                            .end_lane = end_lane,
                                            .finish = finish};

@@ -71,7 +71,7 @@ struct openmp {
     bool are_acquisitions_sorted;
     struct map ungranted_requests;
 
-    /* Of the lane that is being surveyed or converted. */
+    /* Of the lane that is being prescanned or converted. */
     struct converted_lane *lane;
     index_array open_forks;
     uint64_t last_request; /* Its key, if it is the lane's last record so far; or 0. */
@@ -106,7 +106,7 @@ const struct source_line *outlined_body(struct conversion *conversion,
 /* openmp_teams.c */
 /* Gives the workers' lanes their names, and the order of their numbers. */
 void note_worker(struct openmp *openmp, struct process *process, const struct log_record *record);
-void survey_teams(struct openmp *openmp, const struct log_record *record);
+void prescan_teams(struct openmp *openmp, const struct log_record *record);
 void begin_team(struct openmp *openmp, const struct log_record *record);
 void end_team(struct openmp *openmp, uint64_t time);
 /* Ends a worker's team at its join, if that was before `time`. */
@@ -130,7 +130,7 @@ void forget_tasks(struct openmp *openmp);
 
 /* openmp_locks.c */
 /* It takes all of a lane's records. */
-void survey_locks(struct openmp *openmp, const struct log_record *record);
+void prescan_locks(struct openmp *openmp, const struct log_record *record);
 void convert_lock_record(struct openmp *openmp, const struct log_record *record);
 
 #endif

@@ -10,7 +10,7 @@ static uint64_t request_key(const struct openmp *openmp, const struct log_record
 
 /* libomp reports a test as a request like any other, so only what follows tells that it failed. A
  * lane's last request is where it stood, unless the program went on to its end. */
-void survey_locks(struct openmp *openmp, const struct log_record *record) {
+void prescan_locks(struct openmp *openmp, const struct log_record *record) {
     const struct process *process = openmp->lane->process;
     if (record->kind == LOG_OMP_ACQUIRED) {
         array_push(&openmp->acquisitions, (struct acquisition){.process = process->number,

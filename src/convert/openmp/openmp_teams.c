@@ -63,7 +63,7 @@ static uint32_t fork_of(struct openmp *openmp, const struct log_record *record) 
     return map_index(&openmp->fork_by_key, key);
 }
 
-void survey_teams(struct openmp *openmp, const struct log_record *record) {
+void prescan_teams(struct openmp *openmp, const struct log_record *record) {
     if (record->kind == LOG_OMP_FORK) {
         uint32_t fork = fork_of(openmp, record);
         openmp->forks.items[fork].address = record_field(record, 1);
@@ -110,7 +110,7 @@ static void define_team(struct openmp *openmp, struct omp_fork *fork) {
     array_each(member, &members)
         array_push(&lanes, (uint32_t)*member);
     array_free(&members);
-    /* A log that still grows has records that the survey did not see. */
+    /* A log that still grows has records that the prescan did not see. */
     if (lanes.count == 0)
         array_push(&lanes, openmp->lane->id);
     fork->size = (uint32_t)lanes.count;

@@ -2,7 +2,7 @@
 #ifndef TVIEW_RECORD_DATAFLOW_CALLS_H
 #define TVIEW_RECORD_DATAFLOW_CALLS_H
 
-#include "record/dataflow/ledger.h"
+#include "record/dataflow/graph.h"
 
 void prepare_calls(void);
 

@@ -2,7 +2,7 @@
 #ifndef TVIEW_RECORD_DATAFLOW_HEAP_H
 #define TVIEW_RECORD_DATAFLOW_HEAP_H
 
-#include "record/dataflow/ledger.h"
+#include "record/dataflow/graph.h"
 
 /* Returns false if the program's allocations do not come here, or their sizes cannot be asked. */
 bool prepare_heap(void);

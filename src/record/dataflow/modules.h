@@ -2,7 +2,7 @@
 #ifndef TVIEW_RECORD_DATAFLOW_MODULES_H
 #define TVIEW_RECORD_DATAFLOW_MODULES_H
 
-#include "record/dataflow/ledger.h"
+#include "record/dataflow/graph.h"
 
 struct flow_module {
     uint64_t first;

@@ -3,7 +3,7 @@
 #ifndef TVIEW_RECORD_DATAFLOW_SHADOW_H
 #define TVIEW_RECORD_DATAFLOW_SHADOW_H
 
-#include "record/dataflow/ledger.h"
+#include "record/dataflow/graph.h"
 
 enum { ADDRESS_BITS = 48, CHUNK_BITS = 26, PAGE_BITS = 12 };
 enum {

@@ -20,8 +20,8 @@ static void start(void) {
         return;
     prepare_threads();
     prepare_calls();
-    ledger_open((getenv(SETTING_DATAFLOW_STACK) ? FLOW_COUNTS_STACK : 0) |
-                (prepare_heap() ? 0 : FLOW_LACKS_HEAP));
+    graph_open((getenv(SETTING_DATAFLOW_STACK) ? FLOW_COUNTS_STACK : 0) |
+               (prepare_heap() ? 0 : FLOW_LACKS_HEAP));
     tview_flow = &hooks;
 }
 

@@ -1,6 +1,6 @@
 #include "record/dataflow/table.h"
 
-#include "record/dataflow/ledger.h"
+#include "record/dataflow/graph.h"
 
 enum { FIRST_BITS = 7 };
 

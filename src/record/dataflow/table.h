@@ -1,5 +1,5 @@
 /* A hash table that only grows. Any thread or signal handler may look into it at any time; adding
- * needs the ledger's lock. A zeroed table is empty. */
+ * needs the graph's lock. A zeroed table is empty. */
 #ifndef TVIEW_RECORD_DATAFLOW_TABLE_H
 #define TVIEW_RECORD_DATAFLOW_TABLE_H
 

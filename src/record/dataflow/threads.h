@@ -2,7 +2,7 @@
 #ifndef TVIEW_RECORD_DATAFLOW_THREADS_H
 #define TVIEW_RECORD_DATAFLOW_THREADS_H
 
-#include "record/dataflow/ledger.h"
+#include "record/dataflow/graph.h"
 
 enum { CACHED_TAGS = 2048, MOST_FRAMES = 1 << 17, MOST_OPEN_STATES = 1 << 12 };
 

@@ -2,8 +2,8 @@
  * or defined under one. Nothing here calls malloc or changes errno, so all is safe in a signal
  * handler and inside an allocator. Once something cannot be defined, data flow is followed no
  * further. */
-#ifndef TVIEW_RECORD_DATAFLOW_LEDGER_H
-#define TVIEW_RECORD_DATAFLOW_LEDGER_H
+#ifndef TVIEW_RECORD_DATAFLOW_GRAPH_H
+#define TVIEW_RECORD_DATAFLOW_GRAPH_H
 
 #include "record/dataflow/table.h"
 #include "record/dataflow_records.h"
@@ -20,7 +20,7 @@ static inline bool follows_flow(void) {
     return atomic_load_explicit(&is_following, memory_order_relaxed);
 }
 
-void ledger_open(enum flow_flags flags);
+void graph_open(enum flow_flags flags);
 /* Zeroed, and taken from the system only as it is used. NULL on failure. */
 void *reserve_memory(size_t size);
 

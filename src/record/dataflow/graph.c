@@ -1,4 +1,4 @@
-#include "record/dataflow/ledger.h"
+#include "record/dataflow/graph.h"
 
 #include <errno.h>
 #include <pthread.h>
@@ -102,7 +102,7 @@ static uint64_t *add_record(struct log *log, unsigned kind, uint32_t id, const u
     return record ? record + RECORD_HEAD_WORDS : NULL;
 }
 
-void ledger_open(enum flow_flags flags) {
+void graph_open(enum flow_flags flags) {
     static const struct object built_in[FIRST_OBJECT] = {{OBJECT_OTHER, TAG_OTHER, NULL},
                                                          {OBJECT_STACK, TAG_STACK, NULL},
                                                          {OBJECT_TOO_MANY, TAG_TOO_MANY, NULL}};
