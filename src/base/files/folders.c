@@ -8,12 +8,7 @@
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <sys/syscall.h>
 #include <unistd.h>
-
-bool is_dots(const char *name) {
-    return strcmp(name, ".") == 0 || strcmp(name, "..") == 0;
-}
 
 bool is_empty_folder(const char *path) {
     int saved = errno;
@@ -28,25 +23,15 @@ bool is_empty_folder(const char *path) {
     return is_empty;
 }
 
-/* opendir allocates, which a signal handler must not. */
-static void remove_at(int parent, const char *name) {
+static bool remove_at(int parent, const char *name) {
     if (unlinkat(parent, name, 0) == 0)
-        return;
+        return true;
     int folder = openat(parent, name, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
     if (folder < 0)
-        return;
-    struct dirent64 room[8];
-    for (long size;
-         (size = syscall(SYS_getdents64, folder, room, sizeof room - sizeof *room)) > 0;) {
-        for (long offset = 0; offset < size;) {
-            const struct dirent64 *entry = (const void *)((const char *)room + offset);
-            if (!is_dots(entry->d_name))
-                remove_at(folder, entry->d_name);
-            offset += entry->d_reclen;
-        }
-    }
+        return false;
+    visit_names(folder, remove_at);
     close(folder);
-    unlinkat(parent, name, AT_REMOVEDIR);
+    return unlinkat(parent, name, AT_REMOVEDIR) == 0;
 }
 
 void remove_tree(const char *path) {

@@ -2,9 +2,8 @@
 #define TVIEW_BASE_FILES_FOLDERS_H
 
 #include "base/array.h"
+#include "base/files/listing.h"
 
-/* Whether a name is "." or "..". */
-bool is_dots(const char *name);
 bool is_empty_folder(const char *path);
 /* Removes as much as it can, and follows no link. It is safe in a signal handler. */
 void remove_tree(const char *path);

@@ -3,6 +3,7 @@
 #include "base/files/folders.h"
 #include "base/memory.h"
 #include "convert/recording/liveness.h"
+#include "record/flushing.h"
 #include "record/format.h"
 
 #include <dirent.h>
@@ -11,18 +12,6 @@
 #include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
-
-/* Closing a file hands it to the server, as the process would have done. */
-static bool hand_to_server(const char *folder) {
-    DIR *files = opendir(folder);
-    bool success = files != NULL;
-    for (const struct dirent *entry; files && (entry = readdir(files));)
-        if (entry->d_name[0] != '.')
-            success &= close(open_in(folder, entry->d_name, O_WRONLY)) == 0;
-    if (files)
-        closedir(files);
-    return success;
-}
 
 /* After an exec or a stack overflow, no handler of ours has run. Nothing tells when that was, so
  * the process ends at its last event. SIGKILL is what a missing ending means, and lacks only its
@@ -40,7 +29,7 @@ static void complete(const char *folder, int status) {
         clock_gettime(CLOCK_MONOTONIC, &now);
         if (header.ending == ENDING_UNKNOWN)
             header.ending_time = nanoseconds_of(now);
-        header.is_sealed = hand_to_server(folder);
+        header.is_sealed = flush_logs(folder);
         (void)!pwrite(file, &header, sizeof header, 0);
     }
     if (file >= 0)

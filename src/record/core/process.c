@@ -1,9 +1,9 @@
 /* Starts and stops the recording of a process, and keeps its header. */
 #include "record/core/core.h"
 
+#include "record/flushing.h"
 #include "record/launchers.h"
 
-#include <dirent.h>
 #include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -16,7 +16,6 @@
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/statvfs.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
 atomic_bool tview_has_stopped;
@@ -149,32 +148,13 @@ static void note_exit(int status, void *unused) {
     tview_note_ending(ENDING_EXIT, status & 0xff);
 }
 
-/* On NFS, what was stored in a mapping reaches the server only when the file is next closed. */
-static bool hand_to_server(const char *name) {
-    int file = open_in_folder(name);
-    return file >= 0 && close(file) == 0;
-}
-
-/* opendir would allocate. */
 void seal_logs(void) {
     struct process_header *own = header;
-    int logs = own && own->pid == getpid() ? open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC) : -1;
-    if (logs < 0)
+    if (!own || own->pid != getpid())
         return;
     tview_has_stopped = true;
-    bool is_whole = true;
-    struct dirent64 room[4];
-    for (long size; (size = syscall(SYS_getdents64, logs, room, sizeof room - sizeof *room)) > 0;) {
-        for (long at = 0; at < size;) {
-            const struct dirent64 *entry = (const void *)((const char *)room + at);
-            if (entry->d_name[0] != '.' && strlen(entry->d_name) < sizeof((struct log *)0)->name)
-                is_whole &= hand_to_server(entry->d_name);
-            at += entry->d_reclen;
-        }
-    }
-    close(logs);
-    own->is_sealed = is_whole;
-    hand_to_server("process");
+    own->is_sealed = flush_logs(folder);
+    close(open_in_folder("process"));
 }
 
 static void seal_at_exit(int status, void *unused) {
