@@ -68,6 +68,7 @@ struct process_header {
     /* Of a forked child: its parent's folder. What that had defined before the fork holds here too.
      */
     char parent[128];
+    uint64_t last_alive; /* From its heartbeat or its recorder; 0 without either. */
 };
 
 static inline uint64_t nanoseconds_of(struct timespec time) {

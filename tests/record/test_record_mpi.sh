@@ -177,6 +177,26 @@ deadlock_ended_by() {
     contains err "SIG$1"
 }
 
+# all_get_sigkill HOW: each rank's tview dies with it, as under a batch system. Leaves found.
+all_get_sigkill() {
+    compile killed
+    "${launch[@]}" -n 2 "$TVIEW" record -o run "$tmp/killed" "$1" >out 2>&1 && die "the job ended well"
+    rows standstill 1,3,4,10,11 --by rank >found
+    "$TVIEW" report findings run >>found
+}
+
+a_hang_is_found_after_sigkill() {
+    all_get_sigkill hang
+    contains found "0,waiting,killed > MPI_Barrier,,SIGKILL"
+    contains found "1,busy,killed,,SIGKILL"
+    lacks found 'progress|cannot tell'
+}
+
+sigkill_in_mid_progress_is_no_hang() {
+    all_get_sigkill progress
+    contains found "SIGKILL or _exit while it made progress"
+}
+
 # fails HOW STATUS MESSAGE
 fails() {
     compile endings
@@ -297,6 +317,8 @@ run_test threads_keep_their_requests_apart
 run_test polls_are_summed
 run_test deadlock_ended_by TERM
 run_test deadlock_ended_by KILL
+run_test a_hang_is_found_after_sigkill
+run_test sigkill_in_mid_progress_is_no_hang
 run_test fails abort 7 "MPI_Abort with code 7"
 run_test fails crash 139 SIGSEGV
 run_test a_delay_is_found_between_its_calls

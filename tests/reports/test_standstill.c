@@ -14,7 +14,7 @@
 
 #include <unistd.h>
 
-enum { PEER_ATTRIBUTE, COMMUNICATOR_ATTRIBUTE, LATE = 100000 };
+enum { PEER_ATTRIBUTE, COMMUNICATOR_ATTRIBUTE, TIMED_ATTRIBUTE, LATE = 100000 };
 
 static const struct selection everything = {.window = {0, UINT64_MAX}};
 
@@ -27,6 +27,9 @@ static struct trace_writer *start_run(uint32_t ranks) {
     OTF2_GlobalDefWriter_WriteAttribute(definitions, PEER_ATTRIBUTE, peer, peer, OTF2_TYPE_INT32);
     OTF2_GlobalDefWriter_WriteAttribute(definitions, COMMUNICATOR_ATTRIBUTE, communicator,
                                         communicator, OTF2_TYPE_COMM);
+    uint32_t timed = trace_writer_string(writer, "timed");
+    OTF2_GlobalDefWriter_WriteAttribute(definitions, TIMED_ATTRIBUTE, timed, timed,
+                                        OTF2_TYPE_UINT64);
     for (uint32_t rank = 0; rank < ranks; rank++) {
         trace_writer_enter(writer, rank, 0, "main");
         trace_writer_call(writer, rank, 1, 2, "MPI_Init");
@@ -457,7 +460,7 @@ static void check_progress(struct trace_writer *writer, enum run_progress progre
     check_equal(found.deadlock, deadlock);
     check_last_tick(trace, &found);
     standstill_findings findings = standstill_findings_new(trace, &(ticks){0}, NULL);
-    check_equal(findings.count > 0, progress == STOOD_STILL);
+    check_equal(findings.count > 0, progress == STOOD_STILL || progress == LOST_A_RANK);
     standstill_findings_free(&findings);
     standstill_free(&found);
     trace_close(trace);
@@ -491,7 +494,7 @@ TEST(a_kill_without_a_time_proves_no_hang) {
     struct trace_writer *writer = stand_with_message_under_way();
     end_by(writer, 0, RUN, SILENT_ENDING);
     end_by(writer, 1, RUN, SILENT_ENDING);
-    check_progress(writer, MADE_PROGRESS_TO_LAST_EVENTS, DEADLOCK_NONE);
+    check_progress(writer, PROGRESS_UNKNOWN, DEADLOCK_NONE);
 
     check_context("a message with another tag than ever before");
     writer = start_loop(2, STEP, STEPS);
@@ -505,6 +508,33 @@ TEST(a_kill_without_a_time_proves_no_hang) {
     end_by(writer, 0, 3 * RUN, "SIGTERM");
     end_by(writer, 1, RUN, SILENT_ENDING);
     check_progress(writer, STOOD_STILL, DEADLOCK_NONE);
+}
+
+/* As the recorder writes it for a process with a heartbeat. */
+static void kill_at(struct trace_writer *writer, uint32_t rank, ticks time) {
+    OTF2_AttributeList *list = OTF2_AttributeList_New();
+    OTF2_AttributeList_AddUint64(list, TIMED_ATTRIBUTE, 1);
+    OTF2_EvtWriter_ParameterString(trace_writer_events(writer, rank), list, time, 0,
+                                   trace_writer_string(writer, SILENT_ENDING));
+    OTF2_AttributeList_Delete(list);
+}
+
+TEST(a_sigkill_with_a_time_tells_progress_from_a_hang) {
+    for (int hangs = 0; hangs <= 1; hangs++) {
+        ticks time = hangs ? 3 * RUN : RUN + 50;
+        struct trace_writer *writer = stand_with_message_under_way();
+        kill_at(writer, 0, time);
+        kill_at(writer, 1, time);
+        check_progress(writer, hangs ? STOOD_STILL : MADE_PROGRESS,
+                       hangs ? DEADLOCK_POSSIBLE : DEADLOCK_NONE);
+
+        check_context("one rank gets SIGKILL, and the launcher later ends the other");
+        writer = stand_with_message_under_way();
+        end_by(writer, 0, 4 * RUN, "SIGTERM");
+        kill_at(writer, 1, time);
+        check_progress(writer, hangs ? STOOD_STILL : LOST_A_RANK,
+                       hangs ? DEADLOCK_POSSIBLE : DEADLOCK_NONE);
+    }
 }
 
 TEST(receives_from_each_other_are_a_deadlock_however_young) {
@@ -748,6 +778,7 @@ int main(void) {
         cmocka_unit_test(a_long_cycle_is_named_in_short),
         cmocka_unit_test(the_time_of_the_first_kill_tells_progress_from_a_hang),
         cmocka_unit_test(a_kill_without_a_time_proves_no_hang),
+        cmocka_unit_test(a_sigkill_with_a_time_tells_progress_from_a_hang),
         cmocka_unit_test(a_failing_exit_before_finalize_is_named),
         cmocka_unit_test(receives_from_each_other_are_a_deadlock_however_young),
         cmocka_unit_test(sends_to_each_other_are_a_deadlock_only_if_they_last),

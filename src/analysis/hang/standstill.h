@@ -25,6 +25,7 @@ struct stand {
     ticks since;           /* When it entered its MPI call; without one, its last event. */
     struct call_site site; /* Of its innermost open call. */
     const char *ending;    /* "SIGSEGV", say; NULL if the trace does not tell. */
+    bool has_kill_time;    /* The lane lasts until its ending. */
     bool is_familiar;      /* It has been at this place before, and went on from there. */
 
     /* The rest is for one that waits. If it names nobody, its call was free to return. */
@@ -66,7 +67,8 @@ enum deadlock { DEADLOCK_NONE, DEADLOCK_POSSIBLE, DEADLOCK_PROVEN };
 enum run_progress {
     STOOD_STILL, /* Or it crashed, or its past does not show what is usual. */
     MADE_PROGRESS,
-    MADE_PROGRESS_TO_LAST_EVENTS /* The kill has no time, so it may have hung after those. */
+    PROGRESS_UNKNOWN, /* It went on up to its last events, but the kill has no time. */
+    LOST_A_RANK       /* It made progress until SIGKILL took one rank, and the others were ended. */
 };
 
 struct standstill {

@@ -1,6 +1,7 @@
 /* Where each rank's threads end, and whether that shows a run that did not finish. */
 #include "analysis/hang/standstill_steps.h"
 
+#include "analysis/hang/standstill_words.h"
 #include "index/query/sites.h"
 #include "index/query/tracer_overhead.h"
 #include "otf2/events/call_hints.h"
@@ -83,8 +84,12 @@ static void read_last_words(struct query *query, struct stand *stand) {
     if (call_after_step(query, stand->lane, last_step(tree), INNERMOST, &call))
         stand->site = site_of_call(query, &call);
     const struct batch *batch = &query_decode(query, stand->lane, tree_leaf_count(tree) - 1)->batch;
-    if (batch->count > 0)
-        stand->ending = read_ending(batch, &batch->events[batch->count - 1]);
+    if (batch->count == 0)
+        return;
+    const struct event *last = &batch->events[batch->count - 1];
+    stand->ending = read_ending(batch, last);
+    stand->has_kill_time =
+        stand->ending && (!ended_silently(stand) || read_call_hints(batch, last).is_timed);
 }
 
 static struct stand read_stand(const struct reading *reading, struct query *query, uint32_t lane) {

@@ -267,22 +267,6 @@ static void tell_places(struct description *description) {
     add_finding(description, earliest, still_for(description, earliest));
 }
 
-/* The first to end by a fault of its own, or else the first that was ended; or NULL. */
-static const struct stand *first_to_end(const struct description *description) {
-    const struct index *index = description->standstill.trace->index;
-    const struct stand *first = NULL;
-    array_each(stand, &description->standstill.stands) {
-        if (!stand->ending)
-            continue;
-        if (first && ended_from_outside(stand) != ended_from_outside(first))
-            first = ended_from_outside(first) ? stand : first;
-        else if (!first || tree_range(index_tree(index, stand->lane)).end <
-                               tree_range(index_tree(index, first->lane)).end)
-            first = stand;
-    }
-    return first;
-}
-
 static void tell_crash(struct description *description, const struct stand *stand) {
     buffer_format(&description->title, "Rank %u ended by %s, ", stand->rank, stand->ending);
     say_place(description, stand, &description->title);
@@ -305,6 +289,8 @@ static void tell_kill(struct description *description, const struct stand *ended
                       lost->rank);
     else if (ended && still_runs(ended))
         buffer_add(&description->explanation, " It still ran when this snapshot was made.");
+    else if (ended && may_still_run(ended))
+        buffer_add(&description->explanation, " It was last seen there, and may still run.");
     else if (ended)
         buffer_format(&description->explanation, " It was ended by %s.", ended->ending);
     if (description->findings.count > 0) {
@@ -316,9 +302,9 @@ static void tell_kill(struct description *description, const struct stand *ended
 }
 
 static void tell_all(struct description *description) {
-    const struct stand *ended = first_to_end(description);
+    const struct stand *ended = first_to_end(&description->standstill);
     /* The others only wait for it, or were ended by the launcher. */
-    if (ended && !ended_from_outside(ended)) {
+    if (ended && (!ended_from_outside(ended) || description->standstill.progress == LOST_A_RANK)) {
         tell_crash(description, ended);
         return;
     }
@@ -361,7 +347,8 @@ static void telling_free(struct description *description) {
 standstill_findings standstill_findings_new(const struct trace *trace, ticks *halt,
                                             const cancel_token *cancel) {
     struct description description = telling_new(trace, cancel);
-    if (description.standstill.progress != STOOD_STILL) {
+    enum run_progress progress = description.standstill.progress;
+    if (progress == MADE_PROGRESS || progress == PROGRESS_UNKNOWN) {
         *halt = description.standstill.first_kill;
     } else {
         tell_all(&description);
@@ -382,21 +369,20 @@ void standstill_findings_free(standstill_findings *findings) {
 
 void note_kill_in_progress(const struct trace *trace, const cancel_token *cancel, buffer *text) {
     struct description description = telling_new(trace, cancel);
-    const char *ending = NULL;
-    array_each(stand, &description.standstill.stands)
-        if (stand->ending && (!ending || !ended_silently(stand)))
-            ending = stand->ending;
-    if (description.standstill.progress == MADE_PROGRESS && ending &&
-        strcmp(ending, NO_ENDING_YET) == 0)
+    const struct stand *ended = first_to_end(&description.standstill);
+    bool made_progress = ended && description.standstill.progress == MADE_PROGRESS;
+    if (made_progress && still_runs(ended))
         buffer_add(text, "The run made progress when this snapshot was made.\n");
-    else if (description.standstill.progress == MADE_PROGRESS)
-        buffer_format(text, "The run was ended by %s while it made progress.\n", ending);
-    if (description.standstill.progress == MADE_PROGRESS_TO_LAST_EVENTS) {
+    else if (made_progress && may_still_run(ended))
+        buffer_add(text, "The run made progress when it was last seen.\n");
+    else if (made_progress)
+        buffer_format(text, "The run was ended by %s while it made progress.\n", ended->ending);
+    if (description.standstill.progress == PROGRESS_UNKNOWN) {
         say_places(&description);
         buffer_format(text,
-                      "The run made progress up to its last events, but %s%s. The trace does not "
-                      "tell whether it hung after those, where %s\n",
-                      ending ? "was ended by " : "has not finished", ending ? ending : "",
+                      "The run %s%s. The trace has no time for its end, and so cannot tell whether "
+                      "it hung where %s\n",
+                      ended ? "was ended by " : "has not finished", ended ? ended->ending : "",
                       buffer_text(&description.explanation));
     }
     telling_free(&description);

@@ -58,7 +58,7 @@ static void judge_stand(void *context, size_t place, struct query *query) {
 static bool find_first_kill(struct judging *judging) {
     struct standstill *standstill = judging->standstill;
     array_each(stand, &standstill->stands) {
-        if (!stand->ending || ended_silently(stand))
+        if (!stand->ending || (ended_silently(stand) && !stand->has_kill_time))
             continue;
         if (!ended_from_outside(stand))
             return false;
@@ -121,11 +121,22 @@ static bool deadlock_stands(const struct judging *judging) {
     return standstill->cycle.count > 0 && !some_are_usual;
 }
 
+/* As when memory runs out: one rank gets SIGKILL, and the launcher then signals the others. */
+static bool lost_a_rank(const struct standstill *standstill) {
+    const struct stand *first = first_to_end(standstill);
+    array_each(stand, &standstill->stands)
+        if (stand->ending && !ended_silently(stand) && ended_silently(first) &&
+            first->has_kill_time)
+            return true;
+    return false;
+}
+
 static void give_verdict(const struct judging *judging) {
     struct standstill *standstill = judging->standstill;
     if (goes_on(judging) && !deadlock_stands(judging))
-        standstill->progress =
-            judging->has_kill_time ? MADE_PROGRESS : MADE_PROGRESS_TO_LAST_EVENTS;
+        standstill->progress = !judging->has_kill_time   ? PROGRESS_UNKNOWN
+                               : lost_a_rank(standstill) ? LOST_A_RANK
+                                                         : MADE_PROGRESS;
     const struct stand *lost = killed_before_the_others(standstill);
     bool explains_waits = lost && lost->may_go_on && standstill->deadlock == DEADLOCK_POSSIBLE;
     if (standstill->progress != STOOD_STILL || explains_waits)
@@ -142,7 +153,7 @@ static bool inherit_verdict(struct standstill *standstill) {
     uint64_t numbers[NUMBERS];
     cut_note_list notes = cut_notes_named(standstill->trace->archive, KILL_NOTE);
     bool has_verdict = notes.count > 0 && cut_note_numbers(notes.items[0].text, numbers, NUMBERS) &&
-                       numbers[PROGRESS] <= MADE_PROGRESS_TO_LAST_EVENTS;
+                       numbers[PROGRESS] <= LOST_A_RANK;
     array_free(&notes);
     if (has_verdict) {
         standstill->progress = (enum run_progress)numbers[PROGRESS];

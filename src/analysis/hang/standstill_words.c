@@ -31,9 +31,9 @@ const struct region *region_with_line(const struct standstill *standstill, uint3
 }
 
 bool ended_from_outside(const struct stand *stand) {
-    static const char *const signals[] = {"SIGTERM", "SIGINT",      "SIGHUP",
-                                          "SIGQUIT", "SIGXCPU",     "SIGUSR1",
-                                          "SIGUSR2", NO_ENDING_YET, SILENT_ENDING};
+    static const char *const signals[] = {"SIGTERM",     "SIGINT",      "SIGHUP",  "SIGQUIT",
+                                          "SIGXCPU",     "SIGUSR1",     "SIGUSR2", NO_ENDING_YET,
+                                          SILENT_ENDING, UNKNOWN_ENDING};
     for (size_t i = 0; i < COUNT_OF(signals); i++)
         if (strcmp(stand->ending, signals[i]) == 0)
             return true;
@@ -48,14 +48,33 @@ bool still_runs(const struct stand *stand) {
     return stand->ending && strcmp(stand->ending, NO_ENDING_YET) == 0;
 }
 
+bool may_still_run(const struct stand *stand) {
+    return stand->ending && strcmp(stand->ending, UNKNOWN_ENDING) == 0;
+}
+
+const struct stand *first_to_end(const struct standstill *standstill) {
+    const struct index *index = standstill->trace->index;
+    const struct stand *first = NULL;
+    array_each(stand, &standstill->stands) {
+        if (!stand->ending)
+            continue;
+        if (first && ended_from_outside(stand) != ended_from_outside(first))
+            first = ended_from_outside(first) ? stand : first;
+        else if (!first || tree_range(index_tree(index, stand->lane)).end <
+                               tree_range(index_tree(index, first->lane)).end)
+            first = stand;
+    }
+    return first;
+}
+
 const struct stand *killed_before_the_others(const struct standstill *standstill) {
     const struct stand *found = NULL;
     bool others_have_times = false;
     array_each(stand, &standstill->stands) {
-        others_have_times |= stand->ending && !ended_silently(stand);
-        if (ended_silently(stand) && stand->is_familiar && !stand->has_strange_message &&
-            stand->kind.blocking != BLOCKS_POLLING && (!stand_is_held(stand) || stand->may_go_on) &&
-            (!found || stand->since < found->since))
+        others_have_times |= stand->has_kill_time;
+        if (ended_silently(stand) && !stand->has_kill_time && stand->is_familiar &&
+            !stand->has_strange_message && stand->kind.blocking != BLOCKS_POLLING &&
+            (!stand_is_held(stand) || stand->may_go_on) && (!found || stand->since < found->since))
             found = stand;
     }
     return others_have_times ? found : NULL;

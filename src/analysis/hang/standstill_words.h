@@ -15,6 +15,10 @@ bool ended_from_outside(const struct stand *stand);
 bool ended_silently(const struct stand *stand);
 /* Whether its ending is only that of a snapshot. */
 bool still_runs(const struct stand *stand);
+/* Whether its end is only the last that was seen of it. */
+bool may_still_run(const struct stand *stand);
+/* The first to end by a fault of its own, or else the first that was ended; or NULL. */
+const struct stand *first_to_end(const struct standstill *standstill);
 /* A stand that nothing held, and that ended silently while others lived to get a signal; or NULL.
  * It may have died where it stood, as by the OOM killer. */
 const struct stand *killed_before_the_others(const struct standstill *standstill);

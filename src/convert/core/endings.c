@@ -42,13 +42,26 @@ static char *ending_text(const struct logged_process *process) {
     return has_failed ? string_format("exit with status %d", header->ending_code) : string_copy("");
 }
 
-/* As an event, it also makes the calls that are open last until then. */
-static void write_bad_ending(struct conversion *conversion, struct converted_lane *lane,
-                             const char *text, uint64_t time) {
+/* As an event, the ending also makes the open calls last until then. */
+static void end_in_calls(struct conversion *conversion, struct converted_lane *lane,
+                         const char *text) {
+    const struct logged_process *process = lane->process->logged;
+    uint64_t time = ending_time_of(&process->header);
+    if (!*text && process->liveness == LIVES) {
+        text = NO_ENDING_YET;
+        time = process->seen_alive;
+    } else if (!*text && time) {
+        text = UNKNOWN_ENDING;
+    } else if (!*text) {
+        return;
+    } else if (process->header.ending == ENDING_UNKNOWN && time) {
+        lane_add_number(lane->out, "timed", true);
+    }
     OTF2_ParameterRef parameter = define_text_parameter(conversion->writer, "ended by");
-    check_written(conversion->writer, OTF2_EvtWriter_ParameterString(
-                                          lane->out->events, NULL, lane_time(lane->out, time),
-                                          parameter, define_string(conversion->writer, text)));
+    check_written(conversion->writer,
+                  OTF2_EvtWriter_ParameterString(lane->out->events, lane->out->attributes,
+                                                 lane_time(lane->out, time), parameter,
+                                                 define_string(conversion->writer, text)));
 }
 
 void end_lane(struct conversion *conversion, struct converted_lane *lane) {
@@ -69,15 +82,13 @@ void end_lane(struct conversion *conversion, struct converted_lane *lane) {
     bool returned = header->ending == ENDING_EXIT &&
                     (!*text || (is_main(lane) && lane->open_regions.count <= 1));
     if (returned)
-        lane_leave_all(conversion, lane, header->ending_time);
-    else if (*text && lane->open_regions.count > 0)
-        write_bad_ending(conversion, lane, text, header->ending_time);
-    else if (lane->process->logged->liveness == LIVES && lane->open_regions.count > 0)
-        write_bad_ending(conversion, lane, NO_ENDING_YET, lane->process->logged->seen_alive);
+        lane_leave_all(conversion, lane, ending_time_of(header));
+    else if (lane->open_regions.count > 0)
+        end_in_calls(conversion, lane, text);
     if (returned && is_main(lane))
         check_written(conversion->writer,
                       OTF2_EvtWriter_ProgramEnd(lane->out->events, NULL,
-                                                lane_time(lane->out, header->ending_time),
+                                                lane_time(lane->out, ending_time_of(header)),
                                                 header->ending_code));
     free(text);
 }

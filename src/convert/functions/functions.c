@@ -109,7 +109,7 @@ static void end_lane(void *state, struct conversion *conversion, struct converte
     catch_up_on_samples(conversion, lane,
                         header->stop != STOP_NONE ? header->stop_time : UINT64_MAX);
     if (header->stop == STOP_NONE && header->ending != ENDING_UNKNOWN)
-        end_samples(conversion, lane, header->ending_time);
+        end_samples(conversion, lane, ending_time_of(header));
 }
 
 static void finish(void *state, struct conversion *conversion) {

@@ -38,9 +38,7 @@ void end_polling(const struct polling *polling, struct conversion *conversion,
     const struct process_header *header = &lane->process->logged->header;
     if (header->stop != STOP_NONE || header->ending == ENDING_EXIT)
         return;
-    uint64_t last_alive = header->ending == ENDING_UNKNOWN
-                              ? lane->out->time
-                              : LARGER(header->ending_time, lane->out->time);
+    uint64_t last_alive = LARGER(ending_time_of(header), lane->out->time);
     uint64_t patience = LARGER(PAUSES_OF_PATIENCE * polling->longest_pause, LEAST_PATIENCE_NS);
     if (last_alive - polling->end <= patience)
         enter_poll(polling, conversion, lane, lane->out->time);

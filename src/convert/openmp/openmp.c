@@ -103,7 +103,7 @@ static void end_lane(void *state, struct conversion *conversion, struct converte
     bool has_stopped = header->stop != STOP_NONE;
     bool has_returned = header->ending == ENDING_EXIT && header->ending_code == 0;
     if (!lane->out->is_lost && (has_stopped || has_returned)) {
-        uint64_t time = has_stopped ? header->stop_time : header->ending_time;
+        uint64_t time = has_stopped ? header->stop_time : ending_time_of(header);
         complete_open_tasks(openmp, time);
         while (openmp->teams.count > 0) {
             end_team(openmp, time);

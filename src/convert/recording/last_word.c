@@ -14,8 +14,7 @@
 #include <unistd.h>
 
 /* After an exec or a stack overflow, no handler of ours has run. Nothing tells when that was, so
- * the process ends at its last event. SIGKILL is what a missing ending means, and lacks only its
- * time. */
+ * the ending gets no time here. A missing ending means SIGKILL, which has only just come. */
 static void complete(const char *folder, int status) {
     int file = open_in(folder, "process", O_RDWR);
     struct process_header header;
@@ -28,7 +27,7 @@ static void complete(const char *folder, int status) {
         struct timespec now;
         clock_gettime(CLOCK_MONOTONIC, &now);
         if (header.ending == ENDING_UNKNOWN)
-            header.ending_time = nanoseconds_of(now);
+            header.last_alive = nanoseconds_of(now);
         header.is_sealed = flush_logs(folder);
         (void)!pwrite(file, &header, sizeof header, 0);
     }

@@ -47,6 +47,12 @@ struct logged_process {
     index_array streams;
 };
 
+/* For a process that could not note its ending, the last time that it was known to live, or 0. */
+static inline uint64_t ending_time_of(const struct process_header *header) {
+    return header->ending != ENDING_UNKNOWN && header->ending_time ? header->ending_time
+                                                                   : header->last_alive;
+}
+
 /* Whether a log that has been read through was corrupt, or lacked its end. */
 bool log_is_damaged(const struct log_reader *reader, const struct logged_process *writer);
 

@@ -28,12 +28,13 @@ static uint64_t whole_number(const struct attribute *attribute) {
 
 struct call_hints read_call_hints(const struct batch *batch, const struct event *event) {
     const struct archive *archive = batch->translation->archive;
-    struct call_hints hints = {NONE, NONE};
+    struct call_hints hints = {.peer = NONE, .communicator = NONE};
     struct record record = {0};
     if (event->attributes && record_decode(&record, batch, event)) {
         array_each(attribute, &record.attributes) {
             uint32_t term = map_index(&archive->attribute_terms, attribute->id);
             uint64_t number = whole_number(attribute);
+            hints.is_timed |= term == TERM_TIMED;
             if (term == TERM_PEER && number < archive->definitions.ranks.count)
                 hints.peer = (uint32_t)number;
             if (term == TERM_COMMUNICATOR && attribute->type == OTF2_TYPE_COMM)

@@ -9,6 +9,7 @@
 struct call_hints {
     uint32_t peer; /* A rank. */
     uint32_t communicator;
+    bool is_timed; /* Of a SILENT_ENDING: its time is that of the kill, not of the last event. */
 };
 
 struct call_hints read_call_hints(const struct batch *batch, const struct event *event);
@@ -27,6 +28,8 @@ int64_t read_exit_status(const struct batch *batch, const struct event *event);
 #define SILENT_ENDING "SIGKILL or _exit"
 /* And for one that was alive as a snapshot was made, so that its stay there has a length. */
 #define NO_ENDING_YET "nothing yet"
+/* And at the last heartbeat of one on another node, which may have been killed or may still run. */
+#define UNKNOWN_ENDING "unknown"
 
 /* What the event says ended the process, such as "SIGSEGV"; NULL for any other event. */
 const char *read_ending(const struct batch *batch, const struct event *event);

@@ -16,6 +16,7 @@ enum term {
     TERM_CALLER,       /* The name of the calling function. */
     TERM_PEER,         /* The rank that an MPI call names, */
     TERM_COMMUNICATOR, /* and its communicator. */
+    TERM_TIMED,        /* Marks a silent ending whose time is known. */
     TERM_STREAM,       /* The location that a launch or a wait is for. */
     TERM_CORRELATION,  /* A number that a launch shares with all its kernels. */
     TERM_TASK_READS,   /* The address of a task's dependence. */

@@ -7,6 +7,7 @@ const struct producer recorder_producer = {
     .habits = {.closes_calls_at_exit = true, .turns_off_for_good = true},
     .spellings = (const struct spelling[]){{"CALLER", TERM_CALLER},
                                            {"peer", TERM_PEER},
+                                           {"timed", TERM_TIMED},
                                            {"communicator", TERM_COMMUNICATOR},
                                            {CORRELATION_ATTRIBUTE, TERM_CORRELATION},
                                            {"depend_out*", TERM_TASK_WRITES},

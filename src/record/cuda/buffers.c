@@ -9,7 +9,6 @@
 #include <errno.h>
 #include <pthread.h>
 #include <semaphore.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -119,19 +118,11 @@ static void flush_at_exit(void) {
 static void start_flushing(void) {
     sem_init(&exit_has_begun, false, 0);
     sem_init(&last_flush_is_over, false, 0);
-    /* The program's signals are for its own threads. */
-    sigset_t all;
-    sigset_t before;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
-    pthread_t thread;
-    int failure = pthread_create(&thread, NULL, keep_flushing, NULL);
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    int failure = tview_start_thread(keep_flushing);
     if (failure) {
         note_failure("the last kernels and copies may be missing", strerror(failure));
         return;
     }
-    pthread_detach(thread);
     flushing_process = getpid();
     atexit(flush_at_exit);
 }

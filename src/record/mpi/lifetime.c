@@ -30,6 +30,7 @@ void finish_init(struct call *call) {
     }
     tview_note_modules();
     tview_watch_signals();
+    tview_start_heartbeat();
     is_recording_mpi = true;
     call->end = record_now();
 }
