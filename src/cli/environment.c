@@ -5,9 +5,11 @@
 #include "cli/record_functions.h"
 #include "convert/recording/recorders.h"
 #include "record/dataflow_records.h"
+#include "record/free_space.h"
 #include "record/function_records.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
@@ -48,6 +50,12 @@ static void set_variable(const char *name, const char *value, const char *ours) 
 
 void set_own_variable(const char *name, const char *value) {
     set_variable(name, value, value);
+}
+
+static void set_number(const char *name, uint64_t number) {
+    char *text = string_format("%" PRIu64, number);
+    set_own_variable(name, text);
+    free(text);
 }
 
 static char *list_before(const char *first, const char *name) {
@@ -121,9 +129,8 @@ static bool set_up_functions(const struct record_options *options, buffer *libra
         preload(libraries, "functions");
         return true;
     }
+    set_number(SETTING_SAMPLE_HZ, options->sample_rate);
     char number[16];
-    snprintf(number, sizeof number, "%" PRIu32, options->sample_rate);
-    set_own_variable(SETTING_SAMPLE_HZ, number);
     snprintf(number, sizeof number, "%d", getpid());
     setenv(SETTING_RECORDER, number, true);
     return preload(libraries, "samples") ||
@@ -177,9 +184,10 @@ bool prepare_environment(const struct record_options *options, buffer *notes, st
                    set_up_functions(options, &libraries, error);
     if (success) {
         set_own_variable(SETTING_FOLDER, logs);
-        char *size = string_format("%" PRIu64, options->max_size ? options->max_size : UINT64_MAX);
-        set_own_variable(SETTING_MAX_SIZE, size);
-        free(size);
+        set_number(SETTING_MAX_SIZE, options->max_size ? options->max_size : UINT64_MAX);
+        int disk = open(logs, O_RDONLY | O_CLOEXEC);
+        set_number(SETTING_FREE_SPACE, free_space(disk));
+        close(disk);
         if (options->counts_stack)
             set_own_variable(SETTING_DATAFLOW_STACK, "1");
         if (set_up_openmp(options->command, logs, notes))

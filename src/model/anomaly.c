@@ -32,7 +32,7 @@ const struct anomaly_type anomaly_types[ANOMALY_KINDS] = {
          "the job was killed or still runs, the quota was full, or the rank ran unrecorded"},
     [ANOMALY_TRUNCATED] = {"truncated", true,
                            "the recording stopped early; the rest of the run is in no figure",
-                           "it reached --max-size, or the disk was full"},
+                           "it reached --max-size, or its share of the disk"},
     [ANOMALY_CORRUPT_RECORD] = {"corrupt_record", true,
                                 "a record cannot be decoded; the lane ends before it",
                                 "a node or file server crashed, or the copy is bad"},

@@ -25,11 +25,12 @@ enum { LOG_VERSION = 3 };
 /* The settings, as `tview record` hands them to the libraries. */
 #define SETTING_FOLDER "TVIEW_RECORD_FOLDER"
 #define SETTING_MAX_SIZE "TVIEW_RECORD_MAX_SIZE"
+#define SETTING_FREE_SPACE "TVIEW_RECORD_FREE_SPACE" /* As the recording began. */
 /* Each variable has a twin with this before its name, since mpirun forwards only those. */
 #define FORWARDED_PREFIX "OMPI_TVIEW_"
 
 enum ending { ENDING_UNKNOWN, ENDING_EXIT, ENDING_SIGNAL, ENDING_MPI_ABORT };
-enum stop { STOP_NONE, STOP_AT_MAX_SIZE, STOP_ON_ERROR };
+enum stop { STOP_NONE, STOP_AT_MAX_SIZE, STOP_ON_ERROR, STOP_AT_DISK_SHARE };
 
 /* What to add to this process's times to get those of rank 0. Only version 2 measured them. */
 struct measured_offset {

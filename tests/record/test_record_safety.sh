@@ -215,15 +215,27 @@ the_command_inherits_what_it_would_have() {
     contains out 'without a first line'
 }
 
+# logs_leave_room_on_the_disk PROCESSES MEGABYTES: their logs would fill the disk, which has 64.
 logs_leave_room_on_the_disk() {
     unshare --mount true || skip 'mount namespaces are not allowed here'
     cc -g -I"$sources" "$programs/marks.c" -o app
     mkdir disk
+    echo "for _ in \$(seq $1); do ./app end 600000; done
+        head -c $2M /dev/zero >disk/result && rm disk/result" >job
     # shellcheck disable=SC2016
-    unshare --mount sh -ec 'mount -t tmpfs -o size=16m none disk
-        "$TVIEW" record -o disk/run -- sh -c "./app end 400000 && head -c 2M /dev/zero >disk/result && rm disk/result"
-        test -e disk/run/traces.otf2' 2>err
-    contains err 'could not be recorded to the end (No space left on device)'
+    unshare --mount sh -ec 'mount -t tmpfs -o size=64m none disk
+        "$TVIEW" record -o disk/run -- sh job
+        "$TVIEW" report health --format csv disk/run' >out 2>err
+    contains err 'share of the free disk space'
+    contains out truncated,0,
+}
+
+logs_leave_room_in_a_quota() {
+    cc -g -I"$sources" "$programs/marks.c" -o app
+    cc -include sys/syscall.h -dM -E -xc /dev/null | grep -q SYS_quotactl_fd || skip 'no quotactl_fd'
+    cc -D_GNU_SOURCE -shared -fPIC -o quota.so "$programs/quota.c"
+    LD_PRELOAD=$PWD/quota.so exits 0 record -o run -- ./app end 100000
+    contains err 'share of the free disk space'
 }
 
 a_full_disk_at_the_end_costs_no_logs() {
@@ -232,7 +244,7 @@ a_full_disk_at_the_end_costs_no_logs() {
     mkdir disk
     # shellcheck disable=SC2016
     unshare --mount sh -ec 'mount -t tmpfs -o size=40m none disk
-        "$TVIEW" record -o disk/run -- sh -c "./app end 150000 && head -c 24M /dev/zero >disk/result"
+        "$TVIEW" record -o disk/run --max-size 1G -- sh -c "./app end 150000 && head -c 24M /dev/zero >disk/result"
         "$TVIEW" report profile --format csv disk/run' >out 2>err
     contains err 'No space left on device'
     contains err 'the logs are kept; to try again'
@@ -375,6 +387,8 @@ run_test converters_without_a_common_lock_make_one_archive
 run_test each_signal_arrives_once USR1
 run_test each_signal_arrives_once XCPU
 run_test the_command_inherits_what_it_would_have
-run_test logs_leave_room_on_the_disk
+run_test logs_leave_room_on_the_disk 1 60
+run_test logs_leave_room_on_the_disk 12 56
+run_test logs_leave_room_in_a_quota
 run_test a_full_disk_at_the_end_costs_no_logs
 echo "1..$test_number"

@@ -100,6 +100,10 @@ static char *fate_of(const struct process *process) {
     const struct process_header *header = &process->logged->header;
     if (header->stop == STOP_AT_MAX_SIZE)
         return string_copy("reached --max-size, and went on unrecorded");
+    if (header->stop == STOP_AT_DISK_SHARE)
+        return string_copy(
+            "reached the logs' share of the free disk space, and went on unrecorded; "
+            "--max-size allows up to half");
     if (header->stop != STOP_NONE)
         return string_format("could not be recorded to the end (%s), and went on",
                              strerror(header->stop_errno));

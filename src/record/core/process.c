@@ -2,6 +2,7 @@
 #include "record/core/core.h"
 
 #include "record/flushing.h"
+#include "record/free_space.h"
 #include "record/launchers.h"
 
 #include <dlfcn.h>
@@ -15,15 +16,16 @@
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
-#include <sys/statvfs.h>
 #include <unistd.h>
 
 atomic_bool tview_has_stopped;
 
 static struct process_header *_Atomic header;
+static char logs_folder[PATH_MAX];
 static char folder[PATH_MAX];
 static uint64_t loaded_at;
 static uint64_t most_bytes = UINT64_MAX; /* For the whole job. */
+static uint64_t free_at_first;
 static atomic_uint_fast64_t bytes_taken;
 static atomic_bool may_start_in_child;
 
@@ -53,31 +55,35 @@ static bool take_bytes(size_t size) {
                        most_bytes / (uint64_t)LARGER(own->size, 1);
 }
 
-/* The program's own output needs room on the disk too, and so does the archive. So the logs stop
- * once half of the free space is left, unless they are too small to be the cause. */
+/* The program's own output must fit as it would have. So once a twentieth of the free space has
+ * gone, for whatever reason, a process goes on only if its logs are too small to matter: if all had
+ * as much, they would be a twentieth of what is free now. --max-size allows half instead. */
 static bool leaves_room(int file, size_t size) {
-    static _Atomic uint64_t free_at_first;
     const struct process_header *own = header;
-    struct statvfs disk;
-    if (!own || fstatvfs(file, &disk) != 0 || disk.f_blocks == 0)
+    if (!own)
         return true;
-    uint64_t room = (uint64_t)disk.f_bavail * disk.f_frsize;
-    if (free_at_first == 0)
-        free_at_first = room;
-    /* The other ranks may be about to take as much. */
+    uint64_t parts = most_bytes == UINT64_MAX ? 20 : 2;
+    uint64_t room = free_space(file);
     uint64_t ranks = (uint64_t)LARGER(own->size, 1);
-    return room >= free_at_first / 2 + size * ranks || room / ranks >= bytes_taken + size;
+    /* The other ranks may be about to take as much. */
+    if (room >= free_at_first - free_at_first / parts + size * ranks)
+        return true;
+    /* A script may start any number of processes. Most file systems count their folders. */
+    struct stat logs = {0};
+    stat(logs_folder, &logs);
+    return room / (parts - 1) / LARGER(ranks, logs.st_nlink) >= bytes_taken;
 }
 
 void *extend_file(int file, size_t from, size_t size) {
-    if (!take_bytes(size)) {
-        stop_recording(STOP_AT_MAX_SIZE, 0);
+    bool is_within_size = take_bytes(size);
+    if (!is_within_size || !leaves_room(file, size)) {
+        stop_recording(is_within_size ? STOP_AT_DISK_SHARE : STOP_AT_MAX_SIZE, 0);
         return NULL;
     }
     /* Going past this limit would end the program with SIGXFSZ. */
     struct rlimit limit;
     bool is_allowed = getrlimit(RLIMIT_FSIZE, &limit) != 0 || from + size <= limit.rlim_cur;
-    int cause = !is_allowed ? EFBIG : leaves_room(file, size) ? EINTR : ENOSPC;
+    int cause = is_allowed ? EINTR : EFBIG;
     while (cause == EINTR)
         cause = posix_fallocate(file, (off_t)from, (off_t)size);
     void *part = cause ? MAP_FAILED
@@ -171,6 +177,8 @@ static void start(void) {
     const char *max_size = getenv(SETTING_MAX_SIZE);
     if (max_size)
         most_bytes = strtoull(max_size, NULL, 10);
+    free_at_first = strtoull(variable_or_empty(SETTING_FREE_SPACE), NULL, 10);
+    snprintf(logs_folder, sizeof logs_folder, "%s", logs);
     loaded_at = loaded_at ? loaded_at : record_now();
     struct process_header filled = {
         .version = LOG_VERSION, .pid = getpid(), .begin_time = loaded_at};
