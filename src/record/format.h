@@ -38,7 +38,7 @@ struct measured_offset {
     int64_t offset;
 };
 
-enum { CORE_WORDS = 16 };
+enum { CORE_WORDS = 16, HEARTBEAT_NS = 100000000 };
 
 /* Texts end in a NUL. The process holds an flock on the file for as long as it lives. */
 struct process_header {

@@ -181,6 +181,7 @@ deadlock_ended_by() {
 all_get_sigkill() {
     compile killed
     "${launch[@]}" -n 2 "$TVIEW" record -o run "$tmp/killed" "$1" >out 2>&1 && die "the job ended well"
+    while "$TVIEW" report info run 2>&1 | grep -q snapshot; do sleep 0.05; done
     rows standstill 1,3,4,10,11 --by rank >found
     "$TVIEW" report findings run >>found
 }
@@ -195,6 +196,7 @@ a_hang_is_found_after_sigkill() {
 sigkill_in_mid_progress_is_no_hang() {
     all_get_sigkill progress
     contains found "SIGKILL or _exit while it made progress"
+    lacks found MPI_Iprobe
 }
 
 # fails HOW STATUS MESSAGE

@@ -71,6 +71,7 @@ void finish_mpi_files(struct mpi_files *files, struct conversion *conversion);
 /* mpi_polls.c: the polls that a lane has made since its last other call. */
 struct polling {
     uint64_t count;
+    uint64_t begin;
     uint64_t end;
     uint64_t longest_pause;
     OTF2_RegionRef region;

@@ -19,6 +19,8 @@ void convert_polls(struct polling *polling, struct conversion *conversion,
     uint64_t count = record_field(record, POLLS_COUNT);
     if (polling->count > 0 && record->time > polling->end)
         polling->longest_pause = LARGER(polling->longest_pause, record->time - polling->end);
+    if (polling->count == 0)
+        polling->begin = record->time;
     polling->count += count;
     polling->end = end;
     polling->region =
@@ -30,7 +32,8 @@ void convert_polls(struct polling *polling, struct conversion *conversion,
     lane_leave(conversion, lane, end, polling->region);
 }
 
-/* A thread that was killed in a polling loop ends in an open call. */
+/* A thread that was killed in a polling loop ends in an open call. A loop that was shorter than the
+ * silence after it is no sign of that. */
 void end_polling(const struct polling *polling, struct conversion *conversion,
                  struct converted_lane *lane) {
     if (polling->count < 2 || lane->open_regions.count != polling->depth)
@@ -38,8 +41,9 @@ void end_polling(const struct polling *polling, struct conversion *conversion,
     const struct process_header *header = &lane->process->logged->header;
     if (header->stop != STOP_NONE || header->ending == ENDING_EXIT)
         return;
-    uint64_t last_alive = LARGER(ending_time_of(header), lane->out->time);
+    uint64_t silence = LARGER(ending_time_of(header), lane->out->time) - polling->end;
+    uint64_t unseen = header->ending == ENDING_UNKNOWN && header->last_alive ? HEARTBEAT_NS : 0;
     uint64_t patience = LARGER(PAUSES_OF_PATIENCE * polling->longest_pause, LEAST_PATIENCE_NS);
-    if (last_alive - polling->end <= patience)
+    if (silence <= patience && silence + unseen <= polling->end - polling->begin)
         enter_poll(polling, conversion, lane, lane->out->time);
 }

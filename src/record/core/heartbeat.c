@@ -6,8 +6,6 @@
 #include <pthread.h>
 #include <signal.h>
 
-enum { HEARTBEAT_NS = 100000000 };
-
 static atomic_bool is_beating;
 
 static void *beat(void *unused) {
