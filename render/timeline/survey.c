@@ -4,6 +4,7 @@
 #include "index/gpu/thread_copies.h"
 #include "index/mpi/io.h"
 #include "index/mpi/message_queries.h"
+#include "index/mpi/nonblocking.h"
 #include "index/query/totals.h"
 
 #include <string.h>
@@ -282,6 +283,17 @@ bool timeline_update_palette(struct timeline *timeline, const struct view *view,
                           &timeline->styles, view, generation, cancel);
 }
 
+/* Builds the side tables that the picture reads, on all workers. Returns false if cancelled. */
+static bool prepare_side_tables(const struct trace *trace, const struct view *view,
+                                const cancel_token *cancel) {
+    const struct rank_set *ranks = &view->selection.ranks;
+    side_table_prepare(trace->index, &io_table, ranks, trace->threads, cancel);
+    side_table_prepare(trace->index, &nonblocking_table, ranks, trace->threads, cancel);
+    for (enum link_class which = 0; view->lines != SHOW_NEVER && which < LINK_CLASSES; which++)
+        links_prepare(trace->index, which, ranks, trace->threads, cancel);
+    return !cancelled(cancel);
+}
+
 bool survey_update(struct timeline *timeline, const struct view *view, const cancel_token *cancel) {
     struct survey *survey = &timeline->survey;
     const struct trace *trace = timeline->trace;
@@ -291,6 +303,8 @@ bool survey_update(struct timeline *timeline, const struct view *view, const can
     uint64_t key = key_of(timeline, view);
     if (key == survey->key)
         return true;
+    if (!prepare_side_tables(trace, view, cancel))
+        return false;
     survey_free(survey);
     while (survey->bands.count < bands)
         array_push(&survey->bands, (struct band_survey){.odd_lane = NONE});

@@ -19,7 +19,6 @@ static unsigned contents_of_lane(const struct index *index, uint32_t lane) {
            (messages->count > 0 ? HAS_SENDS : 0U) |
            (messages->matched > 0 ? HAS_MATCHED_MESSAGES : 0U) |
            (kinds & collectives ? HAS_COLLECTIVES : 0U) |
-           (index_links(index, lane, LINKS_ONE_SIDED)->count > 0 ? HAS_TRANSFERS : 0U) |
            (kinds & kind_bit(EVENT_LOCK) ? HAS_LOCKS : 0U) |
            (kinds & kind_bit(EVENT_COUNTER) ? HAS_COUNTERS : 0U);
 }
@@ -61,6 +60,8 @@ unsigned trace_contents(const struct trace *trace) {
     bool any_ends_early = false;
     for (uint32_t lane = 0; lane < definitions->lanes.count; lane++) {
         contents |= contents_of_lane(index, lane);
+        if (!(contents & HAS_TRANSFERS) && index_links(index, lane, LINKS_ONE_SIDED)->count > 0)
+            contents |= HAS_TRANSFERS;
         if (has_calls(index, lane))
             contents |= contents & HAS_CALLS ? HAS_SEVERAL_LANES : HAS_CALLS;
         if (is_thread(index, lane) &&

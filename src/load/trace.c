@@ -1,6 +1,7 @@
 #include "load/trace.h"
 
 #include "index/filter/filtered.h"
+#include "index/mpi/links.h"
 #include "index/tree/build.h"
 #include "load/cache/cache.h"
 #include "load/cache/cache_writer.h"
@@ -73,6 +74,9 @@ static void build_index(struct trace *trace) {
         atomic_load(&trace->index->complete))
         trace->clocks = clocks_examine(trace->index, trace->threads, &trace->stop_loading);
     if (cancelled(&trace->stop_loading) || awaits_reload(trace) || !is_worth_keeping(trace))
+        return;
+    links_prepare_all(trace->index, trace->threads, &trace->stop_loading);
+    if (cancelled(&trace->stop_loading))
         return;
     struct index_contents contents = {.index = trace->index,
                                       .path_count = paths_count(trace->index->paths),

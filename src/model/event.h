@@ -46,9 +46,7 @@ enum event_kind {
 typedef uint32_t kind_mask;
 _Static_assert(EVENT_OTHER < 8 * sizeof(kind_mask), "each kind needs a bit");
 
-static inline kind_mask kind_bit(unsigned kind) {
-    return (kind_mask)1 << kind;
-}
+#define kind_bit(kind) ((kind_mask)1 << (kind))
 
 static inline bool event_moves_stack(enum event_kind kind) {
     return kind <= EVENT_TASK_COMPLETE;

@@ -25,6 +25,10 @@ static inline bool range_holds(struct range range, ticks time) {
     return time >= range.begin && time < range.end;
 }
 
+static inline struct range range_shifted(struct range range, int64_t shift) {
+    return (struct range){range.begin + (ticks)shift, range.end + (ticks)shift};
+}
+
 /* What lies outside `bounds` is moved to its nearest edge. */
 static inline struct range range_within(struct range range, struct range bounds) {
     return (struct range){CLAMP(range.begin, bounds.begin, bounds.end),

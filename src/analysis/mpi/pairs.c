@@ -93,6 +93,11 @@ void pairs_visit(const struct pair_source *source, const struct report_request *
                  pair_handler *handle, void *context) {
     struct matrix matrix = {
         .source = source, .request = request, .by_node = request->group_by == GROUP_BY_NODE};
+    if (source->one_sided)
+        links_prepare(request->trace->index, LINKS_ONE_SIDED, &request->selection->ranks,
+                      request->trace->threads, request->cancel);
+    if (cancelled(request->cancel))
+        return;
     list_senders(&matrix);
     for (size_t left = matrix.starts.count - 1, count; left > 0; left -= count) {
         count = SMALLER(left, SENDERS_AT_ONCE);

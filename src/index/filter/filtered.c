@@ -1,7 +1,7 @@
 #include "index/filter/filtered.h"
 
 #include "index/filter/filtered_trees.h"
-#include "index/threads/fork_context.h"
+#include "index/query/side_tables.h"
 
 #include <stdlib.h>
 
@@ -111,7 +111,7 @@ static struct filtered *filtered_new(struct index *whole,
     *index = *whole;
     index->unfiltered = whole;
     index->spare_queries = NULL;
-    index->fork_contexts = fork_contexts_new(whole->definitions);
+    index->side_tables = side_tables_new(index);
     pthread_mutex_init(&index->lock, NULL);
     index->lanes = memory_copy(whole->lanes, lanes, sizeof *index->lanes);
     index->call_masks = predicate->keeps_call ? memory_new(lanes, sizeof *index->call_masks) : NULL;
@@ -151,7 +151,7 @@ struct index *index_filter(struct index *whole, const struct filter_predicate *p
 void filtered_index_free(struct index *index) {
     struct filtered *filtered = (struct filtered *)index;
     queries_free(index->spare_queries);
-    fork_contexts_free(index->fork_contexts);
+    side_tables_free(index->side_tables);
     for (size_t lane = 0; lane < index->definitions->lanes.count; lane++) {
         if (filtered->owns_messages)
             message_list_free(&index->lanes[lane].messages);

@@ -11,7 +11,7 @@ struct waiting_copy {
 
 /* Links are written in the order of their begins, so an open copy holds back the later ones. */
 struct pairing {
-    struct index *index;
+    uint32_t rank;
     uint32_t lane;
     struct message_writer writer;
     ARRAY(struct waiting_copy) waiting;
@@ -21,11 +21,8 @@ struct pairing {
 };
 
 static void write_waiting(struct pairing *pairing) {
-    if (pairing->waiting.count > 0 && !pairing->writer.list)
-        pairing->writer.list = index_links_to_fill(pairing->index, pairing->lane, LINKS_COPY);
     array_each(copy, &pairing->waiting)
-        message_writer_add(&pairing->writer, &copy->link,
-                           rank_of(pairing->index->definitions, pairing->lane));
+        message_writer_add(&pairing->writer, &copy->link, pairing->rank);
     pairing->waiting.count = 0;
 }
 
@@ -76,15 +73,17 @@ static bool follow_record(void *context, const struct decoded_leaf *decoded, siz
     return true;
 }
 
-void copies_link(struct query *query, uint32_t lane) {
-    struct pairing pairing = {.index = query->index, .lane = lane};
-    records_in_window(query, lane, ALL_TIME,
-                      kind_bit(EVENT_TRANSFER_BEGIN) | kind_bit(EVENT_TRANSFER_END), follow_record,
-                      &pairing);
-    write_waiting(&pairing);
-    if (pairing.writer.list)
+void copies_link(struct query *query, uint32_t rank, void *lists) {
+    const struct rank *process = &query->index->definitions->ranks.items[rank];
+    for (uint32_t i = 0; i < process->lane_count; i++) {
+        struct message_list *list = (struct message_list *)lists + i;
+        list->lane = process->first_lane + i;
+        struct pairing pairing = {.rank = rank, .lane = list->lane, .writer.list = list};
+        records_in_window(query, list->lane, ALL_TIME, COPY_KINDS, follow_record, &pairing);
+        write_waiting(&pairing);
         message_writer_finish(&pairing.writer);
-    array_free(&pairing.waiting);
-    map_free(&pairing.oldest);
-    map_free(&pairing.newest);
+        array_free(&pairing.waiting);
+        map_free(&pairing.oldest);
+        map_free(&pairing.newest);
+    }
 }

@@ -4,7 +4,9 @@
 
 #include "index/query/query.h"
 
-/* Fills the lane's LINKS_COPY, if it recorded any copy. */
-void copies_link(struct query *query, uint32_t lane);
+#define COPY_KINDS (kind_bit(EVENT_TRANSFER_BEGIN) | kind_bit(EVENT_TRANSFER_END))
+
+/* Fills a message list with the LINKS_COPY of each of the rank's lanes. */
+void copies_link(struct query *query, uint32_t rank, void *lists);
 
 #endif

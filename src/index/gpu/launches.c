@@ -3,14 +3,14 @@
 #include "index/gpu/launch_correlation.h"
 #include "index/gpu/streams.h"
 #include "index/mpi/links.h"
-#include "index/query/open_calls.h"
 
 /* The compiler's stub for a kernel has that kernel's name. */
 static bool is_launch(const struct region *region) {
     return region->offload == OFFLOAD_LAUNCH || region_names_kernel(region);
 }
 
-region_mask launch_regions(const struct definitions *definitions) {
+/* The regions that may be launches when a thread calls them. */
+static region_mask launch_regions(const struct definitions *definitions) {
     region_mask mask = 0;
     for (uint32_t region = 0; region < definitions->regions.count; region++)
         if (is_launch(&definitions->regions.items[region]) ||
@@ -88,35 +88,22 @@ static void find_launches(struct query *query, uint32_t lane, region_mask region
 }
 
 struct stream_scan {
-    const struct query *query;
+    const struct index *index;
     launch_ends *kernels;
-    struct open_calls open;
-    ticks latest_end; /* Of the kernels that have ended. */
-    bool overlaps;
 };
 
-static void end_call(void *context, const struct open_call *call, ticks end) {
-    struct stream_scan *scan = context;
-    if (end == call->begin || !stream_path_is_kernel(scan->query->index, call->path))
-        return;
-    scan->overlaps |= call->begin < scan->latest_end;
-    scan->latest_end = end;
-}
-
 static bool follow_stream(void *context, const struct decoded_leaf *decoded, size_t index) {
-    struct stream_scan *scan = context;
-    const struct index *whole = scan->query->index;
+    const struct stream_scan *scan = context;
     const struct step *step = &decoded->steps[index];
-    open_calls_follow(&scan->open, &scan->query->tracker, decoded, index, end_call, scan);
-    if (step->entered > 0 && stream_path_is_kernel(whole, step->path)) {
+    if (step->entered > 0 && stream_path_is_kernel(scan->index, step->path)) {
         struct launch_end kernel = {.span = {step->time, step->time},
                                     .clues = {decoded->lane, NO_CALL_SITE},
                                     .lane = decoded->lane,
-                                    .kernel = paths_get(whole->paths, step->path)->region};
+                                    .kernel = paths_get(scan->index->paths, step->path)->region};
         if (index < decoded->batch.count)
             kernel.correlation = read_correlation(&decoded->batch, &decoded->batch.events[index]);
         array_push(scan->kernels, kernel);
-    } else if (index < decoded->batch.count && scan->open.stack.count > 0 &&
+    } else if (index < decoded->batch.count && step->path != PATH_ROOT &&
                scan->kernels->count > 0 && array_last(scan->kernels)->lane == decoded->lane) {
         /* A kernel's parameters come right after its begin. */
         struct launch_clues *clues = &array_last(scan->kernels)->clues;
@@ -127,53 +114,50 @@ static bool follow_stream(void *context, const struct decoded_leaf *decoded, siz
     return false;
 }
 
-static void find_kernels(struct query *query, uint32_t lane, launch_ends *kernels) {
-    struct stream_scan scan = {.query = query, .kernels = kernels};
-    query_search(query, lane, 0, FORWARD, &(struct search){NULL, follow_stream, &scan});
-    query->index->lanes[lane].overlaps = scan.overlaps;
-    array_free(&scan.open.stack);
-}
-
-static void write_links(struct index *index, const launch_ends *launches,
-                        const launch_ends *kernels) {
-    struct message_writer writer = {0};
-    array_each(launch, launches) {
-        if (launch->partner >= kernels->count)
-            continue;
-        if (writer.list && writer.list->lane != launch->lane) {
-            message_writer_finish(&writer);
-            writer = (struct message_writer){0};
+/* The launches of one thread follow each other. */
+static void write_links(const launch_ends *launches, const launch_ends *kernels, uint32_t rank,
+                        uint32_t first_lane, struct message_list *lists) {
+    for (size_t next = 0; next < launches->count;) {
+        uint32_t lane = launches->items[next].lane;
+        struct message_writer writer = {.list = &lists[lane - first_lane]};
+        writer.list->lane = lane;
+        for (; next < launches->count && launches->items[next].lane == lane; next++) {
+            const struct launch_end *launch = &launches->items[next];
+            if (launch->partner >= kernels->count)
+                continue;
+            const struct launch_end *kernel = &kernels->items[launch->partner];
+            struct message link = {.sent = launch->span.begin,
+                                   .received = kernel->span.begin,
+                                   .sender = lane,
+                                   .receiver = kernel->lane,
+                                   .communicator = kernel->kernel,
+                                   .tag = LINK_LAUNCH,
+                                   .matched = true};
+            message_writer_add(&writer, &link, rank);
         }
-        if (!writer.list)
-            writer.list = index_links_to_fill(index, launch->lane, LINKS_LAUNCH);
-        const struct launch_end *kernel = &kernels->items[launch->partner];
-        struct message link = {.sent = launch->span.begin,
-                               .received = kernel->span.begin,
-                               .sender = launch->lane,
-                               .receiver = kernel->lane,
-                               .communicator = kernel->kernel,
-                               .tag = LINK_LAUNCH,
-                               .matched = true};
-        message_writer_add(&writer, &link, rank_of(index->definitions, kernel->lane));
-    }
-    if (writer.list)
         message_writer_finish(&writer);
+    }
 }
 
-void launches_link(struct query *query, const struct rank *rank, region_mask regions) {
+void launches_link(struct query *query, uint32_t rank, void *lists) {
+    const struct definitions *definitions = query->index->definitions;
+    const struct rank *process = &definitions->ranks.items[rank];
+    region_mask regions = launch_regions(definitions);
     launch_ends launches = {0};
     launch_ends kernels = {0};
-    for (uint32_t lane = rank->first_lane; lane < rank->first_lane + rank->lane_count; lane++) {
-        enum lane_kind kind = query->index->definitions->lanes.items[lane].kind;
-        if (kind == LANE_THREAD)
+    struct search for_kernels = {NULL, follow_stream,
+                                 &(struct stream_scan){query->index, &kernels}};
+    for (uint32_t lane = process->first_lane; lane < process->first_lane + process->lane_count;
+         lane++) {
+        if (definitions->lanes.items[lane].kind == LANE_THREAD)
             find_launches(query, lane, regions, &launches);
-        else if (kind == LANE_GPU)
-            find_kernels(query, lane, &kernels);
+        else if (definitions->lanes.items[lane].kind == LANE_GPU && launches.count > 0)
+            query_search(query, lane, 0, FORWARD, &for_kernels);
     }
     if (launches.count > 0 && !cancelled(query->cancel)) {
         if (!launches_correlate(&launches, &kernels))
             launches_pair(&launches, &kernels);
-        write_links(query->index, &launches, &kernels);
+        write_links(&launches, &kernels, rank, process->first_lane, lists);
     }
     array_free(&launches);
     array_free(&kernels);

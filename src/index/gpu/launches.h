@@ -4,10 +4,7 @@
 
 #include "index/query/query.h"
 
-/* The regions that are launches when a thread calls them. */
-region_mask launch_regions(const struct definitions *definitions);
-
-/* Fills LINKS_LAUNCH of the rank's threads, and `overlaps` of its streams. */
-void launches_link(struct query *query, const struct rank *rank, region_mask regions);
+/* Fills a message list with the LINKS_LAUNCH of each of the rank's lanes. */
+void launches_link(struct query *query, uint32_t rank, void *lists);
 
 #endif

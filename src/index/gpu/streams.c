@@ -1,7 +1,7 @@
 #include "index/gpu/streams.h"
 
-#include "index/gpu/copies.h"
-#include "index/gpu/launches.h"
+#include "index/query/side_tables.h"
+#include "index/query/totals.h"
 
 static const struct region *region_at(const struct index *index, uint32_t path) {
     return &index->definitions->regions.items[paths_get(index->paths, path)->region];
@@ -48,27 +48,26 @@ uint32_t stream_own_path(const struct index *index, uint32_t path) {
     return stream_split_path(index, path, &(uint32_t){0});
 }
 
-struct linking {
-    index_array ranks; /* Those with streams. */
-    region_mask launches;
-};
-
-static void link_rank(void *context, size_t job, struct query *query) {
-    const struct linking *linking = context;
-    const struct rank *rank = &query->index->definitions->ranks.items[linking->ranks.items[job]];
-    for (uint32_t lane = rank->first_lane; lane < rank->first_lane + rank->lane_count; lane++)
-        copies_link(query, lane);
-    launches_link(query, rank, linking->launches);
+/* Kernels overlap if a stack that holds two of them lasts for some time. */
+static void find_overlap(struct query *query, uint32_t lane, void *overlaps) {
+    struct path_totals totals = {0};
+    times_in_window(query, lane, ALL_TIME, &totals);
+    array_each(total, &totals.totals) {
+        uint32_t kernels = 0;
+        for (uint32_t path = total->path; path != PATH_ROOT && total->time > 0 && kernels < 2;
+             path = paths_get(query->index->paths, path)->parent)
+            kernels += stream_path_is_kernel(query->index, path);
+        *(bool *)overlaps |= kernels == 2;
+    }
+    path_totals_free(&totals);
 }
 
-void streams_link(struct index *index, unsigned threads, const cancel_token *cancel) {
-    const struct definitions *definitions = index->definitions;
-    if (definitions->devices.count == 0)
-        return;
-    struct linking linking = {.launches = launch_regions(definitions)};
-    array_each(device, &definitions->devices)
-        if (linking.ranks.count == 0 || *array_last(&linking.ranks) != device->rank)
-            array_push(&linking.ranks, device->rank);
-    queries_run(index, threads, linking.ranks.count, link_rank, &linking, cancel);
-    array_free(&linking.ranks);
+bool stream_overlaps(const struct index *index, uint32_t lane) {
+    static const struct side_table table = {.id = SIDE_KERNEL_OVERLAP,
+                                            .by_lane = true,
+                                            .needs_stream = true,
+                                            .entry_size = sizeof(bool),
+                                            .build = find_overlap};
+    const bool *overlaps = side_table_entry(index, &table, lane, NULL);
+    return overlaps && *overlaps;
 }

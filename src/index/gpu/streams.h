@@ -21,12 +21,7 @@ uint32_t stream_own_path(const struct index *index, uint32_t path);
 /* The same, and `*rest` becomes the stack outside those calls. */
 uint32_t stream_split_path(const struct index *index, uint32_t path, uint32_t *rest);
 
-/* Whether two kernels ever run at once on the lane. False until the index is complete. */
-static inline bool stream_overlaps(const struct index *index, uint32_t lane) {
-    return atomic_load(&index->complete) && index->lanes[lane].overlaps;
-}
-
-/* A step of index_build, once the lanes are loaded: finds overlaps, copies and launches. */
-void streams_link(struct index *index, unsigned threads, const cancel_token *cancel);
+/* Whether two kernels ever run at once on a stream. False until the lane is loaded. */
+bool stream_overlaps(const struct index *index, uint32_t lane);
 
 #endif

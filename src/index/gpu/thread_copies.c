@@ -1,6 +1,8 @@
 #include "index/gpu/thread_copies.h"
 
+#include "index/gpu/copies.h"
 #include "index/mpi/links.h"
+#include "index/query/records.h"
 
 typedef ARRAY(struct range) range_list;
 
@@ -9,12 +11,10 @@ struct thread_copies {
     struct overlay overlay;
 };
 
-void thread_copies_free(struct thread_copies *copies) {
-    if (!copies)
-        return;
+static void free_copies(void *entry) {
+    struct thread_copies *copies = entry;
     overlay_free(&copies->overlay);
     array_free(&copies->spans);
-    free(copies);
 }
 
 static int compare_begins(const void *a, const void *b) {
@@ -26,6 +26,8 @@ static range_list list_copies(const struct index *index, uint32_t stream) {
     range_list copies = {0};
     for (uint32_t lane = definitions->ranks.items[rank_of(definitions, stream)].first_lane;
          definitions->lanes.items[lane].kind == LANE_THREAD; lane++) {
+        if (!(tree_kinds(index_tree(index, lane)) & COPY_KINDS))
+            continue; /* Asking would link the streams' own copies too. */
         struct message_reader reader = {.list = index_links(index, lane, LINKS_COPY)};
         for (struct message copy; message_read(&reader, &copy);)
             if (copy.receiver == stream)
@@ -56,10 +58,10 @@ static bool pass_step(void *context, const struct decoded_leaf *decoded, size_t 
     return sweep->rest.begin == sweep->rest.end;
 }
 
-static struct thread_copies *find_copies(struct index *index, uint32_t stream) {
-    struct thread_copies *found = memory_new(1, sizeof *found);
+static void find_copies(struct query *query, uint32_t stream, void *entry) {
+    const struct index *index = query->index;
+    struct thread_copies *found = entry;
     struct sweep sweep = {.classifier = group_classifier(index, stream), .spans = &found->spans};
-    struct query *query = query_open(index, NULL);
     range_list copies = list_copies(index, stream);
     array_each(copy, &copies) {
         if (copy->end <= LARGER(copy->begin, sweep.rest.end))
@@ -72,25 +74,21 @@ static struct thread_copies *find_copies(struct index *index, uint32_t stream) {
         pass_time(&sweep, copy->end);
     }
     array_free(&copies);
-    query_close(query);
     found->overlay =
         overlay_over(found->spans.items, found->spans.count, sizeof *found->spans.items);
-    return found;
 }
 
 const struct overlay *thread_copies_of(struct index *index, uint32_t lane) {
     static const struct overlay none;
-    index = index_unfiltered(index);
-    if (index->definitions->lanes.items[lane].kind != LANE_GPU || !atomic_load(&index->complete))
-        return &none;
-    struct thread_copies *known = atomic_load(&index->lanes[lane].thread_copies);
-    if (known)
-        return &known->overlay;
-    struct thread_copies *found = find_copies(index, lane);
-    if (atomic_compare_exchange_strong(&index->lanes[lane].thread_copies, &known, found))
-        return &found->overlay;
-    thread_copies_free(found); /* Another thread was faster. */
-    return &known->overlay;
+    static const struct side_table table = {.id = SIDE_THREAD_COPIES,
+                                            .by_lane = true,
+                                            .needs_stream = true,
+                                            .entry_size = sizeof(struct thread_copies),
+                                            .build = find_copies,
+                                            .free = free_copies};
+    const struct thread_copies *copies =
+        atomic_load(&index->complete) ? side_table_entry(index, &table, lane, NULL) : NULL;
+    return copies ? &copies->overlay : &none;
 }
 
 void sum_thread_copies(struct query *query, uint32_t lane, struct range window) {

@@ -9,12 +9,10 @@
 /* The region whose class they have. */
 enum { THREAD_COPY_REGION = REGION_COPY_TO_DEVICE };
 
-/* Found on first use. It is empty for other lanes, and until the index is complete. */
+/* A side table. It is empty for other lanes, and until the index is complete. */
 const struct overlay *thread_copies_of(struct index *index, uint32_t lane);
 
 /* Adds their time in a window to the query's path totals, as if the stream had recorded them. */
 void sum_thread_copies(struct query *query, uint32_t lane, struct range window);
-
-void thread_copies_free(struct thread_copies *copies);
 
 #endif

@@ -1,12 +1,8 @@
 #include "index/metrics/counters.h"
 
 #include "index/query/records.h"
+#include "index/query/side_tables.h"
 #include "otf2/events/metrics.h"
-
-struct counters {
-    size_t lane_count;
-    _Atomic(series_list *) *lanes; /* NULL until read. */
-};
 
 struct timed_sample {
     ticks time;
@@ -20,27 +16,11 @@ struct lane_reader {
     ARRAY(struct timed_sample) latest; /* Of each series in the list. */
 };
 
-static void free_list(series_list *list) {
-    if (!list)
-        return;
+static void free_list(void *entry) {
+    series_list *list = entry;
     array_each(series, list)
         array_free(&series->digests);
     array_free(list);
-    free(list);
-}
-
-struct counters *counters_new(size_t lane_count) {
-    struct counters *counters = memory_new(1, sizeof *counters);
-    counters->lane_count = lane_count;
-    counters->lanes = memory_new(lane_count, sizeof *counters->lanes);
-    return counters;
-}
-
-void counters_free(struct counters *counters) {
-    for (size_t lane = 0; lane < counters->lane_count; lane++)
-        free_list(atomic_load(&counters->lanes[lane]));
-    free(counters->lanes);
-    free(counters);
 }
 
 static struct stretch stretch_of_samples(struct counter_mode mode,
@@ -100,8 +80,8 @@ static int compare_series(const void *left, const void *right) {
     return COMPARE(map_pair(a->counter, a->id), map_pair(b->counter, b->id));
 }
 
-static series_list *read_lane(struct query *query, uint32_t lane) {
-    series_list *list = memory_new(1, sizeof *list);
+static void read_lane(struct query *query, uint32_t lane, void *entry) {
+    series_list *list = entry;
     struct lane_reader reader = {.definitions = query->index->definitions, .list = list};
     records_in_window(query, lane, ALL_TIME, kind_bit(EVENT_COUNTER), digest_record, &reader);
     map_free(&reader.position_by_id);
@@ -109,24 +89,18 @@ static series_list *read_lane(struct query *query, uint32_t lane) {
     array_each(series, list)
         array_trim(&series->digests);
     array_sort(list, compare_series);
-    return list;
 }
 
-/* Threads that want the same lane at once each read it, and all but the first drop their copy. So
- * none waits for one that is then cancelled. */
 const series_list *counters_of_lane(struct query *query, uint32_t lane) {
     static const series_list empty;
-    _Atomic(series_list *) *slot = &query->index->counters->lanes[lane];
-    series_list *known = atomic_load(slot);
-    if (known)
-        return known;
-    if (!(tree_kinds(index_tree(query->index, lane)) & kind_bit(EVENT_COUNTER)))
-        return &empty;
-    series_list *list = read_lane(query, lane);
-    if (!cancelled(query->cancel) && atomic_compare_exchange_strong(slot, &known, list))
-        return list;
-    free_list(list);
-    return known ? known : &empty;
+    static const struct side_table table = {.id = SIDE_COUNTERS,
+                                            .by_lane = true,
+                                            .kinds = kind_bit(EVENT_COUNTER),
+                                            .entry_size = sizeof(series_list),
+                                            .build = read_lane,
+                                            .free = free_list};
+    const series_list *list = side_table_entry(query->index, &table, lane, query->cancel);
+    return list ? list : &empty;
 }
 
 /* The first of this counter or a later one. */

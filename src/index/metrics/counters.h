@@ -26,9 +26,6 @@ struct counter_series {
 /* By counter. */
 typedef ARRAY(struct counter_series) series_list;
 
-struct counters *counters_new(size_t lane_count);
-void counters_free(struct counters *counters);
-
 /* Empty while the lane is not loaded, and if the query is cancelled before the lane is read. */
 const series_list *counters_of_lane(struct query *query, uint32_t lane);
 bool series_list_has(const series_list *list, uint32_t counter);

@@ -1,7 +1,6 @@
 #include "index/mpi/io.h"
 
 #include "index/mpi/io_pairing.h"
-#include "index/query/process_records.h"
 #include "model/intervals.h"
 
 /* Of the operations before one. */
@@ -16,26 +15,11 @@ struct lane_io {
     struct running *running; /* One more than there are operations. */
 };
 
-struct io_log {
-    size_t lane_count;
-    struct lane_io *lanes; /* NULL in a trace without I/O records. */
-    bool present;
-};
-
-struct io_log *io_log_new(const struct definitions *definitions) {
-    struct io_log *log = memory_new(1, sizeof *log);
-    log->lane_count = definitions->lanes.count;
-    return log;
-}
-
-void io_log_free(struct io_log *log) {
-    for (size_t lane = 0; log->lanes && lane < log->lane_count; lane++) {
-        intervals_free(&log->lanes[lane].intervals);
-        array_free(&log->lanes[lane].operations);
-        free(log->lanes[lane].running);
-    }
-    free(log->lanes);
-    free(log);
+static void free_lane_io(void *entry) {
+    struct lane_io *io = entry;
+    intervals_free(&io->intervals);
+    array_free(&io->operations);
+    free(io->running);
 }
 
 static bool is_top_layer(const struct definitions *definitions,
@@ -60,36 +44,35 @@ static struct lane_io lane_io_of(const struct definitions *definitions, io_list 
     return (struct lane_io){operations, intervals, running};
 }
 
-static void build_rank(void *context, uint32_t rank, struct query *query, anomaly_list *anomalies) {
-    struct io_log *log = context;
+static void build_rank(struct query *query, uint32_t rank, void *entries) {
+    struct lane_io *lanes = entries;
     const struct definitions *definitions = query->index->definitions;
     const struct rank *process = &definitions->ranks.items[rank];
     io_list *lists = memory_new(process->lane_count, sizeof *lists);
-    io_pair_rank(query, rank, lists, anomalies);
+    io_pair_rank(query, rank, lists);
     for (uint32_t i = 0; i < process->lane_count; i++)
         if (lists[i].count > 0)
-            log->lanes[process->first_lane + i] = lane_io_of(definitions, lists[i]);
+            lanes[i] = lane_io_of(definitions, lists[i]);
     free(lists);
 }
 
-void io_log_build(struct index *index, unsigned threads, const cancel_token *cancel) {
-    struct io_log *log = index->io;
-    if (!index_has_kinds(index, kind_bit(EVENT_IO)))
-        return;
-    log->lanes = memory_new(log->lane_count, sizeof *log->lanes);
-    processes_run(index, threads, build_rank, log, cancel);
-    for (size_t lane = 0; lane < log->lane_count; lane++)
-        log->present |= log->lanes[lane].operations.count > 0;
+const struct side_table io_table = {.id = SIDE_IO,
+                                    .kinds = kind_bit(EVENT_IO),
+                                    .entry_size = sizeof(struct lane_io),
+                                    .build = build_rank,
+                                    .free = free_lane_io};
+
+/* NULL if the lane has no operations. */
+static const struct lane_io *io_of_lane(const struct index *index, uint32_t lane) {
+    const struct lane_io *io = side_table_entry(index, &io_table, lane, NULL);
+    return io && io->operations.count > 0 ? io : NULL;
 }
 
 bool io_present(const struct index *index) {
-    return atomic_load(&index->complete) && index->io->present;
-}
-
-/* NULL if it has no operations. */
-static const struct lane_io *io_of_lane(const struct index *index, uint32_t lane) {
-    bool has_any = io_present(index) && index->io->lanes[lane].operations.count > 0;
-    return has_any ? &index->io->lanes[lane] : NULL;
+    for (uint32_t lane = 0; lane < index->definitions->lanes.count; lane++)
+        if (io_of_lane(index, lane))
+            return true;
+    return false;
 }
 
 struct forwarding {

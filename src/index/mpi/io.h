@@ -1,16 +1,12 @@
-/* Each lane's I/O operations. There are none until the index is complete; from then on they never
- * change, and any number of threads may ask. */
+/* Each lane's I/O operations, in a side table. */
 #ifndef TVIEW_INDEX_MPI_IO_H
 #define TVIEW_INDEX_MPI_IO_H
 
 #include "index/query/bins.h"
-#include "index/tree/index.h"
+#include "index/query/side_tables.h"
 #include "model/io.h"
 
-struct io_log *io_log_new(const struct definitions *definitions);
-void io_log_free(struct io_log *log);
-/* A step of index_build, once all lanes are loaded. */
-void io_log_build(struct index *index, unsigned threads, const cancel_token *cancel);
+extern const struct side_table io_table;
 
 /* Whether any lane has an operation. */
 bool io_present(const struct index *index);

@@ -2,7 +2,6 @@
  * are paired within their lane. What is left is then paired across the process, by time. */
 #include "index/mpi/io_pairing.h"
 
-#include "index/query/process_records.h"
 #include "index/query/records.h"
 #include "otf2/events/io_records.h"
 
@@ -27,7 +26,6 @@ struct deferred {
 
 struct pairing {
     io_list *lists;
-    anomaly_list *anomalies;
     uint32_t thread;
     struct under_way under_way;
     ARRAY(struct deferred) deferred;
@@ -68,10 +66,8 @@ static bool take_record(void *context, const struct decoded_leaf *decoded, size_
     io_list *list = &pairing->lists[pairing->thread];
     const struct event *event = &decoded->batch.events[step];
     struct io_record record;
-    if (!read_io_record(&decoded->batch, event, &record)) {
-        note_corrupt_record(pairing->anomalies, &decoded->batch, event, "I/O");
+    if (!read_io_record(&decoded->batch, event, &record))
         return true;
-    }
     bool begins = record.role == IO_ROLE_BEGIN;
     if (begins && record.operation.blocking)
         begin_operation(&pairing->under_way, record.key, pairing->thread, list->count);
@@ -102,9 +98,9 @@ static void pair_deferred(struct pairing *pairing) {
     array_free(&pairing->deferred);
 }
 
-void io_pair_rank(struct query *query, uint32_t rank, io_list *lists, anomaly_list *anomalies) {
+void io_pair_rank(struct query *query, uint32_t rank, io_list *lists) {
     const struct rank *process = &query->index->definitions->ranks.items[rank];
-    struct pairing pairing = {.lists = lists, .anomalies = anomalies};
+    struct pairing pairing = {.lists = lists};
     for (; pairing.thread < process->lane_count; pairing.thread++) {
         uint32_t lane = process->first_lane + pairing.thread;
         records_in_window(query, lane, ALL_TIME, kind_bit(EVENT_IO), take_record, &pairing);

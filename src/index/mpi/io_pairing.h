@@ -9,6 +9,6 @@
 typedef ARRAY(struct io_operation) io_list;
 
 /* Fills an empty list for each lane of the process. An end without a begin is left out. */
-void io_pair_rank(struct query *query, uint32_t rank, io_list *lists, anomaly_list *anomalies);
+void io_pair_rank(struct query *query, uint32_t rank, io_list *lists);
 
 #endif

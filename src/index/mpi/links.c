@@ -1,29 +1,57 @@
 #include "index/mpi/links.h"
 
-#include <stdlib.h>
+#include "index/gpu/copies.h"
+#include "index/gpu/launches.h"
+#include "index/mpi/one_sided.h"
 
 const char *const link_kind_names[LINK_KINDS] = {"put",      "get",      "atomic", "copy H→D",
                                                  "copy D→H", "copy D→D", "launch"};
 
+static void free_list(void *list) {
+    message_list_free(list);
+}
+
+static void shift_list(void *list, int64_t shift) {
+    message_list_shift(list, shift);
+}
+
+#define LINK_LISTS .entry_size = sizeof(struct message_list), .free = free_list, .shift = shift_list
+
+static const struct side_table tables[LINK_CLASSES] = {
+    [LINKS_ONE_SIDED] = {.id = SIDE_ONE_SIDED,
+                         .kinds = ONE_SIDED_KINDS,
+                         .build = one_sided_link,
+                         LINK_LISTS},
+    [LINKS_COPY] = {.id = SIDE_COPIES,
+                    .kinds = COPY_KINDS,
+                    .needs_stream = true,
+                    .build = copies_link,
+                    LINK_LISTS},
+    [LINKS_LAUNCH] = {.id = SIDE_LAUNCHES,
+                      .needs_stream = true,
+                      .build = launches_link,
+                      LINK_LISTS},
+};
+
 const struct message_list *index_links(const struct index *index, uint32_t lane,
                                        enum link_class which) {
     static const struct message_list empty;
-    const struct message_list *lists =
-        atomic_load(&index->complete) ? index->lanes[lane].links : NULL;
-    return lists ? &lists[which] : &empty;
+    if (!atomic_load(&index->complete))
+        return &empty;
+    const struct message_list *stored = index->lanes[lane].stored_links;
+    if (index->file.items)
+        return stored ? &stored[which] : &empty;
+    const struct message_list *built = side_table_entry(index, &tables[which], lane, NULL);
+    return built ? built : &empty;
 }
 
-struct message_list *index_links_to_fill(struct index *index, uint32_t lane,
-                                         enum link_class which) {
-    struct message_list **lists = &index->lanes[lane].links;
-    if (!*lists)
-        *lists = memory_new(LINK_CLASSES, sizeof **lists);
-    (*lists)[which].lane = lane;
-    return &(*lists)[which];
+void links_prepare(struct index *index, enum link_class which, const struct rank_set *ranks,
+                   unsigned threads, const cancel_token *cancel) {
+    if (atomic_load(&index->complete) && !index->file.items)
+        side_table_prepare(index, &tables[which], ranks, threads, cancel);
 }
 
-void links_free(struct message_list *lists) {
-    for (size_t which = 0; lists && which < LINK_CLASSES; which++)
-        message_list_free(&lists[which]);
-    free(lists);
+void links_prepare_all(struct index *index, unsigned threads, const cancel_token *cancel) {
+    for (enum link_class which = 0; which < LINK_CLASSES; which++)
+        links_prepare(index, which, NULL, threads, cancel);
 }

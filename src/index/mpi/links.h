@@ -1,9 +1,10 @@
 /* What leads from one lane to another, apart from MPI messages. Links are packed and queried as
- * messages are, in lists of their own. There are none until the index is complete. */
+ * messages are. Each class is a side table, unless the index was read from a file, which has all.
+ */
 #ifndef TVIEW_INDEX_MPI_LINKS_H
 #define TVIEW_INDEX_MPI_LINKS_H
 
-#include "index/tree/index.h"
+#include "index/query/side_tables.h"
 
 enum link_class { LINKS_ONE_SIDED, LINKS_COPY, LINKS_LAUNCH, LINK_CLASSES };
 
@@ -37,9 +38,10 @@ static inline bool link_flows_back(const struct message *link) {
 const struct message_list *index_links(const struct index *index, uint32_t lane,
                                        enum link_class which);
 
-/* For the steps of index_build: the lane's list, to be filled by a message_writer. Jobs for
- * different lanes may run at once. */
-struct message_list *index_links_to_fill(struct index *index, uint32_t lane, enum link_class which);
-void links_free(struct message_list *lists);
+/* See side_table_prepare. */
+void links_prepare(struct index *index, enum link_class which, const struct rank_set *ranks,
+                   unsigned threads, const cancel_token *cancel);
+/* Prepares all links, as an index file needs them. */
+void links_prepare_all(struct index *index, unsigned threads, const cancel_token *cancel);
 
 #endif

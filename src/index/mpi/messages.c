@@ -14,6 +14,16 @@ void message_list_free(struct message_list *list) {
         array_free(&list->levels[level]);
 }
 
+/* Only the nodes hold absolute times. */
+void message_list_shift(struct message_list *list, int64_t shift) {
+    for (size_t level = 0; level < COUNT_OF(list->levels); level++) {
+        array_each(node, &list->levels[level]) {
+            node->sent = range_shifted(node->sent, shift);
+            node->touched = range_shifted(node->touched, shift);
+        }
+    }
+}
+
 void traffic_add(struct traffic_sums *sums, const struct traffic *more) {
     uint32_t index = map_index(&sums->by_rank, more->rank);
     if (index == NONE) {

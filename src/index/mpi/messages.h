@@ -62,6 +62,8 @@ struct message_list {
 };
 
 void message_list_free(struct message_list *list);
+/* Adds to the times of both ends. */
+void message_list_shift(struct message_list *list, int64_t shift);
 
 /* Sums of traffic by rank. A zeroed one is empty. */
 struct traffic_sums {

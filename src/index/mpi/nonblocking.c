@@ -1,14 +1,14 @@
 #include "index/mpi/nonblocking.h"
 
 #include "index/mpi/request_tracker.h"
-#include "index/query/process_records.h"
+#include "index/query/events.h"
 #include "model/intervals.h"
 #include "otf2/events/fields.h"
 
 #define NONBLOCKING_KINDS (kind_bit(EVENT_COLLECTIVE_START) | kind_bit(EVENT_COLLECTIVE_COMPLETE))
 
 struct reference {
-    uint32_t lane;
+    uint32_t thread; /* The lane that started it, counted within its rank. */
     uint32_t item;
 };
 
@@ -18,39 +18,38 @@ struct lane_collectives {
     ARRAY(struct nonblocking) started;
     struct intervals intervals;
     reference_list completed;
-};
-
-struct nonblocking_log {
-    struct lane_collectives *lanes;
-    reference_list *orders; /* By rank: those whose number is known, by communicator and start. */
+    /* In a rank's first lane: all whose number is known, by communicator and then by start. */
+    reference_list order;
 };
 
 struct pairing {
-    struct index *index;
-    anomaly_list *anomalies;
-    reference_list *order; /* By start. */
+    const struct index *index;
+    uint32_t first_lane;
+    struct lane_collectives *lanes;
     struct request_tracker tracker;
     const struct lane_event *found; /* The record that is being tracked, */
     struct collective_event fields; /* and its fields. */
 };
 
-static struct nonblocking *item_of(const struct nonblocking_log *log, struct reference reference) {
-    return &log->lanes[reference.lane].started.items[reference.item];
+static struct nonblocking *item_of(const struct lane_collectives *lanes,
+                                   struct reference reference) {
+    return &lanes[reference.thread].started.items[reference.item];
 }
 
-/* Returns its place in the order. */
+/* Returns its place in the order, which is by start until settle_order. */
 static uint64_t start_collective(void *context, enum tracked_kind kind,
                                  const struct message_event *record) {
     (void)kind;
     struct pairing *pairing = context;
     const struct lane_event *found = pairing->found;
     position start = record->kind == EVENT_COLLECTIVE_START ? found->step : NO_POSITION;
-    struct lane_collectives *lane = &pairing->index->nonblocking->lanes[found->lane];
+    uint32_t thread = found->lane - pairing->first_lane;
+    struct lane_collectives *lane = &pairing->lanes[thread];
     struct range span = {found->event->time,
                          tree_range(index_tree(pairing->index, found->lane)).end};
-    array_push(pairing->order, (struct reference){found->lane, (uint32_t)lane->started.count});
+    array_push(&pairing->lanes->order, (struct reference){thread, (uint32_t)lane->started.count});
     array_push(&lane->started, (struct nonblocking){span, start, NO_POSITION, NULL, NONE, NONE});
-    return pairing->order->count - 1;
+    return pairing->lanes->order.count - 1;
 }
 
 static void end_collective(void *context, struct tracked operation, enum outcome outcome,
@@ -58,109 +57,96 @@ static void end_collective(void *context, struct tracked operation, enum outcome
     if (outcome != OUTCOME_COMPLETED)
         return;
     struct pairing *pairing = context;
-    struct nonblocking_log *log = pairing->index->nonblocking;
-    struct reference reference = pairing->order->items[operation.number];
-    struct nonblocking *collective = item_of(log, reference);
+    struct reference reference = pairing->lanes->order.items[operation.number];
+    struct nonblocking *collective = item_of(pairing->lanes, reference);
     collective->span.end = record->time;
     collective->completion = pairing->found->step;
     collective->operation = pairing->fields.operation;
     collective->completing_lane = pairing->found->lane;
     collective->communicator = pairing->fields.communicator;
-    array_push(&log->lanes[pairing->found->lane].completed, reference);
+    array_push(&pairing->lanes[pairing->found->lane - pairing->first_lane].completed, reference);
 }
 
-static void take_record(void *context, const struct lane_event *found) {
+static void take_record(struct pairing *pairing, const struct lane_event *found) {
     static const struct request_handlers handlers = {.start = start_collective,
                                                      .end = end_collective};
-    struct pairing *pairing = context;
     struct message_event record = {.kind = found->event->kind, .time = found->event->time};
     pairing->found = found;
     if (read_collective_request(found->batch, found->event, &pairing->fields, &record.request))
         request_tracker_add(&pairing->tracker, &record, &handlers, pairing);
-    else
-        note_corrupt_record(pairing->anomalies, found->batch, found->event, "collective");
 }
 
-static int compare_in_order(const void *left, const void *right, void *log) {
+static int compare_in_order(const void *left, const void *right, void *lanes) {
     const struct reference *a = left;
     const struct reference *b = right;
-    const struct nonblocking *first = item_of(log, *a);
-    const struct nonblocking *second = item_of(log, *b);
+    const struct nonblocking *first = item_of(lanes, *a);
+    const struct nonblocking *second = item_of(lanes, *b);
     if (first->communicator != second->communicator)
         return COMPARE(first->communicator, second->communicator);
     if (first->span.begin != second->span.begin)
         return COMPARE(first->span.begin, second->span.begin);
-    return COMPARE(map_pair(a->lane, a->item), map_pair(b->lane, b->item));
+    return COMPARE(map_pair(a->thread, a->item), map_pair(b->thread, b->item));
 }
 
 /* One that never completes may be on any communicator, so no later one has a sure number. One with
  * no start may have come before any other. */
-static void settle_order(struct nonblocking_log *log, reference_list *order) {
+static void settle_order(struct lane_collectives *lanes) {
+    reference_list *order = &lanes->order;
     size_t sure = order->count;
     for (size_t place = 0; place < order->count; place++) {
-        const struct nonblocking *collective = item_of(log, order->items[place]);
+        const struct nonblocking *collective = item_of(lanes, order->items[place]);
         if (collective->start == NO_POSITION)
             sure = 0;
         else if (collective->completion == NO_POSITION)
             sure = SMALLER(sure, place);
     }
     order->count = sure;
-    if (sure == 0) {
-        array_free(order);
-        return;
-    }
     array_trim(order);
-    qsort_r(order->items, order->count, sizeof *order->items, compare_in_order, log);
+    qsort_r(order->items, order->count, sizeof *order->items, compare_in_order, lanes);
 }
 
-static void pair_rank(void *context, uint32_t rank, struct query *query, anomaly_list *anomalies) {
-    struct nonblocking_log *log = context;
+static void pair_rank(struct query *query, uint32_t rank, void *entries) {
+    struct lane_collectives *lanes = entries;
     const struct rank *process = &query->index->definitions->ranks.items[rank];
     struct pairing pairing = {
-        .index = query->index, .anomalies = anomalies, .order = &log->orders[rank]};
-    process_records_merged(query, rank, NONBLOCKING_KINDS, take_record, &pairing);
+        .index = query->index, .first_lane = process->first_lane, .lanes = lanes};
+    struct event_iterator *events =
+        events_of_rank(query->index, rank, NONBLOCKING_KINDS, query->cancel);
+    for (const struct lane_event *next; (next = events_next(events));)
+        take_record(&pairing, next);
+    events_close(events);
     request_tracker_free(&pairing.tracker);
-    settle_order(log, pairing.order);
-    for (uint32_t i = 0; i < process->lane_count; i++) {
-        struct lane_collectives *lane = &log->lanes[process->first_lane + i];
-        if (lane->completed.count > 0)
-            array_trim(&lane->completed);
-        if (lane->started.count > 0)
-            array_trim(&lane->started);
+    settle_order(lanes);
+    for (struct lane_collectives *lane = lanes; lane < lanes + process->lane_count; lane++) {
+        array_trim(&lane->completed);
+        array_trim(&lane->started);
         lane->intervals =
             intervals_over(lane->started.items, lane->started.count, sizeof *lane->started.items);
     }
 }
 
-void nonblocking_build(struct index *index, unsigned threads, const cancel_token *cancel) {
-    if (!index_has_kinds(index, NONBLOCKING_KINDS))
-        return;
-    struct nonblocking_log *log = index->nonblocking = memory_new(1, sizeof *log);
-    log->lanes = memory_new(index->definitions->lanes.count, sizeof *log->lanes);
-    log->orders = memory_new(index->definitions->ranks.count, sizeof *log->orders);
-    processes_run(index, threads, pair_rank, log, cancel);
+static void free_lane(void *entry) {
+    struct lane_collectives *lane = entry;
+    intervals_free(&lane->intervals);
+    array_free(&lane->started);
+    array_free(&lane->completed);
+    array_free(&lane->order);
 }
 
-void nonblocking_free(struct index *index) {
-    struct nonblocking_log *log = index->nonblocking;
-    if (!log)
-        return;
-    for (size_t lane = 0; lane < index->definitions->lanes.count; lane++) {
-        intervals_free(&log->lanes[lane].intervals);
-        array_free(&log->lanes[lane].started);
-        array_free(&log->lanes[lane].completed);
-    }
-    for (size_t rank = 0; rank < index->definitions->ranks.count; rank++)
-        array_free(&log->orders[rank]);
-    free(log->lanes);
-    free(log->orders);
-    free(log);
-}
+const struct side_table nonblocking_table = {.id = SIDE_NONBLOCKING,
+                                             .kinds = NONBLOCKING_KINDS,
+                                             .entry_size = sizeof(struct lane_collectives),
+                                             .build = pair_rank,
+                                             .free = free_lane};
 
 static const struct lane_collectives *collectives_of(const struct index *index, uint32_t lane) {
     static const struct lane_collectives empty;
-    bool present = atomic_load(&index->complete) && index->nonblocking;
-    return present ? &index->nonblocking->lanes[lane] : &empty;
+    const struct lane_collectives *own = side_table_entry(index, &nonblocking_table, lane, NULL);
+    return own ? own : &empty;
+}
+
+static uint32_t first_lane_beside(const struct index *index, uint32_t lane) {
+    return index->definitions->ranks.items[rank_of(index->definitions, lane)].first_lane;
 }
 
 struct forwarding {
@@ -203,33 +189,38 @@ struct started nonblocking_started_before(const struct index *index, uint32_t la
     return (struct started){before ? &own->started.items[before - 1] : NULL, lane};
 }
 
-static struct started started_at(const struct nonblocking_log *log, struct reference reference) {
-    return (struct started){item_of(log, reference), reference.lane};
+static struct started started_at(const struct index *index, uint32_t first_lane,
+                                 struct reference reference) {
+    return (struct started){item_of(collectives_of(index, first_lane), reference),
+                            first_lane + reference.thread};
 }
 
 struct started nonblocking_completed_before(const struct index *index, uint32_t lane,
                                             position step) {
+    uint32_t first_lane = first_lane_beside(index, lane);
+    const struct lane_collectives *lanes = collectives_of(index, first_lane);
     const reference_list *completed = &collectives_of(index, lane)->completed;
     size_t before = 0;
     for (size_t high = completed->count; before < high;) {
         size_t middle = before + (high - before) / 2;
-        if (item_of(index->nonblocking, completed->items[middle])->completion < step)
+        if (item_of(lanes, completed->items[middle])->completion < step)
             before = middle + 1;
         else
             high = middle;
     }
-    return before ? started_at(index->nonblocking, completed->items[before - 1])
+    return before ? started_at(index, first_lane, completed->items[before - 1])
                   : (struct started){NULL, NONE};
 }
 
 /* The place of the first on a communicator; with `wanted`, of the first that is not before that. */
-static size_t place_in_order(struct nonblocking_log *log, const reference_list *order,
-                             uint32_t communicator, const struct reference *wanted) {
+static size_t place_in_order(const struct lane_collectives *lanes, uint32_t communicator,
+                             const struct reference *wanted) {
     size_t before = 0;
-    for (size_t high = order->count; before < high;) {
+    for (size_t high = lanes->order.count; before < high;) {
         size_t middle = before + (high - before) / 2;
-        bool precedes = wanted ? compare_in_order(&order->items[middle], wanted, log) < 0
-                               : item_of(log, order->items[middle])->communicator < communicator;
+        const struct reference *other = &lanes->order.items[middle];
+        bool precedes = wanted ? compare_in_order(other, wanted, (void *)lanes) < 0
+                               : item_of(lanes, *other)->communicator < communicator;
         if (precedes)
             before = middle + 1;
         else
@@ -241,18 +232,20 @@ static size_t place_in_order(struct nonblocking_log *log, const reference_list *
 struct started nonblocking_counterpart(const struct index *index, struct started own,
                                        uint32_t rank) {
     const struct started unknown = {NULL, NONE};
-    struct nonblocking_log *log = index->nonblocking;
+    const struct rank *other = &index->definitions->ranks.items[rank];
     uint32_t communicator = own.collective->communicator;
-    struct reference wanted = {own.lane,
-                               (uint32_t)(own.collective - log->lanes[own.lane].started.items)};
-    const reference_list *order = &log->orders[rank_of(index->definitions, own.lane)];
-    size_t place = place_in_order(log, order, communicator, &wanted);
-    if (place == order->count || item_of(log, order->items[place]) != own.collective)
+    uint32_t thread = own.lane - first_lane_beside(index, own.lane);
+    const struct lane_collectives *lanes = collectives_of(index, own.lane - thread);
+    struct reference wanted = {thread, (uint32_t)(own.collective - lanes[thread].started.items)};
+    size_t place = place_in_order(lanes, communicator, &wanted);
+    if (place == lanes->order.count || other->lane_count == 0 ||
+        item_of(lanes, lanes->order.items[place]) != own.collective)
         return unknown;
-    size_t number = place - place_in_order(log, order, communicator, NULL);
-    order = &log->orders[rank];
-    place = place_in_order(log, order, communicator, NULL) + number;
-    if (place >= order->count || item_of(log, order->items[place])->communicator != communicator)
+    size_t number = place - place_in_order(lanes, communicator, NULL);
+    lanes = collectives_of(index, other->first_lane);
+    place = place_in_order(lanes, communicator, NULL) + number;
+    if (place >= lanes->order.count ||
+        item_of(lanes, lanes->order.items[place])->communicator != communicator)
         return unknown;
-    return started_at(log, order->items[place]);
+    return started_at(index, other->first_lane, lanes->order.items[place]);
 }

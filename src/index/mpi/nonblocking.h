@@ -1,9 +1,8 @@
-/* Non-blocking collectives, from start to completion. There are none until the index is complete;
- * from then on they never change, and any number of threads may ask. */
+/* Non-blocking collectives, from start to completion, in a side table. */
 #ifndef TVIEW_INDEX_MPI_NONBLOCKING_H
 #define TVIEW_INDEX_MPI_NONBLOCKING_H
 
-#include "index/query/query.h"
+#include "index/query/side_tables.h"
 
 /* It belongs to the lane that started it. Only its completion says what it was. */
 struct nonblocking {
@@ -15,9 +14,7 @@ struct nonblocking {
     uint32_t communicator;
 };
 
-/* A step of index_build, once all lanes are loaded. */
-void nonblocking_build(struct index *index, unsigned threads, const cancel_token *cancel);
-void nonblocking_free(struct index *index);
+extern const struct side_table nonblocking_table;
 
 /* Returns false to stop. The collective lives as long as the index. */
 typedef bool nonblocking_handler(void *context, const struct nonblocking *collective);

@@ -4,16 +4,12 @@
 #include "index/mpi/one_sided.h"
 
 #include "index/mpi/links.h"
-#include "index/query/process_records.h"
-#include "index/query/records.h"
+#include "index/query/events.h"
 #include "otf2/events/one_sided_records.h"
 
 #include <string.h>
 
 enum { MOST_HELD_BACK = 4096 };
-
-#define ONE_SIDED_KINDS                                                                            \
-    (kind_bit(EVENT_TRANSFER_BEGIN) | kind_bit(EVENT_TRANSFER_END) | kind_bit(EVENT_ATOMIC))
 
 struct held_link {
     struct message link;
@@ -35,8 +31,8 @@ struct origin {
 struct pairing {
     struct index *index;
     const struct rank *process;
-    anomaly_list *anomalies;
-    struct origin **origins; /* By thread; NULL until it starts an operation. */
+    struct message_list *lists; /* By thread. */
+    struct origin **origins;    /* By thread; NULL until it starts an operation. */
 };
 
 static void pack(const struct index *index, struct message_writer *writer,
@@ -112,19 +108,18 @@ static void take_operation(struct pairing *pairing, const struct lane_event *fou
                            const struct one_sided_record *operation) {
     static const enum link_kind kinds[] = {
         [ONE_SIDED_PUT] = LINK_PUT, [ONE_SIDED_GET] = LINK_GET, [ONE_SIDED_ATOMIC] = LINK_ATOMIC};
-    struct origin **place = &pairing->origins[found->lane - pairing->process->first_lane];
-    if (!*place)
-        *place = memory_new(1, sizeof **place);
-    struct origin *origin = *place;
+    uint32_t thread = found->lane - pairing->process->first_lane;
+    struct origin *origin = pairing->origins[thread];
+    if (!origin) {
+        origin = pairing->origins[thread] = memory_new(1, sizeof *origin);
+        origin->writer.list = &pairing->lists[thread];
+        origin->writer.list->lane = found->lane;
+    }
     ticks time = found->event->time;
-    if (operation->target == NONE && !operation->null_target)
-        anomaly_note(pairing->anomalies, ANOMALY_UNKNOWN_PEER, found->lane, time);
     origin->left_last_out =
         operation->target == NONE || is_stream(pairing->index, operation->target);
     if (origin->left_last_out)
         return;
-    if (!origin->writer.list)
-        origin->writer.list = index_links_to_fill(pairing->index, found->lane, LINKS_ONE_SIDED);
     struct message link = {.sent = time,
                            .received = time,
                            .bytes = operation->bytes,
@@ -138,14 +133,11 @@ static void take_operation(struct pairing *pairing, const struct lane_event *fou
     origin->outstanding++;
 }
 
-static void take_record(void *context, const struct lane_event *found) {
-    struct pairing *pairing = context;
+static void take_record(struct pairing *pairing, const struct lane_event *found) {
     struct one_sided_record record;
-    if (is_stream(pairing->index, found->lane))
-        return;
     if (!read_one_sided(found->batch, found->event, &record))
-        note_corrupt_record(pairing->anomalies, found->batch, found->event, "one-sided");
-    else if (found->event->kind == EVENT_TRANSFER_END)
+        return;
+    if (found->event->kind == EVENT_TRANSFER_END)
         take_end(pairing, found, &record);
     else
         take_operation(pairing, found, &record);
@@ -172,11 +164,9 @@ static void add_late_ends(const struct index *index, struct message_list *list,
 static void finish_origin(const struct index *index, struct origin *origin) {
     for (size_t i = origin->first_held; i < origin->held.count; i++)
         pack(index, &origin->writer, &origin->held.items[i].link);
-    struct message_list *list = origin->writer.list;
-    if (list)
-        message_writer_finish(&origin->writer);
-    if (list && origin->late_ends.count > 0)
-        add_late_ends(index, list, &origin->late_ends);
+    message_writer_finish(&origin->writer);
+    if (origin->late_ends.count > 0)
+        add_late_ends(index, origin->writer.list, &origin->late_ends);
     array_free(&origin->held);
     map_free(&origin->latest_by_key);
     map_free(&origin->earlier_of_packed);
@@ -184,30 +174,21 @@ static void finish_origin(const struct index *index, struct origin *origin) {
     free(origin);
 }
 
-/* Streams have such records too, but theirs are copies. */
-static bool has_one_sided(const struct index *index, const struct rank *process) {
-    for (uint32_t lane = process->first_lane; lane < process->first_lane + process->lane_count;
-         lane++)
-        if (!is_stream(index, lane) && tree_kinds(index_tree(index, lane)) & ONE_SIDED_KINDS)
-            return true;
-    return false;
-}
-
-static void pair_rank(void *context, uint32_t rank, struct query *query, anomaly_list *anomalies) {
-    (void)context;
+void one_sided_link(struct query *query, uint32_t rank, void *lists) {
     const struct rank *process = &query->index->definitions->ranks.items[rank];
-    if (!has_one_sided(query->index, process))
-        return;
-    struct pairing pairing = {query->index, process, anomalies,
+    struct pairing pairing = {query->index, process, lists,
                               memory_new(process->lane_count, sizeof(struct origin *))};
-    process_records_merged(query, rank, ONE_SIDED_KINDS, take_record, &pairing);
+    struct event_iterator *events =
+        events_of_lanes(query->index, 0, 0, ONE_SIDED_KINDS, query->cancel);
+    /* Streams have such records too, but theirs are copies. */
+    for (uint32_t i = 0; i < process->lane_count; i++)
+        if (!is_stream(query->index, process->first_lane + i))
+            events_add_lane(events, process->first_lane + i);
+    for (const struct lane_event *next; (next = events_next(events));)
+        take_record(&pairing, next);
+    events_close(events);
     for (uint32_t thread = 0; thread < process->lane_count; thread++)
         if (pairing.origins[thread])
             finish_origin(query->index, pairing.origins[thread]);
     free(pairing.origins);
-}
-
-void one_sided_build(struct index *index, unsigned threads, const cancel_token *cancel) {
-    if (index_has_kinds(index, ONE_SIDED_KINDS))
-        processes_run(index, threads, pair_rank, NULL, cancel);
 }

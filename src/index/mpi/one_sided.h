@@ -1,12 +1,13 @@
-/* Pairs puts, gets and atomics with their completions, and fills LINKS_ONE_SIDED of
- * index/mpi/links.h.
- */
+/* Pairs puts, gets and atomics with their completions. */
 #ifndef TVIEW_INDEX_MPI_ONE_SIDED_H
 #define TVIEW_INDEX_MPI_ONE_SIDED_H
 
-#include "index/tree/index.h"
+#include "index/query/query.h"
 
-/* A step of index_build, once all lanes are loaded. */
-void one_sided_build(struct index *index, unsigned threads, const cancel_token *cancel);
+#define ONE_SIDED_KINDS                                                                            \
+    (kind_bit(EVENT_TRANSFER_BEGIN) | kind_bit(EVENT_TRANSFER_END) | kind_bit(EVENT_ATOMIC))
+
+/* Fills a message list with the LINKS_ONE_SIDED of each of the rank's lanes. */
+void one_sided_link(struct query *query, uint32_t rank, void *lists);
 
 #endif

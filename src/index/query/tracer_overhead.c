@@ -1,7 +1,8 @@
 #include "index/query/tracer_overhead.h"
 
 #include "base/text/units.h"
-#include "index/query/process_records.h"
+#include "index/query/events.h"
+#include "index/query/records.h"
 #include "model/intervals.h"
 #include "otf2/events/fields.h"
 
@@ -18,22 +19,18 @@ struct lane_tracer_overheads {
     struct periods of_kind[TRACER_OVERHEAD_KINDS];
 };
 
-struct tracer_overhead_log {
-    atomic_bool present;
-    struct lane_tracer_overheads lanes[];
-};
-
 struct reading {
     struct index *index;
     const struct rank *process;
-    anomaly_list *anomalies;
+    struct lane_tracer_overheads *lanes; /* Of that process. */
+    anomaly_list *anomalies;             /* NULL unless the trace is being loaded. */
     uint32_t off_lane; /* Where measurement was turned off; NONE while it is on. */
     ticks off_since;
 };
 
 static void add_period(const struct reading *reading, enum tracer_overhead_kind kind, uint32_t lane,
                        struct range span, bool is_own) {
-    struct periods *periods = &reading->index->overheads->lanes[lane].of_kind[kind];
+    struct periods *periods = &reading->lanes[lane - reading->process->first_lane].of_kind[kind];
     array_push(&periods->spans, span);
     if (!is_own)
         return;
@@ -58,7 +55,7 @@ static void end_off_period(struct reading *reading, ticks end) {
 
 /* tview record lets no program turn measurement off. It does so itself when it cannot write on. */
 static void note_truncation(const struct reading *reading, ticks time) {
-    for (uint32_t i = 0; i < reading->process->lane_count; i++) {
+    for (uint32_t i = 0; reading->anomalies && i < reading->process->lane_count; i++) {
         uint32_t lane = reading->process->first_lane + i;
         char *path = archive_lane_path(reading->index->archive, lane, "evt");
         char *detail = string_format("%s: the recording stopped before the run ended", path);
@@ -68,13 +65,12 @@ static void note_truncation(const struct reading *reading, ticks time) {
     }
 }
 
-static void take_record(void *context, const struct lane_event *found) {
-    struct reading *reading = context;
+static void take_record(struct reading *reading, const struct lane_event *found) {
     struct tracer_overhead_event record;
     ticks time = found->event->time;
-    if (!read_tracer_overhead(found->batch, found->event, &record)) {
-        note_corrupt_record(reading->anomalies, found->batch, found->event, "flush or on/off");
-    } else if (record.action == TRACER_FLUSHES) {
+    if (!read_tracer_overhead(found->batch, found->event, &record))
+        return;
+    if (record.action == TRACER_FLUSHES) {
         add_period(reading, TRACER_OVERHEAD_FLUSH, found->lane, (struct range){time, record.end},
                    true);
     } else if (record.action == TRACER_TURNS_ON) {
@@ -89,13 +85,11 @@ static void take_record(void *context, const struct lane_event *found) {
 
 static void finish_periods(const struct reading *reading, uint32_t lane,
                            enum tracer_overhead_kind kind) {
-    struct tracer_overhead_log *log = reading->index->overheads;
-    struct periods *periods = &log->lanes[lane].of_kind[kind];
+    struct periods *periods = &reading->lanes[lane - reading->process->first_lane].of_kind[kind];
     periods->intervals =
         intervals_over(periods->spans.items, periods->spans.count, sizeof *periods->spans.items);
-    if (periods->count == 0)
+    if (periods->count == 0 || !reading->anomalies)
         return;
-    atomic_store(&log->present, true);
     double seconds = seconds_of(reading->index->definitions, periods->length);
     struct anomaly anomaly = {
         .kind = kind == TRACER_OVERHEAD_FLUSH ? ANOMALY_BUFFER_FLUSH : ANOMALY_MEASUREMENT_OFF,
@@ -107,47 +101,67 @@ static void finish_periods(const struct reading *reading, uint32_t lane,
     anomaly_add(reading->anomalies, anomaly);
 }
 
-static void read_rank(void *context, uint32_t rank, struct query *query, anomaly_list *anomalies) {
-    (void)context;
-    const struct rank *process = &query->index->definitions->ranks.items[rank];
-    struct reading reading = {query->index, process, anomalies, NONE, 0};
-    process_records_merged(query, rank, kind_bit(EVENT_TRACER_OVERHEAD), take_record, &reading);
+static void read_rank(struct index *index, uint32_t rank, struct lane_tracer_overheads *lanes,
+                      anomaly_list *anomalies, const cancel_token *cancel) {
+    const struct rank *process = &index->definitions->ranks.items[rank];
+    struct reading reading = {index, process, lanes, anomalies, NONE, 0};
+    struct event_iterator *events =
+        events_of_rank(index, rank, kind_bit(EVENT_TRACER_OVERHEAD), cancel);
+    for (const struct lane_event *next; (next = events_next(events));)
+        take_record(&reading, next);
+    events_close(events);
     end_off_period(&reading, NO_TIME);
     for (uint32_t i = 0; i < process->lane_count; i++)
         for (unsigned kind = 0; kind < TRACER_OVERHEAD_KINDS; kind++)
             finish_periods(&reading, process->first_lane + i, kind);
 }
 
-void tracer_overheads_build(struct index *index, unsigned threads, const cancel_token *cancel) {
-    if (!index_has_kinds(index, kind_bit(EVENT_TRACER_OVERHEAD)))
-        return;
-    size_t lanes = index->definitions->lanes.count;
-    index->overheads = memory_new(1, sizeof(struct tracer_overhead_log) +
-                                         lanes * sizeof(struct lane_tracer_overheads));
-    processes_run(index, threads, read_rank, NULL, cancel);
+static void build_rank(struct query *query, uint32_t rank, void *entries) {
+    read_rank(query->index, rank, entries, NULL, query->cancel);
 }
 
-void tracer_overheads_free(struct index *index) {
-    for (size_t lane = 0; index->overheads && lane < index->definitions->lanes.count; lane++) {
-        for (unsigned kind = 0; kind < TRACER_OVERHEAD_KINDS; kind++) {
-            struct periods *periods = &index->overheads->lanes[lane].of_kind[kind];
-            intervals_free(&periods->intervals);
-            array_free(&periods->spans);
-        }
+static void free_lane(void *entry) {
+    struct lane_tracer_overheads *lane = entry;
+    for (unsigned kind = 0; kind < TRACER_OVERHEAD_KINDS; kind++) {
+        intervals_free(&lane->of_kind[kind].intervals);
+        array_free(&lane->of_kind[kind].spans);
     }
-    free(index->overheads);
 }
 
+void tracer_overheads_note(struct index *index, uint32_t rank, anomaly_list *anomalies,
+                           const cancel_token *cancel) {
+    const struct rank *process = &index->definitions->ranks.items[rank];
+    kind_mask kinds = 0;
+    for (uint32_t i = 0; i < process->lane_count; i++)
+        kinds |= tree_kinds(index_tree(index, process->first_lane + i));
+    if (!(kinds & kind_bit(EVENT_TRACER_OVERHEAD)))
+        return;
+    struct lane_tracer_overheads *lanes = memory_new(process->lane_count, sizeof *lanes);
+    read_rank(index, rank, lanes, anomalies, cancel);
+    for (uint32_t i = 0; i < process->lane_count; i++)
+        free_lane(&lanes[i]);
+    free(lanes);
+}
+
+/* Loading has counted them among the anomalies. */
 bool tracer_overheads_present(const struct index *index) {
-    return atomic_load(&index->complete) && index->overheads &&
-           atomic_load(&index->overheads->present);
+    for (size_t i = 0; atomic_load(&index->complete) && i < index->anomalies.count; i++)
+        if (index->anomalies.items[i].kind == ANOMALY_BUFFER_FLUSH ||
+            index->anomalies.items[i].kind == ANOMALY_MEASUREMENT_OFF)
+            return true;
+    return false;
 }
 
 static const struct intervals *intervals_of(const struct index *index, uint32_t lane,
                                             enum tracer_overhead_kind kind) {
     static const struct intervals empty;
-    return tracer_overheads_present(index) ? &index->overheads->lanes[lane].of_kind[kind].intervals
-                                           : &empty;
+    static const struct side_table table = {.id = SIDE_TRACER_OVERHEAD,
+                                            .kinds = kind_bit(EVENT_TRACER_OVERHEAD),
+                                            .entry_size = sizeof(struct lane_tracer_overheads),
+                                            .build = build_rank,
+                                            .free = free_lane};
+    const struct lane_tracer_overheads *own = side_table_entry(index, &table, lane, NULL);
+    return own ? &own->of_kind[kind].intervals : &empty;
 }
 
 struct forwarding {

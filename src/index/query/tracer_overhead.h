@@ -1,18 +1,17 @@
-/* The times in which the tracer stalled a lane, or did not record it. There are none until the
- * index is complete; from then on they never change, and any number of threads may ask. */
+/* The times in which the tracer stalled a lane, or did not record it, in a side table. */
 #ifndef TVIEW_INDEX_QUERY_TRACER_OVERHEAD_H
 #define TVIEW_INDEX_QUERY_TRACER_OVERHEAD_H
 
 #include "index/query/bins.h"
-#include "index/tree/index.h"
+#include "index/query/side_tables.h"
 
 enum tracer_overhead_kind { TRACER_OVERHEAD_FLUSH, TRACER_OVERHEAD_OFF, TRACER_OVERHEAD_KINDS };
 
 #define TRACER_OVERHEAD_BIT(kind) (1U << (kind))
 
-/* A step of index_build, once all lanes are loaded. */
-void tracer_overheads_build(struct index *index, unsigned threads, const cancel_token *cancel);
-void tracer_overheads_free(struct index *index);
+/* For index_build: notes a loaded rank's flushes and pauses, and where its recording stopped. */
+void tracer_overheads_note(struct index *index, uint32_t rank, anomaly_list *anomalies,
+                           const cancel_token *cancel);
 
 /* Whether any lane has one. */
 bool tracer_overheads_present(const struct index *index);

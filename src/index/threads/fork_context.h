@@ -8,9 +8,6 @@
 #include "index/threads/prefixes.h"
 #include "model/selection.h"
 
-struct fork_contexts *fork_contexts_new(const struct definitions *definitions);
-void fork_contexts_free(struct fork_contexts *fork_contexts);
-
 /* Scans these ranks side by side, so that the queries below need not. */
 void fork_contexts_prepare(struct index *index, const struct rank_set *ranks, unsigned threads,
                            const cancel_token *cancel);

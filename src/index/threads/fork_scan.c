@@ -50,20 +50,8 @@ struct scan {
     uint64_t forks;
 };
 
-static kind_mask record_kinds(void) {
-    return kind_bit(EVENT_TEAM) | kind_bit(EVENT_THREAD);
-}
-
-bool rank_may_have_prefixes(const struct index *index, uint32_t rank) {
-    const struct rank *process = &index->definitions->ranks.items[rank];
-    kind_mask kinds = 0;
-    for (uint32_t i = 0; i < process->lane_count; i++)
-        kinds |= tree_kinds(index_tree(index, process->first_lane + i));
-    return kinds & record_kinds();
-}
-
 static enum visit find_leaf(void *context, const struct tree_node *node) {
-    if (node->summary->min_depth > 0 && !(node->summary->kinds & record_kinds()))
+    if (node->summary->min_depth > 0 && !(node->summary->kinds & FORK_KINDS))
         return VISIT_NEXT;
     if (!node->is_leaf)
         return VISIT_DESCEND;
@@ -93,7 +81,7 @@ static bool read_notes(struct query *query, struct thread *thread) {
         if (step_resumes(decoded, i))
             switch_read(&switches, &latest);
         bool is_call = step->kept == 0 && step->path != PATH_ROOT;
-        if (!is_call && !(kind_bit(event->kind) & record_kinds()))
+        if (!is_call && !(kind_bit(event->kind) & FORK_KINDS))
             continue;
         struct note note = {.mark = {.lane = thread->lane,
                                      .path = step->path,
@@ -266,7 +254,7 @@ static struct thread *take_turn(const struct scan *scan, turn_list *turns) {
     return thread;
 }
 
-struct prefixes *scan_forks(struct query *query, uint32_t rank) {
+void scan_forks(struct query *query, uint32_t rank, void *entries) {
     const struct definitions *definitions = query->index->definitions;
     const struct rank *process = &definitions->ranks.items[rank];
     struct scan scan = {.query = query,
@@ -285,7 +273,7 @@ struct prefixes *scan_forks(struct query *query, uint32_t rank) {
         run_and_queue(&scan, &turns, thread);
     }
 
-    struct prefixes *prefixes = memory_new(process->lane_count, sizeof *prefixes);
+    struct prefixes *prefixes = entries;
     for (uint32_t i = 0; i < process->lane_count; i++) {
         prefixes[i] = prefix_writer_finish(&scan.threads[i].writer);
         array_free(&scan.threads[i].forks);
@@ -295,5 +283,4 @@ struct prefixes *scan_forks(struct query *query, uint32_t rank) {
     map_free(&scan.path_by_thread);
     fork_paths_free(&scan.fork_paths);
     free(scan.threads);
-    return prefixes;
 }

@@ -4,10 +4,10 @@
 
 #include "index/threads/prefixes.h"
 
-/* Whether any of the rank's lanes can have a prefix. It reads no event. */
-bool rank_may_have_prefixes(const struct index *index, uint32_t rank);
+/* A rank without such records has no prefixes. */
+#define FORK_KINDS (kind_bit(EVENT_TEAM) | kind_bit(EVENT_THREAD))
 
-/* Returns the prefixes of each of the rank's lanes. The caller frees them, and the array. */
-struct prefixes *scan_forks(struct query *query, uint32_t rank);
+/* Fills in a struct prefixes for each of the rank's lanes. */
+void scan_forks(struct query *query, uint32_t rank, void *entries);
 
 #endif

@@ -1,10 +1,6 @@
 #include "index/tree/build.h"
 
-#include "index/gpu/streams.h"
-#include "index/mpi/io.h"
 #include "index/mpi/message_matching.h"
-#include "index/mpi/nonblocking.h"
-#include "index/mpi/one_sided.h"
 #include "index/mpi/request_tracker.h"
 #include "index/query/events.h"
 #include "index/query/records.h"
@@ -239,10 +235,11 @@ static void match_messages(struct build *build) {
     member_buffers_free(build->processes, arrived);
 }
 
-void index_build_rare(struct index *index, unsigned threads, const cancel_token *cancel) {
-    nonblocking_build(index, threads, cancel);
-    tracer_overheads_build(index, threads, cancel);
-    io_log_build(index, threads, cancel);
+static void note_tracer_overheads(void *context, size_t rank, unsigned worker) {
+    (void)worker;
+    const struct build *build = context;
+    tracer_overheads_note(build->index, (uint32_t)rank, &build->queues[rank].anomalies,
+                          build->cancel);
 }
 
 void index_build(struct index *index, unsigned threads, atomic_size_t *progress,
@@ -270,9 +267,7 @@ void index_build_share(struct index *index, const struct process_group *processe
     };
     load_lanes(&build);
     match_messages(&build);
-    one_sided_build(index, threads, cancel);
-    streams_link(index, threads, cancel);
-    index_build_rare(index, threads, cancel);
+    workers_run(threads, ranks, note_tracer_overheads, &build, cancel);
     note_absent_definitions(&build);
     collect_and_free(&build);
     inherit_damage(index, share);

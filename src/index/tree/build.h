@@ -12,8 +12,6 @@ void index_build(struct index *index, unsigned threads, atomic_size_t *progress,
  */
 void index_build_share(struct index *index, const struct process_group *processes, unsigned threads,
                        atomic_size_t *progress, const cancel_token *cancel);
-/* The last steps of those, which pair rare records. An index file does not hold their results. */
-void index_build_rare(struct index *index, unsigned threads, const cancel_token *cancel);
 size_t index_build_steps(const struct index *index);
 
 #endif

@@ -1,14 +1,8 @@
 #include "index/tree/index.h"
 
 #include "base/files/mapping_guard.h"
-#include "index/gpu/thread_copies.h"
-#include "index/metrics/counters.h"
-#include "index/mpi/io.h"
-#include "index/mpi/links.h"
-#include "index/mpi/nonblocking.h"
-#include "index/query/tracer_overhead.h"
+#include "index/query/side_tables.h"
 #include "index/tasks/tasks.h"
-#include "index/threads/fork_context.h"
 
 static uint32_t *paths_of_contexts(const struct definitions *definitions, struct paths *paths) {
     uint32_t *context_paths = memory_new(definitions->contexts.count, sizeof *context_paths);
@@ -30,19 +24,16 @@ struct index *index_new(const struct archive *archive) {
     index->lanes = memory_new(index->definitions->lanes.count, sizeof *index->lanes);
     for (uint32_t lane = 0; lane < index->definitions->lanes.count; lane++)
         index->lanes[lane].messages.lane = lane;
-    index->counters = counters_new(index->definitions->lanes.count);
-    index->io = io_log_new(index->definitions);
-    index->fork_contexts = fork_contexts_new(index->definitions);
+    index->side_tables = side_tables_new(index);
     pthread_mutex_init(&index->lock, NULL);
     return index;
 }
 
-static void free_built_parts(struct index *index) {
+static void free_built_arrays(struct index *index) {
     for (size_t lane = 0; lane < index->definitions->lanes.count; lane++) {
         tree_free(&index->lanes[lane].tree);
         array_free(&index->lanes[lane].collectives);
         message_list_free(&index->lanes[lane].messages);
-        links_free(index->lanes[lane].links);
         switches_free(index->lanes[lane].switches);
     }
     for (size_t rank = 0; index->tasks && rank < index->definitions->ranks.count; rank++) {
@@ -51,9 +42,9 @@ static void free_built_parts(struct index *index) {
     }
 }
 
-static void free_mapped_parts(struct index *index) {
+static void unmap_file(struct index *index) {
     for (size_t lane = 0; lane < index->definitions->lanes.count; lane++) {
-        free(index->lanes[lane].links);
+        free(index->lanes[lane].stored_links);
         free(index->lanes[lane].switches);
     }
     mapping_guard_free(index->file_guard);
@@ -62,17 +53,11 @@ static void free_mapped_parts(struct index *index) {
 void index_free(struct index *index) {
     queries_free(index->spare_queries);
     if (index->file.items)
-        free_mapped_parts(index);
+        unmap_file(index);
     else
-        free_built_parts(index);
-    for (size_t lane = 0; lane < index->definitions->lanes.count; lane++)
-        thread_copies_free(index->lanes[lane].thread_copies);
+        free_built_arrays(index);
     free(index->tasks);
-    nonblocking_free(index);
-    tracer_overheads_free(index);
-    fork_contexts_free(index->fork_contexts);
-    counters_free(index->counters);
-    io_log_free(index->io);
+    side_tables_free(index->side_tables);
     anomalies_free(&index->anomalies);
     classes_free(&index->groups);
     paths_free(index->paths);

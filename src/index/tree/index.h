@@ -1,6 +1,5 @@
 /* Everything known about a trace's events. index/tree/build.h fills it, and index/query/query.h
- * asks it. Each lane is published when it is complete, so that queries may run while the rest load.
- */
+ * reads it. Each lane is published when it is loaded, so queries may run while the rest load. */
 #ifndef TVIEW_INDEX_TREE_INDEX_H
 #define TVIEW_INDEX_TREE_INDEX_H
 
@@ -28,13 +27,11 @@ struct lane_index {
     /* Events after the last one in the tree are lost. Another lane of its rank may show that, so it
      * can be set until the index is complete. */
     atomic_bool damaged;
-    bool overlaps; /* See index/gpu/streams.h. */
     struct tree tree;
-    collective_marks collectives;                /* By communicator, then by leaf. */
-    struct message_list messages;                /* Valid once the index is complete. */
-    struct switch_list *switches;                /* See index/tasks/tasks.h. */
-    struct message_list *links;                  /* See index/mpi/links.h. */
-    struct thread_copies *_Atomic thread_copies; /* See index/gpu/thread_copies.h. */
+    collective_marks collectives;      /* By communicator, then by leaf. */
+    struct message_list messages;      /* Valid once the index is complete. */
+    struct switch_list *switches;      /* See index/tasks/tasks.h. */
+    struct message_list *stored_links; /* By class, if the index file has any of this lane's. */
 };
 
 struct index {
@@ -44,12 +41,8 @@ struct index {
     uint32_t *context_paths;
     struct classes groups;
     struct lane_index *lanes;
-    struct task_table *tasks;  /* By rank; NULL without any. */
-    struct counters *counters; /* See index/metrics/counters.h, */
-    struct io_log *io;         /* and index/mpi/io.h. */
-
-    struct fork_contexts
-        *fork_contexts; /* See index/threads/fork_context.h. A filtered index has its own. */
+    struct task_table *tasks;        /* By rank; NULL without any. */
+    struct side_tables *side_tables; /* See index/query/side_tables.h. */
 
     byte_array file; /* The mapped index file, if the lanes' and tasks' arrays lie in one. */
     struct mapping_guard *file_guard;
@@ -58,16 +51,12 @@ struct index {
     bool collectives_out_of_order; /* See index/mpi/clock_probe.h. */
     anomaly_list anomalies;        /* Valid once complete. */
 
-    struct nonblocking_log *nonblocking;   /* See index/mpi/nonblocking.h, */
-    struct tracer_overhead_log *overheads; /* and index/query/tracer_overhead.h. */
-
     /* See index/filter/filtered.h. */
     struct index *unfiltered;     /* NULL unless this is a filtered one. */
     struct call_mask *call_masks; /* By lane. NULL if no calls are filtered. */
     uint32_t own_paths;           /* How many paths there were before any filter added its own. */
 
-    /* Set when a query finds that an event file is not what was indexed, or the index file shrinks.
-     */
+    /* Set when an event file turns out to differ from the index, or the index file shrinks. */
     atomic_bool stale;
 
     pthread_mutex_t lock;
@@ -81,8 +70,7 @@ void index_free(struct index *index);
 /* Whether an event file was found to have changed since it was first read. */
 bool index_is_stale(const struct index *index);
 
-/* Whether it may be kept: it fails if files changed meanwhile, or if another try might read more.
- */
+/* Fails if the index must not be saved: files have changed, or another try might read more. */
 bool index_is_lasting(const struct index *index, struct error *error);
 
 static inline struct index *index_unfiltered(struct index *index) {
@@ -100,9 +88,8 @@ static inline const struct lane_index *index_lane(const struct index *index, uin
 
 /* Whether the calls that are open after a lane's last event simply end there, as samples do. */
 static inline bool lane_ends_sampled(const struct index *index, uint32_t lane) {
-    const struct lane_index *whole =
-        index_lane(index->unfiltered ? index->unfiltered : index, lane);
-    return whole && whole->tree.ends_sampled;
+    const struct lane_index *own = index_lane(index->unfiltered ? index->unfiltered : index, lane);
+    return own && own->tree.ends_sampled;
 }
 
 /* The calls that never end; PATH_ROOT without any. */

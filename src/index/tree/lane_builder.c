@@ -4,6 +4,8 @@
 #include "index/tree/leaf_builder.h"
 #include "index/tree/unended.h"
 #include "otf2/events/fields.h"
+#include "otf2/events/io_records.h"
+#include "otf2/events/one_sided_records.h"
 #include "otf2/events/stray_times.h"
 
 #include <errno.h>
@@ -126,6 +128,32 @@ static void note_collectives(struct lane_builder *builder) {
             note_corrupt_fields(builder, event);
 }
 
+/* Returns false if the record is corrupt. */
+static bool check_rare_record(struct lane_builder *builder, const struct event *event) {
+    const struct batch *batch = &builder->leaves.batch;
+    if (event->kind == EVENT_IO)
+        return read_io_record(batch, event, &(struct io_record){0});
+    if (event->kind == EVENT_TRACER_OVERHEAD)
+        return read_tracer_overhead(batch, event, &(struct tracer_overhead_event){0});
+    if (event->kind == EVENT_COLLECTIVE_START || event->kind == EVENT_COLLECTIVE_COMPLETE)
+        return read_collective_request(batch, event, &(struct collective_event){0}, &(uint64_t){0});
+    if (builder->index->definitions->lanes.items[builder->lane].kind == LANE_GPU)
+        return true; /* A stream's transfers are copies, which the stack tracker has read. */
+    struct one_sided_record record;
+    if (!read_one_sided(batch, event, &record))
+        return false;
+    if (event->kind != EVENT_TRANSFER_END && record.target == NONE && !record.null_target)
+        anomaly_note(&builder->result->anomalies, ANOMALY_UNKNOWN_PEER, builder->lane, event->time);
+    return true;
+}
+
+static void check_rare_records(struct lane_builder *builder) {
+    const struct event_list *list = &builder->leaves.rare;
+    for (const struct event *event = list->events; event < list->events + list->count; event++)
+        if (!check_rare_record(builder, event))
+            note_corrupt_fields(builder, event);
+}
+
 /* A lane with tasks is read only up to its first, before its stacks are fixed. */
 static bool meets_task_in_state(const struct lane_builder *builder) {
     bool is_in_state = false;
@@ -165,6 +193,7 @@ static bool follow_lane(struct lane_builder *builder) {
             array_push(&switches->first_of_leaf, first_switch);
         note_messages(builder);
         note_collectives(builder);
+        check_rare_records(builder);
         if (tree->leaves.count % LEAVES_PER_PROGRESS == LEAVES_PER_PROGRESS - 1) {
             size_t progress =
                 SMALLER(cursor->offset, cursor->file.size) * PROGRESS_PER_LANE / cursor->file.size;

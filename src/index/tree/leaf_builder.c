@@ -53,7 +53,7 @@ static inline struct event *keep_event(struct leaf_builder *builder, const struc
         return &builder->messages.events[builder->messages.count++];
     builder->leaf.summary.kinds |= kind_bit(kind);
     if (kind != EVENT_COLLECTIVE_END)
-        return NULL;
+        return kind_bit(kind) & RARE_KINDS ? &builder->rare.events[builder->rare.count++] : NULL;
     builder->collective_entries[builder->collectives.count] = stack->top->running.entered;
     return &builder->collectives.events[builder->collectives.count++];
 }
@@ -156,13 +156,11 @@ static void follow_any_event(struct leaf_builder *builder, struct cursor *cursor
     const struct event *event = &builder->batch.events[builder->batch.count - 1];
     struct path_slot *before = builder->stack.top;
     advance_time(builder, event->time);
-    if (!event_moves_stack(event->kind)) {
-        struct event *kept = keep_event(builder, &builder->stack, event->kind);
-        if (kept)
-            *kept = *event;
+    struct event *kept = keep_event(builder, &builder->stack, event->kind);
+    if (kept)
+        *kept = *event;
+    if (!event_moves_stack(event->kind))
         return;
-    }
-    builder->leaf.summary.kinds |= kind_bit(event->kind);
     if (event->kind == EVENT_CONTEXT_ENTER || event->kind == EVENT_CONTEXT_LEAVE)
         count_open_contexts(builder, event);
     struct step step;
@@ -264,7 +262,7 @@ bool leaves_add(struct leaf_builder *builder, struct cursor *cursor) {
                                   .path = builder->stack.top->path,
                                   .summary.min_depth = UINT16_MAX};
     builder->leaf_is_open = true;
-    builder->messages.count = builder->collectives.count = 0;
+    builder->messages.count = builder->collectives.count = builder->rare.count = 0;
     touch(builder, builder->stack.top);
     do {
         follow_any_event(builder, cursor);

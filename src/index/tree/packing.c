@@ -47,7 +47,6 @@ static void code_lane(struct codec *codec, struct packed_lane *lane) {
     code_value(codec, &lane->repair);
     codec->failed |= lane->repair.unended_count > MOST_UNENDED_REGIONS;
     code_value(codec, &lane->damaged);
-    code_value(codec, &lane->overlaps);
     code_value(codec, &lane->has_switches);
     code_value(codec, &lane->has_links);
     code_tree(codec, &lane->tree);
@@ -73,16 +72,16 @@ void pack_lane(struct codec *codec, const struct index *index, uint32_t lane) {
     struct packed_lane packed = {.fingerprint = fingerprint_as_read(index->archive, lane),
                                  .repair = translation_of(index->archive, lane)->repair,
                                  .damaged = own->damaged,
-                                 .overlaps = own->overlaps,
                                  .has_switches = own->switches != NULL,
-                                 .has_links = own->links != NULL,
                                  .tree = own->tree,
                                  .collectives = own->collectives,
                                  .messages = own->messages};
     if (own->switches)
         packed.switches = *own->switches;
-    if (own->links)
-        memcpy(packed.links, own->links, sizeof packed.links);
+    for (enum link_class which = 0; which < LINK_CLASSES; which++) {
+        packed.links[which] = *index_links(index, lane, which);
+        packed.has_links |= packed.links[which].count > 0;
+    }
     const struct task_table *tasks = tasks_of_lane(index, lane);
     if (tasks)
         packed.tasks = *tasks;
@@ -98,7 +97,6 @@ void install_lane(struct index *index, uint32_t lane, const struct packed_lane *
     struct lane_index *own = &index->lanes[lane];
     translation_repair(index->archive, lane, packed->repair);
     own->damaged = packed->damaged;
-    own->overlaps = packed->overlaps;
     own->tree = packed->tree;
     own->collectives = packed->collectives;
     own->messages = packed->messages;
@@ -108,7 +106,7 @@ void install_lane(struct index *index, uint32_t lane, const struct packed_lane *
     if (packed->has_switches)
         own->switches = memory_copy(&packed->switches, 1, sizeof packed->switches);
     if (packed->has_links)
-        own->links = memory_copy(packed->links, LINK_CLASSES, sizeof *packed->links);
+        own->stored_links = memory_copy(packed->links, LINK_CLASSES, sizeof *packed->links);
     struct task_table *tasks = tasks_of_lane(index, lane);
     if (tasks)
         *tasks = packed->tasks;

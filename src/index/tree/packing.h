@@ -12,7 +12,6 @@ struct packed_lane {
     struct fingerprint fingerprint;
     struct lane_repair repair;
     uint8_t damaged;
-    uint8_t overlaps;
     uint8_t has_switches;
     uint8_t has_links;
     struct tree tree;

@@ -1,7 +1,6 @@
 #include "load/cache/index_reader.h"
 
 #include "base/files/mapping_guard.h"
-#include "index/tree/build.h"
 #include "index/tree/lane_builder.h"
 #include "index/tree/shares.h"
 #include "index/tree/validation.h"
@@ -196,8 +195,6 @@ static void take_index(struct reader *reader, anomaly_list *anomalies, struct cl
     if (facts->has_tasks)
         index->tasks = memory_new(ranks, sizeof *index->tasks);
     workers_run(reading->threads, reader->header.lanes, take_lane, reader, reading->cancel);
-    index_build_rare(index, reading->threads, reading->cancel);
-    anomalies_free(&index->anomalies);
     anomalies_move(&index->anomalies, anomalies);
     atomic_store(&index->complete, !cancelled(reading->cancel));
 }

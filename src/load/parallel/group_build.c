@@ -1,6 +1,7 @@
 #include "load/parallel/group_build.h"
 
 #include "base/files/unfinished.h"
+#include "index/mpi/links.h"
 #include "index/tree/build.h"
 #include "index/tree/shares.h"
 #include "load/cache/cache.h"
@@ -79,6 +80,7 @@ static bool build_share(struct work *work) {
     work->index = index_new(work->archive);
     atomic_size_t progress = 0;
     index_build_share(work->index, work->processes, work->options->threads, &progress, NULL);
+    links_prepare_all(work->index, work->options->threads, NULL);
     return process_group_agree(work->processes, index_is_lasting(work->index, work->error),
                                work->error) &&
            shares_join(work->index, work->processes, work->error);
