@@ -62,8 +62,7 @@ static void add_state(struct timeline *timeline, const struct view *view, struct
     if (damage_badge(trace))
         pen_write(pen, ROLE_WARNING, " · %s", damage_badge(trace));
     if (!trace_is_loaded(trace)) {
-        buffer_format(&fact, "%s %d%%", trace->reloaded ? "shifting clocks" : "loading",
-                      (int)(99 * trace_progress(trace)));
+        buffer_format(&fact, "loading %d%%", (int)(99 * trace_progress(trace)));
     } else {
         if (!timeline->counted_damage)
             timeline->damaged_lanes = damaged_lane_count(trace);

@@ -150,22 +150,13 @@ static void scroll_to_cursor(struct app *app) {
         app_arrange(app, view, app_pane_layout(app), true);
 }
 
-/* Times chosen while the first index loaded mean nothing on the shifted clocks. */
-static void follow_reload(struct app *app) {
-    struct view *view = &app->view;
-    app->saw_reload = true;
-    timeline_set_trace(app->timeline, app->trace);
-    view->whole = true;
-    view->cursor.time = NO_TIME;
-    view->mark_count = 0;
-    view->has_ruler = false;
-    app->follow_to.lane = app->task.number = NONE;
-    history_restart(app);
-}
-
 void app_settle(struct app *app) {
-    if (app->whole->reloaded && !app->saw_reload)
-        follow_reload(app);
+    if (app->whole->moved_by && !app->followed_shift) {
+        app->followed_shift = true;
+        app->follow_to.lane = app->task.number = NONE;
+        timeline_set_trace(app->timeline, app->trace);
+        history_follow_shift(app);
+    }
     struct view *view = &app->view;
     pair_align(app, &(struct error){0});
     struct range whole = app_extent(app);

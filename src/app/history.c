@@ -39,6 +39,46 @@ void history_note(struct app *app) {
     history->current = history->views.count - 1;
 }
 
+static ticks shifted(const struct app *app, uint32_t lane, ticks time) {
+    int64_t shift = app->whole->moved_by[rank_of(app_definitions(app), lane)];
+    struct range run = trace_range(app->whole);
+    __extension__ __int128 moved = (__int128)time + shift;
+    return (ticks)CLAMP(moved, run.begin, run.end - 1);
+}
+
+/* A mark has no lane, so it moves with the lane that the cursor was on when it first appeared. */
+static ticks shifted_mark(const struct app *app, ticks time) {
+    array_each(view, &app->history.views) {
+        bool has_it = view->has_ruler && view->ruler == time;
+        for (uint32_t i = 0; i < view->mark_count; i++)
+            has_it |= view->marks[i] == time;
+        if (has_it)
+            return shifted(app, view->cursor.lane, time);
+    }
+    return shifted(app, app->view.cursor.lane, time);
+}
+
+static struct view shifted_view(const struct app *app, struct view view) {
+    for (uint32_t i = 0; i < view.mark_count; i++)
+        view.marks[i] = shifted_mark(app, view.marks[i]);
+    view.ruler = shifted_mark(app, view.ruler);
+    if (view.cursor.time != NO_TIME)
+        view.cursor.time = shifted(app, view.cursor.lane, view.cursor.time);
+    struct range run = trace_range(app->whole);
+    struct range *window = &view.selection.window;
+    ticks length = SMALLER(range_length(*window), range_length(run));
+    ticks begin = SMALLER(shifted(app, view.cursor.lane, window->begin), run.end - length);
+    *window = view.whole ? run : (struct range){begin, begin + length};
+    return view;
+}
+
+void history_follow_shift(struct app *app) {
+    app->view = shifted_view(app, app->view);
+    /* Backwards, since shifted_mark looks for the old times in the earlier views. */
+    for (size_t i = app->history.views.count; i-- > 0;)
+        app->history.views.items[i] = shifted_view(app, app->history.views.items[i]);
+}
+
 static bool step(struct app *app, size_t target) {
     struct history *history = &app->history;
     history->current = target;

@@ -87,7 +87,7 @@ struct app {
     ARRAY(struct waiting_command) waiting;
     buffer warnings;
     bool caught_up;
-    bool saw_reload;
+    bool followed_shift;
     bool asks_for_raw_clocks;
     bool configured_inspecting;
 
@@ -205,6 +205,8 @@ void draw_chain(struct app *app);
 /* Notes the view after a change. A run of cursor moves is one change. */
 void history_note(struct app *app);
 void history_restart(struct app *app);
+/* Once the clocks are shifted, keeps each view's cursor, marks and window on the same events. */
+void history_follow_shift(struct app *app);
 
 /* window.c: each keeps the window within the trace. */
 void show_window(struct app *app, struct range window);

@@ -7,7 +7,7 @@
 #include "load/cache/cache_writer.h"
 #include "load/cache/index_reader.h"
 #include "load/clocks/inherited_clocks.h"
-#include "otf2/definitions/translation.h"
+#include "load/clocks/shifting.h"
 
 #include <time.h>
 
@@ -23,16 +23,11 @@ static struct range range_of_ready_lanes(const struct trace *trace) {
     return range.begin < range.end ? range : trace->definitions->declared_range;
 }
 
-static bool awaits_reload(const struct trace *trace) {
-    return trace->clocks.verdict == CLOCKS_SHIFTED && !archive_clocks_are_shifted(trace->archive);
-}
-
 static bool try_index_file(struct trace *trace, const char *path) {
     const struct trace_options *options = &trace->options;
     struct index_reading reading = {
         .archive = trace->archive,
         .index = trace->index,
-        .clock_mode = trace->clock_mode,
         .threads = trace->threads,
         .progress = &trace->progress,
         .cancel = &trace->stop_loading,
@@ -43,75 +38,92 @@ static bool try_index_file(struct trace *trace, const char *path) {
     return path && index_file_read(&reading, path, &trace->clocks);
 }
 
+static bool is_in_doubt(const struct trace *trace) {
+    return trace->options.clock_mode == CLOCKS_AUTO && atomic_load(&trace->index->complete) &&
+           clocks_in_doubt(&trace->clocks, trace->index);
+}
+
 static bool read_index_file(struct trace *trace) {
     if (trace->options.index_file || !trace->options.uses_index_files)
         return try_index_file(trace, trace->options.index_file);
-    char *path = index_path_beside(trace->archive, trace->clock_mode);
+    char *path = index_path_beside(trace->archive);
     bool is_read = try_index_file(trace, path);
     free(path);
     if (is_read)
         return true;
     struct error ignored;
-    path = index_path_in_cache(trace->archive, trace->clock_mode, &ignored);
+    path = index_path_in_cache(trace->archive, &ignored);
     is_read = try_index_file(trace, path);
     if (is_read)
         cache_note_use(path);
     free(path);
+    /* A file from `--clocks raw` is written again once its clocks are decided. */
+    trace->wants_index_file = !is_read || is_in_doubt(trace);
     return is_read;
 }
 
-static bool is_worth_keeping(const struct trace *trace) {
+static void keep_index(struct trace *trace) {
     enum { FEWEST_EVENTS_KEPT = 2000000 };
-    struct error ignored;
-    return trace->options.uses_index_files && !trace->options.index_file &&
-           trace->options.cache_limit > 0 && trace_event_count(trace) >= FEWEST_EVENTS_KEPT &&
-           index_is_lasting(trace->index, &ignored);
-}
-
-static void build_index(struct trace *trace) {
-    index_build(trace->index, trace->threads, &trace->progress, &trace->stop_loading);
-    if (trace->clock_mode == CLOCKS_AUTO && !trace->reloaded &&
-        atomic_load(&trace->index->complete))
-        trace->clocks = clocks_examine(trace->index, trace->threads, &trace->stop_loading);
-    if (cancelled(&trace->stop_loading) || awaits_reload(trace) || !is_worth_keeping(trace))
+    if (!trace->wants_index_file || trace->options.cache_limit == 0 ||
+        trace_event_count(trace) < FEWEST_EVENTS_KEPT)
         return;
     links_prepare_all(trace->index, trace->threads, &trace->stop_loading);
-    if (cancelled(&trace->stop_loading))
+    if (cancelled(&trace->stop_loading) || !index_is_lasting(trace->index, &(struct error){0}))
         return;
     struct index_contents contents = {.index = trace->index,
                                       .path_count = paths_count(trace->index->paths),
-                                      .clock_mode = trace->clock_mode,
                                       .clocks = trace->clocks,
                                       .processes = &single_process,
                                       .threads = trace->threads};
     trace->cache_writer = cache_writer_start(contents, trace->options.cache_limit);
 }
 
-static void *load(void *argument) {
-    struct trace *trace = argument;
-    if (trace->reloaded || !read_index_file(trace))
-        build_index(trace);
+static void finish_loading(struct trace *trace) {
+    keep_index(trace);
     if (archive_clocks_are_shifted(trace->archive) && trace->clocks.verdict == CLOCKS_UNEXAMINED)
         trace->clocks = clocks_inherited(trace->archive);
     trace->range = range_of_ready_lanes(trace);
-    atomic_store(&trace->loaded, !cancelled(&trace->stop_loading) && !awaits_reload(trace));
+    atomic_store(&trace->loaded, !cancelled(&trace->stop_loading));
+}
+
+/* Returns what must be added to each rank's times, or NULL. */
+static int64_t *decide_clocks(struct trace *trace) {
+    size_t ranks = trace->definitions->ranks.count;
+    if (is_in_doubt(trace)) {
+        trace->clocks = clocks_examine(trace->index, trace->threads, &trace->stop_loading);
+        int64_t *shifts = trace->clocks.shifts;
+        return shifts ? memory_copy(shifts, ranks, sizeof *shifts) : NULL;
+    }
+    if (trace->options.clock_mode == CLOCKS_AUTO)
+        return NULL;
+    int64_t *shifts = trace->clocks.shifts; /* Those of an index file are taken back. */
+    for (size_t rank = 0; shifts && rank < ranks; rank++)
+        shifts[rank] = (int64_t) - (uint64_t)shifts[rank];
+    trace->clocks = (struct clocks){0};
+    return shifts;
+}
+
+static void *load(void *argument) {
+    struct trace *trace = argument;
+    if (!read_index_file(trace))
+        index_build(trace->index, trace->threads, &trace->progress, &trace->stop_loading);
+    trace->due_shifts = decide_clocks(trace);
+    if (!trace->due_shifts)
+        finish_loading(trace);
     return NULL;
 }
 
-static void start_loading(struct trace *trace) {
-    trace->index = index_new(trace->archive);
-    trace->loader_running = pthread_create(&trace->loader, NULL, load, trace) == 0;
-    if (!trace->loader_running)
-        load(trace);
+static void *finish_shifting(void *argument) {
+    struct trace *trace = argument;
+    shift_messages(trace->index, trace->moved_by, trace->threads, &trace->stop_loading);
+    finish_loading(trace);
+    return NULL;
 }
 
-/* The shifts become part of each lane's clock correction, so that no query knows of them. */
-static void reload(struct trace *trace) {
-    index_free(trace->index);
-    translations_restart(trace->archive, trace->clocks.shifts);
-    trace->reloaded = true;
-    atomic_store(&trace->progress, 0);
-    start_loading(trace);
+static void start_loader(struct trace *trace, void *(*run)(void *)) {
+    trace->loader_running = pthread_create(&trace->loader, NULL, run, trace) == 0;
+    if (!trace->loader_running)
+        run(trace);
 }
 
 struct trace *trace_open_with(const char *path, struct trace_options options, struct error *error) {
@@ -124,8 +136,8 @@ struct trace *trace_open_with(const char *path, struct trace_options options, st
     trace->archive = archive;
     trace->options = options;
     trace->threads = options.threads;
-    trace->clock_mode = options.clock_mode;
-    start_loading(trace);
+    trace->index = index_new(archive);
+    start_loader(trace, load);
     return trace;
 }
 
@@ -176,6 +188,7 @@ void trace_close(struct trace *trace) {
         index_free(trace->index);
         archive_close(trace->archive);
         free(trace->clocks.shifts);
+        free(trace->due_shifts);
     }
     free(trace);
 }
@@ -201,9 +214,11 @@ static bool join_loader(struct trace *trace, int milliseconds) {
 bool trace_wait(struct trace *trace, int milliseconds) {
     if (!join_loader(trace, milliseconds))
         return false;
-    if (!awaits_reload(trace) || cancelled(&trace->stop_loading))
+    if (!trace->due_shifts || trace->moved_by || cancelled(&trace->stop_loading))
         return true;
-    reload(trace);
+    trace->moved_by = trace->due_shifts;
+    shift_lanes(trace->index, trace->moved_by);
+    start_loader(trace, finish_shifting);
     return join_loader(trace, milliseconds);
 }
 

@@ -29,14 +29,17 @@ struct trace {
     struct index *index;
     const struct trace *unfiltered; /* NULL unless this one is filtered. */
     struct kept_analysis *analysis;
-    unsigned threads; /* For loading and for queries. */
-    enum clock_mode clock_mode;
+    unsigned threads;     /* For loading and for queries. */
     struct clocks clocks; /* Valid once loaded. */
-    bool reloaded;        /* With shifted clocks, into a new index. See trace_wait. */
+    /* By rank: what trace_wait has added to the times of the lanes that were ready. NULL if none.
+     */
+    const int64_t *moved_by;
 
     /* The rest is private. */
     struct trace_options options;
     struct cache_writer *cache_writer;
+    bool wants_index_file; /* To be written, if the trace is large. */
+    int64_t *due_shifts;   /* What the loader leaves for trace_wait to add. */
     pthread_t loader;
     bool loader_running;
     cancel_token stop_loading;
@@ -63,7 +66,7 @@ void trace_close(struct trace *trace);
 
 /* Waits for loading to end, for at most `milliseconds` unless that is negative. Returns whether it
  * has. Only one thread at a time may wait, and no query may be open meanwhile: where clocks are to
- * be shifted, it is this call that replaces the index and starts the second load. */
+ * be shifted, it is this call that moves the lanes' times. */
 bool trace_wait(struct trace *trace, int milliseconds);
 
 static inline bool trace_is_loaded(const struct trace *trace) {

@@ -167,7 +167,7 @@ static void wait_for_work(struct engine *engine) {
     engine->frame_is_due = true;
 }
 
-/* Between two frames no query is open, so the trace may start over with shifted clocks. */
+/* Between two frames no query is open, so trace_wait may shift the clocks. */
 static bool poll_loading(struct engine *engine) {
     pthread_mutex_unlock(&engine->lock);
     trace_wait(engine->trace, 0);

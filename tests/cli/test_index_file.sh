@@ -32,14 +32,17 @@ real_traces_agree() {
     ((count > 30))
 }
 
-raw_clocks_have_their_own() {
+one_index_serves_raw_clocks_too() {
     needs_real_traces
     own_cache
     local skewed=$real_traces/eztrace/fortran-ring
+    exits 0 index --clocks raw "$skewed"
+    diff <(everything --no-cache "$skewed") <(everything "$skewed")
     exits 0 index "$skewed"
     contains err 'shifted'
-    exits 0 index --clocks raw "$skewed"
     contains err 'wrote '
+    exits 0 index --clocks raw "$skewed"
+    contains err 'up to date'
     agrees_with_its_index --clocks raw "$skewed"
     agrees_with_its_index "$skewed"
 }
@@ -279,7 +282,7 @@ a_login_nodes_limits_are_enough() {
 
 run_test samples_agree
 run_test real_traces_agree
-run_test raw_clocks_have_their_own
+run_test one_index_serves_raw_clocks_too
 run_test only_a_large_trace_is_kept_unasked
 run_test the_file_is_really_used
 run_test a_trace_from_tar_keeps_its_index_and_is_compared_once

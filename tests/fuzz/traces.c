@@ -6,20 +6,15 @@
 
 /* The checks of an index file must let all pass that loading can build. */
 static void require_index_is_read_back(const struct trace *trace) {
-    struct index_contents contents = {trace->index,
-                                      paths_count(trace->index->paths),
-                                      trace->clock_mode,
-                                      trace->clocks,
-                                      &single_process,
-                                      1,
-                                      false};
+    struct index_contents contents = {
+        trace->index, paths_count(trace->index->paths), trace->clocks, &single_process, 1, false};
     struct error error;
     if (!index_is_lasting(trace->index, &error))
         return;
     require(index_file_write(&contents, "index", NULL, &error), error.message);
     struct trace *again = open_for_fuzzing(
         ".", (struct trace_options){
-                 .threads = 1, .clock_mode = trace->clock_mode, .index_file = "index"});
+                 .threads = 1, .clock_mode = trace->options.clock_mode, .index_file = "index"});
     require(again && again->index->file.items, "");
     trace_close(again);
 }

@@ -1,5 +1,8 @@
 /* Clocks that disagree. The traces are written in true times, plus a skew for each rank. */
+#include "app/state.h"
 #include "export/cut/cut.h"
+#include "load/cache/index_writer.h"
+#include "load/clocks/shifting.h"
 #include "render/backends/ansi.h"
 #include "tests/support/check.h"
 #include "tests/support/files.h"
@@ -73,7 +76,7 @@ static void check_clocks(struct trace *trace, struct clocks wanted, const int64_
     check_equal(trace->clocks.remaining, wanted.remaining);
     check_equal(trace->clocks.error, wanted.error);
     check_equal(trace->clocks.unplaced, wanted.unplaced);
-    check_equal(trace->reloaded, shifts != NULL);
+    check_equal(trace->moved_by != NULL, shifts != NULL);
     if (shifts)
         assert_memory_equal(trace->clocks.shifts, shifts,
                             trace->definitions->ranks.count * sizeof *shifts);
@@ -326,7 +329,125 @@ TEST(a_cut_has_the_shifted_times_and_is_not_shifted_again) {
     trace_close(trace);
 }
 
-TEST(the_viewer_follows_the_second_load) {
+/* Everything whose times the index holds, or a side table: the rounds fill several leaves. */
+static void write_round(const struct run *run, uint32_t rank, uint32_t round) {
+    OTF2_EvtWriter *out = trace_writer_events(run->writer, rank);
+    ticks now = stamp(run, rank, 1000 * (ticks)round);
+    take_part(run, rank, 1000 * (ticks)round, 1000 * (ticks)round + 10, allreduce);
+    trace_writer_send(run->writer, rank, now + 20, (rank + 1) % 3, 0, 8);
+    trace_writer_send(run->writer, rank, now + 25, (rank + 1) % 3, 1, 8); /* Never received. */
+    trace_writer_receive(run->writer, rank, now + 50 + round, (rank + 2) % 3, 0, 8);
+    OTF2_EvtWriter_RmaPut(out, NULL, now + 200, 0, (rank + 1) % 3, 64, round);
+    OTF2_EvtWriter_RmaOpCompleteBlocking(out, NULL, now + 230, 0, round);
+    OTF2_EvtWriter_BufferFlush(out, NULL, now + 300, now + 340);
+    OTF2_EvtWriter_ThreadTaskCreate(out, NULL, now + 400, COMM_SELF, 0, round + 1);
+    OTF2_EvtWriter_ThreadTaskSwitch(out, NULL, now + 410, COMM_SELF, 0, round + 1);
+    trace_writer_call(run->writer, rank, now + 420, now + 470, "task");
+    OTF2_EvtWriter_ThreadTaskComplete(out, NULL, now + 480, COMM_SELF, 0, round + 1);
+    OTF2_EvtWriter_ThreadTaskSwitch(out, NULL, now + 480, COMM_SELF, 0, 0);
+}
+
+static const char *write_varied_run(int64_t skew) {
+    struct run run = {trace_writer_new(3), {0, 0, skew}};
+    OTF2_GlobalDefWriter_WriteRmaWin(trace_writer_global_definitions(run.writer), 0, 0, COMM_WORLD,
+                                     0);
+    for (uint32_t rank = 0; rank < 3; rank++) {
+        trace_writer_enter(run.writer, rank, stamp(&run, rank, 0), "main"); /* Never left. */
+        for (uint32_t round = 0; round < 80; round++)
+            write_round(&run, rank, round);
+    }
+    return trace_writer_finish(run.writer);
+}
+
+static void check_same_figures(const struct trace *trace, const struct trace *wanted) {
+    static const char *const names[] = {"calls",     "profile", "messages",   "matrix",
+                                        "transfers", "tasks",   "collectives"};
+    ticks begin = trace_range(wanted).begin;
+    struct selection middle = {.window = {begin + 20430, begin + 60210}};
+    for (size_t i = 0; i < 2 * COUNT_OF(names); i++) {
+        check_context("%s", names[i / 2]);
+        struct report_request request = {.trace = trace,
+                                         .selection = i % 2 ? &middle : &everything};
+        char *own = printed_report(names[i / 2], &request, FORMAT_CSV);
+        request.trace = wanted;
+        char *others = printed_report(names[i / 2], &request, FORMAT_CSV);
+        check(strcmp(own, others) == 0);
+        free(own);
+        free(others);
+    }
+    check(!index_is_stale(trace->index));
+    check_equal(trace->index->anomalies.count, wanted->index->anomalies.count);
+    for (size_t i = 0; i < wanted->index->anomalies.count; i++) {
+        const struct anomaly *own = &trace->index->anomalies.items[i];
+        const struct anomaly *other = &wanted->index->anomalies.items[i];
+        check(compare_kind_and_lane(own, other) == 0);
+        check_equal(own->count, other->count);
+        check_equal(own->first, other->first);
+    }
+}
+
+static void check_through_index_file(const struct trace *source, const char *folder,
+                                     enum clock_mode mode, const struct trace *wanted) {
+    const char *file = path_in(folder, "index");
+    struct index_contents contents = {.index = source->index,
+                                      .path_count = paths_count(source->index->paths),
+                                      .clocks = source->clocks,
+                                      .processes = &single_process};
+    check(index_file_write(&contents, file, NULL, &(struct error){0}));
+    struct trace *trace = trace_open_with(
+        folder, (struct trace_options){.threads = 2, .clock_mode = mode, .index_file = file},
+        &(struct error){0});
+    check(trace_wait(trace, -1) && trace->index->file.items);
+    check_equal(archive_clocks_are_shifted(trace->archive), mode == CLOCKS_AUTO);
+    check_same_figures(trace, wanted);
+    trace_close(trace);
+}
+
+TEST(a_shifted_run_is_the_true_one_and_one_index_file_serves_both_modes) {
+    const char *folder = write_varied_run(-7000);
+    struct trace *truth = load_trace(write_varied_run(0), 2);
+    struct trace *raw = load_trace(folder, 2);
+    struct trace *corrected = open_shifted(folder, 2);
+    check_same_figures(corrected, truth);
+    check_through_index_file(corrected, folder, CLOCKS_AUTO, truth);
+    check_through_index_file(corrected, folder, CLOCKS_RAW, raw);
+    check_through_index_file(raw, folder, CLOCKS_AUTO, truth);
+
+    /* By now its side tables are built, as a viewer's may be when the shift arrives. */
+    shift_lanes(raw->index, corrected->clocks.shifts);
+    shift_messages(raw->index, corrected->clocks.shifts, 2, NULL);
+    raw->range = trace_range(truth);
+    check_same_figures(raw, truth);
+    trace_close(corrected);
+    trace_close(raw);
+    trace_close(truth);
+}
+
+TEST(marks_cursor_and_undo_stay_on_their_events_when_the_shift_arrives) {
+    struct trace *trace = trace_open_with(
+        write_allreduces(), (struct trace_options){.threads = 2, .clock_mode = CLOCKS_AUTO},
+        &(struct error){0});
+    while (!atomic_load(&trace->index->complete)) /* Only trace_wait applies the shift. */
+        poll(NULL, 0, 1);
+    struct screen *screen = screen_of(trace, 120, 24, NULL);
+    screen_type(screen, "g1005ns<Enter>bjjg7005ns<Enter>bkg3005ns<Enter>Rjg8005ns<Enter>++");
+    ticks length = range_length(screen_window(screen));
+    check(trace_wait(trace, -1) && app_catch_up(screen->app, &(struct error){0}));
+    screen_draw(screen);
+    const struct view *view = &screen->app->view;
+    check_equal(screen_cursor_time(screen), 3005);
+    check_equal(range_length(screen_window(screen)), length);
+    check_equal(view->mark_count, 2);
+    check_equal(view->marks[0], START + 1005);
+    check_equal(view->marks[1], START + 2005);
+    check_equal(view->ruler, START + 3005);
+    screen_type(screen, "uuuuu");
+    check_equal(screen_cursor_time(screen), 2005);
+    check_equal(view->marks[1], START + 2005);
+    screen_close(screen);
+}
+
+TEST(the_viewer_shifts_the_clocks_between_frames) {
     struct trace *trace = trace_open_with(
         write_allreduces(), (struct trace_options){.threads = 2, .clock_mode = CLOCKS_AUTO},
         &(struct error){0});
@@ -401,7 +522,9 @@ int main(void) {
         cmocka_unit_test(no_time_leaves_the_range_of_the_clock),
         cmocka_unit_test(constant_skews_never_leave_a_contradiction),
         cmocka_unit_test(a_cut_has_the_shifted_times_and_is_not_shifted_again),
-        cmocka_unit_test(the_viewer_follows_the_second_load),
+        cmocka_unit_test(a_shifted_run_is_the_true_one_and_one_index_file_serves_both_modes),
+        cmocka_unit_test(marks_cursor_and_undo_stay_on_their_events_when_the_shift_arrives),
+        cmocka_unit_test(the_viewer_shifts_the_clocks_between_frames),
         cmocka_unit_test(a_reproduced_command_line_keeps_raw_clocks),
         cmocka_unit_test(of_the_real_traces_only_the_skewed_are_shifted),
     };

@@ -43,7 +43,6 @@ static struct trace *check_mended(const char *folder, const char *wanted_folder)
     const char *file = path_in(folder, "index");
     struct index_contents contents = {.index = trace->index,
                                       .path_count = paths_count(trace->index->paths),
-                                      .clock_mode = CLOCKS_RAW,
                                       .processes = &single_process};
     check(index_file_write(&contents, file, NULL, &error));
     struct trace *indexed = trace_open_with(

@@ -22,7 +22,7 @@ void write_finding_command(const struct findings_context *context, const struct 
     struct range whole = trace_range(trace);
     struct range window = window_of(context, scene);
     struct viewer_command command = {0};
-    if (trace->clock_mode == CLOCKS_RAW)
+    if (trace->options.clock_mode == CLOCKS_RAW)
         viewer_command_set_raw_clocks(&command);
     /* Ranks that would leave the finding's own out of sight are not passed on. */
     if (request->selection->ranks.count > 0 &&

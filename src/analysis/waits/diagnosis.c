@@ -28,13 +28,11 @@ struct diagnosis *diagnosis_of(const struct trace *trace) {
     struct diagnosis *diagnosis = trace->analysis->results;
     if (!diagnosis) {
         diagnosis = memory_new(1, sizeof *diagnosis);
+        diagnosis->index = trace->index;
         diagnosis->threads = trace->threads;
         diagnosis->unfiltered = trace->unfiltered ? diagnosis_of(trace->unfiltered) : diagnosis;
         *trace->analysis = (struct kept_analysis){diagnosis, diagnosis_free};
     }
-    /* A trace whose clocks are shifted gets a new index before it counts as loaded. */
-    if (diagnosis->index != trace->index)
-        diagnosis->index = trace->index;
     return diagnosis;
 }
 

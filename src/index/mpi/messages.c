@@ -7,6 +7,8 @@ enum { LARGEST_MESSAGE = NUMBERS_PER_MESSAGE * VARINT_MAX_SIZE };
 enum { MESSAGES_PER_PEER = 32, FREE_PEERS = 4 };
 
 void message_list_free(struct message_list *list) {
+    if (list->bytes.capacity == 0)
+        return; /* It is empty, or lies in an index file. */
     array_free(&list->times);
     array_free(&list->bytes);
     array_free(&list->traffic);

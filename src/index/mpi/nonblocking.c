@@ -76,9 +76,8 @@ static void take_record(struct pairing *pairing, const struct lane_event *found)
         request_tracker_add(&pairing->tracker, &record, &handlers, pairing);
 }
 
-static int compare_in_order(const void *left, const void *right, void *lanes) {
-    const struct reference *a = left;
-    const struct reference *b = right;
+static int order_of(const struct lane_collectives *lanes, const struct reference *a,
+                    const struct reference *b) {
     const struct nonblocking *first = item_of(lanes, *a);
     const struct nonblocking *second = item_of(lanes, *b);
     if (first->communicator != second->communicator)
@@ -86,6 +85,10 @@ static int compare_in_order(const void *left, const void *right, void *lanes) {
     if (first->span.begin != second->span.begin)
         return COMPARE(first->span.begin, second->span.begin);
     return COMPARE(map_pair(a->thread, a->item), map_pair(b->thread, b->item));
+}
+
+static int compare_in_order(const void *left, const void *right, void *lanes) {
+    return order_of(lanes, left, right);
 }
 
 /* One that never completes may be on any communicator, so no later one has a sure number. One with
@@ -219,7 +222,7 @@ static size_t place_in_order(const struct lane_collectives *lanes, uint32_t comm
     for (size_t high = lanes->order.count; before < high;) {
         size_t middle = before + (high - before) / 2;
         const struct reference *other = &lanes->order.items[middle];
-        bool precedes = wanted ? compare_in_order(other, wanted, (void *)lanes) < 0
+        bool precedes = wanted ? order_of(lanes, other, wanted) < 0
                                : item_of(lanes, *other)->communicator < communicator;
         if (precedes)
             before = middle + 1;

@@ -47,7 +47,7 @@ void side_tables_free(struct side_tables *tables) {
         built_free(tables->slots[slot]);
     pthread_cond_destroy(&tables->finished);
     pthread_mutex_destroy(&tables->lock);
-    free((void *)tables->slots);
+    free(tables->slots);
     free(tables);
 }
 

@@ -33,7 +33,6 @@ static void free_built_arrays(struct index *index) {
     for (size_t lane = 0; lane < index->definitions->lanes.count; lane++) {
         tree_free(&index->lanes[lane].tree);
         array_free(&index->lanes[lane].collectives);
-        message_list_free(&index->lanes[lane].messages);
         switches_free(index->lanes[lane].switches);
     }
     for (size_t rank = 0; index->tasks && rank < index->definitions->ranks.count; rank++) {
@@ -52,6 +51,8 @@ static void unmap_file(struct index *index) {
 
 void index_free(struct index *index) {
     queries_free(index->spare_queries);
+    for (size_t lane = 0; lane < index->definitions->lanes.count; lane++)
+        message_list_free(&index->lanes[lane].messages);
     if (index->file.items)
         unmap_file(index);
     else

@@ -2,7 +2,6 @@
 #include "index/tree/inherited_damage.h"
 
 #include "otf2/archive/cut_notes.h"
-#include "otf2/definitions/translation.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -60,10 +59,8 @@ static void inherit(struct index *index, const struct cut_note *note, const char
     const char *cause = cut_note_numbers(note->text + length, numbers, NUMBERS);
     if (!cause)
         return;
-    ticks first = numbers[FIRST] + translation_of(index->archive, note->lane)->shift;
     struct anomaly anomaly = {kind_named(note->text, length), note->lane,
-                              CLAMP(numbers[COUNT], 1, UINT32_MAX),
-                              LARGER(first, numbers[FIRST]) > LATEST_TIME ? NO_TIME : first, NULL};
+                              CLAMP(numbers[COUNT], 1, UINT32_MAX), numbers[FIRST], NULL};
     if (numbers[ENDS_LANE])
         index->lanes[note->lane].damaged = true;
     if (own_count > 0 &&

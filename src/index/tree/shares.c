@@ -117,9 +117,23 @@ static void renumber_lane(struct lane_index *lane, const uint32_t *ids) {
         lane->switches = renumber_switches(lane->switches, ids);
 }
 
-bool shares_join(struct index *index, const struct process_group *processes, struct error *error) {
+void shares_gather_anomalies(struct index *index, const struct process_group *processes) {
     struct codec own = {.mode = CODEC_WRITES};
     pack_anomalies(&own, index);
+    anomalies_free(&index->anomalies);
+    byte_array *member_buffers = process_group_gather(processes, own.bytes);
+    for (uint32_t member = 0; process_group_leads(processes) && member < processes->size;
+         member++) {
+        struct codec codec = codec_reading(member_buffers[member]);
+        unpack_anomalies(&codec, index, &index->anomalies);
+    }
+    member_buffers_free(processes, member_buffers);
+    anomalies_settle(&index->anomalies);
+}
+
+bool shares_join(struct index *index, const struct process_group *processes, struct error *error) {
+    shares_gather_anomalies(index, processes);
+    struct codec own = {.mode = CODEC_WRITES};
     pack_paths(&own, index->paths, index->paths->count);
     byte_array *member_buffers = process_group_gather(processes, own.bytes);
     byte_array *answers = member_buffers_new(processes);
@@ -127,14 +141,12 @@ bool shares_join(struct index *index, const struct process_group *processes, str
     for (uint32_t member = 1; process_group_leads(processes) && member < processes->size;
          member++) {
         struct codec codec = codec_reading(member_buffers[member]);
-        unpack_anomalies(&codec, index, &index->anomalies);
         index_array ids = unpack_paths(&codec, index);
         size_t size = ids.count * sizeof *ids.items;
         answers[member] = (byte_array){(uint8_t *)ids.items, size, size};
         fit &= !codec.failed;
     }
     member_buffers_free(processes, member_buffers);
-    anomalies_settle(&index->anomalies);
     answers = process_group_exchange(processes, answers);
     if (!fit)
         fail(error, "%s: more than %d call paths", archive_path(index->archive), PATH_MAX_COUNT);

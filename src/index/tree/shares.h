@@ -27,8 +27,12 @@ byte_array *shares_exchange_receives(const struct definitions *definitions,
 /* Leaves the leader with the probes of all. */
 void shares_merge_probes(const struct process_group *processes, struct clock_probe *probe);
 
-/* Gives the leader's index all anomalies and call paths, and makes the others' lanes use its ids
- * for those. They are then good only for packing. Fails if the paths are too many. */
+/* Moves all members' anomalies to the leader's index. */
+void shares_gather_anomalies(struct index *index, const struct process_group *processes);
+
+/* Gives the leader's index all anomalies and call paths, and makes the other members' lanes use its
+ * path ids. Those lanes can then be shifted and packed, but not decoded. Fails if the paths are too
+ * many. */
 bool shares_join(struct index *index, const struct process_group *processes, struct error *error);
 
 #endif

@@ -59,6 +59,13 @@ static inline struct range tree_range(const struct tree *tree) {
     return (struct range){tree->leaves.items[0].start, array_last(&tree->leaves)->start};
 }
 
+/* Whether its times stay within the clock's range. One that is at the end may have been clamped. */
+__extension__ static inline bool tree_can_shift(const struct tree *tree, __int128 shift) {
+    return tree->events == 0 || shift == 0 ||
+           (tree_range(tree).begin + shift >= 0 &&
+            tree_range(tree).end + LARGER(shift, 0) < LATEST_TIME);
+}
+
 /* How many leaves start before `time`. */
 size_t tree_leaves_before(const struct tree *tree, ticks time);
 

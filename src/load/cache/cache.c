@@ -17,16 +17,11 @@
 
 enum { ABANDONED_AFTER_SECONDS = 3600 };
 
-static const char *mode_ending(enum clock_mode clock_mode) {
-    return clock_mode == CLOCKS_RAW ? ".raw" : "";
+char *index_path_beside(const struct archive *archive) {
+    return string_format("%s" INDEX_ENDING, archive_stem(archive));
 }
 
-char *index_path_beside(const struct archive *archive, enum clock_mode clock_mode) {
-    return string_format("%s%s" INDEX_ENDING, archive_stem(archive), mode_ending(clock_mode));
-}
-
-char *index_path_in_cache(const struct archive *archive, enum clock_mode clock_mode,
-                          struct error *error) {
+char *index_path_in_cache(const struct archive *archive, struct error *error) {
     const char *base = getenv("XDG_CACHE_HOME");
     bool is_set = base && *base == '/';
     base = is_set ? base : getenv("HOME");
@@ -39,9 +34,8 @@ char *index_path_in_cache(const struct archive *archive, enum clock_mode clock_m
         fail(error, "%s: %s", archive_path(archive), strerror(errno));
         return NULL;
     }
-    char *path =
-        string_format("%s%s/tview/%016" PRIx64 "%s" INDEX_ENDING, base, is_set ? "" : "/.cache",
-                      hash_bytes(anchor, strlen(anchor), 0), mode_ending(clock_mode));
+    char *path = string_format("%s%s/tview/%016" PRIx64 INDEX_ENDING, base, is_set ? "" : "/.cache",
+                               hash_bytes(anchor, strlen(anchor), 0));
     free(anchor);
     return path;
 }
@@ -129,9 +123,9 @@ void cache_note_use(const char *path) {
 }
 
 /* Returns -1 on failure. */
-static int open_receipt(const struct archive *archive, enum clock_mode clock_mode, int flags) {
+static int open_receipt(const struct archive *archive, int flags) {
     struct error ignored;
-    char *index = index_path_in_cache(archive, clock_mode, &ignored);
+    char *index = index_path_in_cache(archive, &ignored);
     if (!index)
         return -1;
     char *path = string_format("%s.receipt", index);
@@ -143,9 +137,8 @@ static int open_receipt(const struct archive *archive, enum clock_mode clock_mod
     return file;
 }
 
-bool cache_has_receipt(const struct archive *archive, enum clock_mode clock_mode,
-                       uint64_t receipt) {
-    int file = open_receipt(archive, clock_mode, O_RDONLY);
+bool cache_has_receipt(const struct archive *archive, uint64_t receipt) {
+    int file = open_receipt(archive, O_RDONLY);
     if (file < 0)
         return false;
     uint64_t found = 0;
@@ -156,9 +149,8 @@ bool cache_has_receipt(const struct archive *archive, enum clock_mode clock_mode
     return fits;
 }
 
-void cache_keep_receipt(const struct archive *archive, enum clock_mode clock_mode,
-                        uint64_t receipt) {
-    int file = open_receipt(archive, clock_mode, O_WRONLY | O_CREAT);
+void cache_keep_receipt(const struct archive *archive, uint64_t receipt) {
+    int file = open_receipt(archive, O_WRONLY | O_CREAT);
     if (file < 0)
         return;
     (void)!write(file, &receipt, sizeof receipt);

@@ -2,16 +2,15 @@
 #ifndef TVIEW_LOAD_CACHE_CACHE_H
 #define TVIEW_LOAD_CACHE_CACHE_H
 
-#include "load/clocks/clocks.h"
+#include "otf2/archive/archive.h"
 
 #define CACHE_LIMIT_VARIABLE "TVIEW_CACHE_SIZE"
 enum { DEFAULT_CACHE_LIMIT = 1 << 30 };
 
 /* The caller frees these two. The second is NULL, with the reason, where there is no such folder.
  */
-char *index_path_beside(const struct archive *archive, enum clock_mode clock_mode);
-char *index_path_in_cache(const struct archive *archive, enum clock_mode clock_mode,
-                          struct error *error);
+char *index_path_beside(const struct archive *archive);
+char *index_path_in_cache(const struct archive *archive, struct error *error);
 
 /* Makes the folder of such a path, and removes the least recently used files until this one will
  * fit. Fails if it alone is past the limit. */
@@ -21,8 +20,7 @@ void cache_note_use(const char *path);
 
 /* A receipt is a number that says which files were compared with which index, and found to fit. The
  * cache has room for one for each trace. A failure to keep it only costs another comparison. */
-bool cache_has_receipt(const struct archive *archive, enum clock_mode clock_mode, uint64_t receipt);
-void cache_keep_receipt(const struct archive *archive, enum clock_mode clock_mode,
-                        uint64_t receipt);
+bool cache_has_receipt(const struct archive *archive, uint64_t receipt);
+void cache_keep_receipt(const struct archive *archive, uint64_t receipt);
 
 #endif

@@ -16,7 +16,7 @@ static void *keep(void *argument) {
     struct cache_writer *cache_writer = argument;
     const struct index_contents *contents = &cache_writer->contents;
     struct error *error = &cache_writer->error;
-    char *path = index_path_in_cache(contents->index->archive, contents->clock_mode, error);
+    char *path = index_path_in_cache(contents->index->archive, error);
     bool is_kept =
         path &&
         cache_make_room(path, index_file_size(contents), cache_writer->cache_limit, error) &&

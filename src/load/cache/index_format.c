@@ -16,6 +16,7 @@ void code_facts(struct codec *codec, struct index_facts *facts, size_t ranks) {
     code_value(codec, &facts->path_count);
     code_value(codec, &facts->has_tasks);
     code_value(codec, &facts->collectives_out_of_order);
+    code_value(codec, &clocks->is_decided);
     code_value(codec, &clocks->verdict);
     code_value(codec, &clocks->contradictions);
     code_value(codec, &clocks->remaining);

@@ -22,12 +22,11 @@ struct index_header {
     uint64_t version;
     uint64_t file_size;
     uint64_t fingerprint; /* Of the trace's anchor and global definitions. */
-    uint64_t clock_mode;
     uint64_t lanes;
     struct section common;
     struct section directory;
     uint64_t checksum; /* Of the header with 0 here. */
-    uint64_t spare[2];
+    uint64_t spare[3];
 };
 
 _Static_assert(sizeof(struct index_header) % CHECKSUM_BLOCK == 0, "sections follow it");
@@ -39,7 +38,7 @@ uint64_t header_checksum(struct index_header header);
 
 /* The common section has these, then the anomalies, then the call paths. */
 struct index_facts {
-    struct clocks clocks;
+    struct clocks clocks; /* If they are shifted, so are all times in the file. */
     uint32_t path_count;
     uint8_t has_tasks;
     uint8_t collectives_out_of_order;

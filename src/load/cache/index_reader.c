@@ -68,7 +68,6 @@ static bool read_header(struct reader *reader) {
         header->checksum != header_checksum(*header) || header->version != index_version() ||
         header->file_size != reader->file.count ||
         header->fingerprint != archive_fingerprint(reading->archive) ||
-        header->clock_mode != reading->clock_mode ||
         header->lanes != archive_definitions(reading->archive)->lanes.count ||
         header->directory.size < header->lanes * sizeof *reader->directory ||
         !is_whole(reader, &header->directory) || !is_whole(reader, &header->common))
@@ -103,7 +102,10 @@ static bool is_sound_lane(struct reader *reader, uint32_t lane) {
         atomic_fetch_add(reader->reading->progress, PROGRESS_PER_LANE);
     else
         atomic_store(&reader->has_doubts, true);
-    return validate_lane(&validation, &packed);
+    const int64_t *shifts = reader->facts.clocks.shifts; /* `--clocks raw` takes them back. */
+    int64_t shift = shifts ? shifts[rank_of(definitions, lane)] : 0;
+    return validate_lane(&validation, &packed) && shift != INT64_MIN &&
+           tree_can_shift(&packed.tree, -shift);
 }
 
 static void check_lane(void *context, size_t lane, unsigned worker) {
@@ -148,12 +150,12 @@ static uint64_t receipt_of(const struct reader *reader) {
 static void settle_doubts(struct reader *reader) {
     const struct index_reading *reading = reader->reading;
     uint64_t receipt = reading->keeps_receipts ? receipt_of(reader) : 0;
-    if (receipt != 0 && cache_has_receipt(reading->archive, reading->clock_mode, receipt))
+    if (receipt != 0 && cache_has_receipt(reading->archive, receipt))
         return;
     workers_run(reading->threads, reader->header.lanes, compare_content, reader,
                 &reader->is_rejected);
     if (receipt != 0 && !cancelled(&reader->is_rejected))
-        cache_keep_receipt(reading->archive, reading->clock_mode, receipt);
+        cache_keep_receipt(reading->archive, receipt);
 }
 
 /* The index has only the paths that its definitions give, so the rest get the ids that they had. */
@@ -188,7 +190,7 @@ static void take_index(struct reader *reader, anomaly_list *anomalies, struct cl
     *clocks = facts->clocks;
     if (clocks->verdict == CLOCKS_SHIFTED) {
         clocks->shifts = memory_copy(clocks->shifts, ranks, sizeof *clocks->shifts);
-        translations_restart(reading->archive, clocks->shifts);
+        translations_shift(reading->archive, clocks->shifts);
     }
     index->file = reader->file;
     index->collectives_out_of_order = facts->collectives_out_of_order;
@@ -205,6 +207,8 @@ static bool read_mapped(struct reader *reader, struct clocks *clocks) {
         return false;
     struct codec codec = section_reader(reader, &reader->header.common);
     code_facts(&codec, &reader->facts, archive_definitions(reading->archive)->ranks.count);
+    if (codec.failed)
+        return false;
     workers_run(reading->threads, reader->header.lanes, check_lane, reader, &reader->is_rejected);
     if (reader->has_doubts && !cancelled(&reader->is_rejected))
         settle_doubts(reader);

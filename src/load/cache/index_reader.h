@@ -8,7 +8,6 @@
 struct index_reading {
     struct archive *archive; /* None of its lanes has been read yet. */
     struct index *index;     /* A new one. */
-    enum clock_mode clock_mode;
     unsigned threads;
     atomic_size_t *progress; /* See index_build. */
     const cancel_token *cancel;
@@ -19,8 +18,9 @@ struct index_reading {
     bool is_vouched_for;
 };
 
-/* Returns false, and leaves all fit for index_build, if the file is missing, damaged, of another
- * version, or not of the trace as it is now. Otherwise it sets `clocks`, which are applied. */
+/* Returns false if the file is missing, damaged, of another version, or not of the trace as it is
+ * now; the index can then still be built. Otherwise it sets `clocks` to those of the file's times.
+ */
 bool index_file_read(const struct index_reading *reading, const char *path, struct clocks *clocks);
 
 #endif

@@ -99,7 +99,6 @@ static void write_rest(struct writing *writing, byte_array *entries) {
     struct index_header header = {.magic = INDEX_MAGIC,
                                   .version = index_version(),
                                   .fingerprint = archive_fingerprint(index->archive),
-                                  .clock_mode = writing->contents->clock_mode,
                                   .lanes = index->definitions->lanes.count};
     header.common = write_common(writing);
     size_t start = writing->codec.offset;

@@ -8,7 +8,6 @@
 struct index_contents {
     const struct index *index; /* Complete; or in a process group, a share that has been joined. */
     uint32_t path_count;       /* Before any filter added its own. */
-    enum clock_mode clock_mode;
     struct clocks clocks;
     const struct process_group *processes; /* Each member writes its own lanes. */
     unsigned threads;                      /* For reading the trace's files; 0 counts as 1. */

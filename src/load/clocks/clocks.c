@@ -27,8 +27,8 @@ struct solution {
     struct contradictions remaining;
 };
 
-bool clocks_in_doubt(const struct index *index) {
-    if (archive_clocks_are_shifted(index->archive))
+bool clocks_in_doubt(const struct clocks *clocks, const struct index *index) {
+    if (clocks->is_decided || archive_clocks_are_shifted(index->archive))
         return false;
     array_each(anomaly, &index->anomalies)
         if (anomaly->kind == ANOMALY_RECEIVE_BEFORE_SEND)
@@ -93,8 +93,7 @@ static bool times_fit(const struct index *index, const struct solution *solution
     for (uint32_t lane = 0; lane < index->definitions->lanes.count; lane++) {
         const struct tree *tree = index_tree(index, lane);
         tick_difference shift = solution->shifts[rank_of(index->definitions, lane)] - base;
-        if (tree->events > 0 &&
-            (tree_range(tree).begin + shift < 0 || tree_range(tree).end + shift > LATEST_TIME))
+        if (!tree_can_shift(tree, shift))
             return false;
     }
     return true;
@@ -185,8 +184,6 @@ static struct clocks judge(const struct index *index, struct clock_evidence *evi
 }
 
 struct clocks clocks_examine(struct index *index, unsigned threads, const cancel_token *cancel) {
-    if (!clocks_in_doubt(index))
-        return (struct clocks){0};
     struct clock_evidence evidence = clock_evidence_gather(index, threads, cancel);
     struct solution solution = {
         .ranks = evidence.ranks,
@@ -195,6 +192,7 @@ struct clocks clocks_examine(struct index *index, unsigned threads, const cancel
         .placed = memory_new(evidence.ranks, sizeof *solution.placed),
     };
     struct clocks clocks = judge(index, &evidence, &solution, cancel);
+    clocks.is_decided = true;
     free(solution.shifts);
     free(solution.groups);
     free(solution.placed);

@@ -15,7 +15,7 @@ enum clock_verdict {
 };
 
 /* A contradiction is a message that arrives before it is sent, or a collective call that ends
- * before a member whose data it needs has entered. Zeroed while unexamined. */
+ * before a member whose data it needs has entered. Zeroed until decided. */
 struct clocks {
     enum clock_verdict verdict;
     uint64_t contradictions; /* As recorded. */
@@ -28,10 +28,12 @@ struct clocks {
     int64_t *shifts; /* By rank: what is added to its times. */
     ticks spread;    /* From the least of them to the greatest. */
     size_t unplaced; /* Ranks with events that no evidence relates to any other. */
+
+    uint8_t is_decided; /* By clocks_examine, whatever its verdict. */
 };
 
-/* Whether loading has met a contradiction. */
-bool clocks_in_doubt(const struct index *index);
+/* Whether loading has met a contradiction that `clocks` does not yet account for. */
+bool clocks_in_doubt(const struct clocks *clocks, const struct index *index);
 /* Of a complete index of the times as recorded. Free `shifts` after use. */
 struct clocks clocks_examine(struct index *index, unsigned threads, const cancel_token *cancel);
 

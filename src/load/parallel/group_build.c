@@ -7,7 +7,7 @@
 #include "load/cache/cache.h"
 #include "load/cache/index_reader.h"
 #include "load/cache/index_writer.h"
-#include "otf2/definitions/translation.h"
+#include "load/clocks/shifting.h"
 
 #include <unistd.h>
 
@@ -32,8 +32,8 @@ static bool leader_says(const struct work *work, bool answer) {
     return answer;
 }
 
-/* Whether the file is good. With `clocks`, it is a draft, and those are examined. For the leader
- * alone. */
+/* Returns whether an index file can be used as it is. With `clocks`, the file is a draft, whose
+ * clocks are examined. For the leader alone. */
 static bool look_at(const struct work *work, const char *path, struct clocks *clocks) {
     struct archive *archive = archive_open(work->trace, work->error);
     if (!archive)
@@ -43,7 +43,6 @@ static bool look_at(const struct work *work, const char *path, struct clocks *cl
     struct index_reading reading = {
         .archive = archive,
         .index = index_new(archive),
-        .clock_mode = options->clock_mode,
         .threads = options->threads,
         .progress = &progress,
         .keeps_receipts = options->uses_index_files && options->cache_limit > 0,
@@ -54,6 +53,8 @@ static bool look_at(const struct work *work, const char *path, struct clocks *cl
                    fail(work->error, "%s changed while it was being read", work->trace);
     if (is_good && clocks)
         *clocks = clocks_examine(reading.index, reading.threads, NULL);
+    else if (is_good && options->clock_mode == CLOCKS_AUTO)
+        is_good = !clocks_in_doubt(&stored, reading.index);
     free(stored.shifts);
     index_free(reading.index);
     archive_close(archive);
@@ -62,10 +63,9 @@ static bool look_at(const struct work *work, const char *path, struct clocks *cl
 
 /* For the leader alone. NULL without one. */
 static char *find_existing(const struct work *work) {
-    enum clock_mode mode = work->options->clock_mode;
-    char *paths[] = {
-        index_path_beside(work->archive, mode),
-        work->place == PLACE_BESIDE ? NULL : index_path_in_cache(work->archive, mode, work->error)};
+    char *paths[] = {index_path_beside(work->archive),
+                     work->place == PLACE_BESIDE ? NULL
+                                                 : index_path_in_cache(work->archive, work->error)};
     char *found = NULL;
     for (size_t i = 0; i < COUNT_OF(paths); i++) {
         if (!found && paths[i] && access(paths[i], R_OK) == 0 && look_at(work, paths[i], NULL))
@@ -89,7 +89,6 @@ static bool build_share(struct work *work) {
 static struct index_contents contents_of(const struct work *work) {
     return (struct index_contents){.index = work->index,
                                    .path_count = work->index->paths->count,
-                                   .clock_mode = work->options->clock_mode,
                                    .clocks = work->clocks,
                                    .processes = work->processes,
                                    .threads = work->options->threads,
@@ -113,10 +112,8 @@ static bool write_elsewhere(const struct work *work, char **path) {
 }
 
 /* Only this needs all ranks' collectives in one place, so the leader reads them through a draft. */
-static bool correct_clocks(struct work *work, const char *path) {
+static bool examine_clocks(struct work *work, const char *path) {
     const struct process_group *processes = work->processes;
-    if (work->options->clock_mode == CLOCKS_RAW || !leader_says(work, clocks_in_doubt(work->index)))
-        return true;
     char *draft = unfinished_path(processes, path);
     struct index_contents contents = contents_of(work);
     bool success =
@@ -127,22 +124,33 @@ static bool correct_clocks(struct work *work, const char *path) {
     if (process_group_leads(processes))
         unfinished_remove(draft);
     free(draft);
-    if (!success || !leader_says(work, work->clocks.verdict == CLOCKS_SHIFTED))
-        return success;
+    return success;
+}
+
+static bool correct_clocks(struct work *work, const char *path) {
+    const struct process_group *processes = work->processes;
+    if (work->options->clock_mode == CLOCKS_RAW ||
+        !leader_says(work, clocks_in_doubt(&work->clocks, work->index)))
+        return true;
+    if (!examine_clocks(work, path))
+        return false;
+    if (!leader_says(work, work->clocks.verdict == CLOCKS_SHIFTED))
+        return true;
     size_t ranks = archive_definitions(work->archive)->ranks.count;
     if (!process_group_leads(processes))
         work->clocks.shifts = memory_new(ranks, sizeof *work->clocks.shifts);
     process_group_share(processes, work->clocks.shifts, ranks * sizeof *work->clocks.shifts);
-    index_free(work->index);
-    translations_restart(work->archive, work->clocks.shifts);
-    return build_share(work);
+    shift_lanes(work->index, work->clocks.shifts);
+    shift_messages(work->index, work->clocks.shifts, work->options->threads, NULL);
+    shares_gather_anomalies(work->index, processes);
+    return true;
 }
 
 /* For the leader alone. It fails early if it can, since a build may be long. */
 static char *choose_path(const struct work *work) {
     if (work->place == PLACE_BESIDE)
-        return index_path_beside(work->archive, work->options->clock_mode);
-    char *path = index_path_in_cache(work->archive, work->options->clock_mode, work->error);
+        return index_path_beside(work->archive);
+    char *path = index_path_in_cache(work->archive, work->error);
     if (path && (cache_make_folder(path, work->error) || serves_one_report(work)))
         return path;
     free(path);

@@ -43,7 +43,6 @@ static void interpret_catalog(struct archive *archive) {
     ticks start = SMALLER(catalog->start, LATEST_TIME);
     definitions->declared_range =
         (struct range){start, start + SMALLER(catalog->length, LATEST_TIME - start) + 1};
-    archive->clocks_are_shifted = catalog->clocks_were_shifted;
     interpret_regions(archive);
     interpret_contexts(archive);
     interpret_topology(archive);
@@ -152,7 +151,7 @@ const char *archive_lost_definitions(const struct archive *archive) {
 }
 
 bool archive_clocks_are_shifted(const struct archive *archive) {
-    return archive->clocks_are_shifted;
+    return archive->catalog.clocks_were_shifted || translations_are_shifted(archive->translations);
 }
 
 bool archive_has_shrunk(const struct archive *archive) {

@@ -13,7 +13,6 @@ struct series_source {
 
 struct archive {
     struct definitions definitions; /* First, for archive_definitions. */
-    bool clocks_are_shifted;
     uint64_t fingerprint;
     anomaly_list anomalies;
 

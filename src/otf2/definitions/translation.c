@@ -17,6 +17,7 @@ struct translations {
     struct id_table identity;
     struct translation *lanes;
     size_t lane_count;
+    bool are_shifted;
 };
 
 static uint32_t region_of_global(const struct archive *archive, uint64_t id) {
@@ -91,13 +92,17 @@ void translations_free(struct translations *translations) {
     free(translations);
 }
 
-void translations_restart(struct archive *archive, const int64_t *shifts) {
-    archive->clocks_are_shifted = true;
-    translations_free(archive->translations);
-    archive->translations = translations_new(archive);
-    for (uint32_t lane = 0; lane < archive->definitions.lanes.count; lane++)
-        archive->translations->lanes[lane].shift =
-            (uint64_t)shifts[rank_of(&archive->definitions, lane)];
+void translations_shift(const struct archive *archive, const int64_t *shifts) {
+    struct translations *translations = archive->translations;
+    translations->are_shifted = false;
+    for (uint32_t lane = 0; lane < translations->lane_count; lane++) {
+        translations->lanes[lane].shift += (uint64_t)shifts[rank_of(&archive->definitions, lane)];
+        translations->are_shifted |= translations->lanes[lane].shift != 0;
+    }
+}
+
+bool translations_are_shifted(const struct translations *translations) {
+    return translations->are_shifted;
 }
 
 const struct translation *translation_of(const struct archive *archive, uint32_t lane) {

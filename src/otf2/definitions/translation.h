@@ -81,9 +81,10 @@ enum translation_state {
 
 struct translations *translations_new(const struct archive *archive);
 void translations_free(struct translations *translations);
-/* Forgets what was read, and from now on adds each rank's shift to its times. No cursor may be
- * open. */
-void translations_restart(struct archive *archive, const int64_t *shifts);
+/* Adds to each rank's shift. No cursor may be open. */
+void translations_shift(const struct archive *archive, const int64_t *shifts);
+/* Whether any lane has one. */
+bool translations_are_shifted(const struct translations *translations);
 
 /* Reads a lane's file; call it once, before any cursor on the lane. What precedes damage is kept.
  */

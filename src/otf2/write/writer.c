@@ -61,7 +61,7 @@ static void copy_anchor(struct writer *writer, OTF2_Reader *reader) {
     free(machine);
     free(description);
     copy_properties(writer->archive.handle, reader, writer->plan.is_whole);
-    if (writer->source->clocks_are_shifted)
+    if (archive_clocks_are_shifted(writer->source))
         OTF2_Archive_SetBoolProperty(writer->archive.handle, SHIFTED_CLOCKS_PROPERTY, true, true);
 }
 
@@ -120,7 +120,7 @@ void writer_abandon(struct writer *writer) {
 
 static OTF2_ErrorCode write_definitions(struct writer *writer) {
     OTF2_GlobalDefWriter *global = OTF2_Archive_GetGlobalDefWriter(writer->archive.handle);
-    bool keeps_span = writer->plan.is_whole && !writer->source->clocks_are_shifted;
+    bool keeps_span = writer->plan.is_whole && !archive_clocks_are_shifted(writer->source);
     return global ? copied_definitions_write(&writer->definitions, writer->source, writer->events,
                                              keeps_span ? NULL : &writer->span, global)
                   : OTF2_ERROR_INVALID;

@@ -31,13 +31,8 @@ static void seal(byte_array file) {
 }
 
 bool forge_index_file(const struct trace *trace, const char *path, forger *forge, void *context) {
-    struct index_contents contents = {trace->index,
-                                      paths_count(trace->index->paths),
-                                      trace->clock_mode,
-                                      trace->clocks,
-                                      &single_process,
-                                      1,
-                                      false};
+    struct index_contents contents = {
+        trace->index, paths_count(trace->index->paths), trace->clocks, &single_process, 1, false};
     if (!index_file_write(&contents, path, NULL, &(struct error){0}))
         return false;
     int file = open(path, O_RDWR | O_CLOEXEC);
