@@ -1,7 +1,6 @@
 /* Why a lane has no bar: it is idle, unfinished, lost or still loading. */
 #include "render/timeline/band_painter.h"
 
-#include "index/query/records.h"
 #include "report/lanes.h"
 
 #include <stdlib.h>

@@ -4,7 +4,6 @@
 
 #include "index/mpi/io.h"
 #include "index/mpi/nonblocking.h"
-#include "index/query/records.h"
 #include "index/query/tracer_overhead.h"
 #include "model/intervals.h"
 

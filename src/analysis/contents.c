@@ -3,7 +3,6 @@
 #include "analysis/hang/standstill.h"
 #include "index/mpi/io.h"
 #include "index/mpi/links.h"
-#include "index/query/records.h"
 #include "index/tasks/tasks.h"
 
 /* So many can be read between two frames. */

@@ -1,5 +1,5 @@
 /* Merges sorted sequences: a heap of entries, the one with the least key on top. Ties go to the
- * lower entry. A zeroed race is empty. */
+ * lower entry. A zeroed heap is empty. */
 #ifndef TVIEW_BASE_MERGE_HEAP_H
 #define TVIEW_BASE_MERGE_HEAP_H
 
@@ -17,6 +17,10 @@ static inline struct merge_entry merge_entry_of(uint64_t key, uint32_t tie_break
 
 static inline uint32_t merge_heap_top(const merge_heap *merging) {
     return (uint32_t)merging->items[0].key;
+}
+
+static inline uint64_t merge_heap_least_key(const merge_heap *merging) {
+    return (uint64_t)(merging->items[0].key >> 64);
 }
 
 static inline void merge_heap_add(merge_heap *merging, struct merge_entry merge_entry) {

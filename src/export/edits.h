@@ -2,8 +2,26 @@
 #ifndef TVIEW_EXPORT_EDITS_H
 #define TVIEW_EXPORT_EDITS_H
 
-#include "export/rank_scan.h"
+#include "index/query/events.h"
 #include "otf2/events/record.h"
+
+/* Where a record stands. */
+struct mark {
+    ticks time;
+    position position;
+    uint32_t lane;
+};
+
+typedef ARRAY(struct mark) mark_array;
+
+static inline struct mark mark_of(const struct lane_event *record) {
+    return (struct mark){record->event->time, record->step, record->lane};
+}
+
+/* The kinds of records that the editors take: all but calls and counters. */
+#define EDITED_KINDS                                                                               \
+    (~(kind_bit(EVENT_ENTER) | kind_bit(EVENT_LEAVE) | kind_bit(EVENT_COUNTER) |                   \
+       kind_bit(EVENT_CONTEXT_ENTER) | kind_bit(EVENT_CONTEXT_LEAVE)))
 
 /* A record to add at an edge of the window. */
 struct addition {

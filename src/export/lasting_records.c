@@ -1,60 +1,60 @@
 #include "export/lasting_records.h"
 
 #include "index/query/calls.h"
-#include "index/query/records.h"
+#include "index/query/events.h"
 #include "otf2/events/call_hints.h"
 #include "otf2/events/fields.h"
 #include "otf2/events/metrics.h"
 #include "otf2/write/brackets.h"
 
-static struct record copy_of(const struct scanned *record) {
+static struct record copy_of(const struct lane_event *record) {
     struct record copy = {0};
     record_decode(&copy, record->batch, record->event);
     return copy;
 }
 
-static void follow_tracer(struct lasting_records *lasting, const struct scanned *record) {
+static void follow_tracer(struct lasting_records *lasting, const struct lane_event *record) {
     struct tracer_overhead_event event;
     if (!read_tracer_overhead(record->batch, record->event, &event))
         return;
     if (event.action == TRACER_FLUSHES) {
         if (event.end > lasting->edits->window.begin)
-            edits_repeat(lasting->edits, record->mark, copy_of(record));
+            edits_repeat(lasting->edits, mark_of(record), copy_of(record));
         return;
     }
     if (event.action == TRACER_TURNS_OFF && !lasting->is_off) {
-        lasting->turned_off = record->mark;
+        lasting->turned_off = mark_of(record);
         record_decode(&lasting->off, record->batch, record->event);
     }
     lasting->is_off = event.action == TRACER_TURNS_OFF;
 }
 
 /* A rank that failed before the window is why the others hang in it. */
-static void keep_failing_exit(struct lasting_records *lasting, const struct scanned *record) {
+static void keep_failing_exit(struct lasting_records *lasting, const struct lane_event *record) {
     if (event_begins_program(record->batch, record->event))
         lasting->has_program_begin =
             record_decode(&lasting->program_begin, record->batch, record->event);
     if (!lasting->has_program_begin || read_exit_status(record->batch, record->event) == 0)
         return;
-    addition_array *additions = &edits_of(lasting->edits, record->mark.lane)->at_begin;
+    addition_array *additions = &edits_of(lasting->edits, record->lane)->at_begin;
     array_push(additions, (struct addition){NO_POSITION - 2, lasting->program_begin});
     array_push(additions, (struct addition){NO_POSITION - 1, copy_of(record)});
     lasting->program_begin = (struct record){0};
     lasting->has_program_begin = false;
 }
 
-void lasting_records_add(struct lasting_records *lasting, const struct scanned *record) {
+void lasting_records_add(struct lasting_records *lasting, const struct lane_event *record) {
     struct edits *edits = lasting->edits;
-    bool is_early = record->mark.time < edits->window.begin;
+    bool is_early = record->event->time < edits->window.begin;
     if (is_early && record->event->kind == EVENT_TRACER_OVERHEAD)
         follow_tracer(lasting, record);
     if (is_early && lasting->holds_kill)
         keep_failing_exit(lasting, record);
-    if (!edits->hangs || range_holds(edits->window, record->mark.time) ||
+    if (!edits->hangs || range_holds(edits->window, record->event->time) ||
         !read_ending(record->batch, record->event))
         return;
     /* An ending counts only as its lane's last event. */
-    struct lane_edits *lane = edits_of(edits, record->mark.lane);
+    struct lane_edits *lane = edits_of(edits, record->lane);
     addition_array *additions = is_early ? &lane->at_begin : &lane->at_end;
     array_push(additions, (struct addition){is_early ? NO_POSITION - 1 : 0, copy_of(record)});
 }
@@ -69,22 +69,19 @@ struct held_values {
     struct map by_series; /* The first of a record's, to its addition. */
 };
 
-static bool note_values(void *context, const struct decoded_leaf *decoded, size_t step) {
-    struct held_values *held = context;
-    const struct event *event = &decoded->batch.events[step];
+static void note_values(struct held_values *held, const struct lane_event *found) {
     struct counter_sample samples[MOST_SAMPLES_PER_RECORD];
-    size_t count = read_counter_samples(&decoded->batch, event, samples);
+    size_t count = read_counter_samples(found->batch, found->event, samples);
     bool all_hold = count > 0;
     for (size_t i = 0; i < count; i++)
         all_hold &= holds_until_next(&held->definitions->counters.items[samples[i].counter]);
     if (!all_hold)
-        return true;
+        return;
     if (map_add(&held->by_series, samples[0].series, held->additions->count))
         array_push(held->additions, (struct addition){0});
     struct addition *latest = &held->additions->items[map_get(&held->by_series, samples[0].series)];
-    latest->opened = position_of(decoded->leaf, step);
-    record_decode(&latest->record, &decoded->batch, event);
-    return true;
+    latest->opened = found->step;
+    record_decode(&latest->record, found->batch, found->event);
 }
 
 static void repeat_held_values(struct edits *edits, struct query *query) {
@@ -100,8 +97,11 @@ static void repeat_held_values(struct edits *edits, struct query *query) {
              definitions->lanes.items[edits->first_lane + i].kind != LANE_METRIC))
             continue;
         struct held_values held = {definitions, &edits->lanes[i].at_begin, {0}};
-        records_in_window(query, edits->first_lane + i, (struct range){0, edits->window.begin},
-                          kind_bit(EVENT_COUNTER), note_values, &held);
+        struct event_iterator events =
+            events_of_lane(query, edits->first_lane + i, kind_bit(EVENT_COUNTER),
+                           (struct range){0, edits->window.begin}, FORWARD);
+        events_each(found, &events)
+            note_values(&held, found);
         map_free(&held.by_series);
     }
 }

@@ -16,8 +16,8 @@ struct lasting_records {
     struct record program_begin;
 };
 
-/* Takes the records of a rank_scan. */
-void lasting_records_add(struct lasting_records *lasting, const struct scanned *record);
+/* Takes a rank's EDITED_KINDS by time. */
+void lasting_records_add(struct lasting_records *lasting, const struct lane_event *record);
 /* Comes after the editor of messages has finished. */
 void lasting_records_finish(struct lasting_records *lasting, struct query *query);
 

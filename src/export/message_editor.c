@@ -23,7 +23,7 @@ struct message_editor message_editor_new(const struct index *index,
 
 static uint64_t start_send(struct message_editor *editor, const struct message_event *send) {
     struct edits *edits = editor->edits;
-    struct mark mark = editor->record->mark;
+    struct mark mark = mark_of(editor->record);
     bool is_early = mark.time < edits->window.begin;
     if (mark.time >= edits->window.end || (is_early && !edits->hangs))
         return UNTRACKED;
@@ -54,9 +54,9 @@ static void end_send(struct message_editor *editor, uint64_t number, enum outcom
                        (struct addition){edits->innermost++, record_send_complete(event->request)});
     } else if (outcome != OUTCOME_NEVER_ENDED) {
         pending_sends_close(&editor->pending, (uint32_t)(number - FIRST_PENDING), event->request,
-                            editor->record->mark);
+                            mark_of(editor->record));
         if (outcome == OUTCOME_COMPLETED)
-            edits_drop(edits, editor->record->mark);
+            edits_drop(edits, mark_of(editor->record));
     }
 }
 
@@ -91,14 +91,14 @@ static bool receive_stays(void *context, struct posting *receive) {
 static uint64_t start_operation(void *context, enum tracked_kind kind,
                                 const struct message_event *event) {
     struct message_editor *editor = context;
-    const struct scanned *record = editor->record;
+    const struct lane_event *record = editor->record;
     if (event->kind == EVENT_SEND || event->kind == EVENT_SEND_START)
         return start_send(editor, event);
     if (event->kind == EVENT_RECEIVE_POST)
         return postings_open(&editor->receives, record, editor->edits);
     if (kind == TRACKED_RECEIVE || event->kind == EVENT_PROBE)
-        return postings_start(&editor->receives, record->mark);
-    edits_drop(editor->edits, record->mark);
+        return postings_start(&editor->receives, mark_of(record));
+    edits_drop(editor->edits, mark_of(record));
     return UNTRACKED;
 }
 
@@ -137,7 +137,7 @@ static void end_operation(void *context, struct tracked operation, enum outcome 
 static const struct request_handlers handlers = {
     .start = start_operation, .envelope = address, .end = end_operation};
 
-bool message_editor_add(struct message_editor *editor, const struct scanned *record) {
+bool message_editor_add(struct message_editor *editor, const struct lane_event *record) {
     if (!(kind_bit(record->event->kind) & POINT_TO_POINT_KINDS))
         return false;
     struct message_event event = {0};
@@ -146,7 +146,7 @@ bool message_editor_add(struct message_editor *editor, const struct scanned *rec
     if (is_sound)
         request_tracker_add(&editor->tracker, &event, &handlers, editor);
     if (!is_sound || event.kind == EVENT_CANCEL)
-        edits_drop(editor->edits, record->mark);
+        edits_drop(editor->edits, mark_of(record));
     postings_release(&editor->receives, false, editor->edits, receive_stays, editor);
     return true;
 }

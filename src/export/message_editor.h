@@ -16,14 +16,14 @@ struct message_editor {
     struct pending_sends pending;
     struct postings receives;
     struct request_tracker tracker;
-    const struct scanned *record; /* The one that is being tracked. */
+    const struct lane_event *record; /* The one that is being tracked. */
 };
 
 struct message_editor message_editor_new(const struct index *index,
                                          const struct selection *selection,
                                          struct channels *channels, struct edits *edits);
-/* Takes the records of a rank_scan. Returns false for those that are not its business. */
-bool message_editor_add(struct message_editor *editor, const struct scanned *record);
+/* Takes a rank's EDITED_KINDS by time. Returns false for those that are not its business. */
+bool message_editor_add(struct message_editor *editor, const struct lane_event *record);
 /* Returns false if the request is neither a receive's nor that of a send that stays. */
 bool message_editor_add_test(struct message_editor *editor, uint64_t request, struct mark mark);
 /* Whether it needs to see more, although the window is over. */

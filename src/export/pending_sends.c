@@ -10,7 +10,7 @@ struct pending_send {
 };
 
 uint32_t pending_sends_add(struct pending_sends *sends, const struct message_event *send,
-                           const struct scanned *record) {
+                           const struct lane_event *record) {
     bool has_request = send->kind == EVENT_SEND_START;
     const uint64_t identity[] = {map_pair(send->lane, send->peer), has_request};
     uint64_t key = hash_bytes(identity, sizeof identity, 0);
@@ -19,7 +19,7 @@ uint32_t pending_sends_add(struct pending_sends *sends, const struct message_eve
     uint32_t place = map_index(&sends->by_peer, key);
     struct pending_send *latest = &sends->list.items[place];
     record_decode(&latest->record, record->batch, record->event);
-    latest->mark = record->mark;
+    latest->mark = mark_of(record);
     latest->request = send->request;
     latest->is_open = has_request;
     return place;

@@ -16,7 +16,7 @@ struct pending_sends {
 
 /* Returns the send's place in the list, which a later one to the same peer takes over. */
 uint32_t pending_sends_add(struct pending_sends *sends, const struct message_event *send,
-                           const struct scanned *record);
+                           const struct lane_event *record);
 /* The record at `mark` has ended the request of a send that got this place. */
 void pending_sends_close(struct pending_sends *sends, uint32_t place, uint64_t request,
                          struct mark mark);

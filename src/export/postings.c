@@ -16,20 +16,20 @@ uint64_t postings_start(struct postings *postings, struct mark first) {
     return postings->first_number + postings->queue.count - 1;
 }
 
-uint64_t postings_open(struct postings *postings, const struct scanned *record,
+uint64_t postings_open(struct postings *postings, const struct lane_event *record,
                        const struct edits *edits) {
-    uint64_t number = postings_start(postings, record->mark);
-    if (edits && edits->hangs && record->mark.time < edits->window.begin)
+    uint64_t number = postings_start(postings, mark_of(record));
+    if (edits && edits->hangs && record->event->time < edits->window.begin)
         record_decode(&postings_at(postings, number)->opener, record->batch, record->event);
     return number;
 }
 
 void postings_end(struct postings *postings, uint64_t number, enum outcome outcome,
-                  const struct scanned *record) {
+                  const struct lane_event *record) {
     struct posting *posting = postings_at(postings, number);
     posting->outcome = outcome;
     if (outcome == OUTCOME_COMPLETED)
-        posting->last = record->mark;
+        posting->last = mark_of(record);
 }
 
 static bool keep_incomplete(struct posting *posting, struct edits *edits) {

@@ -26,7 +26,7 @@ struct postings {
 
 uint64_t postings_start(struct postings *postings, struct mark first);
 /* The same for a record that does nothing but start one. `edits` may be NULL. */
-uint64_t postings_open(struct postings *postings, const struct scanned *record,
+uint64_t postings_open(struct postings *postings, const struct lane_event *record,
                        const struct edits *edits);
 
 static inline struct posting *postings_at(const struct postings *postings, uint64_t number) {
@@ -35,7 +35,7 @@ static inline struct posting *postings_at(const struct postings *postings, uint6
 
 /* `record` is read only if it completes the posting. */
 void postings_end(struct postings *postings, uint64_t number, enum outcome outcome,
-                  const struct scanned *record);
+                  const struct lane_event *record);
 
 /* Returns whether a complete posting stays in the cut. */
 typedef bool posting_judge(void *context, struct posting *posting);

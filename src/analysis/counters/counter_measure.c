@@ -1,7 +1,6 @@
 #include "analysis/counters/counter_measure.h"
 
 #include "base/text/suggest.h"
-#include "index/query/records.h"
 
 #include <math.h>
 #include <strings.h>

@@ -3,7 +3,6 @@
 #include "analysis/gpu/gpu_idleness.h"
 #include "analysis/threads/task_figures.h"
 #include "analysis/waits/diagnosis.h"
-#include "index/query/records.h"
 #include "index/query/totals.h"
 #include "index/tasks/tasks.h"
 #include "report/lanes.h"

@@ -30,8 +30,9 @@ struct lane_scan {
     struct request_tracker tracker;
     ARRAY(struct message_event) probes;
     position tracked_from;
-    struct event_iterator *threads; /* Once it is open, it feeds the tracker. */
-    bool lacks_start;               /* These two describe the latest record. */
+    bool tracks_all_threads; /* Then `threads` feeds the tracker. */
+    struct event_iterator threads;
+    bool lacks_start; /* These two describe the latest record. */
     uint32_t completed_peer;
 };
 
@@ -138,14 +139,15 @@ NEVER_INLINE static void track_from_earlier(struct lane_scan *scan, position her
 
 /* Tracks all threads of the process up to `here`, for requests that another one has started. */
 NEVER_INLINE static void track_all_threads(struct lane_scan *scan, position here) {
-    if (!scan->threads) {
+    if (!scan->tracks_all_threads) {
+        scan->tracks_all_threads = true;
         struct index *index = index_unfiltered(scan->query->index);
         scan->threads = events_of_rank(index, rank_of(index->definitions, scan->lane),
                                        TRACKED_RECORDS, scan->query->cancel);
         request_tracker_free(&scan->tracker);
     }
     struct message_event record;
-    for (const struct lane_event *next; (next = events_next(scan->threads));) {
+    events_each(next, &scan->threads) {
         if (read_message(next->batch, next->event, &record))
             track(scan, &record);
         if (next->lane == scan->lane && next->step >= here)
@@ -155,15 +157,16 @@ NEVER_INLINE static void track_all_threads(struct lane_scan *scan, position here
 
 static void follow_request(struct lane_scan *scan, const struct message_event *record,
                            position here) {
-    if (LIKELY(!scan->threads)) {
+    if (LIKELY(!scan->tracks_all_threads)) {
         track(scan, record);
         if (LIKELY(!scan->lacks_start))
             return;
     }
     while (scan->lacks_start && scan->tracked_from > 0)
         track_from_earlier(scan, here);
-    if (scan->threads || (scan->lacks_start &&
-                          process_of(scan->query->index->definitions, scan->lane)->lane_count > 1))
+    if (scan->tracks_all_threads ||
+        (scan->lacks_start &&
+         process_of(scan->query->index->definitions, scan->lane)->lane_count > 1))
         track_all_threads(scan, here);
 }
 
@@ -277,8 +280,7 @@ blocked_pairs blocked_in_lane(struct query *query, uint32_t lane,
                SIZE_MAX, FORWARD, scan_part, &scan);
     request_tracker_free(&scan.tracker);
     array_free(&scan.probes);
-    if (scan.threads)
-        events_close(scan.threads);
+    events_close(&scan.threads);
     map_free(&scan.pair_by_peer);
     return scan.pairs;
 }

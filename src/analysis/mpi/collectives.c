@@ -4,7 +4,7 @@
 #include "analysis/owner.h"
 #include "index/mpi/nonblocking.h"
 #include "index/query/calls.h"
-#include "index/query/records.h"
+#include "index/query/events.h"
 #include "otf2/events/fields.h"
 
 #include <stdlib.h>
@@ -103,17 +103,6 @@ static void count_collective(struct lane_counting *counting, const struct collec
                           fields->operation});
 }
 
-static bool count_blocking(void *context, const struct decoded_leaf *decoded, size_t step) {
-    struct lane_counting *counting = context;
-    struct range window = counting->window;
-    struct range span = span_around(counting->side_query, decoded, step);
-    struct collective_event fields;
-    if ((range_overlap(span, window) > 0 || range_holds(window, span.begin)) &&
-        read_collective(&decoded->batch, &decoded->batch.events[step], &fields))
-        count_collective(counting, &fields, span, true);
-    return true;
-}
-
 /* The outermost MPI call that is open at a time; without one, that instant. */
 static struct range mpi_call_at(struct query *query, uint32_t lane, ticks time) {
     const struct index *index = query->index;
@@ -155,7 +144,16 @@ static void count_lane(void *context, size_t job, struct query *query) {
         searched.begin = mpi_call_at(query, lane, own.window.begin).begin;
         searched.end = mpi_call_at(query, lane, own.window.end - 1).end + 1;
     }
-    records_in_window(query, lane, searched, kind_bit(EVENT_COLLECTIVE_END), count_blocking, &own);
+    struct event_iterator ends =
+        events_of_lane(query, lane, kind_bit(EVENT_COLLECTIVE_END), searched, FORWARD);
+    events_each(found, &ends) {
+        struct range span =
+            span_around(own.side_query, &query->decoded, found->step % POSITIONS_PER_LEAF);
+        struct collective_event fields;
+        if ((range_overlap(span, own.window) > 0 || range_holds(own.window, span.begin)) &&
+            read_collective(found->batch, found->event, &fields))
+            count_collective(&own, &fields, span, true);
+    }
     collectives_outstanding(query->index, lane, own.window, count_nonblocking, &own);
     query_close(own.side_query);
     pthread_mutex_lock(&counting->lock);

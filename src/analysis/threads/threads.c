@@ -1,7 +1,7 @@
 /* How busy each thread of the CPUs is. */
 #include "analysis/report.h"
 #include "index/query/totals.h"
-#include "index/threads/thread_walk.h"
+#include "index/threads/thread_marks.h"
 #include "report/lanes.h"
 
 struct thread_figures {
@@ -48,21 +48,22 @@ static const char *kind_of(struct query *query, uint32_t lane) {
     if (is_main_lane(definitions, lane))
         return "main";
     struct thread_mark mark;
-    struct thread_walk walk = walk_from_step(query, lane, 0, FORWARD, EVENT_THREAD);
-    bool has_begin = walk_next(&walk, &mark) && mark.record.action == THREAD_BEGIN;
+    struct event_iterator events =
+        events_near_step(query, lane, 0, FORWARD, kind_bit(EVENT_THREAD));
+    bool has_begin = next_thread_mark(&events, &mark) && mark.record.action == THREAD_BEGIN;
     if (has_begin && mark.record.thread != NO_THREAD)
         return "pthread";
-    walk = walk_from_step(query, lane, 0, FORWARD, EVENT_TEAM);
-    if (walk_next(&walk, &mark) || calls_openmp(query, lane))
+    events = events_near_step(query, lane, 0, FORWARD, kind_bit(EVENT_TEAM));
+    if (next_thread_mark(&events, &mark) || calls_openmp(query, lane))
         return "OpenMP";
     return has_begin ? "pthread" : "other";
 }
 
 static uint64_t count_teams(struct query *query, uint32_t lane, struct range window) {
-    struct thread_walk walk = walk_from_time(query, lane, window.begin, FORWARD, EVENT_TEAM);
-    walk.leaves_left = SIZE_MAX;
+    struct event_iterator events =
+        events_of_lane(query, lane, kind_bit(EVENT_TEAM), window, FORWARD);
     uint64_t teams = 0;
-    for (struct thread_mark mark; walk_next(&walk, &mark) && mark.time < window.end;)
+    for (struct thread_mark mark; next_thread_mark(&events, &mark);)
         teams += mark.record.action == THREAD_TEAM_BEGIN;
     return teams;
 }

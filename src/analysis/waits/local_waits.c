@@ -53,9 +53,9 @@ static void find_lock_waits(const struct wait_search *search, struct query *quer
 }
 
 static void find_joins(const struct wait_search *search, struct query *query, uint32_t lane) {
-    struct thread_walk walk = walk_from_step(query, lane, 0, FORWARD, EVENT_THREAD);
-    walk.leaves_left = SIZE_MAX;
-    for (struct thread_mark mark, end; walk_next(&walk, &mark);) {
+    struct event_iterator events =
+        events_of_lane(query, lane, kind_bit(EVENT_THREAD), ALL_TIME, FORWARD);
+    for (struct thread_mark mark, end; next_thread_mark(&events, &mark);) {
         struct call call;
         if (mark.record.action != THREAD_WAIT || !find_thread_partner(query, &mark, &end) ||
             !call_after_step(query, lane, mark.step, INNERMOST, &call))

@@ -112,10 +112,11 @@ static bool follow_step(void *context, const struct decoded_leaf *decoded, size_
 
 /* A thread that another creates begins on behalf of that one. */
 static uint32_t creator_of(struct query *query, uint32_t lane, uint32_t otherwise) {
-    struct thread_walk walk = walk_from_step(query, lane, 0, FORWARD, EVENT_THREAD);
+    struct event_iterator events =
+        events_near_step(query, lane, 0, FORWARD, kind_bit(EVENT_THREAD));
     struct thread_mark begin;
     struct thread_mark create;
-    bool is_known = walk_next(&walk, &begin) && begin.record.action == THREAD_BEGIN &&
+    bool is_known = next_thread_mark(&events, &begin) && begin.record.action == THREAD_BEGIN &&
                     find_thread_partner(query, &begin, &create);
     return is_known ? create.lane : otherwise;
 }

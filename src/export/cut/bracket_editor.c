@@ -95,27 +95,27 @@ static void reach_window(struct bracket_editor *editor) {
 }
 
 /* On a GPU stream, transfers are copies, which are on the stack like calls. */
-static bool is_copy(const struct bracket_editor *editor, const struct scanned *record) {
+static bool is_copy(const struct bracket_editor *editor, const struct lane_event *record) {
     return event_moves_stack(record->event->kind) &&
-           editor->index->definitions->lanes.items[record->mark.lane].kind == LANE_GPU;
+           editor->index->definitions->lanes.items[record->lane].kind == LANE_GPU;
 }
 
-void bracket_editor_add(struct bracket_editor *editor, const struct scanned *record) {
+void bracket_editor_add(struct bracket_editor *editor, const struct lane_event *record) {
     const struct bracket *bracket = bracket_of(record->batch, record->event);
     struct range window = editor->edits->window;
     bool is_operation = bracket->sort == BRACKET_OPERATION;
     bool is_state = bracket->sort == BRACKET_STATE || bracket->sort == BRACKET_RESOURCE;
-    if (record->mark.time >= window.begin)
+    if (record->event->time >= window.begin)
         reach_window(editor);
     bool matters = is_state || (is_operation && editor->window_reached && !is_copy(editor, record));
-    if (!matters || record->mark.time >= window.end ||
+    if (!matters || record->event->time >= window.end ||
         !record_decode(&editor->record, record->batch, record->event))
         return;
-    uint64_t key = bracket_key(&editor->record, record->mark.lane);
+    uint64_t key = bracket_key(&editor->record, record->lane);
     if (is_operation)
-        follow_operation(editor, key, bracket, record->mark);
+        follow_operation(editor, key, bracket, mark_of(record));
     else
-        follow_state(editor, key, bracket, record->mark);
+        follow_state(editor, key, bracket, mark_of(record));
 }
 
 void bracket_editor_finish(struct bracket_editor *editor) {

@@ -19,8 +19,8 @@ struct bracket_editor {
     index_array free_slots;
 };
 
-/* Takes the records of a rank_scan. */
-void bracket_editor_add(struct bracket_editor *editor, const struct scanned *record);
+/* Takes a rank's EDITED_KINDS by time. */
+void bracket_editor_add(struct bracket_editor *editor, const struct lane_event *record);
 /* Frees the editor too. */
 void bracket_editor_finish(struct bracket_editor *editor);
 

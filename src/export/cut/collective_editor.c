@@ -37,7 +37,7 @@ static bool collective_stays(void *context, struct posting *collective) {
     return number >= agreed->first && number < agreed->end;
 }
 
-static uint64_t circle_of(const struct collective_editor *editor, const struct scanned *closer) {
+static uint64_t circle_of(const struct collective_editor *editor, const struct lane_event *closer) {
     uint32_t id = NONE;
     if (record_window(&editor->record, &id))
         return map_pair(ON_WINDOW, id);
@@ -53,7 +53,7 @@ static uint64_t start_collective(void *context, enum tracked_kind kind,
     struct collective_editor *editor = context;
     return event->kind == EVENT_COLLECTIVE_START
                ? postings_open(&editor->started, editor->scanned, editor->edits)
-               : postings_start(&editor->started, editor->scanned->mark);
+               : postings_start(&editor->started, mark_of(editor->scanned));
 }
 
 static void end_collective(void *context, struct tracked collective, enum outcome outcome,
@@ -68,7 +68,7 @@ static void end_collective(void *context, struct tracked collective, enum outcom
 }
 
 /* A blocking collective is tracked like a non-blocking one, with its bracket's key as its id. */
-bool collective_editor_add(struct collective_editor *editor, const struct scanned *record) {
+bool collective_editor_add(struct collective_editor *editor, const struct lane_event *record) {
     const struct bracket *bracket = bracket_of(record->batch, record->event);
     if (bracket->sort != BRACKET_COLLECTIVE ||
         !record_decode(&editor->record, record->batch, record->event))
@@ -77,7 +77,7 @@ bool collective_editor_add(struct collective_editor *editor, const struct scanne
                                                      .end = end_collective};
     struct message_event event = {
         .kind = bracket->role == BRACKET_OPENS ? EVENT_COLLECTIVE_START : EVENT_COLLECTIVE_COMPLETE,
-        .request = bracket_key(&editor->record, record->mark.lane)};
+        .request = bracket_key(&editor->record, record->lane)};
     editor->scanned = record;
     request_tracker_add(&editor->tracker, &event, &handlers, editor);
     return true;
@@ -115,12 +115,6 @@ struct surveying {
     struct circles circles;
 };
 
-static bool survey_record(void *editor, const struct scanned *record) {
-    if (!event_is_message(record->event->kind))
-        collective_editor_add(editor, record);
-    return true;
-}
-
 static void survey_rank(void *context, size_t rank, unsigned worker) {
     (void)worker;
     struct surveying *surveying = context;
@@ -128,7 +122,12 @@ static void survey_rank(void *context, size_t rank, unsigned worker) {
         return;
     struct collective_editor editor = {.definitions = surveying->trace->definitions,
                                        .window = surveying->selection->window};
-    rank_scan(surveying->trace->index, (uint32_t)rank, surveying->cancel, survey_record, &editor);
+    struct event_iterator events =
+        events_of_rank(surveying->trace->index, (uint32_t)rank, EDITED_KINDS, surveying->cancel);
+    events_each(record, &events)
+        if (!event_is_message(record->event->kind))
+            collective_editor_add(&editor, record);
+    events_close(&events);
     release_the_rest(&editor);
     pthread_mutex_lock(&surveying->lock);
     array_each(own, &editor.own.all) {

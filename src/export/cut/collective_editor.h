@@ -35,12 +35,12 @@ struct collective_editor {
     struct circles own;
     struct postings started;
     struct request_tracker tracker;
-    const struct scanned *scanned; /* The record that is being tracked, and its fields. */
+    const struct lane_event *scanned; /* The record that is being tracked, and its fields. */
     struct record record;
 };
 
 /* These work as in export/message_editor.h. */
-bool collective_editor_add(struct collective_editor *editor, const struct scanned *record);
+bool collective_editor_add(struct collective_editor *editor, const struct lane_event *record);
 bool collective_editor_add_test(struct collective_editor *editor, uint64_t request,
                                 struct mark mark);
 bool collective_editor_waits(const struct collective_editor *editor);

@@ -32,21 +32,20 @@ struct editors {
     struct task_editor *tasks;
 };
 
-static void add_test(struct editors *editors, const struct scanned *record) {
+static void add_test(struct editors *editors, const struct lane_event *record) {
     struct message_event test;
-    if (!range_holds(editors->edits->window, record->mark.time))
+    if (!range_holds(editors->edits->window, record->event->time))
         return;
     bool has_owner =
         read_message(record->batch, record->event, &test) &&
-        (message_editor_add_test(&editors->messages, test.request, record->mark) ||
-         collective_editor_add_test(&editors->collectives, test.request, record->mark));
+        (message_editor_add_test(&editors->messages, test.request, mark_of(record)) ||
+         collective_editor_add_test(&editors->collectives, test.request, mark_of(record)));
     if (!has_owner)
-        edits_drop(editors->edits, record->mark);
+        edits_drop(editors->edits, mark_of(record));
 }
 
-static bool edit_record(void *context, const struct scanned *record) {
-    struct editors *editors = context;
-    if (record->mark.time >= editors->edits->window.end && !editors->edits->hangs &&
+static bool edit_record(struct editors *editors, const struct lane_event *record) {
+    if (record->event->time >= editors->edits->window.end && !editors->edits->hangs &&
         !message_editor_waits(&editors->messages) &&
         !collective_editor_waits(&editors->collectives))
         return false;
@@ -76,7 +75,11 @@ static void edit_rank(struct cut *cut, uint32_t rank, struct edits *edits,
         .lasting = {.edits = edits, .holds_kill = cut->extent.holds_kill},
         .tasks = tasks,
     };
-    rank_scan(index, rank, query->cancel, edit_record, &editors);
+    struct event_iterator events = events_of_rank(index, rank, EDITED_KINDS, query->cancel);
+    events_each(record, &events)
+        if (!edit_record(&editors, record))
+            break;
+    events_close(&events);
     message_editor_finish(&editors.messages);
     collective_editor_finish(&editors.collectives);
     bracket_editor_finish(&editors.brackets);

@@ -1,7 +1,6 @@
 #include "export/cut/cut_lane.h"
 
 #include "export/task_walk.h"
-#include "index/query/records.h"
 #include "index/tasks/tasks.h"
 #include "otf2/write/brackets.h"
 

@@ -75,11 +75,11 @@ static void follow_completion(struct task_editor *editor, const struct task_thre
     done->task = NONE;
 }
 
-void task_editor_add(struct task_editor *editor, const struct scanned *record) {
-    struct task_thread *thread = &editor->threads[record->mark.lane - editor->edits->first_lane];
+void task_editor_add(struct task_editor *editor, const struct lane_event *record) {
+    struct task_thread *thread = &editor->threads[record->lane - editor->edits->first_lane];
     struct task_switch change;
     if (!event_switches_task(record->event->kind) ||
-        record->mark.time >= editor->edits->window.end ||
+        record->event->time >= editor->edits->window.end ||
         !switch_read(&thread->switches, &change) || change.stays)
         return;
     if (change.completes)

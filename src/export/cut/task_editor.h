@@ -20,8 +20,8 @@ struct task_editor {
 };
 
 struct task_editor task_editor_new(const struct index *index, uint32_t rank, struct edits *edits);
-/* Takes the records of a rank_scan. */
-void task_editor_add(struct task_editor *editor, const struct scanned *record);
+/* Takes a rank's EDITED_KINDS by time. */
+void task_editor_add(struct task_editor *editor, const struct lane_event *record);
 void task_editor_finish(struct task_editor *editor, struct query *query);
 void task_editor_free(struct task_editor *editor);
 

@@ -1,7 +1,7 @@
 #include "export/perfetto/counter_tracks.h"
 
 #include "index/metrics/counter_bins.h"
-#include "index/query/records.h"
+#include "index/query/events.h"
 #include "otf2/events/metrics.h"
 
 #include <inttypes.h>
@@ -82,11 +82,10 @@ static void add_sample(struct tracker *tracker, struct counter_track *plot, tick
     plot->latest = *sample;
 }
 
-static bool add_record(void *context, const struct decoded_leaf *decoded, size_t step) {
-    struct tracker *tracker = context;
-    const struct event *event = &decoded->batch.events[step];
+static void add_record(struct tracker *tracker, const struct lane_event *found) {
+    const struct event *event = found->event;
     struct counter_sample samples[MOST_SAMPLES_PER_RECORD];
-    size_t count = read_counter_samples(&decoded->batch, event, samples);
+    size_t count = read_counter_samples(found->batch, event, samples);
     for (const struct counter_sample *sample = samples; sample < samples + count; sample++) {
         uint32_t index = map_index(&tracker->by_series, sample->series);
         if (index < tracker->tracks.count) {
@@ -99,7 +98,6 @@ static bool add_record(void *context, const struct decoded_leaf *decoded, size_t
                                           .time = event->time,
                                           .latest = *sample});
     }
-    return !tracker->events->write_error;
 }
 
 /* After its last sample, a value stays and a rate falls to zero. */
@@ -124,7 +122,10 @@ void write_counter_tracks(struct trace_events *events, struct query *query, uint
                               .where = track_of_lane(definitions, lane),
                               .window = window};
     /* The samples on either side of the window say what holds at its edges. */
-    records_in_window(query, lane, ALL_TIME, kind_bit(EVENT_COUNTER), add_record, &tracker);
+    struct event_iterator records =
+        events_of_lane(query, lane, kind_bit(EVENT_COUNTER), ALL_TIME, FORWARD);
+    for (const struct lane_event *found; !events->write_error && (found = events_next(&records));)
+        add_record(&tracker, found);
     array_each(each, &tracker.tracks)
         finish_track(&tracker, each);
     array_free(&tracker.tracks);

@@ -203,12 +203,6 @@ static void write_lane(struct exporter *exporter, struct query *query, uint32_t 
     flow_ids_free(&exporter->received);
 }
 
-static bool edit_message(void *context, const struct scanned *record) {
-    struct message_editor *editor = context;
-    message_editor_add(editor, record);
-    return record->mark.time < editor->selection->window.end || message_editor_waits(editor);
-}
-
 static void write_rank(struct exporter *exporter, struct query *query, uint32_t rank) {
     const struct rank *process = &exporter->definitions->ranks.items[rank];
     if (process->lane_count == 0)
@@ -221,7 +215,14 @@ static void write_rank(struct exporter *exporter, struct query *query, uint32_t 
     exporter->edits = edits_new(query->index, rank, exporter->selection->window);
     struct message_editor editor =
         message_editor_new(query->index, exporter->selection, exporter->channels, &exporter->edits);
-    rank_scan(query->index, rank, NULL, edit_message, &editor);
+    struct event_iterator events = events_of_rank(query->index, rank, EDITED_KINDS, NULL);
+    events_each(record, &events) {
+        message_editor_add(&editor, record);
+        if (record->event->time >= exporter->selection->window.end &&
+            !message_editor_waits(&editor))
+            break;
+    }
+    events_close(&events);
     message_editor_finish(&editor);
 
     uint32_t end = process->first_lane + process->lane_count;

@@ -1,7 +1,7 @@
 #include "index/gpu/copies.h"
 
 #include "index/mpi/links.h"
-#include "index/query/records.h"
+#include "index/query/events.h"
 #include "otf2/events/offload.h"
 
 struct waiting_copy {
@@ -61,16 +61,14 @@ static void end_copy(struct pairing *pairing, uint64_t key, ticks time) {
         write_waiting(pairing);
 }
 
-static bool follow_record(void *context, const struct decoded_leaf *decoded, size_t step) {
-    const struct event *event = &decoded->batch.events[step];
+static void follow_record(struct pairing *pairing, const struct lane_event *found) {
     struct device_copy copy;
-    if (!read_device_copy(&decoded->batch, event, &copy))
-        return true;
-    if (event->kind == EVENT_TRANSFER_BEGIN)
-        begin_copy(context, &copy, event->time);
+    if (!read_device_copy(found->batch, found->event, &copy))
+        return;
+    if (found->event->kind == EVENT_TRANSFER_BEGIN)
+        begin_copy(pairing, &copy, found->event->time);
     else
-        end_copy(context, copy.key, event->time);
-    return true;
+        end_copy(pairing, copy.key, found->event->time);
 }
 
 void copies_link(struct query *query, uint32_t rank, void *lists) {
@@ -79,7 +77,10 @@ void copies_link(struct query *query, uint32_t rank, void *lists) {
         struct message_list *list = (struct message_list *)lists + i;
         list->lane = process->first_lane + i;
         struct pairing pairing = {.rank = rank, .lane = list->lane, .writer.list = list};
-        records_in_window(query, list->lane, ALL_TIME, COPY_KINDS, follow_record, &pairing);
+        struct event_iterator events =
+            events_of_lane(query, list->lane, COPY_KINDS, ALL_TIME, FORWARD);
+        events_each(found, &events)
+            follow_record(&pairing, found);
         write_waiting(&pairing);
         message_writer_finish(&pairing.writer);
         array_free(&pairing.waiting);

@@ -2,7 +2,6 @@
 
 #include "index/gpu/copies.h"
 #include "index/mpi/links.h"
-#include "index/query/records.h"
 
 typedef ARRAY(struct range) range_list;
 

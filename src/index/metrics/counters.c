@@ -1,6 +1,6 @@
 #include "index/metrics/counters.h"
 
-#include "index/query/records.h"
+#include "index/query/events.h"
 #include "index/query/side_tables.h"
 #include "otf2/events/metrics.h"
 
@@ -65,15 +65,6 @@ static void digest_sample(struct lane_reader *reader, size_t leaf,
     *latest = *next;
 }
 
-static bool digest_record(void *context, const struct decoded_leaf *decoded, size_t step) {
-    const struct event *event = &decoded->batch.events[step];
-    struct counter_sample samples[MOST_SAMPLES_PER_RECORD];
-    size_t count = read_counter_samples(&decoded->batch, event, samples);
-    for (size_t i = 0; i < count; i++)
-        digest_sample(context, decoded->leaf, &(struct timed_sample){event->time, samples[i]});
-    return true;
-}
-
 static int compare_series(const void *left, const void *right) {
     const struct counter_series *a = left;
     const struct counter_series *b = right;
@@ -83,7 +74,15 @@ static int compare_series(const void *left, const void *right) {
 static void read_lane(struct query *query, uint32_t lane, void *entry) {
     series_list *list = entry;
     struct lane_reader reader = {.definitions = query->index->definitions, .list = list};
-    records_in_window(query, lane, ALL_TIME, kind_bit(EVENT_COUNTER), digest_record, &reader);
+    struct event_iterator events =
+        events_of_lane(query, lane, kind_bit(EVENT_COUNTER), ALL_TIME, FORWARD);
+    events_each(found, &events) {
+        struct counter_sample samples[MOST_SAMPLES_PER_RECORD];
+        size_t count = read_counter_samples(found->batch, found->event, samples);
+        for (size_t i = 0; i < count; i++)
+            digest_sample(&reader, found->step / POSITIONS_PER_LEAF,
+                          &(struct timed_sample){found->event->time, samples[i]});
+    }
     map_free(&reader.position_by_id);
     array_free(&reader.latest);
     array_each(series, list)

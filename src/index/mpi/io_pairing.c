@@ -2,7 +2,7 @@
  * are paired within their lane. What is left is then paired across the process, by time. */
 #include "index/mpi/io_pairing.h"
 
-#include "index/query/records.h"
+#include "index/query/events.h"
 #include "otf2/events/io_records.h"
 
 struct pending {
@@ -61,13 +61,11 @@ static void forget_under_way(struct pairing *pairing) {
     pairing->under_way = (struct under_way){0};
 }
 
-static bool take_record(void *context, const struct decoded_leaf *decoded, size_t step) {
-    struct pairing *pairing = context;
+static void take_record(struct pairing *pairing, const struct lane_event *found) {
     io_list *list = &pairing->lists[pairing->thread];
-    const struct event *event = &decoded->batch.events[step];
     struct io_record record;
-    if (!read_io_record(&decoded->batch, event, &record))
-        return true;
+    if (!read_io_record(found->batch, found->event, &record))
+        return;
     bool begins = record.role == IO_ROLE_BEGIN;
     if (begins && record.operation.blocking)
         begin_operation(&pairing->under_way, record.key, pairing->thread, list->count);
@@ -76,7 +74,6 @@ static bool take_record(void *context, const struct decoded_leaf *decoded, size_
                                                          pairing->deferred.count});
     if (begins || record.role == IO_ROLE_INSTANT)
         array_push(list, record.operation);
-    return true;
 }
 
 static int compare_deferred(const void *left, const void *right) {
@@ -103,7 +100,10 @@ void io_pair_rank(struct query *query, uint32_t rank, io_list *lists) {
     struct pairing pairing = {.lists = lists};
     for (; pairing.thread < process->lane_count; pairing.thread++) {
         uint32_t lane = process->first_lane + pairing.thread;
-        records_in_window(query, lane, ALL_TIME, kind_bit(EVENT_IO), take_record, &pairing);
+        struct event_iterator events =
+            events_of_lane(query, lane, kind_bit(EVENT_IO), ALL_TIME, FORWARD);
+        events_each(found, &events)
+            take_record(&pairing, found);
         forget_under_way(&pairing);
         array_each(operation, &lists[pairing.thread])
             if (operation->outcome == IO_UNFINISHED)

@@ -113,11 +113,11 @@ static void pair_rank(struct query *query, uint32_t rank, void *entries) {
     const struct rank *process = &query->index->definitions->ranks.items[rank];
     struct pairing pairing = {
         .index = query->index, .first_lane = process->first_lane, .lanes = lanes};
-    struct event_iterator *events =
+    struct event_iterator events =
         events_of_rank(query->index, rank, NONBLOCKING_KINDS, query->cancel);
-    for (const struct lane_event *next; (next = events_next(events));)
+    events_each(next, &events)
         take_record(&pairing, next);
-    events_close(events);
+    events_close(&events);
     request_tracker_free(&pairing.tracker);
     settle_order(lanes);
     for (struct lane_collectives *lane = lanes; lane < lanes + process->lane_count; lane++) {

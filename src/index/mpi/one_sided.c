@@ -178,15 +178,15 @@ void one_sided_link(struct query *query, uint32_t rank, void *lists) {
     const struct rank *process = &query->index->definitions->ranks.items[rank];
     struct pairing pairing = {query->index, process, lists,
                               memory_new(process->lane_count, sizeof(struct origin *))};
-    struct event_iterator *events =
+    struct event_iterator events =
         events_of_lanes(query->index, 0, 0, ONE_SIDED_KINDS, query->cancel);
     /* Streams have such records too, but theirs are copies. */
     for (uint32_t i = 0; i < process->lane_count; i++)
         if (!is_stream(query->index, process->first_lane + i))
-            events_add_lane(events, process->first_lane + i);
-    for (const struct lane_event *next; (next = events_next(events));)
+            events_add_lane(&events, process->first_lane + i);
+    events_each(next, &events)
         take_record(&pairing, next);
-    events_close(events);
+    events_close(&events);
     for (uint32_t thread = 0; thread < process->lane_count; thread++)
         if (pairing.origins[thread])
             finish_origin(query->index, pairing.origins[thread]);

@@ -2,7 +2,6 @@
 
 #include "index/filter/call_mask.h"
 #include "index/gpu/thread_copies.h"
-#include "index/query/records.h"
 #include "index/query/spread.h"
 #include "index/query/totals.h"
 

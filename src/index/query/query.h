@@ -62,6 +62,13 @@ static inline position position_of(size_t leaf, size_t step) {
     return (position)leaf * POSITIONS_PER_LEAF + step;
 }
 
+/* The call stack after a step. */
+static inline uint32_t query_path_after(struct query *query, uint32_t lane, position step) {
+    return query_decode(query, lane, step / POSITIONS_PER_LEAF)
+        ->steps[step % POSITIONS_PER_LEAF]
+        .path;
+}
+
 /* The last step before `time`, or NO_POSITION. */
 position query_step_before(struct query *query, uint32_t lane, ticks time);
 

@@ -1,7 +1,5 @@
 #include "index/query/side_tables.h"
 
-#include "index/query/records.h"
-
 struct lane_span {
     uint32_t first;
     uint32_t count;

@@ -2,7 +2,6 @@
 
 #include "base/text/units.h"
 #include "index/query/events.h"
-#include "index/query/records.h"
 #include "model/intervals.h"
 #include "otf2/events/fields.h"
 
@@ -105,11 +104,11 @@ static void read_rank(struct index *index, uint32_t rank, struct lane_tracer_ove
                       anomaly_list *anomalies, const cancel_token *cancel) {
     const struct rank *process = &index->definitions->ranks.items[rank];
     struct reading reading = {index, process, lanes, anomalies, NONE, 0};
-    struct event_iterator *events =
+    struct event_iterator events =
         events_of_rank(index, rank, kind_bit(EVENT_TRACER_OVERHEAD), cancel);
-    for (const struct lane_event *next; (next = events_next(events));)
+    events_each(next, &events)
         take_record(&reading, next);
-    events_close(events);
+    events_close(&events);
     end_off_period(&reading, NO_TIME);
     for (uint32_t i = 0; i < process->lane_count; i++)
         for (unsigned kind = 0; kind < TRACER_OVERHEAD_KINDS; kind++)

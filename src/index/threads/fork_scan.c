@@ -2,10 +2,9 @@
  * then. Counting a team's begins would go wrong in a trace that was cut from a longer one. */
 #include "index/threads/fork_scan.h"
 
-#include "index/query/records.h"
 #include "index/tasks/tasks.h"
 #include "index/threads/fork_paths.h"
-#include "index/threads/thread_walk.h"
+#include "index/threads/thread_marks.h"
 
 /* A record, or the begin of an outermost call. */
 struct note {
@@ -29,8 +28,9 @@ struct membership {
 };
 
 struct thread {
-    uint32_t lane;
-    size_t next_leaf;
+    struct event_iterator events;
+    struct switch_reader switches;
+    uint32_t task;
     ARRAY(struct note) notes; /* Of one leaf. */
     size_t next_note;
     ARRAY(struct open_fork) forks;
@@ -48,55 +48,32 @@ struct scan {
     struct fork_paths fork_paths;
     struct map path_by_thread; /* Of those that are created and have not begun. */
     uint64_t forks;
+    merge_heap later; /* The threads whose next record waits for its turn, by time. */
+    uint32_t queued;  /* Counts them, so that those of one instant keep their order. */
+    index_array due;  /* Those whose next record is at `now`. */
+    ticks now;
 };
 
-static enum visit find_leaf(void *context, const struct tree_node *node) {
-    if (node->summary->min_depth > 0 && !(node->summary->kinds & FORK_KINDS))
-        return VISIT_NEXT;
-    if (!node->is_leaf)
-        return VISIT_DESCEND;
-    *(size_t *)context = node->first_leaf;
-    return VISIT_STOP;
-}
-
-/* Returns false at the lane's end. */
+/* Reads one more leaf, since the threads share the query. Returns false at the lane's end. */
 static bool read_notes(struct query *query, struct thread *thread) {
-    size_t leaf = SIZE_MAX;
-    tree_visit(index_tree(query->index, thread->lane), thread->next_leaf, SIZE_MAX, FORWARD,
-               find_leaf, &leaf);
-    if (leaf == SIZE_MAX || cancelled(query->cancel))
-        return false;
-    thread->next_leaf = leaf + 1;
     thread->notes.count = thread->next_note = 0;
-    const struct decoded_leaf *decoded = query_decode(query, thread->lane, leaf);
-    struct switch_reader switches = {.list = index_switches(query->index, thread->lane)};
-    struct task_switch latest = {.task = NONE};
-    if (switches.list && switches.list->first_of_leaf.items[leaf] > 0) {
-        switches.next = switches.list->first_of_leaf.items[leaf] - 1;
-        switch_read(&switches, &latest);
-    }
-    for (size_t i = 0; i < SMALLER(decoded->count, decoded->batch.count); i++) {
-        const struct step *step = &decoded->steps[i];
-        const struct event *event = &decoded->batch.events[i];
-        if (step_resumes(decoded, i))
-            switch_read(&switches, &latest);
-        bool is_call = step->kept == 0 && step->path != PATH_ROOT;
-        if (!is_call && !(kind_bit(event->kind) & FORK_KINDS))
+    thread->events.leaves_left = 1;
+    events_each(found, &thread->events) {
+        const struct step *step = events_step(&thread->events);
+        struct task_switch change;
+        if (event_switches_task(found->event->kind) && switch_read(&thread->switches, &change))
+            thread->task = change.task;
+        struct note note = {.mark = {found->lane, step->path, found->step, .time = step->time},
+                            .is_call = step_begins_stack(step),
+                            .task = thread->task};
+        if (!note.is_call && !(kind_bit(found->event->kind) & FORK_KINDS &&
+                               read_thread_record(found->batch, found->event, &note.mark.record)))
             continue;
-        struct note note = {.mark = {.lane = thread->lane,
-                                     .path = step->path,
-                                     .step = position_of(leaf, i),
-                                     .time = step->time},
-                            .is_call = is_call,
-                            .task = latest.task};
-        if (is_call || read_thread_record(&decoded->batch, event, &note.mark.record))
-            array_push(&thread->notes, note);
+        if (thread->switches.list && !note.is_call && note.mark.record.action == THREAD_TEAM_BEGIN)
+            note.inside_team = path_inside_team(query, &note.mark);
+        array_push(&thread->notes, note);
     }
-    /* By the time that a note has its turn, the query is on another lane. */
-    array_each(note, &thread->notes)
-        if (switches.list && !note->is_call && note->mark.record.action == THREAD_TEAM_BEGIN)
-            note->inside_team = path_inside_team(query, &note->mark);
-    return true;
+    return thread->notes.count > 0 || thread->events.leaves_left == 0;
 }
 
 /* For a stack that begins now. */
@@ -222,36 +199,43 @@ static enum urgency urgency_of(const struct scan *scan, const struct thread *thr
     return has_cause ? BEGIN_WITH_CAUSE : BEGIN_WITHOUT_CAUSE;
 }
 
-/* A thread whose next record must wait for its turn. */
-struct turn {
-    ticks time;
-    struct thread *thread;
-};
-
-/* The latest first. */
-typedef ARRAY(struct turn) turn_list;
-
-static void run_and_queue(struct scan *scan, turn_list *turns, struct thread *thread) {
-    if (!run_alone(scan, thread))
-        return;
-    struct turn turn = {next_mark(thread)->time, thread};
-    array_push(turns, turn);
-    size_t place = turns->count - 1;
-    for (; place > 0 && turns->items[place - 1].time < turn.time; place--)
-        turns->items[place] = turns->items[place - 1];
-    turns->items[place] = turn;
+static void queue_thread(struct scan *scan, uint32_t number) {
+    ticks time = next_mark(&scan->threads[number])->time;
+    if (time == scan->now)
+        array_push(&scan->due, number);
+    else
+        merge_heap_add(&scan->later, merge_entry_of(time, scan->queued++, number));
 }
 
-static struct thread *take_turn(const struct scan *scan, turn_list *turns) {
-    struct turn *last = array_last(turns);
-    struct turn *best = last;
-    for (size_t i = turns->count - 1; i-- > 0 && turns->items[i].time == last->time;)
-        if (urgency_of(scan, turns->items[i].thread) < urgency_of(scan, best->thread))
-            best = &turns->items[i];
-    struct thread *thread = best->thread;
-    *best = *last;
-    turns->count--;
-    return thread;
+/* Takes a thread's records for as long as each is earlier than those of all others. */
+static void run_turn(struct scan *scan, uint32_t number) {
+    struct thread *thread = &scan->threads[number];
+    ticks others = scan->later.count > 0 ? merge_heap_least_key(&scan->later) : UINT64_MAX;
+    do {
+        take_note(scan, thread);
+        if (!run_alone(scan, thread))
+            return;
+    } while (scan->due.count == 0 && next_mark(thread)->time < others);
+    queue_thread(scan, number);
+}
+
+/* The thread with the most urgent record of the earliest instant, or NONE at the end. */
+static uint32_t take_turn(struct scan *scan) {
+    for (; scan->later.count > 0; merge_heap_drop_top(&scan->later)) {
+        if (scan->due.count > 0 && merge_heap_least_key(&scan->later) != scan->now)
+            break;
+        scan->now = merge_heap_least_key(&scan->later);
+        array_push(&scan->due, merge_heap_top(&scan->later));
+    }
+    if (scan->due.count == 0)
+        return NONE;
+    uint32_t *best = array_last(&scan->due);
+    for (uint32_t *other = best; other > scan->due.items;)
+        if (urgency_of(scan, &scan->threads[*--other]) < urgency_of(scan, &scan->threads[*best]))
+            best = other;
+    uint32_t number = *best;
+    *best = scan->due.items[--scan->due.count];
+    return number;
 }
 
 void scan_forks(struct query *query, uint32_t rank, void *entries) {
@@ -261,17 +245,20 @@ void scan_forks(struct query *query, uint32_t rank, void *entries) {
                         .first_lane = process->first_lane,
                         .threads = memory_new(process->lane_count, sizeof *scan.threads),
                         .fork_paths = {.paths = query->index->paths}};
-    turn_list turns = {0};
+    kind_mask kinds = FORK_KINDS | kind_bit(EVENT_TASK_SWITCH) | kind_bit(EVENT_TASK_COMPLETE);
     for (uint32_t i = process->lane_count; i-- > 0;) {
-        scan.threads[i].lane = process->first_lane + i;
-        if (definitions->lanes.items[process->first_lane + i].kind == LANE_THREAD)
-            run_and_queue(&scan, &turns, &scan.threads[i]);
+        uint32_t lane = process->first_lane + i;
+        scan.threads[i] =
+            (struct thread){.events = events_from_step(query, lane, kinds, 0, FORWARD),
+                            .switches.list = index_switches(query->index, lane),
+                            .task = NONE};
+        scan.threads[i].events.with_outermost_calls = true;
+        if (definitions->lanes.items[lane].kind == LANE_THREAD &&
+            run_alone(&scan, &scan.threads[i]))
+            queue_thread(&scan, i);
     }
-    while (turns.count > 0) {
-        struct thread *thread = take_turn(&scan, &turns);
-        take_note(&scan, thread);
-        run_and_queue(&scan, &turns, thread);
-    }
+    for (uint32_t number; (number = take_turn(&scan)) != NONE;)
+        run_turn(&scan, number);
 
     struct prefixes *prefixes = entries;
     for (uint32_t i = 0; i < process->lane_count; i++) {
@@ -279,7 +266,8 @@ void scan_forks(struct query *query, uint32_t rank, void *entries) {
         array_free(&scan.threads[i].forks);
         array_free(&scan.threads[i].teams);
     }
-    array_free(&turns);
+    array_free(&scan.later);
+    array_free(&scan.due);
     map_free(&scan.path_by_thread);
     fork_paths_free(&scan.fork_paths);
     free(scan.threads);

@@ -1,14 +1,14 @@
 /* These follow the same rules as index/threads/fork_scan.c, but backwards. */
 #include "index/threads/fork_search.h"
 
-#include "index/query/records.h"
 #include "index/tasks/tasks.h"
 #include "index/threads/fork_paths.h"
 
 bool find_team_begin(struct query *query, uint32_t lane, position step, struct thread_mark *begin) {
-    struct thread_walk walk = walk_from_step(query, lane, step, BACKWARD, EVENT_TEAM);
+    struct event_iterator events =
+        events_near_step(query, lane, step, BACKWARD, kind_bit(EVENT_TEAM));
     size_t ended = 0;
-    while (walk_next(&walk, begin)) {
+    while (next_thread_mark(&events, begin)) {
         if (begin->record.action == THREAD_TEAM_END)
             ended++;
         else if (begin->record.action == THREAD_TEAM_BEGIN && ended-- == 0)
@@ -18,22 +18,22 @@ bool find_team_begin(struct query *query, uint32_t lane, position step, struct t
 }
 
 static bool forks_team(struct query *query, const struct thread_mark *fork, uint32_t team) {
-    struct thread_walk walk = walk_from_mark(query, fork, FORWARD, EVENT_TEAM);
+    struct event_iterator events = events_near_mark(query, fork, FORWARD, kind_bit(EVENT_TEAM));
     struct thread_mark next;
-    if (!walk_next(&walk, &next))
+    if (!next_thread_mark(&events, &next))
         return true; /* The trace ends before the forking thread says which team it is. */
     return next.record.action == THREAD_TEAM_BEGIN && next.record.team == team;
 }
 
 bool find_fork(struct query *query, const struct thread_mark *begin, struct thread_mark *fork) {
     if (begin->record.forker == NONE || begin->record.forker == begin->lane) {
-        struct thread_walk own = walk_from_mark(query, begin, BACKWARD, EVENT_TEAM);
-        return walk_next(&own, fork) && fork->record.action == THREAD_FORK;
+        struct event_iterator own = events_near_mark(query, begin, BACKWARD, kind_bit(EVENT_TEAM));
+        return next_thread_mark(&own, fork) && fork->record.action == THREAD_FORK;
     }
-    struct thread_walk walk =
-        walk_from_time(query, begin->record.forker, begin->time, BACKWARD, EVENT_TEAM);
+    struct event_iterator events =
+        events_near_time(query, begin->record.forker, begin->time, BACKWARD, kind_bit(EVENT_TEAM));
     size_t joined = 0;
-    while (walk_next(&walk, fork)) {
+    while (next_thread_mark(&events, fork)) {
         joined += fork->record.action == THREAD_JOIN && fork->time < begin->time;
         if (fork->record.action != THREAD_FORK)
             continue;
@@ -56,10 +56,9 @@ bool find_thread_partner(struct query *query, const struct thread_mark *mark,
     enum direction direction = wanted == THREAD_BEGIN || wanted == THREAD_WAIT ? FORWARD : BACKWARD;
     for (uint32_t i = 0; i < process->lane_count && mark->record.thread != NO_THREAD; i++) {
         uint32_t lane = process->first_lane + i;
-        if (!(tree_kinds(index_tree(query->index, lane)) & kind_bit(EVENT_THREAD)))
-            continue;
-        struct thread_walk walk = walk_from_time(query, lane, mark->time, direction, EVENT_THREAD);
-        while (walk_next(&walk, partner))
+        struct event_iterator events =
+            events_near_time(query, lane, mark->time, direction, kind_bit(EVENT_THREAD));
+        while (next_thread_mark(&events, partner))
             if (partner->record.action == wanted && partner->record.thread == mark->record.thread)
                 return true;
     }
@@ -93,11 +92,11 @@ static void take_stack(struct ascent *ascent, uint32_t lane, position step, uint
 }
 
 static bool ascend_to_creator(struct ascent *ascent) {
-    struct thread_walk walk =
-        walk_from_step(ascent->query, ascent->lane, ascent->step, BACKWARD, EVENT_THREAD);
+    struct event_iterator events = events_near_step(ascent->query, ascent->lane, ascent->step,
+                                                    BACKWARD, kind_bit(EVENT_THREAD));
     struct thread_mark mark;
     struct thread_mark create;
-    while (walk_next(&walk, &mark) && mark.record.action != THREAD_END) {
+    while (next_thread_mark(&events, &mark) && mark.record.action != THREAD_END) {
         if (mark.record.action != THREAD_BEGIN)
             continue;
         if (!begins_as_worker(&mark) || !find_thread_partner(ascent->query, &mark, &create))

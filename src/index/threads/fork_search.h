@@ -4,7 +4,7 @@
 #define TVIEW_INDEX_THREADS_FORK_SEARCH_H
 
 #include "index/query/calls.h"
-#include "index/threads/thread_walk.h"
+#include "index/threads/thread_marks.h"
 
 /* The call's path, continued from the path that forked or created its thread. */
 uint32_t continued_path(struct query *query, const struct call *call);

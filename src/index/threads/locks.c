@@ -1,19 +1,20 @@
 #include "index/threads/locks.h"
 
 #include "index/query/calls.h"
-#include "index/query/records.h"
 
 ticks lock_asked_at(struct query *query, const struct thread_mark *acquire) {
-    struct move move;
+    struct lane_event move;
     if (!nearest_move(query, acquire->lane, acquire->step, BACKWARD, &move) ||
-        (move.event.kind != EVENT_ENTER && move.event.kind != EVENT_CONTEXT_ENTER))
+        (move.event->kind != EVENT_ENTER && move.event->kind != EVENT_CONTEXT_ENTER))
         return acquire->time;
-    struct thread_walk walk = walk_from_step(query, acquire->lane, move.step, FORWARD, EVENT_LOCK);
+    ticks entered = move.event->time;
+    struct event_iterator events =
+        events_near_step(query, acquire->lane, move.step, FORWARD, kind_bit(EVENT_LOCK));
     struct thread_mark first;
-    while (walk_next(&walk, &first) && first.step < acquire->step)
+    while (next_thread_mark(&events, &first) && first.step < acquire->step)
         if (first.record.action == THREAD_ACQUIRE)
             return acquire->time;
-    return move.event.time;
+    return entered;
 }
 
 struct range lock_wait(struct query *query, uint32_t lane, position acquire, struct range asking,
@@ -28,21 +29,23 @@ struct range lock_wait(struct query *query, uint32_t lane, position acquire, str
 
 /* A release belongs to its thread's latest acquire. */
 static uint32_t order_of(struct query *query, const struct thread_mark *mark) {
-    struct thread_walk walk = walk_from_mark(query, mark, BACKWARD, EVENT_LOCK);
+    struct event_iterator events = events_near_mark(query, mark, BACKWARD, kind_bit(EVENT_LOCK));
     struct thread_mark earlier;
-    while (mark->record.action == THREAD_RELEASE && walk_next(&walk, &earlier))
+    while (mark->record.action == THREAD_RELEASE && next_thread_mark(&events, &earlier))
         if (earlier.record.lock == mark->record.lock && earlier.record.action == THREAD_ACQUIRE)
             return earlier.record.order;
     return mark->record.order;
 }
 
-static bool find_turn(struct thread_walk *walk, const struct thread_record *wanted,
-                      struct thread_mark *found) {
-    while (walk_next(walk, found)) {
+static bool find_turn(struct query *query, uint32_t lane, ticks time, enum direction direction,
+                      const struct thread_record *wanted, struct thread_mark *found) {
+    struct event_iterator events =
+        events_near_time(query, lane, time, direction, kind_bit(EVENT_LOCK));
+    while (next_thread_mark(&events, found)) {
         if (found->record.lock != wanted->lock || found->record.action != wanted->action)
             continue;
-        uint32_t order = order_of(walk->query, found);
-        if (walk->direction == FORWARD ? order >= wanted->order : order <= wanted->order)
+        uint32_t order = order_of(query, found);
+        if (direction == FORWARD ? order >= wanted->order : order <= wanted->order)
             return order == wanted->order;
     }
     return false;
@@ -59,17 +62,11 @@ bool find_lock_partner(struct query *query, const struct thread_mark *mark,
                                    .order = acquires ? order - 1 : order + 1};
     const enum direction directions[] = {acquires ? BACKWARD : FORWARD,
                                          acquires ? FORWARD : BACKWARD};
-    for (size_t way = 0; way < COUNT_OF(directions); way++) {
-        for (uint32_t i = 0; i < process->lane_count; i++) {
-            uint32_t lane = process->first_lane + i;
-            if (!(tree_kinds(index_tree(query->index, lane)) & kind_bit(EVENT_LOCK)))
-                continue;
-            struct thread_walk walk =
-                walk_from_time(query, lane, mark->time, directions[way], EVENT_LOCK);
-            if (find_turn(&walk, &wanted, partner))
+    for (size_t way = 0; way < COUNT_OF(directions); way++)
+        for (uint32_t lane = process->first_lane; lane < process->first_lane + process->lane_count;
+             lane++)
+            if (find_turn(query, lane, mark->time, directions[way], &wanted, partner))
                 return true;
-        }
-    }
     return false;
 }
 
@@ -127,9 +124,9 @@ static void release(struct gathering *gathering, const struct thread_mark *mark)
 }
 
 static void gather_lane(struct gathering *gathering, uint32_t lane) {
-    struct thread_walk walk = walk_from_step(gathering->query, lane, 0, FORWARD, EVENT_LOCK);
-    walk.leaves_left = SIZE_MAX;
-    for (struct thread_mark mark; walk_next(&walk, &mark);) {
+    struct event_iterator events =
+        events_of_lane(gathering->query, lane, kind_bit(EVENT_LOCK), ALL_TIME, FORWARD);
+    for (struct thread_mark mark; next_thread_mark(&events, &mark);) {
         if (mark.record.action == THREAD_ACQUIRE)
             acquire(gathering, &mark);
         else

@@ -2,7 +2,7 @@
 #ifndef TVIEW_INDEX_THREADS_LOCKS_H
 #define TVIEW_INDEX_THREADS_LOCKS_H
 
-#include "index/threads/thread_walk.h"
+#include "index/threads/thread_marks.h"
 
 /* When the call that acquires was entered. If the record does not stand at the start of a call,
  * nothing says that the thread waited, and this is the record's own time. */

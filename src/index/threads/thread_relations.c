@@ -1,9 +1,8 @@
-/* Declared in relations.h. The cost is a few walks of NEARBY_LEAVES on each thread of the call's
+/* Declared in relations.h. The cost is a few searches of NEARBY_LEAVES on each thread of the call's
  * process, however long the call and the trace are. */
 #include "index/query/relations.h"
 
 #include "base/text/units.h"
-#include "index/query/records.h"
 #include "index/tasks/tasks.h"
 #include "index/threads/fork_search.h"
 #include "index/threads/locks.h"
@@ -23,7 +22,7 @@ static struct short_text time_between(const struct relating *relating, ticks fro
 
 /* A begin or an end stands outside the calls, so it means the one beside it. */
 static position step_meant(struct query *query, const struct thread_mark *mark) {
-    struct move move;
+    struct lane_event move;
     switch (mark->record.action) {
     case THREAD_TEAM_BEGIN:
     case THREAD_BEGIN:
@@ -59,9 +58,9 @@ static void relate(const struct relating *relating, const char *label, ticks own
     array_push(relating->relations, relation);
 }
 
-static bool walk_to(struct thread_walk *walk, enum thread_action action, uint32_t team,
+static bool skip_to(struct event_iterator *events, enum thread_action action, uint32_t team,
                     struct thread_mark *mark) {
-    while (walk_next(walk, mark))
+    while (next_thread_mark(events, mark))
         if (mark->record.action == action && mark->record.team == team)
             return true;
     return false;
@@ -76,16 +75,16 @@ struct stragglers {
     ticks forker_end;
 };
 
-static void add_member(struct query *query, struct thread_walk *walk, uint32_t team,
+static void add_member(struct query *query, struct event_iterator *events, uint32_t team,
                        const struct thread_mark *fork, struct stragglers *stragglers) {
     struct thread_mark mark;
     struct thread_mark its_fork;
-    if (!walk_to(walk, THREAD_TEAM_BEGIN, team, &mark) || !find_fork(query, &mark, &its_fork) ||
+    if (!skip_to(events, THREAD_TEAM_BEGIN, team, &mark) || !find_fork(query, &mark, &its_fork) ||
         its_fork.step != fork->step)
         return;
     if (stragglers->begun++ == 0 || mark.time > stragglers->last_begin.time)
         stragglers->last_begin = mark;
-    if (!walk_to(walk, THREAD_TEAM_END, team, &mark))
+    if (!skip_to(events, THREAD_TEAM_END, team, &mark))
         return;
     if (stragglers->ended++ == 0 || mark.time > stragglers->last_end.time)
         stragglers->last_end = mark;
@@ -99,11 +98,12 @@ static void relate_team(const struct relating *relating, const struct thread_mar
     struct peers members = communicator_peers(query->index->definitions, team, &fork->lane);
     struct stragglers stragglers = {0};
     for (uint32_t i = 0; i < members.size && members.lanes[i] != NONE; i++) {
-        struct thread_walk walk =
+        struct event_iterator events =
             members.lanes[i] == fork->lane
-                ? walk_from_mark(query, fork, FORWARD, EVENT_TEAM)
-                : walk_from_time(query, members.lanes[i], fork->time, FORWARD, EVENT_TEAM);
-        add_member(query, &walk, team, fork, &stragglers);
+                ? events_near_mark(query, fork, FORWARD, kind_bit(EVENT_TEAM))
+                : events_near_time(query, members.lanes[i], fork->time, FORWARD,
+                                   kind_bit(EVENT_TEAM));
+        add_member(query, &events, team, fork, &stragglers);
     }
     struct short_text size = format_counted(members.size, "thread");
     if (with_fork && members.size > 1 && stragglers.begun == members.size)
@@ -118,9 +118,10 @@ static void relate_team(const struct relating *relating, const struct thread_mar
 }
 
 static void relate_fork(const struct relating *relating, const struct thread_mark *fork) {
-    struct thread_walk walk = walk_from_mark(relating->query, fork, FORWARD, EVENT_TEAM);
+    struct event_iterator events =
+        events_near_mark(relating->query, fork, FORWARD, kind_bit(EVENT_TEAM));
     struct thread_mark begin;
-    if (walk_next(&walk, &begin) && begin.record.action == THREAD_TEAM_BEGIN &&
+    if (next_thread_mark(&events, &begin) && begin.record.action == THREAD_TEAM_BEGIN &&
         begin.record.forker == fork->lane)
         relate_team(relating, fork, begin.record.team, true);
     else
@@ -178,11 +179,11 @@ static void relate_thread_edge(const struct relating *relating, enum direction d
     const struct call *call = relating->call;
     position edge = direction == BACKWARD ? call->enter : call->leave;
     enum thread_action wanted = direction == BACKWARD ? THREAD_BEGIN : THREAD_END;
-    struct thread_walk walk =
-        walk_from_step(relating->query, call->lane, edge, direction, EVENT_THREAD);
+    struct event_iterator events =
+        events_near_step(relating->query, call->lane, edge, direction, kind_bit(EVENT_THREAD));
     struct thread_mark mark;
     struct call beside;
-    if (!walk_next(&walk, &mark) || mark.record.action != wanted)
+    if (!next_thread_mark(&events, &mark) || mark.record.action != wanted)
         return;
     if (call_find(relating->query, call->lane, mark.step,
                   direction == BACKWARD ? FORWARD : BACKWARD, (struct call_filter){.deepest = 1},
@@ -217,12 +218,13 @@ static void relate_lock(const struct relating *relating, const struct thread_mar
 static void relate_own_records(const struct relating *relating, enum direction direction,
                                unsigned *actions_seen) {
     const struct call *call = relating->call;
-    struct thread_walk walk =
-        walk_from_step(relating->query, call->lane,
-                       direction == FORWARD ? call->enter : call->leave, direction, EVENT_TEAM);
-    walk.kinds |= kind_bit(EVENT_THREAD) | kind_bit(EVENT_LOCK);
+    kind_mask kinds = kind_bit(EVENT_TEAM) | kind_bit(EVENT_THREAD) | kind_bit(EVENT_LOCK);
+    struct event_iterator events =
+        events_near_step(relating->query, call->lane,
+                         direction == FORWARD ? call->enter : call->leave, direction, kinds);
     struct thread_mark mark;
-    while (walk_next(&walk, &mark) && mark.step >= call->enter && mark.step <= call->leave) {
+    while (next_thread_mark(&events, &mark) && mark.step >= call->enter &&
+           mark.step <= call->leave) {
         enum thread_action action = mark.record.action;
         if (mark.path != call->path || *actions_seen & 1U << action)
             continue;

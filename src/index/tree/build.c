@@ -3,7 +3,6 @@
 #include "index/mpi/message_matching.h"
 #include "index/mpi/request_tracker.h"
 #include "index/query/events.h"
-#include "index/query/records.h"
 #include "index/query/tracer_overhead.h"
 #include "index/tasks/schedule.h"
 #include "index/tasks/tasks.h"
@@ -124,18 +123,18 @@ static void load_lanes(struct build *build) {
 static struct match_queue queue_of_merged_threads(struct build *build, uint32_t rank) {
     struct index *index = build->index;
     const struct rank *process = &index->definitions->ranks.items[rank];
-    struct event_iterator *events =
+    struct event_iterator events =
         events_of_lanes(index, 0, 0, POINT_TO_POINT_KINDS, build->cancel);
     for (uint32_t lane = process->first_lane; lane < process->first_lane + process->lane_count;
          lane++)
         if (build->lanes[lane].has_messages)
-            events_add_lane(events, lane);
+            events_add_lane(&events, lane);
     struct queue_builder *builder = queue_builder_new(index->definitions, rank, true);
     struct message_event message;
-    for (const struct lane_event *next; (next = events_next(events));)
+    events_each(next, &events)
         if (read_message(next->batch, next->event, &message))
             queue_builder_add(builder, &message, 1);
-    events_close(events);
+    events_close(&events);
     return queue_builder_finish(builder);
 }
 

@@ -66,6 +66,11 @@ __extension__ static inline bool tree_can_shift(const struct tree *tree, __int12
             tree_range(tree).end + LARGER(shift, 0) < LATEST_TIME);
 }
 
+/* The kinds of events that the lane has, apart from enters, leaves and messages. */
+static inline kind_mask tree_kinds(const struct tree *tree) {
+    return tree->height ? tree->levels[tree->height - 1].items[0].summary.kinds : 0;
+}
+
 /* How many leaves start before `time`. */
 size_t tree_leaves_before(const struct tree *tree, ticks time);
 

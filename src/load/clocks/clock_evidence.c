@@ -84,10 +84,10 @@ static void read_collectives(const struct gathering *gathering, uint32_t lane) {
     struct lane_reading reading = {.members = &gathering->ranks[rank].members, .rank = rank};
     kind_mask kinds = kind_bit(EVENT_ENTER) | kind_bit(EVENT_COLLECTIVE_END) |
                       kind_bit(EVENT_TRACER_OVERHEAD) | kind_bit(EVENT_OTHER);
-    struct event_iterator *events = events_of_lanes(index, lane, 1, kinds, gathering->cancel);
-    for (const struct lane_event *next; (next = events_next(events));)
+    struct event_iterator events = events_of_lanes(index, lane, 1, kinds, gathering->cancel);
+    events_each(next, &events)
         follow_event(&reading, next->batch, next->event);
-    events_close(events);
+    events_close(&events);
     if (reading.in_collective || index->lanes[lane].damaged ||
         lane_unfinished_path(index, lane) != PATH_ROOT)
         note_possible_loss(&reading);
