@@ -15,6 +15,7 @@ struct allotment {
     uint8_t owners[INDEXED_COLOURS];
     uint8_t regions[ALL_GROUPS][SHADES];
     uint8_t waits[ALL_GROUPS];
+    uint8_t partly_waiting[ALL_GROUPS][WAIT_STEPS];
 };
 
 static int cube_step(int level) {
@@ -70,20 +71,28 @@ static uint8_t claim_nearest(struct allotment *allotment, uint32_t colour, unsig
     return (uint8_t)nearest;
 }
 
+static void allot_shade(struct allotment *allotment, struct theme theme, uint8_t shade) {
+    for (unsigned group = 0; group < ALL_GROUPS; group++) {
+        struct paint paint = group_paint(group);
+        paint.shade = shade;
+        allotment->regions[group][shade] =
+            claim_nearest(allotment, theme_colour(theme, paint), group);
+    }
+}
+
 /* The groups' own colours choose first, then the waits, and then the other shades. */
 static void allot(struct allotment *allotment, struct theme theme) {
     memset(allotment->owners, OF_NOBODY, sizeof allotment->owners);
-    for (unsigned shade = 0; shade < SHADES; shade++) {
-        for (unsigned group = 0; group < ALL_GROUPS; group++) {
-            struct paint paint = group_paint(group);
-            paint.shade = (uint8_t)shade;
-            allotment->regions[group][shade] =
+    allot_shade(allotment, theme, 0);
+    for (unsigned group = 0; group < ALL_GROUPS; group++)
+        allotment->waits[group] =
+            claim_nearest(allotment, theme_colour(theme, wait_paint(group_paint(group))), OF_WAITS);
+    for (unsigned group = 0; group < ALL_GROUPS; group++)
+        for (struct paint paint = group_paint(group); ++paint.waiting < WAIT_STEPS;)
+            allotment->partly_waiting[group][paint.waiting] =
                 claim_nearest(allotment, theme_colour(theme, paint), group);
-        }
-        for (unsigned group = 0; shade == 0 && group < ALL_GROUPS; group++)
-            allotment->waits[group] = claim_nearest(
-                allotment, theme_colour(theme, wait_paint(group_paint(group))), OF_WAITS);
-    }
+    for (unsigned shade = 1; shade < SHADES; shade++)
+        allot_shade(allotment, theme, (uint8_t)shade);
     allotment->is_made = true;
 }
 
@@ -95,5 +104,6 @@ unsigned theme_indexed_colour(struct theme theme, struct paint paint) {
     if (!allotment->is_made)
         allot(allotment, theme);
     return paint.role == ROLE_WAIT ? allotment->waits[paint.group]
+           : paint.waiting         ? allotment->partly_waiting[paint.group][paint.waiting]
                                    : allotment->regions[paint.group][paint.shade];
 }

@@ -113,6 +113,14 @@ static uint32_t halfway(uint32_t a, uint32_t b) {
     return (a >> 1 & 0x7f7f7f) + (b >> 1 & 0x7f7f7f);
 }
 
+static uint32_t blend(uint32_t from, uint32_t to, unsigned step, unsigned steps) {
+    uint32_t colour = 0;
+    for (unsigned shift = 0; shift < 24; shift += 8)
+        colour |= ((from >> shift & 0xff) * (steps - step) + (to >> shift & 0xff) * step) / steps
+                  << shift;
+    return colour;
+}
+
 static uint32_t work_out_colour(struct theme theme, struct paint paint) {
     struct tone tone =
         theme.colourblind ? groups[paint.group].colourblind : groups[paint.group].usual;
@@ -137,14 +145,8 @@ static uint32_t heat_colour(struct theme theme, unsigned shade) {
                                              {0xfde59a, 0xf9a350, 0xd9505f, 0x8a2d86, 0x2c1a62}};
     unsigned place = shade * (STOPS - 1);
     unsigned stop = SMALLER(place / (HEAT_SHADES - 1), STOPS - 2);
-    unsigned beyond = place - stop * (HEAT_SHADES - 1);
-    uint32_t colour = 0;
-    for (unsigned shift = 0; shift < 24; shift += 8) {
-        unsigned from = ramps[theme.light][stop] >> shift & 0xff;
-        unsigned to = ramps[theme.light][stop + 1] >> shift & 0xff;
-        colour |= (from * (HEAT_SHADES - 1 - beyond) + to * beyond) / (HEAT_SHADES - 1) << shift;
-    }
-    return colour;
+    return blend(ramps[theme.light][stop], ramps[theme.light][stop + 1],
+                 place - stop * (HEAT_SHADES - 1), HEAT_SHADES - 1);
 }
 
 /* Grey, with enough of its group's colour to tell what waits. */
@@ -164,6 +166,8 @@ uint32_t theme_colour(struct theme theme, struct paint paint) {
     uint32_t colour = paint.role == ROLE_REGION ? region_colour(theme, paint)
                       : theme.colourblind       ? functions[paint.shade].colourblind
                                                 : functions[paint.shade].usual;
+    if (paint.waiting)
+        colour = blend(colour, wait_colour(theme, paint), paint.waiting, WAIT_STEPS);
     return paint.faded
                ? halfway(colour, theme.light ? roles[ROLE_LANE].light : roles[ROLE_LANE].dark)
                : colour;
@@ -173,8 +177,14 @@ bool colour_needs_dark_text(uint32_t colour) {
     return 0.299 * (colour >> 16) + 0.587 * (colour >> 8 & 0xff) + 0.114 * (colour & 0xff) > 132;
 }
 
+/* With few colours or none, a group that partly waits looks like what it does most. */
+static struct paint without_steps(struct paint paint) {
+    return 2 * paint.waiting > WAIT_STEPS ? wait_paint(paint) : paint;
+}
+
 int theme_basic_colour(struct theme theme, struct paint paint) {
     static const int heat[] = {BLUE, MAGENTA, RED, YELLOW};
+    paint = without_steps(paint);
     if (paint.role == ROLE_HEAT)
         return heat[paint.shade * COUNT_OF(heat) / HEAT_SHADES];
     if (paint.role == ROLE_FUNCTION)
@@ -193,6 +203,7 @@ int theme_basic_colour(struct theme theme, struct paint paint) {
 
 char paint_letter(struct paint paint) {
     static const char heat[] = ".:-=+*#@";
+    paint = without_steps(paint);
     if (paint.role == ROLE_HEAT)
         return heat[paint.shade * (sizeof heat - 1) / HEAT_SHADES];
     if (paint.role == ROLE_FUNCTION)

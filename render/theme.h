@@ -32,7 +32,7 @@ enum role {
 };
 
 enum { CUSTOM_GROUPS = 6, ALL_GROUPS = GROUP_COUNT + CUSTOM_GROUPS, SHADES = 12, HEAT_SHADES = 64 };
-enum { COLOUR_IS_SET = 1 << 24 };
+enum { COLOUR_IS_SET = 1 << 24, WAIT_STEPS = 4 };
 
 /* The shades of ROLE_FUNCTION: one for each of the top functions, and these two. */
 enum { TOP_FUNCTIONS = 8, SHADE_OF_OTHERS = TOP_FUNCTIONS, SHADE_OF_UNTRACED, FUNCTION_SHADES };
@@ -42,6 +42,7 @@ struct paint {
     uint8_t group;    /* For ROLE_REGION and ROLE_WAIT. */
     uint8_t shade;    /* For ROLE_REGION, ROLE_FUNCTION and ROLE_HEAT. */
     uint8_t borrowed; /* For a custom group: the built-in one whose basic colour it takes. */
+    uint8_t waiting;  /* For ROLE_REGION: in how many of WAIT_STEPS it nears its wait's colour. */
     bool faded;
     uint32_t custom; /* COLOUR_IS_SET and 0xRRGGBB, if the user chose a colour. */
 };

@@ -31,7 +31,6 @@ struct stacking {
     struct area area;
     struct slice slices[MOST_LAYERS + 1];
     size_t count;
-    bool has_functions;
 };
 
 static float overlap(float bottom, float top, int row) {
@@ -42,10 +41,12 @@ static float part_in(const struct slice *slice, int row) {
     return overlap(slice->bottom, slice->top, row);
 }
 
-/* With no colour to spare for its wait, a group has the colour of what it does most. */
+/* With no colour to spare for its wait, a group is the duller the more of it waits. */
 static struct paint paint_in(const struct slice *slice, int row) {
-    return 2 * overlap(slice->bottom, slice->wait_top, row) > part_in(slice, row) ? slice->wait
-                                                                                  : slice->paint;
+    struct paint paint = slice->paint;
+    float waiting = overlap(slice->bottom, slice->wait_top, row);
+    paint.waiting = (uint8_t)lrintf(WAIT_STEPS * waiting / LARGER(part_in(slice, row), 1e-6F));
+    return paint.waiting == WAIT_STEPS ? slice->wait : paint;
 }
 
 static struct draft_cell *cell_at(const struct stacking *stacking, int column, int row) {
@@ -69,36 +70,6 @@ static float claim_in(const struct slice *slice, int row) {
     return part > 0 ? LARGER(part + slice->debt, 1e-6F) : 0;
 }
 
-/* Nine functions that took turns would be confetti. So those that get no colour in a cell go to
- * the grey of the others, and the smaller of the two colours joins them if they are much. */
-static void fill_with_functions(const struct stacking *stacking, struct slice *first,
-                                struct slice *second, int column, int row) {
-    static const struct paint others = {.role = ROLE_FUNCTION, .shade = SHADE_OF_OTHERS};
-    float idle = part_in(&stacking->slices[stacking->count - 1], row);
-    struct slice *lower = first->paint.role != ROLE_NONE ? first : second;
-    struct slice *upper = lower == first ? second : first;
-    lower->drawn += 16 * part_in(lower, row) >= 1 ? 1.0F : 0;
-    struct draft_cell *cell = cell_at(stacking, column, row);
-    if (8 * idle >= 1 || upper->paint.role == ROLE_NONE) {
-        bool has_most = 2 * part_in(lower, row) >= 1 - idle;
-        paint_cell(cell, has_most ? lower->paint : others, paint_of(ROLE_NONE),
-                   lrintf(8 * (1 - idle)));
-        return;
-    }
-    upper->drawn += 16 * part_in(upper, row) >= 1 ? 1.0F : 0;
-    if (lower > upper) {
-        upper = first;
-        lower = second;
-    }
-    bool drops_much = 8 * (1 - part_in(first, row) - part_in(second, row)) >= 1;
-    struct slice *named = first->paint.shade == SHADE_OF_OTHERS ? second : first;
-    if (drops_much)
-        paint_cell(cell, named->paint, others, lrintf(8 * part_in(named, row)));
-    else
-        paint_cell(cell, lower->paint, upper->paint,
-                   lrintf(8 * part_in(lower, row) / (part_in(lower, row) + part_in(upper, row))));
-}
-
 static void fill_cell(struct stacking *stacking, int column, int row) {
     struct slice *first = stacking->slices;
     struct slice *second = NULL;
@@ -109,10 +80,6 @@ static void fill_cell(struct stacking *stacking, int column, int row) {
         } else if (!second || claim_in(slice, row) > claim_in(second, row)) {
             second = slice;
         }
-    }
-    if (stacking->has_functions && second) {
-        fill_with_functions(stacking, first, second, column, row);
-        return;
     }
     struct slice *lower = second && second < first ? second : first;
     struct slice *upper = second && second > first ? second : first;
@@ -182,8 +149,7 @@ static bool measure_slices(struct stacking *stacking, const struct layers *layer
 }
 
 void canvas_draw_stack(struct canvas *canvas, struct area area, const struct layers *layers) {
-    struct stacking stacking = {
-        .canvas = canvas, .area = area, .has_functions = layers->paints[0].role == ROLE_FUNCTION};
+    struct stacking stacking = {.canvas = canvas, .area = area};
     for (uint32_t layer = 0; layer < layers->count; layer++) {
         bool has_wait = layer > 0 && layers->paints[layer - 1].role == ROLE_WAIT;
         if (layers->paints[layer].role != ROLE_WAIT)
@@ -201,8 +167,8 @@ void canvas_draw_stack(struct canvas *canvas, struct area area, const struct lay
         for (int row = 0; row < rows; row++)
             fill_cell(&stacking, column, row);
         dot_unseen(&stacking, layers, column);
-        for (struct slice *slice = stacking.slices;
-             !stacking.has_functions && slice < stacking.slices + stacking.count; slice++) {
+        for (struct slice *slice = stacking.slices; slice < stacking.slices + stacking.count;
+             slice++) {
             float debt = slice->debt + slice->top - slice->bottom - slice->drawn;
             slice->debt = copysignf(LARGER(fabsf(debt) - forgiven_share * (float)rows, 0), debt);
         }

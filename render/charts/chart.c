@@ -139,7 +139,8 @@ static int write_notes(const struct chart_scene *scene, int most, struct pen *pe
     for (const char *rest = buffer_text(&scene->chart->notes); *rest && lines < most; lines++) {
         char *line = text_take_line(&rest, scene->area.width / scene_width(scene, 1));
         if (pen) {
-            pen_write(pen, scene->view->chart.type->notes_lead ? ROLE_TEXT : ROLE_DIM, "%s", line);
+            pen_write(pen, scene->view->chart.type->notes_lead ? ROLE_TEXT : ROLE_DIM, "%s%s", line,
+                      *rest && lines + 1 == most ? " …" : "");
             *pen =
                 (struct pen){pen->display, scene->area.x, pen->y + scene_line(scene), pen->right};
         }
@@ -149,7 +150,8 @@ static int write_notes(const struct chart_scene *scene, int most, struct pen *pe
 }
 
 static void draw_notes_below(const struct chart_scene *scene, struct area *body) {
-    int lines = write_notes(scene, body->height / scene_line(scene) * 2 / 3 - 1, NULL);
+    int room = body->height / scene_line(scene);
+    int lines = write_notes(scene, scene->interactive ? room / 3 : room * 2 / 3 - 1, NULL);
     body->height -= lines * scene_line(scene);
     write_notes(
         scene, lines,

@@ -19,9 +19,11 @@ static void write_paragraph(struct page *page, const char *text, enum role role)
     int room = SMALLER((page->area.width - indent) / scene_width(scene, 1), WIDEST_LINE);
     while (*text) {
         char *line = text_take_words(&text, room);
-        if (page->draws && page->y + scene_line(scene) <= page->area.y + page->area.height)
-            display_text(scene->display, page->area.x + indent, page->y, page->area.width - indent,
-                         line, paint_of(role));
+        int lines_left = (page->area.y + page->area.height - page->y) / scene_line(scene);
+        struct pen pen = {scene->display, page->area.x + indent, page->y,
+                          page->area.x + page->area.width};
+        if (page->draws && lines_left > 0)
+            pen_write(&pen, role, "%s%s", line, lines_left == 1 && *text ? " …" : "");
         page->y += scene_line(scene);
         free(line);
     }

@@ -66,10 +66,14 @@ static void describe_balance(const struct timeline *timeline, buffer *text) {
     }
     (headline->rank_count > 1 ? lane_name : lane_own_name)(definitions, headline->odd_lane, text);
     buffer_add(text, " ");
-    if (headline->odd_factor < 2)
-        buffer_format(text, "works %.0f%% more than %s", 100 * (headline->odd_factor - 1), others);
-    else if (headline->odd_factor < 20)
-        buffer_format(text, "works %.1fx as much as %s", headline->odd_factor, others);
+    double factor = headline->odd_share / LARGER(headline->usual_share, 1e-9);
+    if (headline->odd_group == GROUP_IO)
+        buffer_format(text, "spends %s in I/O, %s %s", share_text(headline->odd_share).text, others,
+                      share_text(headline->usual_share).text);
+    else if (factor < 2)
+        buffer_format(text, "works %.0f%% more than %s", 100 * (factor - 1), others);
+    else if (factor < 20)
+        buffer_format(text, "works %.1fx as much as %s", factor, others);
     else
         buffer_format(text, "works far more than %s", others);
 }

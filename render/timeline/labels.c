@@ -97,10 +97,14 @@ static bool name_rank_range(struct labeller *labeller, const struct band *band) 
     const struct rows *rows = &timeline->rows;
     uint32_t first = rank_of(definitions, row_lane(rows, band->first_row));
     uint32_t last = rank_of(definitions, row_lane(rows, band->first_row + band->row_count - 1));
-    if (!definitions->has_mpi || rows->sorted || band->first_row < rows->pinned || first >= last)
+    bool is_bare = definitions->ranks.count > 100; /* The word would leave no room. */
+    bool is_whole_rank = timeline->layout.merged && rows->list.count == definitions->ranks.count;
+    if (!definitions->has_mpi || rows->sorted || band->first_row < rows->pinned ||
+        (first >= last && !(is_bare && is_whole_rank)))
         return false;
-    buffer_format(&labeller->text, "  %s%u–%u", definitions->ranks.count <= 100 ? "rank " : "",
-                  first, last);
+    buffer_format(&labeller->text, "  %s%u", is_bare ? "" : "rank ", first);
+    if (first < last)
+        buffer_format(&labeller->text, "–%u", last);
     return true;
 }
 
@@ -114,9 +118,12 @@ static void label_rows(struct labeller *labeller, bool main_rows) {
         bool thin = 3 * band->height < 2 * line;
         bool in_full = thin || band->row_count > 1 || band->first_row == layout->first_scrolled;
         buffer_clear(&labeller->text);
-        if (thin || !name_rank_range(labeller, band))
+        if (!name_rank_range(labeller, band)) {
             row_label(&timeline->rows, timeline->trace->definitions, band->first_row, in_full,
                       &labeller->text);
+            if (band->row_count > 1) /* The ink and the figure are of them all. */
+                buffer_format(&labeller->text, " +%u", band->row_count - 1);
+        }
         int spacing = 2 * band->height < line && !layout->surface.is_terminal ? 2 * line : line;
         draw_label(labeller, band, main_rows ? ROLE_TEXT : ROLE_DIM, spacing);
     }

@@ -226,6 +226,21 @@ static void draw_ramp_key(const struct timeline *timeline, struct pen *pen) {
     free(key);
 }
 
+/* The overview may have colours that the lanes in view lack. */
+static void draw_overview_keys(const struct timeline *timeline, struct pen *pen) {
+    const struct columns *columns = &timeline->overview.columns;
+    for (uint32_t rest = columns->time.classes; rest;) {
+        unsigned class_id = take_class(&rest);
+        float most = 0;
+        for (uint32_t column = 0; column < columns->count; column++)
+            most = LARGER(most, columns_shares(columns, class_id)[column]);
+        const char *name = timeline->palette.names[class_id];
+        if (timeline->layout.overview_y != NOT_SHOWN && 16 * most >= 1 &&
+            timeline->survey.class_times[class_id] == 0)
+            pen_key(pen, timeline->palette.paints[class_id], name);
+    }
+}
+
 int legend_width_for(const struct definitions *definitions) {
     bool is_there[GROUP_COUNT] = {[GROUP_APPLICATION] = true};
     for (size_t id = BUILT_IN_REGIONS; id < definitions->regions.count; id++)
@@ -249,7 +264,7 @@ void draw_legend(const struct timeline *timeline, const struct view *view,
         true};
     struct pen *pen = &legend.pen;
     if (timeline->hits.count > 0) {
-        char *text = string_format("%s: %s", view->search,
+        char *text = string_format("%s: %s in view", view->search,
                                    format_counted(timeline->survey.hit_count, "hit").text);
         pen_key(pen, paint_of(ROLE_HIT), text);
         free(text);
@@ -265,5 +280,6 @@ void draw_legend(const struct timeline *timeline, const struct view *view,
     array_each(key, &keys)
         if (key->share < least_share)
             draw_key(&legend, key);
+    draw_overview_keys(timeline, pen);
     array_free(&keys);
 }

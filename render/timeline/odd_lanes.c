@@ -3,6 +3,8 @@
 #include "render/timeline/parts.h"
 #include "report/lanes.h"
 
+#include <string.h>
+
 /* An odd lane spends at least this share of the window otherwise than the median lane, */
 static const float least_odd_distance = 0.05F;
 /* and this many times as much as most do. */
@@ -23,7 +25,8 @@ static int compare_floats(const void *a, const void *b) {
 }
 
 static float median(float *values, size_t count) {
-    qsort(values, count, sizeof *values, compare_floats);
+    if (memcmp(values, values + 1, (count - 1) * sizeof *values) != 0) /* Most are all 0. */
+        qsort(values, count, sizeof *values, compare_floats);
     return values[count / 2];
 }
 
@@ -57,11 +60,9 @@ static void weigh_sort(const index_array *lanes, const struct signature *signatu
     free(values);
 }
 
-void find_odd_lanes(struct timeline *timeline, const struct view *view, const index_array *lanes,
+void find_odd_lanes(struct timeline *timeline, const index_array *lanes,
                     const struct signature *signatures) {
     const struct definitions *definitions = timeline->trace->definitions;
-    if (timeline->layout.merged && !view->fit)
-        return;
     float *weights = memory_new(definitions->lanes.count, sizeof *weights);
     for (enum lane_sort sort = 0; sort < LANE_SORTS; sort++) {
         index_array peers = {0};

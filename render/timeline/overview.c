@@ -83,7 +83,7 @@ bool draw_overview(struct timeline *timeline, const struct view *view, const can
     struct layout whole = timeline->layout;
     if (whole.overview_y == NOT_SHOWN)
         return true;
-    whole.bins = bins_of(trace_range(timeline->trace), (uint32_t)whole.plot.width);
+    whole.bins = bins_of(timeline_extent(timeline), (uint32_t)whole.plot.width);
     if (!update_overview(timeline, view, whole.bins, cancel))
         return false;
 

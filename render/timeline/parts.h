@@ -28,7 +28,7 @@ enum lane_sort { MAIN_THREADS, OTHER_THREADS, GPU_STREAMS, LANE_SORTS };
 enum lane_sort sort_of_lane(const struct definitions *definitions, uint32_t lane);
 
 /* Each fills its part of the survey. `signatures` is by lane. */
-void find_odd_lanes(struct timeline *timeline, const struct view *view, const index_array *lanes,
+void find_odd_lanes(struct timeline *timeline, const index_array *lanes,
                     const struct signature *signatures);
 void find_figures(struct timeline *timeline, const index_array *lanes,
                   const struct signature *signatures);

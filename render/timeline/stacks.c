@@ -14,6 +14,28 @@ static void fill_layer(const struct band_painter *painter, float *layer, const f
     }
 }
 
+static bool is_extreme(const float *share) {
+    return (share[0] - share[-1]) * (share[0] - share[1]) > 0;
+}
+
+/* A loop of about two pixels beats against the columns, and would draw a slow rhythm that the run
+ * does not have. So neighbours that zigzag share a quarter of their difference. */
+static void calm_zigzags(float *shares, uint32_t layers, size_t width) {
+    bool *zigzags = memory_new(width, sizeof *zigzags); /* By the left of two columns. */
+    for (const float *layer = shares; layer < shares + layers * width; layer += width)
+        for (size_t x = 1; x + 2 < width; x++)
+            zigzags[x] |= is_extreme(layer + x) && is_extreme(layer + x + 1);
+    for (float *layer = shares; layer < shares + layers * width; layer += width) {
+        float inflow = 0;
+        for (size_t x = 0; x + 1 < width; x++) {
+            float outflow = zigzags[x] ? (layer[x] - layer[x + 1]) / 4 : 0;
+            layer[x] += inflow - outflow;
+            inflow = outflow;
+        }
+    }
+    free(zigzags);
+}
+
 static void draw_layers(const struct band_painter *painter, bool faded) {
     const struct band_survey *survey = painter->survey;
     struct paint paints[MOST_LAYERS];
@@ -36,6 +58,8 @@ static void draw_layers(const struct band_painter *painter, bool faded) {
                    columns_shares(&survey->columns, classes[layer]),
                    columns_waiting(&survey->columns, classes[layer]),
                    paints[layer].role == ROLE_WAIT, faded);
+    if (count > 0 && !painter->display->surface.is_terminal && !survey->critical)
+        calm_zigzags(shares, count, (size_t)area.width);
 }
 
 /* The largest class of a column that has less than a pixel of ink in all; else CLASS_IDLE. */

@@ -53,7 +53,6 @@ static uint64_t key_of(const struct timeline *timeline, const struct view *view)
         layout->bins.count,
         (uint64_t)layout->plot.height,
         view->lines,
-        view->fit,
         timeline_shows_waits(timeline, view),
         timeline_shows_critical_path(timeline, view),
         timeline->palette.key,
@@ -315,7 +314,7 @@ bool survey_update(struct timeline *timeline, const struct view *view, const can
     list_shown_lanes(&surveyor);
     sum_lanes(&surveyor, cancel);
     if (trace_is_loaded(trace))
-        find_odd_lanes(timeline, view, &surveyor.lanes, surveyor.signatures);
+        find_odd_lanes(timeline, &surveyor.lanes, surveyor.signatures);
     find_figures(timeline, &surveyor.lanes, surveyor.signatures);
     queries_run(trace->index, trace->threads, bands, sample_band, &surveyor, cancel);
     count_sends(&surveyor, cancel);

@@ -83,6 +83,7 @@ struct sorted_waits {
 /* For one of two timelines. */
 struct pairing {
     struct selection compared; /* What a comparison takes of this run. */
+    struct range extent;       /* Of both runs, in this one's time. */
     bool is_active;
     const char *anchor;  /* Where they are aligned; NULL if they move apart. */
     uint64_t generation; /* The other's. */
@@ -135,6 +136,11 @@ bool timeline_draw(struct timeline *timeline, const struct view *view, const can
 /* The same for only what stands above the lanes, with the axis if the view's chart needs one. */
 bool timeline_draw_head(struct timeline *timeline, const struct view *view,
                         const cancel_token *cancel, struct display *display);
+
+/* What the overview spans. Two runs that move together have one scale. */
+static inline struct range timeline_extent(const struct timeline *timeline) {
+    return timeline->pairing.anchor ? timeline->pairing.extent : trace_range(timeline->trace);
+}
 
 /* The overview of many ranks would delay a frame, so they are summed between frames, a few at each
  * call. The second returns true when the strip is ready to be drawn. */

@@ -16,6 +16,7 @@ enum { MOST_LANES_AFTER_STARTUP = 1024 };
 
 struct working_lane {
     double work;
+    double io;
     uint32_t lane;
 };
 
@@ -58,6 +59,7 @@ static void add_lane(struct summing *summing, uint32_t lane) {
     double length = (double)range_length(summing->window);
     struct class_times times = times_of(summing, lane);
     double work = (double)times.of[GROUP_APPLICATION] / length;
+    struct working_lane working = {work, (double)times.of[GROUP_IO] / length, lane};
     headline->has_other_lanes |= kind == LANE_GPU || !is_main_lane(index->definitions, lane);
     if (kind == LANE_GPU) {
         double busy = (double)(times.of[GROUP_KERNEL] + times.of[GROUP_COPY]) / length;
@@ -69,11 +71,11 @@ static void add_lane(struct summing *summing, uint32_t lane) {
         headline->unknown[end] += unknown;
         headline->stopped_ranks += end == ENDS_UNFINISHED && stops_in_mpi(index, lane);
         summing->is_broken |= end != ENDS_WELL && unknown > least_odd_excess / 5;
-        array_push(&summing->ranks, (struct working_lane){work, lane});
+        array_push(&summing->ranks, working);
     } else if (lane_is_in_team(index, lane)) {
         headline->worker_work += work;
         summing->is_broken |= end == ENDS_MISSING;
-        array_push(&summing->workers, (struct working_lane){work, lane});
+        array_push(&summing->workers, working);
     }
 }
 
@@ -83,24 +85,36 @@ static int compare_least_work_first(const void *left, const void *right) {
     return a->work != b->work ? COMPARE(a->work, b->work) : COMPARE(b->lane, a->lane);
 }
 
-static void compare_lanes(working_lanes *lanes, struct headline *headline) {
+/* Sorts the lanes. */
+static void find_odd_lane(working_lanes *lanes, enum group group, struct headline *headline) {
     array_sort(lanes, compare_least_work_first);
     const struct working_lane *busiest = array_last(lanes);
     double median = lanes->items[(lanes->count - 1) / 2].work;
     double excess = busiest->work - median;
+    if (excess < least_odd_excess || excess < 2 * (busiest[-1].work - median) ||
+        excess <= headline->odd_share - headline->usual_share)
+        return;
+    headline->odd_lane = busiest->lane;
+    headline->odd_group = group;
+    headline->odd_share = busiest->work;
+    headline->usual_share = median;
+}
+
+static void compare_lanes(working_lanes *lanes, struct headline *headline) {
+    find_odd_lane(lanes, GROUP_APPLICATION, headline);
     headline->compared = lanes->count;
     headline->least_work = lanes->items[0].work;
-    headline->most_work = busiest->work;
-    if (excess >= least_odd_excess && excess >= 2 * (busiest[-1].work - median)) {
-        headline->odd_lane = busiest->lane;
-        headline->odd_factor = busiest->work / LARGER(median, 1e-9);
-    }
+    headline->most_work = array_last(lanes)->work;
+    array_each(lane, lanes)
+        lane->work = lane->io;
+    find_odd_lane(lanes, GROUP_IO, headline);
 }
 
 /* All ranks leave MPI_Init at about the same time, so the first tells whether to ask the others. */
 static ticks end_of_hiding_startup(struct index *index, struct range run,
                                    struct headline *headline) {
     ticks end = end_of_first_init(index);
+    headline->has_startup = end > run.begin;
     double least = headline->is_compared ? 0 : hiding_startup;
     if (end <= run.begin || (double)(end - run.begin) < least * (double)range_length(run))
         return run.begin;

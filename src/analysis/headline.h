@@ -12,6 +12,7 @@ struct headline {
     bool is_compared;
     struct rank_set ranks; /* That it is about. */
 
+    bool has_startup; /* The run calls MPI_Init. */
     /* The share of the run until MPI_Init ends, if that hides the rest; else 0. All other figures
      * are then of the time from there to MPI_Finalize. */
     double startup;
@@ -24,9 +25,11 @@ struct headline {
 
     /* The ranks' main threads are compared; with one rank, its workers. */
     size_t compared;
-    uint32_t odd_lane; /* One that works clearly more than all others, or NONE. */
-    double odd_factor; /* Its work, as a multiple of the others' median. */
-    double least_work; /* These two are shares of the time. They are equal if nobody can tell. */
+    uint32_t odd_lane;    /* One that works clearly more than all others, or NONE. */
+    enum group odd_group; /* In which: the application, or else I/O. */
+    double odd_share;     /* Its share of the time in that group, */
+    double usual_share;   /* and the median. */
+    double least_work;    /* These two are shares of the time. They are equal if nobody can tell. */
     double most_work;
 
     double worker_work;    /* The share of the OpenMP workers' time; negative without any. */

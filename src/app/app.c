@@ -166,8 +166,11 @@ void app_settle(struct app *app) {
     else if (app->diff && app == app_active(app))
         show_window(app, *window); /* The extent may have changed. */
 
+    /* Of two runs, the window may reach beyond this one. */
+    struct range own = range_within(*window, trace_range(app->trace));
+    own = range_length(own) > 0 ? own : *window;
     if (!range_holds(*window, view->cursor.time))
-        view->cursor = (struct spot){window->begin + range_length(*window) / 2, NO_POSITION,
+        view->cursor = (struct spot){own.begin + range_length(own) / 2, NO_POSITION,
                                      view->cursor.lane, view->cursor.depth};
     app_arrange(app, view, app_pane_layout(app), app->interactive);
     const struct rows *rows = &app->timeline->rows;

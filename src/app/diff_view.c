@@ -33,6 +33,7 @@ static void introduce(struct app *app) {
                                                  .is_first = app_is_second(app)};
     timeline->pairing = (struct pairing){
         .compared = {compared_window(app), app->view.selection.ranks},
+        .extent = app_extent(app),
         .is_active = app == app_active(app),
         .anchor = !app_is_linked(app) ? NULL
                   : diff->anchor_name ? diff->anchor_name

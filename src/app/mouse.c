@@ -1,7 +1,7 @@
 #include "app/mouse.h"
 
+#include "app/diff_view.h"
 #include "app/panes/hover.h"
-#include "app/state.h"
 
 #include <string.h>
 
@@ -80,7 +80,7 @@ static void start_drag(struct app *app, enum gesture gesture, int column) {
 
 static void press_overview(struct app *app, int column) {
     const struct layout *layout = &app->timeline->layout;
-    struct range whole = trace_range(app->trace);
+    struct range whole = app_extent(app);
     uint128 offset = (uint128)range_length(whole) * (unsigned)(2 * (column - layout->plot.x) + 1) /
                      (unsigned)(2 * layout->plot.width);
     show_around(app, whole.begin + (ticks)SMALLER(offset, range_length(whole) - 1),
@@ -135,7 +135,7 @@ static void handle_drag(struct app *app, const struct input *input) {
     if (mouse->gesture == GESTURE_PAN)
         pan_from(app, mouse->start_window, -columns, width, range_length(mouse->start_window));
     else if (mouse->gesture == GESTURE_SLIDE)
-        pan_from(app, mouse->start_window, columns, width, range_length(trace_range(app->trace)));
+        pan_from(app, mouse->start_window, columns, width, range_length(app_extent(app)));
     else if (!mouse->dragging && llabs(columns) > 1) /* A slip by one cell meant a click. */
         show_window(app, dragged_range(app));
 }

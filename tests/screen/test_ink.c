@@ -307,6 +307,76 @@ TEST(the_overview_and_the_stack_rows_show_waiting) {
     trace_close(trace);
 }
 
+/* A cell has no third colour for the wait. */
+TEST(a_lane_of_one_line_shows_how_much_of_a_group_waits) {
+    for (ticks waited = 0; waited <= 600; waited += 100) {
+        check_context("%d of 600", (int)waited);
+        struct trace_writer *writer = trace_writer_new(2);
+        for (ticks time = 0; time < 2000000; time += 1000) {
+            trace_writer_enter(writer, 1, time + waited, "MPI_Send");
+            trace_writer_send(writer, 1, time + waited, 0, 0, 8);
+            trace_writer_leave(writer, 1, time + waited, "MPI_Send");
+            trace_writer_enter(writer, 0, time, "MPI_Recv");
+            trace_writer_receive(writer, 0, time + 600, 1, 0, 8);
+            trace_writer_leave(writer, 0, time + 600, "MPI_Recv");
+        }
+        struct trace *trace = trace_writer_load(writer);
+        struct drawing drawing = draw_and_measure(
+            trace, (struct view){.selection.window = trace_range(trace)}, true, 80, 7);
+        check_equal(drawing.timeline->layout.bands.items[0].height, 2);
+        check(fabs(drawing.bands[0].waiting - (double)waited / 1000) < 0.1);
+        drawing_free(&drawing);
+        trace_close(trace);
+    }
+}
+
+TEST(functions_have_their_shares_of_the_cells) {
+    static const char *const names[] = {"a_kernel", "b_kernel", "c_kernel"};
+    static const ticks lengths[][3] = {{26, 24, 0}, {37, 33, 30}, {40, 30, 15}};
+    for (size_t trial = 0; trial < COUNT_OF(lengths); trial++) {
+        check_context("trial %zu", trial);
+        struct trace_writer *writer = trace_writer_new(1);
+        uint32_t stream = trace_writer_stream(writer, 0);
+        trace_writer_call(writer, 0, 0, 1, "main");
+        for (ticks step = 0; step < 200000; step += 100)
+            for (ticks i = 0, time = step; i < 3; time += lengths[trial][i++])
+                trace_writer_call(writer, stream, time, time + lengths[trial][i], names[i]);
+        struct trace *trace = trace_writer_load(writer);
+        struct view view = {.selection.window = trace_range(trace),
+                            .colouring = COLOUR_BY_FUNCTION};
+        struct drawing drawing = draw_and_measure(trace, view, true, 80, 6);
+        check_equal(drawing.timeline->layout.bands.items[1].height, 2);
+        for (size_t i = 0; i < 3; i++)
+            check(fabs(drawing.bands[1].of[FIRST_OWN_CLASS + i] - (double)lengths[trial][i] / 100) <
+                  0.125);
+        check(drawing.bands[1].of[FIRST_OWN_CLASS + SHADE_OF_OTHERS] == 0);
+        drawing_free(&drawing);
+        trace_close(trace);
+    }
+}
+
+TEST(a_steady_loop_of_two_pixels_draws_no_rhythm) {
+    struct trace_writer *writer = trace_writer_new(1);
+    for (ticks time = 0; time < 320000; time += 1000) {
+        trace_writer_call(writer, 0, time, time + 500, "MPI_Wait");
+        trace_writer_call(writer, 0, time + 500, time + 1000, "compute");
+    }
+    struct trace *trace = trace_writer_load(writer);
+    struct timeline *timeline = timeline_new(trace);
+    struct view view = {.selection.window = trace_range(trace)};
+    struct display display = {0};
+    display_start(&display, picture_surface(850, 300));
+    timeline_arrange(timeline, &view, display.surface, false, NULL);
+    int width = timeline->layout.plot.width;
+    check(width > 600 && width < 700 && width != 640);
+    check(timeline_draw(timeline, &view, NULL, &display));
+    for (int x = 2; x < width - 2; x++)
+        check(fabsf(display.shares.items[x] - 0.5F) < 0.1F);
+    display_free(&display);
+    timeline_free(timeline);
+    trace_close(trace);
+}
+
 /* The area of the nth path that is made of steps. */
 static double area_of_path(const char *svg, int skipped) {
     const char *rest = svg;
@@ -372,6 +442,11 @@ static void check_colours_differ(struct look look) {
             check(colour != 0);
             check_equal(map_index(&owners, colour), owner);
         }
+        for (struct paint paint = group_paint(group); ++paint.waiting < WAIT_STEPS;) {
+            uint32_t owner = map_index(&owners, cell_colour(look, paint));
+            check(owner == NONE || owner == group ||
+                  (owner == WAITING && look.depth == COLOURS_16));
+        }
     }
     map_free(&owners);
     for (unsigned shade = 0; shade < FUNCTION_SHADES; shade++)
@@ -401,6 +476,9 @@ int main(void) {
         cmocka_unit_test(ink_follows_time_on_real_archives),
         cmocka_unit_test(the_overview_has_every_rank_whatever_their_roles),
         cmocka_unit_test(the_overview_and_the_stack_rows_show_waiting),
+        cmocka_unit_test(a_lane_of_one_line_shows_how_much_of_a_group_waits),
+        cmocka_unit_test(functions_have_their_shares_of_the_cells),
+        cmocka_unit_test(a_steady_loop_of_two_pixels_draws_no_rhythm),
         cmocka_unit_test(an_svg_has_the_same_shares),
         cmocka_unit_test(no_two_groups_share_a_colour_and_none_has_that_of_waiting),
     };

@@ -144,7 +144,7 @@ TEST(a_real_run_that_is_all_start_up_says_so) {
 
 TEST(a_real_run_of_many_short_mpi_calls_is_mostly_application) {
     struct screen *screen = screen_open(real_trace("public/scorep-mpi-io-npb"), 120, 30);
-    check_headline(screen, "application 90%, MPI 8%");
+    check_headline(screen, "application 90%, MPI 8% · rank 0 spends 6% in I/O, most <1%");
     check_row(screen, LEGEND_ROW, "application 90%    MPI 8%");
     screen_close(screen);
 }
@@ -584,33 +584,56 @@ TEST(the_shorter_of_two_runs_is_not_idle_after_its_end) {
     check_row(screen, LEGEND_ROW, "application 60%");
     check_lacks(screen, "idle");
     check_equal(count_of(screen, "then application 75%, MPI 25%"), 2);
+    /* Its overview ends where its lanes do. */
+    const struct layout *layout = &other->timeline->layout;
+    int end = layout_x_of_instant(layout, trace_range(shorter).end);
+    check(end < layout->plot.x + layout->plot.width - 2);
+    check(screen_cell(screen, end - 1, layout->overview_y / 2)->background != 0);
+    check_equal(screen_cell(screen, end + 1, layout->overview_y / 2)->background, 0);
     app_free(other);
     screen_close(screen);
     trace_close(shorter);
 }
 
-TEST(functions_without_a_colour_in_a_cell_count_as_others) {
-    struct look look = {.depth = COLOURS_TRUE};
-    struct paint paints[3];
-    for (uint8_t shade = 0; shade < (uint8_t)3; shade++)
-        paints[shade] = (struct paint){.role = ROLE_FUNCTION, .shade = shade};
-    struct display display = {0};
-    struct grid grid = {0};
-    display_start(&display, terminal_surface(40, 1, look));
-    float *shares = display_stack(&display, (struct area){0, 0, 40, 2}, paints, 3);
-    for (int i = 0; i < 3 * 40; i++)
-        shares[i] = i < 40 ? 0.5F : 0.25F;
-    grid_draw(&grid, &display, look);
-    struct paint others = {.role = ROLE_FUNCTION, .shade = SHADE_OF_OTHERS};
-    for (int column = 0; column < 40; column++) { /* All alike: there is no rhythm. */
-        check_equal(grid.cells[column].characters[0], U'▄');
-        check_equal(grid.cells[column].foreground,
-                    DIRECT_COLOUR | theme_colour((struct theme){0}, paints[0]));
-        check_equal(grid.cells[column].background,
-                    DIRECT_COLOUR | theme_colour((struct theme){0}, others));
+TEST(the_headline_names_a_rank_that_is_slow_in_io) {
+    struct trace_writer *writer = trace_writer_new(4);
+    for (uint32_t rank = 0; rank < 4; rank++) {
+        trace_writer_call(writer, rank, 0, 40 * MS, "work");
+        trace_writer_call(writer, rank, 40 * MS, 100 * MS, rank == 2 ? "fwrite" : "MPI_Wait");
     }
-    grid_free(&grid);
-    display_free(&display);
+    struct screen *screen = screen_of(trace_writer_load(writer), 100, 24, NULL);
+    check_row(screen, HEADLINE_ROW, "rank 2 spends 60% in I/O, most 0%");
+    check_lacks(screen, "skip start-up"); /* It has no MPI_Init. */
+    screen_close(screen);
+}
+
+/* A merged band's figure is a mean, so it must not stand beside one rank's name. */
+TEST(a_picture_of_many_ranks_names_ranges_and_the_odd_rank) {
+    ticks percents[600];
+    for (size_t rank = 0; rank < COUNT_OF(percents); rank++)
+        percents[rank] = rank == 217 ? 90 : 40;
+    struct trace *trace = load_trace(write_workers(percents, COUNT_OF(percents)), 2);
+    struct app *app = app_new(trace, "run", (struct look){0});
+    char *svg = NULL;
+    FILE *out = open_memstream(&svg, &(size_t){0});
+    check(app_export(app, EXPORT_SVG, (struct export_size){1200, 500}, out, &(struct error){0}));
+    fclose(out);
+    check_contains(svg, "! rank 217<");
+    check_contains(svg, " 0–");
+    check(!strstr(svg, "rank 0<"));
+    free(svg);
+    app_free(app);
+    trace_close(trace);
+}
+
+TEST(the_legend_has_the_overviews_colours_too) {
+    struct trace_writer *writer = trace_writer_new(1);
+    trace_writer_call(writer, 0, 0, 50 * MS, "work");
+    trace_writer_call(writer, 0, 50 * MS, 100 * MS, "fwrite");
+    struct screen *screen = screen_of(trace_writer_load(writer), 100, 24, NULL);
+    screen_type(screen, "t0:10ms<Enter>");
+    check_row(screen, LEGEND_ROW, "application 100%    I/O");
+    screen_close(screen);
 }
 
 int main(void) {
@@ -620,7 +643,9 @@ int main(void) {
         cmocka_unit_test(the_headline_tells_of_a_run_that_was_cut_off),
         cmocka_unit_test(a_finding_in_the_outermost_call_zooms_to_one_wait),
         cmocka_unit_test(the_shorter_of_two_runs_is_not_idle_after_its_end),
-        cmocka_unit_test(functions_without_a_colour_in_a_cell_count_as_others),
+        cmocka_unit_test(the_headline_names_a_rank_that_is_slow_in_io),
+        cmocka_unit_test(a_picture_of_many_ranks_names_ranges_and_the_odd_rank),
+        cmocka_unit_test(the_legend_has_the_overviews_colours_too),
         cmocka_unit_test(the_headline_has_the_split_and_names_a_rank_only_if_it_stands_alone),
         cmocka_unit_test(the_headline_blames_no_rank_when_a_lane_is_lost),
         cmocka_unit_test(the_headline_follows_the_ranks_but_not_the_window),

@@ -51,33 +51,41 @@ static void measure_pixels(struct drawing *drawing) {
     free(dark.pixels);
 }
 
-static struct map groups_by_colour(void) {
-    struct map groups = {0};
-    struct theme theme = theme_for(look.theme, false);
-    for (unsigned group = 0; group < GROUP_COUNT; group++) {
-        struct paint paint = group_paint(group);
-        for (; paint.shade <= SHADES; paint.shade++) {
-            uint32_t colour = DIRECT_COLOUR |
-                              theme_colour(theme, paint.shade < SHADES ? paint : wait_paint(paint));
-            map_add(&groups, colour, group);
-            check_equal(map_index(&groups, colour), group);
-        }
+/* Each colour has a class, and how much of it waits in steps of WAIT_STEPS. */
+static void name_colour(struct map *meanings, struct paint paint, unsigned class_id) {
+    uint32_t colour = DIRECT_COLOUR | theme_colour(theme_for(look.theme, false), paint);
+    uint32_t steps = paint.role == ROLE_WAIT ? WAIT_STEPS : paint.waiting;
+    uint32_t meaning = class_id + MOST_CLASSES * steps;
+    map_add(meanings, colour, meaning);
+    check_equal(map_index(meanings, colour), meaning);
+}
+
+static struct map meanings_of_colours(const struct palette *palette) {
+    struct map meanings = {0};
+    for (unsigned class_id = 0; palette->by_function && class_id < MOST_CLASSES; class_id++)
+        if (palette->paints[class_id].role == ROLE_FUNCTION)
+            name_colour(&meanings, palette->paints[class_id], class_id);
+    for (unsigned group = 0; !palette->by_function && group < GROUP_COUNT; group++) {
+        for (struct paint paint = group_paint(group); paint.shade < SHADES; paint.shade++)
+            name_colour(&meanings, paint, group);
+        for (struct paint paint = group_paint(group); ++paint.waiting < WAIT_STEPS;)
+            name_colour(&meanings, paint, group);
+        name_colour(&meanings, wait_paint(group_paint(group)), group);
     }
-    return groups;
+    return meanings;
 }
 
-static void add_colour(const struct map *groups, uint32_t colour, double amount,
+static void add_colour(const struct map *meanings, uint32_t colour, double amount,
                        struct shares *shares) {
-    uint32_t group = map_index(groups, colour);
-    if (group == NONE)
+    uint32_t meaning = map_index(meanings, colour);
+    if (meaning == NONE)
         return;
-    shares->of[group] += amount;
-    if (colour == (DIRECT_COLOUR |
-                   theme_colour(theme_for(look.theme, false), wait_paint(group_paint(group)))))
-        shares->waiting += amount;
+    uint32_t steps = meaning / MOST_CLASSES;
+    shares->of[meaning % MOST_CLASSES] += amount;
+    shares->waiting += amount * steps / WAIT_STEPS;
 }
 
-static struct shares shares_in_cells(const struct grid *grid, const struct map *groups,
+static struct shares shares_in_cells(const struct grid *grid, const struct map *meanings,
                                      struct area plot, int y, int height) {
     struct shares shares = {0};
     double amount = 2.0 / height / plot.width;
@@ -88,8 +96,8 @@ static struct shares shares_in_cells(const struct grid *grid, const struct map *
             double front = glyph >= U'▁' && glyph <= U'█' ? (glyph - U'▁' + 1) / 8.0
                            : glyph == U'▀'                ? 0.5
                                                           : 0;
-            add_colour(groups, cell->foreground, front * amount, &shares);
-            add_colour(groups, cell->background, (1 - front) * amount, &shares);
+            add_colour(meanings, cell->foreground, front * amount, &shares);
+            add_colour(meanings, cell->background, (1 - front) * amount, &shares);
         }
     }
     return shares;
@@ -97,15 +105,15 @@ static struct shares shares_in_cells(const struct grid *grid, const struct map *
 
 static void measure_cells(struct drawing *drawing) {
     const struct layout *layout = &drawing->timeline->layout;
-    struct map groups = groups_by_colour();
+    struct map meanings = meanings_of_colours(&drawing->timeline->palette);
     struct grid grid = {0};
     grid_draw(&grid, &drawing->display, look);
     array_each(band, &layout->bands)
         drawing->bands[band - layout->bands.items] =
-            shares_in_cells(&grid, &groups, layout->plot, band->y, band->height);
-    drawing->overview = shares_in_cells(&grid, &groups, layout->plot, layout->overview_y, 2);
+            shares_in_cells(&grid, &meanings, layout->plot, band->y, band->height);
+    drawing->overview = shares_in_cells(&grid, &meanings, layout->plot, layout->overview_y, 2);
     grid_free(&grid);
-    map_free(&groups);
+    map_free(&meanings);
 }
 
 struct drawing draw_and_measure(const struct trace *trace, struct view view, bool in_cells,

@@ -6,8 +6,9 @@
 #include "render/timeline/timeline.h"
 
 struct shares {
-    double of[GROUP_COUNT]; /* A group's waits count for it. */
-    double waiting;         /* Measured in cells only. */
+    double
+        of[MOST_CLASSES]; /* A group's waits count for it. Functions are measured in cells only. */
+    double waiting;       /* Measured in cells only. */
 };
 
 struct drawing {
