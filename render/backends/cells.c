@@ -178,6 +178,18 @@ static struct glyph_cell finish_cell(const struct draft_cell *draft, struct look
     return cell;
 }
 
+static bool same_paint(struct paint a, struct paint b) {
+    return a.role == b.role && a.group == b.group && a.shade == b.shade && a.waiting == b.waiting &&
+           a.faded == b.faded && a.custom == b.custom;
+}
+
+/* Most cells only continue a bar, and need no colours worked out. */
+static bool is_same_blank(const struct draft_cell *a, const struct draft_cell *b) {
+    return !(a->characters[0] | b->characters[0] | a->eighths | b->eighths) && !a->reversed &&
+           !b->reversed && a->has_seam == b->has_seam && same_paint(a->halves[0], b->halves[0]) &&
+           same_paint(a->halves[1], b->halves[1]);
+}
+
 void grid_draw(struct grid *grid, const struct display *display, struct look look) {
     struct canvas canvas = {
         .columns = display->surface.width, .rows = display->surface.height / 2, .look = look};
@@ -185,7 +197,10 @@ void grid_draw(struct grid *grid, const struct display *display, struct look loo
     canvas.cells = memory_new(count, sizeof *canvas.cells);
     canvas_draw(&canvas, display);
 
-    for (size_t i = 0; i < count; i++)
-        grid->cells[i] = finish_cell(&canvas.cells[i], look);
+    for (size_t i = 0; i < count; i++) {
+        const struct draft_cell *draft = &canvas.cells[i];
+        bool repeats = i > 0 && is_same_blank(draft, draft - 1);
+        grid->cells[i] = repeats ? grid->cells[i - 1] : finish_cell(draft, look);
+    }
     free(canvas.cells);
 }
