@@ -117,6 +117,8 @@ static void cut(struct job *job) {
     struct report_request request = app_request(job->app);
     if (!export_cut(request.trace, request.selection, folder, NULL, &job->error))
         job_fail(job);
+    else
+        complain(job->error.message);
 }
 
 enum status run_job(struct job *job, bool unicode) {

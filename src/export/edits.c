@@ -64,6 +64,18 @@ void edits_repeat(struct edits *edits, struct mark mark, struct record record) {
     array_push(&edits_of(edits, mark.lane)->at_begin, (struct addition){mark.position, record});
 }
 
+void edits_move_inside(struct edits *edits, struct mark mark, struct mark opened,
+                       struct record record) {
+    if (mark.time < edits->window.begin)
+        edits_repeat(edits, mark, record);
+    else if (mark.time < edits->window.end)
+        edits_replace(edits, mark, (struct replacement){.record = record});
+    else
+        array_push(&edits_of(edits, mark.lane)->at_end,
+                   (struct addition){
+                       mark.lane == opened.lane ? opened.position : edits->innermost++, record});
+}
+
 void edits_drop(struct edits *edits, struct mark mark) {
     struct lane_edits *lane = edits_of(edits, mark.lane);
     if (range_holds(edits->window, mark.time))

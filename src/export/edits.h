@@ -75,6 +75,10 @@ static inline bool edits_outlive_window(const struct edits *edits) {
 /* Repeats a record from before the window at its begin, in the call that it was in. Takes it over.
  */
 void edits_repeat(struct edits *edits, struct mark mark, struct record record);
+/* Puts `record` in the place of the one at `mark`, or at the window's nearer edge. It belongs to
+ * what began at `opened`. Takes it over. */
+void edits_move_inside(struct edits *edits, struct mark mark, struct mark opened,
+                       struct record record);
 /* Does nothing to a record outside the window. */
 void edits_drop(struct edits *edits, struct mark mark);
 void edits_drop_all(struct edits *edits, const mark_array *marks);

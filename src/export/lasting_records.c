@@ -1,10 +1,8 @@
 #include "export/lasting_records.h"
 
 #include "index/query/calls.h"
-#include "index/query/events.h"
 #include "otf2/events/call_hints.h"
 #include "otf2/events/fields.h"
-#include "otf2/events/metrics.h"
 #include "otf2/write/brackets.h"
 
 static struct record copy_of(const struct lane_event *record) {
@@ -59,53 +57,6 @@ void lasting_records_add(struct lasting_records *lasting, const struct lane_even
     array_push(additions, (struct addition){is_early ? NO_POSITION - 1 : 0, copy_of(record)});
 }
 
-static bool holds_until_next(const struct counter *counter) {
-    return counter->mode.kind == COUNTER_ABSOLUTE && counter->mode.timing == TIMING_NEXT;
-}
-
-struct held_values {
-    const struct definitions *definitions;
-    addition_array *additions;
-    struct map by_series; /* The first of a record's, to its addition. */
-};
-
-static void note_values(struct held_values *held, const struct lane_event *found) {
-    struct counter_sample samples[MOST_SAMPLES_PER_RECORD];
-    size_t count = read_counter_samples(found->batch, found->event, samples);
-    bool all_hold = count > 0;
-    for (size_t i = 0; i < count; i++)
-        all_hold &= holds_until_next(&held->definitions->counters.items[samples[i].counter]);
-    if (!all_hold)
-        return;
-    if (map_add(&held->by_series, samples[0].series, held->additions->count))
-        array_push(held->additions, (struct addition){0});
-    struct addition *latest = &held->additions->items[map_get(&held->by_series, samples[0].series)];
-    latest->opened = found->step;
-    record_decode(&latest->record, found->batch, found->event);
-}
-
-static void repeat_held_values(struct edits *edits, struct query *query) {
-    const struct definitions *definitions = query->index->definitions;
-    bool has_any = false;
-    array_each(counter, &definitions->counters)
-        has_any |= holds_until_next(counter);
-    for (uint32_t i = 0; has_any && i < edits->lane_count; i++) {
-        /* A sample would make a thread that has ended live until the window. */
-        const struct tree *tree = index_tree(query->index, edits->first_lane + i);
-        if (tree->events == 0 ||
-            (tree_range(tree).end < edits->window.begin &&
-             definitions->lanes.items[edits->first_lane + i].kind != LANE_METRIC))
-            continue;
-        struct held_values held = {definitions, &edits->lanes[i].at_begin, {0}};
-        struct event_iterator events =
-            events_of_lane(query, edits->first_lane + i, kind_bit(EVENT_COUNTER),
-                           (struct range){0, edits->window.begin}, FORWARD);
-        events_each(found, &events)
-            note_values(&held, found);
-        map_free(&held.by_series);
-    }
-}
-
 /* A receive's source is an attribute of the call that posts it, and that call is not in the cut. */
 static void add_attributes_of_call(struct query *query, uint32_t lane, struct addition *post) {
     struct call call;
@@ -132,7 +83,6 @@ static void keep_sources(struct edits *edits, struct query *query) {
 void lasting_records_finish(struct lasting_records *lasting, struct query *query) {
     struct edits *edits = lasting->edits;
     record_free(&lasting->program_begin);
-    repeat_held_values(edits, query);
     if (edits->hangs)
         keep_sources(edits, query);
     if (lasting->is_off && (edits->hangs || edits->last_time >= edits->window.begin))

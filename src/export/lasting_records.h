@@ -1,5 +1,5 @@
 /* Moves single records to the window's edge whose effect lies in it: the tracer's flushes and
- * pauses, values of counters that hold until the next, and the ending of a rank that hangs. */
+ * pauses, and the ending of a rank that hangs. */
 #ifndef TVIEW_EXPORT_LASTING_RECORDS_H
 #define TVIEW_EXPORT_LASTING_RECORDS_H
 

@@ -36,7 +36,7 @@ void pending_sends_close(struct pending_sends *sends, uint32_t place, uint64_t r
 void pending_sends_finish(struct pending_sends *sends, struct edits *edits) {
     array_each(send, &sends->list) {
         struct record record =
-            send->is_open ? record_reopening(&send->record) : record_blocking_send(&send->record);
+            send->is_open ? record_copy(&send->record) : record_blocking_send(&send->record);
         edits_repeat(edits, send->mark, record);
         record_free(&send->record);
     }

@@ -204,8 +204,13 @@ static void close_tasks(struct walk *walk) {
     const addition_array *additions = &walk->edits->at_end;
     struct map holds_team = {0};
     struct nesting nesting;
-    size_t nested = 0;
-    for (size_t i = 0; i < additions->count; i++) {
+    size_t inner = 0;
+    for (; walk->time == walk->window.end && inner < additions->count &&
+           additions->items[inner].opened >= FIRST_INNERMOST;
+         inner++)
+        add_record(walk, &additions->items[inner].record);
+    size_t nested = inner;
+    for (size_t i = inner; i < additions->count; i++) {
         if (find_nesting(walk, &additions->items[i], &nesting)) {
             map_put(&holds_team, nesting.task, true);
             nested = i + 1;
@@ -216,7 +221,7 @@ static void close_tasks(struct walk *walk) {
             close_to(walk, stack->task, 0);
     map_free(&holds_team);
     uint32_t holder = NONE;
-    for (size_t i = 0; i < nested; i++) {
+    for (size_t i = inner; i < nested; i++) {
         if (find_nesting(walk, &additions->items[i], &nesting)) {
             if (holder != NONE && holder != nesting.task)
                 close_to(walk, holder, 0);

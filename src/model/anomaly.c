@@ -43,6 +43,9 @@ const struct anomaly_type anomaly_types[ANOMALY_KINDS] = {
         {"lost_records", true,
          "kernels or copies of the rank were not recorded, and are in no figure",
          "CUPTI ran out of buffers, or the program exited before they ended"},
+    [ANOMALY_DROPPED_RECORDS] =
+        {"dropped_records", true, "the trace that this was cut from has records that it lacks",
+         "they are newer than OTF2 3.0, such as a probe that claims nothing"},
     [ANOMALY_LOST_DEFINITIONS] =
         {"lost_definitions", true,
          "the lane's own definitions are lost; its names and times may be wrong",
@@ -70,6 +73,10 @@ const struct anomaly_type anomaly_types[ANOMALY_KINDS] = {
         {"unended_state", false,
          "a state is begun again and never ended; it ends where it next begins",
          "a path through a loop skips its end, or a recursion never returns"},
+    [ANOMALY_DEEP_CALL] = {"deep_call", false,
+                           "a call lies inside 16,384 others; it is not counted, and its time is "
+                           "the innermost's of those",
+                           "very deep recursion, or leaves that are not recorded"},
     [ANOMALY_UNFINISHED_CALL] = {"unfinished_call", false,
                                  "a call never ends, and counts up to the lane's last event",
                                  "the program exited, hung or was killed in it"},

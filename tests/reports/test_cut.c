@@ -281,8 +281,12 @@ TEST(requests_are_completed_or_dropped_with_their_messages) {
     OTF2_EvtWriter_MpiIrecv(receiver, NULL, 15, 0, COMM_WORLD, 7, 100, 41);
     OTF2_EvtWriter_MpiIrecv(receiver, NULL, 20, 0, COMM_WORLD, 7, 300, 43);
     struct trace *cut = cut_window(trace_writer_load(writer), 10, 20);
-    check_records(cut, 0, "12 MpiIsend 1 0 7 200 2, 19 MpiSend 1 0 8 400, 20 MpiIsendComplete 2");
-    check_records(cut, 1, "10 MpiIrecvRequest 42, 11 MpiRequestTest 42, 15 MpiIrecv 0 0 7 200 42");
+    check_records(cut, 0,
+                  "10 MeasurementOnOff 1, 12 MpiIsend 1 0 7 200 2, 19 MpiSend 1 0 8 400, 20 "
+                  "MpiIsendComplete 2");
+    check_records(cut, 1,
+                  "10 MpiIrecvRequest 42, 11 MpiRequestTest 42, 15 MpiIrecv 0 0 7 200 42, 20 "
+                  "MeasurementOnOff 1");
     trace_close(cut);
 }
 
@@ -300,7 +304,7 @@ TEST(a_receive_without_a_send_stays_unmatched) {
     struct trace *cut = cut_window(trace_writer_load(writer), 10, 20);
     check_records(cut, 1,
                   "14 MpiRecv 0 0 7 200, 15 MpiRecv 0 0 7 300, 17 MpiRecv 0 0 9 600, "
-                  "18 MpiIrecvRequest 41");
+                  "18 MpiIrecvRequest 41, 20 MeasurementOnOff 1");
     trace_close(cut);
 }
 
@@ -353,6 +357,30 @@ TEST(a_probed_receive_keeps_its_place_in_the_order) {
     trace_close(cut);
 }
 
+TEST(a_record_that_cannot_be_written_is_damage) {
+    struct trace_writer *writer = trace_writer_new(2);
+    trace_writer_send(writer, 0, 10, 1, 7, 100);
+    trace_writer_call(writer, 0, 13, 14, "work");
+    const char *folder = trace_writer_finish(writer);
+    struct raw_events raw = {0};
+    RAW_RECORD(&raw, 11, RAW_PROBE, 0, COMM_WORLD, 7, NO_HANDLE);
+    RAW_RECORD(&raw, 12, RAW_PROBE, 0, COMM_WORLD, 7, 9);
+    RAW_RECORD(&raw, 14, RAW_IMRECV_REQUEST, 9, 3);
+    RAW_RECORD(&raw, 15, RAW_IMRECV, 3, 100);
+    raw_save(&raw, path_in(folder, "run/1.evt"));
+    struct trace *trace = load_trace(folder, 1);
+    for (ticks begin = 10; begin <= 12; begin++) {
+        const char *name = new_folder_name();
+        struct error warning;
+        check(export_cut(trace, &(struct selection){.window = {begin, 20}}, name, NULL, &warning));
+        struct trace *cut = load_trace(name, 1);
+        check_equal(anomaly_count(cut, ANOMALY_DROPPED_RECORDS), begin <= 11);
+        check_equal(*warning.message != '\0', begin <= 11);
+        trace_close(cut);
+    }
+    trace_close(trace);
+}
+
 static void add_barrier(struct trace_writer *writer, uint32_t location, ticks begin, ticks end) {
     OTF2_EvtWriter *out = trace_writer_events(writer, location);
     OTF2_EvtWriter_MpiCollectiveBegin(out, NULL, begin);
@@ -384,12 +412,14 @@ TEST(a_collective_stays_on_all_members_or_on_none) {
     add_barrier(writer, 0, 16, 17);
     add_barrier(writer, 1, 21, 22);
     struct trace *cut = cut_window(trace_writer_load(writer), 10, 20);
-    check_records(cut, 0, "13 MpiCollectiveBegin, 15 MpiCollectiveEnd 0 0 0 0 0");
-    check_records(cut, 1, "14 MpiCollectiveBegin, 15 MpiCollectiveEnd 0 0 0 0 0");
+    check_records(cut, 0,
+                  "10 MeasurementOnOff 1, 13 MpiCollectiveBegin, 15 MpiCollectiveEnd 0 0 0 0 0");
+    check_records(cut, 1,
+                  "14 MpiCollectiveBegin, 15 MpiCollectiveEnd 0 0 0 0 0, 20 MeasurementOnOff 1");
     trace_close(cut);
 }
 
-TEST(handles_are_reopened_and_cut_operations_dropped) {
+TEST(operations_are_clipped_and_transfers_stay_where_they_begin) {
     struct trace_writer *writer = trace_writer_new(1);
     OTF2_EvtWriter *out = trace_writer_events(writer, 0);
     OTF2_EvtWriter_IoCreateHandle(out, NULL, 1, NONE, OTF2_IO_ACCESS_MODE_WRITE_ONLY, 0, 0);
@@ -401,10 +431,12 @@ TEST(handles_are_reopened_and_cut_operations_dropped) {
         OTF2_EvtWriter_RmaOpCompleteBlocking(out, NULL, time + 3, 0, 2);
     }
     struct trace *cut = cut_window(trace_writer_load(writer), 10, 20);
-    check_records(
-        cut, 0,
-        "10 IoCreateHandle 4294967295 1 0 0, 13 IoOperationBegin 4294967295 1 0 13 1, "
-        "13 RmaPut 0 0 13 2, 16 IoOperationComplete 4294967295 13 1, 16 RmaOpCompleteBlocking 0 2");
+    check_records(cut, 0,
+                  "10 IoOperationBegin 4294967295 1 0 8 1, 11 IoOperationComplete 4294967295 3 1, "
+                  "13 IoOperationBegin 4294967295 1 0 13 1, 13 RmaPut 0 0 13 2, "
+                  "16 IoOperationComplete 4294967295 13 1, 16 RmaOpCompleteBlocking 0 2, "
+                  "18 IoOperationBegin 4294967295 1 0 18 1, 18 RmaPut 0 0 18 2, "
+                  "20 RmaOpCompleteBlocking 0 2, 20 IoOperationComplete 4294967295 12 1");
     trace_close(cut);
 }
 
@@ -710,8 +742,9 @@ int main(void) {
         cmocka_unit_test(a_value_that_holds_until_the_next_is_given_again),
         cmocka_unit_test(a_probed_receive_keeps_its_place_in_the_order),
         cmocka_unit_test(a_probed_message_that_is_never_received_stays_with_its_probe),
+        cmocka_unit_test(a_record_that_cannot_be_written_is_damage),
         cmocka_unit_test(a_collective_stays_on_all_members_or_on_none),
-        cmocka_unit_test(handles_are_reopened_and_cut_operations_dropped),
+        cmocka_unit_test(operations_are_clipped_and_transfers_stay_where_they_begin),
         cmocka_unit_test(random_cuts_of_calls_samples_and_streams_keep_the_profile),
         cmocka_unit_test(random_cuts_of_tangled_messages_keep_the_pairs),
         cmocka_unit_test(tasks_and_nested_teams_are_reopened_and_closed_in_their_own_stacks),

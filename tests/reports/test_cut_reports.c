@@ -13,6 +13,7 @@
 
 #include <glob.h>
 #include <inttypes.h>
+#include <math.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -236,6 +237,207 @@ TEST(random_windows_invent_no_hang_and_no_damage) {
     for_each_match("{sample-traces,tests/traces}/*/traces.otf2", check_invents_nothing);
 }
 
+static bool is_listed(const char *names, const char *name) {
+    char *word = string_format(" %s ", name);
+    bool is_there = strstr(names, word);
+    free(word);
+    return is_there;
+}
+
+/* A column's sum, in which each row has a weight that its names decide. */
+static double weighed_sum(const struct kept_table *table, size_t column) {
+    double sum = 0;
+    for (size_t row = 0; row < table->rows; row++) {
+        const struct cell *cells = &table->cells.items[row * table->schema.column_count];
+        uint64_t key = 0;
+        for (size_t i = 0; i < table->schema.column_count; i++) {
+            const struct table_column *name = &table->schema.columns[i];
+            if (cells[i].absent || strncmp(name->name, "max_", 4) == 0)
+                continue;
+            if (cell_is_text(name->type))
+                key = hash_bytes(cells[i].text, strlen(cells[i].text), key);
+            else if (name->type == CELL_ID)
+                key = hash_bytes(&cells[i].number, sizeof cells[i].number, key);
+        }
+        const struct cell *cell = &cells[column];
+        double value =
+            cell_is_real(table->schema.columns[column].type) ? cell->real : (double)cell->number;
+        if (!cell->absent && isfinite(value))
+            sum += value * (1 + (double)(key % 1000) / 1000);
+    }
+    return sum;
+}
+
+static void check_same_figures(const char *report, const char *except, double tolerance,
+                               const struct trace *trace, const struct selection *selection,
+                               const struct trace *cut) {
+    struct selection all_times = {.window = trace_range(cut), .ranks = selection->ranks};
+    struct kept_table wanted =
+        table_keep(report, &(struct report_request){.trace = trace, .selection = selection});
+    struct kept_table found =
+        table_keep(report, &(struct report_request){.trace = cut, .selection = &all_times});
+    for (size_t i = 0; i < wanted.schema.column_count; i++) {
+        const struct table_column *column = &wanted.schema.columns[i];
+        if (!column_is_amount(column) || is_listed(except, column->name))
+            continue;
+        double a = weighed_sum(&wanted, i);
+        double b = i < found.schema.column_count ? weighed_sum(&found, i) : 0;
+        if (fabs(a - b) > tolerance * fabs(a))
+            check_failed(__FILE__, __LINE__, "%s: %s sums to %g in place of %g", report,
+                         column->name, b, a);
+    }
+    kept_table_free(&wanted);
+    kept_table_free(&found);
+}
+
+/* docs/export.md says why the other columns and reports differ. */
+static void check_window(const struct trace *trace, const struct selection *selection,
+                         bool has_real_counters) {
+    static const struct {
+        const char *report;
+        const char *except;
+    } agreeing[] = {
+        {"profile", ""},
+        {"ranks", ""},
+        {"io", ""},
+        {"locks", " acquisitions "},
+        {"transfers", " time_s rate "},
+        {"threads", " idle_s teams "},
+        {"gpu", " launches latency_s "},
+        {"kernels", " launches latency_s "},
+    };
+    struct trace *cut = cut_of(trace, selection);
+    if (!cut)
+        return;
+    for (size_t i = 0; i < COUNT_OF(agreeing); i++)
+        check_same_figures(agreeing[i].report, agreeing[i].except, 1e-4, trace, selection, cut);
+    kind_mask kinds = 0;
+    for (uint32_t lane = 0; lane < trace->definitions->lanes.count; lane++)
+        kinds |= tree_kinds(index_tree(trace->index, lane));
+    if (!(kinds & kind_bit(EVENT_THREAD)))
+        check_same_figures("calltree", "", 1e-4, trace, selection, cut);
+    /* Integers are rounded at the edges, which matters in a short stretch. */
+    if (has_real_counters)
+        check_same_figures("counters", " samples ", 1e-9, trace, selection, cut);
+    else if (range_length(selection->window) > range_length(trace_range(trace)) / 1000)
+        check_same_figures("counters", " samples min max ", 1e-3, trace, selection, cut);
+    trace_close(cut);
+}
+
+static void check_random_windows(const struct trace *trace, int rounds, bool has_real_counters) {
+    struct rng rng = {chosen_seed()};
+    for (int round = 0; round < rounds; round++) {
+        check_context("%s, seed %" PRIu64 ", round %d", archive_path(trace->archive), chosen_seed(),
+                      round);
+        struct selection selection = pick_selection(&rng, trace);
+        check_window(trace, &selection, has_real_counters);
+    }
+}
+
+static void check_windows(const char *path) {
+    struct trace *trace = open_trace(path);
+    if (trace && trace_event_count(trace) > 0)
+        check_random_windows(trace, trace_event_count(trace) < 20000 ? 3 : 1, false);
+    if (trace)
+        trace_close(trace);
+}
+
+static const OTF2_MetricMode modes[] = {OTF2_METRIC_ACCUMULATED_START, OTF2_METRIC_ACCUMULATED_LAST,
+                                        OTF2_METRIC_ACCUMULATED_NEXT,  OTF2_METRIC_ABSOLUTE_POINT,
+                                        OTF2_METRIC_ABSOLUTE_LAST,     OTF2_METRIC_ABSOLUTE_NEXT};
+
+enum { HOLDING = COUNT_OF(modes) - 1 };
+
+static void define_counters(struct trace_writer *writer) {
+    OTF2_GlobalDefWriter *global = trace_writer_global_definitions(writer);
+    uint32_t members[COUNT_OF(modes)];
+    for (uint32_t id = 0; id < COUNT_OF(modes); id++) {
+        uint32_t name = trace_writer_string(writer, (char[]){(char)('a' + id), '\0'});
+        OTF2_GlobalDefWriter_WriteMetricMember(global, id, name, name, OTF2_METRIC_TYPE_OTHER,
+                                               modes[id], OTF2_TYPE_DOUBLE, OTF2_BASE_DECIMAL, 0,
+                                               name);
+        members[id] = id;
+    }
+    OTF2_GlobalDefWriter_WriteMetricClass(global, 0, HOLDING, members, OTF2_METRIC_ASYNCHRONOUS,
+                                          OTF2_RECORDER_KIND_CPU);
+    OTF2_GlobalDefWriter_WriteMetricClass(global, 1, 1, &members[HOLDING], OTF2_METRIC_ASYNCHRONOUS,
+                                          OTF2_RECORDER_KIND_CPU);
+}
+
+static void add_sample(struct rng *rng, OTF2_EvtWriter *out, ticks time) {
+    OTF2_Type types[COUNT_OF(modes)];
+    OTF2_MetricValue values[COUNT_OF(modes)];
+    for (size_t i = 0; i < COUNT_OF(modes); i++) {
+        types[i] = OTF2_TYPE_DOUBLE;
+        values[i].floating_point = (double)(time * time + rng_below(rng, 20));
+    }
+    OTF2_EvtWriter_Metric(out, NULL, time, 0, HOLDING, types, values);
+    OTF2_EvtWriter_Metric(out, NULL, time, 1, 1, types, &values[HOLDING]);
+}
+
+/* Threads take turns with a lock. Their blocking reads overlap, and all have one id. */
+static struct trace *load_turns(struct rng *rng) {
+    enum { THREADS = 3, TURNS = 30, LAST = 5000 };
+    struct trace_writer *writer = trace_writer_new(1);
+    define_counters(writer);
+    uint32_t threads[THREADS] = {0, trace_writer_thread(writer, 0), trace_writer_thread(writer, 0)};
+    ticks idle_from[THREADS] = {1, 1, 1};
+    ticks released = 1;
+    for (uint32_t turn = 0; turn < TURNS; turn++) {
+        uint32_t thread = threads[turn % THREADS];
+        OTF2_EvtWriter *out = trace_writer_events(writer, thread);
+        ticks time = idle_from[turn % THREADS];
+        if (turn < THREADS)
+            trace_writer_enter(writer, thread, time, "main");
+        OTF2_EvtWriter_IoOperationBegin(out, NULL, time, NONE, OTF2_IO_OPERATION_MODE_WRITE,
+                                        OTF2_IO_OPERATION_FLAG_NON_BLOCKING, 9000, 100 + turn);
+        trace_writer_enter(writer, thread, time, "omp_set_lock");
+        time = LARGER(time, released) + rng_below(rng, 3);
+        uint32_t depth = 1 + rng_below(rng, 2);
+        for (uint32_t i = 0; i < depth; i++)
+            OTF2_EvtWriter_ThreadAcquireLock(out, NULL, time, OTF2_PARADIGM_OPENMP, 7, turn);
+        trace_writer_leave(writer, thread, time, "omp_set_lock");
+        OTF2_EvtWriter_RmaPut(out, NULL, time, 0, 0, 64, turn);
+        for (uint32_t i = 0; i < depth; i++)
+            OTF2_EvtWriter_ThreadReleaseLock(out, NULL, time += 1 + rng_below(rng, 20),
+                                             OTF2_PARADIGM_OPENMP, 7, turn);
+        released = time;
+        add_sample(rng, out, time);
+        OTF2_EvtWriter_IoOperationBegin(out, NULL, time, NONE, OTF2_IO_OPERATION_MODE_READ, 0, 9000,
+                                        1);
+        time += rng_below(rng, 50);
+        OTF2_EvtWriter_IoOperationComplete(out, NULL, time, NONE, rng_below(rng, 9000), 1);
+        OTF2_EvtWriter_IoOperationComplete(out, NULL, time, NONE, 9000, 100 + turn);
+        OTF2_EvtWriter_RmaOpCompleteNonBlocking(out, NULL, time, 0, turn);
+        idle_from[turn % THREADS] = time;
+    }
+    for (size_t i = 0; i < THREADS; i++)
+        trace_writer_leave(writer, threads[i], LAST, "main");
+    return trace_writer_load(writer);
+}
+
+TEST(windows_clip_operations_locks_and_counters_of_every_mode) {
+    struct trace *trace = load_turns(&(struct rng){chosen_seed()});
+    check_random_windows(trace, 60, true);
+    trace_close(trace);
+}
+
+TEST(a_recursion_that_a_window_cuts_is_no_unended_state) {
+    struct trace *trace = open_trace("sample-traces/barrier-linear");
+    ticks zero = trace_range(trace).begin;
+    check_window(trace, &(struct selection){.window = {zero + 291883149, zero + 294143037}}, false);
+    trace_close(trace);
+}
+
+TEST(a_window_of_a_sample_has_its_figures) {
+    for_each_match("{sample-traces,tests/traces,tests/releases/*/archives}/*/traces.otf2",
+                   check_windows);
+}
+
+TEST(a_window_of_a_real_trace_has_its_figures) {
+    for_each_real_trace(check_windows);
+}
+
 static struct trace *load_damaged_trace(void) {
     struct trace_writer *writer = trace_writer_new(3);
     for (uint32_t rank = 0; rank < 3; rank++) {
@@ -311,6 +513,10 @@ int main(void) {
         cmocka_unit_test(a_late_window_keeps_the_sends_and_requests_that_a_hang_waits_for),
         cmocka_unit_test(a_late_window_keeps_the_sources_of_open_receives),
         cmocka_unit_test(random_windows_invent_no_hang_and_no_damage),
+        cmocka_unit_test(windows_clip_operations_locks_and_counters_of_every_mode),
+        cmocka_unit_test(a_recursion_that_a_window_cuts_is_no_unended_state),
+        cmocka_unit_test(a_window_of_a_sample_has_its_figures),
+        cmocka_unit_test(a_window_of_a_real_trace_has_its_figures),
         cmocka_unit_test(damage_stays_with_the_windows_that_hold_it),
         cmocka_unit_test(markers_are_clipped_to_the_window),
     };

@@ -2,6 +2,7 @@
 
 #include "export/cut/bracket_editor.h"
 #include "export/cut/collective_editor.h"
+#include "export/cut/counter_editor.h"
 #include "export/cut/cut_extent.h"
 #include "export/cut/cut_lane.h"
 #include "export/cut/staging.h"
@@ -12,6 +13,8 @@
 #include "otf2/archive/cut_notes.h"
 #include "otf2/events/fields.h"
 #include "otf2/write/brackets.h"
+
+#include <inttypes.h>
 
 struct cut {
     const struct trace *trace;
@@ -46,7 +49,7 @@ static void add_test(struct editors *editors, const struct lane_event *record) {
 
 static bool edit_record(struct editors *editors, const struct lane_event *record) {
     if (record->event->time >= editors->edits->window.end && !editors->edits->hangs &&
-        !message_editor_waits(&editors->messages) &&
+        editors->brackets.awaited == 0 && !message_editor_waits(&editors->messages) &&
         !collective_editor_waits(&editors->collectives))
         return false;
     task_editor_add(editors->tasks, record);
@@ -71,7 +74,7 @@ static void edit_rank(struct cut *cut, uint32_t rank, struct edits *edits,
                         .window = edits->window,
                         .survey = &cut->circles,
                         .edits = edits},
-        .brackets = {.index = index, .edits = edits},
+        .brackets = {.index = index, .edits = edits, .writer = cut->writer},
         .lasting = {.edits = edits, .holds_kill = cut->extent.holds_kill},
         .tasks = tasks,
     };
@@ -82,7 +85,9 @@ static void edit_rank(struct cut *cut, uint32_t rank, struct edits *edits,
     events_close(&events);
     message_editor_finish(&editors.messages);
     collective_editor_finish(&editors.collectives);
-    bracket_editor_finish(&editors.brackets);
+    bracket_editor_finish(&editors.brackets, query);
+    if (!cut->extent.is_whole)
+        edit_counters(edits, query);
     lasting_records_finish(&editors.lasting, query);
     task_editor_finish(tasks, query);
     edits_finish(edits);
@@ -153,6 +158,8 @@ static void write_notes(const struct cut *cut) {
         else
             free(note);
     }
+    if (!cut->extent.is_whole || has_cut_note(index->archive, MENDED_NOTE))
+        writer_add_note(cut->writer, 0, MENDED_NOTE, string_copy(""));
     if (cut->extent.kill_note)
         writer_add_note(cut->writer, 0, KILL_NOTE, cut->extent.kill_note);
     clocks_write_notes(&cut->trace->clocks, index->definitions, cut->writer);
@@ -212,6 +219,11 @@ static bool write_archive(const struct trace *trace, const struct selection *sel
     write_notes(&cut);
     channels_free(cut.channels);
     circles_free(&cut.circles);
+    if (writer_dropped(cut.writer) > 0)
+        fail(error,
+             "the cut lacks %" PRIu64
+             " records that are newer than OTF2 3.0, and notes that as damage",
+             writer_dropped(cut.writer));
     if (check_result(&cut, cancel, error))
         return writer_finish(cut.writer, error);
     writer_abandon(cut.writer);
@@ -227,8 +239,10 @@ bool export_cut(const struct trace *trace, const struct selection *selection, co
     struct staging staging;
     if (!staging_begin(&staging, folder, trace->archive, error))
         return false;
-    struct error cause;
-    if (write_archive(trace, selection, staging.temporary, cancel, &cause))
+    struct error cause = {0};
+    bool is_written = write_archive(trace, selection, staging.temporary, cancel, &cause);
+    *error = cause;
+    if (is_written)
         return staging_finish(&staging, error);
     staging_abandon(&staging);
     return fail(error, "%s was not written: %s", folder, cause.message);

@@ -158,7 +158,7 @@ static void copy_record(struct cutter *cutter, const struct change *change) {
         return;
     const struct replacement *replacement = edits_replacement(cutter->edits, change->position);
     const struct record *record = replacement ? &replacement->record : decode(cutter, change);
-    if (record)
+    if (record && change->event->kind != EVENT_PROBED_POST)
         write_record(cutter->out, change->time, record);
 }
 
@@ -203,7 +203,7 @@ static bool write_task_change(void *context, const struct change *change) {
     return true;
 }
 
-/* Only records that libotf2 cannot write are changed. */
+/* Only a probed receive is changed, since libotf2 3.0 cannot write it. Its post is its probe. */
 static bool copy_event(void *context, const struct change *change) {
     struct cutter *cutter = context;
     const struct replacement *replacement = edits_replacement(cutter->edits, change->position);
@@ -214,7 +214,7 @@ static bool copy_event(void *context, const struct change *change) {
     else if (event->kind == EVENT_LEAVE)
         write_leave(cutter->out, change->time, writer_region(cutter->out, event->region, record),
                     record);
-    else if (record)
+    else if (record && event->kind != EVENT_PROBED_POST)
         write_record(cutter->out, change->time, record);
     return !writer_failed(cutter->writer);
 }
@@ -235,6 +235,16 @@ static bool stays_open(const struct index *whole, uint32_t lane, const struct ed
                              range_holds(edits->window, tree_range(index_tree(whole, lane)).end)));
 }
 
+/* Time outside any call is a main thread's application code, but only between its events. */
+static void keep_main_thread_alive(struct cutter *cutter, struct range life) {
+    struct range window = cutter->window;
+    lane_writer_extend(
+        cutter->out,
+        (struct range){life.begin < window.begin && life.end > window.begin ? window.begin
+                                                                            : NO_TIME,
+                       life.begin < window.end && life.end >= window.end ? window.end : NO_TIME});
+}
+
 uint64_t cut_lane(struct query *query, uint32_t lane, const struct edits *edits,
                   const struct task_editor *tasks, struct lane_stacks *stacks,
                   struct writer *writer) {
@@ -248,6 +258,9 @@ uint64_t cut_lane(struct query *query, uint32_t lane, const struct edits *edits,
     };
     const struct tree *tree = index_tree(index_unfiltered(query->index), lane);
     bool is_open = stays_open(index_unfiltered(query->index), lane, edits);
+    if (lane == edits->first_lane && tree->events > 0 && !edits->hangs &&
+        query->index->definitions->lanes.items[lane].kind == LANE_THREAD)
+        keep_main_thread_alive(&cutter, tree_range(tree));
     if (index_switches(query->index, lane) && !cutter.on_gpu && tree->events > 0 &&
         tree_range(tree).end >= edits->window.begin) {
         cutter.switches_tasks = true;

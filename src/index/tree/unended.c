@@ -1,5 +1,6 @@
 #include "index/tree/unended.h"
 
+#include "otf2/archive/cut_notes.h"
 #include "otf2/events/call_hints.h"
 
 /* Calls that are open at a lane's end may be a recursion in which the run was killed, so it takes
@@ -84,7 +85,7 @@ bool find_unended_regions(const struct archive *archive, uint32_t lane, struct l
                           const cancel_token *cancel) {
     const struct definitions *definitions = archive_definitions(archive);
     struct cursor cursor;
-    if (cursor_open(&cursor, archive, lane) != 0)
+    if (has_cut_note(archive, MENDED_NOTE) || cursor_open(&cursor, archive, lane) != 0)
         return false;
     struct survey survey = {.definitions = definitions,
                             .regions =
@@ -93,7 +94,7 @@ bool find_unended_regions(const struct archive *archive, uint32_t lane, struct l
         for (size_t i = 0; i < batch.count; i++)
             follow_event(&survey, &batch, &batch.events[i]);
     cursor_close(&cursor);
-    apply_leaves(&survey, OPEN_AT_END); /* Those of a cut, or of a recording that stopped. */
+    apply_leaves(&survey, OPEN_AT_END); /* Those of a recording that stopped. */
     while (survey.stack.count > 0)
         end_innermost(&survey, OPEN_AT_END);
 

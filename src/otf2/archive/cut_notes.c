@@ -15,6 +15,13 @@ cut_note_list cut_notes_named(const struct archive *archive, const char *name) {
     return notes;
 }
 
+bool has_cut_note(const struct archive *archive, const char *name) {
+    cut_note_list notes = cut_notes_named(archive, name);
+    bool has_any = notes.count > 0;
+    array_free(&notes);
+    return has_any;
+}
+
 const char *cut_note_numbers(const char *text, uint64_t *numbers, size_t count) {
     for (size_t i = 0; i < count; i++) {
         char *rest = NULL;

@@ -13,6 +13,8 @@
 /* Of the trace, and of a rank; see load/clocks/inherited_clocks.h. */
 #define CLOCKS_NOTE CUT_NOTE_PREFIX "CLOCKS"
 #define SHIFT_NOTE CUT_NOTE_PREFIX "CLOCK_SHIFT"
+/* Of the trace: its calls were written from its source's stacks, so none needs mending. */
+#define MENDED_NOTE CUT_NOTE_PREFIX "MENDED"
 /* Of the trace; see analysis/hang/standstill.h. */
 #define KILL_NOTE CUT_NOTE_PREFIX "KILL"
 
@@ -26,6 +28,7 @@ typedef ARRAY(struct cut_note) cut_note_list;
 
 /* Those of one name. The caller frees the list. */
 cut_note_list cut_notes_named(const struct archive *archive, const char *name);
+bool has_cut_note(const struct archive *archive, const char *name);
 
 /* Reads numbers, each followed by a blank or the text's end. Returns the rest, or NULL if there
  * are too few. A negative one is given as its two's complement. */

@@ -64,8 +64,9 @@ enum { FIRST = 1, SECOND = 2, THIRD = 4, FOURTH = 8, FIFTH = 16, SIXTH = 32 };
 #define SHARED(sort, role, family, key) ROW(sort, role, .opener = (family), .key_fields = (key))
 #define ON_LANE(sort, role, family)                                                                \
     ROW(sort, role, .opener = (family), .per_lane = true, .nests = true)
-#define LOCK(role, family, key)                                                                    \
-    ROW(OPERATION, role, .opener = (family), .key_fields = (key), .nests = true)
+#define NESTING(role, family, key, ...)                                                            \
+    ROW(OPERATION, role, .opener = (family), .key_fields = (key), .nests = true, __VA_ARGS__)
+#define LOCK(role, family, key) NESTING(role, family, key, .per_lane = true)
 
 static const struct bracket brackets[RECORD_IDS] = {
     [REQUEST_TEST] = SHARED(REQUEST_TEST, CONTINUES, REQUEST_TEST, FIRST),
@@ -95,27 +96,27 @@ static const struct bracket brackets[RECORD_IDS] = {
     [COMM_CREATE] = SHARED(RESOURCE, OPENS, COMM_CREATE, FIRST),
     [COMM_DESTROY] = SHARED(RESOURCE, CLOSES, COMM_CREATE, FIRST),
 
-    [IO_BEGIN] = SHARED(OPERATION, OPENS, IO_BEGIN, FIRST | FIFTH),
+    [IO_BEGIN] = NESTING(OPENS, IO_BEGIN, FIRST | FIFTH, .per_lane = false),
     [IO_TEST] = SHARED(OPERATION, CONTINUES, IO_BEGIN, FIRST | SECOND),
     [IO_ISSUED] = SHARED(OPERATION, CONTINUES, IO_BEGIN, FIRST | SECOND),
     [IO_COMPLETE] = SHARED(OPERATION, CLOSES, IO_BEGIN, FIRST | THIRD),
     [IO_CANCELLED] = SHARED(OPERATION, CLOSES, IO_BEGIN, FIRST | SECOND),
-    [RMA_PUT] = SHARED(OPERATION, OPENS, RMA_PUT, FIRST | FOURTH),
-    [RMA_GET] = SHARED(OPERATION, OPENS, RMA_PUT, FIRST | FOURTH),
-    [RMA_ATOMIC] = SHARED(OPERATION, OPENS, RMA_PUT, FIRST | SIXTH),
-    [RMA_TEST] = SHARED(OPERATION, CONTINUES, RMA_PUT, FIRST | SECOND),
-    [RMA_COMPLETE] = SHARED(OPERATION, CLOSES, RMA_PUT, FIRST | SECOND),
-    [RMA_COMPLETE_LATER] = SHARED(OPERATION, CLOSES, RMA_PUT, FIRST | SECOND),
-    [RMA_COMPLETE_REMOTE] = SHARED(OPERATION, FOLLOWS, RMA_PUT, FIRST | SECOND),
+    [RMA_PUT] = SHARED(TRANSFER, OPENS, RMA_PUT, FIRST | FOURTH),
+    [RMA_GET] = SHARED(TRANSFER, OPENS, RMA_PUT, FIRST | FOURTH),
+    [RMA_ATOMIC] = SHARED(TRANSFER, OPENS, RMA_PUT, FIRST | SIXTH),
+    [RMA_TEST] = SHARED(TRANSFER, CONTINUES, RMA_PUT, FIRST | SECOND),
+    [RMA_COMPLETE] = SHARED(TRANSFER, CLOSES, RMA_PUT, FIRST | SECOND),
+    [RMA_COMPLETE_LATER] = SHARED(TRANSFER, CLOSES, RMA_PUT, FIRST | SECOND),
+    [RMA_COMPLETE_REMOTE] = SHARED(TRANSFER, FOLLOWS, RMA_PUT, FIRST | SECOND),
     [RMA_REQUEST_LOCK] = SHARED(OPERATION, OPENS, RMA_ACQUIRE, FIRST | SECOND | THIRD),
     [RMA_ACQUIRE] = SHARED(OPERATION, OPENS, RMA_ACQUIRE, FIRST | SECOND | THIRD),
     [RMA_RELEASE] = SHARED(OPERATION, CLOSES, RMA_ACQUIRE, FIRST | SECOND | THIRD),
-    [OMP_ACQUIRE] = LOCK(OPENS, OMP_ACQUIRE, FIRST | SECOND),
-    [OMP_RELEASE] = LOCK(CLOSES, OMP_ACQUIRE, FIRST | SECOND),
-    [THREAD_ACQUIRE] = LOCK(OPENS, THREAD_ACQUIRE, FIRST | SECOND | THIRD),
-    [THREAD_RELEASE] = LOCK(CLOSES, THREAD_ACQUIRE, FIRST | SECOND | THIRD),
-    [IO_ACQUIRE] = LOCK(OPENS, IO_ACQUIRE, FIRST),
-    [IO_RELEASE] = LOCK(CLOSES, IO_ACQUIRE, FIRST),
+    [OMP_ACQUIRE] = LOCK(OPENS, OMP_ACQUIRE, FIRST),
+    [OMP_RELEASE] = LOCK(CLOSES, OMP_ACQUIRE, FIRST),
+    [THREAD_ACQUIRE] = LOCK(OPENS, THREAD_ACQUIRE, FIRST | SECOND),
+    [THREAD_RELEASE] = LOCK(CLOSES, THREAD_ACQUIRE, FIRST | SECOND),
+    [IO_ACQUIRE] = NESTING(OPENS, IO_ACQUIRE, FIRST, .per_lane = false),
+    [IO_RELEASE] = NESTING(CLOSES, IO_ACQUIRE, FIRST, .per_lane = false),
 };
 
 const struct bracket *bracket_of(const struct batch *batch, const struct event *event) {
@@ -133,6 +134,32 @@ uint64_t bracket_key(const struct record *record, uint32_t lane) {
         if (bracket->key_fields >> field & 1)
             key = mix(key, record->fields.items[field]);
     return key;
+}
+
+uint64_t bracket_key_on_lane(const struct record *record, uint32_t lane) {
+    return mix(bracket_key(record, lane), lane);
+}
+
+bool record_begins_blocking_io(const struct record *record) {
+    return record->id == IO_BEGIN &&
+           !(record->fields.items[2] & OTF2_IO_OPERATION_FLAG_NON_BLOCKING);
+}
+
+bool record_begins_next_turn(const struct record *earlier, const struct record *later) {
+    return layouts[later->id].kind == EVENT_LOCK &&
+           *array_last(&earlier->fields) != *array_last(&later->fields);
+}
+
+/* A duplicate does not say how it may be used. */
+bool record_creates_handle(const struct record *record, struct handle_state *state) {
+    const uint64_t *fields = record->fields.items;
+    if (record->id == HANDLE_CREATE)
+        *state =
+            (struct handle_state){(uint32_t)fields[0], (uint8_t)fields[1], (uint32_t)fields[3]};
+    else if (record->id == HANDLE_DUPLICATE)
+        *state = (struct handle_state){(uint32_t)fields[1], OTF2_IO_ACCESS_MODE_READ_WRITE,
+                                       (uint32_t)fields[2]};
+    return record->id == HANDLE_CREATE || record->id == HANDLE_DUPLICATE;
 }
 
 uint64_t collective_request_key(uint64_t request) {
@@ -170,17 +197,11 @@ static struct record record_of(uint8_t id, const uint64_t *fields, size_t count)
     return record;
 }
 
-struct record record_reopening(const struct record *opener) {
-    const uint64_t *fields = opener->fields.items;
-    if (opener->id == HANDLE_DUPLICATE) { /* The handle that it copied may be gone. */
-        const uint64_t created[] = {fields[1], OTF2_IO_ACCESS_MODE_READ_WRITE,
-                                    OTF2_IO_CREATION_FLAG_NONE, fields[2]};
-        return record_of(HANDLE_CREATE, created, COUNT_OF(created));
-    }
-    struct record record = record_of(opener->id, fields, opener->fields.count);
-    array_each(attribute, &opener->attributes)
-        array_push(&record.attributes, *attribute);
-    return record;
+struct record record_copy(const struct record *record) {
+    struct record copy = record_of(record->id, record->fields.items, record->fields.count);
+    array_each(attribute, &record->attributes)
+        array_push(&copy.attributes, *attribute);
+    return copy;
 }
 
 struct record record_closing(const struct record *opener) {
@@ -194,6 +215,10 @@ struct record record_closing(const struct record *opener) {
         return record_of(TEAM_END, fields, 1);
     case THREAD_BEGIN: /* An undefined sequence count says that nobody waits for it. */
         return record_of(THREAD_END, (uint64_t[]){fields[0], OTF2_UNDEFINED_UINT64}, 2);
+    case OMP_ACQUIRE:
+        return record_of(OMP_RELEASE, fields, 2);
+    case THREAD_ACQUIRE:
+        return record_of(THREAD_RELEASE, fields, 3);
     case PROGRAM_BEGIN:
         return record_of(PROGRAM_END, (uint64_t[]){(uint64_t)OTF2_UNDEFINED_INT64}, 1);
     default:

@@ -6,8 +6,9 @@
 
 enum bracket_sort {
     BRACKET_NONE,
-    BRACKET_OPERATION,  /* Makes sense only whole: a read, a put, a held lock. */
-    BRACKET_COLLECTIVE, /* The same, and on all of its members. */
+    BRACKET_OPERATION,  /* Counts for as long as it lasts: a read, a held lock. */
+    BRACKET_TRANSFER,   /* Counts where it begins: a put. */
+    BRACKET_COLLECTIVE, /* Makes sense only whole, and on all of its members. */
     BRACKET_STATE,      /* Can be begun and ended at any time: a team, a program. */
     BRACKET_RESOURCE,   /* Must be created before its use, and may be left open: a file handle. */
     BRACKET_REQUEST_TEST,
@@ -30,11 +31,24 @@ struct bracket {
 };
 
 const struct bracket *bracket_of(const struct batch *batch, const struct event *event);
-/* Equal for the records of one bracket within a process. */
+/* Equal for the records of one bracket within a process. An I/O operation has the second key if it
+ * is blocking, since Score-P gives all those the same id. Its later records do not say which. */
 uint64_t bracket_key(const struct record *record, uint32_t lane);
+uint64_t bracket_key_on_lane(const struct record *record, uint32_t lane);
+bool record_begins_blocking_io(const struct record *record);
+/* Whether two acquires of one lock are of different turns. The first's release is then missing. */
+bool record_begins_next_turn(const struct record *earlier, const struct record *later);
 uint64_t collective_request_key(uint64_t request);
 /* Whether a collective's closing record is one on an RMA window, and then which. */
 bool record_window(const struct record *record, uint32_t *window);
+
+/* Whether a record creates an I/O handle, and then in which state. */
+struct handle_state {
+    uint32_t handle;
+    uint8_t access_mode;
+    uint32_t status_flags;
+};
+bool record_creates_handle(const struct record *record, struct handle_state *state);
 
 /* A fork or a join, or a begin or an end in a team. */
 bool record_is_about_team(const struct record *record);
@@ -43,8 +57,8 @@ bool event_is_sample(const struct batch *batch, const struct event *event);
 bool event_is_parameter(const struct batch *batch, const struct event *event);
 
 /* Each returns a record that the caller frees. */
-struct record record_reopening(const struct record *opener);
-/* Of a state, or of a transfer. */
+struct record record_copy(const struct record *record);
+/* Of a state, a thread's lock or a transfer. */
 struct record record_closing(const struct record *opener);
 struct record record_receive_request(uint64_t request);
 /* The MpiSend of the same message as an MpiSend or an MpiIsend. */

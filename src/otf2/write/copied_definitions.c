@@ -9,6 +9,7 @@
 #include <sys/stat.h>
 
 enum { CONTEXT_REGION = 1, CONTEXT_PARENT = 3, LOCATION_EVENTS = 3, PROPERTY_NAME = 1 };
+enum { HANDLE_FLAGS = 4 };
 enum { CLOCK_RESOLUTION, CLOCK_START, CLOCK_LENGTH, CLOCK_DATE };
 
 static uint32_t define_string(struct copied_definitions *copy, const char *text) {
@@ -100,6 +101,7 @@ void copied_definitions_free(struct copied_definitions *copy) {
     definition_list_free(&copy->list);
     numbering_free(&copy->numbering);
     map_free(&copy->contexts);
+    map_free(&copy->open_handles);
     free(copy->region_ids);
 }
 
@@ -126,6 +128,16 @@ uint32_t copied_context(struct copied_definitions *copy, uint32_t parent, uint32
     }
     pthread_mutex_unlock(&copy->lock);
     return id;
+}
+
+void copied_handle_is_open(struct copied_definitions *copy, struct handle_state state) {
+    uint32_t id = renumbered(&copy->numbering, ID_FILE_HANDLE, state.handle);
+    const union definition_field fields[] = {
+        {.u32 = id}, {.u8 = state.access_mode}, {.u32 = state.status_flags}};
+    pthread_mutex_lock(&copy->lock);
+    if (id != NONE && map_add(&copy->open_handles, id, 0))
+        definition_list_add(&copy->list, DEFINES_IoPreCreatedHandleState, fields);
+    pthread_mutex_unlock(&copy->lock);
 }
 
 void copied_definitions_add_note(struct copied_definitions *copy, uint64_t location,
@@ -173,6 +185,9 @@ OTF2_ErrorCode copied_definitions_write(struct copied_definitions *copy,
         } else if (definition->kind == DEFINES_Location) {
             uint32_t lane = map_index(&source->lane_by_location, definition->fields[0].u64);
             definition->fields[LOCATION_EVENTS].u64 = lane == NONE ? 0 : events[lane];
+        } else if (definition->kind == DEFINES_IoHandle &&
+                   map_index(&copy->open_handles, definition->fields[0].u32) != NONE) {
+            definition->fields[HANDLE_FLAGS].u32 |= OTF2_IO_HANDLE_FLAG_PRE_CREATED;
         }
         OTF2_ErrorCode code =
             definition->dropped ? OTF2_SUCCESS : definition_write(writer, definition);

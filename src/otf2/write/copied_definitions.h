@@ -3,6 +3,7 @@
 #ifndef TVIEW_OTF2_WRITE_COPIED_DEFINITIONS_H
 #define TVIEW_OTF2_WRITE_COPIED_DEFINITIONS_H
 
+#include "otf2/write/brackets.h"
 #include "otf2/write/renumber.h"
 
 #include <pthread.h>
@@ -17,6 +18,7 @@ struct copied_definitions {
     pthread_mutex_t lock; /* For the rest, and for adding to the list. */
     bool placeholder_defined;
     struct map contexts; /* By parent and region. */
+    struct map open_handles;
 };
 
 /* Fills a zeroed struct. Free it whatever the result. */
@@ -27,6 +29,9 @@ void copied_definitions_free(struct copied_definitions *copy);
 /* These two give ids of the new archive, and define what is missing. `region` is one of ours. */
 uint32_t copied_region(struct copied_definitions *copy, uint32_t region);
 uint32_t copied_context(struct copied_definitions *copy, uint32_t parent, uint32_t region);
+
+/* Defines a handle of the source as one that was created before the trace began. */
+void copied_handle_is_open(struct copied_definitions *copy, struct handle_state state);
 
 /* See otf2/archive/cut_notes.h. */
 void copied_definitions_add_note(struct copied_definitions *copy, uint64_t location,

@@ -1,12 +1,15 @@
 #include "otf2/write/writer.h"
 
+#include "model/anomaly.h"
 #include "otf2/archive/contents.h"
+#include "otf2/archive/cut_notes.h"
 #include "otf2/repair/recovered_files.h"
 #include "otf2/write/copied_definitions.h"
 #include "otf2/write/copied_markers.h"
 #include "otf2/write/new_archive.h"
 #include "otf2/write/record_writer.h"
 
+#include <inttypes.h>
 #include <pthread.h>
 
 struct writer {
@@ -16,6 +19,7 @@ struct writer {
     struct new_archive archive;
     struct copied_definitions definitions;
     uint64_t *events; /* By lane. */
+    _Atomic uint64_t dropped;
 
     pthread_mutex_t lock;
     struct range span; /* From the first event to the last. */
@@ -28,6 +32,10 @@ struct lane_writer {
     OTF2_AttributeList *attributes;
     uint64_t count;
     struct range span;
+    struct range least_span;
+    uint64_t markers;
+    uint64_t dropped;
+    ticks first_dropped;
 };
 
 static bool succeeded(struct writer *writer, OTF2_ErrorCode code) {
@@ -109,6 +117,10 @@ bool writer_failed(const struct writer *writer) {
     return new_archive_failed(&writer->archive);
 }
 
+uint64_t writer_dropped(const struct writer *writer) {
+    return writer->dropped;
+}
+
 void writer_abandon(struct writer *writer) {
     writer->archive.failed = true;
     new_archive_close(&writer->archive);
@@ -143,14 +155,20 @@ void writer_add_note(struct writer *writer, uint32_t lane, const char *name, cha
     free(text);
 }
 
+void writer_define_as_open(struct writer *writer, struct handle_state state) {
+    copied_handle_is_open(&writer->definitions, state);
+}
+
 void writer_state_events(struct writer *writer, uint32_t lane, uint64_t count) {
     writer->events[lane] = count;
 }
 
 struct lane_writer *lane_writer_open(struct writer *writer, uint32_t lane) {
     struct lane_writer *open = memory_new(1, sizeof *open);
-    *open = (struct lane_writer){
-        .writer = writer, .lane = lane, .attributes = OTF2_AttributeList_New()};
+    *open = (struct lane_writer){.writer = writer,
+                                 .lane = lane,
+                                 .attributes = OTF2_AttributeList_New(),
+                                 .least_span = {NO_TIME, NO_TIME}};
     uint64_t location = writer->source->definitions.lanes.items[lane].location;
     /* Readers complain of a lane without local definitions, so each gets an empty file of them. */
     OTF2_DefWriter *local = OTF2_Archive_GetDefWriter(writer->archive.handle, location);
@@ -161,8 +179,31 @@ struct lane_writer *lane_writer_open(struct writer *writer, uint32_t lane) {
     return open;
 }
 
+void lane_writer_extend(struct lane_writer *lane, struct range span) {
+    lane->least_span = span;
+}
+
+static void count_event(struct lane_writer *lane, ticks time) {
+    if (lane->count++ == 0)
+        lane->span.begin = time;
+    lane->span.end = time;
+}
+
+static void write_marker(struct lane_writer *lane, ticks time) {
+    if (time == NO_TIME || writer_failed(lane->writer))
+        return;
+    count_event(lane, time);
+    lane->markers++;
+    succeeded(lane->writer,
+              OTF2_EvtWriter_MeasurementOnOff(lane->events, NULL, time, OTF2_MEASUREMENT_ON));
+}
+
 uint64_t lane_writer_close(struct lane_writer *lane) {
     struct writer *writer = lane->writer;
+    if (lane->count == 0)
+        write_marker(lane, lane->least_span.begin);
+    if (lane->span.end < lane->least_span.end)
+        write_marker(lane, lane->least_span.end);
     uint64_t count = lane->count;
     if (lane->events)
         succeeded(writer, OTF2_Archive_CloseEvtWriter(writer->archive.handle, lane->events));
@@ -173,7 +214,14 @@ uint64_t lane_writer_close(struct lane_writer *lane) {
         writer->span.end = LARGER(writer->span.end, lane->span.end);
         pthread_mutex_unlock(&writer->lock);
     }
+    writer->dropped += lane->dropped;
+    if (lane->dropped > 0)
+        writer_add_note(writer, lane->lane, RECORDED_DAMAGE_NOTE,
+                        string_format("%s 0 %" PRIu64 " %" PRIu64 " tview cut could not write them",
+                                      anomaly_types[ANOMALY_DROPPED_RECORDS].name, lane->dropped,
+                                      lane->first_dropped));
     OTF2_AttributeList_Delete(lane->attributes);
+    count -= lane->markers;
     free(lane);
     return count;
 }
@@ -183,9 +231,9 @@ uint64_t lane_writer_close(struct lane_writer *lane) {
 static bool begin_event(struct lane_writer *lane, ticks time, const struct record *original) {
     if (writer_failed(lane->writer))
         return false;
-    if (lane->count++ == 0)
-        lane->span.begin = time;
-    lane->span.end = time;
+    if (lane->count == 0 && time > lane->least_span.begin)
+        write_marker(lane, lane->least_span.begin);
+    count_event(lane, time);
     if (original && original->attributes.count > 0)
         attributes_add(lane->attributes, &lane->writer->definitions.numbering, original);
     return true;
@@ -193,9 +241,13 @@ static bool begin_event(struct lane_writer *lane, ticks time, const struct recor
 
 void write_record(struct lane_writer *lane, ticks time, const struct record *record) {
     const struct numbering *numbering = &lane->writer->definitions.numbering;
-    if (record_is_writable(record) && begin_event(lane, time, record))
+    if (!record_is_writable(record)) {
+        if (lane->dropped++ == 0)
+            lane->first_dropped = time;
+    } else if (begin_event(lane, time, record)) {
         succeeded(lane->writer,
                   record_write(lane->events, lane->attributes, time, numbering, record));
+    }
 }
 
 uint32_t writer_region(struct lane_writer *lane, uint32_t region, const struct record *original) {

@@ -4,7 +4,7 @@
 #define TVIEW_OTF2_WRITE_WRITER_H
 
 #include "model/selection.h"
-#include "otf2/events/record.h"
+#include "otf2/write/brackets.h"
 
 struct writer;
 struct lane_writer;
@@ -20,21 +20,27 @@ struct writer_plan {
 struct writer *writer_open(const struct archive *source, const char *folder,
                            const struct writer_plan *plan, struct error *error);
 bool writer_failed(const struct writer *writer);
+/* How many records the closed lanes have left out. */
+uint64_t writer_dropped(const struct writer *writer);
 /* Both free the writer. Every lane must have been written for the first, if only as empty. */
 bool writer_finish(struct writer *writer, struct error *error);
 void writer_abandon(struct writer *writer);
 
 /* See otf2/archive/cut_notes.h. Takes over the text. */
 void writer_add_note(struct writer *writer, uint32_t lane, const char *name, char *text);
+void writer_define_as_open(struct writer *writer, struct handle_state state);
 /* States this count for a lane that is closed, in place of its true one. */
 void writer_state_events(struct writer *writer, uint32_t lane, uint64_t count);
 
 struct lane_writer *lane_writer_open(struct writer *writer, uint32_t lane);
-/* Returns how many events the lane has. */
+/* Makes a lane that has just been opened last from and until these times, or NO_TIME. Where it has
+ * no event then, a record that turns measurement on is added. */
+void lane_writer_extend(struct lane_writer *lane, struct range span);
+/* Returns how many events the lane has, apart from such records. */
 uint64_t lane_writer_close(struct lane_writer *lane);
 
-/* Times must not decrease. Records have the source's global ids; those that libotf2 3.0 cannot
- * write are left out. */
+/* Times must not decrease. Records have the source's global ids. Those that libotf2 3.0 cannot
+ * write are left out, and the archive notes that as damage. */
 void write_record(struct lane_writer *lane, ticks time, const struct record *record);
 
 /* `region` is one of ours. `original` may be NULL; it gives the attributes, and the choice among
