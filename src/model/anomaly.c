@@ -40,9 +40,8 @@ const struct anomaly_type anomaly_types[ANOMALY_KINDS] = {
                                 "a record other than a call's is corrupt, and left out",
                                 "a bad copy, or a fault of the tracer"},
     [ANOMALY_LOST_RECORDS] =
-        {"lost_records", true,
-         "kernels or copies of the rank were not recorded, and are in no figure",
-         "CUPTI ran out of buffers, or the program exited before they ended"},
+        {"lost_records", true, "some of what the rank did was not recorded, and is in no figure",
+         "another tool was in the recorder's place, or the work was out of its reach"},
     [ANOMALY_DROPPED_RECORDS] =
         {"dropped_records", true, "the trace that this was cut from has records that it lacks",
          "they are newer than OTF2 3.0, such as a probe that claims nothing"},

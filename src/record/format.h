@@ -28,6 +28,8 @@ enum { LOG_VERSION = 3 };
 #define SETTING_FREE_SPACE "TVIEW_RECORD_FREE_SPACE" /* As the recording began. */
 /* Each variable has a twin with this before its name, since mpirun forwards only those. */
 #define FORWARDED_PREFIX "OMPI_TVIEW_"
+/* The children of MPI_Comm_spawn may get them only with this before their names. */
+#define SPAWNED_PREFIX "OMPI_MCA_tview_"
 
 enum ending { ENDING_UNKNOWN, ENDING_EXIT, ENDING_SIGNAL, ENDING_MPI_ABORT };
 enum stop { STOP_NONE, STOP_AT_MAX_SIZE, STOP_ON_ERROR, STOP_AT_DISK_SHARE };
@@ -70,6 +72,8 @@ struct process_header {
      */
     char parent[128];
     uint64_t last_alive; /* From its heartbeat or its recorder; 0 without either. */
+    uint32_t is_spawned; /* By MPI_Comm_spawn. */
+    uint32_t spawned;    /* How many it has started so, as the root. */
 };
 
 static inline uint64_t nanoseconds_of(struct timespec time) {
@@ -115,6 +119,7 @@ enum {
     LOG_THREAD_END = LOG_STALL + 2, /* - */
     /* In the definitions, just before its LOG_MODULE. */
     LOG_MODULE_BUILD, /* -; the file's size, its time in ns; the build id in hex, or no text */
+    LOG_LOSS,         /* -; what the process did that is not recorded, and why */
 };
 
 #endif

@@ -25,7 +25,7 @@ enum {
     LOG_MPI_NAME,                /* communicator or window; name */
     LOG_MPI_FILE,                /* file; communicator; path */
 
-    /* In a thread's log. Calls do not nest. */
+    /* In a thread's log. Calls nest only as the last two kinds say. */
     LOG_MPI_ENTER,            /* region; site */
     LOG_MPI_ENTER_SEND,       /* region; site, receiver:tag, communicator:bytes */
     LOG_MPI_ENTER_RECEIVE,    /* region; site, communicator:source */
@@ -54,6 +54,9 @@ enum {
     LOG_MPI_FILE_DELETE, /* -; path */
     LOG_MPI_IO_START,    /* file; OTF2 mode:flags, bytes, id */
     LOG_MPI_IO_END,      /* file; bytes, id */
+
+    LOG_MPI_SUSPEND, /* -. The next call is made inside the open one, by a callback. */
+    LOG_MPI_RESUME,  /* -. It is over. */
 };
 
 /* Tests and probes in a row that found nothing. The record's time is the start of the first. Its

@@ -52,6 +52,10 @@ EXPORTED void tview_stop_heartbeat(void);
 /* Defines the libraries that were loaded since the last time. Not for signal handlers. */
 EXPORTED void tview_note_modules(void);
 
+/* What `name` would have meant to the code at `caller`, or NULL. `global` is what dlsym has found;
+ * without that, libraries outside the global scope are searched. */
+EXPORTED void *tview_find_symbol(void *global, const char *name, const void *caller);
+
 /* Returns room for a record that did not fit, or NULL. Of an open log, it is safe in a signal
  * handler if `in_handler` is set. */
 EXPORTED uint64_t *tview_log_extend(struct log *log, uint64_t time, size_t words, bool in_handler);
@@ -64,6 +68,11 @@ EXPORTED void tview_log_text(struct log *log, unsigned kind, uint64_t time, uint
 /* The same, into the definitions; any thread may call it. */
 EXPORTED void tview_define(unsigned kind, uint32_t small, const uint64_t *fields, size_t count,
                            const char *text);
+
+/* Tells the user, and `health`, of something that cannot be recorded. */
+static inline void note_loss(const char *text) {
+    tview_define(LOG_LOSS, 0, NULL, 0, text);
+}
 
 /* Returns a new id, which is never 0. `address` is a return address in its source, or 0. */
 EXPORTED uint32_t tview_define_region(const char *name, unsigned paradigm, unsigned role,

@@ -67,6 +67,47 @@ every_way_to_send_and_receive() {
     sends_first_from messages.c send_all
 }
 
+# are_matched_in_order COUNT: the sizes of the sends and of their receives.
+are_matched_in_order() {
+    equal "$(rows messages 5)" "$(seq "$1" | xargs)"
+    equal "$(awk '/^MPI_I?RECV / { sub(/.*Length: /, ""); print $1 + 0 }' events | sort | xargs)" "$(seq "$1" | xargs)"
+}
+
+receives_that_are_freed_keep_their_messages() {
+    compile unusual
+    record -n 2 "$tmp/unusual" free
+    are_matched_in_order 3
+}
+
+callbacks_may_communicate() {
+    compile unusual
+    record -n 2 "$tmp/unusual" callbacks
+    are_matched_in_order 6
+    rows calltree 1 >found
+    contains found 'unusual > MPI_Send > MPI_Send'
+    contains found 'unusual > MPI_Comm_free > MPI_Recv'
+    contains found 'unusual > MPI_Finalize > MPI_Send'
+    lacks found 'MPI_Send > MPI_(Comm_free|Recv)'
+}
+
+# spawned_processes_are_recorded_or_named VERSION: of Open MPI.
+spawned_processes_are_recorded_or_named() {
+    needs
+    [[ $1 == 4 || -n ${OPEN_MPI_5:-} ]] || skip "OPEN_MPI_5 is not set"
+    [[ $1 == 4 ]] || PATH=$OPEN_MPI_5/bin:$PATH
+    export OMPI_MCA_btl=self,tcp OMPI_MCA_btl_tcp_if_include=lo
+    OMPI_CC=cc mpicc -g -o unusual "$programs/unusual.c"
+    "${launch[@]}" -n 2 "$TVIEW" record -o run ./unusual spawn OWN=mine >out 2>err
+    equal "$(sort out | xargs)" "child of mine child of mine child of nobody"
+    equal "$(for job in 2 3; do "$TVIEW" report info --format csv run/job-$job | tail -n 1 | cut -d, -f1; done | xargs)" '2 1'
+    exits 3 report health --strict --format csv run
+    contains out 'calls that reach another MPI job have no messages'
+    lacks out MPI_Comm_spawn
+    "${launch[@]}" -n 2 "$TVIEW" record -o bare ./unusual spawn LD_PRELOAD=libm.so.6 >out 2>err
+    exits 3 report health --strict --format csv bare
+    contains out 'processes from MPI_Comm_spawn that are missing: 2'
+}
+
 # binding SOURCE FUNCTION COMPILER [FLAG]
 binding() {
     needs "$3"
@@ -307,6 +348,10 @@ a_delay_is_found_at_its_mark() {
 }
 
 run_test every_way_to_send_and_receive
+run_test receives_that_are_freed_keep_their_messages
+run_test callbacks_may_communicate
+run_test spawned_processes_are_recorded_or_named 4
+run_test spawned_processes_are_recorded_or_named 5
 run_test binding ring.cpp ring::exchange mpicxx -DOMPI_SKIP_MPICXX
 run_test binding ring.F90 ring mpifort
 run_test binding ring.F90 ring mpifort -DUSE_MODULE

@@ -168,6 +168,8 @@ static void define(void *context, struct conversion *conversion, struct process 
         state->build =
             (struct module_build){.size = record_field(record, 0), .time = record_field(record, 1)};
         snprintf(state->build.id.text, sizeof state->build.id.text, "%s", record_text(record, 2));
+    } else if (record->kind == LOG_LOSS) {
+        add_loss(process, 1, record_text(record, 0));
     } else if (record->kind == LOG_MODULE) {
         add_module(state, conversion, process, record);
     } else if (record->kind == LOG_REGION) {

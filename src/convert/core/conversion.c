@@ -122,6 +122,7 @@ static struct archive_plan plan_archive(const struct conversion *conversion) {
 static void conversion_free(struct conversion *conversion) {
     array_each(process, &conversion->processes) {
         array_free(&process->modules);
+        array_free(&process->losses);
         map_free(&process->region_by_id);
         map_free(&process->counter_by_id);
         map_free(&process->site_by_address);
@@ -145,6 +146,7 @@ static bool write_archive(struct conversion *conversion, struct error *error) {
             parts[i]->finish(conversion->part_states[i], conversion);
         free(conversion->part_states[i]);
     }
+    write_losses(conversion);
     const struct logged_process *first = conversion->processes.items[0].logged;
     return archive_writer_close(conversion->writer, first ? &first->header.to_wall_clock : NULL,
                                 success ? error : &(struct error){0}) &&

@@ -27,6 +27,8 @@ struct process {
     struct map site_by_address;
     bool has_offsets;
     struct lane_offset offsets[2];
+    buffer losses; /* What it did that is not recorded. */
+    uint64_t loss_count;
 };
 
 /* The log of a thread or a stream. Its id is its place in the conversion's list and the archive's.
@@ -87,6 +89,9 @@ struct converter_part {
     /* Once locations, communicators and windows are written. It frees what the state holds. */
     void (*finish)(void *state, struct conversion *conversion);
 };
+
+/* endings.c: the user is told of a loss, and the archive keeps it as damage. */
+void add_loss(struct process *process, uint64_t count, const char *text);
 
 /* calls.c */
 /* The module that holds an address of a process, and the address in that module's file. */

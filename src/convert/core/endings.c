@@ -1,8 +1,11 @@
-/* How each lane begins and ends. Declared in steps.h. */
+/* How each lane begins and ends, and what its record lacks. Declared in steps.h. */
 #include "convert/core/steps.h"
 
+#include "model/anomaly.h"
+#include "otf2/archive/cut_notes.h"
 #include "otf2/events/call_hints.h"
 
+#include <inttypes.h>
 #include <signal.h>
 #include <string.h>
 
@@ -93,7 +96,36 @@ void end_lane(struct conversion *conversion, struct converted_lane *lane) {
     free(text);
 }
 
-/* NULL if there is nothing to say. The caller frees it. */
+void add_loss(struct process *process, uint64_t count, const char *text) {
+    buffer_format(&process->losses, "%s%s", process->loss_count > 0 ? "; " : "", text);
+    process->loss_count += count;
+}
+
+void write_losses(struct conversion *conversion) {
+    struct archive_writer *writer = conversion->writer;
+    array_each(process, &conversion->processes) {
+        if (process->loss_count == 0)
+            continue;
+        char *note = string_format("%s 0 %" PRIu64 " %" PRIu64 " %s",
+                                   anomaly_types[ANOMALY_LOST_RECORDS].name, process->loss_count,
+                                   NO_TIME, buffer_text(&process->losses));
+        OTF2_AttributeValue text = {.stringRef = define_string(writer, note)};
+        check_written(writer,
+                      OTF2_GlobalDefWriter_WriteLocationProperty(
+                          writer->definitions, process->number,
+                          define_string(writer, RECORDED_DAMAGE_NOTE), OTF2_TYPE_STRING, text));
+        free(note);
+    }
+}
+
+/* These two return NULL if there is nothing to say. The caller frees it. */
+static char *losses_of(const struct process *process) {
+    return process->loss_count > 0
+               ? string_format("went partly unrecorded: %.*s", (int)process->losses.count,
+                               process->losses.items)
+               : NULL;
+}
+
 static char *fate_of(const struct process *process) {
     if (!process->logged)
         return string_copy("left no record");
@@ -133,10 +165,11 @@ static void describe_fate(const struct conversion *conversion, const struct shar
     buffer_format(text, " %s\n", fate->text);
 }
 
-void describe_endings(const struct conversion *conversion, buffer *text) {
+static void describe_alike(const struct conversion *conversion,
+                           char *(*describe)(const struct process *), buffer *text) {
     ARRAY(struct shared_fate) fates = {0};
     array_each(process, &conversion->processes) {
-        char *own = fate_of(process);
+        char *own = describe(process);
         if (!own)
             continue;
         size_t number = 0;
@@ -154,4 +187,9 @@ void describe_endings(const struct conversion *conversion, buffer *text) {
         array_free(&fate->ranks);
     }
     array_free(&fates);
+}
+
+void describe_endings(const struct conversion *conversion, buffer *text) {
+    describe_alike(conversion, losses_of, text);
+    describe_alike(conversion, fate_of, text);
 }

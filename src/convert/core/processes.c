@@ -52,6 +52,11 @@ void define_processes(struct conversion *conversion) {
         define_rank(conversion->writer, name, process->node);
         free(name);
     }
+    uint32_t missing = conversion->report->missing_children;
+    char *loss = string_format("processes from MPI_Comm_spawn that are missing: %u", missing);
+    if (missing > 0)
+        add_loss(conversion->processes.items, missing, loss);
+    free(loss);
     count_cores(conversion);
     array_each(lane, &conversion->lanes) {
         char *name =

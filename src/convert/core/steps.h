@@ -16,6 +16,7 @@ void find_clock_offsets(struct conversion *conversion);
 /* endings.c: the events around a lane's records. */
 void begin_lane(struct conversion *conversion, struct converted_lane *lane);
 void end_lane(struct conversion *conversion, struct converted_lane *lane);
+void write_losses(struct conversion *conversion);
 /* Adds lines on ranks that ended badly, or were not recorded to their end. */
 void describe_endings(const struct conversion *conversion, buffer *text);
 

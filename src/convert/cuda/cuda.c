@@ -2,8 +2,6 @@
  * kernel and copy; it meets all threads of a process before its streams. */
 #include "convert/cuda/cuda_streams.h"
 
-#include "model/anomaly.h"
-#include "otf2/archive/cut_notes.h"
 #include "record/cuda_records.h"
 
 #include <inttypes.h>
@@ -44,16 +42,10 @@ static struct submission *submission_of(const struct cuda_process *own, uint64_t
     return number < own->submissions.count ? &own->submissions.items[number] : NULL;
 }
 
-static buffer *warning_on(struct conversion *conversion, const struct process *process) {
-    buffer_format(conversion->warnings, "%s %u: ", conversion->has_mpi ? "rank" : "process",
-                  process->number);
-    return conversion->warnings;
-}
-
 static void define(void *state, struct conversion *conversion, struct process *process,
                    const struct log_record *record) {
     if (record->kind == CUDA_FAILURE)
-        buffer_format(warning_on(conversion, process), "%s\n", record_text(record, 0));
+        add_loss(process, 1, record_text(record, 0));
     else if (record->kind == CUDA_LOST && record->small < CUDA_LOSSES)
         own_of(state, conversion, process)->lost[record->small] += record_field(record, 0);
 }
@@ -167,45 +159,29 @@ static void end_lane(void *context, struct conversion *conversion, struct conver
     array_free(&state->work);
 }
 
-/* The archive must still tell of the loss when the warning is long gone. */
-static void note_lost_records(struct conversion *conversion, const struct process *process,
-                              uint64_t count) {
-    char *note = string_format("%s 0 %" PRIu64 " %" PRIu64 " CUPTI lost kernels or copies",
-                               anomaly_types[ANOMALY_LOST_RECORDS].name, count, NO_TIME);
-    OTF2_AttributeValue text = {.stringRef = define_string(conversion->writer, note)};
-    check_written(conversion->writer, OTF2_GlobalDefWriter_WriteLocationProperty(
-                                          conversion->writer->definitions, process->number,
-                                          define_string(conversion->writer, RECORDED_DAMAGE_NOTE),
-                                          OTF2_TYPE_STRING, text));
-    free(note);
-}
-
-static void warn_of_losses(const struct cuda_process *own, struct conversion *conversion,
-                           const struct process *process) {
+static void add_losses(const struct cuda_process *own, struct conversion *conversion,
+                       struct process *process) {
     static const char *const causes[CUDA_LOSSES] = {
         [CUDA_DROPPED] = "that CUPTI dropped",
         [CUDA_UNTIMED] = "that had not ended at exit, or that CUPTI could not time",
         [CUDA_INVALID] = "with an invalid record, each with the rest of its buffer"};
-    uint64_t lost = 0;
     for (size_t loss = 0; loss < CUDA_LOSSES; loss++) {
-        lost += own->lost[loss];
+        char *text = string_format("kernels or copies %s: %" PRIu64, causes[loss], own->lost[loss]);
         if (own->lost[loss] > 0)
-            buffer_format(warning_on(conversion, process), "kernels or copies %s: %" PRIu64 "\n",
-                          causes[loss], own->lost[loss]);
+            add_loss(process, own->lost[loss], text);
+        free(text);
     }
-    /* Stored logs of version 2 keep the health that their release showed. */
-    if (lost > 0 && process->logged->header.version > 2)
-        note_lost_records(conversion, process, lost);
     if (own->submissions.count > 0 && process->logged->header.ending != ENDING_EXIT)
-        buffer_add(warning_on(conversion, process),
-                   "the last kernels and copies may be missing, since it did not exit\n");
+        buffer_format(conversion->warnings,
+                      "%s %u: the last kernels and copies may be missing, since it did not exit\n",
+                      conversion->has_mpi ? "rank" : "process", process->number);
 }
 
 static void finish(void *context, struct conversion *conversion) {
     struct cuda_state *state = context;
     for (size_t i = 0; state->processes && i < conversion->processes.count; i++) {
         struct cuda_process *own = &state->processes[i];
-        warn_of_losses(own, conversion, &conversion->processes.items[i]);
+        add_losses(own, conversion, &conversion->processes.items[i]);
         array_free(&own->submissions);
         map_free(&own->submission_by_correlation);
         map_free(&own->lane_by_key);

@@ -26,6 +26,7 @@ struct mpi_state {
     struct map attribute_by_type; /* Saves hashing their names for every call. */
     /* Of the lane that is converted. */
     struct open_call call;
+    ARRAY(struct open_call) suspended;
     struct polling polling;
     uint64_t prescanned_collective;
 };
@@ -204,7 +205,7 @@ static void convert(void *context, struct conversion *conversion, struct convert
                     const struct log_record *record) {
     struct mpi_state *state = context;
     const struct step step = {state, conversion, lane, record};
-    /* Calls do not nest, so one that is open at the next was left by an exception. */
+    /* A call that is open at the next, and not suspended, was left by an exception. */
     if (record->kind >= LOG_MPI_ENTER && record->kind <= LOG_MPI_POLLS)
         leave(&step);
     switch (record->kind) {
@@ -223,6 +224,14 @@ static void convert(void *context, struct conversion *conversion, struct convert
         break;
     case LOG_MPI_ENTER_COLLECTIVE:
         check_written(conversion->writer, enter_collective(&step));
+        break;
+    case LOG_MPI_SUSPEND:
+        array_push(&state->suspended, state->call);
+        state->call = (struct open_call){0};
+        break;
+    case LOG_MPI_RESUME:
+        if (state->suspended.count > 0)
+            state->call = state->suspended.items[--state->suspended.count];
         break;
     case LOG_MPI_POLLS:
         convert_polls(&state->polling, conversion, lane, record);
@@ -265,6 +274,7 @@ static void end_lane(void *context, struct conversion *conversion, struct conver
     struct mpi_state *state = context;
     end_polling(&state->polling, conversion, lane);
     state->call = (struct open_call){0};
+    array_free(&state->suspended);
     state->polling = (struct polling){0};
 }
 

@@ -69,11 +69,19 @@ static job_list sort_into_jobs(process_list *processes, buffer *notes) {
     return jobs;
 }
 
+static uint32_t count_missing_children(const process_list *processes) {
+    int64_t missing = 0;
+    array_each(process, processes)
+        missing += (int64_t)process->header.spawned - (process->header.is_spawned != 0);
+    return (uint32_t)CLAMP(missing, 0, MOST_RANKS);
+}
+
 bool convert_jobs(process_list *processes, const char *folder, struct conversion_report *report,
                   struct error *error) {
     job_list jobs = sort_into_jobs(processes, report->notes);
     bool success = true;
     for (size_t i = 0; i < jobs.count; i++) {
+        report->missing_children = i == 0 ? count_missing_children(processes) : 0;
         char *own = i == 0 ? string_copy(folder) : string_format("%s/job-%zu", folder, i + 1);
         success =
             success && convert_job(jobs.items[i].items, jobs.items[i].count, own, report, error);

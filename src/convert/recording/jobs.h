@@ -10,6 +10,7 @@ struct conversion_report {
     buffer *notes; /* A line each. */
     struct module_files modules;
     bool has_damaged_logs;
+    uint32_t missing_children; /* Spawned processes without logs. The first archive names them. */
 };
 
 /* The first job's archive is FOLDER/traces.otf2, and the others are in FOLDER/job-N. */

@@ -41,9 +41,9 @@ struct logged_process {
     struct process_header header;
     const struct logged_process *parent; /* Of a forked child; else NULL. */
     enum liveness liveness;
-    uint64_t seen_alive; /* If it LIVES: when, on its own clock. */
-    bool may_be_alive;   /* As the archive shows it. The caller of processes_read sets it. */
-    index_array threads; /* Their numbers, ascending. The main one is always there. */
+    uint64_t seen_alive;       /* If it LIVES: when, on its own clock. */
+    bool may_be_alive;         /* As the archive shows it. The caller of processes_read sets it. */
+    index_array threads;       /* Their numbers, ascending. The main one is always there. */
     index_array streams;
 };
 

@@ -46,7 +46,7 @@ static void CUPTIAPI lend_buffer(uint8_t **buffer, size_t *size, size_t *most_re
     errno = saved;
 }
 
-static void note_loss(enum cuda_loss loss, uint64_t count) {
+static void count_loss(enum cuda_loss loss, uint64_t count) {
     if (count > 0)
         tview_define(CUDA_LOST, loss, &count, 1, NULL);
 }
@@ -54,7 +54,7 @@ static void note_loss(enum cuda_loss loss, uint64_t count) {
 static void note_dropped(CUcontext context, uint32_t stream) {
     size_t dropped = 0;
     if (cupti.ActivityGetNumDroppedRecords(context, stream, &dropped) == CUPTI_SUCCESS)
-        note_loss(CUDA_DROPPED, dropped);
+        count_loss(CUDA_DROPPED, dropped);
 }
 
 static void translate_buffer(uint8_t *buffer, size_t filled) {
@@ -65,8 +65,8 @@ static void translate_buffer(uint8_t *buffer, size_t filled) {
     while ((result = cupti.ActivityGetNextRecord(buffer, filled, &activity)) == CUPTI_SUCCESS)
         untimed += !log_activity(activity);
     pthread_mutex_unlock(&translating);
-    note_loss(CUDA_UNTIMED, untimed);
-    note_loss(CUDA_INVALID, result != CUPTI_ERROR_MAX_LIMIT_REACHED);
+    count_loss(CUDA_UNTIMED, untimed);
+    count_loss(CUDA_INVALID, result != CUPTI_ERROR_MAX_LIMIT_REACHED);
 }
 
 static void CUPTIAPI take_buffer(CUcontext context, uint32_t stream, uint8_t *buffer, size_t size,

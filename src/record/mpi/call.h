@@ -33,11 +33,35 @@ struct call {
 extern atomic_bool is_recording_mpi;
 /* Open MPI's Fortran bindings call the PMPI_ functions; this is where they were called from. */
 extern THREAD_LOCAL uint64_t fortran_site;
-/* The stack frame of the thread's open call. Calls below it are the library's own. Unlike a count,
- * this recovers when an error handler leaves by an exception or longjmp. */
+/* The stack frame of the thread's open call. Calls below it are the library's own, unless it is
+ * suspended. Unlike a count, this recovers when an error handler leaves by an exception or longjmp.
+ */
 extern THREAD_LOCAL uintptr_t open_frame;
 
+/* requests.c: receives that were freed early are completed between two calls. */
+extern __attribute__((visibility("hidden"))) struct freed_receive *_Atomic freed_receives;
+void complete_freed_receives(bool is_last_chance);
+
+/* nesting.c: the state of a call while a callback of the program's makes another inside it. */
+struct outer_call {
+    uintptr_t frame; /* 0 if an exception or a longjmp has left it. */
+    uint64_t fortran_site;
+};
+
+struct outer_call suspend_call(void);
+
+static inline void resume_call(struct outer_call outer) {
+    if (UNLIKELY(outer.frame))
+        log_event(LOG_MPI_RESUME, record_now(), 0);
+    open_frame = outer.frame;
+    fortran_site = outer.fortran_site;
+}
+
 #define IN_WRAPPER __attribute__((always_inline)) static inline
+
+IN_WRAPPER bool is_inside_call(void) {
+    return UNLIKELY((uintptr_t)__builtin_frame_address(0) < open_frame);
+}
 
 IN_WRAPPER void open_call(struct call *call, struct call_type *type, uint64_t site) {
     open_frame = (uintptr_t)__builtin_frame_address(0);
@@ -52,10 +76,12 @@ IN_WRAPPER void open_call(struct call *call, struct call_type *type, uint64_t si
 
 /* Returns whether the call is to be recorded. */
 IN_WRAPPER bool begin_call(struct call *call, struct call_type *type, uint64_t site) {
-    if (UNLIKELY((uintptr_t)__builtin_frame_address(0) < open_frame ||
+    if (UNLIKELY(is_inside_call() ||
                  !atomic_load_explicit(&is_recording_mpi, memory_order_relaxed) ||
                  atomic_load_explicit(&tview_has_stopped, memory_order_relaxed)))
         return false;
+    if (UNLIKELY(atomic_load_explicit(&freed_receives, memory_order_relaxed)))
+        complete_freed_receives(false);
     open_call(call, type, site);
     return true;
 }

@@ -24,8 +24,17 @@ void add_predefined_communicators(void) {
     add_handle((struct handle){mpi.self, .communicator = describe(mpi.self, SELF_NUMBER)});
 }
 
+static NEVER_INLINE struct communicator look_up(MPI_Comm comm) {
+    static atomic_bool has_met_other_job;
+    struct communicator known = copy_of_handle(comm).communicator;
+    if (UNLIKELY(!known.number) && comm && comm != mpi.null_communicator &&
+        !atomic_exchange(&has_met_other_job, true))
+        note_loss("calls that reach another MPI job have no messages");
+    return known;
+}
+
 struct communicator communicator_of(MPI_Comm comm) {
-    return comm == mpi.world ? world : copy_of_handle(comm).communicator;
+    return comm == mpi.world ? world : look_up(comm);
 }
 
 static void log_runs(uint32_t number, enum side side, const int *members, int count) {

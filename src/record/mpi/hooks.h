@@ -9,8 +9,8 @@
 
 /* lifetime.c */
 bool prepare_init(uint64_t site);
-bool prepare_finalize(void);
 void finish_init(struct call *call);
+void finish_finalize(void);
 
 IN_WRAPPER bool begin_init(struct call *call, struct call_type *type, uint64_t site) {
     if (!prepare_init(site))
@@ -20,8 +20,9 @@ IN_WRAPPER bool begin_init(struct call *call, struct call_type *type, uint64_t s
 }
 
 IN_WRAPPER bool begin_finalize(struct call *call, struct call_type *type, uint64_t site) {
-    if (!prepare_finalize())
+    if (!is_recording_mpi || is_inside_call())
         return false;
+    complete_freed_receives(true);
     open_call(call, type, site);
     return true;
 }
@@ -40,6 +41,18 @@ void add_communicator(MPI_Comm comm, MPI_Comm parent, int tag);
 void start_duplicate(struct call *call, MPI_Comm comm, MPI_Comm parent, MPI_Request request);
 void forget_communicator(const MPI_Comm *comm);
 void name_object(const void *handle, const char *name);
+
+/* spawning.c */
+struct spawn {
+    bool is_root;
+    int count;
+    MPI_Info *infos;
+};
+
+/* Returns the infos to pass in place of the program's. */
+const MPI_Info *begin_spawn(struct spawn *spawn, MPI_Comm comm, int root, int count,
+                            const MPI_Info *infos);
+void end_spawn(struct spawn *spawn, int result, const MPI_Comm *children);
 
 /* messages.c */
 struct operation send_operation(MPI_Comm comm, int receiver, int tag, int count, MPI_Datatype type);
@@ -70,7 +83,7 @@ void follow_request(struct call *call, MPI_Request request, struct operation ope
 void keep_persistent(MPI_Request request, struct operation operation);
 void start_persistent(const struct call *call, int count, const MPI_Request *requests);
 void enter_with_requests(const struct call *call, int count, const MPI_Request *requests);
-void release_request(struct call *call, const MPI_Request *request);
+void release_request(struct call *call, MPI_Request *request);
 /* `status` is NULL for what was complete from the start. */
 void log_completion(const struct call *call, const struct operation *operation,
                     const MPI_Status *status);

@@ -23,6 +23,7 @@ static inline any_function *next_function(any_function *_Atomic *known, const ch
 #define USED_FUNCTIONS(X) \
     X(Cart_shift) \
     X(Cartdim_get) \
+    X(Comm_get_parent) \
     X(Comm_group) \
     X(Comm_rank) \
     X(Comm_remote_group) \
@@ -33,7 +34,12 @@ static inline any_function *next_function(any_function *_Atomic *known, const ch
     X(Graph_neighbors_count) \
     X(Group_free) \
     X(Group_translate_ranks) \
+    X(Info_create) \
+    X(Info_dup) \
+    X(Info_free) \
+    X(Info_get) \
     X(Query_thread) \
+    X(Request_free) \
     X(Request_get_status) \
     X(Topo_test) \
     X(Type_free) \
@@ -46,13 +52,17 @@ static inline any_function *next_function(any_function *_Atomic *known, const ch
 
 /* mpi.h's constants, such as MPI_COMM_WORLD, would link us to libmpi. */
 struct open_mpi {
+    bool is_version_5; /* Or later. */
     MPI_Comm world;
     MPI_Comm self;
     MPI_Comm null_communicator;
     MPI_Datatype null_type;
+    MPI_Info null_info;
     MPI_Op no_op;
     MPI_Request empty_request; /* Shared by all operations that are complete from the start. */
     MPI_Request null_request;
+    /* MPI_Info_set, but with no limit on the length of the value. */
+    __typeof__(PMPI_Info_set) *set_long_info;
     USED_FUNCTIONS(DECLARE_FUNCTION)
 };
 

@@ -27,6 +27,9 @@ void finish_init(struct call *call) {
         mpi.Comm_rank(mpi.world, &header->rank);
         mpi.Comm_size(mpi.world, &header->size);
         header->inverted_size = ~header->size;
+        MPI_Comm parent;
+        mpi.Comm_get_parent(&parent);
+        header->is_spawned = parent != mpi.null_communicator;
     }
     tview_note_modules();
     tview_watch_signals();
@@ -35,6 +38,8 @@ void finish_init(struct call *call) {
     call->end = record_now();
 }
 
-bool prepare_finalize(void) {
-    return atomic_exchange(&is_recording_mpi, false);
+/* The attributes' callbacks run inside MPI_Finalize, and may still communicate. */
+void finish_finalize(void) {
+    is_recording_mpi = false;
+    tview_stop_heartbeat();
 }

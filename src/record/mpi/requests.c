@@ -1,6 +1,8 @@
 /* The starts and ends of what requests stand for. Declared in hooks.h. */
 #include "record/mpi/flow.h"
 
+#include <stdlib.h>
+
 static void log_start(const struct call *call, const struct operation *operation) {
     if (operation->kind == OPERATION_SEND)
         log_fields(LOG_MPI_SEND_START, call->begin, operation->object, operation->detail,
@@ -77,9 +79,60 @@ void enter_with_requests(const struct call *call, int count, const MPI_Request *
         log_enter(call);
 }
 
-/* This is the last that is seen of it. A send is as good as done; a receive may have been
- * cancelled, or have its message. */
-void release_request(struct call *call, const MPI_Request *request) {
+/* A receive that the program has freed before it was complete. Only its status tells which message
+ * it takes, so the request is kept, and freed later. */
+struct freed_receive {
+    MPI_Request request;
+    struct operation operation;
+    struct freed_receive *next;
+};
+
+/* The last of a ring, under the lock of the handles. */
+struct freed_receive *_Atomic freed_receives;
+
+static void push_freed(struct freed_receive *freed) {
+    lock_handles();
+    struct freed_receive *last = freed_receives;
+    freed->next = last ? last->next : freed;
+    if (last)
+        last->next = freed;
+    freed_receives = freed;
+    unlock_handles();
+}
+
+static struct freed_receive *pop_freed(void) {
+    lock_handles();
+    struct freed_receive *last = freed_receives;
+    struct freed_receive *first = last ? last->next : NULL;
+    if (first == last)
+        freed_receives = NULL;
+    else
+        last->next = first->next;
+    unlock_handles();
+    return first;
+}
+
+/* Asking costs time, so it stops at the first that is not complete. */
+void complete_freed_receives(bool is_last_chance) {
+    int saved = errno;
+    for (struct freed_receive *freed; (freed = pop_freed());) {
+        int is_complete = false;
+        struct call call;
+        mpi.Request_get_status(freed->request, &is_complete, &call.status);
+        if (!is_complete && !is_last_chance) {
+            push_freed(freed);
+            break;
+        }
+        call.end = record_now();
+        log_completion(&call, &freed->operation, is_complete ? &call.status : NULL);
+        mpi.Request_free(&freed->request);
+        free(freed);
+    }
+    errno = saved;
+}
+
+/* A send is as good as done; a receive may have been cancelled, or have its message. */
+void release_request(struct call *call, MPI_Request *request) {
     if (!request)
         return;
     if (UNLIKELY(tview_flow))
@@ -92,4 +145,11 @@ void release_request(struct call *call, const MPI_Request *request) {
         mpi.Request_get_status(*request, &is_complete, &call->status);
     call->end = record_now();
     log_completion(call, &operation, is_complete ? &call->status : NULL);
+    struct freed_receive *freed =
+        operation.kind == OPERATION_RECEIVE && !is_complete ? malloc(sizeof *freed) : NULL;
+    if (freed) {
+        *freed = (struct freed_receive){*request, operation, NULL};
+        push_freed(freed);
+        *request = mpi.empty_request; /* Freeing that only makes it MPI_REQUEST_NULL. */
+    }
 }

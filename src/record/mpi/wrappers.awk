@@ -58,11 +58,28 @@ function write_body(name) {
     print "}"
 }
 
-function write_c_entry(symbol, name) {
+# ROMIO calls some functions by their MPI_ names, so those are not recorded inside another call.
+function may_nest(name) {
+    return role != "RMA" && name != "Ialltoall"
+}
+
+function write_nested(name) {
+    print "static NEVER_INLINE int nest_" name "(" (parameters ? parameters ", " : "") name "_function *real, uint64_t site) {"
+    print "    struct outer_call outer = suspend_call();"
+    print "    int result = wrap_" name "(" (arguments ? arguments ", " : "") "real, site);"
+    print "    resume_call(outer);"
+    print "    return result;"
+    print "}"
+}
+
+function write_c_entry(symbol, name, nests,    wrapper) {
+    if (nests)
+        write_nested(name)
+    wrapper = nests ? "(UNLIKELY(open_frame) ? nest_" name " : wrap_" name ")" : "wrap_" name
     print "EXPORTED int " symbol "(" (parameters ? parameters : "void") ") {"
     print "    static any_function *_Atomic next;"
     print "    any_function *real = next_function(&next, \"" symbol "\", __builtin_return_address(0));"
-    print "    return wrap_" name "(" (arguments ? arguments ", " : "") "(" name "_function *)real, RETURN_ADDRESS);"
+    print "    return " wrapper "(" (arguments ? arguments ", " : "") "(" name "_function *)real, RETURN_ADDRESS);"
     print "}"
 }
 
@@ -75,9 +92,10 @@ function write_fortran_entry(symbol,    i, declared, passed) {
     print "EXPORTED void " symbol "(" declared ") {"
     print "    static any_function *_Atomic next;"
     print "    any_function *real = next_function(&next, \"" symbol "\", __builtin_return_address(0));"
+    print "    struct outer_call outer = open_frame ? suspend_call() : (struct outer_call){0};"
     print "    fortran_site = RETURN_ADDRESS;"
     print "    ((void (*)(" declared "))real)(" passed ");"
-    print "    fortran_site = 0;"
+    print "    resume_call(outer);"
     print "}"
 }
 
@@ -85,8 +103,8 @@ function write_calls(    i, hook) {
     for (i = 1; i <= name_count; i++) {
         print ""
         write_body(names[i])
-        write_c_entry("MPI_" names[i], names[i])
-        write_c_entry("PMPI_" names[i], names[i])
+        write_c_entry("MPI_" names[i], names[i], may_nest(names[i]))
+        write_c_entry("PMPI_" names[i], names[i], 0)
         write_fortran_entry("mpi_" tolower(names[i]) "_")
         write_fortran_entry("mpi_" tolower(names[i]) "_f08_")
         if (arguments ~ /baseptr/)

@@ -1,0 +1,61 @@
+/* Finds what a name would mean without the recorder, in libraries that were loaded late. */
+#include "record/core/core.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+#include <link.h>
+#include <stdio.h>
+
+static bool is_ours(const void *symbol) {
+    Dl_info module;
+    return dladdr(symbol, &module) && strstr(basename(module.dli_fname), "libtview-");
+}
+
+/* It looks in the module's dependencies too. One that has the symbol stays loaded for good. */
+static void *find_in_module(const char *path, const char *name) {
+    void *module = *path ? dlopen(path, RTLD_LAZY | RTLD_NOLOAD) : NULL;
+    void *symbol = module ? dlsym(module, name) : NULL;
+    if (symbol && !is_ours(symbol))
+        return symbol;
+    if (module)
+        dlclose(module);
+    return NULL;
+}
+
+struct module_search {
+    size_t to_skip;
+    char path[PATH_MAX];
+};
+
+static int copy_path(struct dl_phdr_info *module, size_t size, void *context) {
+    (void)size;
+    struct module_search *search = context;
+    if (search->to_skip-- > 0)
+        return 0;
+    snprintf(search->path, sizeof search->path, "%s", module->dlpi_name);
+    return 1;
+}
+
+/* Python loads its modules, and so libmpi, outside the global scope. */
+static void *find_in_local_scopes(const char *name, const void *caller) {
+    Dl_info own;
+    void *symbol = dladdr(caller, &own) ? find_in_module(own.dli_fname, name) : NULL;
+    /* A module must not be opened during the walk. */
+    for (size_t i = 0; !symbol; i++) {
+        struct module_search search = {.to_skip = i};
+        if (!dl_iterate_phdr(copy_path, &search))
+            break;
+        symbol = find_in_module(search.path, name);
+    }
+    return symbol;
+}
+
+void *tview_find_symbol(void *global, const char *name, const void *caller) {
+    if (global && !is_ours(global))
+        return global;
+    int saved = errno;
+    void *symbol = find_in_local_scopes(name, caller);
+    dlerror();
+    errno = saved;
+    return symbol;
+}

@@ -1,0 +1,74 @@
+/* Hands the recorder's variables to the processes of MPI_Comm_spawn. They inherit the launcher's
+ * environment, which lacks them if the launcher has started tview. Declared in hooks.h. */
+#include "record/mpi/hooks.h"
+
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+/* Open MPI passes on the variables that look like its own parameters. */
+static void offer_variables(void) {
+    for (size_t i = 0; environ[i]; i++) {
+        char name[64];
+        char copy[sizeof SPAWNED_PREFIX + sizeof name];
+        bool is_twin = sscanf(environ[i], FORWARDED_PREFIX "%63[^=]", name) == 1;
+        const char *value = is_twin ? getenv(name) : NULL;
+        if (!value || strncmp(name, "LD_", strlen("LD_")) == 0)
+            continue;
+        snprintf(copy, sizeof copy, SPAWNED_PREFIX "%s", name);
+        setenv(copy, value, false);
+    }
+}
+
+static bool has_text(MPI_Info info, const char *key, const char *text) {
+    char value[MPI_MAX_INFO_VAL + 1];
+    int is_set = false;
+    mpi.Info_get(info, key, MPI_MAX_INFO_VAL, value, &is_set);
+    return is_set && strstr(value, text);
+}
+
+/* The key `env` will not do: Open MPI 4 cuts it at 255 bytes, and 5 warns of it. What the program
+ * has set stays, and its children are then missing. */
+static void add_preloads(MPI_Info info) {
+    const char *key = mpi.is_version_5 ? "PMIX_ENVAR" : "ompi_param";
+    const char *preloads = getenv("LD_PRELOAD");
+    char variable[PATH_MAX];
+    if (preloads && !has_text(info, key, "") && !has_text(info, "env", "LD_PRELOAD=") &&
+        snprintf(variable, sizeof variable, "LD_PRELOAD=%s", preloads) < (int)sizeof variable)
+        mpi.set_long_info(info, key, variable);
+}
+
+const MPI_Info *begin_spawn(struct spawn *spawn, MPI_Comm comm, int root, int count,
+                            const MPI_Info *infos) {
+    int rank = -1;
+    if (comm && comm != mpi.null_communicator)
+        mpi.Comm_rank(comm, &rank);
+    *spawn = (struct spawn){.is_root = rank == root};
+    bool is_valid = spawn->is_root && infos && count > 0;
+    for (int i = 0; is_valid && i < count; i++)
+        is_valid = infos[i] != NULL;
+    spawn->infos = is_valid ? calloc((size_t)count, sizeof(MPI_Info)) : NULL;
+    for (; spawn->infos && spawn->count < count; spawn->count++) {
+        MPI_Info *copy = &spawn->infos[spawn->count];
+        if (infos[spawn->count] == mpi.null_info)
+            mpi.Info_create(copy);
+        else
+            mpi.Info_dup(infos[spawn->count], copy);
+        add_preloads(*copy);
+    }
+    if (spawn->infos)
+        offer_variables();
+    return spawn->infos ? spawn->infos : infos;
+}
+
+void end_spawn(struct spawn *spawn, int result, const MPI_Comm *children) {
+    for (int i = 0; i < spawn->count; i++)
+        mpi.Info_free(&spawn->infos[i]);
+    free(spawn->infos);
+    struct process_header *header = tview_process();
+    int count = 0;
+    if (header && spawn->is_root && result == MPI_SUCCESS && *children != mpi.null_communicator &&
+        mpi.Comm_remote_size(*children, &count) == MPI_SUCCESS)
+        __atomic_fetch_add(&header->spawned, (uint32_t)count, __ATOMIC_RELAXED);
+}
