@@ -4,15 +4,18 @@
 #include "cli/openmp_runtime.h"
 #include "cli/record_functions.h"
 #include "convert/recording/recorders.h"
+#include "convert/symbols/elf_file.h"
 #include "record/dataflow_records.h"
 #include "record/free_space.h"
 #include "record/function_records.h"
 
+#include <elf.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 /* Cuts the last name off `path`, and looks for the file from the folder that is left. */
@@ -102,7 +105,7 @@ static bool list_libraries(buffer *libraries, buffer *notes, struct error *error
 }
 
 /* CUDA's driver and OpenACC's runtimes load the library themselves. The user's own tools stay. */
-static void offer_cuda_library(buffer *notes) {
+static void offer_cuda_library(buffer *libraries, buffer *notes) {
     static const char *const variables[][2] = {{"CUDA_INJECTION64_PATH", "CUDA"},
                                                {"ACC_PROFLIB", "OpenACC"}};
     char *path = find_own_file("record/libtview-cuda.so");
@@ -116,6 +119,59 @@ static void offer_cuda_library(buffer *notes) {
             buffer_format(notes, "%s will not be recorded: %s is set\n", variables[i][1], name);
     }
     free(path);
+    preload(libraries, "cupti");
+}
+
+static bool is_program(const char *path) {
+    struct stat status;
+    if (stat(path, &status) != 0 || !S_ISREG(status.st_mode) || access(path, X_OK) != 0)
+        return false;
+    char magic[SELFMAG];
+    FILE *file = fopen(path, "re");
+    bool is_elf = file && fread(magic, SELFMAG, 1, file) == 1 && !memcmp(magic, ELFMAG, SELFMAG);
+    if (file)
+        fclose(file);
+    return is_elf;
+}
+
+/* What a word of the command would run, or NULL. The caller frees it. */
+static char *program_named(const char *word) {
+    if (strchr(word, '/'))
+        return is_program(word) ? string_copy(word) : NULL;
+    /* mpirun also looks in the working directory. */
+    char *folders = string_format("%s:.", getenv("PATH") ? getenv("PATH") : "");
+    char *found = NULL;
+    for (char *rest = folders; rest && !found;) {
+        const char *folder = strsep(&rest, ":");
+        char *path = string_format("%s/%s", *folder ? folder : ".", word);
+        found = is_program(path) ? string_copy(path) : NULL;
+        free(path);
+    }
+    free(folders);
+    return found;
+}
+
+static path_list programs_in(char *const *command) {
+    path_list programs = {0};
+    for (; *command; command++) {
+        char *program = program_named(*command);
+        if (program)
+            array_push(&programs, program);
+    }
+    return programs;
+}
+
+/* Whether clang has instrumented one of them, and it catches exceptions. */
+static bool any_needs_catches(const path_list *programs) {
+    bool any = false;
+    array_each(program, programs) {
+        struct elf_file file = elf_file_open(*program);
+        any |= elf_section_has(file, ".dynstr", "__cyg_profile_func_enter") &&
+               elf_section_has(file, ".dynstr", "__cxa_begin_catch") &&
+               elf_section_has(file, ".comment", "clang");
+        elf_file_close(file);
+    }
+    return any;
 }
 
 /* Samples show the instrumented functions too, so only one of the two libraries is loaded. */
@@ -190,11 +246,15 @@ bool prepare_environment(const struct record_options *options, buffer *notes, st
         close(disk);
         if (options->counts_stack)
             set_own_variable(SETTING_DATAFLOW_STACK, "1");
-        if (set_up_openmp(options->command, logs, notes))
-            preload(&libraries, "openmp");
+        path_list programs = programs_in(options->command);
+        set_up_openmp(&programs, logs, notes);
+        preload(&libraries, "openmp");
+        if (options->sample_rate == 0 && any_needs_catches(&programs))
+            preload(&libraries, "catches");
+        path_list_free(&programs);
         reach_other_nodes(&libraries);
+        offer_cuda_library(&libraries, notes);
         set_preloads(buffer_text(&libraries));
-        offer_cuda_library(notes);
     }
     array_free(&libraries);
     free(logs);

@@ -6,48 +6,17 @@
 #include "convert/recording/recorders.h"
 #include "record/openmp_records.h"
 
-#include <elf.h>
 #include <errno.h>
 #include <glob.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/resource.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #define LIBGOMP "libgomp.so.1"
 #define CHOICE "TVIEW_LIBOMP"
 /* Among the logs, once the user has been told why libgomp stays. */
 #define FORESEEN_MARKER "libgomp-stays"
-
-static bool is_program(const char *path) {
-    struct stat status;
-    if (stat(path, &status) != 0 || !S_ISREG(status.st_mode) || access(path, X_OK) != 0)
-        return false;
-    char magic[SELFMAG];
-    FILE *file = fopen(path, "re");
-    bool is_elf = file && fread(magic, SELFMAG, 1, file) == 1 && !memcmp(magic, ELFMAG, SELFMAG);
-    if (file)
-        fclose(file);
-    return is_elf;
-}
-
-/* What a word of the command would run, or NULL. The caller frees it. */
-static char *program_named(const char *word) {
-    if (strchr(word, '/'))
-        return is_program(word) ? string_copy(word) : NULL;
-    /* mpirun also looks in the working directory. */
-    char *folders = string_format("%s:.", getenv("PATH") ? getenv("PATH") : "");
-    char *found = NULL;
-    for (char *rest = folders; rest && !found;) {
-        const char *folder = strsep(&rest, ":");
-        char *path = string_format("%s/%s", *folder ? folder : ".", word);
-        found = is_program(path) ? string_copy(path) : NULL;
-        free(path);
-    }
-    free(folders);
-    return found;
-}
 
 /* What ldd says of a program; with `first`, also of its symbols when that folder is searched
  * first. The caller frees it. */
@@ -151,11 +120,9 @@ static void mark_foreseen(const char *logs) {
     free(path);
 }
 
-typedef ARRAY(char *) program_list;
-
 /* With a link of its name, libgomp is never loaded. Preloaded beside it, libomp would get only some
  * of the calls, and a main thread that libgomp had already bound to one core. */
-static void replace_libgomp(const program_list *programs, const char *logs, buffer *notes) {
+static void replace_libgomp(const path_list *programs, const char *logs, buffer *notes) {
     char *libomp = find_libomp(getenv(CHOICE));
     char *link = string_format("%s/" LIBGOMP, logs);
     char *obstacle = NULL;
@@ -197,28 +164,21 @@ static const char *why_not_recorded(void) {
     return is_built ? NULL : "tview was built without omp-tools.h (Debian: libomp-dev)";
 }
 
-bool set_up_openmp(char *const *command, const char *logs, buffer *notes) {
+void set_up_openmp(const path_list *named, const char *logs, buffer *notes) {
     const char *why_not = why_not_recorded();
     const char *choice = getenv(CHOICE);
     choice = choice ? choice : "";
-    program_list programs = {0};
-    for (; *command; command++) {
-        char *program = program_named(*command);
-        if (program && (needs(program, LIBGOMP) || (why_not && needs(program, "libomp.so"))))
-            array_push(&programs, program);
-        else
-            free(program);
-    }
+    path_list programs = {0};
+    array_each(program, named)
+        if (needs(*program, LIBGOMP) || (why_not && needs(*program, "libomp.so")))
+            array_push(&programs, *program);
     if (why_not && programs.count > 0)
         buffer_format(notes, "OpenMP will not be recorded: %s\n", why_not);
-    else if (strcmp(choice, "no") == 0)
+    if (why_not || strcmp(choice, "no") == 0)
         mark_foreseen(logs);
-    else if (!why_not && (programs.count > 0 || *choice))
+    else if (programs.count > 0 || *choice)
         replace_libgomp(&programs, logs, notes);
-    array_each(program, &programs)
-        free(*program);
     array_free(&programs);
-    return !why_not;
 }
 
 void note_unrecorded_openmp(const char *folder, buffer *notes) {

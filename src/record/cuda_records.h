@@ -9,7 +9,7 @@
 
 enum {
     /* In the definitions. */
-    CUDA_FAILURE = CUDA_KINDS, /* -; why CUDA is not recorded, or not all of it */
+    CUDA_FAILURE = CUDA_KINDS, /* As LOG_LOSS, which has replaced it since version 2. */
     CUDA_LOST,                 /* an enum cuda_loss; how many more */
     /* In a thread's log. */
     CUDA_ENTER, /* region; correlation if it submits work, and key of a stream that it awaits; or 0

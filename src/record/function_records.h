@@ -28,11 +28,11 @@ enum {
     /* In a thread's log. */
     LOG_FUNCTION_ENTER = FUNCTION_KINDS, /* stack level; function, where it calls the hook */
     LOG_FUNCTION_LEAVE,                  /* -; function */
-    LOG_JUMP,                            /* the stack level that a longjmp goes to */
-    LOG_SAMPLED_THREAD,                  /* a number that no other thread of the process has */
-    LOG_SAMPLE,                          /* -; a stack */
-    LOG_ENTER_STACK,                     /* -; the stack of the enter that follows */
-    LOG_SAMPLED_END,                     /* - */
+    LOG_JUMP,           /* the stack level of a longjmp's target; or of a catch, and its address */
+    LOG_SAMPLED_THREAD, /* a number that no other thread of the process has */
+    LOG_SAMPLE,         /* -; a stack */
+    LOG_ENTER_STACK,    /* -; the stack of the enter that follows */
+    LOG_SAMPLED_END,    /* - */
     /* In the definitions. */
     LOG_SAMPLING,      /* samples per second */
     LOG_BLOCKED_SAMPLE /* the thread's number; the time, a stack */

@@ -142,6 +142,11 @@ CUptiResult cuptiActivityEnable(CUpti_ActivityKind kind) {
     return CUPTI_SUCCESS;
 }
 
+CUptiResult cuptiActivityDisable(CUpti_ActivityKind kind) {
+    has_activity[kind] = false;
+    return CUPTI_SUCCESS;
+}
+
 CUptiResult cuptiActivityRegisterCallbacks(CUpti_BuffersCallbackRequestFunc funcBufferRequested,
                                            CUpti_BuffersCallbackCompleteFunc funcBufferCompleted) {
     request_buffer = funcBufferRequested;
@@ -157,10 +162,17 @@ CUptiResult cuptiActivityRegisterTimestampCallback(CUpti_TimestampCallbackFunc f
 CUptiResult cuptiSubscribe(CUpti_SubscriberHandle *subscriber, CUpti_CallbackFunc callback,
                            void *userdata) {
     (void)userdata;
-    if (getenv("MOCK_HAS_SUBSCRIBER"))
+    if (tool_callback || getenv("MOCK_HAS_SUBSCRIBER"))
         return CUPTI_ERROR_MULTIPLE_SUBSCRIBERS_NOT_SUPPORTED;
     *subscriber = NULL;
     tool_callback = callback;
+    return CUPTI_SUCCESS;
+}
+
+CUptiResult cuptiUnsubscribe(CUpti_SubscriberHandle subscriber) {
+    (void)subscriber;
+    memset(has_callback, 0, sizeof has_callback);
+    tool_callback = NULL;
     return CUPTI_SUCCESS;
 }
 

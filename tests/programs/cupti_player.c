@@ -10,6 +10,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/wait.h>
+#include <time.h>
 #include <unistd.h>
 
 enum { MS = 1000000 };
@@ -158,8 +159,63 @@ static void play_fork(void) {
     wait(NULL);
 }
 
+static int kernels_profiled;
+
+static void CUPTIAPI ignore_call(void *data, CUpti_CallbackDomain domain, CUpti_CallbackId id,
+                                 const void *call) {
+    (void)data, (void)domain, (void)id, (void)call;
+}
+
+static void CUPTIAPI lend_buffer(uint8_t **buffer, size_t *size, size_t *most_records) {
+    *buffer = malloc(*size = MS);
+    *most_records = 0;
+}
+
+/* It counts the records that are on the wall's clock. */
+static void CUPTIAPI take_buffer(CUcontext context, uint32_t stream, uint8_t *buffer, size_t size,
+                                 size_t filled) {
+    (void)context, (void)stream, (void)size;
+    CUpti_Activity *record = NULL;
+    while (cuptiActivityGetNextRecord(buffer, filled, &record) == CUPTI_SUCCESS)
+        kernels_profiled +=
+            labs((long)(((kernel_activity *)record)->start / 1000 / MS) - time(NULL)) < 600;
+    free(buffer);
+}
+
+/* The program profiles itself. PyTorch is linked to CUPTI, and TensorFlow looks it up. */
+static void start_profiler(bool looks_up) {
+    __typeof__(cuptiSubscribe) *subscribe = cuptiSubscribe;
+    char name[32];
+    snprintf(name, sizeof name, "libcupti.so.%d", CUDA_VERSION / 1000);
+    if (looks_up)
+        subscribe =
+            __extension__(__typeof__(subscribe)) dlsym(dlopen(name, RTLD_NOW), "cuptiSubscribe");
+    if (subscribe(&(CUpti_SubscriberHandle){0}, ignore_call, NULL) != CUPTI_SUCCESS)
+        abort();
+    cuptiActivityRegisterCallbacks(lend_buffer, take_buffer);
+    cuptiActivityEnable(CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL);
+}
+
+static void play_profiler(const char *when) {
+    mock_hold_back();
+    if (strcmp(when, "first") == 0)
+        start_profiler(false);
+    start_driver();
+    play_many(3, 1);
+    if (strcmp(when, "first") != 0)
+        start_profiler(strcmp(when, "looked-up") == 0);
+    play_many(2, 1);
+    copy(CUPTI_ACTIVITY_MEMCPY_KIND_HTOD, 1, (struct slot){0, 0, mock_now(), 1});
+    cuptiActivityFlushAll(CUPTI_ACTIVITY_FLAG_FLUSH_FORCED);
+    printf("profiled %d\n", kernels_profiled);
+}
+
 int main(int count, char **arguments) {
     const char *scene = count > 1 ? arguments[1] : "";
+    if (strcmp(scene, "profiler") == 0) {
+        play_profiler(arguments[2]);
+        return 0;
+    }
     start_driver();
     if (strcmp(scene, "all") == 0) {
         play_stream_wait();

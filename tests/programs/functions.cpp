@@ -11,6 +11,16 @@ template <typename T> T twice(T value) { return value + value; }
 
 __attribute__((noinline)) void thrower(int) { throw std::runtime_error("no"); }
 __attribute__((noinline)) void middle() { thrower(twice(1)); }
+__attribute__((noinline)) void recover() { std::puts("caught"); }
+
+inline __attribute__((always_inline)) void inlined() { thrower(0); }
+inline __attribute__((always_inline)) void guard() {
+    try {
+        inlined();
+    } catch (...) {
+        recover();
+    }
+}
 } // namespace app
 
 int main() {
@@ -18,7 +28,8 @@ int main() {
         try {
             app::middle();
         } catch (const std::exception &) {
-            std::puts("caught");
+            app::recover();
         }
     }
+    app::guard();
 }

@@ -137,6 +137,17 @@ says_when_another_tool_has_cupti() {
     MOCK_HAS_SUBSCRIBER=1 record 0 "$tmp/player" all
     equal "$(<out)" played
     contains err 'CUDA is not recorded: the mock refuses'
+    equal "$(columns health 1)" lost_records
+}
+
+# a_program_that_profiles_itself_wins WHEN ITS_KERNELS OURS
+a_program_that_profiles_itself_wins() {
+    needs_player
+    record 0 "$tmp/player" profiler "$1"
+    equal "$(<out)" "profiled $2"
+    equal "$(columns kernels 1,2)" "${3:-}"
+    exits 3 report health --strict --format csv run
+    contains out 'CUPTI itself'
 }
 
 leaves_nothing_of_a_process_that_only_starts_cuda() {
@@ -218,6 +229,9 @@ run_test keeps_kernels_and_the_open_call_when_killed
 run_test leaves_the_flush_to_the_parent_of_a_fork
 run_test goes_on_past_the_size_limit
 run_test says_when_another_tool_has_cupti
+run_test a_program_that_profiles_itself_wins first 5
+run_test a_program_that_profiles_itself_wins later 2 step,3
+run_test a_program_that_profiles_itself_wins looked-up 2 step,3
 run_test leaves_nothing_of_a_process_that_only_starts_cuda
 run_test keeps_the_users_own_tools
 run_test converts_logs_and_links_by_correlation

@@ -80,6 +80,8 @@ records_cxx() {
     record ./app
     has_path 'app > main > app::middle() > app::thrower(int)' 3
     has_path 'app > main > app::middle() > int app::twice<int>(int)' 3
+    has_path 'app > main > app::recover()' 3
+    has_path 'app > main > app::guard() > app::recover()' 1
     contains paths ' > app::Early::Early(),1'
     record --filter-file <(filter REGION 'EXCLUDE *app::* INCLUDE MANGLED _ZN3app7throwerEi') ./app
     contains paths 'app > main > app::thrower(int)'

@@ -286,6 +286,29 @@ for compiler in gcc clang; do
         run_test "records_$test" $compiler
     done
 done
+# another_tool_runs_and_is_reported WHERE
+another_tool_runs_and_is_reported() {
+    needs clang
+    echo '#include <stdio.h>
+        static int start(void) { return puts("the other tool") > 0; }
+        static void end(void) {}
+        void *ompt_start_tool(void) { static void *tool[3] = {start, end}; return tool; }' >tool.c
+    echo 'int main(void) { _Pragma("omp parallel num_threads(2)") { volatile int work = 0; } }' >app.c
+    cc -shared -fPIC -o libtool.so tool.c
+    case $1 in
+    executable) clang -fopenmp -o app app.c tool.c ;;
+    library) clang -fopenmp -o app app.c "$PWD/libtool.so" ;;
+    variable) clang -fopenmp -o app app.c && export OMP_TOOL_LIBRARIES=$PWD/libtool.so ;;
+    esac
+    exits 0 record -o run ./app
+    equal "$(<out)" 'the other tool'
+    exits 3 report health --strict --format csv run
+    contains out 'the program has another OMPT tool'
+}
+
+run_test another_tool_runs_and_is_reported executable
+run_test another_tool_runs_and_is_reported library
+run_test another_tool_runs_and_is_reported variable
 run_test records_fortran
 run_test records_with_functions
 run_test records_with_mpi

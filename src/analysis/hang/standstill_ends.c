@@ -237,9 +237,10 @@ static bool shows_kill(const struct standstill *standstill) {
            (some_finalize && some_fall_short_in_a_call) || (all_are_in_a_call && some_are_nested);
 }
 
+/* What the recorder knows that it lost is no message between these ranks. */
 static void note_gaps(struct standstill *standstill, const struct index *index) {
     array_each(anomaly, &index->anomalies)
-        if (is_thread(index, anomaly->lane) &&
+        if (is_thread(index, anomaly->lane) && anomaly->kind != ANOMALY_LOST_RECORDS &&
             (anomaly_types[anomaly->kind].damage || anomaly->kind == ANOMALY_MEASUREMENT_OFF))
             standstill->ranks[rank_of(index->definitions, anomaly->lane)].has_gaps = true;
 }

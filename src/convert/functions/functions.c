@@ -67,6 +67,11 @@ static void leave(struct functions *functions, struct conversion *conversion,
     }
 }
 
+static size_t inlining_depth(struct conversion *conversion, const struct converted_lane *lane,
+                             uint64_t return_address) {
+    return place_of(conversion, lane->process, return_address - 1)->lines.count;
+}
+
 static void jump(struct functions *functions, struct conversion *conversion,
                  struct converted_lane *lane, const struct log_record *record) {
     /* From the outermost in, since a signal handler may have a stack of its own. */
@@ -74,6 +79,12 @@ static void jump(struct functions *functions, struct conversion *conversion,
     while (depth < functions->open.count &&
            !is_deeper(functions->open.items[depth].level, record->small))
         depth++;
+    /* Functions that were inlined into the one that catches share its level. */
+    for (const struct open_function *open = functions->open.items;
+         record->count > 0 && depth > 0 && open[depth - 1].level == record->small &&
+         inlining_depth(conversion, lane, open[depth - 1].hook_call) >
+             inlining_depth(conversion, lane, record->fields[0]);)
+        depth--;
     leave_down_to(functions, conversion, lane, record->time, depth);
 }
 

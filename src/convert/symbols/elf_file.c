@@ -64,6 +64,20 @@ struct elf_file elf_debug_file_open(struct elf_file module, const char *path) {
     return found;
 }
 
+bool elf_section_has(struct elf_file file, const char *section, const char *text) {
+    size_t names = 0;
+    elf_getshdrstrndx(file.elf, &names);
+    for (Elf_Scn *next = NULL; (next = elf_nextscn(file.elf, next));) {
+        GElf_Shdr header;
+        const char *name =
+            gelf_getshdr(next, &header) ? elf_strptr(file.elf, names, header.sh_name) : NULL;
+        const Elf_Data *data = name && strcmp(name, section) == 0 ? elf_getdata(next, NULL) : NULL;
+        if (data && data->d_buf)
+            return memmem(data->d_buf, data->d_size, text, strlen(text)) != NULL;
+    }
+    return false;
+}
+
 const uint8_t *elf_code_before(struct elf_file file, uint64_t end, size_t *size) {
     GElf_Ehdr header;
     if (!gelf_getehdr(file.elf, &header) || header.e_machine != EM_X86_64)

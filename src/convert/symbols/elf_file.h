@@ -17,6 +17,7 @@ struct elf_file elf_debug_file_open(struct elf_file module, const char *path);
 void elf_file_close(struct elf_file file);
 
 struct build_id elf_build_id(struct elf_file file);
+bool elf_section_has(struct elf_file file, const char *section, const char *text);
 /* The x86-64 code from the start of its segment up to the address `end`; NULL if there is none. */
 const uint8_t *elf_code_before(struct elf_file file, uint64_t end, size_t *size);
 

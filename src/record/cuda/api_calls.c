@@ -19,6 +19,7 @@ struct function {
     atomic_uint region;
 };
 
+static CUpti_SubscriberHandle subscriber;
 static struct function runtime_functions[MOST_CALLBACK_IDS];
 static struct function driver_functions[MOST_CALLBACK_IDS];
 
@@ -125,8 +126,7 @@ static void CUPTIAPI follow_call(void *unused, CUpti_CallbackDomain domain, CUpt
     errno = saved;
 }
 
-static void watch_domain(CUpti_SubscriberHandle subscriber, CUpti_CallbackDomain domain,
-                         struct function *functions) {
+static void watch_domain(CUpti_CallbackDomain domain, struct function *functions) {
     for (CUpti_CallbackId id = 1; id < MOST_CALLBACK_IDS; id++) {
         struct function *function = &functions[id];
         if (cupti.GetCallbackName(domain, id, &function->name) != CUPTI_SUCCESS || !function->name)
@@ -138,10 +138,13 @@ static void watch_domain(CUpti_SubscriberHandle subscriber, CUpti_CallbackDomain
 }
 
 bool watch_api_calls(void) {
-    CUpti_SubscriberHandle subscriber;
     if (!cupti_succeeded(cupti.Subscribe(&subscriber, follow_call, NULL), "CUDA is not recorded"))
         return false;
-    watch_domain(subscriber, CUPTI_CB_DOMAIN_RUNTIME_API, runtime_functions);
-    watch_domain(subscriber, CUPTI_CB_DOMAIN_DRIVER_API, driver_functions);
+    watch_domain(CUPTI_CB_DOMAIN_RUNTIME_API, runtime_functions);
+    watch_domain(CUPTI_CB_DOMAIN_DRIVER_API, driver_functions);
     return true;
+}
+
+void unwatch_api_calls(void) {
+    cupti.Unsubscribe(subscriber);
 }

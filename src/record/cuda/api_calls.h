@@ -7,6 +7,7 @@
 
 /* Returns false if CUPTI cannot be had, as when another tool has it. */
 bool watch_api_calls(void);
+void unwatch_api_calls(void);
 void ignore_calls_of_this_thread(void);
 
 #endif

@@ -19,12 +19,22 @@ enum { FLUSH_PERIOD_MS = 100, PATIENCE_AT_EXIT_MS = 10000 };
 
 enum { API_VERSION_OF_CUDA_12_9 = 27 };
 
+static const struct {
+    CUpti_ActivityKind kind;
+    const char *otherwise;
+} wanted[] = {
+    {CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL, "kernels are not recorded"},
+    {CUPTI_ACTIVITY_KIND_MEMCPY, "copies are not recorded"},
+    {CUPTI_ACTIVITY_KIND_MEMCPY2, "copies between devices are not recorded"},
+    {CUPTI_ACTIVITY_KIND_MEMSET, "memsets are not recorded"},
+};
+
 static bool may_refuse;
 static atomic_int buffers_lent;
 static pthread_mutex_t translating = PTHREAD_MUTEX_INITIALIZER;
-static sem_t exit_has_begun;
+static sem_t told_to_stop;
 static sem_t last_flush_is_over;
-static pid_t flushing_process;
+static _Atomic pid_t flushing_process;
 
 static uint64_t CUPTIAPI tell_time(void) {
     return record_now();
@@ -96,7 +106,7 @@ static bool await(sem_t *semaphore, uint64_t milliseconds) {
  * would lose the work that is under way. */
 static void *keep_flushing(void *unused) {
     ignore_calls_of_this_thread();
-    while (!await(&exit_has_begun, FLUSH_PERIOD_MS))
+    while (!await(&told_to_stop, FLUSH_PERIOD_MS))
         cupti.ActivityFlushAll(0);
     cupti.ActivityFlushAll(CUPTI_ACTIVITY_FLAG_FLUSH_FORCED);
     note_dropped(NULL, 0);
@@ -105,18 +115,18 @@ static void *keep_flushing(void *unused) {
 }
 
 /* Not on this thread, which may be exiting from a signal handler with a lock of CUPTI's held. */
-static void flush_at_exit(void) {
-    if (getpid() != flushing_process)
+static void stop_flushing(void) {
+    if (getpid() != atomic_exchange(&flushing_process, 0))
         return;
     int saved = errno;
-    sem_post(&exit_has_begun);
+    sem_post(&told_to_stop);
     if (!await(&last_flush_is_over, PATIENCE_AT_EXIT_MS))
-        note_failure("the last kernels and copies may be missing", "CUPTI did not answer at exit");
+        note_failure("the last kernels and copies may be missing", "CUPTI did not answer");
     errno = saved;
 }
 
 static void start_flushing(void) {
-    sem_init(&exit_has_begun, false, 0);
+    sem_init(&told_to_stop, false, 0);
     sem_init(&last_flush_is_over, false, 0);
     int failure = tview_start_thread(keep_flushing);
     if (failure) {
@@ -124,19 +134,10 @@ static void start_flushing(void) {
         return;
     }
     flushing_process = getpid();
-    atexit(flush_at_exit);
+    atexit(stop_flushing);
 }
 
 void watch_devices(void) {
-    static const struct {
-        CUpti_ActivityKind kind;
-        const char *otherwise;
-    } wanted[] = {
-        {CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL, "kernels are not recorded"},
-        {CUPTI_ACTIVITY_KIND_MEMCPY, "copies are not recorded"},
-        {CUPTI_ACTIVITY_KIND_MEMCPY2, "copies between devices are not recorded"},
-        {CUPTI_ACTIVITY_KIND_MEMSET, "memsets are not recorded"},
-    };
     uint32_t version = 0;
     may_refuse = cupti.GetVersion(&version) == CUPTI_SUCCESS && version >= API_VERSION_OF_CUDA_12_9;
     const char *otherwise = "kernels and copies are not recorded";
@@ -146,4 +147,18 @@ void watch_devices(void) {
     for (size_t i = 0; i < COUNT_OF(wanted); i++)
         cupti_succeeded(cupti.ActivityEnable(wanted[i].kind), wanted[i].otherwise);
     start_flushing();
+}
+
+/* CUPTI's own clock, to which it has no way back. */
+static uint64_t CUPTIAPI tell_wall_time(void) {
+    struct timespec time;
+    clock_gettime(CLOCK_REALTIME, &time);
+    return nanoseconds_of(time);
+}
+
+void unwatch_devices(void) {
+    for (size_t i = 0; i < COUNT_OF(wanted); i++)
+        cupti.ActivityDisable(wanted[i].kind);
+    stop_flushing();
+    cupti.ActivityRegisterTimestampCallback(tell_wall_time);
 }

@@ -3,5 +3,7 @@
 #define TVIEW_RECORD_CUDA_BUFFERS_H
 
 void watch_devices(void);
+/* Takes what CUPTI holds, and leaves it as another client expects it. */
+void unwatch_devices(void);
 
 #endif

@@ -1,6 +1,5 @@
 #include "record/cuda/cupti_library.h"
 
-#include "record/cuda_records.h"
 #include "record/recorder.h"
 
 #include <dlfcn.h>
@@ -11,7 +10,7 @@ struct cupti_functions cupti;
 void note_failure(const char *consequence, const char *cause) {
     char text[1024];
     snprintf(text, sizeof text, "%s: %s", consequence, cause ? cause : "unknown error");
-    tview_define(CUDA_FAILURE, 0, NULL, 0, text);
+    note_loss(text);
 }
 
 bool cupti_succeeded(CUptiResult result, const char *consequence) {
@@ -25,7 +24,7 @@ bool cupti_succeeded(CUptiResult result, const char *consequence) {
 
 #define CUPTI_SYMBOL(name) {"cupti" #name, &cupti.name},
 
-bool load_cupti(void) {
+void *load_cupti(void) {
     static const struct {
         const char *name;
         void *member;
@@ -37,9 +36,9 @@ bool load_cupti(void) {
         void *function = library ? dlsym(library, symbols[i].name) : NULL;
         if (!function) {
             note_failure("CUDA is not recorded", dlerror());
-            return false;
+            return NULL;
         }
         memcpy(symbols[i].member, &function, sizeof function);
     }
-    return true;
+    return library;
 }

@@ -7,6 +7,7 @@
 #include <stdbool.h>
 
 #define CUPTI_FUNCTIONS(X)                                                                         \
+    X(ActivityDisable)                                                                             \
     X(ActivityEnable)                                                                              \
     X(ActivityFlushAll)                                                                            \
     X(ActivityGetNextRecord)                                                                       \
@@ -19,14 +20,15 @@
     X(GetResultString)                                                                             \
     X(GetStreamIdEx)                                                                               \
     X(GetVersion)                                                                                  \
-    X(Subscribe)
+    X(Subscribe)                                                                                   \
+    X(Unsubscribe)
 
 #define CUPTI_MEMBER(name) __typeof__(cupti##name) *name;
 
 extern struct cupti_functions { CUPTI_FUNCTIONS(CUPTI_MEMBER) } cupti;
 
-/* Both leave word of a failure in the recording. */
-bool load_cupti(void);
+/* Both leave word of a failure in the recording. The first returns the handle, or NULL. */
+void *load_cupti(void);
 bool cupti_succeeded(CUptiResult result, const char *consequence);
 
 void note_failure(const char *consequence, const char *cause);

@@ -8,12 +8,15 @@ HAS_CUPTI := $(if $(CUPTI_HOME),$(shell echo 'CUpti_ActivityKernel9 kernel;' | \
 	$(CC) $(CUDA_CFLAGS) -include cupti.h -fsyntax-only -xc - 2>/dev/null && echo yes))
 
 ifeq ($(HAS_CUPTI),yes)
-RECORDER += $(BUILD)/record/libtview-cuda.so $(BUILD)/cuda-flags
+RECORDER += $(BUILD)/record/libtview-cuda.so $(BUILD)/record/libtview-cupti.so $(BUILD)/cuda-flags
 $(CUDA_FILES:%.c=$(BUILD)/%.o) $(CUDA_FILES:%.c=$(BUILD)/%.tidy): PART_CFLAGS := $(CUDA_CFLAGS)
 
 # The run path is for its dlopen of libcupti, and yields to LD_LIBRARY_PATH.
-$(BUILD)/record/libtview-cuda.so: $(call record_objects,cuda) $(RECORD_CORE)
+$(BUILD)/record/libtview-cuda.so: $(call record_objects,cuda) $(BUILD)/record/libtview-cupti.so $(RECORD_CORE)
 	$(RECORD_LINK) -ldl -Wl,-z,nodelete,--enable-new-dtags,-rpath,$(CUPTI_HOME)/lib64:$(CUPTI_HOME)/lib
+
+$(BUILD)/record/libtview-cupti.so: $(call record_objects,cupti) $(RECORD_CORE)
+	$(RECORD_LINK) -ldl
 
 # For the test, which compiles programs of its own against the same headers.
 $(BUILD)/cuda-flags: $(BUILD)/record/libtview-cuda.so

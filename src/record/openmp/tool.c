@@ -1,6 +1,11 @@
 /* Where an OpenMP runtime finds the recorder. */
 #include "record/openmp/tool.h"
 
+#include <dlfcn.h>
+#include <stdlib.h>
+
+static atomic_bool was_asked;
+
 static int initialize(ompt_function_lookup_t lookup, int device, ompt_data_t *data) {
     (void)device, (void)data;
     ompt_set_callback_t set = (ompt_set_callback_t)lookup("ompt_set_callback");
@@ -20,8 +25,33 @@ static void finalize(ompt_data_t *data) {
 
 EXPORTED ompt_start_tool_result_t *ompt_start_tool(unsigned version, const char *runtime);
 
+static void note_other_tool(void) {
+    note_loss("OpenMP is not recorded, since the program has another OMPT tool");
+}
+
+/* OMPT serves one tool, and the program's own comes first. */
 ompt_start_tool_result_t *ompt_start_tool(unsigned version, const char *runtime) {
-    (void)version, (void)runtime;
     static ompt_start_tool_result_t tool = {.initialize = initialize, .finalize = finalize};
-    return tview_process() ? &tool : NULL;
+    __typeof__(ompt_start_tool) *next =
+        __extension__(__typeof__(next)) dlsym(RTLD_NEXT, "ompt_start_tool");
+    ompt_start_tool_result_t *other = next ? next(version, runtime) : NULL;
+    const char *named = getenv("OMP_TOOL_LIBRARIES");
+    bool is_first_call = !atomic_exchange(&was_asked, true);
+    if (!other && !(named && *named))
+        return tview_process() ? &tool : NULL;
+    if (is_first_call)
+        note_other_tool();
+    return other;
+}
+
+/* The runtime never asks us if the executable, or an earlier preload, has the tool. It is looked
+ * for at load and at exit: the program may be killed, or load the runtime late. */
+__attribute__((constructor, destructor)) static void look_for_earlier_tool(void) {
+    Dl_info first;
+    Dl_info own;
+    if (dladdr(dlsym(RTLD_DEFAULT, "ompt_start_tool"), &first) && dladdr(&was_asked, &own) &&
+        first.dli_fbase != own.dli_fbase && dlsym(RTLD_DEFAULT, "__kmpc_fork_call") &&
+        !atomic_exchange(&was_asked, true))
+        note_other_tool();
+    dlerror();
 }
