@@ -163,6 +163,15 @@ transfers_end_at_their_synchronisation() {
     equal "$(count 'RMA_OP_COMPLETE_NON_BLOCKING .*"halo"')" 16
 }
 
+regions_are_marked_as_scalasca_expects() {
+    compile gather
+    record -n 2 "$tmp/gather"
+    otf2-print -G run/traces.otf2 | grep '^REGION' >regions
+    grep -q 'Name: "gather" .* Paradigm: MEASUREMENT_SYSTEM,' regions
+    grep -q 'Name: "MPI_Init" .* File: "MPI" ' regions
+    [[ $(rows profile 1,2) == *gather,application* ]]
+}
+
 files_are_read_and_written() {
     compile groups
     record -n 4 "$tmp/groups" files
@@ -359,6 +368,7 @@ run_test binding ring.F90 ring mpifort -DUSE_F08
 run_test bytes_of_collectives
 run_test communicators_are_the_same_on_all_members
 run_test transfers_end_at_their_synchronisation
+run_test regions_are_marked_as_scalasca_expects
 run_test files_are_read_and_written
 run_test threads_keep_their_requests_apart
 run_test polls_are_summed

@@ -40,6 +40,11 @@ OTF2_RegionRef define_region(struct archive_writer *writer, const char *name,
     if (!take_id(&writer->region_by_hash, hash_bytes(identity, sizeof identity, 0), &id))
         return id;
     array_push(&writer->region_kinds, (struct region_kind){paradigm, role});
+    /* Scalasca knows MPI's functions by this file, and the program's region by this paradigm. */
+    if (paradigm == OTF2_PARADIGM_MPI && !has_source)
+        file = define_string(writer, "MPI");
+    if (paradigm == OTF2_PARADIGM_USER && role == OTF2_REGION_ROLE_ARTIFICIAL)
+        paradigm = OTF2_PARADIGM_MEASUREMENT_SYSTEM;
     char *plain = readable_name(name);
     OTF2_StringRef shown = define_string(writer, plain);
     free(plain);

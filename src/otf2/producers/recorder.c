@@ -2,6 +2,14 @@
 #include "otf2/definitions/properties.h"
 #include "otf2/producers/scorep.h"
 
+/* The only artificial region is the program's, whatever that is named. */
+static void correct_region(const struct raw_region *raw, struct region *region) {
+    if (region->is_artificial)
+        region->group = GROUP_APPLICATION;
+    else
+        scorep_correct_region(raw, region);
+}
+
 const struct producer recorder_producer = {
     .creator = "tview record",
     .habits = {.closes_calls_at_exit = true, .turns_off_for_good = true},
@@ -15,6 +23,6 @@ const struct producer recorder_producer = {
                                            {"depend_in*", TERM_TASK_READS},
                                            {"ended by", TERM_ENDING},
                                            {0}},
-    .correct_region = scorep_correct_region,
+    .correct_region = correct_region,
     .device_of_stream = scorep_device_of_stream,
 };
