@@ -279,8 +279,9 @@ static void end_lane(void *context, struct conversion *conversion, struct conver
 }
 
 static void finish(void *context, struct conversion *conversion) {
+    (void)conversion;
     struct mpi_state *state = context;
-    finish_mpi_files(&state->files, conversion);
+    mpi_files_free(&state->files);
     mpi_objects_free(&state->objects);
     map_free(&state->attribute_by_type);
 }

@@ -39,16 +39,13 @@ struct used_object {
 };
 
 struct file_handle {
-    OTF2_IoFileRef file;
-    OTF2_StringRef name;
+    OTF2_IoHandleRef ref;
     uint32_t communicator_number; /* Its process's. */
-    OTF2_CommRef communicator;    /* Undefined until it is opened. */
 };
 
 struct mpi_files {
     ARRAY(struct file_handle) handles;
     struct map handle_by_number; /* By process:number. */
-    struct map file_by_name;
 };
 
 /* mpi_objects.c */
@@ -66,7 +63,7 @@ void define_mpi_file(struct mpi_files *files, struct conversion *conversion,
 void convert_mpi_io(struct mpi_files *files, struct mpi_objects *objects,
                     struct conversion *conversion, struct converted_lane *lane,
                     const struct log_record *record);
-void finish_mpi_files(struct mpi_files *files, struct conversion *conversion);
+void mpi_files_free(struct mpi_files *files);
 
 /* mpi_polls.c: the polls that a lane has made since its last other call. */
 struct polling {

@@ -5,6 +5,8 @@
 
 #include <string.h>
 
+enum { MACHINE = 0 }; /* The root of the system tree. */
+
 OTF2_StringRef define_string(struct archive_writer *writer, const char *text) {
     for (uint64_t key = hash_bytes(text, strlen(text), 0);; key++) {
         uint64_t id = map_get(&writer->string_by_hash, key);
@@ -102,6 +104,39 @@ OTF2_MetricRef define_counter(struct archive_writer *writer, const char *name) {
     return id;
 }
 
+OTF2_IoParadigmRef define_io_paradigm(struct archive_writer *writer, enum io_layer layer) {
+    bool is_mpi = layer == LAYER_MPI_IO;
+    OTF2_StringRef name = define_string(writer, is_mpi ? "MPI-IO" : "POSIX");
+    uint32_t id;
+    if (take_id(&writer->paradigm_by_layer, layer, &id))
+        check_written(writer,
+                      OTF2_GlobalDefWriter_WriteIoParadigm(
+                          writer->definitions, (OTF2_IoParadigmRef)id, name, name,
+                          is_mpi ? OTF2_IO_PARADIGM_CLASS_PARALLEL : OTF2_IO_PARADIGM_CLASS_SERIAL,
+                          is_mpi ? OTF2_IO_PARADIGM_FLAG_NONE : OTF2_IO_PARADIGM_FLAG_OS, 0, NULL,
+                          NULL, NULL));
+    return (OTF2_IoParadigmRef)id;
+}
+
+OTF2_IoFileRef define_io_file(struct archive_writer *writer, const char *path) {
+    OTF2_StringRef name = define_string(writer, path);
+    OTF2_IoFileRef id;
+    if (take_id(&writer->file_by_name, name, &id))
+        check_written(writer, OTF2_GlobalDefWriter_WriteIoRegularFile(writer->definitions, id, name,
+                                                                      MACHINE));
+    return id;
+}
+
+OTF2_IoHandleRef define_io_handle(struct archive_writer *writer, enum io_layer layer,
+                                  const char *path) {
+    struct new_io_handle handle = {.name = define_string(writer, path),
+                                   .communicator = OTF2_UNDEFINED_COMM};
+    handle.paradigm = define_io_paradigm(writer, layer);
+    handle.file = define_io_file(writer, path);
+    array_push(&writer->io_handles, handle);
+    return (OTF2_IoHandleRef)writer->io_handles.count - 1;
+}
+
 OTF2_CommRef define_communicator(struct archive_writer *writer,
                                  struct new_communicator communicator) {
     array_push(&writer->communicators, communicator);
@@ -123,7 +158,6 @@ static void write_node(struct archive_writer *writer, OTF2_SystemTreeNodeRef id,
 }
 
 OTF2_SystemTreeNodeRef define_node(struct archive_writer *writer, const char *name) {
-    enum { MACHINE = 0 };
     if (writer->node_by_name.count == 0)
         write_node(writer, MACHINE, "machine", "machine", OTF2_UNDEFINED_SYSTEM_TREE_NODE);
     uint32_t number;
@@ -242,6 +276,18 @@ static void write_lane(struct archive_writer *writer, const struct new_lane *lan
                           OTF2_TYPE_UINT8, (OTF2_AttributeValue){.uint8 = 1}));
 }
 
+static void write_io_handles(struct archive_writer *writer) {
+    for (uint32_t id = 0; id < writer->io_handles.count; id++) {
+        const struct new_io_handle *handle = &writer->io_handles.items[id];
+        check_written(
+            writer,
+            OTF2_GlobalDefWriter_WriteIoHandle(
+                writer->definitions, id, handle->name, handle->file, handle->paradigm,
+                handle->is_inherited ? OTF2_IO_HANDLE_FLAG_PRE_CREATED : OTF2_IO_HANDLE_FLAG_NONE,
+                handle->communicator, OTF2_UNDEFINED_IO_HANDLE));
+    }
+}
+
 void write_lane_definitions(struct archive_writer *writer) {
     if (writer->has_defined_lanes)
         return;
@@ -249,6 +295,7 @@ void write_lane_definitions(struct archive_writer *writer) {
     array_each(lane, &writer->lanes)
         write_lane(writer, *lane);
     write_communicators(writer);
+    write_io_handles(writer);
     for (uint32_t id = 0; id < writer->windows.count; id++) {
         uint64_t window = writer->windows.items[id];
         check_written(writer, OTF2_GlobalDefWriter_WriteRmaWin(

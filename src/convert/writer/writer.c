@@ -40,10 +40,12 @@ static void free_writer(struct archive_writer *writer) {
     struct map *maps[] = {&writer->string_by_hash,    &writer->region_by_hash,
                           &writer->source_by_key,     &writer->attribute_by_name,
                           &writer->parameter_by_name, &writer->counter_by_name,
-                          &writer->node_by_name,      &writer->group_by_hash};
+                          &writer->node_by_name,      &writer->group_by_hash,
+                          &writer->file_by_name,      &writer->paradigm_by_layer};
     for (size_t i = 0; i < COUNT_OF(maps); i++)
         map_free(maps[i]);
     array_free(&writer->region_kinds);
+    array_free(&writer->io_handles);
     array_free(&writer->strings);
     array_free(&writer->node_by_group);
     array_free(&writer->main_lanes);

@@ -26,6 +26,18 @@ struct new_communicator {
     index_array other_members; /* Of an inter-communicator. */
 };
 
+enum io_layer { LAYER_POSIX, LAYER_MPI_IO };
+
+/* One process's way to a file. */
+struct new_io_handle {
+    OTF2_StringRef name;
+    OTF2_IoFileRef file;
+    OTF2_IoParadigmRef paradigm;
+    /* These two may change until the lanes' definitions are written. */
+    OTF2_CommRef communicator;
+    bool is_inherited; /* No record opens it. */
+};
+
 /* A location. Its name and group may change until the lanes' definitions are written. */
 struct new_lane {
     struct archive_writer *writer;
@@ -55,6 +67,7 @@ struct archive_plan {
 struct archive_writer {
     OTF2_GlobalDefWriter *definitions;
     ARRAY(struct region_kind) region_kinds;
+    ARRAY(struct new_io_handle) io_handles;
 
     /* The rest is private. */
     struct new_archive archive;
@@ -69,6 +82,8 @@ struct archive_writer {
     struct map counter_by_name;
     struct map node_by_name;
     struct map group_by_hash;
+    struct map file_by_name;
+    struct map paradigm_by_layer;
     index_array node_by_group;
     index_array main_lanes; /* By rank. */
     ARRAY(struct new_lane *) lanes;
@@ -140,6 +155,8 @@ OTF2_SourceCodeLocationRef define_source(struct archive_writer *writer,
 OTF2_AttributeRef define_attribute(struct archive_writer *writer, const char *name, OTF2_Type type);
 OTF2_ParameterRef define_text_parameter(struct archive_writer *writer, const char *name);
 OTF2_MetricRef define_counter(struct archive_writer *writer, const char *name);
+OTF2_IoParadigmRef define_io_paradigm(struct archive_writer *writer, enum io_layer layer);
+OTF2_IoFileRef define_io_file(struct archive_writer *writer, const char *path);
 /* Nodes are numbered from 1. */
 OTF2_SystemTreeNodeRef define_node(struct archive_writer *writer, const char *name);
 
@@ -157,9 +174,11 @@ OTF2_CommRef define_communicator(struct archive_writer *writer,
                                  struct new_communicator communicator);
 OTF2_RmaWinRef define_window(struct archive_writer *writer, const char *name,
                              OTF2_CommRef communicator);
+OTF2_IoHandleRef define_io_handle(struct archive_writer *writer, enum io_layer layer,
+                                  const char *path);
 
-/* Lanes, communicators and windows are written once all lanes are closed. Closing the archive does
- * that; call this before a definition that refers to one of them. */
+/* Lanes, communicators, windows and I/O handles are written once all lanes are closed. Closing the
+ * archive does that; call this before a definition that refers to one of them. */
 void write_lane_definitions(struct archive_writer *writer);
 
 #endif

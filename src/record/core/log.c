@@ -16,6 +16,7 @@ enum { STALL_WORDS = RECORD_HEAD_WORDS + 1, SHORTEST_STALL_NS = 1000000, FEW_WOR
 enum { HUGE_PAGE = LARGEST_LOG_PIECE, LONG_LOG = 2 * HUGE_PAGE };
 
 THREAD_LOCAL struct log tview_thread_log;
+THREAD_LOCAL uintptr_t open_frame;
 void (*tview_enter_hook)(uint64_t time);
 const struct flow_hooks *tview_flow;
 

@@ -33,10 +33,6 @@ struct call {
 extern atomic_bool is_recording_mpi;
 /* Open MPI's Fortran bindings call the PMPI_ functions; this is where they were called from. */
 extern THREAD_LOCAL uint64_t fortran_site;
-/* The stack frame of the thread's open call. Calls below it are the library's own, unless it is
- * suspended. Unlike a count, this recovers when an error handler leaves by an exception or longjmp.
- */
-extern THREAD_LOCAL uintptr_t open_frame;
 
 /* requests.c: receives that were freed early are completed between two calls. */
 extern __attribute__((visibility("hidden"))) struct freed_receive *_Atomic freed_receives;

@@ -3,7 +3,6 @@
 
 atomic_bool is_recording_mpi;
 THREAD_LOCAL uint64_t fortran_site;
-THREAD_LOCAL uintptr_t open_frame;
 
 bool prepare_init(uint64_t site) {
     static atomic_bool has_begun;
