@@ -47,7 +47,8 @@ NOT_INLINED void *worker(void *unused) {
     sigfillset(&set);
     pthread_sigmask(SIG_BLOCK, &set, NULL);
     compute();
-    expect(sigpending(&set) == 0 && !sigismember(&set, SIGURG), "pending signals");
+    sigemptyset(&set);
+    expect(sigpending(&set) == 0 && sigisemptyset(&set), "pending signals");
     return unused;
 }
 
@@ -62,13 +63,39 @@ static void count(int number) {
     signals[number]++;
 }
 
+/* Each handler gets its own signal once, and no sample. */
 NOT_INLINED void use_signals(void) {
+    for (int number = SIGRTMIN; number <= SIGRTMAX; number++) {
+        expect(sysv_signal(number, SIG_DFL) == SIG_DFL, "a real-time signal's action");
+        expect(signal(number, count) == SIG_DFL, "a real-time signal's handler");
+    }
     signal(SIGPROF, count);
     setitimer(ITIMER_PROF, &(struct itimerval){.it_value.tv_usec = 1000}, NULL);
     expect(signal(SIGURG, count) == SIG_DFL, "SIGURG's handler");
-    compute();
+    sigset_t set;
+    sigemptyset(&set);
+    sigaddset(&set, SIGURG);
+    sigprocmask(SIG_BLOCK, &set, NULL);
     raise(SIGURG);
+    compute();
+    expect(signals[SIGURG] == 0, "a blocked SIGURG");
+    sigprocmask(SIG_UNBLOCK, &set, NULL);
     expect(signals[SIGPROF] == 1 && signals[SIGURG] == 1, "signals");
+    for (int number = SIGRTMIN; number <= SIGRTMAX; number++) {
+        raise(number);
+        expect(signals[number] == 1, "real-time signals");
+    }
+}
+
+/* Much of its time is inside exec, so a sample often falls due there. */
+static void exec_again(char *program, int left) {
+    char text[16];
+    snprintf(text, sizeof text, "%d", left - 1);
+    for (long i = 0; i < left % 16 * 100000; i++)
+        sum += 1;
+    if (left > 0)
+        execl(program, program, "exec", text, NULL);
+    exit(left);
 }
 
 NOT_INLINED void hang(void) {
@@ -81,6 +108,8 @@ NOT_INLINED void hang(void) {
 int main(int argc, char **argv) {
     if (argc > 1 && strcmp(argv[1], "hang") == 0)
         hang();
+    if (argc > 2 && strcmp(argv[1], "exec") == 0)
+        exec_again(argv[0], (int)strtol(argv[2], NULL, 10));
     pthread_t thread;
     pthread_create(&thread, NULL, worker, NULL);
     step();

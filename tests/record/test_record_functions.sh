@@ -144,7 +144,8 @@ samples() {
     contains paths 'app > main > step > phase > compute > inlined_loop,'
     contains paths 'app > main > step > phase > rest > poll,'
     contains paths 'worker > compute > inlined_loop,'
-    contains paths 'app > main > [unknown],'
+    contains paths 'app > main > use_signals > compute > inlined_loop,'
+    lacks paths unknown
     local line
     line=$(grep -n 'hot line' "$programs/sampled.c" | cut -d: -f1)
     grep -E "^CALLING_CONTEXT .*\"inlined_loop\".*sampled\.c:$line\"" events
@@ -162,6 +163,22 @@ samples_a_killed_program() {
     timeout 20 "$TVIEW" record -o run --sample 100 ./app hang 2>notes || equal $? 137
     read_run
     contains paths 'app > main > hang > poll,'
+}
+
+no_sample_outlives_an_exec() {
+    build_sampled -O2
+    "$TVIEW" record -o run --sample 1000 ./app exec 60 2>notes
+}
+
+sampled_code_without_symbols_has_offsets() {
+    build_sampled -O1
+    local compute step
+    compute=$(nm app | awk '$3 == "compute" { print $1 }')
+    step=$(nm app | awk '$3 == "step" { print $1 }')
+    strip app
+    record --sample 250 ./app
+    contains paths "$(printf 'app+0x%x > phase > app+0x%x,' "0x$step" "0x$compute")"
+    lacks paths __libc_start
 }
 
 # A static function, which only a symbol table names, marks a state from inside an inlined one.
@@ -232,4 +249,6 @@ run_test samples -O2 -fomit-frame-pointer
 run_test samples -O0
 run_test filters_states_and_samples
 run_test samples_a_killed_program
+run_test no_sample_outlives_an_exec
+run_test sampled_code_without_symbols_has_offsets
 echo "1..$test_number"

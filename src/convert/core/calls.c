@@ -34,6 +34,15 @@ OTF2_RegionRef region_of_id(struct conversion *conversion, const struct process 
                                           OTF2_PARADIGM_UNKNOWN, OTF2_REGION_ROLE_UNKNOWN, NULL);
 }
 
+static OTF2_StringRef define_offset(struct conversion *conversion, const struct process *process,
+                                    uint64_t address) {
+    const struct module_file *module = module_of(conversion, process, address, &address);
+    char *name = offset_name(module, address);
+    OTF2_StringRef string = define_string(conversion->writer, name);
+    free(name);
+    return string;
+}
+
 static struct call_site site_at(struct conversion *conversion, struct process *process,
                                 uint64_t return_address) {
     uint64_t number = map_get(&process->site_by_address, return_address);
@@ -45,6 +54,8 @@ static struct call_site site_at(struct conversion *conversion, struct process *p
     char *caller = readable_name(source->function);
     site.caller = define_string(conversion->writer, caller);
     free(caller);
+    if (site.source == OTF2_UNDEFINED_SOURCE_CODE_LOCATION)
+        site.offset = define_offset(conversion, process, return_address - 1);
     map_put(&process->site_by_address, return_address, conversion->sites.count);
     array_push(&conversion->sites, site);
     if (conversion->sites.count == 1) {
@@ -52,6 +63,8 @@ static struct call_site site_at(struct conversion *conversion, struct process *p
             define_attribute(conversion->writer, "CALLER", OTF2_TYPE_STRING);
         conversion->source_attribute = define_attribute(conversion->writer, "SOURCE_CODE_LOCATION",
                                                         OTF2_TYPE_SOURCE_CODE_LOCATION);
+        conversion->offset_attribute =
+            define_attribute(conversion->writer, "CALL_OFFSET", OTF2_TYPE_STRING);
     }
     return site;
 }
@@ -65,6 +78,9 @@ void add_call_site(struct conversion *conversion, struct converted_lane *lane,
     if (site.source != OTF2_UNDEFINED_SOURCE_CODE_LOCATION)
         OTF2_AttributeList_AddSourceCodeLocationRef(lane->out->attributes,
                                                     conversion->source_attribute, site.source);
+    else
+        OTF2_AttributeList_AddStringRef(lane->out->attributes, conversion->offset_attribute,
+                                        site.offset);
 }
 
 void lane_enter(struct conversion *conversion, struct converted_lane *lane, uint64_t time,

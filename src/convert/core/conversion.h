@@ -50,7 +50,8 @@ struct converted_lane {
 
 struct call_site {
     OTF2_StringRef caller;
-    OTF2_SourceCodeLocationRef source; /* Undefined if it is unknown. */
+    OTF2_SourceCodeLocationRef source; /* Undefined if it is unknown, */
+    OTF2_StringRef offset;             /* and then MODULE+0xOFFSET stands for it. */
 };
 
 enum { MOST_PARTS = 6 };
@@ -71,6 +72,7 @@ struct conversion {
     ARRAY(struct call_site) sites;
     OTF2_AttributeRef caller_attribute;
     OTF2_AttributeRef source_attribute;
+    OTF2_AttributeRef offset_attribute;
 };
 
 /* Converts the records of one part of the recorder. Any function may be NULL. */
@@ -103,7 +105,7 @@ const struct place *place_of(struct conversion *conversion, const struct process
 /* For an id of LOG_REGION. One that is not defined gives a region that says so. */
 OTF2_RegionRef region_of_id(struct conversion *conversion, const struct process *process,
                             uint32_t id);
-/* Gives the lane's next event the attributes CALLER and SOURCE_CODE_LOCATION. */
+/* Gives the lane's next event the attributes CALLER, and SOURCE_CODE_LOCATION or CALL_OFFSET. */
 void add_call_site(struct conversion *conversion, struct converted_lane *lane,
                    uint64_t return_address);
 void lane_enter(struct conversion *conversion, struct converted_lane *lane, uint64_t time,

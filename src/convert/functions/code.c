@@ -70,15 +70,15 @@ static void add_sampled(struct code_map *map, struct conversion *conversion, str
     const struct source_line *real = array_last(&place->lines);
     struct source_line function = symbol ? *function_at(module, symbol->address) : *real;
     code->is_nameless = !symbol && real->line == 0;
-    char *whole = string_format("[%s]", library);
-    if (code->is_nameless)
-        function.function = whole;
+    char *by_offset = code->is_nameless ? nameless_function_at(module, offset) : NULL;
+    if (by_offset)
+        function.function = by_offset;
     code->is_startup = strncmp(library, "libc.so", strlen("libc.so")) == 0 ||
                        strcmp(function.function, "_start") == 0;
     add_frame(map, conversion, code, &function, real);
     for (size_t i = place->lines.count - 1; i-- > 0;)
         add_frame(map, conversion, code, &place->lines.items[i], &place->lines.items[i]);
-    free(whole);
+    free(by_offset);
 }
 
 const struct code *code_at(struct code_map *map, struct conversion *conversion,

@@ -17,7 +17,7 @@ struct code {
     /* The real function, and then those inlined into it. None for tview's own, or excluded ones. */
     ARRAY(struct frame) frames;
     bool is_startup;  /* As a stack's outermost, it is what runs before main or a thread. */
-    bool is_nameless; /* Its region is a whole library. */
+    bool is_nameless; /* No symbol covers it. */
 };
 
 struct code_map {

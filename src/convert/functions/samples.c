@@ -43,7 +43,8 @@ static uint32_t read_stack(struct samples *samples, struct conversion *conversio
             continue;
         const struct code *code =
             code_at(samples->code, conversion, lane->process, CODE_SAMPLED, addresses[i], time);
-        if (is_whole && stack == NONE && code->is_startup)
+        bool is_stripped_start = i + 1 == count && code->is_nameless;
+        if (is_whole && stack == NONE && (code->is_startup || is_stripped_start))
             continue;
         array_each(frame, &code->frames) {
             if (!is_whole && stack == NONE)

@@ -176,3 +176,35 @@ const struct elf_symbol *elf_symbol_at(const elf_symbols *symbols, uint64_t addr
     const struct elf_symbol *symbol = low > 0 ? &symbols->items[low - 1] : NULL;
     return symbol && address - symbol->address < symbol->size ? symbol : NULL;
 }
+
+uint64_t elf_unwind_entry_at(struct elf_file file, uint64_t address) {
+    /* The header that all linkers write: the entries' count, and pairs of offsets from the header,
+     * of which the first is a function's start. */
+    static const uint8_t usual[] = {1, 0x1b, 0x03, 0x3b};
+    enum { COUNT_WORD = 2, FIRST_WORD = 3, ENTRY_WORDS = 2 };
+    GElf_Phdr segment = {0};
+    for (int i = 0; segment.p_type != PT_GNU_EH_FRAME; i++)
+        if (!gelf_getphdr(file.elf, i, &segment))
+            return address;
+    size_t size = 0;
+    const char *bytes = elf_rawfile(file.elf, &size);
+    size_t word_count = segment.p_filesz / sizeof(int32_t);
+    if (!bytes || segment.p_offset > size || segment.p_filesz > size - segment.p_offset ||
+        segment.p_offset % sizeof(int32_t) != 0 || word_count < FIRST_WORD ||
+        memcmp(bytes + segment.p_offset, usual, sizeof usual) != 0)
+        return address;
+    const int32_t *words = (const void *)(bytes + segment.p_offset);
+    uint64_t found = address;
+    size_t high = SMALLER((uint32_t)words[COUNT_WORD], (word_count - FIRST_WORD) / ENTRY_WORDS);
+    for (size_t low = 0; low < high;) {
+        size_t middle = (low + high) / 2;
+        uint64_t start = segment.p_vaddr + (uint64_t)words[FIRST_WORD + middle * ENTRY_WORDS];
+        if (start <= address) {
+            found = start;
+            low = middle + 1;
+        } else {
+            high = middle;
+        }
+    }
+    return found;
+}

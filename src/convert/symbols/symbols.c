@@ -32,6 +32,16 @@ const uint8_t *code_before(struct module_file *module, uint64_t end, size_t *siz
     return elf_code_before(symbols_of(module)->file, end, size);
 }
 
+char *offset_name(const struct module_file *module, uint64_t address) {
+    return string_format("%s+0x%" PRIx64, basename(module->path), address);
+}
+
+char *nameless_function_at(struct module_file *module, uint64_t address) {
+    struct elf_file file = symbols_of(module)->file;
+    return file.elf ? offset_name(module, elf_unwind_entry_at(file, address))
+                    : string_format("[%s]", basename(module->path));
+}
+
 const struct place *place_in(struct module_file *module, uint64_t address) {
     struct symbols *symbols = symbols_of(module);
     uint64_t known = map_get(&symbols->place_by_address, address);
@@ -44,8 +54,7 @@ const struct place *place_in(struct module_file *module, uint64_t address) {
     const struct elf_symbol *symbol = elf_symbol_at(&symbols->functions, address);
     if (symbol || !**name) {
         free(*name);
-        *name = symbol ? string_copy(symbol->name)
-                       : string_format("%s+0x%" PRIx64, basename(module->path), address);
+        *name = symbol ? string_copy(symbol->name) : offset_name(module, address);
     }
     map_put(&symbols->place_by_address, address, symbols->places.count);
     array_push(&symbols->places, memory_copy(&place, 1, sizeof place));

@@ -14,6 +14,12 @@ const elf_symbols *functions_in(struct module_file *module);
 /* See elf_code_before. */
 const uint8_t *code_before(struct module_file *module, uint64_t end, size_t *size);
 
+/* MODULE+0xADDRESS. The caller frees the results of these two. */
+char *offset_name(const struct module_file *module, uint64_t address);
+/* One name for all of a function that has no symbol: that of its start. Where the module's file is
+ * not at hand, it is [MODULE]. */
+char *nameless_function_at(struct module_file *module, uint64_t address);
+
 /* The function that holds an address, and not one that is inlined there. */
 static inline const struct source_line *function_at(struct module_file *module, uint64_t address) {
     const struct place *place = place_in(module, address);

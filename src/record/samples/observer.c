@@ -11,7 +11,8 @@
 #include <unistd.h>
 
 enum { NS_PER_SECOND = 1000000000 };
-/* A stack holds until the next sample. Repeats only show how long a killed process lived. */
+/* A long silence counts for the sample before it. Repeats only show how long a killed process
+ * lived. */
 enum { REPEAT_NS = 250000000 };
 enum { NOWHERE = 1 }; /* An address in no module. */
 

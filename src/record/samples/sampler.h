@@ -11,9 +11,9 @@
 #include <pthread.h>
 #include <signal.h>
 
-/* Hardly any program uses it, and by default it is ignored: one that is pending across an exec does
- * no harm. */
-#define SAMPLE_SIGNAL SIGURG
+/* A real-time signal that programs do not name, as they do SIGPROF and SIGURG. The kernel discards
+ * a timer's signal that is pending at an exec. */
+#define SAMPLE_SIGNAL (SIGRTMAX - 7)
 
 struct sampled_thread {
     struct sampled_thread *next;
@@ -44,7 +44,11 @@ void stop_observer(void);
 
 /* signals.c */
 void take_sample_signal(void (*handler)(int, siginfo_t *, void *));
-/* For this thread. Returns false if the program has taken the signal for itself. */
+/* For that handler: does with a signal that is no sample what the program has asked for. */
+void forward_signal(int number, siginfo_t *info, void *context);
+/* Installs the program's own action. No timer may be running. */
+void return_sample_signal(void);
+/* For this thread. Returns whether it gets the signal. */
 bool allow_sample_signal(void);
 void block_all_signals(sigset_t *before);
 

@@ -28,9 +28,10 @@ static void log_stack(unsigned kind, uint64_t time, struct registers registers) 
 }
 
 static void take_sample(int number, siginfo_t *info, void *context) {
-    (void)number;
     const greg_t *saved = ((const ucontext_t *)context)->uc_mcontext.gregs;
-    if (info->si_code == SI_TIMER)
+    if (info->si_code != SI_TIMER || info->si_value.sival_ptr != &own)
+        forward_signal(number, info, context);
+    else
         log_stack(LOG_SAMPLE, record_now(),
                   (struct registers){(uint64_t)saved[REG_RIP], (uint64_t)saved[REG_RSP],
                                      (uint64_t)saved[REG_RBP], true});
@@ -61,7 +62,9 @@ void stop_timers(void) {
 }
 
 static void start_timer(void) {
-    struct sigevent event = {.sigev_notify = SIGEV_THREAD_ID, .sigev_signo = SAMPLE_SIGNAL};
+    struct sigevent event = {.sigev_notify = SIGEV_THREAD_ID,
+                             .sigev_signo = SAMPLE_SIGNAL,
+                             .sigev_value.sival_ptr = &own};
     event._sigev_un._tid = own.id;
     struct timespec period = {(time_t)(sample_period / NS_PER_SECOND),
                               (long)(sample_period % NS_PER_SECOND)};
@@ -144,6 +147,15 @@ int create_own_thread(pthread_t *thread, void *(*routine)(void *)) {
 
 static void forget_in_child(void) {
     is_sampling = false;
+    return_sample_signal();
+}
+
+/* Timers of CPU time fire only at the kernel's tick. Blocked threads must not be sampled more
+ * often, since samples are counted. */
+static uint64_t period_at(uint32_t rate) {
+    struct timespec tick = {0};
+    clock_getres(CLOCK_MONOTONIC_COARSE, &tick);
+    return LARGER(NS_PER_SECOND / rate, nanoseconds_of(tick));
 }
 
 /* A library's constructor may start threads before this library's has run. */
@@ -156,8 +168,8 @@ __attribute__((constructor)) static void start_sampling(void) {
     uint32_t rate = setting ? (uint32_t)strtoul(setting, NULL, 10) : 0;
     if (rate > 0 && is_process_to_sample() && tview_process() &&
         pthread_key_create(&thread_key, end_thread) == 0) {
-        sample_period = NS_PER_SECOND / rate;
-        tview_define(LOG_SAMPLING, rate, NULL, 0, NULL);
+        sample_period = period_at(rate);
+        tview_define(LOG_SAMPLING, (uint32_t)(NS_PER_SECOND / sample_period), NULL, 0, NULL);
         pthread_atfork(NULL, NULL, forget_in_child);
         take_sample_signal(take_sample);
         tview_enter_hook = log_enter_stack;
