@@ -247,7 +247,8 @@ bool prepare_environment(const struct record_options *options, buffer *notes, st
         if (options->counts_stack)
             set_own_variable(SETTING_DATAFLOW_STACK, "1");
         path_list programs = programs_in(options->command);
-        set_up_openmp(&programs, logs, notes);
+        if (set_up_openmp(&programs, logs, notes))
+            preload(&libraries, "gomp");
         preload(&libraries, "openmp");
         if (options->sample_rate == 0 && any_needs_catches(&programs))
             preload(&libraries, "catches");

@@ -3,8 +3,6 @@
 #include "base/files/folders.h"
 #include "base/text/shell.h"
 #include "cli/record.h"
-#include "convert/recording/recorders.h"
-#include "record/openmp_records.h"
 
 #include <errno.h>
 #include <glob.h>
@@ -15,8 +13,6 @@
 
 #define LIBGOMP "libgomp.so.1"
 #define CHOICE "TVIEW_LIBOMP"
-/* Among the logs, once the user has been told why libgomp stays. */
-#define FORESEEN_MARKER "libgomp-stays"
 
 /* What ldd says of a program; with `first`, also of its symbols when that folder is searched
  * first. The caller frees it. */
@@ -91,10 +87,9 @@ static char *obstacle_for(const char *program, const char *logs) {
             obstacle = string_format("%s needs %.*s of libgomp, which LLVM's libomp lacks", program,
                                      (int)strcspn(name, ",' \t\n"), name);
     }
-    if (!obstacle && !strstr(buffer_text(&answer), logs))
-        obstacle = string_format("%s finds libgomp, which has no OMPT, by its RPATH; link it with "
-                                 "-Wl,--enable-new-dtags",
-                                 program);
+    if (!obstacle && strstr(buffer_text(&answer), LIBGOMP) && !strstr(buffer_text(&answer), logs))
+        obstacle =
+            string_format("%s finds it by its RPATH; link with -Wl,--enable-new-dtags", program);
     array_free(&answer);
     return obstacle;
 }
@@ -112,14 +107,6 @@ static void keep_defaults_of_libgomp(void) {
     free(size);
 }
 
-static void mark_foreseen(const char *logs) {
-    char *path = string_format("%s/" FORESEEN_MARKER, logs);
-    FILE *file = fopen(path, "we");
-    if (file)
-        fclose(file);
-    free(path);
-}
-
 /* With a link of its name, libgomp is never loaded. Preloaded beside it, libomp would get only some
  * of the calls, and a main thread that libgomp had already bound to one core. */
 static void replace_libgomp(const path_list *programs, const char *logs, buffer *notes) {
@@ -127,21 +114,17 @@ static void replace_libgomp(const path_list *programs, const char *logs, buffer 
     char *link = string_format("%s/" LIBGOMP, logs);
     char *obstacle = NULL;
     if (!libomp)
-        obstacle = string_copy("libgomp has no OMPT, and LLVM's libomp was not found (Debian: "
-                               "libomp-dev; or give its path in " CHOICE ")");
+        obstacle = string_copy(
+            "LLVM's libomp was not found (Debian: libomp-dev; or give its path in " CHOICE ")");
     else if (strpbrk(logs, ":;$") || (symlink(libomp, link) != 0 && errno != EEXIST))
-        obstacle = string_format("libgomp has no OMPT, and %s cannot stand in for it", link);
+        obstacle = string_format("%s cannot stand in for it", link);
     array_each(program, programs)
         obstacle = obstacle ? obstacle : obstacle_for(*program, logs);
     if (obstacle) {
-        buffer_format(notes, "OpenMP will not be recorded: %s\n", obstacle);
-        mark_foreseen(logs);
+        buffer_format(notes, "OpenMP stays on libgomp: %s\n", obstacle);
         unlink(link);
     } else {
-        buffer_format(notes,
-                      "OpenMP runs on %s, since libgomp has no OMPT (" CHOICE "=no keeps "
-                      "libgomp)\n",
-                      libomp);
+        buffer_format(notes, "OpenMP runs on %s in place of libgomp, as " CHOICE " asks\n", libomp);
         search_libraries_first(logs);
         keep_defaults_of_libgomp();
     }
@@ -150,8 +133,8 @@ static void replace_libgomp(const path_list *programs, const char *logs, buffer 
     free(libomp);
 }
 
-/* NULL if it can be. */
-static const char *why_not_recorded(void) {
+/* NULL if the OMPT tool can be used. */
+static const char *obstacle_to_ompt(void) {
     const char *switched = getenv("OMP_TOOL");
     if (switched && strcasecmp(switched, "disabled") == 0)
         return "OMP_TOOL is disabled";
@@ -164,29 +147,19 @@ static const char *why_not_recorded(void) {
     return is_built ? NULL : "tview was built without omp-tools.h (Debian: libomp-dev)";
 }
 
-void set_up_openmp(const path_list *named, const char *logs, buffer *notes) {
-    const char *why_not = why_not_recorded();
+bool set_up_openmp(const path_list *programs, const char *logs, buffer *notes) {
     const char *choice = getenv(CHOICE);
-    choice = choice ? choice : "";
-    path_list programs = {0};
-    array_each(program, named)
-        if (needs(*program, LIBGOMP) || (why_not && needs(*program, "libomp.so")))
-            array_push(&programs, *program);
-    if (why_not && programs.count > 0)
-        buffer_format(notes, "OpenMP will not be recorded: %s\n", why_not);
-    if (why_not || strcmp(choice, "no") == 0)
-        mark_foreseen(logs);
-    else if (programs.count > 0 || *choice)
-        replace_libgomp(&programs, logs, notes);
-    array_free(&programs);
-}
-
-void note_unrecorded_openmp(const char *folder, buffer *notes) {
-    if (!exists_in(folder, LOGS_FOLDER "/" LIBGOMP_MARKER) ||
-        exists_in(folder, LOGS_FOLDER "/" FORESEEN_MARKER))
-        return;
-    buffer_add(notes, "a process loaded libgomp, which has no OMPT, so its OpenMP is not recorded");
-    buffer_add(notes, exists_in(folder, LOGS_FOLDER "/" LIBGOMP)
-                          ? "; it has its own path to that library\n"
-                          : "; " CHOICE "=yes runs it on LLVM's libomp\n");
+    bool is_refused = choice && strcmp(choice, "no") == 0;
+    bool wants_libomp = choice && *choice && !is_refused;
+    const char *obstacle = obstacle_to_ompt();
+    if (wants_libomp && obstacle)
+        buffer_format(notes, "OpenMP stays on libgomp: %s\n", obstacle);
+    else if (wants_libomp)
+        replace_libgomp(programs, logs, notes);
+    bool is_lost = false;
+    array_each(program, programs)
+        is_lost = is_lost || (obstacle && needs(*program, "libomp.so"));
+    if (is_lost)
+        buffer_format(notes, "OpenMP will not be recorded: %s\n", obstacle);
+    return !is_refused;
 }

@@ -3,7 +3,6 @@
 
 #include "base/files/unfinished.h"
 #include "base/text/shell.h"
-#include "cli/openmp_runtime.h"
 #include "cli/supervisor.h"
 #include "cli/work.h"
 #include "convert/recording/last_word.h"
@@ -33,7 +32,6 @@ static struct recording_outcome convert(const char *folder, void (*announce)(voi
 static void conclude(const char *folder) {
     recording_await_processes(folder);
     buffer notes = {0};
-    note_unrecorded_openmp(folder, &notes);
     struct error error;
     struct recording_outcome outcome = convert(folder, NULL, &error);
     if (outcome.result == RECORDING_EMPTY) {

@@ -73,7 +73,7 @@ void print_record_usage(FILE *out) {
 }
 
 static void print_recorder_parts(FILE *out) {
-    static const char *const parts[] = {"mpi",       "openmp",  "cuda",
+    static const char *const parts[] = {"mpi",       "openmp",  "gomp",    "cuda",
                                         "functions", "samples", "dataflow"};
     bool has_any = false;
     fputs("Recorder:", out);

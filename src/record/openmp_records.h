@@ -5,24 +5,23 @@
 
 #include "record/format.h"
 
-/* A process that has loaded libgomp, and so cannot be recorded, creates this file among the logs.
- */
-#define LIBGOMP_MARKER "libgomp-was-loaded"
+/* With this bit, an address is that of the function into which gcc has made a construct's body. */
+#define ADDRESS_OF_BODY (UINT64_C(1) << 56)
 
 enum {
     /* In a thread's log. */
     LOG_OMP_FORK = OPENMP_KINDS, /* threads asked for; the fork's number, address, is a league */
     LOG_OMP_JOIN,                /* - */
     LOG_OMP_TEAM_BEGIN,          /* the thread's number in the team; the fork's number */
-    LOG_OMP_TEAM_END,            /* -. A worker logs it, and its last barrier's end, too late. */
-    LOG_OMP_BEGIN,               /* construct; the task that runs, address */
-    LOG_OMP_END,                 /* construct; the task that runs */
-    LOG_OMP_REQUEST,             /* construct; lock, address. No more follows if a test fails. */
-    LOG_OMP_ACQUIRED,            /* construct; lock */
-    LOG_OMP_RELEASED,            /* construct; lock, address. The lock has been free a moment. */
-    LOG_OMP_CREATE,              /* whether dependences follow; task */
-    LOG_OMP_DEPENDENCE,          /* enum dependence; the variable's address, how many follow */
-    LOG_OMP_SWITCH,              /* enum task_switch; the task that ran, the next */
+    LOG_OMP_TEAM_END,   /* -. A worker logs it, and its last barrier's end, late or never. */
+    LOG_OMP_BEGIN,      /* construct; the task that runs, address */
+    LOG_OMP_END,        /* construct; the task that runs */
+    LOG_OMP_REQUEST,    /* construct; lock, address. No more follows if a test fails. */
+    LOG_OMP_ACQUIRED,   /* construct; lock */
+    LOG_OMP_RELEASED,   /* construct; lock, address. The lock has been free a moment. */
+    LOG_OMP_CREATE,     /* whether dependences follow; task */
+    LOG_OMP_DEPENDENCE, /* enum dependence; the variable's address, how many follow */
+    LOG_OMP_SWITCH,     /* enum task_switch; the task that ran, the next */
     /* In the definitions. */
     LOG_OMP_TASK_SITE, /* site; address */
     LOG_OMP_WORKER     /* its number in its first team; that fork's number; the name of its log */

@@ -194,13 +194,33 @@ static void many(void) {
     }
 }
 
+static void cancel(void) {
+#pragma omp parallel num_threads(2)
+    {
+#pragma omp for schedule(dynamic)
+        for (int i = 0; i < ROUNDS; i++) {
+#pragma omp cancel for if (i == 3)
+        }
+        tview_begin("after");
+        tview_end("after");
+#pragma omp single
+#pragma omp taskgroup
+        for (int i = 0; i < ROUNDS; i++) {
+#pragma omp task
+            {
+#pragma omp cancel taskgroup
+            }
+        }
+    }
+}
+
 int main(int count, char **words) {
     static const struct {
         const char *name;
         void (*run)(void);
     } programs[] = {{"teams", teams},   {"nested", nested},           {"locks", locks},
                     {"untied", untied}, {"dependences", dependences}, {"groups", groups},
-                    {"many", many},     {"deadlock", deadlock}};
+                    {"many", many},     {"deadlock", deadlock},       {"cancel", cancel}};
     for (size_t i = 0; count > 1 && i < sizeof programs / sizeof *programs; i++)
         if (strcmp(words[1], programs[i].name) == 0)
             programs[i].run();

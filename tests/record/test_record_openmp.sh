@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# tview record with OpenMP programs, from gcc and from clang.
+# tview record with OpenMP programs, from gcc and from clang. The compiler `swapped` is gcc, on libomp.
 # shellcheck source=tests/support/cli.sh
 source tests/support/cli.sh
 programs=$PWD/tests/programs
@@ -9,7 +9,9 @@ unset "${!OMP_@}" "${!KMP_@}" TVIEW_LIBOMP
 export OMP_WAIT_POLICY=passive
 
 needs() {
-    [[ -e $recorder/libtview-openmp.so ]] || skip "the recorder of OpenMP is not built"
+    [[ -e $recorder/libtview-gomp.so ]] || skip "the recorder of OpenMP is not built"
+    [[ -e $recorder/libtview-openmp.so || ($* != *clang* && ! -v TVIEW_LIBOMP) ]] ||
+        skip "the OMPT tool is not built"
     for program in otf2-print "$@"; do
         command -v "$program" >/dev/null || skip "$program is missing"
     done
@@ -17,6 +19,10 @@ needs() {
 
 # build COMPILER [FLAG...]: once for each set of arguments. Leaves it as app.
 build() {
+    if [[ $1 == swapped ]]; then
+        export TVIEW_LIBOMP=yes
+        set -- gcc "${@:2}"
+    fi
     needs "$1"
     local built="$tmp/app $*"
     [[ -e $built ]] || "$@" -O1 -fno-optimize-sibling-calls -fopenmp "${flags[@]}" \
@@ -31,7 +37,7 @@ read_run() {
     [[ ! -s warnings ]] || die "$(<warnings)"
     otf2-print -A run/traces.otf2 >events
     "$TVIEW" report calltree --format csv run | tr -d '"' |
-        sed -E 's/,[^,]*,[0-9]+,([0-9]+)(,[0-9.]+){3}$/,\1/; s/ @[a-z0-9.-]+:[0-9]+//g; s/!.omp //g' >paths
+        sed -E 's/,[^,]*,[0-9]+,([0-9]+)(,[0-9.]+){3}$/,\1/; s/ @[a-z0-9._-]+:[0-9]+//g; s/!.omp //g' >paths
 }
 
 # record ARGUMENT...: leaves the program's output in printed.
@@ -76,7 +82,7 @@ records_teams() {
     build "$1"
     record ./app teams
     equal "$(<printed)" 'total 48'
-    equal "$(grep -c 'OpenMP runs on .*libomp' notes)" "$([[ $1 == gcc ]] && echo 1 || echo 0)"
+    equal "$(grep -c 'OpenMP runs on .*libomp' notes)" "$([[ $1 == swapped ]] && echo 1 || echo 0)"
     events_are THREAD_FORK 2
     events_are THREAD_JOIN 2
     events_are THREAD_TEAM_BEGIN 6
@@ -84,6 +90,7 @@ records_teams() {
     calls_are 'app > parallel > marked > for' 6
     calls_are 'app > parallel > single' 6
     calls_are 'app > serial' 2
+    [[ $1 != gcc ]] || calls_are 'app > parallel > implicit barrier' 6
     equal "$(column threads name | paste -sd,)" 'Master thread,OMP thread 1,OMP thread 2'
     equal "$(column threads teams | paste -sd,)" 2,2,2
     [[ $(uname -m) != x86_64 ]] || contains events "parallel @openmp.c:$(line_of PARALLEL)\""
@@ -119,7 +126,7 @@ records_locks() {
 }
 
 polling_takes_no_room() {
-    build clang
+    build "$1"
     record --max-size 1MiB ./app locks
     lacks events MEASUREMENT_ON_OFF
 }
@@ -160,6 +167,7 @@ records_fortran() {
     record ./app
     equal "$(<printed)" 'total 385'
     calls_are 'app > parallel > for > critical' 10
+    equal "$(column locks acquisitions | sort -n | paste -sd,)" 1,1,10
     [[ $(uname -m) != x86_64 ]] ||
         contains events "parallel @openmp.f90:$(line_of PARALLEL openmp.f90)\""
 }
@@ -209,8 +217,13 @@ PROGRAM
 }
 
 shows_where_a_killed_run_stood() {
-    build clang
-    exits 137 record -o run ./app deadlock
+    build "$1"
+    # shellcheck disable=SC2016
+    exits 137 record -o run sh -c 'echo $$; exec ./app deadlock'
+    local registration
+    registration=/dev/shm/__KMP_REGISTERED_LIB_$(<out)_$UID
+    [[ $1 == clang || ! -e $registration ]] || die "$registration is left"
+    rm -f "$registration"
     read_run
     calls_are 'app > parallel > task > omp_set_lock' 1
     events_are THREAD_TEAM_END 2
@@ -218,7 +231,7 @@ shows_where_a_killed_run_stood() {
 }
 
 stops_at_the_size() {
-    build clang
+    build "$1"
     timeout 20 "$TVIEW" record -o run --max-size 512KiB ./app many >printed
     equal "$(<printed)" 'total 40000'
     read_run
@@ -245,7 +258,71 @@ survives_damaged_logs() {
     done
 }
 
+records_cancellation() {
+    build "$1"
+    OMP_CANCELLATION=true record ./app cancel
+    calls_are 'app > parallel > for' 2
+    calls_are 'app > parallel > after' 2
+}
+
+# runs_as_unrecorded NAME
+runs_as_unrecorded() {
+    needs gcc
+    [[ -e $tmp/gcc-app ]] || gcc -g -O2 -fopenmp "$programs/openmp_gcc.c" -o "$tmp/gcc-app"
+    cp "$tmp/gcc-app" app
+    record ./app "$1"
+    equal "$(<printed)" "$(./app "$1")"
+}
+
+records_each_call_of_libgomp() {
+    runs_as_unrecorded loops
+    calls_are 'app > parallel > for' $((18 * 3 * 2))
+    runs_as_unrecorded sections
+    calls_are 'app > parallel > sections' 6
+    calls_are 'app > parallel > single' 1
+    equal "$(column locks acquisitions | paste -sd,)" 2,2
+    runs_as_unrecorded tasks
+    equal "$(column tasks depends_on | paste -sd,)" ',1,,,2,5,,'
+    runs_as_unrecorded taskloops
+    events_are THREAD_TASK_CREATE 160
+    equal "$(grep ^THREAD_TASK_CREATE events | sed 's/.*Team//' | sort)" \
+        "$(grep ^THREAD_TASK_COMPLETE events | sed 's/.*Team//' | sort)"
+}
+
+threads_that_come_and_go_share_lanes() {
+    runs_as_unrecorded threads
+    equal "$(column tasks task | wc -l)" 500
+    # Without that there are 300. A thread may start before the one that it replaces has ended.
+    (($(column threads name | wc -l) < 100))
+}
+
+# Wheels give their libgomp another name.
+each_module_keeps_its_own_libgomp() {
+    needs gcc
+    sed 's/libgomp\.so\.1/libgomp-a1.1/' "$(gcc -print-file-name=libgomp.so.1)" >libgomp-a1.1
+    gcc -g -O2 -fPIC -fopenmp -c "$programs/openmp_module.c"
+    gcc -shared openmp_module.o ./libgomp-a1.1 -Wl,-rpath,"$PWD" -o wheel.so
+    gcc -shared openmp_module.o -fopenmp -o system.so
+    gcc -shared openmp_module.o -o unlinked.so
+    gcc -g -O2 -shared -fPIC -fopenmp -DEARLY "$programs/openmp_module.c" -o early.so
+    gcc -D_GNU_SOURCE -DHOST "$programs/openmp_module.c" -ldl -o app
+    record ./app ./wheel.so +./system.so ./unlinked.so
+    equal "$(<printed)" 'none 3 3 3'
+    calls_are 'app > parallel > critical' 9
+    equal "$(column threads name | wc -l)" 5
+    record ./app ./early.so ./wheel.so
+    equal "$(<printed)" 'none 3 3'
+    calls_are 'app > parallel > barrier' 9
+    # One process with both recorders.
+    [[ -e $recorder/libtview-openmp.so ]] || return 0
+    TVIEW_LIBOMP=yes record ./app ./wheel.so ./system.so
+    equal "$(<printed)" 'none 3 3'
+    equal "$(column threads teams | paste -sd,)" 2,1,1,1,1
+    calls_are 'app > parallel > critical' 6
+}
+
 keeps_libgomp_where_it_must() {
+    export TVIEW_LIBOMP=yes
     needs gcc
     cat >app.c <<'PROGRAM'
 int acc_get_num_devices(int);
@@ -257,21 +334,11 @@ int main(void) {
 PROGRAM
     gcc -fopenmp app.c -o app
     exits 7 record -o run ./app
-    equal "$(grep -c libgomp err)" 1
-    contains err 'OpenMP will not be recorded: ./app needs'
+    contains err 'OpenMP stays on libgomp: ./app needs'
     build gcc
-    TVIEW_LIBOMP=$PWD/missing.so exits 0 record -o missing ./app nested
-    contains err 'libomp was not found'
-    contains out 'total 14'
-}
-
-tells_of_libgomp_in_a_script() {
-    build gcc
-    exits 0 record -o first sh -c './app nested'
-    contains err 'TVIEW_LIBOMP=yes'
-    TVIEW_LIBOMP=yes record sh -c './app nested'
+    TVIEW_LIBOMP=$PWD/missing.so record ./app nested
+    contains notes 'libomp was not found'
     events_are THREAD_TASK_CREATE 10
-    lacks notes 'not recorded'
 }
 
 leaves_other_programs_alone() {
@@ -281,10 +348,16 @@ leaves_other_programs_alone() {
     equal "$(sed -n 's/^LD_LIBRARY_PATH=//p' out)" "${LD_LIBRARY_PATH:-}"
 }
 
-for compiler in gcc clang; do
-    for test in teams nested_teams locks untied_tasks dependences groups with_samples; do
+for compiler in gcc swapped clang; do
+    for test in teams nested_teams locks untied_tasks dependences groups cancellation; do
         run_test "records_$test" $compiler
     done
+    run_test shows_where_a_killed_run_stood $compiler
+done
+for compiler in gcc clang; do
+    run_test records_with_samples $compiler
+    run_test polling_takes_no_room $compiler
+    run_test stops_at_the_size $compiler
 done
 # another_tool_runs_and_is_reported WHERE
 another_tool_runs_and_is_reported() {
@@ -312,10 +385,9 @@ run_test another_tool_runs_and_is_reported variable
 run_test records_fortran
 run_test records_with_functions
 run_test records_with_mpi
-run_test polling_takes_no_room
-run_test shows_where_a_killed_run_stood
-run_test stops_at_the_size
+run_test records_each_call_of_libgomp
+run_test threads_that_come_and_go_share_lanes
+run_test each_module_keeps_its_own_libgomp
 run_test survives_damaged_logs
 run_test keeps_libgomp_where_it_must
-run_test tells_of_libgomp_in_a_script
 run_test leaves_other_programs_alone

@@ -58,13 +58,23 @@ static void add_frame(struct code_map *map, struct conversion *conversion, struc
                                              define_source(conversion->writer, line)});
 }
 
+static bool is_library(const struct module_file *module, const char *prefix) {
+    return strncmp(basename(module->path), prefix, strlen(prefix)) == 0;
+}
+
+/* OpenMP's constructs stand for a runtime that is recorded, whose frames differ from thread to
+ * thread. */
+static bool is_hidden(const struct process *process, const struct module_file *module) {
+    if (is_library(module, "libgomp"))
+        array_each(other, &process->modules)
+            if (is_library(other->file, "libtview-gomp"))
+                return true;
+    return is_library(module, "libtview-") || is_library(module, "libomp.so");
+}
+
 static void add_sampled(struct code_map *map, struct conversion *conversion, struct code *code,
                         struct module_file *module, uint64_t offset) {
     const char *library = basename(module->path);
-    /* OpenMP's constructs stand for its runtime, whose frames differ from thread to thread. */
-    if (strncmp(library, "libtview-", strlen("libtview-")) == 0 ||
-        strncmp(library, "libomp.so", strlen("libomp.so")) == 0)
-        return;
     const struct elf_symbol *symbol = elf_symbol_at(functions_in(module), offset);
     const struct place *place = place_in(module, offset);
     const struct source_line *real = array_last(&place->lines);
@@ -102,7 +112,7 @@ const struct code *code_at(struct code_map *map, struct conversion *conversion,
     uint64_t offset = address - (module ? module->bias : 0);
     if (use == CODE_INSTRUMENTED)
         add_instrumented(map, conversion, code, file, offset);
-    else
+    else if (!is_hidden(process, file))
         add_sampled(map, conversion, code, file, offset);
     return code;
 }

@@ -46,6 +46,12 @@ static char *place_text(const struct source_line *source) {
 static const struct source_line *source_of(const struct openmp *openmp, enum construct construct,
                                            uint64_t address) {
     const struct process *process = openmp->lane->process;
+    if (address & ADDRESS_OF_BODY) {
+        uint64_t own_address;
+        struct module_file *module =
+            module_of(openmp->conversion, process, address & ~ADDRESS_OF_BODY, &own_address);
+        return function_at(module, own_address);
+    }
     bool has_body = construct <= CONSTRUCT_TASK || construct == CONSTRUCT_TASKLOOP ||
                     address == team_address(openmp);
     const struct source_line *body =
@@ -80,7 +86,7 @@ OTF2_RegionRef construct_region(struct openmp *openmp, enum construct construct,
     return region;
 }
 
-static bool cannot_be_in_single(enum construct construct) {
+static bool cannot_be_in_worksharing(enum construct construct) {
     return (construct >= CONSTRUCT_LOOP && construct <= CONSTRUCT_WORKSHARE) ||
            construct == CONSTRUCT_BARRIER || construct == CONSTRUCT_IMPLICIT_BARRIER ||
            construct == CONSTRUCT_MASKED;
@@ -88,8 +94,11 @@ static bool cannot_be_in_single(enum construct construct) {
 
 void enter_construct(struct openmp *openmp, uint64_t time, enum construct construct,
                      uint64_t address) {
-    if (cannot_be_in_single(construct))
-        leave_construct(openmp, time, CONSTRUCT_SINGLE);
+    /* No end is logged for gcc's `single`, nor for a loop or sections that are cancelled or end in
+     * a barrier of libgomp's. */
+    if (cannot_be_in_worksharing(construct))
+        for (enum construct open = CONSTRUCT_LOOP; open <= CONSTRUCT_SINGLE; open++)
+            leave_construct(openmp, time, open);
     /* libomp gives no address for the barrier that ends a loop of gcc's. */
     if (construct == CONSTRUCT_BARRIER && !address)
         address = openmp->loop_address;

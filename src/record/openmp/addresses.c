@@ -68,21 +68,3 @@ uint64_t calling_address(const void *reported) {
     }
     return 0;
 }
-
-uint32_t task_site_at(uint64_t address) {
-    enum { SITES = 1 << TASK_SITE_BITS, MOST_PROBES = 64 };
-    static _Atomic uint64_t addresses[SITES];
-    uint64_t home = address * 0x9e3779b97f4a7c15U >> (64 - TASK_SITE_BITS);
-    for (uint32_t probe = 0; address && probe < MOST_PROBES; probe++) {
-        uint32_t site = (uint32_t)(1 + (home + probe) % (SITES - 1));
-        uint64_t found = addresses[site];
-        if (!found && atomic_compare_exchange_strong(&addresses[site], &found, address)) {
-            tview_note_modules();
-            tview_define(LOG_OMP_TASK_SITE, site, &address, 1, NULL);
-            return site;
-        }
-        if (found == address)
-            return site;
-    }
-    return 0;
-}

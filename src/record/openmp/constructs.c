@@ -11,22 +11,12 @@ uint64_t taskloop_address(void) {
     return open_taskloop;
 }
 
-void log_begin(enum construct construct, const ompt_data_t *task, uint64_t address) {
-    uint64_t time = record_now();
-    log_before_enter(time);
-    log_fields(LOG_OMP_BEGIN, time, construct, logged_task(task), address);
-}
-
-void log_end(enum construct construct, const ompt_data_t *task) {
-    log_fields(LOG_OMP_END, record_now(), construct, logged_task(task));
-}
-
 static void log_endpoint(enum construct construct, ompt_scope_endpoint_t endpoint,
                          const ompt_data_t *task, uint64_t address) {
     if (endpoint & ompt_scope_begin)
-        log_begin(construct, task, address);
+        log_begin(construct, logged_task(task), address);
     if (endpoint & ompt_scope_end)
-        log_end(construct, task);
+        log_end(construct, logged_task(task));
 }
 
 /* CONSTRUCTS for one that is not recorded. */

@@ -28,18 +28,16 @@ static uint32_t site_of(const void *reported, const ompt_data_t *running) {
 static void on_create(ompt_data_t *parent, const ompt_frame_t *frame, ompt_data_t *task, int flags,
                       int has_dependences, const void *reported) {
     (void)frame;
-    static THREAD_LOCAL uint32_t generation;
     dependent = NULL;
     if (flags & ompt_task_taskwait) {
-        log_begin(CONSTRUCT_TASKWAIT, parent, calling_address(reported));
+        log_begin(CONSTRUCT_TASKWAIT, logged_task(parent), calling_address(reported));
         return;
     }
     if (tview_has_stopped || !(flags & (ompt_task_explicit | ompt_task_target)))
         return;
     int creator = 0;
     const ompt_data_t *running = running_task(&creator);
-    generation = generation % UINT32_MAX + 1;
-    task->value = task_of(generation, site_of(reported, running), (uint32_t)creator);
+    task->value = new_tasks(1, site_of(reported, running), (uint32_t)creator);
     dependent = has_dependences ? task : NULL;
     log_fields(LOG_OMP_CREATE, record_now(), has_dependences != 0, task->value);
 }
@@ -69,12 +67,16 @@ static void on_dependences(ompt_data_t *task, const ompt_dependence_t *list, int
 
 static void on_schedule(ompt_data_t *prior, ompt_task_status_t status, ompt_data_t *next) {
     if (status == ompt_taskwait_complete)
-        log_end(CONSTRUCT_TASKWAIT, running_task(&(int){0}));
+        log_end(CONSTRUCT_TASKWAIT, logged_task(running_task(&(int){0})));
     if (!next || status == ompt_taskwait_complete || status == ompt_task_early_fulfill ||
         status == ompt_task_late_fulfill)
         return;
     uint64_t time = record_now();
     uint32_t what = status == ompt_task_switch || status == ompt_task_yield ? 0 : SWITCH_COMPLETES;
+    /* A task that is cancelled while it waits completes without having started. */
+    if (what & SWITCH_COMPLETES && logged_task(prior) != IMPLICIT_TASK &&
+        !(prior->value & TASK_HAS_STARTED))
+        log_fields(LOG_OMP_SWITCH, time, SWITCH_STARTS, logged_task(next), logged_task(prior));
     if (next->value != IMPLICIT_TASK && !(next->value & TASK_HAS_STARTED)) {
         next->value |= TASK_HAS_STARTED;
         what |= SWITCH_STARTS;

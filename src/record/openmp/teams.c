@@ -4,18 +4,8 @@
 static void on_fork(ompt_data_t *task, const ompt_frame_t *frame, ompt_data_t *parallel,
                     unsigned requested, int flags, const void *reported) {
     (void)task, (void)frame;
-    static atomic_uint_fast64_t forks;
-    static THREAD_LOCAL uint64_t last_address;
-    uint64_t address = calling_address(reported);
-    /* The code may be in a library that was loaded since, and the program be killed in it. */
-    if (address != last_address)
-        tview_note_modules();
-    last_address = address;
-    parallel->value = ++forks;
-    uint64_t time = record_now();
-    log_before_enter(time);
-    log_fields(LOG_OMP_FORK, time, requested, parallel->value, address,
-               (flags & ompt_parallel_league) != 0);
+    parallel->value =
+        log_fork(requested, calling_address(reported), (flags & ompt_parallel_league) != 0);
 }
 
 static void on_join(ompt_data_t *parallel, ompt_data_t *task, int flags, const void *reported) {
@@ -28,18 +18,11 @@ static void on_join(ompt_data_t *parallel, ompt_data_t *task, int flags, const v
 static void on_implicit_task(ompt_scope_endpoint_t endpoint, ompt_data_t *parallel,
                              ompt_data_t *task, unsigned size, unsigned number, int flags) {
     (void)task, (void)size, (void)flags;
-    static THREAD_LOCAL bool has_been_in_team;
-    uint64_t time = record_now();
-    if (endpoint == ompt_scope_end && has_been_in_team)
-        log_event(LOG_OMP_TEAM_END, time, 0);
+    if (endpoint == ompt_scope_end && tview_openmp_lane.has_been_in_team)
+        log_event(LOG_OMP_TEAM_END, record_now(), 0);
     /* A thread's initial task has no fork. */
-    if (endpoint != ompt_scope_begin || !parallel || parallel->value == 0)
-        return;
-    log_before_enter(time);
-    if (log_fields(LOG_OMP_TEAM_BEGIN, time, number, parallel->value) && number > 0 &&
-        !has_been_in_team)
-        tview_define(LOG_OMP_WORKER, number, &parallel->value, 1, tview_thread_log.name);
-    has_been_in_team = true;
+    if (endpoint == ompt_scope_begin && parallel && parallel->value != 0)
+        log_team_begin(parallel->value, number);
 }
 
 void watch_teams(ompt_set_callback_t set) {

@@ -1,10 +1,30 @@
 /* Where an OpenMP runtime finds the recorder. */
 #include "record/openmp/tool.h"
 
+#include "record/module_span.h"
+
 #include <dlfcn.h>
+#include <errno.h>
+#include <stdio.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 static atomic_bool was_asked;
+
+/* libomp registers itself in /dev/shm, and a kill leaves that file behind. Where it stands in for
+ * libgomp, under that name among the logs, the program would have left none. */
+static void unregister_stand_in(uint64_t address_in_runtime) {
+    struct loaded_module runtime;
+    const char *logs = getenv(SETTING_FOLDER);
+    if (!logs || !find_loaded_module(address_in_runtime, &runtime) ||
+        strncmp(runtime.name, logs, strlen(logs)) != 0)
+        return;
+    int saved = errno;
+    char path[64];
+    snprintf(path, sizeof path, "/dev/shm/__KMP_REGISTERED_LIB_%d_%u", getpid(), getuid());
+    unlink(path);
+    errno = saved;
+}
 
 static int initialize(ompt_function_lookup_t lookup, int device, ompt_data_t *data) {
     (void)device, (void)data;
@@ -12,6 +32,7 @@ static int initialize(ompt_function_lookup_t lookup, int device, ompt_data_t *da
     if (!set)
         return false;
     locate_runtime((uint64_t)(uintptr_t)lookup);
+    unregister_stand_in((uint64_t)(uintptr_t)lookup);
     watch_teams(set);
     watch_constructs(set);
     watch_locks(set);

@@ -1,9 +1,8 @@
-/* What the files of this folder share. */
+/* What the files of the OMPT tool share. */
 #ifndef TVIEW_RECORD_OPENMP_TOOL_H
 #define TVIEW_RECORD_OPENMP_TOOL_H
 
-#include "record/openmp_records.h"
-#include "record/recorder.h"
+#include "record/openmp/events.h"
 
 #include <omp-tools.h>
 
@@ -17,8 +16,6 @@ void watch_locks(ompt_set_callback_t set);
 void watch_tasks(ompt_set_callback_t set, ompt_function_lookup_t lookup);
 
 /* constructs.c */
-void log_begin(enum construct construct, const ompt_data_t *task, uint64_t address);
-void log_end(enum construct construct, const ompt_data_t *task);
 /* Of the taskloop whose tasks this thread is creating, or 0. */
 uint64_t taskloop_address(void);
 
@@ -28,8 +25,6 @@ void locate_runtime(uint64_t address_in_it);
 uint64_t program_address(const void *reported);
 /* Looks in the stack where the runtime does not say. */
 uint64_t calling_address(const void *reported);
-/* Defines it the first time. Site 0 is unknown. */
-uint32_t task_site_at(uint64_t address);
 
 /* The tool's word in a task is the task as it is logged, and this bit. */
 #define TASK_HAS_STARTED (UINT64_C(1) << 63)
