@@ -68,6 +68,8 @@ unsigned trace_contents(const struct trace *trace) {
             contents |= HAS_THREADS;
         any_ends_early |= ends_early(index, lane);
     }
+    if (contents & HAS_COUNTERS && definitions_count_counters(definitions) == 0)
+        contents &= ~(unsigned)HAS_COUNTERS;
     return contents |
            (contents & HAS_CALLS && definitions->contexts.count == 0 ? HAS_UNSAMPLED_CALLS : 0U) |
            (tasks_present(index) ? HAS_TASKS : 0U) | (io_present(index) ? HAS_IO : 0U) |

@@ -98,6 +98,7 @@ static bool list_libraries(buffer *libraries, buffer *notes, struct error *error
     if (strchr(buffer_text(libraries), ':'))
         return fail(error, "%s cannot be preloaded, since its path has a colon",
                     buffer_text(libraries));
+    preload(libraries, "io");
     if (!preload(libraries, "mpi"))
         buffer_add(notes, "MPI calls will not be recorded: tview was built without Open MPI "
                           "(Debian: libopenmpi-dev)\n");

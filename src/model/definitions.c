@@ -91,3 +91,10 @@ uint32_t communicator_peer(const struct definitions *definitions, uint32_t commu
     struct peers peers = communicator_peers(definitions, communicator, &lane);
     return peer < peers.size ? peers.lanes[peer] : NONE;
 }
+
+size_t definitions_count_counters(const struct definitions *definitions) {
+    size_t count = 0;
+    array_each(counter, &definitions->counters)
+        count += counter->usage == NO_USAGE;
+    return count;
+}

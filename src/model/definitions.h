@@ -9,6 +9,7 @@
 #include "model/habits.h"
 #include "model/region.h"
 #include "model/time.h"
+#include "model/usage.h"
 
 enum lane_kind { LANE_THREAD, LANE_GPU, LANE_METRIC };
 
@@ -81,6 +82,7 @@ struct counter {
     char *description;
     struct counter_mode mode;
     double scale; /* Of the first member. Samples are already multiplied by their own member's. */
+    enum usage_metric usage; /* Every recording has these, so they are shown only when named. */
 };
 
 /* A way to a file through one I/O layer: a descriptor, a FILE, an MPI_File. */
@@ -127,6 +129,8 @@ static inline uint32_t rank_of(const struct definitions *definitions, uint32_t l
 }
 
 size_t definitions_count_lanes(const struct definitions *definitions, enum lane_kind kind);
+/* Those that are shown without being named. */
+size_t definitions_count_counters(const struct definitions *definitions);
 
 /* Lanes, by the number that a message or a collective gives as its peer or root. */
 struct peers {

@@ -42,6 +42,17 @@ struct measured_offset {
 
 enum { CORE_WORDS = 16, HEARTBEAT_NS = 100000000 };
 
+enum usage_scope { OF_THREAD, OF_PROCESS, USAGE_SCOPES };
+
+/* What the kernel had given a thread or the process by some time. */
+struct usage {
+    uint64_t time;
+    uint64_t cpu_time;
+    uint64_t involuntary_switches;
+    uint64_t voluntary_switches;
+    uint64_t peak_bytes;
+};
+
 /* Texts end in a NUL. The process holds an flock on the file for as long as it lives. */
 struct process_header {
     char magic[8];
@@ -74,6 +85,8 @@ struct process_header {
     uint64_t last_alive; /* From its heartbeat or its recorder; 0 without either. */
     uint32_t is_spawned; /* By MPI_Comm_spawn. */
     uint32_t spawned;    /* How many it has started so, as the root. */
+    struct usage first_usage[USAGE_SCOPES]; /* At begin_time, of the main thread and the process. */
+    struct usage last_usage; /* Of the process, at its ending or last heartbeat; else zeroed. */
 };
 
 static inline uint64_t nanoseconds_of(struct timespec time) {
@@ -98,7 +111,8 @@ enum {
     OPENMP_KINDS = 2 * KINDS_PER_PART,
     CUDA_KINDS = 3 * KINDS_PER_PART,
     FUNCTION_KINDS = 4 * KINDS_PER_PART,
-    DATAFLOW_KINDS = 5 * KINDS_PER_PART
+    DATAFLOW_KINDS = 5 * KINDS_PER_PART,
+    FILE_KINDS = 6 * KINDS_PER_PART
 };
 
 /* The comments give `small`, and then the fields. Text follows those, padded with NULs. */
@@ -120,6 +134,9 @@ enum {
     /* In the definitions, just before its LOG_MODULE. */
     LOG_MODULE_BUILD, /* -; the file's size, its time in ns; the build id in hex, or no text */
     LOG_LOSS,         /* -; what the process did that is not recorded, and why */
+    /* In a thread's log, with the time of the record that they precede. */
+    LOG_USAGE, /* enum usage_scope; a struct usage. Only the main thread has the process's. */
+    LOG_CORES, /* -; a bit for each that the thread may run on from now on */
 };
 
 #endif

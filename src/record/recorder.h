@@ -19,6 +19,7 @@
 struct log {
     uint64_t *next;
     uint64_t *end;         /* One word of the mapping lies beyond, for padding. */
+    uint64_t usage_due;    /* A record of this time or later calls tview_log_usage. */
     volatile bool is_busy; /* A signal handler that finds this must not write. */
     bool stays_mapped;     /* So all its records stay in reach. */
 
@@ -28,6 +29,7 @@ struct log {
     uint64_t *mapping;
     size_t mapping_size;
     size_t file_size;
+    uint64_t cores_hash;
 };
 
 EXPORTED extern THREAD_LOCAL struct log tview_thread_log;
@@ -40,6 +42,10 @@ EXPORTED extern THREAD_LOCAL uintptr_t open_frame __asm__("tview_open_frame");
 /* Starts recording this process, once, if `tview record` asks for that. Returns NULL if it does
  * not. A first record starts it too. Launchers and shells never get here, and so leave nothing. */
 EXPORTED struct process_header *tview_process(void);
+
+/* The log for records that must not start the recording, or NULL. It is the thread's own once that
+ * has started; until then the main thread gets one in memory, which goes into the definitions. */
+EXPORTED struct log *tview_passive_log(void);
 
 /* Notes fatal signals, and then lets them take their course. In an MPI program that must wait until
  * MPI_Init is over, since Open MPI installs its own handlers only where there are none. */
@@ -63,6 +69,8 @@ EXPORTED void *tview_find_symbol(void *global, const char *name, const void *cal
 /* Returns room for a record that did not fit, or NULL. Of an open log, it is safe in a signal
  * handler if `in_handler` is set. */
 EXPORTED uint64_t *tview_log_extend(struct log *log, uint64_t time, size_t words, bool in_handler);
+/* If it is a thread's log, adds a reading of CPU time and the like. */
+EXPORTED void tview_log_usage(struct log *log, uint64_t time, bool in_handler);
 /* Begins a zeroed log for one more GPU stream. */
 EXPORTED void tview_log_open_stream(struct log *log);
 
@@ -119,6 +127,8 @@ static inline uint64_t *log_append(struct log *log, unsigned kind, uint64_t time
                                    const uint64_t *fields, size_t count, bool in_handler) {
     if (UNLIKELY(log->is_busy || atomic_load_explicit(&tview_has_stopped, memory_order_relaxed)))
         return NULL;
+    if (UNLIKELY(time >= log->usage_due))
+        tview_log_usage(log, time, in_handler);
     size_t words = RECORD_HEAD_WORDS + count;
     log->is_busy = true;
     atomic_signal_fence(memory_order_seq_cst);

@@ -144,7 +144,7 @@ cut_or_scrambled_logs_convert() {
 # A busy job writes on while its logs are read, so that their ends lie past what was mapped.
 a_log_that_still_grows_is_not_called_cut() {
     start_hanging
-    truncate -s 32 run/tview-logs/*/thread-0
+    truncate -s 56 run/tview-logs/*/thread-0
     exits 0 report health --format csv run
     kill -KILL "$recorder" "$program"
     wait "$recorder" || true
@@ -158,7 +158,7 @@ a_cut_log_is_missing_and_not_stretched_to_the_end() {
     build gcc
     exits 0 record -o first -- sh -c './app; cp -r first whole'
     local size
-    for size in 0 32 40; do
+    for size in 0 56 64; do
         rm -rf run && cp -r whole run
         truncate -s "$size" run/tview-logs/*/thread-0
         exits 0 report info run
@@ -231,7 +231,7 @@ a_renamed_program_is_compared_path_by_path() {
     exits 0 record -o after -- ./app-new
     exits 0 report compare --by path --order path --format csv before after
     equal "$(cut -d, -f1,5 out | paste -sd' ')" \
-        'path,only_in app, app > last, app > step, app > step > solve,'
+        'path,only_in app, app > last, app > puts, app > step, app > step > solve,'
 }
 
 a_run_that_fails_never_passes() {

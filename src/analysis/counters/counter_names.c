@@ -6,13 +6,14 @@
 #include <string.h>
 #include <strings.h>
 
-enum likeness { SAME, SAME_IN_ANY_CASE, PART, LIKENESSES };
+enum likeness { SAME, SAME_IN_ANY_CASE, PART, PART_OF_USAGE, LIKENESSES };
 enum { LISTED_NAMES = 5 };
 
-static bool is_like(const char *name, const char *typed, enum likeness likeness) {
-    if (likeness == PART)
-        return *typed && strcasestr(name, typed);
-    return (likeness == SAME ? strcmp : strcasecmp)(name, typed) == 0;
+static bool is_like(const struct counter *counter, const char *typed, enum likeness likeness) {
+    if (likeness >= PART)
+        return *typed && strcasestr(counter->name, typed) &&
+               (likeness == PART_OF_USAGE || counter->usage == NO_USAGE);
+    return (likeness == SAME ? strcmp : strcasecmp)(counter->name, typed) == 0;
 }
 
 /* The counters that match best. The caller frees them. */
@@ -20,7 +21,7 @@ static index_array matches_of(const struct definitions *definitions, const char 
     index_array matches = {0};
     for (enum likeness likeness = SAME; likeness < LIKENESSES && matches.count == 0; likeness++)
         for (uint32_t counter = 0; counter < definitions->counters.count; counter++)
-            if (is_like(definitions->counters.items[counter].name, typed, likeness))
+            if (is_like(&definitions->counters.items[counter], typed, likeness))
                 array_push(&matches, counter);
     return matches;
 }

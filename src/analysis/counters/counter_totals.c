@@ -52,7 +52,9 @@ static source_list list_sources(const struct report_request *request,
         }
         const series_list *list = counters_of_lane(query, *lane);
         for (size_t i = 0; i < list->count; i++)
-            if (i == 0 || list->items[i].counter != list->items[i - 1].counter)
+            if ((i == 0 || list->items[i].counter != list->items[i - 1].counter) &&
+                request->trace->definitions->counters.items[list->items[i].counter].usage ==
+                    NO_USAGE)
                 array_push(&sources, (struct source){owner, list->items[i].counter, *lane});
     }
     query_close(query);

@@ -24,9 +24,13 @@ static bool check(const struct report_request *request, struct error *error) {
 }
 
 static void describe(const struct report_request *request, struct table_schema *schema) {
-    size_t counters = request->trace->definitions->counters.count;
-    schema->if_empty =
-        counters ? "No counter samples in this selection." : "The trace has no counters.";
+    const struct definitions *definitions = request->trace->definitions;
+    size_t counters = definitions_count_counters(definitions);
+    schema->if_empty = counters > 0 || is_given(request->subject)
+                           ? "No counter samples in this selection."
+                       : definitions->counters.count > 0
+                           ? "The program has no counters. Try --counter thread_cpu_time."
+                           : "The trace has no counters.";
     schema->measure = is_given(request->subject) || counters == 1 ? "mean" : NULL;
     owner_describe(request, schema);
     schema_add(schema, "counter", CELL_TEXT);

@@ -211,6 +211,8 @@ static void prescan(void *context, struct conversion *conversion, struct convert
     (void)conversion;
     struct core_state *state = context;
     const struct process_header *header = &lane->process->logged->header;
+    if (record->kind == LOG_CORES)
+        note_cores(lane, record);
     if (state->counts.count > 0 && (record->kind == LOG_ENTER || record->kind == LOG_LEAVE))
         state_counts_add(&state->counts, map_index(&lane->process->region_by_id, record->small),
                          record->kind == LOG_ENTER ? 1 : -1,
@@ -244,6 +246,9 @@ static void convert(void *state, struct conversion *conversion, struct converted
         break;
     case LOG_VALUE:
         write_value(lane, record);
+        break;
+    case LOG_USAGE:
+        convert_usage(lane, record);
         break;
     case LOG_STALL:
         check_written(conversion->writer,

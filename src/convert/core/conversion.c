@@ -15,6 +15,7 @@ static const struct converter_part *const parts[MOST_PARTS] = {
     [FUNCTION_KINDS / KINDS_PER_PART] = &functions_part,
     [MPI_KINDS / KINDS_PER_PART] = &mpi_part,
     [DATAFLOW_KINDS / KINDS_PER_PART] = &dataflow_part,
+    [FILE_KINDS / KINDS_PER_PART] = &io_part,
 };
 
 enum pass { DEFINING, PRESCANNING, CONVERTING };
@@ -62,6 +63,9 @@ static bool convert_lane(struct conversion *conversion, struct converted_lane *l
     if (!lane_open(lane->out))
         return true;
     begin_lane(conversion, lane);
+    for (size_t i = 0; i < MOST_PARTS; i++)
+        if (parts[i] && parts[i]->begin_lane)
+            parts[i]->begin_lane(conversion->part_states[i], conversion, lane);
     bool success = read_log(conversion, CONVERTING, lane, lane->path, error);
     for (size_t i = 0; i < MOST_PARTS; i++)
         if (parts[i] && parts[i]->end_lane)
@@ -100,6 +104,7 @@ static bool convert_lanes(struct conversion *conversion, struct error *error) {
     }
     array_each(lane, &conversion->lanes)
         success = success && read_log(conversion, PRESCANNING, lane, lane->path, error);
+    define_all_cores(conversion);
     find_clock_offsets(conversion);
     array_each(lane, &conversion->lanes)
         success = success && convert_lane(conversion, lane, error);

@@ -40,7 +40,8 @@ struct converted_lane {
     uint32_t number; /* Among its process's threads, or streams. */
     char *path;      /* NULL without a log. */
     bool is_stream;
-    bool is_pooled; /* A runtime's thread, which is idle when it has no region open. */
+    bool is_pooled;             /* A runtime's thread, which is idle when it has no region open. */
+    uint64_t cores[CORE_WORDS]; /* From its last LOG_CORES. */
 
     /* These are valid while it is converted. */
     index_array open_regions; /* Of the task that runs. If it is sampled, see samples.h. */
@@ -54,7 +55,7 @@ struct call_site {
     OTF2_StringRef offset;             /* and then MODULE+0xOFFSET stands for it. */
 };
 
-enum { MOST_PARTS = 6 };
+enum { MOST_PARTS = 7 };
 
 struct conversion {
     struct archive_writer *writer;
@@ -84,6 +85,7 @@ struct converter_part {
     /* A pass over all lanes before any is converted. */
     void (*prescan)(void *state, struct conversion *conversion, struct converted_lane *lane,
                     const struct log_record *record);
+    void (*begin_lane)(void *state, struct conversion *conversion, struct converted_lane *lane);
     void (*convert)(void *state, struct conversion *conversion, struct converted_lane *lane,
                     const struct log_record *record);
     /* After a lane's last record, for every lane. */
@@ -122,5 +124,6 @@ extern const struct converter_part core_part;
 extern const struct converter_part openmp_part;
 extern const struct converter_part cuda_part;
 extern const struct converter_part mpi_part;
+extern const struct converter_part io_part;
 
 #endif

@@ -24,6 +24,8 @@ void begin_lane(struct conversion *conversion, struct converted_lane *lane) {
                   OTF2_EvtWriter_ProgramBegin(
                       lane->out->events, NULL, lane_time(lane->out, header->begin_time),
                       define_string(conversion->writer, header->program), 0, NULL));
+    for (enum usage_scope scope = OF_THREAD; scope < USAGE_SCOPES; scope++)
+        add_usage(lane, scope, header->first_usage[scope]);
     lane_enter(conversion, lane, header->begin_time,
                define_region(conversion->writer, header->program, OTF2_PARADIGM_USER,
                              OTF2_REGION_ROLE_ARTIFICIAL, NULL));
@@ -71,6 +73,9 @@ void end_lane(struct conversion *conversion, struct converted_lane *lane) {
     if (lane->out->is_lost)
         return;
     const struct process_header *header = &lane->process->logged->header;
+    /* What is logged in the last destructors comes after the ending. */
+    if (is_main(lane) && header->last_usage.time >= lane->out->last_reading)
+        add_usage(lane, OF_PROCESS, header->last_usage);
     if (header->stop != STOP_NONE) {
         lane_leave_all(conversion, lane, header->stop_time);
         if (is_main(lane))

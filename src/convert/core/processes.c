@@ -1,23 +1,6 @@
 /* A job's nodes, ranks and lanes, from its processes' headers. Declared in steps.h. */
 #include "convert/core/steps.h"
 
-/* A launcher may bind each rank to a core of its own, so a node has the cores of all its ranks. */
-static void count_cores(struct conversion *conversion) {
-    size_t most_nodes = conversion->processes.count + 1;
-    uint64_t(*cores)[CORE_WORDS] = memory_new(most_nodes, sizeof *cores);
-    array_each(process, &conversion->processes)
-        for (size_t word = 0; process->logged && word < CORE_WORDS; word++)
-            cores[process->node][word] |= process->logged->header.cores[word];
-    for (uint32_t node = 0; node < most_nodes; node++) {
-        uint32_t count = 0;
-        for (size_t word = 0; word < CORE_WORDS; word++)
-            count += (uint32_t)__builtin_popcountll(cores[node][word]);
-        if (count > 0)
-            define_cores(conversion->writer, node, count);
-    }
-    free(cores);
-}
-
 static void add_lane(struct conversion *conversion, struct process *process, bool is_stream,
                      uint32_t number) {
     const char *kind = is_stream ? "stream" : "thread";
@@ -57,7 +40,6 @@ void define_processes(struct conversion *conversion) {
     if (missing > 0)
         add_loss(conversion->processes.items, missing, loss);
     free(loss);
-    count_cores(conversion);
     array_each(lane, &conversion->lanes) {
         char *name =
             lane->id == lane->process->number

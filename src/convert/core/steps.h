@@ -13,6 +13,12 @@ void define_processes(struct conversion *conversion);
 void identify_clocks(struct conversion *conversion);
 void find_clock_offsets(struct conversion *conversion);
 
+/* usage.c: the prescan notes each lane's cores, and they are defined after it. */
+void note_cores(struct converted_lane *lane, const struct log_record *record);
+void define_all_cores(struct conversion *conversion);
+void convert_usage(struct converted_lane *lane, const struct log_record *record);
+void add_usage(struct converted_lane *lane, enum usage_scope scope, struct usage usage);
+
 /* endings.c: the events around a lane's records. */
 void begin_lane(struct conversion *conversion, struct converted_lane *lane);
 void end_lane(struct conversion *conversion, struct converted_lane *lane);

@@ -92,15 +92,46 @@ OTF2_MetricRef define_counter(struct archive_writer *writer, const char *name) {
     OTF2_StringRef text = define_string(writer, name);
     OTF2_StringRef empty = define_string(writer, "");
     OTF2_MetricRef id;
-    if (!take_id(&writer->counter_by_name, text, &id))
+    if (!take_id(&writer->metric_by_key, text, &id))
         return id;
+    OTF2_MetricMemberRef member = writer->metric_members++;
     check_written(writer,
                   OTF2_GlobalDefWriter_WriteMetricMember(
-                      writer->definitions, id, text, empty, OTF2_METRIC_TYPE_USER,
+                      writer->definitions, member, text, empty, OTF2_METRIC_TYPE_USER,
                       OTF2_METRIC_ABSOLUTE_POINT, OTF2_TYPE_DOUBLE, OTF2_BASE_DECIMAL, 0, empty));
-    check_written(writer, OTF2_GlobalDefWriter_WriteMetricClass(writer->definitions, id, 1, &id,
+    check_written(writer, OTF2_GlobalDefWriter_WriteMetricClass(writer->definitions, id, 1, &member,
                                                                 OTF2_METRIC_ASYNCHRONOUS,
                                                                 OTF2_RECORDER_KIND_CPU));
+    return id;
+}
+
+static OTF2_MetricMemberRef define_usage_member(struct archive_writer *writer,
+                                                enum usage_metric metric) {
+    enum { NS_EXPONENT = -9 };
+    const struct usage_type *type = &usage_types[metric];
+    OTF2_StringRef name = define_string(writer, type->name);
+    OTF2_StringRef description = define_string(writer, type->description);
+    OTF2_StringRef unit = define_string(writer, type->unit);
+    check_written(writer, OTF2_GlobalDefWriter_WriteMetricMember(
+                              writer->definitions, writer->metric_members, name, description,
+                              OTF2_METRIC_TYPE_RUSAGE,
+                              metric == PROCESS_PEAK_MEMORY ? OTF2_METRIC_ABSOLUTE_LAST
+                                                            : OTF2_METRIC_ACCUMULATED_START,
+                              OTF2_TYPE_UINT64, OTF2_BASE_DECIMAL,
+                              strcmp(type->unit, "s") == 0 ? NS_EXPONENT : 0, unit));
+    return writer->metric_members++;
+}
+
+OTF2_MetricRef define_usage(struct archive_writer *writer, enum usage_metric first) {
+    OTF2_MetricRef id;
+    if (!take_id(&writer->metric_by_key, map_pair(first, 0), &id))
+        return id;
+    OTF2_MetricMemberRef members[READING_VALUES];
+    for (unsigned i = 0; i < READING_VALUES; i++)
+        members[i] = define_usage_member(writer, first + i);
+    check_written(writer, OTF2_GlobalDefWriter_WriteMetricClass(
+                              writer->definitions, id, READING_VALUES, members,
+                              OTF2_METRIC_ASYNCHRONOUS, OTF2_RECORDER_KIND_CPU));
     return id;
 }
 
@@ -166,7 +197,13 @@ OTF2_SystemTreeNodeRef define_node(struct archive_writer *writer, const char *na
     return number + 1;
 }
 
-void define_cores(struct archive_writer *writer, OTF2_SystemTreeNodeRef node, uint32_t count) {
+void define_rank_cores(struct archive_writer *writer, OTF2_LocationGroupRef rank, uint32_t count) {
+    check_written(writer, OTF2_GlobalDefWriter_WriteLocationGroupProperty(
+                              writer->definitions, rank, define_string(writer, CORES_PROPERTY),
+                              OTF2_TYPE_UINT32, (OTF2_AttributeValue){.uint32 = count}));
+}
+
+void define_node_cores(struct archive_writer *writer, OTF2_SystemTreeNodeRef node, uint32_t count) {
     check_written(writer, OTF2_GlobalDefWriter_WriteSystemTreeNodeProperty(
                               writer->definitions, node, define_string(writer, CORES_PROPERTY),
                               OTF2_TYPE_UINT32, (OTF2_AttributeValue){.uint32 = count}));
@@ -285,6 +322,10 @@ static void write_io_handles(struct archive_writer *writer) {
                 writer->definitions, id, handle->name, handle->file, handle->paradigm,
                 handle->is_inherited ? OTF2_IO_HANDLE_FLAG_PRE_CREATED : OTF2_IO_HANDLE_FLAG_NONE,
                 handle->communicator, OTF2_UNDEFINED_IO_HANDLE));
+        if (handle->is_inherited)
+            check_written(writer,
+                          OTF2_GlobalDefWriter_WriteIoPreCreatedHandleState(
+                              writer->definitions, id, handle->access, OTF2_IO_STATUS_FLAG_NONE));
     }
 }
 

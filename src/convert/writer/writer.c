@@ -2,6 +2,7 @@
 #include "convert/writer/writer.h"
 
 #include <math.h>
+#include <string.h>
 
 struct archive_writer *archive_writer_open(const char *folder, struct archive_plan plan,
                                            struct error *error) {
@@ -39,7 +40,7 @@ static void free_writer(struct archive_writer *writer) {
     }
     struct map *maps[] = {&writer->string_by_hash,    &writer->region_by_hash,
                           &writer->source_by_key,     &writer->attribute_by_name,
-                          &writer->parameter_by_name, &writer->counter_by_name,
+                          &writer->parameter_by_name, &writer->metric_by_key,
                           &writer->node_by_name,      &writer->group_by_hash,
                           &writer->file_by_name,      &writer->paradigm_by_layer};
     for (size_t i = 0; i < COUNT_OF(maps); i++)
@@ -117,7 +118,35 @@ void lane_close(struct new_lane *lane, const struct lane_offset *offsets) {
     }
     check_written(writer, OTF2_Archive_CloseEvtWriter(writer->archive.handle, lane->events));
     OTF2_AttributeList_Delete(lane->attributes);
+    array_free(&lane->readings);
     write_offsets(lane, offsets);
+}
+
+void lane_add_reading(struct new_lane *lane, struct usage_reading reading) {
+    lane->last_reading = reading.time;
+    array_push(&lane->readings, reading);
+}
+
+void lane_write_readings(struct new_lane *lane, uint64_t until) {
+    static const OTF2_Type types[READING_VALUES] = {OTF2_TYPE_UINT64, OTF2_TYPE_UINT64,
+                                                    OTF2_TYPE_UINT64};
+    size_t due = 0;
+    for (; due < lane->readings.count && lane->readings.items[due].time <= until; due++) {
+        const struct usage_reading *reading = &lane->readings.items[due];
+        if (reading->time < SMALLER(lane->first_time, until))
+            continue;
+        OTF2_MetricValue values[READING_VALUES];
+        for (size_t i = 0; i < READING_VALUES; i++)
+            values[i].unsigned_int = reading->values[i];
+        lane->time = LARGER(lane->time, reading->time);
+        check_written(lane->writer,
+                      OTF2_EvtWriter_Metric(lane->events, NULL, lane->time,
+                                            define_usage(lane->writer, reading->first),
+                                            READING_VALUES, types, values));
+    }
+    lane->readings.count -= due;
+    memmove(lane->readings.items, lane->readings.items + due,
+            lane->readings.count * sizeof *lane->readings.items);
 }
 
 void lane_write_value(struct new_lane *lane, uint64_t time, OTF2_MetricRef counter, double value) {

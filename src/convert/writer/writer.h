@@ -10,6 +10,7 @@
 #include "base/error.h"
 #include "base/map.h"
 #include "convert/writer/source_line.h"
+#include "model/usage.h"
 #include "otf2/write/new_archive.h"
 
 struct region_kind {
@@ -33,9 +34,19 @@ struct new_io_handle {
     OTF2_StringRef name;
     OTF2_IoFileRef file;
     OTF2_IoParadigmRef paradigm;
-    /* These two may change until the lanes' definitions are written. */
+    /* These may change until the lanes' definitions are written. */
     OTF2_CommRef communicator;
+    OTF2_IoAccessMode access;
     bool is_inherited; /* No record opens it. */
+};
+
+enum { READING_VALUES = 3 };
+
+/* The usage of a thread or of a process: `first` and the two after it. Times are in ns. */
+struct usage_reading {
+    uint64_t time;
+    enum usage_metric first;
+    uint64_t values[READING_VALUES];
 };
 
 /* A location. Its name and group may change until the lanes' definitions are written. */
@@ -52,7 +63,9 @@ struct new_lane {
     OTF2_EvtWriter *events;
     OTF2_AttributeList *attributes; /* For the next event, which empties it. */
     uint64_t first_time;
-    uint64_t time; /* Of the last event. */
+    uint64_t time;                        /* Of the last event. */
+    ARRAY(struct usage_reading) readings; /* Those that wait for an event. */
+    uint64_t last_reading;                /* The time of the last that was added. */
 };
 
 struct archive_plan {
@@ -79,7 +92,8 @@ struct archive_writer {
     struct map source_by_key;
     struct map attribute_by_name;
     struct map parameter_by_name;
-    struct map counter_by_name;
+    struct map metric_by_key;
+    uint32_t metric_members;
     struct map node_by_name;
     struct map group_by_hash;
     struct map file_by_name;
@@ -122,8 +136,15 @@ bool lane_open(struct new_lane *lane);
 /* `offsets` is NULL, or two at different times, between which readers interpolate. */
 void lane_close(struct new_lane *lane, const struct lane_offset *offsets);
 
+/* A reading is written ahead of the first event that is not earlier, and dropped if there is none.
+ * So it may be added early, and neither delays an event nor lengthens the lane. */
+void lane_add_reading(struct new_lane *lane, struct usage_reading reading);
+void lane_write_readings(struct new_lane *lane, uint64_t until);
+
 /* Takes the time for a lane's next event, and returns it, or the last event's if that is later. */
 static inline uint64_t lane_time(struct new_lane *lane, uint64_t time) {
+    if (UNLIKELY(lane->readings.count > 0))
+        lane_write_readings(lane, LARGER(lane->time, time));
     lane->time = LARGER(lane->time, time);
     lane->first_time = SMALLER(lane->first_time, lane->time);
     return lane->time;
@@ -155,13 +176,15 @@ OTF2_SourceCodeLocationRef define_source(struct archive_writer *writer,
 OTF2_AttributeRef define_attribute(struct archive_writer *writer, const char *name, OTF2_Type type);
 OTF2_ParameterRef define_text_parameter(struct archive_writer *writer, const char *name);
 OTF2_MetricRef define_counter(struct archive_writer *writer, const char *name);
+OTF2_MetricRef define_usage(struct archive_writer *writer, enum usage_metric first);
 OTF2_IoParadigmRef define_io_paradigm(struct archive_writer *writer, enum io_layer layer);
 OTF2_IoFileRef define_io_file(struct archive_writer *writer, const char *path);
 /* Nodes are numbered from 1. */
 OTF2_SystemTreeNodeRef define_node(struct archive_writer *writer, const char *name);
 
 /* Each of these makes a new definition. Ranks are numbered from 0, and come before all devices. */
-void define_cores(struct archive_writer *writer, OTF2_SystemTreeNodeRef node, uint32_t count);
+void define_node_cores(struct archive_writer *writer, OTF2_SystemTreeNodeRef node, uint32_t count);
+void define_rank_cores(struct archive_writer *writer, OTF2_LocationGroupRef rank, uint32_t count);
 OTF2_LocationGroupRef define_rank(struct archive_writer *writer, const char *name,
                                   OTF2_SystemTreeNodeRef node);
 OTF2_LocationGroupRef define_device(struct archive_writer *writer, const char *name,

@@ -41,6 +41,14 @@ static char *unique_name(struct merger *merger, const char *name) {
     return uses == 1 ? string_copy(name) : string_format("%s #%u", name, uses);
 }
 
+/* A program's own counter may have the same name, but its values are points. */
+static enum usage_metric usage_of(const char *name, uint8_t mode) {
+    for (enum usage_metric metric = NO_USAGE + 1; metric < USAGE_METRICS; metric++)
+        if (mode != OTF2_METRIC_ABSOLUTE_POINT && strcmp(name, usage_types[metric].name) == 0)
+            return metric;
+    return NO_USAGE;
+}
+
 static uint32_t counter_of(struct merger *merger, const struct raw_metric_member *member) {
     const struct catalog *catalog = &merger->archive->catalog;
     struct definitions *definitions = &merger->archive->definitions;
@@ -56,6 +64,7 @@ static uint32_t counter_of(struct merger *merger, const struct raw_metric_member
             .description = string_copy(catalog_string(catalog, member->description)),
             .mode = mode_of(definitions, member->mode),
             .scale = scale_of(member),
+            .usage = usage_of(name, member->mode),
         };
         array_push(&definitions->counters, counter);
     }

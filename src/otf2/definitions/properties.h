@@ -4,7 +4,7 @@
 
 /* The anchor's property that marks a cut of a trace whose clocks were shifted. */
 #define SHIFTED_CLOCKS_PROPERTY "TVIEW::CLOCKS_SHIFTED"
-/* Of a node: how many cores its processes may run on, all together. */
+/* Of a process or a node: how many cores its threads may run on, all together. */
 #define CORES_PROPERTY "TVIEW::CORES"
 /* Of a location whose later events were lost: from a recording's logs, or before a cut by 0.1. */
 #define LOSS_PROPERTY "TVIEW::LATER_EVENTS_LOST"

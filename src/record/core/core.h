@@ -23,6 +23,19 @@ void seal_logs(void);
 /* A forked child is recorded, as a process of its own, from its first mark on. */
 void start_in_forked_child(void);
 
+/* early.c: the first is for the main thread, at load and after a fork. The last is for the start.
+ */
+void begin_early_log(void);
+bool is_main_thread(void);
+void keep_early_log(void);
+
+/* usage.c: the first is for the main thread, too. */
+void read_first_usage(struct usage first[USAGE_SCOPES], uint64_t time);
+void note_last_usage(struct process_header *own, uint64_t time);
+
+/* tview_define, with a time of the caller's. */
+void define_at(uint64_t time, unsigned kind, uint32_t small, const uint64_t *fields, size_t count,
+               const char *text);
 uint32_t new_region_id(void);
 /* In a forked child, which has neither its parent's mappings nor its other threads. */
 void restart_definitions(void);

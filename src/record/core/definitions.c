@@ -14,13 +14,17 @@
 static pthread_mutex_t lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
 static struct log definitions = {.name = "definitions"};
 
+void define_at(uint64_t time, unsigned kind, uint32_t small, const uint64_t *fields, size_t count,
+               const char *text) {
+    pthread_mutex_lock(&lock);
+    tview_log_text(&definitions, kind, time, small, fields, count, text);
+    pthread_mutex_unlock(&lock);
+}
+
 void tview_define(unsigned kind, uint32_t small, const uint64_t *fields, size_t count,
                   const char *text) {
-    if (!tview_process() || tview_has_stopped)
-        return;
-    pthread_mutex_lock(&lock);
-    tview_log_text(&definitions, kind, record_now(), small, fields, count, text);
-    pthread_mutex_unlock(&lock);
+    if (tview_process() && !tview_has_stopped)
+        define_at(record_now(), kind, small, fields, count, text);
 }
 
 void restart_definitions(void) {

@@ -30,6 +30,7 @@ void tview_note_ending(enum ending ending, int code) {
         (own->ending != ENDING_UNKNOWN && !(own->ending == ENDING_SIGNAL && ending == ENDING_EXIT)))
         return;
     own->ending_time = record_now();
+    note_last_usage(own, own->ending_time);
     own->ending_code = code;
     __atomic_store_n(&own->ending, ending, __ATOMIC_RELEASE);
 }

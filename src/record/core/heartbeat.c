@@ -11,7 +11,10 @@ static atomic_bool is_beating;
 static void *beat(void *unused) {
     struct process_header *own = started_process();
     while (is_beating && !tview_has_stopped) {
-        __atomic_store_n(&own->last_alive, record_now(), __ATOMIC_RELAXED);
+        uint64_t now = record_now();
+        __atomic_store_n(&own->last_alive, now, __ATOMIC_RELAXED);
+        if (own->ending == ENDING_UNKNOWN)
+            note_last_usage(own, now);
         nanosleep(&(struct timespec){0, HEARTBEAT_NS}, NULL);
     }
     return unused;

@@ -24,6 +24,7 @@ static struct process_header *_Atomic header;
 static char logs_folder[PATH_MAX];
 static char folder[PATH_MAX];
 static uint64_t loaded_at;
+static struct usage first_usage[USAGE_SCOPES];
 static uint64_t most_bytes = UINT64_MAX; /* For the whole job. */
 static uint64_t free_at_first;
 static atomic_uint_fast64_t bytes_taken;
@@ -151,6 +152,8 @@ static struct process_header *create_header(const char *logs, const struct proce
 static void note_exit(int status, void *unused) {
     (void)unused;
     tview_note_modules();
+    if (tview_thread_log.next)
+        tview_log_usage(&tview_thread_log, record_now(), false);
     tview_note_ending(ENDING_EXIT, status & 0xff);
 }
 
@@ -168,6 +171,12 @@ static void seal_at_exit(int status, void *unused) {
     seal_logs();
 }
 
+static void note_beginning(void) {
+    loaded_at = record_now();
+    read_first_usage(first_usage, loaded_at);
+    begin_early_log();
+}
+
 static void start(void) {
     const char *logs = getenv(SETTING_FOLDER);
     if (!logs || tview_has_stopped) {
@@ -179,10 +188,12 @@ static void start(void) {
         most_bytes = strtoull(max_size, NULL, 10);
     free_at_first = strtoull(variable_or_empty(SETTING_FREE_SPACE), NULL, 10);
     snprintf(logs_folder, sizeof logs_folder, "%s", logs);
-    loaded_at = loaded_at ? loaded_at : record_now();
+    if (!loaded_at)
+        note_beginning();
     struct process_header filled = {
         .version = LOG_VERSION, .pid = getpid(), .begin_time = loaded_at};
     memcpy(filled.magic, LOG_MAGIC, sizeof filled.magic);
+    memcpy(filled.first_usage, first_usage, sizeof first_usage);
     gethostname(filled.host, sizeof filled.host - 1);
     snprintf(filled.program, sizeof filled.program, "%s", program_invocation_short_name);
     identify_rank(&filled);
@@ -198,6 +209,7 @@ static void start(void) {
         tview_has_stopped = true;
         return;
     }
+    keep_early_log();
     on_exit(note_exit, NULL);
     if (!dlsym(RTLD_DEFAULT, "ompi_mpi_comm_world"))
         tview_watch_signals();
@@ -226,7 +238,7 @@ static void after_fork_in_child(void) {
         tview_thread_log = (struct log){.is_closed = true};
         restart_marks();
     }
-    loaded_at = record_now();
+    note_beginning();
 }
 
 void start_in_forked_child(void) {
@@ -252,7 +264,8 @@ static void adopt_variables_of_parent(void) {
 __attribute__((constructor)) static void note_load(void) {
     if (getenv(SPAWNED_PREFIX SETTING_FOLDER))
         adopt_variables_of_parent();
-    loaded_at = loaded_at ? loaded_at : record_now();
+    if (!loaded_at)
+        note_beginning();
     pthread_atfork(NULL, NULL, after_fork_in_child);
     /* As the first that is registered it runs last, after the destructors. */
     on_exit(seal_at_exit, NULL);

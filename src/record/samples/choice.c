@@ -1,6 +1,8 @@
 /* Which processes and threads are the user's own. Declared in sampler.h. */
 #include "record/samples/sampler.h"
 
+#include "record/service_libraries.h"
+
 #include <dlfcn.h>
 #include <fnmatch.h>
 #include <limits.h>
@@ -17,11 +19,6 @@ static const char *const launchers[] = {
 static const char *const system_programs[] = {"/bin/*",      "/sbin/*",   "/usr/bin/*",
                                               "/usr/sbin/*", "/usr/lib*", NULL};
 static const char *const parallel_runtimes[] = {"*/libmpi*", "*/libgomp*", "*/libomp*", NULL};
-/* Their threads wait for events all through a run. */
-static const char *const service_libraries[] = {"*/libmpi.so*", "*/libopen-pal*", "*/libopen-rte*",
-                                                "*/libpmix*",   "*/mca_*",        "*/libucs.*",
-                                                "*/libfabric*", "*/libpsm*",      "*/libcuda.*",
-                                                "*/libcupti.*", "*/libtview-*",   NULL};
 
 static bool matches_any(const char *const *patterns, const char *text) {
     for (; *patterns; patterns++)
@@ -50,5 +47,5 @@ bool is_process_to_sample(void) {
 bool is_thread_to_sample(void *(*routine)(void *)) {
     struct dl_find_object module;
     return _dl_find_object(__extension__(void *) routine, &module) != 0 ||
-           !matches_any(service_libraries, module.dlfo_link_map->l_name);
+           !is_service_library(module.dlfo_link_map->l_name);
 }

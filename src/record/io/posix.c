@@ -1,0 +1,114 @@
+/* The calls on descriptors. C++ streams, Fortran units and Python's files come through these. */
+#include "record/io/io.h"
+
+#include <fcntl.h>
+#include <stdarg.h>
+#include <sys/uio.h>
+
+/* NOLINTBEGIN(bugprone-reserved-identifier,bugprone-macro-parentheses) */
+#define OPEN_BY(real)                                                                              \
+    struct io_call call = IO_CALL(open);                                                           \
+    call.begin = record_now();                                                                     \
+    int descriptor = real;                                                                         \
+    end_open(&call, descriptor);                                                                   \
+    return descriptor
+
+#define WRAP_OPEN_WITH_MODE(name, arguments, ...)                                                  \
+    WRAP(int, name, __VA_ARGS__, int flags, ...) {                                                 \
+        va_list rest;                                                                              \
+        va_start(rest, flags);                                                                     \
+        mode_t mode =                                                                              \
+            flags & O_CREAT || (flags & O_TMPFILE) == O_TMPFILE ? va_arg(rest, mode_t) : 0;        \
+        va_end(rest);                                                                              \
+        OPEN_BY(next_##name() arguments);                                                          \
+    }
+
+#define WRAP_OPEN(name, arguments, ...)                                                            \
+    WRAP(int, name, __VA_ARGS__) {                                                                 \
+        OPEN_BY(next_##name() arguments);                                                          \
+    }
+
+/* A function on `descriptor` whose result is its bytes, or 0. */
+#define WRAP_TRANSFER(type, name, shown, arguments, ...)                                           \
+    WRAP(type, name, __VA_ARGS__) {                                                                \
+        struct io_call call = IO_CALL(shown);                                                      \
+        call.handle = handle_of(descriptor, call.site);                                            \
+        begin_io(&call);                                                                           \
+        type result = next_##name() arguments;                                                     \
+        end_io(&call, result);                                                                     \
+        return result;                                                                             \
+    }
+
+/* Each of these has a twin for large files, which ends in 64. */
+#define WRAP_TWINS(suffix, offset_type)                                                            \
+    WRAP_OPEN_WITH_MODE(open##suffix, (path, flags, mode), const char *path)                       \
+    WRAP_OPEN_WITH_MODE(openat##suffix, (folder, path, flags, mode), int folder, const char *path) \
+    WRAP_OPEN(__open##suffix##_2, (path, flags), const char *path, int flags)                      \
+    WRAP_OPEN(__openat##suffix##_2, (folder, path, flags), int folder, const char *path,           \
+              int flags)                                                                           \
+    WRAP_OPEN(creat##suffix, (path, mode), const char *path, mode_t mode)                          \
+    WRAP_TRANSFER(ssize_t, pread##suffix, pread, (descriptor, to, size, at), int descriptor,       \
+                  void *to, size_t size, offset_type at)                                           \
+    WRAP_TRANSFER(ssize_t, __pread##suffix##_chk, pread, (descriptor, to, size, at, room),         \
+                  int descriptor, void *to, size_t size, offset_type at, size_t room)              \
+    WRAP_TRANSFER(ssize_t, pwrite##suffix, pwrite, (descriptor, from, size, at), int descriptor,   \
+                  const void *from, size_t size, offset_type at)                                   \
+    WRAP_TRANSFER(ssize_t, preadv##suffix, preadv, (descriptor, parts, count, at), int descriptor, \
+                  const struct iovec *parts, int count, offset_type at)                            \
+    WRAP_TRANSFER(ssize_t, pwritev##suffix, pwritev, (descriptor, parts, count, at),               \
+                  int descriptor, const struct iovec *parts, int count, offset_type at)
+
+WRAP_TWINS(, long)
+WRAP_TWINS(64, off64_t)
+
+WRAP_TRANSFER(ssize_t, read, read, (descriptor, to, size), int descriptor, void *to, size_t size)
+WRAP_TRANSFER(ssize_t, __read_chk, read, (descriptor, to, size, room), int descriptor, void *to,
+              size_t size, size_t room)
+WRAP_TRANSFER(ssize_t, write, write, (descriptor, from, size), int descriptor, const void *from,
+              size_t size)
+WRAP_TRANSFER(ssize_t, readv, readv, (descriptor, parts, count), int descriptor,
+              const struct iovec *parts, int count)
+WRAP_TRANSFER(ssize_t, writev, writev, (descriptor, parts, count), int descriptor,
+              const struct iovec *parts, int count)
+/* Python's os.preadv and os.pwritev. */
+WRAP_TRANSFER(ssize_t, preadv64v2, preadv, (descriptor, parts, count, at, flags), int descriptor,
+              const struct iovec *parts, int count, off64_t at, int flags)
+WRAP_TRANSFER(ssize_t, pwritev64v2, pwritev, (descriptor, parts, count, at, flags), int descriptor,
+              const struct iovec *parts, int count, off64_t at, int flags)
+WRAP_TRANSFER(int, fsync, fsync, (descriptor), int descriptor)
+WRAP_TRANSFER(int, fdatasync, fdatasync, (descriptor), int descriptor)
+
+WRAP(int, close, int descriptor) {
+    struct io_call call = IO_CALL(close);
+    call.handle = close_handle(descriptor, call.site);
+    begin_io(&call);
+    int result = next_close()(descriptor);
+    end_io(&call, 0);
+    return result;
+}
+
+/* The rest are not recorded, but give a descriptor's number to another file. */
+WRAP(int, dup2, int from, int to) {
+    int result = next_dup2()(from, to);
+    close_handle(result, RETURN_ADDRESS);
+    return result;
+}
+
+WRAP(int, dup3, int from, int to, int flags) {
+    int result = next_dup3()(from, to, flags);
+    close_handle(result, RETURN_ADDRESS);
+    return result;
+}
+
+#if __GLIBC_PREREQ(2, 34)
+WRAP(int, close_range, unsigned first, unsigned last, int flags) {
+    close_handles(first, last, RETURN_ADDRESS);
+    return next_close_range()(first, last, flags);
+}
+
+WRAP(void, closefrom, int first) {
+    close_handles((unsigned)LARGER(first, 0), UINT32_MAX, RETURN_ADDRESS);
+    next_closefrom()(first);
+}
+#endif
+/* NOLINTEND(bugprone-reserved-identifier,bugprone-macro-parentheses) */

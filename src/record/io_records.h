@@ -1,0 +1,44 @@
+/* The records of POSIX and stdio calls on regular files; see format.h. The comments give `small`,
+ * and then the fields. All are in a thread's log, except that the main thread's are in the
+ * definitions until the process is recorded. A process numbers its handles from 1, anew for each
+ * open. */
+#ifndef TVIEW_RECORD_IO_RECORDS_H
+#define TVIEW_RECORD_IO_RECORDS_H
+
+#include "record/format.h"
+
+enum {
+    LOG_IO_HANDLE = FILE_KINDS, /* handle; OTF2 access mode, whether a call opens it; path */
+    LOG_IO_BATCH,               /* -; see enum batch_field */
+    LOG_IO_RETURN,              /* handle; function, bytes. It ends a batch's open call. */
+};
+
+/* Short calls in a row. The record's time is the start of the first. It grows and is updated in
+ * place, and so may be out of step by one call. */
+enum batch_field {
+    BATCH_END,        /* Of the last call that has returned. */
+    BATCH_OPEN_SINCE, /* The start of one that has not, or 0; */
+    BATCH_OPEN_RUN,   /* and the field at which its run begins. */
+    BATCH_FIELDS      /* The runs follow. */
+};
+
+/* A batch's calls of one function on one handle, from one site. */
+enum run_field { RUN_HANDLE, RUN_FUNCTION, RUN_SITE, RUN_COUNT, RUN_TIME, RUN_BYTES, RUN_FIELDS };
+
+/* A function's name, and what it does. Logs hold their numbers, so new ones go at the end. */
+#define IO_FUNCTIONS(X)                                                                            \
+    X(open, OPENS)                                                                                 \
+    X(close, CLOSES)                                                                               \
+    X(read, READS)                                                                                 \
+    X(write, WRITES)                                                                               \
+    X(pread, READS) X(pwrite, WRITES) X(readv, READS) X(writev, WRITES) X(preadv, READS)           \
+        X(pwritev, WRITES) X(fsync, FLUSHES) X(fdatasync, FLUSHES) X(fopen, OPENS)                 \
+            X(fclose, FLUSHES_AND_CLOSES) X(fflush, FLUSHES) X(fseek, SEEKS) X(fread, READS)       \
+                X(fwrite, WRITES) X(fgetc, READS) X(fputc, WRITES) X(fgets, READS)                 \
+                    X(fputs, WRITES) X(puts, WRITES) X(getline, READS) X(fscanf, READS)            \
+                        X(scanf, READS) X(fprintf, WRITES) X(printf, WRITES)
+
+#define NUMBER_IO_FUNCTION(name, effect) CALL_##name,
+enum io_function { IO_FUNCTIONS(NUMBER_IO_FUNCTION) IO_FUNCTION_COUNT };
+
+#endif

@@ -1,0 +1,84 @@
+#!/usr/bin/env bash
+# What a recording has of the system: I/O on files, CPU time, memory and cores.
+# shellcheck source=tests/support/cli.sh
+source tests/support/cli.sh
+programs=$PWD/tests/programs
+sources=$PWD/src
+ulimit -c 0
+export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_pml=ob1 OMPI_MCA_btl=self,vader
+export OMPI_MCA_oob_tcp_if_include=lo OMPI_MCA_odls_base_sigkill_timeout=0
+
+needs() {
+    for tool in otf2-print "$@"; do
+        command -v "$tool" >/dev/null || skip "$tool is not installed"
+    done
+}
+
+# build SOURCE COMPILER [FLAG...]
+build() {
+    needs "$2"
+    "${@:2}" -g -pthread -D_GNU_SOURCE -I"$sources" -I"$sources/record" -o app "$programs/$1"
+}
+
+is_valid() {
+    otf2-print --silent run/traces.otf2 >/dev/null 2>complaints
+    equal "$(<complaints)" ""
+}
+
+# bytes_of OPERATION: each file's name and bytes, on one line.
+bytes_of() {
+    "$TVIEW" report io --format csv run 2>/dev/null |
+        awk -F, -v wanted="$1" '$3 == wanted { sub(/.*\//, "", $1); print $1, $5 }' | LC_ALL=C sort | xargs
+}
+
+sizes_of() {
+    stat -c '%n %s' "$@" | xargs
+}
+
+files_have_their_bytes() {
+    build files.c "$@"
+    exits 0 record -o run -- ./app
+    equal "$(<out)" $'100000 lines\ndone'
+    equal "$(stat -c %a plain)" "$(printf %o $((0640 & ~$(umask))))"
+    is_valid
+    is_healthy run
+    # A handler that interrupts the recorder itself is not recorded.
+    equal "$(bytes_of write | sed 's/interrupts [0-9]* //')" \
+        "$(sizes_of early forked interrupted mixed numbers) out 18 $(sizes_of plain replaced threaded)"
+    equal "$(bytes_of read)" "$(sizes_of early mixed numbers plain threaded)"
+    "$TVIEW" report profile --format csv run >regions
+    contains regions 'fprintf,I/O,'
+    # It has made a million calls.
+    (($(otf2-print run/traces.otf2 | grep -c '^ENTER.*"f[a-z]*"') < 100000))
+}
+
+streams_and_units_are_recorded() {
+    build "$@"
+    exits 0 record -o run -- ./app
+    is_valid
+    equal "$(bytes_of write)" "$(sizes_of numbers)"
+    equal "$(bytes_of read)" "$(sizes_of numbers)"
+}
+
+a_crash_keeps_the_bytes_and_the_open_call() {
+    build files.c gcc
+    exits 139 record -o run -- ./app crash
+    is_valid
+    equal "$(bytes_of write)" 'crashed 4 early 1111 unwritten 0'
+    exits 0 report standstill run
+    contains out fwrite
+}
+
+io_alone_makes_no_rank() {
+    build files.cpp g++
+    exits 0 record -o run -- bash -c 'echo text >made; cat made made | sort >sorted; ./app; read -r <made'
+    equal "$(bytes_of write)" "$(sizes_of numbers)"
+    equal "$("$TVIEW" report ranks --format csv run | tail -n +2 | wc -l)" 1
+}
+
+run_test files_have_their_bytes gcc
+run_test files_have_their_bytes gcc -O2 -D_FORTIFY_SOURCE=2 -D_FILE_OFFSET_BITS=64
+run_test streams_and_units_are_recorded files.cpp g++
+run_test streams_and_units_are_recorded files.F90 gfortran
+run_test a_crash_keeps_the_bytes_and_the_open_call
+run_test io_alone_makes_no_rank
