@@ -316,13 +316,34 @@ TEST(constant_skews_never_leave_a_contradiction) {
     check(shifted_runs > 40);
 }
 
+TEST(a_marker_moves_with_its_rank) {
+    struct run run = {trace_writer_new(2), {0, -5000}};
+    for (ticks i = 0; i < 40; i++)
+        take_part(&run, i % 2, 1000 * (i / 2), 1000 * (i / 2) + 10, barrier);
+    const char *folder = trace_writer_finish(run.writer);
+    OTF2_Reader *reader = OTF2_Reader_Open(path_in(folder, "run.otf2"));
+    OTF2_Reader_SetSerialCollectiveCallbacks(reader);
+    OTF2_MarkerWriter *out = OTF2_Reader_GetMarkerWriter(reader);
+    OTF2_MarkerWriter_WriteDefMarker(out, 0, "", "", OTF2_SEVERITY_NONE);
+    OTF2_MarkerWriter_WriteMarker(out, stamp(&run, 1, 7000), 0, 0, OTF2_MARKER_SCOPE_LOCATION, 1,
+                                  "");
+    OTF2_Reader_CloseMarkerWriter(reader, out);
+    OTF2_Reader_Close(reader);
+    struct trace *trace = open_shifted(folder, 1);
+    marker_list markers = {0};
+    check(markers_read(trace->archive, &markers, &(struct error){0}) && markers.count == 1);
+    check_equal(markers.items[0].time, START + 7000);
+    markers_free(&markers);
+    trace_close(trace);
+}
+
 TEST(a_cut_has_the_shifted_times_and_is_not_shifted_again) {
     struct trace *trace = open_with_strays(2);
     struct selection strays = {.window = {START + 17500, START + 20000}};
     const char *folder = path_in(scratch_folder(), "part");
     check(export_cut(trace, &strays, folder, NULL, &(struct error){0}));
     struct trace *cut = open_shifted(folder, 2);
-    check_equal(trace_range(cut).begin, START + 18000);
+    check_equal(trace_range(cut).begin, START + 17500);
     check_equal(trace_range(cut).end, START + 19111);
     assert_memory_equal(cut->clocks.shifts, trace->clocks.shifts, 2 * sizeof(int64_t));
     check_clocks(cut, trace->clocks, NULL);
@@ -521,6 +542,7 @@ int main(void) {
         cmocka_unit_test(a_lost_send_is_not_taken_for_a_late_clock),
         cmocka_unit_test(no_time_leaves_the_range_of_the_clock),
         cmocka_unit_test(constant_skews_never_leave_a_contradiction),
+        cmocka_unit_test(a_marker_moves_with_its_rank),
         cmocka_unit_test(a_cut_has_the_shifted_times_and_is_not_shifted_again),
         cmocka_unit_test(a_shifted_run_is_the_true_one_and_one_index_file_serves_both_modes),
         cmocka_unit_test(marks_cursor_and_undo_stay_on_their_events_when_the_shift_arrives),

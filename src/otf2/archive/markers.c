@@ -2,6 +2,7 @@
 
 #include "otf2/archive/contents.h"
 #include "otf2/archive/definition_file.h"
+#include "otf2/definitions/translation.h"
 #include "otf2/repair/recovered_files.h"
 
 #include <string.h>
@@ -30,7 +31,7 @@ static OTF2_CallbackCode on_marker(void *data, OTF2_TimeStamp time, OTF2_TimeSta
     ticks start = SMALLER(time, LATEST_TIME);
     array_push(&((struct reading *)data)->file->markers,
                (struct marker){start, SMALLER(duration, LATEST_TIME - start), string_copy(text),
-                               definition, scope, scope_id});
+                               definition, scope, scope_id, NONE});
     return count_record(data);
 }
 
@@ -61,6 +62,17 @@ static int compare_markers(const void *left, const void *right) {
     return a->time != b->time ? COMPARE(a->time, b->time) : strcmp(a->text, b->text);
 }
 
+static void follow_clock(const struct archive *archive, struct marker *marker) {
+    if (marker->scope == OTF2_MARKER_SCOPE_LOCATION)
+        marker->lane = map_index(&archive->lane_by_location, marker->scope_id);
+    else if (marker->scope == OTF2_MARKER_SCOPE_LOCATION_GROUP)
+        marker->lane = map_index(&archive->lane_by_location_group, marker->scope_id);
+    ticks time =
+        marker->time + (marker->lane == NONE ? 0 : translation_of(archive, marker->lane)->shift);
+    if (time <= LATEST_TIME - marker->duration)
+        marker->time = time;
+}
+
 bool marker_file_read(const struct archive *archive, struct marker_file *file,
                       struct error *error) {
     const char *path = archive->anchor.markers;
@@ -73,6 +85,8 @@ bool marker_file_read(const struct archive *archive, struct marker_file *file,
     }
     if (!success)
         marker_file_free(file);
+    array_each(marker, &file->markers)
+        follow_clock(archive, marker);
     return success;
 }
 

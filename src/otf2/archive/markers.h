@@ -11,6 +11,7 @@ struct marker {
     uint32_t kind; /* The rest is as OTF2 has it. */
     uint8_t scope;
     uint64_t scope_id;
+    uint32_t lane; /* If its scope is a lane or a rank, whose clock it then follows; else NONE. */
 };
 
 typedef ARRAY(struct marker) marker_list;

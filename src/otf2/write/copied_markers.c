@@ -4,11 +4,7 @@
 
 static bool is_selected(const struct marker *marker, const struct archive *source,
                         const struct selection *selection) {
-    uint32_t lane = marker->scope == OTF2_MARKER_SCOPE_LOCATION
-                        ? map_index(&source->lane_by_location, marker->scope_id)
-                    : marker->scope == OTF2_MARKER_SCOPE_LOCATION_GROUP
-                        ? map_index(&source->lane_by_location_group, marker->scope_id)
-                        : NONE;
+    uint32_t lane = marker->lane;
     return marker->time < selection->window.end &&
            marker->time + LARGER(marker->duration, 1) > selection->window.begin &&
            (lane == NONE || rank_set_holds(&selection->ranks, rank_of(&source->definitions, lane)));
