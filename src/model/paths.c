@@ -21,6 +21,7 @@ void paths_free(struct paths *paths) {
     for (size_t page = 0; page * PATH_PAGE_SIZE < paths->count; page++)
         free(paths->pages[page]);
     map_free(&paths->children);
+    map_free(&paths->deepest_leaves);
     pthread_mutex_destroy(&paths->lock);
     free(paths);
 }

@@ -31,6 +31,7 @@ struct path {
 struct paths {
     pthread_mutex_t lock;
     struct map children;
+    struct map deepest_leaves; /* For index/tree/deep_calls.c. */
     uint32_t count;
     struct path *pages[PATH_MAX_COUNT / PATH_PAGE_SIZE]; /* Never move, so reading needs no lock. */
 };

@@ -8,6 +8,7 @@
 #include "tests/support/check.h"
 #include "tests/support/files.h"
 #include "tests/support/rng.h"
+#include "tests/support/tables.h"
 #include "tests/support/traces.h"
 #include "tests/support/writers/raw_events.h"
 #include "tests/support/writers/trace_writer.h"
@@ -514,8 +515,45 @@ TEST(a_folder_needs_exactly_one_anchor) {
     check_refused(folder, "first/run\n", "second/run");
 }
 
-TEST(a_lane_ends_at_the_stack_limit) {
+/* The second descent is left by longjmp. Each call takes a tick for itself on each way. */
+TEST(calls_past_the_deepest_are_folded_into_it) {
+    enum { EXCESS = 1000, DEPTH = PATH_MAX_DEPTH + EXCESS };
+    struct trace_writer *writer = trace_writer_new(1);
+    ticks time = 0;
+    trace_writer_enter(writer, 0, time++, "main");
+    for (int i = 0; i < 2 * DEPTH; i++)
+        (i < DEPTH ? trace_writer_enter : trace_writer_leave)(writer, 0, time++, "recurse");
+    trace_writer_enter(writer, 0, time++, "setjmp");
+    for (int i = 0; i < DEPTH; i++)
+        trace_writer_enter(writer, 0, time++, "recurse");
+    trace_writer_leave(writer, 0, time++, "setjmp");
+    trace_writer_call(writer, 0, time, time + 5, "after");
+    trace_writer_leave(writer, 0, time + 5, "main");
+    const char *folder = trace_writer_finish(writer);
+    struct trace *trace = load_trace(folder, 1);
+    check_equal(damage_count(trace), 0);
+    check_equal(anomaly_count(trace, ANOMALY_STRAY_LEAVE), 0);
+    check_equal(anomaly_count(trace, ANOMALY_DEEP_CALL), 2 * EXCESS + 3);
+    /* As after reading an index file, a query is the first to need the leaves. */
+    map_free(&trace->index->paths->deepest_leaves);
+    struct query *query = query_open(trace->index, NULL);
+    for (size_t leaf = tree_leaf_count(index_tree(trace->index, 0)); leaf-- > 0;)
+        check(query_decode(query, 0, leaf)->count > 0);
+    query_close(query);
+    check(!index_is_stale(trace->index));
+    struct kept_table profile = table_keep(
+        "profile", &(struct report_request){.trace = trace,
+                                            .selection = &(struct selection){.window = ALL_TIME}});
+    assert_string_equal(table_text(&profile, 0, "region"), "recurse");
+    check_equal(table_number(&profile, 0, "exclusive_s"), 3 * DEPTH - 1);
+    assert_string_equal(table_text(&profile, 1, "region"), "after");
+    kept_table_free(&profile);
+    trace_close(trace);
+}
+
+TEST(a_lane_with_tasks_ends_at_the_stack_limit) {
     struct trace_writer *writer = trace_writer_new(2);
+    OTF2_EvtWriter_ThreadTaskSwitch(trace_writer_events(writer, 0), NULL, 0, COMM_SELF, 0, 1);
     const ticks depth = PATH_MAX_DEPTH + 1000;
     for (ticks time = 0; time < 2 * depth; time++)
         (time < depth ? trace_writer_enter : trace_writer_leave)(writer, 0, time, "recurse");
@@ -523,7 +561,7 @@ TEST(a_lane_ends_at_the_stack_limit) {
         trace_writer_call(writer, 1, time, time + 1, "work");
     check_equal(
         check_damage(trace_writer_finish(writer), ANOMALY_STACK_LIMIT, "run/0.evt", "nested"),
-        PATH_MAX_DEPTH);
+        PATH_MAX_DEPTH + 1);
 }
 
 TEST(only_the_recorder_turns_measurement_off_against_the_users_will) {
@@ -577,7 +615,8 @@ int main(void) {
         cmocka_unit_test(a_cut_anchor_loses_nothing),
         cmocka_unit_test(a_property_name_of_otf2_3_2_is_no_damage),
         cmocka_unit_test(a_folder_needs_exactly_one_anchor),
-        cmocka_unit_test(a_lane_ends_at_the_stack_limit),
+        cmocka_unit_test(calls_past_the_deepest_are_folded_into_it),
+        cmocka_unit_test(a_lane_with_tasks_ends_at_the_stack_limit),
         cmocka_unit_test(only_the_recorder_turns_measurement_off_against_the_users_will),
         cmocka_unit_test(a_trace_without_events_says_so),
         cmocka_unit_test(corrupt_bytes_in_any_file_do_no_harm),

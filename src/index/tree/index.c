@@ -9,7 +9,8 @@ static uint32_t *paths_of_contexts(const struct definitions *definitions, struct
     for (size_t i = 0; i < definitions->contexts.count; i++) {
         const struct context *context = &definitions->contexts.items[i];
         uint32_t parent = context->parent == NONE ? PATH_ROOT : context_paths[context->parent];
-        context_paths[i] = parent == NONE ? NONE : paths_child(paths, parent, context->region);
+        bool has_room = parent != NONE && paths_get(paths, parent)->depth < PATH_MAX_DEPTH;
+        context_paths[i] = has_room ? paths_child(paths, parent, context->region) : parent;
     }
     return context_paths;
 }

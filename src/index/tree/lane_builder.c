@@ -98,7 +98,7 @@ static bool note_collective(struct lane_builder *builder, const struct event *ev
 /* Such a record has a sound length, so the events after it can still be read. */
 static void note_corrupt_fields(struct lane_builder *builder, const struct event *event) {
     char *path = archive_lane_path(builder->index->archive, builder->lane, "evt");
-    size_t offset = cursor_offset_of(&builder->cursor, &builder->leaves.batch, event);
+    size_t offset = event_offset(&builder->leaves.batch, event);
     char *detail = string_format("%s: corrupt record at byte %zu", path, offset);
     anomaly_add(&builder->result->anomalies,
                 (struct anomaly){ANOMALY_CORRUPT_FIELDS, builder->lane, 1, event->time, detail});

@@ -1,5 +1,6 @@
 #include "index/tree/stack_tracker.h"
 
+#include "index/tree/deep_calls.h"
 #include "index/tree/unended.h"
 #include "otf2/events/fields.h"
 
@@ -63,6 +64,7 @@ static struct path_slot *new_slot(struct stack_tracker *tracker, uint32_t path) 
     struct path_slot *root = slot_number(tracker, 0); /* As a guess, it fits no region. */
     const struct path *shared = paths_get(tracker->paths, path);
     *slot = (struct path_slot){
+        .plain_region = shared->depth < PATH_MAX_DEPTH ? shared->region : NONE,
         .region = shared->region,
         .path = path,
         .parent = root,
@@ -205,6 +207,13 @@ static enum step_result end_copy(const struct move *move) {
     return oldest == NONE ? stay(move) : take_out_frame(move, oldest);
 }
 
+/* Takes a context whose path has PATH_MAX_DEPTH. */
+static bool is_folded(const struct move *move, uint32_t context) {
+    const struct definitions *definitions = archive_definitions(move->batch->translation->archive);
+    const uint32_t *paths = move->tracker->context_paths;
+    return paths[definitions->contexts.items[context].parent] == paths[context];
+}
+
 static enum step_result follow_context(const struct move *move) {
     struct context_event context;
     if (!read_context(move->batch, move->event, &context))
@@ -216,8 +225,12 @@ static enum step_result follow_context(const struct move *move) {
     uint32_t path = move->tracker->context_paths[context.context];
     if (path == NONE)
         return STEP_PAST_LIMIT;
-    if (move->event->kind == EVENT_CONTEXT_LEAVE)
+    if (UNLIKELY(depth_of(move, path) == PATH_MAX_DEPTH) && is_folded(move, context.context)) {
+        note(move, ANOMALY_DEEP_CALL, move->event->kind == EVENT_CONTEXT_ENTER);
+        context.new_frames = 0;
+    } else if (move->event->kind == EVENT_CONTEXT_LEAVE) {
         path = paths_get(move->tracker->paths, path)->parent;
+    }
     /* An unwind distance need not be true, so only frames that both stacks have stay. */
     uint32_t depth = depth_of(move, path);
     uint32_t common = paths_common_depth(move->tracker->paths, move->stack->top->path, path);
@@ -237,6 +250,11 @@ INLINE_CALLS enum step_result stack_tracker_step(struct stack_tracker *tracker, 
                                                  const struct event *event, struct step *step,
                                                  anomaly_list *anomalies) {
     const struct move move = {tracker, stack, batch, event, step, anomalies};
+    if (UNLIKELY(stack->top->depth == PATH_MAX_DEPTH) && event->kind <= EVENT_LEAVE &&
+        !on_gpu(&move) && event_is_folded(tracker, batch, event)) {
+        note(&move, ANOMALY_DEEP_CALL, event->kind == EVENT_ENTER);
+        return stay(&move);
+    }
     switch (event->kind) {
     case EVENT_ENTER:
         return enter(&move, event->region);

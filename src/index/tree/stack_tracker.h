@@ -39,7 +39,7 @@ struct guess {
 };
 
 struct path_slot {
-    uint32_t region;
+    uint32_t plain_region; /* NONE at PATH_MAX_DEPTH, where a leave may be a deeper call's. */
     uint32_t path;
     struct path_slot *parent;
     struct guess
@@ -47,6 +47,7 @@ struct path_slot {
     struct running_total running;
     region_mask regions;
     uint32_t depth;
+    uint32_t region;
 };
 
 struct stack_tracker {
@@ -58,6 +59,7 @@ struct stack_tracker {
     struct map children;
     struct switch_reader switches;    /* Of the lane at hand. */
     const struct lane_repair *repair; /* Of that lane, if it has unended regions; else NULL. */
+    bool seeks_deepest_leaves;        /* For index/tree/deep_calls.c. */
 };
 
 struct stack {
@@ -98,9 +100,9 @@ uint32_t stack_tracker_child(struct stack_tracker *tracker, uint32_t parent, uin
 static inline bool stack_try_enter(struct stack *stack, const struct stack_tracker *tracker,
                                    uint32_t region) {
     struct path_slot *child = stack->guess->first;
-    if (UNLIKELY(child->region != region))
+    if (UNLIKELY(child->plain_region != region))
         child = stack->guess->second;
-    if (UNLIKELY(child->region != region)) {
+    if (UNLIKELY(child->plain_region != region)) {
         uint32_t known = map_index(&tracker->children, map_pair(stack->top->path, region));
         if (known == NONE || region == REGION_UNDEFINED)
             return false;
@@ -112,7 +114,7 @@ static inline bool stack_try_enter(struct stack *stack, const struct stack_track
 }
 
 static inline bool stack_try_leave(struct stack *stack, uint32_t region) {
-    if (UNLIKELY(stack->top->region != region))
+    if (UNLIKELY(stack->top->plain_region != region))
         return false;
     *stack = (struct stack){stack->top->parent, &stack->top->guesses[AFTER_LEAVE]};
     return true;

@@ -38,15 +38,10 @@ void cursor_seek(struct cursor *cursor, size_t offset, ticks time) {
     cursor->from_start = false;
 }
 
-size_t cursor_offset_of(const struct cursor *cursor, const struct batch *batch,
-                        const struct event *event) {
-    return (size_t)(batch->chunk.next - cursor->file.data) + event->record;
-}
-
 void cursor_reject(struct cursor *cursor, struct batch *batch, const struct event *event) {
     size_t kept = (size_t)(event - batch->events);
     cursor->state = CURSOR_CORRUPT;
-    cursor->offset = cursor_offset_of(cursor, batch, event);
+    cursor->offset = event_offset(batch, event);
     cursor->events -= batch->count - kept;
     batch->count = kept;
 }
@@ -167,6 +162,7 @@ static void open_chunk(struct cursor *cursor, struct batch *batch) {
     cursor->chunk = chunk_open(file->data, file->size, start, chunk_size);
     batch->chunk = cursor->chunk.records;
     batch->chunk.next = file->data + start;
+    batch->chunk_offset = start;
     if (cursor->offset > start)
         cursor->chunk.records.next = file->data + cursor->offset;
 }

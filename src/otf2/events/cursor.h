@@ -15,7 +15,8 @@ enum { BATCH_SIZE = 256 };
  * is open. */
 struct batch {
     const struct translation *translation;
-    struct bytes chunk; /* The whole of it, header included. */
+    struct bytes chunk;  /* The whole of it, header included. */
+    size_t chunk_offset; /* In the file. */
     size_t count;
     struct event events[BATCH_SIZE];
 };
@@ -68,8 +69,9 @@ bool cursor_steady_from(struct cursor *cursor, uint64_t raw, ticks previous);
 /* Declares an event of the latest batch corrupt: the batch, and the lane, end before it. */
 void cursor_reject(struct cursor *cursor, struct batch *batch, const struct event *event);
 
-/* Where in the file the record of an event of the latest batch begins. */
-size_t cursor_offset_of(const struct cursor *cursor, const struct batch *batch,
-                        const struct event *event);
+/* Where in the file the record of an event of a batch begins. */
+static inline size_t event_offset(const struct batch *batch, const struct event *event) {
+    return batch->chunk_offset + event->record;
+}
 
 #endif
