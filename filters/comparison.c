@@ -6,7 +6,7 @@
 
 #include <string.h>
 
-/* A symbol comes before those that it begins with. */
+/* Longer symbols come first, so that <= is not read as <. */
 static const struct symbol {
     const char *text;
     enum relation relation;
@@ -41,8 +41,9 @@ static const struct field *parse_field(struct scanner *scanner, enum expression_
                      other == ABOUT_CALLS ? "calls" : "messages", subject_option(other));
     } else {
         struct suggestion nearest = {.typed = word.text};
-        for (const char *const *name = expression_fields(subject); *name; name++)
-            suggestion_offer(&nearest, *name);
+        for (field = fields_of(subject); field->name; field++)
+            suggestion_offer(&nearest, field->name);
+        suggestion_offer(&nearest, "not");
         fail_unknown(scanner, place, &nearest, "field");
     }
     return NULL;
@@ -63,7 +64,7 @@ static bool take_relation(struct scanner *scanner, struct comparison *comparison
 
 static bool parse_relation(struct scanner *scanner, struct comparison *comparison) {
     const char *place = scanner->next;
-    const struct field *field = comparison->field;
+    const struct field *field = &comparison->field;
     bool found = take_relation(scanner, comparison);
     if (field->type == VALUE_NAME)
         return (found && comparison->relation == IS_EQUAL) ||
@@ -79,7 +80,7 @@ static bool parse_glob(struct scanner *scanner, struct comparison *comparison) {
     struct token name;
     if (!scanner_take_name(scanner, &name))
         return false;
-    enum name_kind kind = comparison->field->names;
+    enum name_kind kind = comparison->field.names;
     struct fixed_names valid = names_fixed(kind);
     struct error cause;
     if (valid.count > 0 && !glob_has_wildcard(name.text) &&
@@ -92,7 +93,7 @@ static bool parse_glob(struct scanner *scanner, struct comparison *comparison) {
 
 static bool parse_list(struct scanner *scanner, struct comparison *comparison) {
     size_t length = strspn(scanner->next, "0123456789,-: \t");
-    char *text = string_format("%.*s", (int)length, scanner->next);
+    char *text = string_part(scanner->next, length);
     struct rank_set list;
     bool valid = parse_ranks(text, &list, &(struct error){0});
     free(text);
@@ -125,7 +126,7 @@ static bool parse_number(struct scanner *scanner, struct comparison *comparison)
         [VALUE_TIME] = "a time is needed, like 1.5ms",
         [VALUE_SIZE] = "a size is needed, like 64KiB",
     };
-    enum value_type type = comparison->field->type;
+    enum value_type type = comparison->field.type;
     const char *end = quantity_read(scanner->next, &comparison->number);
     if (!end)
         return scanner_fail(scanner, scanner->next, "%s", wanted[type]);
@@ -137,11 +138,14 @@ static bool parse_number(struct scanner *scanner, struct comparison *comparison)
 
 bool comparison_parse(struct scanner *scanner, enum expression_subject subject,
                       struct comparison *comparison) {
-    *comparison = (struct comparison){.field = parse_field(scanner, subject)};
-    if (!comparison->field || !parse_relation(scanner, comparison))
+    const struct field *field = parse_field(scanner, subject);
+    if (!field)
+        return false;
+    comparison->field = *field;
+    if (!parse_relation(scanner, comparison))
         return false;
     comparison->column = scanner_column(scanner, scanner->next);
-    if (comparison->field->type == VALUE_NAME)
+    if (comparison->field.type == VALUE_NAME)
         return parse_glob(scanner, comparison);
     return comparison->relation == IS_IN_LIST ? parse_list(scanner, comparison)
                                               : parse_number(scanner, comparison);
@@ -150,4 +154,5 @@ bool comparison_parse(struct scanner *scanner, enum expression_subject subject,
 void comparison_free(struct comparison *comparison) {
     free(comparison->glob);
     free(comparison->list);
+    free(comparison->matches);
 }

@@ -5,8 +5,8 @@
 
 #include <string.h>
 
-/* Until it is known what follows an operand, its ways out lead to the verdicts: what the operand
- * alone would give. Its branches are those from `first` on. */
+/* The parser backpatches. An operand's jumps first lead to the verdicts that it alone would give,
+ * and are redirected once the operator after it is known. */
 struct parser {
     struct scanner scanner;
     enum expression_subject subject;
@@ -14,13 +14,13 @@ struct parser {
     unsigned nesting;
 };
 
-static uint32_t branch_count(const struct parser *parser) {
-    return (uint32_t)parser->expression->branches.count;
+static uint32_t comparison_count(const struct parser *parser) {
+    return (uint32_t)parser->expression->comparisons.count;
 }
 
 static void redirect(struct parser *parser, uint32_t first, uint32_t on_drop, uint32_t on_keep) {
-    for (uint32_t i = first; i < branch_count(parser); i++) {
-        uint32_t *next = parser->expression->branches.items[i].next;
+    for (uint32_t i = first; i < comparison_count(parser); i++) {
+        uint32_t *next = parser->expression->comparisons.items[i].next;
         for (size_t answer = 0; answer < 2; answer++)
             if (next[answer] >= VERDICT_DROP)
                 next[answer] = next[answer] == VERDICT_KEEP ? on_keep : on_drop;
@@ -43,7 +43,7 @@ static bool parse_any(struct parser *parser);
 static bool parse_operand(struct parser *parser);
 
 static bool parse_negation(struct parser *parser) {
-    uint32_t first = branch_count(parser);
+    uint32_t first = comparison_count(parser);
     if (!parse_operand(parser))
         return false;
     redirect(parser, first, VERDICT_KEEP, VERDICT_DROP);
@@ -59,11 +59,11 @@ static bool parse_parentheses(struct parser *parser, const char *opening) {
     return scanner_take_symbol(scanner, ")") || fail_after_operand(scanner);
 }
 
-static bool parse_branch(struct parser *parser) {
-    struct branch branch = {.next = {VERDICT_DROP, VERDICT_KEEP}};
-    if (!comparison_parse(&parser->scanner, parser->subject, &branch.comparison))
+static bool parse_comparison(struct parser *parser) {
+    struct comparison comparison = {.next = {VERDICT_DROP, VERDICT_KEEP}};
+    if (!comparison_parse(&parser->scanner, parser->subject, &comparison))
         return false;
-    array_push(&parser->expression->branches, branch);
+    array_push(&parser->expression->comparisons, comparison);
     return true;
 }
 
@@ -71,7 +71,7 @@ static bool parse_operand(struct parser *parser) {
     const char *place = parser->scanner.next;
     bool is_negation = take_operator(parser, "not", "!");
     if (!is_negation && !scanner_take_symbol(&parser->scanner, "("))
-        return parse_branch(parser);
+        return parse_comparison(parser);
     if (parser->nesting == EXPRESSION_MAX_NESTING)
         return scanner_fail(&parser->scanner, place, "parentheses and 'not' nest at most %d deep",
                             EXPRESSION_MAX_NESTING);
@@ -82,21 +82,21 @@ static bool parse_operand(struct parser *parser) {
 }
 
 static bool parse_all(struct parser *parser) {
-    uint32_t first = branch_count(parser);
+    uint32_t first = comparison_count(parser);
     while (parse_operand(parser)) {
         if (!take_operator(parser, "and", "&&"))
             return true;
-        redirect(parser, first, VERDICT_DROP, branch_count(parser));
+        redirect(parser, first, VERDICT_DROP, comparison_count(parser));
     }
     return false;
 }
 
 static bool parse_any(struct parser *parser) {
-    uint32_t first = branch_count(parser);
+    uint32_t first = comparison_count(parser);
     while (parse_all(parser)) {
         if (!take_operator(parser, "or", "||"))
             return true;
-        redirect(parser, first, branch_count(parser), VERDICT_KEEP);
+        redirect(parser, first, comparison_count(parser), VERDICT_KEEP);
     }
     return false;
 }
@@ -115,9 +115,9 @@ bool expression_parse(enum expression_subject subject, const char *text,
 }
 
 void expression_free(struct expression *expression) {
-    array_each(branch, &expression->branches)
-        comparison_free(&branch->comparison);
-    array_free(&expression->branches);
+    array_each(comparison, &expression->comparisons)
+        comparison_free(comparison);
+    array_free(&expression->comparisons);
 }
 
 bool check_expression_syntax(enum expression_subject subject, const char *text,

@@ -1,4 +1,4 @@
-/* An expression, parsed but not yet tied to a trace. */
+/* The parser of --where and --messages. predicate.h ties its result to a trace. */
 #ifndef TVIEW_FILTERS_EXPRESSION_H
 #define TVIEW_FILTERS_EXPRESSION_H
 
@@ -6,17 +6,13 @@
 
 enum { EXPRESSION_MAX_NESTING = 64 };
 
-/* Where the branches end. Both are past the index of any branch. */
+/* A jump leads to a comparison, or to one of these verdicts, which lie past any such index. */
 enum { VERDICT_DROP = FILTER_TEXT_SIZE, VERDICT_KEEP };
 
-/* And, or and not become jumps, so that evaluation is one loop that stops as early as it can. */
-struct branch {
-    struct comparison comparison;
-    uint32_t next[2]; /* If it is false, and if it is true: a later branch, or a verdict. */
-};
-
+/* And, or and not become jumps to a later comparison or to a verdict, so that evaluation is one
+ * loop that stops as early as it can. A zeroed expression is off. */
 struct expression {
-    ARRAY(struct branch) branches; /* As typed. Evaluation starts at the first. */
+    ARRAY(struct comparison) comparisons; /* As typed. Evaluation starts at the first. */
 };
 
 /* On failure there is nothing to free. */

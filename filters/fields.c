@@ -2,59 +2,41 @@
 
 #include <strings.h>
 
-enum { SUBJECTS = ABOUT_MESSAGES + 1, MOST_FIELDS = 12 };
-
-/* A NULL name ends each list. */
-static const struct field fields[SUBJECTS][MOST_FIELDS + 1] =
-    {
-        [ABOUT_CALLS] =
-            {
-                {"region", FACT_REGION, VALUE_NAME, NAMES_OF_REGIONS},
-                {"group", FACT_REGION, VALUE_NAME, NAMES_OF_GROUPS},
-                {"file", FACT_REGION, VALUE_NAME, NAMES_OF_FILES},
-                {"depth", FACT_DEPTH, VALUE_COUNT, NAMES_NONE},
-                {"duration", FACT_DURATION, VALUE_TIME, NAMES_NONE},
-                {"caller", FACT_CALLER, VALUE_NAME, NAMES_OF_REGIONS},
-                {"within", FACT_ANY_CALLER, VALUE_NAME, NAMES_OF_REGIONS},
-                {"rank", FACT_LANE, VALUE_RANK, NAMES_NONE},
-                {"node", FACT_LANE, VALUE_NAME, NAMES_OF_NODES},
-                {"kind", FACT_LANE, VALUE_NAME, NAMES_OF_LANE_KINDS},
-            },
-        [ABOUT_MESSAGES] =
-            {
-                {"sender", FACT_SENDER, VALUE_RANK, NAMES_NONE},
-                {"receiver", FACT_RECEIVER, VALUE_RANK, NAMES_NONE},
-                {"rank", FACT_EITHER_END, VALUE_RANK, NAMES_NONE},
-                {"peer", FACT_EITHER_END, VALUE_RANK, NAMES_NONE},
-                {"tag", FACT_TAG, VALUE_COUNT, NAMES_NONE},
-                {"comm", FACT_COMMUNICATOR, VALUE_NAME, NAMES_OF_COMMUNICATORS},
-                {"communicator", FACT_COMMUNICATOR, VALUE_NAME, NAMES_OF_COMMUNICATORS},
-                {"bytes", FACT_BYTES, VALUE_SIZE, NAMES_NONE},
-                {"duration", FACT_FLIGHT_TIME, VALUE_TIME, NAMES_NONE},
-                {"sender_node", FACT_SENDER, VALUE_NAME, NAMES_OF_NODES},
-                {"receiver_node", FACT_RECEIVER, VALUE_NAME, NAMES_OF_NODES},
-            },
+static const struct field call_fields[] = {
+    {"region", FACT_REGION, VALUE_NAME, NAMES_OF_REGIONS},
+    {"group", FACT_REGION, VALUE_NAME, NAMES_OF_GROUPS},
+    {"file", FACT_REGION, VALUE_NAME, NAMES_OF_FILES},
+    {"depth", FACT_DEPTH, VALUE_COUNT, NAMES_NONE},
+    {"duration", FACT_DURATION, VALUE_TIME, NAMES_NONE},
+    {"caller", FACT_CALLER, VALUE_NAME, NAMES_OF_REGIONS},
+    {"within", FACT_ANY_CALLER, VALUE_NAME, NAMES_OF_REGIONS},
+    {"rank", FACT_LANE, VALUE_RANK, NAMES_NONE},
+    {"node", FACT_LANE, VALUE_NAME, NAMES_OF_NODES},
+    {"kind", FACT_LANE, VALUE_NAME, NAMES_OF_LANE_KINDS},
+    {0},
 };
 
-static const char *first_words[SUBJECTS][MOST_FIELDS + 2];
+static const struct field message_fields[] = {
+    {"sender", FACT_SENDER, VALUE_RANK, NAMES_NONE},
+    {"receiver", FACT_RECEIVER, VALUE_RANK, NAMES_NONE},
+    {"rank", FACT_EITHER_END, VALUE_RANK, NAMES_NONE},
+    {"peer", FACT_EITHER_END, VALUE_RANK, NAMES_NONE},
+    {"tag", FACT_TAG, VALUE_COUNT, NAMES_NONE},
+    {"comm", FACT_COMMUNICATOR, VALUE_NAME, NAMES_OF_COMMUNICATORS},
+    {"communicator", FACT_COMMUNICATOR, VALUE_NAME, NAMES_OF_COMMUNICATORS},
+    {"bytes", FACT_BYTES, VALUE_SIZE, NAMES_NONE},
+    {"duration", FACT_FLIGHT_TIME, VALUE_TIME, NAMES_NONE},
+    {"sender_node", FACT_SENDER, VALUE_NAME, NAMES_OF_NODES},
+    {"receiver_node", FACT_RECEIVER, VALUE_NAME, NAMES_OF_NODES},
+    {0},
+};
 
-static void list_first_words(void) {
-    for (size_t subject = 0; subject < SUBJECTS; subject++) {
-        const char **word = first_words[subject];
-        for (const struct field *field = fields[subject]; field->name; field++)
-            *word++ = field->name;
-        *word = "not";
-    }
-}
-
-const char *const *expression_fields(enum expression_subject subject) {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, list_first_words);
-    return first_words[subject];
+const struct field *fields_of(enum expression_subject subject) {
+    return subject == ABOUT_CALLS ? call_fields : message_fields;
 }
 
 const struct field *field_find(enum expression_subject subject, const char *name) {
-    for (const struct field *field = fields[subject]; field->name; field++)
+    for (const struct field *field = fields_of(subject); field->name; field++)
         if (strcasecmp(name, field->name) == 0)
             return field;
     return NULL;

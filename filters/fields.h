@@ -32,6 +32,8 @@ struct field {
     enum name_kind names; /* With VALUE_NAME. */
 };
 
+/* A NULL name ends the list. */
+const struct field *fields_of(enum expression_subject subject);
 /* In any letter case. NULL if the subject has no such field. */
 const struct field *field_find(enum expression_subject subject, const char *name);
 

@@ -9,15 +9,15 @@
 struct filter {
     struct filter_predicate predicate;
     bool *hidden; /* By region: what the globs and the filter file say. */
-    struct predicate calls;
-    struct predicate messages;
+    struct expression calls;
+    struct expression messages;
     uint32_t *twin_lanes;
 };
 
 static bool keeps_call(const void *context, const struct call_facts *call) {
     const struct filter *filter = context;
     return !filter->hidden[call->region] &&
-           (filter->calls.count == 0 || predicate_keeps_call(&filter->calls, call));
+           (filter->calls.comparisons.count == 0 || predicate_keeps_call(&filter->calls, call));
 }
 
 static bool keeps_message(const void *context, const struct message *message) {
@@ -30,7 +30,7 @@ static void apply_globs(const struct definitions *definitions, const char *optio
                         const char *globs, bool verdict, bool *hidden, buffer *warnings) {
     while (*globs) {
         size_t length = strcspn(globs, "\n");
-        char *glob = string_format("%.*s", (int)length, globs);
+        char *glob = string_part(globs, length);
         bool *matches = names_match(definitions, NAMES_OF_REGIONS, glob, option, warnings);
         for (size_t region = 0; region < definitions->regions.count; region++)
             if (matches[region])
@@ -80,8 +80,8 @@ struct filter *filter_new(const struct definitions *definitions, const struct fi
 void filter_free(struct filter *filter) {
     if (!filter)
         return;
-    predicate_free(&filter->calls);
-    predicate_free(&filter->messages);
+    expression_free(&filter->calls);
+    expression_free(&filter->messages);
     free(filter->hidden);
     free(filter->twin_lanes);
     free(filter);

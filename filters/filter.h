@@ -9,9 +9,9 @@
 
 enum { FILTER_GLOBS_SIZE = 4096, FILTER_TEXT_SIZE = 1024 };
 
-/* Plain data. What is empty is off. A call is kept if it passes all that are on. */
+/* The filters as typed. An empty text is off. A call is kept if it passes all that are on. */
 struct filter_text {
-    char only[FILTER_GLOBS_SIZE]; /* In these two, each glob ends in a newline. */
+    char only[FILTER_GLOBS_SIZE]; /* In `only` and `hide`, a newline ends each glob. */
     char hide[FILTER_GLOBS_SIZE];
     char where[FILTER_TEXT_SIZE];
     char messages[FILTER_TEXT_SIZE];
@@ -20,13 +20,10 @@ struct filter_text {
 
 enum expression_subject { ABOUT_CALLS, ABOUT_MESSAGES };
 
-/* Finds what is wrong whatever the trace. The message has three lines: the cause with its column,
- * then, each after two spaces, the expression and a caret under the place. */
+/* Checks an expression without a trace. An error has three lines: the cause with its column, then,
+ * each after two spaces, the expression and a caret under the place. */
 bool check_expression_syntax(enum expression_subject subject, const char *text,
                              struct error *error);
-
-/* The words that an expression can begin with, for completion. NULL ends the list. */
-const char *const *expression_fields(enum expression_subject subject);
 
 /* A Score-P filter file. It is read once, so it may be a pipe. NULL on failure. */
 struct filter_file;

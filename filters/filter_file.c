@@ -50,8 +50,8 @@ static enum keyword keyword_in_any_case(const char *word) {
     return keyword;
 }
 
-/* To Score-P, `include` among patterns is a function's name. So it is here, unless the file has
- * shown that it writes keywords that way. */
+/* Score-P reads a lower-case `include` among patterns as a function's name. So does this, unless
+ * the file has already had a keyword that is not in capitals. */
 static enum keyword classify(struct reader *reader, const char *word) {
     enum keyword keyword = keyword_in_any_case(word);
     if (keyword == NO_KEYWORD || strcmp(word, keywords[keyword]) == 0)
@@ -196,7 +196,5 @@ char *filter_file_pattern(const char *name) {
     buffer pattern = {0};
     while (*name)
         add_character(&pattern, text_take_printable(&name));
-    char *result = string_copy(buffer_text(&pattern));
-    array_free(&pattern);
-    return result;
+    return buffer_take(&pattern);
 }

@@ -1,5 +1,6 @@
 #include "filters/glob.h"
 
+#include "base/text/names.h"
 #include "filters/filter.h"
 
 #include <fnmatch.h>
@@ -35,7 +36,22 @@ char *glob_for_name(const char *name) {
         else
             buffer_add_bytes(&glob, name, 1);
     }
-    char *result = string_copy(buffer_text(&glob));
-    array_free(&glob);
-    return result;
+    return buffer_take(&glob);
+}
+
+char *glob_for_label(const char *label) {
+    if (!(strstr(label, "...") || strpbrk(label, "<(")) || !label[strspn(label, ".")])
+        return NULL;
+    char *escaped = glob_for_name(label);
+    /* A C++ name may also have lost its scopes without a mark. */
+    char *glob = string_format("*%s", escaped);
+    free(escaped);
+    for (char *dots = glob; (dots = strstr(dots, "..."));)
+        memset(dots, '*', strspn(dots, "."));
+    return glob;
+}
+
+bool region_has_label(const struct region *region, const char *label, const char *glob) {
+    return name_has_form(region->short_name, label) ||
+           (glob && glob_matches(glob, region->short_name));
 }

@@ -3,7 +3,6 @@
 #include "base/text/suggest.h"
 #include "base/text/text.h"
 #include "filters/glob.h"
-#include "filters/labels.h"
 
 #include <fnmatch.h>
 #include <string.h>
@@ -13,7 +12,7 @@ enum { MOST_QUOTED_CHARACTERS = 120 };
 static const char *const lane_kind_names[] = {
     [LANE_THREAD] = "thread", [LANE_GPU] = "gpu", [LANE_METRIC] = "metric"};
 
-/* Either may match. Both are empty where the trace has no name. */
+/* A glob may match either spelling. Both are empty where the trace has no name. */
 struct spellings {
     const char *usual;
     const char *other;
@@ -71,8 +70,8 @@ static bool matches(enum name_kind kind, const char *glob, const char *name) {
     return strcmp(glob, name) == 0 || glob_matches(glob, name);
 }
 
-/* NULL if there are no names. One that holds the text comes first: `solve` is many edits from
- * `grid::solve(double)`. */
+/* The name to suggest, or NULL if there are none. A name that contains the text is preferred, since
+ * `solve` is many edits away from `grid::solve(double)`. */
 static const char *nearest_name(const struct definitions *definitions, enum name_kind kind,
                                 const char *glob) {
     struct suggestion nearest = {.typed = glob};

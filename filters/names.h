@@ -27,9 +27,9 @@ struct fixed_names {
 struct fixed_names names_fixed(enum name_kind kind);
 const char *names_noun(enum name_kind kind);
 
-/* Says by region, lane or communicator whether it matches; the caller frees that. A glob that
- * matches no whole name of a region is tried on what the screen shows. If nothing matches, a line
- * that begins with `origin` is added to `warnings`. */
+/* Returns a flag for each region, lane or communicator: whether it matches. The caller frees them.
+ * A glob that matches no full name of a region is tried on what the screen shows. If nothing
+ * matches, a line that begins with `origin` is added to `warnings`. */
 bool *names_match(const struct definitions *definitions, enum name_kind kind, const char *glob,
                   const char *origin, buffer *warnings);
 

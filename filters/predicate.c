@@ -1,32 +1,16 @@
 #include "filters/predicate.h"
 
-#include "filters/expression.h"
-
-/* A branch of the expression, ready to be asked. */
-struct test {
-    enum fact fact;
-    bool negated;
-    uint32_t next[2];
-
-    bool *matches;       /* By region, lane or communicator. */
-    region_mask regions; /* Those that match, for FACT_ANY_CALLER. */
-
-    struct rank_set *list; /* If NULL, the numbers that match are [least, end). */
-    uint128 least;
-    uint128 end;
-};
-
-static bool matches_number(const struct test *test, uint64_t number) {
+static bool matches_number(const struct comparison *test, uint64_t number) {
     if (test->list)
         return rank_set_holds(test->list, (uint32_t)number);
     return number >= test->least && number < test->end;
 }
 
-static bool matches_entry(const struct test *test, uint32_t entry) {
+static bool matches_entry(const struct comparison *test, uint32_t entry) {
     return entry != NONE && test->matches[entry];
 }
 
-static void set_bounds(struct test *test, enum relation relation, struct rounded value) {
+static void set_bounds(struct comparison *test, enum relation relation, struct rounded value) {
     test->least = 0;
     test->end = ~(uint128)0;
     if (relation == IS_EQUAL || relation == IS_AT_LEAST)
@@ -39,7 +23,7 @@ static void set_bounds(struct test *test, enum relation relation, struct rounded
         test->end = value.up;
 }
 
-static void match_ranks(struct test *test, const struct definitions *definitions,
+static void match_ranks(struct comparison *test, const struct definitions *definitions,
                         const char *origin, buffer *warnings) {
     test->matches = memory_new(definitions->lanes.count, sizeof *test->matches);
     for (uint32_t lane = 0; lane < definitions->lanes.count; lane++)
@@ -51,58 +35,37 @@ static void match_ranks(struct test *test, const struct definitions *definitions
                   definitions->ranks.count - 1);
 }
 
-static struct test compile_branch(const struct branch *branch,
-                                  const struct definitions *definitions, const char *origin,
-                                  buffer *warnings) {
-    const struct comparison *comparison = &branch->comparison;
-    const struct field *field = comparison->field;
-    struct test test = {.fact = field->fact,
-                        .negated = comparison->negated,
-                        .next = {branch->next[false], branch->next[true]}};
+static void bind_to_trace(struct comparison *test, const struct definitions *definitions,
+                          const char *origin, buffer *warnings) {
+    const struct field *field = &test->field;
     if (field->type == VALUE_NAME) {
-        test.matches = names_match(definitions, field->names, comparison->glob, origin, warnings);
+        test->matches = names_match(definitions, field->names, test->glob, origin, warnings);
         if (field->fact == FACT_ANY_CALLER)
             for (uint32_t region = 0; region < definitions->regions.count; region++)
-                test.regions |= test.matches[region] ? region_bit(region) : 0;
-    } else if (comparison->list) {
-        test.list = memory_copy(comparison->list, 1, sizeof *test.list);
-    } else {
+                test->regions |= test->matches[region] ? region_bit(region) : 0;
+    } else if (!test->list) {
         uint64_t scale = field->type == VALUE_TIME ? definitions->ticks_per_second : 1;
-        set_bounds(&test, comparison->relation, quantity_times(comparison->number, scale));
+        set_bounds(test, test->relation, quantity_times(test->number, scale));
     }
     if (field->type == VALUE_RANK)
-        match_ranks(&test, definitions, origin, warnings);
-    return test;
+        match_ranks(test, definitions, origin, warnings);
 }
 
-bool predicate_compile(struct predicate *predicate, const struct definitions *definitions,
+bool predicate_compile(struct expression *predicate, const struct definitions *definitions,
                        enum expression_subject subject, const char *text, buffer *warnings,
                        struct error *error) {
-    struct expression expression;
     struct error cause;
-    if (!expression_parse(subject, text, &expression, &cause))
+    if (!expression_parse(subject, text, predicate, &cause))
         return fail(error, "%s, %s", subject_option(subject), cause.message);
-    *predicate = (struct predicate){memory_new(expression.branches.count, sizeof(struct test)), 0};
-    array_each(branch, &expression.branches) {
-        char *origin =
-            string_format("%s, column %zu", subject_option(subject), branch->comparison.column);
-        predicate->tests[predicate->count++] =
-            compile_branch(branch, definitions, origin, warnings);
+    array_each(test, &predicate->comparisons) {
+        char *origin = string_format("%s, column %zu", subject_option(subject), test->column);
+        bind_to_trace(test, definitions, origin, warnings);
         free(origin);
     }
-    expression_free(&expression);
     return true;
 }
 
-void predicate_free(struct predicate *predicate) {
-    for (size_t i = 0; i < predicate->count; i++) {
-        free(predicate->tests[i].matches);
-        free(predicate->tests[i].list);
-    }
-    free(predicate->tests);
-}
-
-static bool matches_any_caller(const struct test *test, const struct call_facts *call) {
+static bool matches_any_caller(const struct comparison *test, const struct call_facts *call) {
     for (const struct path *path = paths_get(call->paths, call->callers);
          path->regions & test->regions; path = paths_get(call->paths, path->parent))
         if (test->matches[path->region])
@@ -110,8 +73,8 @@ static bool matches_any_caller(const struct test *test, const struct call_facts 
     return false;
 }
 
-static bool matches_call(const struct test *test, const struct call_facts *call) {
-    switch (test->fact) {
+static bool matches_call(const struct comparison *test, const struct call_facts *call) {
+    switch (test->field.fact) {
     case FACT_REGION:
         return test->matches[call->region];
     case FACT_CALLER:
@@ -127,17 +90,17 @@ static bool matches_call(const struct test *test, const struct call_facts *call)
     }
 }
 
-bool predicate_keeps_call(const struct predicate *predicate, const struct call_facts *call) {
+bool predicate_keeps_call(const struct expression *predicate, const struct call_facts *call) {
     uint32_t next = 0;
     while (next < VERDICT_DROP) {
-        const struct test *test = &predicate->tests[next];
+        const struct comparison *test = &predicate->comparisons.items[next];
         next = test->next[matches_call(test, call) != test->negated];
     }
     return next == VERDICT_KEEP;
 }
 
-static bool matches_message(const struct test *test, const struct message *message) {
-    switch (test->fact) {
+static bool matches_message(const struct comparison *test, const struct message *message) {
+    switch (test->field.fact) {
     case FACT_SENDER:
         return matches_entry(test, message->sender);
     case FACT_RECEIVER:
@@ -155,25 +118,25 @@ static bool matches_message(const struct test *test, const struct message *messa
     }
 }
 
-bool predicate_keeps_message(const struct predicate *predicate, const struct message *message) {
+bool predicate_keeps_message(const struct expression *predicate, const struct message *message) {
     bool has_flight_time = message->matched && message->received >= message->sent;
     uint32_t next = 0;
     while (next < VERDICT_DROP) {
-        const struct test *test = &predicate->tests[next];
-        bool is_known = has_flight_time || test->fact != FACT_FLIGHT_TIME;
+        const struct comparison *test = &predicate->comparisons.items[next];
+        bool is_known = has_flight_time || test->field.fact != FACT_FLIGHT_TIME;
         next = test->next[is_known && matches_message(test, message) != test->negated];
     }
     return next == VERDICT_KEEP;
 }
 
-bool predicate_uses(const struct predicate *predicate, enum fact fact) {
-    for (size_t i = 0; i < predicate->count; i++)
-        if (predicate->tests[i].fact == fact)
+bool predicate_uses(const struct expression *predicate, enum fact fact) {
+    array_each(test, &predicate->comparisons)
+        if (test->field.fact == fact)
             return true;
     return false;
 }
 
-/* Parts the twins that answer a test differently. Returns whether lanes now differ at all. */
+/* Separates lanes that answer a test differently. Returns whether any lanes now differ. */
 static bool part_twins(uint32_t *twins, size_t lane_count, const bool *answers) {
     struct map first_alike = {0};
     for (uint32_t lane = 0; lane < lane_count; lane++) {
@@ -186,12 +149,12 @@ static bool part_twins(uint32_t *twins, size_t lane_count, const bool *answers) 
     return differ;
 }
 
-uint32_t *predicate_twin_lanes(const struct predicate *predicate, size_t lane_count) {
+uint32_t *predicate_twin_lanes(const struct expression *predicate, size_t lane_count) {
     uint32_t *twins = memory_new(lane_count, sizeof *twins);
     bool differ = false;
-    for (size_t i = 0; i < predicate->count; i++)
-        if (predicate->tests[i].fact == FACT_LANE)
-            differ = part_twins(twins, lane_count, predicate->tests[i].matches);
+    array_each(test, &predicate->comparisons)
+        if (test->field.fact == FACT_LANE)
+            differ = part_twins(twins, lane_count, test->matches);
     if (differ)
         return twins;
     free(twins);

@@ -30,7 +30,7 @@ bool quantity_apply_unit(struct quantity *quantity, const struct unit *units, co
 /* Reads all of a text such as `500MB` or `2 GiB`. */
 bool parse_byte_size(const char *text, uint64_t *size);
 
-/* The whole numbers around a product. All three are 2^64 if it is more than that. */
+/* A product, rounded three ways. All three are 2^64 if the product is larger. */
 struct rounded {
     uint128 down;
     uint128 nearest;

@@ -20,7 +20,7 @@ bool check_ranks_exist(const struct rank_set *set, const struct definitions *def
 /* Text that parse_ranks reads back. */
 void format_ranks(const struct rank_set *set, buffer *text);
 
-/* The same for ranks in ascending order. */
+/* Like format_ranks, for a list of ranks in ascending order. */
 void format_rank_list(const uint32_t *ranks, size_t count, buffer *text);
 
 #endif

@@ -86,7 +86,7 @@ static bool take_quoted_name(struct scanner *scanner, struct token *name) {
     return true;
 }
 
-/* It keeps the parentheses that it opens itself, as in `f(int)`. */
+/* An unquoted name includes the parentheses that it opens itself, as in `f(int)`. */
 static size_t bare_name_length(const char *text) {
     const char *end = text;
     for (size_t open = 0; *end && !blank_length(end); end += escaped_length(end)) {

@@ -1,6 +1,6 @@
-/* Takes an expression's text apart, and points at places in it. The parser says what it expects,
- * since `!`, `(` and `*` can be part of a name. Whatever takes something skips the blanks after it.
- */
+/* Splits an expression into tokens, and points errors at their place. The parser says which token
+ * it expects, since `!`, `(` and `*` can be part of a name. Each token's trailing blanks are
+ * skipped. */
 #ifndef TVIEW_FILTERS_SCANNER_H
 #define TVIEW_FILTERS_SCANNER_H
 
@@ -31,7 +31,7 @@ struct token scanner_take_word(struct scanner *scanner);
 /* A name or a glob, bare or in quotes. */
 bool scanner_take_name(struct scanner *scanner, struct token *name);
 
-/* In characters, from 1. */
+/* The column of a place, in characters from 1. */
 size_t scanner_column(const struct scanner *scanner, const char *place);
 
 /* Fails in the form that check_expression_syntax describes. */

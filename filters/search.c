@@ -1,7 +1,7 @@
 #include "filters/search.h"
 
 #include "base/text/suggest.h"
-#include "filters/labels.h"
+#include "filters/glob.h"
 
 #include <ctype.h>
 #include <fnmatch.h>

@@ -18,7 +18,7 @@ struct region_matches {
  * whatever the result. */
 bool match_regions(const struct definitions *definitions, const char *pattern,
                    struct region_matches *matches, struct error *error);
-/* The same, but a region whose whole or short name is the pattern is the only match. */
+/* Like match_regions, but a region whose full or short name is the pattern is the only match. */
 bool match_named_regions(const struct definitions *definitions, const char *pattern,
                          struct region_matches *matches, struct error *error);
 void match_group(const struct definitions *definitions, enum group group,

@@ -1,10 +1,10 @@
 #include "filters/times.h"
 
 #include "base/buffer.h"
+#include "base/text/text.h"
 #include "filters/quantity.h"
 #include "index/mpi/mpi_phases.h"
 
-#include <ctype.h>
 #include <stdio.h>
 #include <string.h>
 #include <strings.h>
@@ -43,11 +43,7 @@ static bool read_word(const char *word, struct typed_time *time) {
 
 static bool read_time(const char *text, size_t length, struct typed_time *time,
                       struct error *error) {
-    for (; length > 0 && isspace((unsigned char)*text); length--)
-        text++;
-    while (length > 0 && isspace((unsigned char)text[length - 1]))
-        length--;
-    char *word = string_format("%.*s", (int)length, text);
+    char *word = text_trimmed(text, length);
     bool valid =
         read_word(word, time) ||
         fail(error, "'%s' is not a time; write one like 1.5s, 200ms, 30us, 10%%, init or finalize",
@@ -140,8 +136,8 @@ static bool fail_past_end(const struct trace *trace, const char *text, struct er
                 exact_time(trace, whole.end - 1).text);
 }
 
-bool parse_time_until(const struct trace *trace, ticks end, const char *text, ticks *time,
-                      struct error *error) {
+bool parse_time(const struct trace *trace, ticks end, const char *text, ticks *time,
+                struct error *error) {
     struct typed_time typed;
     struct range whole = {trace_range(trace).begin, end};
     if (!read_instant(text, &typed, error) || !resolve(trace, whole, typed, time, error))
@@ -151,8 +147,8 @@ bool parse_time_until(const struct trace *trace, ticks end, const char *text, ti
     return *time < whole.end || fail_past_end(trace, text, error);
 }
 
-bool parse_window_until(const struct trace *trace, ticks end, const char *text,
-                        struct range *window, struct error *error) {
+bool parse_window(const struct trace *trace, ticks end, const char *text, struct range *window,
+                  struct error *error) {
     struct typed_time ends[2];
     struct range whole = {trace_range(trace).begin, end};
     struct range result = whole;

@@ -8,21 +8,11 @@
 /* One time: `1.5s`, `200ms`, `30us`, `5ns`, `2min`, `1h`, `10%`, `init` (the last exit from
  * MPI_Init) or `finalize` (the last entry into MPI_Finalize). A bare number is seconds. The trace
  * is taken to last until `end`. */
-bool parse_time_until(const struct trace *trace, ticks end, const char *text, ticks *time,
-                      struct error *error);
+bool parse_time(const struct trace *trace, ticks end, const char *text, ticks *time,
+                struct error *error);
 /* FROM:TO, where either may be left out. The result is not empty, and ends by `end`. */
-bool parse_window_until(const struct trace *trace, ticks end, const char *text,
-                        struct range *window, struct error *error);
-
-static inline bool parse_time(const struct trace *trace, const char *text, ticks *time,
-                              struct error *error) {
-    return parse_time_until(trace, trace_range(trace).end, text, time, error);
-}
-
-static inline bool parse_window(const struct trace *trace, const char *text, struct range *window,
-                                struct error *error) {
-    return parse_window_until(trace, trace_range(trace).end, text, window, error);
-}
+bool parse_window(const struct trace *trace, ticks end, const char *text, struct range *window,
+                  struct error *error);
 
 /* Checks the spelling alone, so that a mistake is reported before a long load. */
 bool check_time_syntax(const char *text, struct error *error);

@@ -48,7 +48,7 @@ static void add_globs(buffer *words, const char *name, const char *globs, const 
     if (*base)
         add_shell_option(words, name, "off");
     for (const char *end; (end = strchr(globs, '\n')); globs = end + 1) {
-        char *glob = string_format("%.*s", (int)(end - globs), globs);
+        char *glob = string_part(globs, (size_t)(end - globs));
         add_shell_option(words, name, glob);
         free(glob);
     }

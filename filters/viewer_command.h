@@ -7,7 +7,7 @@
 #include "load/trace.h"
 #include "model/selection.h"
 
-/* In the order in which the viewer must apply them. */
+/* The parts of the command line, in the order in which the viewer must apply them. */
 enum setting {
     SETTING_CLOCKS,
     SETTING_INSPECT, /* Early, since it decides how many rows there is room for. */
@@ -59,7 +59,7 @@ struct viewer_command {
 
 void viewer_command_set_raw_clocks(struct viewer_command *command);
 void viewer_command_set_ranks(struct viewer_command *command, const struct rank_set *ranks);
-/* Only those that differ from `base`, which is NULL for no filters. */
+/* Adds the filters that differ from `base`, which is NULL for no filters. */
 void viewer_command_set_filters(struct viewer_command *command, const struct filter_text *filters,
                                 const struct filter_text *base);
 void viewer_command_set_cursor(struct viewer_command *command, const struct trace *trace,

@@ -15,7 +15,7 @@ enum { WRITER, READER };
 
 /* The functions on one side, in one order for both: that of their largest flows. */
 struct side {
-    ARRAY(char *) names; /* As they are shown. */
+    string_list names; /* As they are shown. */
     index_array place_of_row;
     uint32_t first; /* These two: the part that is shown. */
     uint32_t shown;
@@ -27,7 +27,7 @@ struct flow_grid {
 };
 
 static uint64_t key_of(const char *name) {
-    return hash_bytes(name, strlen(name), 0);
+    return hash_text(name, 0);
 }
 
 static struct side side_of(const struct table *table, size_t column) {
@@ -53,9 +53,7 @@ static struct side side_of(const struct table *table, size_t column) {
 }
 
 static void side_free(struct side *side) {
-    array_each(name, &side->names)
-        free(*name);
-    array_free(&side->names);
+    strings_free(&side->names);
     array_free(&side->place_of_row);
 }
 
@@ -104,8 +102,7 @@ static void label_function(const void *context, enum pair_side which, uint32_t p
                            buffer *text) {
     const struct flow_grid *grid = context;
     const struct side *side = which == SIDE_DOWN ? &grid->writers : &grid->readers;
-    buffer_clear(text);
-    buffer_add(text, side->names.items[side->first + place]);
+    buffer_set(text, side->names.items[side->first + place]);
 }
 
 static void add_excerpt(buffer *text, const char *things, const struct side *side) {

@@ -88,8 +88,7 @@ static void list_owners(const struct chart_scene *scene, index_array *owners) {
 }
 
 static void name_owner(const struct chart_scene *scene, uint32_t owner, buffer *text) {
-    buffer_clear(text);
-    buffer_add(text, by_node(scene) ? scene->timeline->trace->definitions->nodes.items[owner]
+    buffer_set(text, by_node(scene) ? scene->timeline->trace->definitions->nodes.items[owner]
                                     : format_integer(owner).text);
 }
 

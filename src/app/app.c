@@ -92,8 +92,7 @@ void app_notify(struct app *app, const char *format, ...) {
 void app_warn(struct app *app, const char *text) {
     app = app_active(app);
 
-    buffer_clear(&app->notice);
-    buffer_add(&app->notice, text);
+    buffer_set(&app->notice, text);
     app->notice_is_warning = true;
     app->notice_is_unasked = false;
 }

@@ -22,10 +22,10 @@ struct binding {
 struct prompt {
     bool searching; /* Opened with `/`. */
     buffer text;
-    size_t point;          /* A byte offset. */
-    ARRAY(char *) history; /* Each starts with its `:` or `/`. */
+    size_t point;        /* A byte offset. */
+    string_list history; /* Each starts with its `:` or `/`. */
     size_t recalled;
-    ARRAY(char *) completions;
+    string_list completions;
     size_t completion_start; /* Each is a whole line; this is where the completed word begins. */
     size_t next_completion;
 };

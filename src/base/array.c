@@ -1,13 +1,19 @@
 #include "base/array.h"
 
 void *array_grow(void *items, size_t *capacity, size_t wanted, size_t size) {
-    /* Small blocks are copied to grow, and their untouched end costs nothing; large ones are
-     * remapped. */
+    /* Growing a small block copies it, so it grows by much; its untouched end costs nothing. A
+     * large block is only remapped. */
     enum { REMAPPED_SIZE = 2 << 20 };
     size_t grown =
         (*capacity * size < REMAPPED_SIZE ? 3 * *capacity : *capacity + *capacity / 2) + 8;
     *capacity = LARGER(wanted, grown);
     return memory_resize(items, *capacity, size);
+}
+
+void strings_free(string_list *strings) {
+    array_each(string, strings)
+        free(*string);
+    array_free(strings);
 }
 
 int compare_uint32(const void *a, const void *b) {

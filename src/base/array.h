@@ -12,7 +12,7 @@
         size_t capacity;                                                                           \
     }
 
-/* Returns `items` with room for at least `wanted`, and updates `capacity`. */
+/* Returns `items` with room for at least `wanted` items, and updates `capacity`. */
 void *array_grow(void *items, size_t *capacity, size_t wanted, size_t size) NEVER_NULL;
 
 #define array_reserve(array, wanted)                                                               \
@@ -49,6 +49,10 @@ void *array_grow(void *items, size_t *capacity, size_t wanted, size_t size) NEVE
 
 typedef ARRAY(uint32_t) index_array;
 typedef ARRAY(uint8_t) byte_array;
+typedef ARRAY(char *) string_list;
+
+/* Frees the strings and the list. */
+void strings_free(string_list *strings);
 
 int compare_uint32(const void *a, const void *b);
 int compare_uint64(const void *a, const void *b);

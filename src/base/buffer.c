@@ -1,7 +1,5 @@
 #include "base/buffer.h"
 
-#include <stdarg.h>
-#include <stdio.h>
 #include <string.h>
 
 void buffer_add_bytes(buffer *text, const char *bytes, size_t size) {
@@ -18,17 +16,25 @@ void buffer_add(buffer *text, const char *more) {
 }
 
 void buffer_format(buffer *text, const char *format, ...) {
-    char *more = NULL;
     va_list arguments;
     va_start(arguments, format);
-    int length = vasprintf(&more, format, arguments);
+    char *more = string_vformat(format, arguments);
     va_end(arguments);
-    if (length < 0)
-        memory_exhausted();
-    buffer_add_bytes(text, more, (size_t)length);
+    buffer_add(text, more);
     free(more);
 }
 
 void buffer_clear(buffer *text) {
     text->count = 0;
+}
+
+void buffer_set(buffer *text, const char *content) {
+    buffer_clear(text);
+    buffer_add(text, content);
+}
+
+char *buffer_take(buffer *text) {
+    char *string = string_copy(buffer_text(text));
+    array_free(text);
+    return string;
 }

@@ -4,7 +4,7 @@
 
 enum { CHAINS = CHECKSUM_BLOCK / sizeof(uint64_t), PREFETCH_DISTANCE = 2048 };
 
-/* Each step can be undone, so a change to any one word changes the result. */
+/* This step is invertible, so a change to any one word changes the checksum. */
 static inline uint64_t absorb(uint64_t state, uint64_t word) {
     state = (state ^ word) * 0x9e3779b97f4a7c15U;
     return state << 29 | state >> 35;

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-/* Returns where the next `size` bytes lie; NULL if they lie nowhere. */
+/* Returns the place of the next `size` bytes, or NULL if the codec only measures or has failed. */
 static uint8_t *advance(struct codec *codec, size_t size) {
     if (codec->mode == CODEC_READS)
         codec->failed |= size > codec->bytes.count - codec->offset;

@@ -22,7 +22,7 @@ static inline struct codec codec_reading(byte_array bytes) {
 void code_bytes(struct codec *codec, void *value, size_t size);
 /* Returns the items. Those that were read lie in the codec's bytes. */
 void *code_items(struct codec *codec, void *items, size_t *count, size_t item_size);
-/* The same for a text, which may be NULL. */
+/* Like code_items, for a text that may be NULL. */
 char *code_text(struct codec *codec, char *text);
 void code_padding(struct codec *codec, size_t alignment);
 

@@ -4,7 +4,9 @@
 
 #include "base/common.h"
 
-/* Cut to 32 bits this is NONE, so a map of indexes needs no special case. */
+#include <string.h>
+
+/* Truncated to 32 bits, MAP_ABSENT is NONE, so a map of indexes needs no special case. */
 #define MAP_ABSENT UINT64_MAX
 
 struct map_slot {
@@ -47,7 +49,7 @@ void map_grow(struct map *map);
 /* Moves later entries of the probe sequence back into the hole, so that no tombstone is needed. */
 void map_close_hole(struct map *map, size_t hole);
 
-/* This and map_remove return the value that the key had before, or MAP_ABSENT. */
+/* map_put and map_remove return the value that the key had before, or MAP_ABSENT. */
 static inline uint64_t map_put(struct map *map, uint64_t key, uint64_t value) {
     if (2 * map->count >= map->capacity)
         map_grow(map);
@@ -79,5 +81,9 @@ void map_free(struct map *map);
 
 /* A hash that is the same in every run. Chain calls through `seed`. */
 uint64_t hash_bytes(const void *bytes, size_t size, uint64_t seed);
+
+static inline uint64_t hash_text(const char *text, uint64_t seed) {
+    return hash_bytes(text, strlen(text), seed);
+}
 
 #endif

@@ -3,7 +3,6 @@
 #include "base/files/unfinished.h"
 
 #include <malloc.h>
-#include <stdarg.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <string.h>
@@ -12,13 +11,13 @@
 
 static void (*exhaustion_hook)(void);
 
-/* By default, glibc gives each large block back at once, and the next lane faults its pages in
- * anew. */
+/* By default glibc returns each large block to the system at once, and the next lane to load would
+ * fault those pages in again. */
 void memory_start(void) {
     mallopt(M_MMAP_THRESHOLD, 4 << 20);
     mallopt(M_TRIM_THRESHOLD, 16 << 20);
     mallopt(M_TOP_PAD, 2 << 20);
-    /* Each thread's arena would reserve 64 MiB or more of addresses. */
+    /* Under `ulimit -v`, an arena for each thread would use up 64 MiB of addresses or more. */
     struct rlimit addresses;
     if (getrlimit(RLIMIT_AS, &addresses) == 0 && addresses.rlim_cur != RLIM_INFINITY)
         mallopt(M_ARENA_MAX, 1);
@@ -68,11 +67,19 @@ char *string_copy(const char *text) {
     return checked(strdup(text));
 }
 
-char *string_format(const char *format, ...) {
+char *string_part(const char *text, size_t length) {
+    return checked(strndup(text, length));
+}
+
+char *string_vformat(const char *format, va_list arguments) {
     char *text = NULL;
+    return checked(vasprintf(&text, format, arguments) < 0 ? NULL : text);
+}
+
+char *string_format(const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    int length = vasprintf(&text, format, arguments);
+    char *text = string_vformat(format, arguments);
     va_end(arguments);
-    return checked(length < 0 ? NULL : text);
+    return text;
 }

@@ -2,15 +2,9 @@
 
 #include "base/common.h"
 
-#include <time.h>
+#include "base/clock.h"
 
-static const double interval = 0.25;
-
-static double now(void) {
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC_COARSE, &time);
-    return (double)time.tv_sec + (double)time.tv_nsec / 1e9;
-}
+enum { INTERVAL_MS = 250 };
 
 void progress_begin(struct progress *progress, struct progress_display display, const char *doing,
                     size_t steps) {
@@ -18,15 +12,15 @@ void progress_begin(struct progress *progress, struct progress_display display, 
                                   .doing = doing,
                                   .steps = LARGER(steps, 1),
                                   .owner = pthread_self(),
-                                  .last_shown = now()};
+                                  .last_shown_ms = now_ms()};
 }
 
 void progress_add(struct progress *progress, size_t steps) {
     size_t done = atomic_fetch_add(&progress->done, steps) + steps;
     if (!progress->display.show || !pthread_equal(progress->owner, pthread_self()) ||
-        now() - progress->last_shown < interval)
+        now_ms() - progress->last_shown_ms < INTERVAL_MS)
         return;
-    progress->last_shown = now();
+    progress->last_shown_ms = now_ms();
     progress->was_shown = true;
     progress->display.show(progress->display.context, progress->doing,
                            (double)SMALLER(done, progress->steps) / (double)progress->steps);

@@ -1,4 +1,4 @@
-/* Lets long work say how far it is. */
+/* Reports the progress of long work. */
 #ifndef TVIEW_BASE_PROGRESS_H
 #define TVIEW_BASE_PROGRESS_H
 
@@ -6,9 +6,10 @@
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 
-/* With no `show`, nothing is said. It is called a few times a second once work has taken a while,
- * and then once more with a NULL `doing`; always on the thread that began the work. */
+/* Once work has taken a while, `show` is called a few times a second, and at the end with a NULL
+ * `doing`. It runs on the thread that began the work, and may be NULL. */
 struct progress_display {
     void (*show)(void *context, const char *doing, double fraction);
     void *context;
@@ -20,7 +21,7 @@ struct progress {
     size_t steps;
     atomic_size_t done;
     pthread_t owner;
-    double last_shown;
+    int64_t last_shown_ms;
     bool was_shown;
 };
 

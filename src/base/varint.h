@@ -31,8 +31,7 @@ static inline uint64_t varint_take(const uint8_t **in) {
     return value;
 }
 
-/* Folds a difference that may have wrapped below zero, so that small ones of either sign pack well.
- */
+/* Zigzag encoding maps a signed difference so that small values of either sign pack well. */
 static inline uint64_t zigzag(uint64_t difference) {
     return difference << 1 ^ -(difference >> 63);
 }

@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* The default of 8 MiB would count against `ulimit -v` for nothing. */
+/* The default stack of 8 MiB would only use up `ulimit -v`. */
 enum { STACK_SIZE = 1 << 20 };
 
 struct loop {

@@ -8,8 +8,8 @@
 
 enum { WORKERS_DEFAULT_LIMIT = 8, WORKERS_MAX = 256 };
 
-/* Set by one thread to make another's work return early, with a result that must be thrown away.
- * Wherever a token is taken, NULL means that the work cannot be cancelled. */
+/* One thread sets a token to make another's work return early; that result must be thrown away. A
+ * NULL token means that the work cannot be cancelled. */
 typedef atomic_bool cancel_token;
 
 static inline bool cancelled(const cancel_token *token) {
@@ -19,7 +19,7 @@ static inline bool cancelled(const cancel_token *token) {
 /* The CPUs that affinity and cgroup allow, up to WORKERS_DEFAULT_LIMIT: login nodes are shared. */
 unsigned workers_default(void);
 
-/* `worker` is below the loop's thread count, and no two jobs run with the same one at once. */
+/* `worker` numbers the loop's threads from 0, so a job can use it to index per-thread state. */
 typedef void job_function(void *context, size_t job, unsigned worker);
 
 /* Runs jobs 0 to count - 1, started in that order, on up to `threads` threads including this one.

@@ -17,7 +17,7 @@ enum { PROGRESS_INTERVAL_MS = 250 };
 
 void complain(const char *message) {
     while (*message) {
-        char *line = string_format("%.*s", (int)strcspn(message, "\n"), message);
+        char *line = string_part(message, strcspn(message, "\n"));
         fputs(line[0] == ' ' ? "" : "tview: ", stderr);
         text_print(stderr, line);
         fputc('\n', stderr);

@@ -147,7 +147,7 @@ static bool read_named_option(struct parser *parser, const char *name, const cha
 static bool read_option(struct parser *parser, const char *word) {
     if (word[1] == '-') {
         const char *equals = strchr(word, '=');
-        char *name = string_format("%.*s", (int)strcspn(word + 2, "="), word + 2);
+        char *name = string_part(word + 2, strcspn(word + 2, "="));
         bool success = read_named_option(parser, name, equals ? equals + 1 : NULL);
         free(name);
         return success;

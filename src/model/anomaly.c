@@ -105,7 +105,8 @@ const struct anomaly_type anomaly_types[ANOMALY_KINDS] = {
          "the clocks disagree"},
 };
 
-/* Enough for every kind of one lane. Past it, entries repeat until anomalies_settle. */
+/* anomaly_add looks back over this many entries, enough for every kind of one lane. Any duplicates
+ * that it misses are merged by anomalies_settle. */
 enum { SEARCHED_ENTRIES = 32 };
 
 static void merge(struct anomaly *into, struct anomaly more) {

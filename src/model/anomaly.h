@@ -6,7 +6,7 @@
 #include "model/time.h"
 
 enum anomaly_kind {
-    /* These four are of the whole trace, and have no lane. */
+    /* The first four concern the whole trace, and have no lane. */
     ANOMALY_LOST_ANCHOR,
     ANOMALY_LOST_GLOBAL_DEFINITIONS,
     ANOMALY_RENAMED_FILES,
@@ -62,16 +62,16 @@ struct anomaly {
 
 typedef ARRAY(struct anomaly) anomaly_list;
 
-/* Counts an anomaly, and takes over its detail. Meant for the short list of one job: it searches.
- */
+/* Counts an anomaly, and takes ownership of its detail. It searches, so the list should be
+ * short. */
 void anomaly_add(anomaly_list *list, struct anomaly anomaly);
 void anomaly_note(anomaly_list *list, enum anomaly_kind kind, uint32_t lane, ticks time);
 
 /* Moves all entries of `from` to the end of `to`. */
 void anomalies_move(anomaly_list *to, anomaly_list *from);
-/* By kind, then lane. */
+/* Orders anomalies by kind, then lane. */
 int compare_kind_and_lane(const void *left, const void *right);
-/* Sorts them so, and leaves one entry for each. */
+/* Sorts by kind and lane, and merges the entries that agree in both. */
 void anomalies_settle(anomaly_list *list);
 void anomalies_free(anomaly_list *list);
 

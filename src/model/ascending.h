@@ -1,4 +1,4 @@
-/* The search among items that ascend by one of their times. */
+/* Binary search among items that are sorted by one of their times. */
 #ifndef TVIEW_MODEL_ASCENDING_H
 #define TVIEW_MODEL_ASCENDING_H
 
@@ -6,7 +6,7 @@
 
 #include <string.h>
 
-/* How many of the items have that time at `time` or before. It lies `offset` bytes into each. */
+/* Counts the items whose time, `offset` bytes into each item, is at most `time`. */
 static inline size_t count_until(const void *items, size_t count, size_t item_size, size_t offset,
                                  ticks time) {
     size_t low = 0;
@@ -22,7 +22,7 @@ static inline size_t count_until(const void *items, size_t count, size_t item_si
     return low;
 }
 
-/* The same for an ARRAY, and a field such as `span.end`. */
+/* count_until for an ARRAY, and a field such as `span.end`. */
 #define array_count_until(array, field, time)                                                      \
     count_until((array)->items, (array)->count, sizeof *(array)->items,                            \
                 offsetof(__typeof__(*(array)->items), field), time)

@@ -5,13 +5,13 @@
 
 #include "base/array.h"
 
-/* Also a marked state, or an MPI call. */
+/* A function, a marked state or an MPI call. */
 struct flow_function {
     char *name;
     uint32_t region; /* NONE if the trace has none of that name. */
 };
 
-/* Stands for whatever wrote a byte out of sight, if anything did. */
+/* The writer of bytes that no instrumented code wrote. */
 #define UNSEEN_FUNCTION "(unseen)"
 
 enum object_kind { KIND_HEAP, KIND_GLOBAL, KIND_STACK, KIND_OTHER, OBJECT_KINDS };
@@ -36,8 +36,8 @@ struct flow_write {
     uint64_t bytes;
 };
 
-/* The earlier readers are those that had read these bytes since they were written; or only the
- * reader itself, if it is one of them. */
+/* Bytes that one function wrote and another read. The earlier readers had already read them since
+ * that write. If the reader is among those, it alone is listed. */
 struct flow_read {
     uint32_t rank;
     uint32_t writer;

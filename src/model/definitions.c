@@ -9,24 +9,12 @@ const char *counter_mode_name(struct counter_mode mode) {
     return names[mode.kind][mode.timing];
 }
 
-static void free_counters_and_io(struct definitions *definitions) {
+void definitions_free(struct definitions *definitions) {
     array_each(counter, &definitions->counters) {
         free(counter->name);
         free(counter->unit);
         free(counter->description);
     }
-    array_each(file, &definitions->io_files)
-        free(*file);
-    array_each(layer, &definitions->io_layers)
-        free(*layer);
-    array_free(&definitions->counters);
-    array_free(&definitions->io_files);
-    array_free(&definitions->io_layers);
-    array_free(&definitions->io_handles);
-}
-
-void definitions_free(struct definitions *definitions) {
-    free_counters_and_io(definitions);
     dataflow_free(&definitions->dataflow);
     array_each(region, &definitions->regions) {
         free(region->name);
@@ -44,8 +32,6 @@ void definitions_free(struct definitions *definitions) {
         free(device->name);
     array_each(rank, &definitions->ranks)
         free(rank->name);
-    array_each(node, &definitions->nodes)
-        free(*node);
     array_each(communicator, &definitions->communicators)
         free(communicator->name);
     array_free(&definitions->regions);
@@ -54,7 +40,11 @@ void definitions_free(struct definitions *definitions) {
     array_free(&definitions->lanes);
     array_free(&definitions->devices);
     array_free(&definitions->ranks);
-    array_free(&definitions->nodes);
+    array_free(&definitions->counters);
+    array_free(&definitions->io_handles);
+    strings_free(&definitions->nodes);
+    strings_free(&definitions->io_files);
+    strings_free(&definitions->io_layers);
     array_free(&definitions->communicators);
     array_free(&definitions->contexts);
     free(definitions->name);

@@ -20,13 +20,13 @@ struct lane {
     uint32_t rank;
     enum lane_kind kind;
     uint32_t device; /* NONE unless it is a stream. */
-    bool ends_lost;  /* Before this archive was written, so its file is sound. */
+    bool ends_lost;  /* Later events were lost before the archive was written. */
 };
 
 /* An accelerator, as one rank uses it. */
 struct device {
     char *name;
-    bool adds_to_streams; /* The name says more than theirs do. */
+    bool adds_to_streams; /* The streams' names do not already hold the device's. */
     uint32_t rank;
     uint32_t first_lane;
     uint32_t lane_count;
@@ -40,7 +40,7 @@ struct rank {
     uint32_t lane_count;
 };
 
-/* One side of a communicator. */
+/* A group of processes or threads in MPI's sense: one side of a communicator. */
 struct team {
     uint32_t *lanes; /* By rank within the team; NONE where the trace names no lane. */
     uint32_t *sorted_ranks;
@@ -49,7 +49,7 @@ struct team {
 
 struct communicator {
     char *name;
-    bool self; /* Holds whichever process uses it, alone. */
+    bool self; /* Like MPI_COMM_SELF: its only member is whoever uses it. */
     uint32_t team;
     uint32_t other_team; /* NONE unless this is an inter-communicator. */
 };
@@ -62,7 +62,7 @@ struct context {
 
 /* What a counter's samples are. */
 enum counter_kind { COUNTER_ACCUMULATED, COUNTER_ABSOLUTE, COUNTER_RELATIVE, COUNTER_KINDS };
-/* What time a sample speaks of: all so far, its instant, since the last one, or until the next. */
+/* The time that a sample covers: all so far, its instant, since the last one, or until the next. */
 enum counter_timing { TIMING_START, TIMING_POINT, TIMING_LAST, TIMING_NEXT, COUNTER_TIMINGS };
 
 struct counter_mode {
@@ -83,7 +83,7 @@ struct counter {
     double scale; /* Of the first member. Samples are already multiplied by their own member's. */
 };
 
-/* A way to a file through one I/O layer: a descriptor, a FILE, an MPI_File. */
+/* An open file in one I/O layer: a descriptor, a FILE or an MPI_File. */
 struct io_handle {
     uint32_t file;   /* Files are merged by name. A handle without one lends its own name. */
     uint32_t layer;  /* "POSIX", "MPI-IO". */
@@ -104,14 +104,14 @@ struct definitions {
     ARRAY(struct lane) lanes;
     ARRAY(struct device) devices;
     ARRAY(struct rank) ranks;
-    ARRAY(char *) nodes;
+    string_list nodes;
     index_array cores; /* By node; 0 where the trace does not say. */
     ARRAY(struct team) teams;
     ARRAY(struct communicator) communicators;
     ARRAY(struct context) contexts;
     ARRAY(struct counter) counters;
-    ARRAY(char *) io_files;
-    ARRAY(char *) io_layers;
+    string_list io_files;
+    string_list io_layers;
     ARRAY(struct io_handle) io_handles;
     struct dataflow dataflow;
 };
@@ -137,7 +137,7 @@ struct peers {
 /* The peers of `*lane` on a communicator, which may be NONE. The result may point at `lane`. */
 struct peers communicator_peers(const struct definitions *definitions, uint32_t communicator,
                                 const uint32_t *lane);
-/* One of them, or NONE. */
+/* The lane of one such peer, or NONE. */
 uint32_t communicator_peer(const struct definitions *definitions, uint32_t communicator,
                            uint32_t lane, uint32_t peer);
 

@@ -28,13 +28,12 @@ enum event_kind {
     EVENT_PROBED_COMPLETE,
 
     EVENT_COLLECTIVE_END,
-    EVENT_SEND_COMPLETE, /* Matters only to a later cancel, so it is not among the messages above.
-                          */
-    EVENT_COLLECTIVE_START, /* These two are of a non-blocking collective. */
+    EVENT_SEND_COMPLETE,    /* Not among the messages: only a later cancel needs it. */
+    EVENT_COLLECTIVE_START, /* The start and end of a non-blocking collective. */
     EVENT_COLLECTIVE_COMPLETE,
     EVENT_COUNTER,
     EVENT_IO,
-    EVENT_ATOMIC, /* A one-sided one. */
+    EVENT_ATOMIC, /* A one-sided atomic operation. */
     EVENT_TASK_CREATE,
     EVENT_TEAM,   /* A fork or a join, or a thread's begin or end in a team. */
     EVENT_THREAD, /* Create, begin, wait or end. */
@@ -104,7 +103,7 @@ struct message {
     bool matched;
 };
 
-/* Holds the times of both ends, whichever comes first. */
+/* The range that holds the times of both ends, whichever comes first. */
 static inline struct range message_flight(const struct message *message) {
     return (struct range){SMALLER(message->sent, message->received),
                           LARGER(message->sent, message->received) + 1};

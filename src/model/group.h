@@ -19,10 +19,10 @@ enum group {
     GROUP_COUNT
 };
 
-/* For the part of a whole that is idle. */
+/* The group of idle time, in a column or a share. */
 enum { NO_GROUP = 0xff };
 
-/* As reports print them. */
+/* The names that reports print. */
 extern const char *const group_names[GROUP_COUNT];
 
 #endif

@@ -9,7 +9,7 @@ struct habits {
     bool follows_cpus;             /* A lane without a call is off the CPU, also a main thread. */
     bool closes_calls_at_exit;     /* It writes leaves for the calls that are open at any exit. */
     bool turns_off_for_good;       /* Measurement goes off only when no more can be recorded. */
-    bool writes_local_definitions; /* For every lane, so a missing file of them is a loss. */
+    bool writes_local_definitions; /* Every lane gets a .def file, so a missing one is lost. */
     bool unwinds_whole_samples;    /* A sample's unwind distance is just its stack's depth. */
     bool calls_totals_increments;  /* Its ACCUMULATED_LAST metrics hold running totals. */
 };

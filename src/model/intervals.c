@@ -1,6 +1,7 @@
 #include "model/intervals.h"
 
 #include "base/memory.h"
+#include "model/ascending.h"
 
 enum { CHILDREN = 1 << INTERVAL_FAN_OUT_BITS };
 
@@ -43,15 +44,9 @@ void intervals_free(struct intervals *intervals) {
 }
 
 size_t intervals_before(const struct intervals *intervals, ticks time) {
-    size_t low = 0;
-    for (size_t high = intervals->count; low < high;) {
-        size_t middle = low + (high - low) / 2;
-        if (item_at(intervals, middle)->begin < time)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    return time == 0 ? 0
+                     : count_until(intervals->items, intervals->count, intervals->item_size,
+                                   offsetof(struct range, begin), time - 1);
 }
 
 /* Searches the children of a node of `level` + 1. */

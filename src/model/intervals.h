@@ -20,10 +20,11 @@ struct intervals {
 struct intervals intervals_over(const void *items, size_t count, size_t item_size);
 void intervals_free(struct intervals *intervals);
 
-/* How many begin before `time`. */
+/* Counts the intervals that begin before `time`. */
 size_t intervals_before(const struct intervals *intervals, ticks time);
 
-/* An interval of no length overlaps the windows that hold its instant, as if it ended here. */
+/* The end that counts for overlaps: an empty interval overlaps the windows that hold its
+ * instant. */
 static inline ticks interval_reach(struct range span) {
     return LARGER(span.end, span.begin + 1);
 }
@@ -31,7 +32,8 @@ static inline ticks interval_reach(struct range span) {
 /* Returns false to stop. */
 typedef bool interval_handler(void *context, const void *item);
 
-/* Hands over those that overlap the window, in order. Returns false if the handler stopped. */
+/* Calls the handler for each interval that overlaps the window, in order. Returns false if the
+ * handler stopped. */
 bool intervals_overlapping(const struct intervals *intervals, struct range window,
                            interval_handler *handle, void *context);
 

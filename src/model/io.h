@@ -7,7 +7,7 @@
 enum io_kind { IO_READ, IO_WRITE, IO_FLUSH, IO_OPEN, IO_CLOSE, IO_SEEK, IO_DELETE, IO_KINDS };
 extern const char *const io_kind_names[IO_KINDS];
 
-/* The others are recorded as instants. */
+/* The other kinds of operation are recorded as instants. */
 static inline bool io_kind_takes_time(enum io_kind kind) {
     return kind <= IO_FLUSH;
 }
@@ -19,7 +19,7 @@ enum io_outcome {
     IO_UNFINISHED /* It counts up to its lane's last event. */
 };
 
-/* It belongs to the lane on which it began. */
+/* An operation belongs to the lane on which it began. */
 struct io_operation {
     struct range span;
     uint64_t bytes;  /* What it reported at its end; 0 unless IO_DONE. */
@@ -31,7 +31,7 @@ struct io_operation {
     bool blocking;
 };
 
-/* Its bytes before a time, as if they moved evenly. They are whole, so that windows add up. */
+/* The bytes moved before a time, at an even rate. They are integers, so that windows add up. */
 uint64_t io_bytes_before(const struct io_operation *operation, ticks time);
 
 #endif

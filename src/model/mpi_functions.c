@@ -91,7 +91,7 @@ struct mpi_function mpi_function_named(const char *name) {
     normalise(name, normal);
     const char *standard = text_starts_with(normal, "mpi_") ? normal + strlen("mpi_") : "";
     struct mpi_function function = {
-        .operation = hash_bytes(normal, strlen(normal), 0),
+        .operation = hash_text(normal, 0),
         .only_tests = text_starts_with(standard, "test"),
         .is_setup = strstr(normal, "_init") || strstr(normal, "_finalize"),
     };

@@ -6,7 +6,7 @@
 
 /* What a call can block on. */
 enum blocking {
-    BLOCKS_NOT, /* Or on something that traces do not show. */
+    BLOCKS_NOT, /* It does not block, or traces do not show on what. */
     BLOCKS_POLLING,
     BLOCKS_SENDING,
     BLOCKS_RECEIVING,
@@ -37,7 +37,7 @@ struct mpi_function {
     bool is_point_to_point; /* It starts, probes for or completes a message. */
     bool only_tests;        /* It completes requests, but never waits for them. */
     bool is_setup;          /* It starts or ends MPI, or prepares a request, and moves no data. */
-    bool is_boilerplate;    /* Nearly every program calls it, so it tells no two apart. */
+    bool is_boilerplate;    /* Nearly every program calls it, so it identifies none. */
 };
 
 /* True of MPI_Send, PMPI_Send and Fortran's mpi_send_, but not of a user's own mpi_setup. */

@@ -9,7 +9,7 @@ struct overlay {
     const char *items;
     size_t count;
     size_t item_size;
-    ticks *sums; /* Of the lengths before every few items. */
+    ticks *sums; /* The total length before every ITEMS_PER_SUM-th item. */
 };
 
 /* Borrows the items. Each starts with a struct range, and they are in order. */

@@ -25,7 +25,7 @@ struct path {
     uint32_t region;     /* The innermost; NONE in the root. */
     uint32_t parent;
     uint16_t depth;
-    bool recursive; /* The innermost region is also further out. */
+    bool recursive; /* The innermost region is also among its callers. */
 };
 
 struct paths {

@@ -44,7 +44,7 @@ enum offload {
 /* All of a trace's regions of one name. */
 struct region {
     char *name;         /* Demangled. */
-    char *short_name;   /* For people: C++ without its types. Any other name is whole. */
+    char *short_name;   /* For people: C++ without its types, other names unchanged. */
     char *mangled_name; /* As the linker knows it; the name, if the trace has no other. */
     char *file;         /* Empty when unknown. */
     uint32_t line;

@@ -5,10 +5,11 @@
 
 #include <string.h>
 
-/* A bracket of at most WIDEST_WHOLE bytes is kept whole. Of a longer one, an argument is. */
+/* A bracket of at most WIDEST_WHOLE bytes is kept whole. Of a longer one, only the argument that
+ * differs is kept. */
 enum { MOST_DETAILS = 3, WIDEST_WHOLE = 24, WIDEST_ARGUMENT = 32 };
 
-/* Where a whole name differs from those of its namesakes, in ascending order. */
+/* The places where a full name differs from others with its short name, in ascending order. */
 struct details {
     size_t places[MOST_DETAILS];
     size_t count;
@@ -113,7 +114,7 @@ static struct namesakes *find_namesakes(const struct definitions *definitions,
     struct namesakes *sets = memory_new(definitions->regions.count, sizeof *sets);
     struct map by_name = {0};
     for (uint32_t i = 0; i < definitions->regions.count; i++) {
-        uint64_t key = hash_bytes(regions[i].short_name, strlen(regions[i].short_name), 0);
+        uint64_t key = hash_text(regions[i].short_name, 0);
         if (map_add(&by_name, key, i))
             sets[i] = (struct namesakes){i, 0, SIZE_MAX};
         struct namesakes *set = &sets[set_of[i] = map_index(&by_name, key)];

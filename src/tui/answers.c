@@ -1,6 +1,7 @@
 #include "tui/answers.h"
 
-#include "tui/clock.h"
+#include "base/clock.h"
+#include "base/text/text.h"
 #include "tui/terminal.h"
 #include "tui/tmux.h"
 
@@ -42,7 +43,7 @@ static void ask(const char *questions) {
 }
 
 static bool starts_with(const char *text, const char *start) {
-    return text && strncmp(text, start, strlen(start)) == 0;
+    return text && text_starts_with(text, start);
 }
 
 static enum multiplexer hinted_multiplexer(void) {

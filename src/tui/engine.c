@@ -1,8 +1,8 @@
 #include "tui/engine.h"
 
 #include "analysis/waits/diagnosis.h"
+#include "base/clock.h"
 #include "load/damage.h"
-#include "tui/clock.h"
 
 #include <errno.h>
 #include <string.h>

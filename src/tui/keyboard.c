@@ -1,9 +1,9 @@
 #define NCURSES_WIDECHAR 1
 #include "tui/keyboard.h"
 
+#include "base/clock.h"
 #include "base/text/text.h"
 #include "tui/answers.h"
-#include "tui/clock.h"
 #include "tui/terminal.h"
 
 #include <curses.h>

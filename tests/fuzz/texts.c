@@ -33,9 +33,10 @@ static void require_time_reads_back(const char *text) {
     ticks time = 0;
     ticks again = 0;
     struct error error;
-    if (!parse_time(trace, text, &time, &error))
+    if (!parse_time(trace, trace_range(trace).end, text, &time, &error))
         return;
-    require(parse_time(trace, exact_time(trace, time).text, &again, &error), error.message);
+    require(parse_time(trace, trace_range(trace).end, exact_time(trace, time).text, &again, &error),
+            error.message);
     require(time == again, text);
 }
 

@@ -259,11 +259,11 @@ TEST(progress_is_shown_only_once_work_has_taken_a_while) {
     buffer shown = {0};
     struct progress progress;
     progress_begin(&progress, (struct progress_display){note_progress, &shown}, "work", 4);
-    progress.last_shown += 3600;
+    progress.last_shown_ms += 3600000;
     progress_add(&progress, 1);
     progress_end(&progress);
     check_equal(shown.count, 0);
-    progress.last_shown -= 7200;
+    progress.last_shown_ms -= 7200000;
     progress_add(&progress, 2);
     progress_end(&progress);
     assert_string_equal(buffer_text(&shown), "work 0.75;done 1.00;");

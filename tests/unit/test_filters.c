@@ -33,7 +33,8 @@ static void check_time(const struct trace *trace, const char *text, ticks wanted
     check_context("'%s'", text);
     struct error error;
     ticks time = 0;
-    check(check_time_syntax(text, &error) && parse_time(trace, text, &time, &error));
+    check(check_time_syntax(text, &error) &&
+          parse_time(trace, trace_range(trace).end, text, &time, &error));
     check_equal(time - zero, wanted);
 }
 
@@ -41,7 +42,8 @@ static void check_window(const struct trace *trace, const char *text, ticks begi
     check_context("'%s'", text);
     struct error error;
     struct range window = {0};
-    check(check_window_syntax(text, &error) && parse_window(trace, text, &window, &error));
+    check(check_window_syntax(text, &error) &&
+          parse_window(trace, trace_range(trace).end, text, &window, &error));
     check_equal(window.begin - zero, begin);
     check_equal(window.end - zero, end);
 }
@@ -50,7 +52,7 @@ static void check_no_window(const struct trace *trace, const char *text, const c
     check_context("'%s'", text);
     struct error error;
     struct range window;
-    check(!parse_window(trace, text, &window, &error));
+    check(!parse_window(trace, trace_range(trace).end, text, &window, &error));
     check_contains(error.message, reason);
 }
 
@@ -81,7 +83,7 @@ TEST(a_time_past_the_end_is_refused) {
         check_context("'%s'", texts[i]);
         struct error error;
         ticks time = 0;
-        check(!parse_time(trace, texts[i], &time, &error));
+        check(!parse_time(trace, trace_range(trace).end, texts[i], &time, &error));
         check_contains(error.message, "after the trace's end, at 7199.999999999s");
     }
     trace_close(trace);

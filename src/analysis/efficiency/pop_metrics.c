@@ -63,7 +63,8 @@ struct range efficiency_window(const struct report_request *request, const char 
     *origin = is_whole ? "whole run" : "selected";
     for (size_t i = 0; i < COUNT_OF(defaults) && is_whole && !request->keeps_window; i++) {
         struct range found;
-        if (parse_window(request->trace, defaults[i], &found, &(struct error){0})) {
+        if (parse_window(request->trace, trace_range(request->trace).end, defaults[i], &found,
+                         &(struct error){0})) {
             *origin = defaults[i];
             return (struct range){found.begin, SMALLER(found.end, window.end)};
         }

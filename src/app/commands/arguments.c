@@ -16,23 +16,21 @@ bool switch_value(const char *arguments, bool now) {
     return *arguments ? is_word(arguments, "on") : !now;
 }
 
-word_list choices_in(const char *usage) {
-    word_list words = {0};
+string_list choices_in(const char *usage) {
+    string_list words = {0};
     for (const char *word = usage + (*usage == '['); *word;) {
         size_t length = strcspn(word, "|]");
-        array_push(&words, string_format("%.*s", (int)length, word));
+        array_push(&words, string_part(word, length));
         word += length + (word[length] != '\0');
     }
     return words;
 }
 
 bool find_choice(const char *usage, const char *word, size_t *place, struct error *error) {
-    word_list words = choices_in(usage);
+    string_list words = choices_in(usage);
     bool found =
         choose_word(word, (const char *const *)words.items, words.count, "value", place, error);
-    array_each(choice, &words)
-        free(*choice);
-    array_free(&words);
+    strings_free(&words);
     return found;
 }
 
@@ -177,5 +175,5 @@ void format_expansion(const struct definitions *definitions, const struct expans
 
 char *unquoted(const char *text, size_t length) {
     bool quoted = length >= 2 && (text[0] == '"' || text[0] == '\'') && text[length - 1] == text[0];
-    return string_format("%.*s", (int)(quoted ? length - 2 : length), text + quoted);
+    return string_part(text + quoted, (size_t)(quoted ? length - 2 : length));
 }

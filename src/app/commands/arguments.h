@@ -17,8 +17,7 @@ bool find_choice(const char *usage, const char *word, size_t *place, struct erro
 /* The same for arguments that are known to be valid. */
 size_t choice_of(const char *command, const char *word);
 /* The choices, each of which the caller frees. */
-typedef ARRAY(char *) word_list;
-word_list choices_in(const char *usage);
+string_list choices_in(const char *usage);
 
 /* What an id in a set stands for. All three are typed as RANK or RANK.LANE. */
 enum id_kind { IDS_OF_LANES, IDS_OF_RANKS, IDS_OF_NODES };

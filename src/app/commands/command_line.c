@@ -32,7 +32,7 @@ const struct command *command_find(const char *name, struct error *error) {
 bool command_parse(const char *line, struct command_line *parsed, struct error *error) {
     line += strspn(line, " \t:");
     size_t name_length = strcspn(line, " \t=");
-    char *name = string_format("%.*s", (int)name_length, line);
+    char *name = string_part(line, name_length);
     parsed->command = command_find(name, error);
     free(name);
 
@@ -43,8 +43,7 @@ bool command_parse(const char *line, struct command_line *parsed, struct error *
     while (length > 0 && isspace((unsigned char)arguments[length - 1]))
         length--;
     bool is_one_value = parsed->command && !strchr(parsed->command->usage, ' ');
-    parsed->arguments =
-        is_one_value ? unquoted(arguments, length) : string_format("%.*s", (int)length, arguments);
+    parsed->arguments = is_one_value ? unquoted(arguments, length) : string_part(arguments, length);
     return parsed->command != NULL;
 }
 

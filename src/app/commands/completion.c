@@ -3,6 +3,7 @@
 
 #include "app/commands/arguments.h"
 #include "app/commands/commands.h"
+#include "filters/fields.h"
 
 #include <string.h>
 
@@ -34,8 +35,9 @@ static void offer_test_words(struct app *app, enum expression_subject subject) {
     while (start > 0 && !strchr(" (=", prompt->text.items[start - 1]))
         start--;
     prompt->completion_start = start;
-    for (const char *const *field = expression_fields(subject); *field; field++)
-        offer(prompt, start, *field, " ");
+    for (const struct field *field = fields_of(subject); field->name; field++)
+        offer(prompt, start, field->name, " ");
+    offer(prompt, start, "not", " ");
     if (subject == ABOUT_CALLS && start < prompt->text.count)
         offer_regions(app, start);
 }
@@ -59,7 +61,7 @@ static void offer_arguments(struct app *app, size_t start) {
     free(parsed.arguments);
     if (!known)
         return;
-    word_list words = choices_in(command_words(parsed.command));
+    string_list words = choices_in(command_words(parsed.command));
     array_each(word, &words) {
         offer(&app->prompt, start, *word, "");
         free(*word);
@@ -108,7 +110,7 @@ void prompt_complete(struct app *app) {
         return;
     size_t length = shared_length(prompt);
     if (length >= prompt->text.count && prompt->completions.count < MOST_COMPLETIONS) {
-        char *shared = string_format("%.*s", (int)length, prompt->completions.items[0]);
+        char *shared = string_part(prompt->completions.items[0], length);
         prompt_set_text(prompt, shared);
         free(shared);
     }

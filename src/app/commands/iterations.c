@@ -21,7 +21,7 @@ static bool need_iterations(struct app *app, struct error *error) {
         .cancel = app->cancel};
     uint64_t key = hash_bytes(&app->timeline->generation, sizeof app->timeline->generation, 0);
     key = hash_bytes(ranks->runs, ranks->count * sizeof *ranks->runs, key);
-    key = hash_bytes(request.subject, strlen(request.subject), key) | 1;
+    key = hash_text(request.subject, key) | 1;
     if (key != app->iterations_key) {
         iterations_free(&app->iterations);
         app->iterations = iterations_find(&request);

@@ -10,7 +10,7 @@
 static bool time_or_cursor(const struct app *app, const char *arguments, ticks *time,
                            struct error *error) {
     *time = app->view.cursor.time;
-    return !*arguments || parse_time_until(app->trace, app_extent(app).end, arguments, time, error);
+    return !*arguments || parse_time(app->trace, app_extent(app).end, arguments, time, error);
 }
 
 static bool remove_mark_in_cursor_column(struct app *app) {

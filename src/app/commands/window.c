@@ -113,11 +113,12 @@ bool command_pan_right(struct app *app, const char *arguments, struct error *err
 
 bool command_time(struct app *app, const char *arguments, struct error *error) {
     struct range window;
-    if (!parse_window_until(app->trace, app_extent(app).end, arguments, &window, error))
+    if (!parse_window(app->trace, app_extent(app).end, arguments, &window, error))
         return false;
     struct range others;
     if (app_is_linked(app) && strcasestr(arguments, "finalize") &&
-        parse_window(app_other(app)->trace, arguments, &others, &(struct error){0}))
+        parse_window(app_other(app)->trace, trace_range(app_other(app)->trace).end, arguments,
+                     &others, &(struct error){0}))
         window.end = LARGER(window.end, time_in_other(app_other(app), others.end));
 
     show_window(app, window);
@@ -132,7 +133,7 @@ bool command_skip_startup(struct app *app, const char *arguments, struct error *
 
 bool command_goto(struct app *app, const char *arguments, struct error *error) {
     struct spot spot = {.step = NO_POSITION, .lane = app->view.cursor.lane};
-    if (!parse_time_until(app->trace, app_extent(app).end, arguments, &spot.time, error))
+    if (!parse_time(app->trace, app_extent(app).end, arguments, &spot.time, error))
         return false;
     go_to_spot(app, spot);
     return true;

@@ -26,7 +26,7 @@ static void draw_completions(struct app *app) {
 static void draw_prompt(struct app *app) {
     const struct prompt *prompt = &app->prompt;
     const char *text = buffer_text(&prompt->text);
-    char *before_point = string_format("%.*s", (int)prompt->point, text);
+    char *before_point = string_part(text, prompt->point);
     int point_x = 1 + text_width(before_point);
     free(before_point);
     while (point_x >= app->size.columns - 2 && *text)
@@ -46,7 +46,7 @@ static void draw_prompt(struct app *app) {
 /* A long notice, such as a command line, takes the lines above too, so that all of it can be read.
  */
 static void draw_notice(struct app *app, int end_row) {
-    ARRAY(char *) lines = {0};
+    string_list lines = {0};
     for (const char *rest = buffer_text(&app->notice);
          *rest && (int)lines.count < app->size.rows / 2;) {
         const char *end = rest;
@@ -56,7 +56,7 @@ static void draw_notice(struct app *app, int end_row) {
         const char *blank = memrchr(rest, ' ', (size_t)(end - rest));
         if (app->notice_is_warning && *end && *end != '\n' && blank && blank > rest)
             end = blank + 1;
-        array_push(&lines, string_format("%.*s", (int)(end - rest), rest));
+        array_push(&lines, string_part(rest, (size_t)(end - rest)));
         rest = end + (*end == '\n');
     }
     int row = LARGER(end_row - (int)lines.count, 0);

@@ -149,7 +149,7 @@ static void draw_command(const struct app *app, const struct command *command, s
 
 static const char *shortcut_summary(const char *line) {
     const struct chart_type *type = NULL;
-    bool opens_chart = strncmp(line, "view ", strlen("view ")) == 0 &&
+    bool opens_chart = text_starts_with(line, "view ") &&
                        chart_type_find(line + strlen("view "), &type, &(struct error){0});
     return opens_chart && type ? chart_summary(type) : "";
 }

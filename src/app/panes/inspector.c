@@ -192,7 +192,7 @@ static char *take_name_line(const char **name, int width) {
     for (const char *next = *name = start; *next; *name = next)
         if ((width -= character_width(text_take_printable(&next))) < 0 && *name > start)
             break;
-    return string_format("%.*s", (int)(*name - start), start);
+    return string_part(start, (size_t)(*name - start));
 }
 
 /* Returns how many lines it takes, of at most so many. With a pen, it writes them too. */

@@ -121,7 +121,7 @@ static void handle_key(struct app *app, const struct menu *menu, const char *key
                strcmp(line, "clear") == 0 || strcmp(line, "quit") == 0 ||
                strcmp(line, "view") == 0) {
         app->mode = MODE_TIMELINE;
-    } else if (strncmp(line, "view ", strlen("view ")) == 0 || strcmp(line, "help") == 0 ||
+    } else if (text_starts_with(line, "view ") || strcmp(line, "help") == 0 ||
                strcmp(line, "prompt") == 0) {
         app->mode = MODE_TIMELINE;
         app_run_typed(app, line);

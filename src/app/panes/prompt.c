@@ -8,23 +8,18 @@
 enum { LONGEST_LINE = 2000 };
 
 void prompt_forget_completions(struct prompt *prompt) {
-    array_each(completion, &prompt->completions)
-        free(*completion);
-    array_free(&prompt->completions);
+    strings_free(&prompt->completions);
     prompt->next_completion = 0;
 }
 
 void prompt_free(struct prompt *prompt) {
     prompt_forget_completions(prompt);
-    array_each(line, &prompt->history)
-        free(*line);
-    array_free(&prompt->history);
+    strings_free(&prompt->history);
     array_free(&prompt->text);
 }
 
 void prompt_set_text(struct prompt *prompt, const char *text) {
-    buffer_clear(&prompt->text);
-    buffer_add(&prompt->text, text);
+    buffer_set(&prompt->text, text);
     prompt->point = prompt->text.count;
 }
 

@@ -32,9 +32,7 @@ static char *tidy_path(const char *path) {
         }
         path += length;
     }
-    char *text = string_copy(buffer_text(&tidy));
-    array_free(&tidy);
-    return text;
+    return buffer_take(&tidy);
 }
 
 /* One side of the setting, tidy; or NULL if it is blank. The caller frees it. */

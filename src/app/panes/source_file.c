@@ -45,7 +45,7 @@ static const char *read_text(int descriptor, struct source_file *file) {
 static void find_lines(struct source_file *file) {
     static const char byte_order_mark[] = "\xef\xbb\xbf";
     const char *at = file->text;
-    if (strncmp(at, byte_order_mark, strlen(byte_order_mark)) == 0)
+    if (text_starts_with(at, byte_order_mark))
         at += strlen(byte_order_mark);
     while (*at) {
         array_push(&file->starts, (uint32_t)(at - file->text));

@@ -1,4 +1,4 @@
-/* A C++ name as people read it; any other as it is. The caller frees it. */
+/* Returns a C++ name demangled, and any other name as it is. The caller frees the result. */
 #ifndef TVIEW_BASE_TEXT_DEMANGLE_H
 #define TVIEW_BASE_TEXT_DEMANGLE_H
 

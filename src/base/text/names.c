@@ -5,10 +5,10 @@
 #include <ctype.h>
 #include <string.h>
 
-/* Fewer cells before an ellipsis tell nothing. */
+/* A name that is cut to fewer cells than this is not worth showing. */
 enum { LEAST_STUB = 3 };
 
-/* Takes ever shorter forms of a name, and keeps the first that fits, or else the last. */
+/* A fitting is offered ever shorter forms of a name. It keeps the first that fits, or the last. */
 struct fitting {
     int width;
     const char *wanted; /* If not NULL, only this form fits. */
@@ -21,7 +21,7 @@ struct piece {
     const char *end;
 };
 
-static struct piece whole(const char *text) {
+static struct piece piece_of(const char *text) {
     return (struct piece){text, text + strlen(text)};
 }
 
@@ -49,10 +49,10 @@ static void offer_joined(struct fitting *fitting, struct piece first, struct pie
 }
 
 static void offer(struct fitting *fitting, struct piece piece) {
-    offer_joined(fitting, piece, whole(""));
+    offer_joined(fitting, piece, piece_of(""));
 }
 
-/* MPI_Send, cudaMalloc and "copy H→D" have their library's colour, so its name can go. */
+/* Drops the prefix of MPI_Send, cudaMalloc and the like, since the colour shows the library. */
 static struct piece without_library(struct piece name) {
     static const char *const always[] = {"MPI_",    "PMPI_",    "mpi_",   "pthread_",
                                          "shmem_",  "GOMP_",    "!$omp ", "acc_",
@@ -119,21 +119,21 @@ static bool is_nameless(struct piece name) {
             name.begin[8] != '_');
 }
 
-/* The first word of a scope's template arguments, which are there since they tell it apart. */
+/* The first word of a scope's template arguments. A short name has these only to be unique. */
 static struct piece argument_of(struct piece scope) {
     const char *begin = find(scope, "<");
     if (!begin)
-        return whole("");
+        return piece_of("");
     begin += strspn(begin, "<.");
     const char *end = begin;
     while (end < scope.end && (isalnum((unsigned char)*end) || *end == '_'))
         end++;
     return isupper((unsigned char)*begin) && end - begin > 1 ? (struct piece){begin, end}
-                                                             : whole("");
+                                                             : piece_of("");
 }
 
 static void offer_scoped(struct fitting *fitting, struct piece name) {
-    struct piece argument = whole("");
+    struct piece argument = piece_of("");
     for (const char *end; !fitting->fits && (end = scope_end(name));) {
         struct piece scope = {name.begin, end}, rest = {end + 2, name.end};
         /* Offering only what may fit keeps the time linear in a name of very many scopes. */
@@ -141,7 +141,7 @@ static void offer_scoped(struct fitting *fitting, struct piece name) {
             offer(fitting, name);
         if (length_of(argument_of(scope)) > 0)
             argument = argument_of(scope);
-        /* Without its sign, an operator would pass for its class's other ones. */
+        /* An operator keeps its symbol, or it would look like the other operators of its class. */
         if (is_nameless(rest) && begins_with(rest, "operator"))
             offer_joined(fitting, (struct piece){scope.begin, rest.begin},
                          (struct piece){rest.begin + strlen("operator"), rest.end});
@@ -159,7 +159,7 @@ static void offer_construct(struct fitting *fitting, struct piece construct) {
     offer(fitting, construct);
     for (size_t i = 0; i < COUNT_OF(nouns); i++)
         if (find(construct, nouns[i])) {
-            offer(fitting, whole(nouns[i]));
+            offer(fitting, piece_of(nouns[i]));
             return;
         }
     const char *blank = find(construct, " ");
@@ -180,29 +180,20 @@ static void offer_directive(struct fitting *fitting, struct piece name) {
         struct piece place = {at + 1, name.end};
         const char *colon = strrchr(at, ':');
         if (colon && isdigit((unsigned char)colon[1])) {
-            offer_joined(fitting, construct, whole(colon));
+            offer_joined(fitting, construct, piece_of(colon));
         } else {
             for (const char *end; (end = scope_end(place));)
                 place.begin = end + 2;
             offer_joined(fitting, (struct piece){name.begin, at + 1}, place);
             if (text_width(place.begin) < fitting->width)
-                offer_joined(fitting, whole("@"), place);
+                offer_joined(fitting, piece_of("@"), place);
         }
     }
     offer_construct(fitting, construct);
 }
 
-static void add_stub(const char *form, int width, buffer *text) {
-    const char *end = form;
-    for (const char *next = form; *next; end = next)
-        if ((width -= character_width(text_take_printable(&next))) < 0)
-            break;
-    buffer_add_bytes(text, form, (size_t)(end - form));
-    buffer_add(text, "…");
-}
-
 static void offer_all(struct fitting *fitting, const char *short_name) {
-    struct piece name = whole(short_name);
+    struct piece name = piece_of(short_name);
     offer(fitting, name);
     if (begins_with(name, "!$omp ") || begins_with(name, "OpenMP ") ||
         (begins_with(name, "acc_") && find(name, "@")))
@@ -216,10 +207,11 @@ void name_fit(const char *short_name, int width, buffer *text) {
         return;
     struct fitting fitting = {.width = width};
     offer_all(&fitting, short_name);
+    const char *form = buffer_text(&fitting.form);
     if (fitting.fits)
-        buffer_add(text, buffer_text(&fitting.form));
-    else if (width > LEAST_STUB && fitting.form.count > 0)
-        add_stub(buffer_text(&fitting.form), width - 1, text);
+        buffer_add(text, form);
+    else if (width > LEAST_STUB && *form)
+        buffer_format(text, "%.*s…", (int)(text_fit(form, width - 1) - form), form);
     array_free(&fitting.form);
 }
 

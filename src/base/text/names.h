@@ -4,8 +4,8 @@
 
 #include "base/buffer.h"
 
-/* Appends the most telling form of a short name that takes at most `width` cells, or nothing.
- * What many names share goes first: "!$omp ", "MPI_", namespaces, a Fortran module. */
+/* Appends the most informative form of a short name that fits `width` cells, or nothing. The parts
+ * that many names share are dropped first: "!$omp ", "MPI_", namespaces, a Fortran module. */
 void name_fit(const char *short_name, int width, buffer *text);
 
 /* Whether name_fit gives that text at some width. */

@@ -89,7 +89,7 @@ static bool has_name(const struct reader *reader) {
     return bare->count > reader->kept && bare->items[bare->count - 1] != ':';
 }
 
-/* All that was read was the return type. */
+/* Discards what has been read so far, which turned out to be the return type. */
 static bool start_again(struct reader *reader, const char *at) {
     struct signature *signature = reader->signature;
     if (signature->bare.count > reader->kept)
@@ -104,7 +104,7 @@ static bool start_again(struct reader *reader, const char *at) {
 static bool read_arguments(struct reader *reader) {
     static const char *const qualifiers[] = {" const", " volatile", " &&",
                                              " &",     " noexcept", " mutable"};
-    /* A region that its author has called phase(1) has no type there. */
+    /* In a user's region such as phase(1), the bracket holds no argument types. */
     if (!has_name(reader) || (reader->at[1] >= '0' && reader->at[1] <= '9') ||
         !omit(reader, after_bracket(reader->at)))
         return false;
@@ -154,7 +154,7 @@ static bool read_word(struct reader *reader) {
     return true;
 }
 
-/* [abi:cxx11], [with T = int] and [clone .cold] go, but an OpenMP body keeps its number. */
+/* Omits [abi:cxx11], [with T = int] and [clone .cold], but keeps an OpenMP body's number. */
 static bool read_tag(struct reader *reader) {
     const char *tag = reader->at + (*reader->at == ' ');
     const char *end = after_bracket(tag);
@@ -214,8 +214,7 @@ void signature_read(struct signature *signature, const char *name) {
     if (strpbrk(name, "(<[") &&
         read_all(&(struct reader){.signature = signature, .name = name, .at = name}))
         return;
-    buffer_clear(&signature->bare);
-    buffer_add(&signature->bare, name);
+    buffer_set(&signature->bare, name);
     signature->omissions.count = 0;
 }
 

@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 
+#include <ctype.h>
 #include <langinfo.h>
 #include <limits.h>
 #include <locale.h>
@@ -74,6 +75,13 @@ int text_width(const char *text) {
     return width;
 }
 
+const char *text_fit(const char *text, int width) {
+    for (const char *next = text; *next; text = next)
+        if ((width -= character_width(text_take_printable(&next))) < 0)
+            break;
+    return text;
+}
+
 static char *take_until(const char **text, int width, char stop) {
     const char *start = *text;
     const char *end = start;
@@ -89,7 +97,7 @@ static char *take_until(const char **text, int width, char stop) {
         end = next;
     }
     *text = end + (*end == ' ' || (*end && *end == stop));
-    return string_format("%.*s", (int)(end - start), start);
+    return string_part(start, (size_t)(end - start));
 }
 
 char *text_take_line(const char **text, int width) {
@@ -129,4 +137,20 @@ bool text_starts_with(const char *text, const char *start) {
 bool text_ends_with(const char *text, const char *ending) {
     size_t length = strlen(text);
     return length >= strlen(ending) && strcmp(text + length - strlen(ending), ending) == 0;
+}
+
+bool text_is_listed(const char *word, const char *list) {
+    size_t length = strlen(word);
+    for (const char *at = list; length > 0 && (at = strstr(at, word)); at++)
+        if ((at == list || at[-1] == ' ') && (at[length] == ' ' || !at[length]))
+            return !strchr(word, ' ');
+    return false;
+}
+
+char *text_trimmed(const char *text, size_t length) {
+    for (; length > 0 && isspace((unsigned char)*text); length--)
+        text++;
+    while (length > 0 && isspace((unsigned char)text[length - 1]))
+        length--;
+    return string_part(text, length);
 }

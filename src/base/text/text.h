@@ -13,10 +13,14 @@ bool text_start(void);
 
 bool text_starts_with(const char *text, const char *start);
 bool text_ends_with(const char *text, const char *ending);
+/* Whether the word is in a list that has one blank between its words. */
+bool text_is_listed(const char *word, const char *list);
+/* Copies `length` bytes without the white space at either end. The caller frees the copy. */
+char *text_trimmed(const char *text, size_t length);
 
 /* Takes the next character from the non-empty `*text`. An invalid byte gives TEXT_REPLACEMENT. */
 uint32_t text_take(const char **text);
-/* The same, but control characters and those that reorder text give TEXT_REPLACEMENT too. */
+/* Like text_take, but control and bidirectional characters give TEXT_REPLACEMENT too. */
 uint32_t text_take_printable(const char **text);
 /* Writes a character's bytes and a NUL, and returns `out`. */
 char *text_encode(uint32_t character, char out[TEXT_MAX_BYTES + 1]);
@@ -24,18 +28,20 @@ char *text_encode(uint32_t character, char out[TEXT_MAX_BYTES + 1]);
 /* Widths are terminal cells: 0 for a combining character, 2 for a wide one. */
 int character_width(uint32_t character);
 int text_width(const char *text);
+/* Returns the end of the longest start of the text that fits the width. */
+const char *text_fit(const char *text, int width);
 
 /* Takes as many whole words as fit a width, up to the end of a line, and at least one character.
  * The caller frees them. */
 char *text_take_line(const char **text, int width);
-/* The same, for text with names in it, where a newline is a control character like any other. */
+/* Like text_take_line, for text with names in it, where a newline ends no line. */
 char *text_take_words(const char **text, int width);
 
-/* Prints the printable form. */
+/* Prints text with TEXT_REPLACEMENT for each character that is not printable. */
 void text_print(FILE *out, const char *text);
 
-/* Prints the plain characters at the start in one go, up to any of `stops`, and returns the rest.
- * Reports print millions of names. */
+/* Prints the leading printable ASCII, up to any of `stops`, and returns the rest. It writes in one
+ * call, since reports print millions of names. */
 const char *text_print_plain(FILE *out, const char *text, const char *stops);
 
 /* Prints a JSON string. All but printable ASCII is escaped, so it is also safe on a terminal. */

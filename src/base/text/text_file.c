@@ -1,6 +1,7 @@
 #include "base/text/text_file.h"
 
 #include "base/buffer.h"
+#include "base/text/text.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -24,11 +25,11 @@ static int read_bytes(const char *path, size_t most, buffer *bytes) {
 
 /* Text pasted from a web page often has no-break spaces. */
 static char *plain_copy(const char *text) {
-    if (strncmp(text, byte_order_mark, strlen(byte_order_mark)) == 0)
+    if (text_starts_with(text, byte_order_mark))
         text += strlen(byte_order_mark);
     char *copy = memory_new(strlen(text) + 1, 1);
     for (char *out = copy; *text; out++) {
-        if (strncmp(text, no_break_space, strlen(no_break_space)) == 0) {
+        if (text_starts_with(text, no_break_space)) {
             *out = ' ';
             text += strlen(no_break_space);
         } else {

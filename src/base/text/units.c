@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
-/* More would overflow 64 bits. */
+/* More decimals would overflow 64 bits. */
 enum { MOST_DECIMALS = 18 };
 
 static struct short_text three_digits(double value, const char *unit) {

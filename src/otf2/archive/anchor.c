@@ -16,7 +16,7 @@ enum { SUBSTRATE_POSIX = 1, SUBSTRATE_SION = 2, COMPRESSION_NONE = 1 };
 
 enum verdict { ANCHOR_SOUND, ANCHOR_LOST, ANCHOR_REFUSED };
 
-/* Reads up to `size` bytes from the start of a file. Returns their count, or -1. */
+/* Reads the start of the anchor file. Returns the number of bytes, or -1. */
 static ssize_t read_start(const char *path, uint8_t *out, size_t size, struct error *error) {
     int file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     ssize_t count = file < 0 ? -1 : pread(file, out, size, 0);
@@ -91,8 +91,8 @@ static enum verdict judge(enum verdict verdict, const char *path, const char *ca
     return verdict;
 }
 
-static enum verdict judge_stranger(const char *path, const uint8_t *start, size_t size,
-                                   struct error *error) {
+static enum verdict judge_foreign_file(const char *path, const uint8_t *start, size_t size,
+                                       struct error *error) {
     const char *advice = foreign_by_name(path);
     advice = advice ? advice : foreign_by_content(start, size);
     if (advice)
@@ -110,7 +110,7 @@ static enum verdict read_header(struct anchor *anchor, uint8_t *header, struct e
     if (count < 0)
         return ANCHOR_LOST;
     if (count < MAGIC_END || memcmp(header + 2, "OTF2", 5) != 0)
-        return judge_stranger(path, header, (size_t)count, error);
+        return judge_foreign_file(path, header, (size_t)count, error);
     if (count < HEADER_SIZE)
         return judge(ANCHOR_LOST, path, "the file is cut off", error);
 
@@ -145,13 +145,13 @@ bool anchor_open(struct anchor *anchor, const char *path, struct error *error) {
         free(header);
         if (verdict != ANCHOR_LOST)
             return verdict == ANCHOR_SOUND;
-        /* Only its name says that such a file belongs to the events. */
+        /* A damaged anchor is tied to the events only by its name, so that must agree. */
         if (anchor->is_renamed || !holds_event_files(anchor->stem))
             return false;
         /* The advice after a semicolon is for a user who named the wrong file. */
         size_t length = strlen(anchor->path);
         length += strcspn(error->message + length, ";");
-        anchor->loss = string_format("%.*s", (int)length, error->message);
+        anchor->loss = string_part(error->message, length);
     }
     find_chunk_sizes(anchor);
     return true;

@@ -15,7 +15,7 @@ struct anchor {
     char *markers;      /* and DIR/NAME.marker. */
     char *loss;         /* The file and the cause, if the anchor is missing or unusable; or NULL. */
     bool is_renamed;    /* The anchor, the stem and the definitions differ in their NAME. */
-    buffer for_library; /* Unless it is empty, what libotf2 must read in place of the file. */
+    buffer for_library; /* If not empty, a copy of the anchor that libotf2 can read. */
     size_t event_chunk_size;
     size_t definition_chunk_size;
 };

@@ -8,9 +8,9 @@ cut_note_list cut_notes_named(const struct archive *archive, const char *name) {
     const struct catalog *catalog = &archive->catalog;
     cut_note_list notes = {0};
     array_each(property, &catalog->location_properties) {
-        uint32_t lane = map_index(&archive->lane_by_location, property->location);
+        uint32_t lane = map_index(&archive->lane_by_location, property->owner);
         if (lane != NONE && strcmp(catalog_string(catalog, property->name), name) == 0)
-            array_push(&notes, (struct cut_note){lane, catalog_string(catalog, property->text)});
+            array_push(&notes, (struct cut_note){lane, catalog_string(catalog, property->value)});
     }
     return notes;
 }

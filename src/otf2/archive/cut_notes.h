@@ -6,27 +6,27 @@
 #include "otf2/archive/archive.h"
 
 #define CUT_NOTE_PREFIX "TVIEW::CUT::"
-/* Of a lane; see index/tree/inherited_damage.h. */
+/* A lane's damage; see index/tree/inherited_damage.h. */
 #define DAMAGE_NOTE CUT_NOTE_PREFIX "DAMAGE"
-/* The same from the recorder, of its own losses. */
+/* The recorder's own losses, in the same form. */
 #define RECORDED_DAMAGE_NOTE "TVIEW::DAMAGE"
-/* Of the trace, and of a rank; see load/clocks/inherited_clocks.h. */
+/* The trace's clock correction, and a rank's shift; see load/clocks/inherited_clocks.h. */
 #define CLOCKS_NOTE CUT_NOTE_PREFIX "CLOCKS"
 #define SHIFT_NOTE CUT_NOTE_PREFIX "CLOCK_SHIFT"
 /* Of the trace: its calls were written from its source's stacks, so none needs mending. */
 #define MENDED_NOTE CUT_NOTE_PREFIX "MENDED"
-/* Of the trace; see analysis/hang/standstill.h. */
+/* How the run was killed; see analysis/hang/standstill.h. */
 #define KILL_NOTE CUT_NOTE_PREFIX "KILL"
 
-/* One about a rank or the trace belongs to its first lane. */
+/* A note about a rank or the trace belongs to its first lane. */
 struct cut_note {
     uint32_t lane;
-    const char *text; /* The archive's. */
+    const char *text; /* Borrowed from the archive. */
 };
 
 typedef ARRAY(struct cut_note) cut_note_list;
 
-/* Those of one name. The caller frees the list. */
+/* Returns the notes that have this name. The caller frees the list. */
 cut_note_list cut_notes_named(const struct archive *archive, const char *name);
 bool has_cut_note(const struct archive *archive, const char *name);
 

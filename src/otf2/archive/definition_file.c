@@ -57,8 +57,8 @@ static enum ending walk_chunk(struct walk *walk, struct bytes *records) {
     return records->fault == BYTES_EXHAUSTED ? ENDS_CUT : ENDS_CORRUPT;
 }
 
-/* Follows the records' lengths. The last bytes alone prove nothing: many a record ends as a file
- * does. */
+/* Follows the records' lengths to the end. Looking at the last bytes is not enough, since many
+ * records end with the same bytes as a file. */
 static enum ending walk_to_end(struct walk *walk) {
     for (size_t start = 0; start < walk->size;) {
         struct bytes records = chunk_open(walk->file, walk->size, start, walk->size).records;

@@ -1,5 +1,5 @@
-/* Checks a file of global definitions or markers before libotf2 sees it: that hangs on a cut file,
- * and believes any count. Private to src/otf2. */
+/* Checks a file of global definitions or markers before libotf2 sees it, since libotf2 hangs on a
+ * truncated file and trusts any count. Private to src/otf2. */
 #ifndef TVIEW_OTF2_ARCHIVE_DEFINITION_FILE_H
 #define TVIEW_OTF2_ARCHIVE_DEFINITION_FILE_H
 

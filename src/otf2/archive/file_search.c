@@ -15,17 +15,9 @@
 
 enum { LISTED_TRACES = 20 };
 
-typedef ARRAY(char *) path_list;
-
-static void paths_clear(path_list *paths) {
-    array_each(path, paths)
-        free(*path);
-    array_free(paths);
-}
-
 static char *without_ending(const char *path, const char *ending) {
     size_t cut = text_ends_with(path, ending) ? strlen(ending) : 0;
-    return string_format("%.*s", (int)(strlen(path) - cut), path);
+    return string_part(path, (size_t)(strlen(path) - cut));
 }
 
 static bool is_folder(const char *path) {
@@ -71,23 +63,23 @@ bool holds_event_files(const char *folder) {
     return has_any;
 }
 
-struct findings {
-    path_list anchors;
-    path_list definitions; /* Global ones. */
-    path_list lane_folders;
-    path_list foreign;
+struct folder_contents {
+    string_list anchors;
+    string_list definitions; /* Global ones. */
+    string_list lane_folders;
+    string_list foreign;
     size_t local_definitions;
 };
 
-static void findings_free(struct findings *findings) {
-    paths_clear(&findings->anchors);
-    paths_clear(&findings->definitions);
-    paths_clear(&findings->lane_folders);
-    paths_clear(&findings->foreign);
+static void contents_free(struct folder_contents *contents) {
+    strings_free(&contents->anchors);
+    strings_free(&contents->definitions);
+    strings_free(&contents->lane_folders);
+    strings_free(&contents->foreign);
 }
 
 /* `folder` is empty for the current one. */
-static bool search_folder(const char *folder, int levels_below, struct findings *findings) {
+static bool search_folder(const char *folder, int levels_below, struct folder_contents *contents) {
     DIR *listing = opendir(*folder ? folder : ".");
     if (!listing)
         return false;
@@ -99,28 +91,29 @@ static bool search_folder(const char *folder, int levels_below, struct findings 
         bool has_events = is_lane_file(name, ".evt", &location);
         bool is_local = is_lane_file(name, DEFINITIONS_ENDING, &location);
         event_files += has_events;
-        findings->local_definitions += is_local;
+        contents->local_definitions += is_local;
         if (name[0] == '.' || has_events || is_local)
             continue;
         char *path = string_format("%s%s%s", folder, slash, name);
         if (text_ends_with(name, ANCHOR_ENDING) && !is_folder(path))
-            array_push(&findings->anchors, string_copy(path));
+            array_push(&contents->anchors, string_copy(path));
         else if (text_ends_with(name, DEFINITIONS_ENDING))
-            array_push(&findings->definitions, string_copy(path));
+            array_push(&contents->definitions, string_copy(path));
         else if (foreign_by_name(name) && !is_folder(path))
-            array_push(&findings->foreign, string_copy(path));
+            array_push(&contents->foreign, string_copy(path));
         else if (levels_below > 0)
-            search_folder(path, levels_below - 1, findings);
+            search_folder(path, levels_below - 1, contents);
         free(path);
     }
     closedir(listing);
     if (event_files > 0 && *folder)
-        array_push(&findings->lane_folders, without_ending(folder, "/"));
+        array_push(&contents->lane_folders, without_ending(folder, "/"));
     return true;
 }
 
-/* The only one of `paths` in `parent` that has neither an anchor of its name nor its `partner`. */
-static char *only_orphan(const path_list *paths, const char *parent, const char *ending,
+/* Finds the path in `parent` that has neither an anchor of its name nor a file with the ending
+ * `partner`. Returns NULL unless there is exactly one. */
+static char *only_orphan(const string_list *paths, const char *parent, const char *ending,
                          const char *partner) {
     const char *found = NULL;
     size_t count = 0;
@@ -144,20 +137,20 @@ static void adopt(struct anchor *anchor, char **path, char *orphan) {
     anchor->is_renamed = true;
 }
 
-/* Files that make a trace of their own are never taken for a part of this one. */
+/* Looks for renamed parts of a trace. Files that belong to another trace are never taken. */
 static void adopt_orphans(struct anchor *anchor, bool has_folder, bool has_definitions) {
     char *parent = without_ending(anchor->stem, basename(anchor->stem));
-    struct findings findings = {0};
-    search_folder(parent, 1, &findings);
+    struct folder_contents contents = {0};
+    search_folder(parent, 1, &contents);
     if (!has_folder)
         adopt(anchor, &anchor->stem,
-              only_orphan(&findings.lane_folders, parent, "",
+              only_orphan(&contents.lane_folders, parent, "",
                           has_definitions ? DEFINITIONS_ENDING : NULL));
     if (!has_definitions)
         adopt(anchor, &anchor->definitions,
-              only_orphan(&findings.definitions, parent, DEFINITIONS_ENDING,
+              only_orphan(&contents.definitions, parent, DEFINITIONS_ENDING,
                           has_folder ? "/" : NULL));
-    findings_free(&findings);
+    contents_free(&contents);
     free(parent);
 }
 
@@ -178,7 +171,7 @@ static bool is_link(const char *path) {
     return lstat(path, &status) == 0 && S_ISLNK(status.st_mode);
 }
 
-/* A link stands for its target, unless the other files are beside it too. */
+/* A symbolic link is followed, unless the trace's other files are beside the link too. */
 static bool use_anchor(struct anchor *anchor, const char *path) {
     char *stem = without_ending(path, ANCHOR_ENDING);
     bool is_alone = !exists(stem, DEFINITIONS_ENDING) && !is_folder(stem);
@@ -213,7 +206,7 @@ static int compare_paths(const void *a, const void *b) {
     return strcmp(*(char *const *)a, *(char *const *)b);
 }
 
-static bool fail_with_list(const char *folder, path_list *traces, struct error *error) {
+static bool fail_with_list(const char *folder, string_list *traces, struct error *error) {
     array_sort(traces, compare_paths);
     buffer list = {0};
     for (size_t i = 0; i < SMALLER(traces->count, LISTED_TRACES); i++)
@@ -225,7 +218,7 @@ static bool fail_with_list(const char *folder, path_list *traces, struct error *
 }
 
 /* The only anchor directly in the folder, or NULL. A recording has its further jobs below it. */
-static const char *own_anchor(const char *folder, const path_list *anchors) {
+static const char *own_anchor(const char *folder, const string_list *anchors) {
     const char *found = NULL;
     size_t count = 0;
     array_each(path, anchors) {
@@ -237,43 +230,43 @@ static const char *own_anchor(const char *folder, const path_list *anchors) {
     return count == 1 ? found : NULL;
 }
 
-static bool choose(struct anchor *anchor, const char *folder, struct findings *findings,
+static bool choose(struct anchor *anchor, const char *folder, struct folder_contents *contents,
                    struct error *error) {
-    const char *own = own_anchor(folder, &findings->anchors);
+    const char *own = own_anchor(folder, &contents->anchors);
     if (own)
         return use_anchor(anchor, own);
-    bool has_anchor = findings->anchors.count > 0;
-    path_list *traces = has_anchor ? &findings->anchors : &findings->lane_folders;
+    bool has_anchor = contents->anchors.count > 0;
+    string_list *traces = has_anchor ? &contents->anchors : &contents->lane_folders;
     if (traces->count > 1)
         return fail_with_list(folder, traces, error);
     if (traces->count == 1)
         return (has_anchor ? use_anchor : use_lane_folder)(anchor, traces->items[0]);
-    if (findings->local_definitions > 0)
+    if (contents->local_definitions > 0)
         return fail(error,
                     "%s: the anchor file (*.otf2) is missing, and so are all event files (*.evt). "
                     "The job may have been killed before the tracer wrote any",
                     folder);
-    array_sort(&findings->foreign, compare_paths);
-    if (findings->foreign.count > 0)
-        return fail(error, "%s: %s", findings->foreign.items[0],
-                    foreign_by_name(findings->foreign.items[0]));
+    array_sort(&contents->foreign, compare_paths);
+    if (contents->foreign.count > 0)
+        return fail(error, "%s: %s", contents->foreign.items[0],
+                    foreign_by_name(contents->foreign.items[0]));
     return fail(error, "%s: no OTF2 anchor file (*.otf2) in this folder or just below it", folder);
 }
 
 static bool find_in_folder(struct anchor *anchor, const char *folder, struct error *error) {
-    struct findings findings = {0};
+    struct folder_contents contents = {0};
     bool is_read =
-        search_folder(folder, 1, &findings) || fail(error, "%s: %s", folder, strerror(errno));
+        search_folder(folder, 1, &contents) || fail(error, "%s: %s", folder, strerror(errno));
     /* A trace's event files lie a level below its anchor. */
-    if (is_read && findings.anchors.count == 0 && findings.lane_folders.count == 0) {
-        struct findings deeper = {0};
+    if (is_read && contents.anchors.count == 0 && contents.lane_folders.count == 0) {
+        struct folder_contents deeper = {0};
         search_folder(folder, 2, &deeper);
-        findings.lane_folders = deeper.lane_folders;
-        deeper.lane_folders = (path_list){0};
-        findings_free(&deeper);
+        contents.lane_folders = deeper.lane_folders;
+        deeper.lane_folders = (string_list){0};
+        contents_free(&deeper);
     }
-    bool is_found = is_read && choose(anchor, folder, &findings, error);
-    findings_free(&findings);
+    bool is_found = is_read && choose(anchor, folder, &contents, error);
+    contents_free(&contents);
     return is_found;
 }
 

@@ -1,4 +1,4 @@
-/* Knows the files that are mistaken for OTF2 traces. Private to src/otf2. */
+/* Recognises the files that users mistake for OTF2 traces. Private to src/otf2. */
 #ifndef TVIEW_OTF2_ARCHIVE_FOREIGN_H
 #define TVIEW_OTF2_ARCHIVE_FOREIGN_H
 

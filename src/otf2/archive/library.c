@@ -1,5 +1,7 @@
 #include "otf2/archive/library.h"
 
+#include "base/text/text.h"
+
 #include <stdio.h>
 #include <string.h>
 
@@ -15,19 +17,15 @@ static OTF2_ErrorCode keep_complaint(void *data, const char *file, uint64_t line
         vsnprintf(complaint, sizeof complaint, format, arguments);
 #pragma GCC diagnostic pop
         /* A system call's failure comes with a file's name alone. */
-        if (strncmp(complaint, "POSIX: ", strlen("POSIX: ")) == 0)
+        if (text_starts_with(complaint, "POSIX: "))
             snprintf(complaint, sizeof complaint, "%s", OTF2_Error_GetDescription(code));
     }
     return code; /* The result replaces the error, and success would make the library abort. */
 }
 
-void library_be_quiet(void) {
+OTF2_Reader *library_open(const char *anchor_path) {
     complaint[0] = '\0';
     OTF2_Error_RegisterCallback(keep_complaint, NULL);
-}
-
-OTF2_Reader *library_open(const char *anchor_path) {
-    library_be_quiet();
     OTF2_Reader *reader = OTF2_Reader_Open(anchor_path);
     if (reader && OTF2_Reader_SetSerialCollectiveCallbacks(reader) != OTF2_SUCCESS) {
         OTF2_Reader_Close(reader);

@@ -1,4 +1,4 @@
-/* Keeps libotf2 from printing. */
+/* Opens libotf2's reader, and captures the messages that it would print. */
 #ifndef TVIEW_OTF2_ARCHIVE_LIBRARY_H
 #define TVIEW_OTF2_ARCHIVE_LIBRARY_H
 
@@ -7,12 +7,10 @@
 #include <otf2/otf2.h>
 #include <stdbool.h>
 
-void library_be_quiet(void);
-
-/* Calls library_be_quiet too. Returns NULL on failure. */
+/* Opens a reader, and sends the messages to library_complaint. Returns NULL on failure. */
 OTF2_Reader *library_open(const char *anchor_path);
 
-/* The library's first complaint on this thread since library_be_quiet: the informative one. */
+/* The library's first complaint on this thread since library_open: the informative one. */
 const char *library_complaint(void);
 
 #endif

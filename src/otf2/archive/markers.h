@@ -33,7 +33,7 @@ struct marker_file {
     marker_list markers;
 };
 
-/* Fills a zeroed one, which a failure leaves empty. */
+/* Fills a zeroed marker_file. A failure leaves it empty. */
 bool marker_file_read(const struct archive *archive, struct marker_file *file, struct error *error);
 void marker_file_free(struct marker_file *file);
 

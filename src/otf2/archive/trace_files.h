@@ -1,4 +1,4 @@
-/* The files that make up a trace, for those who must not harm or expose them. */
+/* Keeps an output from overwriting a trace's files, or from exposing their content. */
 #ifndef TVIEW_OTF2_ARCHIVE_TRACE_FILES_H
 #define TVIEW_OTF2_ARCHIVE_TRACE_FILES_H
 

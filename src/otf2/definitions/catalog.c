@@ -5,9 +5,13 @@
 
 #include <string.h>
 
+/* libotf2 fixes the callbacks' parameters, and most callbacks need only some. */
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wunused-parameter"
+// NOLINTBEGIN(misc-unused-parameters)
+
 static OTF2_CallbackCode on_clock(void *data, uint64_t resolution, uint64_t start, uint64_t length,
                                   uint64_t date) {
-    (void)date;
     struct catalog *catalog = data;
     catalog->ticks_per_second = resolution;
     catalog->start = start;
@@ -24,7 +28,6 @@ static OTF2_CallbackCode on_string(void *data, OTF2_StringRef id, const char *te
 
 static OTF2_CallbackCode on_attribute(void *data, OTF2_AttributeRef id, OTF2_StringRef name,
                                       OTF2_StringRef description, OTF2_Type type) {
-    (void)description, (void)type;
     struct catalog *catalog = data;
     map_add(&catalog->attribute_names, id, name);
     return OTF2_CALLBACK_SUCCESS;
@@ -38,14 +41,12 @@ static OTF2_CallbackCode on_source_line(void *data, OTF2_SourceCodeLocationRef i
 
 static OTF2_CallbackCode on_parameter(void *data, OTF2_ParameterRef id, OTF2_StringRef name,
                                       OTF2_ParameterType type) {
-    (void)type;
     map_add(&((struct catalog *)data)->parameter_names, id, name);
     return OTF2_CALLBACK_SUCCESS;
 }
 
 static OTF2_CallbackCode on_window(void *data, OTF2_RmaWinRef id, OTF2_StringRef name,
                                    OTF2_CommRef communicator, OTF2_RmaWinFlag flags) {
-    (void)name, (void)flags;
     map_add(&((struct catalog *)data)->window_communicators, id, communicator);
     return OTF2_CALLBACK_SUCCESS;
 }
@@ -55,7 +56,6 @@ static OTF2_CallbackCode on_region(void *data, OTF2_RegionRef id, OTF2_StringRef
                                    OTF2_RegionRole role, OTF2_Paradigm paradigm,
                                    OTF2_RegionFlag flags, OTF2_StringRef file, uint32_t line,
                                    uint32_t last_line) {
-    (void)description, (void)flags, (void)last_line;
     struct catalog *catalog = data;
     array_push(&catalog->regions,
                (struct raw_region){id, name, canonical_name, file, line, role, paradigm});
@@ -66,7 +66,7 @@ static OTF2_CallbackCode on_location(void *data, OTF2_LocationRef id, OTF2_Strin
                                      OTF2_LocationType type, uint64_t events,
                                      OTF2_LocationGroupRef group) {
     struct catalog *catalog = data;
-    array_push(&catalog->locations, (struct raw_location){id, events, name, group, type});
+    catalog_add_location(catalog, (struct raw_location){id, events, name, group, type});
     return OTF2_CALLBACK_SUCCESS;
 }
 
@@ -75,7 +75,7 @@ static OTF2_CallbackCode on_location_property(void *data, OTF2_LocationRef locat
                                               OTF2_AttributeValue value) {
     struct catalog *catalog = data;
     uint32_t text = type == OTF2_TYPE_STRING ? value.stringRef : NONE;
-    array_push(&catalog->location_properties, (struct raw_location_property){location, name, text});
+    array_push(&catalog->location_properties, (struct raw_property){location, name, text});
     return OTF2_CALLBACK_SUCCESS;
 }
 
@@ -85,6 +85,7 @@ static OTF2_CallbackCode on_location_group(void *data, OTF2_LocationGroupRef id,
                                            OTF2_LocationGroupRef creator) {
     struct catalog *catalog = data;
     uint32_t owner = type == OTF2_LOCATION_GROUP_TYPE_ACCELERATOR ? creator : NONE;
+    map_add(&catalog->location_group_by_id, id, catalog->location_groups.count);
     array_push(&catalog->location_groups, (struct raw_location_group){id, name, node, owner});
     return OTF2_CALLBACK_SUCCESS;
 }
@@ -94,14 +95,14 @@ static OTF2_CallbackCode on_group_property(void *data, OTF2_LocationGroupRef gro
                                            OTF2_AttributeValue value) {
     struct catalog *catalog = data;
     if (type == OTF2_TYPE_STRING)
-        array_push(&catalog->group_properties,
-                   (struct raw_group_property){group, name, value.stringRef});
+        array_push(&catalog->group_properties, (struct raw_property){group, name, value.stringRef});
     return OTF2_CALLBACK_SUCCESS;
 }
 
 static OTF2_CallbackCode on_node(void *data, OTF2_SystemTreeNodeRef id, OTF2_StringRef name,
                                  OTF2_StringRef class_name, OTF2_SystemTreeNodeRef parent) {
     struct catalog *catalog = data;
+    map_add(&catalog->node_by_id, id, catalog->nodes.count);
     array_push(&catalog->nodes, (struct raw_node){id, name, class_name, parent});
     return OTF2_CALLBACK_SUCCESS;
 }
@@ -111,14 +112,13 @@ static OTF2_CallbackCode on_node_property(void *data, OTF2_SystemTreeNodeRef nod
                                           OTF2_AttributeValue value) {
     struct catalog *catalog = data;
     if (type == OTF2_TYPE_UINT32)
-        array_push(&catalog->node_properties, (struct raw_node_property){node, name, value.uint32});
+        array_push(&catalog->node_properties, (struct raw_property){node, name, value.uint32});
     return OTF2_CALLBACK_SUCCESS;
 }
 
 static OTF2_CallbackCode on_group(void *data, OTF2_GroupRef id, OTF2_StringRef name,
                                   OTF2_GroupType type, OTF2_Paradigm paradigm, OTF2_GroupFlag flags,
                                   uint32_t size, const uint64_t *members) {
-    (void)name;
     struct catalog *catalog = data;
     struct raw_group group = {
         .id = id,
@@ -135,7 +135,6 @@ static OTF2_CallbackCode on_group(void *data, OTF2_GroupRef id, OTF2_StringRef n
 static OTF2_CallbackCode on_inter_communicator(void *data, OTF2_CommRef id, OTF2_StringRef name,
                                                OTF2_GroupRef group, OTF2_GroupRef other_group,
                                                OTF2_CommRef common, OTF2_CommFlag flags) {
-    (void)common, (void)flags;
     struct catalog *catalog = data;
     struct raw_communicator communicator = {id, name, group, other_group, catalog->groups.count};
     array_push(&catalog->communicators, communicator);
@@ -151,7 +150,6 @@ static OTF2_CallbackCode on_communicator(void *data, OTF2_CommRef id, OTF2_Strin
 static OTF2_CallbackCode on_context(void *data, OTF2_CallingContextRef id, OTF2_RegionRef region,
                                     OTF2_SourceCodeLocationRef source,
                                     OTF2_CallingContextRef parent) {
-    (void)source;
     struct catalog *catalog = data;
     array_push(&catalog->contexts, (struct raw_context){id, region, parent});
     return OTF2_CALLBACK_SUCCESS;
@@ -161,7 +159,6 @@ static OTF2_CallbackCode on_metric_member(void *data, OTF2_MetricMemberRef id, O
                                           OTF2_StringRef description, OTF2_MetricType source,
                                           OTF2_MetricMode mode, OTF2_Type type, OTF2_Base base,
                                           int64_t exponent, OTF2_StringRef unit) {
-    (void)source, (void)type;
     struct catalog *catalog = data;
     array_push(&catalog->metric_members,
                (struct raw_metric_member){id, name, description, unit, mode, base, exponent});
@@ -172,7 +169,6 @@ static OTF2_CallbackCode on_metric_class(void *data, OTF2_MetricRef id, uint8_t 
                                          const OTF2_MetricMemberRef *members,
                                          OTF2_MetricOccurrence occurrence,
                                          OTF2_RecorderKind recorder) {
-    (void)occurrence, (void)recorder;
     struct catalog *catalog = data;
     array_push(&catalog->metrics,
                (struct raw_metric){id, NONE, size, memory_copy(members, size, sizeof *members)});
@@ -182,7 +178,6 @@ static OTF2_CallbackCode on_metric_class(void *data, OTF2_MetricRef id, uint8_t 
 static OTF2_CallbackCode on_metric_instance(void *data, OTF2_MetricRef id, OTF2_MetricRef class_id,
                                             OTF2_LocationRef recorder, OTF2_MetricScope scope_type,
                                             uint64_t scope) {
-    (void)recorder, (void)scope_type, (void)scope;
     struct catalog *catalog = data;
     array_push(&catalog->metrics, (struct raw_metric){.id = id, .class_id = class_id});
     return OTF2_CALLBACK_SUCCESS;
@@ -194,7 +189,6 @@ static OTF2_CallbackCode on_io_paradigm(void *data, OTF2_IoParadigmRef id,
                                         uint8_t property_count,
                                         const OTF2_IoParadigmProperty *properties,
                                         const OTF2_Type *types, const OTF2_AttributeValue *values) {
-    (void)kind, (void)flags, (void)property_count, (void)properties, (void)types, (void)values;
     struct catalog *catalog = data;
     /* Names change between versions of a producer, identifications do not. */
     bool identified = *catalog_string(catalog, identification);
@@ -204,7 +198,6 @@ static OTF2_CallbackCode on_io_paradigm(void *data, OTF2_IoParadigmRef id,
 
 static OTF2_CallbackCode on_io_file(void *data, OTF2_IoFileRef id, OTF2_StringRef name,
                                     OTF2_SystemTreeNodeRef scope) {
-    (void)scope;
     struct catalog *catalog = data;
     array_push(&catalog->io_files, (struct raw_name){id, name});
     return OTF2_CALLBACK_SUCCESS;
@@ -214,11 +207,13 @@ static OTF2_CallbackCode on_io_handle(void *data, OTF2_IoHandleRef id, OTF2_Stri
                                       OTF2_IoFileRef file, OTF2_IoParadigmRef paradigm,
                                       OTF2_IoHandleFlag flags, OTF2_CommRef communicator,
                                       OTF2_IoHandleRef parent) {
-    (void)flags, (void)communicator;
     struct catalog *catalog = data;
     array_push(&catalog->io_handles, (struct raw_io_handle){id, name, file, paradigm, parent});
     return OTF2_CALLBACK_SUCCESS;
 }
+
+// NOLINTEND(misc-unused-parameters)
+#pragma GCC diagnostic pop
 
 static void register_callbacks(OTF2_Reader *reader, OTF2_GlobalDefReader *definitions,
                                struct catalog *catalog) {
@@ -310,7 +305,7 @@ static bool read_definitions(struct catalog *catalog, OTF2_Reader *reader, const
     return true;
 }
 
-/* Asking for one that is not there would leave a complaint behind. */
+/* Lists the properties, since asking libotf2 for a missing one would leave a complaint behind. */
 static bool has_property(OTF2_Reader *reader, const char *name) {
     uint32_t count = 0;
     char **names = NULL;
@@ -346,8 +341,6 @@ bool catalog_read(struct catalog *catalog, const struct anchor *anchor, struct e
 }
 
 void catalog_free(struct catalog *catalog) {
-    array_each(string, &catalog->strings)
-        free(*string);
     array_each(group, &catalog->groups)
         free(group->members);
     array_each(metric, &catalog->metrics)
@@ -360,7 +353,10 @@ void catalog_free(struct catalog *catalog) {
     map_free(&catalog->source_lines);
 
     map_free(&catalog->window_communicators);
-    array_free(&catalog->strings);
+    map_free(&catalog->location_by_id);
+    map_free(&catalog->location_group_by_id);
+    map_free(&catalog->node_by_id);
+    strings_free(&catalog->strings);
     array_free(&catalog->regions);
     array_free(&catalog->locations);
     array_free(&catalog->location_groups);
@@ -376,6 +372,11 @@ void catalog_free(struct catalog *catalog) {
     array_free(&catalog->io_paradigms);
     array_free(&catalog->io_files);
     array_free(&catalog->io_handles);
+}
+
+void catalog_add_location(struct catalog *catalog, struct raw_location location) {
+    map_add(&catalog->location_by_id, location.id, catalog->locations.count);
+    array_push(&catalog->locations, location);
 }
 
 const char *catalog_string(const struct catalog *catalog, uint32_t id) {

@@ -26,10 +26,11 @@ struct raw_location {
     uint8_t type;
 };
 
-struct raw_location_property {
-    uint64_t location;
+/* A property of a location, a location group or a node. */
+struct raw_property {
+    uint64_t owner;
     uint32_t name;
-    uint32_t text; /* NONE unless its value is a string. */
+    uint32_t value; /* A node's is a number. Any other is a string, or NONE. */
 };
 
 struct raw_location_group {
@@ -39,24 +40,11 @@ struct raw_location_group {
     uint32_t creator;
 };
 
-/* One whose value is a string. */
-struct raw_group_property {
-    uint32_t group;
-    uint32_t name;
-    uint32_t text;
-};
-
 struct raw_node {
     uint32_t id;
     uint32_t name;
     uint32_t class_name;
     uint32_t parent;
-};
-
-struct raw_node_property {
-    uint32_t node;
-    uint32_t name;
-    uint32_t value;
 };
 
 struct raw_group {
@@ -121,8 +109,11 @@ struct catalog {
     uint64_t ticks_per_second;
     uint64_t start;
     uint64_t length;
-    ARRAY(char *) strings;
-    struct map string_by_id;
+    string_list strings;
+    struct map string_by_id; /* These four map an id to its first definition's place. */
+    struct map location_by_id;
+    struct map location_group_by_id;
+    struct map node_by_id;
     struct map attribute_names; /* These three map ids to ids. */
     struct map parameter_names;
     struct map window_communicators;
@@ -130,11 +121,11 @@ struct catalog {
 
     ARRAY(struct raw_region) regions;
     ARRAY(struct raw_location) locations;
-    ARRAY(struct raw_location_property) location_properties;
+    ARRAY(struct raw_property) location_properties;
     ARRAY(struct raw_location_group) location_groups;
-    ARRAY(struct raw_group_property) group_properties;
+    ARRAY(struct raw_property) group_properties;
     ARRAY(struct raw_node) nodes;
-    ARRAY(struct raw_node_property) node_properties; /* Those that are numbers. */
+    ARRAY(struct raw_property) node_properties; /* Those that are numbers. */
     ARRAY(struct raw_group) groups;
     ARRAY(struct raw_communicator) communicators;
     ARRAY(struct raw_context) contexts;
@@ -148,6 +139,7 @@ struct catalog {
 /* Fills a zeroed catalog. Call catalog_free whatever the result. */
 bool catalog_read(struct catalog *catalog, const struct anchor *anchor, struct error *error);
 void catalog_free(struct catalog *catalog);
+void catalog_add_location(struct catalog *catalog, struct raw_location location);
 
 /* Empty if the id is not defined. */
 const char *catalog_string(const struct catalog *catalog, uint32_t id);

@@ -1,6 +1,7 @@
 /* Reads the rows that dataflow_rows.h tells of. Declared in interpret.h. */
 #include "otf2/definitions/dataflow_rows.h"
 
+#include "base/text/text.h"
 #include "otf2/definitions/interpret.h"
 
 #include <ctype.h>
@@ -56,16 +57,12 @@ static bool take_index(struct reading *reading, const struct map *by_id, uint32_
     return *index != NONE;
 }
 
-static uint64_t key_of(const char *name, uint64_t kind) {
-    return hash_bytes(name, strlen(name), kind);
-}
-
 static bool read_function(struct reading *reading) {
     struct dataflow *flow = reading->flow;
     uint64_t id;
     if (!take_number(reading, &id))
         return false;
-    uint64_t key = key_of(reading->rest, 0);
+    uint64_t key = hash_text(reading->rest, 0);
     if (map_add(&reading->function_by_name, key, flow->functions.count))
         array_push(&flow->functions, (struct flow_function){string_copy(reading->rest), NONE});
     return map_add(&reading->function_by_id, id, map_index(&reading->function_by_name, key));
@@ -80,7 +77,7 @@ static bool read_object(struct reading *reading) {
     if (kind == OBJECT_KINDS || !take_number(reading, &size.bytes) ||
         !take_number(reading, &size.blocks))
         return false;
-    uint64_t key = key_of(reading->rest, kind);
+    uint64_t key = hash_text(reading->rest, kind);
     if (map_add(&reading->object_by_name, key, flow->objects.count))
         array_push(&flow->objects,
                    (struct flow_object){string_copy(reading->rest), (enum object_kind)kind});
@@ -162,12 +159,12 @@ static int compare_rows(const void *left, const void *right) {
 static void shorten_sites(struct dataflow *flow) {
     struct map uses = {0};
     array_each(object, &flow->objects) {
-        uint64_t key = key_of(basename(object->name), 0);
+        uint64_t key = hash_text(basename(object->name), 0);
         map_put(&uses, key, map_get(&uses, key) != MAP_ABSENT);
     }
     array_each(object, &flow->objects) {
         const char *name = basename(object->name);
-        if (object->kind == KIND_HEAP && map_get(&uses, key_of(name, 0)) == false)
+        if (object->kind == KIND_HEAP && map_get(&uses, hash_text(name, 0)) == false)
             memmove(object->name, name, strlen(name) + 1);
     }
     map_free(&uses);
@@ -176,7 +173,7 @@ static void shorten_sites(struct dataflow *flow) {
 static void find_regions(struct reading *reading, const struct definitions *definitions) {
     for (uint32_t region = 0; region < definitions->regions.count; region++) {
         uint32_t function = map_index(&reading->function_by_name,
-                                      key_of(definitions->regions.items[region].name, 0));
+                                      hash_text(definitions->regions.items[region].name, 0));
         if (function != NONE)
             reading->flow->functions.items[function].region = region;
     }
@@ -187,10 +184,10 @@ void interpret_dataflow(struct archive *archive) {
     ARRAY(struct row) rows = {0};
     array_each(property, &catalog->group_properties) {
         const char *name = catalog_string(catalog, property->name);
-        if (strncmp(name, DATAFLOW_PROPERTY, strlen(DATAFLOW_PROPERTY)) == 0)
-            array_push(&rows, (struct row){property->group,
+        if (text_starts_with(name, DATAFLOW_PROPERTY))
+            array_push(&rows, (struct row){(uint32_t)property->owner,
                                            strtoull(name + strlen(DATAFLOW_PROPERTY), NULL, 10),
-                                           catalog_string(catalog, property->text)});
+                                           catalog_string(catalog, property->value)});
     }
     if (rows.count == 0)
         return;

@@ -14,40 +14,14 @@ struct stream {
     bool numbered; /* Its name has a number to sort by. */
 };
 
-struct clues {
-    const struct producer *producer;
-    const struct catalog *catalog;
-    struct map group_by_location; /* These give positions in the catalog. */
-    struct map group_by_id;
-    struct map node_by_id;
-    struct map opencl_locations;
-};
-
-static struct clues gather_clues(const struct archive *archive) {
-    const struct catalog *catalog = &archive->catalog;
-    struct clues clues = {.producer = archive->producer, .catalog = catalog};
-    for (size_t i = 0; i < catalog->location_groups.count; i++)
-        map_add(&clues.group_by_id, catalog->location_groups.items[i].id, i);
-    for (size_t i = 0; i < catalog->nodes.count; i++)
-        map_add(&clues.node_by_id, catalog->nodes.items[i].id, i);
-    array_each(location, &catalog->locations)
-        map_add(&clues.group_by_location, location->id,
-                map_index(&clues.group_by_id, location->group));
-    array_each(group, &catalog->groups) {
-        if (group->type != OTF2_GROUP_TYPE_COMM_LOCATIONS ||
-            group->paradigm != OTF2_PARADIGM_OPENCL)
-            continue;
-        for (uint32_t i = 0; i < group->size; i++)
-            map_add(&clues.opencl_locations, group->members[i], 0);
-    }
-    return clues;
-}
-
-static void clues_free(struct clues *clues) {
-    map_free(&clues->group_by_location);
-    map_free(&clues->group_by_id);
-    map_free(&clues->node_by_id);
-    map_free(&clues->opencl_locations);
+static struct map find_opencl_locations(const struct catalog *catalog) {
+    struct map locations = {0};
+    array_each(group, &catalog->groups)
+        if (group->type == OTF2_GROUP_TYPE_COMM_LOCATIONS &&
+            group->paradigm == OTF2_PARADIGM_OPENCL)
+            for (uint32_t i = 0; i < group->size; i++)
+                map_add(&locations, group->members[i], 0);
+    return locations;
 }
 
 /* "ROCm 1" for the node "1" of class "ROCm Device". */
@@ -59,15 +33,19 @@ static char *device_in_node(const struct catalog *catalog, const struct raw_node
     return string_format("%.*s %s", (int)strcspn(class_name, " "), class_name, name);
 }
 
-static struct stream place_stream(const struct clues *clues, struct lane lane) {
-    const struct catalog *catalog = clues->catalog;
+static struct stream place_stream(const struct archive *archive, const struct map *opencl_locations,
+                                  struct lane lane) {
+    const struct catalog *catalog = &archive->catalog;
     const struct raw_location_group *groups = catalog->location_groups.items;
-    uint32_t group = map_index(&clues->group_by_location, lane.location);
-    uint32_t process = group == NONE ? NONE : map_index(&clues->group_by_id, groups[group].creator);
+    uint32_t location = map_index(&catalog->location_by_id, lane.location);
+    uint32_t group =
+        map_index(&catalog->location_group_by_id, catalog->locations.items[location].group);
+    uint32_t process =
+        group == NONE ? NONE : map_index(&catalog->location_group_by_id, groups[group].creator);
     bool has_own_node = process != NONE && groups[group].node != groups[process].node;
-    uint32_t node = has_own_node ? map_index(&clues->node_by_id, groups[group].node) : NONE;
+    uint32_t node = has_own_node ? map_index(&catalog->node_by_id, groups[group].node) : NONE;
 
-    struct stream stream = {lane, producer_device_of_stream(clues->producer, lane.name), node,
+    struct stream stream = {lane, producer_device_of_stream(archive->producer, lane.name), node,
                             false, false};
     if (stream.device_name) {
         stream.numbered = true;
@@ -75,7 +53,7 @@ static struct stream place_stream(const struct clues *clues, struct lane lane) {
         stream.device_name = node == NONE ? string_copy(catalog_string(catalog, groups[group].name))
                                           : device_in_node(catalog, &catalog->nodes.items[node]);
         stream.adds_to_name = !strstr(lane.name, stream.device_name);
-    } else if (*lane.name && map_index(&clues->opencl_locations, lane.location) != NONE) {
+    } else if (*lane.name && map_index(opencl_locations, lane.location) != NONE) {
         stream.device_name = string_copy(lane.name); /* A queue is named after its device. */
     } else {
         stream.device_name = string_copy("GPU");
@@ -104,13 +82,13 @@ void interpret_devices(struct archive *archive) {
     size_t count = definitions_count_lanes(definitions, LANE_GPU);
     if (count == 0)
         return;
-    struct clues clues = gather_clues(archive);
+    struct map opencl_locations = find_opencl_locations(&archive->catalog);
     struct stream *streams = memory_new(count, sizeof *streams);
     struct stream *next = streams;
     array_each(lane, &definitions->lanes)
         if (lane->kind == LANE_GPU)
-            *next++ = place_stream(&clues, *lane);
-    clues_free(&clues);
+            *next++ = place_stream(archive, &opencl_locations, *lane);
+    map_free(&opencl_locations);
     qsort(streams, count, sizeof *streams, compare_streams);
 
     next = streams;

@@ -9,12 +9,12 @@
 enum { GROUP_TYPE_COMM_LOCATION_GROUPS = 7 };
 
 void interpret_regions(struct archive *archive);
-/* A step of the above. The region has its name, and no meaning yet. */
+/* A step of interpret_regions: sets the group and the roles of a region that has its name. */
 void set_region_meaning(const struct producer *producer, const struct raw_region *raw,
                         struct region *region);
 void interpret_contexts(struct archive *archive);
 void interpret_topology(struct archive *archive);
-/* A step of the above: it reorders each rank's streams, before anything refers to them. */
+/* A step of interpret_topology: reorders each rank's streams, before anything refers to them. */
 void interpret_devices(struct archive *archive);
 void interpret_communicators(struct archive *archive);
 void interpret_metrics(struct archive *archive);

@@ -5,42 +5,24 @@
 
 static const char undefined_name[] = "(undefined)";
 
-struct merger {
-    struct archive *archive;
-    struct map file_by_hash;
-    struct map layer_by_hash;
-};
-
-static uint64_t hash_name(const char *name) {
-    return hash_bytes(name, strlen(name), 0);
-}
-
-static uint32_t file_named(struct merger *merger, const char *name) {
-    struct definitions *definitions = &merger->archive->definitions;
+/* Returns the name's place in the list, to which it is added if it is new. */
+static uint32_t intern(string_list *names, struct map *by_hash, const char *name) {
     if (!*name)
         return IO_UNDEFINED;
-    if (map_add(&merger->file_by_hash, hash_name(name), definitions->io_files.count))
-        array_push(&definitions->io_files, string_copy(name));
-    return map_index(&merger->file_by_hash, hash_name(name));
+    if (map_add(by_hash, hash_text(name, 0), names->count))
+        array_push(names, string_copy(name));
+    return map_index(by_hash, hash_text(name, 0));
 }
 
-static uint32_t layer_named(struct merger *merger, const char *name) {
-    struct definitions *definitions = &merger->archive->definitions;
-    if (!*name)
-        return IO_UNDEFINED;
-    if (map_add(&merger->layer_by_hash, hash_name(name), definitions->io_layers.count))
-        array_push(&definitions->io_layers, string_copy(name));
-    return map_index(&merger->layer_by_hash, hash_name(name));
-}
-
-/* The parent is still the producer's id. */
-static void add_handle(struct merger *merger, const struct raw_io_handle *raw) {
-    struct archive *archive = merger->archive;
+/* The handle's parent stays the producer's id until all handles are there. */
+static void add_handle(struct archive *archive, struct map *files,
+                       const struct raw_io_handle *raw) {
     if (!map_add(&archive->io_handle_by_id, raw->id, archive->definitions.io_handles.count))
         return;
     uint32_t file = map_index(&archive->io_file_by_id, raw->file);
     if (file == NONE || file == IO_UNDEFINED)
-        file = file_named(merger, catalog_string(&archive->catalog, raw->name));
+        file = intern(&archive->definitions.io_files, files,
+                      catalog_string(&archive->catalog, raw->name));
     uint32_t layer = map_index(&archive->io_layer_by_id, raw->paradigm);
     array_push(&archive->definitions.io_handles,
                (struct io_handle){file, layer == NONE ? IO_UNDEFINED : layer,
@@ -50,21 +32,22 @@ static void add_handle(struct merger *merger, const struct raw_io_handle *raw) {
 void interpret_io(struct archive *archive) {
     const struct catalog *catalog = &archive->catalog;
     struct definitions *definitions = &archive->definitions;
-    struct merger merger = {.archive = archive};
-    file_named(&merger, undefined_name);
-    layer_named(&merger, undefined_name);
+    struct map files = {0};
+    struct map layers = {0};
+    intern(&definitions->io_files, &files, undefined_name);
+    intern(&definitions->io_layers, &layers, undefined_name);
     array_push(&definitions->io_handles, (struct io_handle){IO_UNDEFINED, IO_UNDEFINED, NONE});
     array_each(file, &catalog->io_files)
         map_add(&archive->io_file_by_id, file->id,
-                file_named(&merger, catalog_string(catalog, file->name)));
+                intern(&definitions->io_files, &files, catalog_string(catalog, file->name)));
     array_each(paradigm, &catalog->io_paradigms)
         map_add(&archive->io_layer_by_id, paradigm->id,
-                layer_named(&merger, catalog_string(catalog, paradigm->name)));
+                intern(&definitions->io_layers, &layers, catalog_string(catalog, paradigm->name)));
     array_each(handle, &catalog->io_handles)
-        add_handle(&merger, handle);
+        add_handle(archive, &files, handle);
     array_each(handle, &definitions->io_handles)
         if (handle->parent != NONE)
             handle->parent = map_index(&archive->io_handle_by_id, handle->parent);
-    map_free(&merger.file_by_hash);
-    map_free(&merger.layer_by_hash);
+    map_free(&files);
+    map_free(&layers);
 }

@@ -34,7 +34,7 @@ static const char *unit_of(const struct catalog *catalog, const struct raw_metri
 }
 
 static char *unique_name(struct merger *merger, const char *name) {
-    uint64_t hash = hash_bytes(name, strlen(name), 0);
+    uint64_t hash = hash_text(name, 0);
     uint32_t earlier = map_index(&merger->uses_by_name, hash);
     uint32_t uses = earlier == NONE ? 1 : earlier + 1;
     map_put(&merger->uses_by_name, hash, uses);

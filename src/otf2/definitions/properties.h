@@ -4,11 +4,11 @@
 
 /* The anchor's property that marks a cut of a trace whose clocks were shifted. */
 #define SHIFTED_CLOCKS_PROPERTY "TVIEW::CLOCKS_SHIFTED"
-/* Of a node: how many cores its processes may run on, all together. */
+/* A node's property: how many cores its processes may run on, all together. */
 #define CORES_PROPERTY "TVIEW::CORES"
-/* Of a location whose later events were lost: from a recording's logs, or before a cut by 0.1. */
+/* Marks a location whose later events were lost, from a recording's logs or before a cut by 0.1. */
 #define LOSS_PROPERTY "TVIEW::LATER_EVENTS_LOST"
-/* Of the enters of a launch and of all its kernels: an attribute with one number. */
+/* An attribute with one number, which the enters of a launch and of all its kernels share. */
 #define CORRELATION_ATTRIBUTE "CUDA_CORRELATION_ID"
 
 #endif

@@ -34,7 +34,7 @@ static uint32_t find_or_add_region(struct archive *archive, struct map *by_name,
     struct region region = {.name = demangled(catalog_string(&archive->catalog, raw->name)),
                             .line = raw->line};
     set_region_meaning(archive->producer, raw, &region);
-    uint64_t key = hash_bytes(region.name, strlen(region.name), 0);
+    uint64_t key = hash_text(region.name, 0);
     for (uint32_t id; (id = map_index(by_name, key)) != NONE; key++) {
         struct region *known = &definitions->regions.items[id];
         if (strcmp(known->name, region.name) != 0)

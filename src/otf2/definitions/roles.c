@@ -21,14 +21,9 @@ static bool is_cuda_name(const char *name) {
 }
 
 static bool is_io_name(const char *name) {
-    static const char *const names[] = {
-        "open",  "open64", "openat", "openat64", "creat",  "close", "read",   "pread",
-        "readv", "write",  "pwrite", "writev",   "lseek",  "fsync", "dup",    "dup2",
-        "dup3",  "fopen",  "fdopen", "freopen",  "fclose", "fread", "fwrite", "fseek"};
-    for (size_t i = 0; i < COUNT_OF(names); i++)
-        if (strcmp(name, names[i]) == 0)
-            return true;
-    return false;
+    return text_is_listed(
+        name, "open open64 openat openat64 creat close read pread readv write pwrite writev lseek "
+              "fsync dup dup2 dup3 fopen fdopen freopen fclose fread fwrite fseek");
 }
 
 /* For a paradigm that says nothing, such as USER. */
@@ -45,7 +40,7 @@ static enum group group_by_name(const char *name) {
     return is_io_name(name) ? GROUP_IO : GROUP_APPLICATION;
 }
 
-/* A sample names the libraries' own symbols, which no wrapper would. */
+/* Samples show the libraries' internal symbols too, which a tracer's wrappers never do. */
 static enum group sampled_group(const char *name) {
     static const struct {
         const char *prefix;
@@ -151,7 +146,7 @@ static enum offload accelerator_offload(const char *call, enum group group) {
 
 /* A source file's name may follow an '@', and its words mean nothing. */
 static void set_construct_roles(struct region *region) {
-    char *construct = string_format("%.*s", (int)strcspn(region->name, "@"), region->name);
+    char *construct = string_part(region->name, strcspn(region->name, "@"));
     if (region->group == GROUP_OPENMP) {
         region->role = region->role ? region->role : openmp_role(construct);
         region->sync = region->sync ? region->sync : openmp_sync(construct, region->offload);

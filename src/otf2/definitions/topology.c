@@ -9,9 +9,6 @@ enum { DEEPEST_SYSTEM_TREE = 32 };
 struct topology {
     struct archive *archive;
     const struct catalog *catalog;
-    struct map location_by_id; /* These three give positions in the catalog. */
-    struct map group_by_id;
-    struct map node_by_id;
     struct map rank_by_process;
     struct map host_by_id;
 };
@@ -22,7 +19,7 @@ bool group_is_universe(const struct raw_group *group) {
 }
 
 static const struct raw_location_group *find_group(const struct topology *topology, uint32_t id) {
-    uint32_t index = map_index(&topology->group_by_id, id);
+    uint32_t index = map_index(&topology->catalog->location_group_by_id, id);
     return index == NONE ? NULL : &topology->catalog->location_groups.items[index];
 }
 
@@ -37,7 +34,7 @@ static uint32_t process_of(const struct topology *topology, uint32_t group_id) {
 static const struct raw_node *find_host(const struct topology *topology, uint32_t id) {
     const struct raw_node *host = NULL;
     for (int level = 0; level < DEEPEST_SYSTEM_TREE; level++) {
-        uint32_t index = map_index(&topology->node_by_id, id);
+        uint32_t index = map_index(&topology->catalog->node_by_id, id);
         if (index == NONE)
             break;
         host = &topology->catalog->nodes.items[index];
@@ -100,7 +97,7 @@ static void add_numbered_ranks(struct topology *topology, const struct raw_group
     for (uint32_t rank = 0; rank < universe->size; rank++) {
         bool listed = world && world->members[rank] < universe->size;
         uint64_t member = universe->members[listed ? world->members[rank] : rank];
-        uint32_t location = map_index(&topology->location_by_id, member);
+        uint32_t location = map_index(&topology->catalog->location_by_id, member);
         if (universe->type == GROUP_TYPE_COMM_LOCATION_GROUPS) {
             add_rank(topology, (uint32_t)member);
         } else if (location != NONE) {
@@ -142,7 +139,7 @@ static void add_lanes(struct topology *topology) {
     struct definitions *definitions = &topology->archive->definitions;
     for (size_t i = 0; i < catalog->locations.count; i++) {
         const struct raw_location *location = &catalog->locations.items[i];
-        if (map_index(&topology->location_by_id, location->id) != i)
+        if (map_index(&topology->catalog->location_by_id, location->id) != i)
             continue; /* Defined twice. */
         struct lane lane = {
             .name = string_copy(catalog_string(catalog, location->name)),
@@ -160,7 +157,7 @@ static void add_lanes(struct topology *topology) {
 static void mark_losses(struct topology *topology) {
     struct archive *archive = topology->archive;
     array_each(property, &topology->catalog->location_properties) {
-        uint32_t lane = map_index(&archive->lane_by_location, property->location);
+        uint32_t lane = map_index(&archive->lane_by_location, property->owner);
         if (lane != NONE &&
             strcmp(catalog_string(topology->catalog, property->name), LOSS_PROPERTY) == 0)
             archive->definitions.lanes.items[lane].ends_lost = true;
@@ -174,7 +171,7 @@ static void link_lanes(struct topology *topology) {
         struct rank *rank = &archive->definitions.ranks.items[lane->rank];
         if (rank->lane_count++ == 0)
             rank->first_lane = i;
-        uint32_t raw = map_index(&topology->location_by_id, lane->location);
+        uint32_t raw = map_index(&topology->catalog->location_by_id, lane->location);
         map_put(&archive->lane_by_location, lane->location, i);
         map_add(&archive->lane_by_location_group, topology->catalog->locations.items[raw].group, i);
     }
@@ -185,7 +182,7 @@ static void add_cores(struct topology *topology) {
     while (definitions->cores.count < definitions->nodes.count)
         array_push(&definitions->cores, 0);
     array_each(property, &topology->catalog->node_properties) {
-        uint32_t node = map_index(&topology->host_by_id, property->node);
+        uint32_t node = map_index(&topology->host_by_id, property->owner);
         if (node < definitions->cores.count &&
             strcmp(catalog_string(topology->catalog, property->name), CORES_PROPERTY) == 0)
             definitions->cores.items[node] = property->value;
@@ -195,13 +192,6 @@ static void add_cores(struct topology *topology) {
 void interpret_topology(struct archive *archive) {
     const struct catalog *catalog = &archive->catalog;
     struct topology topology = {.archive = archive, .catalog = catalog};
-    for (size_t i = 0; i < catalog->locations.count; i++)
-        map_add(&topology.location_by_id, catalog->locations.items[i].id, i);
-    for (size_t i = 0; i < catalog->location_groups.count; i++)
-        map_add(&topology.group_by_id, catalog->location_groups.items[i].id, i);
-    for (size_t i = 0; i < catalog->nodes.count; i++)
-        map_add(&topology.node_by_id, catalog->nodes.items[i].id, i);
-
     const struct raw_group *universe = find_universe(catalog, OTF2_PARADIGM_MPI);
     archive->definitions.has_mpi = universe != NULL;
     if (!universe) /* Then SHMEM's processing elements are the ranks. */
@@ -215,9 +205,6 @@ void interpret_topology(struct archive *archive) {
     link_lanes(&topology);
     mark_losses(&topology);
 
-    map_free(&topology.location_by_id);
-    map_free(&topology.group_by_id);
-    map_free(&topology.node_by_id);
     map_free(&topology.rank_by_process);
     map_free(&topology.host_by_id);
 }

@@ -38,7 +38,7 @@ struct producer {
      * tried on each trace of an unknown creator, and must go only by its own names. */
     bool may_be_unnamed;
     struct habits habits;
-    const struct spelling *spellings; /* They hold in any trace. A zeroed one ends the list. */
+    const struct spelling *spellings; /* They apply to any trace. A zeroed one ends the list. */
     /* Gets a region with its name and the group that OTF2 implies. It may change the group, and set
      * any role; definitions/roles.c then derives the roles that are still unset. */
     void (*correct_region)(const struct raw_region *raw, struct region *region);

@@ -39,9 +39,11 @@ static uint32_t add_string(struct guesser *guesser, char *text) {
 
 /* Score-P puts the thread in an id's upper half, and the rank in its lower. */
 static void add_location(struct guesser *guesser, uint64_t id) {
+    if (map_index(&guesser->catalog->location_by_id, id) != NONE)
+        return;
     uint32_t name = add_string(guesser, string_format("location %" PRIu64, id));
-    array_push(&guesser->catalog->locations,
-               (struct raw_location){id, 1, name, (uint32_t)id, OTF2_LOCATION_TYPE_CPU_THREAD});
+    catalog_add_location(guesser->catalog, (struct raw_location){id, 1, name, (uint32_t)id,
+                                                                 OTF2_LOCATION_TYPE_CPU_THREAD});
     fingerprint_guess(guesser, id);
 }
 
@@ -50,31 +52,21 @@ static void add_location(struct guesser *guesser, uint64_t id) {
 static void add_ranks_without_files(struct guesser *guesser, const struct used_ids *survey) {
     const struct catalog *catalog = guesser->catalog;
     size_t limit = catalog->locations.count * NUMBERS_PER_FILE + SPARE_NUMBERS;
-    struct map known = {0};
     uint64_t ranks = 0;
-    array_each(location, &catalog->locations) {
-        map_add(&known, location->id, 0);
+    array_each(location, &catalog->locations)
         ranks = LARGER(ranks, (uint64_t)location->group + 1);
-    }
     array_each(id, &survey->communicators)
         if (map_get(&survey->largest_peer, *id) < limit)
             ranks = LARGER(ranks, map_get(&survey->largest_peer, *id) + 1);
     for (uint32_t rank = 0; ranks <= limit && rank < ranks; rank++)
-        if (map_add(&known, rank, 0))
-            add_location(guesser, rank);
-    map_free(&known);
+        add_location(guesser, rank);
 }
 
 static void add_locations_of_files(struct guesser *guesser) {
-    struct map known = {0};
-    array_each(location, &guesser->catalog->locations)
-        map_add(&known, location->id, 0);
     location_list files = locations_in_folder(guesser->archive->anchor.stem, ".evt");
     array_each(id, &files)
-        if (map_add(&known, *id, 0))
-            add_location(guesser, *id);
+        add_location(guesser, *id);
     array_free(&files);
-    map_free(&known);
 }
 
 static void number_regions(struct guesser *guesser, const struct used_ids *survey) {

@@ -1,6 +1,6 @@
 /* The time by which the viewer measures its waits. */
-#ifndef TVIEW_TUI_CLOCK_H
-#define TVIEW_TUI_CLOCK_H
+#ifndef TVIEW_BASE_CLOCK_H
+#define TVIEW_BASE_CLOCK_H
 
 #include <stdint.h>
 #include <time.h>
