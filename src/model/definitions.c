@@ -22,9 +22,9 @@ void definitions_free(struct definitions *definitions) {
         free(region->mangled_name);
         free(region->file);
     }
-    array_each(team, &definitions->teams) {
-        free(team->lanes);
-        free(team->sorted_ranks);
+    array_each(comm_group, &definitions->comm_groups) {
+        free(comm_group->lanes);
+        free(comm_group->sorted_ranks);
     }
     array_each(lane, &definitions->lanes)
         free(lane->name);
@@ -36,7 +36,7 @@ void definitions_free(struct definitions *definitions) {
         free(communicator->name);
     array_free(&definitions->regions);
     array_free(&definitions->cores);
-    array_free(&definitions->teams);
+    array_free(&definitions->comm_groups);
     array_free(&definitions->lanes);
     array_free(&definitions->devices);
     array_free(&definitions->ranks);
@@ -58,8 +58,9 @@ size_t definitions_count_lanes(const struct definitions *definitions, enum lane_
     return count;
 }
 
-static bool team_holds(const struct team *team, uint32_t rank) {
-    return bsearch(&rank, team->sorted_ranks, team->size, sizeof rank, compare_uint32) != NULL;
+static bool comm_group_holds(const struct comm_group *comm_group, uint32_t rank) {
+    return bsearch(&rank, comm_group->sorted_ranks, comm_group->size, sizeof rank,
+                   compare_uint32) != NULL;
 }
 
 struct peers communicator_peers(const struct definitions *definitions, uint32_t communicator,
@@ -68,12 +69,12 @@ struct peers communicator_peers(const struct definitions *definitions, uint32_t 
         communicator == NONE ? NULL : &definitions->communicators.items[communicator];
     if (used && used->self)
         return (struct peers){lane, 1};
-    if (!used || used->team == NONE)
+    if (!used || used->comm_group == NONE)
         return (struct peers){NULL, 0};
-    const struct team *team = &definitions->teams.items[used->team];
-    if (used->other_team != NONE && team_holds(team, rank_of(definitions, *lane)))
-        team = &definitions->teams.items[used->other_team];
-    return (struct peers){team->lanes, team->size};
+    const struct comm_group *comm_group = &definitions->comm_groups.items[used->comm_group];
+    if (used->other_group != NONE && comm_group_holds(comm_group, rank_of(definitions, *lane)))
+        comm_group = &definitions->comm_groups.items[used->other_group];
+    return (struct peers){comm_group->lanes, comm_group->size};
 }
 
 uint32_t communicator_peer(const struct definitions *definitions, uint32_t communicator,

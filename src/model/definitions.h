@@ -41,8 +41,8 @@ struct rank {
 };
 
 /* A group of processes or threads in MPI's sense: one side of a communicator. */
-struct team {
-    uint32_t *lanes; /* By rank within the team; NONE where the trace names no lane. */
+struct comm_group {
+    uint32_t *lanes; /* By rank within the group; NONE where the trace names no lane. */
     uint32_t *sorted_ranks;
     uint32_t size;
 };
@@ -50,8 +50,8 @@ struct team {
 struct communicator {
     char *name;
     bool self; /* Like MPI_COMM_SELF: its only member is whoever uses it. */
-    uint32_t team;
-    uint32_t other_team; /* NONE unless this is an inter-communicator. */
+    uint32_t comm_group;
+    uint32_t other_group; /* NONE unless this is an inter-communicator. */
 };
 
 /* A node of a sampled call stack. A parent comes before its children. */
@@ -106,7 +106,7 @@ struct definitions {
     ARRAY(struct rank) ranks;
     string_list nodes;
     index_array cores; /* By node; 0 where the trace does not say. */
-    ARRAY(struct team) teams;
+    ARRAY(struct comm_group) comm_groups;
     ARRAY(struct communicator) communicators;
     ARRAY(struct context) contexts;
     ARRAY(struct counter) counters;

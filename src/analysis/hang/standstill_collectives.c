@@ -194,13 +194,14 @@ static void try_members(struct linking *linking) {
     map_free(&linking->known_by_key);
 }
 
-static void add_members(struct linking *linking, uint32_t team_index) {
-    if (team_index == NONE)
+static void add_members(struct linking *linking, uint32_t comm_group_index) {
+    if (comm_group_index == NONE)
         return;
-    const struct team *team = &linking->standstill->trace->definitions->teams.items[team_index];
-    for (uint32_t i = 0; i < team->size && team->sorted_ranks[i] != NONE; i++)
-        if (i == 0 || team->sorted_ranks[i] != team->sorted_ranks[i - 1])
-            array_push(&linking->members, team->sorted_ranks[i]);
+    const struct comm_group *comm_group =
+        &linking->standstill->trace->definitions->comm_groups.items[comm_group_index];
+    for (uint32_t i = 0; i < comm_group->size && comm_group->sorted_ranks[i] != NONE; i++)
+        if (i == 0 || comm_group->sorted_ranks[i] != comm_group->sorted_ranks[i - 1])
+            array_push(&linking->members, comm_group->sorted_ranks[i]);
 }
 
 static void try_communicators(struct linking *linking, const cancel_token *cancel) {
@@ -216,8 +217,8 @@ static void try_communicators(struct linking *linking, const cancel_token *cance
         if (!is_mpi[i] || used->self)
             continue;
         linking->communicator = i;
-        add_members(linking, used->team);
-        add_members(linking, used->other_team);
+        add_members(linking, used->comm_group);
+        add_members(linking, used->other_group);
         if (linking->members.count == 1) /* Nobody stands still in a collective of one. */
             linking->members.count = 0;
         try_members(linking);

@@ -96,8 +96,8 @@ static bool is_whole(const struct barriers *barriers, uint64_t team, size_t memb
     if (team == NONE)
         return !barriers->has_nested_teams;
     const struct communicator *communicator = &definitions->communicators.items[team];
-    return communicator->self || communicator->team == NONE ||
-           definitions->teams.items[communicator->team].size == members;
+    return communicator->self || communicator->comm_group == NONE ||
+           definitions->comm_groups.items[communicator->comm_group].size == members;
 }
 
 static void judge_barrier(struct barriers *barriers, size_t first, size_t end) {

@@ -72,12 +72,13 @@ static size_t gather_members(const struct definitions *definitions,
                              member_list *members) {
     const struct communicator *communicator =
         &definitions->communicators.items[communicator_of_key(key)];
-    if (communicator->self || communicator->team == NONE || communicator->other_team != NONE)
+    if (communicator->self || communicator->comm_group == NONE || communicator->other_group != NONE)
         return 0;
-    const struct team *team = &definitions->teams.items[communicator->team];
-    size_t count = team->size > 0 ? SIZE_MAX : 0;
-    for (uint32_t i = 0; i < team->size; i++) {
-        uint32_t rank = team->lanes[i] == NONE ? NONE : rank_of(definitions, team->lanes[i]);
+    const struct comm_group *comm_group = &definitions->comm_groups.items[communicator->comm_group];
+    size_t count = comm_group->size > 0 ? SIZE_MAX : 0;
+    for (uint32_t i = 0; i < comm_group->size; i++) {
+        uint32_t rank =
+            comm_group->lanes[i] == NONE ? NONE : rank_of(definitions, comm_group->lanes[i]);
         const struct end_run *run = rank == NONE ? NULL : end_run_of(&ranks[rank].collectives, key);
         if (!run)
             return 0;

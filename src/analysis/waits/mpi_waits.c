@@ -94,7 +94,7 @@ static void claim_collectives(const struct wait_search *search,
         raise_claim(&calls[part->call].claims[BY_COLLECTIVE], part, pattern);
         if (pattern == WAIT_BARRIER || pattern == WAIT_NXN)
             add_meeting(search, call->lane, SMALLER(part->entered, call->span.end),
-                        communicator->team);
+                        communicator->comm_group);
     }
     search->log->gaps.collective_calls += left_out;
 }

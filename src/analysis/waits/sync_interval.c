@@ -7,14 +7,14 @@ size_t meetings_until(const struct lane_waits *lane, ticks time) {
     return array_count_until(&lane->meetings, time, time);
 }
 
-static bool takes_part(const struct definitions *definitions, uint32_t team, uint32_t lane,
+static bool takes_part(const struct definitions *definitions, uint32_t comm_group, uint32_t lane,
                        uint32_t partner) {
     uint32_t rank = rank_of(definitions, partner);
     if (definitions->lanes.items[partner].kind != LANE_THREAD)
         return false;
-    if (team == NONE || rank == rank_of(definitions, lane))
-        return team == NONE && rank == rank_of(definitions, lane);
-    const struct team *members = &definitions->teams.items[team];
+    if (comm_group == NONE || rank == rank_of(definitions, lane))
+        return comm_group == NONE && rank == rank_of(definitions, lane);
+    const struct comm_group *members = &definitions->comm_groups.items[comm_group];
     return members->size == definitions->ranks.count ||
            bsearch(&rank, members->sorted_ranks, members->size, sizeof rank, compare_uint32);
 }
@@ -40,8 +40,8 @@ static ticks last_level(const struct diagnosis *diagnosis, struct wait_ref ref, 
         if (latest == 0)
             is_level = true;
         else if (latest == meeting)
-            is_level = takes_part(diagnosis->index->definitions, own->meetings.items[--met].team,
-                                  ref.lane, wait->partner);
+            is_level = takes_part(diagnosis->index->definitions,
+                                  own->meetings.items[--met].comm_group, ref.lane, wait->partner);
         else if (latest == end_before(own, mine))
             is_level = own->waits.items[--mine].partner == wait->partner;
         else

@@ -28,7 +28,7 @@ static int compare_lulls(const void *left, const void *right) {
 static int compare_meetings(const void *left, const void *right) {
     const struct meeting *a = left;
     const struct meeting *b = right;
-    return a->time != b->time ? COMPARE(a->time, b->time) : COMPARE(a->team, b->team);
+    return a->time != b->time ? COMPARE(a->time, b->time) : COMPARE(a->comm_group, b->comm_group);
 }
 
 /* Most lists are found in order. */

@@ -55,7 +55,7 @@ struct lull {
 /* A barrier or the like: whatever its members did before, they are level at this time. */
 struct meeting {
     ticks time;
-    uint32_t team; /* NONE for the threads of the process. */
+    uint32_t comm_group; /* NONE for the threads of the process. */
 } __attribute__((packed, aligned(4)));
 
 /* Each list is in order, and free of overlaps. */

@@ -142,17 +142,19 @@ static bool find_member(struct query *query, uint32_t rank, uint32_t communicato
            call_after_step(query, lane, count_from_mark(query, lane, &counting), INNERMOST, member);
 }
 
-static void add_members(struct query *query, uint32_t team_index, const struct identity *identity,
-                        struct collective *collective) {
-    if (team_index == NONE)
+static void add_members(struct query *query, uint32_t comm_group_index,
+                        const struct identity *identity, struct collective *collective) {
+    if (comm_group_index == NONE)
         return;
-    const struct team *team = &query->index->definitions->teams.items[team_index];
+    const struct comm_group *comm_group =
+        &query->index->definitions->comm_groups.items[comm_group_index];
     uint32_t communicator = collective->fields.communicator;
-    collective->size += team->size;
+    collective->size += comm_group->size;
     for (uint32_t i = 0;
-         i < team->size && team->sorted_ranks[i] != NONE && !cancelled(query->cancel); i++) {
+         i < comm_group->size && comm_group->sorted_ranks[i] != NONE && !cancelled(query->cancel);
+         i++) {
         struct call member;
-        if (find_member(query, team->sorted_ranks[i], communicator, identity, &member))
+        if (find_member(query, comm_group->sorted_ranks[i], communicator, identity, &member))
             array_push(&collective->members, member);
     }
 }
@@ -180,11 +182,12 @@ void collective_find_members(struct query *query, const struct call *call,
     const struct communicator *used = &definitions->communicators.items[communicator];
     struct identity identity;
     if (used->self || !identify(query, call, collective, &identity)) {
-        collective->size =
-            used->self || used->team == NONE ? 1 : definitions->teams.items[used->team].size;
+        collective->size = used->self || used->comm_group == NONE
+                               ? 1
+                               : definitions->comm_groups.items[used->comm_group].size;
         array_push(&collective->members, *call);
         return;
     }
-    add_members(query, used->team, &identity, collective);
-    add_members(query, used->other_team, &identity, collective);
+    add_members(query, used->comm_group, &identity, collective);
+    add_members(query, used->other_group, &identity, collective);
 }

@@ -14,7 +14,7 @@ struct resolver {
     struct map group_by_id; /* The position in the catalog that an id means at present. */
     size_t groups_seen;
     uint32_t *universe_of_group; /* By position. */
-    struct map team_by_group;
+    struct map comm_group_by_group;
 };
 
 static uint32_t lane_of_member(const struct archive *archive, const struct raw_group *universe,
@@ -26,22 +26,24 @@ static uint32_t lane_of_member(const struct archive *archive, const struct raw_g
                      universe->members[index]);
 }
 
-static struct team make_team(const struct archive *archive, const struct raw_group *group,
-                             const struct raw_group *universe) {
-    struct team team = {.size = group->size};
-    team.lanes = memory_new(team.size, sizeof *team.lanes);
-    team.sorted_ranks = memory_new(team.size, sizeof *team.sorted_ranks);
-    for (uint32_t i = 0; i < team.size; i++) {
+static struct comm_group make_comm_group(const struct archive *archive,
+                                         const struct raw_group *group,
+                                         const struct raw_group *universe) {
+    struct comm_group comm_group = {.size = group->size};
+    comm_group.lanes = memory_new(comm_group.size, sizeof *comm_group.lanes);
+    comm_group.sorted_ranks = memory_new(comm_group.size, sizeof *comm_group.sorted_ranks);
+    for (uint32_t i = 0; i < comm_group.size; i++) {
         uint32_t lane =
             lane_of_member(archive, universe, group == universe ? i : group->members[i]);
-        team.lanes[i] = lane;
-        team.sorted_ranks[i] = lane == NONE ? NONE : rank_of(&archive->definitions, lane);
+        comm_group.lanes[i] = lane;
+        comm_group.sorted_ranks[i] = lane == NONE ? NONE : rank_of(&archive->definitions, lane);
     }
-    qsort(team.sorted_ranks, team.size, sizeof *team.sorted_ranks, compare_uint32);
-    return team;
+    qsort(comm_group.sorted_ranks, comm_group.size, sizeof *comm_group.sorted_ranks,
+          compare_uint32);
+    return comm_group;
 }
 
-static uint32_t team_of(struct resolver *resolver, uint32_t group_id) {
+static uint32_t comm_group_of(struct resolver *resolver, uint32_t group_id) {
     struct archive *archive = resolver->archive;
     const struct raw_group *groups = archive->catalog.groups.items;
     uint32_t group = map_index(&resolver->group_by_id, group_id);
@@ -50,10 +52,10 @@ static uint32_t team_of(struct resolver *resolver, uint32_t group_id) {
         return NONE;
     if (groups[group].global_members)
         group = universe;
-    if (map_add(&resolver->team_by_group, group, archive->definitions.teams.count))
-        array_push(&archive->definitions.teams,
-                   make_team(archive, &groups[group], &groups[universe]));
-    return map_index(&resolver->team_by_group, group);
+    if (map_add(&resolver->comm_group_by_group, group, archive->definitions.comm_groups.count))
+        array_push(&archive->definitions.comm_groups,
+                   make_comm_group(archive, &groups[group], &groups[universe]));
+    return map_index(&resolver->comm_group_by_group, group);
 }
 
 static uint32_t *find_universes(const struct catalog *catalog) {
@@ -93,11 +95,11 @@ static void add_communicator(struct resolver *resolver, const struct raw_communi
     struct communicator communicator = {
         .name = *name ? string_copy(name) : string_format("comm %u", raw->id),
         .self = group != NONE && groups[group].type == OTF2_GROUP_TYPE_COMM_SELF,
-        .team = team_of(resolver, raw->group),
-        .other_team = raw->other_group == NONE ? NONE : team_of(resolver, raw->other_group),
+        .comm_group = comm_group_of(resolver, raw->group),
+        .other_group = raw->other_group == NONE ? NONE : comm_group_of(resolver, raw->other_group),
     };
-    if (raw->other_group != NONE && communicator.other_team == NONE)
-        communicator.team = NONE; /* With one side unknown, no peer can be trusted. */
+    if (raw->other_group != NONE && communicator.other_group == NONE)
+        communicator.comm_group = NONE; /* With one side unknown, no peer can be trusted. */
     array_push(&archive->definitions.communicators, communicator);
 }
 
@@ -113,6 +115,6 @@ void interpret_communicators(struct archive *archive) {
     array_each(raw, &catalog->communicators)
         add_communicator(&resolver, raw);
     map_free(&resolver.group_by_id);
-    map_free(&resolver.team_by_group);
+    map_free(&resolver.comm_group_by_group);
     free(resolver.universe_of_group);
 }

@@ -22,11 +22,11 @@ const uint8_t causalities[UINT8_MAX + 1] = {
     [OTF2_COLLECTIVE_OP_REDUCE] = CAUSAL_TO_ROOT,
 };
 
-static bool is_one_team(const struct definitions *definitions, uint32_t communicator) {
+static bool is_one_comm_group(const struct definitions *definitions, uint32_t communicator) {
     if (communicator == NONE)
         return false;
     const struct communicator *used = &definitions->communicators.items[communicator];
-    return !used->self && used->team != NONE && used->other_team == NONE;
+    return !used->self && used->comm_group != NONE && used->other_group == NONE;
 }
 
 INLINE_CALLS bool read_causal_part(const struct batch *batch, const struct event *event,
@@ -51,7 +51,8 @@ INLINE_CALLS bool read_causal_part(const struct batch *batch, const struct event
         .gives = may_give && (is_barrier || fields.bytes_sent > 0),
         .takes = may_take && (is_barrier || fields.bytes_received > 0),
     };
-    *communicator = is_one_team(definitions, fields.communicator) ? fields.communicator : NONE;
+    *communicator =
+        is_one_comm_group(definitions, fields.communicator) ? fields.communicator : NONE;
     return true;
 }
 
