@@ -76,7 +76,7 @@ static uint32_t count_calls(struct query *query, uint32_t lane, const struct reg
 /* On the first lane that calls it. Filters do not hide it. */
 static bool find_nth_call(const struct app *app, const char *pattern, uint32_t number,
                           const cancel_token *cancel, ticks *time, struct error *error) {
-    struct region_matches matches = {0};
+    struct region_matches matches;
     struct call call = {0};
     uint32_t count = 0;
     if (match_named_regions(app_definitions(app), pattern, &matches, error)) {
@@ -156,7 +156,7 @@ static bool name_selected_call(struct app *app, char *text, struct error *error)
         return false;
     uint32_t region = paths_get(app->trace->index->paths, selected.path)->region;
     const char *name = app_definitions(app)->regions.items[region].name;
-    struct region_matches matches = {0};
+    struct region_matches matches;
     match_named_regions(app_definitions(app), name, &matches, error);
     struct query *query = query_open(app->whole->index, app->cancel);
     uint32_t number =
@@ -167,37 +167,31 @@ static bool name_selected_call(struct app *app, char *text, struct error *error)
            fail(error, "the name is too long; give a part of it");
 }
 
-static bool need_pair(const struct app *app, struct error *error) {
-    return app->diff || fail(error, "this is for two runs, as in: tview A B");
-}
-
 /* A zoomed window goes to the anchor. */
-bool command_align(struct app *app, const char *arguments, struct error *error) {
+bool command_align(struct app *app, const struct command_args *args) {
     struct view *view = &app->view;
-    if (!need_pair(app, error) || (!*arguments && !name_selected_call(app, view->align, error)))
+    if (!*args->text && !name_selected_call(app, view->align, args->error))
         return false;
-    if (*arguments)
-        snprintf(view->align, PATTERN_SIZE, "%s", is_word(arguments, "auto") ? "" : arguments);
-    if (!pair_align(app, error))
+    if (*args->text)
+        snprintf(view->align, PATTERN_SIZE, "%s", is_word(args->text, "auto") ? "" : args->text);
+    if (!pair_align(app, args->error))
         return false;
     if (app->scripted)
         return true;
     view->apart = false;
-    if (*arguments)
+    if (*args->text)
         go_to_spot(app, (struct spot){app->diff->anchors[app_is_second(app)], NO_POSITION,
                                       view->cursor.lane, INNERMOST});
     return true;
 }
 
-bool command_together(struct app *app, const char *arguments, struct error *error) {
-    app->view.apart = !switch_value(arguments, !app->view.apart);
-    return need_pair(app, error);
+bool command_together(struct app *app, const struct command_args *args) {
+    app->view.apart = !switch_value(args->text, !app->view.apart);
+    return true;
 }
 
-bool command_run(struct app *app, const char *arguments, struct error *error) {
-    if (!need_pair(app, error))
-        return false;
-    if (!*arguments || (unsigned)choice_of("run", arguments) != app->diff->active)
+bool command_run(struct app *app, const struct command_args *args) {
+    if (!*args->text || args->choice != app->diff->active)
         pair_switch(app);
     return true;
 }

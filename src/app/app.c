@@ -42,7 +42,6 @@ void app_free(struct app *app) {
     array_each(binding, &app->bindings)
         free(binding->line);
     array_each(command, &app->waiting) {
-        free(command->line);
         free(command->origin);
         free(command->arguments);
     }

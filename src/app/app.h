@@ -31,10 +31,10 @@ void app_ask_for_raw_clocks(struct app *app);
 /* Makes the app a viewer. Until this is called, it lays out for exports. */
 void app_resize(struct app *app, struct screen_size size);
 
-/* Runs the user's config file, if there is one. Mistakes become warnings. */
-void app_read_config(struct app *app);
-/* For two runs, in place of that and app_pair. */
-void app_read_config_and_pair(struct app *first, struct app *second);
+/* Runs the user's config file, if there is one. Mistakes become warnings. Given a second run, it
+ * also pairs the two. */
+void app_read_config(struct app *first, struct app *second);
+
 /* Runs a command given as an option. One that needs the events waits for app_catch_up. */
 bool app_run_option(struct app *app, const char *name, const char *arguments, struct error *error);
 /* After all options: whether they suit the chart, and whether the trace has what they name. */

@@ -66,17 +66,14 @@ uint32_t events_back_to_selected_call(struct app *app) {
     return NONE - 1 - countdown.left;
 }
 
-bool command_depth(struct app *app, const char *arguments, struct error *error) {
-    uint32_t numbers[2] = {0};
-    if (!parse_numbers(arguments, numbers, error))
-        return false;
+bool command_depth(struct app *app, const struct command_args *args) {
     struct spot *cursor = &app->view.cursor;
-    cursor->depth = numbers[0];
+    cursor->depth = args->numbers[0];
     cursor->step = NO_POSITION;
-    if (numbers[1] == 0)
+    if (args->numbers[1] == 0)
         return true;
-    struct countdown countdown = {numbers[1], NO_POSITION};
+    struct countdown countdown = {args->numbers[1], NO_POSITION};
     cursor->step = count_back(app, &countdown);
     return cursor->step != NO_POSITION ||
-           fail(error, "the lane has no event that far before the cursor");
+           fail(args->error, "the lane has no event that far before the cursor");
 }

@@ -79,24 +79,15 @@ void history_follow_shift(struct app *app) {
         app->history.views.items[i] = shifted_view(app, app->history.views.items[i]);
 }
 
-static bool step(struct app *app, size_t target) {
+bool command_history(struct app *app, const struct command_args *args) {
     struct history *history = &app->history;
+    size_t target = args->direction == FORWARD ? history->current + 1 : history->current - 1;
+    if (target >= history->views.count)
+        return fail(args->error, "nothing to %s", args->direction == FORWARD ? "redo" : "undo");
     history->current = target;
     history->last_moved_cursor_only = false;
     app->view = history->views.items[target];
-    app_settle(app); /* The screen may have another size by now; that is no new change. */
+    app_settle(app); /* The screen may have been resized since, which must not count as a change. */
     history->views.items[target] = app->view;
     return true;
-}
-
-bool command_undo(struct app *app, const char *arguments, struct error *error) {
-    (void)arguments;
-    return app->history.current > 0 ? step(app, app->history.current - 1)
-                                    : fail(error, "nothing to undo");
-}
-
-bool command_redo(struct app *app, const char *arguments, struct error *error) {
-    (void)arguments;
-    size_t next = app->history.current + 1;
-    return next < app->history.views.count ? step(app, next) : fail(error, "nothing to redo");
 }

@@ -4,33 +4,33 @@
 #include "app/commands/actions.h"
 #include "app/commands/keys.h"
 
-bool command_help(struct app *app, const char *arguments, struct error *error) {
-    (void)arguments, (void)error;
+bool command_help(struct app *app, const struct command_args *args) {
+    (void)args;
     app->mode = MODE_HELP;
     app->help_line = 0;
     return true;
 }
 
-bool command_prompt(struct app *app, const char *arguments, struct error *error) {
-    (void)arguments, (void)error;
+bool command_prompt(struct app *app, const struct command_args *args) {
+    (void)args;
     prompt_open(app, false, "");
     return true;
 }
 
-bool command_redraw(struct app *app, const char *arguments, struct error *error) {
-    (void)arguments, (void)error;
+bool command_redraw(struct app *app, const struct command_args *args) {
+    (void)args;
     app->request.kind = REQUEST_REDRAW;
     return true;
 }
 
-bool command_quit(struct app *app, const char *arguments, struct error *error) {
-    (void)arguments, (void)error;
+bool command_quit(struct app *app, const struct command_args *args) {
+    (void)args;
     app->request.kind = REQUEST_QUIT;
     return true;
 }
 
-bool command_clear(struct app *app, const char *arguments, struct error *error) {
-    (void)arguments, (void)error;
+bool command_clear(struct app *app, const struct command_args *args) {
+    (void)args;
     if (app->inspecting)
         app->inspecting = false;
     else if (app->chain.count > 0)

@@ -158,8 +158,8 @@ static void add_trace(const struct app *app, struct viewer_command *command) {
     free(absolute);
 }
 
-bool command_command_line(struct app *app, const char *arguments, struct error *error) {
-    (void)arguments, (void)error;
+bool command_command_line(struct app *app, const struct command_args *args) {
+    (void)args;
     struct view view = view_on_screen(app);
     struct view base = starting_view(app, &view);
     struct viewer_command command = difference(app, &view, &base);

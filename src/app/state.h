@@ -38,9 +38,9 @@ struct history {
 
 /* A command of the config file or the command line that waits for the events. */
 struct waiting_command {
-    char *line;
-    char *origin;    /* FILE:LINE, or NULL for an option. */
-    char *arguments; /* Of an option, whose `line` is only its name. */
+    const struct command *command;
+    char *arguments;
+    char *origin; /* FILE:LINE, or NULL for an option. */
 };
 
 struct filtering {
@@ -125,10 +125,14 @@ static inline struct short_text length_of(const struct app *app, ticks length) {
 
 void app_notify(struct app *app, const char *format, ...) PRINTF_LIKE(2);
 
-/* Both run "NAME ARGUMENTS". If that fails, the view is as it was. A line that the user typed, or
- * that a key stands for, then shows why; one of the config file adds a warning. */
+/* Runs a line that the user typed, or that a key stands for. If that fails, the view is as it was,
+ * and a notice says why. */
 void app_run_typed(struct app *app, const char *line);
-void app_run_config_line(struct app *app, const char *line, const char *origin);
+
+/* Runs an option, or a line of the config file from `origin`, or queues it until the events are
+ * loaded. Only an option fails; a mistake in the config file becomes a warning. */
+bool app_run_scripted(struct app *app, const struct command *command, const char *arguments,
+                      const char *origin, struct error *error);
 
 /* Makes the view consistent after a change, and lays it out. */
 void app_settle(struct app *app);
@@ -179,13 +183,14 @@ void pane_uncover_timeline(struct app *app);
 void pane_open(struct app *app, const struct chart_type *type);
 /* NULL without one. */
 const struct stored_row *pane_selected_row(struct app *app);
-/* With the focus, the chart has its own meaning for the commands that move. */
-bool pane_takes_command(const struct app *app, const struct command *command);
-bool pane_run_command(struct app *app, const struct command *command, struct error *error);
+/* Runs a command while the chart has the focus: those that move then move in the chart. */
+bool pane_run_command(struct app *app, command_function *run, const struct command_args *args);
 /* Returns false if the input is for the timeline. */
 bool pane_handle_mouse(struct app *app, const struct input *input);
 
-/* charts.c: sorts by a column of the chart's table; if it is sorted by that, the other way. */
+/* charts.c: opens the chart of this name, or closes it for `timeline`. */
+bool open_view(struct app *app, const char *name, struct error *error);
+/* Sorts by a column of the chart's table; if it is sorted by that, the other way. */
 void order_by_column(struct app *app, uint32_t column);
 /* targets.c */
 bool go_to_target(struct app *app, struct target target, struct error *error);
@@ -218,6 +223,8 @@ void go_to_call(struct app *app, const struct call *call);
 
 /* move.c: puts the cursor in a cell, on a call of the region that the cell shows. */
 void go_to_cell(struct app *app, uint32_t band, uint32_t bin);
+/* Moves the cursor by rows, or by bands where those hold several rows. */
+void move_rows(struct app *app, enum direction direction, uint32_t count);
 
 /* cursor.c */
 bool call_under_cursor(struct app *app, struct query *query, struct call *call);

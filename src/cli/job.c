@@ -132,10 +132,8 @@ bool job_start(struct job *job, bool unicode) {
     if (job->second)
         make_app(job->second, unicode);
     /* Only pictures read the config: what a script computes must not depend on who runs it. */
-    if (is_one_view(job))
-        app_read_config_and_pair(job->app, job->second->app);
-    else if (options_draw(job->options))
-        app_read_config(job->app);
+    if (options_draw(job->options))
+        app_read_config(job->app, job->second ? job->second->app : NULL);
     if (job->options->job == JOB_BROWSE && terminal_is_usable())
         app_resize(job->app, terminal_size());
     return apply_options(job) && check_rows(job) &&

@@ -19,7 +19,7 @@ static bool add_view_option(struct options *options, struct view_option option,
         return true;
     }
     struct error cause;
-    if (!command_check(command, option.value, &cause))
+    if (!command_read(command, option.value, &(struct command_args){0}, &cause))
         return fail(error, "--%s: %s", command->name, cause.message);
     bool is_test = command->argument == TAKES_CALL_TEST || command->argument == TAKES_MESSAGE_TEST;
     array_each(earlier, &options->view_options)

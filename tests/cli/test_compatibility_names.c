@@ -42,8 +42,9 @@ static void check_releases(const char *kind, line_test *holds) {
 static bool is_command(const char *line) {
     struct error error;
     struct command_line parsed;
-    bool is_valid = command_parse(line, &parsed, &error) &&
-                    command_check(parsed.command, parsed.arguments, &error);
+    bool is_valid =
+        command_parse(line, &parsed, &error) &&
+        command_read(parsed.command, parsed.arguments, &(struct command_args){0}, &error);
     free(parsed.arguments);
     return is_valid;
 }

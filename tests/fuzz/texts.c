@@ -69,7 +69,7 @@ static void read_config(const uint8_t *bytes, size_t size) {
     size_t length = feed ? (size_t)(feed - bytes) : size;
     sandbox_write("tview/config", bytes, length);
     struct app *app = start_app(length % 4 == 0);
-    app_read_config(app);
+    app_read_config(app, NULL);
     app_resize(app, (struct screen_size){.columns = 80, .rows = 24});
     app_catch_up(app, &(struct error){0});
     exercise_key(app, 'l');

@@ -31,7 +31,7 @@ struct screen *screen_of(struct trace *trace, int columns, int rows, const char 
     screen->trace = trace;
     screen->app =
         app_new(trace, archive_path(trace->archive), (struct look){.depth = COLOURS_TRUE});
-    app_read_config(screen->app);
+    app_read_config(screen->app, NULL);
     app_resize(screen->app, (struct screen_size){.columns = columns, .rows = rows});
     struct error error;
     check(app_catch_up(screen->app, &error));

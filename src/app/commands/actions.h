@@ -5,26 +5,25 @@
 #include "app/commands/commands.h"
 
 /* move.c */
-command_function command_left, command_right, command_up, command_down, command_page_up,
-    command_page_down, command_first_row, command_last_row, command_lane, command_rows;
+command_function command_sideways, command_row, command_page, command_end_row, command_lane,
+    command_rows;
 /* cursor.c */
 command_function command_depth;
 /* window.c */
-command_function command_zoom_in, command_zoom_out, command_whole, command_pan_left,
-    command_pan_right, command_time, command_goto, command_skip_startup, command_zoom_call;
+command_function command_zoom, command_whole, command_pan, command_time, command_goto,
+    command_skip_startup, command_zoom_call;
 /* calls.c */
-command_function command_next_call, command_previous_call, command_caller, command_callee,
-    command_follow;
+command_function command_neighbour_call, command_caller, command_callee, command_follow;
 /* tasks.c */
 command_function command_next_fragment, command_task_creation, command_task_parent,
-    command_task_child, command_next_sibling, command_previous_sibling;
+    command_task_child, command_sibling;
 /* why.c */
 command_function command_waits, command_critical_path, command_why, command_why_back;
 
 /* iterations.c */
-command_function command_previous_iteration, command_next_iteration, command_slow_iteration;
+command_function command_iteration, command_slow_iteration;
 /* find.c */
-command_function command_search, command_next_hit, command_previous_hit, command_longest;
+command_function command_search, command_hit, command_longest;
 /* lanes.c */
 command_function command_ranks, command_expand, command_fold, command_fold_node, command_pin,
     command_sort, command_fit, command_lines;
@@ -40,7 +39,7 @@ command_function command_run, command_together, command_align;
 /* marks.c */
 command_function command_mark, command_next_mark, command_ruler;
 /* history.c */
-command_function command_undo, command_redo;
+command_function command_history;
 /* reproduce.c */
 command_function command_command_line;
 /* share.c */

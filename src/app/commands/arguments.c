@@ -5,11 +5,16 @@
 #include "filters/ranks.h"
 #include "filters/viewer_command.h"
 
+#include <stdio.h>
 #include <string.h>
 #include <strings.h>
 
 bool is_word(const char *arguments, const char *word) {
     return strcasecmp(arguments, word) == 0;
+}
+
+void set_or_clear(char *field, size_t size, const char *text) {
+    snprintf(field, size, "%s", is_word(text, "off") ? "" : text);
 }
 
 bool switch_value(const char *arguments, bool now) {
@@ -32,13 +37,6 @@ bool find_choice(const char *usage, const char *word, size_t *place, struct erro
         choose_word(word, (const char *const *)words.items, words.count, "value", place, error);
     strings_free(&words);
     return found;
-}
-
-size_t choice_of(const char *command, const char *word) {
-    struct error unused;
-    size_t place = 0;
-    find_choice(command_find(command, &unused)->usage, word, &place, &unused);
-    return place;
 }
 
 static bool take_number_after(const char **text, char symbol, uint32_t *number) {
@@ -135,8 +133,8 @@ bool parse_expansion(const struct definitions *definitions, const char *text,
     return true;
 }
 
-void format_id(const struct definitions *definitions, enum id_kind kind, uint32_t id,
-               buffer *text) {
+static void format_id(const struct definitions *definitions, enum id_kind kind, uint32_t id,
+                      buffer *text) {
     if (kind == IDS_OF_LANES) {
         format_lane(definitions, id, text);
         return;

@@ -9,14 +9,16 @@
 
 bool is_word(const char *arguments, const char *word);
 
+/* Copies the text into a field of the view, or empties the field if the text is `off`. */
+void set_or_clear(char *field, size_t size, const char *text);
+
 /* The new state of a switch. */
 bool switch_value(const char *arguments, bool now);
 
 /* The place of a word among a command's choices; see TAKES_CHOICE. */
 bool find_choice(const char *usage, const char *word, size_t *place, struct error *error);
-/* The same for arguments that are known to be valid. */
-size_t choice_of(const char *command, const char *word);
-/* The choices, each of which the caller frees. */
+
+/* Lists the choices in a usage. The caller frees the list. */
 string_list choices_in(const char *usage);
 
 /* What an id in a set stands for. All three are typed as RANK or RANK.LANE. */
@@ -29,7 +31,6 @@ bool parse_id_set(const struct definitions *definitions, enum id_kind kind, cons
                   struct id_set *set, struct error *error);
 void format_id_set(const struct definitions *definitions, enum id_kind kind,
                    const struct id_set *set, buffer *text);
-void format_id(const struct definitions *definitions, enum id_kind kind, uint32_t id, buffer *text);
 
 /* Such a set, or `auto` with any exceptions: `auto,0,^2.1` also opens one lane and closes one. */
 bool parse_expansion(const struct definitions *definitions, const char *text,

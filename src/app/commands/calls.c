@@ -5,7 +5,7 @@
 #include "app/panes/partners.h"
 
 /* Stays at the selected call's depth, or further out where there is no such call. */
-static bool go_to_neighbour(struct app *app, enum direction direction, struct error *error) {
+bool command_neighbour_call(struct app *app, const struct command_args *args) {
     const struct spot *cursor = &app->view.cursor;
     struct query *query = query_open(app->trace->index, app->cancel);
     struct call call;
@@ -16,15 +16,16 @@ static bool go_to_neighbour(struct app *app, enum direction direction, struct er
     /* Otherwise the cursor is in a gap, where the next call is the next callee. */
     if (is_selected)
         from = call.enter;
-    else if (direction == BACKWARD && (in_call || from != NO_POSITION))
+    else if (args->direction == BACKWARD && (in_call || from != NO_POSITION))
         from++;
-    bool possible = direction == FORWARD || (from != NO_POSITION && from > 0);
+    bool possible = args->direction == FORWARD || (from != NO_POSITION && from > 0);
     bool found =
-        possible && call_find(query, cursor->lane, direction == FORWARD ? from + 1 : from - 1,
-                              direction, filter, &call);
+        possible && call_find(query, cursor->lane, args->direction == FORWARD ? from + 1 : from - 1,
+                              args->direction, filter, &call);
     query_close(query);
     if (!found)
-        return fail(error, "this lane has no %s call", direction == FORWARD ? "later" : "earlier");
+        return fail(args->error, "this lane has no %s call",
+                    args->direction == FORWARD ? "later" : "earlier");
     bool innermost = cursor->depth == INNERMOST;
     go_to_call(app, &call);
     if (innermost)
@@ -32,23 +33,12 @@ static bool go_to_neighbour(struct app *app, enum direction direction, struct er
     return true;
 }
 
-bool command_next_call(struct app *app, const char *arguments, struct error *error) {
-    (void)arguments;
-    return go_to_neighbour(app, FORWARD, error);
-}
-
-bool command_previous_call(struct app *app, const char *arguments, struct error *error) {
-    (void)arguments;
-    return go_to_neighbour(app, BACKWARD, error);
-}
-
-bool command_caller(struct app *app, const char *arguments, struct error *error) {
-    (void)arguments;
+bool command_caller(struct app *app, const struct command_args *args) {
     struct call call;
-    if (!need_call(app, &call, error))
+    if (!need_call(app, &call, args->error))
         return false;
     if (call.depth == 1)
-        return fail(error, "this is the outermost call");
+        return fail(args->error, "this is the outermost call");
     app->view.cursor.depth = call.depth - 1;
     if (app->view.cursor.step != NO_POSITION)
         app->view.cursor.step = call.enter;
@@ -56,10 +46,9 @@ bool command_caller(struct app *app, const char *arguments, struct error *error)
 }
 
 /* The callee under the cursor, or else the first. */
-bool command_callee(struct app *app, const char *arguments, struct error *error) {
-    (void)arguments;
+bool command_callee(struct app *app, const struct command_args *args) {
     struct call call;
-    if (!need_call(app, &call, error))
+    if (!need_call(app, &call, args->error))
         return false;
     struct spot *cursor = &app->view.cursor;
     struct query *query = query_open(app->trace->index, app->cancel);
@@ -72,7 +61,7 @@ bool command_callee(struct app *app, const char *arguments, struct error *error)
                          callee.enter < call.leave);
     query_close(query);
     if (!found)
-        return fail(error, "this call makes no calls");
+        return fail(args->error, "this call makes no calls");
     if (under_cursor)
         *cursor = (struct spot){cursor->time, callee.enter, callee.lane, callee.depth};
     else
@@ -136,17 +125,17 @@ static bool find_partner(struct app *app, const struct call *call, struct spot *
     return found;
 }
 
-bool command_follow(struct app *app, const char *arguments, struct error *error) {
-    (void)arguments;
+bool command_follow(struct app *app, const struct command_args *args) {
     struct spot here = app->view.cursor;
     struct spot there = app->follow_from;
     struct call call;
     bool going_back = here.lane == app->follow_to.lane && here.time == app->follow_to.time &&
                       here.step == app->follow_to.step && here.depth == app->follow_to.depth;
-    if (!going_back && !(need_call(app, &call, error) && find_partner(app, &call, &there, error)))
+    if (!going_back &&
+        !(need_call(app, &call, args->error) && find_partner(app, &call, &there, args->error)))
         return false;
     if (app->timeline->rows.row_of_lane[there.lane] == NONE)
-        return fail(error, "the partner is rank %u, which `ranks` leaves out",
+        return fail(args->error, "the partner is rank %u, which `ranks` leaves out",
                     rank_of(app_definitions(app), there.lane));
     app->follow_from = here;
     app->follow_to = there;

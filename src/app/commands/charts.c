@@ -31,9 +31,9 @@ bool app_check_subject(const struct app *app, struct error *error) {
 
 /* A script may name its chart later, but without arguments a command steps on from the present one.
  */
-static bool need_chart(const struct app *app, const char *arguments, struct error *error) {
-    return (app->scripted && *arguments) || app->view.chart.type ||
-           fail(error, "no chart is open; V has a menu of them");
+static bool need_chart(const struct app *app, const struct command_args *args) {
+    return (app->scripted && *args->text) || app->view.chart.type ||
+           fail(args->error, "no chart is open; V has a menu of them");
 }
 
 static bool finish_change(struct app *app, struct error *error) {
@@ -41,29 +41,29 @@ static bool finish_change(struct app *app, struct error *error) {
     return app->scripted || (app_check_chart(app, error) && app_check_subject(app, error));
 }
 
-static void set_word(char *field, size_t size, const char *arguments) {
-    snprintf(field, size, "%s", is_word(arguments, "off") ? "" : arguments);
-}
-
-bool command_view(struct app *app, const char *arguments, struct error *error) {
-    struct chart_view *chart = &app->view.chart;
-    if (!*arguments && app->scripted)
-        return fail(error, "view needs NAME");
-    if (!*arguments) {
+bool command_view(struct app *app, const struct command_args *args) {
+    if (!*args->text && app->scripted)
+        return fail(args->error, "view needs NAME");
+    if (!*args->text) {
         menu_open(app);
         return true;
     }
+    return open_view(app, args->text, args->error);
+}
+
+bool open_view(struct app *app, const char *name, struct error *error) {
+    struct chart_view *chart = &app->view.chart;
     const struct chart_type *type = NULL;
-    if (!chart_type_find(arguments, &type, error))
+    if (!chart_type_find(name, &type, error))
         return false;
     struct chart_view opened = {.type = type, .placement = chart->placement};
     if (app->scripted) {
         opened = *chart;
         opened.type = type;
     } else if (type && (type->report == &callers_report || type->report == &producers_report)) {
-        const char *name = selected_region_name(app, error);
-        set_word(opened.subject, sizeof opened.subject,
-                 name && strlen(name) < PATTERN_SIZE ? name : "");
+        const char *region = selected_region_name(app, error);
+        set_or_clear(opened.subject, sizeof opened.subject,
+                     region && strlen(region) < PATTERN_SIZE ? region : "");
     } else if (type && chart->type && type->report == chart->type->report) {
         memcpy(opened.subject, chart->subject, sizeof opened.subject);
     }
@@ -73,28 +73,28 @@ bool command_view(struct app *app, const char *arguments, struct error *error) {
     return finish_change(app, error);
 }
 
-bool command_pane(struct app *app, const char *arguments, struct error *error) {
+bool command_pane(struct app *app, const struct command_args *args) {
     struct chart_view *chart = &app->view.chart;
-    if (!need_chart(app, arguments, error))
+    if (!need_chart(app, args))
         return false;
     enum placement now = app_placement(app);
     enum placement next = now == PLACE_FULL ? PLACE_BELOW : now + 1;
-    if (!*arguments && next == PLACE_BESIDE && !pane_fits_beside(app, app_surface(app)))
+    if (!*args->text && next == PLACE_BESIDE && !pane_fits_beside(app, app_surface(app)))
         next = PLACE_FULL;
-    chart->placement = *arguments ? (enum placement)choice_of("pane", arguments) : next;
+    chart->placement = *args->text ? (enum placement)args->choice : next;
     chart->focused |= chart->placement == PLACE_FULL;
     return true;
 }
 
-bool command_table(struct app *app, const char *arguments, struct error *error) {
+bool command_table(struct app *app, const struct command_args *args) {
     struct chart_view *chart = &app->view.chart;
-    if (!need_chart(app, arguments, error))
+    if (!need_chart(app, args))
         return false;
-    chart->as_table = switch_value(arguments, chart->type && chart_shows_table(chart));
+    chart->as_table = switch_value(args->text, chart->type && chart_shows_table(chart));
     if (app->scripted || chart->as_table)
         return true;
     if (!chart->type->draw)
-        return fail(error, "%s is always a table", chart->type->name);
+        return fail(args->error, "%s is always a table", chart->type->name);
     if (chart_shows_table(chart)) {
         chart->order[0] = '\0';
         chart->group_by = GROUP_BY_NONE;
@@ -111,16 +111,16 @@ static enum group_by next_group_by(const struct chart_view *chart) {
 }
 
 /* The new rows may lack the column that was sorted by or drawn. */
-bool command_by(struct app *app, const char *arguments, struct error *error) {
+bool command_by(struct app *app, const struct command_args *args) {
     struct chart_view *chart = &app->view.chart;
-    if (!need_chart(app, arguments, error))
+    if (!need_chart(app, args))
         return false;
-    if (!*arguments && !chart->type->report->groupings)
-        return fail(error, "the rows of %s cannot be split", chart->type->name);
-    chart->group_by = *arguments ? (enum group_by)choice_of("by", arguments) : next_group_by(chart);
-    if (!app->scripted && !app_check_chart(app, error))
+    if (!*args->text && !chart->type->report->groupings)
+        return fail(args->error, "the rows of %s cannot be split", chart->type->name);
+    chart->group_by = *args->text ? (enum group_by)args->choice : next_group_by(chart);
+    if (!app->scripted && !app_check_chart(app, args->error))
         chart->order[0] = chart->measure[0] = '\0';
-    return finish_change(app, error);
+    return finish_change(app, args->error);
 }
 
 void order_by_column(struct app *app, uint32_t column) {
@@ -137,16 +137,16 @@ void order_by_column(struct app *app, uint32_t column) {
 }
 
 /* Without arguments, it reverses the order. */
-bool command_order(struct app *app, const char *arguments, struct error *error) {
+bool command_order(struct app *app, const struct command_args *args) {
     struct chart_view *chart = &app->view.chart;
-    if (!need_chart(app, arguments, error))
+    if (!need_chart(app, args))
         return false;
-    if (*arguments) {
-        set_word(chart->order, sizeof chart->order, arguments);
-        return finish_change(app, error);
+    if (*args->text) {
+        set_or_clear(chart->order, sizeof chart->order, args->text);
+        return finish_change(app, args->error);
     }
     if (!pane_selected_row(app) || app->chart.table.order.column == NONE)
-        return fail(error, "no column is sorted by; Left and Right choose one");
+        return fail(args->error, "no column is sorted by; Left and Right choose one");
     order_by_column(app, app->chart.table.order.column);
     return true;
 }
@@ -157,7 +157,7 @@ static bool choose_next_measure(struct app *app, struct error *error) {
         const char *next = !*chart->measure                   ? "value"
                            : is_word(chart->measure, "value") ? "rate"
                                                               : "";
-        set_word(chart->measure, sizeof chart->measure, next);
+        set_or_clear(chart->measure, sizeof chart->measure, next);
         app_notify(app, "counters as %s", *next ? next : "their modes suggest");
         return true;
     }
@@ -168,52 +168,51 @@ static bool choose_next_measure(struct app *app, struct error *error) {
     do
         column = (column + 1) % (uint32_t)schema.column_count;
     while (!column_is_amount(&schema.columns[column]));
-    set_word(chart->measure, sizeof chart->measure, schema.columns[column].name);
+    set_or_clear(chart->measure, sizeof chart->measure, schema.columns[column].name);
     return true;
 }
 
-bool command_measure(struct app *app, const char *arguments, struct error *error) {
+bool command_measure(struct app *app, const struct command_args *args) {
     struct chart_view *chart = &app->view.chart;
-    if (!need_chart(app, arguments, error))
+    if (!need_chart(app, args))
         return false;
-    if (!*arguments)
-        return choose_next_measure(app, error);
-    set_word(chart->measure, sizeof chart->measure, arguments);
-    return finish_change(app, error);
+    if (!*args->text)
+        return choose_next_measure(app, args->error);
+    set_or_clear(chart->measure, sizeof chart->measure, args->text);
+    return finish_change(app, args->error);
 }
 
-static bool read_count(const char *arguments, uint32_t most, uint32_t *count, struct error *error) {
-    uint32_t numbers[2];
-    if (strchr(arguments, ':') || !parse_numbers(arguments, numbers, error))
-        return fail(error, "'%s' is not a whole number", arguments);
-    *count = numbers[0];
-    return *count <= most || fail(error, "it can be at most %u", most);
-}
-
-bool command_top(struct app *app, const char *arguments, struct error *error) {
-    return need_chart(app, arguments, error) &&
-           read_count(arguments, NONE, &app->view.chart.top, error);
-}
-
-bool command_bins(struct app *app, const char *arguments, struct error *error) {
-    return need_chart(app, arguments, error) &&
-           read_count(arguments, MOST_BINS, &app->view.chart.bins, error);
-}
-
-bool command_threshold(struct app *app, const char *arguments, struct error *error) {
-    if (!need_chart(app, arguments, error))
+static bool set_count(struct app *app, const struct command_args *args, uint32_t most,
+                      uint32_t *count) {
+    if (!need_chart(app, args))
         return false;
-    set_word(app->view.chart.threshold, sizeof app->view.chart.threshold, arguments);
-    return finish_change(app, error);
+    if (strchr(args->text, ':'))
+        return fail(args->error, "'%s' is not a whole number", args->text);
+    *count = args->numbers[0];
+    return *count <= most || fail(args->error, "it can be at most %u", most);
+}
+
+bool command_top(struct app *app, const struct command_args *args) {
+    return set_count(app, args, NONE, &app->view.chart.top);
+}
+
+bool command_bins(struct app *app, const struct command_args *args) {
+    return set_count(app, args, MOST_BINS, &app->view.chart.bins);
+}
+
+bool command_threshold(struct app *app, const struct command_args *args) {
+    if (!need_chart(app, args))
+        return false;
+    set_or_clear(app->view.chart.threshold, sizeof app->view.chart.threshold, args->text);
+    return finish_change(app, args->error);
 }
 
 /* The second number is how far the chart is scrolled. */
-bool command_select(struct app *app, const char *arguments, struct error *error) {
-    uint32_t numbers[2];
-    if (!need_chart(app, arguments, error) || !parse_numbers(arguments, numbers, error))
+bool command_select(struct app *app, const struct command_args *args) {
+    if (!need_chart(app, args))
         return false;
-    app->view.chart.row = numbers[0];
-    app->chart.first_row = numbers[1];
+    app->view.chart.row = args->numbers[0];
+    app->chart.first_row = args->numbers[1];
     return true;
 }
 
@@ -221,19 +220,20 @@ bool command_select(struct app *app, const char *arguments, struct error *error)
 static bool set_subject(struct app *app, const char *arguments, const char *usual, bool suits,
                         struct error *error) {
     bool opens = !is_word(arguments, "off") && (app->scripted ? !app->view.chart.type : !suits);
-    if (opens && !command_view(app, usual, error))
+    if (opens && !open_view(app, usual, error))
         return false;
-    set_word(app->view.chart.subject, sizeof app->view.chart.subject, arguments);
+    set_or_clear(app->view.chart.subject, sizeof app->view.chart.subject, arguments);
     return finish_change(app, error);
 }
 
-bool command_region(struct app *app, const char *arguments, struct error *error) {
+bool command_region(struct app *app, const struct command_args *args) {
     const struct chart_type *type = app->view.chart.type;
-    return set_subject(app, arguments, "calls", type && type->report->check == check_region_subject,
-                       error);
+    return set_subject(app, args->text, "calls",
+                       type && type->report->check == check_region_subject, args->error);
 }
 
-bool command_counter(struct app *app, const char *arguments, struct error *error) {
+bool command_counter(struct app *app, const struct command_args *args) {
     const struct chart_type *type = app->view.chart.type;
-    return set_subject(app, arguments, "counters", type && type->report->takes_measure, error);
+    return set_subject(app, args->text, "counters", type && type->report->takes_measure,
+                       args->error);
 }

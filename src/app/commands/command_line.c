@@ -47,8 +47,11 @@ bool command_parse(const char *line, struct command_line *parsed, struct error *
     return parsed->command != NULL;
 }
 
-bool command_check(const struct command *command, const char *arguments, struct error *error) {
-    if (!*arguments)
+bool command_read(const struct command *command, const char *text, struct command_args *args,
+                  struct error *error) {
+    *args = (struct command_args){
+        .text = text, .direction = command->flags & GOES_BACK ? BACKWARD : FORWARD, .error = error};
+    if (!*text)
         return !command_needs_argument(command) ||
                fail(error, "%s needs %s", command->name, command->usage);
     switch (command->argument) {
@@ -56,36 +59,36 @@ bool command_check(const struct command *command, const char *arguments, struct 
         return fail(error, "%s takes no argument", command->name);
     case TAKES_SWITCH:
     case TAKES_CHOICE:
-        return find_choice(command->usage, arguments, &(size_t){0}, error);
+        return find_choice(command->usage, text, &args->choice, error);
     case TAKES_TIME:
-        return (strstr(command->usage, "off") && is_word(arguments, "off")) ||
-               check_time_syntax(arguments, error);
+        return (strstr(command->usage, "off") && is_word(text, "off")) ||
+               check_time_syntax(text, error);
     case TAKES_WINDOW:
-        return check_window_syntax(arguments, error);
+        return check_window_syntax(text, error);
     case TAKES_RANKS:
-        return parse_ranks(arguments, &(struct rank_set){0}, error);
+        return parse_ranks(text, &(struct rank_set){0}, error);
     case TAKES_LANES:
-        return parse_id_set(NULL, IDS_OF_LANES, arguments, &(struct id_set){0}, error);
+        return parse_id_set(NULL, IDS_OF_LANES, text, &(struct id_set){0}, error);
     case TAKES_EXPANSION:
-        return parse_expansion(NULL, arguments, &(struct expansion){0}, error);
+        return parse_expansion(NULL, text, &(struct expansion){0}, error);
     case TAKES_NUMBERS:
-        return parse_numbers(arguments, (uint32_t[2]){0}, error);
+        return parse_numbers(text, args->numbers, error);
     case TAKES_VIEW:
-        return chart_type_find(arguments, &(const struct chart_type *){NULL}, error);
+        return chart_type_find(text, &(const struct chart_type *){NULL}, error);
     case TAKES_CALL_TEST:
     case TAKES_MESSAGE_TEST:
-        return is_word(arguments, "off") ||
+        return is_word(text, "off") ||
                check_expression_syntax(command->argument == TAKES_CALL_TEST ? ABOUT_CALLS
                                                                             : ABOUT_MESSAGES,
-                                       arguments, error);
+                                       text, error);
     case TAKES_COLUMN:
-        return strlen(arguments) < COLUMN_NAME_SIZE || fail(error, "no column has so long a name");
+        return strlen(text) < COLUMN_NAME_SIZE || fail(error, "no column has so long a name");
     case TAKES_TITLE:
-        return strlen(arguments) < PATTERN_SIZE ||
+        return strlen(text) < PATTERN_SIZE ||
                fail(error, "a title can have %d bytes", PATTERN_SIZE - 1);
     case TAKES_COUNTER:
     case TAKES_PATTERN:
-        return command->flags & SELECTS || strlen(arguments) < PATTERN_SIZE ||
+        return command->flags & SELECTS || strlen(text) < PATTERN_SIZE ||
                fail(error, "a pattern can have %d bytes", PATTERN_SIZE - 1);
     default:
         return true;

@@ -4,6 +4,7 @@
 #define TVIEW_APP_COMMANDS_COMMANDS_H
 
 #include "base/error.h"
+#include "index/tree/tree.h"
 
 struct app;
 
@@ -28,15 +29,27 @@ enum argument_kind {
 };
 
 enum {
-    IS_OPTION = 1,     /* Also --NAME on the command line, and allowed in the config file. */
-    IS_SETTING = 2,    /* Allowed in the config file. */
-    NEEDS_EVENTS = 4,  /* As an option or setting, it waits until the trace is loaded. */
-    SELECTS = 8,       /* An option of reports, and of the exports that write a trace. */
-    SHAPES_ROWS = 16,  /* An option of reports. */
-    FOR_BOTH_RUNS = 32 /* Of two runs; what it changes is not in the view that they share. */
+    IS_OPTION = 1,      /* Also --NAME on the command line, and allowed in the config file. */
+    IS_SETTING = 2,     /* Allowed in the config file. */
+    NEEDS_EVENTS = 4,   /* As an option or setting, it waits until the trace is loaded. */
+    SELECTS = 8,        /* An option of reports, and of the exports that write a trace. */
+    SHAPES_ROWS = 16,   /* An option of reports. */
+    FOR_BOTH_RUNS = 32, /* It changes what two runs do not share, so it is run for each. */
+    NEEDS_TWO_RUNS = 64,
+    GOES_BACK = 128 /* Its function, which also serves the opposite command, gets BACKWARD. */
 };
 
-typedef bool command_function(struct app *app, const char *arguments, struct error *error);
+/* What a command is run with. command_read fills it in, so a function gets only valid arguments. */
+struct command_args {
+    const char *text;    /* As typed; empty if there are none. */
+    size_t choice;       /* For TAKES_CHOICE: the word's place in `usage`. */
+    uint32_t numbers[2]; /* For TAKES_NUMBERS: N, and M of N:M or else 0. */
+    enum direction direction;
+    struct error *error;
+};
+
+/* To refuse, it returns fail(args->error, ...). */
+typedef bool command_function(struct app *app, const struct command_args *args);
 
 // NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): ordered for reading.
 struct command {
@@ -63,8 +76,9 @@ struct command_line {
 /* "NAME ARGUMENTS", "NAME = ARGUMENTS" or ":NAME ARGUMENTS", with any blanks. */
 bool command_parse(const char *line, struct command_line *parsed, struct error *error);
 
-/* Finds what is wrong with the arguments whatever the trace. */
-bool command_check(const struct command *command, const char *arguments, struct error *error);
+/* Reads the arguments, and fails if they are wrong whatever the trace. `args` borrows the text. */
+bool command_read(const struct command *command, const char *text, struct command_args *args,
+                  struct error *error);
 
 /* The words that the argument may be, apart from names and numbers, with | between them. */
 const char *command_words(const struct command *command);

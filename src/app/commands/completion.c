@@ -62,11 +62,9 @@ static void offer_arguments(struct app *app, size_t start) {
     if (!known)
         return;
     string_list words = choices_in(command_words(parsed.command));
-    array_each(word, &words) {
+    array_each(word, &words)
         offer(&app->prompt, start, *word, "");
-        free(*word);
-    }
-    array_free(&words);
+    strings_free(&words);
     offer_names(app, parsed.command->argument, start);
 }
 

@@ -38,13 +38,28 @@ static void cut_comment(char *line) {
     }
 }
 
-static bool needs_two_runs(const char *line) {
+static bool check_setting(const struct command_line *parsed, struct error *error) {
+    const struct command *command = parsed->command;
+    return command_read(command, parsed->arguments, &(struct command_args){0}, error) &&
+           (command->flags & (IS_OPTION | IS_SETTING) ||
+            fail(error, "%s is an action, not a setting; to give it a key, write: bind KEY %s",
+                 command->name, command->name));
+}
+
+static void run_line(struct app *app, const char *line, const char *origin, enum lines wanted) {
+    struct error error;
     struct command_line parsed;
-    bool is_known = command_parse(line, &parsed, &(struct error){0});
+    bool is_known = command_parse(line, &parsed, &error);
+    bool is_wanted = wanted & (is_known && parsed.command->flags & NEEDS_TWO_RUNS ? LINES_OF_PAIR
+                                                                                  : LINES_OF_RUN);
+    if (is_wanted && is_known && check_setting(&parsed, &error)) {
+        bool is_bare_switch = parsed.command->argument == TAKES_SWITCH && !*parsed.arguments;
+        app_run_scripted(app, parsed.command, is_bare_switch ? "on" : parsed.arguments, origin,
+                         &error);
+    } else if (is_wanted) {
+        buffer_format(&app->warnings, "%s: %s\n", origin, error.message);
+    }
     free(parsed.arguments);
-    return is_known &&
-           (parsed.command->run == command_run || parsed.command->run == command_together ||
-            parsed.command->run == command_align);
 }
 
 static void run_lines(struct app *app, const struct config *config, enum lines wanted) {
@@ -55,11 +70,11 @@ static void run_lines(struct app *app, const struct config *config, enum lines w
         char *line = text_file_take_line(&text);
         line += strspn(line, " \t");
         cut_comment(line);
-        if (!*line || !(wanted & (needs_two_runs(line) ? LINES_OF_PAIR : LINES_OF_RUN)))
+        if (!*line)
             continue;
         char *origin = string_format("%s:%zu", config->path, number);
         size_t size_before = app->warnings.count;
-        app_run_config_line(app, line, origin);
+        run_line(app, line, origin, wanted);
         warnings += app->warnings.count > size_before;
         free(origin);
     }
@@ -81,19 +96,6 @@ static bool read_text(struct config *config, struct error *error) {
     return config->text != NULL;
 }
 
-static struct config config_read(buffer *warnings) {
-    struct config config = {.path = config_path()};
-    struct error error;
-    if (!read_text(&config, &error))
-        buffer_format(warnings, "%s\n", error.message);
-    return config;
-}
-
-static void config_free(struct config *config) {
-    free(config->path);
-    free(config->text);
-}
-
 /* Only all lines together make a chart. */
 static void drop_faulty_chart(struct app *app, const struct config *config) {
     struct error error;
@@ -110,24 +112,23 @@ static void note_configured(struct app *app) {
     app->configured_inspecting = app->inspecting;
 }
 
-void app_read_config(struct app *app) {
-    struct config config = config_read(&app->warnings);
-    run_lines(app, &config, LINES_OF_RUN | LINES_OF_PAIR);
-    drop_faulty_chart(app, &config);
-    note_configured(app);
-    config_free(&config);
-}
-
-/* Each run has its own lanes and marks, so each reads those lines before the two are one view. */
-void app_read_config_and_pair(struct app *first, struct app *second) {
-    struct config config = config_read(&first->warnings);
-    run_lines(first, &config, LINES_OF_RUN);
-    run_lines(second, &config, LINES_OF_RUN);
-    app_pair(first, second);
-    run_lines(first, &config, LINES_OF_PAIR);
+void app_read_config(struct app *first, struct app *second) {
+    struct config config = {.path = config_path()};
+    struct error error;
+    if (!read_text(&config, &error))
+        buffer_format(&first->warnings, "%s\n", error.message);
+    run_lines(first, &config, second ? LINES_OF_RUN : LINES_OF_RUN | LINES_OF_PAIR);
+    /* Each run has its own lanes and marks, so each reads those lines before they are paired. */
+    if (second) {
+        run_lines(second, &config, LINES_OF_RUN);
+        app_pair(first, second);
+        run_lines(first, &config, LINES_OF_PAIR);
+    }
     drop_faulty_chart(app_active(first), &config);
     pair_follow(app_active(first));
     note_configured(first);
-    note_configured(second);
-    config_free(&config);
+    if (second)
+        note_configured(second);
+    free(config.path);
+    free(config.text);
 }

@@ -54,27 +54,27 @@ static bool change_globs(struct app *app, char *globs, const char *arguments, st
     return success;
 }
 
-bool command_only(struct app *app, const char *arguments, struct error *error) {
-    return change_globs(app, app->view.filters.only, arguments, error);
+bool command_only(struct app *app, const struct command_args *args) {
+    return change_globs(app, app->view.filters.only, args->text, args->error);
 }
 
-bool command_hide(struct app *app, const char *arguments, struct error *error) {
-    return change_globs(app, app->view.filters.hide, arguments, error);
+bool command_hide(struct app *app, const struct command_args *args) {
+    return change_globs(app, app->view.filters.hide, args->text, args->error);
 }
 
 static bool set_text(char *text, const char *arguments, struct error *error) {
     if (strlen(arguments) >= FILTER_TEXT_SIZE)
         return fail(error, "it can have %d bytes", FILTER_TEXT_SIZE - 1);
-    snprintf(text, FILTER_TEXT_SIZE, "%s", is_word(arguments, "off") ? "" : arguments);
+    set_or_clear(text, FILTER_TEXT_SIZE, arguments);
     return true;
 }
 
-bool command_where(struct app *app, const char *arguments, struct error *error) {
-    return set_text(app->view.filters.where, arguments, error);
+bool command_where(struct app *app, const struct command_args *args) {
+    return set_text(app->view.filters.where, args->text, args->error);
 }
 
-bool command_messages(struct app *app, const char *arguments, struct error *error) {
-    return set_text(app->view.filters.messages, arguments, error);
+bool command_messages(struct app *app, const struct command_args *args) {
+    return set_text(app->view.filters.messages, args->text, args->error);
 }
 
 static bool read_filter_file(struct filtering *filtering, const char *path, struct error *error) {
@@ -90,16 +90,16 @@ static bool read_filter_file(struct filtering *filtering, const char *path, stru
 }
 
 /* Naming the same file again reads it again. */
-bool command_filter_file(struct app *app, const char *arguments, struct error *error) {
-    char *path = expand_home(arguments);
-    bool success = set_text(app->view.filters.file, path, error) &&
-                   (is_word(path, "off") || read_filter_file(&app->filtering, path, error));
+bool command_filter_file(struct app *app, const struct command_args *args) {
+    char *path = expand_home(args->text);
+    bool success = set_text(app->view.filters.file, path, args->error) &&
+                   (is_word(path, "off") || read_filter_file(&app->filtering, path, args->error));
     free(path);
     return success;
 }
 
-bool command_unfilter(struct app *app, const char *arguments, struct error *error) {
-    (void)arguments, (void)error;
+bool command_unfilter(struct app *app, const struct command_args *args) {
+    (void)args;
     app->view.filters = (struct filter_text){0};
     app->view.selection.ranks.count = 0;
     return true;

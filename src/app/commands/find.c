@@ -106,84 +106,77 @@ static bool go_to_hit(struct app *app, enum direction direction, bool is_new_sea
     return true;
 }
 
-bool command_search(struct app *app, const char *arguments, struct error *error) {
-    if (is_word(arguments, "off")) {
+bool command_search(struct app *app, const struct command_args *args) {
+    if (is_word(args->text, "off")) {
         app->view.search[0] = '\0';
         return true;
     }
     struct region_matches matches;
-    bool found = match_regions(app_definitions(app), arguments, &matches, error);
+    bool found = match_regions(app_definitions(app), args->text, &matches, args->error);
     matches_free(&matches);
     if (!found)
         return false;
-    snprintf(app->view.search, sizeof app->view.search, "%s", arguments);
+    snprintf(app->view.search, sizeof app->view.search, "%s", args->text);
     if (app->scripted)
         return true;
     app_settle(app);
     /* Lanes that are still loading may have hits, so the search stays. */
     bool loading = !trace_is_loaded(app->trace);
-    if (go_to_hit(app, FORWARD, true, error))
+    if (go_to_hit(app, FORWARD, true, args->error))
         return true;
     if (loading)
-        app_notify(app, "%s", error->message);
+        app_notify(app, "%s", args->error->message);
     return loading;
 }
 
-bool command_next_hit(struct app *app, const char *arguments, struct error *error) {
-    (void)arguments;
-    return go_to_hit(app, FORWARD, false, error);
+bool command_hit(struct app *app, const struct command_args *args) {
+    return go_to_hit(app, args->direction, false, args->error);
 }
 
-bool command_previous_hit(struct app *app, const char *arguments, struct error *error) {
-    (void)arguments;
-    return go_to_hit(app, BACKWARD, false, error);
-}
-
-struct contest {
+struct longest_search {
     const index_array *lanes;
     struct range window;
     const struct region_set *regions;
     pthread_mutex_t lock;
-    size_t winner; /* A place among the lanes; the topmost wins a tie. */
+    size_t best_place; /* A place among the lanes; the topmost wins a tie. */
     struct call call;
 };
 
-static void enter_lane(void *context, size_t place, struct query *query) {
-    struct contest *contest = context;
+static void search_lane(void *context, size_t place, struct query *query) {
+    struct longest_search *search = context;
     struct call call;
-    if (!call_longest(query, contest->lanes->items[place], contest->window, contest->regions,
-                      &call))
+    if (!call_longest(query, search->lanes->items[place], search->window, search->regions, &call))
         return;
-    pthread_mutex_lock(&contest->lock);
-    int order = contest->winner == SIZE_MAX
+    pthread_mutex_lock(&search->lock);
+    int order = search->best_place == SIZE_MAX
                     ? 1
-                    : COMPARE(range_length(call.span), range_length(contest->call.span));
-    if (order > 0 || (order == 0 && place < contest->winner)) {
-        contest->winner = place;
-        contest->call = call;
+                    : COMPARE(range_length(call.span), range_length(search->call.span));
+    if (order > 0 || (order == 0 && place < search->best_place)) {
+        search->best_place = place;
+        search->call = call;
     }
-    pthread_mutex_unlock(&contest->lock);
+    pthread_mutex_unlock(&search->lock);
 }
 
 bool find_longest_call(struct app *app, const index_array *lanes, const struct region_set *regions,
                        struct call *call) {
-    struct contest contest = {.lanes = lanes,
-                              .window = app->view.selection.window,
-                              .regions = regions,
-                              .lock = PTHREAD_MUTEX_INITIALIZER,
-                              .winner = SIZE_MAX};
-    queries_run(app->trace->index, app->trace->threads, lanes->count, enter_lane, &contest,
+    struct longest_search search = {.lanes = lanes,
+                                    .window = app->view.selection.window,
+                                    .regions = regions,
+                                    .lock = PTHREAD_MUTEX_INITIALIZER,
+                                    .best_place = SIZE_MAX};
+    queries_run(app->trace->index, app->trace->threads, lanes->count, search_lane, &search,
                 app->cancel);
-    *call = contest.call;
-    return contest.winner != SIZE_MAX;
+    *call = search.call;
+    return search.best_place != SIZE_MAX;
 }
 
-bool command_longest(struct app *app, const char *arguments, struct error *error) {
-    const char *pattern = *arguments ? arguments : app->view.search;
+bool command_longest(struct app *app, const struct command_args *args) {
+    const char *pattern = *args->text ? args->text : app->view.search;
     struct region_matches matches;
     if (!*pattern) {
         match_group(app_definitions(app), GROUP_MPI, &matches);
-    } else if (!match_regions(app_definitions(app), pattern, &matches, error)) {
+    } else if (!match_regions(app_definitions(app), pattern, &matches, args->error)) {
         matches_free(&matches);
         return false;
     }
@@ -193,8 +186,8 @@ bool command_longest(struct app *app, const char *arguments, struct error *error
     array_free(&lanes);
     matches_free(&matches);
     if (!found)
-        return *pattern ? fail(error, "the window has no call of '%s'", pattern)
-                        : fail(error, "the window has no MPI call; search with / first");
+        return *pattern ? fail(args->error, "the window has no call of '%s'", pattern)
+                        : fail(args->error, "the window has no MPI call; search with / first");
     go_to_call(app, &call);
     return true;
 }

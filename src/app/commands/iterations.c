@@ -77,32 +77,21 @@ static ticks offset_in_iteration(const struct app *app) {
     return time - SMALLER(time, iteration_span(&app->iterations, index).begin);
 }
 
-bool command_next_iteration(struct app *app, const char *arguments, struct error *error) {
-    (void)arguments;
-    if (!need_iterations(app, error))
+bool command_iteration(struct app *app, const struct command_args *args) {
+    if (!need_iterations(app, args->error))
         return false;
-    size_t next = first_after_cursor(app);
-    if (next == app->iterations.count)
-        return fail(error, "there is no later iteration");
-    move_to(app, next, offset_in_iteration(app), app->view.cursor.lane);
-    return true;
-}
-
-bool command_previous_iteration(struct app *app, const char *arguments, struct error *error) {
-    (void)arguments;
-    if (!need_iterations(app, error))
-        return false;
-    size_t earlier = iterations_ended_by(&app->iterations, app->view.cursor.time);
-    if (earlier == 0)
-        return fail(error, "there is no earlier iteration");
-    move_to(app, earlier - 1, offset_in_iteration(app), app->view.cursor.lane);
+    bool forward = args->direction == FORWARD;
+    size_t index = forward ? first_after_cursor(app)
+                           : iterations_ended_by(&app->iterations, app->view.cursor.time) - 1;
+    if (index >= app->iterations.count)
+        return fail(args->error, "there is no %s iteration", forward ? "later" : "earlier");
+    move_to(app, index, offset_in_iteration(app), app->view.cursor.lane);
     return true;
 }
 
 /* After the last, it starts again from the first. */
-bool command_slow_iteration(struct app *app, const char *arguments, struct error *error) {
-    (void)arguments;
-    if (!need_iterations(app, error))
+bool command_slow_iteration(struct app *app, const struct command_args *args) {
+    if (!need_iterations(app, args->error))
         return false;
     const struct iterations *iterations = &app->iterations;
     size_t first = first_after_cursor(app);
@@ -113,6 +102,6 @@ bool command_slow_iteration(struct app *app, const char *arguments, struct error
             return true;
         }
     }
-    return fail(error, "no iteration of %s is unusually slow",
+    return fail(args->error, "no iteration of %s is unusually slow",
                 format_grouped(iterations->count).text);
 }

@@ -95,21 +95,22 @@ static const char *find_key(const char *typed, struct error *error) {
     return NULL;
 }
 
-bool command_bind(struct app *app, const char *arguments, struct error *error) {
-    size_t length = strcspn(arguments, " \t");
-    const char *line = arguments + length + strspn(arguments + length, " \t:");
+bool command_bind(struct app *app, const struct command_args *args) {
+    size_t length = strcspn(args->text, " \t");
+    const char *line = args->text + length + strspn(args->text + length, " \t:");
     if (!*line)
-        return fail(error, "a key and a command are needed, as in: bind x zoom-in");
-    char *typed = unquoted(arguments, length);
-    const char *key = *typed ? find_key(typed, error) : NULL;
+        return fail(args->error, "a key and a command are needed, as in: bind x zoom-in");
+    char *typed = unquoted(args->text, length);
+    const char *key = *typed ? find_key(typed, args->error) : NULL;
     bool unbinds = is_word(line, "none");
     struct command_line parsed = {0};
     bool success =
-        key && (unbinds ||
-                (command_parse(line, &parsed, error) &&
-                 (!*parsed.arguments || command_check(parsed.command, parsed.arguments, error))));
+        key &&
+        (unbinds || (command_parse(line, &parsed, args->error) &&
+                     (!*parsed.arguments || command_read(parsed.command, parsed.arguments,
+                                                         &(struct command_args){0}, args->error))));
     if (!*typed)
-        fail(error, "the key is missing");
+        fail(args->error, "the key is missing");
     if (success)
         set_binding(app, key, unbinds ? "" : line);
     free(parsed.arguments);

@@ -27,17 +27,17 @@ static bool remove_mark_in_cursor_column(struct app *app) {
     return false;
 }
 
-bool command_mark(struct app *app, const char *arguments, struct error *error) {
+bool command_mark(struct app *app, const struct command_args *args) {
     struct view *view = &app->view;
-    if (is_word(arguments, "off")) {
+    if (is_word(args->text, "off")) {
         view->mark_count = 0;
         return true;
     }
-    if (!*arguments && remove_mark_in_cursor_column(app))
+    if (!*args->text && remove_mark_in_cursor_column(app))
         return true;
     if (view->mark_count == MOST_MARKS)
-        return fail(error, "there can be %d marks; `mark off` removes all", MOST_MARKS);
-    return time_or_cursor(app, arguments, &view->marks[view->mark_count++], error);
+        return fail(args->error, "there can be %d marks; `mark off` removes all", MOST_MARKS);
+    return time_or_cursor(app, args->text, &view->marks[view->mark_count++], args->error);
 }
 
 struct nearest {
@@ -52,8 +52,7 @@ static void offer(struct nearest *nearest, ticks time, const char *text) {
         *nearest = (struct nearest){nearest->after, time, text};
 }
 
-bool command_next_mark(struct app *app, const char *arguments, struct error *error) {
-    (void)arguments;
+bool command_next_mark(struct app *app, const struct command_args *args) {
     struct nearest next = {.after = app->view.cursor.time};
     array_each(marker, &app->timeline->markers)
         if (range_holds(trace_range(app->trace), marker->time))
@@ -61,15 +60,15 @@ bool command_next_mark(struct app *app, const char *arguments, struct error *err
     for (uint32_t i = 0; i < app->view.mark_count; i++)
         offer(&next, app->view.marks[i], "");
     if (!next.text)
-        return fail(error, "there are no marks or markers");
+        return fail(args->error, "there are no marks or markers");
     go_to_spot(app, (struct spot){next.time, NO_POSITION, app->view.cursor.lane, INNERMOST});
     if (*next.text)
         app_notify(app, "marker: %s", next.text);
     return true;
 }
 
-bool command_ruler(struct app *app, const char *arguments, struct error *error) {
+bool command_ruler(struct app *app, const struct command_args *args) {
     struct view *view = &app->view;
-    view->has_ruler = *arguments ? !is_word(arguments, "off") : !view->has_ruler;
-    return !view->has_ruler || time_or_cursor(app, arguments, &view->ruler, error);
+    view->has_ruler = *args->text ? !is_word(args->text, "off") : !view->has_ruler;
+    return !view->has_ruler || time_or_cursor(app, args->text, &view->ruler, args->error);
 }

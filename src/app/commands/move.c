@@ -88,39 +88,30 @@ static uint32_t cursor_bin(const struct app *app) {
 }
 
 /* At the edge, the window moves on by a column. */
-static bool move_sideways(struct app *app, enum direction direction) {
+bool command_sideways(struct app *app, const struct command_args *args) {
     const struct bins *bins = &app->timeline->layout.bins;
     uint32_t bin = cursor_bin(app);
-    if (bin != (direction == FORWARD ? bins->count - 1 : 0)) {
-        go_to_cell(app, NONE, direction == FORWARD ? bin + 1 : bin - 1);
+    if (bin != (args->direction == FORWARD ? bins->count - 1 : 0)) {
+        go_to_cell(app, NONE, args->direction == FORWARD ? bin + 1 : bin - 1);
         return true;
     }
     ticks distance = bins_width(bins);
-    ticks begin = direction == FORWARD ? bins->window.begin + distance
-                                       : bins->window.begin - SMALLER(bins->window.begin, distance);
+    ticks begin = args->direction == FORWARD
+                      ? bins->window.begin + distance
+                      : bins->window.begin - SMALLER(bins->window.begin, distance);
     show_window(app, (struct range){begin, begin + range_length(bins->window)});
     app_settle(app);
     go_to_cell(app, NONE, bin);
     return true;
 }
 
-bool command_left(struct app *app, const char *arguments, struct error *error) {
-    (void)arguments, (void)error;
-    return move_sideways(app, BACKWARD);
-}
-
-bool command_right(struct app *app, const char *arguments, struct error *error) {
-    (void)arguments, (void)error;
-    return move_sideways(app, FORWARD);
-}
-
-/* By rows, or by bands where those hold several rows. */
-static bool move_down_by(struct app *app, int64_t distance) {
+void move_rows(struct app *app, enum direction direction, uint32_t count) {
+    int64_t distance = direction == FORWARD ? count : -(int64_t)count;
     const struct rows *rows = &app->timeline->rows;
     const struct layout *layout = &app->timeline->layout;
     int64_t row = rows_find(rows, app->view.cursor);
     if (row == NONE)
-        return true;
+        return;
     if (layout->merged) {
         int64_t band = layout_band_of_row(layout, (uint32_t)row) + distance;
         go_to_cell(app, (uint32_t)CLAMP(band, 0, (int64_t)layout->bands.count - 1),
@@ -129,64 +120,47 @@ static bool move_down_by(struct app *app, int64_t distance) {
         uint32_t target = (uint32_t)CLAMP(row + distance, 0, (int64_t)rows->list.count - 1);
         go_to_row(app, target, row_lane(rows, target), cursor_bin(app));
     }
+}
+
+bool command_row(struct app *app, const struct command_args *args) {
+    move_rows(app, args->direction, 1);
     return true;
 }
 
-bool command_up(struct app *app, const char *arguments, struct error *error) {
-    (void)arguments, (void)error;
-    return move_down_by(app, -1);
-}
-
-bool command_down(struct app *app, const char *arguments, struct error *error) {
-    (void)arguments, (void)error;
-    return move_down_by(app, 1);
-}
-
-bool command_page_up(struct app *app, const char *arguments, struct error *error) {
-    (void)arguments, (void)error;
+bool command_page(struct app *app, const struct command_args *args) {
     uint32_t page = app->timeline->layout.scrolled_count;
-    app->view.first_row -= SMALLER(app->view.first_row, page);
-    return move_down_by(app, -(int64_t)page);
+    uint32_t *first = &app->view.first_row;
+    *first = args->direction == FORWARD ? *first + page : *first - SMALLER(*first, page);
+    move_rows(app, args->direction, page);
+    return true;
 }
 
-bool command_page_down(struct app *app, const char *arguments, struct error *error) {
-    (void)arguments, (void)error;
-    uint32_t page = app->timeline->layout.scrolled_count;
-    app->view.first_row += page;
-    return move_down_by(app, page);
+bool command_end_row(struct app *app, const struct command_args *args) {
+    if (args->direction == BACKWARD)
+        app->view.first_row = 0;
+    move_rows(app, args->direction, NONE);
+    return true;
 }
 
-bool command_first_row(struct app *app, const char *arguments, struct error *error) {
-    (void)arguments, (void)error;
-    app->view.first_row = 0;
-    return move_down_by(app, -(int64_t)NONE);
-}
-
-bool command_last_row(struct app *app, const char *arguments, struct error *error) {
-    (void)arguments, (void)error;
-    return move_down_by(app, NONE);
-}
-
-bool command_lane(struct app *app, const char *arguments, struct error *error) {
+bool command_lane(struct app *app, const struct command_args *args) {
     struct id_set lanes;
-    if (!parse_id_set(app_definitions(app), IDS_OF_LANES, arguments, &lanes, error))
+    if (!parse_id_set(app_definitions(app), IDS_OF_LANES, args->text, &lanes, args->error))
         return false;
     if (lanes.inverted || lanes.count != 1)
-        return fail(error, "name one rank to go to; `ranks` chooses which are shown");
+        return fail(args->error, "name one rank to go to; `ranks` chooses which are shown");
     if (app->timeline->rows.row_of_lane[lanes.ids[0]] == NONE)
-        return fail(error, "%s is not shown: it holds only counters, or `ranks` leaves it out",
-                    arguments);
+        return fail(args->error,
+                    "%s is not shown: it holds only counters, or `ranks` leaves it out",
+                    args->text);
     app->view.cursor = (struct spot){app->view.cursor.time, NO_POSITION, lanes.ids[0], INNERMOST};
     return true;
 }
 
-bool command_rows(struct app *app, const char *arguments, struct error *error) {
+bool command_rows(struct app *app, const struct command_args *args) {
     const struct rows *rows = &app->timeline->rows;
-    uint32_t numbers[2] = {0};
-    if (!parse_numbers(arguments, numbers, error))
-        return false;
+    const uint32_t *numbers = args->numbers;
     if (numbers[0] >= rows->list.count)
-        return fail(error, "there are %zu rows, counted from 0", rows->list.count);
+        return fail(args->error, "there are %zu rows, counted from 0", rows->list.count);
     app->view.first_row = numbers[0];
     if (!app->interactive) {
         app->view.row_limit = numbers[1] ? numbers[1] : (uint32_t)rows->list.count - numbers[0];

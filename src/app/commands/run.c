@@ -5,15 +5,19 @@
 
 static bool run(struct app *app, const struct command *command, const char *arguments,
                 struct error *error) {
-    if (!command_check(command, arguments, error))
+    struct command_args args;
+    if (!command_read(command, arguments, &args, error))
         return false;
+    if (command->flags & NEEDS_TWO_RUNS && !app->diff)
+        return fail(error, "this is for two runs, as in: tview A B");
     struct view before = app->view;
     size_t place_in_history = app->history.current;
     struct spot follow_from = app->follow_from;
     struct spot follow_to = app->follow_to;
-    bool goes_to_pane = !app->scripted && pane_has_focus(app) && pane_takes_command(app, command);
-    bool success = !cancelled(app->cancel) && (goes_to_pane ? pane_run_command(app, command, error)
-                                                            : command->run(app, arguments, error));
+    bool goes_to_pane = !app->scripted && pane_has_focus(app);
+    bool success =
+        !cancelled(app->cancel) &&
+        (goes_to_pane ? pane_run_command(app, command->run, &args) : command->run(app, &args));
     if (success && command->flags & SELECTS && command->run != command_time) {
         app->view.cursor.depth = INNERMOST;
         app->view.cursor.step = NO_POSITION;
@@ -23,7 +27,7 @@ static bool run(struct app *app, const struct command *command, const char *argu
         success = fail(error, "%s was cancelled", command->name);
     success = success && app_apply_filters(app, error) && pair_apply_filters(app, error);
     if (success && app->diff && command->flags & FOR_BOTH_RUNS)
-        command->run(app_other(app), arguments, &(struct error){0});
+        command->run(app_other(app), &args);
     if (!success) {
         app->view = before;
         if (app->diff) /* Only the other run may have refused the filters. */
@@ -46,56 +50,26 @@ void app_run_typed(struct app *app, const char *line) {
     free(parsed.arguments);
 }
 
-static bool must_wait(const struct app *app, const struct command *command) {
-    return command->flags & NEEDS_EVENTS && !app->caught_up;
-}
-
-static bool run_scripted(struct app *app, const struct command *command, const char *arguments,
-                         struct error *error) {
+bool app_run_scripted(struct app *app, const struct command *command, const char *arguments,
+                      const char *origin, struct error *error) {
+    if (command->flags & NEEDS_EVENTS && !app->caught_up) {
+        array_push(&app->waiting, (struct waiting_command){command, string_copy(arguments),
+                                                           origin ? string_copy(origin) : NULL});
+        return true;
+    }
+    struct error cause;
     app->scripted = true;
-    bool success = run(app, command, arguments, error);
+    bool success = run(app, command, arguments, &cause);
     app->scripted = false;
     history_restart(app);
-    return success;
-}
-
-static void warn_about_config(struct app *app, const char *origin, const struct error *error) {
-    buffer_format(&app->warnings, "%s: %s\n", origin, error->message);
-}
-
-void app_run_config_line(struct app *app, const char *line, const char *origin) {
-    struct error error;
-    struct command_line parsed;
-    bool success = command_parse(line, &parsed, &error) &&
-                   command_check(parsed.command, parsed.arguments, &error);
-    if (success && !(parsed.command->flags & (IS_OPTION | IS_SETTING)))
-        success =
-            fail(&error, "%s is an action, not a setting; to give it a key, write: bind KEY %s",
-                 parsed.command->name, parsed.command->name);
-    if (success && must_wait(app, parsed.command)) {
-        array_push(&app->waiting,
-                   (struct waiting_command){string_copy(line), string_copy(origin), NULL});
-    } else if (success) {
-        bool bare_switch = parsed.command->argument == TAKES_SWITCH && !*parsed.arguments;
-        success = run_scripted(app, parsed.command, bare_switch ? "on" : parsed.arguments, &error);
-    }
-    if (!success)
-        warn_about_config(app, origin, &error);
-    free(parsed.arguments);
+    if (!success && origin)
+        buffer_format(&app->warnings, "%s: %s\n", origin, cause.message);
+    return success || origin || fail(error, "--%s: %s", command->name, cause.message);
 }
 
 bool app_run_option(struct app *app, const char *name, const char *arguments, struct error *error) {
-    app = app_active(app);
     const struct command *command = command_find(name, error);
-    if (!command)
-        return false;
-    struct error cause;
-    if (must_wait(app, command))
-        array_push(&app->waiting,
-                   (struct waiting_command){string_copy(name), NULL, string_copy(arguments)});
-    else if (!run_scripted(app, command, arguments, &cause))
-        return fail(error, "--%s: %s", name, cause.message);
-    return true;
+    return command && app_run_scripted(app_active(app), command, arguments, NULL, error);
 }
 
 static bool catch_up(struct app *app, struct error *error) {
@@ -114,12 +88,10 @@ static bool catch_up(struct app *app, struct error *error) {
     if (!success)
         app->view.filters = app->filtering.applied;
     app_settle(app);
-    array_each(command, &app->waiting) {
-        if (command->origin)
-            app_run_config_line(app, command->line, command->origin);
-        else if (success)
-            success = app_run_option(app, command->line, command->arguments, error);
-    }
+    array_each(waiting, &app->waiting)
+        if (success || waiting->origin)
+            success &=
+                app_run_scripted(app, waiting->command, waiting->arguments, waiting->origin, error);
     if (app->history.views.count == 1)
         history_restart(app);
     return success;

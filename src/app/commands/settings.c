@@ -7,34 +7,29 @@
 
 #include <string.h>
 
-bool command_theme(struct app *app, const char *arguments, struct error *error) {
-    (void)error;
-    app->look.theme = (enum theme_name)choice_of("theme", arguments);
+bool command_theme(struct app *app, const struct command_args *args) {
+    app->look.theme = (enum theme_name)args->choice;
     return true;
 }
 
-bool command_colors(struct app *app, const char *arguments, struct error *error) {
-    (void)error;
-    app->look.depth = (enum colour_depth)choice_of("colors", arguments);
+bool command_colors(struct app *app, const struct command_args *args) {
+    app->look.depth = (enum colour_depth)args->choice;
     return true;
 }
 
-bool command_ascii(struct app *app, const char *arguments, struct error *error) {
-    (void)error;
-    app->look.ascii = switch_value(arguments, app->look.ascii);
+bool command_ascii(struct app *app, const struct command_args *args) {
+    app->look.ascii = switch_value(args->text, app->look.ascii);
     return true;
 }
 
-bool command_color_by(struct app *app, const char *arguments, struct error *error) {
-    (void)error;
-    app->view.colouring = (enum colouring)(*arguments ? choice_of("color-by", arguments)
-                                                      : (app->view.colouring + 1) % COLOURINGS);
+bool command_color_by(struct app *app, const struct command_args *args) {
+    app->view.colouring =
+        (enum colouring)(*args->text ? args->choice : (app->view.colouring + 1) % COLOURINGS);
     return true;
 }
 
-bool command_inspect(struct app *app, const char *arguments, struct error *error) {
-    (void)error;
-    app->inspecting = switch_value(arguments, app->inspecting);
+bool command_inspect(struct app *app, const struct command_args *args) {
+    app->inspecting = switch_value(args->text, app->inspecting);
     return true;
 }
 
@@ -72,31 +67,33 @@ static void note_style(struct app *app, const char *command, const char *argumen
     add_shell_word(&app->style_options, arguments);
 }
 
-bool command_color(struct app *app, const char *arguments, struct error *error) {
+bool command_color(struct app *app, const struct command_args *args) {
     struct region_matches matches;
     uint32_t colour = 0;
     const char *value =
-        match_before_value(app, arguments, "color MPI_Wait* #ff8800", &matches, error);
-    bool success = value && parse_colour(value, &colour, error);
+        match_before_value(app, args->text, "color MPI_Wait* #ff8800", &matches, args->error);
+    bool success = value && parse_colour(value, &colour, args->error);
     if (success) {
-        int length = (int)(value - arguments);
-        while (strchr(" \t", arguments[length - 1]))
+        int length = (int)(value - args->text);
+        while (strchr(" \t", args->text[length - 1]))
             length--;
-        char *pattern = unquoted(arguments, (size_t)length);
+        char *pattern = unquoted(args->text, (size_t)length);
         styles_set_colour(&app->timeline->styles, &matches.set, pattern, colour);
         free(pattern);
-        note_style(app, "color", arguments);
+        note_style(app, "color", args->text);
     }
     matches_free(&matches);
     return success;
 }
 
-bool command_group(struct app *app, const char *arguments, struct error *error) {
+bool command_group(struct app *app, const struct command_args *args) {
     struct region_matches matches;
-    const char *value = match_before_value(app, arguments, "group solve_* solver", &matches, error);
-    bool success = value && styles_set_group(&app->timeline->styles, &matches.set, value, error);
+    const char *value =
+        match_before_value(app, args->text, "group solve_* solver", &matches, args->error);
+    bool success =
+        value && styles_set_group(&app->timeline->styles, &matches.set, value, args->error);
     if (success)
-        note_style(app, "group", arguments);
+        note_style(app, "group", args->text);
     matches_free(&matches);
     return success;
 }

@@ -54,23 +54,21 @@ static bool save_as(struct app *app, const char *path, struct error *error) {
     return false;
 }
 
-bool command_save(struct app *app, const char *arguments, struct error *error) {
-    char *path = *arguments ? expand_home(arguments) : unused_name(app_definitions(app)->name);
-    bool success = save_as(app, path, error);
+bool command_save(struct app *app, const struct command_args *args) {
+    char *path = *args->text ? expand_home(args->text) : unused_name(app_definitions(app)->name);
+    bool success = save_as(app, path, args->error);
     if (success)
         app_notify(app, "saved %s", path);
     free(path);
     return success;
 }
 
-bool command_title(struct app *app, const char *arguments, struct error *error) {
-    (void)error;
-    snprintf(app->view.title, sizeof app->view.title, "%s",
-             is_word(arguments, "off") ? "" : arguments);
+bool command_title(struct app *app, const struct command_args *args) {
+    set_or_clear(app->view.title, sizeof app->view.title, args->text);
     return true;
 }
 
-bool command_picture(struct app *app, const char *arguments, struct error *error) {
+bool command_picture(struct app *app, const struct command_args *args) {
     const struct screen_size *screen = &app->size;
     int width = screen->pixel_width ? screen->pixel_width : screen->columns * CELL_WIDTH;
     int height = screen->pixel_height ? screen->pixel_height : screen->rows * CELL_HEIGHT;
@@ -78,10 +76,9 @@ bool command_picture(struct app *app, const char *arguments, struct error *error
         2 * height / LARGER(screen->rows, 1); /* Room for the line that says how to go back. */
     struct export_size size = {SMALLER(width, WIDEST_SHOWN_PICTURE),
                                SMALLER(height, TALLEST_SHOWN_PICTURE)};
-    if (!export_check_size(EXPORT_SIXEL, size, error))
-        return fail(error, "the window is too small for a picture");
+    if (!export_check_size(EXPORT_SIXEL, size, args->error))
+        return fail(args->error, "the window is too small for a picture");
     app->request.kind = REQUEST_PICTURE;
-    app->request.protocol =
-        *arguments ? (enum picture_protocol)choice_of("picture", arguments) : PROTOCOL_AUTO;
-    return app_draw_picture(app, size, &app->request.image) || fail(error, "cancelled");
+    app->request.protocol = *args->text ? (enum picture_protocol)args->choice : PROTOCOL_AUTO;
+    return app_draw_picture(app, size, &app->request.image) || fail(args->error, "cancelled");
 }

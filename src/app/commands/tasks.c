@@ -149,33 +149,30 @@ bool go_to_task(struct app *app, uint32_t task, struct error *error) {
     return success;
 }
 
-bool command_next_fragment(struct app *app, const char *arguments, struct error *error) {
-    (void)arguments;
-    const struct task *task = need_task(app, error);
+bool command_next_fragment(struct app *app, const struct command_args *args) {
+    const struct task *task = need_task(app, args->error);
     if (!task)
         return false;
     const fragment_list *fragments = &app->task.fragments;
     if (fragments->count == 1)
-        return fail(error, "this task ran without a break");
+        return fail(args->error, "this task ran without a break");
     go_to_fragment(app, &fragments->items[(cursor_fragment(app) + 1) % fragments->count]);
     return true;
 }
 
-bool command_task_creation(struct app *app, const char *arguments, struct error *error) {
-    (void)arguments;
-    const struct task *task = need_task(app, error);
-    return task && go_to_creation(app, task, error);
+bool command_task_creation(struct app *app, const struct command_args *args) {
+    const struct task *task = need_task(app, args->error);
+    return task && go_to_creation(app, task, args->error);
 }
 
-bool command_task_parent(struct app *app, const char *arguments, struct error *error) {
-    (void)arguments;
-    const struct task *task = need_task(app, error);
+bool command_task_parent(struct app *app, const struct command_args *args) {
+    const struct task *task = need_task(app, args->error);
     if (!task)
         return false;
     if (task->parent != NONE)
-        return go_to_task(app, task->parent, error);
+        return go_to_task(app, task->parent, args->error);
     app_notify(app, "its parent is this thread's implicit task");
-    return go_to_creation(app, task, error);
+    return go_to_creation(app, task, args->error);
 }
 
 /* The children of an implicit task are those that its thread created outside any other task. */
@@ -184,12 +181,11 @@ static bool is_child(const struct task *task, uint32_t parent, uint32_t lane) {
 }
 
 /* The one that the selected call or a later one creates; else the first. */
-bool command_task_child(struct app *app, const char *arguments, struct error *error) {
-    (void)arguments;
+bool command_task_child(struct app *app, const struct command_args *args) {
     app_select_task(app);
     const struct task_table *table = cursor_table(app);
     struct call call;
-    ticks from = need_call(app, &call, error) ? call.span.begin : app->view.cursor.time;
+    ticks from = need_call(app, &call, args->error) ? call.span.begin : app->view.cursor.time;
     uint32_t chosen = NONE;
     for (uint32_t number = 0; number < table->tasks.count; number++) {
         const struct task *task = &table->tasks.items[number];
@@ -199,28 +195,19 @@ bool command_task_child(struct app *app, const char *arguments, struct error *er
         if (task->created >= from)
             break;
     }
-    return chosen != NONE ? go_to_task(app, chosen, error)
-                          : fail(error, "what runs here creates no tasks");
+    return chosen != NONE ? go_to_task(app, chosen, args->error)
+                          : fail(args->error, "what runs here creates no tasks");
 }
 
-static bool go_to_sibling(struct app *app, enum direction direction, struct error *error) {
-    const struct task *task = need_task(app, error);
+bool command_sibling(struct app *app, const struct command_args *args) {
+    const struct task *task = need_task(app, args->error);
     if (!task)
         return false;
     const struct task_table *table = cursor_table(app);
-    uint32_t step = direction == FORWARD ? 1 : NONE;
+    uint32_t step = args->direction == FORWARD ? 1 : NONE;
     for (uint32_t number = app->task.number + step; number < table->tasks.count; number += step)
         if (is_child(&table->tasks.items[number], task->parent, task->creator))
-            return go_to_task(app, number, error);
-    return fail(error, "this is its parent's %s child", direction == FORWARD ? "last" : "first");
-}
-
-bool command_next_sibling(struct app *app, const char *arguments, struct error *error) {
-    (void)arguments;
-    return go_to_sibling(app, FORWARD, error);
-}
-
-bool command_previous_sibling(struct app *app, const char *arguments, struct error *error) {
-    (void)arguments;
-    return go_to_sibling(app, BACKWARD, error);
+            return go_to_task(app, number, args->error);
+    return fail(args->error, "this is its parent's %s child",
+                args->direction == FORWARD ? "last" : "first");
 }

@@ -8,21 +8,17 @@
 #include "app/commands/why_stuck.h"
 #include "index/threads/fork_context.h"
 
-bool command_waits(struct app *app, const char *arguments, struct error *error) {
-    (void)error;
+bool command_waits(struct app *app, const struct command_args *args) {
     bool is_on = timeline_shows_waits(app->timeline, &app->view);
-    app->view.waits = *arguments ? (enum show_mode)choice_of("waits", arguments)
-                      : is_on    ? SHOW_NEVER
-                                 : SHOW_ALWAYS;
-    if (!*arguments)
+    app->view.waits = *args->text ? (enum show_mode)args->choice : is_on ? SHOW_NEVER : SHOW_ALWAYS;
+    if (!*args->text)
         app_notify(app,
                    is_on ? "waits are not drawn" : "waits are grey; Y goes to the cause of one");
     return true;
 }
 
-bool command_critical_path(struct app *app, const char *arguments, struct error *error) {
-    (void)error;
-    app->view.critical_path = switch_value(arguments, app->view.critical_path);
+bool command_critical_path(struct app *app, const struct command_args *args) {
+    app->view.critical_path = switch_value(args->text, app->view.critical_path);
     return true;
 }
 
@@ -178,34 +174,33 @@ static bool follow_wait(struct app *app, struct error *error) {
     return take_step(app, ref, error);
 }
 
-bool command_why(struct app *app, const char *arguments, struct error *error) {
-    (void)arguments;
+bool command_why(struct app *app, const struct command_args *args) {
     if (!trace_is_loaded(app->trace))
-        return fail(error, "the trace is still loading");
+        return fail(args->error, "the trace is still loading");
     if (!diagnosis_prepare(diagnosis_of(app->trace), app->cancel))
-        return fail(error, "cancelled");
+        return fail(args->error, "cancelled");
     if (is_at_chain_end(app) && array_last(&app->chain)->ends_chain)
         return fail(
-            error,
+            args->error,
             "the chain ends here, with a lane that is not seen to wait; Backspace goes back");
     struct chain_step step;
     buffer text = {0};
     enum stuck stuck = find_stuck_step(app, &step, &text);
-    bool steps = stuck == STUCK_FOR_A_RANK && check_shown(app, step.to.lane, error);
+    bool steps = stuck == STUCK_FOR_A_RANK && check_shown(app, step.to.lane, args->error);
     if (steps) {
         extend_chain(app, &step);
         app_notify(app, "%s", buffer_text(&text));
     }
     array_free(&text);
     if (stuck == STUCK_FOR_UNKNOWN)
-        return fail(error, "this call never returns, but the trace does not say whom it awaits");
-    return stuck == NOT_STUCK ? follow_wait(app, error) : steps;
+        return fail(args->error,
+                    "this call never returns, but the trace does not say whom it awaits");
+    return stuck == NOT_STUCK ? follow_wait(app, args->error) : steps;
 }
 
-bool command_why_back(struct app *app, const char *arguments, struct error *error) {
-    (void)arguments;
+bool command_why_back(struct app *app, const struct command_args *args) {
     if (app->chain.count == 0)
-        return fail(error, "there is no step to take back; Y on a wait goes to its cause");
+        return fail(args->error, "there is no step to take back; Y on a wait goes to its cause");
     go_to_spot(app, app->chain.items[--app->chain.count].from);
     return true;
 }

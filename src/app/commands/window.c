@@ -65,32 +65,25 @@ void go_to_call(struct app *app, const struct call *call) {
     go_to_spot(app, (struct spot){time, call->enter, call->lane, call->depth});
 }
 
-bool command_zoom_in(struct app *app, const char *arguments, struct error *error) {
-    (void)arguments;
-    if (range_length(app->view.selection.window) == 1)
-        return fail(error, "the window is one tick of the trace's clock");
-    zoom_at(app, app->view.cursor.time, true);
+bool command_zoom(struct app *app, const struct command_args *args) {
+    if (args->direction == FORWARD && range_length(app->view.selection.window) == 1)
+        return fail(args->error, "the window is one tick of the trace's clock");
+    zoom_at(app, app->view.cursor.time, args->direction == FORWARD);
     return true;
 }
 
-bool command_zoom_out(struct app *app, const char *arguments, struct error *error) {
-    (void)arguments, (void)error;
-    zoom_at(app, app->view.cursor.time, false);
-    return true;
-}
-
-bool command_whole(struct app *app, const char *arguments, struct error *error) {
-    (void)arguments, (void)error;
+bool command_whole(struct app *app, const struct command_args *args) {
+    (void)args;
     app->view.whole = true;
     return true;
 }
 
 /* The cursor keeps its place on the screen. */
-static bool pan(struct app *app, enum direction direction) {
+bool command_pan(struct app *app, const struct command_args *args) {
     struct range old = app->view.selection.window;
     ticks distance = LARGER(range_length(old) / PAN_FRACTION, 1);
-    ticks begin =
-        direction == FORWARD ? old.begin + distance : old.begin - SMALLER(old.begin, distance);
+    ticks begin = args->direction == FORWARD ? old.begin + distance
+                                             : old.begin - SMALLER(old.begin, distance);
     show_window(app, (struct range){begin, begin + range_length(old)});
     if (app->view.selection.window.begin == old.begin)
         return true;
@@ -101,17 +94,7 @@ static bool pan(struct app *app, enum direction direction) {
     return true;
 }
 
-bool command_pan_left(struct app *app, const char *arguments, struct error *error) {
-    (void)arguments, (void)error;
-    return pan(app, BACKWARD);
-}
-
-bool command_pan_right(struct app *app, const char *arguments, struct error *error) {
-    (void)arguments, (void)error;
-    return pan(app, FORWARD);
-}
-
-bool command_time(struct app *app, const char *arguments, struct error *error) {
+static bool show_typed_window(struct app *app, const char *arguments, struct error *error) {
     struct range window;
     if (!parse_window(app->trace, app_extent(app).end, arguments, &window, error))
         return false;
@@ -125,24 +108,27 @@ bool command_time(struct app *app, const char *arguments, struct error *error) {
     return true;
 }
 
-bool command_skip_startup(struct app *app, const char *arguments, struct error *error) {
-    (void)arguments;
-    /* A killed job never reached MPI_Finalize. */
-    return command_time(app, "init:finalize", error) || command_time(app, "init:", error);
+bool command_time(struct app *app, const struct command_args *args) {
+    return show_typed_window(app, args->text, args->error);
 }
 
-bool command_goto(struct app *app, const char *arguments, struct error *error) {
+bool command_skip_startup(struct app *app, const struct command_args *args) {
+    /* A killed job never reached MPI_Finalize. */
+    return show_typed_window(app, "init:finalize", args->error) ||
+           show_typed_window(app, "init:", args->error);
+}
+
+bool command_goto(struct app *app, const struct command_args *args) {
     struct spot spot = {.step = NO_POSITION, .lane = app->view.cursor.lane};
-    if (!parse_time(app->trace, app_extent(app).end, arguments, &spot.time, error))
+    if (!parse_time(app->trace, app_extent(app).end, args->text, &spot.time, args->error))
         return false;
     go_to_spot(app, spot);
     return true;
 }
 
-bool command_zoom_call(struct app *app, const char *arguments, struct error *error) {
-    (void)arguments;
+bool command_zoom_call(struct app *app, const struct command_args *args) {
     struct call call;
-    if (!need_call(app, &call, error))
+    if (!need_call(app, &call, args->error))
         return false;
     zoom_to_fit(app, call.span);
     return true;

@@ -15,11 +15,11 @@ bool pane_has_focus(const struct app *app) {
     return app->view.chart.type && (app->view.chart.focused || app_placement(app) == PLACE_FULL);
 }
 
-bool command_focus(struct app *app, const char *arguments, struct error *error) {
+bool command_focus(struct app *app, const struct command_args *args) {
     struct chart_view *chart = &app->view.chart;
     if (!chart->type)
-        return !switch_value(arguments, false) || command_view(app, "profile", error);
-    chart->focused = switch_value(arguments, pane_has_focus(app));
+        return !switch_value(args->text, false) || open_view(app, "profile", args->error);
+    chart->focused = switch_value(args->text, pane_has_focus(app));
     if (!chart->focused && !app->scripted)
         pane_uncover_timeline(app);
     return true;
@@ -49,7 +49,7 @@ static bool move_tab(struct app *app, enum direction direction, struct error *er
     if (tabs.count < 2)
         return fail(error, "this chart has no other tab; V has a menu of all");
     size_t place = tabs_find(&tabs, open) + (direction == FORWARD ? 1 : tabs.count - 1);
-    if (!command_view(app, tabs.types[place % tabs.count]->name, error))
+    if (!open_view(app, tabs.types[place % tabs.count]->name, error))
         return false;
     app->view.chart.focused = true;
     return true;
@@ -87,39 +87,32 @@ static void follow_arrow(struct app *app, enum arrow arrow) {
         app->view.chart.row = chart_step(&app->chart, &app->view, arrow);
 }
 
-bool pane_takes_command(const struct app *app, const struct command *command) {
-    const struct chart_view *chart = &app->view.chart;
-    /* The rows of a counter's graphic do not lie along the axis, but the cursor does. */
-    if (command->run == command_left || command->run == command_right)
-        return chart_shows_table(chart) || !chart->type->report->takes_measure;
-    command_function *const taken[] = {command_up,        command_down,      command_page_up,
-                                       command_page_down, command_first_row, command_last_row,
-                                       command_inspect,   command_caller,    command_callee};
-    for (size_t i = 0; i < COUNT_OF(taken); i++)
-        if (command->run == taken[i])
-            return true;
-    return false;
+static bool go_to_selected_row(struct app *app, struct error *error) {
+    if (pair_go_to_others_row(app))
+        return true;
+    const struct stored_row *row = pane_selected_row(app);
+    return row ? go_to_target(app, row->target, error) : fail(error, "the chart has no rows");
 }
 
-bool pane_run_command(struct app *app, const struct command *command, struct error *error) {
-    command_function *run = command->run;
-    int64_t page = LARGER(app->chart.page, 1);
+bool pane_run_command(struct app *app, command_function *run, const struct command_args *args) {
+    const struct chart_view *chart = &app->view.chart;
+    int64_t sign = args->direction == FORWARD ? 1 : -1;
     if (run == command_caller || run == command_callee)
-        return move_tab(app, run == command_caller ? BACKWARD : FORWARD, error);
-    if (run == command_inspect && pair_go_to_others_row(app))
-        return true;
-    if (run == command_inspect) {
-        const struct stored_row *row = pane_selected_row(app);
-        return row ? go_to_target(app, row->target, error) : fail(error, "the chart has no rows");
-    }
-    if (run == command_left || run == command_right)
-        follow_arrow(app, run == command_left ? ARROW_LEFT : ARROW_RIGHT);
-    else if (run == command_up || run == command_down)
-        follow_arrow(app, run == command_up ? ARROW_UP : ARROW_DOWN);
-    else if (run == command_page_up || run == command_page_down)
-        move_selection(app, run == command_page_up ? -page : page);
+        return move_tab(app, args->direction, args->error);
+    if (run == command_inspect)
+        return go_to_selected_row(app, args->error);
+    /* In a counter's plot, left and right move the cursor: its rows do not lie along the axis. */
+    if (run == command_sideways &&
+        (chart_shows_table(chart) || !chart->type->report->takes_measure))
+        follow_arrow(app, sign < 0 ? ARROW_LEFT : ARROW_RIGHT);
+    else if (run == command_row)
+        follow_arrow(app, sign < 0 ? ARROW_UP : ARROW_DOWN);
+    else if (run == command_page)
+        move_selection(app, sign * LARGER(app->chart.page, 1));
+    else if (run == command_end_row)
+        move_selection(app, sign * NONE);
     else
-        move_selection(app, run == command_first_row ? -(int64_t)NONE : NONE);
+        return run(app, args);
     return true;
 }
 

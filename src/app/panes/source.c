@@ -51,20 +51,21 @@ static char *read_side(const char *begin, const char *end) {
     return tidy;
 }
 
-bool command_source_map(struct app *app, const char *arguments, struct error *error) {
-    if (is_word(arguments, "off")) {
+bool command_source_map(struct app *app, const struct command_args *args) {
+    if (is_word(args->text, "off")) {
         source_map_free(&app->source_map);
         return true;
     }
-    const char *equals = strchr(arguments, '=');
+    const char *equals = strchr(args->text, '=');
     struct source_prefix prefix = {0};
     if (equals)
-        prefix = (struct source_prefix){read_side(arguments, equals),
+        prefix = (struct source_prefix){read_side(args->text, equals),
                                         read_side(equals + 1, equals + strlen(equals))};
     if (!prefix.in_trace || !prefix.local) {
         free(prefix.in_trace);
         free(prefix.local);
-        return fail(error, "write the trace's folder, = and yours, as in /build/app=~/app; or off");
+        return fail(args->error,
+                    "write the trace's folder, = and yours, as in /build/app=~/app; or off");
     }
     array_push(&app->source_map.prefixes, prefix);
     source_cache_free(&app->source_map.cache);
@@ -121,10 +122,9 @@ static bool request_edit(struct app *app, struct source_place place, struct erro
 }
 
 /* Library calls have no source, so this takes their call site, or the innermost caller that has. */
-bool command_edit(struct app *app, const char *arguments, struct error *error) {
-    (void)arguments;
+bool command_edit(struct app *app, const struct command_args *args) {
     struct call call;
-    if (!need_call(app, &call, error))
+    if (!need_call(app, &call, args->error))
         return false;
     struct query *query = query_open(app->trace->index, app->cancel);
     struct source_place place = source_of_call(query, &call);
@@ -133,6 +133,7 @@ bool command_edit(struct app *app, const char *arguments, struct error *error) {
     for (const struct path *frame = paths_get(paths, call.path); !place.file && frame->depth > 0;
          frame = paths_get(paths, frame->parent))
         place = source_of_region(&app_definitions(app)->regions.items[frame->region]);
-    return place.file ? request_edit(app, place, error)
-                      : fail(error, "the trace has no source line for this call or its callers");
+    return place.file
+               ? request_edit(app, place, args->error)
+               : fail(args->error, "the trace has no source line for this call or its callers");
 }
