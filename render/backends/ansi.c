@@ -93,6 +93,16 @@ void grid_print(const struct grid *grid, bool styled, buffer *out) {
     }
 }
 
+void display_write_text(const struct display *display, struct look look, bool styled, FILE *out) {
+    struct grid grid = {0};
+    buffer text = {0};
+    grid_draw(&grid, display, look);
+    grid_print(&grid, styled, &text);
+    fputs(buffer_text(&text), out);
+    array_free(&text);
+    grid_free(&grid);
+}
+
 /* `old` is NULL for a blank line. */
 static void print_line_changes(const struct glyph_cell *old, const struct grid *after, int row,
                                struct glyph_cell *pen, buffer *out) {

@@ -4,8 +4,13 @@
 
 #include "render/backends/cells.h"
 
+#include <stdio.h>
+
 /* Line after line, without trailing blanks. With `styled`, in colour. */
 void grid_print(const struct grid *grid, bool styled, buffer *out);
+
+/* Draws a display list, and writes it as grid_print does. */
+void display_write_text(const struct display *display, struct look look, bool styled, FILE *out);
 
 /* What turns a screen that shows `before` into one that shows `after`: only the cells that differ.
  * A `before` of another size stands for a screen whose content is unknown. */

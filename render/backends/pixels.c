@@ -28,6 +28,12 @@ double line_thickness(const struct surface *surface) {
     return fmax(1, surface->line_height / 18.0);
 }
 
+struct area level_area(const struct item *item) {
+    struct area area = item->area;
+    int height = LARGER((int)lrintf(item->level * (float)area.height), 1);
+    return (struct area){area.x, area.y + area.height - height, area.width, height};
+}
+
 uint32_t item_colour(struct theme theme, const struct item *item) {
     uint32_t colour = theme_colour(theme, item->paint);
     if (!item->on_paint)
@@ -217,9 +223,7 @@ struct image image_draw(const struct display *display, struct theme theme) {
         struct area area = item->area;
         uint32_t colour = item_colour(theme, item);
         if (item->kind == ITEM_LEVEL) {
-            int height = LARGER((int)lrintf(item->level * (float)area.height), 1);
-            fill(&image, (struct area){area.x, area.y + area.height - height, area.width, height},
-                 colour);
+            fill(&image, level_area(item), colour);
         } else if (item->kind == ITEM_STACK) {
             stack(&image, display, item, theme);
         } else if (item->kind == ITEM_BOX || item->kind == ITEM_MARK || item->kind == ITEM_EDGE) {

@@ -30,5 +30,7 @@ void arrow_head(const struct surface *surface, const struct line *line, struct p
 /* The colour of an item's text or edge. */
 uint32_t item_colour(struct theme theme, const struct item *item);
 double line_thickness(const struct surface *surface);
+/* The part of its area that an ITEM_LEVEL fills. */
+struct area level_area(const struct item *item);
 
 #endif

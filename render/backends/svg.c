@@ -39,13 +39,9 @@ static void write_line(const struct surface *surface, const struct line *line, u
 }
 
 static void write_box(const struct item *item, uint32_t colour, FILE *out) {
-    struct area area = item->area;
+    struct area area = item->kind == ITEM_LEVEL ? level_area(item) : item->area;
     if (item->kind == ITEM_EDGE)
         area.width = 1;
-    if (item->kind == ITEM_LEVEL) {
-        area.height = LARGER((int)lrintf(item->level * (float)area.height), 1);
-        area.y += item->area.height - area.height;
-    }
     fprintf(out, "<rect x=\"%d\" y=\"%d\" width=\"%d\" height=\"%d\" fill=\"#%06x\"%s/>\n", area.x,
             area.y, area.width, area.height, colour,
             item->kind == ITEM_HATCH ? " fill-opacity=\"0.3\"" : "");

@@ -70,7 +70,7 @@ bool chart_update(const struct chart_scene *scene) {
         chart->key = key;
     }
     if (prepares)
-        view->type->prepare(chart, scene, body_of(scene));
+        view->type->prepare(scene, body_of(scene));
     if (cancelled(scene->cancel))
         chart->key = 0;
     return chart->key != 0;

@@ -14,6 +14,12 @@ struct chart_scene;
 
 enum arrow { ARROW_UP, ARROW_DOWN, ARROW_LEFT, ARROW_RIGHT };
 
+typedef void chart_draw_function(const struct chart_scene *scene, struct area area);
+/* Returns the lines of text that the chart needs. */
+typedef int chart_lines_function(const struct chart_scene *scene);
+/* Returns the row that an arrow key leads to in the graphic, or `row` if there is none. */
+typedef uint32_t chart_step_function(const struct table *table, uint32_t row, enum arrow arrow);
+
 struct chart_type {
     const char *name;
     const char *key; /* Opens it in the viewer; or NULL. */
@@ -23,19 +29,18 @@ struct chart_type {
     const char *summary; /* NULL for the report's. */
 
     /* The rest is for a chart that is more than its table with bars. */
-    void (*draw)(const struct chart_scene *scene, struct area area);
-    void (*prepare)(struct chart *chart, const struct chart_scene *scene, struct area area);
-    int (*lines)(const struct chart_scene *scene); /* That it needs; NULL if it can fill any. */
-    /* The row that lies that way in the graphic, or `row`. NULL if they lie in their order. */
-    uint32_t (*step)(const struct table *table, uint32_t row, enum arrow arrow);
-    enum group_by group_by;  /* Of the rows that it draws. */
-    bool draws_any_group_by; /* Else its table is shown for another. */
-    bool draws_any_order;    /* Else its table is shown if an order is chosen. */
-    bool fills_table;        /* `prepare` does, since it needs more rows than the table keeps. */
-    bool explains_row;       /* So it needs no line for the selected one. */
-    bool keeps_timeline;     /* Also in a picture, since it draws on that too. */
-    bool notes_lead;         /* Its notes are what the rows come to, so they stand above them. */
-    bool follows_axis;       /* It lines up with the timeline. */
+    chart_draw_function *draw;
+    chart_draw_function *prepare; /* Works out what `draw` needs beyond the table. */
+    chart_lines_function *lines;  /* NULL if it can fill any height. */
+    chart_step_function *step;    /* NULL if the rows are drawn in their order. */
+    enum group_by group_by;       /* Of the rows that it draws. */
+    bool draws_any_group_by;      /* Else its table is shown for another. */
+    bool draws_any_order;         /* Else its table is shown if an order is chosen. */
+    bool fills_table;    /* `prepare` does, since it needs more rows than the table keeps. */
+    bool explains_row;   /* So it needs no line for the selected one. */
+    bool keeps_timeline; /* Also in a picture, since it draws on that too. */
+    bool notes_lead;     /* Its notes are what the rows come to, so they stand above them. */
+    bool follows_axis;   /* It lines up with the timeline. */
 };
 
 extern const struct chart_type chart_types[];

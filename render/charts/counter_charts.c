@@ -33,7 +33,8 @@ static uint32_t plot_count(const struct chart_scene *scene, struct area area) {
     return (uint32_t)CLAMP(scene->chart->table.rows.count, 1, room);
 }
 
-void prepare_counter_plots(struct chart *chart, const struct chart_scene *scene, struct area area) {
+void prepare_counter_plots(const struct chart_scene *scene, struct area area) {
+    struct chart *chart = scene->chart;
     const struct bins *bins = &scene->timeline->layout.bins;
     uint32_t plots = plot_count(scene, area);
     uint32_t first = chart_scroll(chart, scene_row(scene), plots, chart->table.rows.count);
@@ -128,7 +129,8 @@ static void sample_row(void *context, size_t row, unsigned worker) {
                       heat->values + row * heat->columns);
 }
 
-void prepare_counter_map(struct chart *chart, const struct chart_scene *scene, struct area area) {
+void prepare_counter_map(const struct chart_scene *scene, struct area area) {
+    struct chart *chart = scene->chart;
     const struct layout *layout = &scene->timeline->layout;
     int thinnest = scene_is_terminal(scene) ? layout->surface.thinnest_row : 2;
     uint32_t room = (uint32_t)LARGER((area.height - scene_row_height(scene)) / thinnest, 0);

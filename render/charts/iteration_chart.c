@@ -8,6 +8,7 @@
 
 enum { NARROWEST_WITH_GAP = 4 };
 
+/* Left and right follow time; up and down go to the next longer and shorter iteration. */
 uint32_t iterations_step(const struct table *table, uint32_t row, enum arrow arrow) {
     if (arrow == ARROW_UP)
         return row - (row > 0);

@@ -112,7 +112,8 @@ static struct area room_for_map(const struct chart_scene *scene, struct area are
                          LARGER(area.height - 2 * scene_row_height(scene), scene_line(scene))};
 }
 
-void prepare_matrix(struct chart *chart, const struct chart_scene *scene, struct area area) {
+void prepare_matrix(const struct chart_scene *scene, struct area area) {
+    struct chart *chart = scene->chart;
     struct area room = room_for_map(scene, area);
     uint64_t key = map_pair((uint32_t)room.width, (uint32_t)room.height);
     if (key == chart->heat_key)

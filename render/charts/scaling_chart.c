@@ -14,10 +14,6 @@ enum {
     MOST_SENTENCE_LINES = 5
 };
 
-static struct short_text time_label(double seconds) {
-    return format_duration(seconds);
-}
-
 static struct short_text percent_label(double share) {
     struct short_text label;
     snprintf(label.text, sizeof label.text, "%.0f%%", 100 * share);
@@ -97,7 +93,7 @@ static struct line_plot plot_of_times(const struct series *series, size_t top) {
     struct line_plot plot = plot_over_ranks(series);
     plot.title = "Time per rank, log-log";
     plot.is_logarithmic = true;
-    plot.label = time_label;
+    plot.label = format_duration;
     add_times(&plot, series, NULL, MEAN_RANK);
     add_places(&plot, series, SMALLER(top ? top : USUAL_PLACES, MOST_CURVES - 1));
     return plot;

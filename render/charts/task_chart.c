@@ -62,7 +62,8 @@ static void mark_rank(const struct chart_scene *scene, const struct stored_row *
     map_free(&marking.row_by_task);
 }
 
-void prepare_task_rows(struct chart *chart, const struct chart_scene *scene, struct area area) {
+void prepare_task_rows(const struct chart_scene *scene, struct area area) {
+    struct chart *chart = scene->chart;
     uint32_t columns = scene->timeline->layout.bins.count;
     uint32_t page = (uint32_t)SMALLER((size_t)LARGER(area.height / row_pitch(scene, area), 1),
                                       chart->table.rows.count);

@@ -180,8 +180,7 @@ bool command_align(struct app *app, const struct command_args *args) {
         return true;
     view->apart = false;
     if (*args->text)
-        go_to_spot(app, (struct spot){app->diff->anchors[app_is_second(app)], NO_POSITION,
-                                      view->cursor.lane, INNERMOST});
+        go_to_spot(app, spot_at(app->diff->anchors[app_is_second(app)], view->cursor.lane));
     return true;
 }
 

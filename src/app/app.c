@@ -101,6 +101,17 @@ void app_warn_unasked(struct app *app, const char *text) {
     app_active(app)->notice_is_unasked = true;
 }
 
+/* The next key clears the notice, and what would be added to it is then out of date. */
+void app_add_notice(struct app *app, const char *text) {
+    app = app_active(app);
+    if (app->notice.count > 0)
+        buffer_format(&app->notice, "\n%s", text);
+}
+
+void app_set_background(struct app *app, bool is_light) {
+    app_active(app)->look.is_light = is_light;
+}
+
 const char *app_warnings(const struct app *app) {
     return buffer_text(&app->warnings);
 }
@@ -173,7 +184,7 @@ void app_settle(struct app *app) {
     app_arrange(app, view, app_pane_layout(app), app->interactive);
     const struct rows *rows = &app->timeline->rows;
     if (rows->row_of_lane[view->cursor.lane] == NONE && rows->list.count > 0)
-        view->cursor = (struct spot){view->cursor.time, NO_POSITION, row_lane(rows, 0), INNERMOST};
+        view->cursor = spot_at(view->cursor.time, row_lane(rows, 0));
     if (app->interactive) {
         scroll_to_cursor(app);
         view->chart.focused = pane_has_focus(app);

@@ -57,7 +57,7 @@ uint32_t events_back_to_selected_call(struct app *app) {
     struct call at_time;
     bool time_suffices = !call_under_cursor(app, query, &selected) ||
                          (call_at(query, cursor->lane, cursor->time, cursor->depth, &at_time) &&
-                          at_time.enter == selected.enter && at_time.depth == selected.depth);
+                          is_same_call(&at_time, &selected));
     query_close(query);
     if (time_suffices)
         return 0;

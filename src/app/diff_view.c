@@ -94,8 +94,8 @@ void pair_switch(struct app *app) {
     other->prompt = app->prompt;
     app->prompt = prompt;
     if (app_is_linked(app))
-        other->view.cursor = (struct spot){time_in_other(app, app->view.cursor.time), NO_POSITION,
-                                           other->view.cursor.lane, INNERMOST};
+        other->view.cursor =
+            spot_at(time_in_other(app, app->view.cursor.time), other->view.cursor.lane);
     app_settle(other);
     history_restart(other);
 }

@@ -27,6 +27,13 @@ enum {
     ROWS_WITH_CHART = 40
 };
 
+static struct export_size default_size(enum export_format format) {
+    if (export_is_text(format))
+        return (struct export_size){DEFAULT_COLUMNS, ROWS_WITH_CHART};
+    return format == EXPORT_PNG || format == EXPORT_SVG ? default_picture
+                                                        : default_terminal_picture;
+}
+
 bool export_check_size(enum export_format format, struct export_size size, struct error *error) {
     struct export_size least = export_is_text(format) ? smallest_text : smallest_picture;
     struct export_size most = export_is_text(format) ? largest_text : largest_picture;
@@ -134,16 +141,6 @@ static void note_lines_needed(struct app *app, bool counts, struct look look) {
             counts && !app->view.chart.type ? timeline_text_height(app->diff->apps[run], look) : 0;
 }
 
-static void write_text(const struct display *display, struct look look, bool styled, FILE *out) {
-    struct grid grid = {0};
-    buffer text = {0};
-    grid_draw(&grid, display, look);
-    grid_print(&grid, styled, &text);
-    fputs(buffer_text(&text), out);
-    array_free(&text);
-    grid_free(&grid);
-}
-
 static void export_text(struct app *app, bool styled, struct export_size size, FILE *out) {
     struct look look = app->look;
     look.depth = styled ? look.depth : COLOURS_NONE;
@@ -152,7 +149,7 @@ static void export_text(struct app *app, bool styled, struct export_size size, F
     int rows = size.height ? size.height : default_text_height(app, &view, look);
     draw(app, &view, terminal_surface(size.width ? size.width : DEFAULT_COLUMNS, rows, look));
     note_lines_needed(app, false, look);
-    write_text(&app->display, look, styled, out);
+    display_write_text(&app->display, look, styled, out);
 }
 
 static bool write_display(const struct app *app, enum export_format format, FILE *out,
@@ -171,17 +168,12 @@ static bool write_display(const struct app *app, enum export_format format, FILE
     return success;
 }
 
-static bool write_picture(const struct app *app, enum export_format format, FILE *out,
-                          struct error *error) {
+static bool write_sealed(const struct app *app, enum export_format format, FILE *out,
+                         struct error *error) {
     FILE *stream = seal_begin(format, out);
-    bool success = write_display(app, format, stream, error);
-    seal_end(stream, out);
-    return success;
-}
-
-static bool write_perfetto(const struct app *app, FILE *out, struct error *error) {
-    FILE *stream = seal_begin(EXPORT_PERFETTO, out);
-    bool success = export_perfetto(app->trace, &app->view.selection, stream, error);
+    bool success = format == EXPORT_PERFETTO
+                       ? export_perfetto(app->trace, &app->view.selection, stream, error)
+                       : write_display(app, format, stream, error);
     seal_end(stream, out);
     return success;
 }
@@ -191,16 +183,14 @@ bool app_export_series(struct app *app, const struct series *series, enum export
     struct look look = app->look;
     look.depth = format == EXPORT_ANSI ? look.depth : COLOURS_NONE;
     if (size.width == 0)
-        size = export_is_text(format) ? (struct export_size){DEFAULT_COLUMNS, ROWS_WITH_CHART}
-               : format == EXPORT_PNG || format == EXPORT_SVG ? default_picture
-                                                              : default_terminal_picture;
+        size = default_size(format);
     display_start(&app->display, export_is_text(format)
                                      ? terminal_surface(size.width, size.height, look)
                                      : picture_surface(size.width, size.height));
     draw_scaling(&app->display, series, app->view.title, app->view.chart.top);
     if (export_is_text(format))
-        write_text(&app->display, look, format == EXPORT_ANSI, out);
-    return export_is_text(format) || write_picture(app, format, out, error);
+        display_write_text(&app->display, look, format == EXPORT_ANSI, out);
+    return export_is_text(format) || write_sealed(app, format, out, error);
 }
 
 bool app_export(struct app *app, enum export_format format, struct export_size size, FILE *out,
@@ -212,13 +202,13 @@ bool app_export(struct app *app, enum export_format format, struct export_size s
     if (app->diff && size.height > 0 && size.height < least)
         return fail(error, "two runs need a height of at least %d", least);
     if (format == EXPORT_PERFETTO)
-        return write_perfetto(app, out, error);
+        return write_sealed(app, format, out, error);
     if (export_is_text(format)) {
         export_text(app, format == EXPORT_ANSI, size, out);
         return true;
     }
-    bool is_for_terminal = format == EXPORT_SIXEL || format == EXPORT_KITTY;
-    if (!draw_at_size(app, size, is_for_terminal ? default_terminal_picture : default_picture))
+
+    if (!draw_at_size(app, size, default_size(format)))
         return fail(error, "cancelled");
-    return write_picture(app, format, out, error);
+    return write_sealed(app, format, out, error);
 }

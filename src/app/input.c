@@ -47,7 +47,7 @@ bool command_clear(struct app *app, const struct command_args *args) {
 /* A command that lacks its argument asks for it. */
 static void handle_key(struct app *app, const char *key) {
     const char *bound = line_of_key(app, key);
-    if (!bound) {
+    if (!*bound) {
         app_notify(app, "%s does nothing; ? lists the keys", key);
         return;
     }

@@ -1,7 +1,7 @@
 #include "app/mouse.h"
 
 #include "app/diff_view.h"
-#include "app/panes/hover.h"
+#include "base/text/text.h"
 
 #include <string.h>
 
@@ -20,8 +20,7 @@ static void pan_from(struct app *app, struct range from, int64_t numerator, int 
     struct range window = app->view.selection.window;
     struct spot *cursor = &app->view.cursor;
     if (!range_holds(window, cursor->time))
-        *cursor = (struct spot){CLAMP(cursor->time, window.begin, window.end - 1), NO_POSITION,
-                                cursor->lane, INNERMOST};
+        *cursor = spot_at(CLAMP(cursor->time, window.begin, window.end - 1), cursor->lane);
 }
 
 static void handle_wheel(struct app *app, const struct input *input) {
@@ -36,7 +35,7 @@ static void handle_wheel(struct app *app, const struct input *input) {
     ticks anchor = cell.begin + range_length(cell) / 2;
     zoom_at(app, anchor, up);
     if (!range_holds(app->view.selection.window, app->view.cursor.time))
-        app->view.cursor = (struct spot){anchor, NO_POSITION, app->view.cursor.lane, INNERMOST};
+        app->view.cursor = spot_at(anchor, app->view.cursor.lane);
 }
 
 /* A line may hold two bands. If the lower one has an odd lane, the label names that. */
@@ -63,9 +62,9 @@ const char *mouse_arrow_command(struct app *app, int column, int row) {
     buffer label = {0};
     row_label(&app->timeline->rows, app_definitions(app), band->first_row, false, &label);
     const char *text = buffer_text(&label);
-    const char *command = strstr(text, "▾") == text   ? "fold"
-                          : strstr(text, "▸") == text ? "expand"
-                                                      : NULL;
+    const char *command = text_starts_with(text, "▾")   ? "fold"
+                          : text_starts_with(text, "▸") ? "expand"
+                                                        : NULL;
     array_free(&label);
     return command;
 }

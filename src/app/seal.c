@@ -6,6 +6,7 @@
 #include <inttypes.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <zlib.h>
 
 enum { BLOCK = 1 << 16, PNG_LENGTH_SIZE = 4 };
 
@@ -21,24 +22,14 @@ static const struct form {
     [EXPORT_PERFETTO] = {",\"otherData\":{\"tview\":\"", "\"}", "}\n", 2},
 };
 
-static uint32_t png_crc(const char *bytes, size_t size) {
-    uint32_t crc = UINT32_MAX;
-    for (size_t i = 0; i < size; i++) {
-        crc ^= (uint8_t)bytes[i];
-        for (int bit = 0; bit < 8; bit++)
-            crc = crc >> 1 ^ (crc & 1 ? 0xedb88320U : 0);
-    }
-    return ~crc;
-}
-
 static void add_png_chunk(buffer *ending, const char *text) {
     static const char head[] = "tEXtSoftware";
     uint32_t length = htobe32((uint32_t)(sizeof "Software" + strlen(text)));
     buffer_add_bytes(ending, (const char *)&length, sizeof length);
     buffer_add_bytes(ending, head, sizeof head);
     buffer_add(ending, text);
-    uint32_t crc =
-        htobe32(png_crc(ending->items + PNG_LENGTH_SIZE, ending->count - PNG_LENGTH_SIZE));
+    uint32_t crc = htobe32((uint32_t)crc32_z(0, (const Bytef *)ending->items + PNG_LENGTH_SIZE,
+                                             ending->count - PNG_LENGTH_SIZE));
     buffer_add_bytes(ending, (const char *)&crc, sizeof crc);
 }
 

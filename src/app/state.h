@@ -123,6 +123,16 @@ static inline struct short_text length_of(const struct app *app, ticks length) {
     return format_duration(seconds_of(app_definitions(app), length));
 }
 
+/* The innermost call at a time. */
+static inline struct spot spot_at(ticks time, uint32_t lane) {
+    return (struct spot){time, NO_POSITION, lane, INNERMOST};
+}
+
+/* For two calls of one lane. */
+static inline bool is_same_call(const struct call *a, const struct call *b) {
+    return a->enter == b->enter && a->depth == b->depth;
+}
+
 void app_notify(struct app *app, const char *format, ...) PRINTF_LIKE(2);
 
 /* Runs a line that the user typed, or that a key stands for. If that fails, the view is as it was,
@@ -207,6 +217,11 @@ bool go_to_task(struct app *app, uint32_t task, struct error *error);
 /* why.c */
 void draw_chain(struct app *app);
 
+/* why_stuck.c: whether the cursor is in a call that a killed run never left. For STUCK_FOR_A_RANK,
+ * it fills in the step to that rank, and describes it. */
+enum stuck { NOT_STUCK, STUCK_FOR_A_RANK, STUCK_FOR_UNKNOWN };
+enum stuck find_stuck_step(const struct app *app, struct chain_step *step, buffer *text);
+
 /* Notes the view after a change. A run of cursor moves is one change. */
 void history_note(struct app *app);
 void history_restart(struct app *app);
@@ -217,6 +232,8 @@ void history_follow_shift(struct app *app);
 void show_window(struct app *app, struct range window);
 void show_around(struct app *app, ticks centre, ticks length);
 void zoom_at(struct app *app, ticks anchor, bool closer);
+/* Makes the window a stretch of the trace, with a margin on both sides. */
+void zoom_to_fit(struct app *app, struct range span);
 /* Moves the cursor, and the window too if the spot is outside it. */
 void go_to_spot(struct app *app, struct spot spot);
 void go_to_call(struct app *app, const struct call *call);
@@ -258,6 +275,12 @@ bool menu_point(struct app *app, int column, int row);
 void menu_draw(struct app *app);
 void hints_draw(const struct app *app, struct pen pen);
 
+/* hover.c: says what is under the pointer. Returns true if that took the bottom line. If a notice
+ * is there, it takes the line above. */
+bool hover_draw(struct app *app);
+
+/* A time in seconds: in full, or with the digits that tell neighbouring columns apart. */
+struct short_text instant_of(const struct app *app, ticks time, bool in_full);
 /* The lines about the call under the cursor, from height `y`. */
 void inspector_draw(struct app *app, int y);
 

@@ -29,19 +29,14 @@ static char *find_trace(const struct process_group *processes, const char *path,
 static void tell_of(const struct process_group_result *result) {
     struct stat status = {0};
     stat(result->path, &status);
-    char *note = string_format(result->was_there ? "%s (%s) is up to date" : "wrote %s (%s)",
-                               result->path, format_bytes((double)status.st_size).text);
-    complain(note);
-    free(note);
+    complain_that(result->was_there ? "%s (%s) is up to date" : "wrote %s (%s)", result->path,
+                  format_bytes((double)status.st_size).text);
 }
 
 static enum status lead(const struct options *options, const struct process_group_result *result,
                         bool unicode) {
-    if (*result->obstacle.message && options->loading.uses_index_files) {
-        char *note = string_format("the index is not kept: %s", result->obstacle.message);
-        complain(note);
-        free(note);
-    }
+    if (*result->obstacle.message && options->loading.uses_index_files)
+        complain_that("the index is not kept: %s", result->obstacle.message);
     enum status status = run_on_traces(options, unicode);
     overlap_dismiss(options->loading.processes);
     if (result->is_temporary || (status == STATUS_FAILED && options->job == JOB_INDEX))

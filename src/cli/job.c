@@ -15,15 +15,33 @@
 
 enum { PROGRESS_INTERVAL_MS = 250 };
 
-void complain(const char *message) {
-    while (*message) {
-        char *line = string_part(message, strcspn(message, "\n"));
-        fputs(line[0] == ' ' ? "" : "tview: ", stderr);
+/* A line that begins with a blank continues the one before, and gets no prefix. */
+static void print_lines(const char *path, const char *lines) {
+    while (*lines) {
+        char *line = string_part(lines, strcspn(lines, "\n"));
+        if (*line != ' ') {
+            fputs("tview: ", stderr);
+            text_print(stderr, path);
+            fputs(*path ? ": " : "", stderr);
+        }
         text_print(stderr, line);
         fputc('\n', stderr);
-        message += strlen(line) + (message[strlen(line)] != '\0');
+        lines += strlen(line) + (lines[strlen(line)] != '\0');
         free(line);
     }
+}
+
+void complain(const char *message) {
+    print_lines("", message);
+}
+
+void complain_that(const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    char *message = string_vformat(format, arguments);
+    va_end(arguments);
+    complain(message);
+    free(message);
 }
 
 static bool fail_with(struct job *job, enum status status) {
@@ -32,17 +50,9 @@ static bool fail_with(struct job *job, enum status status) {
     return false;
 }
 
-/* Of several traces, it says which one is meant. */
+/* Where there are several traces, each line names the job's. */
 static void complain_about(const struct job *job, const char *lines) {
-    while (*lines) {
-        int length = (int)strcspn(lines, "\n");
-        bool is_named = job->options->traces.count > 1 && *lines != ' ';
-        char *line = string_format("%s%s%.*s", is_named ? job->path : "", is_named ? ": " : "",
-                                   length, lines);
-        complain(line);
-        free(line);
-        lines += length + (lines[length] != '\0');
-    }
+    print_lines(job->options->traces.count > 1 ? job->path : "", lines);
 }
 
 bool job_open_archive(struct job *job, const struct options *options, const char *path,
@@ -190,6 +200,12 @@ bool job_load(struct job *job) {
            (!job->second || is_one_view(job) || take_status(job, catch_up(job->second)));
 }
 
+struct report_request job_request(const struct job *job) {
+    struct report_request request = app_request(job->app);
+    request.keeps_window = options_value(job->options, "time") != NULL;
+    return request;
+}
+
 void job_finish_keeping(struct job *job, bool cancels) {
     if (!trace_finish_keeping(job->trace, cancels, &job->error))
         complain_about(job, job->error.message);
@@ -206,6 +222,11 @@ bool job_check_output(struct job *job, const char *path) {
 
 /* A reader such as `head` ends tview by SIGPIPE, which must not cost the index file. */
 bool job_open_output(struct job *job, struct output *output, const char *path) {
+    if (job->options->export_format == EXPORT_PNG && strcmp(path, "-") == 0 &&
+        isatty(STDOUT_FILENO)) {
+        fail(&job->error, "a PNG file would garble the terminal; try --export sixel or kitty");
+        return job_fail(job);
+    }
     struct readers readers = export_readers(job->trace, job->options->export_format, path);
     if (!output_open_for(output, path, readers, &job->error))
         return job_fail(job);
@@ -216,22 +237,18 @@ bool job_open_output(struct job *job, struct output *output, const char *path) {
     return true;
 }
 
-bool job_open_export(struct job *job, struct output *output, const char *path) {
-    if (job->options->export_format == EXPORT_PNG && strcmp(path, "-") == 0 &&
-        isatty(STDOUT_FILENO)) {
-        fail(&job->error, "a PNG file would garble the terminal; try --export sixel or kitty");
-        return job_fail(job);
-    }
-    return job_open_output(job, output, path);
-}
-
 static bool is_unchanged(const struct job *job, struct error *error) {
     return !job || !index_is_stale(job->trace->index) || trace_check(job->trace, error);
 }
 
-bool job_finish_output(struct job *job, struct output *output, bool written) {
-    if (written && is_unchanged(job, &job->error) && is_unchanged(job->second, &job->error))
-        return output_finish(output, &job->error) || job_fail(job);
-    output_abandon(output);
-    return job_fail(job);
+bool job_finish_output(struct job *job, struct output *output, const char *path, bool written) {
+    if (!written || !is_unchanged(job, &job->error) || !is_unchanged(job->second, &job->error)) {
+        output_abandon(output);
+        return job_fail(job);
+    }
+    if (!output_finish(output, &job->error))
+        return job_fail(job);
+    if (!job->options->output && strcmp(path, "-") != 0)
+        complain_that("wrote %s", path);
+    return true;
 }

@@ -29,14 +29,16 @@ bool job_open_archive(struct job *job, const struct options *options, const char
 bool job_start(struct job *job, bool unicode);
 /* Waits for the events, warns of damage, and applies the rest. */
 bool job_load(struct job *job);
+/* What the options ask of a report. It is valid while the app is. */
+struct report_request job_request(const struct job *job);
+
 /* Whether the output may go to this path. It needs no events, and so comes before a long load. */
 bool job_check_output(struct job *job, const char *path);
 /* Takes a path that has passed that check. See output_open. */
 bool job_open_output(struct job *job, struct output *output, const char *path);
-/* The same for what --export names. */
-bool job_open_export(struct job *job, struct output *output, const char *path);
-/* Keeps the output only if it was `written`, and the trace did not change meanwhile. */
-bool job_finish_output(struct job *job, struct output *output, bool written);
+/* Keeps the output only if it was `written`, and the trace did not change meanwhile. If tview
+ * chose the file's name, it says so. */
+bool job_finish_output(struct job *job, struct output *output, const char *path, bool written);
 /* These two report the job's error. */
 bool job_fail(struct job *job);
 bool job_fail_to_load(struct job *job);
@@ -49,5 +51,6 @@ void job_warn_of_damage(struct job *job);
 
 /* Prints each line of a message to standard error, after the program's name. */
 void complain(const char *message);
+void complain_that(const char *format, ...) PRINTF_LIKE(1);
 
 #endif

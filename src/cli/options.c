@@ -11,6 +11,14 @@
 #include <string.h>
 #include <unistd.h>
 
+const char *options_value(const struct options *options, const char *command) {
+    const char *value = NULL;
+    array_each(option, &options->view_options)
+        if (strcmp(option->command->name, command) == 0)
+            value = option->value;
+    return value;
+}
+
 static bool add_view_option(struct options *options, struct view_option option,
                             struct error *error) {
     const struct command *command = option.command;
@@ -22,10 +30,10 @@ static bool add_view_option(struct options *options, struct view_option option,
     if (!command_read(command, option.value, &(struct command_args){0}, &cause))
         return fail(error, "--%s: %s", command->name, cause.message);
     bool is_test = command->argument == TAKES_CALL_TEST || command->argument == TAKES_MESSAGE_TEST;
-    array_each(earlier, &options->view_options)
-        if (earlier->command == command && (is_test || strcmp(command->name, "filter-file") == 0))
-            return fail(error, "--%s can be given once; join the two%s", command->name,
-                        is_test ? " with `and`" : " files");
+    if (options_value(options, command->name) &&
+        (is_test || strcmp(command->name, "filter-file") == 0))
+        return fail(error, "--%s can be given once; join the two%s", command->name,
+                    is_test ? " with `and`" : " files");
     array_push(&options->view_options, option);
     return true;
 }

@@ -32,6 +32,9 @@ struct options {
  * usage. Free both arrays whatever the result. */
 bool options_parse(struct options *options, char **words, struct error *error);
 
+/* The last value that was given for one of the viewer's commands, or NULL. */
+const char *options_value(const struct options *options, const char *command);
+
 /* Whether the job shows the view, as opposed to computing from the selection. */
 static inline bool options_draw(const struct options *options) {
     return options->job == JOB_BROWSE ||

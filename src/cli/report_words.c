@@ -1,4 +1,5 @@
 /* What `tview report NAME --help` says of rows, columns and splits. Declared in report_help.h. */
+#include "base/text/text.h"
 #include "cli/report_help.h"
 
 #include <string.h>
@@ -325,22 +326,12 @@ const struct report_words *words_of_report(const struct report *report) {
     return NULL;
 }
 
-static bool lists(const char *words, const char *word) {
-    while (*words) {
-        size_t length = strcspn(words, " ");
-        if (length == strlen(word) && strncmp(words, word, length) == 0)
-            return true;
-        words += length + (words[length] == ' ');
-    }
-    return false;
-}
-
 const char *column_meaning(const struct report *report, const struct table_column *column) {
     for (const struct meaning *meaning = meanings; meaning < meanings + COUNT_OF(meanings);
          meaning++)
-        if ((!*meaning->reports || lists(meaning->reports, report->name)) &&
-            (lists(meaning->columns, column->name) ||
-             (column->is_group && lists(meaning->columns, "GROUP"))))
+        if ((!*meaning->reports || text_is_listed(report->name, meaning->reports)) &&
+            (text_is_listed(column->name, meaning->columns) ||
+             (column->is_group && text_is_listed("GROUP", meaning->columns))))
             return meaning->text;
     return NULL;
 }

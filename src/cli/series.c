@@ -4,6 +4,7 @@
 #include "analysis/waits/reports/wait_rows.h"
 #include "app/commands/arguments.h"
 #include "app/commands/commands.h"
+#include "base/text/text.h"
 #include "base/text/units.h"
 #include "cli/destination.h"
 #include "cli/record.h"
@@ -25,19 +26,8 @@ struct planned_run {
 static struct trace *volatile largest_trace;
 
 static bool suits_picture(const struct command *command) {
-    static const char *const others[] = {"top", "title", "ascii", "theme", "colors"};
-    for (size_t i = 0; i < COUNT_OF(others); i++)
-        if (strcmp(command->name, others[i]) == 0)
-            return true;
-    return command->flags & SELECTS;
-}
-
-static bool asks_for_factors(const struct options *options) {
-    const char *group_by = "";
-    array_each(option, &options->view_options)
-        if (strcmp(option->command->name, "by") == 0)
-            group_by = option->value;
-    return is_word(group_by, group_by_names[GROUP_BY_METRIC]);
+    return command->flags & SELECTS ||
+           text_is_listed(command->name, "top title ascii theme colors");
 }
 
 bool series_check_options(struct options *options, struct error *error) {
@@ -52,7 +42,8 @@ bool series_check_options(struct options *options, struct error *error) {
                         "--view scaling takes --time, --ranks, the filters and --top, but "
                         "not --%s",
                         option->command->name);
-    if (options->table_format == FORMAT_DOT && asks_for_factors(options))
+    const char *by = options_value(options, "by");
+    if (options->table_format == FORMAT_DOT && by && is_word(by, group_by_names[GROUP_BY_METRIC]))
         return fail(error, "the POP factors are no graph; leave out --by metric or --format dot");
     options->report = &scaling_report;
     return options->traces.count > 1 ||
@@ -104,18 +95,11 @@ static struct series *plan_series(const struct options *options, struct planned_
     return series;
 }
 
-static struct report_request request_of(const struct job *job, const struct series *series) {
-    struct report_request request = app_request(job->app);
-    request.series = series;
-    array_each(option, &job->options->view_options)
-        request.keeps_window |= strcmp(option->command->name, "time") == 0;
-    return request;
-}
-
 static bool add_run(struct job *job, struct series *series, bool unicode) {
     if (!job_start(job, unicode) || !job_load(job))
         return false;
-    struct report_request request = request_of(job, series);
+    struct report_request request = job_request(job);
+    request.series = series;
     return (series_add_run(series, &request, job->path, &job->error) &&
             trace_check(job->trace, &job->error)) ||
            job_fail(job);
@@ -124,20 +108,16 @@ static bool add_run(struct job *job, struct series *series, bool unicode) {
 static void print_chart(const struct series *series, FILE *out) {
     const struct look look = {.depth = COLOURS_NONE, .ascii = true};
     struct display display = {0};
-    struct grid grid = {0};
-    buffer text = {0};
+
     display_start(&display, terminal_surface(CHART_COLUMNS, CHART_ROWS, look));
     draw_scaling_times(&display, series, 0);
-    grid_draw(&grid, &display, look);
-    grid_print(&grid, false, &text);
-    fputs(buffer_text(&text), out);
-    array_free(&text);
-    grid_free(&grid);
+    display_write_text(&display, look, false, out);
     display_free(&display);
 }
 
 static void print_report(const struct job *job, const struct series *series, FILE *out) {
-    struct report_request request = request_of(job, series);
+    struct report_request request = job_request(job);
+    request.series = series;
     bool wants_factors = request.group_by == GROUP_BY_METRIC;
     if (job->options->table_format == FORMAT_TEXT && !wants_factors) {
         print_scaling_text(&request, out);
@@ -154,28 +134,20 @@ static void print_report(const struct job *job, const struct series *series, FIL
     array_free(&notes);
 }
 
-static bool write_to(struct job *job, const struct series *series, const char *path) {
-    const struct options *options = job->options;
-    struct output output;
-    if (!job_open_export(job, &output, path))
-        return false;
-    if (!options->draws_series)
-        print_report(job, series, output.stream);
-    bool written =
-        !options->draws_series || app_export_series(job->app, series, options->export_format,
-                                                    options->size, output.stream, &job->error);
-    return job_finish_output(job, &output, written);
-}
-
 static void write_result(struct job *job, const struct series *series) {
     complain(buffer_text(&series->warnings));
     char *name = string_format("%s-scaling", job->trace->definitions->name);
     char *path = destination_path(job->options, name);
-    char *note = string_format("wrote %s", path);
-    if (job_check_output(job, path) && write_to(job, series, path) && !job->options->output &&
-        strcmp(path, "-") != 0)
-        complain(note);
-    free(note);
+    const struct options *options = job->options;
+    struct output output;
+    if (job_check_output(job, path) && job_open_output(job, &output, path)) {
+        if (!options->draws_series)
+            print_report(job, series, output.stream);
+        bool written =
+            !options->draws_series || app_export_series(job->app, series, options->export_format,
+                                                        options->size, output.stream, &job->error);
+        job_finish_output(job, &output, path, written);
+    }
     free(path);
     free(name);
 }

@@ -15,12 +15,6 @@
 /* A trace that loads this fast opens complete, and its errors need no screen. */
 enum { QUICK_LOAD_MS = 150 };
 
-static void say_where(const char *path) {
-    char *note = string_format("wrote %s", path);
-    complain(note);
-    free(note);
-}
-
 static void print_summary(const struct app *app, FILE *out) {
     const struct report *const parts[] = {&info_report, &profile_report};
     struct report_request asked = app_request(app);
@@ -37,27 +31,19 @@ static void print_comparison(const struct app *app, FILE *out) {
     report_print(&compare_report, &request, FORMAT_TEXT, out);
 }
 
-static bool write_export(struct job *job, const char *path) {
-    const struct options *options = job->options;
-    struct error *error = &job->error;
-    struct output output;
-    if (!job_open_export(job, &output, path))
-        return false;
-    bool written =
-        app_export(job->app, options->export_format, options->size, output.stream, error);
-    if (written && options->job == JOB_BROWSE)
-        (job->second ? print_comparison : print_summary)(job->app, output.stream);
-    return job_finish_output(job, &output, written);
-}
-
 static void export(struct job *job) {
     const struct options *options = job->options;
     char *name = string_format("%s%s%s", job->trace->definitions->name, job->second ? "-vs-" : "",
                                job->second ? job->second->trace->definitions->name : "");
     char *path = destination_path(options, name);
-    if (job_check_output(job, path) && job_load(job) && write_export(job, path) &&
-        !options->output && strcmp(path, "-") != 0)
-        say_where(path);
+    struct output output;
+    if (job_check_output(job, path) && job_load(job) && job_open_output(job, &output, path)) {
+        bool written =
+            app_export(job->app, options->export_format, options->size, output.stream, &job->error);
+        if (written && options->job == JOB_BROWSE)
+            (job->second ? print_comparison : print_summary)(job->app, output.stream);
+        job_finish_output(job, &output, path, written);
+    }
     free(path);
     free(name);
 }
@@ -85,15 +71,13 @@ static void report(struct job *job) {
     const char *path = options->output ? options->output : "-";
     if (!job_check_output(job, path) || !job_load(job) || !job_open_output(job, &output, path))
         return;
-    struct report_request request = app_request(job->app);
+    struct report_request request = job_request(job);
     if (job->second) {
         struct report_request other = app_request(job->second->app);
         request.other = (struct counterpart){.trace = other.trace, .selection = other.selection};
     }
-    array_each(option, &options->view_options)
-        request.keeps_window |= strcmp(option->command->name, "time") == 0;
     report_print(options->report, &request, options->table_format, output.stream);
-    job_finish_output(job, &output, true);
+    job_finish_output(job, &output, path, true);
     buffer notes = {0};
     if (options->table_format != FORMAT_TEXT && options->report->finds_waits)
         note_wait_gaps(&request, &notes);
@@ -121,7 +105,7 @@ static void cut(struct job *job) {
         complain(job->error.message);
 }
 
-enum status run_job(struct job *job, bool unicode) {
+static enum status run_job(struct job *job, bool unicode) {
     enum job_kind kind = job->options->job;
     if (job_start(job, unicode)) {
         if (kind == JOB_REPORT)

@@ -4,9 +4,7 @@
 
 #include "cli/job.h"
 
-/* Returns the exit status, and prints its own errors. */
-enum status run_job(struct job *job, bool unicode);
-/* The same, for the traces that the options name. */
+/* Does the options' job. Returns the exit status, and prints its own errors. */
 enum status run_on_traces(const struct options *options, bool unicode);
 void print_record_usage(FILE *out);
 /* For --help and --version. */

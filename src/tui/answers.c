@@ -38,19 +38,19 @@ static void open_round(void) {
 }
 
 static void ask(const char *questions) {
-    if (terminal_write(questions, strlen(questions)))
+    if (terminal_write(questions))
         open_round();
 }
 
-static bool starts_with(const char *text, const char *start) {
-    return text && text_starts_with(text, start);
+static bool is_terminal_type(const char *start) {
+    const char *name = getenv("TERM");
+    return name && text_starts_with(name, start);
 }
 
 static enum multiplexer hinted_multiplexer(void) {
-    if (getenv("TMUX") || starts_with(getenv("TERM"), "tmux"))
+    if (getenv("TMUX") || is_terminal_type("tmux"))
         return MULTIPLEXER_TMUX;
-    return getenv("STY") || starts_with(getenv("TERM"), "screen") ? MULTIPLEXER_SCREEN
-                                                                  : MULTIPLEXER_NONE;
+    return getenv("STY") || is_terminal_type("screen") ? MULTIPLEXER_SCREEN : MULTIPLEXER_NONE;
 }
 
 /* COLORFGBG ends in the number of the background's colour. */
@@ -65,8 +65,7 @@ void ask_about_terminal(void) {
     answers.traits.multiplexer = hinted_multiplexer();
     answers.traits.is_light = hinted_light();
     /* The Linux console tells no colours, and old kernels print the question. */
-    ask(starts_with(getenv("TERM"), "linux") ? ASK_ATTRIBUTES
-                                             : ASK_BACKGROUND ASK_MODEL ASK_ATTRIBUTES);
+    ask(is_terminal_type("linux") ? ASK_ATTRIBUTES : ASK_BACKGROUND ASK_MODEL ASK_ATTRIBUTES);
 }
 
 /* tmux tells the background from version 3.4 on. An older one hands the outer terminal's answers to
@@ -128,15 +127,15 @@ static void take_attributes(const char *numbers) {
 }
 
 void answers_take(const char *sequence) {
-    bool is_attributes = starts_with(sequence, "[?") && strchr(sequence, 'c');
+    bool is_attributes = text_starts_with(sequence, "[?") && strchr(sequence, 'c');
     if ((is_attributes || strcmp(sequence, "[0n") == 0) && answers.open_rounds > 0)
         answers.open_rounds--;
     if (is_attributes)
         take_attributes(sequence + 2);
-    else if (starts_with(sequence, "[>") && strchr(sequence, 'c'))
+    else if (text_starts_with(sequence, "[>") && strchr(sequence, 'c'))
         take_model(sequence + 2);
-    else if (starts_with(sequence, "]11;rgb"))
+    else if (text_starts_with(sequence, "]11;rgb"))
         take_background(sequence + 4);
-    else if (starts_with(sequence, "_Gi=31;OK"))
+    else if (text_starts_with(sequence, "_Gi=31;OK"))
         answers.traits.has_kitty_graphics = true;
 }

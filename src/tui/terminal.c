@@ -37,7 +37,6 @@ static struct {
     int signal_pipe[2];
     struct termios original;
     char farewell[256];
-    size_t farewell_size;
     atomic_bool taken;
     struct sigaction earlier[NSIG];
 } terminal;
@@ -75,13 +74,12 @@ enum colour_depth terminal_colour_depth(void) {
                                                                        : COLOURS_NONE;
 }
 
-bool terminal_write(const char *bytes, size_t size) {
-    while (size > 0) {
-        ssize_t written = write(STDOUT_FILENO, bytes, size);
+bool terminal_write(const char *text) {
+    while (*text) {
+        ssize_t written = write(STDOUT_FILENO, text, strlen(text));
         if (written < 0 && errno != EINTR && errno != EAGAIN)
             return false;
-        bytes += LARGER(written, 0);
-        size -= (size_t)LARGER(written, 0);
+        text += LARGER(written, 0);
     }
     return true;
 }
@@ -90,7 +88,7 @@ bool terminal_write(const char *bytes, size_t size) {
 static void give_back_at_once(void) {
     if (!atomic_exchange(&terminal.taken, false))
         return;
-    terminal_write(terminal.farewell, terminal.farewell_size);
+    terminal_write(terminal.farewell);
     tcsetattr(STDOUT_FILENO, TCSAFLUSH, &terminal.original);
 }
 
@@ -152,7 +150,6 @@ static bool start_curses(void) {
     set_escdelay(ESCAPE_DELAY_MS);
     snprintf(terminal.farewell, sizeof terminal.farewell, "%s%s%s%s", usual_modes,
              capability("rmkx"), capability("cnorm"), capability("rmcup"));
-    terminal.farewell_size = strlen(terminal.farewell);
     return true;
 }
 
@@ -178,12 +175,12 @@ bool terminal_open(struct error *error) {
 }
 
 void terminal_stop_mouse(void) {
-    terminal_write(MOUSE_OFF, strlen(MOUSE_OFF));
+    terminal_write(MOUSE_OFF);
 }
 
 void terminal_leave(void) {
     atomic_store(&terminal.taken, false);
-    terminal_write(usual_modes, strlen(usual_modes));
+    terminal_write(usual_modes);
     endwin();
 }
 
@@ -192,7 +189,7 @@ void terminal_return(void) {
     refresh();
     curs_set(0);
     fflush(stdout);
-    terminal_write(our_modes, strlen(our_modes));
+    terminal_write(our_modes);
 }
 
 void terminal_close(void) {

@@ -25,7 +25,7 @@ void terminal_return(void);
 struct screen_size terminal_size(void);
 int terminal_input_descriptor(void);
 /* Returns false once the terminal is gone. */
-bool terminal_write(const char *bytes, size_t size);
+bool terminal_write(const char *text);
 
 /* Becomes readable when a signal came; terminal_take_signal then returns it, or 0. */
 int terminal_signal_descriptor(void);

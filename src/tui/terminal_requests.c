@@ -16,22 +16,18 @@
 
 enum { SHELL_CANNOT_RUN = 126, SCREEN_STRING_BYTES = 200 };
 
-static void send_text(const char *text) {
-    terminal_write(text, strlen(text));
-}
-
 /* screen passes DCS strings on to the outer terminal, but only short ones. */
 static void send_through_screen(const char *sequence) {
     buffer strings = {0};
     for (size_t sent = 0; sent < strlen(sequence); sent += SCREEN_STRING_BYTES)
         buffer_format(&strings, "\033P%.*s\033\\", SCREEN_STRING_BYTES, sequence + sent);
-    send_text(buffer_text(&strings));
+    terminal_write(buffer_text(&strings));
     array_free(&strings);
 }
 
 static const char *copy_in_tmux(const char *text, const char *sequence) {
     if (!tmux_set_paste_buffer(text)) {
-        send_text(sequence);
+        terminal_write(sequence);
         return "tmux lets this reach the clipboard only after: tmux set -s set-clipboard on";
     }
     if (tmux_forbids_clipboard())
@@ -53,7 +49,7 @@ const char *copy_to_clipboard(const char *text) {
     else if (terminal_traits().multiplexer == MULTIPLEXER_SCREEN)
         send_through_screen(buffer_text(&sequence));
     else
-        send_text(buffer_text(&sequence));
+        terminal_write(buffer_text(&sequence));
     array_free(&sequence);
     return outcome;
 }
@@ -127,7 +123,7 @@ static void wait_for_key(void) {
 bool show_picture(const struct image *image, enum picture_protocol protocol, struct error *error) {
     if (!choose_protocol(&protocol, error))
         return false;
-    send_text("\033[0m\033[H\033[2J");
+    terminal_write("\033[0m\033[H\033[2J");
     bool success = true;
     if (protocol == PROTOCOL_KITTY)
         success = image_write_kitty(image, stdout, error);
@@ -138,6 +134,6 @@ bool show_picture(const struct image *image, enum picture_protocol protocol, str
     if (success)
         wait_for_key();
     if (protocol == PROTOCOL_KITTY)
-        send_text("\033_Ga=d,q=2\033\\");
+        terminal_write("\033_Ga=d,q=2\033\\");
     return success;
 }

@@ -27,7 +27,7 @@ static void paint_new_frame(struct viewer *viewer) {
         return;
     buffer_clear(&viewer->bytes);
     grid_print_changes(&viewer->shown, &viewer->next, &viewer->bytes);
-    viewer->done |= !terminal_write(viewer->bytes.items, viewer->bytes.count);
+    viewer->done |= !terminal_write(buffer_text(&viewer->bytes));
     struct grid spare = viewer->shown;
     viewer->shown = viewer->next;
     viewer->next = spare;

@@ -96,41 +96,40 @@ static bool apply_term(const struct definitions *definitions, enum id_kind kind,
     return true;
 }
 
-bool parse_id_set(const struct definitions *definitions, enum id_kind kind, const char *text,
-                  struct id_set *set, struct error *error) {
-    struct id_set result = {.inverted = strncasecmp(text, "all", 3) == 0};
-    const char *rest =
-        is_word(text, "none") || is_word(text, "off") ? "" : text + (result.inverted ? 3 : 0);
-    while (*(rest += strspn(rest, ", \t"))) {
+/* Applies the terms from `start` on to a set. If there is a `closed` set, the lanes after a ^ are
+ * added to that one. */
+static bool apply_terms(const struct definitions *definitions, enum id_kind kind, const char *text,
+                        size_t start, struct id_set *set, struct id_set *closed,
+                        struct error *error) {
+    for (const char *rest = text + start; *(rest += strspn(rest, ", \t"));) {
         struct lane_term term;
         if (!take_term(&rest, &term) || (*rest && !strchr(", \t", *rest)))
-            return fail(error,
-                        "'%s' names no lanes; write RANK or RANK.LANE, as in 0,2.1, or all or none",
-                        text);
-        if (definitions && !apply_term(definitions, kind, term, &result, error))
+            return fail(error, "'%s' names no lanes; write %s", text,
+                        closed ? "auto, or exceptions as in auto,0,^2.1"
+                               : "RANK or RANK.LANE, as in 0,2.1, or all or none");
+        struct id_set *target = closed && term.excluded ? closed : set;
+        term.excluded &= !closed;
+        if (definitions && !apply_term(definitions, kind, term, target, error))
             return false;
     }
-    *set = result;
     return true;
+}
+
+bool parse_id_set(const struct definitions *definitions, enum id_kind kind, const char *text,
+                  struct id_set *set, struct error *error) {
+    *set = (struct id_set){.inverted = strncasecmp(text, "all", strlen("all")) == 0};
+    return is_word(text, "none") || is_word(text, "off") ||
+           apply_terms(definitions, kind, text, set->inverted ? strlen("all") : 0, set, NULL,
+                       error);
 }
 
 bool parse_expansion(const struct definitions *definitions, const char *text,
                      struct expansion *expansion, struct error *error) {
-    struct expansion result = {.is_manual = strncasecmp(text, "auto", 4) != 0};
-    if (result.is_manual && !parse_id_set(definitions, IDS_OF_LANES, text, &result.opened, error))
-        return false;
-    for (const char *rest = result.is_manual ? "" : text + 4; *(rest += strspn(rest, ", \t"));) {
-        struct lane_term term;
-        if (!take_term(&rest, &term) || (*rest && !strchr(", \t", *rest)))
-            return fail(error, "'%s' names no lanes; write auto, or exceptions as in auto,0,^2.1",
-                        text);
-        struct id_set *set = term.excluded ? &result.closed : &result.opened;
-        term.excluded = false;
-        if (definitions && !apply_term(definitions, IDS_OF_LANES, term, set, error))
-            return false;
-    }
-    *expansion = result;
-    return true;
+    *expansion = (struct expansion){.is_manual = strncasecmp(text, "auto", strlen("auto")) != 0};
+    if (expansion->is_manual)
+        return parse_id_set(definitions, IDS_OF_LANES, text, &expansion->opened, error);
+    return apply_terms(definitions, IDS_OF_LANES, text, strlen("auto"), &expansion->opened,
+                       &expansion->closed, error);
 }
 
 static void format_id(const struct definitions *definitions, enum id_kind kind, uint32_t id,

@@ -82,9 +82,8 @@ static bool find_other_end(struct query *query, const struct link *link, struct 
         return fail(error, "the trace has no record of rank %u receiving this message",
                     rank_of(query->index->definitions, message->receiver));
     struct call call;
-    *spot = link->is_send
-                ? (struct spot){message->received, NO_POSITION, message->receiver, INNERMOST}
-                : (struct spot){message->sent, NO_POSITION, message->sender, INNERMOST};
+    *spot = link->is_send ? spot_at(message->received, message->receiver)
+                          : spot_at(message->sent, message->sender);
     if (call_of_link(query, &(struct link){*message, !link->is_send}, &call))
         *spot = spot_in_call(&call, spot->time);
     return true;
@@ -94,7 +93,7 @@ static struct spot other_end_of(struct query *query, const struct relation *rela
     struct call call;
     if (relation->step == NO_POSITION ||
         !call_after_step(query, relation->lane, relation->step, INNERMOST, &call))
-        return (struct spot){relation->time, NO_POSITION, relation->lane, INNERMOST};
+        return spot_at(relation->time, relation->lane);
     return spot_in_call(&call, relation->time);
 }
 

@@ -3,7 +3,6 @@
 
 #include "analysis/iterations/iteration_growth.h"
 #include "app/commands/actions.h"
-#include "app/commands/window.h"
 #include "base/text/units.h"
 
 #include <string.h>

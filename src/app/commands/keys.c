@@ -26,15 +26,14 @@ static struct binding *find_binding(const struct app *app, const char *key) {
 }
 
 static void set_binding(struct app *app, const char *key, const char *line) {
-    char *copy = string_copy(line);
-    if (!find_binding(app, key)) {
-        array_push(&app->bindings, (struct binding){.line = NULL});
-        snprintf(array_last(&app->bindings)->key, sizeof array_last(&app->bindings)->key, "%s",
-                 key);
-    }
     struct binding *binding = find_binding(app, key);
+    if (!binding) {
+        array_push(&app->bindings, (struct binding){0});
+        binding = array_last(&app->bindings);
+        snprintf(binding->key, sizeof binding->key, "%s", key);
+    }
     free(binding->line);
-    binding->line = copy;
+    binding->line = string_copy(line);
 }
 
 void bind_default_keys(struct app *app) {
@@ -56,28 +55,24 @@ void bind_default_keys(struct app *app) {
 
 const char *line_of_key(const struct app *app, const char *key) {
     const struct binding *binding = find_binding(app, key);
-    return binding && *binding->line ? binding->line : NULL;
+    return binding ? binding->line : "";
 }
 
-void keys_of_command(const struct app *app, const char *command, size_t most, buffer *text) {
-    size_t count = 0;
+const char *key_of_command(const struct app *app, const char *command) {
     array_each(binding, &app->bindings)
-        if (is_word(binding->line, command) && count < most)
-            buffer_format(text, "%s%s", count++ ? " " : "", binding->key);
+        if (is_word(binding->line, command))
+            return binding->key;
+    return "";
 }
 
 const char *short_key_of_command(const struct app *app, const char *command) {
     static const char *const names[][2] = {
         {"Escape", "Esc"}, {"Left", "←"}, {"Right", "→"}, {"Up", "↑"}, {"Down", "↓"}};
-    array_each(binding, &app->bindings) {
-        if (!is_word(binding->line, command))
-            continue;
-        for (size_t i = 0; i < COUNT_OF(names); i++)
-            if (strcmp(binding->key, names[i][0]) == 0)
-                return names[i][1];
-        return binding->key;
-    }
-    return "";
+    const char *key = key_of_command(app, command);
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        if (strcmp(key, names[i][0]) == 0)
+            return names[i][1];
+    return key;
 }
 
 /* Returns the key's own spelling, or NULL. */

@@ -9,13 +9,12 @@
 
 void bind_default_keys(struct app *app);
 
-/* NULL if the key does nothing. */
+/* The command line of a key; empty if it does nothing. */
 const char *line_of_key(const struct app *app, const char *key);
 
-/* Appends the keys that now run a command, with spaces between; at most `most` of them. */
-void keys_of_command(const struct app *app, const char *command, size_t most, buffer *text);
-
-/* The first of those keys as people see it, such as Esc or an arrow; empty without one. */
+/* The first key that now runs a command line; empty without one. */
+const char *key_of_command(const struct app *app, const char *command);
+/* That key as hints show it, such as Esc or an arrow. */
 const char *short_key_of_command(const struct app *app, const char *command);
 
 #endif

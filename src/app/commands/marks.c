@@ -61,7 +61,7 @@ bool command_next_mark(struct app *app, const struct command_args *args) {
         offer(&next, app->view.marks[i], "");
     if (!next.text)
         return fail(args->error, "there are no marks or markers");
-    go_to_spot(app, (struct spot){next.time, NO_POSITION, app->view.cursor.lane, INNERMOST});
+    go_to_spot(app, spot_at(next.time, app->view.cursor.lane));
     if (*next.text)
         app_notify(app, "marker: %s", next.text);
     return true;

@@ -152,7 +152,7 @@ bool command_lane(struct app *app, const struct command_args *args) {
         return fail(args->error,
                     "%s is not shown: it holds only counters, or `ranks` leaves it out",
                     args->text);
-    app->view.cursor = (struct spot){app->view.cursor.time, NO_POSITION, lanes.ids[0], INNERMOST};
+    app->view.cursor = spot_at(app->view.cursor.time, lanes.ids[0]);
     return true;
 }
 

@@ -33,27 +33,6 @@ bool command_inspect(struct app *app, const struct command_args *args) {
     return true;
 }
 
-/* Reads "PATTERN VALUE", where the pattern may have spaces. Returns the value, or NULL.
- * The config file serves all traces, so there a pattern need not match. */
-static const char *match_before_value(struct app *app, const char *arguments, const char *example,
-                                      struct region_matches *matches, struct error *error) {
-    *matches = (struct region_matches){0};
-    size_t length = strlen(arguments);
-    while (length > 0 && !strchr(" \t", arguments[length - 1]))
-        length--;
-    const char *value = arguments + length;
-    while (length > 0 && strchr(" \t", arguments[length - 1]))
-        length--;
-    if (length == 0) {
-        fail(error, "a pattern and a value are needed, as in: %s", example);
-        return NULL;
-    }
-    char *pattern = unquoted(arguments, length);
-    bool found = match_named_regions(app_definitions(app), pattern, matches, error);
-    free(pattern);
-    return found || app->scripted ? value : NULL;
-}
-
 static bool parse_colour(const char *text, uint32_t *colour, struct error *error) {
     const char *digits = text + (*text == '#');
     if (strlen(digits) != 6 || strspn(digits, "0123456789abcdefABCDEF") != 6)
@@ -62,38 +41,39 @@ static bool parse_colour(const char *text, uint32_t *colour, struct error *error
     return true;
 }
 
-static void note_style(struct app *app, const char *command, const char *arguments) {
-    buffer_format(&app->style_options, " --%s ", command);
-    add_shell_word(&app->style_options, arguments);
+/* Runs `color` or `group` with "PATTERN VALUE", where the pattern may have spaces. The config file
+ * serves all traces, so there the pattern need not match. */
+static bool set_style(struct app *app, const struct command_args *args, bool is_colour) {
+    const char *value = args->text + strlen(args->text);
+    while (value > args->text && !strchr(" \t", value[-1]))
+        value--;
+    size_t length = (size_t)(value - args->text);
+    while (length > 0 && strchr(" \t", args->text[length - 1]))
+        length--;
+    if (length == 0)
+        return fail(args->error, "a pattern and a value are needed, as in: %s",
+                    is_colour ? "color MPI_Wait* #ff8800" : "group solve_* solver");
+    char *pattern = unquoted(args->text, length);
+    struct styles *styles = &app->timeline->styles;
+    struct region_matches matches;
+    uint32_t colour = 0;
+    bool success = (match_named_regions(app_definitions(app), pattern, &matches, args->error) ||
+                    app->scripted) &&
+                   (is_colour ? parse_colour(value, &colour, args->error)
+                              : styles_set_group(styles, &matches.set, value, args->error));
+    if (success && is_colour)
+        styles_set_colour(styles, &matches.set, pattern, colour);
+    if (success)
+        add_shell_option(&app->style_options, is_colour ? "color" : "group", args->text);
+    matches_free(&matches);
+    free(pattern);
+    return success;
 }
 
 bool command_color(struct app *app, const struct command_args *args) {
-    struct region_matches matches;
-    uint32_t colour = 0;
-    const char *value =
-        match_before_value(app, args->text, "color MPI_Wait* #ff8800", &matches, args->error);
-    bool success = value && parse_colour(value, &colour, args->error);
-    if (success) {
-        int length = (int)(value - args->text);
-        while (strchr(" \t", args->text[length - 1]))
-            length--;
-        char *pattern = unquoted(args->text, (size_t)length);
-        styles_set_colour(&app->timeline->styles, &matches.set, pattern, colour);
-        free(pattern);
-        note_style(app, "color", args->text);
-    }
-    matches_free(&matches);
-    return success;
+    return set_style(app, args, true);
 }
 
 bool command_group(struct app *app, const struct command_args *args) {
-    struct region_matches matches;
-    const char *value =
-        match_before_value(app, args->text, "group solve_* solver", &matches, args->error);
-    bool success =
-        value && styles_set_group(&app->timeline->styles, &matches.set, value, args->error);
-    if (success)
-        note_style(app, "group", args->text);
-    matches_free(&matches);
-    return success;
+    return set_style(app, args, false);
 }

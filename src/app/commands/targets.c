@@ -2,7 +2,6 @@
 #include "app/state.h"
 
 #include "analysis/mpi/pairs.h"
-#include "app/commands/window.h"
 #include "app/panes/partners.h"
 #include "index/threads/fork_context.h"
 #include "report/lanes.h"
@@ -59,7 +58,7 @@ static bool go_to_longest(struct app *app, const struct target *target, struct e
     if (target->kind == TARGET_PATH && length > 0 && length < range_length(call.span) / 4 &&
         range_length(call.span) > range_length(app->view.selection.window) / 2) {
         show_span(app, target->span);
-        go_to_spot(app, (struct spot){target->span.end - 1, NO_POSITION, call.lane, INNERMOST});
+        go_to_spot(app, spot_at(target->span.end - 1, call.lane));
         app_notify(app, "this is where it costs most; u goes back");
         return true;
     }
@@ -117,7 +116,7 @@ static bool go_to_slowest_message(struct app *app, const struct target *target,
     if (has_call)
         go_to_call(app, &call);
     else
-        go_to_spot(app, (struct spot){slowest.sent, NO_POSITION, slowest.sender, INNERMOST});
+        go_to_spot(app, spot_at(slowest.sent, slowest.sender));
     app_notify(app, "this %s the slowest such %s; u goes back",
                target->one_sided ? "starts" : "sends", noun);
     return true;
@@ -182,8 +181,8 @@ static bool move_cursor(struct app *app, const struct target *target, struct err
         return go_to_single_call(app, target, error);
     case TARGET_WAIT:
         show_span(app, target->span);
-        go_to_spot(app, (struct spot){target->span.begin + range_length(target->span) / 2,
-                                      NO_POSITION, target->first_lane, INNERMOST});
+        go_to_spot(
+            app, spot_at(target->span.begin + range_length(target->span) / 2, target->first_lane));
         app_notify(app, "this is the longest such wait; Y goes to its cause, u goes back");
         return true;
     case TARGET_TASK:

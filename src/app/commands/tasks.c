@@ -132,7 +132,7 @@ static void go_to_fragment(struct app *app, const struct fragment *fragment) {
 static bool go_to_creation(struct app *app, const struct task *task, struct error *error) {
     if (task->creator == NONE)
         return fail(error, "the trace does not have this task's creation");
-    go_to_spot(app, (struct spot){task->created, NO_POSITION, task->creator, INNERMOST});
+    go_to_spot(app, spot_at(task->created, task->creator));
     return true;
 }
 

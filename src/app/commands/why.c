@@ -5,7 +5,6 @@
 #include "analysis/waits/sync_interval.h"
 #include "app/commands/actions.h"
 #include "app/commands/arguments.h"
-#include "app/commands/why_stuck.h"
 #include "index/threads/fork_context.h"
 
 bool command_waits(struct app *app, const struct command_args *args) {
@@ -86,7 +85,7 @@ static struct range find_busy_call(struct app *app, const struct wait *wait,
     struct range interval = {why->interval.since, wait->span.end};
     struct call call;
     uint32_t partner = wait->partner;
-    *spot = (struct spot){wait->span.end - 1, NO_POSITION, partner, INNERMOST};
+    *spot = spot_at(wait->span.end - 1, partner);
     if (why->path == NONE || why->path == PATH_ROOT || partner_started_late(why) ||
         !fork_context_longest_call(app->trace->index, 1, &(index_array){&partner, 1, 1}, interval,
                                    why->path, app->cancel, &call))
@@ -148,8 +147,7 @@ static bool take_step(struct app *app, struct wait_ref ref, struct error *error)
         reached = find_busy_call(app, wait, &why, &step.to);
     } else {
         reached = wait_at(diagnosis->log, (struct wait_ref){wait->partner, why.largest_wait})->span;
-        step.to = (struct spot){reached.begin + range_length(reached) / 2, NO_POSITION,
-                                wait->partner, INNERMOST};
+        step.to = spot_at(reached.begin + range_length(reached) / 2, wait->partner);
     }
     if (cancelled(app->cancel))
         return fail(error, "cancelled");

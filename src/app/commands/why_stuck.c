@@ -1,7 +1,7 @@
-#include "app/commands/why_stuck.h"
-
+/* The walk to a cause, from a call that a killed run never left. */
 #include "analysis/hang/standstill.h"
 #include "analysis/profile/path_figures.h"
+#include "app/state.h"
 
 static bool is_in_cycle(const struct standstill *standstill, const struct stand *stand) {
     array_each(place, &standstill->cycle)

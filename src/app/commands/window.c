@@ -1,5 +1,4 @@
 /* Commands that change the window of time. */
-#include "app/commands/window.h"
 
 #include "app/commands/actions.h"
 #include "app/diff_view.h"

@@ -90,7 +90,7 @@ static bool consider_io(void *context, const struct io_operation *operation) {
     const struct call *call = &search->subject->call;
     struct call owner;
     if (call_at(search->subject->query, call->lane, operation->span.begin, INNERMOST, &owner) &&
-        owner.enter == call->enter && owner.depth == call->depth) {
+        is_same_call(&owner, call)) {
         search->count++;
         if (!search->longest || range_length(operation->span) > range_length(search->longest->span))
             search->longest = operation;

@@ -63,9 +63,8 @@ static void draw_notice(struct app *app, int end_row) {
     array_each(line, &lines) {
         struct pen pen = cleared_line(app, row++);
         pen_write(&pen, app->notice_is_warning ? ROLE_WARNING : ROLE_TEXT, "%s", *line);
-        free(*line);
     }
-    array_free(&lines);
+    strings_free(&lines);
 }
 
 static bool draw_timeline(struct app *app) {

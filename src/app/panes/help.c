@@ -2,12 +2,13 @@
  * the keys as they are bound now. */
 #include "app/state.h"
 
+#include "app/commands/arguments.h"
 #include "app/commands/keys.h"
 #include "base/text/text.h"
 
 #include <string.h>
 
-enum { KEYS_WIDTH = 15, USAGE_WIDTH = 24, COLUMN_WIDTH = 82 };
+enum { MOST_KEYS = 3, KEYS_WIDTH = 15, USAGE_WIDTH = 24, COLUMN_WIDTH = 82 };
 
 /* A line of the first page. With neither commands nor a label, its text is a heading. */
 static const struct basic {
@@ -84,8 +85,7 @@ static int last_page_start(const struct app *app) {
 }
 
 void help_handle(struct app *app, const char *key) {
-    const char *line = line_of_key(app, key);
-    const char *command = line ? line : "";
+    const char *command = line_of_key(app, key);
     if (strcmp(command, "down") == 0)
         app->help_line++;
     else if (strcmp(command, "up") == 0)
@@ -139,9 +139,14 @@ static void draw_command(const struct app *app, const struct command *command, s
         return;
     }
     buffer keys = {0};
-    for (size_t most = 3; most > 0 && (keys.count == 0 || keys.count > KEYS_WIDTH - 2); most--) {
-        buffer_clear(&keys);
-        keys_of_command(app, command->name, most, &keys);
+    size_t count = 0;
+    array_each(binding, &app->bindings) {
+        if (!is_word(binding->line, command->name))
+            continue;
+        if (count++ == MOST_KEYS ||
+            (count > 1 && keys.count + 1 + strlen(binding->key) > KEYS_WIDTH - 2))
+            break;
+        buffer_format(&keys, "%s%s", count > 1 ? " " : "", binding->key);
     }
     draw_row(pen, buffer_text(&keys), command);
     array_free(&keys);
@@ -178,9 +183,9 @@ static void draw_list_line(const struct app *app, size_t line, struct pen pen) {
 
 /* The key that shows the next page; empty without one. */
 static const char *paging_key(const struct app *app) {
-    const char *line = line_of_key(app, "Space");
-    return line && strcmp(line, "page-down") == 0 ? "Space"
-                                                  : short_key_of_command(app, "page-down");
+    return strcmp(line_of_key(app, "Space"), "page-down") == 0
+               ? "Space"
+               : short_key_of_command(app, "page-down");
 }
 
 static void draw_footer(struct app *app) {

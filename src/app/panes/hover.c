@@ -1,7 +1,7 @@
-#include "app/panes/hover.h"
-
+/* The line that tells what is under the pointer. */
 #include "analysis/profile/path_figures.h"
 #include "app/diff_view.h"
+#include "app/state.h"
 #include "base/text/names.h"
 #include "base/text/text.h"
 
@@ -35,15 +35,8 @@ bool app_hover(struct app *app, int column, int row) {
     return was_shown != mouse->hovering || (mouse->hovering && has_moved);
 }
 
-/* With the digits that tell neighbouring columns apart. */
 static void write_time(struct pen *pen, const struct app *app, ticks time) {
-    const struct definitions *definitions = app_definitions(app);
-    double column = seconds_of(definitions, bins_width(&app->timeline->layout.bins));
-    int decimals =
-        (int)CLAMP(ceil(-log10(column)), 0, exact_decimals(definitions->ticks_per_second));
-    ticks zero = SMALLER(trace_range(app->trace).begin, time);
-    pen_write(pen, ROLE_DIM, "%s s  ",
-              format_seconds(time - zero, definitions->ticks_per_second, decimals).text);
+    pen_write(pen, ROLE_DIM, "%s s  ", instant_of(app, time, false).text);
 }
 
 /* The name gives way to the length. */

@@ -13,8 +13,7 @@ enum { FIELD_WIDTH = 11, DEEPEST_SHOWN = 64, COLUMNS_WITH_ROOM_FOR_TIME = 100 };
 /* In the status line: less of a lane's name or of the details than this says nothing. */
 enum { LEAST_PIECE = 6, GAP = 2 };
 
-/* With the digits that tell neighbouring columns apart. */
-static struct short_text instant_of(const struct app *app, ticks time, bool in_full) {
+struct short_text instant_of(const struct app *app, ticks time, bool in_full) {
     const struct definitions *definitions = app_definitions(app);
     double column = seconds_of(definitions, bins_width(&app->timeline->layout.bins));
     int most = exact_decimals(definitions->ticks_per_second);
@@ -189,9 +188,9 @@ static char *take_name_line(const char **name, int width) {
     if (!**name || 3 * text_width(line) >= 2 * width)
         return line;
     free(line);
-    for (const char *next = *name = start; *next; *name = next)
-        if ((width -= character_width(text_take_printable(&next))) < 0 && *name > start)
-            break;
+    *name = text_fit(start, width);
+    if (*name == start)
+        text_take(name);
     return string_part(start, (size_t)(*name - start));
 }
 

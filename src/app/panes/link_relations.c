@@ -1,6 +1,7 @@
 /* A call's launches, copies and one-sided transfers, as relations. Declared in partners.h. */
 #include "app/panes/partners.h"
 
+#include "app/state.h"
 #include "base/buffer.h"
 #include "base/text/units.h"
 #include "index/mpi/links.h"
@@ -36,7 +37,7 @@ static bool is_innermost_at(const struct gathering *gathering, ticks time) {
     const struct call *call = gathering->call;
     struct call owner;
     return call_at(gathering->query, call->lane, time, INNERMOST, &owner) &&
-           owner.enter == call->enter && owner.depth == call->depth;
+           is_same_call(&owner, call);
 }
 
 /* Whether the link begins or ends in this very call. */

@@ -93,15 +93,15 @@ static const struct entry *entry_across(const struct menu *menu, int direction) 
 static const struct entry *entry_after_move(const struct menu *menu, const char *command) {
     const struct entry *first = menu->entries.items;
     const struct entry *last = array_last(&menu->entries);
-    if (strcmp(command, "up") == 0 || strcmp(command, "down") == 0)
+    if (text_is_listed(command, "up down"))
         return entry_across(menu, strcmp(command, "up") == 0 ? -1 : 1);
     if (strcmp(command, "left") == 0)
         return menu->chosen - (menu->chosen > first);
-    if (strcmp(command, "right") == 0 || strcmp(command, "focus") == 0)
+    if (text_is_listed(command, "right focus"))
         return menu->chosen + (menu->chosen < last);
-    if (strcmp(command, "first-row") == 0 || strcmp(command, "page-up") == 0)
+    if (text_is_listed(command, "first-row page-up"))
         return first;
-    if (strcmp(command, "last-row") == 0 || strcmp(command, "page-down") == 0)
+    if (text_is_listed(command, "last-row page-down"))
         return last;
     return menu->chosen;
 }
@@ -113,16 +113,12 @@ static void open_chart(struct app *app, const struct chart_type *type) {
 
 /* Enter and Escape work however they are bound, so that the menu is never a trap. */
 static void handle_key(struct app *app, const struct menu *menu, const char *key) {
-    const char *bound = line_of_key(app, key);
-    const char *line = bound ? bound : "";
+    const char *line = line_of_key(app, key);
     if (strcmp(key, "Enter") == 0 || strcmp(line, "inspect") == 0) {
         open_chart(app, menu->chosen->type);
-    } else if (strcmp(key, "Escape") == 0 || strcmp(key, "Ctrl-G") == 0 ||
-               strcmp(line, "clear") == 0 || strcmp(line, "quit") == 0 ||
-               strcmp(line, "view") == 0) {
+    } else if (text_is_listed(key, "Escape Ctrl-G") || text_is_listed(line, "clear quit view")) {
         app->mode = MODE_TIMELINE;
-    } else if (text_starts_with(line, "view ") || strcmp(line, "help") == 0 ||
-               strcmp(line, "prompt") == 0) {
+    } else if (text_starts_with(line, "view ") || text_is_listed(line, "help prompt")) {
         app->mode = MODE_TIMELINE;
         app_run_typed(app, line);
     } else if (strcmp(line, "redraw") == 0) {
@@ -184,12 +180,10 @@ static struct pen pen_at(struct app *app, int column, int row) {
 
 static void draw_summary(struct app *app, const struct chart_type *type, struct pen pen) {
     char *line = string_format("view %s", type->name);
-    buffer keys = {0};
-    keys_of_command(app, line, 1, &keys);
+    const char *key = key_of_command(app, line);
     pen_write(&pen, ROLE_TEXT, "%s", chart_summary(type));
-    if (keys.count > 0 && pen_has_room(&pen, text_width(" (key )") + text_width(keys.items)))
-        pen_write(&pen, ROLE_DIM, " (key %s)", keys.items);
-    array_free(&keys);
+    if (*key && pen_has_room(&pen, text_width(" (key )") + text_width(key)))
+        pen_write(&pen, ROLE_DIM, " (key %s)", key);
     free(line);
 }
 

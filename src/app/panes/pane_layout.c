@@ -102,11 +102,8 @@ struct pane_layout divide_surface(const struct app *app, struct surface surface,
 
 void app_arrange(struct app *app, const struct view *view, struct pane_layout panes,
                  bool interactive) {
-    buffer key = {0};
-    keys_of_command(app, "skip-startup", 1, &key);
     snprintf(app->timeline->startup_key, sizeof app->timeline->startup_key, "%s",
-             buffer_text(&key));
-    array_free(&key);
+             key_of_command(app, "skip-startup"));
     app->timeline->top = panes.top;
     timeline_arrange(app->timeline, view, panes.timeline, interactive, app->cancel);
 }

@@ -1,5 +1,6 @@
 #include "app/panes/partners.h"
 
+#include "app/state.h"
 #include "base/text/units.h"
 #include "index/mpi/message_queries.h"
 #include "index/query/tracer_overhead.h"
@@ -50,8 +51,7 @@ struct gathering {
 
 static bool consider(struct gathering *gathering, struct link link) {
     struct call owner;
-    if (call_of_link(gathering->query, &link, &owner) && owner.enter == gathering->call->enter &&
-        owner.depth == gathering->call->depth)
+    if (call_of_link(gathering->query, &link, &owner) && is_same_call(&owner, gathering->call))
         array_push(&gathering->partners->links, link);
     gathering->partners->more_links = ++gathering->candidates >= MOST_CANDIDATES;
     return !gathering->partners->more_links;

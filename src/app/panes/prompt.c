@@ -99,29 +99,25 @@ static void submit(struct app *app) {
     free(line);
 }
 
-static bool is_key(const char *key, const char *name, const char *other_name) {
-    return strcmp(key, name) == 0 || strcmp(key, other_name) == 0;
-}
-
 static void edit(struct prompt *prompt, const char *key) {
     const char *after_character = key;
     if (*key)
         text_take(&after_character);
-    if (is_key(key, "Left", "Ctrl-B"))
+    if (text_is_listed(key, "Left Ctrl-B"))
         prompt->point = previous_character(prompt);
-    else if (is_key(key, "Right", "Ctrl-F"))
+    else if (text_is_listed(key, "Right Ctrl-F"))
         prompt->point = next_character(prompt);
-    else if (is_key(key, "Home", "Ctrl-A"))
+    else if (text_is_listed(key, "Home Ctrl-A"))
         prompt->point = 0;
-    else if (is_key(key, "End", "Ctrl-E"))
+    else if (text_is_listed(key, "End Ctrl-E"))
         prompt->point = prompt->text.count;
-    else if (is_key(key, "Up", "Ctrl-P") || is_key(key, "Down", "Ctrl-N"))
-        recall(prompt, is_key(key, "Up", "Ctrl-P") ? BACKWARD : FORWARD);
+    else if (text_is_listed(key, "Up Ctrl-P Down Ctrl-N"))
+        recall(prompt, text_is_listed(key, "Up Ctrl-P") ? BACKWARD : FORWARD);
     else if (strcmp(key, "Backspace") == 0)
         replace(prompt, previous_character(prompt), prompt->point, "");
-    else if (is_key(key, "Delete", "Ctrl-D"))
+    else if (text_is_listed(key, "Delete Ctrl-D"))
         replace(prompt, prompt->point, next_character(prompt), "");
-    else if (is_key(key, "Ctrl-U", "Ctrl-W"))
+    else if (text_is_listed(key, "Ctrl-U Ctrl-W"))
         replace(prompt, strcmp(key, "Ctrl-U") == 0 ? 0 : previous_word(prompt), prompt->point, "");
     else if (strcmp(key, "Ctrl-K") == 0)
         replace(prompt, prompt->point, prompt->text.count, "");
@@ -137,7 +133,7 @@ void prompt_handle(struct app *app, const char *key) {
     prompt_forget_completions(&app->prompt);
     if (strcmp(key, "Enter") == 0)
         submit(app);
-    else if (is_key(key, "Escape", "Ctrl-G") ||
+    else if (text_is_listed(key, "Escape Ctrl-G") ||
              (strcmp(key, "Backspace") == 0 && app->prompt.text.count == 0))
         app->mode = MODE_TIMELINE;
     else

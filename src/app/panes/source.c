@@ -4,9 +4,9 @@
 #include "app/commands/arguments.h"
 #include "app/state.h"
 #include "base/files/home.h"
+#include "base/text/text.h"
 #include "index/query/sites.h"
 
-#include <ctype.h>
 #include <string.h>
 
 void source_map_free(struct source_map *map) {
@@ -37,13 +37,11 @@ static char *tidy_path(const char *path) {
 
 /* One side of the setting, tidy; or NULL if it is blank. The caller frees it. */
 static char *read_side(const char *begin, const char *end) {
-    while (begin < end && isspace((unsigned char)*begin))
-        begin++;
-    while (end > begin && isspace((unsigned char)end[-1]))
-        end--;
-    if (begin == end)
+    char *trimmed = text_trimmed(begin, (size_t)(end - begin));
+    char *side = *trimmed ? string_format("%s/", trimmed) : NULL;
+    free(trimmed);
+    if (!side)
         return NULL;
-    char *side = string_format("%.*s/", (int)(end - begin), begin);
     char *expanded = expand_home(side);
     char *tidy = tidy_path(expanded);
     free(expanded);
