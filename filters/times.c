@@ -1,6 +1,5 @@
 #include "filters/times.h"
 
-#include "base/buffer.h"
 #include "base/text/text.h"
 #include "filters/quantity.h"
 #include "index/mpi/mpi_phases.h"

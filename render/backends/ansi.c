@@ -2,7 +2,6 @@
 
 #include "base/text/text.h"
 
-#include <stdio.h>
 #include <string.h>
 
 /* Moving the terminal's cursor costs about as much as this many cells. */

@@ -5,7 +5,6 @@
 #include "analysis/counters/counter_plot.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 enum { LINES_PER_PLOT = 5 };
 

@@ -6,7 +6,6 @@
 #include "render/charts/pair_map.h"
 
 #include <math.h>
-#include <string.h>
 
 /* In characters. */
 enum { WIDEST_LABEL = 24, TABLE_WIDTH = 68, LEAST_CELLS_BESIDE_TABLE = 4 };

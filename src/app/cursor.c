@@ -1,6 +1,5 @@
 /* The call that the cursor selects. Declared in state.h. */
 #include "app/commands/actions.h"
-#include "app/commands/arguments.h"
 #include "app/state.h"
 
 bool call_under_cursor(struct app *app, struct query *query, struct call *call) {

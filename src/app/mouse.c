@@ -3,8 +3,6 @@
 #include "app/diff_view.h"
 #include "base/text/text.h"
 
-#include <string.h>
-
 enum { WHEEL_PAN_FRACTION = 10, ARROW_COLUMNS = 2 };
 
 /* Moves a window by a fraction of `length`. The cursor stays where it is while that is in sight. */

@@ -10,7 +10,6 @@
 #include "tui/tui.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 /* A trace that loads this fast opens complete, and its errors need no screen. */
 enum { QUICK_LOAD_MS = 150 };

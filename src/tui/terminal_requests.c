@@ -6,7 +6,6 @@
 #include "tui/terminal.h"
 #include "tui/tmux.h"
 
-#include <errno.h>
 #include <poll.h>
 #include <signal.h>
 #include <spawn.h>

@@ -1,6 +1,5 @@
 #include "app/commands/arguments.h"
 
-#include "app/commands/commands.h"
 #include "base/text/suggest.h"
 #include "filters/ranks.h"
 #include "filters/viewer_command.h"

@@ -1,5 +1,4 @@
 /* The config file: one command to a line. */
-#include "app/commands/actions.h"
 #include "app/diff_view.h"
 #include "base/text/text_file.h"
 

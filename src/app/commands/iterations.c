@@ -5,8 +5,6 @@
 #include "app/commands/actions.h"
 #include "base/text/units.h"
 
-#include <string.h>
-
 /* While the chart of iterations is open, its region holds for the keys too. */
 static bool need_iterations(struct app *app, struct error *error) {
     if (!trace_is_loaded(app->trace))

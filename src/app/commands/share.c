@@ -9,8 +9,6 @@
 #include "base/files/output.h"
 #include "otf2/archive/trace_files.h"
 
-#include <string.h>
-
 /* For a terminal that does not tell its size in pixels. */
 enum {
     CELL_WIDTH = 7,

@@ -6,8 +6,6 @@
 #include "index/threads/fork_context.h"
 #include "report/lanes.h"
 
-#include <stdlib.h>
-
 /* An instant has no length to fit, so it keeps the zoom. */
 static void show_span(struct app *app, struct range span) {
     if (span.end > span.begin)

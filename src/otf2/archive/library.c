@@ -3,7 +3,6 @@
 #include "base/text/text.h"
 
 #include <stdio.h>
-#include <string.h>
 
 static _Thread_local char complaint[256];
 

@@ -10,7 +10,6 @@
 #include <sys/mman.h>
 #include <sys/queue.h>
 #include <sys/resource.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 enum { MOST_MAPPINGS = 16384, SMALL_FILE = 1 << 20 };

@@ -1,8 +1,6 @@
 /* Merges I/O files and layers by name, and links each handle to its file, layer and parent. */
 #include "otf2/definitions/interpret.h"
 
-#include <string.h>
-
 static const char undefined_name[] = "(undefined)";
 
 /* Returns the name's place in the list, to which it is added if it is new. */
