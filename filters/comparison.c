@@ -1,4 +1,5 @@
-#include "filters/comparison.h"
+/* One comparison of an expression, as typed: `duration > 1ms`, `rank in 0-3`. */
+#include "filters/expression.h"
 
 #include "base/text/suggest.h"
 #include "filters/glob.h"

@@ -1,8 +1,37 @@
-/* The parser of --where and --messages. predicate.h ties its result to a trace. */
+/* The expressions of --where and --messages: how they are parsed, and evaluated for a trace. */
 #ifndef TVIEW_FILTERS_EXPRESSION_H
 #define TVIEW_FILTERS_EXPRESSION_H
 
-#include "filters/comparison.h"
+#include "filters/fields.h"
+#include "filters/quantity.h"
+#include "filters/scanner.h"
+#include "model/selection.h"
+
+/* comparison.c: one comparison, such as `duration > 1ms` or `rank in 0-3`. */
+
+enum relation { IS_EQUAL, IS_LESS, IS_AT_MOST, IS_MORE, IS_AT_LEAST, IS_IN_LIST };
+
+struct comparison {
+    struct field field;
+    uint32_t next[2]; /* Where evaluation goes on if it is false, and if it is true. */
+    enum relation relation;
+    bool negated;  /* By `!=` or `not in`. */
+    size_t column; /* Where the value stands. It is one of these three: */
+    char *glob;
+    struct rank_set *list;
+    struct quantity number;
+
+    /* predicate_compile works these out for a trace. */
+    bool *matches;       /* By region, lane or communicator. */
+    region_mask regions; /* Those that match, for FACT_ANY_CALLER. */
+    uint128 least;       /* Without a list, the numbers that match are [least, end). */
+    uint128 end;
+};
+
+/* Reads one comparison. On failure there is nothing to free. */
+bool comparison_parse(struct scanner *scanner, enum expression_subject subject,
+                      struct comparison *comparison);
+void comparison_free(struct comparison *comparison);
 
 enum { EXPRESSION_MAX_NESTING = 64 };
 
@@ -19,5 +48,22 @@ struct expression {
 bool expression_parse(enum expression_subject subject, const char *text,
                       struct expression *expression, struct error *error);
 void expression_free(struct expression *expression);
+
+/* predicate.c ties an expression to a trace: names and ranks become tables, and times become ticks.
+ * Any number of threads may then evaluate it at once, unless it is off. */
+
+/* What matches nothing in the trace adds a line to `warnings`. */
+bool predicate_compile(struct expression *predicate, const struct definitions *definitions,
+                       enum expression_subject subject, const char *text, buffer *warnings,
+                       struct error *error);
+
+bool predicate_keeps_call(const struct expression *predicate, const struct call_facts *call);
+bool predicate_keeps_message(const struct expression *predicate, const struct message *message);
+
+bool predicate_uses(const struct expression *predicate, enum fact fact);
+
+/* Finds the lanes that the predicate treats alike: see struct filter_predicate. The caller frees
+ * the result, which may be NULL. */
+uint32_t *predicate_twin_lanes(const struct expression *predicate, size_t lane_count);
 
 #endif

@@ -1,8 +1,8 @@
 /* Joins all the filters that are on into one predicate. */
 #include "filters/filter.h"
 
+#include "filters/expression.h"
 #include "filters/filter_file.h"
-#include "filters/predicate.h"
 
 #include <string.h>
 

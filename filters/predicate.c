@@ -1,4 +1,5 @@
-#include "filters/predicate.h"
+/* Ties an expression to a trace, and evaluates it. Declared in expression.h. */
+#include "filters/expression.h"
 
 static bool matches_number(const struct comparison *test, uint64_t number) {
     if (test->list)

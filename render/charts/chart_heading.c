@@ -104,8 +104,7 @@ static void draw_tabs(const struct chart_scene *scene, const char *options, int 
 
 void draw_chart_heading(const struct chart_scene *scene) {
     const struct chart_view *view = &scene->view->chart;
-    struct pen pen = {scene->display, scene->area.x, scene->area.y,
-                      scene->area.x + scene->area.width};
+    struct pen pen = scene_pen(scene, scene->area);
     enum role rule = view->focused ? ROLE_ACCENT : ROLE_GRID;
     buffer options = {0};
     buffer excerpt = {0};

@@ -46,6 +46,11 @@ static inline int scene_heading_height(const struct chart_scene *scene) {
     return scene_is_terminal(scene) ? scene_line(scene) : scene_line(scene) * 3 / 2;
 }
 
+/* A pen for the first line of an area. */
+static inline struct pen scene_pen(const struct chart_scene *scene, struct area area) {
+    return (struct pen){scene->display, area.x, area.y, area.x + area.width};
+}
+
 /* Text that ends at `right`. */
 void scene_text_before(const struct chart_scene *scene, int right, int y, const char *text,
                        enum role role);

@@ -66,7 +66,7 @@ static void draw_stack(const struct chart_scene *scene, const struct plotted_lev
 
 static void draw_key(const struct chart_scene *scene, const struct plotted_level *level,
                      struct area area) {
-    struct pen pen = {scene->display, area.x, area.y, area.x + area.width};
+    struct pen pen = scene_pen(scene, area);
     pen_write(&pen, ROLE_TEXT, "%s", level->name)->bold = true;
     pen.x += scene_width(scene, 2);
     pen_key(&pen, group_paint(level->work_colour), "efficiency");

@@ -25,26 +25,22 @@ struct flow_grid {
     struct side readers;
 };
 
-static uint64_t key_of(const char *name) {
-    return hash_text(name, 0);
-}
-
 static struct side side_of(const struct table *table, size_t column) {
     struct side side = {0};
     struct map by_name = {0};
     struct map wanted = {0};
     array_each(row, &table->rows)
-        map_add(&wanted, key_of(row->cells[column].text), 0);
+        map_add(&wanted, hash_text(row->cells[column].text, 0), 0);
     array_each(row, &table->rows) {
         for (size_t end = WRITER; end <= READER; end++) {
             const char *name = row->cells[end].text;
-            if (map_remove(&wanted, key_of(name)) == MAP_ABSENT)
+            if (map_remove(&wanted, hash_text(name, 0)) == MAP_ABSENT)
                 continue;
-            map_put(&by_name, key_of(name), side.names.count);
+            map_put(&by_name, hash_text(name, 0), side.names.count);
             array_push(&side.names,
                        cell_label(&table->schema, end, &row->cells[end], WIDEST_LABEL));
         }
-        array_push(&side.place_of_row, map_index(&by_name, key_of(row->cells[column].text)));
+        array_push(&side.place_of_row, map_index(&by_name, hash_text(row->cells[column].text, 0)));
     }
     map_free(&wanted);
     map_free(&by_name);

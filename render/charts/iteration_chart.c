@@ -49,7 +49,7 @@ static void draw_caption(const struct chart_scene *scene, struct area area) {
     const struct table *table = &scene->chart->table;
     buffer caption = {0};
     iterations_caption(table, &caption);
-    struct pen pen = {scene->display, area.x, area.y, area.x + area.width};
+    struct pen pen = scene_pen(scene, area);
     pen_write(&pen, ROLE_TEXT, "%s", buffer_text(&caption));
     array_free(&caption);
     pen.x += scene_width(scene, 2);

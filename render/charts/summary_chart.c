@@ -39,7 +39,7 @@ static void draw_missing(const struct chart_scene *scene, size_t row, struct are
 
 static void draw_key(const struct chart_scene *scene, struct area area) {
     const struct table *table = &scene->chart->table;
-    struct pen pen = {scene->display, area.x, area.y, area.x + area.width};
+    struct pen pen = scene_pen(scene, area);
     for (size_t column = 0; column < table->schema.column_count; column++) {
         const struct table_column *about = &table->schema.columns[column];
         if (about->is_group && table_shows_column(table, column))

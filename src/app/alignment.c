@@ -1,6 +1,7 @@
 /* Which moments of two runs stand above each other. Declared in diff_view.h. */
 #include "app/diff_view.h"
 
+#include "analysis/profile/path_figures.h"
 #include "app/commands/actions.h"
 #include "app/commands/arguments.h"
 #include "base/text/units.h"
@@ -154,8 +155,7 @@ static bool name_selected_call(struct app *app, char *text, struct error *error)
     struct call selected;
     if (!need_call(app, &selected, error))
         return false;
-    uint32_t region = paths_get(app->trace->index->paths, selected.path)->region;
-    const char *name = app_definitions(app)->regions.items[region].name;
+    const char *name = region_of_path(app->trace, selected.path)->name;
     struct region_matches matches;
     match_named_regions(app_definitions(app), name, &matches, error);
     struct query *query = query_open(app->whole->index, app->cancel);

@@ -10,11 +10,9 @@ static void pan_from(struct app *app, struct range from, int64_t numerator, int 
                      ticks length) {
     uint128 scaled = (uint128)length * (uint64_t)llabs(numerator) / (unsigned)denominator;
     ticks distance = (ticks)CLAMP(scaled, numerator != 0, UINT64_MAX - from.end);
-    ticks begin =
-        numerator > 0 ? from.begin + distance : from.begin - SMALLER(from.begin, distance);
     if (app->view.whole && numerator != 0)
         app_notify(app, "the whole run is shown; zoom in to pan");
-    show_window(app, (struct range){begin, begin + range_length(from)});
+    show_shifted(app, from, numerator > 0 ? FORWARD : BACKWARD, distance);
     struct range window = app->view.selection.window;
     struct spot *cursor = &app->view.cursor;
     if (!range_holds(window, cursor->time))
@@ -49,14 +47,18 @@ uint32_t mouse_band(struct app *app, int row) {
     return timeline_odd_lane(app->timeline, &app->view, lower, app->cancel) != NONE ? lower : upper;
 }
 
-const char *mouse_arrow_command(struct app *app, int column, int row) {
+uint32_t mouse_band_on(struct app *app, int row) {
     const struct layout *layout = &app->timeline->layout;
-    uint32_t index = column < ARROW_COLUMNS ? mouse_band(app, row) : NONE;
+    uint32_t index = mouse_band(app, row);
+    const struct band *band = index == NONE ? NULL : &layout->bands.items[index];
+    return band && row * layout->surface.line_height < band->y + band->height ? index : NONE;
+}
+
+const char *mouse_arrow_command(struct app *app, int column, int row) {
+    uint32_t index = column < ARROW_COLUMNS ? mouse_band_on(app, row) : NONE;
     if (index == NONE || timeline_odd_lane(app->timeline, &app->view, index, app->cancel) != NONE)
         return NULL;
-    const struct band *band = &layout->bands.items[index];
-    if (row * layout->surface.line_height >= band->y + band->height)
-        return NULL;
+    const struct band *band = &app->timeline->layout.bands.items[index];
     buffer label = {0};
     row_label(&app->timeline->rows, app_definitions(app), band->first_row, false, &label);
     const char *text = buffer_text(&label);
@@ -87,8 +89,7 @@ static void press_overview(struct app *app, int column) {
 
 static void press_label(struct app *app, const struct input *input) {
     const char *command = mouse_arrow_command(app, input->column, input->row);
-    go_to_cell(app, mouse_band(app, input->row),
-               bins_find(&app->timeline->layout.bins, app->view.cursor.time));
+    go_to_cell(app, mouse_band(app, input->row), cursor_bin(app));
     if (command)
         app_run_typed(app, command);
 }

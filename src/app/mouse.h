@@ -33,6 +33,8 @@ bool mouse_draw(struct app *app);
 
 /* The band that a click in a row of the screen means; NONE outside the lanes. */
 uint32_t mouse_band(struct app *app, int row);
+/* Like mouse_band, but NONE in the gap below a band too. */
+uint32_t mouse_band_on(struct app *app, int row);
 /* The command that the arrow in a cell of the labels stands for; NULL if the cell has none. */
 const char *mouse_arrow_command(struct app *app, int column, int row);
 

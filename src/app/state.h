@@ -123,6 +123,10 @@ static inline struct short_text length_of(const struct app *app, ticks length) {
     return format_duration(seconds_of(app_definitions(app), length));
 }
 
+static inline uint32_t cursor_bin(const struct app *app) {
+    return bins_find(&app->timeline->layout.bins, app->view.cursor.time);
+}
+
 /* The innermost call at a time. */
 static inline struct spot spot_at(ticks time, uint32_t lane) {
     return (struct spot){time, NO_POSITION, lane, INNERMOST};
@@ -133,6 +137,7 @@ static inline bool is_same_call(const struct call *a, const struct call *b) {
     return a->enter == b->enter && a->depth == b->depth;
 }
 
+/* Shows a line in place of the hints, until the next key. A script's commands show none. */
 void app_notify(struct app *app, const char *format, ...) PRINTF_LIKE(2);
 
 /* Runs a line that the user typed, or that a key stands for. If that fails, the view is as it was,
@@ -230,6 +235,7 @@ void history_follow_shift(struct app *app);
 
 /* window.c: each keeps the window within the trace. */
 void show_window(struct app *app, struct range window);
+void show_shifted(struct app *app, struct range window, enum direction direction, ticks distance);
 void show_around(struct app *app, ticks centre, ticks length);
 void zoom_at(struct app *app, ticks anchor, bool closer);
 /* Makes the window a stretch of the trace, with a margin on both sides. */

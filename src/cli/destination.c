@@ -42,14 +42,14 @@ enum table_format destination_table_format(const char *path) {
 
 bool destination_check_ending(const struct options *options, struct error *error) {
     const char *ending = options->output ? strrchr(options->output, '.') : NULL;
-    if (!ending || options->job == JOB_CUT)
+    if (!ending || options->use == FOR_CUT)
         return true;
     if (names_foreign_format(ending + 1))
         return fail(error, "tview does not write a %s file, which -o %s names; change the ending",
                     ending, options->output);
     enum export_format named = export_format_of_name(options->output);
     enum table_format table = destination_table_format(options->output);
-    if (options->job == JOB_EXPORT)
+    if (options->use & (FOR_PICTURE | FOR_PERFETTO))
         return (suits_export(named, options->export_format) &&
                 (table == FORMAT_TEXT || named == EXPORT_PERFETTO)) ||
                fail_ambiguous(options, "--export", export_format_names[options->export_format],

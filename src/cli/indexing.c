@@ -1,5 +1,5 @@
-#include "cli/indexing.h"
-
+/* `tview index`, and what tview-mpi does: a process group builds the index file, and its leader
+ * goes on. */
 #include "analysis/mpi/overlap.h"
 #include "base/files/unfinished.h"
 #include "base/text/units.h"
@@ -12,7 +12,7 @@
 static enum index_place place_for(const struct options *options) {
     if (options->beside)
         return PLACE_BESIDE;
-    if (options->job == JOB_INDEX)
+    if (options->use == FOR_INDEX)
         return PLACE_CACHE;
     return options->loading.uses_index_files ? PLACE_ANY : PLACE_TEMPORARY;
 }
@@ -39,9 +39,9 @@ static enum status lead(const struct options *options, const struct process_grou
         complain_that("the index is not kept: %s", result->obstacle.message);
     enum status status = run_on_traces(options, unicode);
     overlap_dismiss(options->loading.processes);
-    if (result->is_temporary || (status == STATUS_FAILED && options->job == JOB_INDEX))
+    if (result->is_temporary || (status == STATUS_FAILED && options->use == FOR_INDEX))
         unfinished_remove(result->path);
-    else if (options->job == JOB_INDEX)
+    else if (options->use == FOR_INDEX)
         tell_of(result);
     return status;
 }

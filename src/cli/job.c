@@ -144,7 +144,7 @@ bool job_start(struct job *job, bool unicode) {
     /* Only pictures read the config: what a script computes must not depend on who runs it. */
     if (options_draw(job->options))
         app_read_config(job->app, job->second ? job->second->app : NULL);
-    if (job->options->job == JOB_BROWSE && terminal_is_usable())
+    if (job->options->use == FOR_VIEWER && terminal_is_usable())
         app_resize(job->app, terminal_size());
     return apply_options(job) && check_rows(job) &&
            (!job->second || is_one_view(job) || take_status(job, apply_options(job->second)));

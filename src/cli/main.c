@@ -1,6 +1,5 @@
 #include "base/files/unfinished.h"
 #include "base/text/text.h"
-#include "cli/indexing.h"
 #include "cli/record_functions.h"
 #include "cli/series.h"
 #include "cli/work.h"
@@ -26,11 +25,11 @@ int main(int argc, char **argv) {
     if (!options_parse(&options, argv + 1, &error)) {
         complain(error.message);
         status = STATUS_USAGE;
-    } else if (options.job == JOB_HELP || options.job == JOB_VERSION) {
+    } else if (options.use == FOR_HELP || options.use == FOR_VERSION) {
         status = describe_program(&options);
     } else if (options_ask_for_series(&options)) {
         status = run_series(&options, unicode);
-    } else if (options.job == JOB_INDEX) {
+    } else if (options.use == FOR_INDEX) {
         status = run_with_process_group(&single_process, options, unicode);
     } else {
         status = run_on_traces(&options, unicode);

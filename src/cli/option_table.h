@@ -8,7 +8,7 @@
 #include "base/array.h"
 
 /* What a command line can be used for. */
-enum {
+enum use_bit {
     FOR_VIEWER = 1,
     FOR_PICTURE = 2,
     FOR_PERFETTO = 4,
@@ -17,6 +17,8 @@ enum {
     FOR_INDEX = 32,
     FOR_RECORD = 64,
     FOR_FLAGS = 128,
+    FOR_HELP = 256,
+    FOR_VERSION = 512,
     FOR_NO_SUBCOMMAND = FOR_VIEWER | FOR_PICTURE | FOR_PERFETTO,
     FOR_TRACES = FOR_NO_SUBCOMMAND | FOR_REPORT | FOR_CUT | FOR_INDEX,
 };

@@ -89,29 +89,19 @@ static bool read_values(struct options *options, const struct arguments *given,
            read_size(given->values[OPTION_SIZE], options, error);
 }
 
-static unsigned use_of(const struct options *options) {
-    static const unsigned by_job[] = {[JOB_BROWSE] = FOR_VIEWER,
-                                      [JOB_EXPORT] = FOR_PICTURE,
-                                      [JOB_REPORT] = FOR_REPORT,
-                                      [JOB_CUT] = FOR_CUT,
-                                      [JOB_INDEX] = FOR_INDEX};
-    return options->job == JOB_EXPORT && !options_draw(options) ? FOR_PERFETTO
-                                                                : by_job[options->job];
-}
-
 static bool check_options_suit_job(struct options *options, const struct arguments *given,
                                    struct error *error) {
-    if (options->job == JOB_BROWSE && options->output)
+    if (options->use == FOR_VIEWER && options->output)
         return fail(error, "-o needs --export, as in: --export png -o FILE");
-    if (!arguments_suit(given, use_of(options), error))
+    if (!arguments_suit(given, options->use, error))
         return false;
     if (options->report && !report_check_format(options->report, options->table_format, error))
         return false;
-    if (options->job == JOB_CUT && (!options->output || strcmp(options->output, "-") == 0))
+    if (options->use == FOR_CUT && (!options->output || strcmp(options->output, "-") == 0))
         return fail(error, "cut needs a new folder to write to, as in: tview cut -o part TRACE");
     /* A report has no lanes to sort, so this can only mean its rows. */
     array_each(option, &options->view_options)
-        if (options->job == JOB_REPORT && strcmp(option->command->name, "sort") == 0)
+        if (options->use == FOR_REPORT && strcmp(option->command->name, "sort") == 0)
             option->command = command_find("order", error);
     return destination_check_ending(options, error);
 }
@@ -149,16 +139,17 @@ static bool read_words(struct options *options, const struct arguments *given,
                        struct error *error) {
     const char *const *words = given->operands.items;
     const char *first = given->operands.count > 0 ? words[0] : "";
-    options->job = strcmp(first, "report") == 0   ? JOB_REPORT
-                   : strcmp(first, "cut") == 0    ? JOB_CUT
-                   : strcmp(first, "index") == 0  ? JOB_INDEX
-                   : given->values[OPTION_EXPORT] ? JOB_EXPORT
-                                                  : JOB_BROWSE;
+    options->use = strcmp(first, "report") == 0                ? FOR_REPORT
+                   : strcmp(first, "cut") == 0                 ? FOR_CUT
+                   : strcmp(first, "index") == 0               ? FOR_INDEX
+                   : options->export_format == EXPORT_PERFETTO ? FOR_PERFETTO
+                   : given->values[OPTION_EXPORT]              ? FOR_PICTURE
+                                                               : FOR_VIEWER;
     size_t first_trace =
-        options->job == JOB_REPORT ? 2 : options->job == JOB_CUT || options->job == JOB_INDEX;
-    if (options->job == JOB_REPORT && given->operands.count < 2)
+        options->use == FOR_REPORT ? 2 : options->use == FOR_CUT || options->use == FOR_INDEX;
+    if (options->use == FOR_REPORT && given->operands.count < 2)
         return fail(error, "which report? `tview --help` lists them");
-    if (options->job == JOB_REPORT && !(options->report = report_find(words[1], error)))
+    if (options->use == FOR_REPORT && !(options->report = report_find(words[1], error)))
         return false;
     if (given->operands.count <= first_trace)
         return fail(error,
@@ -175,8 +166,8 @@ static bool read_words(struct options *options, const struct arguments *given,
 static bool read_help_words(struct options *options, const struct arguments *given,
                             struct error *error) {
     const char *const *words = given->operands.items;
-    options->job = given->values[OPTION_HELP] ? JOB_HELP : JOB_VERSION;
-    if (options->job != JOB_HELP || given->operands.count < 2 || strcmp(words[0], "report") != 0)
+    options->use = given->values[OPTION_HELP] ? FOR_HELP : FOR_VERSION;
+    if (options->use != FOR_HELP || given->operands.count < 2 || strcmp(words[0], "report") != 0)
         return true;
     options->report = report_find(words[1], error);
     return options->report != NULL;

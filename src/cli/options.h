@@ -6,11 +6,9 @@
 #include "app/app.h"
 #include "cli/option_table.h"
 
-enum job_kind { JOB_BROWSE, JOB_EXPORT, JOB_REPORT, JOB_CUT, JOB_INDEX, JOB_HELP, JOB_VERSION };
-
 /* Text is borrowed from the arguments. */
 struct options {
-    enum job_kind job;
+    enum use_bit use;
     ARRAY(const char *) traces;
     const char *output; /* NULL for the default. */
     enum export_format export_format;
@@ -37,8 +35,7 @@ const char *options_value(const struct options *options, const char *command);
 
 /* Whether the job shows the view, as opposed to computing from the selection. */
 static inline bool options_draw(const struct options *options) {
-    return options->job == JOB_BROWSE ||
-           (options->job == JOB_EXPORT && options->export_format != EXPORT_PERFETTO);
+    return options->use & (FOR_VIEWER | FOR_PICTURE);
 }
 
 #endif

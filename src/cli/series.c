@@ -33,7 +33,7 @@ static bool suits_picture(const struct command *command) {
 bool series_check_options(struct options *options, struct error *error) {
     if (options->report != &scaling_report && !options->draws_series)
         return fail(error, "--weak is for `tview report scaling` and --view scaling");
-    if (options->draws_series && (options->job != JOB_EXPORT || !options_draw(options)))
+    if (options->draws_series && options->use != FOR_PICTURE)
         return fail(error, "--view scaling is a picture of several runs, as in: tview --export png "
                            "--view scaling RUN...");
     array_each(option, &options->view_options)

@@ -97,9 +97,9 @@ static void print_version(FILE *out) {
 }
 
 enum status describe_program(const struct options *options) {
-    if (options->job == JOB_HELP && options->report)
+    if (options->use == FOR_HELP && options->report)
         print_report_help(options->report, stdout);
-    else if (options->job == JOB_HELP)
+    else if (options->use == FOR_HELP)
         print_usage(stdout);
     else
         print_version(stdout);

@@ -39,7 +39,7 @@ static void export(struct job *job) {
     if (job_check_output(job, path) && job_load(job) && job_open_output(job, &output, path)) {
         bool written =
             app_export(job->app, options->export_format, options->size, output.stream, &job->error);
-        if (written && options->job == JOB_BROWSE)
+        if (written && options->use == FOR_VIEWER)
             (job->second ? print_comparison : print_summary)(job->app, output.stream);
         job_finish_output(job, &output, path, written);
     }
@@ -105,15 +105,15 @@ static void cut(struct job *job) {
 }
 
 static enum status run_job(struct job *job, bool unicode) {
-    enum job_kind kind = job->options->job;
+    enum use_bit use = job->options->use;
     if (job_start(job, unicode)) {
-        if (kind == JOB_REPORT)
+        if (use == FOR_REPORT)
             report(job);
-        else if (kind == JOB_INDEX)
+        else if (use == FOR_INDEX)
             job_load(job);
-        else if (kind == JOB_CUT)
+        else if (use == FOR_CUT)
             cut(job);
-        else if (kind == JOB_BROWSE && terminal_is_usable())
+        else if (use == FOR_VIEWER && terminal_is_usable())
             browse(job);
         else
             export(job);
@@ -138,7 +138,7 @@ enum status run_on_traces(const struct options *options, bool unicode) {
     bool are_open = count > 0 && count == options->traces.count;
     enum status status = are_open ? run_job(jobs, unicode) : STATUS_FAILED;
     /* Whoever quits the viewer wants the prompt back at once. */
-    bool was_viewer = options->job == JOB_BROWSE && terminal_is_usable();
+    bool was_viewer = options->use == FOR_VIEWER && terminal_is_usable();
     while (count > 0) {
         job_finish_keeping(&jobs[--count], was_viewer);
         trace_stop(jobs[count].trace);

@@ -1,7 +1,6 @@
 /* tview-mpi. It is a program of its own, since a login node's MPI may be missing or another. */
 #include "base/files/unfinished.h"
 #include "base/text/text.h"
-#include "cli/indexing.h"
 #include "cli/work.h"
 #include "mpi/mpi_crew.h"
 
@@ -15,9 +14,9 @@ static const char usage[] =
     "The processes share the trace's ranks. `tview --help` has the reports and the options.\n";
 
 static bool check_job(const struct options *options, struct error *error) {
-    if (options->job == JOB_HELP || options->job == JOB_VERSION)
+    if (options->use == FOR_HELP || options->use == FOR_VERSION)
         return true;
-    if (options->job != JOB_INDEX && options->job != JOB_REPORT)
+    if (options->use != FOR_INDEX && options->use != FOR_REPORT)
         return fail(error, "tview-mpi does `index` and `report`; tview does the rest");
     return options->traces.count == 1 ||
            fail(error, "tview-mpi takes one trace; index each, and then run tview");
@@ -31,9 +30,9 @@ static enum status run(struct options *options, char **argv, bool unicode) {
         return run_with_process_group(&processes, *options, unicode);
     if (!process_group_leads(&processes))
         return STATUS_DONE;
-    if (options->job == JOB_HELP)
+    if (options->use == FOR_HELP)
         return fputs(usage, stdout) < 0 ? STATUS_FAILED : STATUS_DONE;
-    if (options->job == JOB_VERSION)
+    if (options->use == FOR_VERSION)
         return describe_program(options);
     complain(error.message);
     return STATUS_USAGE;

@@ -1,6 +1,5 @@
 /* A signal that arrives while tview is writing a file. */
 #include "base/files/unfinished.h"
-#include "cli/indexing.h"
 #include "cli/work.h"
 #include "tests/support/check.h"
 #include "tests/support/files.h"
@@ -39,7 +38,7 @@ static pid_t start(struct options options, const char *trace, int signal_number)
     unfinished_catch_signals();
     options.loading.threads = 1;
     array_push(&options.traces, trace);
-    _exit((int)(options.job == JOB_INDEX ? run_with_process_group(&single_process, options, true)
+    _exit((int)(options.use == FOR_INDEX ? run_with_process_group(&single_process, options, true)
                                          : run_on_traces(&options, true)));
 }
 
@@ -66,13 +65,13 @@ TEST(an_interrupted_cut_or_export_leaves_nothing_and_dies_of_the_signal) {
     for (size_t i = 0; i < COUNT_OF(signals); i++) {
         check_context("signal %d", signals[i]);
         const char *folder = scratch_folder();
-        check(interrupt((struct options){.job = JOB_CUT, .output = path_in(folder, "part")}, trace,
+        check(interrupt((struct options){.use = FOR_CUT, .output = path_in(folder, "part")}, trace,
                         folder, signals[i]));
         check_equal(count_entries(folder), 0);
 
         file_write(path_in(folder, "earlier"), "kept", 4);
         check_equal(symlink("earlier", path_in(folder, "link")), 0);
-        struct options options = {.job = JOB_EXPORT,
+        struct options options = {.use = FOR_PERFETTO,
                                   .export_format = EXPORT_PERFETTO,
                                   .output = path_in(folder, i == 0 ? "link" : "earlier")};
         check(interrupt(options, trace, folder, signals[i]));
@@ -88,7 +87,7 @@ TEST(an_interrupted_index_is_whole_or_gone) {
     const char *trace = write_long_trace();
     size_t before = count_entries(trace);
     for (size_t i = 0; i < COUNT_OF(signals); i++) {
-        interrupt((struct options){.job = JOB_INDEX, .beside = true}, trace, trace, signals[i]);
+        interrupt((struct options){.use = FOR_INDEX, .beside = true}, trace, trace, signals[i]);
         unlink(path_in(trace, "run.tview-index"));
         check_equal(count_entries(trace), before);
     }

@@ -1,6 +1,7 @@
 /* Commands that filter, and the filtered trace that follows from them. */
 #include "app/state.h"
 
+#include "analysis/profile/path_figures.h"
 #include "app/commands/actions.h"
 #include "app/commands/arguments.h"
 #include "base/files/home.h"
@@ -9,19 +10,13 @@
 #include <stdlib.h>
 #include <string.h>
 
-static bool selected_region(struct app *app, uint32_t *region, struct error *error) {
-    const struct stored_row *row = app->view.chart.focused ? pane_selected_row(app) : NULL;
-    *region = row ? target_region(app->trace, &row->target) : NONE;
-    struct call call;
-    if (*region == NONE && need_call(app, &call, error))
-        *region = paths_get(app->trace->index->paths, call.path)->region;
-    return *region != NONE;
-}
-
 const char *selected_region_name(struct app *app, struct error *error) {
-    uint32_t region = NONE;
-    return selected_region(app, &region, error) ? app_definitions(app)->regions.items[region].name
-                                                : NULL;
+    const struct stored_row *row = app->view.chart.focused ? pane_selected_row(app) : NULL;
+    uint32_t region = row ? target_region(app->trace, &row->target) : NONE;
+    if (region != NONE)
+        return app_definitions(app)->regions.items[region].name;
+    struct call call;
+    return need_call(app, &call, error) ? region_of_path(app->trace, call.path)->name : NULL;
 }
 
 static bool append_glob(char *globs, const char *glob, struct error *error) {

@@ -15,8 +15,7 @@ static bool time_or_cursor(const struct app *app, const char *arguments, ticks *
 
 static bool remove_mark_in_cursor_column(struct app *app) {
     struct view *view = &app->view;
-    const struct bins *bins = &app->timeline->layout.bins;
-    struct range column = bins_range(bins, bins_find(bins, view->cursor.time));
+    struct range column = bins_range(&app->timeline->layout.bins, cursor_bin(app));
     for (uint32_t i = 0; i < view->mark_count; i++) {
         if (range_holds(column, view->marks[i])) {
             memmove(&view->marks[i], &view->marks[i + 1],

@@ -83,10 +83,6 @@ void go_to_cell(struct app *app, uint32_t band, uint32_t bin) {
         go_to_row(app, row, lane, bin);
 }
 
-static uint32_t cursor_bin(const struct app *app) {
-    return bins_find(&app->timeline->layout.bins, app->view.cursor.time);
-}
-
 /* At the edge, the window moves on by a column. */
 bool command_sideways(struct app *app, const struct command_args *args) {
     const struct bins *bins = &app->timeline->layout.bins;
@@ -95,11 +91,7 @@ bool command_sideways(struct app *app, const struct command_args *args) {
         go_to_cell(app, NONE, args->direction == FORWARD ? bin + 1 : bin - 1);
         return true;
     }
-    ticks distance = bins_width(bins);
-    ticks begin = args->direction == FORWARD
-                      ? bins->window.begin + distance
-                      : bins->window.begin - SMALLER(bins->window.begin, distance);
-    show_window(app, (struct range){begin, begin + range_length(bins->window)});
+    show_shifted(app, bins->window, args->direction, bins_width(bins));
     app_settle(app);
     go_to_cell(app, NONE, bin);
     return true;

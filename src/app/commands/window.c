@@ -16,6 +16,12 @@ void show_window(struct app *app, struct range window) {
     app->view.whole = length == range_length(whole);
 }
 
+void show_shifted(struct app *app, struct range window, enum direction direction, ticks distance) {
+    ticks begin = direction == FORWARD ? window.begin + distance
+                                       : window.begin - SMALLER(window.begin, distance);
+    show_window(app, (struct range){begin, begin + range_length(window)});
+}
+
 void show_around(struct app *app, ticks centre, ticks length) {
     ticks begin = centre - SMALLER(centre, length / 2);
     show_window(app, (struct range){begin, begin + length});
@@ -80,16 +86,12 @@ bool command_whole(struct app *app, const struct command_args *args) {
 /* The cursor keeps its place on the screen. */
 bool command_pan(struct app *app, const struct command_args *args) {
     struct range old = app->view.selection.window;
-    ticks distance = LARGER(range_length(old) / PAN_FRACTION, 1);
-    ticks begin = args->direction == FORWARD ? old.begin + distance
-                                             : old.begin - SMALLER(old.begin, distance);
-    show_window(app, (struct range){begin, begin + range_length(old)});
+    show_shifted(app, old, args->direction, LARGER(range_length(old) / PAN_FRACTION, 1));
     if (app->view.selection.window.begin == old.begin)
         return true;
     app->view.cursor.time += app->view.selection.window.begin - old.begin;
     app_settle(app);
-    const struct layout *layout = &app->timeline->layout;
-    go_to_cell(app, NONE, bins_find(&layout->bins, app->view.cursor.time));
+    go_to_cell(app, NONE, cursor_bin(app));
     return true;
 }
 

@@ -73,19 +73,9 @@ static void write_cell(struct pen *pen, struct app *app, uint32_t band, int colu
     app->view.cursor = cursor;
 }
 
-/* NONE in the gaps between bands too. */
-static uint32_t hovered_band(struct app *app, int row) {
-    const struct layout *layout = &app->timeline->layout;
-    uint32_t index = mouse_band(app, row);
-    if (index == NONE)
-        return NONE;
-    const struct band *band = &layout->bands.items[index];
-    return row * layout->surface.line_height < band->y + band->height ? index : NONE;
-}
-
 static bool draw_line(struct app *app, struct app *run, int column, int row) {
     const struct layout *layout = &run->timeline->layout;
-    uint32_t band = hovered_band(run, row);
+    uint32_t band = mouse_band_on(run, row);
     if (band == NONE && column < layout->plot.x)
         return false;
     bool has_notice = app->notice.count > 0 && !app->notice_is_unasked;

@@ -2,7 +2,7 @@
 #include "app/panes/call_facts.h"
 
 #include "analysis/profile/path_figures.h"
-#include "app/panes/source_lines.h"
+#include "app/panes/source.h"
 #include "base/text/names.h"
 #include "base/text/text.h"
 #include "index/threads/fork_search.h"

@@ -1,4 +1,5 @@
-#include "app/panes/source_file.h"
+/* Reads source files by paths that a trace gives, and that may so name anything. */
+#include "app/panes/source.h"
 
 #include "base/map.h"
 #include "base/text/text.h"
@@ -22,24 +23,16 @@ const char *source_fault(const char *path, bool *is_missing) {
     return exists && access(path, R_OK) == 0 ? NULL : "cannot be read";
 }
 
-/* It takes no more than the size that the file claims, which for those of /proc is nothing. */
-static const char *read_text(int descriptor, struct source_file *file) {
+/* Reads no more than the size that the file claims, which is 0 for those in /proc. */
+static const char *read_text(FILE *stream, struct source_file *file) {
     struct stat status;
-    if (fstat(descriptor, &status) != 0 || !S_ISREG(status.st_mode))
+    if (fstat(fileno(stream), &status) != 0 || !S_ISREG(status.st_mode))
         return "is not a regular file";
     if (status.st_size > LARGEST_FILE)
         return "is too large to show";
-    size_t size = 0;
     file->text = memory_new((size_t)status.st_size + 1, 1);
-    while (size < (size_t)status.st_size) {
-        ssize_t got = read(descriptor, file->text + size, (size_t)status.st_size - size);
-        if (got == 0)
-            break;
-        if (got < 0 && errno != EINTR)
-            return "cannot be read";
-        size += got < 0 ? 0 : (size_t)got;
-    }
-    return strlen(file->text) < size ? "is not text" : NULL;
+    size_t size = fread(file->text, 1, (size_t)status.st_size, stream);
+    return ferror(stream) ? "cannot be read" : strlen(file->text) < size ? "is not text" : NULL;
 }
 
 static void find_lines(struct source_file *file) {
@@ -70,9 +63,10 @@ static struct source_file read_source(const char *path) {
     if (file.fault)
         return file;
     int descriptor = open(path, O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
-    file.fault = descriptor < 0 ? "cannot be read" : read_text(descriptor, &file);
-    if (descriptor >= 0)
-        close(descriptor);
+    FILE *stream = fdopen(descriptor, "r");
+    file.fault = stream ? read_text(stream, &file) : "cannot be read";
+    if (stream)
+        fclose(stream);
     if (!file.fault)
         find_lines(&file);
     return file;

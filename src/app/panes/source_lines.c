@@ -1,4 +1,5 @@
-#include "app/panes/source_lines.h"
+/* The inspector's lines of source code. */
+#include "app/panes/source.h"
 
 #include "base/text/text.h"
 

@@ -24,4 +24,7 @@ void interpret_dataflow(struct archive *archive);
 /* Whether a group lists all members of its paradigm, for other groups to index into. */
 bool group_is_universe(const struct raw_group *group);
 
+/* The largest such group of a paradigm, or NULL if none has members. */
+const struct raw_group *find_universe(const struct catalog *catalog, uint8_t paradigm);
+
 #endif

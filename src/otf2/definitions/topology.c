@@ -69,7 +69,7 @@ static void add_rank(struct topology *topology, uint32_t process) {
     array_push(&definitions->ranks, rank);
 }
 
-static const struct raw_group *find_universe(const struct catalog *catalog, uint8_t paradigm) {
+const struct raw_group *find_universe(const struct catalog *catalog, uint8_t paradigm) {
     const struct raw_group *largest = NULL;
     array_each(group, &catalog->groups)
         if (group_is_universe(group) && group->paradigm == paradigm &&

@@ -122,14 +122,10 @@ static struct raw_group make_universe(const struct catalog *catalog) {
 
 /* Returns how many ranks it has. */
 static uint32_t add_world(struct catalog *catalog) {
-    uint32_t size = 0;
-    array_each(group, &catalog->groups)
-        if (group_is_universe(group) && group->paradigm == OTF2_PARADIGM_MPI)
-            size = LARGER(size, group->size);
-    if (size == 0) {
+    if (!find_universe(catalog, OTF2_PARADIGM_MPI))
         array_push(&catalog->groups, make_universe(catalog));
-        size = array_last(&catalog->groups)->size;
-    }
+    const struct raw_group *universe = find_universe(catalog, OTF2_PARADIGM_MPI);
+    uint32_t size = universe ? universe->size : 0;
     array_push(&catalog->groups, (struct raw_group){.id = WORLD_ID,
                                                     .type = OTF2_GROUP_TYPE_COMM_GROUP,
                                                     .paradigm = OTF2_PARADIGM_MPI,
