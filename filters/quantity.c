@@ -71,15 +71,15 @@ struct rounded quantity_times(struct quantity quantity, uint64_t scale) {
         carry /= 10;
         quantity.digits /= 10;
     }
-    uint128 whole = 0;
-    if (__builtin_mul_overflow(quantity.digits, multiplier, &whole) ||
-        __builtin_add_overflow(whole, carry, &whole))
-        whole = PAST_64_BITS;
-    for (; quantity.exponent > 0 && whole < PAST_64_BITS; quantity.exponent--)
-        whole *= 10;
-    if (whole >= PAST_64_BITS)
+    uint128 integer = 0;
+    if (__builtin_mul_overflow(quantity.digits, multiplier, &integer) ||
+        __builtin_add_overflow(integer, carry, &integer))
+        integer = PAST_64_BITS;
+    for (; quantity.exponent > 0 && integer < PAST_64_BITS; quantity.exponent--)
+        integer *= 10;
+    if (integer >= PAST_64_BITS)
         return (struct rounded){PAST_64_BITS, PAST_64_BITS, PAST_64_BITS};
-    return (struct rounded){whole, whole + (first_decimal >= 5), whole + has_fraction};
+    return (struct rounded){integer, integer + (first_decimal >= 5), integer + has_fraction};
 }
 
 bool parse_byte_size(const char *text, uint64_t *size) {

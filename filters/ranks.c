@@ -16,7 +16,7 @@ static bool take_symbol(const char **text, char symbol) {
     return true;
 }
 
-bool take_whole_number(const char **text, uint32_t *number) {
+bool take_unsigned(const char **text, uint32_t *number) {
     if (!isdigit((unsigned char)**text))
         return false;
     char *end = NULL;
@@ -30,7 +30,7 @@ bool take_whole_number(const char **text, uint32_t *number) {
 
 static bool take_number(const char **text, uint32_t *number) {
     skip_blanks(text);
-    return take_whole_number(text, number);
+    return take_unsigned(text, number);
 }
 
 static bool take_run(const char **text, struct rank_run *run) {

@@ -8,7 +8,7 @@
 #include "model/selection.h"
 
 /* Takes the digits at the start of `*text`, if they make a number below NONE. */
-bool take_whole_number(const char **text, uint32_t *number);
+bool take_unsigned(const char **text, uint32_t *number);
 
 /* `all` gives the set of all ranks. A range may be open at its end: `16-`. */
 bool parse_ranks(const char *text, struct rank_set *set, struct error *error);

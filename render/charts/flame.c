@@ -68,10 +68,10 @@ void draw_flame(const struct chart_scene *scene, struct area area) {
         chart_scroll(scene->chart, depth_of(table, scene_row(scene)) - 1, levels, (size_t)deepest);
     scene->chart->excerpt = (struct excerpt){
         "levels", skipped, SMALLER(skipped + levels, (uint32_t)deepest), (uint64_t)deepest};
-    double whole = 0;
+    double total = 0;
     for (size_t row = 0; row < table->rows.count; row++)
-        whole += depth_of(table, row) == 1 ? table_value(table, row, CALLTREE_INCLUSIVE) : 0;
-    double scale = whole > 0 ? area.width / whole : 0;
+        total += depth_of(table, row) == 1 ? table_value(table, row, CALLTREE_INCLUSIVE) : 0;
+    double scale = total > 0 ? area.width / total : 0;
 
     double *next_start = memory_new((size_t)deepest + 2, sizeof *next_start); /* By depth. */
     struct area selected = {0};

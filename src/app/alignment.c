@@ -81,7 +81,7 @@ static bool find_nth_call(const struct app *app, const char *pattern, uint32_t n
     struct call call = {0};
     uint32_t count = 0;
     if (match_named_regions(app_definitions(app), pattern, &matches, error)) {
-        struct query *query = query_open(app->whole->index, cancel);
+        struct query *query = query_open(app->unfiltered->index, cancel);
         for (uint32_t lane = 0; lane < app_definitions(app)->lanes.count && count == 0; lane++)
             count = count_calls(query, lane, &matches.set, number, NO_POSITION, &call);
         query_close(query);
@@ -110,12 +110,12 @@ static bool find_call(const struct app *app, const char *text, const cancel_toke
 static bool find_anchor(const struct app *app, const char *text, const cancel_token *cancel,
                         ticks *time, struct error *error) {
     if (is_word(text, "start")) {
-        *time = trace_range(app->whole).begin;
+        *time = trace_range(app->unfiltered).begin;
         return true;
     }
     if (!is_word(text, "init"))
         return find_call(app, text, cancel, time, error);
-    struct mpi_phase init = find_mpi_phase(app->whole->index, LAST_EXIT_FROM_INIT);
+    struct mpi_phase init = find_mpi_phase(app->unfiltered->index, LAST_EXIT_FROM_INIT);
     *time = init.time;
     return init.lane != NONE || fail(error, "%s has no call of MPI_Init", app->path);
 }
@@ -133,10 +133,11 @@ static bool set_anchors(struct app *app, const char *text, struct error *error) 
     return true;
 }
 
-bool pair_align(struct app *app, struct error *error) {
+bool diff_align(struct app *app, struct error *error) {
     struct diff_view *diff = app->diff;
     const char *wanted = app->view.align;
-    if (!diff || !trace_is_loaded(app->whole) || !trace_is_loaded(app_other(app)->whole) ||
+    if (!diff || !trace_is_loaded(app->unfiltered) ||
+        !trace_is_loaded(app_other(app)->unfiltered) ||
         (diff->is_aligned && strcmp(diff->aligned_by, wanted) == 0))
         return true;
     if (*wanted ? !set_anchors(app, wanted, error)
@@ -144,7 +145,7 @@ bool pair_align(struct app *app, struct error *error) {
         return false;
     for (size_t i = 0; i < 2; i++) {
         struct mpi_phase last =
-            find_mpi_phase(diff->apps[i]->whole->index, LAST_ENTRY_INTO_FINALIZE);
+            find_mpi_phase(diff->apps[i]->unfiltered->index, LAST_ENTRY_INTO_FINALIZE);
         diff->finalizes[i] = last.lane == NONE ? NO_TIME : last.time;
     }
     memcpy(diff->aligned_by, wanted, sizeof diff->aligned_by);
@@ -158,7 +159,7 @@ static bool name_selected_call(struct app *app, char *text, struct error *error)
     const char *name = region_of_path(app->trace, selected.path)->name;
     struct region_matches matches;
     match_named_regions(app_definitions(app), name, &matches, error);
-    struct query *query = query_open(app->whole->index, app->cancel);
+    struct query *query = query_open(app->unfiltered->index, app->cancel);
     uint32_t number =
         count_calls(query, selected.lane, &matches.set, NONE, selected.enter, &(struct call){0});
     query_close(query);
@@ -174,7 +175,7 @@ bool command_align(struct app *app, const struct command_args *args) {
         return false;
     if (*args->text)
         snprintf(view->align, PATTERN_SIZE, "%s", is_word(args->text, "auto") ? "" : args->text);
-    if (!pair_align(app, args->error))
+    if (!diff_align(app, args->error))
         return false;
     if (app->scripted)
         return true;
@@ -191,6 +192,6 @@ bool command_together(struct app *app, const struct command_args *args) {
 
 bool command_run(struct app *app, const struct command_args *args) {
     if (!*args->text || args->choice != app->diff->active)
-        pair_switch(app);
+        diff_switch(app);
     return true;
 }

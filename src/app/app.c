@@ -14,7 +14,7 @@ static uint32_t first_timeline_lane(const struct definitions *definitions) {
 
 struct app *app_new(struct trace *trace, const char *path, struct look look) {
     struct app *app = memory_new(1, sizeof *app);
-    app->whole = app->trace = trace;
+    app->unfiltered = app->trace = trace;
     app->path = string_copy(path);
     app->look = look;
     app->timeline = timeline_new(trace);
@@ -54,7 +54,7 @@ void app_free(struct app *app) {
     array_free(&app->chain);
     source_map_free(&app->source_map);
     prompt_free(&app->prompt);
-    request_free(&app->request);
+    terminal_request_free(&app->for_terminal);
     display_free(&app->display);
     chart_free(&app->chart);
     array_free(&app->task.fragments);
@@ -65,16 +65,16 @@ void app_free(struct app *app) {
     free(app);
 }
 
-void request_free(struct request *request) {
+void terminal_request_free(struct terminal_request *request) {
     free(request->text);
     free(request->image.pixels);
-    *request = (struct request){0};
+    *request = (struct terminal_request){0};
 }
 
-struct request app_take_request(struct app *app) {
+struct terminal_request app_take_request(struct app *app) {
     app = app_active(app);
-    struct request request = app->request;
-    app->request = (struct request){0};
+    struct terminal_request request = app->for_terminal;
+    app->for_terminal = (struct terminal_request){0};
     return request;
 }
 
@@ -160,14 +160,14 @@ static void scroll_to_cursor(struct app *app) {
 }
 
 void app_settle(struct app *app) {
-    if (app->whole->moved_by && !app->followed_shift) {
+    if (app->unfiltered->moved_by && !app->followed_shift) {
         app->followed_shift = true;
         app->follow_to.lane = app->task.number = NONE;
         timeline_set_trace(app->timeline, app->trace);
         history_follow_shift(app);
     }
     struct view *view = &app->view;
-    pair_align(app, &(struct error){0});
+    diff_align(app, &(struct error){0});
     struct range whole = app_extent(app);
     struct range *window = &view->selection.window;
     if (view->whole || window->begin >= whole.end)
@@ -189,5 +189,5 @@ void app_settle(struct app *app) {
         scroll_to_cursor(app);
         view->chart.focused = pane_has_focus(app);
     }
-    pair_follow(app);
+    diff_follow(app);
 }

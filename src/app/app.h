@@ -23,7 +23,7 @@ struct app *app_new(struct trace *trace, const char *path, struct look look);
 void app_free(struct app *app);
 
 /* Shows the second below the first. From then on, only the first is used, and both are freed. */
-void app_pair(struct app *first, struct app *second);
+void app_start_diff(struct app *first, struct app *second);
 
 /* Makes the command lines that reproduce a view say `--clocks raw`. */
 void app_ask_for_raw_clocks(struct app *app);
@@ -93,7 +93,7 @@ enum idle_step { IDLE_NOTHING, IDLE_MORE, IDLE_FRAME_DUE };
 enum idle_step app_idle_step(struct app *app);
 
 /* What only the terminal can do. */
-enum request_kind {
+enum terminal_request_kind {
     REQUEST_NONE,
     REQUEST_QUIT,
     REQUEST_REDRAW,
@@ -103,8 +103,8 @@ enum request_kind {
 };
 enum picture_protocol { PROTOCOL_AUTO, PROTOCOL_SIXEL, PROTOCOL_KITTY };
 
-struct request {
-    enum request_kind kind;
+struct terminal_request {
+    enum terminal_request_kind kind;
     char *text; /* What to copy, or the file to edit. */
     uint32_t line;
     struct image image;
@@ -112,8 +112,8 @@ struct request {
 };
 
 /* What the last input asked for. The caller releases it with request_free. */
-struct request app_take_request(struct app *app);
-void request_free(struct request *request);
+struct terminal_request app_take_request(struct app *app);
+void terminal_request_free(struct terminal_request *request);
 
 enum export_format {
     EXPORT_PNG,
@@ -150,7 +150,7 @@ bool export_check_size(enum export_format format, struct export_size size, struc
 bool app_export(struct app *app, enum export_format format, struct export_size size, FILE *out,
                 struct error *error);
 /* The scaling chart, in the app's look. */
-bool app_export_series(struct app *app, const struct series *series, enum export_format format,
-                       struct export_size size, FILE *out, struct error *error);
+bool app_export_study(struct app *app, const struct study *study, enum export_format format,
+                      struct export_size size, FILE *out, struct error *error);
 
 #endif

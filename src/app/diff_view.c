@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-void app_pair(struct app *first, struct app *second) {
+void app_start_diff(struct app *first, struct app *second) {
     first->diff = second->diff = memory_new(1, sizeof *first->diff);
     first->diff->apps[0] = first;
     first->diff->apps[1] = second;
@@ -24,7 +24,7 @@ static void share_view(const struct view *view, struct view *other) {
     memcpy(other->search, view->search, sizeof other->search);
 }
 
-static void introduce(struct app *app) {
+static void link_timelines(struct app *app) {
     const struct diff_view *diff = app->diff;
     const struct app *other = app_other(app);
     struct timeline *timeline = app->timeline;
@@ -43,7 +43,7 @@ static void introduce(struct app *app) {
     };
 }
 
-void pair_follow(struct app *app) {
+void diff_follow(struct app *app) {
     struct app *other = app_other(app);
     if (!other || app != app_active(app))
         return;
@@ -60,19 +60,19 @@ void pair_follow(struct app *app) {
     other->interactive = app->interactive;
     other->size = app->size;
     other->cancel = app->cancel;
-    introduce(other);
+    link_timelines(other);
     app_settle(other);
     other->cancel = NULL;
     /* The plots are equally wide only once this one knows the other's labels. */
     int known_width = app->timeline->pairing.label_width;
-    introduce(app);
+    link_timelines(app);
     /* Settling may have moved its window. */
     other->timeline->pairing.compared.window = compared_window(other);
     if (known_width != app->timeline->pairing.label_width)
         app_arrange(app, &app->view, app_pane_layout(app), app->interactive);
 }
 
-bool pair_apply_filters(struct app *app, struct error *error) {
+bool diff_apply_filters(struct app *app, struct error *error) {
     struct app *other = app_other(app);
     if (!other)
         return true;
@@ -86,9 +86,9 @@ bool pair_apply_filters(struct app *app, struct error *error) {
     return success || fail(error, "%s: %s", other->path, cause.message);
 }
 
-void pair_switch(struct app *app) {
+void diff_switch(struct app *app) {
     struct app *other = app_other(app);
-    pair_follow(app);
+    diff_follow(app);
     app->diff->active = !app->diff->active;
     struct prompt prompt = other->prompt;
     other->prompt = app->prompt;
@@ -100,19 +100,19 @@ void pair_switch(struct app *app) {
     history_restart(other);
 }
 
-void pair_follow_mouse(struct app *app, const struct input *input) {
+void diff_follow_mouse(struct app *app, const struct input *input) {
     if (!app->diff || app->mode != MODE_TIMELINE || input->kind == INPUT_KEY ||
         input->kind == INPUT_DRAG || input->kind == INPUT_RELEASE)
         return;
     struct pane_layout other = app_pane_layout(app_other(app));
     int y = input->row * other.timeline.line_height;
     if (!other.is_hidden && y >= other.top && y < other.bottom)
-        pair_switch(app);
+        diff_switch(app);
 }
 
-bool pair_draw_other(struct app *app, struct surface surface, bool interactive) {
+bool diff_draw_other(struct app *app, struct surface surface, bool interactive) {
     struct app *other = app_other(app);
-    struct pane_layout panes = other ? divide_surface(other, surface, interactive)
+    struct pane_layout panes = other ? pane_layout_for(other, surface, interactive)
                                      : (struct pane_layout){.is_hidden = true};
     if (panes.is_hidden)
         return true;
@@ -130,7 +130,7 @@ bool pair_draw_other(struct app *app, struct surface surface, bool interactive) 
     return drawn;
 }
 
-bool pair_go_to_others_row(struct app *app) {
+bool diff_go_to_others_row(struct app *app) {
     struct app *other = app_other(app);
     if (!other || !app->view.chart.type->report->compares)
         return false;
@@ -143,7 +143,7 @@ bool pair_go_to_others_row(struct app *app) {
     if (!row || row->target.kind == TARGET_NONE)
         return false;
     struct target target = row->target;
-    pair_switch(app);
+    diff_switch(app);
     struct error error;
     if (!go_to_target(other, target, &error))
         app_warn(other, error.message);
@@ -152,7 +152,7 @@ bool pair_go_to_others_row(struct app *app) {
 }
 
 /* A run that needs less than half leaves the rest to one that needs more. */
-int pair_upper_lines(const struct diff_view *diff, int lines) {
+int diff_upper_lines(const struct diff_view *diff, int lines) {
     int upper = diff->lines_needed[0];
     int lower = diff->lines_needed[1];
     if (upper + lower <= lines)
@@ -167,7 +167,7 @@ struct report_request app_comparison(const struct app *app) {
                                    .other = timeline->counterpart};
 }
 
-void pair_gather_warnings(struct app *app) {
+void diff_gather_warnings(struct app *app) {
     if (!app->diff)
         return;
     buffer *first = &app->diff->apps[0]->warnings;

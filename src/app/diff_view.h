@@ -35,27 +35,27 @@ static inline struct app *app_other(const struct app *app) {
 }
 
 /* diff_view.c. Each does nothing without a second run. */
-void pair_follow(struct app *app);
+void diff_follow(struct app *app);
 /* Makes the other run the active one. This one needs a second run. */
-void pair_switch(struct app *app);
-bool pair_apply_filters(struct app *app, struct error *error);
+void diff_switch(struct app *app);
+bool diff_apply_filters(struct app *app, struct error *error);
 /* Adds the other run's part of the surface to this one's display. */
-bool pair_draw_other(struct app *app, struct surface surface, bool interactive);
+bool diff_draw_other(struct app *app, struct surface surface, bool interactive);
 /* Makes the run that the mouse is over the active one. */
-void pair_follow_mouse(struct app *app, const struct input *input);
+void diff_follow_mouse(struct app *app, const struct input *input);
 /* Goes to the selected row of a comparison in the other run. Returns false, having done nothing,
  * unless only that run has it. */
-bool pair_go_to_others_row(struct app *app);
+bool diff_go_to_others_row(struct app *app);
 /* How many of the lines are run A's. */
-int pair_upper_lines(const struct diff_view *diff, int lines);
+int diff_upper_lines(const struct diff_view *diff, int lines);
 /* Gives the first app the lines that only the second has. */
-void pair_gather_warnings(struct app *app);
+void diff_gather_warnings(struct app *app);
 
 /* alignment.c */
 /* Whether the windows move together. */
 bool app_is_linked(const struct app *app);
 /* Finds the anchors that the view asks for, once both traces are loaded. */
-bool pair_align(struct app *app, struct error *error);
+bool diff_align(struct app *app, struct error *error);
 /* A time of `app` as one of the other run; one before that run's start gives its start. */
 ticks time_in_other(const struct app *app, ticks time);
 /* What a window can cover: the trace, or for linked runs from the later start to the later end. */

@@ -69,21 +69,21 @@ struct view view_on_screen(const struct app *app) {
 }
 
 static bool draw(struct app *app, const struct view *view, struct surface surface) {
-    struct pane_layout panes = divide_surface(app, surface, false);
+    struct pane_layout panes = pane_layout_for(app, surface, false);
     struct view shown = *view;
     /* With no timeline beside it, the title tells of what is compared. */
     if (panes.placement == PLACE_FULL && view->chart.type->report->compares)
         shown.selection.window = compared_window(app);
     app_arrange(app, &shown, panes, false);
     display_start(&app->display, surface);
-    return draw_pane_layout(app, &shown, panes, false) && pair_draw_other(app, surface, false);
+    return draw_pane_layout(app, &shown, panes, false) && diff_draw_other(app, surface, false);
 }
 
 /* A chart that stands alone gets the height that it needs: less than the surface's, or more if a
  * number of rows was asked for. */
 static struct surface fit_to_chart(struct app *app, const struct view *view,
                                    struct surface surface) {
-    struct pane_layout panes = divide_surface(app, surface, false);
+    struct pane_layout panes = pane_layout_for(app, surface, false);
     if (panes.placement != PLACE_FULL || (app->diff && !view->chart.type->report->compares))
         return surface;
     app_arrange(app, view, panes, false);
@@ -178,8 +178,8 @@ static bool write_sealed(const struct app *app, enum export_format format, FILE 
     return success;
 }
 
-bool app_export_series(struct app *app, const struct series *series, enum export_format format,
-                       struct export_size size, FILE *out, struct error *error) {
+bool app_export_study(struct app *app, const struct study *study, enum export_format format,
+                      struct export_size size, FILE *out, struct error *error) {
     struct look look = app->look;
     look.depth = format == EXPORT_ANSI ? look.depth : COLOURS_NONE;
     if (size.width == 0)
@@ -187,7 +187,7 @@ bool app_export_series(struct app *app, const struct series *series, enum export
     display_start(&app->display, export_is_text(format)
                                      ? terminal_surface(size.width, size.height, look)
                                      : picture_surface(size.width, size.height));
-    draw_scaling(&app->display, series, app->view.title, app->view.chart.top);
+    draw_scaling(&app->display, study, app->view.title, app->view.chart.top);
     if (export_is_text(format))
         display_write_text(&app->display, look, format == EXPORT_ANSI, out);
     return export_is_text(format) || write_sealed(app, format, out, error);

@@ -40,8 +40,8 @@ void history_note(struct app *app) {
 }
 
 static ticks shifted(const struct app *app, uint32_t lane, ticks time) {
-    int64_t shift = app->whole->moved_by[rank_of(app_definitions(app), lane)];
-    struct range run = trace_range(app->whole);
+    int64_t shift = app->unfiltered->moved_by[rank_of(app_definitions(app), lane)];
+    struct range run = trace_range(app->unfiltered);
     __extension__ __int128 moved = (__int128)time + shift;
     return (ticks)CLAMP(moved, run.begin, run.end - 1);
 }
@@ -64,7 +64,7 @@ static struct view shifted_view(const struct app *app, struct view view) {
     view.ruler = shifted_mark(app, view.ruler);
     if (view.cursor.time != NO_TIME)
         view.cursor.time = shifted(app, view.cursor.lane, view.cursor.time);
-    struct range run = trace_range(app->whole);
+    struct range run = trace_range(app->unfiltered);
     struct range *window = &view.selection.window;
     ticks length = SMALLER(range_length(*window), range_length(run));
     ticks begin = SMALLER(shifted(app, view.cursor.lane, window->begin), run.end - length);

@@ -19,13 +19,13 @@ bool command_prompt(struct app *app, const struct command_args *args) {
 
 bool command_redraw(struct app *app, const struct command_args *args) {
     (void)args;
-    app->request.kind = REQUEST_REDRAW;
+    app->for_terminal.kind = REQUEST_REDRAW;
     return true;
 }
 
 bool command_quit(struct app *app, const struct command_args *args) {
     (void)args;
-    app->request.kind = REQUEST_QUIT;
+    app->for_terminal.kind = REQUEST_QUIT;
     return true;
 }
 
@@ -86,10 +86,10 @@ static bool repeats_press_in_menu(struct app *app, const struct input *input) {
 void app_handle(struct app *app, const struct input *input, const cancel_token *cancel) {
     if (repeats_press_in_menu(app_active(app), input))
         return;
-    pair_follow_mouse(app_active(app), input);
+    diff_follow_mouse(app_active(app), input);
     app = app_active(app);
     app->cancel = cancel;
-    request_free(&app->request);
+    terminal_request_free(&app->for_terminal);
     app_settle(app);
     if (app->mode == MODE_MENU)
         menu_handle(app, input);

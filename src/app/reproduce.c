@@ -184,6 +184,6 @@ bool command_command_line(struct app *app, const struct command_args *args) {
     buffer line = {0};
     viewer_command_finish(&command, &line);
     app_notify(app, "%s", line.items);
-    app->request = (struct request){.kind = REQUEST_COPY, .text = line.items};
+    app->for_terminal = (struct terminal_request){.kind = REQUEST_COPY, .text = line.items};
     return true;
 }

@@ -67,7 +67,7 @@ struct chain_step {
 struct app {
     struct diff_view *diff; /* NULL for a single run. */
 
-    struct trace *whole;
+    struct trace *unfiltered;
     struct trace *trace; /* What the filters leave of it. */
     struct filtering filtering;
     struct chart chart;
@@ -105,7 +105,7 @@ struct app {
     bool notice_is_warning;
     bool notice_is_unasked;
     buffer notice;
-    struct request request;
+    struct terminal_request for_terminal;
 
     /* The last message or collective followed, so that the same key leads back. */
     struct spot follow_from;
@@ -176,7 +176,7 @@ struct pane_layout {
     bool is_hidden;
 };
 
-struct pane_layout divide_surface(const struct app *app, struct surface surface, bool interactive);
+struct pane_layout pane_layout_for(const struct app *app, struct surface surface, bool interactive);
 /* Of the screen. */
 struct pane_layout app_pane_layout(const struct app *app);
 void app_arrange(struct app *app, const struct view *view, struct pane_layout panes,

@@ -28,9 +28,9 @@ uint64_t checksum_of(const uint8_t *bytes, size_t size) {
 }
 
 uint64_t checksum_add(uint64_t sum, const uint8_t *bytes, size_t size) {
-    size_t whole = size - size % CHECKSUM_BLOCK;
+    size_t in_blocks = size - size % CHECKSUM_BLOCK;
     uint8_t rest[CHECKSUM_BLOCK] = {0};
-    memcpy(rest, bytes + whole, size - whole);
-    sum = absorb(absorb(sum, size), checksum_of(bytes, whole));
+    memcpy(rest, bytes + in_blocks, size - in_blocks);
+    sum = absorb(absorb(sum, size), checksum_of(bytes, in_blocks));
     return absorb(sum, checksum_of(rest, sizeof rest));
 }

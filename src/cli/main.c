@@ -1,7 +1,7 @@
 #include "base/files/unfinished.h"
 #include "base/text/text.h"
 #include "cli/record_functions.h"
-#include "cli/series.h"
+#include "cli/study.h"
 #include "cli/work.h"
 #include "record/function_records.h"
 
@@ -27,8 +27,8 @@ int main(int argc, char **argv) {
         status = STATUS_USAGE;
     } else if (options.use == FOR_HELP || options.use == FOR_VERSION) {
         status = describe_program(&options);
-    } else if (options_ask_for_series(&options)) {
-        status = run_series(&options, unicode);
+    } else if (options_ask_for_study(&options)) {
+        status = run_study(&options, unicode);
     } else if (options.use == FOR_INDEX) {
         status = run_with_process_group(&single_process, options, unicode);
     } else {

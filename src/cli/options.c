@@ -4,7 +4,7 @@
 #include "base/text/suggest.h"
 #include "cli/destination.h"
 #include "cli/regression.h"
-#include "cli/series.h"
+#include "cli/study.h"
 #include "filters/quantity.h"
 #include "load/cache/cache.h"
 
@@ -23,7 +23,7 @@ static bool add_view_option(struct options *options, struct view_option option,
                             struct error *error) {
     const struct command *command = option.command;
     if (strcmp(command->name, "view") == 0 && strcmp(option.value, scaling_report.name) == 0) {
-        options->draws_series = true;
+        options->draws_study = true;
         return true;
     }
     struct error cause;
@@ -158,8 +158,8 @@ static bool read_words(struct options *options, const struct arguments *given,
         return false;
     for (size_t word = first_trace; word < given->operands.count; word++)
         array_push(&options->traces, words[word]);
-    return options_ask_for_series(options) ? series_check_options(options, error)
-                                           : check_trace_count(options, error);
+    return options_ask_for_study(options) ? study_check_options(options, error)
+                                          : check_trace_count(options, error);
 }
 
 /* --help is about the report, if the line names one. */

@@ -15,7 +15,7 @@ struct options {
     struct export_size size;
     const struct report *report;
     enum table_format table_format;
-    bool draws_series; /* --view scaling, which is no view of one trace. */
+    bool draws_study; /* --view scaling, which is no view of one trace. */
     bool weak;
 
     struct trace_options loading;

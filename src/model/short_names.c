@@ -5,9 +5,9 @@
 
 #include <string.h>
 
-/* A bracket of at most WIDEST_WHOLE bytes is kept whole. Of a longer one, only the argument that
+/* A bracket of at most WIDEST_BRACKET bytes is kept whole. Of a longer one, only the argument that
  * differs is kept. */
-enum { MOST_DETAILS = 3, WIDEST_WHOLE = 24, WIDEST_ARGUMENT = 32 };
+enum { MOST_DETAILS = 3, WIDEST_BRACKET = 24, WIDEST_ARGUMENT = 32 };
 
 /* The places where a full name differs from others with its short name, in ascending order. */
 struct details {
@@ -50,7 +50,7 @@ static void write_details(const char *name, const struct omission *omission,
         size_t place = details->places[i];
         if (place < done || place >= omission->end)
             continue;
-        if (omission->end - omission->begin <= WIDEST_WHOLE) {
+        if (omission->end - omission->begin <= WIDEST_BRACKET) {
             buffer_add_bytes(text, name + done, omission->end - done);
             return;
         }

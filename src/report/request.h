@@ -46,7 +46,7 @@ struct report_request {
     const struct trace *trace; /* Loaded, and with any filters applied. */
     const struct selection *selection;
     struct counterpart other;
-    const struct series *series;       /* For the scaling report; `trace` is its largest run. */
+    const struct study *study;         /* For the scaling report; `trace` is its largest run. */
     const struct filter_text *filters; /* Those applied, for commands to repeat; or NULL. */
     enum group_by group_by;
 

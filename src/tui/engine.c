@@ -38,7 +38,7 @@ struct engine {
     int64_t command_start_ms;
     struct grid frame;
     bool has_frame;
-    ARRAY(struct request) requests;
+    ARRAY(struct terminal_request) requests;
     bool failed;
     struct error failure;
 };
@@ -61,7 +61,7 @@ static void show_progress(void *context, const char *doing, double fraction) {
 /* The functions from here to `run` are called with the lock held, and release it while they work.
  */
 
-static void post_request(struct engine *engine, struct request request) {
+static void post_request(struct engine *engine, struct terminal_request request) {
     if (request.kind == REQUEST_NONE)
         return;
     engine->stopping |= request.kind == REQUEST_QUIT;
@@ -128,7 +128,7 @@ static void finish_loading(struct engine *engine) {
     engine->frame_is_due = true;
     if (!trace_check(engine->trace, &engine->failure)) {
         engine->failed = true;
-        post_request(engine, (struct request){.kind = REQUEST_QUIT});
+        post_request(engine, (struct terminal_request){.kind = REQUEST_QUIT});
         return;
     }
     pthread_mutex_unlock(&engine->lock);
@@ -201,7 +201,7 @@ static void *run(void *argument) {
 
 static void engine_free(struct engine *engine) {
     array_each(request, &engine->requests)
-        request_free(request);
+        terminal_request_free(request);
     array_free(&engine->requests);
     array_free(&engine->inputs);
     grid_free(&engine->frame);
@@ -323,8 +323,8 @@ bool engine_take_frame(struct engine *engine, struct grid *grid) {
     return has_frame;
 }
 
-struct request engine_take_request(struct engine *engine) {
-    struct request request = {0};
+struct terminal_request engine_take_request(struct engine *engine) {
+    struct terminal_request request = {0};
     pthread_mutex_lock(&engine->lock);
     if (engine->requests.count > 0) {
         request = engine->requests.items[0];

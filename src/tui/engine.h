@@ -27,6 +27,6 @@ void engine_add_notice(struct engine *engine, const char *text);
 int engine_descriptor(const struct engine *engine);
 /* Swaps the newest frame into `grid`, if there is one. */
 bool engine_take_frame(struct engine *engine, struct grid *grid);
-struct request engine_take_request(struct engine *engine);
+struct terminal_request engine_take_request(struct engine *engine);
 
 #endif

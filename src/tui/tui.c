@@ -38,7 +38,7 @@ static void start_afresh(struct viewer *viewer) {
     engine_resize(viewer->engine, terminal_size());
 }
 
-static void serve(struct viewer *viewer, struct request *request) {
+static void serve(struct viewer *viewer, struct terminal_request *request) {
     struct error error;
     bool success = true;
     if (request->kind == REQUEST_QUIT) {
@@ -56,7 +56,7 @@ static void serve(struct viewer *viewer, struct request *request) {
     }
     if (!success)
         engine_warn(viewer->engine, error.message);
-    request_free(request);
+    terminal_request_free(request);
 }
 
 static void suspend(bool whole_job) {
@@ -107,7 +107,7 @@ static void run_loop(struct viewer *viewer) {
         for (struct input input; !viewer->done && keyboard_read(&input);)
             handle_input(viewer, &input);
         paint_new_frame(viewer);
-        for (struct request request;
+        for (struct terminal_request request;
              !viewer->done && (request = engine_take_request(viewer->engine)).kind != REQUEST_NONE;)
             serve(viewer, &request);
         follow_background(viewer);

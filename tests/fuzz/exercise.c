@@ -119,8 +119,8 @@ void exercise_key(struct app *app, uint8_t key) {
         snprintf(input.key, sizeof input.key, "%s", name);
     }
     app_handle(app, &input, NULL);
-    struct request request = app_take_request(app);
-    request_free(&request);
+    struct terminal_request request = app_take_request(app);
+    terminal_request_free(&request);
     struct grid grid = {0};
     buffer text = {0};
     require(app_frame(app, NULL, &grid), "");

@@ -12,7 +12,7 @@
 enum { FEWEST = 4, MOST = 1024 };
 
 struct outcome {
-    struct series *series;
+    struct study *study;
     bool succeeded;
     struct error error;
     struct kept_table table;
@@ -37,13 +37,13 @@ static void keep_results(struct outcome *outcome, const struct report_request *r
 
 static struct outcome study(const char *const *folders, const uint32_t *ranks, size_t count,
                             bool is_weak) {
-    struct outcome outcome = {.series = series_new(ranks, count, is_weak), .succeeded = true};
+    struct outcome outcome = {.study = study_new(ranks, count, is_weak), .succeeded = true};
     for (size_t run = 0; run < count && outcome.succeeded; run++) {
         struct trace *trace = load_trace(folders[run], 2);
         struct selection selection = {.window = trace_range(trace)};
         struct report_request request = {
-            .trace = trace, .selection = &selection, .series = outcome.series};
-        outcome.succeeded = series_add_run(outcome.series, &request, "run", &outcome.error);
+            .trace = trace, .selection = &selection, .study = outcome.study};
+        outcome.succeeded = study_add_run(outcome.study, &request, "run", &outcome.error);
         if (outcome.succeeded && run + 1 == count)
             keep_results(&outcome, &request);
         trace_close(trace);
@@ -63,7 +63,7 @@ static struct outcome study_planted(enum fault fault, bool is_weak) {
 }
 
 static void outcome_free(struct outcome *outcome) {
-    series_free(outcome->series);
+    study_free(outcome->study);
     kept_table_free(&outcome->table);
     free(outcome->text);
     free(outcome->dot);
@@ -149,7 +149,7 @@ TEST(a_collective_that_grows_is_its_own_cause) {
         check_near(&outcome, 0, "fit_r2", 1);
         check_near(&outcome, 0, "loss_s", loss_of(GROWING_NS * FEWEST, GROWING_NS * MOST, is_weak));
         check_contains(outcome.text, "The cause is the call itself");
-        const double *factors = series_largest(outcome.series)->factors;
+        const double *factors = study_largest(outcome.study)->factors;
         check(fabs(factors[FACTOR_COMPUTATION] - 1) < 1e-9);
         check(fabs(factors[FACTOR_GLOBAL] - 1.0 / 3) < 1e-9);
         outcome_free(&outcome);
@@ -166,7 +166,7 @@ TEST(waits_that_do_not_grow_are_no_cause) {
     outcome_free(&outcome);
 }
 
-TEST(a_series_that_scales_perfectly_gets_no_cause) {
+TEST(a_study_that_scales_perfectly_gets_no_cause) {
     for (int is_weak = 0; is_weak < 2; is_weak++) {
         struct outcome outcome = study_planted(FAULT_NONE, is_weak);
         check_equal(outcome.table.rows, 2);
@@ -411,7 +411,7 @@ TEST(only_more_ranks_than_cores_get_a_warning) {
     const char *folders[] = {write_on_cores(4, 4), write_on_cores(5, 4),
                              write_work(6, "0 +work 100 -")};
     struct outcome outcome = study(folders, (const uint32_t[]){4, 5, 6}, 3, true);
-    assert_string_equal(buffer_text(&outcome.series->warnings),
+    assert_string_equal(buffer_text(&outcome.study->warnings),
                         "run: node host had 5 ranks on 4 cores, so a loss may come from sharing "
                         "cores and not from the program\n");
     outcome_free(&outcome);
@@ -423,7 +423,7 @@ int main(void) {
         cmocka_unit_test(a_growing_imbalance_is_followed_along_a_chain_of_neighbours),
         cmocka_unit_test(a_collective_that_grows_is_its_own_cause),
         cmocka_unit_test(waits_that_do_not_grow_are_no_cause),
-        cmocka_unit_test(a_series_that_scales_perfectly_gets_no_cause),
+        cmocka_unit_test(a_study_that_scales_perfectly_gets_no_cause),
         cmocka_unit_test(repeated_sizes_are_points_of_the_fit_and_averaged_for_the_loss),
         cmocka_unit_test(two_sizes_give_ratios_and_no_slopes),
         cmocka_unit_test(code_between_mpi_calls_is_told_apart_without_call_sites),

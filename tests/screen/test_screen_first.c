@@ -407,7 +407,7 @@ TEST(by_function_two_runs_share_their_colours) {
     struct look look = {.depth = COLOURS_TRUE};
     struct app *other = app_new(second, "after", look);
     screen->app = app_new(screen->trace, "before", look);
-    app_pair(screen->app, other);
+    app_start_diff(screen->app, other);
     screen_resize(screen, 100, 40);
     check(app_catch_up(screen->app, &(struct error){0}));
     screen_type(screen, "E");
@@ -579,7 +579,7 @@ TEST(the_shorter_of_two_runs_is_not_idle_after_its_end) {
     struct screen *screen = screen_open(write_uneven_rounds(95), 100, 40);
     struct trace *shorter = load_trace(write_uneven_rounds(20), 2);
     struct app *other = app_new(shorter, "shorter", screen->app->look);
-    app_pair(screen->app, other);
+    app_start_diff(screen->app, other);
     screen_resize(screen, 140, 40);
     check_row(screen, LEGEND_ROW, "application 60%");
     check_lacks(screen, "idle");

@@ -143,7 +143,7 @@ TEST(edit_asks_for_the_innermost_call_that_has_a_source) {
     char *root = getcwd(NULL, 0);
     check_equal(chdir(scratch_folder()), 0);
     screen_type(screen, "o");
-    enum request_kind without_file = screen->request.kind;
+    enum terminal_request_kind without_file = screen->request.kind;
     char *complaint = string_copy(screen_line(screen, BOTTOM_ROW));
     file_write("pingpong.c", "", 0);
     screen_type(screen, "jo");

@@ -157,7 +157,7 @@ TEST(the_mouse_chooses_a_chart_or_leaves_the_menu) {
 TEST(two_runs_offer_compare_and_what_either_has) {
     struct screen *screen = screen_open(known_run, 80, 24);
     struct screen *other = screen_open("sample-traces/gpu-jacobi", 80, 24);
-    app_pair(screen->app, other->app);
+    app_start_diff(screen->app, other->app);
     screen_type(screen, "V");
     check_shows(screen, "kernels");
     screen_type(screen, "<Enter>");

@@ -69,7 +69,7 @@ TEST(hovering_over_the_other_run_does_not_switch_to_it) {
     struct screen *screen = screen_open("tests/traces/late-sender", 100, 40);
     struct trace *second = load_trace("tests/traces/late-sender", 2);
     struct app *other = app_new(second, "after", screen->app->look);
-    app_pair(screen->app, other);
+    app_start_diff(screen->app, other);
     check(app_catch_up(screen->app, &(struct error){0}));
     screen_draw(screen);
     screen_mouse(screen, INPUT_HOVER, column_of_time(screen, 50 * MS), row_of_lane(other, 1));

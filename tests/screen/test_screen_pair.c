@@ -25,7 +25,7 @@ static struct screen *open_pair(void) {
                                            "+save 260 - +MPI_Finalize 280 -");
     struct look look = {.depth = COLOURS_TRUE};
     screen->app = app_new(screen->trace, "before", look);
-    app_pair(screen->app, app_new(second, "after", look));
+    app_start_diff(screen->app, app_new(second, "after", look));
     app_resize(screen->app, (struct screen_size){.columns = COLUMNS, .rows = ROWS});
     check(app_catch_up(screen->app, &(struct error){0}));
     screen_draw(screen);
@@ -37,7 +37,7 @@ static struct app *run_b(const struct screen *screen) {
 }
 
 static void close_pair(struct screen *screen) {
-    struct trace *second = run_b(screen)->whole;
+    struct trace *second = run_b(screen)->unfiltered;
     app_free(run_b(screen));
     trace_close(second);
     screen_close(screen);

@@ -52,7 +52,7 @@ void screen_close(struct screen *screen) {
     app_free(screen->app);
     trace_close(screen->trace);
     grid_free(&screen->grid);
-    request_free(&screen->request);
+    terminal_request_free(&screen->request);
     array_free(&screen->text);
     array_free(&screen->line);
     free(screen);
@@ -72,7 +72,7 @@ static void send(struct screen *screen, const struct input *input) {
         app_hover(screen->app, input->column, input->row);
     else
         app_handle(screen->app, input, NULL);
-    request_free(&screen->request);
+    terminal_request_free(&screen->request);
     screen->request = app_take_request(screen->app);
     screen_draw(screen);
 }

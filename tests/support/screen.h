@@ -15,7 +15,7 @@ struct screen {
     struct trace *trace;
     struct app *app;
     struct grid grid;
-    struct request request; /* What the last input asked of the terminal. */
+    struct terminal_request request; /* What the last input asked of the terminal. */
     buffer text;
     buffer line;
 };

@@ -356,16 +356,16 @@ TEST(reports_have_short_names_for_people_and_whole_ones_for_scripts) {
     trace_close(other);
 }
 
-TEST(a_series_has_short_names_after_its_runs_are_closed) {
+TEST(a_study_has_short_names_after_its_runs_are_closed) {
     const uint32_t ranks[] = {2, 4};
-    struct series *series = series_new(ranks, COUNT_OF(ranks), false);
-    struct report_request request = {.selection = &everything, .series = series};
+    struct study *study = study_new(ranks, COUNT_OF(ranks), false);
+    struct report_request request = {.selection = &everything, .study = study};
     struct trace *trace = NULL;
     for (size_t run = 0; run < COUNT_OF(ranks); run++) {
         if (trace)
             trace_close(trace);
         request.trace = trace = load_cxx(ranks[run], 100000000 * ranks[run]);
-        check(series_add_run(series, &request, "run", &(struct error){0}));
+        check(study_add_run(study, &request, "run", &(struct error){0}));
     }
     for (enum table_format format = 0; format < TABLE_FORMATS; format++) {
         char *text = NULL;
@@ -382,7 +382,7 @@ TEST(a_series_has_short_names_after_its_runs_are_closed) {
         free(text);
     }
     trace_close(trace);
-    series_free(series);
+    study_free(study);
 }
 
 TEST(narrow_charts_still_tell_instantiations_apart) {
@@ -459,7 +459,7 @@ int main(void) {
         cmocka_unit_test(a_name_cut_to_a_column_fits_and_selects_its_region),
         cmocka_unit_test(a_label_counts_only_where_no_name_matches),
         cmocka_unit_test(reports_have_short_names_for_people_and_whole_ones_for_scripts),
-        cmocka_unit_test(a_series_has_short_names_after_its_runs_are_closed),
+        cmocka_unit_test(a_study_has_short_names_after_its_runs_are_closed),
         cmocka_unit_test(narrow_charts_still_tell_instantiations_apart),
         cmocka_unit_test(the_status_line_has_the_short_name_and_the_inspector_the_whole),
         cmocka_unit_test(the_inspector_fills_its_lines_with_a_name_that_has_few_blanks),

@@ -88,12 +88,12 @@ static void add_cells(const struct vertex *vertex, const char *abnormal, struct 
     add_text(row, abnormal);
 }
 
-/* A row's target has its number among the series' rows as the subject. */
-static uint64_t list_vertices(const struct series *series, struct table_sink *sink) {
-    size_t count = series->rows.count;
+/* A row's target has its number among the study's rows as the subject. */
+static uint64_t list_vertices(const struct study *study, struct table_sink *sink) {
+    size_t count = study->rows.count;
     buffer abnormal = {0};
     for (uint32_t i = 0; i < count; i++) {
-        const struct vertex *vertex = series->rows.items[i];
+        const struct vertex *vertex = study->rows.items[i];
         struct table_row row;
         row_start(&row, (struct target){.subject = i});
         buffer_clear(&abnormal);
@@ -106,11 +106,11 @@ static uint64_t list_vertices(const struct series *series, struct table_sink *si
     return count;
 }
 
-static uint64_t list_factors(const struct series *series, struct table_sink *sink) {
-    size_t count = FACTORS * series->sizes.count;
+static uint64_t list_factors(const struct study *study, struct table_sink *sink) {
+    size_t count = FACTORS * study->sizes.count;
     for (size_t i = 0; i < count; i++) {
-        const struct series_size *size = &series->sizes.items[i % series->sizes.count];
-        size_t factor = i / series->sizes.count;
+        const struct study_size *size = &study->sizes.items[i % study->sizes.count];
+        size_t factor = i / study->sizes.count;
         struct table_row row;
         row_start(&row, (struct target){0});
         row_text(&row, metric_names[factor]);
@@ -125,10 +125,10 @@ static uint64_t list_factors(const struct series *series, struct table_sink *sin
 }
 
 static uint64_t run(const struct report_request *request, struct table_sink *sink) {
-    if (!request->series)
+    if (!request->study)
         return 0;
-    return request->group_by == GROUP_BY_METRIC ? list_factors(request->series, sink)
-                                                : list_vertices(request->series, sink);
+    return request->group_by == GROUP_BY_METRIC ? list_factors(request->study, sink)
+                                                : list_vertices(request->study, sink);
 }
 
 const struct report scaling_report = {

@@ -10,10 +10,10 @@ enum { MOST_LINKS = 8 };
 /* Losses that have one cause lead to one node. */
 typedef ARRAY(const struct vertex *) loss_list;
 
-static void print_node(const struct series *series, const char *name, const struct vertex *vertex,
+static void print_node(const struct study *study, const char *name, const struct vertex *vertex,
                        const char *heading, const char *detail, const char *colour, FILE *out) {
-    char *path = lexicon_abridge(series->lexicon, vertex->path);
-    char *site = lexicon_abridge(series->lexicon, vertex->site);
+    char *path = lexicon_abridge(study->lexicon, vertex->path);
+    char *site = lexicon_abridge(study->lexicon, vertex->site);
     const char *lines[] = {heading, path, site, *site ? "" : vertex->source, detail};
     fprintf(out, "  %s [fillcolor=\"%s\", label=", name, colour);
     dot_print_lines(out, lines, COUNT_OF(lines));
@@ -34,7 +34,7 @@ static struct short_text node_name(const char *kind, size_t loss, size_t link) {
     return name;
 }
 
-static struct short_text print_cause(const struct series *series, const loss_list *losses,
+static struct short_text print_cause(const struct study *study, const loss_list *losses,
                                      size_t number, FILE *out) {
     const struct vertex *loss = losses->items[number];
     for (size_t i = 0; i < number; i++)
@@ -44,18 +44,18 @@ static struct short_text print_cause(const struct series *series, const loss_lis
     struct short_text name = node_name("cause", number, 0);
     char *ranks = loss->cause_rank == NONE ? string_copy("no rank stands out")
                                            : string_format("rank %u", loss->cause_rank);
-    print_node(series, name.text, loss->cause, "CAUSE", ranks, "#ffe2a8", out);
+    print_node(study, name.text, loss->cause, "CAUSE", ranks, "#ffe2a8", out);
     free(ranks);
     return name;
 }
 
-static void print_link(const struct series *series, const struct chain_link *link, const char *name,
+static void print_link(const struct study *study, const struct chain_link *link, const char *name,
                        FILE *out) {
     char *ranks = link->waits == 1 ? string_format("rank %u", link->first_rank)
                                    : string_format("%s, from rank %u to rank %u",
                                                    format_counted(link->waits, "wait").text,
                                                    link->first_rank, link->last_rank);
-    print_node(series, name, link->vertex, "passes it on", ranks, "#eeeeee", out);
+    print_node(study, name, link->vertex, "passes it on", ranks, "#eeeeee", out);
     free(ranks);
 }
 
@@ -63,7 +63,7 @@ static const char *pattern_label(const struct chain_link *link) {
     return link->pattern < WAIT_PATTERNS ? wait_pattern_names[link->pattern] : "last to enter";
 }
 
-static void print_loss(const struct series *series, const loss_list *losses, size_t number,
+static void print_loss(const struct study *study, const loss_list *losses, size_t number,
                        FILE *out) {
     const struct vertex *loss = losses->items[number];
     const chain_links *chain = &loss->chain;
@@ -71,7 +71,7 @@ static void print_loss(const struct series *series, const loss_list *losses, siz
     char *amount = string_format("%s per rank, %s on the slowest",
                                  format_duration(loss->trends[MEAN_RANK].loss).text,
                                  format_duration(loss->trends[SLOWEST_RANK].loss).text);
-    print_node(series, from.text, loss, "TIME LOST", amount, "#f8c9c9", out);
+    print_node(study, from.text, loss, "TIME LOST", amount, "#f8c9c9", out);
     free(amount);
     const char *label = chain->count ? pattern_label(&chain->items[0]) : "itself";
     for (size_t i = 1; i < chain->count; i++) {
@@ -80,31 +80,31 @@ static void print_loss(const struct series *series, const loss_list *losses, siz
             continue;
         }
         struct short_text name = node_name("wait", number, i);
-        print_link(series, &chain->items[i], name.text, out);
+        print_link(study, &chain->items[i], name.text, out);
         print_edge(from.text, name.text, label, out);
         label = pattern_label(&chain->items[i]);
         from = name;
     }
     if (loss->cause)
-        print_edge(from.text, print_cause(series, losses, number, out).text, label, out);
+        print_edge(from.text, print_cause(study, losses, number, out).text, label, out);
 }
 
 void print_scaling_dot(const struct report_request *request, FILE *out) {
-    const struct series *series = request->series;
+    const struct study *study = request->study;
     loss_list losses = {0};
     struct table chosen = report_keep(&scaling_report, request);
     array_each(row, &chosen.rows)
-        if (is_worth_telling(series, series->rows.items[row->target.subject]))
-            array_push(&losses, series->rows.items[row->target.subject]);
+        if (is_worth_telling(study, study->rows.items[row->target.subject]))
+            array_push(&losses, study->rows.items[row->target.subject]);
     table_free(&chosen);
     buffer title = {0};
-    say_series(series, &title);
+    say_study(study, &title);
     buffer_add(&title, losses.count ? ": from each loss to its cause" : ": no loss, and no cause");
     fputs("digraph scaling {\n  labelloc=t;\n  label=", out);
     dot_print_label(out, buffer_text(&title));
     fputs(";\n  node [shape=box, style=filled];\n", out);
     for (size_t i = 0; i < losses.count; i++)
-        print_loss(series, &losses, i, out);
+        print_loss(study, &losses, i, out);
     fputs("}\n", out);
     array_free(&title);
     array_free(&losses);

@@ -29,40 +29,40 @@ static void print_paragraph(buffer *text, FILE *out) {
 }
 
 /* Whether the work per rank is much nearer to the other kind of scaling's ideal. */
-static void say_doubt_of_kind(const struct series *series, buffer *text) {
-    const struct series_size *smallest = &series->sizes.items[0];
-    const struct series_size *largest = series_largest(series);
+static void say_doubt_of_kind(const struct study *study, buffer *text) {
+    const struct study_size *smallest = &study->sizes.items[0];
+    const struct study_size *largest = study_largest(study);
     double slope =
         log(largest->useful / smallest->useful) / log((double)largest->ranks / smallest->ranks);
-    if (series->is_weak && slope < -0.75)
+    if (study->is_weak && slope < -0.75)
         buffer_add(text, "The work per rank shrinks as ranks are added. If all runs solve the same "
                          "problem, leave out --weak.");
-    else if (!series->is_weak && slope > -0.25)
+    else if (!study->is_weak && slope > -0.25)
         buffer_add(text, "The work per rank does not shrink as ranks are added. If the problem "
                          "grows with them, add --weak.");
 }
 
-static void print_sentences(const struct series *series, FILE *out) {
+static void print_sentences(const struct study *study, FILE *out) {
     buffer text = {0};
-    say_overall(series, &text);
+    say_overall(study, &text);
     print_paragraph(&text, out);
     size_t told = 0;
-    for (size_t i = 0; i < series->rows.count && told < TOLD_LOSSES; i++) {
-        if (!is_worth_telling(series, series->rows.items[i]))
+    for (size_t i = 0; i < study->rows.count && told < TOLD_LOSSES; i++) {
+        if (!is_worth_telling(study, study->rows.items[i]))
             continue;
-        say_loss(series, series->rows.items[i], &text);
+        say_loss(study, study->rows.items[i], &text);
         print_paragraph(&text, out);
         told++;
     }
-    say_doubt_of_kind(series, &text);
+    say_doubt_of_kind(study, &text);
     print_paragraph(&text, out);
-    say_lack_of_fit(series, &text);
+    say_lack_of_fit(study, &text);
     print_paragraph(&text, out);
 }
 
-static struct table_schema schema_of_rows(const struct series *series) {
+static struct table_schema schema_of_rows(const struct study *study) {
     struct table_schema schema = {.if_empty = ""};
-    bool has_fit = series_has_fit(series);
+    bool has_fit = study_has_fit(study);
     schema_add(&schema, "place", CELL_PATH);
     schema_add(&schema, has_fit ? "slope" : "ratio", CELL_TEXT);
     schema_add(&schema, has_fit ? "slope_max" : "ratio_max", CELL_TEXT);
@@ -73,30 +73,30 @@ static struct table_schema schema_of_rows(const struct series *series) {
     return schema;
 }
 
-static struct short_text trend_text(const struct series *series, const struct trend *trend) {
+static struct short_text trend_text(const struct study *study, const struct trend *trend) {
     struct short_text shown = {"-"};
     if (isfinite(trend->fit.slope))
         snprintf(shown.text, sizeof shown.text, "%+.2f", shown_slope(trend->fit.slope));
-    else if (!series_has_fit(series) && trend->first > 0)
+    else if (!study_has_fit(study) && trend->first > 0)
         shown = format_real(trend_ratio(trend));
     return shown;
 }
 
-static void add_row(const struct series *series, const struct vertex *vertex, struct table *table) {
+static void add_row(const struct study *study, const struct vertex *vertex, struct table *table) {
     buffer place = {0};
     buffer ranks = {0};
     buffer cause = {0};
-    say_vertex_briefly(series, vertex, &place);
+    say_vertex_briefly(study, vertex, &place);
     format_rank_list(vertex->abnormal_ranks.items, vertex->abnormal_ranks.count, &ranks);
     struct short_text counted = format_counted(vertex->abnormal_ranks.count, "rank");
     if (vertex->cause == vertex)
         buffer_add(&cause, "itself");
     else if (vertex->cause)
-        say_vertex_briefly(series, vertex->cause, &cause);
+        say_vertex_briefly(study, vertex->cause, &cause);
     if (vertex->cause_rank != NONE)
         buffer_format(&cause, ", rank %u", vertex->cause_rank);
-    struct short_text mean = trend_text(series, &vertex->trends[MEAN_RANK]);
-    struct short_text slowest = trend_text(series, &vertex->trends[SLOWEST_RANK]);
+    struct short_text mean = trend_text(study, &vertex->trends[MEAN_RANK]);
+    struct short_text slowest = trend_text(study, &vertex->trends[SLOWEST_RANK]);
     struct table_row row;
     row_start(&row, (struct target){0});
     row_text(&row, buffer_text(&place));
@@ -116,17 +116,17 @@ static void print_rows(struct report_request request, FILE *out) {
     request.top = request.top ? request.top : SHOWN_ROWS;
     struct table chosen = report_keep(&scaling_report, &request);
     struct table shown = table_new((struct order){.column = NONE}, 0);
-    struct table_schema schema = schema_of_rows(request.series);
+    struct table_schema schema = schema_of_rows(request.study);
     shown.sink.begin(&shown.sink, &schema);
     array_each(row, &chosen.rows)
-        add_row(request.series, request.series->rows.items[row->target.subject], &shown);
+        add_row(request.study, request.study->rows.items[row->target.subject], &shown);
     shown.sink.end(&shown.sink, chosen.total);
     table_print(&shown, out);
     table_free(&shown);
     table_free(&chosen);
 }
 
-static void print_factors(const struct series *series, FILE *out) {
+static void print_factors(const struct study *study, FILE *out) {
     struct table_schema schema = {.if_empty = ""};
     schema_add(&schema, "ranks", CELL_COUNT);
     schema_add(&schema, "runs", CELL_COUNT);
@@ -135,7 +135,7 @@ static void print_factors(const struct series *series, FILE *out) {
         schema_add(&schema, factor_names[factor], CELL_RATIO)->optional = factor != FACTOR_GLOBAL;
     struct table table = table_new((struct order){.column = NONE}, 0);
     table.sink.begin(&table.sink, &schema);
-    array_each(size, &series->sizes) {
+    array_each(size, &study->sizes) {
         struct table_row row;
         row_start(&row, (struct target){0});
         row_number(&row, size->ranks);
@@ -145,7 +145,7 @@ static void print_factors(const struct series *series, FILE *out) {
             row_real(&row, size->factors[factor]);
         table.sink.row(&table.sink, &row);
     }
-    table.sink.end(&table.sink, series->sizes.count);
+    table.sink.end(&table.sink, study->sizes.count);
     fputs("\nPOP factors: global = parallel x computation; parallel = balance x communication\n",
           out);
     table_print(&table, out);
@@ -154,14 +154,14 @@ static void print_factors(const struct series *series, FILE *out) {
 }
 
 static void print_notes(const struct report_request *request, FILE *out) {
-    const struct series *series = request->series;
+    const struct study *study = request->study;
     buffer text = {0};
-    if (series_largest(series)->outside > 0)
+    if (study_largest(study)->outside > 0)
         buffer_format(&text,
                       "Only the time from MPI_Init to MPI_Finalize counts. The rest goes from %s "
                       "to %s; --time 0%%:100%% takes it in.",
-                      format_duration(series->sizes.items[0].outside).text,
-                      format_duration(series_largest(series)->outside).text);
+                      format_duration(study->sizes.items[0].outside).text,
+                      format_duration(study_largest(study)->outside).text);
     print_paragraph(&text, out);
     note_wait_gaps(request, &text);
     array_each(character, &text)
@@ -171,8 +171,8 @@ static void print_notes(const struct report_request *request, FILE *out) {
 }
 
 void print_scaling_text(const struct report_request *request, FILE *out) {
-    print_sentences(request->series, out);
+    print_sentences(request->study, out);
     print_rows(*request, out);
-    print_factors(request->series, out);
+    print_factors(request->study, out);
     print_notes(request, out);
 }

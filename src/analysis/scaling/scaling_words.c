@@ -1,4 +1,4 @@
-/* A series in sentences. Declared in scaling.h. */
+/* A study in sentences. Declared in scaling.h. */
 #include "analysis/scaling/scaling.h"
 
 #include "base/text/units.h"
@@ -20,19 +20,19 @@ static void say_vertex(const struct vertex *vertex, buffer *text) {
         buffer_add(text, *vertex->region ? vertex->path : "the code outside any call");
 }
 
-void say_vertex_briefly(const struct series *series, const struct vertex *vertex, buffer *text) {
+void say_vertex_briefly(const struct study *study, const struct vertex *vertex, buffer *text) {
     if (vertex->is_gap)
         buffer_format(text, "%s before %s", vertex->is_program ? "code" : vertex->region,
                       vertex->next_call);
     else
         say_vertex(vertex, text);
-    lexicon_abridge_buffer(series->lexicon, text);
+    lexicon_abridge_buffer(study->lexicon, text);
 }
 
-void say_series(const struct series *series, buffer *text) {
-    buffer_format(text, "%s scaling from %s to %s", series->is_weak ? "Weak" : "Strong",
-                  format_grouped(series->sizes.items[0].ranks).text,
-                  format_counted(series_largest(series)->ranks, "rank").text);
+void say_study(const struct study *study, buffer *text) {
+    buffer_format(text, "%s scaling from %s to %s", study->is_weak ? "Weak" : "Strong",
+                  format_grouped(study->sizes.items[0].ranks).text,
+                  format_counted(study_largest(study)->ranks, "rank").text);
 }
 
 static void say_change(double first, double last, buffer *text) {
@@ -44,27 +44,27 @@ static void say_change(double first, double last, buffer *text) {
         buffer_format(text, "goes from %s to %s", before.text, after.text);
 }
 
-void say_overall(const struct series *series, buffer *text) {
-    const struct series_size *smallest = &series->sizes.items[0];
-    const struct series_size *largest = series_largest(series);
-    say_series(series, text);
+void say_overall(const struct study *study, buffer *text) {
+    const struct study_size *smallest = &study->sizes.items[0];
+    const struct study_size *largest = study_largest(study);
+    say_study(study, text);
     buffer_add(text, ": the run ");
     say_change(smallest->length, largest->length, text);
     buffer_format(text, ", where %s would be ideal.",
-                  format_duration(smallest->length * ideal_ratio(series, largest)).text);
-    array_each(row, &series->rows)
-        if (is_worth_telling(series, *row))
+                  format_duration(smallest->length * ideal_ratio(study, largest)).text);
+    array_each(row, &study->rows)
+        if (is_worth_telling(study, *row))
             return;
-    buffer_add(text, is_notable_loss(series, series_loss(series), largest->length)
+    buffer_add(text, is_notable_loss(study, study_loss(study), largest->length)
                          ? " The loss is spread over many places, and none stands out."
                          : " No place loses time worth naming, so there is no cause.");
 }
 
-static void say_growth(const struct series *series, const struct trend *trend, buffer *text) {
+static void say_growth(const struct study *study, const struct trend *trend, buffer *text) {
     say_change(trend->first, trend->last, text);
     if (isfinite(trend->fit.slope))
         buffer_format(text, " (slope %+.2f, ideal %d)", shown_slope(trend->fit.slope),
-                      series->is_weak ? 0 : -1);
+                      study->is_weak ? 0 : -1);
 }
 
 static void say_chain(const chain_links *chain, buffer *text) {
@@ -79,7 +79,7 @@ static void say_chain(const chain_links *chain, buffer *text) {
     buffer_format(text, " on rank %u onwards.", array_last(chain)->last_rank);
 }
 
-static void say_awaited_cause(const struct series *series, const struct vertex *vertex,
+static void say_awaited_cause(const struct study *study, const struct vertex *vertex,
                               buffer *text) {
     buffer_add(text, vertex->verdict == VERDICT_WAITS ? " The ranks only wait there: the cause is "
                                                       : " The ranks wait there for ");
@@ -93,13 +93,13 @@ static void say_awaited_cause(const struct series *series, const struct vertex *
                    " That does not grow enough to be the loss, but the ranks take turns at it.");
     } else if (!vertex->cause_is_unselected) {
         buffer_add(text, " On the slowest rank, that ");
-        say_growth(series, &vertex->cause->trends[SLOWEST_RANK], text);
+        say_growth(study, &vertex->cause->trends[SLOWEST_RANK], text);
         buffer_add(text, ".");
     }
     say_chain(&vertex->chain, text);
 }
 
-static void say_own_cause(const struct series *series, const struct vertex *vertex, buffer *text) {
+static void say_own_cause(const struct study *study, const struct vertex *vertex, buffer *text) {
     buffer_format(text, " The cause is %s",
                   vertex->is_mpi ? "the call itself, and not a wait that the trace shows"
                                  : "that code itself");
@@ -107,25 +107,24 @@ static void say_own_cause(const struct series *series, const struct vertex *vert
         buffer_format(text, ": rank %u takes longest, and its time ", vertex->cause_rank);
     else
         buffer_add(text, ": its time per rank ");
-    say_growth(series, &vertex->trends[vertex->cause_rank != NONE ? SLOWEST_RANK : MEAN_RANK],
-               text);
+    say_growth(study, &vertex->trends[vertex->cause_rank != NONE ? SLOWEST_RANK : MEAN_RANK], text);
     buffer_add(text, ".");
     if (blocking_is_on_requests(vertex->blocking))
         buffer_add(text, " But a large message may also stand still while its other end computes, "
                          "since MPI often moves data only inside its calls.");
 }
 
-void say_loss(const struct series *series, const struct vertex *vertex, buffer *text) {
+void say_loss(const struct study *study, const struct vertex *vertex, buffer *text) {
     const struct trend *mean = &vertex->trends[MEAN_RANK];
-    bool is_general = is_notable_loss(series, mean->loss, mean->last);
+    bool is_general = is_notable_loss(study, mean->loss, mean->last);
     double loss = vertex->trends[is_general ? MEAN_RANK : SLOWEST_RANK].loss;
     buffer_add(text, "Time is lost in ");
     say_vertex(vertex, text);
     buffer_format(text, ": %s %s, %.0f%% of the largest run.", format_duration(loss).text,
                   is_general ? "per rank" : "on the slowest rank",
-                  100 * loss / series_largest(series)->length);
+                  100 * loss / study_largest(study)->length);
     if (vertex->verdict == VERDICT_ITSELF)
-        say_own_cause(series, vertex, text);
+        say_own_cause(study, vertex, text);
     else if (vertex->verdict == VERDICT_UNSEEN)
         buffer_add(text, " The trace has no receive records, so it cannot tell whether the ranks "
                          "wait there, or for whom.");
@@ -133,24 +132,24 @@ void say_loss(const struct series *series, const struct vertex *vertex, buffer *
         buffer_add(text, " The ranks wait there for others that are slow in the same call, though "
                          "the trace shows no wait of theirs.");
     else if (vertex->cause)
-        say_awaited_cause(series, vertex, text);
+        say_awaited_cause(study, vertex, text);
     else
         buffer_add(text, " The ranks wait there, but the waits lead to no one place that is late.");
-    lexicon_abridge_buffer(series->lexicon, text);
+    lexicon_abridge_buffer(study->lexicon, text);
 }
 
-void say_lack_of_fit(const struct series *series, buffer *text) {
-    if (!series_has_fit(series))
+void say_lack_of_fit(const struct study *study, buffer *text) {
+    if (!study_has_fit(study))
         buffer_format(text,
                       "A fit needs three process counts, and these runs have two. So there are "
                       "ratios and no slopes; the ideal ratio is %.3g.",
-                      ideal_ratio(series, series_largest(series)));
+                      ideal_ratio(study, study_largest(study)));
 }
 
-bool is_worth_telling(const struct series *series, const struct vertex *vertex) {
+bool is_worth_telling(const struct study *study, const struct vertex *vertex) {
     if (vertex->verdict != VERDICT_ITSELF)
         return vertex->verdict != VERDICT_SCALES;
-    for (struct vertex **row = series->rows.items; *row != vertex; row++)
+    for (struct vertex **row = study->rows.items; *row != vertex; row++)
         if ((*row)->cause == vertex)
             return false;
     return true;

@@ -42,14 +42,13 @@ static bool take_number_after(const char **text, char symbol, uint32_t *number) 
     if (**text != symbol)
         return true;
     ++*text;
-    return take_whole_number(text, number);
+    return take_unsigned(text, number);
 }
 
 bool parse_numbers(const char *text, uint32_t numbers[2], struct error *error) {
     const char *rest = text;
     numbers[1] = 0;
-    if (take_whole_number(&rest, &numbers[0]) && take_number_after(&rest, ':', &numbers[1]) &&
-        !*rest)
+    if (take_unsigned(&rest, &numbers[0]) && take_number_after(&rest, ':', &numbers[1]) && !*rest)
         return true;
     return fail(error, "'%s' is not a whole number", text);
 }
@@ -71,7 +70,7 @@ struct lane_term {
 static bool take_term(const char **text, struct lane_term *term) {
     *term = (struct lane_term){.excluded = **text == '^'};
     *text += term->excluded;
-    if (!take_whole_number(text, &term->first_rank))
+    if (!take_unsigned(text, &term->first_rank))
         return false;
     term->last_rank = term->first_rank;
     return take_number_after(text, '-', &term->last_rank) &&

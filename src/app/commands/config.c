@@ -7,7 +7,7 @@
 #include <sys/stat.h>
 
 enum { LARGEST_CONFIG_MIB = 1, MOST_WARNINGS = 20 };
-enum lines { LINES_OF_RUN = 1, LINES_OF_PAIR = 2 };
+enum lines { LINES_OF_RUN = 1, LINES_OF_DIFF = 2 };
 
 struct config {
     char *path;
@@ -49,7 +49,7 @@ static void run_line(struct app *app, const char *line, const char *origin, enum
     struct error error;
     struct command_line parsed;
     bool is_known = command_parse(line, &parsed, &error);
-    bool is_wanted = wanted & (is_known && parsed.command->flags & NEEDS_TWO_RUNS ? LINES_OF_PAIR
+    bool is_wanted = wanted & (is_known && parsed.command->flags & NEEDS_TWO_RUNS ? LINES_OF_DIFF
                                                                                   : LINES_OF_RUN);
     if (is_wanted && is_known && check_setting(&parsed, &error)) {
         bool is_bare_switch = parsed.command->argument == TAKES_SWITCH && !*parsed.arguments;
@@ -116,15 +116,15 @@ void app_read_config(struct app *first, struct app *second) {
     struct error error;
     if (!read_text(&config, &error))
         buffer_format(&first->warnings, "%s\n", error.message);
-    run_lines(first, &config, second ? LINES_OF_RUN : LINES_OF_RUN | LINES_OF_PAIR);
+    run_lines(first, &config, second ? LINES_OF_RUN : LINES_OF_RUN | LINES_OF_DIFF);
     /* Each run has its own lanes and marks, so each reads those lines before they are paired. */
     if (second) {
         run_lines(second, &config, LINES_OF_RUN);
-        app_pair(first, second);
-        run_lines(first, &config, LINES_OF_PAIR);
+        app_start_diff(first, second);
+        run_lines(first, &config, LINES_OF_DIFF);
     }
     drop_faulty_chart(app_active(first), &config);
-    pair_follow(app_active(first));
+    diff_follow(app_active(first));
     note_configured(first);
     if (second)
         note_configured(second);

@@ -128,7 +128,7 @@ static struct amounts count_all(const struct trace *trace) {
 static void warn_of_extremes(const struct app *app, const struct filter_predicate *predicate,
                              buffer *warnings) {
     struct amounts left = count_all(app->trace);
-    struct amounts all = count_all(app->whole);
+    struct amounts all = count_all(app->unfiltered);
     if (predicate->keeps_call && left.calls == 0)
         buffer_add(warnings, "no call matches the filters: they hide every one\n");
     else if (predicate->keeps_call && left.calls == all.calls && warnings->count == 0)
@@ -142,7 +142,7 @@ static void warn_of_extremes(const struct app *app, const struct filter_predicat
 }
 
 static void show_trace(struct app *app, struct trace *trace) {
-    if (app->trace != app->whole)
+    if (app->trace != app->unfiltered)
         trace_close(app->trace);
     app->trace = trace;
     timeline_set_trace(app->timeline, trace);
@@ -162,8 +162,8 @@ static bool show_filtered(struct app *app, buffer *warnings, struct error *error
         return false;
     const struct filter_predicate *predicate = predicate_of_filters(filter);
     bool filters_any = predicate->keeps_call || predicate->keeps_message;
-    struct trace *trace =
-        filters_any ? trace_filter(app->whole, predicate, app->cancel, error) : app->whole;
+    struct trace *trace = filters_any ? trace_filter(app->unfiltered, predicate, app->cancel, error)
+                                      : app->unfiltered;
     if (trace)
         show_trace(app, trace);
     if (trace && filters_any)
@@ -191,7 +191,7 @@ bool app_apply_filters(struct app *app, struct error *error) {
 }
 
 void filtering_free(struct app *app) {
-    show_trace(app, app->whole);
+    show_trace(app, app->unfiltered);
     filter_file_free(app->filtering.file);
     free(app->filtering.file_path);
 }

@@ -25,7 +25,7 @@ static bool run(struct app *app, const struct command *command, const char *argu
     /* Only a command that searches or lays out takes long enough to be cancelled on the way. */
     if (cancelled(app->cancel))
         success = fail(error, "%s was cancelled", command->name);
-    success = success && app_apply_filters(app, error) && pair_apply_filters(app, error);
+    success = success && app_apply_filters(app, error) && diff_apply_filters(app, error);
     if (success && app->diff && command->flags & FOR_BOTH_RUNS)
         command->run(app_other(app), &args);
     if (!success) {
@@ -35,7 +35,7 @@ static bool run(struct app *app, const struct command *command, const char *argu
         app->history.current = place_in_history;
         app->follow_from = follow_from;
         app->follow_to = follow_to;
-        request_free(&app->request);
+        terminal_request_free(&app->for_terminal);
     }
     app_settle(app);
     return success;
@@ -106,6 +106,6 @@ bool app_catch_up(struct app *app, struct error *error) {
         app->diff->active = !app->diff->active;
         success = success && catch_up(app_active(app), error);
     }
-    pair_gather_warnings(app);
+    diff_gather_warnings(app);
     return success;
 }

@@ -76,7 +76,7 @@ bool command_picture(struct app *app, const struct command_args *args) {
                                SMALLER(height, TALLEST_SHOWN_PICTURE)};
     if (!export_check_size(EXPORT_SIXEL, size, args->error))
         return fail(args->error, "the window is too small for a picture");
-    app->request.kind = REQUEST_PICTURE;
-    app->request.protocol = *args->text ? (enum picture_protocol)args->choice : PROTOCOL_AUTO;
-    return app_draw_picture(app, size, &app->request.image) || fail(args->error, "cancelled");
+    app->for_terminal.kind = REQUEST_PICTURE;
+    app->for_terminal.protocol = *args->text ? (enum picture_protocol)args->choice : PROTOCOL_AUTO;
+    return app_draw_picture(app, size, &app->for_terminal.image) || fail(args->error, "cancelled");
 }

@@ -29,9 +29,9 @@ static void name_partner(const struct app *app, uint32_t lane, const struct wait
         lane_name(app_definitions(app), wait->partner, text);
 }
 
-bool describe_waits(const struct subject *subject, buffer *text) {
-    const struct app *app = subject->app;
-    const struct call *call = &subject->call;
+bool describe_waits(const struct inspection *inspection, buffer *text) {
+    const struct app *app = inspection->app;
+    const struct call *call = &inspection->call;
     if (!timeline_shows_waits(app->timeline, &app->view) ||
         !diagnosis_prepare(diagnosis_of(app->trace), app->cancel))
         return false;

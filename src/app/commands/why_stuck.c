@@ -53,9 +53,9 @@ static void tell_step(const struct standstill *standstill, const struct stand *s
 
 enum stuck find_stuck_step(const struct app *app, struct chain_step *step, buffer *text) {
     struct spot cursor = app->view.cursor;
-    if (lane_unfinished_path(app->whole->index, cursor.lane) == PATH_ROOT)
+    if (lane_unfinished_path(app->unfiltered->index, cursor.lane) == PATH_ROOT)
         return NOT_STUCK;
-    struct standstill standstill = standstill_find(app->whole, app->cancel);
+    struct standstill standstill = standstill_find(app->unfiltered, app->cancel);
     const struct stand *stand = NULL;
     array_each(candidate, &standstill.stands)
         if (candidate->lane == cursor.lane && candidate->since <= cursor.time &&

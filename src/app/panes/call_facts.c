@@ -33,53 +33,55 @@ void describe_link(const struct app *app, const struct link *link, bool in_full,
     }
 }
 
-void describe_collective(const struct subject *subject, buffer *text) {
-    const struct definitions *definitions = app_definitions(subject->app);
-    const struct collective_event *fields = &subject->partners.collective.fields;
+void describe_collective(const struct inspection *inspection, buffer *text) {
+    const struct definitions *definitions = app_definitions(inspection->app);
+    const struct collective_event *fields = &inspection->partners.collective.fields;
     buffer_format(text, "%s on %s", fields->operation,
                   definitions->communicators.items[fields->communicator].name);
     if (fields->root != NONE)
         buffer_format(text, ", root %u", rank_of(definitions, fields->root));
-    if (subject->app->inspecting)
+    if (inspection->app->inspecting)
         buffer_format(text, ", sent %s, received %s", format_bytes((double)fields->bytes_sent).text,
                       format_bytes((double)fields->bytes_received).text);
 }
 
-void describe_members(const struct subject *subject, buffer *text) {
-    const struct collective *collective = &subject->partners.collective;
-    const struct call *last = last_to_enter(&subject->partners);
+void describe_members(const struct inspection *inspection, buffer *text) {
+    const struct collective *collective = &inspection->partners.collective;
+    const struct call *last = last_to_enter(&inspection->partners);
     if (collective->members.count < collective->size)
         buffer_format(text, "%zu found of ", collective->members.count);
     buffer_add(text, format_counted(collective->size, "rank").text);
-    if (last && last->lane == subject->call.lane)
+    if (last && last->lane == inspection->call.lane)
         buffer_add(text, "; this one entered last");
     else if (last)
-        buffer_format(text, "; rank %u entered last, %s after this one",
-                      rank_of(app_definitions(subject->app), last->lane),
-                      length_of(subject->app, last->span.begin - subject->call.span.begin).text);
+        buffer_format(
+            text, "; rank %u entered last, %s after this one",
+            rank_of(app_definitions(inspection->app), last->lane),
+            length_of(inspection->app, last->span.begin - inspection->call.span.begin).text);
 }
 
-static const struct event *event_at(const struct subject *subject, position step,
+static const struct event *event_at(const struct inspection *inspection, position step,
                                     const struct batch **batch) {
-    *batch = &query_decode(subject->query, subject->call.lane, step / POSITIONS_PER_LEAF)->batch;
+    *batch =
+        &query_decode(inspection->query, inspection->call.lane, step / POSITIONS_PER_LEAF)->batch;
     return step % POSITIONS_PER_LEAF < (*batch)->count
                ? &(*batch)->events[step % POSITIONS_PER_LEAF]
                : NULL;
 }
 
-const char *how_it_ends(const struct subject *subject) {
-    const position ends[] = {subject->call.enter, subject->call.leave};
+const char *how_it_ends(const struct inspection *inspection) {
+    const position ends[] = {inspection->call.enter, inspection->call.leave};
     for (size_t i = 0; i < COUNT_OF(ends); i++) {
         const struct batch *batch = NULL;
-        const struct event *event = event_at(subject, ends[i], &batch);
+        const struct event *event = event_at(inspection, ends[i], &batch);
         if (event && (i == 0 ? event_switches_task(event->kind) : event->kind == EVENT_TASK_SWITCH))
             return " (one fragment)";
     }
-    return subject->call.unfinished ? " (unfinished)" : "";
+    return inspection->call.unfinished ? " (unfinished)" : "";
 }
 
 struct io_search {
-    const struct subject *subject;
+    const struct inspection *inspection;
     const struct io_operation *longest;
     size_t count;
     size_t candidates;
@@ -87,9 +89,9 @@ struct io_search {
 
 static bool consider_io(void *context, const struct io_operation *operation) {
     struct io_search *search = context;
-    const struct call *call = &search->subject->call;
+    const struct call *call = &search->inspection->call;
     struct call owner;
-    if (call_at(search->subject->query, call->lane, operation->span.begin, INNERMOST, &owner) &&
+    if (call_at(search->inspection->query, call->lane, operation->span.begin, INNERMOST, &owner) &&
         is_same_call(&owner, call)) {
         search->count++;
         if (!search->longest || range_length(operation->span) > range_length(search->longest->span))
@@ -98,17 +100,17 @@ static bool consider_io(void *context, const struct io_operation *operation) {
     return ++search->candidates < MOST_IO_CANDIDATES;
 }
 
-void describe_io(const struct subject *subject, buffer *text) {
-    const struct definitions *definitions = app_definitions(subject->app);
-    struct io_search search = {.subject = subject};
-    io_overlapping(subject->query->index, subject->call.lane, subject->call.span, consider_io,
-                   &search);
+void describe_io(const struct inspection *inspection, buffer *text) {
+    const struct definitions *definitions = app_definitions(inspection->app);
+    struct io_search search = {.inspection = inspection};
+    io_overlapping(inspection->query->index, inspection->call.lane, inspection->call.span,
+                   consider_io, &search);
     const struct io_operation *operation = search.longest;
     if (!operation)
         return;
     const char *file = definitions->io_files.items[operation->file];
     buffer_format(text, "%s %s", io_kind_names[operation->kind],
-                  subject->app->inspecting ? file : basename(file));
+                  inspection->app->inspecting ? file : basename(file));
     if (operation->bytes > 0)
         buffer_format(text, ", %s", format_bytes((double)operation->bytes).text);
     if (operation->bytes > 0 && range_length(operation->span) > 0)
@@ -129,25 +131,25 @@ static bool add_parameter(void *context, const struct decoded_leaf *decoded, siz
 }
 
 /* Parameters follow the enter; attributes hang on the enter or the leave. */
-void describe_values(const struct subject *subject, buffer *text) {
-    const struct call *call = &subject->call;
-    query_search(subject->query, call->lane, call->enter + 1, FORWARD,
+void describe_values(const struct inspection *inspection, buffer *text) {
+    const struct call *call = &inspection->call;
+    query_search(inspection->query, call->lane, call->enter + 1, FORWARD,
                  &(struct search){.accept = add_parameter, .context = text});
     const position ends[] = {call->enter, call->leave};
     for (size_t i = 0; i < COUNT_OF(ends); i++) {
         const struct batch *batch = NULL;
-        bool is_own = call_owns_event(subject->query, call, ends[i]);
-        const struct event *event = is_own ? event_at(subject, ends[i], &batch) : NULL;
+        bool is_own = call_owns_event(inspection->query, call, ends[i]);
+        const struct event *event = is_own ? event_at(inspection, ends[i], &batch) : NULL;
         if (event)
             describe_attributes(batch, event, text);
     }
 }
 
-void describe_relation(const struct subject *subject, const struct relation *relation,
+void describe_relation(const struct inspection *inspection, const struct relation *relation,
                        buffer *text) {
     buffer_add(text, relation->text);
-    if (relation->lane == NONE || relation->lane == subject->call.lane)
+    if (relation->lane == NONE || relation->lane == inspection->call.lane)
         return;
     buffer_add(text, "; ");
-    lane_name(app_definitions(subject->app), relation->lane, text);
+    lane_name(app_definitions(inspection->app), relation->lane, text);
 }

@@ -6,7 +6,7 @@
 #include "app/state.h"
 #include "base/text/units.h"
 
-struct subject {
+struct inspection {
     struct app *app;
     struct query *query;
     struct call call;
@@ -14,18 +14,18 @@ struct subject {
 };
 
 /* What to say after a call's length, if that is not all of it. */
-const char *how_it_ends(const struct subject *subject);
+const char *how_it_ends(const struct inspection *inspection);
 
 void describe_link(const struct app *app, const struct link *link, bool in_full, buffer *text);
-void describe_collective(const struct subject *subject, buffer *text);
-void describe_members(const struct subject *subject, buffer *text);
-void describe_relation(const struct subject *subject, const struct relation *relation,
+void describe_collective(const struct inspection *inspection, buffer *text);
+void describe_members(const struct inspection *inspection, buffer *text);
+void describe_relation(const struct inspection *inspection, const struct relation *relation,
                        buffer *text);
 /* The longest operation that the call itself began. */
-void describe_io(const struct subject *subject, buffer *text);
+void describe_io(const struct inspection *inspection, buffer *text);
 /* Returns false if it has none, or they are not shown. */
-bool describe_waits(const struct subject *subject, buffer *text);
+bool describe_waits(const struct inspection *inspection, buffer *text);
 /* Its parameters and attributes. */
-void describe_values(const struct subject *subject, buffer *text);
+void describe_values(const struct inspection *inspection, buffer *text);
 
 #endif

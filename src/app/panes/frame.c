@@ -73,7 +73,7 @@ static bool draw_timeline(struct app *app) {
     app->timeline->lit = &app->task.fragments;
     bool drawn = draw_pane_layout(app, &app->view, panes, true);
     app->timeline->lit = NULL;
-    if (!drawn || !pair_draw_other(app, app_surface(app), true))
+    if (!drawn || !diff_draw_other(app, app_surface(app), true))
 
         return false;
     if (panes.placement != PLACE_FULL)

@@ -69,7 +69,9 @@ static void draw_timeline_hints(const struct app *app, struct pen pen) {
          app->inspecting || app->view.chart.type ? "close" : "clear",
          searching || app->inspecting || app->view.chart.type || app->chain.count > 0 ||
              app->view.has_ruler},
-        {{"unfilter"}, "unfilter", app->trace != app->whole || app->view.selection.ranks.count > 0},
+        {{"unfilter"},
+         "unfilter",
+         app->trace != app->unfiltered || app->view.selection.ranks.count > 0},
         {{"run"}, "other run", app->diff != NULL},
         {{"whole"}, "whole run", !app->view.whole},
         {{"view findings"}, "findings", !app->view.chart.type},

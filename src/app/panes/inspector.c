@@ -66,33 +66,33 @@ static void write_place(struct pen *pen, const struct app *app, uint32_t path) {
 }
 
 /* Where the line is short, the callers give way first, then the details, and then the lane. */
-static void draw_one_line(const struct subject *subject, struct pen pen) {
-    const struct partners *partners = &subject->partners;
+static void draw_one_line(const struct inspection *inspection, struct pen pen) {
+    const struct partners *partners = &inspection->partners;
     buffer facts = {0};
-    struct short_text length = length_of(subject->app, range_length(subject->call.span));
-    buffer_format(&facts, "  %s%s  ", length.text, how_it_ends(subject));
-    if (describe_waits(subject, &facts))
+    struct short_text length = length_of(inspection->app, range_length(inspection->call.span));
+    buffer_format(&facts, "  %s%s  ", length.text, how_it_ends(inspection));
+    if (describe_waits(inspection, &facts))
         buffer_add(&facts, "  ");
     size_t before_task = facts.count;
-    describe_task(subject->app, false, &facts);
+    describe_task(inspection->app, false, &facts);
     buffer_add(&facts, facts.count > before_task ? "  " : "");
     if (partners->links.count == 0 && partners->relations.count > 0) {
         buffer_format(&facts, "%s: ", partners->relations.items[0].label);
-        describe_relation(subject, &partners->relations.items[0], &facts);
+        describe_relation(inspection, &partners->relations.items[0], &facts);
     } else if (partners->links.count == 0 && !partners->is_collective)
-        describe_io(subject, &facts);
+        describe_io(inspection, &facts);
     if (partners->links.count > 0)
-        describe_link(subject->app, &partners->links.items[0], false, &facts);
+        describe_link(inspection->app, &partners->links.items[0], false, &facts);
     else if (partners->is_collective)
-        describe_collective(subject, &facts);
+        describe_collective(inspection, &facts);
     if (partners->links.count > 1)
         buffer_format(&facts, ", and %zu%s more", partners->links.count - 1,
                       partners->more_links ? " or" : "");
     while (facts.items[facts.count - 1] == ' ')
         facts.items[--facts.count] = '\0';
-    uint32_t path = continued_path(subject->query, &subject->call);
-    write_place(&pen, subject->app, path);
-    write_path(&pen, subject->app, path, pen.right - pen.x - text_width(buffer_text(&facts)));
+    uint32_t path = continued_path(inspection->query, &inspection->call);
+    write_place(&pen, inspection->app, path);
+    write_path(&pen, inspection->app, path, pen.right - pen.x - text_width(buffer_text(&facts)));
     int least = GAP + text_width(length.text);
     if (pen_has_room(&pen, SMALLER(least + GAP + LEAST_PIECE, text_width(buffer_text(&facts)))))
         pen_write(&pen, ROLE_TEXT, "%s", buffer_text(&facts));
@@ -119,32 +119,32 @@ static void add_field(field_list *fields, const char *label, buffer *text) {
     *text = (buffer){0};
 }
 
-static field_list find_fields(const struct subject *subject) {
-    const struct app *app = subject->app;
-    const struct call *call = &subject->call;
+static field_list find_fields(const struct inspection *inspection) {
+    const struct app *app = inspection->app;
+    const struct call *call = &inspection->call;
     field_list fields = {0};
     buffer text = {0};
     buffer_format(&text, "%s, from %s s ", length_of(app, range_length(call->span)).text,
                   instant_of(app, call->span.begin, true).text);
     buffer_format(&text, "to %s s%s", instant_of(app, call->span.end, true).text,
-                  call->unfinished ? ", unfinished" : how_it_ends(subject));
+                  call->unfinished ? ", unfinished" : how_it_ends(inspection));
     add_field(&fields, "time", &text);
-    describe_waits(subject, &text);
+    describe_waits(inspection, &text);
     add_field(&fields, "wait", &text);
-    describe_values(subject, &text);
+    describe_values(inspection, &text);
     add_field(&fields, values_label, &text);
     describe_task(app, true, &text);
     add_field(&fields, "task", &text);
-    array_each(relation, &subject->partners.relations) {
-        describe_relation(subject, relation, &text);
+    array_each(relation, &inspection->partners.relations) {
+        describe_relation(inspection, relation, &text);
         add_field(&fields, relation->label, &text);
     }
-    describe_io(subject, &text);
+    describe_io(inspection, &text);
     add_field(&fields, "I/O", &text);
-    if (subject->partners.is_collective) {
-        describe_collective(subject, &text);
+    if (inspection->partners.is_collective) {
+        describe_collective(inspection, &text);
         add_field(&fields, "collective", &text);
-        describe_members(subject, &text);
+        describe_members(inspection, &text);
         add_field(&fields, "members", &text);
     }
     array_free(&text);
@@ -166,15 +166,15 @@ static void write_field(struct pen *pen, int end_y, const char *label, const buf
     pen_write(&own, ROLE_TEXT, "%s", buffer_text(text));
 }
 
-static void write_messages(const struct subject *subject, struct pen *pen, int end_y) {
-    const struct partners *partners = &subject->partners;
+static void write_messages(const struct inspection *inspection, struct pen *pen, int end_y) {
+    const struct partners *partners = &inspection->partners;
     buffer text = {0};
     for (size_t i = 0; i < partners->links.count && pen->y < end_y; i++) {
         size_t left = partners->links.count - i - 1;
         buffer_clear(&text);
         if (left > 0 && pen->y + 2 == end_y)
             buffer_format(&text, "(%zu more) ", left);
-        describe_link(subject->app, &partners->links.items[i], true, &text);
+        describe_link(inspection->app, &partners->links.items[i], true, &text);
         write_field(pen, end_y, "message", &text);
     }
     array_free(&text);
@@ -195,7 +195,7 @@ static char *take_name_line(const char **name, int width) {
 }
 
 /* Returns how many lines it takes, of at most so many. With a pen, it writes them too. */
-static int write_whole_name(const char *name, int width, int most, const struct pen *pen) {
+static int write_full_name(const char *name, int width, int most, const struct pen *pen) {
     int lines = 0;
     for (; *name && lines < most; lines++) {
         const char *rest = name;
@@ -208,9 +208,9 @@ static int write_whole_name(const char *name, int width, int most, const struct 
     return lines;
 }
 
-static void highlight_partners(const struct subject *subject) {
-    const struct partners *partners = &subject->partners;
-    struct app *app = subject->app;
+static void highlight_partners(const struct inspection *inspection) {
+    const struct partners *partners = &inspection->partners;
+    struct app *app = inspection->app;
     if (app_placement(app) == PLACE_FULL)
         return;
     if (partners->is_collective)
@@ -221,19 +221,19 @@ static void highlight_partners(const struct subject *subject) {
 }
 
 /* Even where all of their kind are too many for lines. */
-static void highlight_relations(const struct subject *subject) {
-    uint32_t own = subject->call.lane;
-    size_t count =
-        SMALLER(subject->partners.relations.count, subject->app->inspecting ? INSPECTOR_LINES : 1);
-    for (size_t i = 0; i < count && app_placement(subject->app) != PLACE_FULL; i++) {
-        const struct relation *relation = &subject->partners.relations.items[i];
+static void highlight_relations(const struct inspection *inspection) {
+    uint32_t own = inspection->call.lane;
+    size_t count = SMALLER(inspection->partners.relations.count,
+                           inspection->app->inspecting ? INSPECTOR_LINES : 1);
+    for (size_t i = 0; i < count && app_placement(inspection->app) != PLACE_FULL; i++) {
+        const struct relation *relation = &inspection->partners.relations.items[i];
         struct message line = {relation->own_time, relation->time, .sender = own,
                                .receiver = relation->lane, .matched = true};
         if (relation->time < relation->own_time || relation->leads_here)
             line = (struct message){relation->time, relation->own_time, .sender = relation->lane,
                                     .receiver = own, .matched = true};
         if (relation->lane != NONE)
-            timeline_highlight_message(subject->app->timeline, &line, &subject->app->display);
+            timeline_highlight_message(inspection->app->timeline, &line, &inspection->app->display);
     }
 }
 
@@ -277,37 +277,37 @@ static struct allotment make_room(struct allotment wanted, field_list *fields, s
     return allot(wanted, fields->count, messages);
 }
 
-static void draw_pane(const struct subject *subject, struct pen pen) {
-    struct app *app = subject->app;
-    const struct region *region = region_of_path(app->trace, subject->call.path);
+static void draw_pane(const struct inspection *inspection, struct pen pen) {
+    struct app *app = inspection->app;
+    const struct region *region = region_of_path(app->trace, inspection->call.path);
     int end_y = pen.y + 2 * INSPECTOR_LINES;
     int width = pen.right - FIELD_WIDTH;
-    uint32_t path = continued_path(subject->query, &subject->call);
-    highlight_partners(subject);
+    uint32_t path = continued_path(inspection->query, &inspection->call);
+    highlight_partners(inspection);
     write_place(&pen, app, path);
     write_path(&pen, app, path, pen.right - pen.x);
     pen.y += 2;
 
     struct allotment wanted = {0};
     if (strcmp(region->name, region->short_name) != 0 || text_width(region->name) > pen.right)
-        wanted.name = write_whole_name(region->name, width, INSPECTOR_LINES, NULL);
-    struct source_excerpt excerpt = {.place = source_of_call(subject->query, &subject->call)};
+        wanted.name = write_full_name(region->name, width, INSPECTOR_LINES, NULL);
+    struct source_excerpt excerpt = {.place = source_of_call(inspection->query, &inspection->call)};
     if (excerpt.place.file) {
         excerpt = source_excerpt_at(&app->source_map, excerpt.place);
         wanted.source = source_excerpt_lines(&excerpt);
     }
-    field_list fields = find_fields(subject);
-    struct allotment lines = make_room(wanted, &fields, subject->partners.links.count);
+    field_list fields = find_fields(inspection);
+    struct allotment lines = make_room(wanted, &fields, inspection->partners.links.count);
     if (lines.name > 0) {
         struct pen own = start_field(&pen, "name", lines.name);
-        write_whole_name(region->name, width, lines.name, &own);
+        write_full_name(region->name, width, lines.name, &own);
     }
     array_each(field, &fields) {
         write_field(&pen, end_y, field->label, &field->text);
         array_free(&field->text);
     }
     array_free(&fields);
-    write_messages(subject, &pen, end_y - 2 * lines.source);
+    write_messages(inspection, &pen, end_y - 2 * lines.source);
     if (lines.source > 0)
         source_excerpt_draw(
             &excerpt,
@@ -356,20 +356,21 @@ static void draw_without_call(const struct app *app, struct pen pen) {
 }
 
 void inspector_draw(struct app *app, int y) {
-    struct subject subject = {.app = app, .query = query_open(app->trace->index, app->cancel)};
+    struct inspection inspection = {.app = app,
+                                    .query = query_open(app->trace->index, app->cancel)};
     struct pen pen = {&app->display, 0, y, app->size.columns};
-    if (call_under_cursor(app, subject.query, &subject.call)) {
-        partners_find(subject.query, &subject.call, app->inspecting, &subject.partners);
-        app->call_has_partner = subject.partners.links.count > 0 ||
-                                subject.partners.is_collective ||
-                                relation_to_follow(&subject.partners);
+    if (call_under_cursor(app, inspection.query, &inspection.call)) {
+        partners_find(inspection.query, &inspection.call, app->inspecting, &inspection.partners);
+        app->call_has_partner = inspection.partners.links.count > 0 ||
+                                inspection.partners.is_collective ||
+                                relation_to_follow(&inspection.partners);
 
-        highlight_relations(&subject);
-        (app->inspecting ? draw_pane : draw_one_line)(&subject, pen);
-        partners_free(&subject.partners);
+        highlight_relations(&inspection);
+        (app->inspecting ? draw_pane : draw_one_line)(&inspection, pen);
+        partners_free(&inspection.partners);
     } else {
         app->call_has_partner = false;
         draw_without_call(app, pen);
     }
-    query_close(subject.query);
+    query_close(inspection.query);
 }

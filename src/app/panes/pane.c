@@ -88,7 +88,7 @@ static void follow_arrow(struct app *app, enum arrow arrow) {
 }
 
 static bool go_to_selected_row(struct app *app, struct error *error) {
-    if (pair_go_to_others_row(app))
+    if (diff_go_to_others_row(app))
         return true;
     const struct stored_row *row = pane_selected_row(app);
     return row ? go_to_target(app, row->target, error) : fail(error, "the chart has no rows");

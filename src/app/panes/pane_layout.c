@@ -34,7 +34,7 @@ static enum placement placement_on(const struct app *app, struct surface surface
 }
 
 struct pane_layout app_pane_layout(const struct app *app) {
-    return divide_surface(app, app_surface(app), true);
+    return pane_layout_for(app, app_surface(app), true);
 }
 
 enum placement app_placement(const struct app *app) {
@@ -70,13 +70,14 @@ static struct pane_layout place_chart(const struct app *app, struct surface surf
 
 static void take_half(const struct app *app, struct surface surface, struct pane_layout *panes) {
     int middle =
-        pair_upper_lines(app->diff, surface.height / surface.line_height) * surface.line_height;
+        diff_upper_lines(app->diff, surface.height / surface.line_height) * surface.line_height;
     panes->top = app_is_second(app) ? middle : 0;
     panes->bottom = app_is_second(app) ? surface.height : middle;
 }
 
 /* Two runs share a chart that compares them. Any other is drawn for each, in its half. */
-struct pane_layout divide_surface(const struct app *app, struct surface surface, bool interactive) {
+struct pane_layout pane_layout_for(const struct app *app, struct surface surface,
+                                   bool interactive) {
     const struct chart_type *type = app->view.chart.type;
     struct pane_layout half = {.bottom = surface.height};
     if (app->diff && type && type->report->compares) {

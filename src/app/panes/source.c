@@ -108,7 +108,8 @@ static bool request_edit(struct app *app, struct source_place place, struct erro
     source_cache_free(&app->source_map.cache);
     if (!fault) {
         app->source_map.cache.edited = string_copy(path);
-        app->request = (struct request){.kind = REQUEST_EDIT, .text = path, .line = place.line};
+        app->for_terminal =
+            (struct terminal_request){.kind = REQUEST_EDIT, .text = path, .line = place.line};
         return true;
     }
     /* The advice comes before the folder, which may be wider than the screen. */

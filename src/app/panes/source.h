@@ -12,7 +12,7 @@ struct source_file {
     char *path;
     const char *fault; /* Why it has no lines, to follow its name; or NULL. */
     bool is_missing;
-    uint64_t stamp; /* Changes when the file does. */
+    uint64_t fingerprint; /* Changes when the file does. */
     char *text;
     index_array starts; /* Of the lines. */
 };

@@ -47,7 +47,7 @@ static void find_lines(struct source_file *file) {
     }
 }
 
-static uint64_t stamp_of(const char *path) {
+static uint64_t fingerprint_of(const char *path) {
     struct stat status;
     if (stat(path, &status) != 0)
         return 0;
@@ -57,7 +57,7 @@ static uint64_t stamp_of(const char *path) {
 }
 
 static struct source_file read_source(const char *path) {
-    struct source_file file = {.path = string_copy(path), .stamp = stamp_of(path)};
+    struct source_file file = {.path = string_copy(path), .fingerprint = fingerprint_of(path)};
     /* Merely to open a device can have effects, and to open a FIFO waits for a writer. */
     file.fault = source_fault(path, &file.is_missing);
     if (file.fault)
@@ -84,7 +84,7 @@ const struct source_file *source_cache_get(struct source_cache *cache, const cha
         place++;
     bool has_changed = place < cache->files.count && cache->edited &&
                        strcmp(cache->edited, path) == 0 &&
-                       cache->files.items[place].stamp != stamp_of(path);
+                       cache->files.items[place].fingerprint != fingerprint_of(path);
     if (has_changed || place == MOST_FILES) {
         place = has_changed ? place : 0;
         source_file_free(&cache->files.items[place]);

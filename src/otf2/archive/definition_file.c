@@ -76,7 +76,7 @@ static enum file_state judge(const char *path, enum ending ending, const struct 
                              struct error *error) {
     switch (ending) {
     case ENDS_WELL:
-        return FILE_WHOLE;
+        return FILE_INTACT;
     case ENDS_IN_LONG_NAME:
         fail(error, "%s: a name is longer than the limit of %d bytes", path, LONGEST_NAME);
         return FILE_PAST_LIMIT;
@@ -116,7 +116,7 @@ enum file_state examine_definition_file(const char *path, size_t *sound_size, st
     return judge(path, ending, &walk, error);
 }
 
-bool check_file_is_whole(const char *path, struct error *error) {
+bool check_file_is_intact(const char *path, struct error *error) {
     size_t sound_size = 0;
-    return examine_definition_file(path, &sound_size, error) == FILE_WHOLE;
+    return examine_definition_file(path, &sound_size, error) == FILE_INTACT;
 }

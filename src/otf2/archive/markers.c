@@ -80,7 +80,7 @@ bool marker_file_read(const struct archive *archive, struct marker_file *file,
     bool success = true;
     if (stat(path, &status) == 0) {
         struct reading reading = {file, (size_t)status.st_size};
-        success = check_file_is_whole(path, error) &&
+        success = check_file_is_intact(path, error) &&
                   read_through_library(&archive->anchor, &reading, error);
     }
     if (!success)

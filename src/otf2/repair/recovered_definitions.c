@@ -49,15 +49,15 @@ static void add_location(struct guesser *guesser, uint64_t id) {
 
 /* A killed job leaves no file for a rank that had not yet filled its buffer. Its number shows in a
  * gap, or as the peer of a message. */
-static void add_ranks_without_files(struct guesser *guesser, const struct used_ids *survey) {
+static void add_ranks_without_files(struct guesser *guesser, const struct used_ids *used) {
     const struct catalog *catalog = guesser->catalog;
     size_t limit = catalog->locations.count * NUMBERS_PER_FILE + SPARE_NUMBERS;
     uint64_t ranks = 0;
     array_each(location, &catalog->locations)
         ranks = LARGER(ranks, (uint64_t)location->group + 1);
-    array_each(id, &survey->communicators)
-        if (map_get(&survey->largest_peer, *id) < limit)
-            ranks = LARGER(ranks, map_get(&survey->largest_peer, *id) + 1);
+    array_each(id, &used->communicators)
+        if (map_get(&used->largest_peer, *id) < limit)
+            ranks = LARGER(ranks, map_get(&used->largest_peer, *id) + 1);
     for (uint32_t rank = 0; ranks <= limit && rank < ranks; rank++)
         add_location(guesser, rank);
 }
@@ -69,16 +69,16 @@ static void add_locations_of_files(struct guesser *guesser) {
     array_free(&files);
 }
 
-static void number_regions(struct guesser *guesser, const struct used_ids *survey) {
+static void number_regions(struct guesser *guesser, const struct used_ids *used) {
     struct catalog *catalog = guesser->catalog;
     struct map known = {0};
     array_each(region, &catalog->regions)
         map_add(&known, region->id, 0);
     size_t defined = catalog->regions.count;
-    array_each(id, &survey->regions) {
+    array_each(id, &used->regions) {
         if (map_get(&known, *id) != MAP_ABSENT)
             continue;
-        bool is_mpi = map_get(&survey->is_mpi, *id);
+        bool is_mpi = map_get(&used->is_mpi, *id);
         uint32_t name = add_string(guesser, string_format("region %u", *id));
         array_push(&catalog->regions,
                    (struct raw_region){*id, name, name, NONE, 0, OTF2_REGION_ROLE_FUNCTION,
@@ -134,7 +134,7 @@ static uint32_t add_world(struct catalog *catalog) {
 }
 
 /* One on which the last rank is named must hold all ranks. Of any other, nothing is known. */
-static void recover_communicators(struct guesser *guesser, const struct used_ids *survey) {
+static void recover_communicators(struct guesser *guesser, const struct used_ids *used) {
     struct catalog *catalog = guesser->catalog;
     struct map known = {0};
     array_each(communicator, &catalog->communicators)
@@ -142,11 +142,11 @@ static void recover_communicators(struct guesser *guesser, const struct used_ids
     size_t defined = catalog->communicators.count;
     size_t unknown = 0;
     uint32_t ranks = 0;
-    array_each(id, &survey->communicators) {
+    array_each(id, &used->communicators) {
         if (map_get(&known, *id) != MAP_ABSENT)
             continue;
         ranks = ranks ? ranks : add_world(catalog);
-        bool is_world = map_get(&survey->largest_peer, *id) + 1 == ranks;
+        bool is_world = map_get(&used->largest_peer, *id) + 1 == ranks;
         if (is_world)
             array_push(&catalog->communicators,
                        (struct raw_communicator){*id, NONE, WORLD_ID, NONE, catalog->groups.count});
@@ -171,13 +171,13 @@ void recover_definitions(struct archive *archive, buffer *told) {
     }
     size_t defined = archive->catalog.locations.count;
     add_locations_of_files(&guesser);
-    struct used_ids survey = survey_events(archive);
+    struct used_ids used = used_ids_find(archive);
     if (defined == 0)
-        add_ranks_without_files(&guesser, &survey);
+        add_ranks_without_files(&guesser, &used);
     if (archive->catalog.locations.count > defined)
         buffer_format(told, "; the ranks of %s are guessed from file names",
                       format_counted(archive->catalog.locations.count - defined, "lane").text);
-    number_regions(&guesser, &survey);
-    recover_communicators(&guesser, &survey);
-    event_survey_free(&survey);
+    number_regions(&guesser, &used);
+    recover_communicators(&guesser, &used);
+    used_ids_free(&used);
 }

@@ -14,7 +14,7 @@ struct used_ids {
 };
 
 /* Of the locations in the archive's catalog. Its definitions need not be there yet. */
-struct used_ids survey_events(const struct archive *archive);
-void event_survey_free(struct used_ids *survey);
+struct used_ids used_ids_find(const struct archive *archive);
+void used_ids_free(struct used_ids *used);
 
 #endif

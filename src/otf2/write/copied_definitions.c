@@ -82,7 +82,7 @@ bool copied_definitions_read(struct copied_definitions *copy, const struct archi
     pthread_mutex_init(&copy->lock, NULL);
     const char *path = source->anchor.definitions;
     struct stat status = {0};
-    bool success = check_file_is_whole(path, error);
+    bool success = check_file_is_intact(path, error);
     /* libotf2 may repeat records for ever. No file holds more than one in two bytes. */
     if (success && (stat(path, &status) != 0 ||
                     !definition_list_read(&copy->list, reader, (uint64_t)status.st_size / 2)))

@@ -1,4 +1,4 @@
-#include "analysis/scaling/series_survey.h"
+#include "analysis/scaling/study_run.h"
 
 #include "analysis/profile/path_figures.h"
 #include "analysis/waits/diagnosis.h"
@@ -51,15 +51,15 @@ static void describe_vertex(const struct trace *trace, const struct code_stretch
     array_free(&text);
 }
 
-static struct vertex *vertex_new(const struct run_survey *survey,
+static struct vertex *vertex_new(const struct run_figures *figures,
                                  const struct code_stretch *stretch, const char *key) {
-    const struct trace *trace = survey->request->trace;
+    const struct trace *trace = figures->request->trace;
     const struct region *region =
         stretch->path == PATH_ROOT ? NULL : region_of_path(trace, stretch->path);
     const char *file = stretch->own.id ? stretch->own.file : stretch->next.site.file;
     struct vertex *vertex = memory_new(1, sizeof *vertex);
     vertex->key = string_copy(key);
-    vertex->is_program = !region || stretch->path == survey->program_path;
+    vertex->is_program = !region || stretch->path == figures->program_path;
     vertex->file = string_copy(file ? basename(file) : "");
     vertex->is_mpi = region && region->group == GROUP_MPI;
     vertex->blocking = region ? region->mpi.blocking : BLOCKS_NOT;
@@ -67,19 +67,19 @@ static struct vertex *vertex_new(const struct run_survey *survey,
     vertex->is_gap = is_call(stretch->next);
     vertex->slowest_rank = vertex->cause_rank = NONE;
     for (size_t measure = 0; measure < MEASURES; measure++)
-        vertex->trends[measure].by_run = memory_new(survey->series->run_count, sizeof(double));
+        vertex->trends[measure].by_run = memory_new(figures->study->run_count, sizeof(double));
     describe_vertex(trace, stretch, vertex);
     return vertex;
 }
 
 /* Ids differ from run to run, and folders and the program's name from build to build. */
-static uint32_t vertex_by_names(struct run_survey *survey, const struct code_stretch *stretch) {
-    const struct trace *trace = survey->request->trace;
-    struct series *series = survey->series;
+static uint32_t vertex_by_names(struct run_figures *figures, const struct code_stretch *stretch) {
+    const struct trace *trace = figures->request->trace;
+    struct study *study = figures->study;
     buffer key = {0};
     busy_path_text(trace, stretch->path, &key);
-    if (paths_ancestor(trace->index->paths, stretch->path, 1) == survey->program_path) {
-        size_t skipped = strlen(region_of_path(trace, survey->program_path)->name);
+    if (paths_ancestor(trace->index->paths, stretch->path, 1) == figures->program_path) {
+        size_t skipped = strlen(region_of_path(trace, figures->program_path)->name);
         key.count -= skipped;
         memmove(key.items, key.items + skipped, key.count + 1);
     }
@@ -89,28 +89,28 @@ static uint32_t vertex_by_names(struct run_survey *survey, const struct code_str
         say_call(trace, " call ", stretch->next, &key);
     uint32_t number = NONE;
     for (uint64_t hash = hash_bytes(key.items, key.count, 0);; hash++) {
-        if (map_add(&series->vertex_by_hash, hash, series->vertices.count))
-            array_push(&series->vertices, vertex_new(survey, stretch, buffer_text(&key)));
-        number = map_index(&series->vertex_by_hash, hash);
-        if (strcmp(series->vertices.items[number]->key, buffer_text(&key)) == 0)
+        if (map_add(&study->vertex_by_hash, hash, study->vertices.count))
+            array_push(&study->vertices, vertex_new(figures, stretch, buffer_text(&key)));
+        number = map_index(&study->vertex_by_hash, hash);
+        if (strcmp(study->vertices.items[number]->key, buffer_text(&key)) == 0)
             break;
     }
     array_free(&key);
     return number;
 }
 
-uint32_t run_survey_vertex(struct run_survey *survey, const struct code_stretch *stretch) {
-    uint32_t number = map_index(&survey->vertex_by_stretch, stretch_key(stretch));
+uint32_t run_figures_vertex(struct run_figures *figures, const struct code_stretch *stretch) {
+    uint32_t number = map_index(&figures->vertex_by_stretch, stretch_key(stretch));
     if (number != NONE)
         return number;
-    number = vertex_by_names(survey, stretch);
-    map_put(&survey->vertex_by_stretch, stretch_key(stretch), number);
-    while (survey->times.count < survey->series->vertices.count)
-        array_push(&survey->times, (struct vertex_times){.longest_rank = NONE});
+    number = vertex_by_names(figures, stretch);
+    map_put(&figures->vertex_by_stretch, stretch_key(stretch), number);
+    while (figures->times.count < figures->study->vertices.count)
+        array_push(&figures->times, (struct vertex_times){.longest_rank = NONE});
     return number;
 }
 
-struct lane_survey {
+struct lane_figures {
     code_stretches stretches;
     const struct lane_waits *waits; /* NULL if they are not asked for. */
     uint32_t *places;               /* By wait: its stretch, and later its vertex. */
@@ -118,7 +118,7 @@ struct lane_survey {
 };
 
 static void place_waits(void *context, uint32_t stretch, struct range piece) {
-    struct lane_survey *lane = context;
+    struct lane_figures *lane = context;
     const struct wait *waits = lane->waits->waits.items;
     for (; lane->placed < lane->waits->waits.count && waits[lane->placed].span.begin < piece.end;
          lane->placed++)
@@ -127,11 +127,11 @@ static void place_waits(void *context, uint32_t stretch, struct range piece) {
 }
 
 /* Workers and streams go by call path alone, which continues from the fork. */
-static void read_by_path(const struct run_survey *survey, struct query *query, uint32_t lane,
-                         struct lane_survey *own) {
+static void read_by_path(const struct run_figures *figures, struct query *query, uint32_t lane,
+                         struct lane_figures *own) {
     struct map by_path = {0};
     path_totals_clear(&query->totals);
-    fork_context_times(query, lane, survey->window, &query->totals);
+    fork_context_times(query, lane, figures->window, &query->totals);
     array_each(total, &query->totals.totals) {
         uint32_t path = busy_path(query->index, lane, total->path);
         if (path == NONE || total->time == 0)
@@ -140,25 +140,26 @@ static void read_by_path(const struct run_survey *survey, struct query *query, u
         array_push(&own->stretches, (struct code_stretch){.path = path, .time = total->time});
     }
     for (size_t i = 0; own->waits && i < own->waits->waits.count; i++)
-        if (range_overlap(own->waits->waits.items[i].span, survey->window) > 0)
+        if (range_overlap(own->waits->waits.items[i].span, figures->window) > 0)
             own->places[i] =
-                map_index(&by_path, wait_path(diagnosis_of(survey->request->trace), lane, i));
+                map_index(&by_path, wait_path(diagnosis_of(figures->request->trace), lane, i));
     map_free(&by_path);
 }
 
-static struct lane_survey read_lane(struct run_survey *survey, struct query *query, uint32_t lane) {
-    struct lane_survey own = {0};
-    if (survey->wait_vertices) {
-        own.waits = &diagnosis_of(survey->request->trace)->log->lanes[lane];
+static struct lane_figures read_lane(struct run_figures *figures, struct query *query,
+                                     uint32_t lane) {
+    struct lane_figures own = {0};
+    if (figures->wait_vertices) {
+        own.waits = &diagnosis_of(figures->request->trace)->log->lanes[lane];
         own.places = memory_new(own.waits->waits.count, sizeof *own.places);
         memset(own.places, 0xff, own.waits->waits.count * sizeof *own.places);
-        survey->wait_vertices[lane] = own.places;
+        figures->wait_vertices[lane] = own.places;
     }
     if (is_main_thread(query->index, lane))
         own.stretches =
-            code_pieces_of(query, lane, survey->window, own.waits ? place_waits : NULL, &own);
+            code_pieces_of(query, lane, figures->window, own.waits ? place_waits : NULL, &own);
     else
-        read_by_path(survey, query, lane, &own);
+        read_by_path(figures, query, lane, &own);
     return own;
 }
 
@@ -175,37 +176,37 @@ static void add_stretch(struct vertex_times *times, uint32_t rank,
     }
 }
 
-static void add_lane(struct run_survey *survey, uint32_t rank, struct lane_survey *lane) {
+static void add_lane(struct run_figures *figures, uint32_t rank, struct lane_figures *lane) {
     uint32_t *vertices = memory_new(lane->stretches.count, sizeof *vertices);
     for (size_t i = 0; i < lane->stretches.count; i++) {
-        vertices[i] = run_survey_vertex(survey, &lane->stretches.items[i]);
-        add_stretch(&survey->times.items[vertices[i]], rank, &lane->stretches.items[i]);
+        vertices[i] = run_figures_vertex(figures, &lane->stretches.items[i]);
+        add_stretch(&figures->times.items[vertices[i]], rank, &lane->stretches.items[i]);
     }
     for (size_t i = 0; lane->waits && i < lane->waits->waits.count; i++) {
         if (lane->places[i] == NONE)
             continue;
         lane->places[i] = vertices[lane->places[i]];
-        survey->times.items[lane->places[i]].waited +=
-            range_overlap(lane->waits->waits.items[i].span, survey->window);
+        figures->times.items[lane->places[i]].waited +=
+            range_overlap(lane->waits->waits.items[i].span, figures->window);
     }
     free(vertices);
     array_free(&lane->stretches);
 }
 
-static void survey_rank(void *context, size_t job, struct query *query) {
-    struct run_survey *survey = context;
+static void measure_rank(void *context, size_t job, struct query *query) {
+    struct run_figures *figures = context;
     uint32_t rank = (uint32_t)job;
-    if (!request_counts_rank(survey->request, rank))
+    if (!request_counts_rank(figures->request, rank))
         return;
     const struct rank *process = &query->index->definitions->ranks.items[rank];
-    struct lane_survey *lanes = memory_new(process->lane_count, sizeof *lanes);
+    struct lane_figures *lanes = memory_new(process->lane_count, sizeof *lanes);
     for (uint32_t i = 0; i < process->lane_count; i++)
-        lanes[i] = read_lane(survey, query, process->first_lane + i);
-    pthread_mutex_lock(&survey->lock);
-    survey->ranks++;
+        lanes[i] = read_lane(figures, query, process->first_lane + i);
+    pthread_mutex_lock(&figures->lock);
+    figures->ranks++;
     for (uint32_t i = 0; i < process->lane_count; i++)
-        add_lane(survey, rank, &lanes[i]);
-    pthread_mutex_unlock(&survey->lock);
+        add_lane(figures, rank, &lanes[i]);
+    pthread_mutex_unlock(&figures->lock);
     free(lanes);
 }
 
@@ -219,22 +220,22 @@ static double nth_slowest(const struct vertex_times *times, size_t place) {
     return place < times->ranks.count ? (double)times->ranks.items[place].time : 0;
 }
 
-static void sum_up_vertex(const struct run_survey *survey, size_t run, struct vertex_times *times,
+static void sum_up_vertex(const struct run_figures *figures, size_t run, struct vertex_times *times,
                           struct vertex *vertex) {
-    const struct report_request *request = survey->request;
+    const struct report_request *request = figures->request;
     array_sort(&times->ranks, compare_slowest_first);
     uint128 sum = 0;
     array_each(own, &times->ranks)
         sum += own->time;
-    vertex->trends[MEAN_RANK].by_run[run] = request_seconds(request, sum) / survey->ranks;
+    vertex->trends[MEAN_RANK].by_run[run] = request_seconds(request, sum) / figures->ranks;
     vertex->trends[SLOWEST_RANK].by_run[run] = request_seconds(request, times->ranks.items[0].time);
     describe_vertex(request->trace, &times->example, vertex);
-    if (run + 1 < survey->series->run_count)
+    if (run + 1 < figures->study->run_count)
         return;
     double median =
-        (nth_slowest(times, (survey->ranks - 1) / 2) + nth_slowest(times, survey->ranks / 2)) / 2;
+        (nth_slowest(times, (figures->ranks - 1) / 2) + nth_slowest(times, figures->ranks / 2)) / 2;
     vertex->median = median / (double)request->trace->definitions->ticks_per_second;
-    vertex->waited = request_seconds(request, SMALLER(times->waited, sum)) / survey->ranks;
+    vertex->waited = request_seconds(request, SMALLER(times->waited, sum)) / figures->ranks;
     vertex->slowest_rank = times->ranks.items[0].rank;
     array_each(own, &times->ranks)
         if ((double)own->time > abnormal_ratio * median)
@@ -257,28 +258,29 @@ static uint32_t find_program_path(const struct trace *trace) {
     return is_found ? call.path : NONE;
 }
 
-void run_survey_fill(struct run_survey *survey, size_t run, bool has_waits) {
-    const struct trace *trace = survey->request->trace;
-    survey->program_path = find_program_path(trace);
+void run_figures_fill(struct run_figures *figures, size_t run, bool has_waits) {
+    const struct trace *trace = figures->request->trace;
+    figures->program_path = find_program_path(trace);
     if (has_waits)
-        survey->wait_vertices = memory_new(trace->definitions->lanes.count, sizeof(uint32_t *));
-    fork_contexts_prepare(trace->index, &survey->request->selection->ranks, trace->threads, NULL);
-    pthread_mutex_init(&survey->lock, NULL);
-    queries_run(trace->index, trace->threads, trace->definitions->ranks.count, survey_rank, survey,
-                NULL);
-    pthread_mutex_destroy(&survey->lock);
-    for (size_t i = 0; i < survey->times.count; i++)
-        if (survey->times.items[i].ranks.count > 0)
-            sum_up_vertex(survey, run, &survey->times.items[i], survey->series->vertices.items[i]);
+        figures->wait_vertices = memory_new(trace->definitions->lanes.count, sizeof(uint32_t *));
+    fork_contexts_prepare(trace->index, &figures->request->selection->ranks, trace->threads, NULL);
+    pthread_mutex_init(&figures->lock, NULL);
+    queries_run(trace->index, trace->threads, trace->definitions->ranks.count, measure_rank,
+                figures, NULL);
+    pthread_mutex_destroy(&figures->lock);
+    for (size_t i = 0; i < figures->times.count; i++)
+        if (figures->times.items[i].ranks.count > 0)
+            sum_up_vertex(figures, run, &figures->times.items[i],
+                          figures->study->vertices.items[i]);
 }
 
-void run_survey_free(struct run_survey *survey) {
-    size_t lanes = survey->wait_vertices ? survey->request->trace->definitions->lanes.count : 0;
+void run_figures_free(struct run_figures *figures) {
+    size_t lanes = figures->wait_vertices ? figures->request->trace->definitions->lanes.count : 0;
     for (size_t lane = 0; lane < lanes; lane++)
-        free(survey->wait_vertices[lane]);
-    free(survey->wait_vertices);
-    array_each(times, &survey->times)
+        free(figures->wait_vertices[lane]);
+    free(figures->wait_vertices);
+    array_each(times, &figures->times)
         array_free(&times->ranks);
-    array_free(&survey->times);
-    map_free(&survey->vertex_by_stretch);
+    array_free(&figures->times);
+    map_free(&figures->vertex_by_stretch);
 }

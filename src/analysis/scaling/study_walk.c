@@ -1,4 +1,4 @@
-#include "analysis/scaling/series_walk.h"
+#include "analysis/scaling/study_walk.h"
 #include "analysis/waits/diagnosis.h"
 
 /* A walk that passes each lane this often goes round in a ring. */
@@ -17,10 +17,10 @@ static ticks time_of_stretch(const code_stretches *stretches, const struct code_
 /* Where in the path the partner spent more time than the lane that waits. */
 static uint32_t vertex_in_delay(struct cause_walker *walker, struct wait_ref ref,
                                 const struct explanation *why) {
-    const struct wait *wait = wait_at(diagnosis_of(walker->survey->request->trace)->log, ref);
+    const struct wait *wait = wait_at(diagnosis_of(walker->figures->request->trace)->log, ref);
     struct code_stretch found = {.path = why->path};
     if (!is_main_thread(walker->query->index, wait->partner))
-        return run_survey_vertex(walker->survey, &found);
+        return run_figures_vertex(walker->figures, &found);
     ticks since = why->interval.since;
     code_stretches theirs =
         code_stretches_of(walker->query, wait->partner, (struct range){since, wait->span.end});
@@ -35,11 +35,11 @@ static uint32_t vertex_in_delay(struct cause_walker *walker, struct wait_ref ref
     }
     array_free(&theirs);
     array_free(&own);
-    return run_survey_vertex(walker->survey, &found);
+    return run_figures_vertex(walker->figures, &found);
 }
 
 static uint64_t work_out_step(struct cause_walker *walker, struct wait_ref ref) {
-    const struct diagnosis *diagnosis = diagnosis_of(walker->survey->request->trace);
+    const struct diagnosis *diagnosis = diagnosis_of(walker->figures->request->trace);
     struct explanation why = explain_wait(diagnosis, walker->query, ref);
     if (partner_was_held_up(&why))
         return why.largest_wait;
@@ -49,7 +49,7 @@ static uint64_t work_out_step(struct cause_walker *walker, struct wait_ref ref) 
 }
 
 static uint64_t step_from(struct cause_walker *walker, struct wait_ref ref) {
-    const struct diagnosis *diagnosis = diagnosis_of(walker->survey->request->trace);
+    const struct diagnosis *diagnosis = diagnosis_of(walker->figures->request->trace);
     const struct wait *wait = wait_at(diagnosis->log, ref);
     if (wait->partner == NONE || wait->partner == ref.lane)
         return STEP_ENDS + NONE;
@@ -59,13 +59,13 @@ static uint64_t step_from(struct cause_walker *walker, struct wait_ref ref) {
     return map_get(&walker->steps_by_wait, key);
 }
 
-static void add_link(struct run_survey *survey, struct wait_ref ref, chain_links *chain) {
-    const struct trace *trace = survey->request->trace;
-    const uint32_t *known = survey->wait_vertices[ref.lane];
+static void add_link(struct run_figures *figures, struct wait_ref ref, chain_links *chain) {
+    const struct trace *trace = figures->request->trace;
+    const uint32_t *known = figures->wait_vertices[ref.lane];
     struct code_stretch by_path = {.path = wait_path(diagnosis_of(trace), ref.lane, ref.number)};
     uint32_t number = known && known[ref.number] != NONE ? known[ref.number]
-                                                         : run_survey_vertex(survey, &by_path);
-    const struct vertex *vertex = survey->series->vertices.items[number];
+                                                         : run_figures_vertex(figures, &by_path);
+    const struct vertex *vertex = figures->study->vertices.items[number];
     uint32_t rank = rank_of(trace->definitions, ref.lane);
     /* The first stays by itself: it is where the time is lost. */
     if (chain->count < 2 || array_last(chain)->vertex != vertex)
@@ -78,10 +78,10 @@ static void add_link(struct run_survey *survey, struct wait_ref ref, chain_links
 
 struct walk_end walk_to_cause(struct cause_walker *walker, struct wait_ref wait,
                               chain_links *chain) {
-    const struct trace *trace = walker->survey->request->trace;
+    const struct trace *trace = walker->figures->request->trace;
     const struct wait_log *log = diagnosis_of(trace)->log;
     for (size_t steps = 0; steps < MOST_VISITS * log->lane_count + SPARE_STEPS; steps++) {
-        add_link(walker->survey, wait, chain);
+        add_link(walker->figures, wait, chain);
         walker->steps++;
         uint64_t step = step_from(walker, wait);
         uint32_t partner = wait_at(log, wait)->partner;

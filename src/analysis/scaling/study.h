@@ -1,7 +1,7 @@
 /* Runs of one program at several process counts, summed up so that no trace need stay open.
  * docs/scaling.md has the definitions. Times are seconds, and what cannot be known is NAN. */
-#ifndef TVIEW_ANALYSIS_SCALING_SERIES_H
-#define TVIEW_ANALYSIS_SCALING_SERIES_H
+#ifndef TVIEW_ANALYSIS_SCALING_STUDY_H
+#define TVIEW_ANALYSIS_SCALING_STUDY_H
 
 #include "analysis/report.h"
 #include "analysis/waits/waits.h"
@@ -20,7 +20,7 @@ extern const char *const factor_names[FACTORS];
 enum measure { MEAN_RANK, SLOWEST_RANK, MEASURES };
 
 /* The runs of one process count. Its figures are their means. */
-struct series_size {
+struct study_size {
     uint32_t ranks;
     size_t first_run;
     size_t run_count;
@@ -96,10 +96,10 @@ struct vertex {
 
 typedef ARRAY(struct vertex *) vertex_list;
 
-struct series {
+struct study {
     bool is_weak;
     size_t run_count;
-    ARRAY(struct series_size) sizes; /* Ascending. */
+    ARRAY(struct study_size) sizes; /* Ascending. */
     vertex_list vertices;
     vertex_list rows;        /* Those with any time, the worst first; filled with the last run. */
     buffer warnings;         /* A line each. */
@@ -111,38 +111,38 @@ struct series {
 };
 
 /* Takes each run's ranks, in ascending order. */
-struct series *series_new(const uint32_t *ranks, size_t run_count, bool is_weak);
-void series_free(struct series *series);
+struct study *study_new(const uint32_t *ranks, size_t run_count, bool is_weak);
+void study_free(struct study *study);
 
-/* Sums up the next run; with the last, the series is complete. Fails if it is of another program
+/* Sums up the next run; with the last, the study is complete. Fails if it is of another program
  * than the one before, or has no time in the selection. */
-bool series_add_run(struct series *series, const struct report_request *request, const char *name,
-                    struct error *error);
+bool study_add_run(struct study *study, const struct report_request *request, const char *name,
+                   struct error *error);
 
-static inline const struct series_size *series_largest(const struct series *series) {
-    return array_last(&series->sizes);
+static inline const struct study_size *study_largest(const struct study *study) {
+    return array_last(&study->sizes);
 }
 
-static inline bool series_has_fit(const struct series *series) {
-    return series->sizes.count >= 3;
+static inline bool study_has_fit(const struct study *study) {
+    return study->sizes.count >= 3;
 }
 
 /* What a time at the fewest ranks should become at this size, as a factor. */
-static inline double ideal_ratio(const struct series *series, const struct series_size *size) {
-    return series->is_weak ? 1 : (double)series->sizes.items[0].ranks / size->ranks;
+static inline double ideal_ratio(const struct study *study, const struct study_size *size) {
+    return study->is_weak ? 1 : (double)study->sizes.items[0].ranks / size->ranks;
 }
 
 /* Of the whole run, at the most ranks. */
-static inline double series_loss(const struct series *series) {
-    const struct series_size *largest = series_largest(series);
-    return largest->length - series->sizes.items[0].length * ideal_ratio(series, largest);
+static inline double study_loss(const struct study *study) {
+    const struct study_size *largest = study_largest(study);
+    return largest->length - study->sizes.items[0].length * ideal_ratio(study, largest);
 }
 
-double trend_at(const struct trend *trend, const struct series_size *size);
+double trend_at(const struct trend *trend, const struct study_size *size);
 /* Of its last time to its first. */
 double trend_ratio(const struct trend *trend);
 
 /* Whether a time is far enough above its ideal to be no noise. */
-bool is_notable_loss(const struct series *series, double loss, double time);
+bool is_notable_loss(const struct study *study, double loss, double time);
 
 #endif

@@ -1,8 +1,8 @@
-/* The walk from a wait to its cause, in terms of a series' vertices. Private to the series. */
-#ifndef TVIEW_ANALYSIS_SCALING_SERIES_WALK_H
-#define TVIEW_ANALYSIS_SCALING_SERIES_WALK_H
+/* The walk from a wait to its cause, in terms of a study's vertices. Private to the study. */
+#ifndef TVIEW_ANALYSIS_SCALING_STUDY_WALK_H
+#define TVIEW_ANALYSIS_SCALING_STUDY_WALK_H
 
-#include "analysis/scaling/series_survey.h"
+#include "analysis/scaling/study_run.h"
 #include "analysis/waits/sync_interval.h"
 
 struct walk_end {
@@ -12,7 +12,7 @@ struct walk_end {
 
 /* Zero but for the first two. */
 struct cause_walker {
-    struct run_survey *survey;
+    struct run_figures *figures;
     struct query *query;
     uint64_t steps; /* Taken so far. */
     struct map steps_by_wait;

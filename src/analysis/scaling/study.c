@@ -1,8 +1,8 @@
-#include "analysis/scaling/series.h"
+#include "analysis/scaling/study.h"
 
 #include "analysis/efficiency/pop_metrics.h"
 #include "analysis/gpu/gpu_units.h"
-#include "analysis/scaling/series_survey.h"
+#include "analysis/scaling/study_run.h"
 #include "analysis/waits/diagnosis.h"
 #include "base/text/units.h"
 
@@ -16,17 +16,17 @@ static const double notable_share_of_time = 0.05;
 const char *const factor_names[FACTORS] = {"global efficiency", "parallel", "load balance",
                                            "communication", "computation scaling"};
 
-struct series *series_new(const uint32_t *ranks, size_t run_count, bool is_weak) {
-    struct series *series = memory_new(1, sizeof *series);
-    series->is_weak = is_weak;
-    series->lexicon = lexicon_new(NULL, NULL);
-    series->run_count = run_count;
+struct study *study_new(const uint32_t *ranks, size_t run_count, bool is_weak) {
+    struct study *study = memory_new(1, sizeof *study);
+    study->is_weak = is_weak;
+    study->lexicon = lexicon_new(NULL, NULL);
+    study->run_count = run_count;
     for (size_t run = 0; run < run_count; run++) {
         if (run == 0 || ranks[run] != ranks[run - 1])
-            array_push(&series->sizes, (struct series_size){.ranks = ranks[run], .first_run = run});
-        array_last(&series->sizes)->run_count++;
+            array_push(&study->sizes, (struct study_size){.ranks = ranks[run], .first_run = run});
+        array_last(&study->sizes)->run_count++;
     }
-    return series;
+    return study;
 }
 
 static void vertex_free(struct vertex *vertex) {
@@ -44,22 +44,22 @@ static void vertex_free(struct vertex *vertex) {
     free(vertex);
 }
 
-void series_free(struct series *series) {
-    array_each(vertex, &series->vertices)
+void study_free(struct study *study) {
+    array_each(vertex, &study->vertices)
         vertex_free(*vertex);
-    array_each(name, &series->run_names)
+    array_each(name, &study->run_names)
         free(*name);
-    array_free(&series->vertices);
-    array_free(&series->rows);
-    array_free(&series->run_names);
-    array_free(&series->sizes);
-    array_free(&series->warnings);
-    map_free(&series->vertex_by_hash);
-    lexicon_free(series->lexicon);
-    free(series);
+    array_free(&study->vertices);
+    array_free(&study->rows);
+    array_free(&study->run_names);
+    array_free(&study->sizes);
+    array_free(&study->warnings);
+    map_free(&study->vertex_by_hash);
+    lexicon_free(study->lexicon);
+    free(study);
 }
 
-double trend_at(const struct trend *trend, const struct series_size *size) {
+double trend_at(const struct trend *trend, const struct study_size *size) {
     double sum = 0;
     for (size_t i = 0; i < size->run_count; i++)
         sum += trend->by_run[size->first_run + i];
@@ -70,8 +70,8 @@ double trend_ratio(const struct trend *trend) {
     return trend->first > 0 ? trend->last / trend->first : NAN;
 }
 
-bool is_notable_loss(const struct series *series, double loss, double time) {
-    return loss >= notable_share_of_run * series_largest(series)->length &&
+bool is_notable_loss(const struct study *study, double loss, double time) {
+    return loss >= notable_share_of_run * study_largest(study)->length &&
            loss >= notable_share_of_time * time;
 }
 
@@ -81,14 +81,14 @@ static double rounded(double value, double per_unit) {
 }
 
 /* Least squares, with each run as a point. */
-static struct fit fit_line(const struct series *series, const double *times) {
+static struct fit fit_line(const struct study *study, const double *times) {
     const struct fit none = {NAN, NAN, NAN};
-    double count = (double)series->run_count;
+    double count = (double)study->run_count;
     double mean_x = 0;
     double mean_y = 0;
-    array_each(size, &series->sizes) {
+    array_each(size, &study->sizes) {
         for (size_t run = size->first_run; run < size->first_run + size->run_count; run++) {
-            if (times[run] <= 0 || !series_has_fit(series))
+            if (times[run] <= 0 || !study_has_fit(study))
                 return none;
             mean_x += log2(size->ranks) / count;
             mean_y += log2(times[run]) / count;
@@ -97,7 +97,7 @@ static struct fit fit_line(const struct series *series, const double *times) {
     double xx = 0;
     double xy = 0;
     double yy = 0;
-    array_each(size, &series->sizes) {
+    array_each(size, &study->sizes) {
         for (size_t run = size->first_run; run < size->first_run + size->run_count; run++) {
             double x = log2(size->ranks) - mean_x;
             double y = log2(times[run]) - mean_y;
@@ -112,12 +112,12 @@ static struct fit fit_line(const struct series *series, const double *times) {
                         .error = exp2(sqrt(residual / count)) - 1};
 }
 
-static void finish_trend(const struct series *series, struct trend *trend) {
-    const struct series_size *largest = series_largest(series);
-    trend->fit = fit_line(series, trend->by_run);
-    trend->first = trend_at(trend, &series->sizes.items[0]);
+static void finish_trend(const struct study *study, struct trend *trend) {
+    const struct study_size *largest = study_largest(study);
+    trend->fit = fit_line(study, trend->by_run);
+    trend->first = trend_at(trend, &study->sizes.items[0]);
     trend->last = trend_at(trend, largest);
-    trend->loss = rounded(trend->last - trend->first * ideal_ratio(series, largest), 1e12);
+    trend->loss = rounded(trend->last - trend->first * ideal_ratio(study, largest), 1e12);
 }
 
 static int compare_worst_first(const void *left, const void *right) {
@@ -129,24 +129,24 @@ static int compare_worst_first(const void *left, const void *right) {
     return strcmp(a->key, b->key);
 }
 
-static void finish_figures(struct series *series) {
-    array_each(vertex, &series->vertices) {
+static void finish_figures(struct study *study) {
+    array_each(vertex, &study->vertices) {
         for (size_t measure = 0; measure < MEASURES; measure++)
-            finish_trend(series, &(*vertex)->trends[measure]);
-        array_push(&series->rows, *vertex);
+            finish_trend(study, &(*vertex)->trends[measure]);
+        array_push(&study->rows, *vertex);
     }
-    array_sort(&series->rows, compare_worst_first);
-    array_each(size, &series->sizes) {
-        double ideal = series->sizes.items[0].useful * ideal_ratio(series, size);
+    array_sort(&study->rows, compare_worst_first);
+    array_each(size, &study->sizes) {
+        double ideal = study->sizes.items[0].useful * ideal_ratio(study, size);
         size->factors[FACTOR_COMPUTATION] = size->useful > 0 ? ideal / size->useful : NAN;
         size->factors[FACTOR_GLOBAL] =
             size->factors[FACTOR_COMPUTATION] * size->factors[FACTOR_PARALLEL];
     }
 }
 
-static struct range add_factors(struct series *series, size_t run,
+static struct range add_factors(struct study *study, size_t run,
                                 const struct report_request *request) {
-    struct series_size *size = series->sizes.items;
+    struct study_size *size = study->sizes.items;
     while (run >= size->first_run + size->run_count)
         size++;
     struct efficiency pop = efficiency_of(request, NULL);
@@ -183,26 +183,27 @@ static void warn_of_crowding(const struct definitions *definitions, const char *
     free(ranks);
 }
 
-bool series_add_run(struct series *series, const struct report_request *request, const char *name,
-                    struct error *error) {
-    size_t run = series->run_names.count;
-    bool is_last = run + 1 == series->run_count;
-    array_push(&series->run_names, string_copy(name));
-    lexicon_learn(series->lexicon, request->trace->definitions);
-    warn_of_crowding(request->trace->definitions, name, &series->warnings);
-    struct run_survey survey = {
-        .series = series, .request = request, .window = add_factors(series, run, request)};
-    run_survey_fill(&survey, run, is_last && diagnosis_prepare(diagnosis_of(request->trace), NULL));
-    bool success = (survey.times.count > 0 ||
+bool study_add_run(struct study *study, const struct report_request *request, const char *name,
+                   struct error *error) {
+    size_t run = study->run_names.count;
+    bool is_last = run + 1 == study->run_count;
+    array_push(&study->run_names, string_copy(name));
+    lexicon_learn(study->lexicon, request->trace->definitions);
+    warn_of_crowding(request->trace->definitions, name, &study->warnings);
+    struct run_figures figures = {
+        .study = study, .request = request, .window = add_factors(study, run, request)};
+    run_figures_fill(&figures, run,
+                     is_last && diagnosis_prepare(diagnosis_of(request->trace), NULL));
+    bool success = (figures.times.count > 0 ||
                     fail(error,
                          "%s: no time passes in this selection, so it cannot be set beside "
                          "the other runs",
                          name)) &&
-                   (run == 0 || check_same_program(series, run, error));
+                   (run == 0 || check_same_program(study, run, error));
     if (success && is_last) {
-        finish_figures(series);
-        find_scaling_causes(&survey);
+        finish_figures(study);
+        find_scaling_causes(&figures);
     }
-    run_survey_free(&survey);
+    run_figures_free(&figures);
     return success;
 }

@@ -1,8 +1,8 @@
-/* One open run's time by vertex and rank. Private to the series. */
-#ifndef TVIEW_ANALYSIS_SCALING_SERIES_SURVEY_H
-#define TVIEW_ANALYSIS_SCALING_SERIES_SURVEY_H
+/* One open run's time by vertex and rank. Private to the study. */
+#ifndef TVIEW_ANALYSIS_SCALING_STUDY_RUN_H
+#define TVIEW_ANALYSIS_SCALING_STUDY_RUN_H
 
-#include "analysis/scaling/series.h"
+#include "analysis/scaling/study.h"
 #include "analysis/waits/diagnosis.h"
 #include "index/query/sites.h"
 
@@ -19,23 +19,23 @@ struct vertex_times {
     struct code_stretch example; /* which this stretch has. */
 };
 
-struct run_survey {
-    struct series *series;
+struct run_figures {
+    struct study *study;
     const struct report_request *request;
     struct range window;
     uint32_t program_path;            /* The call around the whole run, or NONE. */
     uint32_t ranks;                   /* That are selected. */
-    ARRAY(struct vertex_times) times; /* These go by the series' vertices. */
+    ARRAY(struct vertex_times) times; /* These go by the study's vertices. */
     uint32_t *
         *wait_vertices; /* By lane and wait; NONE outside the selection. NULL without waits. */
     struct map vertex_by_stretch;
     pthread_mutex_t lock;
 };
 
-/* Fills a survey that has its first three fields, and the vertices' figures for that run. With
+/* Fills in figures that have their first three fields, and the vertices' figures for that run. With
  * `has_waits`, the trace's diagnosis must be prepared. */
-void run_survey_fill(struct run_survey *survey, size_t run, bool has_waits);
-void run_survey_free(struct run_survey *survey);
+void run_figures_fill(struct run_figures *figures, size_t run, bool has_waits);
+void run_figures_free(struct run_figures *figures);
 
 /* Only such a lane's time is told apart by call site. */
 static inline bool is_main_thread(const struct index *index, uint32_t lane) {
@@ -43,12 +43,12 @@ static inline bool is_main_thread(const struct index *index, uint32_t lane) {
 }
 
 /* Finds or adds it, and returns its number. */
-uint32_t run_survey_vertex(struct run_survey *survey, const struct code_stretch *stretch);
+uint32_t run_figures_vertex(struct run_figures *figures, const struct code_stretch *stretch);
 
-/* Gives each of the series' rows its verdict, by the waits of the last run. */
-void find_scaling_causes(struct run_survey *survey);
+/* Gives each of the study's rows its verdict, by the waits of the last run. */
+void find_scaling_causes(struct run_figures *figures);
 
 /* Fails if two runs that follow each other are plainly not of one program. */
-bool check_same_program(const struct series *series, size_t later_run, struct error *error);
+bool check_same_program(const struct study *study, size_t later_run, struct error *error);
 
 #endif

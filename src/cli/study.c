@@ -1,4 +1,4 @@
-#include "cli/series.h"
+#include "cli/study.h"
 
 #include "analysis/scaling/scaling.h"
 #include "analysis/waits/reports/wait_rows.h"
@@ -30,14 +30,14 @@ static bool suits_picture(const struct command *command) {
            text_is_listed(command->name, "top title ascii theme colors");
 }
 
-bool series_check_options(struct options *options, struct error *error) {
-    if (options->report != &scaling_report && !options->draws_series)
+bool study_check_options(struct options *options, struct error *error) {
+    if (options->report != &scaling_report && !options->draws_study)
         return fail(error, "--weak is for `tview report scaling` and --view scaling");
-    if (options->draws_series && options->use != FOR_PICTURE)
+    if (options->draws_study && options->use != FOR_PICTURE)
         return fail(error, "--view scaling is a picture of several runs, as in: tview --export png "
                            "--view scaling RUN...");
     array_each(option, &options->view_options)
-        if (options->draws_series && !suits_picture(option->command))
+        if (options->draws_study && !suits_picture(option->command))
             return fail(error,
                         "--view scaling takes --time, --ranks, the filters and --top, but "
                         "not --%s",
@@ -71,8 +71,8 @@ static bool count_ranks(struct planned_run *run, const char *output, struct erro
 }
 
 /* The definitions alone say which run is the largest, and only that one needs its waits. */
-static struct series *plan_series(const struct options *options, struct planned_run *runs,
-                                  struct error *error) {
+static struct study *plan_study(const struct options *options, struct planned_run *runs,
+                                struct error *error) {
     size_t count = options->traces.count;
     for (size_t i = 0; i < count; i++) {
         runs[i] = (struct planned_run){.path = options->traces.items[i]};
@@ -90,38 +90,38 @@ static struct series *plan_series(const struct options *options, struct planned_
     uint32_t *ranks = memory_new(count, sizeof *ranks);
     for (size_t i = 0; i < count; i++)
         ranks[i] = runs[i].ranks;
-    struct series *series = series_new(ranks, count, options->weak);
+    struct study *study = study_new(ranks, count, options->weak);
     free(ranks);
-    return series;
+    return study;
 }
 
-static bool add_run(struct job *job, struct series *series, bool unicode) {
+static bool add_run(struct job *job, struct study *study, bool unicode) {
     if (!job_start(job, unicode) || !job_load(job))
         return false;
     struct report_request request = job_request(job);
-    request.series = series;
-    return (series_add_run(series, &request, job->path, &job->error) &&
+    request.study = study;
+    return (study_add_run(study, &request, job->path, &job->error) &&
             trace_check(job->trace, &job->error)) ||
            job_fail(job);
 }
 
-static void print_chart(const struct series *series, FILE *out) {
+static void print_chart(const struct study *study, FILE *out) {
     const struct look look = {.depth = COLOURS_NONE, .ascii = true};
     struct display display = {0};
 
     display_start(&display, terminal_surface(CHART_COLUMNS, CHART_ROWS, look));
-    draw_scaling_times(&display, series, 0);
+    draw_scaling_times(&display, study, 0);
     display_write_text(&display, look, false, out);
     display_free(&display);
 }
 
-static void print_report(const struct job *job, const struct series *series, FILE *out) {
+static void print_report(const struct job *job, const struct study *study, FILE *out) {
     struct report_request request = job_request(job);
-    request.series = series;
+    request.study = study;
     bool wants_factors = request.group_by == GROUP_BY_METRIC;
     if (job->options->table_format == FORMAT_TEXT && !wants_factors) {
         print_scaling_text(&request, out);
-        print_chart(series, out);
+        print_chart(study, out);
         return;
     }
     report_print(&scaling_report, &request, job->options->table_format, out);
@@ -129,43 +129,43 @@ static void print_report(const struct job *job, const struct series *series, FIL
         return;
     buffer notes = {0};
     note_wait_gaps(&request, &notes);
-    say_lack_of_fit(series, &notes);
+    say_lack_of_fit(study, &notes);
     complain(buffer_text(&notes));
     array_free(&notes);
 }
 
-static void write_result(struct job *job, const struct series *series) {
-    complain(buffer_text(&series->warnings));
+static void write_result(struct job *job, const struct study *study) {
+    complain(buffer_text(&study->warnings));
     char *name = string_format("%s-scaling", job->trace->definitions->name);
     char *path = destination_path(job->options, name);
     const struct options *options = job->options;
     struct output output;
     if (job_check_output(job, path) && job_open_output(job, &output, path)) {
-        if (!options->draws_series)
-            print_report(job, series, output.stream);
+        if (!options->draws_study)
+            print_report(job, study, output.stream);
         bool written =
-            !options->draws_series || app_export_series(job->app, series, options->export_format,
-                                                        options->size, output.stream, &job->error);
+            !options->draws_study || app_export_study(job->app, study, options->export_format,
+                                                      options->size, output.stream, &job->error);
         job_finish_output(job, &output, path, written);
     }
     free(path);
     free(name);
 }
 
-enum status run_series(const struct options *options, bool unicode) {
+enum status run_study(const struct options *options, bool unicode) {
     struct error error;
     struct planned_run *runs = memory_new(options->traces.count, sizeof *runs);
-    struct series *series = plan_series(options, runs, &error);
-    enum status status = series ? STATUS_DONE : STATUS_FAILED;
-    bool goes_on = series != NULL;
-    complain(series ? "" : error.message);
+    struct study *study = plan_study(options, runs, &error);
+    enum status status = study ? STATUS_DONE : STATUS_FAILED;
+    bool goes_on = study != NULL;
+    complain(study ? "" : error.message);
     for (size_t i = 0; goes_on && i < options->traces.count; i++) {
         struct job job = {0};
         bool is_last = i + 1 == options->traces.count;
         goes_on = job_open_archive(&job, options, runs[i].path, runs[i].archive) &&
-                  add_run(&job, series, unicode);
+                  add_run(&job, study, unicode);
         if (goes_on && is_last)
-            write_result(&job, series);
+            write_result(&job, study);
         status = job.status == STATUS_DONE ? status : job.status;
         if (job.app)
             app_free(job.app);
@@ -178,8 +178,8 @@ enum status run_series(const struct options *options, bool unicode) {
             malloc_trim(0); /* Or the next run's memory would come on top of it. */
         }
     }
-    if (series)
-        series_free(series);
+    if (study)
+        study_free(study);
     for (size_t i = 0; i < options->traces.count; i++)
         free(runs[i].archive);
     free(runs);

@@ -1,5 +1,5 @@
-/* Judges what each loss is owed to. Declared in series_survey.h. */
-#include "analysis/scaling/series_walk.h"
+/* Judges what each loss is owed to. Declared in study_run.h. */
+#include "analysis/scaling/study_walk.h"
 
 #include "analysis/waits/diagnosis.h"
 #include "index/mpi/mpi_phases.h"
@@ -43,22 +43,22 @@ struct suspect {
     double credit; /* How much of the loss it can account for. */
 };
 
-static double loss_of_path(const struct series *series, const struct vertex *vertex,
+static double loss_of_path(const struct study *study, const struct vertex *vertex,
                            enum measure measure) {
     size_t length = (size_t)(strrchr(vertex->key, '\n') - vertex->key) + 1;
     double loss = 0;
-    array_each(row, &series->rows)
+    array_each(row, &study->rows)
         if (strncmp((*row)->key, vertex->key, length) == 0)
             loss += (*row)->trends[measure].loss;
     return loss;
 }
 
 /* With more ranks come other MPI calls, and old work may then lie in a new gap. */
-static bool loses(const struct series *series, const struct vertex *vertex, enum measure measure) {
+static bool loses(const struct study *study, const struct vertex *vertex, enum measure measure) {
     const struct trend *trend = &vertex->trends[measure];
-    return is_notable_loss(series, trend->loss, trend->last) &&
+    return is_notable_loss(study, trend->loss, trend->last) &&
            (trend->first > 0 || !vertex->is_gap ||
-            is_notable_loss(series, loss_of_path(series, vertex, measure), trend->last));
+            is_notable_loss(study, loss_of_path(study, vertex, measure), trend->last));
 }
 
 /* Irregular, or a periodic program would be sampled at one phase. */
@@ -77,31 +77,31 @@ static void offer_wait(struct sampling *sampling, struct wait_ref wait, ticks le
 }
 
 /* By vertex; NULL for one that loses nothing or never waits. */
-static struct sampling **sample_waits(const struct run_survey *survey) {
-    const struct series *series = survey->series;
-    struct sampling **samplings = memory_new(series->vertices.count, sizeof(struct sampling *));
-    for (size_t i = 0; i < survey->times.count; i++) {
-        if (survey->times.items[i].waited == 0 ||
-            !loses(series, series->vertices.items[i], MEAN_RANK))
+static struct sampling **sample_waits(const struct run_figures *figures) {
+    const struct study *study = figures->study;
+    struct sampling **samplings = memory_new(study->vertices.count, sizeof(struct sampling *));
+    for (size_t i = 0; i < figures->times.count; i++) {
+        if (figures->times.items[i].waited == 0 ||
+            !loses(study, study->vertices.items[i], MEAN_RANK))
             continue;
         samplings[i] = memory_new(1, sizeof *samplings[i]);
-        samplings[i]->spacing = (double)survey->times.items[i].waited / SAMPLES;
+        samplings[i]->spacing = (double)figures->times.items[i].waited / SAMPLES;
         samplings[i]->next = sample_point(samplings[i]);
     }
-    const struct wait_log *log = diagnosis_of(survey->request->trace)->log;
-    for (uint32_t lane = 0; survey->wait_vertices && lane < log->lane_count; lane++) {
-        const uint32_t *vertices = survey->wait_vertices[lane];
+    const struct wait_log *log = diagnosis_of(figures->request->trace)->log;
+    for (uint32_t lane = 0; figures->wait_vertices && lane < log->lane_count; lane++) {
+        const uint32_t *vertices = figures->wait_vertices[lane];
         for (size_t i = 0; vertices && i < log->lanes[lane].waits.count; i++)
             if (vertices[i] != NONE && samplings[vertices[i]])
                 offer_wait(samplings[vertices[i]], (struct wait_ref){lane, i},
-                           range_overlap(log->lanes[lane].waits.items[i].span, survey->window));
+                           range_overlap(log->lanes[lane].waits.items[i].span, figures->window));
     }
     return samplings;
 }
 
 static walk_list walk_samples(struct cause_walker *walker, const struct sampling *sampling) {
     uint64_t most_steps = walker->steps + FREE_STEPS +
-                          trace_event_count(walker->survey->request->trace) / EVENTS_PER_STEP;
+                          trace_event_count(walker->figures->request->trace) / EVENTS_PER_STEP;
     walk_list walks = {0};
     for (size_t i = 0; i < SAMPLES && (i < FEWEST_SAMPLES || walker->steps < most_steps); i++) {
         size_t sample = (SAMPLES / 2 + i * SAMPLE_STRIDE) % SAMPLES;
@@ -110,26 +110,26 @@ static walk_list walk_samples(struct cause_walker *walker, const struct sampling
         struct walk walk = {0};
         walk.end = walk_to_cause(walker, sampling->waits[sample], &walk.chain);
         walk.ends_unselected =
-            !rank_set_holds(&walker->survey->request->selection->ranks, walk.end.rank);
+            !rank_set_holds(&walker->figures->request->selection->ranks, walk.end.rank);
         array_push(&walks, walk);
     }
     return walks;
 }
 
 /* MPI_Finalize has no wait pattern, but all the time in it until the last rank comes is waiting. */
-static walk_list walk_from_finalize(const struct run_survey *survey, struct vertex *finalize) {
-    const struct trace *trace = survey->request->trace;
+static walk_list walk_from_finalize(const struct run_figures *figures, struct vertex *finalize) {
+    const struct trace *trace = figures->request->trace;
     struct mpi_phase last = find_mpi_phase(trace->index, LAST_ENTRY_INTO_FINALIZE);
     walk_list walks = {0};
-    if (last.lane == NONE || last.time < survey->window.end)
+    if (last.lane == NONE || last.time < figures->window.end)
         return walks;
     struct walk walk = {.end = {NONE, rank_of(trace->definitions, last.lane)}};
-    finalize->waited = finalize->trends[MEAN_RANK].by_run[survey->series->run_count - 1];
+    finalize->waited = finalize->trends[MEAN_RANK].by_run[figures->study->run_count - 1];
     double most = finalize->waited / 2;
-    array_each(row, &survey->series->vertices) {
-        size_t number = (size_t)(row - survey->series->vertices.items);
-        array_each(own, &survey->times.items[number].ranks) {
-            double excess = request_seconds(survey->request, own->time) - (*row)->median;
+    array_each(row, &figures->study->vertices) {
+        size_t number = (size_t)(row - figures->study->vertices.items);
+        array_each(own, &figures->times.items[number].ranks) {
+            double excess = request_seconds(figures->request, own->time) - (*row)->median;
             if (own->rank == walk.end.rank && excess - (*row)->waited > most) {
                 most = excess - (*row)->waited;
                 walk.end.vertex = (uint32_t)number;
@@ -144,7 +144,7 @@ static walk_list walk_from_finalize(const struct run_survey *survey, struct vert
 
 /* A wait that was as long with few ranks is no loss, however long it is. So a suspect gets credit
  * only as far as its own slowest rank falls behind the ideal. */
-static struct suspect prime_suspect(const struct series *series, const struct vertex *vertex,
+static struct suspect prime_suspect(const struct study *study, const struct vertex *vertex,
                                     const walk_list *walks) {
     struct suspect best = {0};
     array_each(walk, walks) {
@@ -157,7 +157,7 @@ static struct suspect prime_suspect(const struct series *series, const struct ve
             own.rank_votes += agrees && other->end.rank == walk->end.rank;
         }
         double cost = vertex->waited * (double)own.votes / (double)walks->count;
-        double growth = series->vertices.items[walk->end.vertex]->trends[SLOWEST_RANK].loss;
+        double growth = study->vertices.items[walk->end.vertex]->trends[SLOWEST_RANK].loss;
         if (walk->ends_unselected)
             growth = INFINITY;
         own.credit = fmin(cost, growth);
@@ -188,11 +188,11 @@ static void blame_itself(struct vertex *vertex, double loss) {
     vertex->cause_rank = stands_out && !is_waiting ? vertex->slowest_rank : NONE;
 }
 
-static void blame_suspect(const struct series *series, struct vertex *vertex,
-                          struct suspect suspect, size_t walk_count) {
+static void blame_suspect(const struct study *study, struct vertex *vertex, struct suspect suspect,
+                          size_t walk_count) {
     const struct walk *walk = suspect.walk;
     vertex->verdict = suspect.credit > 0 ? VERDICT_WAITS : VERDICT_TURNS;
-    vertex->cause = series->vertices.items[walk->end.vertex];
+    vertex->cause = study->vertices.items[walk->end.vertex];
     vertex->cause_is_unselected = walk->ends_unselected;
     vertex->cause_share = (double)suspect.votes / (double)walk_count;
     /* The first rank of a pipeline is no more to blame than the others. */
@@ -203,37 +203,38 @@ static void blame_suspect(const struct series *series, struct vertex *vertex,
         array_push(&vertex->chain, *link);
 }
 
-static void judge_loss(const struct series *series, struct vertex *vertex, const walk_list *walks) {
+static void judge_loss(const struct study *study, struct vertex *vertex, const walk_list *walks) {
     const struct trend *mean = &vertex->trends[MEAN_RANK];
-    struct suspect suspect = prime_suspect(series, vertex, walks);
-    double own_credit = fmin(mean->loss, mean->by_run[series->run_count - 1] - vertex->waited);
-    bool run_loses = is_notable_loss(series, series_loss(series), series_largest(series)->length);
+    struct suspect suspect = prime_suspect(study, vertex, walks);
+    double own_credit = fmin(mean->loss, mean->by_run[study->run_count - 1] - vertex->waited);
+    bool run_loses = is_notable_loss(study, study_loss(study), study_largest(study)->length);
     if (vertex->waited == 0 ||
         (own_credit > suspect.credit && own_credit >= least_own_part * mean->loss))
         blame_itself(vertex, mean->loss);
     else if (suspect.walk && (suspect.credit > 0 || run_loses))
-        blame_suspect(series, vertex, suspect, walks->count);
+        blame_suspect(study, vertex, suspect, walks->count);
     else if (run_loses)
         vertex->verdict = VERDICT_UNEXPLAINED;
 }
 
 /* A serial section, which the mean hides. */
-static bool holds_up_one_rank(const struct series *series, const struct vertex *vertex) {
-    return loses(series, vertex, SLOWEST_RANK) && vertex->abnormal_ranks.count > 0 &&
+static bool holds_up_one_rank(const struct study *study, const struct vertex *vertex) {
+    return loses(study, vertex, SLOWEST_RANK) && vertex->abnormal_ranks.count > 0 &&
            vertex->waited <= vertex->trends[MEAN_RANK].last * least_own_part &&
            vertex->blocking != BLOCKS_IN_FINALIZE;
 }
 
-void find_scaling_causes(struct run_survey *survey) {
-    struct series *series = survey->series;
-    size_t count = series->vertices.count; /* The walks may add some that have no time. */
-    const struct wait_log *log = diagnosis_of(survey->request->trace)->log;
-    struct sampling **samplings = sample_waits(survey);
-    struct cause_walker walker = {survey, query_open(survey->request->trace->index, NULL), 0, {0}};
+void find_scaling_causes(struct run_figures *figures) {
+    struct study *study = figures->study;
+    size_t count = study->vertices.count; /* The walks may add some that have no time. */
+    const struct wait_log *log = diagnosis_of(figures->request->trace)->log;
+    struct sampling **samplings = sample_waits(figures);
+    struct cause_walker walker = {
+        figures, query_open(figures->request->trace->index, NULL), 0, {0}};
     for (size_t i = 0; i < count; i++) {
-        struct vertex *vertex = series->vertices.items[i];
-        if (!loses(series, vertex, MEAN_RANK)) {
-            if (holds_up_one_rank(series, vertex))
+        struct vertex *vertex = study->vertices.items[i];
+        if (!loses(study, vertex, MEAN_RANK)) {
+            if (holds_up_one_rank(study, vertex))
                 blame_itself(vertex, vertex->trends[SLOWEST_RANK].loss);
             continue;
         }
@@ -241,11 +242,11 @@ void find_scaling_causes(struct run_survey *survey) {
         if (samplings[i])
             walks = walk_samples(&walker, samplings[i]);
         else if (vertex->blocking == BLOCKS_IN_FINALIZE)
-            walks = walk_from_finalize(survey, vertex);
+            walks = walk_from_finalize(figures, vertex);
         if (vertex->is_mpi && vertex->waited == 0 && log && lacks_receives(log))
             vertex->verdict = VERDICT_UNSEEN;
         else
-            judge_loss(series, vertex, &walks);
+            judge_loss(study, vertex, &walks);
         array_each(walk, &walks)
             array_free(&walk->chain);
         array_free(&walks);

@@ -1,5 +1,5 @@
-/* Tells runs of different programs apart. Declared in series_survey.h. */
-#include "analysis/scaling/series_survey.h"
+/* Tells runs of different programs apart. Declared in study_run.h. */
+#include "analysis/scaling/study_run.h"
 
 #include <string.h>
 
@@ -36,11 +36,11 @@ static bool mostly_agree(struct map *names) {
     return fewer > 0 ? counts[IN_BOTH] >= least_shared_names * fewer : are_few;
 }
 
-static bool share_names(const struct series *series, size_t later_run) {
+static bool share_names(const struct study *study, size_t later_run) {
     struct map own = {0};
     struct map of_mpi = {0};
     unsigned communicate = 0;
-    array_each(each, &series->vertices) {
+    array_each(each, &study->vertices) {
         const struct vertex *vertex = *each;
         unsigned runs = runs_with(vertex, later_run);
         note_name(&own, vertex->file, runs);
@@ -59,10 +59,10 @@ static bool share_names(const struct series *series, size_t later_run) {
     return share_own && (share_mpi || communicate != IN_BOTH);
 }
 
-static bool spends_time_in_both(const struct series *series, size_t later_run, size_t run) {
+static bool spends_time_in_both(const struct study *study, size_t later_run, size_t run) {
     double all = 0;
     double shared = 0;
-    array_each(vertex, &series->vertices) {
+    array_each(vertex, &study->vertices) {
         double time = (*vertex)->trends[MEAN_RANK].by_run[run];
         all += time;
         shared += runs_with(*vertex, later_run) == IN_BOTH ? time : 0;
@@ -70,16 +70,16 @@ static bool spends_time_in_both(const struct series *series, size_t later_run, s
     return shared >= least_shared_time * all;
 }
 
-bool check_same_program(const struct series *series, size_t later_run, struct error *error) {
-    const char *earlier = series->run_names.items[later_run - 1];
-    const char *later = series->run_names.items[later_run];
-    if (!share_names(series, later_run))
+bool check_same_program(const struct study *study, size_t later_run, struct error *error) {
+    const char *earlier = study->run_names.items[later_run - 1];
+    const char *later = study->run_names.items[later_run];
+    if (!share_names(study, later_run))
         return fail(error,
                     "%s and %s seem to be runs of different programs: they have few functions, "
                     "MPI calls or source files in common",
                     earlier, later);
-    return spends_time_in_both(series, later_run, later_run - 1) ||
-           spends_time_in_both(series, later_run, later_run) ||
+    return spends_time_in_both(study, later_run, later_run - 1) ||
+           spends_time_in_both(study, later_run, later_run) ||
            fail(error,
                 "%s and %s seem to be runs of different programs, or of different versions or "
                 "tracers: they spend their time in different calls and lines",
