@@ -87,7 +87,7 @@ static uint32_t colour_on(struct look look, struct paint paint) {
     return from_basic(look, is_dark ? BASIC_BRIGHT_WHITE : BASIC_BLACK);
 }
 
-/* For a cell with nothing in front of its background. */
+/* Chooses the character for a cell that has only its two background halves. */
 static void show_halves(const struct draft_cell *draft, struct look look, struct glyph_cell *cell) {
     bool is_hit = draft->halves[0].role == ROLE_HIT;
     uint32_t upper = colour_of(look, draft->halves[0]);
@@ -129,7 +129,7 @@ static void show_split(const struct draft_cell *draft, struct look look, struct 
     }
 }
 
-/* For edges and seams. */
+/* The colour of edges and seams. */
 static uint32_t hairline_colour(struct look look) {
     return look.depth == COLOURS_NONE
                ? 0

@@ -39,7 +39,7 @@ void grid_draw(struct grid *grid, const struct display *display, struct look loo
 void grid_free(struct grid *grid);
 void grid_clear(struct grid *grid, int columns, int rows);
 void grid_copy(struct grid *to, const struct grid *from);
-/* Replaces it with ASCII text. */
+/* Replaces the grid's last line with ASCII text. */
 void grid_write_last_line(struct grid *grid, const char *text);
 
 #endif

@@ -8,8 +8,8 @@
 
 enum { OPAQUE = 255, HATCH_PERIOD = 7 };
 
-/* The characters and lines that a picture must hold to get each face. The two largest are for
- * prints, where a picture should hold as much as at 1600x900. */
+/* A face is used if the picture holds this many characters and lines in it. The two largest are for
+ * print, where a picture should hold as much as at 1600x900. */
 static const struct {
     int columns;
     int lines;

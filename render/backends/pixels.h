@@ -13,7 +13,7 @@ struct image {
     uint8_t *pixels; /* Red, green, blue; row after row. The caller frees them. */
 };
 
-/* Text grows with the picture. */
+/* The surface of a picture. A larger one gets a larger font. */
 struct surface picture_surface(int width, int height);
 
 struct image image_draw(const struct display *display, struct theme theme);

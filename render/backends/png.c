@@ -8,7 +8,7 @@
 #include <string.h>
 #include <zlib.h>
 
-/* Of the protocol's 4096 characters a piece. */
+/* The bytes that fill the protocol's 4096 characters of base64 for each piece. */
 enum { KITTY_PIECE = 3072 };
 
 static void on_png_error(png_structp png, png_const_charp message) {

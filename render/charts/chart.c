@@ -133,7 +133,7 @@ static void draw_row_line(const struct chart_scene *scene, int y) {
     }
 }
 
-/* Returns how many lines they take, of at most so many. With a pen, it writes them too. */
+/* Returns how many lines the notes take, up to `most`. With a pen, it writes them too. */
 static int write_notes(const struct chart_scene *scene, int most, struct pen *pen) {
     int lines = 0;
     for (const char *rest = buffer_text(&scene->chart->notes); *rest && lines < most; lines++) {

@@ -33,14 +33,14 @@ struct chart_type {
     chart_draw_function *prepare; /* Works out what `draw` needs beyond the table. */
     chart_lines_function *lines;  /* NULL if it can fill any height. */
     chart_step_function *step;    /* NULL if the rows are drawn in their order. */
-    enum group_by group_by;       /* Of the rows that it draws. */
+    enum group_by group_by;       /* The split of the rows that it draws. */
     bool draws_any_group_by;      /* Else its table is shown for another. */
     bool draws_any_order;         /* Else its table is shown if an order is chosen. */
-    bool fills_table;    /* `prepare` does, since it needs more rows than the table keeps. */
-    bool explains_row;   /* So it needs no line for the selected one. */
-    bool keeps_timeline; /* Also in a picture, since it draws on that too. */
-    bool notes_lead;     /* Its notes are what the rows come to, so they stand above them. */
-    bool follows_axis;   /* It lines up with the timeline. */
+    bool fills_table;             /* `prepare` fills the table, since it needs all the rows. */
+    bool explains_row;            /* It describes the selected row itself. */
+    bool keeps_timeline;          /* A picture shows the timeline too, since it draws on that. */
+    bool notes_lead;              /* Its notes sum up the rows, so they stand above them. */
+    bool follows_axis;            /* It lines up with the timeline. */
 };
 
 extern const struct chart_type chart_types[];
@@ -50,7 +50,7 @@ static inline const char *chart_summary(const struct chart_type *type) {
     return type->summary ? type->summary : type->report->summary;
 }
 
-/* `timeline` gives NULL. */
+/* Finds a chart by its name. For `timeline`, the type is NULL. */
 bool chart_type_find(const char *name, const struct chart_type **type, struct error *error);
 
 /* The part that is shown of something that scrolls. */
@@ -62,7 +62,7 @@ struct excerpt {
 };
 
 struct chart {
-    uint64_t key; /* Of all that the table depends on. */
+    uint64_t key; /* A hash of all that the table depends on. */
     struct table table;
     buffer notes;
     uint64_t heat_key;
@@ -70,7 +70,7 @@ struct chart {
     unsigned contents;
     bool knows_contents; /* The traces are loaded, so `contents` is final. */
 
-    /* As last drawn. */
+    /* The rest describes the last frame, for the mouse and for scrolling. */
     struct tabs tabs;
     struct area tab_areas[MOST_TABS];
     struct area area;
@@ -89,7 +89,7 @@ unsigned chart_contents(struct chart *chart, const struct timeline *timeline);
 
 struct chart_scene {
     struct chart *chart;
-    const struct timeline *timeline; /* Arranged. It has the trace, the colours and the axis. */
+    const struct timeline *timeline; /* Already arranged. It has the trace, colours and axis. */
     const struct view *view;
     struct area area;
     bool alone; /* The timeline is not shown. */
@@ -125,7 +125,7 @@ static inline bool chart_needs_axis(const struct chart_view *view) {
 bool chart_update(const struct chart_scene *scene);
 bool chart_draw(const struct chart_scene *scene);
 
-/* The last step of chart_draw, since it says which rows were drawn. */
+/* chart_draw calls this last, since the heading says which rows were drawn. */
 void draw_chart_heading(const struct chart_scene *scene);
 
 /* The height that an updated chart needs, or 0 if it can fill any. */

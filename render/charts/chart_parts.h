@@ -14,7 +14,7 @@ static inline uint32_t scene_measure(const struct chart_scene *scene,
     return chart_measure(&scene->view->chart, schema);
 }
 
-/* Within the table, unless that is empty. */
+/* The selected row, limited to those that the table has. */
 uint32_t scene_row(const struct chart_scene *scene);
 
 struct paint scene_paint(const struct chart_scene *scene, const struct target *target);
@@ -22,7 +22,8 @@ struct paint scene_paint(const struct chart_scene *scene, const struct target *t
 /* The first of `page` rows to show, so that `row` is among them. */
 uint32_t chart_scroll(struct chart *chart, uint32_t row, uint32_t page, size_t count);
 
-/* Whether the grid is for other inputs than these, and there are rows to fill it from. */
+/* Whether the heat grid was made for other inputs than these, and there are rows to refill it
+ * from. */
 bool chart_needs_new_heat(struct chart *chart, uint32_t columns, uint32_t first_row, uint32_t room);
 
 static inline int scene_line(const struct chart_scene *scene) {
@@ -37,7 +38,7 @@ static inline bool scene_is_terminal(const struct chart_scene *scene) {
     return scene->timeline->layout.surface.is_terminal;
 }
 
-/* Of a table's rows: a picture has air between them. */
+/* The height of a table's row. A picture has some space between rows. */
 static inline int scene_row_height(const struct chart_scene *scene) {
     return scene_is_terminal(scene) ? scene_line(scene) : scene_line(scene) * 4 / 3;
 }
@@ -51,7 +52,7 @@ static inline struct pen scene_pen(const struct chart_scene *scene, struct area 
     return (struct pen){scene->display, area.x, area.y, area.x + area.width};
 }
 
-/* Text that ends at `right`. */
+/* Draws text that ends at `right`. */
 void scene_text_before(const struct chart_scene *scene, int right, int y, const char *text,
                        enum role role);
 
@@ -66,12 +67,12 @@ void scene_highlight(const struct chart_scene *scene, struct area area);
 /* For plots under the timeline's axis: the part that a row's span covers, and its mark. */
 struct area scene_column(const struct chart_scene *scene, size_t row, struct area plot);
 void scene_highlight_column(const struct chart_scene *scene, struct area column);
-/* Rounded to what the surface can draw. */
+/* A share of a height, rounded to what the surface can draw. */
 int scene_share_of_height(const struct chart_scene *scene, int height, double share);
 /* Fills a column from `below` up to a share of its height, and returns how high it is filled. */
 int scene_stack(const struct chart_scene *scene, struct area column, int below, double share,
                 struct paint paint);
-/* To the left of a plot. The bottom's text needs a second line. */
+/* Labels a plot's scale, to its left. The bottom is labelled only if the plot has two lines. */
 void scene_label_scale(const struct chart_scene *scene, struct area plot, const char *top,
                        const char *bottom);
 
@@ -87,7 +88,7 @@ bool schema_spread(const struct table_schema *schema, struct spread *spread);
 void draw_table(const struct chart_scene *scene, struct area area);
 void draw_row_bar(const struct chart_scene *scene, size_t row, struct area area, double most);
 double longest_bar(const struct chart_scene *scene); /* 0 if the rows have no bars. */
-/* Empty if the heading of the column before the bars says it all. */
+/* The bars' caption; empty if the heading of the column before them says it all. */
 struct short_text bar_caption(const struct chart_scene *scene, uint32_t column_before);
 
 #endif

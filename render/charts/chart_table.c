@@ -92,7 +92,7 @@ static void widen_texts(struct grid_layout *layout, const int *full_widths, int 
             layout->widths[column]++;
 }
 
-/* In the order in which columns are left out. */
+/* Columns of less worth are left out first. */
 enum worth { WORTH_SPARE, WORTH_FIGURE, WORTH_NAME, WORTH_KEEPING };
 
 static enum worth worth_of(const struct grid_layout *layout, size_t column) {
@@ -107,7 +107,7 @@ static enum worth worth_of(const struct grid_layout *layout, size_t column) {
     return measure != NONE && column < measure && !is_figure ? WORTH_NAME : WORTH_FIGURE;
 }
 
-/* From the right. */
+/* Drops columns of at most this worth, from the right, until there is room. */
 static void drop_columns(struct grid_layout *layout, enum worth worth, int wanted_left) {
     size_t column = layout->table->schema.column_count;
     while (column-- > 0 && width_left(layout) < wanted_left)

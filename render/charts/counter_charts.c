@@ -8,7 +8,7 @@
 
 enum { LINES_PER_PLOT = 5 };
 
-/* Several lanes to a row, when they outnumber the rows. */
+/* The job of filling the heat map. Where lanes outnumber the rows, a row has several. */
 struct sampling {
     const struct report_request *request;
     const struct counter_choice *choice;

@@ -21,7 +21,7 @@ void draw_efficiency(const struct chart_scene *scene, struct area area) {
         draw_table(scene, area);
 }
 
-/* Of a level: its efficiency, and the factor for balance. */
+/* The metrics and colours that are plotted for ranks, threads and GPUs. */
 static const struct plotted_level {
     const char *name;
     enum pop_metric efficiency;
@@ -99,7 +99,7 @@ void draw_efficiency_over_time(const struct chart_scene *scene, struct area area
     int line = scene_line(scene);
     const struct plotted_level *shown[POP_LEVELS];
     int count = 0;
-    /* From the last, since a run without MPI has more to say about its threads or GPUs. */
+    /* The last level is looked at first: without MPI, ranks are plotted only if nothing else is. */
     for (size_t i = POP_LEVELS; i-- > 0;)
         if (has_values(&scene->chart->table, levels[i].efficiency) &&
             (i != POP_RANKS || count == 0 || scene->timeline->trace->definitions->has_mpi))

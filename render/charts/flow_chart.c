@@ -16,7 +16,7 @@ enum { WRITER, READER };
 struct side {
     string_list names; /* As they are shown. */
     index_array place_of_row;
-    uint32_t first; /* These two: the part that is shown. */
+    uint32_t first; /* The part that is shown begins here. */
     uint32_t shown;
 };
 
@@ -52,7 +52,7 @@ static void side_free(struct side *side) {
     array_free(&side->place_of_row);
 }
 
-/* It turns whole pages, to the one with the selected row. */
+/* Scrolls by whole pages, to the one with the selected row. */
 static void fit_side(struct side *side, int room, uint32_t row) {
     side->shown = (uint32_t)CLAMP(room, 1, (int)side->names.count);
     if (row < side->place_of_row.count)
@@ -71,7 +71,7 @@ static int label_width(const struct side *side) {
     return widest + 1;
 }
 
-/* Past the shown part if that row's function is not in it. */
+/* The place of a row's function in the shown part; past its end if that is not shown. */
 static uint32_t shown_place(const struct side *side, size_t row) {
     return side->place_of_row.items[row] - side->first;
 }

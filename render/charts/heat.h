@@ -15,7 +15,8 @@ struct heat {
 void heat_start(struct heat *heat, uint32_t columns, uint32_t rows);
 void heat_free(struct heat *heat);
 
-/* The first owner of one of `parts` equal parts; for `parts`, their count. */
+/* Splits the owners into `parts` equal parts, and returns where one begins; for `parts`, the
+ * end. */
 static inline size_t heat_first_owner(const struct heat *heat, uint32_t part, uint32_t parts) {
     return ((size_t)part * heat->owners.count + parts - 1) / parts;
 }
@@ -30,7 +31,7 @@ struct heat_scale {
 struct heat_scale heat_scale_of(const double *values, size_t count);
 struct paint heat_paint(struct heat_scale scale, double value);
 
-/* The colours, between the two texts. */
+/* Draws the scale's colours, between the texts for its two ends. */
 void heat_draw_key(struct pen *pen, struct heat_scale scale, const char *least, const char *most);
 
 #endif

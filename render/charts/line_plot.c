@@ -83,7 +83,7 @@ static struct point point_at(const struct frame *frame, size_t number, double sc
                               down * (frame->area.height - surface->line_height)};
 }
 
-/* Of a line of text whose middle is near `y`. */
+/* The top of a line of text whose middle is near `y`. */
 static int text_top(const struct surface *surface, double y) {
     return surface->is_terminal ? (int)(y / 2) * 2 : (int)lrint(y - surface->line_height / 2.0);
 }
@@ -187,7 +187,7 @@ static void draw_values(const struct frame *frame, const double *values, bool is
     }
 }
 
-/* A digit, so that curves can be told apart without colour. */
+/* A mark is a digit, so that curves can be told apart without colour. */
 static void draw_mark(struct display *display, struct point at, size_t number) {
     const struct surface *surface = &display->surface;
     const char digit[] = {(char)('1' + number), '\0'};

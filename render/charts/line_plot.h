@@ -21,11 +21,11 @@ struct line_plot {
     index_array xs;      /* At least two; ascending, and above 0. */
     bool is_logarithmic; /* Or else the scale runs from 0 to at least 1. */
     struct short_text (*label)(double value);
-    size_t key_lines; /* To keep room for, so that plots line up. */
+    size_t key_lines; /* Lines to reserve for the key, so that plots line up. */
     ARRAY(struct curve) curves;
 };
 
-/* Its values start as NAN. It is valid until the next is added. */
+/* Adds a curve whose values are all NAN. It is valid until the next is added. */
 struct curve *line_plot_add(struct line_plot *plot);
 void line_plot_draw(struct display *display, const struct line_plot *plot, struct area area);
 void line_plot_free(struct line_plot *plot);

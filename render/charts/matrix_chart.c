@@ -24,8 +24,8 @@ static bool by_node(const struct chart_scene *scene) {
     return scene->view->chart.group_by == GROUP_BY_NODE;
 }
 
-/* Each cell but the last has as many, or the sums would show stripes that are not in the data.
- * A power of two tends to agree with the nodes, and gives round labels. */
+/* All cells but the last hold equally many ranks or nodes, or the sums would show stripes that are
+ * not in the data. A power of two tends to agree with the nodes, and gives round labels. */
 static size_t owners_per_cell(const struct heat *heat, size_t most_cells) {
     size_t each = 1;
     while (each * LARGER(most_cells, 1) < heat->owners.count)

@@ -12,7 +12,7 @@ enum pair_side { SIDE_DOWN, SIDE_ACROSS };
 
 struct pair_map {
     const struct heat *heat;
-    struct area cell; /* The first. All have its size, so that a pattern is one in the data. */
+    struct area cell; /* The first cell. All have its size, so rounding makes no pattern. */
     /* Replaces the text with the label of a row or a column. */
     void (*label)(const void *context, enum pair_side side, uint32_t place, buffer *text);
     const void *context;

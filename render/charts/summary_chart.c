@@ -1,7 +1,7 @@
 /* The summary timeline: the groups' shares of the lanes, stacked, under the timeline's axis. */
 #include "render/charts/graphics.h"
 
-/* In the timeline's order. The groups' columns follow each other from the first. */
+/* Stacks the groups in the timeline's order. Their columns are adjacent in the table. */
 static void draw_stacks(const struct chart_scene *scene, struct area plot) {
     const struct table *table = &scene->chart->table;
     uint32_t first = 0;
@@ -28,7 +28,7 @@ static size_t missing_column(const struct table *table) {
     return table->schema.column_count - 2;
 }
 
-/* It hangs from the top, so that what lies between it and the stack is idle. */
+/* Missing data hangs from the top, so that what lies between it and the stack is idle. */
 static void draw_missing(const struct chart_scene *scene, size_t row, struct area area) {
     const struct table *table = &scene->chart->table;
     double share = table_value(table, row, missing_column(table));

@@ -9,7 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* The grid has, for each bin, the lane that runs the task there. */
+/* The job of filling the grid, which holds for each task and bin the lane that runs it there. */
 struct marking {
     const struct bins *bins;
     struct heat *heat;

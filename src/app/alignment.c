@@ -1,4 +1,4 @@
-/* Which moments of two runs stand above each other. Declared in diff_view.h. */
+/* Aligns two runs: finds the moments that are drawn above each other. Declared in diff_view.h. */
 #include "app/diff_view.h"
 
 #include "analysis/profile/path_figures.h"
@@ -74,7 +74,7 @@ static uint32_t count_calls(struct query *query, uint32_t lane, const struct reg
     return count;
 }
 
-/* On the first lane that calls it. Filters do not hide it. */
+/* Looks on the first lane that has such a call, and ignores the filters. */
 static bool find_nth_call(const struct app *app, const char *pattern, uint32_t number,
                           const cancel_token *cancel, ticks *time, struct error *error) {
     struct region_matches matches;
@@ -92,7 +92,7 @@ static bool find_nth_call(const struct app *app, const char *pattern, uint32_t n
            fail(error, "%s has %s of %s", app->path, format_counted(count, "call").text, pattern);
 }
 
-/* REGION or REGION:N. */
+/* The text is REGION or REGION:N. */
 static bool find_call(const struct app *app, const char *text, const cancel_token *cancel,
                       ticks *time, struct error *error) {
     const char *colon = strrchr(text, ':');
@@ -168,7 +168,7 @@ static bool name_selected_call(struct app *app, char *text, struct error *error)
            fail(error, "the name is too long; give a part of it");
 }
 
-/* A zoomed window goes to the anchor. */
+/* After an argument, a zoomed window moves to the new anchor. */
 bool command_align(struct app *app, const struct command_args *args) {
     struct view *view = &app->view;
     if (!*args->text && !name_selected_call(app, view->align, args->error))

@@ -101,7 +101,7 @@ void app_warn_unasked(struct app *app, const char *text) {
     app_active(app)->notice_is_unasked = true;
 }
 
-/* The next key clears the notice, and what would be added to it is then out of date. */
+/* A key may have cleared the notice since, and the addition is then out of date too. */
 void app_add_notice(struct app *app, const char *text) {
     app = app_active(app);
     if (app->notice.count > 0)

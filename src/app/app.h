@@ -22,13 +22,14 @@ struct screen_size {
 struct app *app_new(struct trace *trace, const char *path, struct look look);
 void app_free(struct app *app);
 
-/* Shows the second below the first. From then on, only the first is used, and both are freed. */
+/* Shows two runs, the second below the first. From then on, call only the first app, but free
+ * both. */
 void app_start_diff(struct app *first, struct app *second);
 
 /* Makes the command lines that reproduce a view say `--clocks raw`. */
 void app_ask_for_raw_clocks(struct app *app);
 
-/* Makes the app a viewer. Until this is called, it lays out for exports. */
+/* Sets the screen's size. Until this is first called, the app lays out for exports. */
 void app_resize(struct app *app, struct screen_size size);
 
 /* Runs the user's config file, if there is one. Mistakes become warnings. Given a second run, it
@@ -37,19 +38,20 @@ void app_read_config(struct app *first, struct app *second);
 
 /* Runs a command given as an option. One that needs the events waits for app_catch_up. */
 bool app_run_option(struct app *app, const char *name, const char *arguments, struct error *error);
-/* After all options: whether they suit the chart, and whether the trace has what they name. */
+/* Call these after all options. The first checks that they suit the chart, and the second that the
+ * trace has the region or counter that they name. */
 bool app_check_chart(const struct app *app, struct error *error);
 bool app_check_subject(const struct app *app, struct error *error);
 
 /* What the options ask of a report: the filtered trace, the selection, and the rows. It is valid
  * until the next command. */
 struct report_request app_request(const struct app *app);
-/* Of two runs in one view: their selections, for a comparison. */
+/* The request for a comparison of the two runs on the screen. */
 struct report_request app_comparison(const struct app *app);
 
 /* Once the trace is loaded, runs what had to wait. Fails if an option does. */
 bool app_catch_up(struct app *app, struct error *error);
-/* One line each, for standard error. */
+/* The warnings so far, a line each, for standard error. */
 const char *app_warnings(const struct app *app);
 
 enum input_kind {
@@ -79,20 +81,20 @@ void app_handle(struct app *app, const struct input *input, const cancel_token *
 bool app_hover(struct app *app, int column, int row);
 /* Shows a line in place of the hints, until the next key. */
 void app_warn(struct app *app, const char *text);
-/* The same above the legend, so that a first screen keeps its hints. */
+/* Shows a warning above the legend, so that the first screen keeps its hints. */
 void app_warn_unasked(struct app *app, const char *text);
-/* Adds a line to what is shown there. */
+/* Adds a line to the notice, if one is still shown. */
 void app_add_notice(struct app *app, const char *text);
 /* Tells the themes that follow the terminal whether its background is light. */
 void app_set_background(struct app *app, bool is_light);
 
-/* Returns false, leaving the grid as it was, if it was cancelled. */
+/* Draws the screen. Returns false, leaving the grid as it was, if it was cancelled. */
 bool app_frame(struct app *app, const cancel_token *cancel, struct grid *grid);
 /* A frame may leave out what would delay it. This does a small step of that work. */
 enum idle_step { IDLE_NOTHING, IDLE_MORE, IDLE_FRAME_DUE };
 enum idle_step app_idle_step(struct app *app);
 
-/* What only the terminal can do. */
+/* What a command needs the terminal to do. */
 enum terminal_request_kind {
     REQUEST_NONE,
     REQUEST_QUIT,
@@ -126,14 +128,14 @@ enum export_format {
     EXPORT_FORMATS
 };
 extern const char *const export_format_names[EXPORT_FORMATS];
-/* Of file names, for the formats up to EXPORT_PERFETTO. */
+/* The file name's ending for each format up to EXPORT_PERFETTO. */
 extern const char *const export_endings[EXPORT_PERFETTO + 1];
 
 static inline bool export_is_text(enum export_format format) {
     return format == EXPORT_TXT || format == EXPORT_ANSI;
 }
 
-/* In cells or pixels, by format. 0 stands for the default. */
+/* A size is in cells for text, and else in pixels. 0 stands for the default. */
 struct export_size {
     int width;
     int height;
@@ -141,7 +143,8 @@ struct export_size {
 
 /* The format that a file's ending names; EXPORT_FORMATS if none. */
 enum export_format export_format_of_name(const char *path);
-/* Who may read an export. The JSON is a copy of the trace's content, and pictures are not. */
+/* Who may read an export. Perfetto's JSON copies the trace's content, so it is as private as
+ * that. */
 struct readers export_readers(const struct trace *trace, enum export_format format,
                               const char *path);
 
@@ -149,7 +152,7 @@ bool export_check_size(enum export_format format, struct export_size size, struc
 /* Failures to write are left in the stream's error flag. */
 bool app_export(struct app *app, enum export_format format, struct export_size size, FILE *out,
                 struct error *error);
-/* The scaling chart, in the app's look. */
+/* Exports the chart of a scaling study, in the app's look. */
 bool app_export_study(struct app *app, const struct study *study, enum export_format format,
                       struct export_size size, FILE *out, struct error *error);
 

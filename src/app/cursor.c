@@ -22,7 +22,7 @@ bool need_call(struct app *app, struct call *call, struct error *error) {
     return found || fail(error, "there is no call under the cursor");
 }
 
-/* Stops when either runs out. */
+/* A search backwards, which stops after `left` steps or at `earliest`. */
 struct countdown {
     uint32_t left;
     position earliest;
@@ -37,7 +37,7 @@ static bool count_step(void *context, const struct decoded_leaf *decoded, size_t
     return false;
 }
 
-/* From the last step at the cursor's time. */
+/* Counts back from the last step at the cursor's time. */
 static position count_back(struct app *app, struct countdown *countdown) {
     const struct spot *cursor = &app->view.cursor;
     struct query *query = query_open(app->trace->index, app->cancel);

@@ -9,7 +9,7 @@ void app_start_diff(struct app *first, struct app *second) {
     app_settle(first);
 }
 
-/* Not the lanes, the cursor and the marks, which belong to one trace. */
+/* Lanes, the cursor and marks belong to one trace, so they are not shared. */
 static void share_view(const struct view *view, struct view *other) {
     other->selection.ranks = view->selection.ranks;
     other->filters = view->filters;
@@ -116,7 +116,7 @@ bool diff_draw_other(struct app *app, struct surface surface, bool interactive) 
                                      : (struct pane_layout){.is_hidden = true};
     if (panes.is_hidden)
         return true;
-    /* It draws on this one's display. */
+    /* The other run borrows this one's display. */
     struct display own = other->display;
     other->display = app->display;
     other->cancel = app->cancel;

@@ -8,7 +8,7 @@
 struct diff_view {
     struct app *apps[2]; /* A, then B. */
     unsigned active;
-    /* The moment of each that stands above the other's, as `aligned_by` names it. */
+    /* The anchors are the moments of the two runs that are drawn above each other. */
     bool is_aligned;
     char aligned_by[PATTERN_SIZE];
     ticks anchors[2];
@@ -34,9 +34,10 @@ static inline struct app *app_other(const struct app *app) {
     return app->diff ? app->diff->apps[!app_is_second(app)] : NULL;
 }
 
-/* diff_view.c. Each does nothing without a second run. */
+/* diff_view.c: these do nothing without a second run. The first copies what the two share from the
+ * active run to the other. */
 void diff_follow(struct app *app);
-/* Makes the other run the active one. This one needs a second run. */
+/* Makes the other run the active one. It must be called only with a second run. */
 void diff_switch(struct app *app);
 bool diff_apply_filters(struct app *app, struct error *error);
 /* Adds the other run's part of the surface to this one's display. */
@@ -46,9 +47,9 @@ void diff_follow_mouse(struct app *app, const struct input *input);
 /* Goes to the selected row of a comparison in the other run. Returns false, having done nothing,
  * unless only that run has it. */
 bool diff_go_to_others_row(struct app *app);
-/* How many of the lines are run A's. */
+/* Returns how many of the lines go to run A. */
 int diff_upper_lines(const struct diff_view *diff, int lines);
-/* Gives the first app the lines that only the second has. */
+/* Adds to the first run's warnings those that only the second has. */
 void diff_gather_warnings(struct app *app);
 
 /* alignment.c */
@@ -56,12 +57,12 @@ void diff_gather_warnings(struct app *app);
 bool app_is_linked(const struct app *app);
 /* Finds the anchors that the view asks for, once both traces are loaded. */
 bool diff_align(struct app *app, struct error *error);
-/* A time of `app` as one of the other run; one before that run's start gives its start. */
+/* Converts a time of `app` to the other run's clock. A time before that run gives its start. */
 ticks time_in_other(const struct app *app, ticks time);
 /* What a window can cover: the trace, or for linked runs from the later start to the later end. */
 struct range app_extent(const struct app *app);
-/* The window that a comparison takes. Linked windows are equally long, so where they stand for the
- * whole runs, or end at the later MPI_Finalize, each run gets its own ends. */
+/* The window for a comparison. Linked windows are equally long, which would hide a slowdown. So
+ * where they cover the whole runs, or end at the later MPI_Finalize, each run gets its own ends. */
 struct range compared_window(const struct app *app);
 
 #endif

@@ -71,7 +71,7 @@ struct view view_on_screen(const struct app *app) {
 static bool draw(struct app *app, const struct view *view, struct surface surface) {
     struct pane_layout panes = pane_layout_for(app, surface, false);
     struct view shown = *view;
-    /* With no timeline beside it, the title tells of what is compared. */
+    /* A comparison that stands alone has the compared window in its title. */
     if (panes.placement == PLACE_FULL && view->chart.type->report->compares)
         shown.selection.window = compared_window(app);
     app_arrange(app, &shown, panes, false);
@@ -112,7 +112,7 @@ bool app_draw_picture(struct app *app, struct export_size size, struct image *im
     return true;
 }
 
-/* A line for each row, and where they are few, one between them for the messages. */
+/* The lines that text needs: one for each row, and between a few rows one for the messages. */
 static int timeline_text_height(struct app *app, struct look look) {
     struct view view = view_on_screen(app);
     /* The height follows from the rows, so there is no spare room for stacks to open in. */
@@ -134,7 +134,7 @@ static int default_text_height(struct app *app, const struct view *view, struct 
                      : timeline_text_height(app, look);
 }
 
-/* With a chart in each, the halves stay equal. */
+/* Lets two runs share the text's lines by need. With a chart in each, the halves stay equal. */
 static void note_lines_needed(struct app *app, bool counts, struct look look) {
     for (size_t run = 0; app->diff && run < 2; run++)
         app->diff->lines_needed[run] =

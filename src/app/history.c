@@ -21,7 +21,7 @@ void history_note(struct app *app) {
     if (mouse_is_panning(&app->mouse)) /* All of a drag is one change. */
         return;
     if (same_view(app, &app->view, current)) {
-        /* So that undo gives the keys back to the chart whose row was gone to. */
+        /* Undo after going to a chart's row should give the focus back to the chart. */
         current->chart.focused = app->view.chart.focused;
         return;
     }

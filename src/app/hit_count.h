@@ -11,7 +11,8 @@ struct hit_count {
     bool is_exact;   /* If not, the total is a lower bound, and the number means nothing. */
 };
 
-/* Over the whole run. Where totals are lacking, it decodes at most `leaf_budget` leaves. */
+/* Counts over the whole run. Where nodes have no totals, it decodes at most `leaf_budget`
+ * leaves. */
 struct hit_count count_hits(const struct trace *trace, const index_array *lanes,
                             const struct region_set *regions, const struct call *call,
                             size_t leaf_budget, const cancel_token *cancel);

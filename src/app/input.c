@@ -1,4 +1,4 @@
-/* Sends keys and the mouse to what they mean. */
+/* Routes keys and the mouse, and has the commands that only change the viewer's mode. */
 #include "app/diff_view.h"
 
 #include "app/commands/actions.h"

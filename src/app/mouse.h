@@ -25,10 +25,10 @@ static inline bool mouse_is_panning(const struct mouse *mouse) {
 /* Sees every input first, keys too. Returns false if the input is for the mode to handle. */
 bool mouse_handle(struct app *app, const struct input *input);
 
-/* For any input but a drag, since a release outside the window is never reported. */
+/* Call this for any input but a drag, since a release outside the window is never reported. */
 void mouse_end_drag(struct app *app);
 
-/* Draws what the mouse is doing. Returns false if it leaves the bottom line to others. */
+/* Draws the drag or the hover text. Returns whether that took the bottom line. */
 bool mouse_draw(struct app *app);
 
 /* The band that a click in a row of the screen means; NONE outside the lanes. */

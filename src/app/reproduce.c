@@ -141,7 +141,7 @@ static void describe_pane(const struct app *app, const struct view *base, buffer
         add_switch(line, "focus", chart->focused);
 }
 
-/* Of the other run, only the window is kept. */
+/* The command line keeps only the other run's window, and which run is active. */
 static void describe_runs(const struct app *app, buffer *line) {
     const struct app *other = app_other(app);
     if (other && app->view.apart && !other->view.whole) {
@@ -168,7 +168,7 @@ bool command_command_line(struct app *app, const struct command_args *args) {
         viewer_command_set_raw_clocks(&command);
     if (app->inspecting != app->configured_inspecting)
         add_switch(&words[SETTING_INSPECT], "inspect", app->inspecting);
-    if (config_sets_times(app)) /* Or its marks would be there twice. */
+    if (config_sets_times(app)) /* Else the config file's marks would be set twice. */
         buffer_add(&words[SETTING_RESETS], " --mark off --ruler off");
     describe_runs(app, &words[SETTING_RUNS]);
     describe_pane(app, &base, &words[SETTING_FOCUS]);

@@ -33,7 +33,7 @@ static void add_png_chunk(buffer *ending, const char *text) {
     buffer_add_bytes(ending, (const char *)&crc, sizeof crc);
 }
 
-/* The seal and the tail. Their size does not depend on the sum. */
+/* Builds the seal and the format's tail. Their size does not depend on the sum. */
 static buffer ending_of(enum export_format format, uint64_t sum) {
     const struct form *form = &forms[format];
     char *text = string_format("%s%016" PRIx64 "%s", form->before_sum, sum, form->after_sum);

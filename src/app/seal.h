@@ -1,5 +1,5 @@
-/* A PNG, SVG or JSON file ends with a checksum of the rest, which its viewers ignore. By that,
- * tview knows a file that it wrote, and that nobody has changed. */
+/* A seal is a checksum at the end of a PNG, SVG or JSON export, which viewers ignore. It shows that
+ * tview wrote the file and nobody has changed it, so that it is safe to replace. */
 #ifndef TVIEW_APP_SEAL_H
 #define TVIEW_APP_SEAL_H
 

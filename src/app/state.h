@@ -56,7 +56,7 @@ struct selected_task {
     fragment_list fragments;
 };
 
-/* Of a walk to the cause. */
+/* One step of `why`, from a wait to what it waited for. */
 struct chain_step {
     struct spot from;
     struct spot to;
@@ -68,19 +68,19 @@ struct app {
     struct diff_view *diff; /* NULL for a single run. */
 
     struct trace *unfiltered;
-    struct trace *trace; /* What the filters leave of it. */
+    struct trace *trace; /* What the filters leave of the trace. */
     struct filtering filtering;
     struct chart chart;
     struct selected_task task;
     struct iterations iterations;
-    uint64_t iterations_key; /* Of all that they depend on; 0 until they are found. */
+    uint64_t iterations_key; /* A hash of their inputs; 0 until they are found. */
     char *path;
     struct timeline *timeline;
     struct display display;
     struct view view;
-    struct view configured_view; /* What a command line starts from. */
+    struct view configured_view; /* The view after the config file. */
     enum theme_name configured_theme;
-    buffer style_options; /* The colours and groups chosen since then. */
+    buffer style_options; /* The --color and --group options given since then. */
     struct look look;
     struct history history;
     ARRAY(struct binding) bindings;
@@ -92,7 +92,7 @@ struct app {
     bool configured_inspecting;
 
     bool interactive;
-    bool scripted; /* The running command was not typed in the viewer. */
+    bool scripted; /* The running command is an option or from the config file. */
     struct screen_size size;
     const cancel_token *cancel;
     struct prompt prompt;
@@ -151,7 +151,7 @@ bool app_run_scripted(struct app *app, const struct command *command, const char
 
 /* Makes the view consistent after a change, and lays it out. */
 void app_settle(struct app *app);
-/* The screen above the inspector. */
+/* The part of the screen above the inspector. */
 struct surface app_surface(const struct app *app);
 
 /* The fewest rows that hold the timeline and what is open below it. */
@@ -161,7 +161,7 @@ bool app_is_too_small(const struct app *app);
 /* Makes `trace` follow the view's filters, once the events are there. */
 bool app_apply_filters(struct app *app, struct error *error);
 void filtering_free(struct app *app);
-/* Of the chart's selected row, or else of the call under the cursor. NULL on failure. */
+/* The name of the region in the chart's selected row, or else under the cursor. NULL on failure. */
 const char *selected_region_name(struct app *app, struct error *error);
 
 /* pane_layout.c: how a surface is shared between the timeline and the chart. */
@@ -169,7 +169,7 @@ struct pane_layout {
     enum placement placement; /* PLACE_AUTO without a chart. */
     struct surface timeline;  /* Its height is where the timeline ends. */
     struct area chart;
-    /* Of two runs, the part that is this one's. A chart that compares them is the active one's. */
+    /* This run's part of the surface. A chart that compares two runs is the active one's. */
     int top;
     int bottom;
     bool has_chart;
@@ -177,17 +177,17 @@ struct pane_layout {
 };
 
 struct pane_layout pane_layout_for(const struct app *app, struct surface surface, bool interactive);
-/* Of the screen. */
+/* The layout of the screen. */
 struct pane_layout app_pane_layout(const struct app *app);
 void app_arrange(struct app *app, const struct view *view, struct pane_layout panes,
                  bool interactive);
-/* These two need the timeline arranged on the division's surface. */
+/* app_scene and draw_pane_layout need app_arrange to have run with the same layout. */
 struct chart_scene app_scene(struct app *app, const struct view *view, struct pane_layout panes,
                              bool interactive);
 bool draw_pane_layout(struct app *app, const struct view *view, struct pane_layout panes,
                       bool interactive);
 
-/* On the screen. */
+/* Where the chart is on the screen. */
 enum placement app_placement(const struct app *app);
 bool pane_fits_beside(const struct app *app, struct surface surface);
 
@@ -196,7 +196,7 @@ bool pane_has_focus(const struct app *app);
 void pane_uncover_timeline(struct app *app);
 /* Opens a chart from the menu or a tab, and gives it the keys. */
 void pane_open(struct app *app, const struct chart_type *type);
-/* NULL without one. */
+/* The chart's selected row, or NULL. */
 const struct stored_row *pane_selected_row(struct app *app);
 /* Runs a command while the chart has the focus: those that move then move in the chart. */
 bool pane_run_command(struct app *app, command_function *run, const struct command_args *args);
@@ -207,19 +207,19 @@ bool pane_handle_mouse(struct app *app, const struct input *input);
 bool open_view(struct app *app, const char *name, struct error *error);
 /* Sorts by a column of the chart's table; if it is sorted by that, the other way. */
 void order_by_column(struct app *app, uint32_t column);
-/* targets.c */
+/* targets.c: takes the cursor to what a chart's row is about. */
 bool go_to_target(struct app *app, struct target target, struct error *error);
-/* find.c: of equals, the one in the first of the lanes. */
+/* find.c: the window's longest call of these regions. Of equals, that in the first lane wins. */
 bool find_longest_call(struct app *app, const index_array *lanes, const struct region_set *regions,
                        struct call *call);
 
-/* tasks.c: makes `task` the one under the cursor. */
+/* tasks.c: sets app->task to the task under the cursor. */
 void app_select_task(struct app *app);
 void describe_task(const struct app *app, bool in_full, buffer *text);
-/* A task of the cursor's rank. */
+/* Goes to a task of the cursor's rank. */
 bool go_to_task(struct app *app, uint32_t task, struct error *error);
 
-/* why.c */
+/* why.c: draws the steps that `why` has taken. */
 void draw_chain(struct app *app);
 
 /* why_stuck.c: whether the cursor is in a call that a killed run never left. For STUCK_FOR_A_RANK,
@@ -233,7 +233,7 @@ void history_restart(struct app *app);
 /* Once the clocks are shifted, keeps each view's cursor, marks and window on the same events. */
 void history_follow_shift(struct app *app);
 
-/* window.c: each keeps the window within the trace. */
+/* window.c: these functions keep the window within the trace. */
 void show_window(struct app *app, struct range window);
 void show_shifted(struct app *app, struct range window, enum direction direction, ticks distance);
 void show_around(struct app *app, ticks centre, ticks length);
@@ -251,7 +251,7 @@ void move_rows(struct app *app, enum direction direction, uint32_t count);
 
 /* cursor.c */
 bool call_under_cursor(struct app *app, struct query *query, struct call *call);
-/* The same, with a query of its own; fails if there is no call. */
+/* Like call_under_cursor, with a query of its own, and an error if there is no call. */
 bool need_call(struct app *app, struct call *call, struct error *error);
 /* The last step of the cursor's lane that is not after the cursor, or NO_POSITION. */
 position cursor_step(const struct app *app, struct query *query);
@@ -262,7 +262,7 @@ uint32_t events_back_to_selected_call(struct app *app);
 /* frame.c: blanks a row of the screen, and returns a pen at its start. */
 struct pen cleared_line(struct app *app, int row);
 
-/* Whether the command lines that reproduce them are the same. */
+/* reproduce.c: whether two views print as the same command line. */
 bool same_view(const struct app *app, const struct view *a, const struct view *b);
 
 void prompt_open(struct app *app, bool searching, const char *start);
@@ -287,7 +287,7 @@ bool hover_draw(struct app *app);
 
 /* A time in seconds: in full, or with the digits that tell neighbouring columns apart. */
 struct short_text instant_of(const struct app *app, ticks time, bool in_full);
-/* The lines about the call under the cursor, from height `y`. */
+/* Draws the lines about the call under the cursor, from height `y` down. */
 void inspector_draw(struct app *app, int y);
 
 /* The view as pictures show it: with the rows that are on the screen. */

@@ -12,7 +12,7 @@ bool destination_check_ending(const struct options *options, struct error *error
 /* The path of -o, or else NAME.png, NAME.svg, NAME.json or "-". The caller frees it. */
 char *destination_path(const struct options *options, const char *name);
 
-/* Fails if such a path may not be replaced, whatever the traces. */
+/* Fails if the path cannot be written, or is a default name that holds a file of the user's. */
 bool destination_check(const struct options *options, const char *path, struct error *error);
 /* Fails if it belongs to a trace, or to the logs of the recording that the user named as `run`. */
 bool destination_spares(const char *path, const struct archive *archive, const char *run,

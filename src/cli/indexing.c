@@ -55,7 +55,7 @@ enum status run_with_process_group(const struct process_group *processes, struct
     char *trace = find_trace(processes, options.traces.items[0], &error);
     bool success = trace && group_build(processes, trace, &options.loading, place_for(&options),
                                         &result, &error);
-    /* To open a live recording again would make another snapshot than the index is of. */
+    /* Opening a live recording again would take a new snapshot, which the index does not fit. */
     options.traces.items = (const char *[]){trace};
     options.loading.index_file = result.path;
     options.loading.processes = processes;

@@ -75,7 +75,7 @@ bool job_fail(struct job *job) {
     return fail_with(job, STATUS_FAILED);
 }
 
-/* A trace with no events left is damaged too, if files are missing. */
+/* A trace without any events counts as damaged if files are missing. */
 bool job_fail_to_load(struct job *job) {
     bool is_damage = job->options->strict && damage_count(job->trace) > 0;
     return fail_with(job, is_damage ? STATUS_DAMAGE : STATUS_FAILED);
@@ -220,7 +220,8 @@ bool job_check_output(struct job *job, const char *path) {
            job_fail(job);
 }
 
-/* A reader such as `head` ends tview by SIGPIPE, which must not cost the index file. */
+/* Before writing to a pipe, this finishes the index file: a reader such as `head` may end tview by
+ * SIGPIPE. */
 bool job_open_output(struct job *job, struct output *output, const char *path) {
     if (job->options->export_format == EXPORT_PNG && strcmp(path, "-") == 0 &&
         isatty(STDOUT_FILENO)) {

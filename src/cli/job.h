@@ -21,7 +21,7 @@ struct job {
 
 /* Begins to load one of the options' traces, for a zeroed job. */
 bool job_open(struct job *job, const struct options *options, size_t number);
-/* The same, for a path that finish_recording has given this archive for. */
+/* Like job_open, with the archive that finish_recording has returned for the path. */
 bool job_open_archive(struct job *job, const struct options *options, const char *path,
                       const char *archive);
 /* Applies the options as far as that is possible without the events, so that a mistake is reported
@@ -34,19 +34,19 @@ struct report_request job_request(const struct job *job);
 
 /* Whether the output may go to this path. It needs no events, and so comes before a long load. */
 bool job_check_output(struct job *job, const char *path);
-/* Takes a path that has passed that check. See output_open. */
+/* Opens a path that has passed job_check_output. See output_open. */
 bool job_open_output(struct job *job, struct output *output, const char *path);
 /* Keeps the output only if it was `written`, and the trace did not change meanwhile. If tview
  * chose the file's name, it says so. */
 bool job_finish_output(struct job *job, struct output *output, const char *path, bool written);
-/* These two report the job's error. */
+/* These two print the job's error, and set its status. */
 bool job_fail(struct job *job);
 bool job_fail_to_load(struct job *job);
 
 /* See trace_finish_keeping. A failure costs a note. */
 void job_finish_keeping(struct job *job, bool cancels);
 
-/* And of clocks that disagree, which are no damage. */
+/* Warns of damage, and of clocks that disagree, which --strict does not count as damage. */
 void job_warn_of_damage(struct job *job);
 
 /* Prints each line of a message to standard error, after the program's name. */

@@ -113,7 +113,7 @@ static bool is_next_word(const struct parser *parser, const char *word) {
     return *parser->next && strcmp(*parser->next, word) == 0;
 }
 
-/* Here and below, the value is what the option's own word has after its name, or NULL. */
+/* In these functions, `value` starts as what follows the name in the option's own word, or NULL. */
 static bool take_value(struct parser *parser, const char *name, const char **value) {
     if (!*value && *parser->next && !(parser->wanted == FOR_RECORD && is_next_word(parser, "--")))
         *value = *parser->next++;

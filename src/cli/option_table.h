@@ -27,7 +27,7 @@ struct use {
     unsigned bit;
     const char *noun;       /* Completes "--NAME is for". */
     const char *hint;       /* Follows such a message; or empty. */
-    const char *subcommand; /* These two may be NULL. */
+    const char *subcommand; /* This and the summary are NULL without a subcommand. */
     const char *summary;
 };
 
@@ -64,7 +64,7 @@ struct option_row {
     const char *value; /* As --help shows it; empty if it takes none. */
     const char *summary;
     unsigned uses;
-    char letter;                /* Of its short form, or 0. */
+    char letter;                /* The letter of its short form, or 0. */
     const char *const *choices; /* The values that it takes, if they are few. */
     size_t choice_count;
     const struct command *command; /* NULL in option_table. */

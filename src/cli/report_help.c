@@ -63,7 +63,7 @@ static bool are_alike(const struct report *report, const struct table_column *a,
            strcmp(unit_of(a), unit_of(b)) == 0;
 }
 
-/* Those of `schema` that `known` lacks. Neighbours with one meaning share an item. */
+/* Prints the columns of `schema` that `known` lacks. Neighbours with one meaning share an item. */
 static void print_columns(const struct report *report, const struct table_schema *schema,
                           const struct table_schema *known, int indent, FILE *out) {
     for (size_t i = 0; i < schema->column_count; i++) {

@@ -7,7 +7,7 @@
 #include "cli/option_table.h"
 
 void print_report_help(const struct report *report, FILE *out);
-/* The option with its value, and from `column` on its summary. */
+/* Prints an option with its value, and from `column` on its summary. */
 void print_option_help(enum option_id id, int column, FILE *out);
 
 /* The selections that change a report's rows, apart from --ranks, which all follow. */
@@ -16,7 +16,7 @@ enum { FOLLOWS_TIME = 1, FOLLOWS_CALL_FILTERS = 2, FOLLOWS_MESSAGE_FILTER = 4 };
 struct report_words {
     const char *report;
     unsigned follows;
-    const char *page;   /* Of the manual. */
+    const char *page;   /* The manual's page in docs. */
     const char *row;    /* Completes "One row for each". */
     const char *region; /* What --region does; NULL if the report does not take it. */
 };

@@ -18,7 +18,7 @@ enum { CHART_COLUMNS = 96, CHART_ROWS = 24 };
 
 struct planned_run {
     const char *path;
-    char *archive; /* Of a recording that goes on, a snapshot. */
+    char *archive; /* A snapshot, if the recording still goes on. */
     uint32_t ranks;
 };
 

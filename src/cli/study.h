@@ -8,7 +8,7 @@ static inline bool options_ask_for_study(const struct options *options) {
     return options->report == &scaling_report || options->draws_study || options->weak;
 }
 
-/* For such options, once their words are read. A failure is wrong usage. */
+/* Checks the options of a study, once the traces are known. A failure is wrong usage. */
 bool study_check_options(struct options *options, struct error *error);
 
 /* Returns the exit status, and prints its own errors. */

@@ -14,7 +14,7 @@
 
 enum { QUESTION_WIDTH = 25, SUMMARY_COLUMN = 21 };
 
-/* With the topics and the prompt, these two fit 24 rows. */
+/* With the topics and the shell's prompt, these two texts fit a screen of 24 rows. */
 static const char jobs_usage[] =
     "tview TRACE [OTHER]                       browse one run or two; ? shows keys\n"
     "tview report findings TRACE               print a report; --help describes it\n"

@@ -11,7 +11,8 @@
 
 #include <stdlib.h>
 
-/* A trace that loads this fast opens complete, and its errors need no screen. */
+/* The viewer waits this long before it starts, so that a small trace appears complete, and its
+ * errors are printed without opening the screen. */
 enum { QUICK_LOAD_MS = 150 };
 
 static void print_summary(const struct app *app, FILE *out) {

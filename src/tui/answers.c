@@ -107,7 +107,7 @@ static void take_background(const char *colour) {
     answers.knows_background = true;
 }
 
-/* tmux and screen give their initial as the model's number. */
+/* tmux and screen report the code of their initial, T or S, as the model's number. */
 static void take_model(const char *numbers) {
     long model = strtol(numbers, NULL, 10);
     answers.traits.multiplexer = model == 'T'   ? MULTIPLEXER_TMUX

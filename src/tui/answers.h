@@ -8,7 +8,7 @@
 
 enum multiplexer { MULTIPLEXER_NONE, MULTIPLEXER_TMUX, MULTIPLEXER_SCREEN };
 
-/* The environment's hints, until the terminal has answered. */
+/* What is known of the terminal. Until it has answered, these are guesses from the environment. */
 struct terminal_traits {
     enum multiplexer multiplexer;
     bool is_light;
@@ -24,7 +24,7 @@ void ask_about_terminal(void);
  * That runs tmux, so it is for after the first frame. */
 void ask_around_tmux(void);
 void ask_about_graphics(void);
-/* Asks only for the last answer, which comes after all that the terminal has sent so far. */
+/* Asks only the closing question. Its answer shows that all earlier input has arrived. */
 void ask_for_receipt(void);
 
 /* Takes an escape sequence, without its ESC and a string's terminator. Others are ignored. */

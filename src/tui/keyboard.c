@@ -24,7 +24,7 @@ static struct {
     int64_t last_press_ms;
 } keyboard;
 
-/* Each with the sequences that terminals send for it, whatever terminfo says of them. */
+/* Each key has the sequences that terminals send for it, whatever terminfo says. */
 static const struct {
     int code;
     const char *name;
@@ -107,7 +107,7 @@ static bool parse_mouse_report(const char *text, struct input *input) {
            name_mouse_event(numbers[0], numbers[1], numbers[2], *text == 'm', input);
 }
 
-/* Three bytes, from a terminal that lacks the newer form, as screen before 4.7 does. */
+/* Reads the three-byte report of a terminal without SGR mouse mode, such as screen before 4.7. */
 static bool read_old_mouse_report(struct input *input) {
     int numbers[3];
     for (size_t i = 0; i < COUNT_OF(numbers); i++)
@@ -121,7 +121,8 @@ static void start_sequence(const char *start) {
     keyboard.string_is_ending = false;
 }
 
-/* Returns true if the sequence is an input. The letters of no sequence run as commands. */
+/* Returns true if the sequence is an input. Others are swallowed, so that no letter runs a
+ * command. */
 static bool end_sequence(struct input *input) {
     keyboard.length = 0;
     if (strncmp(keyboard.sequence, "[<", 2) == 0)
@@ -224,7 +225,7 @@ bool keyboard_read(struct input *input) {
     return false;
 }
 
-/* It stops at the last answer's last byte, so that what is typed after that is kept. */
+/* Stops at the last answer's last byte, so that what is typed after that is kept. */
 void keyboard_await_answers(void) {
     struct pollfd source = {terminal_input_descriptor(), POLLIN, 0};
     while (answers_due_ms() > 0 && !(source.revents & ~POLLIN))

@@ -124,8 +124,8 @@ static const char *capability(const char *name) {
     return text && !strchr(text, '$') ? text : ""; /* $ marks a delay, which only tputs knows. */
 }
 
-/* If the terminal sent the signal, a wrapper script would stop first, and the shell would take the
- * terminal before we had given it back. So Ctrl-Z comes as a key. */
+/* Makes Ctrl-Z arrive as a key. As a signal it would stop a wrapper script first, and the shell
+ * would take the terminal before we had restored it. */
 static void take_over_suspend_key(void) {
     struct termios settings;
     if (tcgetattr(STDOUT_FILENO, &settings) != 0)

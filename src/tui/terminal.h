@@ -9,14 +9,14 @@
 /* Whether standard output is a terminal that can move its cursor. */
 bool terminal_is_usable(void);
 
-/* From the environment and terminfo. Needs no terminal. */
+/* The colours that the environment and terminfo promise. It needs no open terminal. */
 enum colour_depth terminal_colour_depth(void);
 
 /* Takes the terminal over. It is given back on every way out, crashes included. */
 bool terminal_open(struct error *error);
 void terminal_close(void);
 
-/* Until terminal_return. */
+/* Turns mouse reports off until terminal_return. */
 void terminal_stop_mouse(void);
 /* Lends the terminal to the shell or an editor, and takes it again. */
 void terminal_leave(void);

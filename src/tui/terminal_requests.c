@@ -98,7 +98,7 @@ static bool choose_protocol(enum picture_protocol *protocol, struct error *error
     struct terminal_traits traits = terminal_traits();
     if (*protocol == PROTOCOL_AUTO && (traits.has_kitty_graphics || traits.has_sixel))
         *protocol = traits.has_kitty_graphics ? PROTOCOL_KITTY : PROTOCOL_SIXEL;
-    /* Both take kitty's picture for a title, and screen would print sixels as text. */
+    /* tmux and screen take kitty's picture for a title, and screen would print sixels as text. */
     if (traits.multiplexer == MULTIPLEXER_SCREEN ||
         (traits.multiplexer == MULTIPLEXER_TMUX && *protocol != PROTOCOL_SIXEL))
         return fail(error, "this %s cannot show the picture; `:save` writes it to a file",

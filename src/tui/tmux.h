@@ -6,7 +6,8 @@
 
 #include "base/common.h"
 
-/* Writes to the terminal that shows this pane, if what that terminal sends goes here alone. */
+/* Writes to the terminal that shows this pane, but only if its answers would reach this pane
+ * alone. */
 bool tmux_write_to_client(const char *sequence);
 bool tmux_set_paste_buffer(const char *text);
 /* Whether its option set-clipboard is off. */

@@ -1,4 +1,4 @@
-/* The functions behind the table of commands. Their arguments have passed command_check. */
+/* The functions behind the table of commands. command_read has checked their arguments. */
 #ifndef TVIEW_APP_COMMANDS_ACTIONS_H
 #define TVIEW_APP_COMMANDS_ACTIONS_H
 

@@ -12,7 +12,7 @@ bool is_word(const char *arguments, const char *word);
 /* Copies the text into a field of the view, or empties the field if the text is `off`. */
 void set_or_clear(char *field, size_t size, const char *text);
 
-/* The new state of a switch. */
+/* The new state of a switch: as the argument says, or without one the opposite of `now`. */
 bool switch_value(const char *arguments, bool now);
 
 /* The place of a word among a command's choices; see TAKES_CHOICE. */
@@ -32,13 +32,13 @@ bool parse_id_set(const struct definitions *definitions, enum id_kind kind, cons
 void format_id_set(const struct definitions *definitions, enum id_kind kind,
                    const struct id_set *set, buffer *text);
 
-/* Such a set, or `auto` with any exceptions: `auto,0,^2.1` also opens one lane and closes one. */
+/* Reads a set of lanes, or `auto` with exceptions: `auto,0,^2.1` opens one lane and closes one. */
 bool parse_expansion(const struct definitions *definitions, const char *text,
                      struct expansion *expansion, struct error *error);
 void format_expansion(const struct definitions *definitions, const struct expansion *expansion,
                       buffer *text);
 
-/* N or N:M. The second is 0 if it is left out. */
+/* Reads N or N:M. The second number is 0 if it is left out. */
 bool parse_numbers(const char *text, uint32_t numbers[2], struct error *error);
 
 /* Takes one pair of quotes off. The caller frees the result. */

@@ -69,7 +69,7 @@ bool command_callee(struct app *app, const struct command_args *args) {
     return true;
 }
 
-/* As near to the time as the call reaches. */
+/* The spot inside the call that is nearest to the time. */
 static struct spot spot_in_call(const struct call *call, ticks time) {
     ticks last = call->span.end - (call->span.end > call->span.begin);
     return (struct spot){CLAMP(time, call->span.begin, last), call->enter, call->lane, call->depth};

@@ -29,8 +29,8 @@ bool app_check_subject(const struct app *app, struct error *error) {
     return !type || !type->report->check || type->report->check(&request, error);
 }
 
-/* A script may name its chart later, but without arguments a command steps on from the present one.
- */
+/* A script may name its chart later. But a command without arguments cycles the open chart's
+ * setting, so it always needs one. */
 static bool need_chart(const struct app *app, const struct command_args *args) {
     return (app->scripted && *args->text) || app->view.chart.type ||
            fail(args->error, "no chart is open; V has a menu of them");
@@ -136,7 +136,7 @@ void order_by_column(struct app *app, uint32_t column) {
     chart->row = 0;
 }
 
-/* Without arguments, it reverses the order. */
+/* Without arguments, `order` reverses the order. */
 bool command_order(struct app *app, const struct command_args *args) {
     struct chart_view *chart = &app->view.chart;
     if (!need_chart(app, args))
@@ -216,7 +216,7 @@ bool command_select(struct app *app, const struct command_args *args) {
     return true;
 }
 
-/* Given without a chart that suits it, it opens `usual`. */
+/* Sets the region or counter. If the open chart takes none, it first opens the chart `usual`. */
 static bool set_subject(struct app *app, const char *arguments, const char *usual, bool suits,
                         struct error *error) {
     bool opens = !is_word(arguments, "off") && (app->scripted ? !app->view.chart.type : !suits);

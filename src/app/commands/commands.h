@@ -65,7 +65,7 @@ struct command {
 extern const struct command commands[];
 extern const size_t command_count;
 
-/* In any letter case. The error names the nearest command. */
+/* Finds a command by its name, in any letter case. The error suggests the nearest. */
 const struct command *command_find(const char *name, struct error *error);
 
 struct command_line {
@@ -73,7 +73,7 @@ struct command_line {
     char *arguments; /* The caller frees them, also after a failure. */
 };
 
-/* "NAME ARGUMENTS", "NAME = ARGUMENTS" or ":NAME ARGUMENTS", with any blanks. */
+/* Splits "NAME ARGUMENTS", "NAME = ARGUMENTS" or ":NAME ARGUMENTS", with any blanks. */
 bool command_parse(const char *line, struct command_line *parsed, struct error *error);
 
 /* Reads the arguments, and fails if they are wrong whatever the trace. `args` borrows the text. */

@@ -95,7 +95,7 @@ static bool read_text(struct config *config, struct error *error) {
     return config->text != NULL;
 }
 
-/* Only all lines together make a chart. */
+/* A chart's settings can be checked only together, after the last line. */
 static void drop_faulty_chart(struct app *app, const struct config *config) {
     struct error error;
     if (app_check_chart(app, &error) && app_check_subject(app, &error))

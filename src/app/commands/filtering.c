@@ -30,7 +30,7 @@ static bool append_glob(char *globs, const char *glob, struct error *error) {
     return true;
 }
 
-/* Without arguments, it adds the selected region. */
+/* Adds a glob to a list; without arguments, one for the selected region. */
 static bool change_globs(struct app *app, char *globs, const char *arguments, struct error *error) {
     if (is_word(arguments, "off")) {
         *globs = '\0';

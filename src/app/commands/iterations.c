@@ -65,7 +65,7 @@ static size_t first_after_cursor(const struct app *app) {
            (index < app->iterations.count && iteration_span(&app->iterations, index).begin <= time);
 }
 
-/* 0 outside the loop. */
+/* How far the cursor is into its iteration; 0 outside the loop. */
 static ticks offset_in_iteration(const struct app *app) {
     ticks time = app->view.cursor.time;
     size_t index = iterations_ended_by(&app->iterations, time);
@@ -86,7 +86,7 @@ bool command_iteration(struct app *app, const struct command_args *args) {
     return true;
 }
 
-/* After the last, it starts again from the first. */
+/* After the last slow iteration comes the first again. */
 bool command_slow_iteration(struct app *app, const struct command_args *args) {
     if (!need_iterations(app, args->error))
         return false;

@@ -8,7 +8,7 @@
 
 #include <string.h>
 
-/* Without the control keys that the terminal takes, or sends for Tab, Enter and Backspace. */
+/* Leaves out the control keys that the terminal takes, or sends for Tab, Enter and Backspace. */
 static const char *const key_names[] = {
     "Left",   "Right",  "Up",     "Down",   "Shift-Left", "Shift-Right", "PageUp",    "PageDown",
     "Home",   "End",    "Enter",  "Escape", "Tab",        "Space",       "Backspace", "Delete",

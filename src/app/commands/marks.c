@@ -45,7 +45,7 @@ struct nearest {
     const char *text;
 };
 
-/* Wrapping makes the earliest one the next after the latest. */
+/* The differences wrap around, so that after the latest mark comes the earliest. */
 static void offer(struct nearest *nearest, ticks time, const char *text) {
     if (!nearest->text || time - nearest->after - 1 < nearest->time - nearest->after - 1)
         *nearest = (struct nearest){nearest->after, time, text};

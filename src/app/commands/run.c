@@ -81,7 +81,7 @@ static bool catch_up(struct app *app, struct error *error) {
         markers_read(app->trace->archive, &app->timeline->markers, &(struct error){0});
     }
     if (app->history.views.count == 1 && app->view.whole)
-        app->view.cursor.time = NO_TIME; /* It stood in the middle of a guess. */
+        app->view.cursor.time = NO_TIME; /* It was centred in an estimate of the run. */
     app->scripted = true;
     bool success = app_apply_filters(app, error);
     app->scripted = false;

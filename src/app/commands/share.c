@@ -9,7 +9,7 @@
 #include "base/files/output.h"
 #include "otf2/archive/trace_files.h"
 
-/* For a terminal that does not tell its size in pixels. */
+/* The cell size is assumed for a terminal that does not tell its size in pixels. */
 enum {
     CELL_WIDTH = 7,
     CELL_HEIGHT = 14,

@@ -23,7 +23,7 @@ static bool target_holds_lane(const struct app *app, const struct target *target
            (target->node == 0 || process_of(definitions, lane)->node == target->node - 1);
 }
 
-/* In the order of the rows. The caller frees them. */
+/* The target's lanes, in the order of the rows. The caller frees them. */
 static index_array lanes_of(const struct app *app, const struct target *target) {
     index_array lanes = {0};
     array_each(lane, &app->timeline->rows.lanes)
@@ -51,7 +51,7 @@ static bool go_to_longest(struct app *app, const struct target *target, struct e
     matches_free(&matches);
     if (!found)
         return fail(error, "the window has no such call");
-    /* A call such as main shows nothing that the window did not, so the row's own moment serves. */
+    /* Zooming to a call as long as main would show nothing new, so go to the row's own span. */
     ticks length = range_length(target->span);
     if (target->kind == TARGET_PATH && length > 0 && length < range_length(call.span) / 4 &&
         range_length(call.span) > range_length(app->view.selection.window) / 2) {
@@ -141,8 +141,8 @@ static uint32_t shown_lane_for(const struct app *app, const struct target *targe
     return app->view.cursor.lane;
 }
 
-/* A finding's span runs from the moment that it points at, which is the middle of what it is about.
- * That of a late start is the rank's first tick, and the finding is about the time before it. */
+/* A finding's span begins in the middle of what it is about, so this extends it backwards. For a
+ * late start it is the rank's first tick, and all the time before that is meant. */
 static struct range span_of_finding(const struct app *app, struct range span) {
     ticks first = trace_range(app->trace).begin;
     ticks before = span.begin - SMALLER(span.begin, first);
@@ -209,7 +209,7 @@ static bool is_about_the_same(const struct target *a, const struct target *b) {
            (a->kind != TARGET_SIZES || a->span.begin == b->span.begin);
 }
 
-/* The chart follows the window, so its rows are others now. */
+/* After a zoom the chart has other rows, so this finds the target's row again. */
 static void select_again(struct app *app, const struct target *target) {
     app->view.chart.row = 0;
     app_settle(app);

@@ -56,7 +56,7 @@ void app_select_task(struct app *app) {
     selected->rank = cursor_rank(app);
 }
 
-/* The last that does not begin after the cursor. */
+/* The last fragment that does not begin after the cursor. */
 static size_t cursor_fragment(const struct app *app) {
     const fragment_list *fragments = &app->task.fragments;
     size_t place = 0;
@@ -101,7 +101,7 @@ void describe_task(const struct app *app, bool in_full, buffer *text) {
         describe_life(app, text);
 }
 
-/* NULL on failure. */
+/* Returns the task under the cursor, or fails with NULL. */
 static const struct task *need_task(struct app *app, struct error *error) {
     app_select_task(app);
     if (app->task.number != NONE && app->task.fragments.count > 0)
@@ -113,7 +113,7 @@ static const struct task *need_task(struct app *app, struct error *error) {
     return NULL;
 }
 
-/* To its middle, where the time alone says which task is meant. */
+/* Goes to a fragment's middle, since at its edges the time alone may select another task. */
 static void go_to_fragment(struct app *app, const struct fragment *fragment) {
     struct spot spot = {fragment->span.begin + range_length(fragment->span) / 2, NO_POSITION,
                         fragment->lane, 1};
@@ -180,7 +180,7 @@ static bool is_child(const struct task *task, uint32_t parent, uint32_t lane) {
     return task->parent == parent && (parent != NONE || task->creator == lane);
 }
 
-/* The one that the selected call or a later one creates; else the first. */
+/* Goes to the child that the selected call or a later one creates, or else to the first child. */
 bool command_task_child(struct app *app, const struct command_args *args) {
     app_select_task(app);
     const struct task_table *table = cursor_table(app);

@@ -52,7 +52,7 @@ bool describe_waits(const struct inspection *inspection, buffer *text) {
     return true;
 }
 
-/* The one under the cursor, or else the longest of the selected call. */
+/* Finds the wait under the cursor, or else the longest of the selected call. */
 static bool find_wait(struct app *app, struct wait_ref *found, struct error *error) {
     const struct spot *cursor = &app->view.cursor;
     const struct lane_waits *own = &diagnosis_of(app->trace)->log->lanes[cursor->lane];
@@ -79,7 +79,7 @@ static void step_to(struct app *app, struct spot spot) {
     go_to_spot(app, spot);
 }
 
-/* Returns the part of the partner's time that it leads to. */
+/* Finds the call that kept the partner busy, and returns its span within the wait's interval. */
 static struct range find_busy_call(struct app *app, const struct wait *wait,
                                    const struct explanation *why, struct spot *spot) {
     struct range interval = {why->interval.since, wait->span.end};

@@ -10,7 +10,7 @@ static bool is_in_cycle(const struct standstill *standstill, const struct stand 
     return false;
 }
 
-/* Of several ranks, one that keeps the deadlock going, or else one that waits for nobody. */
+/* Chooses among the awaited ranks: one in the deadlock, or else one that waits for nobody. */
 static const struct stand *awaited_stand(const struct standstill *standstill,
                                          const struct stand *stand) {
     const struct stand *best = NULL;

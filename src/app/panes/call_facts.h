@@ -13,7 +13,7 @@ struct inspection {
     struct partners partners;
 };
 
-/* What to say after a call's length, if that is not all of it. */
+/* A note for after a call's length, if the call is unfinished or one fragment of a task. */
 const char *how_it_ends(const struct inspection *inspection);
 
 void describe_link(const struct app *app, const struct link *link, bool in_full, buffer *text);
@@ -21,11 +21,11 @@ void describe_collective(const struct inspection *inspection, buffer *text);
 void describe_members(const struct inspection *inspection, buffer *text);
 void describe_relation(const struct inspection *inspection, const struct relation *relation,
                        buffer *text);
-/* The longest operation that the call itself began. */
+/* Describes the longest I/O operation that the call itself began. */
 void describe_io(const struct inspection *inspection, buffer *text);
-/* Returns false if it has none, or they are not shown. */
+/* Returns false if the call has no waits, or waits are not shown. */
 bool describe_waits(const struct inspection *inspection, buffer *text);
-/* Its parameters and attributes. */
+/* Describes the call's parameters and attributes. */
 void describe_values(const struct inspection *inspection, buffer *text);
 
 #endif

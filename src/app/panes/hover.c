@@ -39,7 +39,7 @@ static void write_time(struct pen *pen, const struct app *app, ticks time) {
     pen_write(pen, ROLE_DIM, "%s s  ", instant_of(app, time, false).text);
 }
 
-/* The name gives way to the length. */
+/* In a narrow line the name is shortened, so that the length still fits. */
 static void write_call(struct pen *pen, struct app *app) {
     struct call call;
     if (!need_call(app, &call, &(struct error){0})) {
@@ -55,7 +55,7 @@ static void write_call(struct pen *pen, struct app *app) {
     array_free(&name);
 }
 
-/* It tells of what a click would select, so it borrows the cursor. */
+/* Describes what a click would select, by moving the cursor there and back. */
 static void write_cell(struct pen *pen, struct app *app, uint32_t band, int column, int row) {
     const struct layout *layout = &app->timeline->layout;
     struct spot cursor = app->view.cursor;

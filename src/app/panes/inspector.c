@@ -10,7 +10,7 @@
 #include <string.h>
 
 enum { FIELD_WIDTH = 11, DEEPEST_SHOWN = 64, COLUMNS_WITH_ROOM_FOR_TIME = 100 };
-/* In the status line: less of a lane's name or of the details than this says nothing. */
+/* In the status line, a lane's name or the details are left out if they get fewer cells. */
 enum { LEAST_PIECE = 6, GAP = 2 };
 
 struct short_text instant_of(const struct app *app, ticks time, bool in_full) {
@@ -180,8 +180,8 @@ static void write_messages(const struct inspection *inspection, struct pen *pen,
     array_free(&text);
 }
 
-/* A signature has few blanks, so a line that ends at one may be nearly empty. The caller frees it.
- */
+/* Wraps a name at a blank, or anywhere if that would leave the line mostly empty, as it can in a
+ * signature. The caller frees the line. */
 static char *take_name_line(const char **name, int width) {
     const char *start = *name;
     char *line = text_take_words(name, width);
@@ -194,7 +194,7 @@ static char *take_name_line(const char **name, int width) {
     return string_part(start, (size_t)(*name - start));
 }
 
-/* Returns how many lines it takes, of at most so many. With a pen, it writes them too. */
+/* Returns how many lines the name takes, up to `most`. With a pen, it writes them too. */
 static int write_full_name(const char *name, int width, int most, const struct pen *pen) {
     int lines = 0;
     for (; *name && lines < most; lines++) {
@@ -220,7 +220,7 @@ static void highlight_partners(const struct inspection *inspection) {
         timeline_highlight_message(app->timeline, &link->message, &app->display);
 }
 
-/* Even where all of their kind are too many for lines. */
+/* Draws the selected call's relations, even where the timeline has too many for lines. */
 static void highlight_relations(const struct inspection *inspection) {
     uint32_t own = inspection->call.lane;
     size_t count = SMALLER(inspection->partners.relations.count,
@@ -237,14 +237,14 @@ static void highlight_relations(const struct inspection *inspection) {
     }
 }
 
-/* The lines for the whole name and for the source. */
+/* How many lines the full name and the source code get. */
 struct allotment {
     int name;
     int source;
 };
 
-/* Each gets a line before the second message does. What all fields leave goes first to the rest of
- * the name, and then to the code's neighbours. */
+/* The name and the source each get a line before a second message does. Spare lines go first to the
+ * rest of the name, and then to the source's neighbouring lines. */
 static struct allotment allot(struct allotment wanted, size_t fields, size_t messages) {
     struct allotment given = {SMALLER(wanted.name, 1), 0};
     int left =

@@ -24,7 +24,8 @@ static uint32_t region_of_call(const struct query *query, const struct call *cal
     return paths_get(query->index->paths, call->path)->region;
 }
 
-/* Calls may overlap on a stream, or begin on one tick. NO_POSITION if none of the region does. */
+/* Finds the enter of a region's call that begins at `time`, or NO_POSITION. It tries each depth,
+ * since calls may overlap on a stream, or begin on one tick. */
 static position enter_of(struct query *query, uint32_t lane, ticks time, uint32_t region) {
     struct call call;
     for (uint32_t depth = 1; call_at(query, lane, time, depth, &call); depth++)

@@ -9,7 +9,7 @@
 
 enum { NAME_INDENT = 3, NAME_GAP = 3, SUMMARY_COLUMN = 27 };
 
-/* A chart's name. Lines count from the list's top, however far that is scrolled. */
+/* A chart's place in the menu. Lines count from the list's top, however far that is scrolled. */
 struct entry {
     const struct chart_type *type;
     int column;
@@ -23,7 +23,7 @@ struct menu {
     int top; /* The screen's row of line 0. */
 };
 
-/* Between the title and the hints. */
+/* The screen's rows between the title and the hints. */
 static int list_rows(const struct app *app) {
     return LARGER(app->size.rows - 2, 2);
 }
@@ -51,7 +51,7 @@ static int place_entries(const struct app *app, unsigned contents, int gap, stru
     return line;
 }
 
-/* The caller frees the entries. */
+/* Lays the menu out for the screen. The caller frees the entries. */
 static struct menu arrange(struct app *app) {
     unsigned contents = chart_contents(&app->chart, app->timeline);
     struct menu menu = {0};

@@ -42,7 +42,7 @@ void pane_open(struct app *app, const struct chart_type *type) {
     app->view.chart.focused = app->view.chart.type != NULL;
 }
 
-/* Past either end comes the other. */
+/* Opens the next or the previous tab, and wraps around at the ends. */
 static bool move_tab(struct app *app, enum direction direction, struct error *error) {
     const struct chart_type *open = app->view.chart.type;
     struct tabs tabs = topic_tabs(open->topic, chart_contents(&app->chart, app->timeline), open);
@@ -62,7 +62,7 @@ static void move_selection(struct app *app, int64_t distance) {
                                               (int64_t)app->chart.table.rows.count - 1);
 }
 
-/* Past either end comes the report's own order. */
+/* Sorts by the next or the previous column. Past either end comes the report's own order. */
 static void move_order(struct app *app, int direction) {
     if (!pane_selected_row(app))
         return;

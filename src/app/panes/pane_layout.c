@@ -3,7 +3,7 @@
 
 #include "app/commands/keys.h"
 
-/* In characters and lines. */
+/* These sizes are in characters and lines. */
 enum {
     LEAST_WIDTH_FOR_BESIDE = 100,
     WIDTH_THAT_PREFERS_BESIDE = 190,
@@ -41,7 +41,7 @@ enum placement app_placement(const struct app *app) {
     return app_pane_layout(app).placement;
 }
 
-/* The timeline gets room for `runs` of them. */
+/* Places the chart, and leaves room for the timelines of `runs` runs. */
 static struct pane_layout place_chart(const struct app *app, struct surface surface, int runs,
                                       bool interactive) {
     struct pane_layout panes = {.timeline = surface, .placement = PLACE_AUTO};
@@ -114,7 +114,7 @@ struct chart_scene app_scene(struct app *app, const struct view *view, struct pa
     const struct layout *layout = &app->timeline->layout;
     struct area area = panes.chart;
     if (panes.placement == PLACE_FULL) {
-        /* It takes the place of the lanes, and of the axis and its marks unless it needs them. */
+        /* A full chart replaces the lanes, and the axis too unless it is drawn along that. */
         int top = layout->notes_y != NOT_SHOWN ? layout->notes_y : layout->axis_y;
         top = chart_needs_axis(&view->chart) ? layout->plot.y : top;
         area = (struct area){layout->margin, top, layout->surface.width - 2 * layout->margin,

@@ -29,7 +29,7 @@ static bool is_message_record(void *context, const struct decoded_leaf *decoded,
     return search->found;
 }
 
-/* By the record, not by the time alone: one call may end at the tick at which the next begins. */
+/* Searches for the record, since one call may end on the tick on which the next begins. */
 bool call_of_link(struct query *query, const struct link *link, struct call *call) {
     const struct message *message = &link->message;
     uint32_t lane = link->is_send ? message->sender : message->receiver;

@@ -28,7 +28,7 @@ void partners_free(struct partners *partners);
 /* The member of the collective that entered last, or NULL. */
 const struct call *last_to_enter(const struct partners *partners);
 
-/* The first that leads somewhere, or NULL. */
+/* The first relation that has another lane, or NULL. */
 const struct relation *relation_to_follow(const struct partners *partners);
 
 void link_relations(struct query *query, const struct call *call, relation_list *relations);

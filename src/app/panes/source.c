@@ -18,9 +18,9 @@ void source_map_free(struct source_map *map) {
     source_cache_free(&map->cache);
 }
 
-/* A path with one slash before each part, and "." before the first if it is relative. So the root
- * is empty, "." holds all relative paths, and none reads as an option of the editor. The caller
- * frees it. */
+/* Normalises a path: one slash before each part, and "." before the first if it is relative. So the
+ * root is empty, "." is a prefix of all relative paths, and no path reads as an option of the
+ * editor. The caller frees the result. */
 static char *tidy_path(const char *path) {
     buffer tidy = {0};
     buffer_add(&tidy, *path == '/' ? "" : ".");

@@ -10,7 +10,7 @@
 
 struct source_file {
     char *path;
-    const char *fault; /* Why it has no lines, to follow its name; or NULL. */
+    const char *fault; /* Why it cannot be shown, worded to follow its name; or NULL. */
     bool is_missing;
     uint64_t fingerprint; /* Changes when the file does. */
     char *text;
@@ -24,7 +24,7 @@ struct source_cache {
     char *edited; /* The path last given to the editor. That file is read again when it changes. */
 };
 
-/* Valid until the next call. */
+/* Reads a file, or finds it in the cache. The result is valid until the next call. */
 const struct source_file *source_cache_get(struct source_cache *cache, const char *path);
 void source_cache_free(struct source_cache *cache);
 
@@ -35,7 +35,7 @@ const char *source_fault(const char *path, bool *is_missing);
 void source_line(const struct source_file *file, uint32_t line, buffer *text);
 
 struct source_prefix {
-    char *in_trace; /* Both are tidy: see source.c. */
+    char *in_trace; /* Both are normalised by tidy_path. */
     char *local;
 };
 
@@ -71,8 +71,8 @@ struct source_excerpt source_excerpt_at(struct source_map *map, struct source_pl
 /* How many lines of a terminal it can fill. */
 int source_excerpt_lines(const struct source_excerpt *excerpt);
 
-/* From the pen to its right end. One line has the file's name and the code side by side. More have
- * the path, and below it the code with its neighbours. */
+/* Draws from the pen to its right end. One line has the file's name and the code side by side. More
+ * lines have the path, and below it the code with its neighbours. */
 void source_excerpt_draw(const struct source_excerpt *excerpt, struct pen pen, int lines);
 
 #endif

@@ -35,7 +35,7 @@ static void write_place(struct pen *pen, const char *path, uint32_t line, int ro
     free(text);
 }
 
-/* It names the trace's path, which source-map needs, or else the one that the map has made. */
+/* Says why no code is shown. The path is the trace's, which source-map needs, or the mapped one. */
 static void write_fault(const struct source_excerpt *excerpt, struct pen *pen) {
     const struct source_file *file = excerpt->file;
     const char *path = strncmp(file->path, "./", 2) == 0 ? file->path + 2 : file->path;

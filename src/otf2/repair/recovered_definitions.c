@@ -95,7 +95,7 @@ static void number_regions(struct guesser *guesser, const struct used_ids *used)
     map_free(&known);
 }
 
-/* Each process by its first thread. */
+/* Makes up the group of all ranks, in which each process is its first thread. */
 static struct raw_group make_universe(const struct catalog *catalog) {
     struct map first_thread = {0};
     index_array processes = {0};
@@ -120,7 +120,7 @@ static struct raw_group make_universe(const struct catalog *catalog) {
     return universe;
 }
 
-/* Returns how many ranks it has. */
+/* Makes up the group of MPI_COMM_WORLD, and returns its size. */
 static uint32_t add_world(struct catalog *catalog) {
     if (!find_universe(catalog, OTF2_PARADIGM_MPI))
         array_push(&catalog->groups, make_universe(catalog));
@@ -133,7 +133,8 @@ static uint32_t add_world(struct catalog *catalog) {
     return size;
 }
 
-/* One on which the last rank is named must hold all ranks. Of any other, nothing is known. */
+/* A communicator on which the last rank is a peer must hold all ranks, so it is taken for
+ * MPI_COMM_WORLD. The members of any other cannot be known. */
 static void recover_communicators(struct guesser *guesser, const struct used_ids *used) {
     struct catalog *catalog = guesser->catalog;
     struct map known = {0};
