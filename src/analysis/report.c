@@ -9,17 +9,7 @@
 
 enum { ROWS_FOR_PEOPLE = 30, BINS_FOR_PEOPLE = 20 };
 
-const struct report *const reports[] = {
-    &info_report,        &health_report,        &findings_report,   &waits_report,
-    &causes_report,      &critical_path_report, &efficiency_report, &iterations_report,
-    &standstill_report,  &blocked_report,       &profile_report,    &calltree_report,
-    &callers_report,     &calls_report,         &ranks_report,      &summary_report,
-    &matrix_report,      &messages_report,      &sizes_report,      &transfers_report,
-    &collectives_report, &counters_report,      &io_report,         &tasks_report,
-    &threads_report,     &locks_report,         &gpu_report,        &kernels_report,
-    &gpu_gaps_report,    &filter_report,        &compare_report,    &scaling_report,
-    &dataflow_report,    &producers_report,     &offload_report,
-};
+const struct report *const reports[] = {ALL_REPORTS(&)};
 const size_t report_count = COUNT_OF(reports);
 
 const struct report *report_find(const char *name, struct error *error) {

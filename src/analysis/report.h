@@ -1,4 +1,4 @@
-/* The reports. A new one is a file that defines a struct report, and a row in report.c. */
+/* The reports. A new one is a file that defines a struct report, and an entry in ALL_REPORTS. */
 #ifndef TVIEW_ANALYSIS_REPORT_H
 #define TVIEW_ANALYSIS_REPORT_H
 
@@ -35,6 +35,18 @@ struct report {
     void (*add_warnings)(const struct report_request *request, buffer *text);
 };
 
+/* The one list of the reports, which both declares them and fills `reports`. */
+#define ALL_REPORTS(X)                                                                             \
+    X(info_report), X(health_report), X(findings_report), X(waits_report), X(causes_report),       \
+        X(critical_path_report), X(efficiency_report), X(iterations_report), X(standstill_report), \
+        X(blocked_report), X(profile_report), X(calltree_report), X(callers_report),               \
+        X(calls_report), X(ranks_report), X(summary_report), X(matrix_report), X(messages_report), \
+        X(sizes_report), X(transfers_report), X(collectives_report), X(counters_report),           \
+        X(io_report), X(tasks_report), X(threads_report), X(locks_report), X(gpu_report),          \
+        X(kernels_report), X(gpu_gaps_report), X(filter_report), X(compare_report),                \
+        X(scaling_report), X(dataflow_report), X(producers_report), X(offload_report)
+
+extern const struct report ALL_REPORTS();
 extern const struct report *const reports[];
 extern const size_t report_count;
 
@@ -61,14 +73,5 @@ void report_print(const struct report *report, const struct report_request *requ
 
 /* The order that the rows will have. */
 struct order report_order(const struct report *report, const struct report_request *request);
-
-extern const struct report scaling_report;
-extern const struct report info_report, health_report, profile_report, calltree_report,
-    callers_report, calls_report, ranks_report, summary_report, matrix_report, messages_report,
-    sizes_report, transfers_report, collectives_report, counters_report, io_report, tasks_report,
-    threads_report, locks_report, gpu_report, kernels_report, gpu_gaps_report, waits_report,
-    causes_report, critical_path_report, filter_report, efficiency_report, iterations_report,
-    standstill_report, blocked_report, findings_report, compare_report, dataflow_report,
-    producers_report, offload_report;
 
 #endif
