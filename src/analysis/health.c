@@ -27,47 +27,39 @@ static char *explain(const struct anomaly *anomaly) {
                          type->likely_reason);
 }
 
-static void hand_over(const struct trace *trace, const struct anomaly *anomaly,
-                      struct table_sink *sink) {
-    const struct anomaly_type *type = &anomaly_types[anomaly->kind];
-    bool has_lane = anomaly->lane != NONE;
-    const struct lane *lane = &trace->definitions->lanes.items[has_lane ? anomaly->lane : 0];
-    bool has_time = anomaly->first != NO_TIME;
+/* The cells after the kind. `lane` may be NONE, and `first` NO_TIME. */
+static void end_row(struct row_writer *out, uint32_t lane, uint64_t count, ticks first,
+                    const char *explanation, double shift) {
+    row_rank_of(out, lane);
+    row_lane_id(out, lane);
+    row_number(out, count);
+    row_instant(out, first);
+    row_text(out, explanation);
+    row_real(out, shift);
+    row_end(out);
+}
+
+static void hand_over(const struct anomaly *anomaly, struct row_writer *out) {
+    struct target target =
+        span_target(anomaly->lane, (struct range){anomaly->first, anomaly->first});
+    target.kind = anomaly->first == NO_TIME ? TARGET_LANES : TARGET_SPAN;
     char *explanation = explain(anomaly);
-    struct target target = {.kind = has_time ? TARGET_SPAN : TARGET_LANES,
-                            .first_lane = anomaly->lane,
-                            .lane_count = 1,
-                            .span = {anomaly->first, anomaly->first}};
-    struct table_row row;
-    row_start(&row, has_lane ? target : (struct target){0});
-    row_text(&row, type->name);
-    row_number(&row, lane->rank)->absent = !has_lane;
-    row_number(&row, lane->location)->absent = !has_lane;
-    row_number(&row, anomaly->count);
-    row_number(&row, anomaly->first - trace_range(trace).begin)->absent = !has_time;
-    row_text(&row, explanation);
-    row_real(&row, NAN);
-    sink->row(sink, &row);
+    row_start(out, anomaly->lane == NONE ? (struct target){0} : target);
+    row_text(out, anomaly_types[anomaly->kind].name);
+    end_row(out, anomaly->lane, anomaly->count, anomaly->first, explanation, NAN);
     free(explanation);
 }
 
-static void hand_over_verdict(const struct trace *trace, struct table_sink *sink) {
+static void hand_over_verdict(const struct trace *trace, struct row_writer *out) {
     buffer explanation = {0};
     clocks_describe(&trace->clocks, trace->definitions, &explanation);
-    struct table_row row;
-    row_start(&row, (struct target){0});
-    row_text(&row, trace->clocks.verdict == CLOCKS_SHIFTED ? "clocks_shifted" : "clocks_disagree");
-    row_number(&row, 0)->absent = true;
-    row_number(&row, 0)->absent = true;
-    row_number(&row, trace->clocks.contradictions);
-    row_number(&row, 0)->absent = true;
-    row_text(&row, buffer_text(&explanation));
-    row_real(&row, NAN);
-    sink->row(sink, &row);
+    row_start(out, (struct target){0});
+    row_text(out, trace->clocks.verdict == CLOCKS_SHIFTED ? "clocks_shifted" : "clocks_disagree");
+    end_row(out, NONE, trace->clocks.contradictions, NO_TIME, buffer_text(&explanation), NAN);
     array_free(&explanation);
 }
 
-static void hand_over_shift(const struct trace *trace, uint32_t rank, struct table_sink *sink) {
+static void hand_over_shift(const struct trace *trace, uint32_t rank, struct row_writer *out) {
     const struct rank *process = &trace->definitions->ranks.items[rank];
     double shift =
         (double)trace->clocks.shifts[rank] / (double)trace->definitions->ticks_per_second;
@@ -75,18 +67,9 @@ static void hand_over_shift(const struct trace *trace, uint32_t rank, struct tab
                                    : string_format("the rank's times are %s %s than recorded",
                                                    format_duration(fabs(shift)).text,
                                                    shift > 0 ? "later" : "earlier");
-    struct table_row row;
-    row_start(&row, (struct target){.kind = TARGET_LANES,
-                                    .first_lane = process->first_lane,
-                                    .lane_count = process->lane_count});
-    row_text(&row, "clock_shift");
-    row_number(&row, rank);
-    row_number(&row, trace->definitions->lanes.items[process->first_lane].location);
-    row_number(&row, 1);
-    row_number(&row, 0)->absent = true;
-    row_text(&row, explanation);
-    row_real(&row, shift);
-    sink->row(sink, &row);
+    row_start(out, lanes_target(process->first_lane, process->lane_count));
+    row_text(out, "clock_shift");
+    end_row(out, process->first_lane, 1, NO_TIME, explanation, shift);
     free(explanation);
 }
 
@@ -94,39 +77,26 @@ static bool is_selected(const struct report_request *request, const struct anoma
     return anomaly->lane == NONE || request_holds_lane(request, anomaly->lane);
 }
 
-static uint64_t hand_over_all(const struct report_request *request, const anomaly_list *anomalies,
-                              struct table_sink *sink) {
-    uint64_t rows = 0;
-    array_each(anomaly, anomalies) {
-        if (is_selected(request, anomaly)) {
-            hand_over(request->trace, anomaly, sink);
-            rows++;
-        }
-    }
-    return rows;
+static void hand_over_all(const anomaly_list *anomalies, struct row_writer *out) {
+    array_each(anomaly, anomalies)
+        if (is_selected(out->request, anomaly))
+            hand_over(anomaly, out);
 }
 
-static uint64_t run(const struct report_request *request, struct table_sink *sink) {
+static void run(const struct report_request *request, struct row_writer *out) {
     const struct trace *trace = request->trace;
-    uint64_t rows = hand_over_all(request, archive_anomalies(trace->archive), sink);
-    if (trace->clocks.verdict != CLOCKS_UNEXAMINED) {
-        hand_over_verdict(trace, sink);
-        rows++;
-    }
-    rows += hand_over_all(request, &trace->index->anomalies, sink);
+    hand_over_all(archive_anomalies(trace->archive), out);
+    if (trace->clocks.verdict != CLOCKS_UNEXAMINED)
+        hand_over_verdict(trace, out);
+    hand_over_all(&trace->index->anomalies, out);
     anomaly_list mismatches = check_definitions(trace);
-    rows += hand_over_all(request, &mismatches, sink);
+    hand_over_all(&mismatches, out);
     anomalies_free(&mismatches);
     /* Last, since there may be thousands. */
-    for (uint32_t rank = 0; trace->clocks.shifts && rank < trace->definitions->ranks.count;
-         rank++) {
+    for (uint32_t rank = 0; trace->clocks.shifts && rank < trace->definitions->ranks.count; rank++)
         if (request_holds_rank(request, rank) &&
-            trace->definitions->ranks.items[rank].lane_count > 0) {
-            hand_over_shift(trace, rank, sink);
-            rows++;
-        }
-    }
-    return rows;
+            trace->definitions->ranks.items[rank].lane_count > 0)
+            hand_over_shift(trace, rank, out);
 }
 
 static void explain_each_kind(const struct report_request *request, const anomaly_list *anomalies,

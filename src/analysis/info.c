@@ -55,25 +55,23 @@ static void describe(const struct report_request *request, struct table_schema *
     schema_add(schema, "clock_error_s", CELL_LENGTH)->optional = true;
 }
 
-static uint64_t run(const struct report_request *request, struct table_sink *sink) {
+static void run(const struct report_request *request, struct row_writer *out) {
     struct counts counts = count_selection(request);
     struct range whole = trace_range(request->trace);
-    struct table_row row;
-    row_start(&row, (struct target){0});
-    row_number(&row, counts.ranks);
-    row_number(&row, counts.lanes);
-    row_number(&row, counts.gpu_streams);
-    row_number(&row, counts.events);
-    row_number(&row, counts.messages);
-    row_number(&row, range_overlap((struct range){whole.begin, whole.end - 1},
-                                   request->selection->window));
-    row_text(&row, request->trace->definitions->creator);
+    row_start(out, (struct target){0});
+    row_number(out, counts.ranks);
+    row_number(out, counts.lanes);
+    row_number(out, counts.gpu_streams);
+    row_number(out, counts.events);
+    row_number(out, counts.messages);
+    row_number(
+        out, range_overlap((struct range){whole.begin, whole.end - 1}, request->selection->window));
+    row_text(out, request->trace->definitions->creator);
     const struct clocks *clocks = &request->trace->clocks;
-    row_number(&row, clocks->spread);
-    row_number(&row, clocks->error)->absent =
+    row_number(out, clocks->spread);
+    row_number(out, clocks->error)->absent =
         clocks->verdict == CLOCKS_UNEXAMINED || clocks->error == NO_TIME;
-    sink->row(sink, &row);
-    return 1;
+    row_end(out);
 }
 
 const struct report info_report = {

@@ -25,26 +25,24 @@ void owner_describe(const struct report_request *request, struct table_schema *s
         schema_add(schema, "lane", CELL_ID);
 }
 
-void owner_start_row(const struct report_request *request, uint32_t owner, struct target target,
-                     struct table_row *row) {
-    const struct definitions *definitions = request->trace->definitions;
+void owner_start_row(struct row_writer *out, uint32_t owner, struct target target) {
+    const struct definitions *definitions = out->request->trace->definitions;
     struct target lanes = target;
-    row_start(row, target);
-    if (request->group_by == GROUP_BY_NODE) {
-        row_text(row, definitions->nodes.items[owner]);
-        row->target.node = owner + 1;
-    } else if (request->group_by == GROUP_BY_RANK) {
-        row_number(row, owner);
-        lanes.first_lane = definitions->ranks.items[owner].first_lane;
-        lanes.lane_count = definitions->ranks.items[owner].lane_count;
-    } else if (request->group_by == GROUP_BY_LANE) {
-        row_number(row, rank_of(definitions, owner));
-        row_number(row, definitions->lanes.items[owner].location);
-        lanes.first_lane = owner;
-        lanes.lane_count = 1;
+    row_start(out, target);
+    if (out->request->group_by == GROUP_BY_NODE) {
+        row_text(out, definitions->nodes.items[owner]);
+        out->row.target.node = owner + 1;
+    } else if (out->request->group_by == GROUP_BY_RANK) {
+        row_number(out, owner);
+        lanes = lanes_target(definitions->ranks.items[owner].first_lane,
+                             definitions->ranks.items[owner].lane_count);
+    } else if (out->request->group_by == GROUP_BY_LANE) {
+        row_rank_of(out, owner);
+        row_lane_id(out, owner);
+        lanes = lanes_target(owner, 1);
     }
     if (target.lane_count == 0) {
-        row->target.first_lane = lanes.first_lane;
-        row->target.lane_count = lanes.lane_count;
+        out->row.target.first_lane = lanes.first_lane;
+        out->row.target.lane_count = lanes.lane_count;
     }
 }

@@ -12,7 +12,6 @@ uint32_t owner_of_lane(const struct report_request *request, uint32_t lane);
 void owner_describe(const struct report_request *request, struct table_schema *schema);
 
 /* Starts a row with those cells. A target without lanes gets the owner's. */
-void owner_start_row(const struct report_request *request, uint32_t owner, struct target target,
-                     struct table_row *row);
+void owner_start_row(struct row_writer *out, uint32_t owner, struct target target);
 
 #endif

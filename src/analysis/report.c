@@ -93,8 +93,7 @@ struct order report_order(const struct report *report, const struct report_reque
 static void stream(const struct report *report, const struct report_request *request,
                    struct table_sink *sink) {
     struct table_schema schema = report_schema(report, request);
-    sink->begin(sink, &schema);
-    sink->end(sink, report->run(request, sink));
+    row_writer_run(request, &schema, report->run, sink);
 }
 
 struct table report_keep(const struct report *report, const struct report_request *request) {

@@ -3,7 +3,7 @@
 #define TVIEW_ANALYSIS_REPORT_H
 
 #include "base/buffer.h"
-#include "report/request.h"
+#include "report/row_writer.h"
 #include "report/stored_table.h"
 
 struct report {
@@ -11,8 +11,7 @@ struct report {
     const char *summary;
     /* Adds the columns. It must not depend on the events, which may not be loaded. */
     void (*describe)(const struct report_request *request, struct table_schema *schema);
-    /* Hands rows to the sink for as long as it wants them, and returns how many there are. */
-    uint64_t (*run)(const struct report_request *request, struct table_sink *sink);
+    rows_function *run; /* Writes the rows. */
 
     /* The rest is optional. */
     unsigned groupings; /* A GROUP_BY_BIT for each that it offers. */

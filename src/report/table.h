@@ -91,34 +91,23 @@ struct target {
     struct range span;
 };
 
+static inline struct target lanes_target(uint32_t first_lane, uint32_t lane_count) {
+    return (struct target){TARGET_LANES, first_lane, .lane_count = lane_count};
+}
+
+static inline struct target span_target(uint32_t lane, struct range span) {
+    return (struct target){TARGET_SPAN, lane, 1, .span = span};
+}
+
+static inline struct target call_target(uint32_t lane, uint32_t path, uint64_t enter) {
+    return (struct target){TARGET_CALL, lane, 1, .subject = path, .step = enter};
+}
+
 struct table_row {
     size_t count;
     struct target target;
     struct cell cells[TABLE_MAX_COLUMNS];
 };
-
-/* Leaves the cells as they are: a report may make millions of rows. */
-static inline void row_start(struct table_row *row, struct target target) {
-    row->count = 0;
-    row->target = target;
-}
-
-/* Each adds the next cell, and returns it. */
-static inline struct cell *row_number(struct table_row *row, uint128 number) {
-    row->cells[row->count] = (struct cell){.number = number};
-    return &row->cells[row->count++];
-}
-
-static inline struct cell *row_text(struct table_row *row, const char *text) {
-    row->cells[row->count] = (struct cell){.text = text};
-    return &row->cells[row->count++];
-}
-
-/* What is not finite, such as a rate over no time, is absent. */
-static inline struct cell *row_real(struct table_row *row, double real) {
-    row->cells[row->count] = (struct cell){.real = real, .absent = !__builtin_isfinite(real)};
-    return &row->cells[row->count++];
-}
 
 struct table_schema {
     const char *name;

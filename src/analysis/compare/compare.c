@@ -33,39 +33,36 @@ static void describe(const struct report_request *request, struct table_schema *
         describe_times(request, schema);
 }
 
-static uint64_t run_times(const struct runs *runs, enum group_by group_by,
-                          struct table_sink *sink) {
+static void run_times(const struct runs *runs, enum group_by group_by, struct row_writer *out) {
     struct changes changes = changes_find(runs, group_by);
     buffer text = {0};
     array_each(number, &changes.order) {
+        if (!row_offer(out))
+            continue;
         const struct change *change = &changes.all.items[*number];
-        const char *only_in = change_only_in(change);
         change_text(&changes, change, &text);
-        struct table_row row;
-        row_start(&row, change->target);
-        row_text(&row, buffer_text(&text));
-        row_real(&row, change->seconds[RUN_A]);
-        row_real(&row, change->seconds[RUN_B]);
-        row_real(&row, change->growth);
-        row_text(&row, only_in)->absent = !only_in;
-        row_number(&row, change->shares[RUN_A].count);
-        row_number(&row, change->shares[RUN_B].count);
-        if (!sink->row(sink, &row) || cancelled(runs->requests[RUN_A].cancel))
-            break;
+        row_start(out, change->target);
+        row_text(out, buffer_text(&text));
+        row_real(out, change->seconds[RUN_A]);
+        row_real(out, change->seconds[RUN_B]);
+        row_real(out, change->growth);
+        row_text(out, change_only_in(change));
+        row_number(out, change->shares[RUN_A].count);
+        row_number(out, change->shares[RUN_B].count);
+        row_end(out);
     }
-    uint64_t rows = changes.order.count;
     array_free(&text);
     changes_free(&changes);
-    return rows;
 }
 
-static uint64_t run(const struct report_request *request, struct table_sink *sink) {
+static void run(const struct report_request *request, struct row_writer *out) {
     struct runs runs = runs_of(request);
     if (request->group_by == GROUP_BY_TRAFFIC)
-        return traffic_changes_run(&runs, sink);
-    if (request->group_by == GROUP_BY_METRIC)
-        return metric_changes_run(&runs, sink);
-    return run_times(&runs, request->group_by, sink);
+        traffic_changes_run(&runs, out);
+    else if (request->group_by == GROUP_BY_METRIC)
+        metric_changes_run(&runs, out);
+    else
+        run_times(&runs, request->group_by, out);
 }
 
 void note_compared_wait_gaps(const struct report_request *request, buffer *text) {

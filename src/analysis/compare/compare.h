@@ -14,9 +14,9 @@ static inline void schema_add_change(struct table_schema *schema, const char *a,
 
 /* compare_traffic.c and compare_metrics.c */
 void traffic_changes_describe(struct table_schema *schema);
-uint64_t traffic_changes_run(const struct runs *runs, struct table_sink *sink);
+void traffic_changes_run(const struct runs *runs, struct row_writer *out);
 void metric_changes_describe(struct table_schema *schema);
-uint64_t metric_changes_run(const struct runs *runs, struct table_sink *sink);
+void metric_changes_run(const struct runs *runs, struct row_writer *out);
 /* Whether the metrics are from MPI_Init to MPI_Finalize, since no window was chosen and both runs
  * have those calls. Otherwise they are of the selected windows. */
 bool runs_share_default_window(const struct runs *runs);

@@ -31,7 +31,7 @@ void metric_changes_describe(struct table_schema *schema) {
     schema->if_empty = "No rank in either selection has events.";
 }
 
-uint64_t metric_changes_run(const struct runs *runs, struct table_sink *sink) {
+void metric_changes_run(const struct runs *runs, struct row_writer *out) {
     struct window_metrics found[RUNS];
     for (unsigned run = 0; run < RUNS; run++) {
         struct report_request request = runs->requests[run];
@@ -48,18 +48,14 @@ uint64_t metric_changes_run(const struct runs *runs, struct table_sink *sink) {
     }
     array_sort(&changes, compare_sizes);
     array_each(change, &changes) {
-        struct table_row row;
-        row_start(&row, (struct target){.kind = TARGET_NONE});
-        row_text(&row, change->name);
-        row_real(&row, change->values[RUN_A]);
-        row_real(&row, change->values[RUN_B]);
-        row_real(&row, change->values[RUN_B] - change->values[RUN_A]);
-        if (!sink->row(sink, &row))
-            break;
+        row_start(out, (struct target){.kind = TARGET_NONE});
+        row_text(out, change->name);
+        row_real(out, change->values[RUN_A]);
+        row_real(out, change->values[RUN_B]);
+        row_real(out, change->values[RUN_B] - change->values[RUN_A]);
+        row_end(out);
     }
-    uint64_t rows = changes.count;
     array_free(&changes);
-    return rows;
 }
 
 bool runs_share_default_window(const struct runs *runs) {

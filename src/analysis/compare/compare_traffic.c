@@ -84,28 +84,23 @@ void traffic_changes_describe(struct table_schema *schema) {
     schema->if_empty = "No communication in either selection.";
 }
 
-uint64_t traffic_changes_run(const struct runs *runs, struct table_sink *sink) {
+void traffic_changes_run(const struct runs *runs, struct row_writer *out) {
     struct volume_change changes[KINDS] = {
         {.kind = MESSAGES}, {.kind = BUSIEST_RANK}, {.kind = COLLECTIVES}, {.kind = TRANSFERS}};
     for (unsigned run = 0; run < RUNS; run++)
         measure(&runs->requests[run], run, changes);
     qsort(changes, KINDS, sizeof *changes, compare_growth);
-    uint64_t rows = 0;
-    bool wants_more = true;
     for (const struct volume_change *change = changes; change < changes + KINDS; change++) {
         if (change->volumes[RUN_A].count + change->volumes[RUN_B].count == 0)
             continue;
-        struct table_row row;
-        row_start(&row, (struct target){.kind = TARGET_NONE});
-        row_text(&row, kind_names[change->kind]);
-        row_number(&row, change->volumes[RUN_A].count);
-        row_number(&row, change->volumes[RUN_B].count);
-        row_real(&row, count_growth(change));
-        row_number(&row, change->volumes[RUN_A].bytes);
-        row_number(&row, change->volumes[RUN_B].bytes);
-        row_real(&row, bytes_growth(change));
-        wants_more = wants_more && sink->row(sink, &row);
-        rows++;
+        row_start(out, (struct target){.kind = TARGET_NONE});
+        row_text(out, kind_names[change->kind]);
+        row_number(out, change->volumes[RUN_A].count);
+        row_number(out, change->volumes[RUN_B].count);
+        row_real(out, count_growth(change));
+        row_number(out, change->volumes[RUN_A].bytes);
+        row_number(out, change->volumes[RUN_B].bytes);
+        row_real(out, bytes_growth(change));
+        row_end(out);
     }
-    return rows;
 }

@@ -5,9 +5,7 @@
 
 struct listing {
     const struct report_request *request;
-    struct table_sink *sink;
-    bool wants_more;
-    uint64_t rows;
+    struct row_writer *out;
     buffer name;
 };
 
@@ -54,7 +52,7 @@ static const struct counter *counter_of(const struct listing *listing, uint32_t 
 }
 
 static void start_row(struct listing *listing, const struct counter_totals *totals,
-                      struct target target, struct table_row *row) {
+                      struct target target, struct row_writer *out) {
     const struct counter *counter = counter_of(listing, totals->choice.counter);
     buffer_clear(&listing->name);
     buffer_add(&listing->name, counter->name);
@@ -62,23 +60,22 @@ static void start_row(struct listing *listing, const struct counter_totals *tota
         buffer_format(&listing->name, "/%s", counter_of(listing, totals->choice.divisor)->name);
     target.kind = TARGET_COUNTER;
     target.subject = is_ratio(totals) ? NONE : totals->choice.counter;
-    owner_start_row(listing->request, totals->owner, target, row);
-    row_text(row, buffer_text(&listing->name));
-    row_text(row, counter->unit)->absent = is_ratio(totals) || !*counter->unit;
+    owner_start_row(out, totals->owner, target);
+    row_text(out, buffer_text(&listing->name));
+    row_text(out, counter->unit)->absent = is_ratio(totals) || !*counter->unit;
     if (listing->request->group_by != GROUP_BY_TIME)
-        row_text(row, counter_mode_name(counter->mode))->absent = is_ratio(totals);
-    row_text(row, is_ratio(totals) ? "ratio" : totals->choice.as_rate ? "rate" : "value");
+        row_text(out, counter_mode_name(counter->mode))->absent = is_ratio(totals);
+    row_text(out, is_ratio(totals) ? "ratio" : totals->choice.as_rate ? "rate" : "value");
 }
 
 /* The increase of a temperature or of a ratio is not an amount of anything. */
 static void finish_row(struct listing *listing, const struct counter_totals *totals,
-                       const struct counter_sums *sums, struct table_row *row) {
+                       const struct counter_sums *sums, struct row_writer *out) {
     bool is_amount = totals->choice.as_rate ||
                      counter_of(listing, totals->choice.counter)->mode.kind != COUNTER_ABSOLUTE;
     bool is_known = sums->time > 0 || sums->increase != 0;
-    row_real(row, is_amount && is_known && !is_ratio(totals) ? sums->increase : NAN);
-    listing->rows++;
-    listing->wants_more = listing->wants_more && listing->sink->row(listing->sink, row);
+    row_real(out, is_amount && is_known && !is_ratio(totals) ? sums->increase : NAN);
+    row_end(out);
 }
 
 static double mean_in_bin(const struct listing *listing, const struct counter_totals *totals,
@@ -90,15 +87,14 @@ static double mean_in_bin(const struct listing *listing, const struct counter_to
 
 static void list_bins(void *context, const struct counter_totals *totals) {
     struct listing *listing = context;
-    ticks zero = trace_range(listing->request->trace).begin;
+    struct row_writer *out = listing->out;
     for (uint32_t bin = 0; bin < totals->counter.bins.count; bin++) {
         struct range span = bins_range(&totals->counter.bins, bin);
-        struct table_row row;
-        start_row(listing, totals, (struct target){.span = span}, &row);
-        row_number(&row, span.begin - zero);
-        row_number(&row, span.end - zero);
-        row_real(&row, mean_in_bin(listing, totals, bin));
-        finish_row(listing, totals, &totals->counter.sums[bin], &row);
+        start_row(listing, totals, (struct target){.span = span}, out);
+        row_instant(out, span.begin);
+        row_instant(out, span.end);
+        row_real(out, mean_in_bin(listing, totals, bin));
+        finish_row(listing, totals, &totals->counter.sums[bin], out);
     }
 }
 
@@ -125,6 +121,7 @@ static struct extremes extremes_of(const struct listing *listing,
 
 static void list_window(void *context, const struct counter_totals *totals) {
     struct listing *listing = context;
+    struct row_writer *out = listing->out;
     struct counter_sums sums = counter_bins_total(&totals->counter);
     struct counter_sums divisor_sums = counter_bins_total(&totals->divisor);
     struct extremes extremes = extremes_of(listing, totals);
@@ -135,18 +132,17 @@ static void list_window(void *context, const struct counter_totals *totals) {
         target.first_lane = totals->peak_lane;
         target.lane_count = 1;
     }
-    struct table_row row;
-    start_row(listing, totals, target, &row);
-    row_number(&row, totals->lanes);
-    row_number(&row, sums.samples);
-    row_real(&row, extremes.least);
-    row_real(&row, counter_mean(listing->request->trace->definitions, &totals->choice, &sums,
-                                &divisor_sums));
-    row_real(&row, extremes.most);
-    finish_row(listing, totals, &sums, &row);
+    start_row(listing, totals, target, out);
+    row_number(out, totals->lanes);
+    row_number(out, sums.samples);
+    row_real(out, extremes.least);
+    row_real(out, counter_mean(listing->request->trace->definitions, &totals->choice, &sums,
+                               &divisor_sums));
+    row_real(out, extremes.most);
+    finish_row(listing, totals, &sums, out);
 }
 
-static uint64_t run(const struct report_request *request, struct table_sink *sink) {
+static void run(const struct report_request *request, struct row_writer *out) {
     struct range whole = trace_range(request->trace);
     struct range window = {LARGER(request->selection->window.begin, whole.begin),
                            SMALLER(request->selection->window.end, whole.end)};
@@ -154,15 +150,14 @@ static uint64_t run(const struct report_request *request, struct table_sink *sin
     struct error error;
     if (window.begin >= window.end ||
         (is_given(request->subject) && !counter_choose(request, request->subject, &choice, &error)))
-        return 0;
+        return;
     bool by_time = request->group_by == GROUP_BY_TIME;
     uint32_t bins = request->bins ? request->bins : DEFAULT_BINS;
-    struct listing listing = {.request = request, .sink = sink, .wants_more = true};
+    struct listing listing = {.request = request, .out = out};
     for_each_counter_totals(request, is_given(request->subject) ? &choice : NULL,
                             bins_of(window, by_time || choice.divisor != NONE ? bins : 1),
                             by_time ? list_bins : list_window, &listing);
     array_free(&listing.name);
-    return listing.rows;
 }
 
 const struct report counters_report = {

@@ -48,23 +48,19 @@ static void describe(const struct report_request *request, struct table_schema *
     }
 }
 
-static uint64_t list_flows(const struct report_request *request, struct table_sink *sink) {
+static void list_flows(const struct report_request *request, struct row_writer *out) {
     const struct dataflow *dataflow = request_dataflow(request);
     flow_list flows = request_flows(request);
     array_each(flow, &flows) {
-        struct table_row row;
-        owner_start_row(request, flow->rank, function_target(request, flow->reader), &row);
-        row_text(&row, dataflow->functions.items[flow->writer].name);
-        row_text(&row, dataflow->functions.items[flow->reader].name);
-        row_text(&row, dataflow->objects.items[flow->object].name);
-        row_number(&row, flow->bytes);
-        row_number(&row, flow->distinct_bytes);
-        if (!sink->row(sink, &row))
-            break;
+        owner_start_row(out, flow->rank, function_target(request, flow->reader));
+        row_text(out, dataflow->functions.items[flow->writer].name);
+        row_text(out, dataflow->functions.items[flow->reader].name);
+        row_text(out, dataflow->objects.items[flow->object].name);
+        row_number(out, flow->bytes);
+        row_number(out, flow->distinct_bytes);
+        row_end(out);
     }
-    uint64_t rows = flows.count;
     array_free(&flows);
-    return rows;
 }
 
 static void sum_functions(const struct report_request *request, const bool *is_wanted,
@@ -149,44 +145,41 @@ static usage_list sum_usage(const struct report_request *request) {
 }
 
 static void fill_function(const struct report_request *request, const struct usage *function,
-                          struct table_row *row) {
-    row_start(row, function_target(request, function->subject));
-    row_text(row, function->name);
-    row_number(row, function->read);
-    row_number(row, function->written);
-    row_number(row, function->taken_in);
-    row_number(row, function->given_out);
+                          struct row_writer *out) {
+    row_start(out, function_target(request, function->subject));
+    row_text(out, function->name);
+    row_number(out, function->read);
+    row_number(out, function->written);
+    row_number(out, function->taken_in);
+    row_number(out, function->given_out);
 }
 
 static void fill_object(const struct report_request *request, const struct usage *object,
-                        struct table_row *row) {
+                        struct row_writer *out) {
     enum object_kind kind = request_dataflow(request)->objects.items[object->subject].kind;
     bool has_size = kind == KIND_HEAP || kind == KIND_GLOBAL;
-    row_start(row, object->largest_writer == NONE
+    row_start(out, object->largest_writer == NONE
                        ? (struct target){0}
                        : function_target(request, object->largest_writer));
-    row_text(row, object->name);
-    row_text(row, object_kind_names[kind]);
-    row_number(row, object->blocks)->absent = !has_size;
-    row_number(row, object->size)->absent = !has_size;
-    row_number(row, object->read);
-    row_number(row, object->written);
+    row_text(out, object->name);
+    row_text(out, object_kind_names[kind]);
+    row_number(out, object->blocks)->absent = !has_size;
+    row_number(out, object->size)->absent = !has_size;
+    row_number(out, object->read);
+    row_number(out, object->written);
 }
 
-static uint64_t run(const struct report_request *request, struct table_sink *sink) {
-    if (request->group_by != GROUP_BY_FUNCTION && request->group_by != GROUP_BY_OBJECT)
-        return list_flows(request, sink);
+static void run(const struct report_request *request, struct row_writer *out) {
+    if (request->group_by != GROUP_BY_FUNCTION && request->group_by != GROUP_BY_OBJECT) {
+        list_flows(request, out);
+        return;
+    }
     usage_list list = sum_usage(request);
     array_each(usage, &list) {
-        struct table_row row;
-        (request->group_by == GROUP_BY_FUNCTION ? fill_function : fill_object)(request, usage,
-                                                                               &row);
-        if (!sink->row(sink, &row))
-            break;
+        (request->group_by == GROUP_BY_FUNCTION ? fill_function : fill_object)(request, usage, out);
+        row_end(out);
     }
-    uint64_t rows = list.count;
     array_free(&list);
-    return rows;
 }
 
 const struct report dataflow_report = {

@@ -107,23 +107,24 @@ static void describe(const struct report_request *request, struct table_schema *
         request_dataflow(request)->is_present ? "Nothing would cross." : why_no_flows(request);
 }
 
-static void fill_row(const struct estimate *estimate, const struct crossing *crossing,
-                     struct table_row *row) {
+static void write_row(const struct estimate *estimate, const struct crossing *crossing,
+                      struct row_writer *out) {
     const struct report_request *request = estimate->request;
     const struct dataflow *dataflow = request_dataflow(request);
-    owner_start_row(request, crossing->part, function_target(request, crossing->set), row);
-    row_text(row, estimate->chosen.count ? buffer_text(&estimate->chosen)
+    owner_start_row(out, crossing->part, function_target(request, crossing->set));
+    row_text(out, estimate->chosen.count ? buffer_text(&estimate->chosen)
                                          : dataflow->functions.items[crossing->set].name);
     if (request->group_by == GROUP_BY_OBJECT)
-        row_text(row, dataflow->objects.items[crossing->part].name);
-    row_number(row, crossing->to_device);
-    row_number(row, crossing->to_host);
-    row_number(row, crossing->to_device + crossing->to_host);
-    row_number(row, crossing->taken_in);
-    row_number(row, crossing->given_out);
+        row_text(out, dataflow->objects.items[crossing->part].name);
+    row_number(out, crossing->to_device);
+    row_number(out, crossing->to_host);
+    row_number(out, crossing->to_device + crossing->to_host);
+    row_number(out, crossing->taken_in);
+    row_number(out, crossing->given_out);
+    row_end(out);
 }
 
-static uint64_t run(const struct report_request *request, struct table_sink *sink) {
+static void run(const struct report_request *request, struct row_writer *out) {
     struct estimate estimate = {.request = request};
     choose_sets(&estimate);
     array_each(read, &request_dataflow(request)->reads)
@@ -131,21 +132,13 @@ static uint64_t run(const struct report_request *request, struct table_sink *sin
             add_read(&estimate, read);
     array_sort(&estimate.crossings, compare_crossings);
     uint128 least = request_threshold(request);
-    uint64_t rows = 0;
-    bool wants_more = true;
-    array_each(crossing, &estimate.crossings) {
-        if (crossing->to_device + crossing->to_host < least)
-            break;
-        struct table_row row;
-        fill_row(&estimate, crossing, &row);
-        wants_more = wants_more && sink->row(sink, &row);
-        rows++;
-    }
+    array_each(crossing, &estimate.crossings)
+        if (crossing->to_device + crossing->to_host >= least)
+            write_row(&estimate, crossing, out);
     free(estimate.set_of);
     array_free(&estimate.chosen);
     array_free(&estimate.crossings);
     map_free(&estimate.by_pair);
-    return rows;
 }
 
 static void add_notes(const struct report_request *request, buffer *text) {

@@ -62,26 +62,22 @@ static void describe(const struct report_request *request, struct table_schema *
     schema->if_empty = why_no_flows(request);
 }
 
-static uint64_t run(const struct report_request *request, struct table_sink *sink) {
+static void run(const struct report_request *request, struct row_writer *out) {
     const struct dataflow *dataflow = request_dataflow(request);
     partnership_list list = list_partnerships(request);
     array_each(partnership, &list) {
         const struct flow *flow = &partnership->flow;
         uint32_t partner = partnership->is_consumer ? flow->reader : flow->writer;
-        struct table_row row;
-        owner_start_row(request, flow->rank, function_target(request, partner), &row);
-        row_text(&row, partnership->name);
-        row_text(&row, partnership->is_consumer ? "consumer" : "producer");
-        row_text(&row, dataflow->functions.items[partner].name);
-        row_text(&row, dataflow->objects.items[flow->object].name);
-        row_number(&row, flow->bytes);
-        row_number(&row, flow->distinct_bytes);
-        if (!sink->row(sink, &row))
-            break;
+        owner_start_row(out, flow->rank, function_target(request, partner));
+        row_text(out, partnership->name);
+        row_text(out, partnership->is_consumer ? "consumer" : "producer");
+        row_text(out, dataflow->functions.items[partner].name);
+        row_text(out, dataflow->objects.items[flow->object].name);
+        row_number(out, flow->bytes);
+        row_number(out, flow->distinct_bytes);
+        row_end(out);
     }
-    uint64_t rows = list.count;
     array_free(&list);
-    return rows;
 }
 
 const struct report producers_report = {

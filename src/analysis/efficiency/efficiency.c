@@ -112,55 +112,46 @@ struct window_metrics window_metrics_of(const struct report_request *request) {
     return found;
 }
 
-static bool hand_over_metric(const struct window_metrics *found, size_t number, ticks zero,
-                             struct table_sink *sink) {
+static void hand_over_metric(const struct window_metrics *found, size_t number,
+                             struct row_writer *out) {
     const struct efficiency *efficiency = &found->pop;
     const struct metric *metric = &metrics[number];
-    struct table_row row;
-    row_start(&row, (struct target){.kind = TARGET_SPAN, .span = efficiency->window});
-    row_text(&row, metric->name)->number = metric->is_factor;
-    row_real(&row, found->values[number]);
-    row_text(&row, member_names[metric->level]);
-    row_number(&row, efficiency->members[metric->level].counted);
-    row_number(&row, efficiency->members[metric->level].left_out);
-    row_text(&row, found->origin);
-    row_number(&row, efficiency->window.begin - zero);
-    row_number(&row, efficiency->window.end - zero);
-    row_text(&row, explanation_of(efficiency, metric, found->values[number]));
-    return sink->row(sink, &row);
+    row_start(out, (struct target){.kind = TARGET_SPAN, .span = efficiency->window});
+    row_text(out, metric->name)->number = metric->is_factor;
+    row_real(out, found->values[number]);
+    row_text(out, member_names[metric->level]);
+    row_number(out, efficiency->members[metric->level].counted);
+    row_number(out, efficiency->members[metric->level].left_out);
+    row_text(out, found->origin);
+    row_instant(out, efficiency->window.begin);
+    row_instant(out, efficiency->window.end);
+    row_text(out, explanation_of(efficiency, metric, found->values[number]));
+    row_end(out);
 }
 
-static uint64_t run_for_window(const struct report_request *request, struct table_sink *sink) {
+static void run_for_window(const struct report_request *request, struct row_writer *out) {
     struct window_metrics found = window_metrics_of(request);
-    bool wanted = !cancelled(request->cancel);
-    uint64_t rows = 0;
-    for (size_t metric = 0; metric < WINDOW_METRICS; metric++) {
-        if (!found.applies[metric])
-            continue;
-        wanted =
-            wanted && hand_over_metric(&found, metric, trace_range(request->trace).begin, sink);
-        rows++;
-    }
-    return rows;
+    for (size_t metric = 0; metric < WINDOW_METRICS; metric++)
+        if (found.applies[metric])
+            hand_over_metric(&found, metric, out);
 }
 
-static bool hand_over_bin(const struct efficiency *efficiency, double overlap, ticks zero,
-                          struct table_sink *sink) {
-    struct table_row row;
-    row_start(&row, (struct target){.kind = TARGET_SPAN, .span = efficiency->window});
-    row_number(&row, efficiency->window.begin - zero);
-    row_number(&row, efficiency->window.end - zero);
+static void hand_over_bin(const struct efficiency *efficiency, double overlap,
+                          struct row_writer *out) {
+    row_start(out, (struct target){.kind = TARGET_SPAN, .span = efficiency->window});
+    row_instant(out, efficiency->window.begin);
+    row_instant(out, efficiency->window.end);
     for (size_t metric = 0; metric < POP_METRICS; metric++)
-        row_real(&row, efficiency->values[metric]);
-    row_real(&row, overlap);
+        row_real(out, efficiency->values[metric]);
+    row_real(out, overlap);
     uint64_t left_out = 0;
     for (size_t level = 0; level < POP_LEVELS; level++)
         left_out += efficiency->members[level].left_out;
-    row_number(&row, left_out);
-    return sink->row(sink, &row);
+    row_number(out, left_out);
+    row_end(out);
 }
 
-static uint64_t run_over_time(const struct report_request *request, struct table_sink *sink) {
+static void run_over_time(const struct report_request *request, struct row_writer *out) {
     struct report_request asked = *request;
     /* A plot covers the timeline's axis. */
     asked.keeps_window |= request->for_picture;
@@ -171,18 +162,14 @@ static uint64_t run_over_time(const struct report_request *request, struct table
     /* The plot does not draw it. */
     double *overlaps = request->for_picture ? NULL : overlap_over_bins(request, &bins);
     bool has_any = has_level(results, POP_RANKS) || has_level(results, POP_DEVICES);
-    uint32_t rows = has_any ? bins.count : 0;
-    for (uint32_t bin = 0; bin < rows && !cancelled(request->cancel); bin++)
-        if (!hand_over_bin(&results[bin], overlaps ? overlaps[bin] : NAN,
-                           trace_range(request->trace).begin, sink))
-            break;
+    for (uint32_t bin = 0; has_any && bin < bins.count; bin++)
+        hand_over_bin(&results[bin], overlaps ? overlaps[bin] : NAN, out);
     free(overlaps);
     free(results);
-    return rows;
 }
 
-static uint64_t run(const struct report_request *request, struct table_sink *sink) {
-    return (request->group_by == GROUP_BY_TIME ? run_over_time : run_for_window)(request, sink);
+static void run(const struct report_request *request, struct row_writer *out) {
+    (request->group_by == GROUP_BY_TIME ? run_over_time : run_for_window)(request, out);
 }
 
 static void describe_members(const struct table *table, const char *noun, buffer *text) {

@@ -42,35 +42,32 @@ static void tell_place(const struct findings_context *context, struct finding *f
     array_free(&words);
 }
 
-static bool hand_over(const struct findings_context *context, struct finding *finding,
-                      struct table_sink *sink) {
+static void hand_over(const struct findings_context *context, struct finding *finding,
+                      struct row_writer *out) {
     buffer command = {0};
     buffer path = {0};
     buffer source = {0};
     write_finding_command(context, finding, &command);
     if (finding->path != NONE)
         tell_place(context, finding, &path, &source);
-    struct table_row row;
-    row_start(&row, finding->target);
-    row_real(&row, finding->cost / (double)context->definitions->ticks_per_second);
-    row_text(&row, buffer_text(&finding->title));
-    row_text(&row, buffer_text(&finding->explanation));
-    row_text(&row, buffer_text(&command));
-    row_real(&row, SMALLER(finding->cost / LARGER(context->capacity, 1), 1))->absent =
+    row_start(out, finding->target);
+    row_real(out, finding->cost / (double)context->definitions->ticks_per_second);
+    row_text(out, buffer_text(&finding->title));
+    row_text(out, buffer_text(&finding->explanation));
+    row_text(out, buffer_text(&command));
+    row_real(out, SMALLER(finding->cost / LARGER(context->capacity, 1), 1))->absent =
         isinf(finding->cost);
-    row_text(&row, finding->kind);
-    row_number(&row, finding->lane == NONE ? 0 : rank_of(context->definitions, finding->lane))
-        ->absent = finding->lane == NONE;
-    row_text(&row, buffer_text(&path))->absent = path.count == 0;
-    row_text(&row, buffer_text(&source))->absent = source.count == 0;
-    bool wants_more = sink->row(sink, &row);
+    row_text(out, finding->kind);
+    row_rank_of(out, finding->lane);
+    row_text_if_any(out, buffer_text(&path));
+    row_text_if_any(out, buffer_text(&source));
+    row_end(out);
     array_free(&command);
     array_free(&path);
     array_free(&source);
-    return wants_more;
 }
 
-static uint64_t run(const struct report_request *request, struct table_sink *sink) {
+static void run(const struct report_request *request, struct row_writer *out) {
 
     struct report_request plain = {.trace = request->trace,
                                    .selection = request->selection,
@@ -79,10 +76,9 @@ static uint64_t run(const struct report_request *request, struct table_sink *sin
     struct findings_context context = search_findings(&plain);
     size_t count = cancelled(request->cancel) ? 0 : SMALLER(context.findings.count, MOST_FINDINGS);
     for (size_t i = 0; i < count; i++)
-        if (!hand_over(&context, &context.findings.items[i], sink))
-            break;
+        if (row_offer(out))
+            hand_over(&context, &context.findings.items[i], out);
     findings_context_free(&context);
-    return count;
 }
 
 char *finding_heading(const struct table *table, size_t row) {

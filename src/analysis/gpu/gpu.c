@@ -218,8 +218,8 @@ static void describe(const struct report_request *request, struct table_schema *
     schema->if_empty = "No GPU streams in this selection.";
 }
 
-static bool hand_over(const struct gpu_figures *figures, struct gpu_unit unit,
-                      struct table_sink *sink) {
+static void hand_over(const struct gpu_figures *figures, struct gpu_unit unit,
+                      struct row_writer *out) {
     const struct report_request *request = figures->request;
     const struct definitions *definitions = request->trace->definitions;
     const struct index *index = request->trace->index;
@@ -228,35 +228,31 @@ static bool hand_over(const struct gpu_figures *figures, struct gpu_unit unit,
     struct range window = request_window_in_trace(request);
     ticks idle;
     bool knows_idle = idle_time(figures, unit, &idle);
-    struct table_row row;
-    gpu_unit_start_row(request, unit, (struct target){.kind = TARGET_LANES}, &row);
-    row_number(&row, usage->kernels);
-    row_number(&row, usage->kernel_time);
-    row_number(&row, usage->copies);
-    row_number(&row, usage->copy_bytes);
-    row_number(&row, usage->copy_time);
-    row_number(&row, idle)->absent = !knows_idle;
-    row_number(&row, usage->copy_during_kernel);
-    row_number(&row, usage->kernel_during_mpi)->absent =
+    gpu_unit_start_row(out, unit, (struct target){.kind = TARGET_LANES});
+    row_number(out, usage->kernels);
+    row_number(out, usage->kernel_time);
+    row_number(out, usage->copies);
+    row_number(out, usage->copy_bytes);
+    row_number(out, usage->copy_time);
+    row_number(out, idle)->absent = !knows_idle;
+    row_number(out, usage->copy_during_kernel);
+    row_number(out, usage->kernel_during_mpi)->absent =
         lanes_known_until(index, rank->first_lane, count_threads(definitions, rank)) < window.end;
-    row_number(&row, usage->launches);
-    row_real(&row, request_seconds(request, usage->latency) / (double)LARGER(usage->launches, 1))
-        ->absent = usage->launches == 0;
-    return sink->row(sink, &row);
+    row_number(out, usage->launches);
+    row_mean_seconds(out, usage->latency, usage->launches);
+    row_end(out);
 }
 
-static uint64_t run(const struct report_request *request, struct table_sink *sink) {
+static void run(const struct report_request *request, struct row_writer *out) {
     gpu_units units = request_gpu_units(request);
-    size_t rows = units.count;
-    if (rows == 0)
-        return 0;
+    if (units.count == 0)
+        return;
     struct gpu_figures figures = measure_units(request);
     array_each(unit, &units)
-        if (!hand_over(&figures, *unit, sink))
-            break;
+        if (row_offer(out))
+            hand_over(&figures, *unit, out);
     free(figures.usages);
     array_free(&units);
-    return rows;
 }
 
 static void print_text(const struct table *table, FILE *out) {

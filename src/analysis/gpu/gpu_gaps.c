@@ -18,12 +18,11 @@ struct gap {
 
 struct gap_search {
     const struct report_request *request;
-    struct table_sink *sink;
+    struct row_writer *out;
     struct query *query; /* For the host threads. */
     uint64_t count;
-    bool is_wanted; /* The sink takes more rows. */
-    size_t places;  /* If not 0, only this many of the longest are wanted, */
-    ticks to_beat;  /* and that many are known to be this long. */
+    size_t places; /* If not 0, only this many of the longest are wanted, */
+    ticks to_beat; /* and that many are known to be this long. */
     ARRAY(struct gap) longest;
 
     struct gpu_unit unit; /* The one at hand. */
@@ -105,8 +104,8 @@ static void describe(const struct report_request *request, struct table_schema *
 }
 
 static void hand_over(struct gap_search *search, const struct gap *gap) {
-    const struct trace *trace = search->request->trace;
-    if (!search->is_wanted || cancelled(search->request->cancel))
+    struct row_writer *out = search->out;
+    if (!row_offer(out))
         return;
     uint32_t thread = host_of(search->query, gap);
     host_regions regions = regions_during(search->query, thread, gap->span);
@@ -117,17 +116,14 @@ static void hand_over(struct gap_search *search, const struct gap *gap) {
         if (i == 0 || percent >= 1)
             buffer_format(&shares, "%s%.0f%% %s", i ? ", " : "", percent, regions.items[i].name);
     }
-    struct table_row row;
-    gpu_unit_start_row(search->request, gap->unit,
-                       (struct target){.kind = TARGET_SPAN, .span = gap->span}, &row);
-    row_number(&row, gap->span.begin - trace_range(trace).begin);
-    row_number(&row, range_length(gap->span));
-    row_number(&row, thread == NONE ? 0 : trace->definitions->lanes.items[thread].location)
-        ->absent = thread == NONE;
-    row_text(&row, is_unknown ? "" : regions.items[0].name)->absent = is_unknown;
-    row_number(&row, is_unknown ? 0 : regions.items[0].time)->absent = is_unknown;
-    row_text(&row, buffer_text(&shares))->absent = is_unknown;
-    search->is_wanted = search->sink->row(search->sink, &row);
+    gpu_unit_start_row(out, gap->unit, (struct target){.kind = TARGET_SPAN, .span = gap->span});
+    row_instant(out, gap->span.begin);
+    row_number(out, range_length(gap->span));
+    row_lane_id(out, thread);
+    row_text(out, is_unknown ? NULL : regions.items[0].name);
+    row_number(out, is_unknown ? 0 : regions.items[0].time)->absent = is_unknown;
+    row_text(out, buffer_text(&shares))->absent = is_unknown;
+    row_end(out);
     array_free(&shares);
     array_free(&regions);
 }
@@ -217,18 +213,17 @@ static bool wants_longest(const struct report_request *request) {
            strcmp(schema.columns[order.column].name, "duration_s") == 0;
 }
 
-static uint64_t run(const struct report_request *request, struct table_sink *sink) {
+static void run(const struct report_request *request, struct row_writer *out) {
     struct gap_search search = {.request = request,
-                                .sink = sink,
+                                .out = out,
                                 .query = query_open(request->trace->index, request->cancel),
-                                .is_wanted = true,
                                 .places = wants_longest(request) ? request->top : 0};
     search_units(&search);
     array_each(gap, &search.longest)
         hand_over(&search, gap);
     array_free(&search.longest);
     query_close(search.query);
-    return search.count;
+    out->count = search.count;
 }
 
 const struct report gpu_gaps_report = {

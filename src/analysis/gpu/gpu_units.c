@@ -24,20 +24,19 @@ void gpu_unit_describe(const struct report_request *request, struct table_schema
         schema_add(schema, "stream", CELL_TEXT);
 }
 
-void gpu_unit_start_row(const struct report_request *request, struct gpu_unit unit,
-                        struct target target, struct table_row *row) {
-    const struct definitions *definitions = request->trace->definitions;
+void gpu_unit_start_row(struct row_writer *out, struct gpu_unit unit, struct target target) {
+    const struct definitions *definitions = out->request->trace->definitions;
     const struct lane *lane = &definitions->lanes.items[unit.first_lane];
-    bool by_device = request->group_by == GROUP_BY_DEVICE;
+    bool by_device = out->request->group_by == GROUP_BY_DEVICE;
     target.first_lane = unit.first_lane;
     target.lane_count = unit.lane_count;
-    row_start(row, target);
-    row_number(row, lane->rank);
+    row_start(out, target);
+    row_number(out, lane->rank);
     if (!by_device)
-        row_number(row, lane->location);
-    row_text(row, definitions->devices.items[lane->device].name);
+        row_number(out, lane->location);
+    row_text(out, definitions->devices.items[lane->device].name);
     if (by_device)
-        row_number(row, unit.lane_count);
+        row_number(out, unit.lane_count);
     else
-        row_text(row, lane->name);
+        row_text(out, lane->name);
 }

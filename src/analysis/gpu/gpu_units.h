@@ -20,7 +20,6 @@ gpu_units request_gpu_units(const struct report_request *request);
 
 void gpu_unit_describe(const struct report_request *request, struct table_schema *schema);
 /* Starts a row with those cells, and gives the target the unit's lanes. */
-void gpu_unit_start_row(const struct report_request *request, struct gpu_unit unit,
-                        struct target target, struct table_row *row);
+void gpu_unit_start_row(struct row_writer *out, struct gpu_unit unit, struct target target);
 
 #endif

@@ -122,26 +122,23 @@ static void describe(const struct report_request *request, struct table_schema *
     schema->if_empty = "No kernels in this selection.";
 }
 
-static bool hand_over(const struct report_request *request, const struct kernel_figures *figures,
-                      uint128 all_time, struct table_sink *sink) {
-    struct table_row row;
-    owner_start_row(request, figures->owner,
-                    (struct target){.kind = TARGET_REGION, .subject = figures->region}, &row);
-    row_text(&row, figures->name);
-    row_number(&row, figures->calls);
-    row_number(&row, figures->total);
-    row_number(&row, figures->shortest);
-    row_real(&row, request_seconds(request, figures->total) / (double)figures->calls);
-    row_number(&row, figures->longest);
-    row_real(&row, (double)figures->total / (double)LARGER(all_time, 1));
-    row_number(&row, figures->launches);
-    row_real(&row,
-             request_seconds(request, figures->latency) / (double)LARGER(figures->launches, 1))
-        ->absent = figures->launches == 0;
-    return sink->row(sink, &row);
+static void hand_over(const struct kernel_figures *figures, uint128 all_time,
+                      struct row_writer *out) {
+    owner_start_row(out, figures->owner,
+                    (struct target){.kind = TARGET_REGION, .subject = figures->region});
+    row_text(out, figures->name);
+    row_number(out, figures->calls);
+    row_number(out, figures->total);
+    row_number(out, figures->shortest);
+    row_mean_seconds(out, figures->total, figures->calls);
+    row_number(out, figures->longest);
+    row_real(out, (double)figures->total / (double)LARGER(all_time, 1));
+    row_number(out, figures->launches);
+    row_mean_seconds(out, figures->latency, figures->launches);
+    row_end(out);
 }
 
-static uint64_t run(const struct report_request *request, struct table_sink *sink) {
+static void run(const struct report_request *request, struct row_writer *out) {
     const struct trace *trace = request->trace;
     struct gathering gathering = {{.request = request}, PTHREAD_MUTEX_INITIALIZER};
     queries_run(trace->index, trace->threads, trace->definitions->ranks.count, gather_rank,
@@ -151,11 +148,9 @@ static uint64_t run(const struct report_request *request, struct table_sink *sin
     array_each(figures, &gathering.all.rows)
         all_time += figures->total;
     array_each(figures, &gathering.all.rows)
-        if (!hand_over(request, figures, all_time, sink))
-            break;
-    uint64_t rows = gathering.all.rows.count;
+        if (row_offer(out))
+            hand_over(figures, all_time, out);
     table_release(&gathering.all);
-    return rows;
 }
 
 const struct report kernels_report = {

@@ -99,12 +99,8 @@ static const char *ending_of(const struct standstill *standstill, const struct s
     return ending;
 }
 
-static void add_text(struct table_row *row, const buffer *text) {
-    row_text(row, buffer_text(text))->absent = text->count == 0;
-}
-
-static bool hand_over(const struct listing *listing, const struct stand_group *group,
-                      struct table_sink *sink) {
+static void hand_over(const struct listing *listing, const struct stand_group *group,
+                      struct row_writer *out) {
     const struct standstill *standstill = &listing->standstill;
     const struct definitions *definitions = standstill->trace->definitions;
     const struct stand *first = group->earliest;
@@ -118,39 +114,37 @@ static bool hand_over(const struct listing *listing, const struct stand_group *g
     say_awaited(group, &texts[AWAITED]);
     say_note(listing, group, &texts[NOTE]);
 
-    struct table_row row;
-    row_start(&row, (struct target){.kind = has_time ? TARGET_SPAN : TARGET_LANES,
-                                    .first_lane = first->lane,
-                                    .lane_count = 1,
-                                    .span = {first->since, standstill->end}});
+    row_start(out, (struct target){.kind = has_time ? TARGET_SPAN : TARGET_LANES,
+                                   .first_lane = first->lane,
+                                   .lane_count = 1,
+                                   .span = {first->since, standstill->end}});
     if (listing->request->group_by == GROUP_BY_RANK) {
-        row_number(&row, first->rank);
-        row_number(&row, definitions->lanes.items[first->lane].location);
+        row_number(out, first->rank);
+        row_number(out, definitions->lanes.items[first->lane].location);
     } else {
-        add_text(&row, &texts[RANKS]);
-        row_number(&row, group->ranks.count);
+        row_text_if_any(out, buffer_text(&texts[RANKS]));
+        row_number(out, group->ranks.count);
     }
-    row_text(&row, state_names[first->state]);
-    row_text(&row, buffer_text(&texts[PATH]))->absent = first->path == PATH_ROOT;
-    add_text(&row, &texts[SOURCE]);
-    add_text(&row, &texts[AWAITED]);
+    row_text(out, state_names[first->state]);
+    row_text(out, buffer_text(&texts[PATH]))->absent = first->path == PATH_ROOT;
+    row_text_if_any(out, buffer_text(&texts[SOURCE]));
+    row_text_if_any(out, buffer_text(&texts[AWAITED]));
     bool has_communicator = group->communicator != NONE;
-    row_text(&row,
+    row_text(out,
              has_communicator ? definitions->communicators.items[group->communicator].name : "")
         ->absent = !has_communicator;
-    row_number(&row, first->since - trace_range(standstill->trace).begin)->absent = !has_time;
-    row_number(&row, standstill->end - first->since)->absent = first->state > STAND_BUSY;
-    add_text(&row, &texts[NOTE]);
+    row_number(out, first->since - trace_range(standstill->trace).begin)->absent = !has_time;
+    row_number(out, standstill->end - first->since)->absent = first->state > STAND_BUSY;
+    row_text_if_any(out, buffer_text(&texts[NOTE]));
     const char *ending = ending_of(standstill, group);
-    row_text(&row, ending ? ending : "")->absent = !ending;
+    row_text(out, ending ? ending : "")->absent = !ending;
 
-    bool wants_more = sink->row(sink, &row);
+    row_end(out);
     for (size_t i = 0; i < TEXTS; i++)
         array_free(&texts[i]);
-    return wants_more;
 }
 
-static uint64_t run(const struct report_request *request, struct table_sink *sink) {
+static void run(const struct report_request *request, struct row_writer *out) {
     struct listing listing = {.request = request,
                               .standstill = standstill_find(request->trace, request->cancel)};
     const struct standstill *standstill = &listing.standstill;
@@ -165,14 +159,12 @@ static uint64_t run(const struct report_request *request, struct table_sink *sin
     stand_groups groups = stand_groups_new(standstill, &request->selection->ranks,
                                            request->group_by == GROUP_BY_RANK);
     array_each(group, &groups)
-        if (cancelled(request->cancel) || !hand_over(&listing, group, sink))
-            break;
-    uint64_t rows = groups.count;
+        if (row_offer(out))
+            hand_over(&listing, group, out);
     stand_groups_free(&groups);
     free(listing.is_in_cycle);
     array_free(&listing.cycle);
     standstill_free(&listing.standstill);
-    return rows;
 }
 
 const struct report standstill_report = {

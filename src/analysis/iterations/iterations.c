@@ -34,8 +34,8 @@ static void describe(const struct report_request *request, struct table_schema *
             : "Nothing repeats evenly in this selection; --region NAME picks a call.";
 }
 
-static bool hand_over(const struct report_request *request, struct query *query,
-                      struct iterations *iterations, size_t index, struct table_sink *sink) {
+static void hand_over(const struct report_request *request, struct query *query,
+                      struct iterations *iterations, size_t index, struct row_writer *out) {
     static const char *const pace_names[] = {"usual", "periodic", "slow"};
     const struct definitions *definitions = request->trace->definitions;
     const struct main_loop *loop = &iterations->loop;
@@ -44,26 +44,23 @@ static bool hand_over(const struct report_request *request, struct query *query,
     struct growth growth = {.region = NONE};
     if (pace != PACE_USUAL)
         growth = iteration_growth(query, iterations, index);
-    struct table_row row;
-    row_start(&row,
-              (struct target){
-                  .kind = TARGET_SPAN, .first_lane = loop->lane, .lane_count = 1, .span = span});
-    row_number(&row, index + 1);
-    row_number(&row, span.begin - trace_range(request->trace).begin);
-    row_number(&row, range_length(span));
-    row_real(&row, (double)range_length(span) / (double)iterations->median);
-    row_number(&row, pace == PACE_SLOW);
-    row_number(&row, pace == PACE_PERIODIC);
-    row_text(&row, pace_names[pace]);
-    row_number(&row, growth.time)->absent = pace == PACE_USUAL;
-    row_text(&row, growth_name(definitions, growth))->absent = pace == PACE_USUAL;
-    row_text(&row, definitions->regions.items[loop->region].name);
-    row_number(&row, loop->in_bursts);
-    row_number(&row, rank_of(definitions, loop->lane));
-    row_number(&row, definitions->lanes.items[loop->lane].location);
-    row_number(&row, iterations->count);
-    row_number(&row, iterations->median);
-    return sink->row(sink, &row);
+    row_start(out, span_target(loop->lane, span));
+    row_number(out, index + 1);
+    row_instant(out, span.begin);
+    row_number(out, range_length(span));
+    row_real(out, (double)range_length(span) / (double)iterations->median);
+    row_number(out, pace == PACE_SLOW);
+    row_number(out, pace == PACE_PERIODIC);
+    row_text(out, pace_names[pace]);
+    row_number(out, growth.time)->absent = pace == PACE_USUAL;
+    row_text(out, growth_name(definitions, growth))->absent = pace == PACE_USUAL;
+    row_text(out, definitions->regions.items[loop->region].name);
+    row_number(out, loop->in_bursts);
+    row_rank_of(out, loop->lane);
+    row_lane_id(out, loop->lane);
+    row_number(out, iterations->count);
+    row_number(out, iterations->median);
+    row_end(out);
 }
 
 /* Passes over those that begin in one part of the window, and returns the longest. */
@@ -79,22 +76,18 @@ static size_t take_longest(const struct iterations *iterations, struct range win
     return longest;
 }
 
-static uint64_t run(const struct report_request *request, struct table_sink *sink) {
+static void run(const struct report_request *request, struct row_writer *out) {
     struct iterations iterations = iterations_find(request);
     struct range window = request->selection->window;
     struct query *query = query_open(request->trace->index, request->cancel);
-    uint64_t rows = 0;
-    bool wants_more = true;
     size_t next = iterations_ended_by(&iterations, window.begin);
-    for (; next < iterations.count && iteration_span(&iterations, next).begin < window.end;
-         rows++) {
+    while (next < iterations.count && iteration_span(&iterations, next).begin < window.end) {
         size_t index = request->for_picture ? take_longest(&iterations, window, &next) : next++;
-        wants_more = wants_more && !cancelled(request->cancel) &&
-                     hand_over(request, query, &iterations, index, sink);
+        if (row_offer(out))
+            hand_over(request, query, &iterations, index, out);
     }
     query_close(query);
     iterations_free(&iterations);
-    return rows;
 }
 
 void iterations_caption(const struct table *table, buffer *text) {
@@ -116,8 +109,7 @@ static void print_slow_rows(const struct table *all, FILE *out) {
     array_each(kept, &all->rows) {
         if (!kept->cells[ITERATION_IS_SLOW].number)
             continue;
-        struct table_row row;
-        row_start(&row, kept->target);
+        struct table_row row = {.target = kept->target};
         for (; row.count < all->schema.column_count; row.count++)
             row.cells[row.count] = kept->cells[row.count];
         slow.sink.row(&slow.sink, &row);

@@ -91,29 +91,23 @@ static void describe(const struct report_request *request, struct table_schema *
     schema->if_empty = "No point-to-point calls in this selection.";
 }
 
-static bool hand_over(const struct blocked_pair *pair, uint128 total, struct table_sink *sink) {
-    struct table_row row;
-    row_start(&row, (struct target){.kind = TARGET_SPAN,
-                                    .first_lane = pair->longest_lane,
-                                    .lane_count = 1,
-                                    .span = pair->longest});
-    row_number(&row, pair->rank);
-    row_number(&row, pair->peer)->absent = pair->peer == NONE;
-    row_number(&row, pair->calls);
-    row_number(&row, pair->time);
-    row_number(&row, range_length(pair->longest));
-    row_real(&row, (double)pair->time / (double)total);
-    return sink->row(sink, &row);
+static void hand_over(const struct blocked_pair *pair, uint128 total, struct row_writer *out) {
+    row_start(out, span_target(pair->longest_lane, pair->longest));
+    row_number(out, pair->rank);
+    row_id(out, pair->peer);
+    row_number(out, pair->calls);
+    row_number(out, pair->time);
+    row_number(out, range_length(pair->longest));
+    row_real(out, (double)pair->time / (double)total);
+    row_end(out);
 }
 
-static uint64_t run(const struct report_request *request, struct table_sink *sink) {
+static void run(const struct report_request *request, struct row_writer *out) {
     struct blocked_time sum = blocked_time_all(request);
     array_each(pair, &sum.pairs)
-        if (cancelled(request->cancel) || !hand_over(pair, sum.total, sink))
-            break;
-    uint64_t rows = sum.pairs.count;
+        if (row_offer(out))
+            hand_over(pair, sum.total, out);
     array_free(&sum.pairs);
-    return rows;
 }
 
 const struct report blocked_report = {

@@ -210,38 +210,31 @@ static void describe(const struct report_request *request, struct table_schema *
     schema->if_empty = "No collective operations in this selection.";
 }
 
-static bool hand_over(const struct report_request *request, const struct sum *sum,
-                      struct table_sink *sink) {
+static void hand_over(const struct report_request *request, const struct sum *sum,
+                      struct row_writer *out) {
     const struct communicator *communicators = request->trace->definitions->communicators.items;
     char operation[64];
     snprintf(operation, sizeof operation, "%s%s", sum->blocks ? "" : "non-blocking ",
              sum->operation);
-    struct target target = {.kind = TARGET_SPAN,
-                            .first_lane = sum->longest_lane,
-                            .lane_count = 1,
-                            .span = sum->longest};
-    struct table_row row;
-    owner_start_row(request, sum->owner, target, &row);
-    row_text(&row, operation);
-    row_text(&row, sum->communicator == NONE ? "" : communicators[sum->communicator].name)->absent =
-        sum->communicator == NONE;
-    row_number(&row, sum->calls);
-    row_number(&row, sum->bytes_sent);
-    row_number(&row, sum->bytes_received);
-    row_number(&row, sum->time);
-    row_number(&row, range_length(sum->longest));
-    return sink->row(sink, &row);
+
+    owner_start_row(out, sum->owner, span_target(sum->longest_lane, sum->longest));
+    row_text(out, operation);
+    row_text(out, sum->communicator == NONE ? NULL : communicators[sum->communicator].name);
+    row_number(out, sum->calls);
+    row_number(out, sum->bytes_sent);
+    row_number(out, sum->bytes_received);
+    row_number(out, sum->time);
+    row_number(out, range_length(sum->longest));
+    row_end(out);
 }
 
-static uint64_t run(const struct report_request *request, struct table_sink *sink) {
+static void run(const struct report_request *request, struct row_writer *out) {
     sum_list sums = sum_collectives(request);
     array_sort(&sums, compare_sums);
     array_each(sum, &sums)
-        if (!hand_over(request, sum, sink))
-            break;
-    uint64_t rows = sums.count;
+        if (row_offer(out))
+            hand_over(request, sum, out);
     array_free(&sums);
-    return rows;
 }
 
 const struct report collectives_report = {

@@ -130,40 +130,35 @@ static void describe(const struct report_request *request, struct table_schema *
     schema_add(schema, "incomplete", CELL_COUNT)->optional = true;
 }
 
-static bool hand_over(const struct report_request *request, const struct figures *figures,
-                      struct table_sink *sink) {
+static void hand_over(const struct report_request *request, const struct figures *figures,
+                      struct row_writer *out) {
     enum io_kind kind = figures->longest->kind;
     bool has_bytes = kind == IO_READ || kind == IO_WRITE || figures->bytes > 0;
     bool has_rate = has_bytes && figures->sized_time > 0;
-    struct target target = {.kind = TARGET_SPAN,
-                            .first_lane = figures->longest_lane,
-                            .lane_count = 1,
-                            .span = figures->longest->span};
-    struct table_row row;
-    owner_start_row(request, figures->owner, target, &row);
-    row_text(&row, figures->file);
-    row_text(&row, figures->layer);
-    row_text(&row, io_kind_names[kind]);
-    row_number(&row, figures->count);
-    row_number(&row, figures->bytes)->absent = !has_bytes;
-    row_number(&row, figures->time)->absent = !io_kind_takes_time(kind);
-    row_real(&row, has_rate ? (double)figures->bytes / request_seconds(request, figures->sized_time)
-                            : NAN);
-    row_number(&row, figures->incomplete);
-    return sink->row(sink, &row);
+
+    owner_start_row(out, figures->owner,
+                    span_target(figures->longest_lane, figures->longest->span));
+    row_text(out, figures->file);
+    row_text(out, figures->layer);
+    row_text(out, io_kind_names[kind]);
+    row_number(out, figures->count);
+    row_number(out, figures->bytes)->absent = !has_bytes;
+    row_number(out, figures->time)->absent = !io_kind_takes_time(kind);
+    row_real(out, has_rate ? (double)figures->bytes / request_seconds(request, figures->sized_time)
+                           : NAN);
+    row_number(out, figures->incomplete);
+    row_end(out);
 }
 
-static uint64_t run(const struct report_request *request, struct table_sink *sink) {
+static void run(const struct report_request *request, struct row_writer *out) {
     if (!io_present(request->trace->index))
-        return 0;
+        return;
     struct figure_list list = sum_lanes(request);
     array_sort(&list.rows, compare_rows);
     array_each(figures, &list.rows)
-        if (!hand_over(request, figures, sink))
-            break;
-    uint64_t rows = list.rows.count;
+        if (row_offer(out))
+            hand_over(request, figures, out);
     figure_list_free(&list);
-    return rows;
 }
 
 const struct report io_report = {

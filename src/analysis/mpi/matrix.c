@@ -14,8 +14,8 @@ static void describe(const struct report_request *request, struct table_schema *
     traffic_describe(schema);
 }
 
-static uint64_t run(const struct report_request *request, struct table_sink *sink) {
-    return pairs_run(&message_pairs, request, sink);
+static void run(const struct report_request *request, struct row_writer *out) {
+    pairs_run(&message_pairs, request, out);
 }
 
 const struct report matrix_report = {

@@ -32,25 +32,21 @@ static source_list open_sources(const struct report_request *request) {
     return sources;
 }
 
-static bool hand_over(const struct trace *trace, const struct message *message,
-                      struct table_sink *sink) {
+static void hand_over(const struct trace *trace, const struct message *message,
+                      struct row_writer *out) {
     const struct definitions *definitions = trace->definitions;
-    ticks zero = trace_range(trace).begin;
-    struct table_row row;
-    row_start(&row,
-              (struct target){.kind = TARGET_SPAN,
-                              .first_lane = message->sender,
-                              .lane_count = 1,
-                              .span = {message->sent, LARGER(message->sent, message->received)}});
-    row_number(&row, rank_of(definitions, message->sender));
-    row_number(&row, rank_of(definitions, message->receiver));
-    row_text(&row, definitions->communicators.items[message->communicator].name);
-    row_number(&row, message->tag);
-    row_number(&row, message->bytes);
-    row_number(&row, message->sent - zero);
-    row_number(&row, message->received - zero);
-    row_number(&row, message->received - message->sent)->absent = message->received < message->sent;
-    return sink->row(sink, &row);
+    row_start(out,
+              span_target(message->sender,
+                          (struct range){message->sent, LARGER(message->sent, message->received)}));
+    row_number(out, rank_of(definitions, message->sender));
+    row_number(out, rank_of(definitions, message->receiver));
+    row_text(out, definitions->communicators.items[message->communicator].name);
+    row_number(out, message->tag);
+    row_number(out, message->bytes);
+    row_instant(out, message->sent);
+    row_instant(out, message->received);
+    row_number(out, message->received - message->sent)->absent = message->received < message->sent;
+    row_end(out);
 }
 
 static void describe(const struct report_request *request, struct table_schema *schema) {
@@ -68,21 +64,19 @@ static void describe(const struct report_request *request, struct table_schema *
                        "in `report matrix`.";
 }
 
-static uint64_t run(const struct report_request *request, struct table_sink *sink) {
+static void run(const struct report_request *request, struct row_writer *out) {
     source_list sources = open_sources(request);
     merge_heap merging = {0};
     for (uint32_t i = 0; i < sources.count; i++)
         merge_heap_add(&merging, merge_entry_of(sources.items[i].message.sent, 0, i));
-    uint64_t rows = 0;
-    bool wants_more = true;
     while (merging.count > 0 && !cancelled(request->cancel)) {
         uint32_t leader = merge_heap_top(&merging);
         struct source *source = &sources.items[leader];
-        wants_more = wants_more && hand_over(request->trace, &source->message, sink);
-        rows++;
+        if (row_offer(out))
+            hand_over(request->trace, &source->message, out);
         /* The rest are only counted, in any order. */
         bool has_more = advance(request, source);
-        for (; has_more && !wants_more && !cancelled(request->cancel); rows++)
+        for (; has_more && out->is_full && !cancelled(request->cancel); out->count++)
             has_more = advance(request, source);
         if (has_more)
             merge_heap_replace_top(&merging, merge_entry_of(source->message.sent, 0, leader));
@@ -91,7 +85,6 @@ static uint64_t run(const struct report_request *request, struct table_sink *sin
     }
     array_free(&merging);
     array_free(&sources);
-    return rows;
 }
 
 const struct report messages_report = {

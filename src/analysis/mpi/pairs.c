@@ -113,32 +113,28 @@ void pairs_visit(const struct pair_source *source, const struct report_request *
 
 struct pair_rows {
     const struct pair_source *source;
-    const struct report_request *request;
-    struct table_sink *sink; /* NULL once it has had enough. */
-    uint64_t count;
+    struct row_writer *out;
 };
 
 static void add_row(void *context, const struct pair *pair) {
-    struct pair_rows *rows = context;
-    rows->count++;
-    if (!rows->sink)
+    const struct pair_rows *rows = context;
+    struct row_writer *out = rows->out;
+    if (!row_offer(out))
         return;
-    bool by_node = rows->request->group_by == GROUP_BY_NODE;
-    struct table_row row;
-    row_start(&row, (struct target){.kind = by_node ? TARGET_NODE_PAIR : TARGET_RANK_PAIR,
-                                    .subject = pair->sender,
-                                    .receiver = pair->receiver,
-                                    .one_sided = rows->source->one_sided});
+    bool by_node = out->request->group_by == GROUP_BY_NODE;
+    row_start(out, (struct target){.kind = by_node ? TARGET_NODE_PAIR : TARGET_RANK_PAIR,
+                                   .subject = pair->sender,
+                                   .receiver = pair->receiver,
+                                   .one_sided = rows->source->one_sided});
     if (by_node) {
-        row_text(&row, rows->request->trace->definitions->nodes.items[pair->sender]);
-        row_text(&row, rows->request->trace->definitions->nodes.items[pair->receiver]);
+        row_text(out, out->request->trace->definitions->nodes.items[pair->sender]);
+        row_text(out, out->request->trace->definitions->nodes.items[pair->receiver]);
     } else {
-        row_number(&row, pair->sender);
-        row_number(&row, pair->receiver);
+        row_number(out, pair->sender);
+        row_number(out, pair->receiver);
     }
-    rows->source->fill_row(rows->request, pair->by_kind, &row);
-    if (!rows->sink->row(rows->sink, &row))
-        rows->sink = NULL;
+    rows->source->fill_row(pair->by_kind, out);
+    row_end(out);
 }
 
 void pairs_describe(const struct report_request *request, const char *from, const char *to,
@@ -149,9 +145,7 @@ void pairs_describe(const struct report_request *request, const char *from, cons
     schema->measure = "bytes";
 }
 
-uint64_t pairs_run(const struct pair_source *source, const struct report_request *request,
-                   struct table_sink *sink) {
-    struct pair_rows rows = {source, request, sink, 0};
-    pairs_visit(source, request, add_row, &rows);
-    return rows.count;
+void pairs_run(const struct pair_source *source, const struct report_request *request,
+               struct row_writer *out) {
+    pairs_visit(source, request, add_row, &(struct pair_rows){source, out});
 }

@@ -14,8 +14,7 @@ struct pair_source {
     void (*sum)(const struct report_request *request, const struct message_list *list,
                 struct traffic_sums *sums);
     /* Adds the cells after the two that name the pair. */
-    void (*fill_row)(const struct report_request *request, const struct traffic *by_kind,
-                     struct table_row *row);
+    void (*fill_row)(const struct traffic *by_kind, struct row_writer *out);
 };
 
 extern const struct pair_source message_pairs, transfer_pairs;
@@ -39,7 +38,7 @@ const struct message_list *pairs_list(const struct index *index, uint32_t lane, 
 /* Adds the two columns that name the pair. */
 void pairs_describe(const struct report_request *request, const char *from, const char *to,
                     struct table_schema *schema);
-uint64_t pairs_run(const struct pair_source *source, const struct report_request *request,
-                   struct table_sink *sink);
+void pairs_run(const struct pair_source *source, const struct report_request *request,
+               struct row_writer *out);
 
 #endif

@@ -55,9 +55,8 @@ static void count_lane(void *context, size_t job, unsigned worker) {
     pthread_mutex_unlock(&histograms->lock);
 }
 
-/* Empty classes between the others are rows too, as in any histogram. Returns the count. */
-static uint64_t hand_over(const struct histograms *histograms, uint32_t owner,
-                          struct table_sink *sink) {
+/* Empty classes between the others are rows too, as in any histogram. */
+static void hand_over(const struct histograms *histograms, uint32_t owner, struct row_writer *out) {
     const struct traffic *classes = histograms->by_owner[owner];
     unsigned first = 0;
     unsigned end = SIZE_CLASSES;
@@ -68,33 +67,28 @@ static uint64_t hand_over(const struct histograms *histograms, uint32_t owner,
     for (unsigned bits = first; bits < end; bits++) {
         uint128 below = (uint128)1 << bits;
         struct range sizes = {(uint64_t)(below / 2), (uint64_t)SMALLER(below, UINT64_MAX)};
-        struct table_row row;
-        owner_start_row(histograms->request, owner,
-                        (struct target){.kind = TARGET_SIZES, .span = sizes}, &row);
-        row_number(&row, below / 2);
-        row_number(&row, below);
-        traffic_fill_row(histograms->request, &classes[bits], &row);
-        row_real(&row, (double)classes[bits].count / (double)histograms->messages);
-        sink->row(sink, &row);
+        owner_start_row(out, owner, (struct target){.kind = TARGET_SIZES, .span = sizes});
+        row_number(out, below / 2);
+        row_number(out, below);
+        traffic_fill_row(&classes[bits], out);
+        row_real(out, (double)classes[bits].count / (double)histograms->messages);
+        row_end(out);
     }
-    return end - first;
 }
 
-static uint64_t run(const struct report_request *request, struct table_sink *sink) {
+static void run(const struct report_request *request, struct row_writer *out) {
     const struct definitions *definitions = request->trace->definitions;
     size_t owners = definitions->lanes.count + definitions->ranks.count;
     struct histograms histograms = {request, PTHREAD_MUTEX_INITIALIZER,
                                     memory_new(owners, sizeof *histograms.by_owner), 0};
     workers_run(request->trace->threads, definitions->lanes.count, count_lane, &histograms,
                 request->cancel);
-    uint64_t rows = 0;
     for (uint32_t owner = 0; owner < owners; owner++) {
         if (histograms.by_owner[owner])
-            rows += hand_over(&histograms, owner, sink);
+            hand_over(&histograms, owner, out);
         free(histograms.by_owner[owner]);
     }
     free(histograms.by_owner);
-    return rows;
 }
 
 const struct report sizes_report = {

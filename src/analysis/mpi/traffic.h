@@ -29,12 +29,11 @@ static inline void traffic_describe(struct table_schema *schema) {
     schema->if_empty = "No point-to-point messages in this selection.";
 }
 
-static inline void traffic_fill_row(const struct report_request *request,
-                                    const struct traffic *traffic, struct table_row *row) {
-    row_number(row, traffic->count);
-    row_number(row, traffic->bytes);
-    row_number(row, traffic->time)->absent = traffic->time == 0;
-    row_real(row, (double)traffic->timed_bytes / request_seconds(request, traffic->time));
+static inline void traffic_fill_row(const struct traffic *traffic, struct row_writer *out) {
+    row_number(out, traffic->count);
+    row_number(out, traffic->bytes);
+    row_number(out, traffic->time)->absent = traffic->time == 0;
+    row_real(out, (double)traffic->timed_bytes / request_seconds(out->request, traffic->time));
 }
 
 #endif

@@ -19,14 +19,13 @@ static void sum_links(const struct report_request *request, const struct message
     }
 }
 
-static void fill_row(const struct report_request *request, const struct traffic *by_kind,
-                     struct table_row *row) {
+static void fill_row(const struct traffic *by_kind, struct row_writer *out) {
     struct traffic all = {0};
     for (unsigned kind = 0; kind < KINDS; kind++) {
-        row_number(row, by_kind[kind].count);
+        row_number(out, by_kind[kind].count);
         traffic_merge(&all, &by_kind[kind]);
     }
-    traffic_fill_row(request, &all, row);
+    traffic_fill_row(&all, out);
 }
 
 const struct pair_source transfer_pairs = {true, KINDS, sum_links, fill_row};
@@ -40,8 +39,8 @@ static void describe(const struct report_request *request, struct table_schema *
     schema->if_empty = "No one-sided transfers in this selection.";
 }
 
-static uint64_t run(const struct report_request *request, struct table_sink *sink) {
-    return pairs_run(&transfer_pairs, request, sink);
+static void run(const struct report_request *request, struct row_writer *out) {
+    pairs_run(&transfer_pairs, request, out);
 }
 
 const struct report transfers_report = {

@@ -87,9 +87,9 @@ static int compare_most_first(const void *a, const void *b) {
     return COMPARE(*(const uint128 *)b, *(const uint128 *)a);
 }
 
-void call_tree_prune(struct call_tree *tree, size_t count) {
+size_t call_tree_prune(struct call_tree *tree, size_t count) {
     if (count >= tree->nodes.count)
-        return;
+        return 0;
     uint128 *times = memory_new(tree->nodes.count, sizeof *times);
     for (size_t i = 0; i < tree->nodes.count; i++)
         times[i] = tree->nodes.items[i].inclusive;
@@ -107,5 +107,7 @@ void call_tree_prune(struct call_tree *tree, size_t count) {
         ties -= node->inclusive == least;
         tree->nodes.items[kept++] = *node;
     }
+    size_t dropped = tree->nodes.count - kept;
     tree->nodes.count = kept;
+    return dropped;
 }

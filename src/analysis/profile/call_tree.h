@@ -21,8 +21,9 @@ struct call_tree {
 /* The caller frees the nodes. */
 struct call_tree call_tree_build(const struct report_request *request);
 
-/* Keeps that many nodes: those with most time, and so with their callers. */
-void call_tree_prune(struct call_tree *tree, size_t count);
+/* Keeps that many nodes: those with most time, and so with their callers. Returns how many it
+ * drops. */
+size_t call_tree_prune(struct call_tree *tree, size_t count);
 
 /* The columns of the report, for the flame graph that is drawn from its rows. They follow the
  * owner's. */

@@ -81,7 +81,7 @@ static void describe(const struct report_request *request, struct table_schema *
     schema->if_empty = "No such calls in this selection.";
 }
 
-static uint64_t run(const struct report_request *request, struct table_sink *sink) {
+static void run(const struct report_request *request, struct row_writer *out) {
     const struct trace *trace = request->trace;
     bool *subject = request_regions(request);
     struct call_tree tree = call_tree_build(request);
@@ -90,23 +90,18 @@ static uint64_t run(const struct report_request *request, struct table_sink *sin
     array_each(edge, &edges) {
         uint32_t path = edge->heaviest.path;
         uint32_t caller = paths_get(trace->index->paths, path)->parent;
-        struct table_row row;
-        owner_start_row(request, edge->heaviest.owner,
-                        (struct target){.kind = TARGET_PATH, .subject = path}, &row);
-        row_text(&row, caller == PATH_ROOT ? "" : region_of_path(trace, caller)->name)->absent =
-            caller == PATH_ROOT;
-        row_text(&row, region_of_path(trace, path)->name);
-        row_number(&row, edge->calls);
-        row_number(&row, edge->time);
-        row_real(&row, (double)edge->time / (double)LARGER(tree.time, 1));
-        if (!sink->row(sink, &row))
-            break;
+        owner_start_row(out, edge->heaviest.owner,
+                        (struct target){.kind = TARGET_PATH, .subject = path});
+        row_text(out, caller == PATH_ROOT ? NULL : region_of_path(trace, caller)->name);
+        row_text(out, region_of_path(trace, path)->name);
+        row_number(out, edge->calls);
+        row_number(out, edge->time);
+        row_real(out, (double)edge->time / (double)LARGER(tree.time, 1));
+        row_end(out);
     }
-    uint64_t rows = edges.count;
     array_free(&edges);
     array_free(&tree.nodes);
     free(subject);
-    return rows;
 }
 
 const struct report callers_report = {

@@ -9,9 +9,8 @@ enum { DURATION_COLUMN = 4 };
 
 struct listing {
     const struct trace *trace;
-    struct table_sink *sink;
+    struct row_writer *out;
     const bool *regions;
-    uint64_t count;
     uint32_t last_path;
     buffer path;
     struct query *query; /* These two continue paths. */
@@ -38,18 +37,15 @@ static bool hand_over(void *context, const struct listed_call *call) {
     if (path != listing->last_path)
         path_text(listing->trace, path, &listing->path);
     listing->last_path = path;
-    struct table_row row;
-    row_start(&row, (struct target){.kind = TARGET_CALL,
-                                    .first_lane = call->lane,
-                                    .lane_count = 1,
-                                    .subject = call->path,
-                                    .step = call->enter});
-    row_number(&row, lane->rank);
-    row_number(&row, lane->location);
-    row_text(&row, buffer_text(&listing->path));
-    row_number(&row, call->span.begin - trace_range(listing->trace).begin);
-    row_number(&row, call->length);
-    return listing->sink->row(listing->sink, &row);
+    struct row_writer *out = listing->out;
+    row_start(out, call_target(call->lane, call->path, call->enter));
+    row_number(out, lane->rank);
+    row_number(out, lane->location);
+    row_text(out, buffer_text(&listing->path));
+    row_instant(out, call->span.begin);
+    row_number(out, call->length);
+    row_end(out);
+    return !out->is_full;
 }
 
 static void count_calls(void *context, uint32_t lane, const struct path_figures *paths,
@@ -58,13 +54,13 @@ static void count_calls(void *context, uint32_t lane, const struct path_figures 
     struct listing *listing = context;
     for (size_t i = 0; i < count; i++)
         if (listing->regions[paths_get(listing->trace->index->paths, paths[i].path)->region])
-            listing->count += paths[i].calls;
+            listing->out->count += paths[i].calls;
 }
 
-static uint64_t run(const struct report_request *request, struct table_sink *sink) {
+static void run(const struct report_request *request, struct row_writer *out) {
     const struct trace *trace = request->trace;
     bool *regions = request_regions(request);
-    struct listing listing = {.trace = trace, .sink = sink, .regions = regions};
+    struct listing listing = {.trace = trace, .out = out, .regions = regions};
     listing.query = query_open(trace->index, request->cancel);
     listing.fork_paths.paths = trace->index->paths;
     fork_contexts_prepare(trace->index, &request->selection->ranks, trace->threads,
@@ -78,13 +74,13 @@ static uint64_t run(const struct report_request *request, struct table_sink *sin
         calls_list_longest(&calls, request->top);
     else
         calls_list_all(&calls);
+    out->count = 0; /* The tree knows how many there are, listed or not. */
     for_each_lane_figures(request, count_calls, &listing);
     query_close(listing.query);
     fork_paths_free(&listing.fork_paths);
     array_free(&lanes);
     array_free(&listing.path);
     free(regions);
-    return listing.count;
 }
 
 const struct report calls_report = {

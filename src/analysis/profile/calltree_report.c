@@ -30,34 +30,32 @@ static void aim_at_whole_rank(const struct definitions *definitions, struct targ
     target->lane_count = process->lane_count;
 }
 
-static uint64_t run(const struct report_request *request, struct table_sink *sink) {
+static void run(const struct report_request *request, struct row_writer *out) {
     const struct trace *trace = request->trace;
     struct call_tree tree = call_tree_build(request);
-    uint64_t rows = tree.nodes.count;
     if (request->top > 0 && stays_a_tree(request))
-        call_tree_prune(&tree, request->top);
+        out->count = call_tree_prune(&tree, request->top);
     buffer path = {0};
     array_each(node, &tree.nodes) {
+        if (!row_offer(out))
+            continue;
         uint32_t depth = paths_get(trace->index->paths, node->path)->depth;
-        struct table_row row;
-        owner_start_row(request, node->owner,
-                        (struct target){.kind = TARGET_PATH, .subject = node->path}, &row);
+        owner_start_row(out, node->owner,
+                        (struct target){.kind = TARGET_PATH, .subject = node->path});
         if (node->calls == 0 && request->group_by == GROUP_BY_LANE)
-            aim_at_whole_rank(trace->definitions, &row.target);
+            aim_at_whole_rank(trace->definitions, &out->row.target);
         path_text(trace, node->path, &path);
-        row_text(&row, buffer_text(&path));
-        row_text(&row, region_of_path(trace, node->path)->name)->number = depth - 1;
-        row_number(&row, depth);
-        row_number(&row, node->calls);
-        row_number(&row, node->inclusive);
-        row_number(&row, node->exclusive);
-        row_real(&row, (double)node->inclusive / (double)LARGER(tree.time, 1));
-        if (!sink->row(sink, &row) || cancelled(request->cancel))
-            break;
+        row_text(out, buffer_text(&path));
+        row_text(out, region_of_path(trace, node->path)->name)->number = depth - 1;
+        row_number(out, depth);
+        row_number(out, node->calls);
+        row_number(out, node->inclusive);
+        row_number(out, node->exclusive);
+        row_real(out, (double)node->inclusive / (double)LARGER(tree.time, 1));
+        row_end(out);
     }
     array_free(&path);
     array_free(&tree.nodes);
-    return rows;
 }
 
 const struct report calltree_report = {

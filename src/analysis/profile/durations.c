@@ -99,11 +99,7 @@ static bool count_whole_call(void *context, const struct listed_call *call) {
         class_at(&lane->found, region, class_from(totals, least, length));
     if (bucket->calls++ == 0 || length > bucket->longest) {
         bucket->longest = length;
-        bucket->longest_call = (struct target){.kind = TARGET_CALL,
-                                               .first_lane = call->lane,
-                                               .lane_count = 1,
-                                               .subject = call->path,
-                                               .step = call->enter};
+        bucket->longest_call = call_target(call->lane, call->path, call->enter);
     }
     bucket->shortest = SMALLER(bucket->shortest, length);
     bucket->total += length;
@@ -175,24 +171,23 @@ void durations_describe(const struct report_request *request, struct table_schem
     schema->measure = "calls";
 }
 
-static bool hand_over(const struct totals *totals, const struct distribution *region,
-                      unsigned bucket, struct table_sink *sink) {
+static void hand_over(const struct totals *totals, const struct distribution *region,
+                      unsigned bucket, struct row_writer *out) {
     const struct duration_class *figures = &totals->all.classes.items[region->places[bucket] - 1];
     const struct definitions *definitions = totals->request->trace->definitions;
-    struct table_row row;
-    row_start(&row, figures->longest_call);
-    row_text(&row, region->name);
-    row_text(&row, group_names[definitions->regions.items[region->region].group]);
-    row_real(&row, duration_class_seconds(bucket));
-    row_real(&row, duration_class_seconds(bucket + 1))->absent = bucket + 1 == DURATION_CLASSES;
-    row_number(&row, figures->calls);
-    row_number(&row, figures->total);
-    row_number(&row, figures->shortest);
-    row_number(&row, figures->longest);
-    return sink->row(sink, &row);
+    row_start(out, figures->longest_call);
+    row_text(out, region->name);
+    row_text(out, group_names[definitions->regions.items[region->region].group]);
+    row_real(out, duration_class_seconds(bucket));
+    row_real(out, duration_class_seconds(bucket + 1))->absent = bucket + 1 == DURATION_CLASSES;
+    row_number(out, figures->calls);
+    row_number(out, figures->total);
+    row_number(out, figures->shortest);
+    row_number(out, figures->longest);
+    row_end(out);
 }
 
-uint64_t durations_run(const struct report_request *request, struct table_sink *sink) {
+void durations_run(const struct report_request *request, struct row_writer *out) {
     const struct trace *trace = request->trace;
     struct totals totals = {.request = request, .lock = PTHREAD_MUTEX_INITIALIZER};
     lay_out_classes(&totals);
@@ -206,11 +201,9 @@ uint64_t durations_run(const struct report_request *request, struct table_sink *
     }
     array_sort(&totals.all.regions, compare_regions);
 
-    bool wanted = true;
     array_each(region, &totals.all.regions)
-        for (unsigned bucket = 0; wanted && bucket < DURATION_CLASSES; bucket++)
-            wanted = !region->places[bucket] || hand_over(&totals, region, bucket, sink);
-    uint64_t rows = totals.all.classes.count;
+        for (unsigned bucket = 0; bucket < DURATION_CLASSES; bucket++)
+            if (region->places[bucket] && row_offer(out))
+                hand_over(&totals, region, bucket, out);
     distributions_free(&totals.all);
-    return rows;
 }

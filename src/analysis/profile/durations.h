@@ -23,6 +23,6 @@ enum {
 
 /* A region's rows follow one another, the shortest calls first. */
 void durations_describe(const struct report_request *request, struct table_schema *schema);
-uint64_t durations_run(const struct report_request *request, struct table_sink *sink);
+void durations_run(const struct report_request *request, struct row_writer *out);
 
 #endif

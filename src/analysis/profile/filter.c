@@ -151,40 +151,36 @@ static void describe(const struct report_request *request, struct table_schema *
     schema->measure = "bytes";
 }
 
-static bool hand_over(const struct region_costs *survey, const struct suggested *suggested,
-                      uint64_t total_bytes, struct table_sink *sink) {
+static void hand_over(const struct region_costs *survey, const struct suggested *suggested,
+                      uint64_t total_bytes, struct row_writer *out) {
     const struct definitions *definitions = survey->trace->definitions;
     const struct usage *usage = &survey->regions[suggested->region];
-    struct table_row row;
-    row_start(&row, (struct target){.kind = TARGET_REGION, .subject = suggested->region});
-    row_text(&row, suggested->name);
-    row_text(&row, definitions->regions.items[suggested->region].file);
-    row_number(&row, usage->calls);
-    row_real(&row, seconds_of(definitions, usage->inclusive) / (double)usage->calls);
-    row_number(&row, suggested->bytes);
-    row_real(&row, (double)suggested->bytes / (double)total_bytes);
-    row_text(&row, suggested->rule);
-    return sink->row(sink, &row);
+    row_start(out, (struct target){.kind = TARGET_REGION, .subject = suggested->region});
+    row_text(out, suggested->name);
+    row_text(out, definitions->regions.items[suggested->region].file);
+    row_number(out, usage->calls);
+    row_mean_seconds(out, usage->inclusive, usage->calls);
+    row_number(out, suggested->bytes);
+    row_real(out, (double)suggested->bytes / (double)total_bytes);
+    row_text(out, suggested->rule);
+    row_end(out);
 }
 
-static uint64_t run(const struct report_request *request, struct table_sink *sink) {
+static void run(const struct report_request *request, struct row_writer *out) {
     if (is_sampled(request))
-        return 0;
+        return;
     size_t regions = request->trace->definitions->regions.count;
     struct region_costs survey = {request->trace, memory_new(regions, sizeof(struct usage)), {0}};
     struct event_bytes bytes = take_survey(request, &survey);
     suggested_array chosen = choose(&survey, &bytes);
-    bool wants_more = true;
     array_each(suggested, &chosen) {
-        wants_more = wants_more && hand_over(&survey, suggested, bytes.total, sink);
+        hand_over(&survey, suggested, bytes.total, out);
         free(suggested->rule);
     }
-    uint64_t rows = chosen.count;
     array_free(&chosen);
     free(bytes.by_region);
     map_free(&survey.marked_paths);
     free(survey.regions);
-    return rows;
 }
 
 static void print_rule(const struct table *table, size_t row, FILE *out) {

@@ -134,47 +134,45 @@ static void describe(const struct report_request *request, struct table_schema *
     schema->measure = "exclusive_s";
 }
 
-static bool hand_over(const struct profile *profile, const struct figures *figures,
-                      struct table_sink *sink) {
+static void hand_over(const struct profile *profile, const struct figures *figures,
+                      struct row_writer *out) {
     const struct report_request *request = profile->request;
     bool by_group = request->group_by == GROUP_BY_GROUP;
-    struct table_row row;
     owner_start_row(
-        request, figures->owner,
-        (struct target){.kind = by_group ? TARGET_GROUP : TARGET_REGION, .subject = figures->key},
-        &row);
-    row_text(&row, figures->name);
+        out, figures->owner,
+        (struct target){.kind = by_group ? TARGET_GROUP : TARGET_REGION, .subject = figures->key});
+    row_text(out, figures->name);
     if (!by_group)
-        row_text(&row, group_names[request->trace->definitions->regions.items[figures->key].group]);
-    row_number(&row, figures->calls);
-    row_number(&row, figures->inclusive);
-    row_number(&row, figures->exclusive);
-    row_real(&row, (double)figures->exclusive / (double)LARGER(profile->exclusive, 1));
+        row_text(out, group_names[request->trace->definitions->regions.items[figures->key].group]);
+    row_number(out, figures->calls);
+    row_number(out, figures->inclusive);
+    row_number(out, figures->exclusive);
+    row_real(out, (double)figures->exclusive / (double)LARGER(profile->exclusive, 1));
     if (merges_ranks(request)) {
         uint32_t ranks = LARGER(profile->ranks, figures->ranks);
-        row_number(&row, figures->ranks < ranks ? 0 : figures->least);
-        row_real(&row, request_seconds(request, figures->exclusive) / ranks);
-        row_number(&row, figures->most);
-        row_number(&row, figures->busiest_rank);
+        row_number(out, figures->ranks < ranks ? 0 : figures->least);
+        row_mean_seconds(out, figures->exclusive, ranks);
+        row_number(out, figures->most);
+        row_number(out, figures->busiest_rank);
     }
-    return sink->row(sink, &row);
+    row_end(out);
 }
 
-static uint64_t run(const struct report_request *request, struct table_sink *sink) {
-    if (request->group_by == GROUP_BY_DURATION)
-        return durations_run(request, sink);
+static void run(const struct report_request *request, struct row_writer *out) {
+    if (request->group_by == GROUP_BY_DURATION) {
+        durations_run(request, out);
+        return;
+    }
     struct profile profile = {.request = request};
     for_each_lane_figures(request, add_lane, &profile);
     if (merges_ranks(request))
         merge_ranks(&profile);
     array_sort(&profile.rows, compare_rows);
     array_each(figures, &profile.rows)
-        if (!hand_over(&profile, figures, sink))
-            break;
-    uint64_t rows = profile.rows.count;
+        if (row_offer(out))
+            hand_over(&profile, figures, out);
     array_free(&profile.rows);
     map_free(&profile.row_by_key);
-    return rows;
 }
 
 const struct report profile_report = {

@@ -70,8 +70,7 @@ static void sum_rank(void *context, size_t rank, struct query *query) {
 
 static struct target target_of(const struct totals *totals, uint32_t rank) {
     const struct rank *process = &totals->request->trace->definitions->ranks.items[rank];
-    return (struct target){
-        .kind = TARGET_LANES, .first_lane = process->first_lane, .lane_count = process->lane_count};
+    return lanes_target(process->first_lane, process->lane_count);
 }
 
 /* Its times are too short, so it is in no cluster. */
@@ -82,33 +81,27 @@ static bool is_damaged(const struct report_request *request, uint32_t rank) {
 }
 
 /* `cluster` may be NONE. */
-static bool hand_over_rank(const struct totals *totals, uint32_t rank, uint32_t cluster,
-                           struct table_sink *sink) {
+static void hand_over_rank(const struct totals *totals, uint32_t rank, uint32_t cluster,
+                           struct row_writer *out) {
     const struct definitions *definitions = totals->request->trace->definitions;
-    struct table_row row;
-    row_start(&row, target_of(totals, rank));
-    row_number(&row, rank);
-    row_text(&row, definitions->nodes.items[definitions->ranks.items[rank].node]);
-    row_number(&row, cluster + 1U)->absent = cluster == NONE;
+    row_start(out, target_of(totals, rank));
+    row_number(out, rank);
+    row_text(out, definitions->nodes.items[definitions->ranks.items[rank].node]);
+    row_number(out, cluster + 1U)->absent = cluster == NONE;
     for (size_t group = 0; group < GROUP_COUNT; group++)
         if (column_names[group])
-            row_number(&row, totals->ticks[rank][group]);
-    row_number(&row, totals->ticks[rank][GROUP_COPY]);
-    return sink->row(sink, &row);
+            row_number(out, totals->ticks[rank][group]);
+    row_number(out, totals->ticks[rank][GROUP_COPY]);
+    row_end(out);
 }
 
-static uint64_t hand_over_ranks(const struct totals *totals, struct table_sink *sink) {
-    uint64_t rows = 0;
+static void hand_over_ranks(const struct totals *totals, struct row_writer *out) {
     size_t place = 0;
-    bool wanted = true;
-    for (uint32_t rank = 0; rank < totals->request->trace->definitions->ranks.count; rank++) {
-        if (!request_counts_rank(totals->request, rank))
-            continue;
-        uint32_t cluster = is_damaged(totals->request, rank) ? NONE : totals->clusters[place++];
-        wanted = wanted && hand_over_rank(totals, rank, cluster, sink);
-        rows++;
-    }
-    return rows;
+    for (uint32_t rank = 0; rank < totals->request->trace->definitions->ranks.count; rank++)
+        if (request_counts_rank(totals->request, rank))
+            hand_over_rank(totals, rank,
+                           is_damaged(totals->request, rank) ? NONE : totals->clusters[place++],
+                           out);
 }
 
 /* Returns the members' mean. */
@@ -149,11 +142,10 @@ static void describe_difference(const struct group_times *mean, const struct gro
 }
 
 static void hand_over_clusters(const struct totals *totals, unsigned count,
-                               struct table_sink *sink) {
+                               struct row_writer *out) {
     index_array members = {0};
     struct group_times usual;
-    bool wanted = true;
-    for (unsigned cluster = 0; cluster < count && wanted; cluster++) {
+    for (unsigned cluster = 0; cluster < count; cluster++) {
         struct group_times mean = gather_cluster(totals, cluster, &members);
         if (members.count == 0)
             break;
@@ -162,24 +154,23 @@ static void hand_over_clusters(const struct totals *totals, unsigned count,
         buffer difference = {0};
         format_rank_list(members.items, members.count, &list);
         describe_difference(&mean, &usual, &difference);
-        struct table_row row;
-        row_start(&row, target_of(totals, members.items[0]));
-        row_number(&row, cluster + 1);
-        row_number(&row, members.count);
-        row_text(&row, buffer_text(&list));
+        row_start(out, target_of(totals, members.items[0]));
+        row_number(out, cluster + 1);
+        row_number(out, members.count);
+        row_text(out, buffer_text(&list));
         for (size_t group = 0; group < GROUP_COUNT; group++)
             if (column_names[group])
-                row_real(&row, mean.seconds[group]);
-        row_text(&row, buffer_text(&difference));
-        row_real(&row, mean.seconds[GROUP_COPY]);
-        wanted = sink->row(sink, &row);
+                row_real(out, mean.seconds[group]);
+        row_text(out, buffer_text(&difference));
+        row_real(out, mean.seconds[GROUP_COPY]);
+        row_end(out);
         array_free(&list);
         array_free(&difference);
     }
     array_free(&members);
 }
 
-static uint64_t run(const struct report_request *request, struct table_sink *sink) {
+static void run(const struct report_request *request, struct row_writer *out) {
     size_t ranks = request->trace->definitions->ranks.count;
     struct totals totals = {.request = request,
                             .ticks = memory_new(ranks, sizeof *totals.ticks),
@@ -196,15 +187,14 @@ static uint64_t run(const struct report_request *request, struct table_sink *sin
         array_push(&totals.ranks, rank);
     }
     unsigned clusters = find_clusters(totals.times, totals.ranks.count, totals.clusters);
-    bool by_cluster = request->group_by == GROUP_BY_CLUSTER;
-    if (by_cluster)
-        hand_over_clusters(&totals, clusters, sink);
-    uint64_t rows = by_cluster ? clusters : hand_over_ranks(&totals, sink);
+    if (request->group_by == GROUP_BY_CLUSTER)
+        hand_over_clusters(&totals, clusters, out);
+    else
+        hand_over_ranks(&totals, out);
     array_free(&totals.ranks);
     free(totals.ticks);
     free(totals.times);
     free(totals.clusters);
-    return rows;
 }
 
 static void add_notes(const struct report_request *request, buffer *text) {

@@ -64,9 +64,8 @@ static void find_broken_lanes(struct summing *summing) {
     }
 }
 
-static bool hand_over(const struct summing *summing, uint32_t bin, struct table_sink *sink) {
+static void hand_over(const struct summing *summing, uint32_t bin, struct row_writer *out) {
     struct range span = bins_range(&summing->bins, bin);
-    ticks zero = trace_range(summing->request->trace).begin;
     double available =
         (double)range_length(span) * (double)(summing->lanes.count + summing->lost_lanes);
     const struct index *index = summing->request->trace->index;
@@ -75,23 +74,22 @@ static bool hand_over(const struct summing *summing, uint32_t bin, struct table_
         unknown[lane_end_of(index, *lane)] +=
             (double)time_after_lane(index, *lane, span) / available;
     double idle = 1 - unknown[ENDS_MISSING] - unknown[ENDS_UNFINISHED];
-    struct table_row row;
-    row_start(&row, (struct target){.kind = TARGET_SPAN, .span = span});
-    row_number(&row, span.begin - zero);
-    row_number(&row, span.end - zero);
+    row_start(out, (struct target){.kind = TARGET_SPAN, .span = span});
+    row_instant(out, span.begin);
+    row_instant(out, span.end);
     for (size_t group = 0; group < GROUP_COUNT; group++) {
         double time = 0;
         for (size_t job = 0; job < JOBS; job++)
             time += summing->times[job * summing->bins.count + bin][group];
-        idle -= row_real(&row, time / available)->real;
+        idle -= row_real(out, time / available)->real;
     }
-    row_real(&row, idle > 1e-9 ? idle : 0);
-    row_real(&row, unknown[ENDS_MISSING]);
-    row_real(&row, unknown[ENDS_UNFINISHED]);
-    return sink->row(sink, &row);
+    row_real(out, idle > 1e-9 ? idle : 0);
+    row_real(out, unknown[ENDS_MISSING]);
+    row_real(out, unknown[ENDS_UNFINISHED]);
+    row_end(out);
 }
 
-static uint64_t run(const struct report_request *request, struct table_sink *sink) {
+static void run(const struct report_request *request, struct row_writer *out) {
     const struct trace *trace = request->trace;
     struct summing summing = {
         .request = request,
@@ -100,14 +98,12 @@ static uint64_t run(const struct report_request *request, struct table_sink *sin
     summing.times = memory_new(JOBS * summing.bins.count, sizeof *summing.times);
     queries_run(trace->index, trace->threads, JOBS, sum_lanes, &summing, request->cancel);
     find_broken_lanes(&summing);
-    uint32_t rows = summing.lanes.count ? summing.bins.count : 0;
-    for (uint32_t bin = 0; bin < rows; bin++)
-        if (!hand_over(&summing, bin, sink))
-            break;
+    for (uint32_t bin = 0; summing.lanes.count > 0 && bin < summing.bins.count; bin++)
+        if (row_offer(out))
+            hand_over(&summing, bin, out);
     array_free(&summing.lanes);
     array_free(&summing.broken);
     free(summing.times);
-    return rows;
 }
 
 const struct report summary_report = {

@@ -52,83 +52,67 @@ static void describe(const struct report_request *request, struct table_schema *
     schema->if_empty = "Scaling takes runs at several process counts.";
 }
 
-static void add_text(struct table_row *row, const char *text) {
-    row_text(row, text)->absent = !*text;
-}
-
-static void add_rank(struct table_row *row, uint32_t rank) {
-    row_number(row, rank)->absent = rank == NONE;
-}
-
-static void add_cells(const struct vertex *vertex, const char *abnormal, struct table_row *row) {
+static void add_cells(const struct vertex *vertex, const char *abnormal, struct row_writer *out) {
     const struct trend *mean = &vertex->trends[MEAN_RANK];
     const struct trend *slowest = &vertex->trends[SLOWEST_RANK];
     const struct vertex *cause = vertex->cause;
-    row_text(row, vertex->path);
-    row_real(row, mean->fit.slope);
-    row_real(row, slowest->fit.slope);
-    row_real(row, mean->loss);
-    add_text(row, cause ? cause->path : "");
-    add_rank(row, vertex->cause_rank);
-    add_text(row, cause ? cause->source : "");
-    add_text(row, cause ? cause->site : "");
-    row_real(row, vertex->chain.count > 0 ? vertex->cause_share : NAN);
-    add_text(row, vertex->source);
-    add_text(row, vertex->site);
-    row_real(row, mean->fit.r2);
-    row_real(row, mean->fit.error);
-    row_real(row, trend_ratio(mean));
-    row_real(row, trend_ratio(slowest));
-    row_real(row, mean->first);
-    row_real(row, mean->last);
-    row_real(row, slowest->loss);
-    row_real(row, vertex->waited);
-    add_rank(row, vertex->slowest_rank);
-    row_number(row, vertex->abnormal_ranks.count);
-    add_text(row, abnormal);
+    row_text(out, vertex->path);
+    row_real(out, mean->fit.slope);
+    row_real(out, slowest->fit.slope);
+    row_real(out, mean->loss);
+    row_text_if_any(out, cause ? cause->path : "");
+    row_id(out, vertex->cause_rank);
+    row_text_if_any(out, cause ? cause->source : "");
+    row_text_if_any(out, cause ? cause->site : "");
+    row_real(out, vertex->chain.count > 0 ? vertex->cause_share : NAN);
+    row_text_if_any(out, vertex->source);
+    row_text_if_any(out, vertex->site);
+    row_real(out, mean->fit.r2);
+    row_real(out, mean->fit.error);
+    row_real(out, trend_ratio(mean));
+    row_real(out, trend_ratio(slowest));
+    row_real(out, mean->first);
+    row_real(out, mean->last);
+    row_real(out, slowest->loss);
+    row_real(out, vertex->waited);
+    row_id(out, vertex->slowest_rank);
+    row_number(out, vertex->abnormal_ranks.count);
+    row_text_if_any(out, abnormal);
 }
 
 /* A row's target has its number among the study's rows as the subject. */
-static uint64_t list_vertices(const struct study *study, struct table_sink *sink) {
+static void list_vertices(const struct study *study, struct row_writer *out) {
     size_t count = study->rows.count;
     buffer abnormal = {0};
     for (uint32_t i = 0; i < count; i++) {
         const struct vertex *vertex = study->rows.items[i];
-        struct table_row row;
-        row_start(&row, (struct target){.subject = i});
+        row_start(out, (struct target){.subject = i});
         buffer_clear(&abnormal);
         format_rank_list(vertex->abnormal_ranks.items, vertex->abnormal_ranks.count, &abnormal);
-        add_cells(vertex, buffer_text(&abnormal), &row);
-        if (!sink->row(sink, &row))
-            break;
+        add_cells(vertex, buffer_text(&abnormal), out);
+        row_end(out);
     }
     array_free(&abnormal);
-    return count;
 }
 
-static uint64_t list_factors(const struct study *study, struct table_sink *sink) {
+static void list_factors(const struct study *study, struct row_writer *out) {
     size_t count = FACTORS * study->sizes.count;
     for (size_t i = 0; i < count; i++) {
         const struct study_size *size = &study->sizes.items[i % study->sizes.count];
         size_t factor = i / study->sizes.count;
-        struct table_row row;
-        row_start(&row, (struct target){0});
-        row_text(&row, metric_names[factor]);
-        row_number(&row, size->ranks);
-        row_real(&row, size->factors[factor]);
-        row_number(&row, size->run_count);
-        row_real(&row, size->length);
-        if (!sink->row(sink, &row))
-            break;
+        row_start(out, (struct target){0});
+        row_text(out, metric_names[factor]);
+        row_number(out, size->ranks);
+        row_real(out, size->factors[factor]);
+        row_number(out, size->run_count);
+        row_real(out, size->length);
+        row_end(out);
     }
-    return count;
 }
 
-static uint64_t run(const struct report_request *request, struct table_sink *sink) {
-    if (!request->study)
-        return 0;
-    return request->group_by == GROUP_BY_METRIC ? list_factors(request->study, sink)
-                                                : list_vertices(request->study, sink);
+static void run(const struct report_request *request, struct row_writer *out) {
+    if (request->study)
+        (request->group_by == GROUP_BY_METRIC ? list_factors : list_vertices)(request->study, out);
 }
 
 const struct report scaling_report = {

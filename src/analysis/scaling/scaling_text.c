@@ -82,7 +82,8 @@ static struct short_text trend_text(const struct study *study, const struct tren
     return shown;
 }
 
-static void add_row(const struct study *study, const struct vertex *vertex, struct table *table) {
+static void add_row(const struct study *study, const struct vertex *vertex,
+                    struct row_writer *out) {
     buffer place = {0};
     buffer ranks = {0};
     buffer cause = {0};
@@ -97,60 +98,61 @@ static void add_row(const struct study *study, const struct vertex *vertex, stru
         buffer_format(&cause, ", rank %u", vertex->cause_rank);
     struct short_text mean = trend_text(study, &vertex->trends[MEAN_RANK]);
     struct short_text slowest = trend_text(study, &vertex->trends[SLOWEST_RANK]);
-    struct table_row row;
-    row_start(&row, (struct target){0});
-    row_text(&row, buffer_text(&place));
-    row_text(&row, mean.text);
-    row_text(&row, slowest.text);
-    row_real(&row, vertex->trends[MEAN_RANK].fit.error);
-    row_real(&row, vertex->trends[MEAN_RANK].loss);
-    row_text(&row, ranks.count > WIDEST_RANK_LIST ? counted.text : buffer_text(&ranks));
-    row_text(&row, buffer_text(&cause));
-    table->sink.row(&table->sink, &row);
+    row_start(out, (struct target){0});
+    row_text(out, buffer_text(&place));
+    row_text(out, mean.text);
+    row_text(out, slowest.text);
+    row_real(out, vertex->trends[MEAN_RANK].fit.error);
+    row_real(out, vertex->trends[MEAN_RANK].loss);
+    row_text(out, ranks.count > WIDEST_RANK_LIST ? counted.text : buffer_text(&ranks));
+    row_text(out, buffer_text(&cause));
+    row_end(out);
     array_free(&place);
     array_free(&ranks);
     array_free(&cause);
 }
 
-static void print_rows(struct report_request request, FILE *out) {
-    request.top = request.top ? request.top : SHOWN_ROWS;
-    struct table chosen = report_keep(&scaling_report, &request);
-    struct table shown = table_new((struct order){.column = NONE}, 0);
-    struct table_schema schema = schema_of_rows(request.study);
-    shown.sink.begin(&shown.sink, &schema);
+static void write_worst_rows(const struct report_request *request, struct row_writer *out) {
+    struct report_request worst = *request;
+    worst.top = request->top ? request->top : SHOWN_ROWS;
+    struct table chosen = report_keep(&scaling_report, &worst);
     array_each(row, &chosen.rows)
-        add_row(request.study, request.study->rows.items[row->target.subject], &shown);
-    shown.sink.end(&shown.sink, chosen.total);
-    table_print(&shown, out);
-    table_free(&shown);
+        add_row(request->study, request->study->rows.items[row->target.subject], out);
+    out->count = chosen.total;
     table_free(&chosen);
 }
 
-static void print_factors(const struct study *study, FILE *out) {
+static void print_table(const struct report_request *request, struct table_schema schema,
+                        rows_function *write, FILE *out) {
+    struct table table = table_new((struct order){.column = NONE}, 0);
+    row_writer_run(request, &schema, write, &table.sink);
+    table_print(&table, out);
+    table_free(&table);
+}
+
+static void write_factors(const struct report_request *request, struct row_writer *out) {
+    array_each(size, &request->study->sizes) {
+        row_start(out, (struct target){0});
+        row_number(out, size->ranks);
+        row_number(out, size->run_count);
+        row_real(out, size->length);
+        for (size_t factor = 0; factor < FACTORS; factor++)
+            row_real(out, size->factors[factor]);
+        row_end(out);
+    }
+}
+
+static void print_factors(const struct report_request *request, FILE *out) {
     struct table_schema schema = {.if_empty = ""};
     schema_add(&schema, "ranks", CELL_COUNT);
     schema_add(&schema, "runs", CELL_COUNT);
     schema_add(&schema, "time_s", CELL_SECONDS);
     for (size_t factor = 0; factor < FACTORS; factor++)
         schema_add(&schema, factor_names[factor], CELL_RATIO)->optional = factor != FACTOR_GLOBAL;
-    struct table table = table_new((struct order){.column = NONE}, 0);
-    table.sink.begin(&table.sink, &schema);
-    array_each(size, &study->sizes) {
-        struct table_row row;
-        row_start(&row, (struct target){0});
-        row_number(&row, size->ranks);
-        row_number(&row, size->run_count);
-        row_real(&row, size->length);
-        for (size_t factor = 0; factor < FACTORS; factor++)
-            row_real(&row, size->factors[factor]);
-        table.sink.row(&table.sink, &row);
-    }
-    table.sink.end(&table.sink, study->sizes.count);
     fputs("\nPOP factors: global = parallel x computation; parallel = balance x communication\n",
           out);
-    table_print(&table, out);
+    print_table(request, schema, write_factors, out);
     fputc('\n', out);
-    table_free(&table);
 }
 
 static void print_notes(const struct report_request *request, FILE *out) {
@@ -172,7 +174,7 @@ static void print_notes(const struct report_request *request, FILE *out) {
 
 void print_scaling_text(const struct report_request *request, FILE *out) {
     print_sentences(request->study, out);
-    print_rows(*request, out);
-    print_factors(request->study, out);
+    print_table(request, schema_of_rows(request->study), write_worst_rows, out);
+    print_factors(request, out);
     print_notes(request, out);
 }

@@ -61,28 +61,26 @@ static void add_task(struct constructs *all, uint32_t rank, uint32_t number,
 
 /* The least run time that this share of the tasks do not exceed. */
 static void add_quantile(const struct construct *construct, unsigned percent,
-                         struct table_row *row) {
+                         struct row_writer *out) {
     size_t count = construct->runs.count;
     size_t place = LARGER((count * percent + 99) / 100, 1) - 1;
-    row_number(row, count ? construct->runs.items[place] : 0)->absent = count == 0;
+    row_number(out, count ? construct->runs.items[place] : 0)->absent = count == 0;
 }
 
-static bool hand_over(const struct report_request *request, const struct construct *construct,
-                      struct table_sink *sink) {
+static void hand_over(const struct construct *construct, struct row_writer *out) {
     static const unsigned percents[] = {0, 50, 90, 100};
-    struct table_row row;
-    row_start(&row, construct->longest);
-    row_text(&row, construct->name)->absent = !construct->name;
-    row_number(&row, construct->tasks);
-    row_number(&row, construct->run);
+    row_start(out, construct->longest);
+    row_text(out, construct->name);
+    row_number(out, construct->tasks);
+    row_number(out, construct->run);
     for (size_t i = 0; i < COUNT_OF(percents); i++)
-        add_quantile(construct, percents[i], &row);
-    row_real(&row, request_seconds(request, construct->delay) / (double)construct->delays);
-    row_number(&row, construct->longest_delay)->absent = construct->delays == 0;
-    row_number(&row, construct->suspended);
-    row_number(&row, construct->fragments);
-    row_number(&row, construct->migrations);
-    return sink->row(sink, &row);
+        add_quantile(construct, percents[i], out);
+    row_mean_seconds(out, construct->delay, construct->delays);
+    row_number(out, construct->longest_delay)->absent = construct->delays == 0;
+    row_number(out, construct->suspended);
+    row_number(out, construct->fragments);
+    row_number(out, construct->migrations);
+    row_end(out);
 }
 
 static int compare_constructs(const void *left, const void *right) {
@@ -115,16 +113,13 @@ void constructs_free(construct_list *constructs) {
     array_free(constructs);
 }
 
-uint64_t constructs_run(const struct report_request *request, struct table_sink *sink) {
+void constructs_run(const struct report_request *request, struct row_writer *out) {
     construct_list constructs = constructs_of(request);
     array_each(construct, &constructs) {
-        if (cancelled(request->cancel))
-            break;
+        if (!row_offer(out))
+            continue;
         array_sort(&construct->runs, compare_uint64);
-        if (!hand_over(request, construct, sink))
-            break;
+        hand_over(construct, out);
     }
-    uint64_t rows = constructs.count;
     constructs_free(&constructs);
-    return rows;
 }

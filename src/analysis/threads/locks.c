@@ -88,40 +88,33 @@ static void survey_rank(void *context, size_t rank, struct query *query) {
     array_free(&holds);
 }
 
-static bool hand_over(size_t rank, const struct lock_figures *lock, struct table_sink *sink) {
-    struct table_row row;
-    row_start(&row, (struct target){.kind = TARGET_SPAN,
-                                    .first_lane = lock->longest_lane,
-                                    .lane_count = 1,
-                                    .span = lock->longest});
-    row_number(&row, rank);
-    row_text(&row, lock_paradigm(lock->lock));
-    row_number(&row, lock_number(lock->lock));
-    row_number(&row, lock->acquisitions);
-    row_number(&row, lock->threads);
-    row_number(&row, lock->held);
-    row_number(&row, range_length(lock->longest));
-    row_number(&row, lock->waited);
-    return sink->row(sink, &row);
+static void hand_over(size_t rank, const struct lock_figures *lock, struct row_writer *out) {
+    row_start(out, span_target(lock->longest_lane, lock->longest));
+    row_number(out, rank);
+    row_text(out, lock_paradigm(lock->lock));
+    row_number(out, lock_number(lock->lock));
+    row_number(out, lock->acquisitions);
+    row_number(out, lock->threads);
+    row_number(out, lock->held);
+    row_number(out, range_length(lock->longest));
+    row_number(out, lock->waited);
+    row_end(out);
 }
 
-static uint64_t run(const struct report_request *request, struct table_sink *sink) {
+static void run(const struct report_request *request, struct row_writer *out) {
     const struct trace *trace = request->trace;
     size_t ranks = trace->definitions->ranks.count;
     struct lock_totals survey = {request->selection, memory_new(ranks, sizeof *survey.by_rank)};
     /* Hiding the call that acquires a lock does not change how long it waited. */
     queries_run(index_unfiltered(trace->index), trace->threads, ranks, survey_rank, &survey,
                 request->cancel);
-    uint64_t rows = 0;
-    bool wants_more = !cancelled(request->cancel);
     for (size_t rank = 0; rank < ranks; rank++) {
         array_each(lock, &survey.by_rank[rank])
-            wants_more = wants_more && hand_over(rank, lock, sink);
-        rows += survey.by_rank[rank].count;
+            if (row_offer(out))
+                hand_over(rank, lock, out);
         array_free(&survey.by_rank[rank]);
     }
     free(survey.by_rank);
-    return rows;
 }
 
 const struct report locks_report = {

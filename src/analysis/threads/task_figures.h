@@ -60,7 +60,7 @@ void constructs_free(construct_list *constructs);
 
 /* The report by construct. */
 void constructs_describe(const struct report_request *request, struct table_schema *schema);
-uint64_t constructs_run(const struct report_request *request, struct table_sink *sink);
+void constructs_run(const struct report_request *request, struct row_writer *out);
 
 /* The columns of the report by instance, for the chart that is drawn from its rows. */
 enum { TASKS_RANK, TASKS_TASK, TASKS_PARENT, TASKS_REGION };

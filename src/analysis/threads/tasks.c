@@ -6,9 +6,7 @@
 
 struct listing {
     const struct report_request *request;
-    struct table_sink *sink;
-    bool wanted;
-    uint64_t rows;
+    struct row_writer *out;
     uint64_t first_label; /* Of the rank at hand. */
     size_t next_dependence;
     buffer predecessors;
@@ -51,33 +49,30 @@ static const char *predecessors_of(struct listing *listing, const struct task_ta
     return buffer_text(&listing->predecessors);
 }
 
-static bool hand_over(struct listing *listing, uint32_t rank, uint32_t number,
+static void hand_over(struct listing *listing, uint32_t rank, uint32_t number,
                       const struct task_figures *figures) {
     const struct trace *trace = listing->request->trace;
     const struct task_table *table = index_tasks(trace->index, rank);
     const struct task *task = &table->tasks.items[number];
-    ticks zero = trace_range(trace).begin;
-    bool started = figures->lane != NONE;
     ticks delay;
     bool has_delay = task_delay(task, figures, &delay);
-    struct table_row row;
-    row_start(&row, task_target(listing->request, rank, number, figures));
-    row_number(&row, rank);
-    row_number(&row, listing->first_label + number);
-    row_number(&row, listing->first_label + task->parent)->absent = task->parent == NONE;
-    row_text(&row, task->region == NONE ? "" : trace->definitions->regions.items[task->region].name)
-        ->absent = task->region == NONE;
-    row_number(&row, task->created - zero)->absent = task->created == NO_TIME;
-    row_number(&row, figures->life.begin - zero)->absent = !started;
-    row_number(&row, figures->run);
-    row_number(&row, task_suspended(listing->request->selection->window, figures));
-    row_number(&row, figures->fragments);
-    row_number(&row, figures->migrations);
-    row_number(&row, delay)->absent = !has_delay;
-    row_number(&row, started ? trace->definitions->lanes.items[figures->lane].location : 0)
-        ->absent = !started;
-    row_text(&row, predecessors_of(listing, table, number));
-    return listing->sink->row(listing->sink, &row);
+    struct row_writer *out = listing->out;
+    row_start(out, task_target(listing->request, rank, number, figures));
+    row_number(out, rank);
+    row_number(out, listing->first_label + number);
+    row_number(out, listing->first_label + task->parent)->absent = task->parent == NONE;
+    row_text(out,
+             task->region == NONE ? NULL : trace->definitions->regions.items[task->region].name);
+    row_instant(out, task->created);
+    row_instant(out, figures->lane == NONE ? NO_TIME : figures->life.begin);
+    row_number(out, figures->run);
+    row_number(out, task_suspended(listing->request->selection->window, figures));
+    row_number(out, figures->fragments);
+    row_number(out, figures->migrations);
+    row_number(out, delay)->absent = !has_delay;
+    row_lane_id(out, figures->lane);
+    row_text(out, predecessors_of(listing, table, number));
+    row_end(out);
 }
 
 static void list_rank(struct listing *listing, uint32_t rank) {
@@ -85,27 +80,26 @@ static void list_rank(struct listing *listing, uint32_t rank) {
     const struct task_table *table = index_tasks(request->trace->index, rank);
     struct task_figures *figures = task_figures_of_rank(request, rank);
     listing->next_dependence = 0;
-    for (uint32_t task = 0; task < table->tasks.count && !cancelled(request->cancel); task++) {
+    for (uint32_t task = 0; task < table->tasks.count && !cancelled(request->cancel); task++)
         if (window_holds_task(request->selection->window, &table->tasks.items[task],
-                              &figures[task])) {
-            listing->wanted = listing->wanted && hand_over(listing, rank, task, &figures[task]);
-            listing->rows++;
-        }
-    }
+                              &figures[task]) &&
+            row_offer(listing->out))
+            hand_over(listing, rank, task, &figures[task]);
     free(figures);
 }
 
-static uint64_t run(const struct report_request *request, struct table_sink *sink) {
-    if (request->group_by == GROUP_BY_CONSTRUCT)
-        return constructs_run(request, sink);
-    struct listing listing = {.request = request, .sink = sink, .wanted = true, .first_label = 1};
+static void run(const struct report_request *request, struct row_writer *out) {
+    if (request->group_by == GROUP_BY_CONSTRUCT) {
+        constructs_run(request, out);
+        return;
+    }
+    struct listing listing = {.request = request, .out = out, .first_label = 1};
     for (uint32_t rank = 0; rank < request->trace->definitions->ranks.count; rank++) {
         if (request_holds_rank(request, rank))
             list_rank(&listing, rank);
         listing.first_label += index_tasks(request->trace->index, rank)->tasks.count;
     }
     array_free(&listing.predecessors);
-    return listing.rows;
 }
 
 const struct report tasks_report = {

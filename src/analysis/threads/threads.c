@@ -96,38 +96,35 @@ static void list_threads(const struct index *index, const struct rank *process,
             array_push(&totals->threads, (struct thread_figures){.lane = lane, .process = life});
 }
 
-static bool hand_over(const struct report_request *request, const struct thread_figures *thread,
-                      struct table_sink *sink) {
+static void hand_over(const struct report_request *request, const struct thread_figures *thread,
+                      struct row_writer *out) {
     const struct lane *lane = &request->trace->definitions->lanes.items[thread->lane];
     const struct lane_index *loaded = index_lane(request->trace->index, thread->lane);
     ticks alive = range_overlap(thread->process, request->selection->window);
-    struct table_row row;
-    row_start(&row,
-              (struct target){.kind = TARGET_LANES, .first_lane = thread->lane, .lane_count = 1});
-    row_number(&row, lane->rank);
-    row_number(&row, lane->location);
-    row_text(&row, lane->name);
-    row_text(&row, thread->kind);
-    row_number(&row, thread->teams);
-    row_number(&row, thread->busy);
+    row_start(out, lanes_target(thread->lane, 1));
+    row_number(out, lane->rank);
+    row_number(out, lane->location);
+    row_text(out, lane->name);
+    row_text(out, thread->kind);
+    row_number(out, thread->teams);
+    row_number(out, thread->busy);
     /* Where events are lost, the thread need not have been idle. */
-    row_number(&row, alive - thread->busy)->absent = !loaded || loaded->damaged;
-    return sink->row(sink, &row);
+    row_number(out, alive - thread->busy)->absent = !loaded || loaded->damaged;
+    row_end(out);
 }
 
-static uint64_t run(const struct report_request *request, struct table_sink *sink) {
+static void run(const struct report_request *request, struct row_writer *out) {
     const struct trace *trace = request->trace;
     struct totals totals = {.window = request->selection->window};
     for (uint32_t rank = 0; rank < trace->definitions->ranks.count; rank++)
         if (request_holds_rank(request, rank))
             list_threads(trace->index, &trace->definitions->ranks.items[rank], &totals);
-    uint64_t rows = totals.threads.count;
-    queries_run(trace->index, trace->threads, rows, measure_thread, &totals, request->cancel);
+    queries_run(trace->index, trace->threads, totals.threads.count, measure_thread, &totals,
+                request->cancel);
     array_each(thread, &totals.threads)
-        if (cancelled(request->cancel) || !hand_over(request, thread, sink))
-            break;
+        if (row_offer(out))
+            hand_over(request, thread, out);
     array_free(&totals.threads);
-    return rows;
 }
 
 const struct report threads_report = {

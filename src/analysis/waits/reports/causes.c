@@ -53,18 +53,17 @@ static void describe(const struct report_request *request, struct table_schema *
     schema->if_empty = "No waits in this selection, and so no causes.";
 }
 
-static void add_figures(const struct report_request *request, const struct path_row *sum,
-                        const struct path_row *all, struct table_row *row) {
-    double per_second = (double)request->trace->definitions->ticks_per_second;
-    row_real(row, sum->figures[DIRECT_COST] / per_second);
-    row_real(row, sum->figures[INDIRECT_COST] / per_second);
-    row_real(row, sum->weight / per_second);
-    row_real(row, sum->weight / all->weight);
+static void add_figures(const struct path_row *sum, const struct path_row *all,
+                        struct row_writer *out) {
+    double per_second = (double)out->request->trace->definitions->ticks_per_second;
+    row_real(out, sum->figures[DIRECT_COST] / per_second);
+    row_real(out, sum->figures[INDIRECT_COST] / per_second);
+    row_real(out, sum->weight / per_second);
+    row_real(out, sum->weight / all->weight);
 }
 
-static uint64_t run(const struct report_request *request, struct table_sink *sink) {
-    return path_rows_run(request, rows_of_causes(request),
-                         (struct path_row_cells){.after = add_figures}, sink);
+static void run(const struct report_request *request, struct row_writer *out) {
+    path_rows_run(rows_of_causes(request), false, add_figures, out);
 }
 
 const struct report causes_report = {

@@ -143,16 +143,16 @@ static void describe(const struct report_request *request, struct table_schema *
     schema->if_empty = "The critical path does not pass through this selection.";
 }
 
-static void add_figures(const struct report_request *request, const struct path_row *sum,
-                        const struct path_row *all, struct table_row *row) {
-    row_number(row, sum->time);
-    row_real(row, sum->figures[IMBALANCE] / (double)request->trace->definitions->ticks_per_second);
-    row_real(row, (double)sum->time / (double)all->time);
+static void add_figures(const struct path_row *sum, const struct path_row *all,
+                        struct row_writer *out) {
+    row_number(out, sum->time);
+    row_real(out,
+             sum->figures[IMBALANCE] / (double)out->request->trace->definitions->ticks_per_second);
+    row_real(out, (double)sum->time / (double)all->time);
 }
 
-static uint64_t run(const struct report_request *request, struct table_sink *sink) {
-    return path_rows_run(request, rows_of_critical_path(request),
-                         (struct path_row_cells){.after = add_figures}, sink);
+static void run(const struct report_request *request, struct row_writer *out) {
+    path_rows_run(rows_of_critical_path(request), false, add_figures, out);
 }
 
 static void add_notes(const struct report_request *request, buffer *text) {

@@ -1,6 +1,7 @@
 #include "analysis/waits/reports/path_rows.h"
 
 #include "analysis/profile/path_figures.h"
+#include "analysis/waits/waits.h"
 
 #include <string.h>
 
@@ -86,38 +87,32 @@ void path_rows_describe(const struct report_request *request, struct table_schem
         schema_add(schema, "lane", CELL_ID);
 }
 
-static void add_place(const struct report_request *request, const struct path_row *sum,
-                      buffer *text, struct table_row *row) {
-    busy_path_text(request->trace, sum->path, text);
-    row_text(row, buffer_text(text));
-    if (request->group_by == GROUP_BY_PATH)
-        row_number(row, sum->ranks);
-    row_number(row, sum->heaviest_rank);
-    if (request->group_by == GROUP_BY_LANE)
-        row_number(row, request->trace->definitions->lanes.items[sum->lane].location);
-}
-
-uint64_t path_rows_run(const struct report_request *request, path_rows rows,
-                       struct path_row_cells cells, struct table_sink *sink) {
+void path_rows_run(path_rows rows, bool with_pattern, path_row_cells *add_cells,
+                   struct row_writer *out) {
+    const struct report_request *request = out->request;
     path_rows_sum(&rows, request->trace, request->group_by);
     struct path_row all = {0};
     array_each(sum, &rows)
         add_row(&all, sum);
     buffer text = {0};
     array_each(sum, &rows) {
-        struct table_row row;
-        row_start(&row, sum->target);
-        if (cells.before)
-            cells.before(sum, &row);
-        add_place(request, sum, &text, &row);
-        cells.after(request, sum, &all, &row);
-        if (!sink->row(sink, &row))
-            break;
+        if (!row_offer(out))
+            continue;
+        row_start(out, sum->target);
+        if (with_pattern)
+            row_text(out, wait_pattern_names[sum->pattern]);
+        busy_path_text(request->trace, sum->path, &text);
+        row_text(out, buffer_text(&text));
+        if (request->group_by == GROUP_BY_PATH)
+            row_number(out, sum->ranks);
+        row_number(out, sum->heaviest_rank);
+        if (request->group_by == GROUP_BY_LANE)
+            row_lane_id(out, sum->lane);
+        add_cells(sum, &all, out);
+        row_end(out);
     }
-    uint64_t count = rows.count;
     array_free(&text);
     array_free(&rows);
-    return count;
 }
 
 void busy_path_text(const struct trace *trace, uint32_t path, buffer *text) {

@@ -37,16 +37,13 @@ void path_rows_sum(path_rows *rows, const struct trace *trace, enum group_by gro
 /* The path's column, and the owner's. */
 void path_rows_describe(const struct report_request *request, struct table_schema *schema);
 
-/* The cells around those. `before` may be NULL; `all` is the sum of all rows. */
-struct path_row_cells {
-    void (*before)(const struct path_row *sum, struct table_row *row);
-    void (*after)(const struct report_request *request, const struct path_row *sum,
-                  const struct path_row *all, struct table_row *row);
-};
+/* Adds the cells that follow those. `all` is the sum of all rows. */
+typedef void path_row_cells(const struct path_row *sum, const struct path_row *all,
+                            struct row_writer *out);
 
-/* A report's `run`: sums the rows, hands them over and frees them. */
-uint64_t path_rows_run(const struct report_request *request, path_rows rows,
-                       struct path_row_cells cells, struct table_sink *sink);
+/* A report's `run`: sums the rows, writes them and frees them. */
+void path_rows_run(path_rows rows, bool with_pattern, path_row_cells *add_cells,
+                   struct row_writer *out);
 
 /* By name, from the innermost call outwards: ids depend on timing. */
 int compare_paths(const struct trace *trace, uint32_t a, uint32_t b);

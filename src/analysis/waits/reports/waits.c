@@ -74,22 +74,17 @@ static void describe(const struct report_request *request, struct table_schema *
     schema->if_empty = "No waits in this selection.";
 }
 
-static void add_pattern(const struct path_row *sum, struct table_row *row) {
-    row_text(row, wait_pattern_names[sum->pattern]);
+static void add_figures(const struct path_row *sum, const struct path_row *all,
+                        struct row_writer *out) {
+    (void)all;
+    row_number(out, sum->count);
+    row_number(out, sum->time);
+    row_number(out, range_length(sum->target.span));
+    row_number(out, sum->part_of_time);
 }
 
-static void add_figures(const struct report_request *request, const struct path_row *sum,
-                        const struct path_row *all, struct table_row *row) {
-    (void)request, (void)all;
-    row_number(row, sum->count);
-    row_number(row, sum->time);
-    row_number(row, range_length(sum->target.span));
-    row_number(row, sum->part_of_time);
-}
-
-static uint64_t run(const struct report_request *request, struct table_sink *sink) {
-    return path_rows_run(request, rows_of_waits(request),
-                         (struct path_row_cells){add_pattern, add_figures}, sink);
+static void run(const struct report_request *request, struct row_writer *out) {
+    path_rows_run(rows_of_waits(request), true, add_figures, out);
 }
 
 const struct report waits_report = {
