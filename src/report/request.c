@@ -18,6 +18,33 @@ index_array request_lanes(const struct report_request *request) {
     return lanes;
 }
 
+struct selection_loop {
+    const struct report_request *request;
+    bool (*holds)(const struct report_request *request, uint32_t number);
+    selection_job *run;
+    void *context;
+};
+
+static void run_if_selected(void *context, size_t job, struct query *query) {
+    const struct selection_loop *loop = context;
+    if (loop->holds(loop->request, (uint32_t)job))
+        loop->run(loop->request, (uint32_t)job, query, loop->context);
+}
+
+void request_each_lane(const struct report_request *request, struct index *index,
+                       selection_job *run, void *context) {
+    queries_run(index, request->trace->threads, index->definitions->lanes.count, run_if_selected,
+                &(struct selection_loop){request, request_holds_lane, run, context},
+                request->cancel);
+}
+
+void request_each_rank(const struct report_request *request, struct index *index,
+                       selection_job *run, void *context) {
+    queries_run(index, request->trace->threads, index->definitions->ranks.count, run_if_selected,
+                &(struct selection_loop){request, request_holds_rank, run, context},
+                request->cancel);
+}
+
 /* Call matches_free whatever the result. */
 static bool match_subject(const struct report_request *request, struct region_matches *matches,
                           struct error *error) {

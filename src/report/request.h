@@ -2,6 +2,7 @@
 #ifndef TVIEW_REPORT_REQUEST_H
 #define TVIEW_REPORT_REQUEST_H
 
+#include "index/query/query.h"
 #include "load/trace.h"
 #include "model/selection.h"
 #include "report/table.h"
@@ -81,6 +82,15 @@ struct table_column *schema_add_mentions(struct table_schema *schema, const char
 
 /* The selected lanes that have events and can hold calls. The caller frees them. */
 index_array request_lanes(const struct report_request *request);
+
+/* These two run a job for each selected lane or rank, on the trace's threads. `index` is the
+ * trace's, or its unfiltered one. */
+typedef void selection_job(const struct report_request *request, uint32_t lane_or_rank,
+                           struct query *query, void *context);
+void request_each_lane(const struct report_request *request, struct index *index,
+                       selection_job *run, void *context);
+void request_each_rank(const struct report_request *request, struct index *index,
+                       selection_job *run, void *context);
 
 /* For a report whose subject is a pattern of regions. */
 bool check_region_subject(const struct report_request *request, struct error *error);

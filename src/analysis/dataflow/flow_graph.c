@@ -2,6 +2,7 @@
  * straight from one to the other. Declared in flows.h. */
 #include "analysis/dataflow/flows.h"
 
+#include "base/keyed.h"
 #include "base/text/units.h"
 #include "report/dot.h"
 #include "report/lexicon.h"
@@ -17,20 +18,13 @@ struct link {
 };
 
 struct graph {
-    ARRAY(struct link) links;
-    struct map link_by_pair;
+    KEYED(struct link) links;
     struct map printed_nodes;
     struct lexicon *lexicon;
 };
 
 static void add_link(struct graph *graph, uint32_t from, uint32_t to, uint128 bytes) {
-    uint64_t number = map_get(&graph->link_by_pair, map_pair(from, to));
-    if (number < graph->links.count) {
-        graph->links.items[number].bytes += bytes;
-        return;
-    }
-    map_put(&graph->link_by_pair, map_pair(from, to), graph->links.count);
-    array_push(&graph->links, (struct link){from, to, bytes});
+    keyed_at(&graph->links, map_pair(from, to), (struct link){from, to, 0})->bytes += bytes;
 }
 
 static struct graph graph_of(struct report_request request) {
@@ -96,8 +90,7 @@ void print_flow_graph(const struct report_request *request, FILE *out) {
                 format_integer(link->bytes).text, tenths / 10, tenths % 10);
     }
     fputs("}\n", out);
-    array_free(&graph.links);
-    map_free(&graph.link_by_pair);
+    keyed_free(&graph.links);
     map_free(&graph.printed_nodes);
     lexicon_free(graph.lexicon);
 }

@@ -67,7 +67,6 @@ static flow_list sum_flows(const struct report_request *request) {
     const struct dataflow *dataflow = request_dataflow(request);
     bool *is_wanted = request_functions(request);
     flow_list flows = {0};
-    struct map by_hash = {0};
     array_each(read, &dataflow->reads) {
         if (!request_holds_rank(request, read->rank) ||
             !(is_wanted[read->writer] || is_wanted[read->reader]))
@@ -75,16 +74,12 @@ static flow_list sum_flows(const struct report_request *request) {
         uint32_t rank = request->group_by == GROUP_BY_RANK ? read->rank : 0;
         const uint32_t identity[] = {rank, read->writer, read->reader, read->object};
         uint64_t key = hash_bytes(identity, sizeof identity, 0);
-        uint64_t number = map_get(&by_hash, key);
-        if (number >= flows.count) {
-            number = flows.count;
-            map_put(&by_hash, key, number);
-            array_push(&flows, (struct flow){rank, read->writer, read->reader, read->object, 0, 0});
-        }
-        flows.items[number].bytes += read->bytes;
-        flows.items[number].distinct_bytes += is_repeated(dataflow, read) ? 0 : read->bytes;
+        struct flow *flow = keyed_at(
+            &flows, key, (struct flow){rank, read->writer, read->reader, read->object, 0, 0});
+        flow->bytes += read->bytes;
+        flow->distinct_bytes += is_repeated(dataflow, read) ? 0 : read->bytes;
     }
-    map_free(&by_hash);
+    map_free(&flows.places);
     free(is_wanted);
     return flows;
 }

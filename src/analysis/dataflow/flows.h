@@ -3,6 +3,7 @@
 #define TVIEW_ANALYSIS_DATAFLOW_FLOWS_H
 
 #include "analysis/report.h"
+#include "base/keyed.h"
 
 struct flow {
     uint32_t rank; /* 0 unless the request is split by rank. */
@@ -13,7 +14,7 @@ struct flow {
     uint128 distinct_bytes; /* A reader's further reads of what one write left do not count. */
 };
 
-typedef ARRAY(struct flow) flow_list;
+typedef KEYED(struct flow) flow_list;
 
 static inline const struct dataflow *request_dataflow(const struct report_request *request) {
     return &request->trace->definitions->dataflow;

@@ -2,6 +2,7 @@
  * what it has got, until the other writes it anew. */
 #include "analysis/dataflow/flows.h"
 #include "analysis/owner.h"
+#include "base/keyed.h"
 
 /* The functions that would run on the device together go by the number of the first. */
 struct crossing {
@@ -17,8 +18,7 @@ struct estimate {
     const struct report_request *request;
     uint32_t *set_of; /* By function; NONE for one that stays on the host. */
     buffer chosen;    /* The names of the subject's functions. */
-    ARRAY(struct crossing) crossings;
-    struct map by_pair;
+    KEYED(struct crossing) crossings;
 };
 
 static bool could_move(const struct report_request *request, const struct flow_function *function) {
@@ -50,13 +50,8 @@ static struct crossing *crossing_of(struct estimate *estimate, uint32_t set,
     enum group_by group_by = estimate->request->group_by;
     uint32_t part = group_by == GROUP_BY_RANK ? read->rank : 0;
     part = group_by == GROUP_BY_OBJECT ? read->object : part;
-    uint64_t number = map_get(&estimate->by_pair, map_pair(set, part));
-    if (number >= estimate->crossings.count) {
-        number = estimate->crossings.count;
-        map_put(&estimate->by_pair, map_pair(set, part), number);
-        array_push(&estimate->crossings, (struct crossing){.set = set, .part = part});
-    }
-    return &estimate->crossings.items[number];
+    return keyed_at(&estimate->crossings, map_pair(set, part),
+                    (struct crossing){.set = set, .part = part});
 }
 
 static uint32_t earlier_readers_in(const struct estimate *estimate, const struct flow_read *read,
@@ -137,8 +132,7 @@ static void run(const struct report_request *request, struct row_writer *out) {
             write_row(&estimate, crossing, out);
     free(estimate.set_of);
     array_free(&estimate.chosen);
-    array_free(&estimate.crossings);
-    map_free(&estimate.by_pair);
+    keyed_free(&estimate.crossings);
 }
 
 static void add_notes(const struct report_request *request, buffer *text) {

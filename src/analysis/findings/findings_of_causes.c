@@ -3,6 +3,7 @@
 #include "analysis/findings/unattributed.h"
 #include "analysis/profile/path_figures.h"
 #include "analysis/waits/diagnosis.h"
+#include "base/keyed.h"
 #include "report/lanes.h"
 
 enum { MOST_CANDIDATES = 6, PATHS_COMPARED = 12 };
@@ -272,36 +273,28 @@ static int compare_candidates(const void *left, const void *right) {
 
 static void find_candidate_paths(struct cause_context *causes) {
     struct findings_context *context = causes->context;
-    ARRAY(struct candidate) candidates = {0};
-    struct map by_path = {0};
+    KEYED(struct candidate) candidates = {0};
     array_each(cause, &causes->causes->list) {
         if (causes->is_odd[rank_of_cause(causes, cause)] ||
             external_cause_of(context, cause) != EXTERNAL_CAUSE_NONE)
             continue;
-        uint64_t number = map_get(&by_path, cause->path);
-        if (number >= candidates.count) {
-            map_put(&by_path, cause->path, number = candidates.count);
-            array_push(&candidates, (struct candidate){0});
-        }
-        candidate_add(context, &candidates.items[number], cause);
+        candidate_add(context, keyed_at(&candidates, cause->path, (struct candidate){0}), cause);
     }
     array_sort(&candidates, compare_candidates);
     for (size_t i = 0; i < SMALLER(candidates.count, MOST_CANDIDATES); i++) {
         const struct candidate *candidate = &candidates.items[i];
-        unsigned pattern =
-            wait_at(diagnosis_of(context->trace)->log, candidate->heaviest->victim)->pattern;
-        bool blames_itself =
-            wait_at(diagnosis_of(context->trace)->log, candidate->heaviest->victim)->partner ==
-            NONE;
-        if (!is_worth_saying(context, candidate->cost) || blames_itself)
+        const struct wait *victim =
+            wait_at(diagnosis_of(context->trace)->log, candidate->heaviest->victim);
+        unsigned pattern = victim->pattern;
+        /* A wait with no partner blames only itself. */
+        if (!is_worth_saying(context, candidate->cost) || victim->partner == NONE)
             continue;
         if (pattern == WAIT_OMP_BARRIER || pattern == WAIT_OMP_TASKWAIT || pattern == WAIT_LOCK)
             tell_of_threads(context, candidate);
         else
             tell_of_ranks(causes, candidate);
     }
-    array_free(&candidates);
-    map_free(&by_path);
+    keyed_free(&candidates);
 }
 
 void examine_causes(struct findings_context *context) {

@@ -96,24 +96,20 @@ static void place_at_calls(const struct findings_context *context, const struct 
 }
 
 struct totals {
-    const struct findings_context *context;
     atomic_uint_fast64_t all;
     atomic_uint_fast64_t tiny;
     atomic_uint_fast64_t tiny_bytes;
 };
 
-static void count_lane(void *context, size_t lane, unsigned worker) {
-    (void)worker;
+static void count_lane(const struct report_request *request, uint32_t lane, struct query *query,
+                       void *context) {
     struct totals *totals = context;
-    const struct findings_context *findings = totals->context;
-    if (!request_holds_lane(findings->request, (uint32_t)lane))
-        return;
     uint64_t all = 0;
     uint64_t tiny = 0;
     uint64_t bytes = 0;
-    struct range window = findings->request->selection->window;
+    struct range window = request->selection->window;
     struct message_reader reader =
-        message_reader_at(index_messages(findings->trace->index, (uint32_t)lane), window.begin);
+        message_reader_at(index_messages(query->index, lane), window.begin);
     for (struct message message; message_read(&reader, &message) && message.sent < window.end;
          all++) {
         tiny += message.bytes < TINY_BYTES;
@@ -128,9 +124,8 @@ static void tell_of_flood(struct findings_context *context) {
     struct call_cost cost = cost_of_calls(context, is_point_to_point);
     if (!is_worth_saying(context, cost.total / 3))
         return;
-    struct totals totals = {.context = context};
-    workers_run(context->trace->threads, context->definitions->lanes.count, count_lane, &totals,
-                context->request->cancel);
+    struct totals totals = {0};
+    request_each_lane(context->request, context->trace->index, count_lane, &totals);
     double tiny = (double)totals.tiny;
     double ranks = request_rank_count(context->request);
     double rate = tiny / ranks / seconds_of(context->definitions, range_length(context->window));

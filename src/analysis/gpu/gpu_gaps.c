@@ -2,6 +2,7 @@
 #include "analysis/gpu/gpu_idleness.h"
 #include "analysis/gpu/gpu_units.h"
 #include "base/buffer.h"
+#include "base/keyed.h"
 #include "index/gpu/launch_queries.h"
 #include "index/query/activity.h"
 #include "index/query/totals.h"
@@ -58,7 +59,7 @@ struct host_region {
     ticks time;
 };
 
-typedef ARRAY(struct host_region) host_regions;
+typedef KEYED(struct host_region) host_regions;
 
 static int compare_most_first(const void *left, const void *right) {
     const struct host_region *a = left;
@@ -69,7 +70,6 @@ static int compare_most_first(const void *left, const void *right) {
 /* By exclusive time, the most first. */
 static host_regions regions_during(struct query *query, uint32_t thread, struct range span) {
     host_regions regions = {0};
-    struct map by_region = {0};
     path_totals_clear(&query->totals);
     if (thread != NONE)
         totals_in_window(query, thread, span, &query->totals);
@@ -78,15 +78,8 @@ static host_regions regions_during(struct query *query, uint32_t thread, struct 
             continue;
         uint32_t region = paths_get(query->index->paths, total->path)->region;
         const char *name = query->index->definitions->regions.items[region].name;
-        uint32_t place = map_index(&by_region, region);
-        if (place < regions.count) {
-            regions.items[place].time += total->time;
-        } else {
-            map_put(&by_region, region, regions.count);
-            array_push(&regions, (struct host_region){name, total->time});
-        }
+        keyed_at(&regions, region, (struct host_region){name, 0})->time += total->time;
     }
-    map_free(&by_region);
     array_sort(&regions, compare_most_first);
     return regions;
 }
@@ -125,7 +118,7 @@ static void hand_over(struct gap_search *search, const struct gap *gap) {
     row_text(out, buffer_text(&shares))->absent = is_unknown;
     row_end(out);
     array_free(&shares);
-    array_free(&regions);
+    keyed_free(&regions);
 }
 
 static int compare_longest_first(const void *left, const void *right) {

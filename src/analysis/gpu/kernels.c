@@ -1,5 +1,6 @@
 /* The lengths and launch latencies of the kernels of each name. */
 #include "analysis/owner.h"
+#include "base/keyed.h"
 #include "index/gpu/launch_queries.h"
 #include "index/gpu/streams.h"
 #include "index/query/open_calls.h"
@@ -20,8 +21,7 @@ struct kernel_figures {
 
 struct kernel_table {
     const struct report_request *request;
-    ARRAY(struct kernel_figures) rows;
-    struct map row_by_key;
+    KEYED(struct kernel_figures) rows;
     uint32_t lane; /* The one being read. */
 };
 
@@ -32,18 +32,9 @@ struct gathering {
 
 static struct kernel_figures *figures_of(struct kernel_table *table, uint32_t owner,
                                          uint32_t region) {
-    uint64_t key = map_pair(owner, region);
     const char *name = table->request->trace->definitions->regions.items[region].name;
-    if (map_add(&table->row_by_key, key, table->rows.count))
-        array_push(&table->rows,
-                   (struct kernel_figures){
-                       .owner = owner, .region = region, .name = name, .shortest = UINT64_MAX});
-    return &table->rows.items[map_index(&table->row_by_key, key)];
-}
-
-static void table_release(struct kernel_table *table) {
-    array_free(&table->rows);
-    map_free(&table->row_by_key);
+    return keyed_at(&table->rows, map_pair(owner, region),
+                    (struct kernel_figures){owner, region, name, .shortest = UINT64_MAX});
 }
 
 static void add_call(void *context, const struct open_call *call, ticks end) {
@@ -77,14 +68,12 @@ static void merge(struct kernel_table *table, const struct kernel_figures *more)
     sum->latency += more->latency;
 }
 
-static void gather_rank(void *context, size_t job, struct query *query) {
+static void gather_rank(const struct report_request *request, uint32_t number, struct query *query,
+                        void *context) {
     struct gathering *gathering = context;
-    const struct report_request *request = gathering->all.request;
     const struct definitions *definitions = request->trace->definitions;
-    const struct rank *rank = &definitions->ranks.items[job];
+    const struct rank *rank = &definitions->ranks.items[number];
     struct range window = request->selection->window;
-    if (!request_holds_rank(request, (uint32_t)job))
-        return;
     struct kernel_table own = {.request = request};
     for (own.lane = rank->first_lane; own.lane < rank->first_lane + rank->lane_count; own.lane++)
         if (definitions->lanes.items[own.lane].kind == LANE_GPU)
@@ -96,7 +85,7 @@ static void gather_rank(void *context, size_t job, struct query *query) {
         if (figures->calls > 0)
             merge(&gathering->all, figures);
     pthread_mutex_unlock(&gathering->lock);
-    table_release(&own);
+    keyed_free(&own.rows);
 }
 
 static int compare_rows(const void *left, const void *right) {
@@ -139,10 +128,8 @@ static void hand_over(const struct kernel_figures *figures, uint128 all_time,
 }
 
 static void run(const struct report_request *request, struct row_writer *out) {
-    const struct trace *trace = request->trace;
     struct gathering gathering = {{.request = request}, PTHREAD_MUTEX_INITIALIZER};
-    queries_run(trace->index, trace->threads, trace->definitions->ranks.count, gather_rank,
-                &gathering, request->cancel);
+    request_each_rank(request, request->trace->index, gather_rank, &gathering);
     array_sort(&gathering.all.rows, compare_rows);
     uint128 all_time = 0;
     array_each(figures, &gathering.all.rows)
@@ -150,7 +137,7 @@ static void run(const struct report_request *request, struct row_writer *out) {
     array_each(figures, &gathering.all.rows)
         if (row_offer(out))
             hand_over(figures, all_time, out);
-    table_release(&gathering.all);
+    keyed_free(&gathering.all.rows);
 }
 
 const struct report kernels_report = {

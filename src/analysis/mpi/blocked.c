@@ -1,11 +1,11 @@
 #include "analysis/mpi/blocked.h"
 
 #include "analysis/mpi/blocked_lane.h"
+#include "report/lanes.h"
 
 struct blocked_times {
     struct blocked_scope scope;
-    index_array lanes;
-    blocked_pairs *by_job;
+    blocked_pairs *by_lane;
 };
 
 static bool drops_messages(const struct index *index) {
@@ -15,11 +15,11 @@ static bool drops_messages(const struct index *index) {
     return false;
 }
 
-static void survey_lane(void *context, size_t job, struct query *query) {
-    const struct blocked_times *survey = context;
-    uint32_t lane = survey->lanes.items[job];
-    if (query->index->definitions->lanes.items[lane].kind == LANE_THREAD)
-        survey->by_job[job] = blocked_in_lane(query, lane, &survey->scope);
+static void measure_lane(const struct report_request *request, uint32_t lane, struct query *query,
+                         void *context) {
+    const struct blocked_times *times = context;
+    if (request->trace->definitions->lanes.items[lane].kind == LANE_THREAD)
+        times->by_lane[lane] = blocked_in_lane(query, lane, &times->scope);
 }
 
 static int compare_most_time_first(const void *left, const void *right) {
@@ -30,42 +30,28 @@ static int compare_most_time_first(const void *left, const void *right) {
     return COMPARE(map_pair(a->rank, a->peer), map_pair(b->rank, b->peer));
 }
 
-/* Lanes come by rank, so `by_peer` need only know one rank's pairs. */
-static void add_pair(struct blocked_time *sum, struct map *by_peer,
-                     const struct blocked_pair *pair) {
-    if (sum->pairs.count > 0 && array_last(&sum->pairs)->rank != pair->rank)
-        map_free(by_peer);
-    uint64_t known = map_get(by_peer, pair->peer);
-    if (known < sum->pairs.count) {
-        blocked_merge(&sum->pairs.items[known], pair);
-    } else {
-        map_put(by_peer, pair->peer, sum->pairs.count);
-        array_push(&sum->pairs, *pair);
-    }
-    sum->total += pair->time;
-}
-
 struct blocked_time blocked_time_all(const struct report_request *request) {
     const struct trace *trace = request->trace;
-    struct blocked_times survey = {.scope = {request->selection->window,
-                                             blocking_calls_new(trace->definitions),
-                                             drops_messages(trace->index)},
-                                   .lanes = request_lanes(request)};
-    survey.by_job = memory_new(survey.lanes.count, sizeof *survey.by_job);
-    queries_run(trace->index, trace->threads, survey.lanes.count, survey_lane, &survey,
-                request->cancel);
+    size_t lanes = trace->definitions->lanes.count;
+    struct blocked_times times = {{request->selection->window,
+                                   blocking_calls_new(trace->definitions),
+                                   drops_messages(trace->index)},
+                                  memory_new(lanes, sizeof *times.by_lane)};
+    request_each_lane(request, trace->index, measure_lane, &times);
     struct blocked_time sum = {0};
-    struct map by_peer = {0};
-    for (size_t job = 0; job < survey.lanes.count; job++) {
-        array_each(pair, &survey.by_job[job])
-            add_pair(&sum, &by_peer, pair);
-        array_free(&survey.by_job[job]);
+    for (uint32_t lane = 0; lane < lanes; lane++) {
+        if (is_main_lane(trace->definitions, lane))
+            map_free(&sum.pairs.places); /* Each rank has its own peers. */
+        array_each(pair, &times.by_lane[lane]) {
+            blocked_add(&sum.pairs, pair);
+            sum.total += pair->time;
+        }
+        keyed_free(&times.by_lane[lane]);
     }
     array_sort(&sum.pairs, compare_most_time_first);
-    map_free(&by_peer);
-    free(survey.by_job);
-    array_free(&survey.lanes);
-    blocking_calls_free(&survey.scope.calls);
+    map_free(&sum.pairs.places);
+    free(times.by_lane);
+    blocking_calls_free(&times.scope.calls);
     return sum;
 }
 

@@ -4,6 +4,7 @@
 #define TVIEW_ANALYSIS_MPI_BLOCKED_H
 
 #include "analysis/report.h"
+#include "base/keyed.h"
 
 struct blocked_pair {
     uint32_t rank;
@@ -14,10 +15,10 @@ struct blocked_pair {
     uint32_t longest_lane;
 };
 
-typedef ARRAY(struct blocked_pair) blocked_pairs;
+typedef KEYED(struct blocked_pair) blocked_pairs;
 
 struct blocked_time {
-    blocked_pairs pairs; /* Most time first. The caller frees them. */
+    blocked_pairs pairs; /* Most time first. The caller frees them, as an array. */
     uint128 total;
 };
 

@@ -24,7 +24,6 @@ struct lane_scan {
     position start;
     struct open_call call;
     blocked_pairs pairs;
-    struct map pair_by_peer;
 
     /* A send's number is its peer, and a probed receive's is its place among the probes. */
     struct request_tracker tracker;
@@ -209,13 +208,7 @@ static void end_call(struct lane_scan *scan, ticks end) {
                                 .time = time,
                                 .longest = {begin, begin + time},
                                 .longest_lane = scan->lane};
-    uint32_t known = map_index(&scan->pair_by_peer, pair.peer);
-    if (known < scan->pairs.count) {
-        blocked_merge(&scan->pairs.items[known], &pair);
-        return;
-    }
-    map_put(&scan->pair_by_peer, pair.peer, scan->pairs.count);
-    array_push(&scan->pairs, pair);
+    blocked_add(&scan->pairs, &pair);
 }
 
 static void begin_call(struct lane_scan *scan, const struct step *step) {
@@ -281,6 +274,5 @@ blocked_pairs blocked_in_lane(struct query *query, uint32_t lane,
     request_tracker_free(&scan.tracker);
     array_free(&scan.probes);
     events_close(&scan.threads);
-    map_free(&scan.pair_by_peer);
     return scan.pairs;
 }

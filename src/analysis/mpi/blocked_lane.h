@@ -15,8 +15,12 @@ struct blocked_scope {
 blocked_pairs blocked_in_lane(struct query *query, uint32_t lane,
                               const struct blocked_scope *scope);
 
-/* Of equally long calls, the one that is in `sum` stays the longest. */
-static inline void blocked_merge(struct blocked_pair *sum, const struct blocked_pair *more) {
+/* Adds to the pair of that peer. Of equally long calls, the first stays the longest. */
+static inline void blocked_add(blocked_pairs *pairs, const struct blocked_pair *more) {
+    struct blocked_pair *sum =
+        keyed_at(pairs, more->peer,
+                 (struct blocked_pair){more->rank, more->peer, .longest = more->longest,
+                                       more->longest_lane});
     sum->calls += more->calls;
     sum->time += more->time;
     if (range_length(more->longest) > range_length(sum->longest)) {

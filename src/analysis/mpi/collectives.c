@@ -31,7 +31,6 @@ struct sums {
 };
 
 struct counting {
-    const struct report_request *request;
     pthread_mutex_t lock;
     struct sums all;
 };
@@ -129,15 +128,13 @@ static bool count_nonblocking(void *context, const struct nonblocking *collectiv
     return !cancelled(counting->side_query->cancel);
 }
 
-static void count_lane(void *context, size_t job, struct query *query) {
+static void count_lane(const struct report_request *request, uint32_t lane, struct query *query,
+                       void *context) {
     struct counting *counting = context;
-    uint32_t lane = (uint32_t)job;
-    if (!request_holds_lane(counting->request, lane))
-        return;
-    struct lane_counting own = {.window = counting->request->selection->window,
+    struct lane_counting own = {.window = request->selection->window,
                                 .side_query = query_open(query->index, query->cancel),
                                 .lane = lane,
-                                .owner = owner_of_lane(counting->request, lane)};
+                                .owner = owner_of_lane(request, lane)};
     /* A call that reaches into the window may have its record outside. */
     struct range searched = own.window;
     if (searched.begin < searched.end) {
@@ -165,10 +162,8 @@ static void count_lane(void *context, size_t job, struct query *query) {
 }
 
 static sum_list sum_collectives(const struct report_request *request) {
-    const struct trace *trace = request->trace;
-    struct counting counting = {.request = request, .lock = PTHREAD_MUTEX_INITIALIZER};
-    queries_run(index_unfiltered(trace->index), trace->threads, trace->definitions->lanes.count,
-                count_lane, &counting, request->cancel);
+    struct counting counting = {.lock = PTHREAD_MUTEX_INITIALIZER};
+    request_each_lane(request, index_unfiltered(request->trace->index), count_lane, &counting);
     map_free(&counting.all.by_key);
     return counting.all.list;
 }

@@ -1,5 +1,6 @@
 #include "index/mpi/io.h"
 #include "analysis/owner.h"
+#include "base/keyed.h"
 
 #include <math.h>
 #include <string.h>
@@ -18,28 +19,21 @@ struct figures {
     uint32_t longest_lane;
 };
 
-struct figure_list {
-    ARRAY(struct figures) rows;
-    struct map row_by_key;
-};
+typedef KEYED(struct figures) figure_list;
 
 struct lane_sum {
     const struct report_request *request;
     uint32_t lane;
-    struct figure_list list;
+    figure_list *list;
 };
 
-static void add_figures(struct figure_list *list, const struct figures *more) {
+static void add_figures(figure_list *list, const struct figures *more) {
     const struct io_operation *example = more->longest;
     uint32_t key[] = {more->owner, example->file, example->layer, example->kind};
     uint64_t hash = hash_bytes(key, sizeof key, 0);
-    uint64_t row = map_get(&list->row_by_key, hash);
-    if (row >= list->rows.count) {
-        map_put(&list->row_by_key, hash, list->rows.count);
-        array_push(&list->rows, *more);
-        return;
-    }
-    struct figures *sum = &list->rows.items[row];
+    struct figures *sum = keyed_at(list, hash,
+                                   (struct figures){more->owner, more->file, more->layer,
+                                                    .longest = example, more->longest_lane});
     sum->count += more->count;
     sum->incomplete += more->incomplete;
     sum->bytes += more->bytes;
@@ -49,11 +43,6 @@ static void add_figures(struct figure_list *list, const struct figures *more) {
         sum->longest = more->longest;
         sum->longest_lane = more->longest_lane;
     }
-}
-
-static void figure_list_free(struct figure_list *list) {
-    array_free(&list->rows);
-    map_free(&list->row_by_key);
 }
 
 static bool add_operation(void *context, const struct io_operation *operation) {
@@ -73,29 +62,25 @@ static bool add_operation(void *context, const struct io_operation *operation) {
         .longest = operation,
         .longest_lane = sum->lane,
     };
-    add_figures(&sum->list, &figures);
+    add_figures(sum->list, &figures);
     return !cancelled(sum->request->cancel);
 }
 
-static void sum_lane(void *context, size_t lane, unsigned worker) {
-    (void)worker;
-    struct lane_sum *sum = (struct lane_sum *)context + lane;
-    if (request_holds_lane(sum->request, sum->lane))
-        io_overlapping(sum->request->trace->index, sum->lane, sum->request->selection->window,
-                       add_operation, sum);
+static void sum_lane(const struct report_request *request, uint32_t lane, struct query *query,
+                     void *by_lane) {
+    io_overlapping(query->index, lane, request->selection->window, add_operation,
+                   &(struct lane_sum){request, lane, (figure_list *)by_lane + lane});
 }
 
-static struct figure_list sum_lanes(const struct report_request *request) {
+static figure_list sum_lanes(const struct report_request *request) {
     size_t lanes = request->trace->definitions->lanes.count;
-    struct lane_sum *sums = memory_new(lanes, sizeof *sums);
-    for (uint32_t lane = 0; lane < lanes; lane++)
-        sums[lane] = (struct lane_sum){.request = request, .lane = lane};
-    workers_run(request->trace->threads, lanes, sum_lane, sums, request->cancel);
-    struct figure_list all = {0};
+    figure_list *sums = memory_new(lanes, sizeof *sums);
+    request_each_lane(request, request->trace->index, sum_lane, sums);
+    figure_list all = {0};
     for (size_t lane = 0; lane < lanes; lane++) {
-        array_each(figures, &sums[lane].list.rows)
+        array_each(figures, &sums[lane])
             add_figures(&all, figures);
-        figure_list_free(&sums[lane].list);
+        keyed_free(&sums[lane]);
     }
     free(sums);
     return all;
@@ -153,12 +138,12 @@ static void hand_over(const struct report_request *request, const struct figures
 static void run(const struct report_request *request, struct row_writer *out) {
     if (!io_present(request->trace->index))
         return;
-    struct figure_list list = sum_lanes(request);
-    array_sort(&list.rows, compare_rows);
-    array_each(figures, &list.rows)
+    figure_list list = sum_lanes(request);
+    array_sort(&list, compare_rows);
+    array_each(figures, &list)
         if (row_offer(out))
             hand_over(request, figures, out);
-    figure_list_free(&list);
+    keyed_free(&list);
 }
 
 const struct report io_report = {

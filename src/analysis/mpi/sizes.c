@@ -8,7 +8,6 @@
 enum { SIZE_BITS = 64, SIZE_CLASSES = SIZE_BITS + 1 };
 
 struct histograms {
-    const struct report_request *request;
     pthread_mutex_t lock;
     struct traffic **by_owner; /* Each NULL, or by class. */
     uint64_t messages;
@@ -23,18 +22,14 @@ static void describe(const struct report_request *request, struct table_schema *
     schema->measure = "messages";
 }
 
-static void count_lane(void *context, size_t job, unsigned worker) {
-    (void)worker;
+static void count_lane(const struct report_request *request, uint32_t lane, struct query *query,
+                       void *context) {
     struct histograms *histograms = context;
-    const struct report_request *request = histograms->request;
     struct range window = request->selection->window;
-    uint32_t lane = (uint32_t)job;
-    if (!request_holds_lane(request, lane))
-        return;
     struct traffic classes[SIZE_CLASSES] = {0};
     uint64_t count = 0;
     struct message_reader reader =
-        message_reader_at(index_messages(request->trace->index, lane), window.begin);
+        message_reader_at(index_messages(query->index, lane), window.begin);
     for (struct message message; message_read(&reader, &message) && message.sent < window.end;) {
         if (!request_holds_lane(request, message.receiver))
             continue;
@@ -79,10 +74,9 @@ static void hand_over(const struct histograms *histograms, uint32_t owner, struc
 static void run(const struct report_request *request, struct row_writer *out) {
     const struct definitions *definitions = request->trace->definitions;
     size_t owners = definitions->lanes.count + definitions->ranks.count;
-    struct histograms histograms = {request, PTHREAD_MUTEX_INITIALIZER,
+    struct histograms histograms = {PTHREAD_MUTEX_INITIALIZER,
                                     memory_new(owners, sizeof *histograms.by_owner), 0};
-    workers_run(request->trace->threads, definitions->lanes.count, count_lane, &histograms,
-                request->cancel);
+    request_each_lane(request, request->trace->index, count_lane, &histograms);
     for (uint32_t owner = 0; owner < owners; owner++) {
         if (histograms.by_owner[owner])
             hand_over(&histograms, owner, out);

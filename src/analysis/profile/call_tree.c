@@ -2,29 +2,27 @@
 
 #include "analysis/owner.h"
 #include "analysis/profile/path_figures.h"
+#include "base/keyed.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 struct growing {
     const struct report_request *request;
-    struct call_tree tree;
-    struct map by_path;
+    KEYED(struct call_node) nodes;
+    uint128 time;
 };
 
 static void add_lane(void *context, uint32_t lane, const struct path_figures *paths, size_t count) {
     struct growing *growing = context;
-    struct call_tree *tree = &growing->tree;
     uint32_t owner = owner_of_lane(growing->request, lane);
     for (const struct path_figures *more = paths; more < paths + count; more++) {
-        uint64_t key = map_pair(owner, more->path);
-        if (map_add(&growing->by_path, key, tree->nodes.count))
-            array_push(&tree->nodes, (struct call_node){.owner = owner, .path = more->path});
-        struct call_node *node = &tree->nodes.items[map_index(&growing->by_path, key)];
+        struct call_node *node = keyed_at(&growing->nodes, map_pair(owner, more->path),
+                                          (struct call_node){.owner = owner, .path = more->path});
         node->calls += more->calls;
         node->inclusive += more->inclusive;
         node->exclusive += more->exclusive;
-        tree->time += more->exclusive;
+        growing->time += more->exclusive;
     }
 }
 
@@ -48,7 +46,7 @@ static int compare_by_family(const void *left, const void *right, void *context)
 /* Adds a node and all below it. A stack can be too deep for recursion. */
 static void add_subtree(const struct growing *growing, const struct map *last_of_family,
                         uint32_t root, struct call_tree *result) {
-    const struct call_node *nodes = growing->tree.nodes.items;
+    const struct call_node *nodes = growing->nodes.items;
     index_array waiting = {0};
     array_push(&waiting, root);
     while (waiting.count > 0) {
@@ -65,21 +63,20 @@ static void add_subtree(const struct growing *growing, const struct map *last_of
 struct call_tree call_tree_build(const struct report_request *request) {
     struct growing growing = {.request = request};
     for_each_lane_continued(request, add_lane, &growing);
-    map_free(&growing.by_path);
-    struct call_node *nodes = growing.tree.nodes.items;
-    size_t count = growing.tree.nodes.count;
+    struct call_node *nodes = growing.nodes.items;
+    size_t count = growing.nodes.count;
     if (count > 0)
         qsort_r(nodes, count, sizeof *nodes, compare_by_family, &growing);
 
     struct map last_of_family = {0};
     for (size_t i = 0; i < count; i++)
         map_put(&last_of_family, family_of(&growing, &nodes[i]), i);
-    struct call_tree result = {.time = growing.tree.time};
+    struct call_tree result = {.time = growing.time};
     for (uint32_t i = 0; i < count; i++)
         if (family_of(&growing, &nodes[i]) == map_pair(nodes[i].owner, PATH_ROOT))
             add_subtree(&growing, &last_of_family, i, &result);
     map_free(&last_of_family);
-    free(nodes);
+    keyed_free(&growing.nodes);
     return result;
 }
 

@@ -2,6 +2,7 @@
 #include "analysis/owner.h"
 #include "analysis/profile/call_tree.h"
 #include "analysis/profile/path_figures.h"
+#include "base/keyed.h"
 
 #include <stdlib.h>
 
@@ -13,7 +14,7 @@ struct edge {
     bool leaves_subject;
 };
 
-typedef ARRAY(struct edge) edge_list;
+typedef KEYED(struct edge) edge_list;
 
 static uint64_t pair_of(const struct paths *paths, uint32_t id) {
     const struct path *path = paths_get(paths, id);
@@ -35,28 +36,21 @@ static bool is_counted_further_out(const struct paths *paths, uint32_t path) {
 static edge_list sum_edges(const struct paths *paths, const struct call_tree *tree,
                            const bool *subject) {
     edge_list edges = {0};
-    struct map by_pair = {0};
     array_each(node, &tree->nodes) {
         const struct path *path = paths_get(paths, node->path);
         bool leaves_subject = !subject[path->region];
         if (node > tree->nodes.items && node[-1].owner != node->owner)
-            map_free(&by_pair);
+            map_free(&edges.places);
         if (leaves_subject &&
             (path->depth == 1 || !subject[paths_get(paths, path->parent)->region]))
             continue;
-        uint64_t number = map_get(&by_pair, pair_of(paths, node->path));
-        if (number >= edges.count) {
-            number = edges.count;
-            map_put(&by_pair, pair_of(paths, node->path), number);
-            array_push(&edges, (struct edge){*node, 0, 0, edges.count, leaves_subject});
-        }
-        struct edge *edge = &edges.items[number];
+        struct edge *edge = keyed_at(&edges, pair_of(paths, node->path),
+                                     (struct edge){*node, 0, 0, edges.count, leaves_subject});
         edge->calls += node->calls;
         edge->time += is_counted_further_out(paths, node->path) ? 0 : node->inclusive;
         if (node->inclusive > edge->heaviest.inclusive)
             edge->heaviest = *node;
     }
-    map_free(&by_pair);
     return edges;
 }
 
@@ -99,7 +93,7 @@ static void run(const struct report_request *request, struct row_writer *out) {
         row_real(out, (double)edge->time / (double)LARGER(tree.time, 1));
         row_end(out);
     }
-    array_free(&edges);
+    keyed_free(&edges);
     array_free(&tree.nodes);
     free(subject);
 }

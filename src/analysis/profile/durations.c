@@ -1,5 +1,6 @@
 #include "analysis/profile/durations.h"
 
+#include "base/keyed.h"
 #include "index/tasks/task_calls.h"
 #include "index/tasks/tasks.h"
 
@@ -24,9 +25,8 @@ struct distribution {
 };
 
 struct distributions {
-    ARRAY(struct distribution) regions;
+    KEYED(struct distribution) regions;
     ARRAY(struct duration_class) classes;
-    struct map by_region;
 };
 
 struct totals {
@@ -73,13 +73,8 @@ static void lay_out_classes(struct totals *totals) {
 
 static struct duration_class *class_at(struct distributions *set, uint32_t region,
                                        unsigned bucket) {
-    uint32_t known = map_index(&set->by_region, region);
-    if (known == NONE) {
-        known = (uint32_t)set->regions.count;
-        map_put(&set->by_region, region, known);
-        array_push(&set->regions, (struct distribution){.region = region});
-    }
-    uint32_t *place = &set->regions.items[known].places[bucket];
+    uint32_t *place =
+        &keyed_at(&set->regions, region, (struct distribution){.region = region})->places[bucket];
     if (*place == 0) {
         array_push(&set->classes, (struct duration_class){.shortest = UINT64_MAX});
         *place = (uint32_t)set->classes.count;
@@ -126,17 +121,15 @@ static void merge_class(struct duration_class *sum, const struct duration_class 
 }
 
 static void distributions_free(struct distributions *set) {
-    array_free(&set->regions);
+    keyed_free(&set->regions);
     array_free(&set->classes);
-    map_free(&set->by_region);
 }
 
-static void count_lane(void *context, size_t job, struct query *query) {
+static void count_lane(const struct report_request *request, uint32_t number, struct query *query,
+                       void *context) {
     struct totals *totals = context;
-    struct lane_totals lane = {.totals = totals, .lane = (uint32_t)job};
-    if (!request_holds_lane(totals->request, lane.lane))
-        return;
-    struct range window = totals->request->selection->window;
+    struct lane_totals lane = {.totals = totals, .lane = number};
+    struct range window = request->selection->window;
     if (leads_task_lanes(query->index, lane.lane))
         task_calls_in_window(query->index, rank_of(query->index->definitions, lane.lane), window,
                              count_whole_call, &lane, query->cancel);
@@ -191,8 +184,7 @@ void durations_run(const struct report_request *request, struct row_writer *out)
     const struct trace *trace = request->trace;
     struct totals totals = {.request = request, .lock = PTHREAD_MUTEX_INITIALIZER};
     lay_out_classes(&totals);
-    queries_run(trace->index, trace->threads, trace->definitions->lanes.count, count_lane, &totals,
-                request->cancel);
+    request_each_lane(request, trace->index, count_lane, &totals);
     array_each(region, &totals.all.regions) {
         region->name = trace->definitions->regions.items[region->region].name;
         for (unsigned bucket = 0; bucket < DURATION_CLASSES; bucket++)

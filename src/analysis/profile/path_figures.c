@@ -1,6 +1,7 @@
 #include "analysis/profile/path_figures.h"
 
-#include "analysis/profile/stream_figures.h"
+#include "base/keyed.h"
+#include "index/gpu/streams.h"
 #include "index/query/totals.h"
 #include "index/threads/fork_context.h"
 
@@ -11,7 +12,6 @@ static const char separator[] = " > ";
 enum { SEPARATOR_LENGTH = sizeof separator - 1 };
 
 struct gathering {
-    const struct report_request *request;
     void (*add_totals)(struct query *query, uint32_t lane, struct range window,
                        struct path_totals *totals);
     lane_figures_handler *handle;
@@ -51,16 +51,44 @@ static size_t add_up_callees(const struct paths *paths, struct path_totals *tota
     return kept;
 }
 
-static void gather_lane(void *context, size_t job, struct query *query) {
+/* The same for a GPU stream. Each kernel has a path of its own, and its whole length as inclusive
+ * time. Where several run, the one that began last has the exclusive time. */
+static size_t add_up_kernels(const struct index *index, const struct path_totals *totals,
+                             struct path_figures **result) {
+    KEYED(struct path_figures) all = {0};
+    array_each(total, &totals->totals) {
+        uint64_t calls = total->calls;
+        ticks exclusive = total->time;
+        for (uint32_t rest = total->path; rest != PATH_ROOT && (calls > 0 || total->time > 0);
+             calls = 0) {
+            if (region_is_copy(paths_get(index->paths, rest)->region)) {
+                rest = paths_get(index->paths, rest)->parent;
+                continue;
+            }
+            uint32_t own = stream_split_path(index, rest, &rest);
+            for (; own != PATH_ROOT; own = paths_get(index->paths, own)->parent) {
+                struct path_figures *figures =
+                    keyed_at(&all, own, (struct path_figures){.path = own});
+                figures->calls += calls;
+                figures->inclusive += total->time;
+                figures->exclusive += exclusive;
+                calls = exclusive = 0;
+            }
+        }
+    }
+    map_free(&all.places);
+    *result = all.items;
+    return all.count;
+}
+
+static void gather_lane(const struct report_request *request, uint32_t lane, struct query *query,
+                        void *context) {
     struct gathering *gathering = context;
-    uint32_t lane = (uint32_t)job;
-    if (!request_holds_lane(gathering->request, lane))
-        return;
     path_totals_clear(&query->totals);
-    gathering->add_totals(query, lane, gathering->request->selection->window, &query->totals);
+    gathering->add_totals(query, lane, request->selection->window, &query->totals);
     bool is_stream = query->index->definitions->lanes.items[lane].kind == LANE_GPU;
     struct path_figures *figures = NULL;
-    size_t count = is_stream ? stream_figures(query, &figures)
+    size_t count = is_stream ? add_up_kernels(query->index, &query->totals, &figures)
                              : add_up_callees(query->index->paths, &query->totals, &figures);
     pthread_mutex_lock(&gathering->lock);
     gathering->handle(gathering->context, lane, figures, count);
@@ -68,18 +96,11 @@ static void gather_lane(void *context, size_t job, struct query *query) {
     free(figures);
 }
 
-static void gather(struct gathering gathering) {
-    const struct trace *trace = gathering.request->trace;
-    pthread_mutex_init(&gathering.lock, NULL);
-    queries_run(trace->index, trace->threads, trace->definitions->lanes.count, gather_lane,
-                &gathering, gathering.request->cancel);
-    pthread_mutex_destroy(&gathering.lock);
-}
-
 void for_each_lane_figures(const struct report_request *request, lane_figures_handler *handle,
                            void *context) {
-    gather((struct gathering){
-        .request = request, .add_totals = totals_in_window, .handle = handle, .context = context});
+    request_each_lane(
+        request, request->trace->index, gather_lane,
+        &(struct gathering){totals_in_window, handle, context, PTHREAD_MUTEX_INITIALIZER});
 }
 
 void for_each_lane_continued(const struct report_request *request, lane_figures_handler *handle,
@@ -87,10 +108,9 @@ void for_each_lane_continued(const struct report_request *request, lane_figures_
     const struct trace *trace = request->trace;
     fork_contexts_prepare(trace->index, &request->selection->ranks, trace->threads,
                           request->cancel);
-    gather((struct gathering){.request = request,
-                              .add_totals = fork_context_totals,
-                              .handle = handle,
-                              .context = context});
+    request_each_lane(
+        request, trace->index, gather_lane,
+        &(struct gathering){fork_context_totals, handle, context, PTHREAD_MUTEX_INITIALIZER});
 }
 
 void path_text(const struct trace *trace, uint32_t path, buffer *text) {

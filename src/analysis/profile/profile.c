@@ -1,6 +1,7 @@
 #include "analysis/owner.h"
 #include "analysis/profile/durations.h"
 #include "analysis/profile/path_figures.h"
+#include "base/keyed.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -23,8 +24,7 @@ struct figures {
 
 struct profile {
     const struct report_request *request;
-    ARRAY(struct figures) rows;
-    struct map row_by_key;
+    KEYED(struct figures) rows;
     uint128 exclusive;
     uint32_t ranks;
 };
@@ -41,15 +41,13 @@ static uint32_t key_of(const struct profile *profile, uint32_t region) {
 }
 
 static struct figures *figures_of(struct profile *profile, uint32_t owner, uint32_t key) {
-    uint32_t row = map_index(&profile->row_by_key, map_pair(owner, key));
-    if (row != NONE)
-        return &profile->rows.items[row];
-    const char *name = profile->request->group_by == GROUP_BY_GROUP
-                           ? group_names[key]
-                           : profile->request->trace->definitions->regions.items[key].name;
-    map_put(&profile->row_by_key, map_pair(owner, key), profile->rows.count);
-    array_push(&profile->rows, (struct figures){.owner = owner, .key = key, .name = name});
-    return array_last(&profile->rows);
+    const struct report_request *request = profile->request;
+    const struct region *regions = request->trace->definitions->regions.items;
+    return keyed_at(&profile->rows, map_pair(owner, key),
+                    (struct figures){owner, key,
+                                     .name = request->group_by == GROUP_BY_GROUP
+                                                 ? group_names[key]
+                                                 : regions[key].name});
 }
 
 /* Whether a caller further out already counts this path's time as its inclusive time. */
@@ -97,8 +95,7 @@ static void merge_ranks(struct profile *profile) {
             sum->busiest_rank = rank->owner;
         }
     }
-    array_free(&profile->rows);
-    map_free(&profile->row_by_key);
+    keyed_free(&profile->rows);
     *profile = merged;
 }
 
@@ -171,8 +168,7 @@ static void run(const struct report_request *request, struct row_writer *out) {
     array_each(figures, &profile.rows)
         if (row_offer(out))
             hand_over(&profile, figures, out);
-    array_free(&profile.rows);
-    map_free(&profile.row_by_key);
+    keyed_free(&profile.rows);
 }
 
 const struct report profile_report = {

@@ -54,15 +54,13 @@ static void describe(const struct report_request *request, struct table_schema *
                            : "No rank in this selection has calls.";
 }
 
-static void sum_rank(void *context, size_t rank, struct query *query) {
+static void sum_rank(const struct report_request *request, uint32_t rank, struct query *query,
+                     void *context) {
     const struct totals *totals = context;
     const struct rank *process = &query->index->definitions->ranks.items[rank];
-    if (!request_holds_rank(totals->request, (uint32_t)rank))
-        return;
     for (uint32_t lane = process->first_lane; lane < process->first_lane + process->lane_count;
          lane++) {
-        struct class_times times =
-            group_times_in_window(query, lane, totals->request->selection->window);
+        struct class_times times = group_times_in_window(query, lane, request->selection->window);
         for (size_t group = 0; group < GROUP_COUNT; group++)
             totals->ticks[rank][group] += times.of[group];
     }
@@ -176,8 +174,7 @@ static void run(const struct report_request *request, struct row_writer *out) {
                             .ticks = memory_new(ranks, sizeof *totals.ticks),
                             .times = memory_new(ranks, sizeof *totals.times),
                             .clusters = memory_new(ranks, sizeof *totals.clusters)};
-    queries_run(request->trace->index, request->trace->threads, ranks, sum_rank, &totals,
-                request->cancel);
+    request_each_rank(request, request->trace->index, sum_rank, &totals);
     for (uint32_t rank = 0; rank < ranks; rank++) {
         if (!request_counts_rank(request, rank) || is_damaged(request, rank))
             continue;

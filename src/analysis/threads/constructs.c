@@ -4,12 +4,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-struct constructs {
-    const struct report_request *request;
-    construct_list list;
-    struct map by_region;
-};
-
 void constructs_describe(const struct report_request *request, struct table_schema *schema) {
     schema_add_region(schema, "region", request);
     schema_add(schema, "tasks", CELL_COUNT);
@@ -25,25 +19,19 @@ void constructs_describe(const struct report_request *request, struct table_sche
     schema_add(schema, "migrations", CELL_COUNT)->optional = true;
 }
 
-static struct construct *construct_of(struct constructs *all, uint32_t region) {
-    if (map_add(&all->by_region, region, all->list.count)) {
-        const struct region *regions = all->request->trace->definitions->regions.items;
-        array_push(&all->list,
-                   (struct construct){.name = region == NONE ? NULL : regions[region].name});
-    }
-    return &all->list.items[map_index(&all->by_region, region)];
-}
-
-static void add_task(struct constructs *all, uint32_t rank, uint32_t number,
-                     const struct task_figures *figures) {
-    const struct task *task = &index_tasks(all->request->trace->index, rank)->tasks.items[number];
-    struct range window = all->request->selection->window;
+static void add_task(const struct report_request *request, construct_list *all, uint32_t rank,
+                     uint32_t number, const struct task_figures *figures) {
+    const struct task *task = &index_tasks(request->trace->index, rank)->tasks.items[number];
+    struct range window = request->selection->window;
     if (!window_holds_task(window, task, figures))
         return;
-    struct construct *construct = construct_of(all, task->region);
+    const struct region *regions = request->trace->definitions->regions.items;
+    struct construct *construct = keyed_at(
+        all, task->region,
+        (struct construct){.name = task->region == NONE ? NULL : regions[task->region].name});
     if (construct->tasks++ == 0 || figures->run > construct->longest_run) {
         construct->longest_run = figures->run;
-        construct->longest = task_target(all->request, rank, number, figures);
+        construct->longest = task_target(request, rank, number, figures);
     }
     construct->run += figures->run;
     construct->suspended += task_suspended(window, figures);
@@ -92,25 +80,24 @@ static int compare_constructs(const void *left, const void *right) {
 }
 
 construct_list constructs_of(const struct report_request *request) {
-    struct constructs all = {.request = request};
+    construct_list all = {0};
     for (uint32_t rank = 0; rank < request->trace->definitions->ranks.count; rank++) {
         if (!request_holds_rank(request, rank))
             continue;
         struct task_figures *figures = task_figures_of_rank(request, rank);
         for (uint32_t task = 0; task < index_tasks(request->trace->index, rank)->tasks.count;
              task++)
-            add_task(&all, rank, task, &figures[task]);
+            add_task(request, &all, rank, task, &figures[task]);
         free(figures);
     }
-    array_sort(&all.list, compare_constructs);
-    map_free(&all.by_region);
-    return all.list;
+    array_sort(&all, compare_constructs);
+    return all;
 }
 
 void constructs_free(construct_list *constructs) {
     array_each(construct, constructs)
         array_free(&construct->runs);
-    array_free(constructs);
+    keyed_free(constructs);
 }
 
 void constructs_run(const struct report_request *request, struct row_writer *out) {

@@ -14,11 +14,6 @@ struct lock_figures {
 
 typedef ARRAY(struct lock_figures) lock_list;
 
-struct lock_totals {
-    const struct selection *selection;
-    lock_list *by_rank;
-};
-
 static void describe(const struct report_request *request, struct table_schema *schema) {
     (void)request;
     schema_add(schema, "rank", CELL_ID);
@@ -70,21 +65,20 @@ static int compare_most_waited_first(const void *left, const void *right) {
     return a->waited != b->waited ? COMPARE(b->waited, a->waited) : COMPARE(a->lock, b->lock);
 }
 
-static void survey_rank(void *context, size_t rank, struct query *query) {
-    const struct lock_totals *survey = context;
-    if (!rank_set_holds(&survey->selection->ranks, (uint32_t)rank))
-        return;
-    struct range window = survey->selection->window;
-    lock_holds holds = lock_holds_in_window(query, (uint32_t)rank, window);
+static void sum_rank(const struct report_request *request, uint32_t rank, struct query *query,
+                     void *by_rank) {
+    lock_list *locks = (lock_list *)by_rank + rank;
+    struct range window = request->selection->window;
+    lock_holds holds = lock_holds_in_window(query, rank, window);
     for (size_t first = 0, end = 0; first < holds.count; first = end) {
         while (end < holds.count && holds.items[end].lock == holds.items[first].lock)
             end++;
         struct lock_figures figures =
             sum_turns(query, holds.items + first, holds.items + end, window);
         if (figures.threads > 0)
-            array_push(&survey->by_rank[rank], figures);
+            array_push(locks, figures);
     }
-    array_sort(&survey->by_rank[rank], compare_most_waited_first);
+    array_sort(locks, compare_most_waited_first);
     array_free(&holds);
 }
 
@@ -104,17 +98,16 @@ static void hand_over(size_t rank, const struct lock_figures *lock, struct row_w
 static void run(const struct report_request *request, struct row_writer *out) {
     const struct trace *trace = request->trace;
     size_t ranks = trace->definitions->ranks.count;
-    struct lock_totals survey = {request->selection, memory_new(ranks, sizeof *survey.by_rank)};
+    lock_list *by_rank = memory_new(ranks, sizeof *by_rank);
     /* Hiding the call that acquires a lock does not change how long it waited. */
-    queries_run(index_unfiltered(trace->index), trace->threads, ranks, survey_rank, &survey,
-                request->cancel);
+    request_each_rank(request, index_unfiltered(trace->index), sum_rank, by_rank);
     for (size_t rank = 0; rank < ranks; rank++) {
-        array_each(lock, &survey.by_rank[rank])
+        array_each(lock, &by_rank[rank])
             if (row_offer(out))
                 hand_over(rank, lock, out);
-        array_free(&survey.by_rank[rank]);
+        array_free(&by_rank[rank]);
     }
-    free(survey.by_rank);
+    free(by_rank);
 }
 
 const struct report locks_report = {

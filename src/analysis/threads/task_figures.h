@@ -3,6 +3,7 @@
 #define TVIEW_ANALYSIS_THREADS_TASK_FIGURES_H
 
 #include "analysis/report.h"
+#include "base/keyed.h"
 #include "index/tasks/tasks.h"
 
 struct task_figures {
@@ -52,7 +53,7 @@ struct construct {
     ARRAY(ticks) runs; /* Of those that started. */
 };
 
-typedef ARRAY(struct construct) construct_list;
+typedef KEYED(struct construct) construct_list;
 
 /* Those with tasks in the selection, the most run time first. */
 construct_list constructs_of(const struct report_request *request);

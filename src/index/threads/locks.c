@@ -1,5 +1,6 @@
 #include "index/threads/locks.h"
 
+#include "base/keyed.h"
 #include "index/query/calls.h"
 
 ticks lock_asked_at(struct query *query, const struct thread_mark *acquire) {
@@ -80,8 +81,7 @@ struct gathering {
     struct query *query;
     struct range window;
     lock_holds holds;
-    ARRAY(struct latest_turn) turns;
-    struct map turn_by_lock;
+    KEYED(struct latest_turn) turns; /* By lock. */
 };
 
 static void keep_turn(struct gathering *gathering, const struct lock_hold *hold) {
@@ -91,10 +91,7 @@ static void keep_turn(struct gathering *gathering, const struct lock_hold *hold)
 
 static void acquire(struct gathering *gathering, const struct thread_mark *mark) {
     const struct thread_record *record = &mark->record;
-    if (map_add(&gathering->turn_by_lock, record->lock, gathering->turns.count))
-        array_push(&gathering->turns, (struct latest_turn){0});
-    struct latest_turn *turn =
-        &gathering->turns.items[map_index(&gathering->turn_by_lock, record->lock)];
+    struct latest_turn *turn = keyed_at(&gathering->turns, record->lock, (struct latest_turn){0});
     if (turn->depth > 0 && turn->hold.order == record->order) {
         turn->depth++;
         return;
@@ -114,9 +111,9 @@ static void acquire(struct gathering *gathering, const struct thread_mark *mark)
 }
 
 static void release(struct gathering *gathering, const struct thread_mark *mark) {
-    uint32_t index = map_index(&gathering->turn_by_lock, mark->record.lock);
-    struct latest_turn *turn = index == NONE ? NULL : &gathering->turns.items[index];
-    if (!turn || turn->depth == 0 || --turn->depth > 0)
+    struct latest_turn *turn =
+        keyed_at(&gathering->turns, mark->record.lock, (struct latest_turn){0});
+    if (turn->depth == 0 || --turn->depth > 0)
         return;
     turn->hold.span.end = mark->time;
     turn->hold.released = true;
@@ -135,8 +132,7 @@ static void gather_lane(struct gathering *gathering, uint32_t lane) {
     array_each(turn, &gathering->turns)
         if (turn->depth > 0)
             keep_turn(gathering, &turn->hold);
-    array_free(&gathering->turns);
-    map_free(&gathering->turn_by_lock);
+    keyed_free(&gathering->turns);
 }
 
 static int compare_holds(const void *left, const void *right) {

@@ -1,6 +1,7 @@
 /* Who made the others wait. */
 #include "analysis/waits/causes.h"
 #include "analysis/waits/reports/wait_rows.h"
+#include "base/keyed.h"
 
 /* A row's figures, in ticks. */
 enum { DIRECT_COST, INDIRECT_COST };
@@ -22,25 +23,19 @@ static void add_cause(const struct wait_log *log, const struct cause *cause, str
 
 static path_rows rows_of_causes(const struct report_request *request) {
     struct diagnosis *diagnosis = diagnosis_of(request->trace);
-    path_rows rows = {0};
     const struct causes *causes = diagnosis_prepare(diagnosis, request->cancel)
                                       ? causes_of(diagnosis, request->selection, request->cancel)
                                       : NULL;
     if (!causes)
-        return rows;
-    struct map by_place = {0};
-    array_each(cause, &causes->list) {
-        uint64_t number = map_get(&by_place, map_pair(cause->lane, cause->path));
-        if (number >= rows.count) {
-            number = rows.count;
-            map_put(&by_place, map_pair(cause->lane, cause->path), number);
-            array_push(&rows, (struct path_row){.path = cause->path, .lane = cause->lane});
-        }
-        add_cause(diagnosis->log, cause, &rows.items[number]);
-    }
-    map_free(&by_place);
+        return (path_rows){0};
+    KEYED(struct path_row) rows = {0};
+    array_each(cause, &causes->list)
+        add_cause(diagnosis->log, cause,
+                  keyed_at(&rows, map_pair(cause->lane, cause->path),
+                           (struct path_row){.path = cause->path, .lane = cause->lane}));
+    map_free(&rows.places);
     array_sort(&rows, compare_lanes);
-    return rows;
+    return (path_rows){rows.items, rows.count, rows.capacity};
 }
 
 static void describe(const struct report_request *request, struct table_schema *schema) {

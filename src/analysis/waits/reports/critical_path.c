@@ -1,6 +1,7 @@
 /* What the critical path spends its time on, and how much of that an even load would save. */
 #include "analysis/waits/critical_path.h"
 #include "analysis/waits/reports/wait_rows.h"
+#include "base/keyed.h"
 #include "index/threads/fork_context.h"
 
 struct lane_sums {
@@ -27,12 +28,10 @@ static void add_leg(struct query *query, uint32_t lane, struct range span,
     path_totals_at(sums, PATH_ROOT)->time += left;
 }
 
-static void sum_lane(void *context, size_t job, struct query *query) {
+static void sum_lane(const struct report_request *request, uint32_t lane, struct query *query,
+                     void *context) {
     const struct summing *summing = context;
-    uint32_t lane = (uint32_t)job;
-    if (!request_holds_lane(summing->request, lane))
-        return;
-    struct range window = summing->request->selection->window;
+    struct range window = request->selection->window;
     const struct lane_legs *legs = &summing->path->lanes[lane];
     struct range longest = {0};
     struct path_totals sums = {0};
@@ -53,7 +52,7 @@ static void sum_lane(void *context, size_t job, struct query *query) {
                                          .target_weight = (double)total->time});
     path_totals_clear(&sums);
     const struct leg *last = array_last(&summing->path->legs);
-    busy_totals(diagnosis_of(summing->request->trace), query, lane,
+    busy_totals(diagnosis_of(request->trace), query, lane,
                 range_within(window, (struct range){0, last->span.end}), &sums);
     array_each(total, &sums.totals)
         if (total->time > 0)
@@ -66,50 +65,38 @@ struct balance {
     double busy; /* Summed over the ranks. */
 };
 
-struct balances {
-    ARRAY(struct balance) list;
-    struct map by_path;
-};
+typedef KEYED(struct balance) balance_list;
 
 /* A rank's time in a path is the mean of its lanes that have any. */
 static void add_rank(const struct summing *summing, const struct rank *process,
-                     struct balances *balances) {
+                     balance_list *balances) {
     struct path_totals totals = {0};
     for (uint32_t i = 0; i < process->lane_count; i++)
         array_each(total, &summing->lanes[process->first_lane + i].busy)
             path_totals_add(&totals,
                             &(struct total){.time = total->time, .calls = 1, .path = total->path});
     array_each(total, &totals.totals) {
-        uint64_t number = map_get(&balances->by_path, total->path);
-        if (number < balances->list.count)
-            balances->list.items[number].busy += (double)total->time / (double)total->calls;
+        uint64_t number = map_get(&balances->places, total->path);
+        if (number < balances->count)
+            balances->items[number].busy += (double)total->time / (double)total->calls;
     }
     path_totals_free(&totals);
 }
 
 static void add_imbalances(const struct summing *summing, path_rows *rows) {
     const struct definitions *definitions = summing->request->trace->definitions;
-    struct balances balances = {0};
-    array_each(row, rows) {
-        if (map_add(&balances.by_path, row->path, balances.list.count))
-            array_push(&balances.list, (struct balance){0});
-        uint64_t number = map_get(&balances.by_path, row->path);
-        if (number < balances.list.count)
-            balances.list.items[number].on_path += row->weight;
-    }
+    balance_list balances = {0};
+    array_each(row, rows)
+        keyed_at(&balances, row->path, (struct balance){0})->on_path += row->weight;
     double ranks = request_rank_count(summing->request);
     array_each(process, &definitions->ranks)
         add_rank(summing, process, &balances);
     array_each(row, rows) {
-        uint64_t number = map_get(&balances.by_path, row->path);
-        if (number >= balances.list.count)
-            continue;
-        const struct balance *balance = &balances.list.items[number];
+        const struct balance *balance = keyed_at(&balances, row->path, (struct balance){0});
         double imbalance = LARGER(balance->on_path - balance->busy / LARGER(ranks, 1), 0);
         row->figures[IMBALANCE] = imbalance * row->weight / balance->on_path;
     }
-    array_free(&balances.list);
-    map_free(&balances.by_path);
+    keyed_free(&balances);
 }
 
 path_rows rows_of_critical_path(const struct report_request *request) {
@@ -121,7 +108,7 @@ path_rows rows_of_critical_path(const struct report_request *request) {
     size_t lanes = trace->definitions->lanes.count;
     struct summing summing = {request, critical_path_of(diagnosis_of(trace)),
                               memory_new(lanes, sizeof *summing.lanes)};
-    queries_run(trace->index, trace->threads, lanes, sum_lane, &summing, request->cancel);
+    request_each_lane(request, trace->index, sum_lane, &summing);
     for (size_t lane = 0; lane < lanes; lane++)
         array_each(row, &summing.lanes[lane].rows)
             array_push(&rows, *row);

@@ -1,11 +1,9 @@
 /* Who waits, where, and in which pattern. */
 #include "analysis/waits/diagnosis.h"
 #include "analysis/waits/reports/wait_rows.h"
+#include "base/keyed.h"
 
-struct summing {
-    const struct report_request *request;
-    path_rows *by_lane;
-};
+typedef KEYED(struct path_row) lane_rows;
 
 static void add_wait(struct path_row *row, const struct wait *wait, struct range window) {
     ticks length = range_overlap(wait->span, window);
@@ -18,30 +16,22 @@ static void add_wait(struct path_row *row, const struct wait *wait, struct range
     }
 }
 
-static void sum_lane(void *context, size_t job, unsigned worker) {
-    (void)worker;
-    const struct summing *summing = context;
-    const struct diagnosis *diagnosis = diagnosis_of(summing->request->trace);
-    uint32_t lane = (uint32_t)job;
-    if (!request_holds_lane(summing->request, lane))
-        return;
-    path_rows *rows = &summing->by_lane[lane];
+static void sum_lane(const struct report_request *request, uint32_t lane, struct query *query,
+                     void *by_lane) {
+    (void)query;
+    const struct diagnosis *diagnosis = diagnosis_of(request->trace);
+    lane_rows *rows = (lane_rows *)by_lane + lane;
     const struct lane_waits *own = &diagnosis->log->lanes[lane];
-    struct wait_run run = waits_overlapping(own, summing->request->selection->window);
-    struct map by_key = {0};
+    struct wait_run run = waits_overlapping(own, request->selection->window);
     for (size_t i = run.first; i < run.end; i++) {
         const struct wait *wait = &own->waits.items[i];
         uint32_t path = wait_path(diagnosis, lane, i);
-        uint64_t number = map_get(&by_key, map_pair(wait->pattern, path));
-        if (number >= rows->count) {
-            number = rows->count;
-            map_put(&by_key, map_pair(wait->pattern, path), number);
-            struct target target = {TARGET_WAIT, lane, 1, .subject = path};
-            array_push(rows, (struct path_row){wait->pattern, path, lane, .target = target});
-        }
-        add_wait(&rows->items[number], wait, summing->request->selection->window);
+        struct path_row *row =
+            keyed_at(rows, map_pair(wait->pattern, path),
+                     (struct path_row){wait->pattern, path, lane,
+                                       .target = {TARGET_WAIT, lane, 1, .subject = path}});
+        add_wait(row, wait, request->selection->window);
     }
-    map_free(&by_key);
 }
 
 path_rows rows_of_waits(const struct report_request *request) {
@@ -50,16 +40,16 @@ path_rows rows_of_waits(const struct report_request *request) {
     if (!diagnosis_prepare(diagnosis_of(trace), request->cancel))
         return rows;
     size_t lanes = trace->definitions->lanes.count;
-    struct summing summing = {request, memory_new(lanes, sizeof *summing.by_lane)};
-    workers_run(trace->threads, lanes, sum_lane, &summing, request->cancel);
+    lane_rows *by_lane = memory_new(lanes, sizeof *by_lane);
+    request_each_lane(request, trace->index, sum_lane, by_lane);
     for (size_t lane = 0; lane < lanes; lane++) {
-        array_each(row, &summing.by_lane[lane]) {
+        array_each(row, &by_lane[lane]) {
             row->weight = (double)row->time;
             array_push(&rows, *row);
         }
-        array_free(&summing.by_lane[lane]);
+        keyed_free(&by_lane[lane]);
     }
-    free(summing.by_lane);
+    free(by_lane);
     return rows;
 }
 
