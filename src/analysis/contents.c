@@ -4,6 +4,7 @@
 #include "index/mpi/io.h"
 #include "index/mpi/links.h"
 #include "index/tasks/tasks.h"
+#include "report/lanes.h"
 
 /* So many can be read between two frames. */
 enum { MOST_EVENTS_TO_READ = 1000000 };
@@ -63,8 +64,7 @@ unsigned trace_contents(const struct trace *trace) {
             contents |= HAS_TRANSFERS;
         if (has_calls(index, lane))
             contents |= contents & HAS_CALLS ? HAS_SEVERAL_LANES : HAS_CALLS;
-        if (is_thread(index, lane) &&
-            lane > definitions->ranks.items[rank_of(definitions, lane)].first_lane)
+        if (is_thread(index, lane) && !is_main_lane(definitions, lane))
             contents |= HAS_THREADS;
         any_ends_early |= ends_early(index, lane);
     }

@@ -126,6 +126,10 @@ static inline uint32_t rank_of(const struct definitions *definitions, uint32_t l
     return definitions->lanes.items[lane].rank;
 }
 
+/* Runs the statement that follows with `lane` as each lane of a struct rank in turn. */
+#define rank_each_lane(lane, rank)                                                                 \
+    for (uint32_t lane = (rank)->first_lane; lane < (rank)->first_lane + (rank)->lane_count; lane++)
+
 size_t definitions_count_lanes(const struct definitions *definitions, enum lane_kind kind);
 
 /* Lanes, by the number that a message or a collective gives as its peer or root. */

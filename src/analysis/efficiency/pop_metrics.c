@@ -75,7 +75,7 @@ struct range efficiency_window(const struct report_request *request, const char 
 /* From the first event of any of its threads to the last. Empty without events. */
 static struct range process_life(const struct index *index, const struct rank *rank) {
     struct range life = {UINT64_MAX, 0};
-    for (uint32_t lane = rank->first_lane; lane < rank->first_lane + rank->lane_count; lane++) {
+    rank_each_lane(lane, rank) {
         const struct tree *tree = index_tree(index, lane);
         if (index->definitions->lanes.items[lane].kind == LANE_THREAD && tree->events > 0)
             life = (struct range){SMALLER(life.begin, tree_range(tree).begin),

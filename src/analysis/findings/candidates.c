@@ -73,8 +73,8 @@ struct rank_times rank_times_of(const struct findings_context *context, uint32_t
             continue;
         const struct rank *process = &context->definitions->ranks.items[rank];
         double lanes = 0;
-        for (uint32_t i = 0; i < process->lane_count; i++) {
-            ticks time = busy_time(context, process->first_lane + i, path);
+        rank_each_lane(lane, process) {
+            ticks time = busy_time(context, lane, path);
             times.by_rank[rank] += (double)time;
             lanes += time > 0;
         }

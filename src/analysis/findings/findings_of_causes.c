@@ -115,8 +115,8 @@ static void tell_of_threads(struct findings_context *context, const struct candi
     const char *name = path_name(context, cause->path);
     const struct rank *process = process_of(context->definitions, cause->lane);
     uint32_t threads = 0;
-    for (uint32_t i = 0; i < process->lane_count; i++)
-        threads += busy_time(context, process->first_lane + i, cause->path) > 0;
+    rank_each_lane(lane, process)
+        threads += busy_time(context, lane, cause->path) > 0;
     bool holds_lock =
         wait_at(diagnosis_of(context->trace)->log, cause->victim)->pattern == WAIT_LOCK;
     bool is_serial = holds_lock || threads <= 1;

@@ -20,23 +20,10 @@ static struct code_stretch stretch_in_excess(const struct trace *trace,
                                              struct source_question question) {
     struct range window = window_to_read(trace, question);
     struct query *query = query_open(trace->index, NULL);
-    code_stretches own = code_stretches_of(query, question.lane, window);
-    code_stretches others = {0};
-    if (question.other_lane != NONE && question.other_lane != question.lane)
-        others = code_stretches_of(query, question.other_lane, window);
+    uint32_t other = question.other_lane == question.lane ? NONE : question.other_lane;
+    struct code_stretch found =
+        code_stretch_in_excess(query, question.path, question.lane, window, other, window);
     query_close(query);
-    struct code_stretch found = {0};
-    array_each(stretch, &own) {
-        if (stretch->path != question.path)
-            continue;
-        array_each(other, &others)
-            if (is_same_stretch(stretch, other))
-                stretch->time -= SMALLER(stretch->time, other->time);
-        if (stretch->time > found.time)
-            found = *stretch;
-    }
-    array_free(&own);
-    array_free(&others);
     return found;
 }
 

@@ -58,8 +58,7 @@ static void sum_rank(const struct report_request *request, uint32_t rank, struct
                      void *context) {
     const struct totals *totals = context;
     const struct rank *process = &query->index->definitions->ranks.items[rank];
-    for (uint32_t lane = process->first_lane; lane < process->first_lane + process->lane_count;
-         lane++) {
+    rank_each_lane(lane, process) {
         struct class_times times = group_times_in_window(query, lane, request->selection->window);
         for (size_t group = 0; group < GROUP_COUNT; group++)
             totals->ticks[rank][group] += times.of[group];

@@ -7,34 +7,16 @@ enum { MOST_VISITS = 4, SPARE_STEPS = 64 };
 /* A step is the number of the partner's wait to go on from, or else this plus a vertex. */
 #define STEP_ENDS ((uint64_t)1 << 62)
 
-static ticks time_of_stretch(const code_stretches *stretches, const struct code_stretch *wanted) {
-    array_each(stretch, stretches)
-        if (is_same_stretch(stretch, wanted))
-            return stretch->time;
-    return 0;
-}
-
 /* Where in the path the partner spent more time than the lane that waits. */
 static uint32_t vertex_in_delay(struct cause_walker *walker, struct wait_ref ref,
                                 const struct explanation *why) {
     const struct wait *wait = wait_at(diagnosis_of(walker->figures->request->trace)->log, ref);
     struct code_stretch found = {.path = why->path};
-    if (!is_main_thread(walker->query->index, wait->partner))
-        return run_figures_vertex(walker->figures, &found);
     ticks since = why->interval.since;
-    code_stretches theirs =
-        code_stretches_of(walker->query, wait->partner, (struct range){since, wait->span.end});
-    code_stretches own =
-        code_stretches_of(walker->query, ref.lane, (struct range){since, wait->span.begin});
-    array_each(stretch, &theirs) {
-        if (stretch->path != why->path)
-            continue;
-        stretch->time -= SMALLER(stretch->time, time_of_stretch(&own, stretch));
-        if (stretch->time > found.time)
-            found = *stretch;
-    }
-    array_free(&theirs);
-    array_free(&own);
+    if (is_main_thread(walker->query->index, wait->partner))
+        found = code_stretch_in_excess(walker->query, why->path, wait->partner,
+                                       (struct range){since, wait->span.end}, ref.lane,
+                                       (struct range){since, wait->span.begin});
     return run_figures_vertex(walker->figures, &found);
 }
 

@@ -5,6 +5,7 @@
 #include "analysis/waits/requests.h"
 #include "index/gpu/streams.h"
 #include "index/threads/fork_context.h"
+#include "report/lanes.h"
 
 static void forget_wait_paths(struct diagnosis *diagnosis) {
     size_t lanes = diagnosis->wait_paths ? diagnosis->index->definitions->lanes.count : 0;
@@ -63,9 +64,8 @@ static void name_waits(void *context, size_t job, struct query *query) {
         position step = step_in_call(unfiltered, query, lane, &own->waits.items[i]);
         if (step == NO_POSITION)
             continue;
-        const struct decoded_leaf *decoded = query_decode(query, lane, step / POSITIONS_PER_LEAF);
-        uint32_t path = decoded->steps[step % POSITIONS_PER_LEAF].path;
-        paths[i] = fork_context_path_by_scan(query, &fork_paths, lane, step, path);
+        paths[i] = fork_context_path_by_scan(query, &fork_paths, lane, step,
+                                             query_path_after(query, lane, step));
     }
     query_close(unfiltered);
     fork_paths_free(&fork_paths);
@@ -93,10 +93,8 @@ bool diagnosis_prepare(struct diagnosis *diagnosis, const cancel_token *cancel) 
 uint32_t busy_path(const struct index *index, uint32_t lane, uint32_t path) {
     const struct definitions *definitions = index->definitions;
     bool is_stream = definitions->lanes.items[lane].kind == LANE_GPU;
-    if (path == PATH_ROOT) {
-        bool is_first = definitions->ranks.items[rank_of(definitions, lane)].first_lane == lane;
-        return is_first && !is_stream ? path : NONE;
-    }
+    if (path == PATH_ROOT)
+        return is_main_lane(definitions, lane) && !is_stream ? path : NONE;
     if (!is_stream)
         return path;
     const struct path *top = paths_get(index->paths, path);

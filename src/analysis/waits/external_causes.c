@@ -1,20 +1,17 @@
 #include "analysis/waits/external_causes.h"
 
 #include "index/query/tracer_overhead.h"
-
-static uint32_t first_lane_of(const struct definitions *definitions, uint32_t lane) {
-    return definitions->ranks.items[rank_of(definitions, lane)].first_lane;
-}
+#include "report/lanes.h"
 
 /* No more than the lead leaves open, since an MPI_Init may have made up for the start. */
 ticks late_start_of(const struct diagnosis *diagnosis, struct wait_ref ref, ticks lead) {
     const struct index *index = diagnosis->unfiltered->index;
     const struct wait *wait = wait_at(diagnosis->log, ref);
     if (range_length(wait->span) <= lead ||
-        first_lane_of(index->definitions, wait->partner) != wait->partner)
+        main_lane_of(index->definitions, wait->partner) != wait->partner)
         return 0;
     const struct tree *theirs = index_tree(index, wait->partner);
-    const struct tree *mine = index_tree(index, first_lane_of(index->definitions, ref.lane));
+    const struct tree *mine = index_tree(index, main_lane_of(index->definitions, ref.lane));
     if (theirs->events == 0 || mine->events == 0)
         return 0;
     struct range absence = {tree_range(mine).begin, tree_range(theirs).begin};

@@ -47,9 +47,8 @@ static void find_lulls(const struct wait_search *search, const struct rank *proc
                        const struct gathering *gathering) {
     struct stream_state *streams = memory_new(process->lane_count, sizeof *streams);
     ARRAY(struct message) launches = {0};
-    for (uint32_t i = 0; i < process->lane_count; i++) {
-        struct message_reader reader = {
-            .list = index_links(search->index, process->first_lane + i, LINKS_LAUNCH)};
+    rank_each_lane(lane, process) {
+        struct message_reader reader = {.list = index_links(search->index, lane, LINKS_LAUNCH)};
         for (struct message launch; message_read(&reader, &launch);) {
             map_put(&streams[launch.receiver - process->first_lane].launch_by_begin,
                     launch.received, launches.count);
@@ -111,8 +110,8 @@ static bool wait_for_work(void *context, const void *item) {
 
 static bool has_one_device(const struct definitions *definitions, const struct rank *process) {
     uint32_t device = NONE;
-    for (uint32_t i = 0; i < process->lane_count; i++) {
-        uint32_t own = definitions->lanes.items[process->first_lane + i].device;
+    rank_each_lane(lane, process) {
+        uint32_t own = definitions->lanes.items[lane].device;
         if (own != NONE && device != NONE && own != device)
             return false;
         device = SMALLER(device, own);
@@ -143,8 +142,8 @@ void find_gpu_waits(const struct wait_search *search, struct query *query,
                     const struct rank *process, const sync_call_list *syncs) {
     const struct definitions *definitions = search->index->definitions;
     struct gathering gathering = {.index = search->index};
-    for (uint32_t i = 0; i < process->lane_count; i++) {
-        gathering.stream = process->first_lane + i;
+    rank_each_lane(lane, process) {
+        gathering.stream = lane;
         if (definitions->lanes.items[gathering.stream].kind == LANE_GPU)
             calls_in_window(query, gathering.stream, ALL_TIME,
                             &(struct call_scan){.handle = note_work, .context = &gathering});

@@ -5,22 +5,6 @@
 
 #include "analysis/waits/sync_calls.h"
 
-struct sorting {
-    sync_call_list in_barriers;
-    sync_call_list for_gpus;
-    struct taskwaits *taskwaits;
-};
-
-static void sort_sync_call(void *context, const struct sync_call *sync) {
-    struct sorting *sorting = context;
-    if (sync->role == SYNC_TASKWAIT)
-        taskwaits_add(sorting->taskwaits, sync);
-    else if (sync->role == SYNC_BARRIER)
-        array_push(&sorting->in_barriers, *sync);
-    else
-        array_push(&sorting->for_gpus, *sync);
-}
-
 static int compare_holds_by_place(const void *left, const void *right) {
     const struct lock_hold *a = *(const struct lock_hold *const *)left;
     const struct lock_hold *b = *(const struct lock_hold *const *)right;
@@ -41,9 +25,7 @@ static void find_lock_waits(const struct wait_search *search, struct query *quer
         struct range span =
             lock_wait(query, hold->lane, hold->step, (struct range){hold->asked, hold->span.begin},
                       hold[-1].span.end);
-        const struct decoded_leaf *decoded =
-            query_decode(query, hold->lane, hold->step / POSITIONS_PER_LEAF);
-        uint32_t path = decoded->steps[hold->step % POSITIONS_PER_LEAF].path;
+        uint32_t path = query_path_after(query, hold->lane, hold->step);
         struct wait wait = wait_of(span, hold[-1].lane, path, WAIT_LOCK);
         wait.has_callees = span.end > hold->span.begin;
         add_wait(search, hold->lane, wait);
@@ -72,18 +54,17 @@ void find_local_waits(struct wait_search *search, struct query *query, uint32_t 
     const struct rank *process = &definitions->ranks.items[rank];
     if (process->lane_count == 0 || (process->lane_count == 1 && search->staying_regions == 0))
         return;
-    struct sorting sorting = {.taskwaits = taskwaits_new(search, rank)};
-    for (uint32_t lane = process->first_lane; lane < process->first_lane + process->lane_count;
-         lane++) {
+    struct sync_calls calls = {.taskwaits = taskwaits_new(search, rank)};
+    rank_each_lane(lane, process) {
         if (definitions->lanes.items[lane].kind != LANE_THREAD)
             continue;
-        scan_sync_calls(search, query, lane, sort_sync_call, &sorting);
+        scan_sync_calls(search, query, lane, &calls);
         find_joins(search, query, lane);
     }
-    find_barrier_waits(search, process, &sorting.in_barriers);
-    find_gpu_waits(search, query, process, &sorting.for_gpus);
+    find_barrier_waits(search, process, &calls.in_barriers);
+    find_gpu_waits(search, query, process, &calls.for_gpus);
     find_lock_waits(search, query, rank);
-    array_free(&sorting.in_barriers);
-    array_free(&sorting.for_gpus);
-    taskwaits_free(sorting.taskwaits);
+    array_free(&calls.in_barriers);
+    array_free(&calls.for_gpus);
+    taskwaits_free(calls.taskwaits);
 }

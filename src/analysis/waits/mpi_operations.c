@@ -148,8 +148,7 @@ static void read_threads(struct wait_search *search, const struct rank *process,
                          struct drafting *drafting, mpi_calls *calls) {
     ARRAY(struct thread) threads = {0};
     merge_heap order = {0};
-    for (uint32_t lane = process->first_lane; lane < process->first_lane + process->lane_count;
-         lane++) {
+    rank_each_lane(lane, process) {
         if (drafting->definitions->lanes.items[lane].kind != LANE_THREAD)
             continue;
         struct thread thread = {.scan = mpi_scan_new(search, lane, calls)};

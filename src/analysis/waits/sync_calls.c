@@ -3,13 +3,13 @@
 #include "index/tasks/tasks.h"
 #include "index/threads/fork_search.h"
 #include "otf2/events/offload.h"
+#include "report/lanes.h"
 
 struct sync_call_scan {
     struct wait_search *search;
     uint32_t lane;
     uint32_t main_lane;
-    sync_call_handler *handle;
-    void *context;
+    struct sync_calls *found;
 
     struct switch_reader switches;
     uint32_t task;
@@ -60,7 +60,12 @@ static void follow_idleness(struct sync_call_scan *scan, const struct step *step
 static void follow_stack(struct sync_call_scan *scan, const struct step *step, bool resumes) {
     if (scan->sync.role != SYNC_NONE) {
         scan->sync.span.end = step->time;
-        scan->handle(scan->context, &scan->sync);
+        if (scan->sync.role == SYNC_TASKWAIT)
+            taskwaits_add(scan->found->taskwaits, &scan->sync);
+        else if (scan->sync.role == SYNC_BARRIER)
+            array_push(&scan->found->in_barriers, scan->sync);
+        else
+            array_push(&scan->found->for_gpus, scan->sync);
     }
     enum sync_role role = role_of_path(scan->search, step->path);
     scan->sync.role = SYNC_NONE;
@@ -122,14 +127,12 @@ static uint32_t creator_of(struct query *query, uint32_t lane, uint32_t otherwis
 }
 
 void scan_sync_calls(struct wait_search *search, struct query *query, uint32_t lane,
-                     sync_call_handler *handle, void *context) {
-    const struct definitions *definitions = search->index->definitions;
-    uint32_t main_lane = definitions->ranks.items[rank_of(definitions, lane)].first_lane;
+                     struct sync_calls *found) {
+    uint32_t main_lane = main_lane_of(search->index->definitions, lane);
     struct sync_call_scan scan = {.search = search,
                                   .lane = lane,
                                   .main_lane = main_lane,
-                                  .handle = handle,
-                                  .context = context,
+                                  .found = found,
 
                                   .switches.list = index_switches(search->index, lane),
                                   .task = NONE,

@@ -18,12 +18,17 @@ struct sync_call {
 };
 
 typedef ARRAY(struct sync_call) sync_call_list;
-typedef void sync_call_handler(void *context, const struct sync_call *sync);
+/* Those of one process, by what they wait for. */
+struct sync_calls {
+    sync_call_list in_barriers;
+    sync_call_list for_gpus;
+    struct taskwaits *taskwaits;
+};
 
-/* Hands them over in order. Also logs the thread's lulls between teams, and its meetings as it
- * joins them. */
+/* Adds a thread's calls in order. Also logs its lulls between teams, and its meetings as it joins
+ * them. */
 void scan_sync_calls(struct wait_search *search, struct query *query, uint32_t lane,
-                     sync_call_handler *handle, void *context);
+                     struct sync_calls *found);
 
 /* Both take a rank's synchronising calls of their kind, lane after lane. */
 void find_barrier_waits(const struct wait_search *search, const struct rank *process,

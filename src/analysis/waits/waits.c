@@ -72,8 +72,8 @@ static void finish_rank(void *context, size_t rank, struct query *query) {
     struct wait_search *search = context;
     const struct rank *process = &search->index->definitions->ranks.items[rank];
     find_local_waits(search, query, (uint32_t)rank);
-    for (uint32_t i = 0; i < process->lane_count; i++)
-        finish_lane(&search->log->lanes[process->first_lane + i]);
+    rank_each_lane(lane, process)
+        finish_lane(&search->log->lanes[lane]);
 }
 
 /* Each scan that a lane needs counts its leaves once. */

@@ -1,5 +1,6 @@
 #include "index/query/call_lists.h"
 
+#include "base/merge_heap.h"
 #include "index/query/calls.h"
 #include "index/tasks/task_calls.h"
 #include "index/tasks/tasks.h"
@@ -97,33 +98,20 @@ void calls_list_all(const struct call_listing *listing) {
 
 /* The greatest of the lengths offered, as a heap with the least on top. */
 struct top_k {
-    ARRAY(ticks) lengths;
+    merge_heap lengths;
     size_t places;
 };
 
 static bool top_k_takes(const struct top_k *top, ticks length) {
     return top->lengths.count == 0 || top->lengths.count < top->places ||
-           length > top->lengths.items[0];
+           length > merge_heap_least_key(&top->lengths);
 }
 
 static void top_k_add(struct top_k *top, ticks length) {
-    size_t hole = 0;
-    if (top->lengths.count < LARGER(top->places, 1)) {
-        array_push(&top->lengths, length);
-        ticks *heap = top->lengths.items;
-        for (hole = top->lengths.count - 1; hole > 0 && heap[(hole - 1) / 2] > length;
-             hole = (hole - 1) / 2)
-            heap[hole] = heap[(hole - 1) / 2];
-    } else {
-        ticks *heap = top->lengths.items;
-        for (size_t child; (child = 2 * hole + 1) < top->places; hole = child) {
-            child += child + 1 < top->places && heap[child + 1] < heap[child];
-            if (heap[child] >= length)
-                break;
-            heap[hole] = heap[child];
-        }
-    }
-    top->lengths.items[hole] = length;
+    if (top->lengths.count < LARGER(top->places, 1))
+        merge_heap_add(&top->lengths, merge_entry_of(length, 0, 0));
+    else
+        merge_heap_replace_top(&top->lengths, merge_entry_of(length, 0, 0));
 }
 
 struct contest {
@@ -152,7 +140,7 @@ static ticks length_known_from_nodes(const struct call_listing *listing, size_t 
                     top_k_add(&top, total->longest);
         }
     }
-    ticks length = count > 0 && top.lengths.count == count ? top.lengths.items[0] : 0;
+    ticks length = count > 0 && top.lengths.count == count ? merge_heap_least_key(&top.lengths) : 0;
     array_free(&top.lengths);
     return length;
 }

@@ -147,6 +147,24 @@ code_stretches code_pieces_of(struct query *query, uint32_t lane, struct range w
     return survey.stretches;
 }
 
-code_stretches code_stretches_of(struct query *query, uint32_t lane, struct range window) {
-    return code_pieces_of(query, lane, window, NULL, NULL);
+struct code_stretch code_stretch_in_excess(struct query *query, uint32_t path, uint32_t lane,
+                                           struct range window, uint32_t other_lane,
+                                           struct range other_window) {
+    code_stretches own = code_pieces_of(query, lane, window, NULL, NULL);
+    code_stretches others = {0};
+    if (other_lane != NONE)
+        others = code_pieces_of(query, other_lane, other_window, NULL, NULL);
+    struct code_stretch found = {.path = path};
+    array_each(stretch, &own) {
+        if (stretch->path != path)
+            continue;
+        array_each(other, &others)
+            if (stretch_key(stretch) == stretch_key(other))
+                stretch->time -= SMALLER(stretch->time, other->time);
+        if (stretch->time > found.time)
+            found = *stretch;
+    }
+    array_free(&own);
+    array_free(&others);
+    return found;
 }

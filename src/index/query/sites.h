@@ -35,10 +35,8 @@ struct code_stretch {
 
 typedef ARRAY(struct code_stretch) code_stretches;
 
-/* It decodes every event in the window. */
-code_stretches code_stretches_of(struct query *query, uint32_t lane, struct range window);
-
-/* The same, and it hands over each piece of a stretch, in order, with that stretch's number. */
+/* Decodes every event in the window. Unless `handle` is NULL, it gets each piece of a stretch, in
+ * order, with that stretch's number. */
 typedef void piece_handler(void *context, uint32_t stretch, struct range piece);
 code_stretches code_pieces_of(struct query *query, uint32_t lane, struct range window,
                               piece_handler *handle, void *context);
@@ -51,8 +49,10 @@ static inline uint64_t stretch_key(const struct code_stretch *stretch) {
                                  : map_pair(3 * stretch->path + 2, stretch->next.region);
 }
 
-static inline bool is_same_stretch(const struct code_stretch *a, const struct code_stretch *b) {
-    return stretch_key(a) == stretch_key(b);
-}
+/* The stretch of `path` in which a lane spends most time beyond what another lane does, with that
+ * excess as its time. It is empty if there is none. `other_lane` may be NONE. */
+struct code_stretch code_stretch_in_excess(struct query *query, uint32_t path, uint32_t lane,
+                                           struct range window, uint32_t other_lane,
+                                           struct range other_window);
 
 #endif

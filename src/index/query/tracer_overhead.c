@@ -110,9 +110,9 @@ static void read_rank(struct index *index, uint32_t rank, struct lane_tracer_ove
         take_record(&reading, next);
     events_close(&events);
     end_off_period(&reading, NO_TIME);
-    for (uint32_t i = 0; i < process->lane_count; i++)
+    rank_each_lane(lane, process)
         for (unsigned kind = 0; kind < TRACER_OVERHEAD_KINDS; kind++)
-            finish_periods(&reading, process->first_lane + i, kind);
+            finish_periods(&reading, lane, kind);
 }
 
 static void build_rank(struct query *query, uint32_t rank, void *entries) {
@@ -131,8 +131,8 @@ void tracer_overheads_note(struct index *index, uint32_t rank, anomaly_list *ano
                            const cancel_token *cancel) {
     const struct rank *process = &index->definitions->ranks.items[rank];
     kind_mask kinds = 0;
-    for (uint32_t i = 0; i < process->lane_count; i++)
-        kinds |= tree_kinds(index_tree(index, process->first_lane + i));
+    rank_each_lane(lane, process)
+        kinds |= tree_kinds(index_tree(index, lane));
     if (!(kinds & kind_bit(EVENT_TRACER_OVERHEAD)))
         return;
     struct lane_tracer_overheads *lanes = memory_new(process->lane_count, sizeof *lanes);

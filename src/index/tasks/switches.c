@@ -1,6 +1,7 @@
 #include "index/tasks/switches.h"
 
 #include "base/varint.h"
+#include "model/ascending.h"
 #include "model/paths.h"
 
 #include <stdlib.h>
@@ -86,13 +87,6 @@ bool switch_read(struct switch_reader *reader, struct task_switch *change) {
 }
 
 struct switch_reader switch_reader_before(const struct switch_list *list, ticks time) {
-    size_t before = 0;
-    for (size_t high = list ? list->blocks.count : 0; before < high;) {
-        size_t middle = before + (high - before) / 2;
-        if (list->blocks.items[middle].time < time)
-            before = middle + 1;
-        else
-            high = middle;
-    }
+    size_t before = list && time > 0 ? array_count_until(&list->blocks, time, time - 1) : 0;
     return (struct switch_reader){.list = list, .next = (before - (before > 0)) * SWITCH_BLOCK};
 }

@@ -11,7 +11,6 @@ struct thread_reader {
     struct cursor cursor;
     struct batch *batch; /* NULL if the lane cannot be opened. */
     size_t next;
-    bool is_merged; /* It has reached its first event for the scheduler. */
 };
 
 struct turn_reader {

@@ -1,6 +1,7 @@
 #include "index/tasks/tasks.h"
 
 #include "base/merge_heap.h"
+#include "model/ascending.h"
 
 #include <stdlib.h>
 
@@ -30,35 +31,20 @@ uint64_t switches_through(const struct index *index, const struct decoded_leaf *
     return count;
 }
 
-/* The last switch at or before a step of a decoded leaf. Returns false if there is none. */
-static bool switch_at(const struct index *index, const struct decoded_leaf *decoded, size_t step,
-                      struct task_switch *change) {
-    uint64_t count = switches_through(index, decoded, step);
-    return count > 0 &&
-           switch_read(&(struct switch_reader){.list = index_switches(index, decoded->lane),
-                                               .next = count - 1},
-                       change);
-}
-
 uint32_t tasks_running(struct query *query, uint32_t lane, position step) {
-    struct task_switch change;
-    if (!index_switches(query->index, lane) || step == NO_POSITION)
+    struct switch_reader reader = {.list = index_switches(query->index, lane)};
+    if (!reader.list || step == NO_POSITION)
         return NONE;
     const struct decoded_leaf *decoded = query_decode(query, lane, step / POSITIONS_PER_LEAF);
-    return switch_at(query->index, decoded, step % POSITIONS_PER_LEAF, &change) ? change.task
-                                                                                : NONE;
+    reader.next = switches_through(query->index, decoded, step % POSITIONS_PER_LEAF);
+    struct task_switch change;
+    return reader.next-- > 0 && switch_read(&reader, &change) ? change.task : NONE;
 }
 
 position switch_position(struct query *query, uint32_t lane, uint64_t number) {
     const uint64_t *firsts = index_switches(query->index, lane)->first_of_leaf.items;
-    size_t leaf = 0;
-    for (size_t high = tree_leaf_count(index_tree(query->index, lane)); leaf + 1 < high;) {
-        size_t middle = leaf + (high - leaf) / 2;
-        if (firsts[middle] <= number)
-            leaf = middle;
-        else
-            high = middle;
-    }
+    size_t leaves = tree_leaf_count(index_tree(query->index, lane));
+    size_t leaf = LARGER(count_until(firsts, leaves, sizeof *firsts, 0, number), 1) - 1;
     const struct decoded_leaf *decoded = query_decode(query, lane, leaf);
     uint64_t next = firsts[leaf];
     for (size_t step = 0; step < decoded->count; step++)

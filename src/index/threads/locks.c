@@ -64,8 +64,7 @@ bool find_lock_partner(struct query *query, const struct thread_mark *mark,
     const enum direction directions[] = {acquires ? BACKWARD : FORWARD,
                                          acquires ? FORWARD : BACKWARD};
     for (size_t way = 0; way < COUNT_OF(directions); way++)
-        for (uint32_t lane = process->first_lane; lane < process->first_lane + process->lane_count;
-             lane++)
+        rank_each_lane(lane, process)
             if (find_turn(query, lane, mark->time, directions[way], &wanted, partner))
                 return true;
     return false;
@@ -148,8 +147,8 @@ static int compare_holds(const void *left, const void *right) {
 lock_holds lock_holds_in_window(struct query *query, uint32_t rank, struct range window) {
     const struct rank *process = &query->index->definitions->ranks.items[rank];
     struct gathering gathering = {.query = query, .window = window};
-    for (uint32_t i = 0; i < process->lane_count; i++)
-        gather_lane(&gathering, process->first_lane + i);
+    rank_each_lane(lane, process)
+        gather_lane(&gathering, lane);
     array_sort(&gathering.holds, compare_holds);
     return gathering.holds;
 }

@@ -1,32 +1,19 @@
 #include "index/threads/prefixes.h"
 
+#include "model/ascending.h"
+
 void prefixes_free(struct prefixes *prefixes) {
     array_free(&prefixes->stretches);
     array_free(&prefixes->rules);
 }
 
-/* The last that begins before `time` and not after `step`, or else the first. */
-static const struct prefix_stretch *last_stretch_before(const struct prefixes *prefixes, ticks time,
-                                                        position step) {
-    size_t low = 0;
-    size_t high = prefixes->stretches.count;
-    while (high - low > 1) {
-        size_t middle = low + (high - low) / 2;
-        const struct prefix_stretch *stretch = &prefixes->stretches.items[middle];
-        if (stretch->begin < time && stretch->step <= step)
-            low = middle;
-        else
-            high = middle;
-    }
-    return &prefixes->stretches.items[low];
-}
-
 const struct prefix_stretch *stretch_of_step(const struct prefixes *prefixes, position step) {
-    return last_stretch_before(prefixes, ALL_TIME.end, step);
+    return &prefixes->stretches.items[array_count_until(&prefixes->stretches, step, step) - 1];
 }
 
 const struct prefix_stretch *stretch_reaching(const struct prefixes *prefixes, ticks time) {
-    return last_stretch_before(prefixes, time, NO_POSITION);
+    return &prefixes->stretches
+                .items[time > 0 ? array_count_until(&prefixes->stretches, begin, time - 1) - 1 : 0];
 }
 
 static int compare_rules(const void *a, const void *b) {

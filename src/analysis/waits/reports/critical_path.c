@@ -71,8 +71,8 @@ typedef KEYED(struct balance) balance_list;
 static void add_rank(const struct summing *summing, const struct rank *process,
                      balance_list *balances) {
     struct path_totals totals = {0};
-    for (uint32_t i = 0; i < process->lane_count; i++)
-        array_each(total, &summing->lanes[process->first_lane + i].busy)
+    rank_each_lane(lane, process)
+        array_each(total, &summing->lanes[lane].busy)
             path_totals_add(&totals,
                             &(struct total){.time = total->time, .calls = 1, .path = total->path});
     array_each(total, &totals.totals) {
