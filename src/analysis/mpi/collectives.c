@@ -7,7 +7,6 @@
 #include "index/query/events.h"
 #include "otf2/events/fields.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 struct sum {

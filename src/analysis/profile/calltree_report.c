@@ -3,8 +3,6 @@
 #include "analysis/profile/path_figures.h"
 #include "report/lanes.h"
 
-#include <stdlib.h>
-
 /* People see indented names while the rows are a tree, and whole paths once they are sorted. */
 static bool stays_a_tree(const struct report_request *request) {
     return !is_given(request->order);

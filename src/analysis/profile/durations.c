@@ -4,7 +4,6 @@
 #include "index/tasks/task_calls.h"
 #include "index/tasks/tasks.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 enum { NANOSECONDS = 1000000000, TICK_BITS = 64 };

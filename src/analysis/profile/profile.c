@@ -3,7 +3,6 @@
 #include "analysis/profile/path_figures.h"
 #include "base/keyed.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 /* Of a region, or of a group. */

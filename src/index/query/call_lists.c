@@ -5,8 +5,6 @@
 #include "index/tasks/task_calls.h"
 #include "index/tasks/tasks.h"
 
-#include <stdlib.h>
-
 static bool is_listed(const struct call_listing *listing, uint32_t path) {
     uint32_t region = paths_get(listing->index->paths, path)->region;
     return path != PATH_ROOT && !region_is_copy(region) && listing->regions[region];
