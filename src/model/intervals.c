@@ -1,7 +1,7 @@
 #include "model/intervals.h"
 
 #include "base/memory.h"
-#include "model/ascending.h"
+#include "base/search.h"
 
 enum { CHILDREN = 1 << INTERVAL_FAN_OUT_BITS };
 
@@ -44,9 +44,7 @@ void intervals_free(struct intervals *intervals) {
 }
 
 size_t intervals_before(const struct intervals *intervals, ticks time) {
-    return time == 0 ? 0
-                     : count_until(intervals->items, intervals->count, intervals->item_size,
-                                   offsetof(struct range, begin), time - 1);
+    return count_while(i, intervals->count, item_at(intervals, i)->begin < time);
 }
 
 /* Searches the children of a node of `level` + 1. */

@@ -1,7 +1,7 @@
 #include "model/overlay.h"
 
 #include "base/memory.h"
-#include "model/ascending.h"
+#include "base/search.h"
 
 #include <stdlib.h>
 
@@ -31,8 +31,7 @@ void overlay_free(struct overlay *overlay) {
 }
 
 size_t overlay_first_after(const struct overlay *overlay, ticks time) {
-    return count_until(overlay->items, overlay->count, overlay->item_size,
-                       offsetof(struct range, end), time);
+    return count_while(i, overlay->count, span_at(overlay, i).end <= time);
 }
 
 ticks overlay_time_before(const struct overlay *overlay, ticks time) {

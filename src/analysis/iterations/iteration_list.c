@@ -1,6 +1,6 @@
 #include "analysis/iterations/iteration_list.h"
 
-#include "model/ascending.h"
+#include "base/search.h"
 
 #include <math.h>
 
@@ -168,5 +168,5 @@ size_t iterations_ended_by(const struct iterations *iterations, ticks time) {
     if (iterations->count == 0)
         return 0;
     const ticks *ends = iterations->loop.edges.items + 1;
-    return count_until(ends, iterations->count, sizeof *ends, 0, time);
+    return count_while(i, iterations->count, ends[i] <= time);
 }

@@ -3,8 +3,8 @@
 #include "analysis/efficiency/useful_time.h"
 #include "analysis/waits/diagnosis.h"
 #include "analysis/waits/requests.h"
+#include "base/search.h"
 #include "index/tree/shares.h"
-#include "model/ascending.h"
 #include "report/lanes.h"
 
 #include <math.h>
@@ -29,7 +29,8 @@ static struct request_time time_before(const struct summing *summing, struct que
                                        uint32_t lane, ticks time) {
     const struct lane_requests *requests = &summing->log->lanes[lane];
     const struct request_stretch *stretches = requests->stretches.items;
-    size_t ended = array_count_until(&requests->stretches, span.end, time);
+    size_t ended =
+        count_while(i, requests->stretches.count, requests->stretches.items[i].span.end <= time);
     struct request_time sum = ended > 0 ? stretches[ended - 1].so_far : (struct request_time){0};
     if (ended == requests->stretches.count || stretches[ended].span.begin >= time)
         return sum;

@@ -4,8 +4,8 @@
  * never changes to a lane without calls. */
 #include "analysis/waits/critical_path.h"
 
+#include "base/search.h"
 #include "index/mpi/mpi_phases.h"
-#include "model/ascending.h"
 
 static struct mpi_phase starting_point(struct index *index) {
     struct mpi_phase start = find_mpi_phase(index, LAST_ENTRY_INTO_FINALIZE);
@@ -26,7 +26,7 @@ static struct lull hold_up_before(const struct lane_waits *lane, ticks time) {
     if (waits > 0)
         found =
             (struct lull){lane->waits.items[waits - 1].span, lane->waits.items[waits - 1].partner};
-    size_t lulls = time > 0 ? array_count_until(&lane->lulls, span.begin, time - 1) : 0;
+    size_t lulls = count_while(i, lane->lulls.count, lane->lulls.items[i].span.begin < time);
     if (lulls > 0 && lane->lulls.items[lulls - 1].span.end > found.span.end)
         found = lane->lulls.items[lulls - 1];
     return found;

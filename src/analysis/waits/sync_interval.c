@@ -1,10 +1,10 @@
 #include "analysis/waits/sync_interval.h"
 
 #include "analysis/waits/external_causes.h"
-#include "model/ascending.h"
+#include "base/search.h"
 
 size_t meetings_until(const struct lane_waits *lane, ticks time) {
-    return array_count_until(&lane->meetings, time, time);
+    return count_while(i, lane->meetings.count, lane->meetings.items[i].time <= time);
 }
 
 static bool takes_part(const struct definitions *definitions, uint32_t comm_group, uint32_t lane,

@@ -1,5 +1,6 @@
 #include "index/metrics/counters.h"
 
+#include "base/search.h"
 #include "index/query/events.h"
 #include "index/query/side_tables.h"
 #include "otf2/events/metrics.h"
@@ -104,32 +105,12 @@ const series_list *counters_of_lane(struct query *query, uint32_t lane) {
 
 /* The first of this counter or a later one. */
 static size_t first_series(const series_list *list, uint32_t counter) {
-    size_t low = 0;
-    for (size_t high = list->count; low < high;) {
-        size_t middle = low + (high - low) / 2;
-        if (list->items[middle].counter < counter)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    return count_while(i, list->count, list->items[i].counter < counter);
 }
 
 bool series_list_has(const series_list *list, uint32_t counter) {
     size_t first = first_series(list, counter);
     return first < list->count && list->items[first].counter == counter;
-}
-
-static size_t digests_ending_before(const struct counter_series *series, ticks time) {
-    size_t low = 0;
-    for (size_t high = series->digests.count; low < high;) {
-        size_t middle = low + (high - low) / 2;
-        if (series->digests.items[middle].span.end < time)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
 }
 
 static void add_leaf(const struct batch *batch, uint32_t series, struct counter_mode mode,
@@ -157,7 +138,9 @@ static void add_series(struct query *query, uint32_t lane, const struct counter_
                        ticks trace_end, struct counter_bins *bins) {
     struct counter_mode mode = query->index->definitions->counters.items[series->counter].mode;
     struct range window = bins->bins.window;
-    for (size_t i = digests_ending_before(series, window.begin); i < series->digests.count; i++) {
+    size_t first =
+        count_while(i, series->digests.count, series->digests.items[i].span.end < window.begin);
+    for (size_t i = first; i < series->digests.count; i++) {
         const struct digest *digest = &series->digests.items[i];
         if (i > 0) {
             const struct digest *before = digest - 1;

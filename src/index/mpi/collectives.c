@@ -1,5 +1,6 @@
 #include "index/mpi/collectives.h"
 
+#include "base/search.h"
 #include "otf2/events/fields.h"
 
 static bool read_end(const struct decoded_leaf *decoded, size_t step,
@@ -54,22 +55,20 @@ bool collective_of_call(struct query *query, const struct call *call,
     return found && collective->fields.communicator != NONE;
 }
 
+static bool mark_is_by(const struct collective_mark *mark, struct collective_mark limit) {
+    return mark->communicator < limit.communicator ||
+           (mark->communicator == limit.communicator && mark->leaf <= limit.leaf &&
+            mark->before <= limit.before);
+}
+
 /* The last mark on a communicator that is at or before both a leaf and an ordinal. */
 static const struct collective_mark *find_mark(const struct lane_index *lane, uint32_t communicator,
                                                size_t leaf, uint64_t ordinal) {
-    size_t count = 0;
-    for (size_t high = lane ? lane->collectives.count : 0; count < high;) {
-        size_t middle = count + (high - count) / 2;
-        const struct collective_mark *mark = &lane->collectives.items[middle];
-        if (mark->communicator < communicator ||
-            (mark->communicator == communicator && mark->leaf <= leaf && mark->before <= ordinal))
-            count = middle + 1;
-        else
-            high = middle;
-    }
-    return count > 0 && lane->collectives.items[count - 1].communicator == communicator
-               ? &lane->collectives.items[count - 1]
-               : NULL;
+    struct collective_mark limit = {communicator, ordinal, leaf};
+    size_t count = count_while(i, lane ? lane->collectives.count : 0,
+                               mark_is_by(&lane->collectives.items[i], limit));
+    const struct collective_mark *mark = count > 0 ? &lane->collectives.items[count - 1] : NULL;
+    return mark && mark->communicator == communicator ? mark : NULL;
 }
 
 struct counting {

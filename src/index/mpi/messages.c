@@ -1,5 +1,6 @@
 #include "index/mpi/messages.h"
 
+#include "base/search.h"
 #include "base/varint.h"
 
 enum { LARGEST_MESSAGE = NUMBERS_PER_MESSAGE * VARINT_MAX_SIZE };
@@ -176,14 +177,7 @@ bool message_read(struct message_reader *reader, struct message *message) {
 }
 
 struct message_reader message_reader_at(const struct message_list *list, ticks time) {
-    size_t block = 0;
-    for (size_t high = list->levels[0].count; block < high;) {
-        size_t middle = block + (high - block) / 2;
-        if (list->levels[0].items[middle].sent.end <= time)
-            block = middle + 1;
-        else
-            high = middle;
-    }
+    size_t block = count_while(i, list->levels[0].count, list->levels[0].items[i].sent.end <= time);
     struct message_reader reader = {.list = list, .next = (uint64_t)block * MESSAGE_BLOCK};
     struct message message;
     for (struct message_reader ahead = reader;

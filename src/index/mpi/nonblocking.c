@@ -1,5 +1,6 @@
 #include "index/mpi/nonblocking.h"
 
+#include "base/search.h"
 #include "index/mpi/request_tracker.h"
 #include "index/query/events.h"
 #include "model/intervals.h"
@@ -180,15 +181,10 @@ bool nonblocking_fields(struct query *query, const struct nonblocking *collectiv
 
 struct started nonblocking_started_before(const struct index *index, uint32_t lane, position step) {
     const struct lane_collectives *own = collectives_of(index, lane);
-    size_t before = 0;
-    for (size_t high = own->started.count; before < high;) {
-        size_t middle = before + (high - before) / 2;
-        const struct nonblocking *collective = &own->started.items[middle];
-        if ((collective->start == NO_POSITION ? collective->completion : collective->start) < step)
-            before = middle + 1;
-        else
-            high = middle;
-    }
+    const struct nonblocking *all = own->started.items;
+    size_t before =
+        count_while(i, own->started.count,
+                    (all[i].start == NO_POSITION ? all[i].completion : all[i].start) < step);
     return (struct started){before ? &own->started.items[before - 1] : NULL, lane};
 }
 
@@ -203,33 +199,15 @@ struct started nonblocking_completed_before(const struct index *index, uint32_t 
     uint32_t first_lane = first_lane_beside(index, lane);
     const struct lane_collectives *lanes = collectives_of(index, first_lane);
     const reference_list *completed = &collectives_of(index, lane)->completed;
-    size_t before = 0;
-    for (size_t high = completed->count; before < high;) {
-        size_t middle = before + (high - before) / 2;
-        if (item_of(lanes, completed->items[middle])->completion < step)
-            before = middle + 1;
-        else
-            high = middle;
-    }
+    size_t before =
+        count_while(i, completed->count, item_of(lanes, completed->items[i])->completion < step);
     return before ? started_at(index, first_lane, completed->items[before - 1])
                   : (struct started){NULL, NONE};
 }
 
-/* The place of the first on a communicator; with `wanted`, of the first that is not before that. */
-static size_t place_in_order(const struct lane_collectives *lanes, uint32_t communicator,
-                             const struct reference *wanted) {
-    size_t before = 0;
-    for (size_t high = lanes->order.count; before < high;) {
-        size_t middle = before + (high - before) / 2;
-        const struct reference *other = &lanes->order.items[middle];
-        bool precedes = wanted ? order_of(lanes, other, wanted) < 0
-                               : item_of(lanes, *other)->communicator < communicator;
-        if (precedes)
-            before = middle + 1;
-        else
-            high = middle;
-    }
-    return before;
+static size_t first_on_communicator(const struct lane_collectives *lanes, uint32_t communicator) {
+    return count_while(i, lanes->order.count,
+                       item_of(lanes, lanes->order.items[i])->communicator < communicator);
 }
 
 struct started nonblocking_counterpart(const struct index *index, struct started own,
@@ -240,13 +218,14 @@ struct started nonblocking_counterpart(const struct index *index, struct started
     uint32_t thread = own.lane - first_lane_beside(index, own.lane);
     const struct lane_collectives *lanes = collectives_of(index, own.lane - thread);
     struct reference wanted = {thread, (uint32_t)(own.collective - lanes[thread].started.items)};
-    size_t place = place_in_order(lanes, communicator, &wanted);
+    size_t place =
+        count_while(i, lanes->order.count, order_of(lanes, &lanes->order.items[i], &wanted) < 0);
     if (place == lanes->order.count || other->lane_count == 0 ||
         item_of(lanes, lanes->order.items[place]) != own.collective)
         return unknown;
-    size_t number = place - place_in_order(lanes, communicator, NULL);
+    size_t number = place - first_on_communicator(lanes, communicator);
     lanes = collectives_of(index, other->first_lane);
-    place = place_in_order(lanes, communicator, NULL) + number;
+    place = first_on_communicator(lanes, communicator) + number;
     if (place >= lanes->order.count ||
         item_of(lanes, lanes->order.items[place])->communicator != communicator)
         return unknown;

@@ -1,7 +1,7 @@
 #include "index/query/query.h"
 
+#include "base/search.h"
 #include "index/filter/call_mask.h"
-#include "model/ascending.h"
 
 struct query *query_open(struct index *index, const cancel_token *cancel) {
     pthread_mutex_lock(&index->lock);
@@ -164,8 +164,7 @@ position query_step_before(struct query *query, uint32_t lane, ticks time) {
     if (leaves == 0)
         return NO_POSITION;
     const struct decoded_leaf *decoded = query_decode(query, lane, leaves - 1);
-    size_t steps = count_until(decoded->steps, decoded->count, sizeof(struct step),
-                               offsetof(struct step, time), time - 1);
+    size_t steps = count_while(i, decoded->count, decoded->steps[i].time < time);
     return steps ? position_of(leaves - 1, steps - 1) : NO_POSITION;
 }
 

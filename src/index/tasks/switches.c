@@ -1,7 +1,7 @@
 #include "index/tasks/switches.h"
 
+#include "base/search.h"
 #include "base/varint.h"
-#include "model/ascending.h"
 #include "model/paths.h"
 
 #include <stdlib.h>
@@ -87,6 +87,7 @@ bool switch_read(struct switch_reader *reader, struct task_switch *change) {
 }
 
 struct switch_reader switch_reader_before(const struct switch_list *list, ticks time) {
-    size_t before = list && time > 0 ? array_count_until(&list->blocks, time, time - 1) : 0;
+    size_t before =
+        count_while(i, list ? list->blocks.count : 0, list->blocks.items[i].time < time);
     return (struct switch_reader){.list = list, .next = (before - (before > 0)) * SWITCH_BLOCK};
 }

@@ -1,7 +1,7 @@
 #include "index/tasks/tasks.h"
 
 #include "base/merge_heap.h"
-#include "model/ascending.h"
+#include "base/search.h"
 
 #include <stdlib.h>
 
@@ -44,7 +44,7 @@ uint32_t tasks_running(struct query *query, uint32_t lane, position step) {
 position switch_position(struct query *query, uint32_t lane, uint64_t number) {
     const uint64_t *firsts = index_switches(query->index, lane)->first_of_leaf.items;
     size_t leaves = tree_leaf_count(index_tree(query->index, lane));
-    size_t leaf = LARGER(count_until(firsts, leaves, sizeof *firsts, 0, number), 1) - 1;
+    size_t leaf = count_while(i, leaves - (leaves > 0), firsts[i + 1] <= number);
     const struct decoded_leaf *decoded = query_decode(query, lane, leaf);
     uint64_t next = firsts[leaf];
     for (size_t step = 0; step < decoded->count; step++)

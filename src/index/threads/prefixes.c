@@ -1,6 +1,6 @@
 #include "index/threads/prefixes.h"
 
-#include "model/ascending.h"
+#include "base/search.h"
 
 void prefixes_free(struct prefixes *prefixes) {
     array_free(&prefixes->stretches);
@@ -8,12 +8,13 @@ void prefixes_free(struct prefixes *prefixes) {
 }
 
 const struct prefix_stretch *stretch_of_step(const struct prefixes *prefixes, position step) {
-    return &prefixes->stretches.items[array_count_until(&prefixes->stretches, step, step) - 1];
+    const struct prefix_stretch *first = prefixes->stretches.items;
+    return first + count_while(i, prefixes->stretches.count - 1, first[i + 1].step <= step);
 }
 
 const struct prefix_stretch *stretch_reaching(const struct prefixes *prefixes, ticks time) {
-    return &prefixes->stretches
-                .items[time > 0 ? array_count_until(&prefixes->stretches, begin, time - 1) - 1 : 0];
+    const struct prefix_stretch *first = prefixes->stretches.items;
+    return first + count_while(i, prefixes->stretches.count - 1, first[i + 1].begin < time);
 }
 
 static int compare_rules(const void *a, const void *b) {

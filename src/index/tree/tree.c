@@ -1,5 +1,7 @@
 #include "index/tree/tree.h"
 
+#include "base/search.h"
+
 struct tour {
     const struct tree *tree;
     size_t first;
@@ -10,15 +12,7 @@ struct tour {
 };
 
 size_t tree_leaves_before(const struct tree *tree, ticks time) {
-    size_t low = 0;
-    for (size_t high = tree_leaf_count(tree); low < high;) {
-        size_t middle = low + (high - low) / 2;
-        if (tree->leaves.items[middle].start < time)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    return count_while(i, tree_leaf_count(tree), tree->leaves.items[i].start < time);
 }
 
 void tree_free(struct tree *tree) {

@@ -1,0 +1,22 @@
+/* A binary search that takes any condition. */
+#ifndef TVIEW_BASE_SEARCH_H
+#define TVIEW_BASE_SEARCH_H
+
+#include <stddef.h>
+
+/* For how many of the indexes from 0 up to `count` a condition holds, given that those come first.
+ * The condition calls the index `i`. */
+#define count_while(i, count, condition)                                                           \
+    __extension__({                                                                                \
+        size_t search_low = 0;                                                                     \
+        for (size_t search_high = (count); search_low < search_high;) {                            \
+            size_t i = search_low + (search_high - search_low) / 2;                                \
+            if (condition)                                                                         \
+                search_low = (i) + 1;                                                              \
+            else                                                                                   \
+                search_high = (i);                                                                 \
+        }                                                                                          \
+        search_low;                                                                                \
+    })
+
+#endif
