@@ -83,14 +83,9 @@ static void filter_calls(struct filtering *filtering, uint32_t lane, struct quer
     tree_map_paths(tree, query, lane, verdicts->shown_paths);
 }
 
-static void filter_messages(const struct filter_predicate *predicate, struct index *index,
-                            uint32_t lane) {
-    struct message_writer writer = {.list = &index->lanes[lane].messages};
-    struct message_reader reader = {.list = index_messages(index->unfiltered, lane)};
-    for (struct message message; message_read(&reader, &message);)
-        if (predicate->keeps_message(predicate->context, &message))
-            message_writer_add(&writer, &message, rank_of(index->definitions, message.receiver));
-    message_writer_finish(&writer);
+static bool keeps_message(void *context, struct message *message) {
+    const struct filter_predicate *predicate = ((const struct filtering *)context)->predicate;
+    return predicate->keeps_message(predicate->context, message);
 }
 
 static void filter_lane(void *context, size_t lane, struct query *query) {
@@ -98,7 +93,9 @@ static void filter_lane(void *context, size_t lane, struct query *query) {
     if (filtering->predicate->keeps_call)
         filter_calls(filtering, (uint32_t)lane, query);
     if (filtering->predicate->keeps_message)
-        filter_messages(filtering->predicate, query->index, (uint32_t)lane);
+        query->index->lanes[lane].messages =
+            messages_rewritten(index_messages(query->index->unfiltered, (uint32_t)lane),
+                               query->index->definitions, keeps_message, filtering);
 }
 
 /* It shares all with the whole index, apart from the trees and lists that the predicate will

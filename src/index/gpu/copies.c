@@ -1,64 +1,46 @@
-#include "index/gpu/copies.h"
-
+/* Pairs the begins and ends of copies to, from and on devices. Declared in links.h. */
 #include "index/mpi/links.h"
+
 #include "index/query/events.h"
 #include "otf2/events/offload.h"
 
-struct waiting_copy {
-    struct message link;
-    uint64_t next; /* The next with its key, or MAP_ABSENT. */
-};
-
-/* Links are written in the order of their begins, so an open copy holds back the later ones. */
 struct pairing {
-    uint32_t rank;
+    const struct definitions *definitions;
     uint32_t lane;
-    struct message_writer writer;
-    ARRAY(struct waiting_copy) waiting;
-    size_t open;
-    struct map oldest; /* By key: the ends of a queue in `waiting`. */
+    struct link_writer writer;
+    /* The open copies of one key form a queue: its two ends by key, and each copy's successor. */
+    struct map oldest;
     struct map newest;
+    struct map next;
 };
-
-static void write_waiting(struct pairing *pairing) {
-    array_each(copy, &pairing->waiting)
-        message_writer_add(&pairing->writer, &copy->link, pairing->rank);
-    pairing->waiting.count = 0;
-}
 
 static void begin_copy(struct pairing *pairing, const struct device_copy *copy, ticks time) {
     struct message link = {
         .sent = time,
-        .received = time,
         .bytes = copy->bytes,
         .sender = pairing->lane,
         .receiver = copy->peer,
         .communicator = copy->region,
         .tag = LINK_COPY_TO_DEVICE + (copy->region - REGION_COPY_TO_DEVICE),
     };
-    size_t place = pairing->waiting.count;
-    array_push(&pairing->waiting, (struct waiting_copy){link, MAP_ABSENT});
-    uint64_t previous = map_put(&pairing->newest, copy->key, place);
+    uint64_t number = link_writer_begin(&pairing->writer, pairing->definitions, link);
+    uint64_t previous = map_put(&pairing->newest, copy->key, number);
     if (previous == MAP_ABSENT)
-        map_put(&pairing->oldest, copy->key, place);
+        map_put(&pairing->oldest, copy->key, number);
     else
-        pairing->waiting.items[previous].next = place;
-    pairing->open++;
+        map_put(&pairing->next, previous, number);
 }
 
 static void end_copy(struct pairing *pairing, uint64_t key, ticks time) {
-    uint64_t place = map_remove(&pairing->oldest, key);
-    if (place == MAP_ABSENT)
+    uint64_t number = map_remove(&pairing->oldest, key);
+    if (number == MAP_ABSENT)
         return;
-    struct waiting_copy *copy = &pairing->waiting.items[place];
-    copy->link.received = time;
-    copy->link.matched = true;
-    if (copy->next == MAP_ABSENT)
+    pairing->writer.ends.items[number] = time;
+    uint64_t next = map_remove(&pairing->next, number);
+    if (next == MAP_ABSENT)
         map_remove(&pairing->newest, key);
     else
-        map_put(&pairing->oldest, key, copy->next);
-    if (--pairing->open == 0)
-        write_waiting(pairing);
+        map_put(&pairing->oldest, key, next);
 }
 
 static void follow_record(struct pairing *pairing, const struct lane_event *found) {
@@ -72,19 +54,18 @@ static void follow_record(struct pairing *pairing, const struct lane_event *foun
 }
 
 void copies_link(struct query *query, uint32_t rank, void *lists) {
-    const struct rank *process = &query->index->definitions->ranks.items[rank];
+    const struct definitions *definitions = query->index->definitions;
+    const struct rank *process = &definitions->ranks.items[rank];
     for (uint32_t i = 0; i < process->lane_count; i++) {
-        struct message_list *list = (struct message_list *)lists + i;
-        list->lane = process->first_lane + i;
-        struct pairing pairing = {.rank = rank, .lane = list->lane, .writer.list = list};
+        struct pairing pairing = {definitions, process->first_lane + i,
+                                  .writer.begins.list = (struct message_list *)lists + i};
         struct event_iterator events =
-            events_of_lane(query, list->lane, COPY_KINDS, ALL_TIME, FORWARD);
+            events_of_lane(query, pairing.lane, TRANSFER_KINDS, ALL_TIME, FORWARD);
         events_each(found, &events)
             follow_record(&pairing, found);
-        write_waiting(&pairing);
-        message_writer_finish(&pairing.writer);
-        array_free(&pairing.waiting);
+        link_writer_finish(&pairing.writer, definitions);
         map_free(&pairing.oldest);
         map_free(&pairing.newest);
+        map_free(&pairing.next);
     }
 }

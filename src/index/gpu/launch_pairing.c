@@ -61,8 +61,10 @@ static int compare_by_set(const void *left, const void *right) {
                                           : COMPARE(a->number, b->number);
 }
 
-static int compare_numbers(const void *a, const void *b) {
-    return COMPARE(((const struct launch_end *)a)->number, ((const struct launch_end *)b)->number);
+static int compare_numbers(const void *left, const void *right) {
+    const struct launch_end *a = left;
+    const struct launch_end *b = right;
+    return COMPARE(map_pair(a->number, a->partner), map_pair(b->number, b->partner));
 }
 
 static bool contradicts(const struct launch_end *launch, const struct launch_end *kernel) {
@@ -105,7 +107,37 @@ static void number(launch_ends *ends) {
     }
 }
 
+/* Returns false, with nothing done, if the launches have no correlation numbers. */
+static bool pair_by_correlation(launch_ends *launches, const launch_ends *kernels) {
+    struct map by_correlation = {0};
+    for (uint32_t i = 0; i < launches->count; i++) {
+        uint64_t correlation = launches->items[i].correlation;
+        /* One that comes round again says nothing. */
+        if (correlation && !map_add(&by_correlation, correlation, i))
+            map_put(&by_correlation, correlation, NONE);
+    }
+    if (by_correlation.count == 0)
+        return false;
+    launch_ends links = {0};
+    for (uint32_t i = 0; i < kernels->count; i++) {
+        const struct launch_end *kernel = &kernels->items[i];
+        uint32_t launch = map_index(&by_correlation, kernel->correlation);
+        if (launch == NONE || launches->items[launch].span.begin > kernel->span.begin)
+            continue;
+        array_push(&links, launches->items[launch]);
+        array_last(&links)->number = launch;
+        array_last(&links)->partner = i;
+    }
+    array_sort(&links, compare_numbers);
+    map_free(&by_correlation);
+    array_free(launches);
+    *launches = links;
+    return true;
+}
+
 void launches_pair(launch_ends *launches, launch_ends *kernels) {
+    if (pair_by_correlation(launches, kernels))
+        return;
     number(launches);
     number(kernels);
     forget_unknown_names(launches, kernels);

@@ -1,8 +1,9 @@
-/* Decides which launch started which kernel. Score-P does not say so outright.
+/* Decides which launch started which kernel. `tview record` gives both one correlation number.
  *
- * Launches are put in sets by the best clue that they have: call site, stream, kernel name, or
- * none. Each kernel joins the best set that it fits. Within a set the k-th launch started the k-th
- * kernel, provided that they are equally many and no pair contradicts that. */
+ * Score-P does not, so its launches are put in sets by the best clue that they have: call site,
+ * stream, kernel name, or none. Each kernel joins the best set that it fits. Within a set the k-th
+ * launch started the k-th kernel, provided that they are equally many and no pair contradicts that.
+ */
 #ifndef TVIEW_INDEX_GPU_LAUNCH_PAIRING_H
 #define TVIEW_INDEX_GPU_LAUNCH_PAIRING_H
 
@@ -22,7 +23,8 @@ struct launch_end {
 
 typedef ARRAY(struct launch_end) launch_ends;
 
-/* Takes one rank's, each lane's in order, and sets the launches' partners. */
+/* Takes one rank's launches and kernels, each lane's in order, and sets the launches' partners. A
+ * launch that started several kernels is repeated for each. */
 void launches_pair(launch_ends *launches, launch_ends *kernels);
 
 #endif

@@ -1,10 +1,10 @@
 #include "index/gpu/launch_queries.h"
 
 #include "index/mpi/links.h"
+#include "index/mpi/message_queries.h"
 
 struct listing {
     struct query *query;
-    const struct message_list *list;
     struct range window;
     launch_handler *handle;
     void *context;
@@ -32,28 +32,18 @@ static bool shows_kernel(struct listing *listing, const struct message *launch) 
     return listing->is_shown;
 }
 
-static enum visit list_part(void *context, const struct message_part *part) {
+static bool take_launch(void *context, const struct message *launch) {
     struct listing *listing = context;
-    if (cancelled(listing->query->cancel))
-        return VISIT_STOP;
-    if (range_overlap(part->node->touched, listing->window) == 0)
-        return VISIT_NEXT;
-    if (!part->is_block)
-        return VISIT_DESCEND;
-    struct message launches[MESSAGE_BLOCK];
-    size_t count = messages_unpack(listing->list, part, launches);
-    for (const struct message *launch = launches; launch < launches + count; launch++)
-        if (range_holds(listing->window, launch->received) && shows_kernel(listing, launch))
-            listing->handle(listing->context, launch);
-    return VISIT_NEXT;
+    if (range_holds(listing->window, launch->received) && shows_kernel(listing, launch))
+        listing->handle(listing->context, launch);
+    return !cancelled(listing->query->cancel);
 }
 
 void launches_in_window(struct query *query, const struct rank *rank, struct range window,
                         launch_handler *handle, void *context) {
     struct listing listing = {
         .query = query, .window = window, .handle = handle, .context = context};
-    for (uint32_t lane = rank->first_lane; lane < rank->first_lane + rank->lane_count; lane++) {
-        listing.list = index_links(query->index, lane, LINKS_LAUNCH);
-        messages_visit(listing.list, list_part, &listing);
-    }
+    for (uint32_t lane = rank->first_lane; lane < rank->first_lane + rank->lane_count; lane++)
+        messages_in_flight(index_links(query->index, lane, LINKS_LAUNCH), window, 0, NONE,
+                           take_launch, &listing);
 }

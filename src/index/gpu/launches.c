@@ -1,8 +1,8 @@
-#include "index/gpu/launches.h"
-
-#include "index/gpu/launch_correlation.h"
-#include "index/gpu/streams.h"
+/* Finds a rank's kernels and the calls that launch them, and links the two. Declared in links.h. */
 #include "index/mpi/links.h"
+
+#include "index/gpu/launch_pairing.h"
+#include "index/gpu/streams.h"
 
 /* The compiler's stub for a kernel has that kernel's name. */
 static bool is_launch(const struct region *region) {
@@ -155,8 +155,7 @@ void launches_link(struct query *query, uint32_t rank, void *lists) {
             query_search(query, lane, 0, FORWARD, &for_kernels);
     }
     if (launches.count > 0 && !cancelled(query->cancel)) {
-        if (!launches_correlate(&launches, &kernels))
-            launches_pair(&launches, &kernels);
+        launches_pair(&launches, &kernels);
         write_links(&launches, &kernels, rank, process->first_lane, lists);
     }
     array_free(&launches);

@@ -1,6 +1,5 @@
 #include "index/gpu/thread_copies.h"
 
-#include "index/gpu/copies.h"
 #include "index/mpi/links.h"
 
 typedef ARRAY(struct range) range_list;
@@ -25,7 +24,7 @@ static range_list list_copies(const struct index *index, uint32_t stream) {
     range_list copies = {0};
     for (uint32_t lane = definitions->ranks.items[rank_of(definitions, stream)].first_lane;
          definitions->lanes.items[lane].kind == LANE_THREAD; lane++) {
-        if (!(tree_kinds(index_tree(index, lane)) & COPY_KINDS))
+        if (!(tree_kinds(index_tree(index, lane)) & TRANSFER_KINDS))
             continue; /* Asking would link the streams' own copies too. */
         struct message_reader reader = {.list = index_links(index, lane, LINKS_COPY)};
         for (struct message copy; message_read(&reader, &copy);)

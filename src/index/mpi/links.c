@@ -1,9 +1,5 @@
 #include "index/mpi/links.h"
 
-#include "index/gpu/copies.h"
-#include "index/gpu/launches.h"
-#include "index/mpi/one_sided.h"
-
 const char *const link_kind_names[LINK_KINDS] = {"put",      "get",      "atomic", "copy H→D",
                                                  "copy D→H", "copy D→D", "launch"};
 
@@ -23,7 +19,7 @@ static const struct side_table tables[LINK_CLASSES] = {
                          .build = one_sided_link,
                          LINK_LISTS},
     [LINKS_COPY] = {.id = SIDE_COPIES,
-                    .kinds = COPY_KINDS,
+                    .kinds = TRANSFER_KINDS,
                     .needs_stream = true,
                     .build = copies_link,
                     LINK_LISTS},
@@ -54,4 +50,29 @@ void links_prepare(struct index *index, enum link_class which, const struct rank
 void links_prepare_all(struct index *index, unsigned threads, const cancel_token *cancel) {
     for (enum link_class which = 0; which < LINK_CLASSES; which++)
         links_prepare(index, which, NULL, threads, cancel);
+}
+
+uint64_t link_writer_begin(struct link_writer *writer, const struct definitions *definitions,
+                           struct message link) {
+    link.received = link.sent;
+    writer->begins.list->lane = link.sender;
+    message_writer_add(&writer->begins, &link, rank_of(definitions, link.receiver));
+    array_push(&writer->ends, NO_TIME);
+    return writer->ends.count - 1;
+}
+
+static bool add_end(void *next_end, struct message *link) {
+    ticks end = *(*(const ticks **)next_end)++;
+    link->matched = end != NO_TIME;
+    link->received = link->matched ? end : link->sent;
+    return true;
+}
+
+void link_writer_finish(struct link_writer *writer, const struct definitions *definitions) {
+    message_writer_finish(&writer->begins);
+    struct message_list begins = *writer->begins.list;
+    *writer->begins.list =
+        messages_rewritten(&begins, definitions, add_end, &(const ticks *){writer->ends.items});
+    message_list_free(&begins);
+    array_free(&writer->ends);
 }

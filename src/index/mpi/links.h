@@ -44,4 +44,24 @@ void links_prepare(struct index *index, enum link_class which, const struct rank
 /* Prepares all links, as an index file needs them. */
 void links_prepare_all(struct index *index, unsigned threads, const cancel_token *cancel);
 
+/* The rest is for building. These three fill a message list for each of a rank's lanes. */
+void one_sided_link(struct query *query, uint32_t rank, void *lists);
+void copies_link(struct query *query, uint32_t rank, void *lists);
+void launches_link(struct query *query, uint32_t rank, void *lists);
+
+#define TRANSFER_KINDS (kind_bit(EVENT_TRANSFER_BEGIN) | kind_bit(EVENT_TRANSFER_END))
+#define ONE_SIDED_KINDS (TRANSFER_KINDS | kind_bit(EVENT_ATOMIC))
+
+/* Packs one lane's links as they begin, and adds their ends last. Start zeroed, and set the list.
+ */
+struct link_writer {
+    struct message_writer begins;
+    ARRAY(ticks) ends; /* By a link's number; NO_TIME until the caller sets it. */
+};
+
+/* Returns the link's number. */
+uint64_t link_writer_begin(struct link_writer *writer, const struct definitions *definitions,
+                           struct message link);
+void link_writer_finish(struct link_writer *writer, const struct definitions *definitions);
+
 #endif

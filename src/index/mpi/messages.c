@@ -176,6 +176,19 @@ bool message_read(struct message_reader *reader, struct message *message) {
     return true;
 }
 
+INLINE_CALLS struct message_list messages_rewritten(const struct message_list *list,
+                                                    const struct definitions *definitions,
+                                                    message_rewriter *rewrite, void *context) {
+    struct message_list result = {.lane = list->lane};
+    struct message_writer writer = {.list = &result};
+    struct message_reader reader = {.list = list};
+    for (struct message message; message_read(&reader, &message);)
+        if (rewrite(context, &message))
+            message_writer_add(&writer, &message, rank_of(definitions, message.receiver));
+    message_writer_finish(&writer);
+    return result;
+}
+
 struct message_reader message_reader_at(const struct message_list *list, ticks time) {
     size_t block = count_while(i, list->levels[0].count, list->levels[0].items[i].sent.end <= time);
     struct message_reader reader = {.list = list, .next = (uint64_t)block * MESSAGE_BLOCK};

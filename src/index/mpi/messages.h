@@ -85,6 +85,14 @@ void message_writer_add(struct message_writer *writer, const struct message *mes
                         uint32_t receiving_rank);
 void message_writer_finish(struct message_writer *writer);
 
+/* May change a message, but not the order of the sends. Returns whether to keep it. */
+typedef bool message_rewriter(void *context, struct message *message);
+
+/* Packs a list anew. */
+struct message_list messages_rewritten(const struct message_list *list,
+                                       const struct definitions *definitions,
+                                       message_rewriter *rewrite, void *context);
+
 /* Reads messages one after another. */
 struct message_reader {
     const struct message_list *list;

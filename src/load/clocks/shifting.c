@@ -48,38 +48,37 @@ void shift_lanes(struct index *index, const int64_t *shifts) {
 struct repacking {
     struct index *index;
     const int64_t *shifts;
-    anomaly_list anomalies[WORKERS_MAX];
+    anomaly_list anomalies;
 };
 
-/* A message's two ends move by different amounts, which changes its size and the nodes' sums. */
-INLINE_CALLS static void repack_lane(void *context, size_t lane, unsigned worker) {
+static bool shift_message(void *context, struct message *message) {
     struct repacking *work = context;
     const struct definitions *definitions = work->index->definitions;
-    struct message_list *list = &work->index->lanes[lane].messages;
-    struct message_list before = *list;
-    *list = (struct message_list){.lane = before.lane};
-    struct message_writer writer = {.list = list};
-    struct message_reader reader = {.list = &before};
-    ticks own_shift = (ticks)work->shifts[rank_of(definitions, (uint32_t)lane)];
-    for (struct message message; message_read(&reader, &message);) {
-        uint32_t receiver = rank_of(definitions, message.receiver);
-        message.sent += own_shift;
-        message.received += message.matched ? (ticks)work->shifts[receiver] : own_shift;
-        if (message.received < message.sent)
-            anomaly_note(&work->anomalies[worker], ANOMALY_RECEIVE_BEFORE_SEND, (uint32_t)lane,
-                         message.sent);
-        message_writer_add(&writer, &message, receiver);
-    }
-    message_writer_finish(&writer);
+    uint32_t other = message->matched ? message->receiver : message->sender;
+    message->sent += (ticks)work->shifts[rank_of(definitions, message->sender)];
+    message->received += (ticks)work->shifts[rank_of(definitions, other)];
+    if (message->received < message->sent)
+        anomaly_note(&work->anomalies, ANOMALY_RECEIVE_BEFORE_SEND, message->sender, message->sent);
+    return true;
+}
+
+/* A message's two ends move by different amounts, which changes its size and the nodes' sums. */
+static void repack_lane(void *context, size_t lane, unsigned worker) {
+    struct repacking *work = (struct repacking *)context + worker;
+    struct message_list before = work->index->lanes[lane].messages;
+    work->index->lanes[lane].messages =
+        messages_rewritten(&before, work->index->definitions, shift_message, work);
     message_list_free(&before);
 }
 
 void shift_messages(struct index *index, const int64_t *shifts, unsigned threads,
                     const cancel_token *cancel) {
-    struct repacking work = {.index = index, .shifts = shifts};
-    workers_run(threads, index->definitions->lanes.count, repack_lane, &work, cancel);
+    struct repacking work[WORKERS_MAX];
     for (size_t worker = 0; worker < WORKERS_MAX; worker++)
-        anomalies_move(&index->anomalies, &work.anomalies[worker]);
+        work[worker] = (struct repacking){.index = index, .shifts = shifts};
+    workers_run(threads, index->definitions->lanes.count, repack_lane, work, cancel);
+    for (size_t worker = 0; worker < WORKERS_MAX; worker++)
+        anomalies_move(&index->anomalies, &work[worker].anomalies);
     anomalies_settle(&index->anomalies);
     atomic_store(&index->complete, !cancelled(cancel));
 }

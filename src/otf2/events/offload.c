@@ -3,6 +3,7 @@
 #include "otf2/archive/contents.h"
 #include "otf2/events/fields.h"
 #include "otf2/events/layouts.h"
+#include "otf2/events/one_sided_records.h"
 #include "otf2/events/record.h"
 
 #include <otf2/otf2.h>
@@ -30,28 +31,15 @@ static bool read_copy_begin(const struct batch *batch, const struct event *event
 
 bool read_device_copy(const struct batch *batch, const struct event *event,
                       struct device_copy *copy) {
-    const struct archive *archive = batch->translation->archive;
-    uint32_t lane = batch->translation->lane;
-    struct bytes payload = event_payload(batch, event);
-    uint32_t window = (uint32_t)translate_id(batch->translation, ID_WINDOW, bytes_c32(&payload));
-    if (event->kind == EVENT_TRANSFER_BEGIN) {
-        uint32_t communicator = map_index(&archive->communicator_by_id,
-                                          map_get(&archive->catalog.window_communicators, window));
-        uint32_t remote =
-            communicator_peer(&archive->definitions, communicator, lane, bytes_c32(&payload));
-        uint64_t bytes = bytes_c64(&payload);
-        copy->bytes = bytes == OTF2_UNDEFINED_UINT64 ? 0 : bytes;
-        if (!read_copy_begin(batch, event, remote, copy))
-            return false;
-    }
+    const struct definitions *definitions = &batch->translation->archive->definitions;
+    struct one_sided_record record;
+    bool is_sound = read_one_sided(batch, event, &record);
     /* As on a stream's stack, where any completion ends the oldest copy. */
-    if (archive->definitions.lanes.items[lane].kind == LANE_GPU) {
-        copy->key = 0;
-        return true;
-    }
-    const uint64_t identity[] = {window, bytes_c64(&payload)};
-    copy->key = hash_bytes(identity, sizeof identity, 0);
-    return !bytes_failed(&payload);
+    bool on_stream = definitions->lanes.items[batch->translation->lane].kind == LANE_GPU;
+    copy->key = on_stream ? 0 : record.key;
+    copy->bytes = record.bytes;
+    return (is_sound || on_stream) && (event->kind != EVENT_TRANSFER_BEGIN ||
+                                       read_copy_begin(batch, event, record.target, copy));
 }
 
 void read_launch_clues(const struct batch *batch, const struct event *event,
