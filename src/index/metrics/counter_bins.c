@@ -109,10 +109,6 @@ static uint32_t bin_at(struct counter_bins *bins, ticks time) {
     return bins->latest;
 }
 
-static struct range common_part(struct range a, struct range b) {
-    return (struct range){LARGER(a.begin, b.begin), SMALLER(a.end, b.end)};
-}
-
 void counter_bins_add_sample(struct counter_bins *bins, ticks time, double value) {
     if (!range_holds(bins->bins.window, time))
         return;
@@ -129,11 +125,11 @@ void counter_bins_add_stretch(struct counter_bins *bins, const struct stretch *s
         bins->sums[bin_at(bins, span.begin)].increase += stretch->increase;
     if (range_overlap(span, bins->bins.window) == 0)
         return;
-    struct range inside = common_part(span, bins->bins.window);
+    struct range inside = range_within(span, bins->bins.window);
     if (bins->exact)
         note_part(&bins->value, &bins->rate, stretch, inside);
     for (uint32_t bin = bin_at(bins, inside.begin); bins->edges[bin] < inside.end; bin++) {
-        add_part(&bins->sums[bin], stretch, common_part(inside, range_of_bin(bins, bin)));
+        add_part(&bins->sums[bin], stretch, range_within(inside, range_of_bin(bins, bin)));
         bins->latest = bin;
     }
 }

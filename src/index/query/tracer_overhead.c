@@ -56,11 +56,10 @@ static void end_off_period(struct reading *reading, ticks end) {
 static void note_truncation(const struct reading *reading, ticks time) {
     for (uint32_t i = 0; reading->anomalies && i < reading->process->lane_count; i++) {
         uint32_t lane = reading->process->first_lane + i;
-        char *path = archive_lane_path(reading->index->archive, lane, "evt");
-        char *detail = string_format("%s: the recording stopped before the run ended", path);
-        anomaly_add(reading->anomalies, (struct anomaly){ANOMALY_TRUNCATED, lane, 1, time, detail});
+        note_file_anomaly(reading->index, reading->anomalies,
+                          (struct anomaly){ANOMALY_TRUNCATED, lane, 1, time, NULL},
+                          "the recording stopped before the run ended");
         atomic_store(&reading->index->lanes[lane].damaged, true);
-        free(path);
     }
 }
 

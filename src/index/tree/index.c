@@ -4,6 +4,9 @@
 #include "index/query/side_tables.h"
 #include "index/tasks/tasks.h"
 
+#include <stdarg.h>
+#include <stdio.h>
+
 static uint32_t *paths_of_contexts(const struct definitions *definitions, struct paths *paths) {
     uint32_t *context_paths = memory_new(definitions->contexts.count, sizeof *context_paths);
     for (size_t i = 0; i < definitions->contexts.count; i++) {
@@ -30,34 +33,27 @@ struct index *index_new(const struct archive *archive) {
     return index;
 }
 
-static void free_built_arrays(struct index *index) {
-    for (size_t lane = 0; lane < index->definitions->lanes.count; lane++) {
-        tree_free(&index->lanes[lane].tree);
-        array_free(&index->lanes[lane].collectives);
-        switches_free(index->lanes[lane].switches);
-    }
-    for (size_t rank = 0; index->tasks && rank < index->definitions->ranks.count; rank++) {
-        array_free(&index->tasks[rank].tasks);
-        array_free(&index->tasks[rank].dependences);
-    }
-}
-
-static void unmap_file(struct index *index) {
-    for (size_t lane = 0; lane < index->definitions->lanes.count; lane++) {
-        free(index->lanes[lane].stored_links);
-        free(index->lanes[lane].switches);
-    }
-    mapping_guard_free(index->file_guard);
-}
-
 void index_free(struct index *index) {
+    bool owns_arrays = !index->file.items;
     queries_free(index->spare_queries);
-    for (size_t lane = 0; lane < index->definitions->lanes.count; lane++)
-        message_list_free(&index->lanes[lane].messages);
-    if (index->file.items)
-        unmap_file(index);
-    else
-        free_built_arrays(index);
+    for (size_t i = 0; i < index->definitions->lanes.count; i++) {
+        struct lane_index *lane = &index->lanes[i];
+        message_list_free(&lane->messages);
+        free(lane->stored_links);
+        if (owns_arrays) {
+            tree_free(&lane->tree);
+            array_free(&lane->collectives);
+            switches_free(lane->switches);
+        } else {
+            free(lane->switches);
+        }
+    }
+    for (size_t i = 0; owns_arrays && index->tasks && i < index->definitions->ranks.count; i++) {
+        array_free(&index->tasks[i].tasks);
+        array_free(&index->tasks[i].dependences);
+    }
+    if (!owns_arrays)
+        mapping_guard_free(index->file_guard);
     free(index->tasks);
     side_tables_free(index->side_tables);
     anomalies_free(&index->anomalies);
@@ -82,6 +78,19 @@ bool index_is_lasting(const struct index *index, struct error *error) {
     return !index_is_stale(index) ||
            fail(error, "%s: an event file changed while it was being read",
                 archive_path(index->archive));
+}
+
+void note_file_anomaly(const struct index *index, anomaly_list *list, struct anomaly anomaly,
+                       const char *cause, ...) {
+    char text[sizeof(struct error)];
+    va_list arguments;
+    va_start(arguments, cause);
+    vsnprintf(text, sizeof text, cause, arguments);
+    va_end(arguments);
+    char *path = archive_lane_path(index->archive, anomaly.lane, "evt");
+    anomaly.detail = string_format("%s: %s", path, text);
+    free(path);
+    anomaly_add(list, anomaly);
 }
 
 const struct tree *index_tree(const struct index *index, uint32_t lane) {

@@ -73,6 +73,10 @@ bool index_is_stale(const struct index *index);
 /* Fails if the index must not be saved: files have changed, or another try might read more. */
 bool index_is_lasting(const struct index *index, struct error *error);
 
+/* Adds an anomaly whose detail names its lane's event file, and then the cause. */
+void note_file_anomaly(const struct index *index, anomaly_list *list, struct anomaly anomaly,
+                       const char *cause, ...) PRINTF_LIKE(4);
+
 static inline struct index *index_unfiltered(struct index *index) {
     return index->unfiltered ? index->unfiltered : index;
 }

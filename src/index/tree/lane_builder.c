@@ -91,18 +91,15 @@ static bool note_collective(struct lane_builder *builder, const struct event *ev
     struct probe_pace *pace = &seen->paces[causalities[operation]];
     if (probe_is_due(pace))
         clock_probe_add(&builder->probe, pace, &leaves->batch, event,
-                        leaves->collective_entries[event - leaves->collectives.events]);
+                        leaves->entered[event - leaves->rare.events]);
     return true;
 }
 
 /* Such a record has a sound length, so the events after it can still be read. */
 static void note_corrupt_fields(struct lane_builder *builder, const struct event *event) {
-    char *path = archive_lane_path(builder->index->archive, builder->lane, "evt");
-    size_t offset = event_offset(&builder->leaves.batch, event);
-    char *detail = string_format("%s: corrupt record at byte %zu", path, offset);
-    anomaly_add(&builder->result->anomalies,
-                (struct anomaly){ANOMALY_CORRUPT_FIELDS, builder->lane, 1, event->time, detail});
-    free(path);
+    note_file_anomaly(builder->index, &builder->result->anomalies,
+                      (struct anomaly){ANOMALY_CORRUPT_FIELDS, builder->lane, 1, event->time, NULL},
+                      "corrupt record at byte %zu", event_offset(&builder->leaves.batch, event));
 }
 
 static void note_messages(struct lane_builder *builder) {
@@ -121,16 +118,11 @@ static void note_messages(struct lane_builder *builder) {
     }
 }
 
-static void note_collectives(struct lane_builder *builder) {
-    const struct event_list *list = &builder->leaves.collectives;
-    for (const struct event *event = list->events; event < list->events + list->count; event++)
-        if (!note_collective(builder, event))
-            note_corrupt_fields(builder, event);
-}
-
 /* Returns false if the record is corrupt. */
-static bool check_rare_record(struct lane_builder *builder, const struct event *event) {
+static bool note_rare_record(struct lane_builder *builder, const struct event *event) {
     const struct batch *batch = &builder->leaves.batch;
+    if (event->kind == EVENT_COLLECTIVE_END)
+        return note_collective(builder, event);
     if (event->kind == EVENT_IO)
         return read_io_record(batch, event, &(struct io_record){0});
     if (event->kind == EVENT_TRACER_OVERHEAD)
@@ -147,10 +139,10 @@ static bool check_rare_record(struct lane_builder *builder, const struct event *
     return true;
 }
 
-static void check_rare_records(struct lane_builder *builder) {
+static void note_rare_records(struct lane_builder *builder) {
     const struct event_list *list = &builder->leaves.rare;
     for (const struct event *event = list->events; event < list->events + list->count; event++)
-        if (!check_rare_record(builder, event))
+        if (!note_rare_record(builder, event))
             note_corrupt_fields(builder, event);
 }
 
@@ -192,8 +184,7 @@ static bool follow_lane(struct lane_builder *builder) {
         if (switches)
             array_push(&switches->first_of_leaf, first_switch);
         note_messages(builder);
-        note_collectives(builder);
-        check_rare_records(builder);
+        note_rare_records(builder);
         if (tree->leaves.count % LEAVES_PER_PROGRESS == LEAVES_PER_PROGRESS - 1) {
             size_t progress =
                 SMALLER(cursor->offset, cursor->file.size) * PROGRESS_PER_LANE / cursor->file.size;
@@ -208,13 +199,10 @@ static bool follow_lane(struct lane_builder *builder) {
 
 static void note_damage(struct lane_builder *builder, enum anomaly_kind kind, const char *cause) {
     struct lane_index *lane = &builder->index->lanes[builder->lane];
-    char *path = archive_lane_path(builder->index->archive, builder->lane, "evt");
     ticks time = lane->tree.events ? tree_range(&lane->tree).end : NO_TIME;
-    anomaly_add(
-        &builder->result->anomalies,
-        (struct anomaly){kind, builder->lane, 1, time, string_format("%s: %s", path, cause)});
+    note_file_anomaly(builder->index, &builder->result->anomalies,
+                      (struct anomaly){kind, builder->lane, 1, time, NULL}, "%s", cause);
     lane->damaged = true;
-    free(path);
 }
 
 /* A file that has grown is good as far as it was read. In any other that has changed, the last
@@ -231,25 +219,22 @@ static bool is_being_written(struct lane_builder *builder) {
 static void note_stray_times(struct lane_builder *builder) {
     const struct cursor *cursor = &builder->cursor;
     const struct tree *tree = &builder->index->lanes[builder->lane].tree;
-    bool is_moved = builder->repair.shift != 0 && tree->events > 0;
-    if (!is_moved && cursor->stray_timestamps == 0)
-        return;
-    char *path = archive_lane_path(builder->index->archive, builder->lane, "evt");
-    struct anomaly anomaly = {ANOMALY_STRAY_TIME, builder->lane, cursor->stray_timestamps,
-                              cursor->first_stray_time, NULL};
-    if (is_moved) {
-        anomaly.count = tree->events;
-        anomaly.first = tree_range(tree).begin;
-        anomaly.detail = string_format("%s: all timestamps, from %" PRIu64 " on, lie far from the "
-                                       "run, so the lane is moved to its start",
-                                       path, builder->repair.first_timestamp);
-    } else {
-        anomaly.detail = string_format("%s: the timestamp %" PRIu64 " lies far from the run, so "
-                                       "its event takes its neighbour's time",
-                                       path, cursor->first_stray_timestamp);
-    }
-    anomaly_add(&builder->result->anomalies, anomaly);
-    free(path);
+    anomaly_list *anomalies = &builder->result->anomalies;
+    if (builder->repair.shift != 0 && tree->events > 0)
+        note_file_anomaly(builder->index, anomalies,
+                          (struct anomaly){ANOMALY_STRAY_TIME, builder->lane, tree->events,
+                                           tree_range(tree).begin, NULL},
+                          "all timestamps, from %" PRIu64 " on, lie far from the run, so the lane "
+                          "is moved to its start",
+                          builder->repair.first_timestamp);
+    else if (cursor->stray_timestamps > 0)
+        note_file_anomaly(builder->index, anomalies,
+                          (struct anomaly){ANOMALY_STRAY_TIME, builder->lane,
+                                           cursor->stray_timestamps, cursor->first_stray_time,
+                                           NULL},
+                          "the timestamp %" PRIu64 " lies far from the run, so its event takes its "
+                          "neighbour's time",
+                          cursor->first_stray_timestamp);
 }
 
 static void name_unended_regions(struct lane_builder *builder) {
@@ -273,14 +258,12 @@ static void note_ending(struct lane_builder *builder) {
     const struct cursor *cursor = &builder->cursor;
     note_stray_times(builder);
     name_unended_regions(builder);
-    if (cursor->backward_steps > 0) { /* No writer allows that, so some timestamp is corrupt. */
-        char *path = archive_lane_path(builder->index->archive, builder->lane, "evt");
-        char *detail = string_format("%s: time runs backwards, so a timestamp is corrupt", path);
-        anomaly_add(&builder->result->anomalies,
-                    (struct anomaly){ANOMALY_TIME_BACKWARDS, builder->lane, cursor->backward_steps,
-                                     cursor->first_backward_step, detail});
-        free(path);
-    }
+    if (cursor->backward_steps > 0)
+        note_file_anomaly(builder->index, &builder->result->anomalies,
+                          (struct anomaly){ANOMALY_TIME_BACKWARDS, builder->lane,
+                                           cursor->backward_steps, cursor->first_backward_step,
+                                           NULL},
+                          "time runs backwards, so a timestamp is corrupt");
     char cause[128];
     if (builder->leaves.result == STEP_PAST_LIMIT) {
         snprintf(cause, sizeof cause, "over %d nested calls or %d call paths at byte %zu",

@@ -52,10 +52,10 @@ static inline struct event *keep_event(struct leaf_builder *builder, const struc
     if (event_is_message(kind))
         return &builder->messages.events[builder->messages.count++];
     builder->leaf.summary.kinds |= kind_bit(kind);
-    if (kind != EVENT_COLLECTIVE_END)
-        return kind_bit(kind) & RARE_KINDS ? &builder->rare.events[builder->rare.count++] : NULL;
-    builder->collective_entries[builder->collectives.count] = stack->top->running.entered;
-    return &builder->collectives.events[builder->collectives.count++];
+    if (!(kind_bit(kind) & RARE_KINDS))
+        return NULL;
+    builder->entered[builder->rare.count] = stack->top->running.entered;
+    return &builder->rare.events[builder->rare.count++];
 }
 
 /* Returns the record's size, or 0 if it is not plain. */
@@ -262,7 +262,7 @@ bool leaves_add(struct leaf_builder *builder, struct cursor *cursor) {
                                   .path = builder->stack.top->path,
                                   .summary.min_depth = UINT16_MAX};
     builder->leaf_is_open = true;
-    builder->messages.count = builder->collectives.count = builder->rare.count = 0;
+    builder->messages.count = builder->rare.count = 0;
     touch(builder, builder->stack.top);
     do {
         follow_any_event(builder, cursor);

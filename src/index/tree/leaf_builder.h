@@ -5,11 +5,12 @@
 #include "index/tree/stack_tracker.h"
 #include "index/tree/tree_writer.h"
 
-/* The records that side tables read later. Loading checks them, to warn of damage at once. */
+/* Loading counts collectives, and checks the records that side tables will read, so that it can
+ * warn of their damage at once. */
 #define RARE_KINDS                                                                                 \
-    (kind_bit(EVENT_IO) | kind_bit(EVENT_COLLECTIVE_START) | kind_bit(EVENT_COLLECTIVE_COMPLETE) | \
-     kind_bit(EVENT_TRANSFER_BEGIN) | kind_bit(EVENT_TRANSFER_END) | kind_bit(EVENT_ATOMIC) |      \
-     kind_bit(EVENT_TRACER_OVERHEAD))
+    (kind_bit(EVENT_COLLECTIVE_END) | kind_bit(EVENT_COLLECTIVE_START) |                           \
+     kind_bit(EVENT_COLLECTIVE_COMPLETE) | kind_bit(EVENT_IO) | kind_bit(EVENT_TRANSFER_BEGIN) |   \
+     kind_bit(EVENT_TRANSFER_END) | kind_bit(EVENT_ATOMIC) | kind_bit(EVENT_TRACER_OVERHEAD))
 
 struct event_list {
     size_t count;
@@ -34,9 +35,8 @@ struct leaf_builder {
     /* After each leaf, the lists hold some of its events, and the batch only their chunk. */
     struct batch batch;
     struct event_list messages;
-    struct event_list collectives;
-    struct event_list rare;               /* Those of RARE_KINDS. */
-    ticks collective_entries[BATCH_SIZE]; /* When the calls that hold `collectives` began. */
+    struct event_list rare;    /* Those of RARE_KINDS, */
+    ticks entered[BATCH_SIZE]; /* and when the call around each began. */
     enum step_result result;
     bool may_have_unended; /* See index/tree/unended.h. It is set as nodes are closed. */
 };

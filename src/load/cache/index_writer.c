@@ -22,6 +22,7 @@ enum { WRITE_SIZE = 4 << 20 };
 struct writing {
     const struct index_contents *contents;
     struct share share;
+    const cancel_token *cancel;
     bool has_tasks;
     int file;
     int failure;        /* The first errno. */
@@ -65,10 +66,10 @@ static struct section end_section(struct writing *writing, size_t start) {
 }
 
 /* Returns their entries for the directory. */
-static byte_array write_lanes(struct writing *writing, const cancel_token *cancel) {
+static byte_array write_lanes(struct writing *writing) {
     struct codec entries = {.mode = writing->codec.mode};
     for (uint32_t lane = writing->share.first_lane; lane < writing->share.end_lane; lane++) {
-        if (cancelled(cancel))
+        if (cancelled(writing->cancel))
             writing->failure = ECANCELED;
         if (writing->failure)
             break;
@@ -113,14 +114,15 @@ static void write_rest(struct writing *writing, byte_array *entries) {
     flush(writing);
 }
 
-static struct process_group_sum measure_lanes(struct writing *measuring) {
-    write_lanes(measuring, NULL);
-    return process_group_add_up(measuring->contents->processes, measuring->offset);
+static struct process_group_sum measure_lanes(const struct index_contents *contents) {
+    struct writing measuring = start_writing(contents, CODEC_MEASURES);
+    write_lanes(&measuring);
+    return process_group_add_up(contents->processes, measuring.offset);
 }
 
 uint64_t index_file_size(const struct index_contents *contents) {
     struct writing measuring = start_writing(contents, CODEC_MEASURES);
-    uint64_t size = sizeof(struct index_header) + measure_lanes(&measuring).total;
+    uint64_t size = sizeof(struct index_header) + measure_lanes(contents).total;
     uint64_t directory = contents->index->definitions->lanes.count * sizeof(struct section);
     size += write_common(&measuring).size;
     size += (directory + CHECKSUM_BLOCK - 1) / CHECKSUM_BLOCK * CHECKSUM_BLOCK;
@@ -135,32 +137,26 @@ static bool agree_on(const struct process_group *processes, int failure, const c
     return process_group_agree(processes, !failure, error);
 }
 
-struct stamping {
-    const struct writing *writing;
-    const cancel_token *cancel;
-};
-
 static void fingerprint_lane(void *context, size_t number, unsigned worker) {
     (void)worker;
-    const struct stamping *stamping = context;
-    const struct writing *writing = stamping->writing;
+    const struct writing *writing = context;
     fingerprint_read_content(writing->contents->index->archive,
-                             writing->share.first_lane + (uint32_t)number, stamping->cancel);
+                             writing->share.first_lane + (uint32_t)number, writing->cancel);
 }
 
 /* The leader has the file open. */
 static bool fill_file(const struct index_contents *contents, int file, const char *unfinished,
                       const cancel_token *cancel, const char *path, struct error *error) {
     const struct process_group *processes = contents->processes;
-    struct writing measuring = start_writing(contents, CODEC_MEASURES);
-    struct process_group_sum lanes = measure_lanes(&measuring);
+    struct process_group_sum lanes = measure_lanes(contents);
     struct writing writing = start_writing(contents, CODEC_WRITES);
+    writing.cancel = cancel;
     workers_run(LARGER(contents->threads, 1), writing.share.end_lane - writing.share.first_lane,
-                fingerprint_lane, &(struct stamping){&writing, cancel}, cancel);
+                fingerprint_lane, &writing, cancel);
     writing.file = process_group_leads(processes) ? file : open(unfinished, O_WRONLY | O_CLOEXEC);
     writing.failure = writing.file < 0 ? errno : 0;
     writing.offset = sizeof(struct index_header) + lanes.before;
-    byte_array *entries = process_group_gather(processes, write_lanes(&writing, cancel));
+    byte_array *entries = process_group_gather(processes, write_lanes(&writing));
     writing.offset = sizeof(struct index_header) + lanes.total;
     if (process_group_leads(processes))
         write_rest(&writing, entries);

@@ -113,9 +113,10 @@ static void read_flights(const struct gathering *gathering, uint32_t lane,
     }
 }
 
-static int compare_receivers(const void *left, const void *right) {
-    return COMPARE(((const struct flight *)left)->receiver,
-                   ((const struct flight *)right)->receiver);
+int compare_flights(const void *left, const void *right) {
+    const struct flight *a = left;
+    const struct flight *b = right;
+    return COMPARE(map_pair(a->sender, a->receiver), map_pair(b->sender, b->receiver));
 }
 
 static void gather_rank(void *context, size_t rank, unsigned worker) {
@@ -128,7 +129,7 @@ static void gather_rank(void *context, size_t rank, unsigned worker) {
             read_collectives(gathering, process->first_lane + i);
         read_flights(gathering, process->first_lane + i, &by_receiver);
     }
-    array_sort(&gathering->ranks[rank].flights, compare_receivers);
+    array_sort(&gathering->ranks[rank].flights, compare_flights);
     map_free(&by_receiver);
 }
 
@@ -231,9 +232,10 @@ static void trim_flights(struct flight *flights, size_t count, const struct inde
     for (uint32_t i = 0; i < process->lane_count; i++) {
         struct message_reader reader = {.list = index_messages(index, process->first_lane + i)};
         for (struct message message; !cancelled(cancel) && message_read(&reader, &message);) {
-            struct flight wanted = {.receiver = rank_of(index->definitions, message.receiver)};
+            struct flight wanted = {.sender = flights->sender,
+                                    .receiver = rank_of(index->definitions, message.receiver)};
             const struct flight *flight =
-                bsearch(&wanted, flights, count, sizeof wanted, compare_receivers);
+                bsearch(&wanted, flights, count, sizeof wanted, compare_flights);
             if (flight && message.matched)
                 array_push(&lengths[flight - flights],
                            (tick_difference)message.received - message.sent);

@@ -52,6 +52,7 @@ void clock_evidence_trim(struct clock_evidence *evidence, const struct index *in
                          const cancel_token *cancel);
 
 int compare_differences(const void *left, const void *right);
+int compare_flights(const void *left, const void *right);
 
 /* NULL if the member has no part in that operation. */
 static inline const struct collective_times *call_of_member(const struct member_calls *member,

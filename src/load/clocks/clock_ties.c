@@ -63,12 +63,6 @@ static void tie_panel(const struct communicator_calls *comm, const tick_differen
     free(leads);
 }
 
-static int compare_flights(const void *left, const void *right) {
-    const struct flight *a = left;
-    const struct flight *b = right;
-    return COMPARE(map_pair(a->sender, a->receiver), map_pair(b->sender, b->receiver));
-}
-
 /* The quickest messages there and back are taken to be equally quick. */
 static void tie_round_trips(const struct clock_evidence *evidence, tie_array *ties) {
     array_each(there, &evidence->flights) {

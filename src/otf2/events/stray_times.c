@@ -89,13 +89,9 @@ static bool take_sample(void *context, uint64_t timestamp, uint64_t place) {
     return true;
 }
 
-static int compare_timestamps(const void *left, const void *right) {
-    return COMPARE(*(const uint64_t *)left, *(const uint64_t *)right);
-}
-
 /* Of those that are neither 0 nor huge, if there are any. */
 static uint64_t median_of_samples(struct survey *survey) {
-    array_sort(&survey->samples, compare_timestamps);
+    array_sort(&survey->samples, compare_uint64);
     size_t first = 0;
     size_t end = 0;
     array_each(timestamp, &survey->samples) {
