@@ -24,17 +24,8 @@ static struct range range_of_ready_lanes(const struct trace *trace) {
 }
 
 static bool try_index_file(struct trace *trace, const char *path) {
-    const struct trace_options *options = &trace->options;
-    struct index_reading reading = {
-        .archive = trace->archive,
-        .index = trace->index,
-        .threads = trace->threads,
-        .progress = &trace->progress,
-        .cancel = &trace->stop_loading,
-        .processes = options->processes,
-        .keeps_receipts = options->uses_index_files && options->cache_limit > 0,
-        .is_vouched_for = options->index_file != NULL,
-    };
+    struct index_reading reading = {trace->index, &trace->options, &trace->progress,
+                                    &trace->stop_loading, trace->options.index_file != NULL};
     return path && index_file_read(&reading, path, &trace->clocks);
 }
 

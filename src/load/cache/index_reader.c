@@ -67,8 +67,8 @@ static bool read_header(struct reader *reader) {
     if (memcmp(header->magic, INDEX_MAGIC, sizeof INDEX_MAGIC) != 0 ||
         header->checksum != header_checksum(*header) || header->version != index_version() ||
         header->file_size != reader->file.count ||
-        header->fingerprint != archive_fingerprint(reading->archive) ||
-        header->lanes != archive_definitions(reading->archive)->lanes.count ||
+        header->fingerprint != archive_fingerprint(reading->index->archive) ||
+        header->lanes != reading->index->definitions->lanes.count ||
         header->directory.size < header->lanes * sizeof *reader->directory ||
         !is_whole(reader, &header->directory) || !is_whole(reader, &header->common))
         return false;
@@ -82,11 +82,11 @@ static bool is_wanted(const struct reader *reader, size_t lane) {
 
 static bool is_untouched(const struct reader *reader, uint32_t lane, struct fingerprint stored) {
     return stored.inodes != 0 &&
-           stored.inodes == fingerprint_as_read(reader->reading->archive, lane).inodes;
+           stored.inodes == fingerprint_as_read(reader->reading->index->archive, lane).inodes;
 }
 
 static bool is_sound_lane(struct reader *reader, uint32_t lane) {
-    const struct archive *archive = reader->reading->archive;
+    const struct archive *archive = reader->reading->index->archive;
     const struct definitions *definitions = archive_definitions(archive);
     struct validation validation = {definitions, lane, reader->facts.path_count, 0};
     struct packed_lane packed;
@@ -126,7 +126,8 @@ static void compare_content(void *context, size_t lane, unsigned worker) {
     if (!is_wanted(reader, lane) || !unpack_section(reader, lane, &packed) ||
         is_untouched(reader, (uint32_t)lane, packed.fingerprint))
         return;
-    uint64_t content = fingerprint_read_content(reading->archive, (uint32_t)lane, reading->cancel);
+    uint64_t content =
+        fingerprint_read_content(reading->index->archive, (uint32_t)lane, reading->cancel);
     if (content == 0 || content != packed.fingerprint.content)
         atomic_store(&reader->is_rejected, true);
     atomic_fetch_add(reading->progress, PROGRESS_PER_LANE);
@@ -137,7 +138,7 @@ static uint64_t receipt_of(const struct reader *reader) {
     uint64_t receipt = reader->header.checksum;
     for (uint32_t lane = 0; lane < reader->header.lanes; lane++) {
         uint64_t inodes = is_wanted(reader, lane)
-                              ? fingerprint_as_read(reader->reading->archive, lane).inodes
+                              ? fingerprint_as_read(reader->reading->index->archive, lane).inodes
                               : 0;
         if (inodes == 0)
             return 0;
@@ -149,13 +150,14 @@ static uint64_t receipt_of(const struct reader *reader) {
 /* A copied trace is read once, and not at each opening. */
 static void settle_doubts(struct reader *reader) {
     const struct index_reading *reading = reader->reading;
-    uint64_t receipt = reading->keeps_receipts ? receipt_of(reader) : 0;
-    if (receipt != 0 && cache_has_receipt(reading->archive, receipt))
+    bool has_cache = reading->options->uses_index_files && reading->options->cache_limit > 0;
+    uint64_t receipt = has_cache ? receipt_of(reader) : 0;
+    if (receipt != 0 && cache_has_receipt(reading->index->archive, receipt))
         return;
-    workers_run(reading->threads, reader->header.lanes, compare_content, reader,
+    workers_run(reading->options->threads, reader->header.lanes, compare_content, reader,
                 &reader->is_rejected);
     if (receipt != 0 && !cancelled(&reader->is_rejected))
-        cache_keep_receipt(reading->archive, receipt);
+        cache_keep_receipt(reading->index->archive, receipt);
 }
 
 /* The index has only the paths that its definitions give, so the rest get the ids that they had. */
@@ -190,13 +192,14 @@ static void take_index(struct reader *reader, anomaly_list *anomalies, struct cl
     *clocks = facts->clocks;
     if (clocks->verdict == CLOCKS_SHIFTED) {
         clocks->shifts = memory_copy(clocks->shifts, ranks, sizeof *clocks->shifts);
-        translations_shift(reading->archive, clocks->shifts);
+        translations_shift(reading->index->archive, clocks->shifts);
     }
     index->file = reader->file;
     index->collectives_out_of_order = facts->collectives_out_of_order;
     if (facts->has_tasks)
         index->tasks = memory_new(ranks, sizeof *index->tasks);
-    workers_run(reading->threads, reader->header.lanes, take_lane, reader, reading->cancel);
+    workers_run(reading->options->threads, reader->header.lanes, take_lane, reader,
+                reading->cancel);
     anomalies_move(&index->anomalies, anomalies);
     atomic_store(&index->complete, !cancelled(reading->cancel));
 }
@@ -206,10 +209,11 @@ static bool read_mapped(struct reader *reader, struct clocks *clocks) {
     if (!read_header(reader))
         return false;
     struct codec codec = section_reader(reader, &reader->header.common);
-    code_facts(&codec, &reader->facts, archive_definitions(reading->archive)->ranks.count);
+    code_facts(&codec, &reader->facts, reading->index->definitions->ranks.count);
     if (codec.failed)
         return false;
-    workers_run(reading->threads, reader->header.lanes, check_lane, reader, &reader->is_rejected);
+    workers_run(reading->options->threads, reader->header.lanes, check_lane, reader,
+                &reader->is_rejected);
     if (reader->has_doubts && !cancelled(&reader->is_rejected))
         settle_doubts(reader);
     if (cancelled(&reader->is_rejected))
@@ -229,9 +233,9 @@ bool index_file_read(const struct index_reading *reading, const char *path, stru
         return false;
     struct index *index = reading->index;
     index->file_guard = mapping_guard_new(reader.file.items, reader.file.count, &index->stale);
-    bool takes_all = !reading->processes || process_group_leads(reading->processes);
-    reader.share = share_of(archive_definitions(reading->archive),
-                            takes_all ? &single_process : reading->processes);
+    const struct process_group *processes = reading->options->processes;
+    bool takes_all = !processes || process_group_leads(processes);
+    reader.share = share_of(index->definitions, takes_all ? &single_process : processes);
     if (read_mapped(&reader, clocks))
         return true;
     mapping_guard_free(index->file_guard);

@@ -2,19 +2,14 @@
 #ifndef TVIEW_LOAD_CACHE_INDEX_READER_H
 #define TVIEW_LOAD_CACHE_INDEX_READER_H
 
-#include "base/process_group.h"
-#include "load/clocks/clocks.h"
+#include "load/trace.h"
 
 struct index_reading {
-    struct archive *archive; /* None of its lanes has been read yet. */
-    struct index *index;     /* A new one. */
-    unsigned threads;
+    struct index *index; /* A new one, of an archive whose lanes have not been read. */
+    const struct trace_options *options;
     atomic_size_t *progress; /* See index_build. */
     const cancel_token *cancel;
-    const struct process_group *processes; /* See struct trace_options. */
-    bool keeps_receipts;                   /* See load/cache/cache.h. */
-    /* The process group has just built or checked it, so its leader need not read all events again.
-     */
+    /* A process group has just built or checked the file, so no events need to be compared. */
     bool is_vouched_for;
 };
 

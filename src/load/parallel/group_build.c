@@ -40,19 +40,12 @@ static bool look_at(const struct work *work, const char *path, struct clocks *cl
         return false;
     atomic_size_t progress = 0;
     const struct trace_options *options = work->options;
-    struct index_reading reading = {
-        .archive = archive,
-        .index = index_new(archive),
-        .threads = options->threads,
-        .progress = &progress,
-        .keeps_receipts = options->uses_index_files && options->cache_limit > 0,
-        .is_vouched_for = clocks != NULL,
-    };
+    struct index_reading reading = {index_new(archive), options, &progress, NULL, clocks != NULL};
     struct clocks stored = {0};
     bool is_good = index_file_read(&reading, path, &stored) ||
                    fail(work->error, "%s changed while it was being read", work->trace);
     if (is_good && clocks)
-        *clocks = clocks_examine(reading.index, reading.threads, NULL);
+        *clocks = clocks_examine(reading.index, options->threads, NULL);
     else if (is_good && options->clock_mode == CLOCKS_AUTO)
         is_good = !clocks_in_doubt(&stored, reading.index);
     free(stored.shifts);
