@@ -7,10 +7,10 @@
 
 /* The lanes that lost data. */
 size_t damaged_lane_count(const struct trace *trace);
-/* Those, and the faults of the whole trace. */
+/* Those lanes, plus the faults of the archive, such as a lost anchor. */
 size_t damage_count(const struct trace *trace);
 
-/* Two or three words for what is wrong with the whole trace, or NULL. */
+/* Two or three words for the worst fault of the archive, or NULL. */
 const char *damage_badge(const struct trace *trace);
 
 /* One line for each kind of damage, with the first file and its cause. Empty without damage. */

@@ -4,7 +4,8 @@
 
 #include "load/trace.h"
 
-/* Of a loaded trace, but for those that its damage explains. The caller frees them. */
+/* Lists where they differ in a loaded trace, unless damage explains it. The caller frees the list.
+ */
 anomaly_list check_definitions(const struct trace *trace);
 
 #endif

@@ -137,14 +137,15 @@ struct trace *trace_open(const char *path, unsigned threads, struct error *error
         path, (struct trace_options){.threads = threads, .clock_mode = CLOCKS_RAW}, error);
 }
 
-struct trace *trace_filter(const struct trace *whole, const struct filter_predicate *predicate,
+struct trace *trace_filter(const struct trace *unfiltered, const struct filter_predicate *predicate,
                            const cancel_token *cancel, struct error *error) {
-    struct index *index = index_filter(whole->index, predicate, whole->threads, cancel, error);
+    struct index *index =
+        index_filter(unfiltered->index, predicate, unfiltered->threads, cancel, error);
     if (!index)
         return NULL;
-    struct trace *trace = memory_copy(whole, 1, sizeof *trace);
+    struct trace *trace = memory_copy(unfiltered, 1, sizeof *trace);
     trace->index = index;
-    trace->unfiltered = whole;
+    trace->unfiltered = unfiltered;
     trace->analysis = memory_new(1, sizeof *trace->analysis);
     trace->loader_running = false;
     trace->cache_writer = NULL;

@@ -10,11 +10,10 @@
 struct trace_options {
     unsigned threads;
     enum clock_mode clock_mode;
-    bool uses_index_files; /* It looks for one, and keeps the index of a large trace. */
+    bool uses_index_files; /* Looks for an index file, and writes one for a large trace. */
     uint64_t cache_limit;
-    const char *index_file; /* If set, it tries only this one, and keeps none. */
-    const struct process_group
-        *processes; /* Or NULL. All but its leader take only their share from the file. */
+    const char *index_file; /* If set, only this file is tried, and none is written. */
+    const struct process_group *processes; /* If set, all but its leader read only their share. */
 };
 
 /* The results that analyses keep with a trace, until it is closed. */
@@ -29,14 +28,13 @@ struct trace {
     struct index *index;
     const struct trace *unfiltered; /* NULL unless this one is filtered. */
     struct kept_analysis *analysis;
+    struct trace_options options;
     unsigned threads;     /* For loading and for queries. */
     struct clocks clocks; /* Valid once loaded. */
-    /* By rank: what trace_wait has added to the times of the lanes that were ready. NULL if none.
-     */
+    /* By rank: what trace_wait has added to the times. NULL if it has not. */
     const int64_t *moved_by;
 
     /* The rest is private. */
-    struct trace_options options;
     struct cache_writer *cache_writer;
     bool wants_index_file; /* To be written, if the trace is large. */
     int64_t *due_shifts;   /* What the loader leaves for trace_wait to add. */
@@ -53,14 +51,14 @@ struct trace *trace_open_with(const char *path, struct trace_options options, st
 /* The same, with the times as recorded, and no index file. */
 struct trace *trace_open(const char *path, unsigned threads, struct error *error);
 /* What a predicate leaves of a loaded trace, which must be closed after it. NULL on failure. */
-struct trace *trace_filter(const struct trace *whole, const struct filter_predicate *predicate,
+struct trace *trace_filter(const struct trace *unfiltered, const struct filter_predicate *predicate,
                            const cancel_token *cancel, struct error *error);
 
-/* Waits until the index of a loaded trace is in the cache, or with `cancels` gives that up. Fails
- * if it was to be kept and could not be. */
+/* Waits until the index file of a loaded trace is written, or with `cancels` stops that. Fails if
+ * the file could not be written. */
 bool trace_finish_keeping(struct trace *trace, bool cancels, struct error *error);
 
-/* Both stop the loading of the trace, and the writing of its index file. */
+/* Both cancel the loading of the trace, and the writing of its index file. */
 void trace_stop(struct trace *trace);
 void trace_close(struct trace *trace);
 
@@ -73,14 +71,14 @@ static inline bool trace_is_loaded(const struct trace *trace) {
     return atomic_load(&trace->loaded);
 }
 
-/* From 0 to 1. */
+/* The share of the events that is loaded, from 0 to 1. */
 double trace_progress(const struct trace *trace);
 
 /* From the earliest event, which is time zero, to one tick past the latest. While loading, it
  * covers the lanes that are ready. */
 struct range trace_range(const struct trace *trace);
 
-/* Of the lanes that are ready. */
+/* Counts the events of the lanes that are ready. */
 uint64_t trace_event_count(const struct trace *trace);
 
 /* Fails, saying what is missing, if a loaded trace has no event, or changed since it was loaded. */

@@ -2,7 +2,7 @@
 #include "base/files/unfinished.h"
 #include "base/text/text.h"
 #include "cli/work.h"
-#include "mpi/mpi_crew.h"
+#include "mpi/mpi_process_group.h"
 
 #include <mpi.h>
 #include <signal.h>

@@ -26,18 +26,19 @@ struct filtering {
 };
 
 static struct path_verdicts judge_paths(struct filtering *filtering, uint32_t lane) {
-    struct index *whole = filtering->filtered->index.unfiltered;
-    bool on_gpu = whole->definitions->lanes.items[lane].kind == LANE_GPU;
-    struct path_verdicts verdicts = {memory_new(whole->own_paths, sizeof(bool)),
-                                     memory_new(whole->own_paths, sizeof(uint32_t))};
-    for (uint32_t id = PATH_ROOT + 1; id < whole->own_paths; id++) {
-        const struct path *path = paths_get(whole->paths, id);
-        struct call_facts call = {whole->paths, lane, path->region,
+    struct index *unfiltered = filtering->filtered->index.unfiltered;
+    bool on_gpu = unfiltered->definitions->lanes.items[lane].kind == LANE_GPU;
+    struct path_verdicts verdicts = {memory_new(unfiltered->own_paths, sizeof(bool)),
+                                     memory_new(unfiltered->own_paths, sizeof(uint32_t))};
+    for (uint32_t id = PATH_ROOT + 1; id < unfiltered->own_paths; id++) {
+        const struct path *path = paths_get(unfiltered->paths, id);
+        struct call_facts call = {unfiltered->paths, lane, path->region,
                                   on_gpu ? PATH_ROOT : path->parent, 0};
         uint32_t shown = verdicts.shown_paths[path->parent];
         verdicts.keeps[id] = filtering->predicate->keeps_call(filtering->predicate->context, &call);
         if (verdicts.keeps[id])
-            shown = shown == path->parent ? id : paths_child(whole->paths, shown, path->region);
+            shown =
+                shown == path->parent ? id : paths_child(unfiltered->paths, shown, path->region);
         if (shown == NONE)
             atomic_store(&filtering->overflowed, true);
         else
@@ -65,11 +66,11 @@ static void judge_all_paths(struct filtering *filtering) {
 static void filter_calls(struct filtering *filtering, uint32_t lane, struct query *query) {
     struct index *index = query->index;
     struct tree *tree = &index->lanes[lane].tree;
-    const struct tree *whole = index_tree(index->unfiltered, lane);
-    if (tree_leaf_count(whole) == 0)
+    const struct tree *unfiltered = index_tree(index->unfiltered, lane);
+    if (tree_leaf_count(unfiltered) == 0)
         return;
     struct call_facts untraced = {index->paths, lane, REGION_UNDEFINED, PATH_ROOT,
-                                  range_length(tree_range(whole))};
+                                  range_length(tree_range(unfiltered))};
     index->call_masks[lane].shows_untraced =
         filtering->predicate->keeps_call(filtering->predicate->context, &untraced);
     if (filtering->predicate->needs_durations) {
@@ -98,19 +99,18 @@ static void filter_lane(void *context, size_t lane, struct query *query) {
                                query->index->definitions, keeps_message, filtering);
 }
 
-/* It shares all with the whole index, apart from the trees and lists that the predicate will
- * change. */
-static struct filtered *filtered_new(struct index *whole,
+/* The result shares everything with the unfiltered index, except what the predicate changes. */
+static struct filtered *filtered_new(struct index *unfiltered,
                                      const struct filter_predicate *predicate) {
-    size_t lanes = whole->definitions->lanes.count;
+    size_t lanes = unfiltered->definitions->lanes.count;
     struct filtered *filtered = memory_new(1, sizeof *filtered);
     struct index *index = &filtered->index;
-    *index = *whole;
-    index->unfiltered = whole;
+    *index = *unfiltered;
+    index->unfiltered = unfiltered;
     index->spare_queries = NULL;
     index->side_tables = side_tables_new(index);
     pthread_mutex_init(&index->lock, NULL);
-    index->lanes = memory_copy(whole->lanes, lanes, sizeof *index->lanes);
+    index->lanes = memory_copy(unfiltered->lanes, lanes, sizeof *index->lanes);
     index->call_masks = predicate->keeps_call ? memory_new(lanes, sizeof *index->call_masks) : NULL;
     filtered->owns_messages = predicate->keeps_message != NULL;
     for (uint32_t lane = 0; lane < lanes; lane++) {
@@ -122,11 +122,11 @@ static struct filtered *filtered_new(struct index *whole,
     return filtered;
 }
 
-struct index *index_filter(struct index *whole, const struct filter_predicate *predicate,
+struct index *index_filter(struct index *unfiltered, const struct filter_predicate *predicate,
                            unsigned threads, const cancel_token *cancel, struct error *error) {
-    if (whole->own_paths == 0)
-        whole->own_paths = whole->paths->count;
-    struct filtering filtering = {.filtered = filtered_new(whole, predicate),
+    if (unfiltered->own_paths == 0)
+        unfiltered->own_paths = unfiltered->paths->count;
+    struct filtering filtering = {.filtered = filtered_new(unfiltered, predicate),
                                   .predicate = predicate};
     struct index *index = &filtering.filtered->index;
     if (predicate->keeps_call && !predicate->needs_durations)

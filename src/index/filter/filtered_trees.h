@@ -1,4 +1,4 @@
-/* The two ways to a lane's tree in a filtered index. Private to index/filter/filtered.c. */
+/* Two ways to build a lane's filtered tree. Private to index/filter/filtered.c. */
 #ifndef TVIEW_INDEX_FILTER_FILTERED_TREES_H
 #define TVIEW_INDEX_FILTER_FILTERED_TREES_H
 
@@ -6,8 +6,7 @@
 #include "index/filter/predicate.h"
 
 /* Where call paths alone decide, no event is read. `shown_paths` is by path. Totals stay exact. A
- * leaf keeps a mix where the filter moves each of its classes whole, or where its node is steady.
- */
+ * leaf keeps a mix if the filter splits none of its classes, or if its node is steady. */
 void tree_map_paths(struct tree *tree, struct query *query, uint32_t lane,
                     const uint32_t *shown_paths);
 

@@ -13,7 +13,7 @@ struct call_facts {
     /* The stack around the call. On a GPU stream calls overlap and do not nest, so there it is
      * always PATH_ROOT. */
     uint32_t callers;
-    ticks duration; /* The whole of it, whatever the window. Only with `needs_durations`. */
+    ticks duration; /* Not clipped to any window. Set only with `needs_durations`. */
 };
 
 struct filter_predicate {

@@ -78,28 +78,27 @@ static void note_open_calls(struct call_mask *call_mask, const struct query *que
 bool tree_scan_calls(struct tree *tree, struct call_mask *call_mask, struct query *query,
                      uint32_t lane, const struct filter_predicate *predicate) {
     struct query *plain = query_open(query->index->unfiltered, query->cancel);
-    const struct tree *whole = index_tree(plain->index, lane);
+    const struct tree *unfiltered = index_tree(plain->index, lane);
     judge_calls(call_mask, plain, lane, predicate);
-    /* From here on each leaf is decoded once, so it does not matter that the call mask changes it.
-     */
+    /* The call mask may change the query's leaf, since none is decoded twice from here on. */
 
     struct tree_writer writer = {.tree = tree, .classifier = group_classifier(plain->index, lane)};
     struct open_calls open = {0};
-    size_t leaves = tree_leaf_count(whole);
+    size_t leaves = tree_leaf_count(unfiltered);
     bool fits = true;
-    *tree = (struct tree){.events = whole->events};
+    *tree = (struct tree){.events = unfiltered->events};
     for (size_t index = 0; index < leaves && fits && !cancelled(query->cancel); index++) {
-        struct leaf leaf = whole->leaves.items[index];
+        struct leaf leaf = unfiltered->leaves.items[index];
         query_decode(plain, lane, index);
         fits = call_mask_apply(call_mask, plain);
-        sum_leaf(plain, &open, &leaf, whole->leaves.items[index + 1].start, tree);
+        sum_leaf(plain, &open, &leaf, unfiltered->leaves.items[index + 1].start, tree);
         tree_writer_add_leaf(&writer, &leaf, plain->totals.totals.items,
                              plain->totals.totals.count);
         tree_writer_add_totals(&writer, plain->totals.totals.items, plain->totals.totals.count);
         if (index + 1 < leaves)
             note_open_calls(call_mask, plain, index + 1);
         else
-            tree_writer_finish(&writer, tree_range(whole).end,
+            tree_writer_finish(&writer, tree_range(unfiltered).end,
                                decoded_leaf_path_before(&plain->decoded, plain->decoded.count - 1));
     }
     query_close(plain);

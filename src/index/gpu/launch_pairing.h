@@ -1,9 +1,8 @@
 /* Decides which launch started which kernel. `tview record` gives both one correlation number.
  *
- * Score-P does not, so its launches are put in sets by the best clue that they have: call site,
- * stream, kernel name, or none. Each kernel joins the best set that it fits. Within a set the k-th
- * launch started the k-th kernel, provided that they are equally many and no pair contradicts that.
- */
+ * Score-P does not, so its launches are put in sets by their best clue: call site, stream, kernel
+ * name, or none. Each kernel joins the best set that it fits. Within a set the k-th launch started
+ * the k-th kernel, if they are equally many and no pair contradicts that. */
 #ifndef TVIEW_INDEX_GPU_LAUNCH_PAIRING_H
 #define TVIEW_INDEX_GPU_LAUNCH_PAIRING_H
 

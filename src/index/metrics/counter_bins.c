@@ -27,11 +27,12 @@ void counter_sums_add(struct counter_sums *sums, const struct counter_sums *more
     sums->increase += more->increase;
 }
 
-/* `part` lies within the stretch, and is not empty. */
-static void add_part(struct counter_sums *sums, const struct stretch *stretch, struct range part) {
-    double time = (double)range_length(part);
+/* `piece` lies within the stretch, and is not empty. */
+static void add_piece(struct counter_sums *sums, const struct stretch *stretch,
+                      struct range piece) {
+    double time = (double)range_length(piece);
     sums->time += time;
-    sums->integral += time * (level_at(stretch, part.begin) + level_at(stretch, part.end)) / 2;
+    sums->integral += time * (level_at(stretch, piece.begin) + level_at(stretch, piece.end)) / 2;
     sums->increase += stretch->increase * (time / (double)range_length(stretch->span));
 }
 
@@ -48,13 +49,13 @@ static void note_sample(struct extremes *extremes, ticks time, double value) {
     extremes_add(extremes, &(struct extremes){value, value, {time, time + 1}});
 }
 
-static void note_part(struct extremes *value, struct extremes *rate, const struct stretch *stretch,
-                      struct range part) {
-    double from = level_at(stretch, part.begin);
-    double to = level_at(stretch, part.end);
+static void note_piece(struct extremes *value, struct extremes *rate, const struct stretch *stretch,
+                       struct range piece) {
+    double from = level_at(stretch, piece.begin);
+    double to = level_at(stretch, piece.end);
     double per_tick = stretch->increase / (double)range_length(stretch->span);
-    extremes_add(value, &(struct extremes){SMALLER(from, to), LARGER(from, to), part});
-    extremes_add(rate, &(struct extremes){per_tick, per_tick, part});
+    extremes_add(value, &(struct extremes){SMALLER(from, to), LARGER(from, to), piece});
+    extremes_add(rate, &(struct extremes){per_tick, per_tick, piece});
 }
 
 void figures_add_sample(struct counter_figures *figures, ticks time, double value) {
@@ -69,8 +70,8 @@ void figures_add_stretch(struct counter_figures *figures, const struct stretch *
         figures->sums.increase += stretch->increase;
         return;
     }
-    add_part(&figures->sums, stretch, stretch->span);
-    note_part(&figures->value, &figures->rate, stretch, stretch->span);
+    add_piece(&figures->sums, stretch, stretch->span);
+    note_piece(&figures->value, &figures->rate, stretch, stretch->span);
 }
 
 struct counter_bins counter_bins_new(struct bins bins, bool exact) {
@@ -127,9 +128,9 @@ void counter_bins_add_stretch(struct counter_bins *bins, const struct stretch *s
         return;
     struct range inside = range_within(span, bins->bins.window);
     if (bins->exact)
-        note_part(&bins->value, &bins->rate, stretch, inside);
+        note_piece(&bins->value, &bins->rate, stretch, inside);
     for (uint32_t bin = bin_at(bins, inside.begin); bins->edges[bin] < inside.end; bin++) {
-        add_part(&bins->sums[bin], stretch, range_within(inside, range_of_bin(bins, bin)));
+        add_piece(&bins->sums[bin], stretch, range_within(inside, range_of_bin(bins, bin)));
         bins->latest = bin;
     }
 }

@@ -18,7 +18,7 @@ struct stretch {
 struct stretch stretch_between(struct counter_mode mode, struct range span, double earlier,
                                double later, double difference);
 
-/* Sums over series, too. */
+/* These can also be summed over several series. */
 struct counter_sums {
     uint64_t samples;
     double sample_sum;
@@ -54,7 +54,7 @@ struct counter_figures {
 #define NO_FIGURES ((struct counter_figures){.value = NO_EXTREMES, .rate = NO_EXTREMES})
 
 void figures_add_sample(struct counter_figures *figures, ticks time, double value);
-/* Adds the whole of it. */
+/* Adds the stretch without clipping it to a window. */
 void figures_add_stretch(struct counter_figures *figures, const struct stretch *stretch);
 
 struct counter_bins {

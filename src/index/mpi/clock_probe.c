@@ -18,12 +18,12 @@ void clock_probe_add(struct clock_probe *probe, struct probe_pace *pace, const s
     uint32_t sample = pace->taken++;
     pace->to_skip = sample * sample / 8;
     uint32_t communicator = NONE;
-    struct causal_part part;
-    if (!read_causal_part(batch, event, &communicator, &part) || communicator == NONE)
+    struct causal_role role;
+    if (!read_causal_role(batch, event, &communicator, &role) || communicator == NONE)
         return;
-    uint64_t key = map_pair(communicator, sample * CAUSALITIES + causalities[part.operation]);
-    fold(probe, (struct probed_collective){key, part.gives ? entered : 0,
-                                           part.takes ? event->time : NO_TIME});
+    uint64_t key = map_pair(communicator, sample * CAUSALITIES + causalities[role.operation]);
+    fold(probe, (struct probed_collective){key, role.gives ? entered : 0,
+                                           role.takes ? event->time : NO_TIME});
 }
 
 void clock_probe_merge(struct clock_probe *into, const struct clock_probe *from) {

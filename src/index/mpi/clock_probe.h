@@ -1,5 +1,5 @@
-/* Tells, at next to no cost while loading, whether collectives suggest that clocks disagree. It
- * looks at the first few of each sort on a communicator, and then at ever fewer. */
+/* Checks a sample of the collectives while loading, to tell cheaply whether clocks disagree. It
+ * takes the first few of each causality on a communicator, and then ever fewer. */
 #ifndef TVIEW_INDEX_MPI_CLOCK_PROBE_H
 #define TVIEW_INDEX_MPI_CLOCK_PROBE_H
 

@@ -1,6 +1,5 @@
-/* What leads from one lane to another, apart from MPI messages. Links are packed and queried as
- * messages are. Each class is a side table, unless the index was read from a file, which has all.
- */
+/* A link leads from one lane to another, like an MPI message, and is packed and queried like one.
+ * Each class of links is a side table. An index file stores them all. */
 #ifndef TVIEW_INDEX_MPI_LINKS_H
 #define TVIEW_INDEX_MPI_LINKS_H
 
@@ -52,8 +51,7 @@ void launches_link(struct query *query, uint32_t rank, void *lists);
 #define TRANSFER_KINDS (kind_bit(EVENT_TRANSFER_BEGIN) | kind_bit(EVENT_TRANSFER_END))
 #define ONE_SIDED_KINDS (TRANSFER_KINDS | kind_bit(EVENT_ATOMIC))
 
-/* Packs one lane's links as they begin, and adds their ends last. Start zeroed, and set the list.
- */
+/* Packs a lane's links as they begin, and adds their ends last. Zero it, and set the list. */
 struct link_writer {
     struct message_writer begins;
     ARRAY(ticks) ends; /* By a link's number; NO_TIME until the caller sets it. */

@@ -200,7 +200,7 @@ struct message_reader message_reader_at(const struct message_list *list, ticks t
 }
 
 INLINE_CALLS size_t messages_unpack(const struct message_list *list,
-                                    const struct message_part *block,
+                                    const struct message_subtree *block,
                                     struct message out[MESSAGE_BLOCK]) {
     struct message_reader reader = {.list = list, .next = block->first};
     size_t count = 0;
@@ -209,7 +209,7 @@ INLINE_CALLS size_t messages_unpack(const struct message_list *list,
     return count;
 }
 
-size_t messages_unpack_times(const struct message_list *list, const struct message_part *block,
+size_t messages_unpack_times(const struct message_list *list, const struct message_subtree *block,
                              ticks out[MESSAGE_BLOCK]) {
     const uint8_t *in = list->times.items + block->node->times_offset;
     ticks time = block->node->sent.begin;
@@ -224,14 +224,14 @@ static bool visit_children(const struct message_list *list, uint32_t level, size
     for (size_t index = parent * FAN_OUT; index < end; index++) {
         const struct message_node *node = &list->levels[level].items[index];
         uint64_t first = (uint64_t)index << bits_below(level);
-        struct message_part part = {
+        struct message_subtree subtree = {
             .node = node,
             .is_block = level == 0,
             .first = first,
             .count = SMALLER((uint64_t)1 << bits_below(level), list->count - first),
             .traffic = node->traffic_count ? list->traffic.items + node->offset : NULL,
         };
-        enum visit next = visit(context, &part);
+        enum visit next = visit(context, &subtree);
         if (next == VISIT_STOP)
             return false;
         if (next == VISIT_DESCEND && level > 0 &&

@@ -54,9 +54,7 @@ struct message_list {
     byte_array bytes;
     message_level levels[TREE_MAX_HEIGHT + 1];
     ARRAY(struct traffic) traffic;
-    /* Receivers and communicators are held below these, unless they are 0. See
-     * index/tree/validation.h.
-     */
+    /* Unless 0, these bound the receivers and communicators that are read from an index file. */
     uint32_t lane_limit;
     uint32_t communicator_limit;
 };
@@ -106,7 +104,7 @@ struct message_reader {
 struct message_reader message_reader_at(const struct message_list *list, ticks time);
 bool message_read(struct message_reader *reader, struct message *message);
 
-struct message_part {
+struct message_subtree {
     const struct message_node *node;
     bool is_block;
     uint64_t first;
@@ -114,14 +112,14 @@ struct message_part {
     const struct traffic *traffic; /* node->traffic_count of them. */
 };
 
-typedef enum visit message_visitor(void *context, const struct message_part *part);
+typedef enum visit message_visitor(void *context, const struct message_subtree *subtree);
 
-/* Offers the parts from the root down, in order. Returns false if the visitor stopped. */
+/* Visits the subtrees from the root down, in order. Returns false if the visitor stopped. */
 bool messages_visit(const struct message_list *list, message_visitor *visit, void *context);
 /* Both return how many messages the block has. */
-size_t messages_unpack_times(const struct message_list *list, const struct message_part *block,
+size_t messages_unpack_times(const struct message_list *list, const struct message_subtree *block,
                              ticks out[MESSAGE_BLOCK]);
-size_t messages_unpack(const struct message_list *list, const struct message_part *block,
+size_t messages_unpack(const struct message_list *list, const struct message_subtree *block,
                        struct message out[MESSAGE_BLOCK]);
 
 #endif

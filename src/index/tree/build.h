@@ -1,4 +1,4 @@
-/* Builds a whole index on worker threads. The result does not depend on how many there are. */
+/* Builds an index on worker threads. The result does not depend on how many there are. */
 #ifndef TVIEW_INDEX_TREE_BUILD_H
 #define TVIEW_INDEX_TREE_BUILD_H
 
@@ -8,8 +8,7 @@
 /* Counts `progress` up to index_build_steps. If cancelled, the index is never complete. */
 void index_build(struct index *index, unsigned threads, atomic_size_t *progress,
                  const cancel_token *cancel);
-/* The same for one member's share; see index/tree/shares.h. Only a process group of one may cancel.
- */
+/* Builds one member's share; see index/tree/shares.h. Only a group of one process may cancel. */
 void index_build_share(struct index *index, const struct process_group *processes, unsigned threads,
                        atomic_size_t *progress, const cancel_token *cancel);
 size_t index_build_steps(const struct index *index);

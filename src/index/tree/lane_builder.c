@@ -34,7 +34,7 @@ struct lane_builder {
     struct lane_result *result;
     struct cursor cursor;
     size_t progress_made;
-    size_t earlier_anomalies;  /* Those of its local definitions. */
+    size_t earlier_anomalies;  /* The number that its local definitions caused. */
     struct lane_repair repair; /* For the next reading. */
     bool may_seek_unended;
 
@@ -156,7 +156,7 @@ static bool meets_task_in_state(const struct lane_builder *builder) {
     return is_in_state;
 }
 
-/* It asks early, since each further turn of the loop would make new call paths. */
+/* This is asked after each leaf, since every further turn of the loop makes new call paths. */
 static bool finds_unended(struct lane_builder *builder) {
     if (!builder->may_seek_unended ||
         !(builder->leaves.may_have_unended || meets_task_in_state(builder)))

@@ -27,7 +27,7 @@ struct lane_builder;
 struct lane_builder *lane_builder_new(struct index *index, atomic_size_t *progress,
                                       const cancel_token *cancel);
 void lane_builder_free(struct lane_builder *builder);
-/* Of all the lanes that it has built. */
+/* The probe covers all lanes that this builder has built. */
 const struct clock_probe *lane_builder_probe(const struct lane_builder *builder);
 
 /* Publishes the lane, unless it awaits a schedule. `result` is zeroed before the first try. */

@@ -207,7 +207,7 @@ static void close_node(struct leaf_builder *builder) {
 
 static void close_leaf(struct leaf_builder *builder, bool is_last) {
     struct summary *summary = &builder->leaf.summary;
-    uint32_t floor = summary->min_depth;
+    uint32_t min_depth = summary->min_depth;
     region_mask regions = 0;
     array_reserve(&builder->totals, builder->touched.count);
     struct total *total = builder->totals.items;
@@ -224,10 +224,10 @@ static void close_leaf(struct leaf_builder *builder, bool is_last) {
         running->time = 0;
         running->in_leaf = false;
         regions |= slot->regions;
-        floor = SMALLER(floor, slot->depth);
+        min_depth = SMALLER(min_depth, slot->depth);
     }
     summary->regions = regions;
-    summary->min_depth = (uint16_t)floor;
+    summary->min_depth = (uint16_t)min_depth;
     tree_writer_add_leaf(&builder->writer, &builder->leaf, builder->totals.items,
                          (size_t)(total - builder->totals.items));
     if (is_last || builder->writer.tree->leaves.count % FAN_OUT == 0)

@@ -2,10 +2,11 @@
 
 #include <math.h>
 
-/* Rounding the running sum keeps the whole exact. */
-static struct mix mix_of_times(const ticks times[FIRST_OWN_CLASS], uint32_t classes, ticks whole) {
+/* Rounding the running sum makes the shares add up to WHOLE_SHARE exactly. */
+static struct mix mix_of_times(const ticks times[FIRST_OWN_CLASS], uint32_t classes,
+                               ticks duration) {
     struct mix mix = {.classes = (uint16_t)classes};
-    double scale = WHOLE_SHARE / (double)LARGER(whole, 1);
+    double scale = WHOLE_SHARE / (double)LARGER(duration, 1);
     ticks sum = 0;
     unsigned given = 0;
     for (size_t place = 0; classes; place++) {
@@ -21,15 +22,15 @@ static struct mix mix_of_times(const ticks times[FIRST_OWN_CLASS], uint32_t clas
 struct mix mix_of_totals(const struct classifier *classifier, const struct total *totals,
                          size_t count) {
     ticks times[FIRST_OWN_CLASS] = {0};
-    ticks whole = 0;
+    ticks duration = 0;
     uint32_t classes = 0;
     for (const struct total *total = totals; total < totals + count; total++) {
         unsigned class_id = class_of_path(classifier, total->path);
         times[class_id] += total->time;
-        whole += total->time;
+        duration += total->time;
         classes |= (uint32_t)(total->time > 0) << class_id;
     }
-    struct mix mix = mix_of_times(times, classes, whole);
+    struct mix mix = mix_of_times(times, classes, duration);
     mix.is_one_stack = count == 1;
     return mix;
 }
@@ -37,7 +38,7 @@ struct mix mix_of_totals(const struct classifier *classifier, const struct total
 void split_add(struct class_split *split, unsigned from, unsigned to, ticks time) {
     if (time == 0)
         return;
-    split->wholes[from] = (split->targets[from] ? split->wholes[from] : 0) + (double)time;
+    split->class_times[from] = (split->targets[from] ? split->class_times[from] : 0) + (double)time;
     split->times[from][to] =
         (split->targets[from] >> to & 1 ? split->times[from][to] : 0) + (double)time;
     split->targets[from] |= 1U << to;
@@ -59,7 +60,7 @@ uint32_t split_shares(const struct class_split *split, struct mix mix,
         for (uint32_t targets = split->targets[from]; targets;) {
             unsigned to = take_class(&targets);
             shares[to] = (classes >> to & 1 ? shares[to] : 0) +
-                         *share * split->times[from][to] / split->wholes[from];
+                         *share * split->times[from][to] / split->class_times[from];
             classes |= 1U << to;
         }
     }

@@ -8,7 +8,7 @@
 
 enum { MIX_CLASSES = 7, WHOLE_SHARE = 255 };
 
-/* A zeroed one tells nothing, and the events must be read: a filter or too many classes do that. */
+/* A filter or too many classes leave a mix zeroed, and then the events must be read. */
 struct mix {
     uint16_t classes;            /* A bit for each that has any time, however little. */
     uint8_t shares[MIX_CLASSES]; /* In the order of those bits. They add up to WHOLE_SHARE. */
@@ -24,7 +24,7 @@ struct mix mix_of_totals(const struct classifier *classifier, const struct total
  * filter leaves. Only `targets` needs to start zeroed. */
 struct class_split {
     uint32_t targets[FIRST_OWN_CLASS];
-    double wholes[FIRST_OWN_CLASS];
+    double class_times[FIRST_OWN_CLASS];
     double times[FIRST_OWN_CLASS][MOST_CLASSES];
 };
 

@@ -1,4 +1,4 @@
-/* The parts of an index as bytes: for the index file, and for a process group to pass on. */
+/* Packs an index into bytes, for the index file and for the members of a process group. */
 #ifndef TVIEW_INDEX_TREE_PACKING_H
 #define TVIEW_INDEX_TREE_PACKING_H
 
@@ -28,7 +28,7 @@ void unpack_lane(struct codec *codec, struct packed_lane *packed);
 void install_lane(struct index *index, uint32_t lane, const struct packed_lane *packed);
 
 void pack_paths(struct codec *codec, const struct paths *paths, uint32_t count);
-/* Adds them, and returns the id that each has got. One that fails gets none, and ends the list. */
+/* Adds the paths to the index, and returns their new ids. The list ends at one that is unsound. */
 index_array unpack_paths(struct codec *codec, struct index *index);
 
 /* Details name files as the reader has named the trace, whatever the writer did. */

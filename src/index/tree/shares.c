@@ -10,7 +10,7 @@ static uint64_t weight_of(const struct definitions *definitions, const struct ra
     return weight;
 }
 
-/* By rank. The caller frees them. */
+/* Returns the member that loads each rank. The caller frees the array. */
 static uint32_t *owners_of_ranks(const struct definitions *definitions,
                                  const struct process_group *processes) {
     uint128 total = 1;

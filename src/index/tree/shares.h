@@ -15,7 +15,7 @@ struct share {
     uint32_t end_lane;
 };
 
-/* This member's. Shares follow each other, with about equally many events as the trace declares. */
+/* This member's share. Shares are consecutive ranks with about equally many declared events. */
 struct share share_of(const struct definitions *definitions, const struct process_group *processes);
 
 /* Sends each run of receives to the member that has its sender. Those that arrive are added to the

@@ -168,7 +168,7 @@ static enum step_result take_out_frame(const struct move *move, uint32_t frame) 
     return path == NONE ? STEP_PAST_LIMIT : go_to(move, path, depth_of(move, frame) - 1, 0);
 }
 
-/* A lane's first is named. */
+/* The anomaly names the region of the lane's first missing leave. */
 static void note_missing_leaves(const struct move *move, uint32_t frame) {
     const struct path_slot *top = move->stack->top;
     size_t entries = move->anomalies ? move->anomalies->count : 0;

@@ -31,8 +31,7 @@ struct running_total {
 
 enum { AFTER_ENTER, AFTER_LEAVE };
 
-/* The two latest different answers: a call in a loop is followed by itself, and then by the next.
- */
+/* The last two different calls that came next: in a loop, a call has two successors. */
 struct guess {
     struct path_slot *first;
     struct path_slot *second;
@@ -42,8 +41,7 @@ struct path_slot {
     uint32_t plain_region; /* NONE at PATH_MAX_DEPTH, where a leave may be a deeper call's. */
     uint32_t path;
     struct path_slot *parent;
-    struct guess
-        guesses[2]; /* What was entered next after this was entered, and after it was left. */
+    struct guess guesses[2]; /* By AFTER_ENTER and AFTER_LEAVE. */
     struct running_total running;
     region_mask regions;
     uint32_t depth;

@@ -27,7 +27,7 @@ struct tree_node tree_node_at(const struct tree *tree, uint32_t level, size_t in
     const struct leaf *leaves = tree->leaves.items;
     size_t first = index << level * FAN_OUT_BITS;
     size_t end = SMALLER((index + 1) << level * FAN_OUT_BITS, tree_leaf_count(tree));
-    struct tree_node part = {
+    struct tree_node node = {
         .is_leaf = level == 0,
         .first_leaf = first,
         .leaf_count = end - first,
@@ -36,21 +36,21 @@ struct tree_node tree_node_at(const struct tree *tree, uint32_t level, size_t in
         .longest = UINT64_MAX,
     };
     if (level > 0) {
-        const struct node *node = &tree->levels[level - 1].items[index];
-        part.summary = &node->summary;
-        part.longest = node->longest;
-        part.totals = tree->totals.items + node->first_total;
-        part.total_count = node->total_count;
+        const struct node *stored = &tree->levels[level - 1].items[index];
+        node.summary = &stored->summary;
+        node.longest = stored->longest;
+        node.totals = tree->totals.items + stored->first_total;
+        node.total_count = stored->total_count;
     }
-    return part;
+    return node;
 }
 
-bool node_is_steady(const struct tree *tree, const struct tree_node *part) {
-    const struct leaf *leaves = tree->leaves.items + part->first_leaf;
-    if (part->leaf_count > FAN_OUT || part->total_count == 0)
+bool node_is_steady(const struct tree *tree, const struct tree_node *node) {
+    const struct leaf *leaves = tree->leaves.items + node->first_leaf;
+    if (node->leaf_count > FAN_OUT || node->total_count == 0)
         return false;
-    for (size_t i = 0; i < part->leaf_count; i++)
-        if (leaves[i].summary.regions != part->summary->regions || !leaves[i].summary.mix.classes)
+    for (size_t i = 0; i < node->leaf_count; i++)
+        if (leaves[i].summary.regions != node->summary->regions || !leaves[i].summary.mix.classes)
             return false;
     return true;
 }
@@ -61,8 +61,8 @@ static bool visit_children(const struct tour *tour, uint32_t level, size_t paren
     size_t last = SMALLER(parent * FAN_OUT + FAN_OUT - 1, (tour->end - 1) >> level * FAN_OUT_BITS);
     for (size_t i = 0; i <= last - first; i++) {
         size_t index = tour->direction == FORWARD ? first + i : last - i;
-        struct tree_node part = tree_node_at(tour->tree, level, index);
-        enum visit next = tour->visit(tour->context, &part);
+        struct tree_node node = tree_node_at(tour->tree, level, index);
+        enum visit next = tour->visit(tour->context, &node);
         if (next == VISIT_STOP)
             return false;
         if (next == VISIT_DESCEND && level > 0 && !visit_children(tour, level - 1, index))

@@ -38,8 +38,7 @@ struct node {
 typedef ARRAY(struct node) node_array;
 
 struct tree {
-    /* One more than there are leaves: the last has the last event's time, and the calls left open.
-     */
+    /* An extra leaf at the end has the last event's time, and the calls that are left open. */
     ARRAY(struct leaf) leaves;
     node_array levels[TREE_MAX_HEIGHT]; /* levels[n - 1] is level n. */
     ARRAY(struct total) totals;
@@ -59,7 +58,7 @@ static inline struct range tree_range(const struct tree *tree) {
     return (struct range){tree->leaves.items[0].start, array_last(&tree->leaves)->start};
 }
 
-/* Whether its times stay within the clock's range. One that is at the end may have been clamped. */
+/* Whether a shift keeps the times in the clock's range. LATEST_TIME may be a clamped time. */
 __extension__ static inline bool tree_can_shift(const struct tree *tree, __int128 shift) {
     return tree->events == 0 || shift == 0 ||
            (tree_range(tree).begin + shift >= 0 &&
@@ -92,16 +91,16 @@ struct tree_node {
 /* Level 0 is the leaves. */
 struct tree_node tree_node_at(const struct tree *tree, uint32_t level, size_t index);
 
-/* Whether a part is a node of leaves that all have the same regions, and all their mixes, as in a
- * steady loop. Each leaf's time then divides among its call paths about as the node's does. */
-bool node_is_steady(const struct tree *tree, const struct tree_node *part);
+/* Whether a node's children are leaves that all have the same regions and a mix, as in a steady
+ * loop. Each leaf's time then divides among its call paths about as the node's does. */
+bool node_is_steady(const struct tree *tree, const struct tree_node *node);
 
 enum visit { VISIT_NEXT, VISIT_DESCEND, VISIT_STOP };
 enum direction { FORWARD, BACKWARD };
 
-typedef enum visit visitor(void *context, const struct tree_node *part);
+typedef enum visit visitor(void *context, const struct tree_node *node);
 
-/* Offers, from the root down, the parts that hold any of the leaves from `first` up to `end`. */
+/* Visits, from the root down, the nodes that hold any of the leaves from `first` up to `end`. */
 void tree_visit(const struct tree *tree, size_t first, size_t end, enum direction direction,
                 visitor *visit, void *context);
 /* The same for the leaves with events or time in `window`, forward. */

@@ -1,5 +1,5 @@
-/* States that a loop begins again without having ended them. Taken at its word, such a lane nests
- * ever deeper. Only its later events tell that from recursion, whose calls do end. */
+/* Finds states that a loop begins again without having ended them, so that their calls nest ever
+ * deeper. Only the lane's later events tell that from a recursion, whose calls do end. */
 #ifndef TVIEW_INDEX_TREE_UNENDED_H
 #define TVIEW_INDEX_TREE_UNENDED_H
 
@@ -7,7 +7,7 @@
 #include "model/paths.h"
 #include "otf2/definitions/translation.h"
 
-/* A function must be open so many times over before it is in doubt. */
+/* A function counts as unended only if at least this many of its calls are nested. */
 enum { LEAST_UNENDED_CALLS = 32 };
 
 /* Whether a lane on which this path occurs is worth the search. */

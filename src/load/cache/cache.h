@@ -7,8 +7,7 @@
 #define CACHE_LIMIT_VARIABLE "TVIEW_CACHE_SIZE"
 enum { DEFAULT_CACHE_LIMIT = 1 << 30 };
 
-/* The caller frees these two. The second is NULL, with the reason, where there is no such folder.
- */
+/* The caller frees these paths. The second is NULL if the user has no cache folder. */
 char *index_path_beside(const struct archive *archive);
 char *index_path_in_cache(const struct archive *archive, struct error *error);
 
@@ -18,8 +17,8 @@ bool cache_make_room(const char *path, uint64_t size, uint64_t limit, struct err
 bool cache_make_folder(const char *path, struct error *error);
 void cache_note_use(const char *path);
 
-/* A receipt is a number that says which files were compared with which index, and found to fit. The
- * cache has room for one for each trace. A failure to keep it only costs another comparison. */
+/* A receipt records that the files of a copied trace were compared with an index file, and fit it.
+ * The cache holds one for each trace. Losing it only costs another comparison. */
 bool cache_has_receipt(const struct archive *archive, uint64_t receipt);
 void cache_keep_receipt(const struct archive *archive, uint64_t receipt);
 

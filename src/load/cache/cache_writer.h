@@ -8,7 +8,7 @@ struct cache_writer;
 
 /* The index must outlive the cache writer. */
 struct cache_writer *cache_writer_start(struct index_contents contents, uint64_t cache_limit);
-/* Frees it. Fails if the index could not be kept; that it was cancelled is no failure. */
+/* Frees the writer. Fails if the file could not be written, unless it was cancelled. */
 bool cache_writer_finish(struct cache_writer *cache_writer, bool cancels, struct error *error);
 
 #endif

@@ -31,7 +31,7 @@ struct index_header {
 
 _Static_assert(sizeof(struct index_header) % CHECKSUM_BLOCK == 0, "sections follow it");
 
-/* It changes with the source of all that decides what an index holds, and with the platform. */
+/* The version changes with the platform, and with any source file that shapes an index. */
 uint64_t index_version(void);
 
 uint64_t header_checksum(struct index_header header);
@@ -44,7 +44,7 @@ struct index_facts {
     uint8_t collectives_out_of_order;
 };
 
-/* The shifts that it reads are borrowed. */
+/* When reading, the shifts point into the codec's bytes. */
 void code_facts(struct codec *codec, struct index_facts *facts, size_t ranks);
 
 #endif

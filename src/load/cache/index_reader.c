@@ -47,7 +47,7 @@ static bool lies_in_file(const struct reader *reader, const struct section *sect
            section->size <= size - section->offset;
 }
 
-static bool is_whole(const struct reader *reader, const struct section *section) {
+static bool is_intact(const struct reader *reader, const struct section *section) {
     return lies_in_file(reader, section, 0) &&
            checksum_of(reader->file.items + section->offset, section->size) == section->checksum;
 }
@@ -70,7 +70,7 @@ static bool read_header(struct reader *reader) {
         header->fingerprint != archive_fingerprint(reading->index->archive) ||
         header->lanes != reading->index->definitions->lanes.count ||
         header->directory.size < header->lanes * sizeof *reader->directory ||
-        !is_whole(reader, &header->directory) || !is_whole(reader, &header->common))
+        !is_intact(reader, &header->directory) || !is_intact(reader, &header->common))
         return false;
     reader->directory = (const void *)(reader->file.items + header->directory.offset);
     return true;
@@ -95,7 +95,7 @@ static bool is_sound_lane(struct reader *reader, uint32_t lane) {
         validation.task_count =
             unpack_section(reader, first, &packed) ? packed.tasks.tasks.count : 0;
     }
-    if (!is_whole(reader, &reader->directory[lane]) || !unpack_section(reader, lane, &packed) ||
+    if (!is_intact(reader, &reader->directory[lane]) || !unpack_section(reader, lane, &packed) ||
         packed.fingerprint.sizes != fingerprint_as_read(archive, lane).sizes)
         return false;
     if (reader->reading->is_vouched_for || is_untouched(reader, lane, packed.fingerprint))
@@ -133,7 +133,7 @@ static void compare_content(void *context, size_t lane, unsigned worker) {
     atomic_fetch_add(reading->progress, PROGRESS_PER_LANE);
 }
 
-/* Stands for this index file with the trace's files as they are now; 0 if nothing can. */
+/* A hash of the index file and the inodes of the trace's files; 0 if some are unknown. */
 static uint64_t receipt_of(const struct reader *reader) {
     uint64_t receipt = reader->header.checksum;
     for (uint32_t lane = 0; lane < reader->header.lanes; lane++) {

@@ -1,4 +1,4 @@
-/* Takes a whole index from its file, in place of building it. */
+/* Reads an index from its file, in place of building it. */
 #ifndef TVIEW_LOAD_CACHE_INDEX_READER_H
 #define TVIEW_LOAD_CACHE_INDEX_READER_H
 
@@ -13,9 +13,8 @@ struct index_reading {
     bool is_vouched_for;
 };
 
-/* Returns false if the file is missing, damaged, of another version, or not of the trace as it is
- * now; the index can then still be built. Otherwise it sets `clocks` to those of the file's times.
- */
+/* Sets `clocks` to those of the file's times. Returns false if the file is missing, damaged, of
+ * another version or outdated; the index can then still be built. */
 bool index_file_read(const struct index_reading *reading, const char *path, struct clocks *clocks);
 
 #endif

@@ -53,7 +53,7 @@ static void flush(struct writing *writing) {
     writing->codec.offset = bytes->count = 0;
 }
 
-/* Of what was coded from `start` on. */
+/* Pads and describes the section that was coded from `start` on. */
 static struct section end_section(struct writing *writing, size_t start) {
     struct codec *codec = &writing->codec;
     code_padding(codec, CHECKSUM_BLOCK);

@@ -1,4 +1,4 @@
-/* Writes an index file, which appears whole or not at all. Queries may run meanwhile. */
+/* Writes an index file, which gets its name only when it is complete. Queries may run meanwhile. */
 #ifndef TVIEW_LOAD_CACHE_INDEX_WRITER_H
 #define TVIEW_LOAD_CACHE_INDEX_WRITER_H
 
@@ -14,7 +14,7 @@ struct index_contents {
     bool is_shared; /* All who may read the trace may read it, and not only its owner. */
 };
 
-/* The results of both are the same for all members. */
+/* All members of the process group call these two, and get the same result. */
 uint64_t index_file_size(const struct index_contents *contents);
 bool index_file_write(const struct index_contents *contents, const char *path,
                       const cancel_token *cancel, struct error *error);

@@ -32,11 +32,11 @@ static void push(struct relaxation *relaxation, uint32_t cause, uint32_t effect,
 
 static void push_takers(struct relaxation *relaxation, const struct communicator_calls *comm) {
     for (size_t operation = 0; operation < comm->operations; operation++) {
-        struct last_giver last = panel_last_giver(comm, operation, relaxation->shifts);
+        struct last_giver last = last_giver_of(comm, operation, relaxation->shifts);
         for (size_t i = 0; i < comm->size && last.rank != NONE; i++) {
             const struct collective_times *call = call_of_member(&comm->members[i], operation);
             uint32_t rank = comm->members[i].rank;
-            if (call && call->part.takes)
+            if (call && call->role.takes)
                 push(relaxation, last.rank, rank,
                      last.entered - call->ended - relaxation->shifts[rank]);
         }
@@ -109,8 +109,8 @@ static void mirror(struct clock_evidence *evidence) {
             struct collective_times forward = *call;
             call->entered = UINT64_MAX - forward.ended;
             call->ended = UINT64_MAX - forward.entered;
-            call->part.gives = forward.part.takes;
-            call->part.takes = forward.part.gives;
+            call->role.gives = forward.role.takes;
+            call->role.takes = forward.role.gives;
         }
     }
 }

@@ -6,10 +6,10 @@
 #include "index/query/events.h"
 #include "otf2/events/fields.h"
 
-typedef ARRAY(struct member_calls) witness_array;
+typedef ARRAY(struct member_calls) member_array;
 
 struct rank_evidence {
-    witness_array members;
+    member_array members;
     ARRAY(struct flight) flights;
     bool may_be_mispaired; /* As a receiver. */
 };
@@ -21,7 +21,7 @@ struct gathering {
 };
 
 struct lane_reading {
-    witness_array *members;
+    member_array *members;
     struct map by_communicator;
     uint32_t rank;
     ticks entered;
@@ -45,7 +45,7 @@ static void add_call(struct lane_reading *reading, const struct batch *batch,
     struct collective_times call = {.entered = reading->entered, .ended = event->time};
     uint32_t communicator = NONE;
     reading->in_collective = false;
-    if (!read_causal_part(batch, event, &communicator, &call.part))
+    if (!read_causal_role(batch, event, &communicator, &call.role))
         note_possible_loss(reading);
     if (communicator == NONE)
         return;
@@ -145,7 +145,7 @@ static void find_mispaired(const struct gathering *gathering) {
             gathering->ranks[rank_of(index->definitions, anomaly->lane)].may_be_mispaired = true;
 }
 
-static int compare_witnesses(const void *left, const void *right) {
+static int compare_members(const void *left, const void *right) {
     const struct member_calls *a = left;
     const struct member_calls *b = right;
     return a->communicator != b->communicator ? COMPARE(a->communicator, b->communicator)
@@ -177,8 +177,8 @@ static bool agree_on_operations(const struct communicator_calls *comm) {
     for (size_t i = 0; i < comm->size; i++) {
         const struct collective_times *expected = fullest->calls.items;
         array_each(call, &comm->members[i].calls) {
-            if (call->part.operation != expected->part.operation ||
-                call->part.root != expected->part.root)
+            if (call->role.operation != expected->role.operation ||
+                call->role.root != expected->role.root)
                 return false;
             expected++;
         }
@@ -186,8 +186,8 @@ static bool agree_on_operations(const struct communicator_calls *comm) {
     return true;
 }
 
-static void form_panels(struct clock_evidence *evidence) {
-    array_sort(&evidence->members, compare_witnesses);
+static void group_by_communicator(struct clock_evidence *evidence) {
+    array_sort(&evidence->members, compare_members);
     struct member_calls *all = evidence->members.items;
     for (size_t first = 0, end = 0; first < evidence->members.count; first = end) {
         while (end < evidence->members.count && all[end].communicator == all[first].communicator)
@@ -215,7 +215,7 @@ struct clock_evidence clock_evidence_gather(struct index *index, unsigned thread
         array_free(&gathering.ranks[rank].flights);
     }
     free(gathering.ranks);
-    form_panels(&evidence);
+    group_by_communicator(&evidence);
     return evidence;
 }
 

@@ -11,7 +11,7 @@ __extension__ typedef __int128 tick_difference;
 struct collective_times {
     ticks entered;
     ticks ended;
-    struct causal_part part;
+    struct causal_role role;
 };
 
 /* One rank's blocking collectives on one communicator. */
@@ -19,7 +19,7 @@ struct member_calls {
     uint32_t communicator;
     uint32_t rank;
     ARRAY(struct collective_times) calls;
-    size_t before_loss; /* So many precede the first place where the lane may have lost one. */
+    size_t before_loss; /* The number of calls before the first place where one may be lost. */
 };
 
 /* The members of one communicator, by rank. Their k-th calls are one operation. */

@@ -21,13 +21,13 @@ tick_difference median_difference(tick_difference *values, size_t count) {
 static const struct collective_times *synchronising(const struct member_calls *member,
                                                     size_t operation) {
     const struct collective_times *call = call_of_member(member, operation);
-    return call && causalities[call->part.operation] == CAUSAL_ALL && call->part.gives &&
-                   call->part.takes
+    return call && causalities[call->role.operation] == CAUSAL_ALL && call->role.gives &&
+                   call->role.takes
                ? call
                : NULL;
 }
 
-static const struct member_calls *best_witness(const struct communicator_calls *comm) {
+static const struct member_calls *reference_member(const struct communicator_calls *comm) {
     const struct member_calls *best = comm->members;
     size_t most = 0;
     for (const struct member_calls *member = best; member < comm->members + comm->size; member++) {
@@ -40,11 +40,11 @@ static const struct member_calls *best_witness(const struct communicator_calls *
     return best;
 }
 
-/* Here and for messages: clocks that nothing sets against each other stay as they are. */
-static void tie_panel(const struct communicator_calls *comm, const tick_difference *no_shifts,
-                      tie_array *ties) {
-    bool disagrees = panel_contradictions(comm, no_shifts).count > 0;
-    const struct member_calls *reference = best_witness(comm);
+/* Clocks that do not contradict each other are tied with no offset, here and for messages. */
+static void tie_communicator(const struct communicator_calls *comm,
+                             const tick_difference *no_shifts, tie_array *ties) {
+    bool disagrees = communicator_contradictions(comm, no_shifts).count > 0;
+    const struct member_calls *reference = reference_member(comm);
     tick_difference *leads = memory_new(comm->operations, sizeof *leads);
     for (size_t i = 0; i < comm->size; i++) {
         size_t count = 0;
@@ -148,7 +148,7 @@ tick_difference clocks_tie(const struct clock_evidence *evidence, tick_differenc
                            uint32_t *groups, const cancel_token *cancel) {
     tie_array ties = {0};
     for (size_t i = 0; i < evidence->communicators.count && !cancelled(cancel); i++)
-        tie_panel(&evidence->communicators.items[i], shifts, &ties);
+        tie_communicator(&evidence->communicators.items[i], shifts, &ties);
     tie_round_trips(evidence, &ties);
     array_sort(&ties, compare_ties);
 
@@ -174,7 +174,7 @@ tick_difference clocks_tie(const struct clock_evidence *evidence, tick_differenc
 /* Returns false if fewer than two members synchronise. */
 static bool time_to_finish(const struct communicator_calls *comm, size_t operation,
                            const tick_difference *shifts, tick_difference *length) {
-    struct last_giver last = panel_last_giver(comm, operation, shifts);
+    struct last_giver last = last_giver_of(comm, operation, shifts);
     size_t members = 0;
     *length = 0;
     for (size_t i = 0; i < comm->size; i++) {

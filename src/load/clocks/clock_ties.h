@@ -1,5 +1,5 @@
-/* Estimates clocks' offsets where evidence bounds them from both sides, and chains the estimates.
- */
+/* Estimates the offset between two clocks that evidence bounds from both sides: a tie. Ties are
+ * then chained into groups of ranks. */
 #ifndef TVIEW_LOAD_CLOCKS_CLOCK_TIES_H
 #define TVIEW_LOAD_CLOCKS_CLOCK_TIES_H
 

@@ -42,7 +42,7 @@ static void find_placed(const struct clock_evidence *evidence, bool *placed) {
     array_each(comm, &evidence->communicators)
         for (size_t i = 0; i < comm->size; i++)
             array_each(call, &comm->members[i].calls)
-                placed[comm->members[i].rank] |= call->part.gives || call->part.takes;
+                placed[comm->members[i].rank] |= call->role.gives || call->role.takes;
 }
 
 /* The median rank keeps its times: where one clock is wrong, only that one moves. */

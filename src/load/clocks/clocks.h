@@ -34,7 +34,7 @@ struct clocks {
 
 /* Whether loading has met a contradiction that `clocks` does not yet account for. */
 bool clocks_in_doubt(const struct clocks *clocks, const struct index *index);
-/* Of a complete index of the times as recorded. Free `shifts` after use. */
+/* The index must be complete, and have the recorded times. The caller frees `shifts`. */
 struct clocks clocks_examine(struct index *index, unsigned threads, const cancel_token *cancel);
 
 /* One sentence without an end of line; nothing while unexamined. */

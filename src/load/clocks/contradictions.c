@@ -1,12 +1,12 @@
 #include "load/clocks/contradictions.h"
 
-struct last_giver panel_last_giver(const struct communicator_calls *comm, size_t operation,
-                                   const tick_difference *shifts) {
+struct last_giver last_giver_of(const struct communicator_calls *comm, size_t operation,
+                                const tick_difference *shifts) {
     struct last_giver last = {.rank = NONE};
     for (size_t i = 0; i < comm->size; i++) {
         const struct collective_times *call = call_of_member(&comm->members[i], operation);
         uint32_t rank = comm->members[i].rank;
-        if (call && call->part.gives &&
+        if (call && call->role.gives &&
             (last.rank == NONE || call->entered + shifts[rank] > last.entered))
             last = (struct last_giver){rank, call->entered + shifts[rank]};
     }
@@ -19,14 +19,14 @@ static void check_order(struct contradictions *found, tick_difference cause,
     found->worst = LARGER(found->worst, cause - effect);
 }
 
-struct contradictions panel_contradictions(const struct communicator_calls *comm,
-                                           const tick_difference *shifts) {
+struct contradictions communicator_contradictions(const struct communicator_calls *comm,
+                                                  const tick_difference *shifts) {
     struct contradictions found = {0};
     for (size_t operation = 0; operation < comm->operations; operation++) {
-        struct last_giver last = panel_last_giver(comm, operation, shifts);
+        struct last_giver last = last_giver_of(comm, operation, shifts);
         for (size_t i = 0; i < comm->size && last.rank != NONE; i++) {
             const struct collective_times *call = call_of_member(&comm->members[i], operation);
-            if (call && call->part.takes)
+            if (call && call->role.takes)
                 check_order(&found, last.entered, call->ended + shifts[comm->members[i].rank]);
         }
     }
@@ -39,7 +39,7 @@ struct contradictions all_contradictions(const struct clock_evidence *evidence,
     struct contradictions found = {0};
     for (size_t i = 0; i < evidence->communicators.count && !cancelled(cancel); i++) {
         struct contradictions more =
-            panel_contradictions(&evidence->communicators.items[i], shifts);
+            communicator_contradictions(&evidence->communicators.items[i], shifts);
         found.count += more.count;
         found.worst = LARGER(found.worst, more.worst);
     }

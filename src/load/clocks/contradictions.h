@@ -1,4 +1,4 @@
-/* Holds shifts against the evidence. `shifts` is what is added to each rank's times. */
+/* Counts the contradictions that remain if `shifts` is added to each rank's times. */
 #ifndef TVIEW_LOAD_CLOCKS_CONTRADICTIONS_H
 #define TVIEW_LOAD_CLOCKS_CONTRADICTIONS_H
 
@@ -9,18 +9,17 @@ struct last_giver {
     tick_difference entered;
 };
 
-struct last_giver panel_last_giver(const struct communicator_calls *comm, size_t operation,
-                                   const tick_difference *shifts);
+struct last_giver last_giver_of(const struct communicator_calls *comm, size_t operation,
+                                const tick_difference *shifts);
 
-/* Messages that arrive before they are sent, and collective calls that end before a giver enters.
- */
+/* See load/clocks/clocks.h for what counts as one. */
 struct contradictions {
     uint64_t count;
     tick_difference worst;
 };
 
-struct contradictions panel_contradictions(const struct communicator_calls *comm,
-                                           const tick_difference *shifts);
+struct contradictions communicator_contradictions(const struct communicator_calls *comm,
+                                                  const tick_difference *shifts);
 struct contradictions all_contradictions(const struct clock_evidence *evidence,
                                          const struct index *index, const tick_difference *shifts,
                                          const cancel_token *cancel);

@@ -5,11 +5,11 @@
 #include "load/clocks/clocks.h"
 #include "otf2/write/writer.h"
 
-/* Does nothing unless they are shifted. */
+/* Does nothing unless the clocks are shifted. */
 void clocks_write_notes(const struct clocks *clocks, const struct definitions *definitions,
                         struct writer *writer);
 
-/* Unexamined without such notes. The shifts are in the archive's times already. */
+/* Reads those notes; without any, the verdict is CLOCKS_UNEXAMINED. Nothing is left to shift. */
 struct clocks clocks_inherited(const struct archive *archive);
 
 #endif

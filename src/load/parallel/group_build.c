@@ -54,7 +54,7 @@ static bool look_at(const struct work *work, const char *path, struct clocks *cl
     return is_good;
 }
 
-/* For the leader alone. NULL without one. */
+/* Returns the path of an index file that is up to date, or NULL. Only the leader calls it. */
 static char *find_existing(const struct work *work) {
     char *paths[] = {index_path_beside(work->archive),
                      work->place == PLACE_BESIDE ? NULL
@@ -88,7 +88,7 @@ static struct index_contents contents_of(const struct work *work) {
                                    .is_shared = work->place == PLACE_BESIDE};
 }
 
-/* Where the cache will not do, the job's own folder may. It replaces `path` by the file's. */
+/* Writes a report's index to the current folder, if the cache has failed, and replaces `path`. */
 static bool write_elsewhere(const struct work *work, char **path) {
     if (!serves_one_report(work))
         return false;
@@ -104,7 +104,7 @@ static bool write_elsewhere(const struct work *work, char **path) {
     return index_file_write(&contents, *path, NULL, work->error);
 }
 
-/* Only this needs all ranks' collectives in one place, so the leader reads them through a draft. */
+/* The examination needs all ranks in one process, so the leader reads them from a draft file. */
 static bool examine_clocks(struct work *work, const char *path) {
     const struct process_group *processes = work->processes;
     char *draft = unfinished_path(processes, path);
@@ -139,7 +139,8 @@ static bool correct_clocks(struct work *work, const char *path) {
     return true;
 }
 
-/* For the leader alone. It fails early if it can, since a build may be long. */
+/* Only the leader calls it. It makes the folder now, so that a failure comes before a long build.
+ */
 static char *choose_path(const struct work *work) {
     if (work->place == PLACE_BESIDE)
         return index_path_beside(work->archive);

@@ -17,8 +17,7 @@ struct bytes {
     /* Before this, nine bytes can be loaded at once, even past `end`, and are little-endian. */
     const uint8_t *loadable_end;
     bool big_endian;
-    bool
-        roomy; /* The caller knows that all it will read is loadable; `end` is then checked last. */
+    bool roomy; /* All reads are known to be loadable, so only bytes_failed checks `end`. */
     enum bytes_fault fault;
 };
 
@@ -120,8 +119,7 @@ struct chunk {
     uint64_t last_event;
 };
 
-/* Opens the chunk at `start`, which must not be past the file's end. Check `records` for failure.
- */
+/* Opens the chunk at `start`, which must lie in the file. Check `records` for failure. */
 static inline struct chunk chunk_open(const uint8_t *file, size_t size, size_t start,
                                       size_t chunk_size) {
     enum { LITTLE_ENDIAN_MARK = 0x42, BIG_ENDIAN_MARK = 0x23 };

@@ -8,7 +8,7 @@
 #include <string.h>
 
 /* MAP_ABSENT for what is negative, as MPI_ANY_SOURCE is, or no integer. */
-static uint64_t whole_number(const struct attribute *attribute) {
+static uint64_t unsigned_value(const struct attribute *attribute) {
     switch (attribute->type) {
     case OTF2_TYPE_INT8:
         return attribute->value <= INT8_MAX ? attribute->value : MAP_ABSENT;
@@ -33,7 +33,7 @@ struct call_hints read_call_hints(const struct batch *batch, const struct event 
     if (event->attributes && record_decode(&record, batch, event)) {
         array_each(attribute, &record.attributes) {
             uint32_t term = map_index(&archive->attribute_terms, attribute->id);
-            uint64_t number = whole_number(attribute);
+            uint64_t number = unsigned_value(attribute);
             hints.is_timed |= term == TERM_TIMED;
             if (term == TERM_PEER && number < archive->definitions.ranks.count)
                 hints.peer = (uint32_t)number;

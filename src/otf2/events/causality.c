@@ -29,8 +29,8 @@ static bool is_one_comm_group(const struct definitions *definitions, uint32_t co
     return !used->self && used->comm_group != NONE && used->other_group == NONE;
 }
 
-INLINE_CALLS bool read_causal_part(const struct batch *batch, const struct event *event,
-                                   uint32_t *communicator, struct causal_part *part) {
+INLINE_CALLS bool read_causal_role(const struct batch *batch, const struct event *event,
+                                   uint32_t *communicator, struct causal_role *role) {
     const struct definitions *definitions = &batch->translation->archive->definitions;
     struct collective_event fields;
     if (!read_collective(batch, event, &fields))
@@ -45,7 +45,7 @@ INLINE_CALLS bool read_causal_part(const struct batch *batch, const struct event
     bool may_take = causality == CAUSAL_TO_ROOT ? is_root : causality != CAUSAL_NONE;
     /* Without bytes to move, any operation but a barrier may return at once. */
     bool is_barrier = operation == OTF2_COLLECTIVE_OP_BARRIER;
-    *part = (struct causal_part){
+    *role = (struct causal_role){
         .root = root,
         .operation = operation,
         .gives = may_give && (is_barrier || fields.bytes_sent > 0),

@@ -10,7 +10,7 @@ enum causality { CAUSAL_NONE, CAUSAL_ALL, CAUSAL_FROM_ROOT, CAUSAL_TO_ROOT, CAUS
 /* By OTF2's number of the operation. */
 extern const uint8_t causalities[UINT8_MAX + 1];
 
-struct causal_part {
+struct causal_role {
     uint32_t root; /* A rank, or NONE. */
     uint8_t operation;
     bool gives;
@@ -19,8 +19,8 @@ struct causal_part {
 
 /* Of an EVENT_COLLECTIVE_END. Returns false if the record is corrupt. `*communicator` is NONE
  * if it is undefined, the process alone, or an inter-communicator. */
-bool read_causal_part(const struct batch *batch, const struct event *event, uint32_t *communicator,
-                      struct causal_part *part);
+bool read_causal_role(const struct batch *batch, const struct event *event, uint32_t *communicator,
+                      struct causal_role *role);
 
 bool event_begins_collective(const struct batch *batch, const struct event *event);
 

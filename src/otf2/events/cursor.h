@@ -15,7 +15,7 @@ enum { BATCH_SIZE = 256 };
  * is open. */
 struct batch {
     const struct translation *translation;
-    struct bytes chunk;  /* The whole of it, header included. */
+    struct bytes chunk;  /* From its header to its end. */
     size_t chunk_offset; /* In the file. */
     size_t count;
     struct event events[BATCH_SIZE];

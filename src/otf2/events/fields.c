@@ -9,8 +9,7 @@ static inline uint32_t communicator_of(const struct translation *translation, ui
     return local < known->count ? known->items[local] : translate_communicator(translation, local);
 }
 
-/* The peers on the communicator that was used last: most messages use the same as the one before.
- */
+/* Caches the peers on the last communicator, which the next message mostly uses too. */
 struct peer_table {
     uint64_t local_id;
     uint32_t communicator;

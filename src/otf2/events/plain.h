@@ -1,8 +1,7 @@
 /* The decoder's fast path, for events of the usual shape: little-endian, a short record,
  * attributes only on a call, far from the chunk's end. Nearly all of the time of opening a trace is
- * spent here, so it is inline: the index runs it inside its own loop. Whatever it declines is for
- * cursor_read_event.
- */
+ * spent here, so it is inline: the index runs it inside its own loop. cursor_read_event takes
+ * all other events. */
 #ifndef TVIEW_OTF2_EVENTS_PLAIN_H
 #define TVIEW_OTF2_EVENTS_PLAIN_H
 

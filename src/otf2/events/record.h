@@ -1,5 +1,4 @@
-/* Any event's record, field by field, with the producer's global ids: what libotf2 would hand over.
- */
+/* Any event's record, field by field and with global ids, as libotf2 would hand it over. */
 #ifndef TVIEW_OTF2_EVENTS_RECORD_H
 #define TVIEW_OTF2_EVENTS_RECORD_H
 

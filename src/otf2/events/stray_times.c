@@ -6,7 +6,7 @@
 enum { MINUTE = 60, YEAR = 365 * 24 * 3600 };
 /* A pause that could be real is stray only if it dwarfs the run, and few timestamps lie beyond. */
 enum { DWARFING_FACTOR = 1000, FEW_TIMESTAMPS = 16 };
-enum { MOST_SAMPLES = 1024, MOST_WITNESSES = 16, WITNESS_EVENTS = 16, RINGS = 64 };
+enum { MOST_SAMPLES = 1024, MOST_OTHER_LANES = 16, FIRST_EVENTS = 16, RINGS = 64 };
 enum side { BELOW, ABOVE };
 
 /* Nanoseconds since 1970 get here in 2189. Negative times, and those with the top bit set, do. */
@@ -22,7 +22,7 @@ struct timestamps {
 
 /* The timestamps lie in rings around their median, each twice as wide as the one before. So a wide
  * gap always falls between two rings. */
-struct survey {
+struct distribution {
     struct translation translation;
     ARRAY(uint64_t) samples;
     uint64_t stride;
@@ -77,28 +77,29 @@ static void read_timestamps(const struct translation *translation, timestamp_han
 }
 
 static bool take_sample(void *context, uint64_t timestamp, uint64_t place) {
-    struct survey *survey = context;
-    if (place % survey->stride == 0)
-        array_push(&survey->samples, timestamp);
-    if (survey->samples.count == MOST_SAMPLES) {
-        survey->samples.count /= 2;
-        for (size_t i = 0; i < survey->samples.count; i++)
-            survey->samples.items[i] = survey->samples.items[2 * i];
-        survey->stride *= 2;
+    struct distribution *distribution = context;
+    if (place % distribution->stride == 0)
+        array_push(&distribution->samples, timestamp);
+    if (distribution->samples.count == MOST_SAMPLES) {
+        distribution->samples.count /= 2;
+        for (size_t i = 0; i < distribution->samples.count; i++)
+            distribution->samples.items[i] = distribution->samples.items[2 * i];
+        distribution->stride *= 2;
     }
     return true;
 }
 
 /* Of those that are neither 0 nor huge, if there are any. */
-static uint64_t median_of_samples(struct survey *survey) {
-    array_sort(&survey->samples, compare_uint64);
+static uint64_t median_of_samples(struct distribution *distribution) {
+    array_sort(&distribution->samples, compare_uint64);
     size_t first = 0;
     size_t end = 0;
-    array_each(timestamp, &survey->samples) {
+    array_each(timestamp, &distribution->samples) {
         first += *timestamp == 0;
         end += *timestamp < HUGE_TIME;
     }
-    return survey->samples.items[(first < end ? first + end - 1 : survey->samples.count - 1) / 2];
+    return distribution->samples
+        .items[(first < end ? first + end - 1 : distribution->samples.count - 1) / 2];
 }
 
 static struct timestamps joined(struct timestamps a, struct timestamps b) {
@@ -109,10 +110,11 @@ static struct timestamps joined(struct timestamps a, struct timestamps b) {
 }
 
 static bool add_to_ring(void *context, uint64_t timestamp, uint64_t place) {
-    struct survey *survey = context;
-    enum side side = timestamp < survey->median ? BELOW : ABOVE;
-    uint64_t distance = side == BELOW ? survey->median - timestamp : timestamp - survey->median;
-    struct timestamps *ring = &survey->rings[side][RINGS - 1 - __builtin_clzll(distance | 1)];
+    struct distribution *distribution = context;
+    enum side side = timestamp < distribution->median ? BELOW : ABOVE;
+    uint64_t distance =
+        side == BELOW ? distribution->median - timestamp : timestamp - distribution->median;
+    struct timestamps *ring = &distribution->rings[side][RINGS - 1 - __builtin_clzll(distance | 1)];
     *ring = joined(*ring, (struct timestamps){1, timestamp, timestamp, place});
     return true;
 }
@@ -124,22 +126,22 @@ static struct timestamps join_rings(const struct timestamps *rings, size_t first
     return all;
 }
 
-/* Another lane, whose first events tell when the run began. */
-struct witness {
+/* When the run began, by the first events of another lane. */
+struct run_start {
     struct translation translation;
     bool has_events;
     ticks first;
     ticks first_likely; /* That is neither 0 nor huge; or 0. */
 };
 
-static bool hear_witness(void *context, uint64_t timestamp, uint64_t place) {
-    struct witness *witness = context;
-    ticks time = time_of_timestamp(&witness->translation, timestamp);
+static bool take_first_timestamp(void *context, uint64_t timestamp, uint64_t place) {
+    struct run_start *run_start = context;
+    ticks time = time_of_timestamp(&run_start->translation, timestamp);
     if (place == 0)
-        witness->first = time;
-    witness->has_events = true;
-    witness->first_likely = timestamp > 0 && time < HUGE_TIME ? time : 0;
-    return witness->first_likely == 0 && place < WITNESS_EVENTS;
+        run_start->first = time;
+    run_start->has_events = true;
+    run_start->first_likely = timestamp > 0 && time < HUGE_TIME ? time : 0;
+    return run_start->first_likely == 0 && place < FIRST_EVENTS;
 }
 
 static bool is_main(const struct definitions *definitions, uint32_t lane) {
@@ -148,18 +150,19 @@ static bool is_main(const struct definitions *definitions, uint32_t lane) {
 
 /* Asks the lane's main thread; for a main thread, those of the next ranks. The result has the
  * earliest of their times. */
-static struct witness ask_witnesses(const struct archive *archive, uint32_t lane) {
+static struct run_start start_by_other_lanes(const struct archive *archive, uint32_t lane) {
     const struct definitions *definitions = &archive->definitions;
     size_t ranks = definitions->ranks.count;
     size_t first = is_main(definitions, lane);
-    struct witness all = {.first = UINT64_MAX};
-    for (size_t i = first; i < (first ? SMALLER(ranks, MOST_WITNESSES + 1) : 1); i++) {
+    struct run_start all = {.first = UINT64_MAX};
+    for (size_t i = first; i < (first ? SMALLER(ranks, MOST_OTHER_LANES + 1) : 1); i++) {
         const struct rank *process =
             &definitions->ranks.items[(rank_of(definitions, lane) + i) % ranks];
         if (process->lane_count == 0)
             continue;
-        struct witness one = {.translation = translation_read_apart(archive, process->first_lane)};
-        read_timestamps(&one.translation, hear_witness, &one);
+        struct run_start one = {.translation =
+                                    translation_read_apart(archive, process->first_lane)};
+        read_timestamps(&one.translation, take_first_timestamp, &one);
         array_free(&one.translation.offsets);
         all.has_events |= one.has_events;
         all.first = one.has_events ? SMALLER(all.first, one.first) : all.first;
@@ -181,8 +184,8 @@ static bool is_stray_zero(const struct translation *translation, ticks gap, tick
         return true;
     if (is_main(definitions, translation->lane) && !dwarfs(definitions, gap, length))
         return false;
-    struct witness witness = ask_witnesses(translation->archive, translation->lane);
-    return witness.has_events && witness.first > midway;
+    struct run_start run_start = start_by_other_lanes(translation->archive, translation->lane);
+    return run_start.has_events && run_start.first > midway;
 }
 
 static bool are_stray(const struct translation *translation, enum side side,
@@ -201,13 +204,13 @@ static bool are_stray(const struct translation *translation, enum side side,
 }
 
 /* Empties the rings beyond the innermost gap that is stray. Returns whether there is one. */
-static bool drop_stray_rings(struct survey *survey, enum side side) {
-    struct timestamps *rings = survey->rings[side];
-    struct timestamps rest = join_rings(survey->rings[!side], 0, RINGS);
+static bool drop_stray_rings(struct distribution *distribution, enum side side) {
+    struct timestamps *rings = distribution->rings[side];
+    struct timestamps rest = join_rings(distribution->rings[!side], 0, RINGS);
     /* The median itself is in the first ring above. */
     for (size_t ring = 0; ring < RINGS; ring++) {
         if (rings[ring].count > 0 && (side == BELOW || ring > 0) &&
-            are_stray(&survey->translation, side, join_rings(rings, ring, RINGS), rest)) {
+            are_stray(&distribution->translation, side, join_rings(rings, ring, RINGS), rest)) {
             memset(rings + ring, 0, (RINGS - ring) * sizeof *rings);
             return true;
         }
@@ -222,7 +225,7 @@ static uint64_t shift_of_stray_lane(const struct translation *translation,
     ticks begin = time_of_timestamp(translation, timestamps.least);
     if (begin < HUGE_TIME && timestamps.most > 0)
         return 0;
-    ticks start = ask_witnesses(translation->archive, translation->lane).first_likely;
+    ticks start = start_by_other_lanes(translation->archive, translation->lane).first_likely;
     bool is_stray = timestamps.most == 0
                         ? start > begin && is_stray_zero(translation, start - begin, 0)
                         : exceeds(&translation->archive->definitions, begin - start, YEAR);
@@ -230,20 +233,21 @@ static uint64_t shift_of_stray_lane(const struct translation *translation,
 }
 
 bool find_stray_times(const struct archive *archive, uint32_t lane, struct lane_repair *repair) {
-    struct survey survey = {.translation = translation_read_apart(archive, lane), .stride = 1};
-    read_timestamps(&survey.translation, take_sample, &survey);
-    if (survey.samples.count > 0) {
-        survey.median = median_of_samples(&survey);
-        read_timestamps(&survey.translation, add_to_ring, &survey);
-        repair->has_bounds = drop_stray_rings(&survey, ABOVE);
-        repair->has_bounds |= drop_stray_rings(&survey, BELOW);
-        struct timestamps kept = joined(join_rings(survey.rings[BELOW], 0, RINGS),
-                                        join_rings(survey.rings[ABOVE], 0, RINGS));
+    struct distribution distribution = {.translation = translation_read_apart(archive, lane),
+                                        .stride = 1};
+    read_timestamps(&distribution.translation, take_sample, &distribution);
+    if (distribution.samples.count > 0) {
+        distribution.median = median_of_samples(&distribution);
+        read_timestamps(&distribution.translation, add_to_ring, &distribution);
+        repair->has_bounds = drop_stray_rings(&distribution, ABOVE);
+        repair->has_bounds |= drop_stray_rings(&distribution, BELOW);
+        struct timestamps kept = joined(join_rings(distribution.rings[BELOW], 0, RINGS),
+                                        join_rings(distribution.rings[ABOVE], 0, RINGS));
         repair->first_timestamp = kept.least;
         repair->last_timestamp = kept.most;
-        repair->shift = shift_of_stray_lane(&survey.translation, kept);
+        repair->shift = shift_of_stray_lane(&distribution.translation, kept);
     }
-    array_free(&survey.samples);
-    array_free(&survey.translation.offsets);
+    array_free(&distribution.samples);
+    array_free(&distribution.translation.offsets);
     return repair->has_bounds || repair->shift != 0;
 }

@@ -13,12 +13,11 @@ struct lane_times {
     bool runs_backwards;
 };
 
-/* It reads nothing. */
+/* Whether find_stray_times is worth calling. It reads no event. */
 bool may_have_stray_times(const struct translation *translation, struct lane_times times);
 
-/* Reads the lane twice, and perhaps the start of a few others. Sets the repair's part about times,
- * and returns whether there is any. The result does not depend on what other threads have loaded.
- */
+/* Reads the lane twice, and perhaps the start of a few others. Sets the repair's bounds and shift,
+ * and returns whether it needs any. Other threads' loading does not affect the result. */
 bool find_stray_times(const struct archive *archive, uint32_t lane, struct lane_repair *repair);
 
 #endif

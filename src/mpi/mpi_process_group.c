@@ -1,4 +1,4 @@
-#include "mpi/mpi_crew.h"
+#include "mpi/mpi_process_group.h"
 
 #include <mpi.h>
 #include <string.h>
