@@ -1,6 +1,6 @@
 #include "export/perfetto/slices.h"
 
-#include "otf2/events/fields.h"
+#include "otf2/events/offload.h"
 
 /* Perfetto keeps 255 levels of a thread. The last are left for the slices of messages. */
 enum { LEVELS_PER_ROW = 250, MOST_MESSAGES_PER_SLICE = 64, ROWS_SORTED_PER_LANE = 1000 };
@@ -102,8 +102,9 @@ static void begin_slice(struct slices *slices, const struct change *change, uint
     array_push(&slices->open, (struct slice){.row = index});
     event_start(events, 'B', &row->where, change->time);
     event_add(events, region_members(slices, region));
-    struct copy_event copy;
-    if (region_is_copy(region) && change->event && read_copy(change->batch, change->event, &copy)) {
+    struct device_copy copy;
+    if (region_is_copy(region) && change->event &&
+        read_device_copy(change->batch, change->event, &copy)) {
         event_add(events, ",\"args\":{\"bytes\":");
         event_add_number(events, copy.bytes);
         event_add(events, "}");

@@ -3,6 +3,7 @@
 #include "index/tree/deep_calls.h"
 #include "index/tree/unended.h"
 #include "otf2/events/fields.h"
+#include "otf2/events/offload.h"
 
 /* One event being applied. */
 struct move {
@@ -194,8 +195,9 @@ static enum step_result leave(const struct move *move) {
 }
 
 static enum step_result begin_copy(const struct move *move) {
-    struct copy_event copy;
-    return read_copy(move->batch, move->event, &copy) ? enter(move, copy.region) : STEP_CORRUPT;
+    struct device_copy copy;
+    return read_device_copy(move->batch, move->event, &copy) ? enter(move, copy.region)
+                                                             : STEP_CORRUPT;
 }
 
 /* CUDA and OpenCL give every copy the same id, so copies end in the order in which they began. */

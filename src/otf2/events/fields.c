@@ -194,23 +194,3 @@ bool read_context(const struct batch *batch, const struct event *event,
     context->new_frames = unwind_distance > 0 ? unwind_distance - 1 : 0;
     return !bytes_failed(&payload);
 }
-
-bool read_copy(const struct batch *batch, const struct event *event, struct copy_event *copy) {
-    const struct translation *translation = batch->translation;
-    const struct archive *archive = translation->archive;
-    struct bytes payload = event_payload(batch, event);
-    uint32_t window = (uint32_t)translate_id(translation, ID_WINDOW, bytes_c32(&payload));
-    uint64_t communicator_id = map_get(&archive->catalog.window_communicators, window);
-    uint32_t communicator = map_index(&archive->communicator_by_id, communicator_id);
-    uint32_t remote = communicator_peer(&archive->definitions, communicator, translation->lane,
-                                        bytes_c32(&payload));
-    copy->bytes = bytes_c64(&payload);
-
-    /* The stream is the initiator, so it puts to the host and gets from it. */
-    if (remote != NONE && archive->definitions.lanes.items[remote].kind == LANE_GPU)
-        copy->region = REGION_COPY_ON_DEVICE;
-    else
-        copy->region = event_record_id(batch, event) == RECORD_RMA_PUT ? REGION_COPY_TO_HOST
-                                                                       : REGION_COPY_TO_DEVICE;
-    return !bytes_failed(&payload);
-}

@@ -44,12 +44,4 @@ struct context_event {
 bool read_context(const struct batch *batch, const struct event *event,
                   struct context_event *context);
 
-/* The start of a transfer on a GPU stream. */
-struct copy_event {
-    uint32_t region; /* One of the REGION_COPY_ kinds. */
-    uint64_t bytes;
-};
-
-bool read_copy(const struct batch *batch, const struct event *event, struct copy_event *copy);
-
 #endif

@@ -1,7 +1,6 @@
 #include "otf2/events/offload.h"
 
 #include "otf2/archive/contents.h"
-#include "otf2/events/fields.h"
 #include "otf2/events/layouts.h"
 #include "otf2/events/one_sided_records.h"
 #include "otf2/events/record.h"
@@ -15,17 +14,16 @@ static bool read_copy_begin(const struct batch *batch, const struct event *event
     const struct lane *own = &definitions->lanes.items[batch->translation->lane];
     bool is_local = remote != NONE && rank_of(definitions, remote) == own->rank;
     copy->peer = is_local ? remote : definitions->ranks.items[own->rank].first_lane;
-    if (own->kind != LANE_GPU) {
-        bool puts = event_record_id(batch, event) == RECORD_RMA_PUT;
-        copy->region = puts ? REGION_COPY_TO_DEVICE : REGION_COPY_TO_HOST;
-        return is_local && definitions->lanes.items[remote].kind == LANE_GPU;
+    bool puts = event_record_id(batch, event) == RECORD_RMA_PUT;
+    bool has_stream_peer = remote != NONE && definitions->lanes.items[remote].kind == LANE_GPU;
+    /* A thread puts to the device, and a stream to the host. */
+    copy->region = puts == (own->kind == LANE_GPU) ? REGION_COPY_TO_HOST : REGION_COPY_TO_DEVICE;
+    if (own->kind != LANE_GPU)
+        return is_local && has_stream_peer;
+    if (has_stream_peer) {
+        copy->region = REGION_COPY_ON_DEVICE;
+        copy->peer = is_local ? remote : batch->translation->lane;
     }
-    struct copy_event on_stream;
-    if (!read_copy(batch, event, &on_stream))
-        return false;
-    copy->region = on_stream.region;
-    if (!is_local && copy->region == REGION_COPY_ON_DEVICE)
-        copy->peer = batch->translation->lane;
     return true;
 }
 
@@ -38,8 +36,9 @@ bool read_device_copy(const struct batch *batch, const struct event *event,
     bool on_stream = definitions->lanes.items[batch->translation->lane].kind == LANE_GPU;
     copy->key = on_stream ? 0 : record.key;
     copy->bytes = record.bytes;
-    return (is_sound || on_stream) && (event->kind != EVENT_TRANSFER_BEGIN ||
-                                       read_copy_begin(batch, event, record.target, copy));
+    if (event->kind != EVENT_TRANSFER_BEGIN)
+        return is_sound || on_stream;
+    return is_sound && read_copy_begin(batch, event, record.target, copy);
 }
 
 void read_launch_clues(const struct batch *batch, const struct event *event,
