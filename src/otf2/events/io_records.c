@@ -32,11 +32,6 @@ static uint64_t read_handle(struct bytes *payload, const struct translation *tra
     return id;
 }
 
-static uint64_t read_key(struct bytes *payload, uint64_t handle) {
-    uint64_t pair[] = {handle, bytes_c64(payload)};
-    return hash_bytes(pair, sizeof pair, 0);
-}
-
 static void read_begin(struct bytes *payload, const struct translation *translation,
                        struct io_record *record) {
     static const uint8_t kinds[] = {[OTF2_IO_OPERATION_MODE_READ] = IO_READ,
@@ -46,7 +41,7 @@ static void read_begin(struct bytes *payload, const struct translation *translat
     uint8_t mode = bytes_u8(payload);
     record->operation.blocking = !(bytes_c32(payload) & OTF2_IO_OPERATION_FLAG_NON_BLOCKING);
     bytes_c64(payload); /* The bytes asked for, which need not be those moved. */
-    record->key = read_key(payload, handle);
+    record->key = matching_key(handle, bytes_c64(payload));
     record->operation.outcome = IO_UNFINISHED;
     if (mode < COUNT_OF(kinds)) {
         record->role = IO_ROLE_BEGIN;
@@ -59,7 +54,7 @@ static void read_end(struct bytes *payload, const struct translation *translatio
     uint64_t handle = read_handle(payload, translation, &record->operation);
     uint64_t bytes = completes ? bytes_c64(payload) : 0;
     record->role = IO_ROLE_END;
-    record->key = read_key(payload, handle);
+    record->key = matching_key(handle, bytes_c64(payload));
     if (!completes)
         record->operation.outcome = IO_CANCELLED;
     else if (bytes > INT64_MAX) /* Undefined, or a negative result of the call. */
@@ -85,8 +80,8 @@ static void read_instant(struct bytes *payload, const struct translation *transl
     read_handle(payload, translation, &record->operation);
 }
 
-bool read_io_record(const struct batch *batch, const struct event *event,
-                    struct io_record *record) {
+INLINE_CALLS bool read_io_record(const struct batch *batch, const struct event *event,
+                                 struct io_record *record) {
     const struct translation *translation = batch->translation;
     struct bytes payload = event_payload(batch, event);
     uint8_t id = event_record_id(batch, event);

@@ -49,6 +49,11 @@ static inline uint8_t event_record_id(const struct batch *batch, const struct ev
     return batch->chunk.next[event->record];
 }
 
+/* One key for a matching id and the window or handle within which it is unique. */
+static inline uint64_t matching_key(uint64_t scope, uint64_t id) {
+    return id + scope * 0xd6e8feb86659fd93U;
+}
+
 /* Whether a record has a one-byte length, and all that its fields can take up is loadable. */
 static inline bool event_is_roomy(const struct batch *batch, const struct event *event) {
     enum { LONGEST_FIELDS = 2 + 9 * LAYOUT_MAX_FIELDS, LONGEST_PAYLOAD = 254 };

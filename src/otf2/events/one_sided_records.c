@@ -38,14 +38,19 @@ static void read_operation(struct bytes *payload, const struct translation *tran
     record->bytes += SMALLER(more, UINT64_MAX - record->bytes);
 }
 
-bool read_one_sided(const struct batch *batch, const struct event *event,
-                    struct one_sided_record *record) {
-    struct bytes payload = event_payload(batch, event);
+static bool read_fields(struct bytes payload, const struct batch *batch, const struct event *event,
+                        struct one_sided_record *record) {
     *record = (struct one_sided_record){.role = role_of(batch, event)};
     uint32_t window = (uint32_t)translate_id(batch->translation, ID_WINDOW, bytes_c32(&payload));
     if (event->kind != EVENT_TRANSFER_END)
         read_operation(&payload, batch->translation, window, record);
-    const uint64_t identity[] = {window, bytes_c64(&payload)};
-    record->key = hash_bytes(identity, sizeof identity, 0);
+    record->key = matching_key(window, bytes_c64(&payload));
     return !bytes_failed(&payload);
+}
+
+INLINE_CALLS bool read_one_sided(const struct batch *batch, const struct event *event,
+                                 struct one_sided_record *record) {
+    if (LIKELY(event_is_roomy(batch, event)))
+        return read_fields(roomy_payload(batch, event), batch, event, record);
+    return read_fields(event_payload(batch, event), batch, event, record);
 }
