@@ -100,6 +100,20 @@ static const char *write_allreduces(void) {
     return trace_writer_finish(run.writer);
 }
 
+TEST(without_a_begin_record_a_collective_begins_with_its_call) {
+    struct run run = {trace_writer_new(3), {0, 0, 5000}};
+    for (uint32_t rank = 0; rank < 3; rank++) {
+        for (ticks i = 0; i < 5; i++) {
+            ticks begin = stamp(&run, rank, 1000 * i);
+            trace_writer_enter(run.writer, rank, begin, "MPI_Barrier");
+            OTF2_EvtWriter_MpiCollectiveEnd(trace_writer_events(run.writer, rank), NULL, begin + 10,
+                                            barrier.kind, COMM_WORLD, NONE, 0, 0);
+            trace_writer_leave(run.writer, rank, begin + 10, "MPI_Barrier");
+        }
+    }
+    check_clocks(finish(&run), shifted(10, 0, 10), (int64_t[]){0, 0, -5000});
+}
+
 TEST(the_median_of_the_ends_moves_the_one_wrong_clock) {
     struct trace *trace = open_shifted(write_allreduces(), 2);
     check_equal(range_length(trace_range(trace)), 4011);
@@ -528,6 +542,7 @@ TEST(of_the_real_traces_only_the_skewed_are_shifted) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(without_a_begin_record_a_collective_begins_with_its_call),
         cmocka_unit_test(the_median_of_the_ends_moves_the_one_wrong_clock),
         cmocka_unit_test(ends_far_apart_prove_nothing),
         cmocka_unit_test(collectives_that_need_not_wait_prove_nothing),

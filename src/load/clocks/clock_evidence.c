@@ -21,6 +21,7 @@ struct gathering {
 };
 
 struct lane_reading {
+    struct query *query;
     member_array *members;
     struct map by_communicator;
     uint32_t rank;
@@ -58,13 +59,23 @@ static void add_call(struct lane_reading *reading, const struct batch *batch,
     array_push(&reading->members->items[place].calls, call);
 }
 
-static void follow_event(struct lane_reading *reading, const struct batch *batch,
-                         const struct event *event) {
+/* Without a begin record, a collective begins with the last call before its end. If no call is
+ * near, the earlier collective's time stays, which is too early and so proves nothing false. */
+static void find_enter(struct lane_reading *reading, const struct lane_event *end) {
+    struct event_iterator enters =
+        events_from_step(reading->query, end->lane, kind_bit(EVENT_ENTER), end->step, BACKWARD);
+    enters.leaves_left = 2;
+    const struct lane_event *found = events_next(&enters);
+    reading->entered = found ? found->event->time : reading->entered;
+}
+
+static void follow_event(struct lane_reading *reading, const struct lane_event *found) {
+    const struct batch *batch = found->batch;
+    const struct event *event = found->event;
     struct tracer_overhead_event overhead;
-    if (event->kind == EVENT_ENTER) {
+    if (event->kind == EVENT_COLLECTIVE_END) {
         if (!reading->in_collective)
-            reading->entered = event->time;
-    } else if (event->kind == EVENT_COLLECTIVE_END) {
+            find_enter(reading, found);
         add_call(reading, batch, event);
     } else if (event_begins_collective(batch, event)) {
         if (reading->in_collective)
@@ -78,15 +89,17 @@ static void follow_event(struct lane_reading *reading, const struct batch *batch
     }
 }
 
-static void read_collectives(const struct gathering *gathering, uint32_t lane) {
+static void read_collectives(const struct gathering *gathering, struct query *query,
+                             uint32_t lane) {
     struct index *index = gathering->index;
     uint32_t rank = rank_of(index->definitions, lane);
-    struct lane_reading reading = {.members = &gathering->ranks[rank].members, .rank = rank};
-    kind_mask kinds = kind_bit(EVENT_ENTER) | kind_bit(EVENT_COLLECTIVE_END) |
-                      kind_bit(EVENT_TRACER_OVERHEAD) | kind_bit(EVENT_OTHER);
+    struct lane_reading reading = {
+        .query = query, .members = &gathering->ranks[rank].members, .rank = rank};
+    kind_mask kinds =
+        kind_bit(EVENT_COLLECTIVE_END) | kind_bit(EVENT_TRACER_OVERHEAD) | kind_bit(EVENT_OTHER);
     struct event_iterator events = events_of_lanes(index, lane, 1, kinds, gathering->cancel);
     events_each(next, &events)
-        follow_event(&reading, next->batch, next->event);
+        follow_event(&reading, next);
     events_close(&events);
     if (reading.in_collective || index->lanes[lane].damaged ||
         lane_unfinished_path(index, lane) != PATH_ROOT)
@@ -119,14 +132,13 @@ int compare_flights(const void *left, const void *right) {
     return COMPARE(map_pair(a->sender, a->receiver), map_pair(b->sender, b->receiver));
 }
 
-static void gather_rank(void *context, size_t rank, unsigned worker) {
-    (void)worker;
+static void gather_rank(void *context, size_t rank, struct query *query) {
     const struct gathering *gathering = context;
     const struct rank *process = &gathering->index->definitions->ranks.items[rank];
     struct map by_receiver = {0};
     for (uint32_t i = 0; i < process->lane_count; i++) {
         if (gathering->index->lanes[process->first_lane + i].collectives.count > 0)
-            read_collectives(gathering, process->first_lane + i);
+            read_collectives(gathering, query, process->first_lane + i);
         read_flights(gathering, process->first_lane + i, &by_receiver);
     }
     array_sort(&gathering->ranks[rank].flights, compare_flights);
@@ -205,7 +217,7 @@ struct clock_evidence clock_evidence_gather(struct index *index, unsigned thread
     struct gathering gathering = {index, cancel,
                                   memory_new(evidence.ranks, sizeof *gathering.ranks)};
     find_mispaired(&gathering);
-    workers_run(threads, evidence.ranks, gather_rank, &gathering, cancel);
+    queries_run(index, threads, evidence.ranks, gather_rank, &gathering, cancel);
     for (size_t rank = 0; rank < evidence.ranks; rank++) {
         array_each(member, &gathering.ranks[rank].members)
             array_push(&evidence.members, *member);
