@@ -24,9 +24,6 @@ struct app *app_new(struct trace *trace, const char *path, struct look look) {
         .time = NO_TIME, .step = NO_POSITION, .lane = first_timeline_lane(trace->definitions)};
     app->follow_to.lane = app->task.number = NONE;
     bind_default_keys(app);
-    struct error error;
-    if (!markers_read(trace->archive, &app->timeline->markers, &error))
-        buffer_format(&app->warnings, "%s; no markers are shown\n", error.message);
     app_settle(app);
     app->configured_view = app->view;
     history_restart(app);

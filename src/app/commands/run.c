@@ -76,10 +76,10 @@ static bool catch_up(struct app *app, struct error *error) {
     if (app->caught_up || !trace_is_loaded(app->trace))
         return true;
     app->caught_up = true;
-    if (app->trace->moved_by) { /* Markers move with their ranks' clocks. */
-        markers_free(&app->timeline->markers);
-        markers_read(app->trace->archive, &app->timeline->markers, &(struct error){0});
-    }
+    /* Markers move with their ranks' clocks, which are known only now. */
+    struct error cause;
+    if (!markers_read(app->trace->archive, &app->timeline->markers, &cause))
+        buffer_format(&app->warnings, "%s; no markers are shown\n", cause.message);
     if (app->history.views.count == 1 && app->view.whole)
         app->view.cursor.time = NO_TIME; /* It was centred in an estimate of the run. */
     app->scripted = true;
