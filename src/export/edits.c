@@ -2,6 +2,12 @@
 
 #include "base/bits.h"
 
+bool record_at(struct query *query, uint32_t lane, position step, struct record *record) {
+    const struct batch *batch = &query_decode(query, lane, step / POSITIONS_PER_LEAF)->batch;
+    size_t index = step % POSITIONS_PER_LEAF;
+    return index < batch->count && record_decode(record, batch, &batch->events[index]);
+}
+
 struct edits edits_new(const struct index *index, uint32_t rank, struct range window) {
     const struct rank *process = &index->definitions->ranks.items[rank];
     struct edits edits = {

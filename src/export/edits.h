@@ -18,6 +18,9 @@ static inline struct mark mark_of(const struct lane_event *record) {
     return (struct mark){record->event->time, record->step, record->lane};
 }
 
+/* Returns false if the step has no record, or a corrupt one. The caller frees it either way. */
+bool record_at(struct query *query, uint32_t lane, position step, struct record *record);
+
 /* The kinds of records that the editors take: all but calls and counters. */
 #define EDITED_KINDS                                                                               \
     (~(kind_bit(EVENT_ENTER) | kind_bit(EVENT_LEAVE) | kind_bit(EVENT_COUNTER) |                   \

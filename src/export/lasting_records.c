@@ -60,12 +60,9 @@ void lasting_records_add(struct lasting_records *lasting, const struct lane_even
 /* A receive's source is an attribute of the call that posts it, and that call is not in the cut. */
 static void add_attributes_of_call(struct query *query, uint32_t lane, struct addition *post) {
     struct call call;
-    if (!call_after_step(query, lane, post->opened, INNERMOST, &call))
-        return;
-    const struct batch *batch = &query_decode(query, lane, call.enter / POSITIONS_PER_LEAF)->batch;
-    size_t step = call.enter % POSITIONS_PER_LEAF;
     struct record enter = {0};
-    if (step < batch->count && record_decode(&enter, batch, &batch->events[step]))
+    if (call_after_step(query, lane, post->opened, INNERMOST, &call) &&
+        record_at(query, lane, call.enter, &enter))
         array_each(attribute, &enter.attributes)
             array_push(&post->record.attributes, *attribute);
     record_free(&enter);

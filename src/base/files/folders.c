@@ -81,6 +81,7 @@ path_list paths_in(const char *folder, const char *name) {
     char *path = string_format("%s/%s", folder, name);
     struct dirent **entries = NULL;
     int count = scandir(path, &entries, NULL, versionsort);
+    int cause = count < 0 ? errno : 0;
     path_list paths = {0};
     for (int i = 0; i < count; i++) {
         if (entries[i]->d_name[0] != '.')
@@ -89,6 +90,7 @@ path_list paths_in(const char *folder, const char *name) {
     }
     free(entries);
     free(path);
+    errno = cause;
     return paths;
 }
 

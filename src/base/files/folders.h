@@ -22,7 +22,8 @@ int open_in(const char *folder, const char *name, int flags);
 
 typedef ARRAY(char *) path_list;
 
-/* What lies in FOLDER/NAME and does not begin with a dot, in the order of names. */
+/* What lies in FOLDER/NAME and does not begin with a dot, in the order of names. It sets
+ * errno, to 0 if the folder could be read. */
 path_list paths_in(const char *folder, const char *name);
 void path_list_free(path_list *paths);
 

@@ -6,7 +6,6 @@
 #include "record/flushing.h"
 #include "record/format.h"
 
-#include <dirent.h>
 #include <fcntl.h>
 #include <limits.h>
 #include <string.h>
@@ -39,15 +38,10 @@ void note_end_of_command(const char *logs, pid_t child, int status) {
     char host[HOST_NAME_MAX + 1] = "";
     gethostname(host, sizeof host - 1);
     char *prefix = string_format("%s-%d-", host, child);
-    DIR *processes = opendir(logs);
-    for (const struct dirent *entry; processes && (entry = readdir(processes));) {
-        if (strncmp(entry->d_name, prefix, strlen(prefix)) != 0)
-            continue;
-        char *folder = string_format("%s/%s", logs, entry->d_name);
-        complete(folder, status);
-        free(folder);
-    }
-    if (processes)
-        closedir(processes);
+    path_list processes = paths_in(logs, ".");
+    array_each(folder, &processes)
+        if (strncmp(basename(*folder), prefix, strlen(prefix)) == 0)
+            complete(*folder, status);
+    path_list_free(&processes);
     free(prefix);
 }

@@ -80,14 +80,13 @@ static void add_number(const char *name, const char *prefix, index_array *number
 }
 
 static void list_lanes(struct logged_process *process) {
-    DIR *folder = opendir(process->folder);
-    for (const struct dirent *entry; folder && (entry = readdir(folder));) {
-        add_number(entry->d_name, "stream-", &process->streams);
-        if (strcmp(entry->d_name, "thread-0") != 0)
-            add_number(entry->d_name, "thread-", &process->threads);
+    path_list files = paths_in(process->folder, ".");
+    array_each(file, &files) {
+        add_number(basename(*file), "stream-", &process->streams);
+        if (strcmp(basename(*file), "thread-0") != 0)
+            add_number(basename(*file), "thread-", &process->threads);
     }
-    if (folder)
-        closedir(folder);
+    path_list_free(&files);
     array_push(&process->threads, 0);
     array_sort(&process->threads, compare_uint32);
     array_sort(&process->streams, compare_uint32);
@@ -195,8 +194,9 @@ bool processes_read(const char *logs, process_list *processes, size_t *unreadabl
 }
 
 /* A store into a mapping need not change its file's time, but it lies in the last piece. */
-static uint64_t fingerprint_of_file(int folder, const char *name, uint8_t *piece) {
-    int file = openat(folder, name, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+static uint64_t fingerprint_of_file(const char *path, uint8_t *piece) {
+    const char *name = basename(path);
+    int file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     off_t size = lseek(file, 0, SEEK_END);
     ssize_t length = pread(file, piece, LARGEST_LOG_PIECE, LARGER(size - LARGEST_LOG_PIECE, 0));
     if (file >= 0)
@@ -211,12 +211,10 @@ uint64_t processes_fingerprint(const process_list *processes) {
     array_each(process, processes) {
         sum += process->may_be_alive && process->header.ending == ENDING_UNKNOWN;
         sum += process->liveness == LIVES ? process->seen_alive : 0;
-        DIR *folder = opendir(process->folder);
-        for (const struct dirent *entry; folder && (entry = readdir(folder));)
-            if (entry->d_name[0] != '.')
-                sum += fingerprint_of_file(dirfd(folder), entry->d_name, piece);
-        if (folder)
-            closedir(folder);
+        path_list files = paths_in(process->folder, ".");
+        array_each(file, &files)
+            sum += fingerprint_of_file(*file, piece);
+        path_list_free(&files);
     }
     free(piece);
     return sum;

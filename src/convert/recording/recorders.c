@@ -9,7 +9,6 @@
 #include "base/files/folders.h"
 #include "base/memory.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <sys/file.h>
 #include <sys/stat.h>
@@ -138,10 +137,8 @@ bool recorder_leave(struct recorder *recorder) {
     return is_last;
 }
 
-static enum liveness liveness_in(const char *folder, const char *name) {
-    char *path = string_format("%s/%s", folder, name);
+static enum liveness liveness_at(const char *path) {
     int file = open_to_test_lock(path);
-    free(path);
     if (file < 0)
         return MAY_LIVE;
     char line[LINE_SIZE];
@@ -152,36 +149,27 @@ static enum liveness liveness_in(const char *folder, const char *name) {
     return liveness;
 }
 
-/* With `liveness`, it raises that to the liveliest file's. */
-static size_t count_files(const char *logs, const char *name, enum liveness *liveness) {
-    char *path = string_format("%s/%s", logs, name);
-    DIR *folder = opendir(path);
-    if (!folder && errno != ENOENT && liveness)
-        *liveness = LARGER(*liveness, MAY_LIVE);
-    size_t count = 0;
-    for (const struct dirent *entry; folder && (entry = readdir(folder));) {
-        if (entry->d_name[0] == '.')
-            continue;
-        enum liveness own = liveness ? liveness_in(path, entry->d_name) : HAS_ENDED;
-        if (liveness && own > *liveness)
-            *liveness = own;
-        count++;
-    }
-    if (folder)
-        closedir(folder);
-    free(path);
-    return count;
-}
-
 struct recorders recorders_of(const char *logs) {
     char job[LINE_SIZE];
     read_job(logs, job);
-    if (!*job)
-        return (struct recorders){liveness_in(logs, "recorder") == LIVES ? LIVES : HAS_ENDED, false,
-                                  1, 1};
+    if (!*job) {
+        char *path = string_format("%s/recorder", logs);
+        bool lives = liveness_at(path) == LIVES;
+        free(path);
+        return (struct recorders){lives ? LIVES : HAS_ENDED, false, 1, 1};
+    }
     size_t size = strtoul(job, NULL, 10);
-    struct recorders all = {.joined = count_files(logs, "joined", NULL),
-                            .expected = size ? size : SIZE_MAX};
-    all.saw_the_end = count_files(logs, "running", &all.liveness) == 0 && all.liveness == HAS_ENDED;
+    path_list joined = paths_in(logs, "joined");
+    path_list running = paths_in(logs, "running");
+    /* A folder that cannot be listed may hold some. */
+    bool is_unknown = running.count == 0 && errno != 0 && errno != ENOENT;
+    struct recorders all = {is_unknown ? MAY_LIVE : HAS_ENDED, running.count == 0 && !is_unknown,
+                            joined.count, size ? size : SIZE_MAX};
+    array_each(path, &running) {
+        enum liveness own = liveness_at(*path);
+        all.liveness = LARGER(all.liveness, own);
+    }
+    path_list_free(&joined);
+    path_list_free(&running);
     return all;
 }

@@ -169,13 +169,9 @@ static void end_waits_for_locks(struct edits *edits, struct query *query) {
         bool waits = hold > holds.items && follows(hold - 1, hold) &&
                      hold[-1].span.end > LARGER(hold->asked, edits->window.begin);
         bool is_awaited = hold < array_last(&holds) && follows(hold, hold + 1);
-        if (hold->span.begin < edits->window.end || !(waits || is_awaited))
-            continue;
-        const struct batch *batch =
-            &query_decode(query, hold->lane, hold->step / POSITIONS_PER_LEAF)->batch;
         struct record acquire = {0};
-        size_t step = hold->step % POSITIONS_PER_LEAF;
-        if (step >= batch->count || !record_decode(&acquire, batch, &batch->events[step])) {
+        if (hold->span.begin < edits->window.end || !(waits || is_awaited) ||
+            !record_at(query, hold->lane, hold->step, &acquire)) {
             record_free(&acquire);
             continue;
         }
