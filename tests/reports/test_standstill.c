@@ -134,6 +134,18 @@ TEST(a_posted_receive_leaves_the_deadlock_unproven) {
               "Possibly a deadlock: rank 0 waits for rank 1 in MPI_Send, and rank 1 for rank 0.");
 }
 
+TEST(a_request_is_found_however_long_ago_it_began) {
+    struct trace_writer *writer = start_run(2);
+    for (uint32_t rank = 0; rank < 2; rank++) {
+        post_receive(writer, rank, 5, !rank);
+        for (int call = 0; call < 10000; call++)
+            trace_writer_call(writer, rank, 6, 6, "step");
+        trace_writer_enter(writer, rank, 10, "MPI_Wait");
+    }
+    check_run(writer, "0-1|waiting|0-1|deadlock: 0 > 1 > 0;",
+              "Deadlock: rank 0 waits for rank 1 in MPI_Wait, and rank 1 for rank 0.");
+}
+
 TEST(a_receive_that_another_thread_has_cancelled_is_not_posted) {
     struct trace_writer *writer = start_run(2);
     uint32_t worker = trace_writer_thread(writer, 1);
@@ -761,6 +773,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(two_sends_to_each_other_are_a_deadlock_while_others_go_on),
         cmocka_unit_test(a_posted_receive_leaves_the_deadlock_unproven),
+        cmocka_unit_test(a_request_is_found_however_long_ago_it_began),
         cmocka_unit_test(a_receive_that_another_thread_has_cancelled_is_not_posted),
         cmocka_unit_test(a_send_that_was_received_waits_for_nobody),
         cmocka_unit_test(receives_name_no_source_without_an_attribute),

@@ -19,8 +19,10 @@ uint32_t standstill_add_set(struct standstill *standstill, index_array ranks, bo
     return (uint32_t)standstill->sets.count - 1;
 }
 
-struct standstill standstill_find(const struct trace *trace, const cancel_token *cancel) {
-    struct standstill standstill = {.trace = trace, .end = trace_range(trace).end - 1};
+static struct standstill find(const struct trace *trace, bool reads_whole_lanes,
+                              const cancel_token *cancel) {
+    struct standstill standstill = {
+        .trace = trace, .end = trace_range(trace).end - 1, .reads_whole_lanes = reads_whole_lanes};
     standstill.first_kill = standstill.end;
     standstill_read_ends(&standstill, cancel);
     if (standstill.was_killed) {
@@ -32,6 +34,19 @@ struct standstill standstill_find(const struct trace *trace, const cancel_token 
     if (cancelled(cancel))
         standstill_free(&standstill);
     return standstill;
+}
+
+/* A request may be older than the last leaves. That is worth a pass only where ranks hang. */
+struct standstill standstill_find(const struct trace *trace, const cancel_token *cancel) {
+    struct standstill standstill = find(trace, false, cancel);
+    bool may_lack_requests = false;
+    array_each(stand, &standstill.stands)
+        may_lack_requests |= stand->state == STAND_WAITING &&
+                             first_leaf_looked_at(index_tree(trace->index, stand->lane)) > 0;
+    if (!standstill.was_killed || standstill.progress != STOOD_STILL || !may_lack_requests)
+        return standstill;
+    standstill_free(&standstill);
+    return find(trace, true, cancel);
 }
 
 void standstill_free(struct standstill *standstill) {

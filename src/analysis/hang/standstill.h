@@ -73,8 +73,9 @@ enum run_progress {
 
 struct standstill {
     const struct trace *trace;
-    bool was_killed; /* Or ended abruptly in some other way. */
-    ticks end;       /* The trace's last event. Few traces record the kill itself. */
+    bool was_killed;        /* Or ended abruptly in some other way. */
+    ticks end;              /* The trace's last event. Few traces record the kill itself. */
+    bool reads_whole_lanes; /* For open requests; else only their last leaves. */
     enum run_progress progress;
     ticks first_kill; /* Of any rank; `end` if no kill has a time. */
     /* By lane. Empty unless the run was killed, or some rank's record is damaged. */

@@ -150,7 +150,7 @@ static void add_own_operations(struct reading *reading) {
 
 /* `stand` is the lane's if it waits, and else NULL. */
 static struct lane_pending read_lane(struct query *query, uint32_t lane, const struct stand *stand,
-                                     request_records *requests) {
+                                     bool is_whole, request_records *requests) {
     const struct tree *tree = index_tree(query->index, lane);
     struct reading reading = {.definitions = query->index->definitions,
                               .stand = stand,
@@ -158,11 +158,13 @@ static struct lane_pending read_lane(struct query *query, uint32_t lane, const s
                               .requests = requests,
                               .hinted_peer = NONE,
                               .own_hinted_peer = NONE};
-    size_t first_leaf = first_leaf_looked_at(tree);
+    size_t first_leaf = is_whole ? 0 : first_leaf_looked_at(tree);
     if (tree->events > 0)
         read_unreceived(&reading, index_messages(query->index, lane),
                         tree->leaves.items[first_leaf].start);
     for (size_t leaf = first_leaf; leaf < tree_leaf_count(tree); leaf++) {
+        if (leaf == first_leaf_looked_at(tree))
+            reading.source = reading.tag = (struct habit){0};
         const struct decoded_leaf *decoded = query_decode(query, lane, leaf);
         for (size_t step = 0; step < SMALLER(decoded->count, decoded->batch.count); step++)
             follow_step(&reading, decoded, step);
@@ -220,8 +222,8 @@ void rank_pending_read(struct query *query, const struct standstill *standstill,
     for (uint32_t lane = first_lane; lane < end_lane; lane++) {
         const struct stand *own = next < past && next->lane == lane ? next++ : NULL;
         if (definitions->lanes.items[lane].kind == LANE_THREAD && !cancelled(query->cancel))
-            by_lane[lane] =
-                read_lane(query, lane, own && own->state == STAND_WAITING ? own : NULL, &requests);
+            by_lane[lane] = read_lane(query, lane, own && own->state == STAND_WAITING ? own : NULL,
+                                      standstill->reads_whole_lanes, &requests);
     }
     if (end_lane - first_lane > 1)
         array_sort(&requests, compare_by_time);

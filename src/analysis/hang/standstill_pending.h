@@ -32,7 +32,7 @@ struct lane_pending {
     uint32_t usual_tag;                  /* Likewise. */
 };
 
-/* Fills in the entries of a rank's threads. Reads only their last leaves. */
+/* Fills in the entries of a rank's threads. */
 void rank_pending_read(struct query *query, const struct standstill *standstill, uint32_t rank,
                        struct lane_pending *by_lane);
 void lane_pending_free(struct lane_pending *pending);
