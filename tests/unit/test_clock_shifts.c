@@ -330,6 +330,17 @@ TEST(constant_skews_never_leave_a_contradiction) {
     check(shifted_runs > 40);
 }
 
+TEST(a_cut_is_not_shifted_if_its_source_could_not_be) {
+    struct trace *trace = open_with_strays(3);
+    const char *folder = path_in(scratch_folder(), "part");
+    check(export_cut(trace, &(struct selection){.window = {0, START + 9000}}, folder, NULL,
+                     &(struct error){0}));
+    struct trace *cut = open_shifted(folder, 1);
+    check_equal(cut->clocks.verdict, CLOCKS_DISAGREE);
+    trace_close(cut);
+    trace_close(trace);
+}
+
 TEST(a_marker_moves_with_its_rank) {
     struct run run = {trace_writer_new(2), {0, -5000}};
     for (ticks i = 0; i < 40; i++)
@@ -557,6 +568,7 @@ int main(void) {
         cmocka_unit_test(a_lost_send_is_not_taken_for_a_late_clock),
         cmocka_unit_test(no_time_leaves_the_range_of_the_clock),
         cmocka_unit_test(constant_skews_never_leave_a_contradiction),
+        cmocka_unit_test(a_cut_is_not_shifted_if_its_source_could_not_be),
         cmocka_unit_test(a_marker_moves_with_its_rank),
         cmocka_unit_test(a_cut_has_the_shifted_times_and_is_not_shifted_again),
         cmocka_unit_test(a_shifted_run_is_the_true_one_and_one_index_file_serves_both_modes),

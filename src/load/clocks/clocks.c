@@ -9,6 +9,7 @@
 #include "load/clocks/clock_bounds.h"
 #include "load/clocks/clock_ties.h"
 #include "load/clocks/contradictions.h"
+#include "otf2/archive/cut_notes.h"
 
 #include <string.h>
 
@@ -167,7 +168,9 @@ static struct clocks judge(const struct index *index, struct clock_evidence *evi
         solve(index, evidence, solution, cancel);
         fewest = SMALLER(fewest, solution->remaining.count);
     }
-    int64_t *shifts = fewest <= tolerated ? fitting_shifts(index, solution) : NULL;
+    /* A part of a run may seem to fit shifts that the whole has refuted. */
+    bool may_shift = fewest <= tolerated && !has_cut_note(index->archive, DRIFT_NOTE);
+    int64_t *shifts = may_shift ? fitting_shifts(index, solution) : NULL;
     if (!shifts)
         return (struct clocks){.verdict = CLOCKS_DISAGREE,
                                .contradictions = before.count,

@@ -8,6 +8,8 @@ enum { CONTRADICTIONS, REMAINING, ERROR, SPREAD, UNPLACED, NUMBERS };
 
 void clocks_write_notes(const struct clocks *clocks, const struct definitions *definitions,
                         struct writer *writer) {
+    if (clocks->verdict == CLOCKS_DISAGREE)
+        writer_add_note(writer, 0, DRIFT_NOTE, string_copy(""));
     if (clocks->verdict != CLOCKS_SHIFTED)
         return;
     writer_add_note(writer, 0, CLOCKS_NOTE,

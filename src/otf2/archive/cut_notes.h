@@ -12,6 +12,7 @@
 #define RECORDED_DAMAGE_NOTE "TVIEW::DAMAGE"
 /* The trace's clock correction, and a rank's shift; see load/clocks/inherited_clocks.h. */
 #define CLOCKS_NOTE CUT_NOTE_PREFIX "CLOCKS"
+#define DRIFT_NOTE CUT_NOTE_PREFIX "CLOCKS_DISAGREE"
 #define SHIFT_NOTE CUT_NOTE_PREFIX "CLOCK_SHIFT"
 /* Of the trace: its calls were written from its source's stacks, so none needs mending. */
 #define MENDED_NOTE CUT_NOTE_PREFIX "MENDED"
