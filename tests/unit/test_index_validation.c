@@ -48,6 +48,7 @@ enum fault {
     TASK_PARENT,
     FAULTS,
     MESSAGE_FIELDS,
+    TASK_CREATOR,
     LEAF_TIME
 };
 
@@ -87,6 +88,8 @@ static void plant(byte_array file, void *context) {
         lane.switches.blocks.items->offset = FAR;
     else if (fault == TASK_PARENT)
         lane.tasks.tasks.items->parent = FAR;
+    else if (fault == TASK_CREATOR)
+        lane.tasks.tasks.items->creator = 1;
     else if (fault == LEAF_TIME)
         leaf[1].start = leaf->start;
     else if (fault == MESSAGE_FIELDS)
@@ -115,6 +118,21 @@ TEST(ids_and_offsets_out_of_bounds_make_it_load_the_events) {
             open_forged(fault < SWITCH_OFFSET ? JACOBI : TILES, fault, new_path());
         check_equal(trace->index->file.items != NULL, fault == NO_FAULT);
         check(trace_check(trace, &(struct error){0}));
+        trace_close(trace);
+    }
+}
+
+/* A cut would add the task's creation to a lane that its rank does not have. */
+TEST(a_task_is_not_created_by_another_rank) {
+    struct trace_writer *writer = trace_writer_new(2);
+    OTF2_EvtWriter_ThreadTaskCreate(trace_writer_events(writer, 0), NULL, 1, COMM_SELF, 0, 1);
+    OTF2_EvtWriter_ThreadTaskSwitch(trace_writer_events(writer, 0), NULL, 2, COMM_SELF, 0, 1);
+    trace_writer_call(writer, 0, 3, 4, "task");
+    trace_writer_call(writer, 1, 3, 4, "main");
+    const char *folder = trace_writer_finish(writer);
+    for (int is_forged = 0; is_forged < 2; is_forged++) {
+        struct trace *trace = open_forged(folder, is_forged ? TASK_CREATOR : NO_FAULT, new_path());
+        check_equal(trace->index->file.items == NULL, is_forged);
         trace_close(trace);
     }
 }
@@ -200,6 +218,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(ids_and_offsets_out_of_bounds_make_it_load_the_events),
         cmocka_unit_test(a_leaf_may_begin_with_the_corrupt_event_that_ends_its_lane),
+        cmocka_unit_test(a_task_is_not_created_by_another_rank),
         cmocka_unit_test(a_forged_message_still_names_a_lane_and_a_communicator),
         cmocka_unit_test(a_lane_whose_events_contradict_the_index_is_read_no_further),
         cmocka_unit_test(an_index_file_that_shrinks_ends_in_a_message),

@@ -153,11 +153,13 @@ static bool validate_switches(const struct validation *validation, const struct 
 
 static bool validate_tasks(const struct validation *validation, const struct task_table *table) {
     const struct definitions *definitions = validation->definitions;
+    const struct rank *process = &definitions->ranks.items[rank_of(definitions, validation->lane)];
     bool is_sound = true;
     array_each(task, &table->tasks)
-        is_sound &= (task->creator == NONE || task->creator < definitions->lanes.count) &&
-                    (task->region == NONE || task->region < definitions->regions.count) &&
-                    is_task_or_none(validation, task->parent);
+        is_sound &=
+            (task->creator == NONE || task->creator - process->first_lane < process->lane_count) &&
+            (task->region == NONE || task->region < definitions->regions.count) &&
+            is_task_or_none(validation, task->parent);
     array_each(dependence, &table->dependences)
         is_sound &=
             dependence->task < table->tasks.count && dependence->predecessor < table->tasks.count;
