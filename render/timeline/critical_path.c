@@ -82,11 +82,11 @@ void draw_path_jumps(const struct timeline *timeline, struct display *display) {
     size_t first = overlay_first_after(&path->overlay, window.begin);
     size_t end = overlay_first_after(&path->overlay, window.end - 1);
     int room = timeline->layout.plot.width / (3 * timeline->layout.surface.character_width);
-    for (size_t i = first; end - first <= (size_t)room && i < end && i + 1 < path->legs.count;
+    for (size_t i = first; end - first <= (size_t)room && i < end && i + 1 < path->segments.count;
          i++) {
-        const struct leg *leg = &path->legs.items[i];
-        struct message jump = {leg->span.end, leg->span.end, .sender = leg->lane,
-                               .receiver = leg[1].lane, .matched = true};
+        const struct segment *segment = &path->segments.items[i];
+        struct message jump = {segment->span.end, segment->span.end, .sender = segment->lane,
+                               .receiver = segment[1].lane, .matched = true};
         draw_message(timeline, &jump, ROLE_CRITICAL, display);
     }
 }

@@ -13,9 +13,9 @@ struct counts {
 static uint64_t count_messages(const struct report_request *request, uint32_t lane) {
     const struct message_list *list = index_messages(request->trace->index, lane);
     struct range window = request->selection->window;
-    struct range whole = trace_range(request->trace);
-    if (request->selection->ranks.count == 0 && window.begin <= whole.begin &&
-        window.end >= whole.end)
+    struct range extent = trace_range(request->trace);
+    if (request->selection->ranks.count == 0 && window.begin <= extent.begin &&
+        window.end >= extent.end)
         return list->matched;
     uint64_t count = 0;
     struct message_reader reader = message_reader_at(list, window.begin);
@@ -57,15 +57,15 @@ static void describe(const struct report_request *request, struct table_schema *
 
 static void run(const struct report_request *request, struct row_writer *out) {
     struct counts counts = count_selection(request);
-    struct range whole = trace_range(request->trace);
+    struct range extent = trace_range(request->trace);
     row_start(out, (struct target){0});
     row_number(out, counts.ranks);
     row_number(out, counts.lanes);
     row_number(out, counts.gpu_streams);
     row_number(out, counts.events);
     row_number(out, counts.messages);
-    row_number(
-        out, range_overlap((struct range){whole.begin, whole.end - 1}, request->selection->window));
+    row_number(out, range_overlap((struct range){extent.begin, extent.end - 1},
+                                  request->selection->window));
     row_text(out, request->trace->definitions->creator);
     const struct clocks *clocks = &request->trace->clocks;
     row_number(out, clocks->spread);

@@ -12,7 +12,7 @@ static const char brackets[] = "(<[";
 enum { HEAD = 3, LONGEST_UNKNOWN = 4096 };
 
 struct term {
-    const char *whole;
+    const char *full;
     const char *brief;
 };
 
@@ -20,7 +20,7 @@ struct lexicon {
     const struct definitions *sources[2]; /* Those not yet read. */
     ARRAY(struct term) terms;
     ARRAY(char *) own_texts;
-    struct map by_whole;
+    struct map by_full_name;
     struct map taken; /* The set of the short names. */
     struct map longest_by_head;
     struct map lengths; /* A set of pairs of a head and a length, which spares most hashing. */
@@ -39,7 +39,7 @@ void lexicon_free(struct lexicon *lexicon) {
         free(*text);
     array_free(&lexicon->own_texts);
     array_free(&lexicon->terms);
-    map_free(&lexicon->by_whole);
+    map_free(&lexicon->by_full_name);
     map_free(&lexicon->taken);
     map_free(&lexicon->longest_by_head);
     map_free(&lexicon->lengths);
@@ -64,19 +64,19 @@ static const char *copy_of(struct lexicon *lexicon, const char *text) {
 }
 
 static void add_term(struct lexicon *lexicon, struct term term, bool copies) {
-    size_t length = strlen(term.whole);
-    if (length < HEAD || !strpbrk(term.whole, brackets)) {
-        map_add(&lexicon->taken, key_of(term.whole, length), 0);
+    size_t length = strlen(term.full);
+    if (length < HEAD || !strpbrk(term.full, brackets)) {
+        map_add(&lexicon->taken, key_of(term.full, length), 0);
         return;
     }
-    if (!map_add(&lexicon->by_whole, key_of(term.whole, length), lexicon->terms.count))
+    if (!map_add(&lexicon->by_full_name, key_of(term.full, length), lexicon->terms.count))
         return;
     if (!map_add(&lexicon->taken, key_of(term.brief, strlen(term.brief)), 0))
-        term.brief = term.whole;
+        term.brief = term.full;
     if (copies)
-        term = (struct term){copy_of(lexicon, term.whole), copy_of(lexicon, term.brief)};
+        term = (struct term){copy_of(lexicon, term.full), copy_of(lexicon, term.brief)};
     array_push(&lexicon->terms, term);
-    uint32_t head = head_of(term.whole);
+    uint32_t head = head_of(term.full);
     uint64_t longest = map_get(&lexicon->longest_by_head, head);
     if (longest == MAP_ABSENT || longest < length)
         map_put(&lexicon->longest_by_head, head, length);
@@ -119,9 +119,9 @@ static const struct term *term_at(const struct lexicon *lexicon, const char *tex
         if (is_in_word(text[length]) ||
             map_get(&lexicon->lengths, map_pair(head_of(text), (uint32_t)length)) == MAP_ABSENT)
             continue;
-        uint32_t found = map_index(&lexicon->by_whole, key_of(text, length));
-        if (found != NONE && strncmp(lexicon->terms.items[found].whole, text, length) == 0 &&
-            !lexicon->terms.items[found].whole[length])
+        uint32_t found = map_index(&lexicon->by_full_name, key_of(text, length));
+        if (found != NONE && strncmp(lexicon->terms.items[found].full, text, length) == 0 &&
+            !lexicon->terms.items[found].full[length])
             return &lexicon->terms.items[found];
     }
     return NULL;
@@ -159,7 +159,7 @@ char *lexicon_abridge(struct lexicon *lexicon, const char *text) {
     for (const char *at = text; at < end;) {
         bool begins_word = at == text || at[-1] == ' ' || at[-1] == '(';
         const struct term *term = begins_word ? term_at(lexicon, at, (size_t)(end - at)) : NULL;
-        size_t taken = term ? strlen(term->whole) : 0;
+        size_t taken = term ? strlen(term->full) : 0;
         if (term)
             buffer_add(&result, term->brief);
         else if (begins_word)

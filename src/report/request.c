@@ -85,11 +85,11 @@ uint32_t request_rank_count(const struct report_request *request) {
 }
 
 struct range request_window_in_trace(const struct report_request *request) {
-    struct range whole = trace_range(request->trace);
+    struct range extent = trace_range(request->trace);
     struct range window = request->selection->window;
-    ticks begin = LARGER(window.begin, whole.begin);
+    ticks begin = LARGER(window.begin, extent.begin);
     return (struct range){
-        begin, begin + range_overlap((struct range){whole.begin, whole.end - 1}, window)};
+        begin, begin + range_overlap((struct range){extent.begin, extent.end - 1}, window)};
 }
 
 struct table_column *schema_add_mentions(struct table_schema *schema, const char *name,

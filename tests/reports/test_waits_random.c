@@ -174,18 +174,18 @@ static void compare_explanations(const struct trial *trial) {
     query_close(query);
 }
 
-/* Before a ring, where the brute-force model gives up, it takes tview's legs. */
-static void compare_legs(struct trial *trial) {
+/* Before a ring, where the brute-force model gives up, it takes tview's segments. */
+static void compare_segments(struct trial *trial) {
     struct brute_force_walk *walk = &trial->walk;
     struct range covered = check_path_is_unbroken(trial->trace);
     check_equal(covered.end, walk->span.end);
     check(walk->meets_ring || covered.begin == walk->span.begin);
     check(trial->brute_force.run->plan.has_skew || covered.begin == 0);
-    array_each(leg, &critical_path_of(diagnosis_of(trial->trace))->legs) {
-        for (ticks time = leg->span.begin; time < leg->span.end; time++) {
+    array_each(segment, &critical_path_of(diagnosis_of(trial->trace))->segments) {
+        for (ticks time = segment->span.begin; time < segment->span.end; time++) {
             if (time < walk->span.begin)
-                walk->lanes[time] = (uint8_t)location_of(trial, leg->lane);
-            check_equal(location_of(trial, leg->lane), walk->lanes[time]);
+                walk->lanes[time] = (uint8_t)location_of(trial, segment->lane);
+            check_equal(location_of(trial, segment->lane), walk->lanes[time]);
         }
     }
     walk->span = covered;
@@ -260,7 +260,7 @@ static void compare(struct rng *rng, const struct mpi_run *run, const struct tra
     compare_log(&trial);
     wait_brute_force_level(&trial.brute_force);
     trial.walk = brute_force_critical_path(&trial.brute_force);
-    compare_legs(&trial);
+    compare_segments(&trial);
     compare_explanations(&trial);
     const struct selection selections[] = {{.window = ALL_TIME}, pick_part(rng, run)};
     for (size_t i = 0; i < COUNT_OF(selections); i++) {

@@ -16,9 +16,9 @@ static void check_path_covers_the_run(const struct trace *trace) {
         last_call = LARGER(last_call, tree->deepest > 0 ? tree_range(tree).end : 0);
     }
     check_equal(covered.end, finalize.lane == NONE ? last_call : finalize.time);
-    if (path->legs.count > 0)
+    if (path->segments.count > 0)
         check_equal(covered.begin,
-                    tree_range(index_tree(trace->index, path->legs.items[0].lane)).begin);
+                    tree_range(index_tree(trace->index, path->segments.items[0].lane)).begin);
 }
 
 static void check_archive(const char *anchor) {

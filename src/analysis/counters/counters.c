@@ -143,9 +143,9 @@ static void list_window(void *context, const struct counter_totals *totals) {
 }
 
 static void run(const struct report_request *request, struct row_writer *out) {
-    struct range whole = trace_range(request->trace);
-    struct range window = {LARGER(request->selection->window.begin, whole.begin),
-                           SMALLER(request->selection->window.end, whole.end)};
+    struct range extent = trace_range(request->trace);
+    struct range window = {LARGER(request->selection->window.begin, extent.begin),
+                           SMALLER(request->selection->window.end, extent.end)};
     struct counter_choice choice = {.divisor = NONE};
     struct error error;
     if (window.begin >= window.end ||

@@ -35,8 +35,8 @@ static void add_recipe(buffer *text) {
 static bool is_filtered(const struct report_request *request) {
     const struct filter_text *filters = request->filters;
     struct range window = request->selection->window;
-    struct range whole = trace_range(request->trace);
-    return window.begin > whole.begin || window.end < whole.end ||
+    struct range extent = trace_range(request->trace);
+    return window.begin > extent.begin || window.end < extent.end ||
            (filters && (*filters->only || *filters->hide || *filters->where || *filters->file));
 }
 

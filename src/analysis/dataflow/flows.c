@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-bool threshold_parse(const char *text, uint128 whole, uint128 *least, struct error *error) {
+bool threshold_parse(const char *text, uint128 total, uint128 *least, struct error *error) {
     static const struct unit percent[] = {{"%", 1, -2}, {NULL, 0, 0}};
     struct quantity quantity;
     *least = 0;
@@ -15,16 +15,16 @@ bool threshold_parse(const char *text, uint128 whole, uint128 *least, struct err
     bool is_share = unit && *unit == '%';
     if (!unit || !quantity_apply_unit(&quantity, is_share ? percent : size_units, unit))
         return fail(error, "'%s' is no threshold; write one like 64KiB or 1%%", text);
-    *least = quantity_times(quantity, is_share ? (uint64_t)SMALLER(whole, UINT64_MAX) : 1).up;
+    *least = quantity_times(quantity, is_share ? (uint64_t)SMALLER(total, UINT64_MAX) : 1).up;
     return true;
 }
 
 uint128 request_threshold(const struct report_request *request) {
-    uint128 whole = 0;
+    uint128 total = 0;
     array_each(read, &request_dataflow(request)->reads)
-        whole += request_holds_rank(request, read->rank) ? read->bytes : 0;
+        total += request_holds_rank(request, read->rank) ? read->bytes : 0;
     uint128 least;
-    threshold_parse(request->threshold, whole, &least, &(struct error){0});
+    threshold_parse(request->threshold, total, &least, &(struct error){0});
     return least;
 }
 

@@ -27,8 +27,8 @@ flow_list request_flows(const struct report_request *request);
 /* By function, whether the subject names it; without a subject, all. The caller frees them. */
 bool *request_functions(const struct report_request *request);
 
-/* A size, or a percentage of `whole`. NULL and the empty text are 0. */
-bool threshold_parse(const char *text, uint128 whole, uint128 *least, struct error *error);
+/* A size, or a percentage of `total`. NULL and the empty text are 0. */
+bool threshold_parse(const char *text, uint128 total, uint128 *least, struct error *error);
 /* A percentage is of all the bytes that the selected ranks have read. */
 uint128 request_threshold(const struct report_request *request);
 

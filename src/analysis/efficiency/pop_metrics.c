@@ -57,9 +57,9 @@ struct workplace {
 
 struct range efficiency_window(const struct report_request *request, const char **origin) {
     static const char *const defaults[] = {"init:finalize", "init:", ":finalize"};
-    struct range whole = trace_range(request->trace);
+    struct range extent = trace_range(request->trace);
     struct range window = request_window_in_trace(request);
-    bool is_whole = window.begin == whole.begin && window.end == whole.end - 1;
+    bool is_whole = window.begin == extent.begin && window.end == extent.end - 1;
     *origin = is_whole ? "whole run" : "selected";
     for (size_t i = 0; i < COUNT_OF(defaults) && is_whole && !request->keeps_window; i++) {
         struct range found;
@@ -222,8 +222,8 @@ static void merge_sums(struct sums *sums, const struct sums *more) {
     sums->most_busy = fmax(sums->most_busy, more->most_busy);
 }
 
-static double ratio(double part, double whole) {
-    return whole > 0 ? part / whole : NAN;
+static double ratio(double part, double total) {
+    return total > 0 ? part / total : NAN;
 }
 
 static struct efficiency metrics_of(const struct sums *sums, struct range window, bool has_mpi) {

@@ -31,9 +31,9 @@ static void add_worker(const struct findings_context *context, uint32_t lane,
         return;
     struct range window = range_within(tree_range(first_tree), context->window);
     idleness->available += (double)range_length(window);
-    array_each(lull, &diagnosis_of(context->trace)->log->lanes[lane].lulls) {
-        struct range span = range_within(lull->span, window);
-        if (lull->partner != first)
+    array_each(idle_span, &diagnosis_of(context->trace)->log->lanes[lane].idle_spans) {
+        struct range span = range_within(idle_span->span, window);
+        if (idle_span->partner != first)
             continue;
         idleness->idle += (double)range_length(span);
         if (range_length(span) > range_length(idleness->longest)) {

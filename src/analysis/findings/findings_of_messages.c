@@ -7,7 +7,7 @@
 enum { TINY_BYTES = 1024, FEWEST_FOR_A_FLOOD = 1000, FLOOD_PER_RANK_AND_SECOND = 5000 };
 
 /* Flushes and late starts have findings of their own. */
-static double excused_time(const struct findings_context *context, unsigned pattern) {
+static double external_time(const struct findings_context *context, unsigned pattern) {
     const struct report_request *request = context->request;
     const struct causes *causes =
         causes_of(diagnosis_of(context->trace), request->selection, request->cancel);
@@ -26,7 +26,7 @@ static void tell_of_pattern(struct findings_context *context, unsigned pattern) 
         in_wrong_order += (double)row->part_of_time;
     }
     /* Some of either is the noise of any exchange. */
-    if (!heaviest || !is_worth_saying(context, (cost - excused_time(context, pattern)) / 2) ||
+    if (!heaviest || !is_worth_saying(context, (cost - external_time(context, pattern)) / 2) ||
         context->named_patterns & 1U << pattern)
         return;
     bool for_senders = pattern == WAIT_LATE_SENDER;

@@ -36,24 +36,24 @@ static int compare_findings(const void *left, const void *right) {
 }
 
 /* Takes a step as if only a part of the window had been asked for. */
-static void inquire_within(struct findings_context *context, struct range asked,
-                           struct range window, void (*step)(struct findings_context *context)) {
-    const struct report_request *whole = context->request;
-    struct range whole_window = context->window;
-    struct report_request part = *whole;
-    part.selection = &(struct selection){asked, whole->selection->ranks};
+static void search_within(struct findings_context *context, struct range asked, struct range window,
+                          void (*step)(struct findings_context *context)) {
+    const struct report_request *outer = context->request;
+    struct range outer_window = context->window;
+    struct report_request part = *outer;
+    part.selection = &(struct selection){asked, outer->selection->ranks};
     context->request = &part;
     context->window = window;
     step(context);
-    context->request = whole;
-    context->window = whole_window;
+    context->request = outer;
+    context->window = outer_window;
 }
 
 /* While MPI starts and ends, threads and GPUs have nothing to do, and no change would help. */
 static void examine_idleness_within_mpi(struct findings_context *context) {
     struct range part = range_within(context->within_mpi, context->window);
     if (range_length(part) > 0)
-        inquire_within(context, part, part, examine_idleness);
+        search_within(context, part, part, examine_idleness);
     else
         examine_idleness(context);
 }
@@ -80,7 +80,7 @@ static void search_until_halt(struct findings_context *context) {
     if (context->halt < window.end)
         asked.end = window.end = LARGER(context->halt, window.begin) + 1;
     context->window = window;
-    inquire_within(context, asked, window, examine_work);
+    search_within(context, asked, window, examine_work);
 }
 
 struct findings_context search_findings(const struct report_request *request) {

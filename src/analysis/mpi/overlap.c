@@ -68,19 +68,20 @@ static void sum_lane(void *context, size_t job, struct query *query) {
 static struct bin_sum *sum_share(const struct report_request *request, const struct bins *bins,
                                  const struct process_group *processes) {
     const struct trace *trace = request->trace;
-    struct diagnosis *whole = diagnosis_of(trace)->unfiltered;
-    if (!whole->requests)
-        whole->requests = request_log_new(trace->definitions->lanes.count);
+    struct diagnosis *unfiltered = diagnosis_of(trace)->unfiltered;
+    if (!unfiltered->requests)
+        unfiltered->requests = request_log_new(trace->definitions->lanes.count);
     struct summing summing = {.request = request,
                               .bins = bins,
                               .share = share_of(trace->definitions, processes),
                               .uses = region_uses_new(trace->definitions),
-                              .log = whole->requests,
+                              .log = unfiltered->requests,
                               .lock = PTHREAD_MUTEX_INITIALIZER,
                               .sums = memory_new(bins->count, sizeof *summing.sums)};
     if (summing.uses.has_mpi)
-        queries_run(whole->index, trace->threads, summing.share.end_lane - summing.share.first_lane,
-                    sum_lane, &summing, request->cancel);
+        queries_run(unfiltered->index, trace->threads,
+                    summing.share.end_lane - summing.share.first_lane, sum_lane, &summing,
+                    request->cancel);
     region_uses_free(&summing.uses);
     return summing.sums;
 }

@@ -81,7 +81,7 @@ static struct duration_class *class_at(struct distributions *set, uint32_t regio
     return &set->classes.items[*place - 1];
 }
 
-static bool count_whole_call(void *context, const struct listed_call *call) {
+static bool count_listed_call(void *context, const struct listed_call *call) {
     struct lane_totals *lane = context;
     const struct totals *totals = lane->totals;
     uint32_t region = paths_get(totals->request->trace->index->paths, call->path)->region;
@@ -102,7 +102,7 @@ static bool count_whole_call(void *context, const struct listed_call *call) {
 
 static void count_call(void *context, const struct open_call *call, ticks end) {
     uint32_t lane = ((const struct lane_totals *)context)->lane;
-    count_whole_call(
+    count_listed_call(
         context,
         &(struct listed_call){lane, call->path, {call->begin, end}, call->step, end - call->begin});
 }
@@ -131,7 +131,7 @@ static void count_lane(const struct report_request *request, uint32_t number, st
     struct range window = request->selection->window;
     if (leads_task_lanes(query->index, lane.lane))
         task_calls_in_window(query->index, rank_of(query->index->definitions, lane.lane), window,
-                             count_whole_call, &lane, query->cancel);
+                             count_listed_call, &lane, query->cancel);
     else if (!index_switches(query->index, lane.lane))
         calls_in_window(query, lane.lane, window,
                         &(struct call_scan){.handle = count_call, .context = &lane});

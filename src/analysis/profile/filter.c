@@ -34,42 +34,42 @@ struct suggested {
 
 typedef ARRAY(struct suggested) suggested_array;
 
-static void mark_callers(struct region_costs *survey, uint32_t callee) {
-    const struct paths *paths = survey->trace->index->paths;
+static void mark_callers(struct region_costs *costs, uint32_t callee) {
+    const struct paths *paths = costs->trace->index->paths;
     for (uint32_t caller = paths_get(paths, callee)->parent;
-         caller != PATH_ROOT && map_add(&survey->marked_paths, caller, 0);
+         caller != PATH_ROOT && map_add(&costs->marked_paths, caller, 0);
          caller = paths_get(paths, caller)->parent)
-        survey->regions[paths_get(paths, caller)->region].calls_runtime = true;
+        costs->regions[paths_get(paths, caller)->region].calls_runtime = true;
 }
 
 static void add_lane(void *context, uint32_t lane, const struct path_figures *paths, size_t count) {
     (void)lane;
-    struct region_costs *survey = context;
+    struct region_costs *costs = context;
     for (const struct path_figures *figures = paths; figures < paths + count; figures++) {
-        uint32_t region = paths_get(survey->trace->index->paths, figures->path)->region;
-        survey->regions[region].calls += figures->calls;
-        survey->regions[region].inclusive += figures->inclusive;
+        uint32_t region = paths_get(costs->trace->index->paths, figures->path)->region;
+        costs->regions[region].calls += figures->calls;
+        costs->regions[region].inclusive += figures->inclusive;
         /* A buffer flush strikes anywhere, and most often in the very regions that are sought. */
-        enum group group = region_of_path(survey->trace, figures->path)->group;
+        enum group group = region_of_path(costs->trace, figures->path)->group;
         if (group != GROUP_APPLICATION && group != GROUP_TRACER)
-            mark_callers(survey, figures->path);
+            mark_callers(costs, figures->path);
     }
 }
 
 static void mark_shown(void *context, uint32_t lane, const struct path_figures *paths,
                        size_t count) {
     (void)lane;
-    struct region_costs *survey = context;
+    struct region_costs *costs = context;
     for (const struct path_figures *figures = paths; figures < paths + count; figures++)
-        survey->regions[paths_get(survey->trace->index->paths, figures->path)->region].is_shown =
+        costs->regions[paths_get(costs->trace->index->paths, figures->path)->region].is_shown =
             true;
 }
 
 /* Score-P drops all of a region's calls or none. So filters decide only which regions are looked
  * at, and the figures are those of the trace as it was recorded. */
-static struct event_bytes take_survey(const struct report_request *request,
-                                      struct region_costs *survey) {
-    for_each_lane_figures(request, mark_shown, survey);
+static struct event_bytes measure_costs(const struct report_request *request,
+                                        struct region_costs *costs) {
+    for_each_lane_figures(request, mark_shown, costs);
     const struct trace *shown = request->trace;
     struct trace recorded = {.definitions = shown->definitions,
                              .archive = shown->archive,
@@ -77,7 +77,7 @@ static struct event_bytes take_survey(const struct report_request *request,
                              .threads = shown->threads};
     struct report_request unfiltered = *request;
     unfiltered.trace = &recorded;
-    for_each_lane_figures(&unfiltered, add_lane, survey);
+    for_each_lane_figures(&unfiltered, add_lane, costs);
     return event_bytes_measure(&unfiltered);
 }
 
@@ -114,14 +114,14 @@ static int compare_most_bytes_first(const void *left, const void *right) {
     return a->bytes != b->bytes ? COMPARE(b->bytes, a->bytes) : strcmp(a->name, b->name);
 }
 
-static suggested_array choose(const struct region_costs *survey, const struct event_bytes *bytes) {
-    const struct definitions *definitions = survey->trace->definitions;
+static suggested_array choose(const struct region_costs *costs, const struct event_bytes *bytes) {
+    const struct definitions *definitions = costs->trace->definitions;
     suggested_array chosen = {0};
     for (uint32_t i = BUILT_IN_REGIONS; i < definitions->regions.count; i++) {
         const struct region *region = &definitions->regions.items[i];
         bool is_bulky =
             (uint128)bytes->by_region[i] * LEAST_SHARE_ONE_IN >= LARGER(bytes->total, 1);
-        const struct usage *usage = &survey->regions[i];
+        const struct usage *usage = &costs->regions[i];
         if (!is_bulky || !usage->is_shown || region->group != GROUP_APPLICATION ||
             usage->calls_runtime || !is_short_and_frequent(definitions, usage))
             continue;
@@ -151,10 +151,10 @@ static void describe(const struct report_request *request, struct table_schema *
     schema->measure = "bytes";
 }
 
-static void hand_over(const struct region_costs *survey, const struct suggested *suggested,
+static void hand_over(const struct region_costs *costs, const struct suggested *suggested,
                       uint64_t total_bytes, struct row_writer *out) {
-    const struct definitions *definitions = survey->trace->definitions;
-    const struct usage *usage = &survey->regions[suggested->region];
+    const struct definitions *definitions = costs->trace->definitions;
+    const struct usage *usage = &costs->regions[suggested->region];
     row_start(out, (struct target){.kind = TARGET_REGION, .subject = suggested->region});
     row_text(out, suggested->name);
     row_text(out, definitions->regions.items[suggested->region].file);
@@ -170,17 +170,17 @@ static void run(const struct report_request *request, struct row_writer *out) {
     if (is_sampled(request))
         return;
     size_t regions = request->trace->definitions->regions.count;
-    struct region_costs survey = {request->trace, memory_new(regions, sizeof(struct usage)), {0}};
-    struct event_bytes bytes = take_survey(request, &survey);
-    suggested_array chosen = choose(&survey, &bytes);
+    struct region_costs costs = {request->trace, memory_new(regions, sizeof(struct usage)), {0}};
+    struct event_bytes bytes = measure_costs(request, &costs);
+    suggested_array chosen = choose(&costs, &bytes);
     array_each(suggested, &chosen) {
-        hand_over(&survey, suggested, bytes.total, out);
+        hand_over(&costs, suggested, bytes.total, out);
         free(suggested->rule);
     }
     array_free(&chosen);
     free(bytes.by_region);
-    map_free(&survey.marked_paths);
-    free(survey.regions);
+    map_free(&costs.marked_paths);
+    free(costs.regions);
 }
 
 static void print_rule(const struct table *table, size_t row, FILE *out) {

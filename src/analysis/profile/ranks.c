@@ -122,16 +122,16 @@ static struct group_times gather_cluster(const struct totals *totals, unsigned c
 static void describe_difference(const struct group_times *mean, const struct group_times *usual,
                                 buffer *text) {
     double changes[GROUP_COUNT];
-    double whole = 0;
+    double total = 0;
     size_t extremes[2] = {0, 0};
     for (size_t group = 0; group < GROUP_COUNT; group++) {
         changes[group] = mean->seconds[group] - usual->seconds[group];
-        whole += usual->seconds[group];
+        total += usual->seconds[group];
         extremes[0] = changes[group] > changes[extremes[0]] ? group : extremes[0];
         extremes[1] = changes[group] < changes[extremes[1]] ? group : extremes[1];
     }
-    for (size_t i = 0; i < COUNT_OF(extremes) && whole > 0; i++) {
-        double percent = 100 * changes[extremes[i]] / whole;
+    for (size_t i = 0; i < COUNT_OF(extremes) && total > 0; i++) {
+        double percent = 100 * changes[extremes[i]] / total;
         if ((i == 0 ? percent : -percent) >= 0.5)
             buffer_format(text, "%s%s %+.0f%%", text->count ? ", " : "", group_names[extremes[i]],
                           percent);

@@ -15,7 +15,7 @@ enum { EVENTS_PER_STEP = 4000, FREE_STEPS = 200 };
 /* Of a loss, what a cause must account for. */
 static const double least_own_part = 0.25;
 static const double least_awaited_part = 0.1;
-/* Of the loss that is laid to a suspect, how much it must grow by. */
+/* Of the loss that is laid to a candidate, how much it must grow by. */
 static const double least_growth = 1.0 / 3;
 
 /* Waits of one vertex, chosen in proportion to their lengths. */
@@ -36,7 +36,7 @@ struct walk {
 typedef ARRAY(struct walk) walk_list;
 
 /* The cause that some walks agree on. */
-struct suspect {
+struct candidate {
     const struct walk *walk; /* The first that ends on its most frequent rank. */
     size_t votes;
     size_t rank_votes;
@@ -142,15 +142,15 @@ static walk_list walk_from_finalize(const struct run_figures *figures, struct ve
     return walks;
 }
 
-/* A wait that was as long with few ranks is no loss, however long it is. So a suspect gets credit
+/* A wait that was as long with few ranks is no loss, however long it is. So a candidate gets credit
  * only as far as its own slowest rank falls behind the ideal. */
-static struct suspect prime_suspect(const struct study *study, const struct vertex *vertex,
-                                    const walk_list *walks) {
-    struct suspect best = {0};
+static struct candidate best_candidate(const struct study *study, const struct vertex *vertex,
+                                       const walk_list *walks) {
+    struct candidate best = {0};
     array_each(walk, walks) {
         if (walk->end.vertex == NONE)
             continue;
-        struct suspect own = {.walk = walk};
+        struct candidate own = {.walk = walk};
         array_each(other, walks) {
             bool agrees = other->end.vertex == walk->end.vertex;
             own.votes += agrees;
@@ -188,15 +188,15 @@ static void blame_itself(struct vertex *vertex, double loss) {
     vertex->cause_rank = stands_out && !is_waiting ? vertex->slowest_rank : NONE;
 }
 
-static void blame_suspect(const struct study *study, struct vertex *vertex, struct suspect suspect,
-                          size_t walk_count) {
-    const struct walk *walk = suspect.walk;
-    vertex->verdict = suspect.credit > 0 ? VERDICT_WAITS : VERDICT_TURNS;
+static void blame_candidate(const struct study *study, struct vertex *vertex,
+                            struct candidate candidate, size_t walk_count) {
+    const struct walk *walk = candidate.walk;
+    vertex->verdict = candidate.credit > 0 ? VERDICT_WAITS : VERDICT_TURNS;
     vertex->cause = study->vertices.items[walk->end.vertex];
     vertex->cause_is_unselected = walk->ends_unselected;
-    vertex->cause_share = (double)suspect.votes / (double)walk_count;
+    vertex->cause_share = (double)candidate.votes / (double)walk_count;
     /* The first rank of a pipeline is no more to blame than the others. */
-    bool is_mostly_one = suspect.credit > 0 && 2 * suspect.rank_votes > suspect.votes;
+    bool is_mostly_one = candidate.credit > 0 && 2 * candidate.rank_votes > candidate.votes;
     if (is_mostly_one || is_abnormal_on(vertex->cause, walk->end.rank))
         vertex->cause_rank = walk->end.rank;
     array_each(link, &walk->chain)
@@ -205,14 +205,14 @@ static void blame_suspect(const struct study *study, struct vertex *vertex, stru
 
 static void judge_loss(const struct study *study, struct vertex *vertex, const walk_list *walks) {
     const struct trend *mean = &vertex->trends[MEAN_RANK];
-    struct suspect suspect = prime_suspect(study, vertex, walks);
+    struct candidate candidate = best_candidate(study, vertex, walks);
     double own_credit = fmin(mean->loss, mean->by_run[study->run_count - 1] - vertex->waited);
     bool run_loses = is_notable_loss(study, study_loss(study), study_largest(study)->length);
     if (vertex->waited == 0 ||
-        (own_credit > suspect.credit && own_credit >= least_own_part * mean->loss))
+        (own_credit > candidate.credit && own_credit >= least_own_part * mean->loss))
         blame_itself(vertex, mean->loss);
-    else if (suspect.walk && (suspect.credit > 0 || run_loses))
-        blame_suspect(study, vertex, suspect, walks->count);
+    else if (candidate.walk && (candidate.credit > 0 || run_loses))
+        blame_candidate(study, vertex, candidate, walks->count);
     else if (run_loses)
         vertex->verdict = VERDICT_UNEXPLAINED;
 }

@@ -71,10 +71,10 @@ static uint64_t count_teams(struct query *query, uint32_t lane, struct range win
 static void measure_thread(void *context, size_t job, struct query *query) {
     const struct totals *totals = context;
     struct thread_figures *thread = &totals->threads.items[job];
-    struct query *whole = query_open(index_unfiltered(query->index), query->cancel);
-    thread->kind = kind_of(whole, thread->lane);
-    thread->teams = count_teams(whole, thread->lane, totals->window);
-    query_close(whole);
+    struct query *unfiltered = query_open(index_unfiltered(query->index), query->cancel);
+    thread->kind = kind_of(unfiltered, thread->lane);
+    thread->teams = count_teams(unfiltered, thread->lane, totals->window);
+    query_close(unfiltered);
     path_totals_clear(&query->totals);
     totals_in_window(query, thread->lane, totals->window, &query->totals);
     array_each(total, &query->totals.totals)

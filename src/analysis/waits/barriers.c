@@ -91,7 +91,7 @@ static size_t barrier_end(const struct barriers *barriers, size_t first,
 }
 
 /* With no record of teams, those that run side by side cannot be told apart. */
-static bool is_whole(const struct barriers *barriers, uint64_t team, size_t members) {
+static bool has_all_members(const struct barriers *barriers, uint64_t team, size_t members) {
     const struct definitions *definitions = barriers->search->index->definitions;
     if (team == NONE)
         return !barriers->has_nested_teams;
@@ -102,7 +102,7 @@ static bool is_whole(const struct barriers *barriers, uint64_t team, size_t memb
 
 static void judge_barrier(struct barriers *barriers, size_t first, size_t end) {
     const struct barrier_call *calls = barriers->calls.items;
-    if (!is_whole(barriers, calls[first].team, end - first)) {
+    if (!has_all_members(barriers, calls[first].team, end - first)) {
         barriers->search->log->gaps.barrier_calls += end - first;
         return;
     }
@@ -120,7 +120,7 @@ static void judge_barrier(struct barriers *barriers, size_t first, size_t end) {
     }
     for (size_t i = first; i < end; i++) {
         barriers->verdicts[calls[i].number] = verdict;
-        add_meeting(barriers->search, calls[i].lane, verdict.all_entered, NONE);
+        add_sync_point(barriers->search, calls[i].lane, verdict.all_entered, NONE);
     }
 }
 
@@ -133,9 +133,10 @@ static void judge_sync_call(const struct barriers *barriers, const struct sync_c
     verdict->has_waited |= add_wait(search, sync->lane, wait);
     struct range while_others_run_tasks = {LARGER(sync->span.begin, verdict->all_entered),
                                            SMALLER(sync->span.end, verdict->all_done)};
-    add_lull(search, sync->lane, (struct lull){while_others_run_tasks, verdict->last_at_work});
+    add_idle_span(search, sync->lane,
+                  (struct idle_span){while_others_run_tasks, verdict->last_at_work});
     struct range unneeded = {LARGER(sync->span.begin, verdict->disbanded), sync->span.end};
-    add_lull(search, sync->lane, (struct lull){unneeded, barriers->first_lane});
+    add_idle_span(search, sync->lane, (struct idle_span){unneeded, barriers->first_lane});
 }
 
 void find_barrier_waits(const struct wait_search *search, const struct rank *process,

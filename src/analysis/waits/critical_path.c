@@ -19,48 +19,49 @@ static struct mpi_phase starting_point(struct index *index) {
     return start;
 }
 
-/* The last wait or lull that begins before a time. Without any, it is empty. */
-static struct lull hold_up_before(const struct lane_waits *lane, ticks time) {
-    struct lull found = {.partner = NONE};
+/* The last wait or idle span that begins before a time. Without any, it is empty. */
+static struct idle_span idle_before(const struct lane_waits *lane, ticks time) {
+    struct idle_span found = {.partner = NONE};
     size_t waits = waits_overlapping(lane, (struct range){0, time}).end;
     if (waits > 0)
-        found =
-            (struct lull){lane->waits.items[waits - 1].span, lane->waits.items[waits - 1].partner};
-    size_t lulls = count_while(i, lane->lulls.count, lane->lulls.items[i].span.begin < time);
-    if (lulls > 0 && lane->lulls.items[lulls - 1].span.end > found.span.end)
-        found = lane->lulls.items[lulls - 1];
+        found = (struct idle_span){lane->waits.items[waits - 1].span,
+                                   lane->waits.items[waits - 1].partner};
+    size_t idle_spans =
+        count_while(i, lane->idle_spans.count, lane->idle_spans.items[i].span.begin < time);
+    if (idle_spans > 0 && lane->idle_spans.items[idle_spans - 1].span.end > found.span.end)
+        found = lane->idle_spans.items[idle_spans - 1];
     return found;
 }
 
 struct walk {
     struct critical_path *path;
     ticks time;
-    ticks *left_at;    /* By lane: when the walk last jumped away from it. */
-    struct leg escape; /* Of the hold-ups met at this time, the one that began last. */
+    ticks *left_at;        /* By lane: when the walk last jumped away from it. */
+    struct segment escape; /* Of the hold-ups met at this time, the one that began last. */
 };
 
 static void go_back(struct walk *walk, uint32_t lane, ticks until) {
     if (until >= walk->time)
         return;
-    if (walk->path->legs.count > 0 && array_last(&walk->path->legs)->lane == lane)
-        array_last(&walk->path->legs)->span.begin = until;
+    if (walk->path->segments.count > 0 && array_last(&walk->path->segments)->lane == lane)
+        array_last(&walk->path->segments)->span.begin = until;
     else
-        array_push(&walk->path->legs, (struct leg){{until, walk->time}, lane});
+        array_push(&walk->path->segments, (struct segment){{until, walk->time}, lane});
     walk->time = until;
     walk->escape.lane = NONE;
 }
 
 /* Returns the next lane. Where each of a ring waits for the next, the path must stay in a wait. */
-static uint32_t pass_hold_up(struct walk *walk, uint32_t lane, struct lull hold_up) {
-    go_back(walk, lane, hold_up.span.end);
-    if (walk->escape.lane == NONE || hold_up.span.begin > walk->escape.span.begin)
-        walk->escape = (struct leg){hold_up.span, lane};
-    if (hold_up.partner != NONE && walk->left_at[lane] != walk->time) {
+static uint32_t pass_idle(struct walk *walk, uint32_t lane, struct idle_span idle) {
+    go_back(walk, lane, idle.span.end);
+    if (walk->escape.lane == NONE || idle.span.begin > walk->escape.span.begin)
+        walk->escape = (struct segment){idle.span, lane};
+    if (idle.partner != NONE && walk->left_at[lane] != walk->time) {
         walk->left_at[lane] = walk->time;
-        return hold_up.partner;
+        return idle.partner;
     }
-    struct leg escape = walk->escape;
-    lane = hold_up.partner == NONE ? lane : escape.lane;
+    struct segment escape = walk->escape;
+    lane = idle.partner == NONE ? lane : escape.lane;
     go_back(walk, lane, escape.span.begin);
     return lane;
 }
@@ -70,10 +71,10 @@ static void walk_back(struct critical_path *path, const struct diagnosis *diagno
     struct walk walk = {path, start.time, memory_new(path->lane_count, sizeof(ticks)),
                         .escape.lane = NONE};
     for (uint32_t lane = start.lane; lane != NONE;) {
-        struct lull hold_up = hold_up_before(&diagnosis->log->lanes[lane], walk.time);
+        struct idle_span idle = idle_before(&diagnosis->log->lanes[lane], walk.time);
         const struct tree *tree = index_tree(diagnosis->index, lane);
-        if (hold_up.span.end > 0) {
-            lane = pass_hold_up(&walk, lane, hold_up);
+        if (idle.span.end > 0) {
+            lane = pass_idle(&walk, lane, idle);
             continue;
         }
         if (tree->events > 0)
@@ -83,16 +84,17 @@ static void walk_back(struct critical_path *path, const struct diagnosis *diagno
     free(walk.left_at);
 }
 
-static void index_legs(struct critical_path *path) {
-    for (size_t i = 0; i < path->legs.count / 2; i++) {
-        struct leg later = path->legs.items[i];
-        path->legs.items[i] = path->legs.items[path->legs.count - 1 - i];
-        path->legs.items[path->legs.count - 1 - i] = later;
+static void index_segments(struct critical_path *path) {
+    for (size_t i = 0; i < path->segments.count / 2; i++) {
+        struct segment later = path->segments.items[i];
+        path->segments.items[i] = path->segments.items[path->segments.count - 1 - i];
+        path->segments.items[path->segments.count - 1 - i] = later;
     }
-    path->overlay = overlay_over(path->legs.items, path->legs.count, sizeof(struct leg));
-    array_each(leg, &path->legs)
-        array_push(&path->lanes[leg->lane].spans, leg->span);
-    for (struct lane_legs *lane = path->lanes; lane < path->lanes + path->lane_count; lane++)
+    path->overlay =
+        overlay_over(path->segments.items, path->segments.count, sizeof(struct segment));
+    array_each(segment, &path->segments)
+        array_push(&path->lanes[segment->lane].spans, segment->span);
+    for (struct lane_segments *lane = path->lanes; lane < path->lanes + path->lane_count; lane++)
         lane->overlay = overlay_over(lane->spans.items, lane->spans.count, sizeof(struct range));
 }
 
@@ -103,18 +105,18 @@ const struct critical_path *critical_path_of(struct diagnosis *diagnosis) {
     path->lane_count = diagnosis->log->lane_count;
     path->lanes = memory_new(path->lane_count, sizeof *path->lanes);
     walk_back(path, diagnosis);
-    index_legs(path);
+    index_segments(path);
     return diagnosis->unfiltered->critical_path = path;
 }
 
 void critical_path_free(struct critical_path *path) {
     if (!path)
         return;
-    for (struct lane_legs *lane = path->lanes; lane < path->lanes + path->lane_count; lane++) {
+    for (struct lane_segments *lane = path->lanes; lane < path->lanes + path->lane_count; lane++) {
         array_free(&lane->spans);
         overlay_free(&lane->overlay);
     }
-    array_free(&path->legs);
+    array_free(&path->segments);
     overlay_free(&path->overlay);
     free(path->lanes);
     free(path);

@@ -4,21 +4,21 @@
 
 #include "analysis/waits/diagnosis.h"
 
-struct leg {
+struct segment {
     struct range span;
     uint32_t lane;
 };
 
-struct lane_legs {
+struct lane_segments {
     ARRAY(struct range) spans;
     struct overlay overlay;
 };
 
 struct critical_path {
-    ARRAY(struct leg) legs; /* Each begins as the one before ends, on another lane. */
+    ARRAY(struct segment) segments; /* Each begins as the one before ends, on another lane. */
     struct overlay overlay;
     size_t lane_count;
-    struct lane_legs *lanes;
+    struct lane_segments *lanes;
 };
 
 /* It lives as long as the diagnosis of the whole index. */

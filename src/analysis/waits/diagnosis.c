@@ -72,21 +72,23 @@ static void name_waits(void *context, size_t job, struct query *query) {
 }
 
 bool diagnosis_prepare(struct diagnosis *diagnosis, const cancel_token *cancel) {
-    struct diagnosis *whole = diagnosis->unfiltered;
+    struct diagnosis *unfiltered = diagnosis->unfiltered;
     if (diagnosis->log)
         return true;
-    if (!whole->own_log && atomic_load(&whole->index->complete))
-        whole->own_log = waits_find(whole->index, whole->threads, whole->display, cancel);
-    if (!whole->own_log)
+    if (!unfiltered->own_log && atomic_load(&unfiltered->index->complete))
+        unfiltered->own_log =
+            waits_find(unfiltered->index, unfiltered->threads, unfiltered->display, cancel);
+    if (!unfiltered->own_log)
         return false;
     fork_contexts_prepare(diagnosis->index, &(struct rank_set){0}, diagnosis->threads, cancel);
-    diagnosis->wait_paths = memory_new(whole->own_log->lane_count, sizeof *diagnosis->wait_paths);
-    queries_run(diagnosis->index, diagnosis->threads, whole->own_log->lane_count, name_waits,
+    diagnosis->wait_paths =
+        memory_new(unfiltered->own_log->lane_count, sizeof *diagnosis->wait_paths);
+    queries_run(diagnosis->index, diagnosis->threads, unfiltered->own_log->lane_count, name_waits,
                 diagnosis, cancel);
     if (cancelled(cancel))
         forget_wait_paths(diagnosis);
     else
-        diagnosis->log = whole->own_log;
+        diagnosis->log = unfiltered->own_log;
     return diagnosis->log != NULL;
 }
 

@@ -43,8 +43,8 @@ struct stream_state {
 };
 
 /* A gap before a kernel that was queued already is the device's own doing. */
-static void find_lulls(const struct wait_search *search, const struct rank *process,
-                       const struct gathering *gathering) {
+static void find_idle_spans(const struct wait_search *search, const struct rank *process,
+                            const struct gathering *gathering) {
     struct stream_state *streams = memory_new(process->lane_count, sizeof *streams);
     ARRAY(struct message) launches = {0};
     rank_each_lane(lane, process) {
@@ -59,17 +59,18 @@ static void find_lulls(const struct wait_search *search, const struct rank *proc
         struct stream_state *stream = &streams[work->stream - process->first_lane];
         uint64_t number = map_get(&stream->launch_by_begin, work->span.begin);
         const struct message *launch = number < launches.count ? &launches.items[number] : NULL;
-        struct lull lull = {{stream->busy_until, work->span.begin},
-                            launch ? launch->sender : process->first_lane};
+        struct idle_span idle_span = {{stream->busy_until, work->span.begin},
+                                      launch ? launch->sender : process->first_lane};
         if (!launch || launch->sent >= stream->busy_until)
-            add_lull(search, work->stream, lull);
+            add_idle_span(search, work->stream, idle_span);
         stream->busy_until = LARGER(stream->busy_until, work->span.end);
     }
     for (uint32_t i = 0; i < process->lane_count; i++) {
         uint32_t lane = process->first_lane + i;
         if (search->index->definitions->lanes.items[lane].kind == LANE_GPU)
-            add_lull(search, lane,
-                     (struct lull){{streams[i].busy_until, UINT64_MAX}, process->first_lane});
+            add_idle_span(
+                search, lane,
+                (struct idle_span){{streams[i].busy_until, UINT64_MAX}, process->first_lane});
         map_free(&streams[i].launch_by_begin);
     }
     array_free(&launches);
@@ -149,7 +150,7 @@ void find_gpu_waits(const struct wait_search *search, struct query *query,
                             &(struct call_scan){.handle = note_work, .context = &gathering});
     }
     array_sort(&gathering.all, compare_work);
-    find_lulls(search, process, &gathering);
+    find_idle_spans(search, process, &gathering);
     struct intervals work =
         intervals_over(gathering.all.items, gathering.all.count, sizeof(struct work));
     judge_calls(search, &work, syncs, has_one_device(definitions, process));

@@ -45,14 +45,14 @@ static void find_joins(const struct wait_search *search, struct query *query, ui
         uint32_t region = paths_get(query->index->paths, call.path)->region;
         struct range span = {call.span.begin, SMALLER(end.time, call.span.end)};
         if (query->index->definitions->regions.items[region].group == GROUP_PTHREAD)
-            add_lull(search, lane, (struct lull){span, end.lane});
+            add_idle_span(search, lane, (struct idle_span){span, end.lane});
     }
 }
 
 void find_local_waits(struct wait_search *search, struct query *query, uint32_t rank) {
     const struct definitions *definitions = search->index->definitions;
     const struct rank *process = &definitions->ranks.items[rank];
-    if (process->lane_count == 0 || (process->lane_count == 1 && search->staying_regions == 0))
+    if (process->lane_count == 0 || (process->lane_count == 1 && search->sync_regions == 0))
         return;
     struct sync_calls calls = {.taskwaits = taskwaits_new(search, rank)};
     rank_each_lane(lane, process) {

@@ -93,8 +93,8 @@ static void claim_collectives(const struct wait_search *search,
         const struct mpi_call *call = &operations->calls.items[part->call];
         raise_claim(&calls[part->call].claims[BY_COLLECTIVE], part, pattern);
         if (pattern == WAIT_BARRIER || pattern == WAIT_NXN)
-            add_meeting(search, call->lane, SMALLER(part->entered, call->span.end),
-                        communicator->comm_group);
+            add_sync_point(search, call->lane, SMALLER(part->entered, call->span.end),
+                           communicator->comm_group);
     }
     search->log->gaps.collective_calls += left_out;
 }

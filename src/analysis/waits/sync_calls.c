@@ -14,8 +14,8 @@ struct sync_call_scan {
     struct switch_reader switches;
     uint32_t task;
     index_array teams;
-    struct sync_call sync; /* Open unless its role is SYNC_NONE. */
-    struct lull lull;      /* Open if `is_idle`. */
+    struct sync_call sync;      /* Open unless its role is SYNC_NONE. */
+    struct idle_span idle_span; /* Open if `is_idle`. */
     bool is_idle;
 };
 
@@ -26,7 +26,7 @@ static bool are_alike(enum sync_role a, enum sync_role b) {
 
 static bool may_matter(void *context, const struct tree_node *node) {
     const struct sync_call_scan *scan = context;
-    return scan->switches.list || node->summary->regions & scan->search->staying_regions ||
+    return scan->switches.list || node->summary->regions & scan->search->sync_regions ||
            node->summary->kinds & kind_bit(EVENT_TEAM) || node->summary->min_depth == 0;
 }
 
@@ -40,19 +40,19 @@ static void follow_team(struct sync_call_scan *scan, const struct batch *batch,
     if (record.action != THREAD_TEAM_BEGIN)
         return;
     array_push(&scan->teams, record.team);
-    add_meeting(scan->search, scan->lane, event->time, NONE);
+    add_sync_point(scan->search, scan->lane, event->time, NONE);
     if (record.forker != NONE)
-        scan->lull.partner = record.forker;
+        scan->idle_span.partner = record.forker;
 }
 
 static void follow_idleness(struct sync_call_scan *scan, const struct step *step) {
     bool is_idle = scan->lane != scan->main_lane && step->path == PATH_ROOT && scan->task == NONE &&
                    scan->teams.count == 0;
     if (is_idle && !scan->is_idle)
-        scan->lull = (struct lull){{step->time, UINT64_MAX}, scan->main_lane};
+        scan->idle_span = (struct idle_span){{step->time, UINT64_MAX}, scan->main_lane};
     if (!is_idle && scan->is_idle) {
-        scan->lull.span.end = step->time;
-        add_lull(scan->search, scan->lane, scan->lull);
+        scan->idle_span.span.end = step->time;
+        add_idle_span(scan->search, scan->lane, scan->idle_span);
     }
     scan->is_idle = is_idle;
 }
@@ -137,12 +137,12 @@ void scan_sync_calls(struct wait_search *search, struct query *query, uint32_t l
                                   .switches.list = index_switches(search->index, lane),
                                   .task = NONE,
                                   .is_idle = lane != main_lane};
-    scan.lull = (struct lull){ALL_TIME, creator_of(query, lane, main_lane)};
+    scan.idle_span = (struct idle_span){ALL_TIME, creator_of(query, lane, main_lane)};
     query_search(query, lane, 0, FORWARD, &(struct search){may_matter, follow_step, &scan});
     if (lane != main_lane && index_tree(search->index, lane)->events > 0) {
         ticks end = tree_range(index_tree(search->index, lane)).end;
-        ticks since = scan.is_idle ? scan.lull.span.begin : end;
-        add_lull(search, lane, (struct lull){{since, UINT64_MAX}, main_lane});
+        ticks since = scan.is_idle ? scan.idle_span.span.begin : end;
+        add_idle_span(search, lane, (struct idle_span){{since, UINT64_MAX}, main_lane});
     }
     array_free(&scan.teams);
 }

@@ -25,8 +25,8 @@ struct sync_calls {
     struct taskwaits *taskwaits;
 };
 
-/* Adds a thread's calls in order. Also logs its lulls between teams, and its meetings as it joins
- * them. */
+/* Adds a thread's calls in order. Also logs its idle spans between teams, and its synchronisation
+ * points as it joins them. */
 void scan_sync_calls(struct wait_search *search, struct query *query, uint32_t lane,
                      struct sync_calls *found);
 

@@ -3,8 +3,8 @@
 #include "analysis/waits/external_causes.h"
 #include "base/search.h"
 
-size_t meetings_until(const struct lane_waits *lane, ticks time) {
-    return count_while(i, lane->meetings.count, lane->meetings.items[i].time <= time);
+size_t sync_points_until(const struct lane_waits *lane, ticks time) {
+    return count_while(i, lane->sync_points.count, lane->sync_points.items[i].time <= time);
 }
 
 static bool takes_part(const struct definitions *definitions, uint32_t comm_group, uint32_t lane,
@@ -23,54 +23,57 @@ static ticks end_before(const struct lane_waits *lane, size_t number) {
     return number > 0 ? lane->waits.items[number - 1].span.end : 0;
 }
 
-/* Goes back through both lanes' waits and the meetings at once, so as to pass no more of them than
- * lie in the synchronisation interval. `*theirs` counts the partner's waits that it has not passed.
+/* Goes back through both lanes' waits and the synchronisation points at once, so as to pass no more
+ * of them than lie in the synchronisation interval. `*theirs` counts the partner's waits that it
+ * has not passed.
  */
-static ticks last_level(const struct diagnosis *diagnosis, struct wait_ref ref, size_t met,
-                        size_t *theirs) {
+static ticks last_sync_point(const struct diagnosis *diagnosis, struct wait_ref ref, size_t met,
+                             size_t *theirs) {
     const struct wait *wait = wait_at(diagnosis->log, ref);
     const struct lane_waits *own = &diagnosis->log->lanes[ref.lane];
     const struct lane_waits *other = &diagnosis->log->lanes[wait->partner];
     size_t mine = ref.number;
 
     for (;;) {
-        ticks meeting = met > 0 ? own->meetings.items[met - 1].time : 0;
-        ticks latest = LARGER(meeting, LARGER(end_before(own, mine), end_before(other, *theirs)));
-        bool is_level;
+        ticks sync_point = met > 0 ? own->sync_points.items[met - 1].time : 0;
+        ticks latest =
+            LARGER(sync_point, LARGER(end_before(own, mine), end_before(other, *theirs)));
+        bool are_in_sync;
         if (latest == 0)
-            is_level = true;
-        else if (latest == meeting)
-            is_level = takes_part(diagnosis->index->definitions,
-                                  own->meetings.items[--met].comm_group, ref.lane, wait->partner);
+            are_in_sync = true;
+        else if (latest == sync_point)
+            are_in_sync =
+                takes_part(diagnosis->index->definitions, own->sync_points.items[--met].comm_group,
+                           ref.lane, wait->partner);
         else if (latest == end_before(own, mine))
-            is_level = own->waits.items[--mine].partner == wait->partner;
+            are_in_sync = own->waits.items[--mine].partner == wait->partner;
         else
-            is_level =
+            are_in_sync =
                 other->waits.items[--*theirs].partner == ref.lane && latest <= wait->span.begin;
-        if (is_level)
+        if (are_in_sync)
             return latest;
     }
 }
 
 struct sync_interval sync_interval_from(const struct diagnosis *diagnosis, struct wait_ref wait,
-                                        size_t meetings, size_t end) {
+                                        size_t sync_points, size_t end) {
     const struct wait *own = wait_at(diagnosis->log, wait);
     const struct lane_waits *other = &diagnosis->log->lanes[own->partner];
 
-    struct sync_interval story = {.partner_waits = {end, end}};
-    struct wait_run *run = &story.partner_waits;
-    story.since = last_level(diagnosis, wait, meetings, &run->first);
-    while (run->first < end && other->waits.items[run->first].span.begin < story.since)
+    struct sync_interval interval = {.partner_waits = {end, end}};
+    struct wait_run *run = &interval.partner_waits;
+    interval.since = last_sync_point(diagnosis, wait, sync_points, &run->first);
+    while (run->first < end && other->waits.items[run->first].span.begin < interval.since)
         run->first++;
     for (size_t i = run->first; i < end; i++)
-        story.partner_waited += range_length(other->waits.items[i].span);
-    return story;
+        interval.partner_waited += range_length(other->waits.items[i].span);
+    return interval;
 }
 
 struct sync_interval sync_interval_of(const struct diagnosis *diagnosis, struct wait_ref wait) {
     const struct wait *own = wait_at(diagnosis->log, wait);
     return sync_interval_from(
-        diagnosis, wait, meetings_until(&diagnosis->log->lanes[wait.lane], own->span.begin),
+        diagnosis, wait, sync_points_until(&diagnosis->log->lanes[wait.lane], own->span.begin),
         overlay_first_after(&diagnosis->log->lanes[own->partner].overlay, own->span.end));
 }
 

@@ -23,11 +23,11 @@ struct sync_interval {
 /* Here and below, the wait must have a partner. */
 struct sync_interval sync_interval_of(const struct diagnosis *diagnosis, struct wait_ref wait);
 
-/* The same, for a caller that knows how many of the lane's meetings precede the wait, and how many
- * of the partner's waits have ended by its end. */
+/* The same, for a caller that knows how many of the lane's synchronisation points precede the wait,
+ * and how many of the partner's waits have ended by its end. */
 struct sync_interval sync_interval_from(const struct diagnosis *diagnosis, struct wait_ref wait,
-                                        size_t meetings, size_t end);
-size_t meetings_until(const struct lane_waits *lane, ticks time);
+                                        size_t sync_points, size_t end);
+size_t sync_points_until(const struct lane_waits *lane, ticks time);
 
 struct explanation {
     struct sync_interval interval;

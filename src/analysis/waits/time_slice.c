@@ -253,10 +253,9 @@ static size_t waits_ended_by(const struct time_slice *slice, struct time_slice_s
 }
 
 /* The wait's cost must be the time slice's latest, here and below. */
-NEVER_INLINE static void external_cause_flushes(struct time_slice *slice,
-                                                struct time_slice_scratch *scratch,
-                                                struct wait_ref ref, ticks since,
-                                                struct wait_cost *wait_cost) {
+NEVER_INLINE static void split_off_flushes(struct time_slice *slice,
+                                           struct time_slice_scratch *scratch, struct wait_ref ref,
+                                           ticks since, struct wait_cost *wait_cost) {
     flush_delays(scratch->diagnosis, scratch->query, ref, since, &scratch->totals);
     size_t end = scratch->totals.totals.count > 0 ? slice->delays.count : 0;
     for (size_t i = wait_cost->first_delay; i < end; i++) {
@@ -273,10 +272,9 @@ NEVER_INLINE static void external_cause_flushes(struct time_slice *slice,
     }
 }
 
-NEVER_INLINE static void external_cause_late_start(struct time_slice *slice,
-                                                   const struct time_slice_scratch *scratch,
-                                                   struct wait_ref ref,
-                                                   struct wait_cost *wait_cost) {
+NEVER_INLINE static void add_late_start(struct time_slice *slice,
+                                        const struct time_slice_scratch *scratch,
+                                        struct wait_ref ref, struct wait_cost *wait_cost) {
     ticks late = late_start_of(scratch->diagnosis, ref, wait_cost->lead);
     if (late == 0)
         return;
@@ -285,20 +283,20 @@ NEVER_INLINE static void external_cause_late_start(struct time_slice *slice,
     wait_cost->lead += late;
 }
 
-INLINE_CALLS static void wait_cost_for_wait(struct time_slice *slice,
-                                            struct time_slice_scratch *scratch, struct wait_ref ref,
-                                            size_t meetings, struct wait_cost *wait_cost) {
+INLINE_CALLS static void find_delays(struct time_slice *slice, struct time_slice_scratch *scratch,
+                                     struct wait_ref ref, size_t sync_points,
+                                     struct wait_cost *wait_cost) {
     const struct wait *wait = wait_at(scratch->diagnosis->log, ref);
-    struct sync_interval story =
-        sync_interval_from(scratch->diagnosis, ref, meetings,
+    struct sync_interval interval =
+        sync_interval_from(scratch->diagnosis, ref, sync_points,
                            waits_ended_by(slice, scratch, wait->partner, wait->span.end));
-    count_range(scratch, true, wait->partner, (struct range){story.since, wait->span.end});
-    count_range(scratch, false, ref.lane, (struct range){story.since, wait->span.begin});
+    count_range(scratch, true, wait->partner, (struct range){interval.since, wait->span.end});
+    count_range(scratch, false, ref.lane, (struct range){interval.since, wait->span.begin});
     scratch->sums.items[NOT_BUSY] = 0;
     array_reserve(&slice->delays, slice->delays.count + scratch->touched.count + 1);
     struct delay *first = slice->delays.items + slice->delays.count;
     struct delay *next = first;
-    ticks lead = story.partner_waited;
+    ticks lead = interval.partner_waited;
     array_each(slot, &scratch->touched) {
         ticks time = scratch->sums.items[*slot];
         scratch->sums.items[*slot] = 0;
@@ -307,13 +305,13 @@ INLINE_CALLS static void wait_cost_for_wait(struct time_slice *slice,
         lead += time;
     }
     scratch->touched.count = 0;
-    *wait_cost = (struct wait_cost){story.partner_waits, lead, slice->delays.count,
+    *wait_cost = (struct wait_cost){interval.partner_waits, lead, slice->delays.count,
                                     (uint32_t)(next - first), 0};
     slice->delays.count += wait_cost->delay_count;
     if (UNLIKELY(scratch->may_flush))
-        external_cause_flushes(slice, scratch, ref, story.since, wait_cost);
-    if (UNLIKELY(story.since == 0 && lead < range_length(wait->span)))
-        external_cause_late_start(slice, scratch, ref, wait_cost);
+        split_off_flushes(slice, scratch, ref, interval.since, wait_cost);
+    if (UNLIKELY(interval.since == 0 && lead < range_length(wait->span)))
+        add_late_start(slice, scratch, ref, wait_cost);
 }
 
 static void begin_time_slice(struct time_slice *slice, struct time_slice_scratch *scratch) {
@@ -334,12 +332,12 @@ static void begin_time_slice(struct time_slice *slice, struct time_slice_scratch
     array_reserve(&slice->wait_costs, slice->wait_costs.count);
 }
 
-static void wait_cost_for_lane(struct time_slice *slice, struct time_slice_scratch *scratch,
-                               uint32_t lane) {
+static void find_delays_of_lane(struct time_slice *slice, struct time_slice_scratch *scratch,
+                                uint32_t lane) {
     const struct lane_waits *own = &scratch->diagnosis->log->lanes[lane];
     struct wait_run run = slice->lanes[lane].waits;
-    size_t meetings =
-        run.first < run.end ? meetings_until(own, own->waits.items[run.first].span.begin) : 0;
+    size_t sync_points =
+        run.first < run.end ? sync_points_until(own, own->waits.items[run.first].span.begin) : 0;
     for (size_t number = run.first; number < run.end; number++) {
         const struct wait *wait = &own->waits.items[number];
         struct wait_cost *wait_cost =
@@ -347,12 +345,12 @@ static void wait_cost_for_lane(struct time_slice *slice, struct time_slice_scrat
         *wait_cost = (struct wait_cost){0};
         if (wait->partner == NONE || wait->partner == lane)
             continue;
-        while (meetings < own->meetings.count &&
-               own->meetings.items[meetings].time <= wait->span.begin)
-            meetings++;
+        while (sync_points < own->sync_points.count &&
+               own->sync_points.items[sync_points].time <= wait->span.begin)
+            sync_points++;
         decode_lane(scratch, lane);
         decode_lane(scratch, wait->partner);
-        wait_cost_for_wait(slice, scratch, (struct wait_ref){lane, number}, meetings, wait_cost);
+        find_delays(slice, scratch, (struct wait_ref){lane, number}, sync_points, wait_cost);
     }
 }
 
@@ -360,7 +358,7 @@ void time_slice_prepare(struct time_slice *slice, struct time_slice_scratch *scr
     begin_time_slice(slice, scratch);
     for (uint32_t lane = 0;
          lane < scratch->diagnosis->log->lane_count && !cancelled(scratch->query->cancel); lane++)
-        wait_cost_for_lane(slice, scratch, lane);
+        find_delays_of_lane(slice, scratch, lane);
 }
 
 void time_slice_free(struct time_slice *slice) {

@@ -7,7 +7,7 @@
 struct wait_search {
     struct index *index;
     struct wait_log *log;
-    region_mask staying_regions; /* Those of analysis/waits/sync_calls.h. */
+    region_mask sync_regions; /* Those of analysis/waits/sync_calls.h. */
     unsigned threads;
     struct progress progress; /* In leaves. */
     const cancel_token *cancel;
@@ -29,15 +29,16 @@ static inline bool add_wait(const struct wait_search *search, uint32_t lane, str
 }
 
 /* A lane with no calls, or whose file is missing, would lead the critical path nowhere. */
-static inline void add_lull(const struct wait_search *search, uint32_t lane, struct lull lull) {
-    if (lull.span.begin < lull.span.end && lull.partner != lane &&
-        index_tree(search->index, lull.partner)->deepest > 0)
-        array_push(&search->log->lanes[lane].lulls, lull);
+static inline void add_idle_span(const struct wait_search *search, uint32_t lane,
+                                 struct idle_span idle_span) {
+    if (idle_span.span.begin < idle_span.span.end && idle_span.partner != lane &&
+        index_tree(search->index, idle_span.partner)->deepest > 0)
+        array_push(&search->log->lanes[lane].idle_spans, idle_span);
 }
 
-static inline void add_meeting(const struct wait_search *search, uint32_t lane, ticks time,
-                               uint32_t team) {
-    array_push(&search->log->lanes[lane].meetings, (struct meeting){time, team});
+static inline void add_sync_point(const struct wait_search *search, uint32_t lane, ticks time,
+                                  uint32_t team) {
+    array_push(&search->log->lanes[lane].sync_points, (struct sync_point){time, team});
 }
 
 /* For all ranks. */

@@ -18,16 +18,16 @@ static int compare_waits(const void *left, const void *right) {
     return COMPARE(map_pair(a->pattern, a->partner), map_pair(b->pattern, b->partner));
 }
 
-static int compare_lulls(const void *left, const void *right) {
-    const struct lull *a = left;
-    const struct lull *b = right;
+static int compare_idle_spans(const void *left, const void *right) {
+    const struct idle_span *a = left;
+    const struct idle_span *b = right;
     return a->span.begin != b->span.begin ? COMPARE(a->span.begin, b->span.begin)
                                           : COMPARE(a->partner, b->partner);
 }
 
-static int compare_meetings(const void *left, const void *right) {
-    const struct meeting *a = left;
-    const struct meeting *b = right;
+static int compare_sync_points(const void *left, const void *right) {
+    const struct sync_point *a = left;
+    const struct sync_point *b = right;
     return a->time != b->time ? COMPARE(a->time, b->time) : COMPARE(a->comm_group, b->comm_group);
 }
 
@@ -51,9 +51,10 @@ static bool trim(struct range *span, ticks *taken_until) {
 
 static void finish_lane(struct lane_waits *lane) {
     put_in_order(lane->waits.items, lane->waits.count, sizeof(struct wait), compare_waits);
-    put_in_order(lane->lulls.items, lane->lulls.count, sizeof(struct lull), compare_lulls);
-    put_in_order(lane->meetings.items, lane->meetings.count, sizeof(struct meeting),
-                 compare_meetings);
+    put_in_order(lane->idle_spans.items, lane->idle_spans.count, sizeof(struct idle_span),
+                 compare_idle_spans);
+    put_in_order(lane->sync_points.items, lane->sync_points.count, sizeof(struct sync_point),
+                 compare_sync_points);
     size_t kept = 0;
     ticks taken_until = 0;
     array_each(wait, &lane->waits)
@@ -62,10 +63,10 @@ static void finish_lane(struct lane_waits *lane) {
     lane->waits.count = kept;
     lane->overlay = overlay_over(lane->waits.items, kept, sizeof(struct wait));
     kept = taken_until = 0;
-    array_each(lull, &lane->lulls)
-        if (trim(&lull->span, &taken_until))
-            lane->lulls.items[kept++] = *lull;
-    lane->lulls.count = kept;
+    array_each(idle_span, &lane->idle_spans)
+        if (trim(&idle_span->span, &taken_until))
+            lane->idle_spans.items[kept++] = *idle_span;
+    lane->idle_spans.count = kept;
 }
 
 static void finish_rank(void *context, size_t rank, struct query *query) {
@@ -97,7 +98,7 @@ struct wait_log *waits_find(struct index *index, unsigned threads, struct progre
     log->lanes = memory_new(log->lane_count, sizeof *log->lanes);
     struct wait_search search = {.index = index, .log = log, .threads = threads, .cancel = cancel};
     for (uint32_t region = 0; region < definitions->regions.count; region++)
-        search.staying_regions |=
+        search.sync_regions |=
             role_waits_locally(definitions->regions.items[region].sync) ? region_bit(region) : 0;
     progress_begin(&search.progress, display, "finding waits", count_steps(index));
     if (definitions->has_mpi)
@@ -115,8 +116,8 @@ void wait_log_free(struct wait_log *log) {
         return;
     for (struct lane_waits *lane = log->lanes; lane < log->lanes + log->lane_count; lane++) {
         array_free(&lane->waits);
-        array_free(&lane->lulls);
-        array_free(&lane->meetings);
+        array_free(&lane->idle_spans);
+        array_free(&lane->sync_points);
         array_free(&lane->unpaired_calls);
         overlay_free(&lane->overlay);
     }

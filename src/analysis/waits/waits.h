@@ -47,13 +47,13 @@ static inline struct wait wait_of(struct range span, uint32_t partner, uint32_t 
 
 /* A lane has nothing to do until its partner gives it something. That is no wait, but the critical
  * path leaves the lane there. */
-struct lull {
+struct idle_span {
     struct range span;
     uint32_t partner;
 };
 
 /* A barrier or the like: whatever its members did before, they are level at this time. */
-struct meeting {
+struct sync_point {
     ticks time;
     uint32_t comm_group; /* NONE for the threads of the process. */
 } __attribute__((packed, aligned(4)));
@@ -62,8 +62,8 @@ struct meeting {
 struct lane_waits {
     ARRAY(struct wait) waits;
     struct overlay overlay;
-    ARRAY(struct lull) lulls;
-    ARRAY(struct meeting) meetings;
+    ARRAY(struct idle_span) idle_spans;
+    ARRAY(struct sync_point) sync_points;
     ARRAY(ticks) unpaired_calls; /* When the MPI calls begin that lack a partner; in any order. */
 };
 

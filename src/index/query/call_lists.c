@@ -70,7 +70,7 @@ static bool list_task_calls(const struct call_listing *listing, uint32_t lane,
     return index_switches(listing->index, lane) != NULL;
 }
 
-static bool hand_over_whole_call(void *context, const struct listed_call *call) {
+static bool hand_over_task_call(void *context, const struct listed_call *call) {
     struct ordering *ordering = context;
     const struct call_listing *listing = ordering->listing;
     if (!cancelled(&ordering->stopped) && is_listed(listing, call->path) &&
@@ -85,7 +85,7 @@ void calls_list_all(const struct call_listing *listing) {
     array_each(lane, listing->lanes) {
         ordering.lane = *lane;
         ordering.first_number = 0;
-        if (!list_task_calls(listing, *lane, hand_over_whole_call, &ordering))
+        if (!list_task_calls(listing, *lane, hand_over_task_call, &ordering))
             calls_in_window(query, *lane, listing->window,
                             &(struct call_scan){keep_call, NULL, hand_over_leaf, &ordering});
     }
@@ -112,7 +112,7 @@ static void top_k_add(struct top_k *top, ticks length) {
         merge_heap_replace_top(&top->lengths, merge_entry_of(length, 0, 0));
 }
 
-struct contest {
+struct top_search {
     const struct call_listing *listing;
     uint32_t lane;
     ticks least; /* Enough calls are known to be this long. */
@@ -143,46 +143,46 @@ static ticks length_known_from_nodes(const struct call_listing *listing, size_t 
     return length;
 }
 
-static bool qualifies(const struct contest *contest, ticks length) {
-    return length >= contest->least && top_k_takes(&contest->top, length);
+static bool qualifies(const struct top_search *search, ticks length) {
+    return length >= search->least && top_k_takes(&search->top, length);
 }
 
-static bool has_no_contender(void *context, const struct tree_node *part) {
-    const struct contest *contest = context;
+static bool has_none_long_enough(void *context, const struct tree_node *part) {
+    const struct top_search *search = context;
     for (size_t i = 0; i < part->total_count; i++)
-        if (qualifies(contest, part->totals[i].longest) &&
-            is_listed(contest->listing, part->totals[i].path))
+        if (qualifies(search, part->totals[i].longest) &&
+            is_listed(search->listing, part->totals[i].path))
             return false;
-    return part->total_count > 0 || !qualifies(contest, part->longest);
+    return part->total_count > 0 || !qualifies(search, part->longest);
 }
 
-static bool enter_whole_call(void *context, const struct listed_call *call) {
-    struct contest *contest = context;
-    const struct call_listing *listing = contest->listing;
-    if (qualifies(contest, call->length) && is_listed(listing, call->path)) {
-        top_k_add(&contest->top, call->length);
+static bool offer_listed_call(void *context, const struct listed_call *call) {
+    struct top_search *search = context;
+    const struct call_listing *listing = search->listing;
+    if (qualifies(search, call->length) && is_listed(listing, call->path)) {
+        top_k_add(&search->top, call->length);
         listing->handle(listing->context, call);
     }
     return true;
 }
 
-static void enter_call(void *context, const struct open_call *call, ticks end) {
-    struct contest *contest = context;
-    enter_whole_call(
-        contest, &(struct listed_call){
-                     contest->lane, call->path, {call->begin, end}, call->step, end - call->begin});
+static void offer_call(void *context, const struct open_call *call, ticks end) {
+    struct top_search *search = context;
+    offer_listed_call(
+        search, &(struct listed_call){
+                    search->lane, call->path, {call->begin, end}, call->step, end - call->begin});
 }
 
 void calls_list_longest(const struct call_listing *listing, size_t count) {
-    struct contest contest = {
+    struct top_search search = {
         .listing = listing, .least = length_known_from_nodes(listing, count), .top.places = count};
     struct query *query = query_open(listing->index, listing->cancel);
     array_each(lane, listing->lanes) {
-        contest.lane = *lane;
-        if (!list_task_calls(listing, *lane, enter_whole_call, &contest))
+        search.lane = *lane;
+        if (!list_task_calls(listing, *lane, offer_listed_call, &search))
             calls_in_window(query, *lane, listing->window,
-                            &(struct call_scan){enter_call, has_no_contender, NULL, &contest});
+                            &(struct call_scan){offer_call, has_none_long_enough, NULL, &search});
     }
     query_close(query);
-    array_free(&contest.top.lengths);
+    array_free(&search.top.lengths);
 }

@@ -75,8 +75,8 @@ NEVER_INLINE static uint32_t follow_events(struct stack_tracker *restrict tracke
 /* Returns false if the lane's file cannot be opened, or has changed. */
 static bool go_to_leaf(struct query *query, uint32_t lane, size_t leaf) {
     struct decoded_leaf *decoded = &query->decoded;
-    const struct index *whole = index_unfiltered(query->index);
-    const struct leaf *start = &index_tree(whole, lane)->leaves.items[leaf];
+    const struct index *unfiltered = index_unfiltered(query->index);
+    const struct leaf *start = &index_tree(unfiltered, lane)->leaves.items[leaf];
     if (decoded->lane != lane) {
         leave_lane(query);
         if (cursor_open(&query->cursor, query->index->archive, lane) == 0)
@@ -86,13 +86,13 @@ static bool go_to_leaf(struct query *query, uint32_t lane, size_t leaf) {
         cursor_seek(&query->cursor, start->offset, start->start);
     decoded->path_before = start->path;
     decoded->batch.count = 0;
-    const struct switch_list *switches = whole->lanes[lane].switches;
+    const struct switch_list *switches = unfiltered->lanes[lane].switches;
     query->tracker.switches = (struct switch_reader){
         .list = switches, .next = switches ? switches->first_of_leaf.items[leaf] : 0};
-    stack_tracker_turn_to(&query->tracker, translation_of(whole->archive, lane));
+    stack_tracker_turn_to(&query->tracker, translation_of(unfiltered->archive, lane));
     if (stack_tracker_is_full(&query->tracker))
         stack_tracker_forget(&query->tracker);
-    return decoded->lane == lane && !atomic_load(&whole->lanes[lane].changed);
+    return decoded->lane == lane && !atomic_load(&unfiltered->lanes[lane].changed);
 }
 
 /* A filter has a table of the paths that loading met. A file that has changed may lead to others.
@@ -105,23 +105,23 @@ static bool has_foreign_steps(const struct decoded_leaf *decoded, uint32_t own_p
 }
 
 static void note_change(struct query *query, uint32_t lane) {
-    struct index *whole = index_unfiltered(query->index);
-    atomic_store(&whole->lanes[lane].changed, true);
-    atomic_store(&whole->stale, true);
+    struct index *unfiltered = index_unfiltered(query->index);
+    atomic_store(&unfiltered->lanes[lane].changed, true);
+    atomic_store(&unfiltered->stale, true);
 }
 
 /* Returns whether the events lead from this leaf to the next, as the index says. */
 static bool read_leaf(struct query *query, uint32_t lane, size_t leaf) {
     struct decoded_leaf *decoded = &query->decoded;
-    const struct index *whole = index_unfiltered(query->index);
-    const struct leaf *start = &index_tree(whole, lane)->leaves.items[leaf];
+    const struct index *unfiltered = index_unfiltered(query->index);
+    const struct leaf *start = &index_tree(unfiltered, lane)->leaves.items[leaf];
     if (go_to_leaf(query, lane, leaf))
         cursor_read(&query->cursor, &decoded->batch);
     decoded->batch.count = SMALLER(decoded->batch.count, start->events);
     return follow_events(&query->tracker, decoded) == start[1].path &&
            decoded->count == start->events &&
            (decoded->count == 0 || decoded->steps[decoded->count - 1].time <= start[1].start) &&
-           !has_foreign_steps(decoded, whole->own_paths);
+           !has_foreign_steps(decoded, unfiltered->own_paths);
 }
 
 const struct decoded_leaf *query_decode(struct query *query, uint32_t lane, size_t leaf) {

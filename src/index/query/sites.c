@@ -41,79 +41,79 @@ struct site_totals {
     struct call_site mpi_site;
 };
 
-static void close_stretch(struct site_totals *survey, ticks time, struct sited_call next) {
-    struct code_stretch *open = &survey->open;
-    struct range piece = range_within((struct range){survey->since, time}, survey->window);
+static void close_stretch(struct site_totals *totals, ticks time, struct sited_call next) {
+    struct code_stretch *open = &totals->open;
+    struct range piece = range_within((struct range){totals->since, time}, totals->window);
     ticks length = range_length(piece);
-    survey->since = time;
+    totals->since = time;
     if (length == 0)
         return;
     open->next = open->own.id ? (struct sited_call){0} : next;
-    uint32_t number = map_index(&survey->by_key, stretch_key(open));
-    if (number >= survey->stretches.count) {
-        number = (uint32_t)survey->stretches.count;
-        map_put(&survey->by_key, stretch_key(open), number);
-        array_push(&survey->stretches, *open);
+    uint32_t number = map_index(&totals->by_key, stretch_key(open));
+    if (number >= totals->stretches.count) {
+        number = (uint32_t)totals->stretches.count;
+        map_put(&totals->by_key, stretch_key(open), number);
+        array_push(&totals->stretches, *open);
     }
-    struct code_stretch *sum = &survey->stretches.items[number];
+    struct code_stretch *sum = &totals->stretches.items[number];
     sum->time += length;
     if (length > sum->longest) {
         sum->longest = length;
         sum->previous = open->previous;
         sum->next = open->next;
     }
-    if (survey->handle)
-        survey->handle(survey->context, number, piece);
+    if (totals->handle)
+        totals->handle(totals->context, number, piece);
 }
 
 /* `region` is that of a call that begins, or else REGION_UNDEFINED. */
-static void change_path(struct site_totals *survey, ticks time, uint32_t path, uint32_t region,
+static void change_path(struct site_totals *totals, ticks time, uint32_t path, uint32_t region,
                         struct call_site site) {
-    bool is_mpi = survey->index->definitions->regions.items[region].group == GROUP_MPI;
+    bool is_mpi = totals->index->definitions->regions.items[region].group == GROUP_MPI;
     struct sited_call entered = {is_mpi || site.id ? region : REGION_UNDEFINED, site};
-    close_stretch(survey, time, entered);
+    close_stretch(totals, time, entered);
     if (is_mpi) {
-        survey->mpi_path = path;
-        survey->mpi_site = site;
+        totals->mpi_path = path;
+        totals->mpi_site = site;
     }
-    survey->open.path = path;
-    survey->open.own = path == survey->mpi_path ? survey->mpi_site : site;
+    totals->open.path = path;
+    totals->open.own = path == totals->mpi_path ? totals->mpi_site : site;
     if (is_call(entered))
-        survey->open.previous = entered;
+        totals->open.previous = entered;
 }
 
 static bool take_step(void *context, const struct decoded_leaf *decoded, size_t number) {
-    struct site_totals *survey = context;
+    struct site_totals *totals = context;
     const struct step *step = &decoded->steps[number];
     bool ends_lane = number >= decoded->batch.count;
-    if (step->path == survey->open.path && !ends_lane)
+    if (step->path == totals->open.path && !ends_lane)
         return false;
     if (!ends_lane && step->entered > 0 && step->path != PATH_ROOT)
-        change_path(survey, step->time, step->path,
-                    paths_get(survey->index->paths, step->path)->region,
+        change_path(totals, step->time, step->path,
+                    paths_get(totals->index->paths, step->path)->region,
                     read_call_site(&decoded->batch, &decoded->batch.events[number]));
     else
-        change_path(survey, step->time, step->path, REGION_UNDEFINED, (struct call_site){0});
-    return ends_lane || step->time >= survey->window.end;
+        change_path(totals, step->time, step->path, REGION_UNDEFINED, (struct call_site){0});
+    return ends_lane || step->time >= totals->window.end;
 }
 
 static void take_move(void *context, ticks time, const struct path_slot *top, uint32_t kept,
                       uint32_t entered) {
     (void)kept;
-    struct site_totals *survey = context;
+    struct site_totals *totals = context;
     bool begins_call = entered > 0 && top->path != PATH_ROOT;
-    if (top->path != survey->open.path)
-        change_path(survey, time, top->path, begins_call ? top->region : REGION_UNDEFINED,
+    if (top->path != totals->open.path)
+        change_path(totals, time, top->path, begins_call ? top->region : REGION_UNDEFINED,
                     (struct call_site){0});
 }
 
 /* With no sites to read, the events need not be stored. */
 INLINE_CALLS static void leaf_scan_from(struct query *query, uint32_t lane, size_t leaf,
-                                        struct site_totals *survey) {
+                                        struct site_totals *totals) {
     const struct tree *tree = index_tree(query->index, lane);
-    for (; leaf < tree_leaf_count(tree) && survey->since < survey->window.end; leaf++)
-        scan_leaf_events(query, lane, leaf, (struct scan_handlers){.move = take_move}, survey);
-    close_stretch(survey, tree_range(tree).end, (struct sited_call){0});
+    for (; leaf < tree_leaf_count(tree) && totals->since < totals->window.end; leaf++)
+        scan_leaf_events(query, lane, leaf, (struct scan_handlers){.move = take_move}, totals);
+    close_stretch(totals, tree_range(tree).end, (struct sited_call){0});
 }
 
 static bool changes_path(void *context, const struct decoded_leaf *decoded, size_t step) {
@@ -126,7 +126,7 @@ code_stretches code_pieces_of(struct query *query, uint32_t lane, struct range w
     const struct tree *tree = index_tree(query->index, lane);
     if (tree->events == 0)
         return (code_stretches){0};
-    struct site_totals survey = {.index = query->index,
+    struct site_totals totals = {.index = query->index,
                                  .window = window,
                                  .handle = handle,
                                  .context = context,
@@ -140,11 +140,11 @@ code_stretches code_pieces_of(struct query *query, uint32_t lane, struct range w
     start = start == NO_POSITION ? 0 : start;
     if (has_call_sites(query->index->archive))
         query_search(query, lane, start, FORWARD,
-                     &(struct search){.accept = take_step, .context = &survey});
+                     &(struct search){.accept = take_step, .context = &totals});
     else
-        leaf_scan_from(query, lane, start / POSITIONS_PER_LEAF, &survey);
-    map_free(&survey.by_key);
-    return survey.stretches;
+        leaf_scan_from(query, lane, start / POSITIONS_PER_LEAF, &totals);
+    map_free(&totals.by_key);
+    return totals.stretches;
 }
 
 struct code_stretch code_stretch_in_excess(struct query *query, uint32_t path, uint32_t lane,

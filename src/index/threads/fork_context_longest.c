@@ -14,7 +14,7 @@ static struct range part_of_window(const struct prefix_stretch *stretch,
     return (struct range){LARGER(stretch->begin, window.begin), next ? next->begin : window.end};
 }
 
-struct contest {
+struct longest_search {
     const index_array *lanes;
     struct range window;
     uint32_t path;
@@ -34,35 +34,35 @@ static uint32_t path_inside(struct paths *paths, uint32_t path, uint32_t prefix)
     return inside;
 }
 
-static void compete(const struct contest *contest, size_t job, struct query *query,
-                    struct range window, uint32_t prefix) {
-    struct region_set regions = contest->regions;
-    struct call *best = &contest->calls[job];
+static void search_part(const struct longest_search *search, size_t job, struct query *query,
+                        struct range window, uint32_t prefix) {
+    struct region_set regions = search->regions;
+    struct call *best = &search->calls[job];
     struct call call;
-    regions.path = path_inside(query->index->paths, contest->path, prefix);
+    regions.path = path_inside(query->index->paths, search->path, prefix);
     if (regions.path != NONE && window.begin < window.end &&
-        call_longest(query, contest->lanes->items[job], window, &regions, &call) &&
+        call_longest(query, search->lanes->items[job], window, &regions, &call) &&
         (best->depth == 0 || range_length(call.span) > range_length(best->span)))
         *best = call;
 }
 
-static void enter_lane(void *context, size_t job, struct query *query) {
-    const struct contest *contest = context;
+static void search_lane(void *context, size_t job, struct query *query) {
+    const struct longest_search *search = context;
     const struct paths *paths = query->index->paths;
-    const struct prefixes *prefixes = prefixes_of_lane(query, contest->lanes->items[job]);
+    const struct prefixes *prefixes = prefixes_of_lane(query, search->lanes->items[job]);
     if (!prefixes) {
-        compete(contest, job, query, contest->window, PATH_ROOT);
+        search_part(search, job, query, search->window, PATH_ROOT);
         return;
     }
-    for (const struct prefix_stretch *stretch = stretch_reaching(prefixes, contest->window.begin),
+    for (const struct prefix_stretch *stretch = stretch_reaching(prefixes, search->window.begin),
                                      *next;
          stretch && !cancelled(query->cancel); stretch = next) {
-        next = next_in_window(prefixes, stretch, contest->window);
-        for (const struct path *frame = paths_get(paths, contest->path); frame->depth > 0;
+        next = next_in_window(prefixes, stretch, search->window);
+        for (const struct path *frame = paths_get(paths, search->path); frame->depth > 0;
              frame = paths_get(paths, frame->parent))
             if (stretch_prefix(prefixes, stretch, frame->region) == frame->parent)
-                compete(contest, job, query, part_of_window(stretch, next, contest->window),
-                        frame->parent);
+                search_part(search, job, query, part_of_window(stretch, next, search->window),
+                            frame->parent);
     }
 }
 
@@ -72,20 +72,20 @@ bool fork_context_longest_call(struct index *index, unsigned threads, const inde
     uint32_t region = paths_get(index->paths, path)->region;
     bool *holds = memory_new(index->definitions->regions.count, sizeof *holds);
     holds[region] = true;
-    struct contest contest = {.lanes = lanes,
-                              .window = window,
-                              .path = path,
-                              .regions = {.holds = holds, .mask = region_bit(region)},
-                              .calls = memory_new(lanes->count, sizeof *contest.calls)};
-    queries_run(index, threads, lanes->count, enter_lane, &contest, cancel);
+    struct longest_search search = {.lanes = lanes,
+                                    .window = window,
+                                    .path = path,
+                                    .regions = {.holds = holds, .mask = region_bit(region)},
+                                    .calls = memory_new(lanes->count, sizeof *search.calls)};
+    queries_run(index, threads, lanes->count, search_lane, &search, cancel);
     bool found = false;
-    for (const struct call *best = contest.calls; best < contest.calls + lanes->count; best++) {
+    for (const struct call *best = search.calls; best < search.calls + lanes->count; best++) {
         if (best->depth > 0 && (!found || range_length(best->span) > range_length(call->span))) {
             *call = *best;
             found = true;
         }
     }
-    free(contest.calls);
+    free(search.calls);
     free(holds);
     return found;
 }

@@ -84,8 +84,8 @@ static uint32_t new_prefix(const struct thread *thread, uint32_t task) {
     return task == NONE || task == team->task ? team->prefix : team->task_prefix;
 }
 
-static uint32_t whole_path(struct scan *scan, const struct thread *thread,
-                           const struct note *note) {
+static uint32_t path_with_prefix(struct scan *scan, const struct thread *thread,
+                                 const struct note *note) {
     uint32_t path = note->mark.path;
     return path == PATH_ROOT ? new_prefix(thread, note->task)
                              : fork_path_join(&scan->fork_paths, thread->stack_prefix, path);
@@ -138,8 +138,9 @@ static void take_note(struct scan *scan, struct thread *thread) {
     }
     switch (mark->record.action) {
     case THREAD_FORK:
-        array_push(&thread->forks, (struct open_fork){.number = ++scan->forks,
-                                                      .path = whole_path(scan, thread, note)});
+        array_push(&thread->forks,
+                   (struct open_fork){.number = ++scan->forks,
+                                      .path = path_with_prefix(scan, thread, note)});
         break;
     case THREAD_JOIN:
         thread->forks.count -= thread->forks.count > 0;
@@ -151,7 +152,7 @@ static void take_note(struct scan *scan, struct thread *thread) {
         thread->teams.count -= thread->teams.count > 0;
         break;
     case THREAD_CREATE:
-        map_put(&scan->path_by_thread, mark->record.thread, whole_path(scan, thread, note));
+        map_put(&scan->path_by_thread, mark->record.thread, path_with_prefix(scan, thread, note));
         break;
     case THREAD_BEGIN:
         begin_thread(scan, thread, mark);

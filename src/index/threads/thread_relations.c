@@ -201,11 +201,11 @@ static void relate_lock(const struct relating *relating, const struct thread_mar
     if (!find_lock_partner(relating->query, mark, &other)) {
         relate(relating, label, mark->time, NULL, "%s lock %u", paradigm, number);
     } else if (acquires) {
-        struct query *whole =
+        struct query *unfiltered =
             query_open(index_unfiltered(relating->query->index), relating->query->cancel);
-        struct range asking = {lock_asked_at(whole, mark), mark->time};
-        struct range wait = lock_wait(whole, mark->lane, mark->step, asking, other.time);
-        query_close(whole);
+        struct range asking = {lock_asked_at(unfiltered, mark), mark->time};
+        struct range wait = lock_wait(unfiltered, mark->lane, mark->step, asking, other.time);
+        query_close(unfiltered);
         relate(relating, label, mark->time, &other, "%s lock %u; waited %s for its release",
                paradigm, number, time_between(relating, wait.begin, wait.end).text);
     } else {

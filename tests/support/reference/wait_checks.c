@@ -123,13 +123,13 @@ struct range check_path_is_unbroken(const struct trace *trace) {
     double reported = column_sum(trace, &everything, "critical-path", "time_s");
     const struct critical_path *path = critical_path_of(diagnosis_of(trace));
     struct range covered = {0};
-    array_each(leg, &path->legs) {
-        check(leg->span.begin < leg->span.end);
-        if (leg == path->legs.items)
-            covered.begin = leg->span.begin;
+    array_each(segment, &path->segments) {
+        check(segment->span.begin < segment->span.end);
+        if (segment == path->segments.items)
+            covered.begin = segment->span.begin;
         else
-            check(leg->span.begin == covered.end && leg->lane != leg[-1].lane);
-        covered.end = leg->span.end;
+            check(segment->span.begin == covered.end && segment->lane != segment[-1].lane);
+        covered.end = segment->span.end;
     }
     check_near("the critical path's time", reported, (double)range_length(covered));
     return covered;

@@ -23,7 +23,7 @@ void check_near(const char *what, double actual, double wanted);
 /* These hold for any trace. */
 void check_waits_lie_in_calls(const struct trace *trace);
 void check_costs_equal_waits(const struct trace *trace, const struct selection *selection);
-/* Its legs join up, and the report has all their time. Returns what they cover. */
+/* Its segments join up, and the report has all their time. Returns what they cover. */
 struct range check_path_is_unbroken(const struct trace *trace);
 /* Byte for byte, in all three reports. */
 void check_same_reports(const struct trace *one, const struct trace *other,

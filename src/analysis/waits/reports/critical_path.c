@@ -15,8 +15,8 @@ struct summing {
     struct lane_sums *lanes;
 };
 
-static void add_leg(struct query *query, uint32_t lane, struct range span,
-                    struct path_totals *sums) {
+static void add_segment(struct query *query, uint32_t lane, struct range span,
+                        struct path_totals *sums) {
     path_totals_clear(&query->totals);
     fork_context_times(query, lane, span, &query->totals);
     ticks left = range_length(span);
@@ -32,13 +32,13 @@ static void sum_lane(const struct report_request *request, uint32_t lane, struct
                      void *context) {
     const struct summing *summing = context;
     struct range window = request->selection->window;
-    const struct lane_legs *legs = &summing->path->lanes[lane];
+    const struct lane_segments *segments = &summing->path->lanes[lane];
     struct range longest = {0};
     struct path_totals sums = {0};
-    for (size_t i = overlay_first_after(&legs->overlay, window.begin);
-         i < legs->spans.count && legs->spans.items[i].begin < window.end; i++) {
-        struct range span = range_within(legs->spans.items[i], window);
-        add_leg(query, lane, span, &sums);
+    for (size_t i = overlay_first_after(&segments->overlay, window.begin);
+         i < segments->spans.count && segments->spans.items[i].begin < window.end; i++) {
+        struct range span = range_within(segments->spans.items[i], window);
+        add_segment(query, lane, span, &sums);
         longest = range_length(span) > range_length(longest) ? span : longest;
     }
     array_each(total, &sums.totals)
@@ -51,7 +51,7 @@ static void sum_lane(const struct report_request *request, uint32_t lane, struct
                                          .target = target_of_busy_path(lane, total->path, longest),
                                          .target_weight = (double)total->time});
     path_totals_clear(&sums);
-    const struct leg *last = array_last(&summing->path->legs);
+    const struct segment *last = array_last(&summing->path->segments);
     busy_totals(diagnosis_of(request->trace), query, lane,
                 range_within(window, (struct range){0, last->span.end}), &sums);
     array_each(total, &sums.totals)
@@ -103,7 +103,7 @@ path_rows rows_of_critical_path(const struct report_request *request) {
     const struct trace *trace = request->trace;
     path_rows rows = {0};
     if (!diagnosis_prepare(diagnosis_of(trace), request->cancel) ||
-        critical_path_of(diagnosis_of(trace))->legs.count == 0)
+        critical_path_of(diagnosis_of(trace))->segments.count == 0)
         return rows;
     size_t lanes = trace->definitions->lanes.count;
     struct summing summing = {request, critical_path_of(diagnosis_of(trace)),
