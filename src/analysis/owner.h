@@ -1,11 +1,11 @@
-/* For reports whose rows can be split by rank, lane or node: the owner is which one a row is for.
- */
+/* For reports whose rows can be grouped by rank, lane or node. A row's owner is the rank, lane or
+ * node that it is about. */
 #ifndef TVIEW_ANALYSIS_OWNER_H
 #define TVIEW_ANALYSIS_OWNER_H
 
 #include "analysis/report.h"
 
-/* 0 for every lane under any other split. */
+/* The owner of a lane's figures; 0 under any other grouping. */
 uint32_t owner_of_lane(const struct report_request *request, uint32_t lane);
 
 /* Adds the columns that name the owner, if there are any. */

@@ -15,7 +15,8 @@ struct report {
 
     /* The rest is optional. */
     unsigned groupings; /* A GROUP_BY_BIT for each that it offers. */
-    bool compares; /* It needs the request's other run, though not in `describe` and `check`. */
+    bool compares;      /* The report needs the request's other run, though not in `describe` and
+                           `check`. */
     bool finds_waits;
     bool takes_subject;
     bool takes_measure;
@@ -30,7 +31,7 @@ struct report {
     void (*print_dot)(const struct report_request *request, FILE *out); /* For FORMAT_DOT. */
     /* After a run: appends what people must know to read the rows, a line each. */
     void (*add_notes)(const struct report_request *request, buffer *text);
-    /* The part of that which goes to stderr beside the other formats. */
+    /* Appends those notes that go to stderr beside CSV, JSON and DOT. */
     void (*add_warnings)(const struct report_request *request, buffer *text);
 };
 

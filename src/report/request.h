@@ -48,7 +48,7 @@ struct report_request {
     const struct selection *selection;
     struct counterpart other;
     const struct study *study;         /* For the scaling report; `trace` is its largest run. */
-    const struct filter_text *filters; /* Those applied, for commands to repeat; or NULL. */
+    const struct filter_text *filters; /* The filters, for printed commands to repeat; or NULL. */
     enum group_by group_by;
 
     const char *order;     /* See order_parse. */
@@ -58,7 +58,7 @@ struct report_request {
     const char *threshold; /* For data flow: see threshold_parse. */
     uint32_t bins;         /* For rows over time. 0 is DEFAULT_BINS. */
     bool for_picture;      /* Bins may then blur into their neighbours. */
-    bool keeps_window;     /* It was asked for, so no default takes the whole trace's place. */
+    bool keeps_window;     /* The user chose the window, so no default replaces it. */
     const cancel_token *cancel;
 };
 

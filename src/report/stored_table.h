@@ -11,7 +11,7 @@ struct order {
     bool descending;
 };
 
-/* By its name, with or without the "_s" of a time, in any letter case. */
+/* Finds a column by its name, with or without the "_s" of a time, in any letter case. */
 bool schema_find_column(const struct table_schema *schema, const char *name, uint32_t *column,
                         struct error *error);
 

@@ -37,8 +37,8 @@ struct table_column {
     const char *name; /* As scripts know it. People see it without the "_s" of a time. */
     enum cell_type type;
     bool optional;    /* People are not shown it while all its cells are zero or absent. */
-    bool spare;       /* It is the first to go where room is short. */
-    bool for_scripts; /* People are not shown it. */
+    bool spare;       /* The column is the first to go where room is short. */
+    bool for_scripts; /* Only CSV and JSON have the column. */
     bool names_row;   /* It has a unit, but says which row this is and not how much. */
     bool is_change;   /* A real that may be negative. People see its sign. */
     bool is_group;    /* It is one group's part of a whole, and so has that group's colour. */
@@ -46,7 +46,7 @@ struct table_column {
     enum naming naming;
 };
 
-/* Whether it says how much, as opposed to which or when. */
+/* Whether a column says how much, as opposed to which or when. */
 static inline bool column_is_amount(const struct table_column *column) {
     return column->type >= CELL_COUNT && column->type != CELL_INSTANT && !column->names_row;
 }

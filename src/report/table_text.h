@@ -16,7 +16,8 @@ char *cell_text(const struct table_schema *schema, size_t column, const struct c
 char *cell_label(const struct table_schema *schema, size_t column, const struct cell *cell,
                  int widest);
 
-/* In ASCII, for any terminal and any log file, apart from the trace's own names. */
+/* Prints a table in ASCII, apart from the trace's own names, so that it suits any terminal and log
+ * file. */
 void table_print(const struct table *table, FILE *out);
 
 /* Wraps each line, and frees the text. */

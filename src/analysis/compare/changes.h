@@ -9,7 +9,7 @@ enum { RUN_A, RUN_B, RUNS };
 /* A comparison's request as one for each run, with no order and no top. It borrows from that. */
 struct runs {
     struct report_request requests[RUNS];
-    unsigned own; /* The one that targets are in. */
+    unsigned own; /* The run that targets are in. */
     uint32_t ranks[RUNS];
     double seconds[RUNS]; /* The length of the window, within the trace. */
     bool are_whole;
@@ -50,7 +50,7 @@ void changes_free(struct changes *changes);
 /* Replaces the text with the name, after those of any callers. */
 void change_text(const struct changes *changes, const struct change *change, buffer *text);
 
-/* "A" or "B"; NULL if both have it. */
+/* The only run that has the change's subject, "A" or "B"; NULL if both have it. */
 const char *change_only_in(const struct change *change);
 
 #endif

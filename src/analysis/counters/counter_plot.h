@@ -22,7 +22,7 @@ bool counter_choose(const struct report_request *request, const char *text,
 void counter_caption(const struct definitions *definitions, const struct counter_choice *choice,
                      buffer *text);
 
-/* The selected lanes that record it, in order. The caller frees them. */
+/* The selected lanes that record the choice, in order. The caller frees them. */
 index_array counter_lanes(const struct report_request *request,
                           const struct counter_choice *choice);
 

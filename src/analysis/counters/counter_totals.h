@@ -20,8 +20,8 @@ static inline const struct extremes *counter_totals_extremes(const struct counte
 
 typedef void counter_totals_handler(void *context, const struct counter_totals *totals);
 
-/* Hands over those with anything in the bins' window, by owner and then by counter. A NULL `choice`
- * means every counter. */
+/* Hands over the totals that have anything in the bins' window, by owner and then by counter. A
+ * NULL `choice` means every counter. */
 void for_each_counter_totals(const struct report_request *request,
                              const struct counter_choice *choice, struct bins bins,
                              counter_totals_handler *handle, void *context);

@@ -20,7 +20,7 @@ static inline const struct dataflow *request_dataflow(const struct report_reques
     return &request->trace->definitions->dataflow;
 }
 
-/* Those of the selected ranks that reach the threshold, and are from or to a function of the
+/* The flows of the selected ranks that reach the threshold, and are from or to a function of the
  * subject; the largest first. The caller frees them. */
 flow_list request_flows(const struct report_request *request);
 
@@ -34,7 +34,7 @@ uint128 request_threshold(const struct report_request *request);
 
 struct target function_target(const struct report_request *request, uint32_t function);
 
-/* For a shape's `if_empty`. */
+/* For a schema's `if_empty`. */
 const char *why_no_flows(const struct report_request *request);
 /* For struct report. */
 void add_flow_notes(const struct report_request *request, buffer *text);

@@ -41,11 +41,12 @@ struct efficiency {
  * `*origin` becomes "init:finalize", "init:", ":finalize", "whole run" or "selected". */
 struct range efficiency_window(const struct report_request *request, const char **origin);
 
-/* For that window. `useful` may be NULL, or else has room for all of the trace's ranks. It gets
- * each one's useful time, or UNKNOWN_TIME if it is not selected, has no events or is left out. */
+/* The metrics of that window. `useful` may be NULL, or else has room for all of the trace's ranks.
+ * It gets each one's useful time, or UNKNOWN_TIME if the rank is not selected, has no events or is
+ * left out. */
 struct efficiency efficiency_of(const struct report_request *request, ticks *useful);
 
-/* One for each bin. The caller frees them. */
+/* The metrics of each bin. The caller frees them. */
 struct efficiency *efficiency_over_bins(const struct report_request *request,
                                         const struct bins *bins);
 

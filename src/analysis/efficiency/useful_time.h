@@ -16,7 +16,7 @@ struct region_uses {
 struct region_uses region_uses_new(const struct definitions *definitions);
 void region_uses_free(struct region_uses *uses);
 
-/* The rest of a bin is useful. */
+/* The time that a thread loses in a bin. The rest is useful. */
 struct lost_time {
     ticks in_mpi;
     ticks in_openmp; /* Waiting, or managing tasks. */

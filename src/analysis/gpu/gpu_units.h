@@ -1,4 +1,5 @@
-/* For reports whose rows are about a stream or, when split by device, about all of a device's. */
+/* A GPU unit is what a row of a GPU report is about: one stream, or with `--by device` all streams
+ * of a device. */
 #ifndef TVIEW_ANALYSIS_GPU_GPU_UNITS_H
 #define TVIEW_ANALYSIS_GPU_GPU_UNITS_H
 
@@ -15,11 +16,11 @@ static inline bool gpu_unit_holds(struct gpu_unit unit, uint32_t lane) {
     return lane >= unit.first_lane && lane - unit.first_lane < unit.lane_count;
 }
 
-/* Those of the selected ranks, in the order of their lanes. The caller frees them. */
+/* The units of the selected ranks, in the order of their lanes. The caller frees them. */
 gpu_units request_gpu_units(const struct report_request *request);
 
 void gpu_unit_describe(const struct report_request *request, struct table_schema *schema);
-/* Starts a row with those cells, and gives the target the unit's lanes. */
+/* Starts a row with the cells that name the unit, and gives the target the unit's lanes. */
 void gpu_unit_start_row(struct row_writer *out, struct gpu_unit unit, struct target target);
 
 #endif

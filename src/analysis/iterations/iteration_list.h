@@ -9,7 +9,7 @@
 
 enum pace { PACE_USUAL, PACE_PERIODIC, PACE_SLOW };
 
-/* A zeroed one has none. */
+/* The iterations of one loop. A zeroed struct has none. */
 struct iterations {
     size_t count;
     struct main_loop loop;
@@ -22,7 +22,7 @@ struct iterations {
 struct iterations iterations_find(const struct report_request *request);
 void iterations_free(struct iterations *iterations);
 
-/* Counted from 0. */
+/* The span of an iteration, counted from 0. */
 static inline struct range iteration_span(const struct iterations *iterations, size_t index) {
     return (struct range){iterations->loop.edges.items[index],
                           iterations->loop.edges.items[index + 1]};

@@ -13,9 +13,10 @@ struct main_loop {
     ticks_array edges; /* Iteration i is [edges[i], edges[i + 1]). The caller frees them. */
 };
 
-/* Both leave `loop` alone if they find none. */
+/* Returns false, and leaves `loop` alone, if there is no loop. So does the next function. */
 bool main_loop_find(struct query *query, uint32_t lane, struct main_loop *loop);
-/* With every call of these regions that is in no other, however uneven. `regions` is by region. */
+/* Takes every outermost call of these regions as an iteration, however uneven. `regions` is by
+ * region. */
 bool main_loop_of_regions(struct query *query, uint32_t lane, const bool *regions,
                           struct main_loop *loop);
 

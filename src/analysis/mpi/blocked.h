@@ -24,7 +24,7 @@ struct blocked_time {
 
 /* Every pair of the request's selection, those without a peer too. */
 struct blocked_time blocked_time_all(const struct report_request *request);
-/* The same total, but only the first `most` pairs that have a peer. */
+/* Like blocked_time_all, with the same total, but only the first `most` pairs that have a peer. */
 struct blocked_time blocked_time_top(const struct report_request *request, size_t most);
 
 #endif

@@ -1,7 +1,8 @@
 #include "analysis/report.h"
 #include "base/merge_heap.h"
 
-/* A lane's next message. The lanes race, so that memory does not grow with the messages. */
+/* A lane's next message. The lanes are merged on a heap, so that memory does not grow with the
+ * messages. */
 struct source {
     struct message_reader reader;
     struct message message;

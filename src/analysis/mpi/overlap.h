@@ -6,8 +6,9 @@
 #include "analysis/report.h"
 #include "index/query/bins.h"
 
-/* One for each bin, over the selected ranks' threads; NAN where no request is outstanding. A rank
- * that the POP metrics leave out for damage is left out here too. The caller frees them. */
+/* The overlap in each bin, over the selected ranks' threads; NAN where no request is outstanding. A
+ * rank that the POP metrics leave out for damage is left out here too. The caller frees the array.
+ */
 double *overlap_over_bins(const struct report_request *request, const struct bins *bins);
 
 /* Where a trace is opened with a process group, its members share that reading. All but the leader

@@ -32,7 +32,7 @@ typedef void pair_handler(void *context, const struct pair *pair);
 void pairs_visit(const struct pair_source *source, const struct report_request *request,
                  pair_handler *handle, void *context);
 
-/* The list of a lane that such rows are about. */
+/* A lane's messages, or its one-sided transfers. */
 const struct message_list *pairs_list(const struct index *index, uint32_t lane, bool one_sided);
 
 /* Adds the two columns that name the pair. */

@@ -11,7 +11,7 @@ struct event_bytes {
     uint64_t *by_region;
 };
 
-/* Of a trace that is not filtered. The caller frees `by_region`. */
+/* The request's trace must not be filtered. The caller frees `by_region`. */
 struct event_bytes event_bytes_measure(const struct report_request *request);
 
 #endif

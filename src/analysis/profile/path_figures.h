@@ -19,8 +19,8 @@ typedef void lane_figures_handler(void *context, uint32_t lane, const struct pat
  * include every caller of a path. A GPU copy is no call: its time stays with the call around it. */
 void for_each_lane_figures(const struct report_request *request, lane_figures_handler *handle,
                            void *context);
-/* The same, but a thread's paths continue from the path that forked or created it. The frames of
- * that prefix have no calls and no exclusive time. */
+/* Like for_each_lane_figures, but a thread's paths continue from the path that forked or created
+ * it. The frames of that prefix have no calls and no exclusive time. */
 void for_each_lane_continued(const struct report_request *request, lane_figures_handler *handle,
                              void *context);
 

@@ -15,7 +15,7 @@ struct task_figures {
     uint32_t migrations;
 };
 
-/* By task. The caller frees them. */
+/* The figures of each of a rank's tasks. The caller frees them. */
 struct task_figures *task_figures_of_rank(const struct report_request *request, uint32_t rank);
 
 /* A window holds the tasks whose life overlaps it, and those created in it that never ran. */
@@ -27,7 +27,7 @@ static inline ticks task_suspended(struct range window, const struct task_figure
     return life - SMALLER(life, figures->run);
 }
 
-/* From creation to start. Returns false if the trace lacks either. */
+/* The time from a task's creation to its start. Returns false if the trace lacks either. */
 static inline bool task_delay(const struct task *task, const struct task_figures *figures,
                               ticks *delay) {
     *delay = figures->life.begin - SMALLER(figures->life.begin, task->created);
@@ -55,7 +55,7 @@ struct construct {
 
 typedef KEYED(struct construct) construct_list;
 
-/* Those with tasks in the selection, the most run time first. */
+/* The constructs with tasks in the selection, the one with most run time first. */
 construct_list constructs_of(const struct report_request *request);
 void constructs_free(construct_list *constructs);
 

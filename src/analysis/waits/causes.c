@@ -167,7 +167,7 @@ static struct wait_cost *wait_cost_of(const struct time_slice *slice, uint32_t l
     return &slice->wait_costs.items[own->first_wait_cost + number - own->waits.first];
 }
 
-/* The account of the last wait that this one passes cost to, if that is in the time slice. */
+/* The cost of the last wait that this one passes cost to, if that is in the time slice. */
 static struct wait_cost *predecessor_of(const struct time_slice *slice, const struct wait *wait,
                                         const struct wait_cost *wait_cost) {
     struct wait_run run = wait_cost->partner_waits;

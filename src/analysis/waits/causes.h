@@ -1,11 +1,13 @@
-/* Who made the others wait. Each wait's cost is shared among the call paths in which its partner
- * was busy for longer, and the partner's own waits, which pass their part further back. */
+/* Who made the others wait: Scalasca's delay costs. Each wait's cost is shared among the call paths
+ * in which its partner was busy for longer, and the partner's own waits, which pass their part
+ * further back. */
 #ifndef TVIEW_ANALYSIS_WAITS_CAUSES_H
 #define TVIEW_ANALYSIS_WAITS_CAUSES_H
 
 #include "analysis/waits/external_causes.h"
 
-/* Costs are in ticks. A lane and path have one for each external cause. */
+/* The costs, in ticks, that one call path on one lane causes. Each external cause of that path has
+ * its own. */
 struct cause {
     double direct;
     double indirect;
@@ -27,8 +29,8 @@ struct causes {
     double external_costs[WAIT_PATTERNS]; /* The direct costs that have an external cause. */
 };
 
-/* Of the waits in a selection; the causes may lie outside it. Valid until the next call. Returns
- * NULL if it was cancelled. */
+/* Finds the causes of the waits in a selection; they may lie outside it. The result is valid until
+ * the next call, and NULL if this one was cancelled. */
 const struct causes *causes_of(struct diagnosis *diagnosis, const struct selection *selection,
                                const cancel_token *cancel);
 void causes_free(struct causes *causes);

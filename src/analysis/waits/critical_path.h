@@ -21,7 +21,7 @@ struct critical_path {
     struct lane_segments *lanes;
 };
 
-/* It lives as long as the diagnosis of the whole index. */
+/* The path is found on first use, and lives as long as the unfiltered diagnosis. */
 const struct critical_path *critical_path_of(struct diagnosis *diagnosis);
 void critical_path_free(struct critical_path *path);
 

@@ -1,5 +1,6 @@
-/* Why a run waited: worked out on demand, and then kept. Filters change no wait, only the call
- * paths that waits and their causes are named by. One thread asks; its workers may read. */
+/* The diagnosis holds a run's waits, their causes and the critical path. Each is worked out on
+ * first use, and kept. Filters change no wait, only the call paths that name waits and causes. One
+ * thread asks; its workers may read. */
 #ifndef TVIEW_ANALYSIS_WAITS_DIAGNOSIS_H
 #define TVIEW_ANALYSIS_WAITS_DIAGNOSIS_H
 
@@ -11,7 +12,7 @@ struct diagnosis {
     struct index *index;
     unsigned threads;
     const struct wait_log *log;   /* NULL until diagnosis_prepare succeeds. */
-    struct request_log *requests; /* NULL until it is needed; only the whole one has it. */
+    struct request_log *requests; /* NULL until needed. Only the unfiltered one has it. */
     struct diagnosis *unfiltered; /* Itself, unless the index is a filtered one. */
 
     /* The rest is private to this folder. */
@@ -22,7 +23,7 @@ struct diagnosis {
     struct causes *causes; /* The last that were asked for. */
 };
 
-/* It is made on first use, and lasts as long as the trace. */
+/* The trace's diagnosis. It is made on first use, and lasts as long as the trace. */
 struct diagnosis *diagnosis_of(const struct trace *trace);
 void diagnosis_show_progress(struct diagnosis *diagnosis, struct progress_display display);
 
@@ -30,7 +31,7 @@ void diagnosis_show_progress(struct diagnosis *diagnosis, struct progress_displa
  * and in the folder's other headers needs it to have succeeded. */
 bool diagnosis_prepare(struct diagnosis *diagnosis, const cancel_token *cancel);
 
-/* As reports name it: filtered, and continued from any fork. */
+/* A wait's call path as reports name it: filtered, and continued from any fork. */
 static inline uint32_t wait_path(const struct diagnosis *diagnosis, uint32_t lane, size_t number) {
     return diagnosis->wait_paths[lane] ? diagnosis->wait_paths[lane][number]
                                        : diagnosis->log->lanes[lane].waits.items[number].path;
@@ -40,7 +41,7 @@ static inline uint32_t wait_path(const struct diagnosis *diagnosis, uint32_t lan
  * first thread is busy outside any call. */
 uint32_t busy_path(const struct index *index, uint32_t lane, uint32_t path);
 
-/* Adds the time per such path in which the lane does not wait. Some may be 0. */
+/* Adds, for each busy_path, the time in which the lane does not wait. Some totals may be 0. */
 void busy_totals(const struct diagnosis *diagnosis, struct query *query, uint32_t lane,
                  struct range range, struct path_totals *totals);
 

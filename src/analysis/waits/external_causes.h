@@ -1,4 +1,4 @@
-/* Delays that the code which a lane runs is not to blame for. */
+/* External causes: delays that the program's own code is not to blame for. */
 #ifndef TVIEW_ANALYSIS_WAITS_EXTERNAL_CAUSES_H
 #define TVIEW_ANALYSIS_WAITS_EXTERNAL_CAUSES_H
 
@@ -6,8 +6,8 @@
 
 enum external_cause { EXTERNAL_CAUSE_NONE, EXTERNAL_CAUSE_FLUSH, EXTERNAL_CAUSE_LATE_START };
 
-/* The part of a wait that is owed to its partner's process beginning later. The two must never
- * have been level. `lead` is what the partner's calls and waits account for. */
+/* The part of a wait that arises because the partner's process began later. The two lanes must have
+ * had no synchronisation point yet. `lead` is what the partner's calls and waits explain. */
 ticks late_start_of(const struct diagnosis *diagnosis, struct wait_ref ref, ticks lead);
 
 /* Adds the busy time per path that lies in recorded flushes, and returns its sum. */

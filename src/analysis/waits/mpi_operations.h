@@ -10,7 +10,7 @@ struct mpi_end {
     ticks entered; /* When the call that starts or posts it begins; 0 if that is not recorded. */
     uint64_t envelope; /* Communicator and tag; of a collective, pattern and root. */
     uint32_t lane;
-    uint32_t call; /* That completes it. */
+    uint32_t call; /* The call that completes it. */
 };
 
 /* Set in an envelope. No communicator's number is that large. */
@@ -55,7 +55,7 @@ static inline unsigned collective_pattern(const struct mpi_end *end) {
 struct mpi_operations mpi_operations_read(struct wait_search *search, uint32_t rank);
 void mpi_operations_free(struct mpi_operations *operations);
 
-/* NULL if there is none. */
+/* The run of ends with this key, or NULL. */
 const struct end_run *end_run_of(const struct end_list *list, uint32_t key);
 
 /* These two take the operations of all ranks. Jobs for different ranks or keys may run at once. */

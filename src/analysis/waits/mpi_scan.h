@@ -6,7 +6,7 @@
 
 enum { NO_CALL = INT32_MAX };
 
-/* A call that completes something. */
+/* An MPI call that completes a send, a receive or a collective. */
 struct mpi_call {
     struct range span;
     uint32_t lane;
@@ -34,7 +34,8 @@ struct mpi_records {
 struct mpi_scan *mpi_scan_new(struct wait_search *search, uint32_t lane, mpi_calls *calls);
 void mpi_scan_free(struct mpi_scan *scan);
 
-/* The next leaf that has any. NULL at the end, when all the lane's calls have their ends. */
+/* The records of the next leaf that has any. NULL at the lane's end, when all its calls have ended.
+ */
 const struct mpi_records *mpi_scan_next(struct mpi_scan *scan);
 
 #endif

@@ -8,13 +8,13 @@
 
 struct request_time {
     ticks outstanding;
-    ticks outside_mpi; /* Of that. */
+    ticks outside_mpi; /* The part of that time outside MPI. */
 };
 
 /* A longest unbroken stretch with any request outstanding. */
 struct request_stretch {
     struct range span;
-    struct request_time so_far; /* With this one. */
+    struct request_time so_far; /* The sum of the stretches up to and with this one. */
 };
 
 struct lane_requests {

@@ -5,20 +5,20 @@
 
 #include "analysis/waits/wait_search.h"
 
-/* It lasts while the call is the innermost of the running task, and may be empty. */
+/* A stretch in which such a call is the innermost of the running task. It may be empty. */
 struct sync_call {
     struct range span;
     uint32_t lane;
     uint32_t path;
     uint32_t task;   /* NONE for an implicit one. */
     uint32_t team;   /* The thread's innermost, a communicator; NONE if unknown. */
-    uint32_t stream; /* That the call names, or NONE. */
+    uint32_t stream; /* The stream that the call names, or NONE. */
     enum sync_role role;
-    bool begins_call; /* Or else it goes on with one, or is a call inside its like. */
+    bool begins_call; /* False if it continues a call, or is nested in one of the same role. */
 };
 
 typedef ARRAY(struct sync_call) sync_call_list;
-/* Those of one process, by what they wait for. */
+/* The synchronising calls of one process, by what they wait for. */
 struct sync_calls {
     sync_call_list in_barriers;
     sync_call_list for_gpus;

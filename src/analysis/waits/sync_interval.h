@@ -1,4 +1,5 @@
-/* What led up to one wait: the time since the two lanes were last level. */
+/* A wait's synchronisation interval: the time since its two lanes last synchronised. Its causes lie
+ * in that interval. */
 #ifndef TVIEW_ANALYSIS_WAITS_SYNC_INTERVAL_H
 #define TVIEW_ANALYSIS_WAITS_SYNC_INTERVAL_H
 
@@ -13,7 +14,7 @@ static inline const struct wait *wait_at(const struct wait_log *log, struct wait
     return &log->lanes[wait.lane].waits.items[wait.number];
 }
 
-/* It runs to the wait's begin on its own lane, and to its end on the partner's. */
+/* The interval runs to the wait's begin on the waiting lane, and to its end on the partner's. */
 struct sync_interval {
     ticks since;
     struct wait_run partner_waits; /* Those that lie wholly in it, */
@@ -32,7 +33,7 @@ size_t sync_points_until(const struct lane_waits *lane, ticks time);
 struct explanation {
     struct sync_interval interval;
     ticks delay;   /* How much longer the partner was busy, summed over call paths. */
-    uint32_t path; /* That has most of it; NONE without any. */
+    uint32_t path; /* The path with most of that delay, or NONE. */
     ticks path_delay;
     ticks late_start;    /* See analysis/waits/external_causes.h. */
     size_t largest_wait; /* Of the partner's, if it waited. */
@@ -46,7 +47,7 @@ static inline bool partner_started_late(const struct explanation *explanation) {
            LARGER(explanation->delay, explanation->interval.partner_waited);
 }
 
-/* Whether the partner mostly passed on what others did to it. */
+/* Whether the partner was late mostly because it had waited itself. */
 static inline bool partner_was_held_up(const struct explanation *explanation) {
     return explanation->interval.partner_waited >
            LARGER(explanation->delay, explanation->late_start);

@@ -17,8 +17,7 @@ struct wait_cost {
     ticks lead; /* The delays and the partner's waits together. */
     size_t first_delay;
     uint32_t delay_count;
-    uint32_t successors; /* The time slice's waits that have yet to pass cost back, from this one
-                            down. */
+    uint32_t successors; /* How many of the slice's waits have yet to pass cost to this one. */
 };
 
 struct time_slice_lane {
@@ -34,12 +33,12 @@ struct time_slice {
     ARRAY(struct delay) delays;
 };
 
-/* One thread's. */
+/* The scratch space of one thread. */
 struct time_slice_scratch *time_slice_scratch_new(const struct diagnosis *diagnosis,
                                                   const cancel_token *cancel);
 void time_slice_scratch_free(struct time_slice_scratch *scratch);
 
-/* Fills the accounts of a time slice whose `ends` are set. */
+/* Fills the wait costs of a time slice whose `ends` are set. */
 void time_slice_prepare(struct time_slice *slice, struct time_slice_scratch *scratch);
 void time_slice_free(struct time_slice *slice);
 

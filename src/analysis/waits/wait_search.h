@@ -7,7 +7,7 @@
 struct wait_search {
     struct index *index;
     struct wait_log *log;
-    region_mask sync_regions; /* Those of analysis/waits/sync_calls.h. */
+    region_mask sync_regions; /* The regions of synchronising calls. */
     unsigned threads;
     struct progress progress; /* In leaves. */
     const cancel_token *cancel;
@@ -41,9 +41,9 @@ static inline void add_sync_point(const struct wait_search *search, uint32_t lan
     array_push(&search->log->lanes[lane].sync_points, (struct sync_point){time, team});
 }
 
-/* For all ranks. */
+/* Finds the MPI waits of all ranks. */
 void find_mpi_waits(struct wait_search *search);
-/* For the threads and streams of one. */
+/* Finds the waits among one rank's threads and streams. */
 void find_local_waits(struct wait_search *search, struct query *query, uint32_t rank);
 
 #endif

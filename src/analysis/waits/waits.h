@@ -22,11 +22,11 @@ enum wait_pattern {
     WAIT_PATTERNS
 };
 
-/* As scripts know them, and as a sentence would. */
+/* The patterns' names for scripts, and their phrases for sentences. */
 extern const char *const wait_pattern_names[WAIT_PATTERNS];
 extern const char *const wait_pattern_phrases[WAIT_PATTERNS];
 
-/* It is never empty. */
+/* One wait state. Its span is never empty. */
 struct wait {
     struct range span;
     uint32_t partner;   /* The lane that ends it, or NONE. */
@@ -45,14 +45,14 @@ static inline struct wait wait_of(struct range span, uint32_t partner, uint32_t 
         .span = span, .partner = partner, .path = path % PATH_MAX_COUNT, .pattern = pattern % 16};
 }
 
-/* A lane has nothing to do until its partner gives it something. That is no wait, but the critical
- * path leaves the lane there. */
+/* A span in which a lane has nothing to do until its partner gives it work. That is no wait, but
+ * the critical path leaves the lane there. */
 struct idle_span {
     struct range span;
     uint32_t partner;
 };
 
-/* A barrier or the like: whatever its members did before, they are level at this time. */
+/* A barrier or the like: whatever its members did before, they are in step at this time. */
 struct sync_point {
     ticks time;
     uint32_t comm_group; /* NONE for the threads of the process. */
@@ -67,9 +67,9 @@ struct lane_waits {
     ARRAY(ticks) unpaired_calls; /* When the MPI calls begin that lack a partner; in any order. */
 };
 
-/* What could not be judged. */
+/* Counts of the operations whose waits the trace does not show. */
 struct wait_gaps {
-    atomic_uint_fast64_t messages; /* That were; the others are left out. */
+    atomic_uint_fast64_t messages; /* The matched ones, which are judged. */
     atomic_uint_fast64_t unmatched_sends;
     atomic_uint_fast64_t unmatched_receives;
     atomic_uint_fast64_t receives_outside_mpi;

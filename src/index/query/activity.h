@@ -1,4 +1,5 @@
-/* Follows what several lanes do, merged by time, in memory that does not grow with their events. */
+/* Follows the kernels, copies and MPI calls of a rank's streams and threads, merged by time. Its
+ * memory does not grow with their events. */
 #ifndef TVIEW_INDEX_QUERY_ACTIVITY_H
 #define TVIEW_INDEX_QUERY_ACTIVITY_H
 
@@ -23,7 +24,7 @@ struct activity_sweep {
     void *context;
 };
 
-/* All is clipped to the window, so each begin has its end. */
+/* Hands over each change. Activities are clipped to the window, so each begin has its end. */
 void activity_follow(struct index *index, const struct activity_sweep *sweep,
                      const cancel_token *cancel);
 

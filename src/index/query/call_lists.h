@@ -26,7 +26,7 @@ struct call_listing {
     const cancel_token *cancel;
 };
 
-/* Lane after lane, in the order in which they begin; where tasks are switched, as they end. */
+/* Lists the calls lane after lane, by their begin; on lanes that switch tasks, by their end. */
 void calls_list_all(const struct call_listing *listing);
 
 /* Hands over the `count` longest, and some others. It decodes only leaves that may hold one. */

@@ -22,14 +22,15 @@ bool call_after_step(struct query *query, uint32_t lane, position step, uint32_t
                      struct call *call);
 bool call_at(struct query *query, uint32_t lane, ticks time, uint32_t depth, struct call *call);
 
-/* A choice among the regions. */
+/* A set of regions, with the mask that lets a search skip parts of the tree. */
 struct region_set {
     const bool *holds; /* By region. */
     region_mask mask;
     uint32_t path; /* For call_longest: unless it is PATH_ROOT, calls of this path only. */
 };
 
-/* Whether a part may have a region of the set on its stack. It is sure when the part has totals. */
+/* Whether a tree node may have a region of the set on its stack. The answer is exact if the node
+ * has totals. */
 bool part_may_show(const struct paths *paths, const struct tree_node *part,
                    const struct region_set *set);
 bool path_shows(const struct paths *paths, uint32_t path, const struct region_set *set);

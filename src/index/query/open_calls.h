@@ -5,9 +5,9 @@
 #include "index/query/query.h"
 
 struct open_call {
-    uint32_t path; /* When it began. */
+    uint32_t path; /* The stack when the call began. */
     ticks begin;
-    position step;   /* That began it. */
+    position step;   /* The step that began the call. */
     uint64_t number; /* Counts the calls in the order in which they begin. */
 };
 

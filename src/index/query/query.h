@@ -1,13 +1,13 @@
-/* One thread's way into the index: its scratch space, and the leaf it decoded last.
- * When the token is cancelled, queries return early with results that must be thrown away. */
+/* A query is one thread's access to the index: its scratch space, and the leaf that it decoded
+ * last. When the token is cancelled, queries return early with results that must be thrown away. */
 #ifndef TVIEW_INDEX_QUERY_QUERY_H
 #define TVIEW_INDEX_QUERY_QUERY_H
 
 #include "index/tree/index.h"
 #include "index/tree/stack_tracker.h"
 
-/* A leaf, decoded again. Step i belongs to event i. The lane's last leaf has one step more, with no
- * event, which ends the calls that are still open. */
+/* A leaf's events, and what each does to the call stack. Step i belongs to event i. The lane's last
+ * leaf has one step more, with no event, which ends the calls that are still open. */
 struct decoded_leaf {
     uint32_t lane;
     size_t leaf;
@@ -40,7 +40,8 @@ struct query *query_open(struct index *index, const cancel_token *cancel);
 void query_close(struct query *query);
 void queries_free(struct query *first);
 
-/* Valid until this query decodes another leaf. */
+/* Decodes a leaf, unless the query holds it already. The result is valid until it decodes another.
+ */
 const struct decoded_leaf *query_decode(struct query *query, uint32_t lane, size_t leaf);
 
 /* For index/query/leaf_scan.h. The first reads a leaf's first event, and returns the stack before
@@ -73,7 +74,7 @@ static inline uint32_t query_path_after(struct query *query, uint32_t lane, posi
 position query_step_before(struct query *query, uint32_t lane, ticks time);
 
 struct search {
-    /* Whether a part can hold what is looked for. NULL means that any can. */
+    /* Whether a tree node can hold what is looked for. NULL means that any can. */
     bool (*may_hold)(void *context, const struct tree_node *part);
     /* Returns true to stop at this step. */
     bool (*accept)(void *context, const struct decoded_leaf *decoded, size_t step);

@@ -16,12 +16,12 @@ struct relation {
     bool leads_here; /* It does anyway if the other end is earlier. */
 };
 
-/* The one that matters most comes first. */
+/* The relation that matters most comes first. */
 typedef ARRAY(struct relation) relation_list;
 
-/* Each appends a few. Forks and joins, threads created and waited for, and locks: */
+/* Appends the call's forks and joins, the threads that it creates or waits for, and its locks. */
 void thread_relations(struct query *query, const struct call *call, relation_list *relations);
-/* The start and the completion of a non-blocking collective: */
+/* Appends the start or the completion of a non-blocking collective. */
 void collective_relations(struct query *query, const struct call *call, relation_list *relations);
 
 #endif

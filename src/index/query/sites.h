@@ -22,12 +22,12 @@ static inline bool is_call(struct sited_call call) {
     return call.site.id || call.region != REGION_UNDEFINED;
 }
 
-/* Exclusive time of one path: of its calls from the site `own`, or else of the code before the call
- * `next`, or else the rest. */
+/* A part of one path's exclusive time: that of its calls from the site `own`; or, without such a
+ * site, that of the code before the call `next`; or, without either, the rest. */
 struct code_stretch {
     uint32_t path;
     struct call_site own;
-    struct sited_call previous; /* That came before the longest of its kind. */
+    struct sited_call previous; /* The call before the longest piece of this stretch. */
     struct sited_call next;
     ticks time;
     ticks longest;
@@ -41,7 +41,7 @@ typedef void piece_handler(void *context, uint32_t stretch, struct range piece);
 code_stretches code_pieces_of(struct query *query, uint32_t lane, struct range window,
                               piece_handler *handle, void *context);
 
-/* Equal for the same stretch of any lane of one index. */
+/* A key that is equal for the same stretch on any lane of one index. */
 static inline uint64_t stretch_key(const struct code_stretch *stretch) {
     if (stretch->own.id)
         return map_pair(3 * stretch->path, stretch->own.id);

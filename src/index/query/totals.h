@@ -9,7 +9,8 @@
 void totals_in_window(struct query *query, uint32_t lane, struct range window,
                       struct path_totals *totals);
 
-/* Only the times are right. It need not look for calls that are suspended, which is slow. */
+/* Like totals_in_window, but the counts of calls mean nothing. That spares the slow search for
+ * suspended calls. */
 void times_in_window(struct query *query, uint32_t lane, struct range window,
                      struct path_totals *totals);
 

@@ -11,10 +11,10 @@ enum { SWITCH_BLOCK = 32 };
 struct task_switch {
     ticks time;
     ticks suspended_since; /* When `path` was put aside; `time` if it is empty. */
-    uint32_t task;         /* That runs from here on. NONE is the implicit one. */
-    uint32_t path;         /* Its stack. */
+    uint32_t task;         /* The task that runs from here on. NONE is the implicit one. */
+    uint32_t path;         /* That task's stack. */
     uint32_t turn;         /* Orders a rank's switches within a tick, where threads hand over. */
-    bool stays;            /* It was running already, so nothing changes. */
+    bool stays;            /* The task was running already, so nothing changes. */
     bool completes;        /* The task before it is done. */
 };
 

@@ -16,13 +16,13 @@ void task_calls_in_window(struct index *index, uint32_t rank, struct range windo
 struct task_call {
     struct listed_call listed;
     uint32_t task;       /* NONE for the implicit task of its lane. */
-    uint32_t last_lane;  /* That had its stack last. */
+    uint32_t last_lane;  /* The last lane that ran the call. */
     position leave;      /* On that lane; NO_POSITION if it outlasts the window. */
     position suspension; /* The switch there that has put it aside in the window, or NO_POSITION. */
     bool began_earlier;
 };
 
-/* Such a call is not in the window. */
+/* A call that ends just as the window begins is not in the window. */
 static inline bool ends_as_window_begins(const struct task_call *call, struct range window) {
     return call->began_earlier && call->listed.span.end == window.begin;
 }

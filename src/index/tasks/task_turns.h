@@ -18,7 +18,7 @@ struct turn {
 
 typedef ARRAY(struct batch *) batch_list;
 
-/* Valid until it is filled again. A zeroed one is empty. */
+/* Some turns in order. They are valid until the block is filled again. A zeroed block is empty. */
 struct turn_block {
     ARRAY(struct turn) turns;
     batch_list spent; /* No later block refers to these. */

@@ -10,7 +10,7 @@ struct task {
     ticks created;    /* NO_TIME if the trace does not have that. */
     uint32_t creator; /* A lane, or NONE. */
     uint32_t parent;  /* NONE for an implicit task. */
-    uint32_t region;  /* The first that it entered, or NONE. */
+    uint32_t region;  /* The first region that the task entered, or NONE. */
 } __attribute__((packed, aligned(4)));
 
 struct dependence {
@@ -23,7 +23,7 @@ struct task_table {
     ARRAY(struct dependence) dependences; /* By task. */
 };
 
-/* Empty until the index is complete. */
+/* A rank's tasks. The table is empty until the index is complete. */
 const struct task_table *index_tasks(const struct index *index, uint32_t rank);
 bool tasks_present(const struct index *index);
 /* A number that is unique in the trace, counted from 1. */

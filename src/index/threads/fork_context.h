@@ -12,14 +12,14 @@
 void fork_contexts_prepare(struct index *index, const struct rank_set *ranks, unsigned threads,
                            const cancel_token *cancel);
 
-/* NULL for a lane without any. */
+/* The prefixes of a lane's call paths; NULL if it has none. */
 const struct prefixes *prefixes_of_lane(struct query *query, uint32_t lane);
 
-/* totals_in_window, by continued path. It adds nothing to a prefix itself. */
+/* These two are totals_in_window and times_in_window, with each path continued from its fork. They
+ * add no time to the prefix itself. */
 void fork_context_totals(struct query *query, uint32_t lane, struct range window,
                          struct path_totals *totals);
 
-/* And times_in_window. */
 void fork_context_times(struct query *query, uint32_t lane, struct range window,
                         struct path_totals *totals);
 

@@ -10,7 +10,7 @@ struct summing {
     uint32_t lane;
     struct range window;
     const struct prefixes *prefixes;
-    const struct prefix_stretch *stretch; /* That `own` is of. */
+    const struct prefix_stretch *stretch; /* The stretch that `own` sums. */
     struct path_totals own;
     struct path_totals *continued;
     struct fork_paths fork_paths;
@@ -97,7 +97,8 @@ static void settle_suspended(void *summing, uint32_t task, uint32_t path, positi
     settle_stack(summing, path, resumption);
 }
 
-/* Those are suspended, or were running, or are resumed at the window's very first instant. */
+/* The calls that are open as the window begins are suspended, or running, or resumed at its very
+ * first instant. */
 static void add_calls_already_open(struct summing *summing) {
     struct query *query = summing->query;
     ticks instant = summing->window.begin;

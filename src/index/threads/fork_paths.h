@@ -1,11 +1,11 @@
-/* Sets one call path on top of another. */
+/* Joins two call paths: that of a fork, and that of the thread which it started. */
 #ifndef TVIEW_INDEX_THREADS_FORK_PATHS_H
 #define TVIEW_INDEX_THREADS_FORK_PATHS_H
 
 #include "base/array.h"
 #include "model/paths.h"
 
-/* One thread's cache of them. Start with `{.paths = paths}`. */
+/* One thread's cache of joined paths. Start with `{.paths = paths}`. */
 struct fork_paths {
     struct paths *paths;
     struct map known;

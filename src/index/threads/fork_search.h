@@ -15,7 +15,7 @@ bool find_team_begin(struct query *query, uint32_t lane, position step, struct t
 /* The fork that a member's begin belongs to. */
 bool find_fork(struct query *query, const struct thread_mark *begin, struct thread_mark *fork);
 
-/* From a create to the thread's begin and back, and from a wait to its end and back. */
+/* Finds a create's begin, a begin's create, a wait's end or an end's wait. */
 bool find_thread_partner(struct query *query, const struct thread_mark *mark,
                          struct thread_mark *partner);
 

@@ -8,12 +8,13 @@
  * nothing says that the thread waited, and this is the record's own time. */
 ticks lock_asked_at(struct query *query, const struct thread_mark *acquire);
 
-/* From then to the previous holder's release, within the call. It may be empty. */
+/* The wait for a lock: from asking for it to the previous holder's release, within the call that
+ * acquires. It may be empty. */
 struct range lock_wait(struct query *query, uint32_t lane, position acquire, struct range asking,
                        ticks released);
 
-/* From an acquire to the previous holder's release, or from a release to the next holder's
- * acquire. It takes a few walks on each of the process's threads. */
+/* For an acquire, finds the previous holder's release; for a release, the next holder's acquire. It
+ * searches near the record on each of the process's threads. */
 bool find_lock_partner(struct query *query, const struct thread_mark *mark,
                        struct thread_mark *partner);
 

@@ -1,8 +1,9 @@
-/* What a lane's call paths continue from, over time.
+/* The prefixes of a lane's call paths over time. A prefix is the path that forked or created the
+ * thread.
  *
  * A stack gets its prefix when its outermost call begins. The lane is cut into the longest
- * stretches in which that call's region decides the prefix, so a lane has just one unless the same
- * region is reached from several paths. */
+ * stretches in which that call's region decides the prefix, so a lane has just one stretch unless
+ * the same region is reached from several paths. */
 #ifndef TVIEW_INDEX_THREADS_PREFIXES_H
 #define TVIEW_INDEX_THREADS_PREFIXES_H
 
@@ -14,7 +15,7 @@ struct prefix_rule {
     uint32_t prefix;
 };
 
-/* It lasts until the next begins. */
+/* A stretch lasts until the next begins. */
 struct prefix_stretch {
     ticks begin;
     position step;
@@ -30,9 +31,9 @@ struct prefixes {
 
 void prefixes_free(struct prefixes *prefixes);
 
-/* Both need a lane that has stretches. */
+/* The stretch that holds a step. This and the next function need a lane that has stretches. */
 const struct prefix_stretch *stretch_of_step(const struct prefixes *prefixes, position step);
-/* The first that can have a step at `time` or later. */
+/* The first stretch that can have a step at `time` or later. */
 const struct prefix_stretch *stretch_reaching(const struct prefixes *prefixes, ticks time);
 
 uint32_t stretch_prefix(const struct prefixes *prefixes, const struct prefix_stretch *stretch,

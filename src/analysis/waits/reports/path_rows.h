@@ -45,7 +45,7 @@ typedef void path_row_cells(const struct path_row *sum, const struct path_row *a
 void path_rows_run(path_rows rows, bool with_pattern, path_row_cells *add_cells,
                    struct row_writer *out);
 
-/* By name, from the innermost call outwards: ids depend on timing. */
+/* Orders two paths by name, from the innermost call outwards, since ids depend on timing. */
 int compare_paths(const struct trace *trace, uint32_t a, uint32_t b);
 
 /* Like path_text, but it also names the empty stack and a copy. */

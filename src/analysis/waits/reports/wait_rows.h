@@ -5,7 +5,7 @@
 
 #include "analysis/waits/reports/path_rows.h"
 
-/* `part_of_time` is in wrong order. The target is the longest wait. */
+/* A row's `part_of_time` is its waiting in wrong order, and its target is its longest wait. */
 path_rows rows_of_waits(const struct report_request *request);
 
 /* In ticks: the row's part of its path's imbalance. */
