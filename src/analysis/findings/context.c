@@ -2,6 +2,7 @@
 
 #include "analysis/profile/path_figures.h"
 #include "analysis/waits/diagnosis.h"
+#include "base/search.h"
 #include "report/lanes.h"
 
 struct finding *add_finding(struct findings_context *context, const char *kind, double cost) {
@@ -17,16 +18,9 @@ struct finding *add_finding(struct findings_context *context, const char *kind, 
 
 ticks busy_time(const struct findings_context *context, uint32_t lane, uint32_t path) {
     const total_list *totals = &context->busy[lane];
-    for (size_t low = 0, high = totals->count; low < high;) {
-        size_t middle = low + (high - low) / 2;
-        if (totals->items[middle].path == path)
-            return totals->items[middle].time;
-        if (totals->items[middle].path < path)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return 0;
+    size_t place = count_while(i, totals->count, totals->items[i].path < path);
+    return place < totals->count && totals->items[place].path == path ? totals->items[place].time
+                                                                      : 0;
 }
 
 bool is_flush_path(const struct findings_context *context, uint32_t path) {

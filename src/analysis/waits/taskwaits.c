@@ -1,6 +1,7 @@
 /* All the time in a taskwait is a wait. Its partner is the thread that completes the
  * next child. */
 #include "analysis/waits/sync_calls.h"
+#include "base/search.h"
 #include "index/tasks/tasks.h"
 
 /* Of a task that another thread took from its creator. */
@@ -60,14 +61,8 @@ void taskwaits_free(struct taskwaits *taskwaits) {
 static const struct completion *next_child(const struct taskwaits *taskwaits, uint64_t family,
                                            ticks time) {
     const struct completion key = {family, time, 0, NONE};
-    size_t low = 0;
-    for (size_t high = taskwaits->completions.count; low < high;) {
-        size_t middle = low + (high - low) / 2;
-        if (compare_completions(&taskwaits->completions.items[middle], &key) < 0)
-            low = middle + 1;
-        else
-            high = middle;
-    }
+    size_t low = count_while(i, taskwaits->completions.count,
+                             compare_completions(&taskwaits->completions.items[i], &key) < 0);
     if (low == taskwaits->completions.count)
         return NULL;
     const struct completion *next = &taskwaits->completions.items[low];
