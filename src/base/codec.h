@@ -1,5 +1,6 @@
 /* Packs values and arrays as they lie in memory, for a reader built from the same source. One
- * function describes a layout, and serves to measure, to write and to read it. */
+ * function describes a layout, and serves to measure, to write and to read it. What is
+ * packed must have no padding, or stale memory would reach the file; hence the fields `unused`. */
 #ifndef TVIEW_BASE_CODEC_H
 #define TVIEW_BASE_CODEC_H
 

@@ -21,6 +21,16 @@ samples_agree() {
     done
 }
 
+# Padding would hold what the writer had in its memory, which differs from run to run.
+it_holds_no_stale_memory() {
+    local trace
+    for trace in gpu-jacobi omp-tasks jacobi-nonblocking; do
+        XDG_CACHE_HOME=$PWD/one MALLOC_PERTURB_=1 exits 0 index --threads 1 "$samples/$trace"
+        XDG_CACHE_HOME=$PWD/two MALLOC_PERTURB_=2 exits 0 index --threads 1 "$samples/$trace"
+    done
+    diff -r -x '*.receipt' one two
+}
+
 real_traces_agree() {
     needs_real_traces
     local trace count=0
@@ -281,6 +291,7 @@ a_login_nodes_limits_are_enough() {
 }
 
 run_test samples_agree
+run_test it_holds_no_stale_memory
 run_test real_traces_agree
 run_test one_index_serves_raw_clocks_too
 run_test only_a_large_trace_is_kept_unasked

@@ -17,12 +17,17 @@ struct traffic {
     uint128 timed_bytes;
     uint64_t count;
     uint32_t rank;
+    uint32_t unused;
 };
 
 static inline struct traffic traffic_of(const struct message *message, uint32_t receiving_rank) {
     bool timed = message->received > message->sent;
-    return (struct traffic){message->bytes, timed ? message->received - message->sent : 0,
-                            timed ? message->bytes : 0, 1, receiving_rank};
+    return (struct traffic){message->bytes,
+                            timed ? message->received - message->sent : 0,
+                            timed ? message->bytes : 0,
+                            1,
+                            receiving_rank,
+                            0};
 }
 
 static inline void traffic_merge(struct traffic *sum, const struct traffic *more) {
@@ -41,6 +46,7 @@ struct message_node {
     uint64_t offset;        /* A block's bytes, or a node's traffic. */
     uint64_t times_offset;  /* In a block. */
     uint32_t traffic_count; /* 0 in blocks, and where the peers are too many to be worth it. */
+    uint32_t unused;
 };
 
 typedef ARRAY(struct message_node) message_level;

@@ -14,7 +14,7 @@ enum { LEAVES_PER_COLLECTIVE_MARK = 16 };
 
 /* Lets a search for the n-th collective on a communicator start near it. */
 struct collective_mark {
-    uint32_t communicator;
+    uint64_t communicator;
     uint64_t before; /* How many of the lane's collectives on it precede `leaf`. */
     size_t leaf;
 };

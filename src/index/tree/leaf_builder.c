@@ -193,7 +193,7 @@ static void close_node(struct leaf_builder *builder) {
         struct path_slot *slot = *touched;
         struct running_total *running = &slot->running;
         array_push(&builder->totals, (struct total){running->earlier_time, running->longest,
-                                                    running->calls, slot->path});
+                                                    .calls = running->calls, slot->path});
         *running = (struct running_total){.entered = running->entered};
         tree->deepest = LARGER(tree->deepest, slot->depth);
         builder->may_have_unended |= path_may_be_unended(

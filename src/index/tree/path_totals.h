@@ -10,6 +10,7 @@ struct total {
     ticks longest;  /* Of the calls that end here, their whole length counted. */
     uint64_t calls; /* That begin here. */
     uint32_t path;
+    uint32_t unused;
 };
 
 /* A zeroed path totals is empty. */

@@ -33,6 +33,7 @@ struct node {
     ticks longest;
     uint64_t first_total;
     uint32_t total_count; /* 0 where totals would take more room than they are worth. */
+    uint32_t unused;
 };
 
 typedef ARRAY(struct node) node_array;
