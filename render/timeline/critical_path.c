@@ -15,19 +15,14 @@ bool timeline_shows_critical_path(const struct timeline *timeline, const struct 
 static void sample_band(void *context, size_t job, unsigned worker) {
     (void)worker;
     const struct timeline *timeline = context;
-    const struct band *band = &timeline->layout.bands.items[job];
-    const struct row *first = &timeline->rows.list.items[band->first_row];
+    struct band_survey *band = &timeline->survey.bands.items[job];
     uint32_t bins = timeline->layout.bins.count;
     ticks *edges = bins_edges(&timeline->layout.bins);
     ticks *times = memory_new(bins, sizeof *times);
-    for (const struct row *row = first; row < first + band->row_count; row++)
-        for (uint32_t i = 0; i < row->count && (row == first || row->kind != ROW_STACK); i++)
-            overlay_add_to_bins(
-                &timeline->survey.path->lanes[timeline->rows.lanes.items[row->first + i]].overlay,
-                edges, bins, times);
+    array_each(lane, &band->lanes)
+        overlay_add_to_bins(&timeline->survey.path->lanes[*lane].overlay, edges, bins, times);
     for (uint32_t bin = 0; bin < bins; bin++)
-        timeline->survey.bands.items[job].critical[bin] =
-            (float)times[bin] / (float)(edges[bin + 1] - edges[bin]);
+        band->critical[bin] = (float)times[bin] / (float)(edges[bin + 1] - edges[bin]);
     free(times);
     free(edges);
 }

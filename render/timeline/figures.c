@@ -59,21 +59,18 @@ void find_figures(struct timeline *timeline, const index_array *lanes,
                   const struct signature *signatures) {
     const struct definitions *definitions = timeline->trace->definitions;
     unsigned overhead = largest_overhead(definitions, lanes, signatures);
-    for (size_t band = 0; band < timeline->survey.bands.count; band++) {
-        uint32_t depth;
-        index_array own = band_lanes(timeline, band, &depth);
+    array_each(band, &timeline->survey.bands) {
         double shares[GROUP_COUNT] = {0};
         size_t count = 0;
-        array_each(lane, &own) {
+        array_each(lane, &band->lanes) {
             count += index_tree(timeline->trace->index, *lane)->events > 0;
             for (size_t group = 0; group < GROUP_COUNT; group++)
                 shares[group] += signatures[*lane].shares[group];
         }
         for (size_t group = 0; group < GROUP_COUNT; group++)
             shares[group] /= (double)LARGER(count, 1);
-        if (depth == INNERMOST && count > 0)
-            timeline->survey.bands.items[band].figure =
-                figure_of(shares, sort_of_lane(definitions, own.items[0]), overhead);
-        array_free(&own);
+        if (band->depth == INNERMOST && count > 0)
+            band->figure =
+                figure_of(shares, sort_of_lane(definitions, band->lanes.items[0]), overhead);
     }
 }

@@ -70,16 +70,15 @@ static void mark_band(void *context, size_t band, struct query *query) {
     const struct timeline *timeline = context;
     const struct index *index = timeline->trace->index;
     const struct bins *bins = &timeline->layout.bins;
-    uint8_t *marks = timeline->survey.bands.items[band].marks;
+    struct band_survey *own = &timeline->survey.bands.items[band];
+    uint8_t *marks = own->marks;
     bool *io = memory_new(bins->count, sizeof *io);
     bool *hits = memory_new(bins->count, sizeof *hits);
     uint8_t *overheads = memory_new(bins->count, sizeof *overheads);
-    uint32_t depth;
-    index_array lanes = band_lanes(timeline, band, &depth);
-    array_each(lane, &lanes) {
+    array_each(lane, &own->lanes) {
         if (timeline->hits.count > 0)
-            columns_mark_hits(query, *lane, depth, bins, &timeline->hits.set, hits);
-        if (depth != INNERMOST)
+            columns_mark_hits(query, *lane, own->depth, bins, &timeline->hits.set, hits);
+        if (own->depth != INNERMOST)
             continue;
         io_mark_bins(index, *lane, bins, io);
         tracer_overheads_mark_bins(index, *lane, bins, overheads);
@@ -94,7 +93,6 @@ static void mark_band(void *context, size_t band, struct query *query) {
         marks[bin] |=
             overheads[bin] & TRACER_OVERHEAD_BIT(TRACER_OVERHEAD_OFF) ? 1U << MARK_OFF : 0;
     }
-    array_free(&lanes);
     free(io);
     free(hits);
     free(overheads);

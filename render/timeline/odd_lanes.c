@@ -80,8 +80,10 @@ void find_odd_lanes(struct timeline *timeline, const index_array *lanes,
         struct band_survey *band = &timeline->survey.bands.items[place];
         band->is_odd = true;
         if (timeline->layout.merged &&
-            (band->odd_lane == NONE || weights[*lane] > weights[band->odd_lane]))
-            band->odd_lane = *lane;
+            (band->odd_lane == NONE || weights[*lane] > weights[band->odd_lane])) {
+            band->lanes.items[0] = band->odd_lane = *lane;
+            band->lanes.count = 1;
+        }
     }
     free(weights);
 }

@@ -13,9 +13,6 @@ void survey_free(struct survey *survey);
 bool timeline_update_palette(struct timeline *timeline, const struct view *view,
                              const cancel_token *cancel);
 
-/* The lanes whose time a band shows, at one depth. The caller frees them. */
-index_array band_lanes(const struct timeline *timeline, size_t band, uint32_t *depth);
-
 enum { FUNCTION_BUCKETS = 16, SIGNATURE_SIZE = GROUP_COUNT + FUNCTION_BUCKETS };
 
 /* A lane's shares of the window: by group, and then the application's by a hash of the region. */

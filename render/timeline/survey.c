@@ -31,6 +31,7 @@ enum { NARROWEST_CALL_CELLS = 2, NARROWEST_CALL_PIXELS = 4 };
 
 void survey_free(struct survey *survey) {
     array_each(band, &survey->bands) {
+        array_free(&band->lanes);
         columns_free(&band->columns);
         free(band->critical);
         free(band->marks);
@@ -67,17 +68,26 @@ static uint64_t key_of(const struct timeline *timeline, const struct view *view)
     return key | 1; /* 0 means that nothing is known. */
 }
 
-static void list_shown_lanes(struct surveyor *surveyor) {
+/* Stack rows count only in a band that has nothing else, and there the first stands for all. */
+static void list_bands(struct surveyor *surveyor) {
     const struct rows *rows = &surveyor->timeline->rows;
     array_each(band, &surveyor->timeline->layout.bands) {
-        for (const struct row *row = rows->list.items + band->first_row;
-             row < rows->list.items + band->first_row + band->row_count; row++) {
+        const struct row *first = &rows->list.items[band->first_row];
+        struct band_survey own = {.depth = INNERMOST, .odd_lane = NONE};
+        for (const struct row *row = first; row < first + band->row_count; row++) {
             for (uint32_t i = 0; i < row->count; i++) {
                 uint32_t lane = rows->lanes.items[row->first + i];
+                if (row->kind != ROW_STACK)
+                    array_push(&own.lanes, lane);
                 if (surveyor->lanes.count == 0 || *array_last(&surveyor->lanes) != lane)
                     array_push(&surveyor->lanes, lane);
             }
         }
+        if (own.lanes.count == 0) {
+            array_push(&own.lanes, rows->lanes.items[first->first]);
+            own.depth = first->depth;
+        }
+        array_push(&surveyor->timeline->survey.bands, own);
     }
 }
 
@@ -201,37 +211,18 @@ static void return_sampler(struct surveyor *surveyor, struct sampler *sampler) {
     pthread_mutex_unlock(&surveyor->lock);
 }
 
-/* Stack rows count only in a band that has nothing else, and there the first stands for all. */
-index_array band_lanes(const struct timeline *timeline, size_t band, uint32_t *depth) {
-    const struct row *first =
-        &timeline->rows.list.items[timeline->layout.bands.items[band].first_row];
-    uint32_t odd_lane = timeline->survey.bands.items[band].odd_lane;
-    index_array lanes = {0};
-    for (const struct row *row = first; row < first + timeline->layout.bands.items[band].row_count;
-         row++)
-        for (uint32_t i = row->first; i < row->first + row->count && row->kind != ROW_STACK; i++)
-            if (odd_lane == NONE || timeline->rows.lanes.items[i] == odd_lane)
-                array_push(&lanes, timeline->rows.lanes.items[i]);
-    *depth = lanes.count ? INNERMOST : first->depth;
-    if (lanes.count == 0)
-        array_push(&lanes, timeline->rows.lanes.items[first->first]);
-    return lanes;
-}
-
 static void sample_band(void *context, size_t band, struct query *query) {
     struct surveyor *surveyor = context;
-    uint32_t depth;
-    index_array lanes = band_lanes(surveyor->timeline, band, &depth);
+    struct band_survey *own = &surveyor->timeline->survey.bands.items[band];
     struct sampler *sampler = borrow_sampler(surveyor);
-    array_each(lane, &lanes) {
-        sampler_add(sampler, query, *lane, depth);
+    array_each(lane, &own->lanes) {
+        sampler_add(sampler, query, *lane, own->depth);
         /* sum_lane has sorted the waits of the lanes that have any in the window. */
         if (surveyor->has_waits && surveyor->timeline->waits[*lane].is_made)
-            sample_waits(surveyor->timeline, sampler, query, *lane, depth);
+            sample_waits(surveyor->timeline, sampler, query, *lane, own->depth);
     }
-    surveyor->timeline->survey.bands.items[band].columns = sampler_finish(sampler);
+    own->columns = sampler_finish(sampler);
     return_sampler(surveyor, sampler);
-    array_free(&lanes);
 }
 
 static void count_part_of_sends(void *context, size_t job, unsigned worker) {
@@ -296,7 +287,6 @@ static bool prepare_side_tables(const struct trace *trace, const struct view *vi
 bool survey_update(struct timeline *timeline, const struct view *view, const cancel_token *cancel) {
     struct survey *survey = &timeline->survey;
     const struct trace *trace = timeline->trace;
-    size_t bands = timeline->layout.bands.count;
     if (!timeline_update_palette(timeline, view, cancel))
         return false;
     uint64_t key = key_of(timeline, view);
@@ -305,22 +295,20 @@ bool survey_update(struct timeline *timeline, const struct view *view, const can
     if (!prepare_side_tables(trace, view, cancel))
         return false;
     survey_free(survey);
-    while (survey->bands.count < bands)
-        array_push(&survey->bands, (struct band_survey){.odd_lane = NONE});
 
     struct surveyor surveyor = {.timeline = timeline, .lock = PTHREAD_MUTEX_INITIALIZER};
     surveyor.signatures = memory_new(trace->definitions->lanes.count, sizeof *surveyor.signatures);
     surveyor.has_waits = prepare_waits(timeline, view, cancel);
-    list_shown_lanes(&surveyor);
+    list_bands(&surveyor);
     sum_lanes(&surveyor, cancel);
+    survey_critical_path(timeline, view, cancel); /* Of all lanes, before odd ones replace any. */
     if (trace_is_loaded(trace))
         find_odd_lanes(timeline, &surveyor.lanes, surveyor.signatures);
     find_figures(timeline, &surveyor.lanes, surveyor.signatures);
-    queries_run(trace->index, trace->threads, bands, sample_band, &surveyor, cancel);
+    queries_run(trace->index, trace->threads, survey->bands.count, sample_band, &surveyor, cancel);
     count_sends(&surveyor, cancel);
     sum_io(&surveyor);
     survey_marks(timeline, cancel);
-    survey_critical_path(timeline, view, cancel);
     collect_lines(timeline, view, cancel);
 
     array_each(sampler, &surveyor.spare_samplers)

@@ -24,6 +24,8 @@ struct figure {
 
 /* What the index says about one band. */
 struct band_survey {
+    index_array lanes; /* Whose time it shows, at this depth. */
+    uint32_t depth;
     struct columns columns;
     float *critical;   /* By bin: the share on the critical path. NULL if that is not shown. */
     uint8_t *marks;    /* By bin: a bit for each kind. NULL if there can be none. */
