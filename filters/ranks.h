@@ -8,7 +8,7 @@
 #include "model/selection.h"
 
 /* Takes the digits at the start of `*text`, if they make a number below NONE. */
-bool take_whole_number(const char **text, uint32_t *number);
+bool take_unsigned(const char **text, uint32_t *number);
 
 /* `all` gives the set of all ranks. A range may be open at its end: `16-`. */
 bool parse_ranks(const char *text, struct rank_set *set, struct error *error);
@@ -20,7 +20,7 @@ bool check_ranks_exist(const struct rank_set *set, const struct definitions *def
 /* Text that parse_ranks reads back. */
 void format_ranks(const struct rank_set *set, buffer *text);
 
-/* The same for ranks in ascending order. */
+/* Like format_ranks, for a list of ranks in ascending order. */
 void format_rank_list(const uint32_t *ranks, size_t count, buffer *text);
 
 #endif

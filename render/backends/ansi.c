@@ -2,7 +2,6 @@
 
 #include "base/text/text.h"
 
-#include <stdio.h>
 #include <string.h>
 
 /* Moving the terminal's cursor costs about as much as this many cells. */
@@ -91,6 +90,16 @@ void grid_print(const struct grid *grid, bool styled, buffer *out) {
         reset_style(&pen, out);
         buffer_add(out, "\n");
     }
+}
+
+void display_write_text(const struct display *display, struct look look, bool styled, FILE *out) {
+    struct grid grid = {0};
+    buffer text = {0};
+    grid_draw(&grid, display, look);
+    grid_print(&grid, styled, &text);
+    fputs(buffer_text(&text), out);
+    array_free(&text);
+    grid_free(&grid);
 }
 
 /* `old` is NULL for a blank line. */

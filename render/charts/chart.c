@@ -70,7 +70,7 @@ bool chart_update(const struct chart_scene *scene) {
         chart->key = key;
     }
     if (prepares)
-        view->type->prepare(chart, scene, body_of(scene));
+        view->type->prepare(scene, body_of(scene));
     if (cancelled(scene->cancel))
         chart->key = 0;
     return chart->key != 0;
@@ -133,7 +133,7 @@ static void draw_row_line(const struct chart_scene *scene, int y) {
     }
 }
 
-/* Returns how many lines they take, of at most so many. With a pen, it writes them too. */
+/* Returns how many lines the notes take, up to `most`. With a pen, it writes them too. */
 static int write_notes(const struct chart_scene *scene, int most, struct pen *pen) {
     int lines = 0;
     for (const char *rest = buffer_text(&scene->chart->notes); *rest && lines < most; lines++) {

@@ -14,6 +14,12 @@ struct chart_scene;
 
 enum arrow { ARROW_UP, ARROW_DOWN, ARROW_LEFT, ARROW_RIGHT };
 
+typedef void chart_draw_function(const struct chart_scene *scene, struct area area);
+/* Returns the lines of text that the chart needs. */
+typedef int chart_lines_function(const struct chart_scene *scene);
+/* Returns the row that an arrow key leads to in the graphic, or `row` if there is none. */
+typedef uint32_t chart_step_function(const struct table *table, uint32_t row, enum arrow arrow);
+
 struct chart_type {
     const char *name;
     const char *key; /* Opens it in the viewer; or NULL. */
@@ -23,19 +29,18 @@ struct chart_type {
     const char *summary; /* NULL for the report's. */
 
     /* The rest is for a chart that is more than its table with bars. */
-    void (*draw)(const struct chart_scene *scene, struct area area);
-    void (*prepare)(struct chart *chart, const struct chart_scene *scene, struct area area);
-    int (*lines)(const struct chart_scene *scene); /* That it needs; NULL if it can fill any. */
-    /* The row that lies that way in the graphic, or `row`. NULL if they lie in their order. */
-    uint32_t (*step)(const struct table *table, uint32_t row, enum arrow arrow);
-    enum group_by group_by;  /* Of the rows that it draws. */
-    bool draws_any_group_by; /* Else its table is shown for another. */
-    bool draws_any_order;    /* Else its table is shown if an order is chosen. */
-    bool fills_table;        /* `prepare` does, since it needs more rows than the table keeps. */
-    bool explains_row;       /* So it needs no line for the selected one. */
-    bool keeps_timeline;     /* Also in a picture, since it draws on that too. */
-    bool notes_lead;         /* Its notes are what the rows come to, so they stand above them. */
-    bool follows_axis;       /* It lines up with the timeline. */
+    chart_draw_function *draw;
+    chart_draw_function *prepare; /* Works out what `draw` needs beyond the table. */
+    chart_lines_function *lines;  /* NULL if it can fill any height. */
+    chart_step_function *step;    /* NULL if the rows are drawn in their order. */
+    enum group_by group_by;       /* The split of the rows that it draws. */
+    bool draws_any_group_by;      /* Else its table is shown for another. */
+    bool draws_any_order;         /* Else its table is shown if an order is chosen. */
+    bool fills_table;             /* `prepare` fills the table, since it needs all the rows. */
+    bool explains_row;            /* It describes the selected row itself. */
+    bool keeps_timeline;          /* A picture shows the timeline too, since it draws on that. */
+    bool notes_lead;              /* Its notes sum up the rows, so they stand above them. */
+    bool follows_axis;            /* It lines up with the timeline. */
 };
 
 extern const struct chart_type chart_types[];
@@ -45,7 +50,7 @@ static inline const char *chart_summary(const struct chart_type *type) {
     return type->summary ? type->summary : type->report->summary;
 }
 
-/* `timeline` gives NULL. */
+/* Finds a chart by its name. For `timeline`, the type is NULL. */
 bool chart_type_find(const char *name, const struct chart_type **type, struct error *error);
 
 /* The part that is shown of something that scrolls. */
@@ -57,7 +62,7 @@ struct excerpt {
 };
 
 struct chart {
-    uint64_t key; /* Of all that the table depends on. */
+    uint64_t key; /* A hash of all that the table depends on. */
     struct table table;
     buffer notes;
     uint64_t heat_key;
@@ -65,7 +70,7 @@ struct chart {
     unsigned contents;
     bool knows_contents; /* The traces are loaded, so `contents` is final. */
 
-    /* As last drawn. */
+    /* The rest describes the last frame, for the mouse and for scrolling. */
     struct tabs tabs;
     struct area tab_areas[MOST_TABS];
     struct area area;
@@ -84,7 +89,7 @@ unsigned chart_contents(struct chart *chart, const struct timeline *timeline);
 
 struct chart_scene {
     struct chart *chart;
-    const struct timeline *timeline; /* Arranged. It has the trace, the colours and the axis. */
+    const struct timeline *timeline; /* Already arranged. It has the trace, colours and axis. */
     const struct view *view;
     struct area area;
     bool alone; /* The timeline is not shown. */
@@ -120,7 +125,7 @@ static inline bool chart_needs_axis(const struct chart_view *view) {
 bool chart_update(const struct chart_scene *scene);
 bool chart_draw(const struct chart_scene *scene);
 
-/* The last step of chart_draw, since it says which rows were drawn. */
+/* chart_draw calls this last, since the heading says which rows were drawn. */
 void draw_chart_heading(const struct chart_scene *scene);
 
 /* The height that an updated chart needs, or 0 if it can fill any. */

@@ -21,7 +21,7 @@ void draw_efficiency(const struct chart_scene *scene, struct area area) {
         draw_table(scene, area);
 }
 
-/* Of a level: its efficiency, and the factor for balance. */
+/* The metrics and colours that are plotted for ranks, threads and GPUs. */
 static const struct plotted_level {
     const char *name;
     enum pop_metric efficiency;
@@ -66,7 +66,7 @@ static void draw_stack(const struct chart_scene *scene, const struct plotted_lev
 
 static void draw_key(const struct chart_scene *scene, const struct plotted_level *level,
                      struct area area) {
-    struct pen pen = {scene->display, area.x, area.y, area.x + area.width};
+    struct pen pen = scene_pen(scene, area);
     pen_write(&pen, ROLE_TEXT, "%s", level->name)->bold = true;
     pen.x += scene_width(scene, 2);
     pen_key(&pen, group_paint(level->work_colour), "efficiency");
@@ -99,7 +99,7 @@ void draw_efficiency_over_time(const struct chart_scene *scene, struct area area
     int line = scene_line(scene);
     const struct plotted_level *shown[POP_LEVELS];
     int count = 0;
-    /* From the last, since a run without MPI has more to say about its threads or GPUs. */
+    /* The last level is looked at first: without MPI, ranks are plotted only if nothing else is. */
     for (size_t i = POP_LEVELS; i-- > 0;)
         if (has_values(&scene->chart->table, levels[i].efficiency) &&
             (i != POP_RANKS || count == 0 || scene->timeline->trace->definitions->has_mpi))

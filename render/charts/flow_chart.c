@@ -6,7 +6,6 @@
 #include "render/charts/pair_map.h"
 
 #include <math.h>
-#include <string.h>
 
 /* In characters. */
 enum { WIDEST_LABEL = 24, TABLE_WIDTH = 68, LEAST_CELLS_BESIDE_TABLE = 4 };
@@ -15,9 +14,9 @@ enum { WRITER, READER };
 
 /* The functions on one side, in one order for both: that of their largest flows. */
 struct side {
-    ARRAY(char *) names; /* As they are shown. */
+    string_list names; /* As they are shown. */
     index_array place_of_row;
-    uint32_t first; /* These two: the part that is shown. */
+    uint32_t first; /* The part that is shown begins here. */
     uint32_t shown;
 };
 
@@ -26,26 +25,22 @@ struct flow_grid {
     struct side readers;
 };
 
-static uint64_t key_of(const char *name) {
-    return hash_bytes(name, strlen(name), 0);
-}
-
 static struct side side_of(const struct table *table, size_t column) {
     struct side side = {0};
     struct map by_name = {0};
     struct map wanted = {0};
     array_each(row, &table->rows)
-        map_add(&wanted, key_of(row->cells[column].text), 0);
+        map_add(&wanted, hash_text(row->cells[column].text, 0), 0);
     array_each(row, &table->rows) {
         for (size_t end = WRITER; end <= READER; end++) {
             const char *name = row->cells[end].text;
-            if (map_remove(&wanted, key_of(name)) == MAP_ABSENT)
+            if (map_remove(&wanted, hash_text(name, 0)) == MAP_ABSENT)
                 continue;
-            map_put(&by_name, key_of(name), side.names.count);
+            map_put(&by_name, hash_text(name, 0), side.names.count);
             array_push(&side.names,
                        cell_label(&table->schema, end, &row->cells[end], WIDEST_LABEL));
         }
-        array_push(&side.place_of_row, map_index(&by_name, key_of(row->cells[column].text)));
+        array_push(&side.place_of_row, map_index(&by_name, hash_text(row->cells[column].text, 0)));
     }
     map_free(&wanted);
     map_free(&by_name);
@@ -53,13 +48,11 @@ static struct side side_of(const struct table *table, size_t column) {
 }
 
 static void side_free(struct side *side) {
-    array_each(name, &side->names)
-        free(*name);
-    array_free(&side->names);
+    strings_free(&side->names);
     array_free(&side->place_of_row);
 }
 
-/* It turns whole pages, to the one with the selected row. */
+/* Scrolls by whole pages, to the one with the selected row. */
 static void fit_side(struct side *side, int room, uint32_t row) {
     side->shown = (uint32_t)CLAMP(room, 1, (int)side->names.count);
     if (row < side->place_of_row.count)
@@ -78,7 +71,7 @@ static int label_width(const struct side *side) {
     return widest + 1;
 }
 
-/* Past the shown part if that row's function is not in it. */
+/* The place of a row's function in the shown part; past its end if that is not shown. */
 static uint32_t shown_place(const struct side *side, size_t row) {
     return side->place_of_row.items[row] - side->first;
 }
@@ -104,8 +97,7 @@ static void label_function(const void *context, enum pair_side which, uint32_t p
                            buffer *text) {
     const struct flow_grid *grid = context;
     const struct side *side = which == SIDE_DOWN ? &grid->writers : &grid->readers;
-    buffer_clear(text);
-    buffer_add(text, side->names.items[side->first + place]);
+    buffer_set(text, side->names.items[side->first + place]);
 }
 
 static void add_excerpt(buffer *text, const char *things, const struct side *side) {

@@ -8,6 +8,7 @@
 
 enum { NARROWEST_WITH_GAP = 4 };
 
+/* Left and right follow time; up and down go to the next longer and shorter iteration. */
 uint32_t iterations_step(const struct table *table, uint32_t row, enum arrow arrow) {
     if (arrow == ARROW_UP)
         return row - (row > 0);
@@ -48,7 +49,7 @@ static void draw_caption(const struct chart_scene *scene, struct area area) {
     const struct table *table = &scene->chart->table;
     buffer caption = {0};
     iterations_caption(table, &caption);
-    struct pen pen = {scene->display, area.x, area.y, area.x + area.width};
+    struct pen pen = scene_pen(scene, area);
     pen_write(&pen, ROLE_TEXT, "%s", buffer_text(&caption));
     array_free(&caption);
     pen.x += scene_width(scene, 2);

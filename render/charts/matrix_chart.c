@@ -24,8 +24,8 @@ static bool by_node(const struct chart_scene *scene) {
     return scene->view->chart.group_by == GROUP_BY_NODE;
 }
 
-/* Each cell but the last has as many, or the sums would show stripes that are not in the data.
- * A power of two tends to agree with the nodes, and gives round labels. */
+/* All cells but the last hold equally many ranks or nodes, or the sums would show stripes that are
+ * not in the data. A power of two tends to agree with the nodes, and gives round labels. */
 static size_t owners_per_cell(const struct heat *heat, size_t most_cells) {
     size_t each = 1;
     while (each * LARGER(most_cells, 1) < heat->owners.count)
@@ -88,8 +88,7 @@ static void list_owners(const struct chart_scene *scene, index_array *owners) {
 }
 
 static void name_owner(const struct chart_scene *scene, uint32_t owner, buffer *text) {
-    buffer_clear(text);
-    buffer_add(text, by_node(scene) ? scene->timeline->trace->definitions->nodes.items[owner]
+    buffer_set(text, by_node(scene) ? scene->timeline->trace->definitions->nodes.items[owner]
                                     : format_integer(owner).text);
 }
 
@@ -113,7 +112,8 @@ static struct area room_for_map(const struct chart_scene *scene, struct area are
                          LARGER(area.height - 2 * scene_row_height(scene), scene_line(scene))};
 }
 
-void prepare_matrix(struct chart *chart, const struct chart_scene *scene, struct area area) {
+void prepare_matrix(const struct chart_scene *scene, struct area area) {
+    struct chart *chart = scene->chart;
     struct area room = room_for_map(scene, area);
     uint64_t key = map_pair((uint32_t)room.width, (uint32_t)room.height);
     if (key == chart->heat_key)

@@ -9,7 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* The grid has, for each bin, the lane that runs the task there. */
+/* The job of filling the grid, which holds for each task and bin the lane that runs it there. */
 struct marking {
     const struct bins *bins;
     struct heat *heat;
@@ -62,7 +62,8 @@ static void mark_rank(const struct chart_scene *scene, const struct stored_row *
     map_free(&marking.row_by_task);
 }
 
-void prepare_task_rows(struct chart *chart, const struct chart_scene *scene, struct area area) {
+void prepare_task_rows(const struct chart_scene *scene, struct area area) {
+    struct chart *chart = scene->chart;
     uint32_t columns = scene->timeline->layout.bins.count;
     uint32_t page = (uint32_t)SMALLER((size_t)LARGER(area.height / row_pitch(scene, area), 1),
                                       chart->table.rows.count);

@@ -15,19 +15,14 @@ bool timeline_shows_critical_path(const struct timeline *timeline, const struct 
 static void sample_band(void *context, size_t job, unsigned worker) {
     (void)worker;
     const struct timeline *timeline = context;
-    const struct band *band = &timeline->layout.bands.items[job];
-    const struct row *first = &timeline->rows.list.items[band->first_row];
+    struct band_survey *band = &timeline->survey.bands.items[job];
     uint32_t bins = timeline->layout.bins.count;
     ticks *edges = bins_edges(&timeline->layout.bins);
     ticks *times = memory_new(bins, sizeof *times);
-    for (const struct row *row = first; row < first + band->row_count; row++)
-        for (uint32_t i = 0; i < row->count && (row == first || row->kind != ROW_STACK); i++)
-            overlay_add_to_bins(
-                &timeline->survey.path->lanes[timeline->rows.lanes.items[row->first + i]].overlay,
-                edges, bins, times);
+    array_each(lane, &band->lanes)
+        overlay_add_to_bins(&timeline->survey.path->lanes[*lane].overlay, edges, bins, times);
     for (uint32_t bin = 0; bin < bins; bin++)
-        timeline->survey.bands.items[job].critical[bin] =
-            (float)times[bin] / (float)(edges[bin + 1] - edges[bin]);
+        band->critical[bin] = (float)times[bin] / (float)(edges[bin + 1] - edges[bin]);
     free(times);
     free(edges);
 }
@@ -82,11 +77,11 @@ void draw_path_jumps(const struct timeline *timeline, struct display *display) {
     size_t first = overlay_first_after(&path->overlay, window.begin);
     size_t end = overlay_first_after(&path->overlay, window.end - 1);
     int room = timeline->layout.plot.width / (3 * timeline->layout.surface.character_width);
-    for (size_t i = first; end - first <= (size_t)room && i < end && i + 1 < path->legs.count;
+    for (size_t i = first; end - first <= (size_t)room && i < end && i + 1 < path->segments.count;
          i++) {
-        const struct leg *leg = &path->legs.items[i];
-        struct message jump = {leg->span.end, leg->span.end, .sender = leg->lane,
-                               .receiver = leg[1].lane, .matched = true};
+        const struct segment *segment = &path->segments.items[i];
+        struct message jump = {segment->span.end, segment->span.end, .sender = segment->lane,
+                               .receiver = segment[1].lane, .matched = true};
         draw_message(timeline, &jump, ROLE_CRITICAL, display);
     }
 }

@@ -1,6 +1,7 @@
-/* Which moments of two runs stand above each other. Declared in diff_view.h. */
+/* Aligns two runs: finds the moments that are drawn above each other. Declared in diff_view.h. */
 #include "app/diff_view.h"
 
+#include "analysis/profile/path_figures.h"
 #include "app/commands/actions.h"
 #include "app/commands/arguments.h"
 #include "base/text/units.h"
@@ -73,14 +74,14 @@ static uint32_t count_calls(struct query *query, uint32_t lane, const struct reg
     return count;
 }
 
-/* On the first lane that calls it. Filters do not hide it. */
+/* Looks on the first lane that has such a call, and ignores the filters. */
 static bool find_nth_call(const struct app *app, const char *pattern, uint32_t number,
                           const cancel_token *cancel, ticks *time, struct error *error) {
-    struct region_matches matches = {0};
+    struct region_matches matches;
     struct call call = {0};
     uint32_t count = 0;
     if (match_named_regions(app_definitions(app), pattern, &matches, error)) {
-        struct query *query = query_open(app->whole->index, cancel);
+        struct query *query = query_open(app->unfiltered->index, cancel);
         for (uint32_t lane = 0; lane < app_definitions(app)->lanes.count && count == 0; lane++)
             count = count_calls(query, lane, &matches.set, number, NO_POSITION, &call);
         query_close(query);
@@ -91,7 +92,7 @@ static bool find_nth_call(const struct app *app, const char *pattern, uint32_t n
            fail(error, "%s has %s of %s", app->path, format_counted(count, "call").text, pattern);
 }
 
-/* REGION or REGION:N. */
+/* The text is REGION or REGION:N. */
 static bool find_call(const struct app *app, const char *text, const cancel_token *cancel,
                       ticks *time, struct error *error) {
     const char *colon = strrchr(text, ':');
@@ -109,12 +110,12 @@ static bool find_call(const struct app *app, const char *text, const cancel_toke
 static bool find_anchor(const struct app *app, const char *text, const cancel_token *cancel,
                         ticks *time, struct error *error) {
     if (is_word(text, "start")) {
-        *time = trace_range(app->whole).begin;
+        *time = trace_range(app->unfiltered).begin;
         return true;
     }
     if (!is_word(text, "init"))
         return find_call(app, text, cancel, time, error);
-    struct mpi_phase init = find_mpi_phase(app->whole->index, LAST_EXIT_FROM_INIT);
+    struct mpi_phase init = find_mpi_phase(app->unfiltered->index, LAST_EXIT_FROM_INIT);
     *time = init.time;
     return init.lane != NONE || fail(error, "%s has no call of MPI_Init", app->path);
 }
@@ -132,10 +133,11 @@ static bool set_anchors(struct app *app, const char *text, struct error *error) 
     return true;
 }
 
-bool pair_align(struct app *app, struct error *error) {
+bool diff_align(struct app *app, struct error *error) {
     struct diff_view *diff = app->diff;
     const char *wanted = app->view.align;
-    if (!diff || !trace_is_loaded(app->whole) || !trace_is_loaded(app_other(app)->whole) ||
+    if (!diff || !trace_is_loaded(app->unfiltered) ||
+        !trace_is_loaded(app_other(app)->unfiltered) ||
         (diff->is_aligned && strcmp(diff->aligned_by, wanted) == 0))
         return true;
     if (*wanted ? !set_anchors(app, wanted, error)
@@ -143,7 +145,7 @@ bool pair_align(struct app *app, struct error *error) {
         return false;
     for (size_t i = 0; i < 2; i++) {
         struct mpi_phase last =
-            find_mpi_phase(diff->apps[i]->whole->index, LAST_ENTRY_INTO_FINALIZE);
+            find_mpi_phase(diff->apps[i]->unfiltered->index, LAST_ENTRY_INTO_FINALIZE);
         diff->finalizes[i] = last.lane == NONE ? NO_TIME : last.time;
     }
     memcpy(diff->aligned_by, wanted, sizeof diff->aligned_by);
@@ -154,11 +156,10 @@ static bool name_selected_call(struct app *app, char *text, struct error *error)
     struct call selected;
     if (!need_call(app, &selected, error))
         return false;
-    uint32_t region = paths_get(app->trace->index->paths, selected.path)->region;
-    const char *name = app_definitions(app)->regions.items[region].name;
-    struct region_matches matches = {0};
+    const char *name = region_of_path(app->trace, selected.path)->name;
+    struct region_matches matches;
     match_named_regions(app_definitions(app), name, &matches, error);
-    struct query *query = query_open(app->whole->index, app->cancel);
+    struct query *query = query_open(app->unfiltered->index, app->cancel);
     uint32_t number =
         count_calls(query, selected.lane, &matches.set, NONE, selected.enter, &(struct call){0});
     query_close(query);
@@ -167,37 +168,30 @@ static bool name_selected_call(struct app *app, char *text, struct error *error)
            fail(error, "the name is too long; give a part of it");
 }
 
-static bool need_pair(const struct app *app, struct error *error) {
-    return app->diff || fail(error, "this is for two runs, as in: tview A B");
-}
-
-/* A zoomed window goes to the anchor. */
-bool command_align(struct app *app, const char *arguments, struct error *error) {
+/* After an argument, a zoomed window moves to the new anchor. */
+bool command_align(struct app *app, const struct command_args *args) {
     struct view *view = &app->view;
-    if (!need_pair(app, error) || (!*arguments && !name_selected_call(app, view->align, error)))
+    if (!*args->text && !name_selected_call(app, view->align, args->error))
         return false;
-    if (*arguments)
-        snprintf(view->align, PATTERN_SIZE, "%s", is_word(arguments, "auto") ? "" : arguments);
-    if (!pair_align(app, error))
+    if (*args->text)
+        snprintf(view->align, PATTERN_SIZE, "%s", is_word(args->text, "auto") ? "" : args->text);
+    if (!diff_align(app, args->error))
         return false;
     if (app->scripted)
         return true;
     view->apart = false;
-    if (*arguments)
-        go_to_spot(app, (struct spot){app->diff->anchors[app_is_second(app)], NO_POSITION,
-                                      view->cursor.lane, INNERMOST});
+    if (*args->text)
+        go_to_spot(app, spot_at(app->diff->anchors[app_is_second(app)], view->cursor.lane));
     return true;
 }
 
-bool command_together(struct app *app, const char *arguments, struct error *error) {
-    app->view.apart = !switch_value(arguments, !app->view.apart);
-    return need_pair(app, error);
+bool command_together(struct app *app, const struct command_args *args) {
+    app->view.apart = !switch_value(args->text, !app->view.apart);
+    return true;
 }
 
-bool command_run(struct app *app, const char *arguments, struct error *error) {
-    if (!need_pair(app, error))
-        return false;
-    if (!*arguments || (unsigned)choice_of("run", arguments) != app->diff->active)
-        pair_switch(app);
+bool command_run(struct app *app, const struct command_args *args) {
+    if (!*args->text || args->choice != app->diff->active)
+        diff_switch(app);
     return true;
 }

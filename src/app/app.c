@@ -14,7 +14,7 @@ static uint32_t first_timeline_lane(const struct definitions *definitions) {
 
 struct app *app_new(struct trace *trace, const char *path, struct look look) {
     struct app *app = memory_new(1, sizeof *app);
-    app->whole = app->trace = trace;
+    app->unfiltered = app->trace = trace;
     app->path = string_copy(path);
     app->look = look;
     app->timeline = timeline_new(trace);
@@ -24,9 +24,6 @@ struct app *app_new(struct trace *trace, const char *path, struct look look) {
         .time = NO_TIME, .step = NO_POSITION, .lane = first_timeline_lane(trace->definitions)};
     app->follow_to.lane = app->task.number = NONE;
     bind_default_keys(app);
-    struct error error;
-    if (!markers_read(trace->archive, &app->timeline->markers, &error))
-        buffer_format(&app->warnings, "%s; no markers are shown\n", error.message);
     app_settle(app);
     app->configured_view = app->view;
     history_restart(app);
@@ -42,7 +39,6 @@ void app_free(struct app *app) {
     array_each(binding, &app->bindings)
         free(binding->line);
     array_each(command, &app->waiting) {
-        free(command->line);
         free(command->origin);
         free(command->arguments);
     }
@@ -55,7 +51,7 @@ void app_free(struct app *app) {
     array_free(&app->chain);
     source_map_free(&app->source_map);
     prompt_free(&app->prompt);
-    request_free(&app->request);
+    terminal_request_free(&app->for_terminal);
     display_free(&app->display);
     chart_free(&app->chart);
     array_free(&app->task.fragments);
@@ -66,16 +62,16 @@ void app_free(struct app *app) {
     free(app);
 }
 
-void request_free(struct request *request) {
+void terminal_request_free(struct terminal_request *request) {
     free(request->text);
     free(request->image.pixels);
-    *request = (struct request){0};
+    *request = (struct terminal_request){0};
 }
 
-struct request app_take_request(struct app *app) {
+struct terminal_request app_take_request(struct app *app) {
     app = app_active(app);
-    struct request request = app->request;
-    app->request = (struct request){0};
+    struct terminal_request request = app->for_terminal;
+    app->for_terminal = (struct terminal_request){0};
     return request;
 }
 
@@ -92,8 +88,7 @@ void app_notify(struct app *app, const char *format, ...) {
 void app_warn(struct app *app, const char *text) {
     app = app_active(app);
 
-    buffer_clear(&app->notice);
-    buffer_add(&app->notice, text);
+    buffer_set(&app->notice, text);
     app->notice_is_warning = true;
     app->notice_is_unasked = false;
 }
@@ -101,6 +96,17 @@ void app_warn(struct app *app, const char *text) {
 void app_warn_unasked(struct app *app, const char *text) {
     app_warn(app, text);
     app_active(app)->notice_is_unasked = true;
+}
+
+/* A key may have cleared the notice since, and the addition is then out of date too. */
+void app_add_notice(struct app *app, const char *text) {
+    app = app_active(app);
+    if (app->notice.count > 0)
+        buffer_format(&app->notice, "\n%s", text);
+}
+
+void app_set_background(struct app *app, bool is_light) {
+    app_active(app)->look.is_light = is_light;
 }
 
 const char *app_warnings(const struct app *app) {
@@ -151,14 +157,14 @@ static void scroll_to_cursor(struct app *app) {
 }
 
 void app_settle(struct app *app) {
-    if (app->whole->moved_by && !app->followed_shift) {
+    if (app->unfiltered->moved_by && !app->followed_shift) {
         app->followed_shift = true;
         app->follow_to.lane = app->task.number = NONE;
         timeline_set_trace(app->timeline, app->trace);
         history_follow_shift(app);
     }
     struct view *view = &app->view;
-    pair_align(app, &(struct error){0});
+    diff_align(app, &(struct error){0});
     struct range whole = app_extent(app);
     struct range *window = &view->selection.window;
     if (view->whole || window->begin >= whole.end)
@@ -175,10 +181,10 @@ void app_settle(struct app *app) {
     app_arrange(app, view, app_pane_layout(app), app->interactive);
     const struct rows *rows = &app->timeline->rows;
     if (rows->row_of_lane[view->cursor.lane] == NONE && rows->list.count > 0)
-        view->cursor = (struct spot){view->cursor.time, NO_POSITION, row_lane(rows, 0), INNERMOST};
+        view->cursor = spot_at(view->cursor.time, row_lane(rows, 0));
     if (app->interactive) {
         scroll_to_cursor(app);
         view->chart.focused = pane_has_focus(app);
     }
-    pair_follow(app);
+    diff_follow(app);
 }

@@ -1,6 +1,5 @@
 /* The call that the cursor selects. Declared in state.h. */
 #include "app/commands/actions.h"
-#include "app/commands/arguments.h"
 #include "app/state.h"
 
 bool call_under_cursor(struct app *app, struct query *query, struct call *call) {
@@ -23,7 +22,7 @@ bool need_call(struct app *app, struct call *call, struct error *error) {
     return found || fail(error, "there is no call under the cursor");
 }
 
-/* Stops when either runs out. */
+/* A search backwards, which stops after `left` steps or at `earliest`. */
 struct countdown {
     uint32_t left;
     position earliest;
@@ -38,7 +37,7 @@ static bool count_step(void *context, const struct decoded_leaf *decoded, size_t
     return false;
 }
 
-/* From the last step at the cursor's time. */
+/* Counts back from the last step at the cursor's time. */
 static position count_back(struct app *app, struct countdown *countdown) {
     const struct spot *cursor = &app->view.cursor;
     struct query *query = query_open(app->trace->index, app->cancel);
@@ -57,7 +56,7 @@ uint32_t events_back_to_selected_call(struct app *app) {
     struct call at_time;
     bool time_suffices = !call_under_cursor(app, query, &selected) ||
                          (call_at(query, cursor->lane, cursor->time, cursor->depth, &at_time) &&
-                          at_time.enter == selected.enter && at_time.depth == selected.depth);
+                          is_same_call(&at_time, &selected));
     query_close(query);
     if (time_suffices)
         return 0;
@@ -66,17 +65,14 @@ uint32_t events_back_to_selected_call(struct app *app) {
     return NONE - 1 - countdown.left;
 }
 
-bool command_depth(struct app *app, const char *arguments, struct error *error) {
-    uint32_t numbers[2] = {0};
-    if (!parse_numbers(arguments, numbers, error))
-        return false;
+bool command_depth(struct app *app, const struct command_args *args) {
     struct spot *cursor = &app->view.cursor;
-    cursor->depth = numbers[0];
+    cursor->depth = args->numbers[0];
     cursor->step = NO_POSITION;
-    if (numbers[1] == 0)
+    if (args->numbers[1] == 0)
         return true;
-    struct countdown countdown = {numbers[1], NO_POSITION};
+    struct countdown countdown = {args->numbers[1], NO_POSITION};
     cursor->step = count_back(app, &countdown);
     return cursor->step != NO_POSITION ||
-           fail(error, "the lane has no event that far before the cursor");
+           fail(args->error, "the lane has no event that far before the cursor");
 }

@@ -21,7 +21,7 @@ void history_note(struct app *app) {
     if (mouse_is_panning(&app->mouse)) /* All of a drag is one change. */
         return;
     if (same_view(app, &app->view, current)) {
-        /* So that undo gives the keys back to the chart whose row was gone to. */
+        /* Undo after going to a chart's row should give the focus back to the chart. */
         current->chart.focused = app->view.chart.focused;
         return;
     }
@@ -40,8 +40,8 @@ void history_note(struct app *app) {
 }
 
 static ticks shifted(const struct app *app, uint32_t lane, ticks time) {
-    int64_t shift = app->whole->moved_by[rank_of(app_definitions(app), lane)];
-    struct range run = trace_range(app->whole);
+    int64_t shift = app->unfiltered->moved_by[rank_of(app_definitions(app), lane)];
+    struct range run = trace_range(app->unfiltered);
     __extension__ __int128 moved = (__int128)time + shift;
     return (ticks)CLAMP(moved, run.begin, run.end - 1);
 }
@@ -64,7 +64,7 @@ static struct view shifted_view(const struct app *app, struct view view) {
     view.ruler = shifted_mark(app, view.ruler);
     if (view.cursor.time != NO_TIME)
         view.cursor.time = shifted(app, view.cursor.lane, view.cursor.time);
-    struct range run = trace_range(app->whole);
+    struct range run = trace_range(app->unfiltered);
     struct range *window = &view.selection.window;
     ticks length = SMALLER(range_length(*window), range_length(run));
     ticks begin = SMALLER(shifted(app, view.cursor.lane, window->begin), run.end - length);
@@ -79,24 +79,15 @@ void history_follow_shift(struct app *app) {
         app->history.views.items[i] = shifted_view(app, app->history.views.items[i]);
 }
 
-static bool step(struct app *app, size_t target) {
+bool command_history(struct app *app, const struct command_args *args) {
     struct history *history = &app->history;
+    size_t target = args->direction == FORWARD ? history->current + 1 : history->current - 1;
+    if (target >= history->views.count)
+        return fail(args->error, "nothing to %s", args->direction == FORWARD ? "redo" : "undo");
     history->current = target;
     history->last_moved_cursor_only = false;
     app->view = history->views.items[target];
-    app_settle(app); /* The screen may have another size by now; that is no new change. */
+    app_settle(app); /* The screen may have been resized since, which must not count as a change. */
     history->views.items[target] = app->view;
     return true;
-}
-
-bool command_undo(struct app *app, const char *arguments, struct error *error) {
-    (void)arguments;
-    return app->history.current > 0 ? step(app, app->history.current - 1)
-                                    : fail(error, "nothing to undo");
-}
-
-bool command_redo(struct app *app, const char *arguments, struct error *error) {
-    (void)arguments;
-    size_t next = app->history.current + 1;
-    return next < app->history.views.count ? step(app, next) : fail(error, "nothing to redo");
 }

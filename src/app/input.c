@@ -1,36 +1,36 @@
-/* Sends keys and the mouse to what they mean. */
+/* Routes keys and the mouse, and has the commands that only change the viewer's mode. */
 #include "app/diff_view.h"
 
 #include "app/commands/actions.h"
 #include "app/commands/keys.h"
 
-bool command_help(struct app *app, const char *arguments, struct error *error) {
-    (void)arguments, (void)error;
+bool command_help(struct app *app, const struct command_args *args) {
+    (void)args;
     app->mode = MODE_HELP;
     app->help_line = 0;
     return true;
 }
 
-bool command_prompt(struct app *app, const char *arguments, struct error *error) {
-    (void)arguments, (void)error;
+bool command_prompt(struct app *app, const struct command_args *args) {
+    (void)args;
     prompt_open(app, false, "");
     return true;
 }
 
-bool command_redraw(struct app *app, const char *arguments, struct error *error) {
-    (void)arguments, (void)error;
-    app->request.kind = REQUEST_REDRAW;
+bool command_redraw(struct app *app, const struct command_args *args) {
+    (void)args;
+    app->for_terminal.kind = REQUEST_REDRAW;
     return true;
 }
 
-bool command_quit(struct app *app, const char *arguments, struct error *error) {
-    (void)arguments, (void)error;
-    app->request.kind = REQUEST_QUIT;
+bool command_quit(struct app *app, const struct command_args *args) {
+    (void)args;
+    app->for_terminal.kind = REQUEST_QUIT;
     return true;
 }
 
-bool command_clear(struct app *app, const char *arguments, struct error *error) {
-    (void)arguments, (void)error;
+bool command_clear(struct app *app, const struct command_args *args) {
+    (void)args;
     if (app->inspecting)
         app->inspecting = false;
     else if (app->chain.count > 0)
@@ -47,7 +47,7 @@ bool command_clear(struct app *app, const char *arguments, struct error *error) 
 /* A command that lacks its argument asks for it. */
 static void handle_key(struct app *app, const char *key) {
     const char *bound = line_of_key(app, key);
-    if (!bound) {
+    if (!*bound) {
         app_notify(app, "%s does nothing; ? lists the keys", key);
         return;
     }
@@ -86,10 +86,10 @@ static bool repeats_press_in_menu(struct app *app, const struct input *input) {
 void app_handle(struct app *app, const struct input *input, const cancel_token *cancel) {
     if (repeats_press_in_menu(app_active(app), input))
         return;
-    pair_follow_mouse(app_active(app), input);
+    diff_follow_mouse(app_active(app), input);
     app = app_active(app);
     app->cancel = cancel;
-    request_free(&app->request);
+    terminal_request_free(&app->for_terminal);
     app_settle(app);
     if (app->mode == MODE_MENU)
         menu_handle(app, input);

@@ -1,9 +1,7 @@
 #include "app/mouse.h"
 
 #include "app/diff_view.h"
-#include "app/panes/hover.h"
-
-#include <string.h>
+#include "base/text/text.h"
 
 enum { WHEEL_PAN_FRACTION = 10, ARROW_COLUMNS = 2 };
 
@@ -12,16 +10,13 @@ static void pan_from(struct app *app, struct range from, int64_t numerator, int 
                      ticks length) {
     uint128 scaled = (uint128)length * (uint64_t)llabs(numerator) / (unsigned)denominator;
     ticks distance = (ticks)CLAMP(scaled, numerator != 0, UINT64_MAX - from.end);
-    ticks begin =
-        numerator > 0 ? from.begin + distance : from.begin - SMALLER(from.begin, distance);
     if (app->view.whole && numerator != 0)
         app_notify(app, "the whole run is shown; zoom in to pan");
-    show_window(app, (struct range){begin, begin + range_length(from)});
+    show_shifted(app, from, numerator > 0 ? FORWARD : BACKWARD, distance);
     struct range window = app->view.selection.window;
     struct spot *cursor = &app->view.cursor;
     if (!range_holds(window, cursor->time))
-        *cursor = (struct spot){CLAMP(cursor->time, window.begin, window.end - 1), NO_POSITION,
-                                cursor->lane, INNERMOST};
+        *cursor = spot_at(CLAMP(cursor->time, window.begin, window.end - 1), cursor->lane);
 }
 
 static void handle_wheel(struct app *app, const struct input *input) {
@@ -36,7 +31,7 @@ static void handle_wheel(struct app *app, const struct input *input) {
     ticks anchor = cell.begin + range_length(cell) / 2;
     zoom_at(app, anchor, up);
     if (!range_holds(app->view.selection.window, app->view.cursor.time))
-        app->view.cursor = (struct spot){anchor, NO_POSITION, app->view.cursor.lane, INNERMOST};
+        app->view.cursor = spot_at(anchor, app->view.cursor.lane);
 }
 
 /* A line may hold two bands. If the lower one has an odd lane, the label names that. */
@@ -52,20 +47,24 @@ uint32_t mouse_band(struct app *app, int row) {
     return timeline_odd_lane(app->timeline, &app->view, lower, app->cancel) != NONE ? lower : upper;
 }
 
-const char *mouse_arrow_command(struct app *app, int column, int row) {
+uint32_t mouse_band_on(struct app *app, int row) {
     const struct layout *layout = &app->timeline->layout;
-    uint32_t index = column < ARROW_COLUMNS ? mouse_band(app, row) : NONE;
+    uint32_t index = mouse_band(app, row);
+    const struct band *band = index == NONE ? NULL : &layout->bands.items[index];
+    return band && row * layout->surface.line_height < band->y + band->height ? index : NONE;
+}
+
+const char *mouse_arrow_command(struct app *app, int column, int row) {
+    uint32_t index = column < ARROW_COLUMNS ? mouse_band_on(app, row) : NONE;
     if (index == NONE || timeline_odd_lane(app->timeline, &app->view, index, app->cancel) != NONE)
         return NULL;
-    const struct band *band = &layout->bands.items[index];
-    if (row * layout->surface.line_height >= band->y + band->height)
-        return NULL;
+    const struct band *band = &app->timeline->layout.bands.items[index];
     buffer label = {0};
     row_label(&app->timeline->rows, app_definitions(app), band->first_row, false, &label);
     const char *text = buffer_text(&label);
-    const char *command = strstr(text, "▾") == text   ? "fold"
-                          : strstr(text, "▸") == text ? "expand"
-                                                      : NULL;
+    const char *command = text_starts_with(text, "▾")   ? "fold"
+                          : text_starts_with(text, "▸") ? "expand"
+                                                        : NULL;
     array_free(&label);
     return command;
 }
@@ -90,8 +89,7 @@ static void press_overview(struct app *app, int column) {
 
 static void press_label(struct app *app, const struct input *input) {
     const char *command = mouse_arrow_command(app, input->column, input->row);
-    go_to_cell(app, mouse_band(app, input->row),
-               bins_find(&app->timeline->layout.bins, app->view.cursor.time));
+    go_to_cell(app, mouse_band(app, input->row), cursor_bin(app));
     if (command)
         app_run_typed(app, command);
 }

@@ -4,7 +4,7 @@
 
 enum { CHAINS = CHECKSUM_BLOCK / sizeof(uint64_t), PREFETCH_DISTANCE = 2048 };
 
-/* Each step can be undone, so a change to any one word changes the result. */
+/* This step is invertible, so a change to any one word changes the checksum. */
 static inline uint64_t absorb(uint64_t state, uint64_t word) {
     state = (state ^ word) * 0x9e3779b97f4a7c15U;
     return state << 29 | state >> 35;
@@ -28,9 +28,9 @@ uint64_t checksum_of(const uint8_t *bytes, size_t size) {
 }
 
 uint64_t checksum_add(uint64_t sum, const uint8_t *bytes, size_t size) {
-    size_t whole = size - size % CHECKSUM_BLOCK;
+    size_t in_blocks = size - size % CHECKSUM_BLOCK;
     uint8_t rest[CHECKSUM_BLOCK] = {0};
-    memcpy(rest, bytes + whole, size - whole);
-    sum = absorb(absorb(sum, size), checksum_of(bytes, whole));
+    memcpy(rest, bytes + in_blocks, size - in_blocks);
+    sum = absorb(absorb(sum, size), checksum_of(bytes, in_blocks));
     return absorb(sum, checksum_of(rest, sizeof rest));
 }

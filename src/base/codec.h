@@ -1,5 +1,6 @@
 /* Packs values and arrays as they lie in memory, for a reader built from the same source. One
- * function describes a layout, and serves to measure, to write and to read it. */
+ * function describes a layout, and serves to measure, to write and to read it. What is
+ * packed must have no padding, or stale memory would reach the file; hence the fields `unused`. */
 #ifndef TVIEW_BASE_CODEC_H
 #define TVIEW_BASE_CODEC_H
 
@@ -22,7 +23,7 @@ static inline struct codec codec_reading(byte_array bytes) {
 void code_bytes(struct codec *codec, void *value, size_t size);
 /* Returns the items. Those that were read lie in the codec's bytes. */
 void *code_items(struct codec *codec, void *items, size_t *count, size_t item_size);
-/* The same for a text, which may be NULL. */
+/* Like code_items, for a text that may be NULL. */
 char *code_text(struct codec *codec, char *text);
 void code_padding(struct codec *codec, size_t alignment);
 

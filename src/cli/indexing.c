@@ -1,5 +1,5 @@
-#include "cli/indexing.h"
-
+/* `tview index`, and what tview-mpi does: a process group builds the index file, and its leader
+ * goes on. */
 #include "analysis/mpi/overlap.h"
 #include "base/files/unfinished.h"
 #include "base/text/units.h"
@@ -12,7 +12,7 @@
 static enum index_place place_for(const struct options *options) {
     if (options->beside)
         return PLACE_BESIDE;
-    if (options->job == JOB_INDEX)
+    if (options->use == FOR_INDEX)
         return PLACE_CACHE;
     return options->loading.uses_index_files ? PLACE_ANY : PLACE_TEMPORARY;
 }
@@ -29,24 +29,19 @@ static char *find_trace(const struct process_group *processes, const char *path,
 static void tell_of(const struct process_group_result *result) {
     struct stat status = {0};
     stat(result->path, &status);
-    char *note = string_format(result->was_there ? "%s (%s) is up to date" : "wrote %s (%s)",
-                               result->path, format_bytes((double)status.st_size).text);
-    complain(note);
-    free(note);
+    complain_that(result->was_there ? "%s (%s) is up to date" : "wrote %s (%s)", result->path,
+                  format_bytes((double)status.st_size).text);
 }
 
 static enum status lead(const struct options *options, const struct process_group_result *result,
                         bool unicode) {
-    if (*result->obstacle.message && options->loading.uses_index_files) {
-        char *note = string_format("the index is not kept: %s", result->obstacle.message);
-        complain(note);
-        free(note);
-    }
+    if (*result->obstacle.message && options->loading.uses_index_files)
+        complain_that("the index is not kept: %s", result->obstacle.message);
     enum status status = run_on_traces(options, unicode);
     overlap_dismiss(options->loading.processes);
-    if (result->is_temporary || (status == STATUS_FAILED && options->job == JOB_INDEX))
+    if (result->is_temporary || (status == STATUS_FAILED && options->use == FOR_INDEX))
         unfinished_remove(result->path);
-    else if (options->job == JOB_INDEX)
+    else if (options->use == FOR_INDEX)
         tell_of(result);
     return status;
 }
@@ -60,7 +55,7 @@ enum status run_with_process_group(const struct process_group *processes, struct
     char *trace = find_trace(processes, options.traces.items[0], &error);
     bool success = trace && group_build(processes, trace, &options.loading, place_for(&options),
                                         &result, &error);
-    /* To open a live recording again would make another snapshot than the index is of. */
+    /* Opening a live recording again would take a new snapshot, which the index does not fit. */
     options.traces.items = (const char *[]){trace};
     options.loading.index_file = result.path;
     options.loading.processes = processes;

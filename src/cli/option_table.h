@@ -8,7 +8,7 @@
 #include "base/array.h"
 
 /* What a command line can be used for. */
-enum {
+enum use_bit {
     FOR_VIEWER = 1,
     FOR_PICTURE = 2,
     FOR_PERFETTO = 4,
@@ -17,6 +17,8 @@ enum {
     FOR_INDEX = 32,
     FOR_RECORD = 64,
     FOR_FLAGS = 128,
+    FOR_HELP = 256,
+    FOR_VERSION = 512,
     FOR_NO_SUBCOMMAND = FOR_VIEWER | FOR_PICTURE | FOR_PERFETTO,
     FOR_TRACES = FOR_NO_SUBCOMMAND | FOR_REPORT | FOR_CUT | FOR_INDEX,
 };
@@ -25,7 +27,7 @@ struct use {
     unsigned bit;
     const char *noun;       /* Completes "--NAME is for". */
     const char *hint;       /* Follows such a message; or empty. */
-    const char *subcommand; /* These two may be NULL. */
+    const char *subcommand; /* This and the summary are NULL without a subcommand. */
     const char *summary;
 };
 
@@ -62,7 +64,7 @@ struct option_row {
     const char *value; /* As --help shows it; empty if it takes none. */
     const char *summary;
     unsigned uses;
-    char letter;                /* Of its short form, or 0. */
+    char letter;                /* The letter of its short form, or 0. */
     const char *const *choices; /* The values that it takes, if they are few. */
     size_t choice_count;
     const struct command *command; /* NULL in option_table. */

@@ -14,7 +14,7 @@
 
 enum { QUESTION_WIDTH = 25, SUMMARY_COLUMN = 21 };
 
-/* With the topics and the prompt, these two fit 24 rows. */
+/* With the topics and the shell's prompt, these two texts fit a screen of 24 rows. */
 static const char jobs_usage[] =
     "tview TRACE [OTHER]                       browse one run or two; ? shows keys\n"
     "tview report findings TRACE               print a report; --help describes it\n"
@@ -97,9 +97,9 @@ static void print_version(FILE *out) {
 }
 
 enum status describe_program(const struct options *options) {
-    if (options->job == JOB_HELP && options->report)
+    if (options->use == FOR_HELP && options->report)
         print_report_help(options->report, stdout);
-    else if (options->job == JOB_HELP)
+    else if (options->use == FOR_HELP)
         print_usage(stdout);
     else
         print_version(stdout);

@@ -9,24 +9,12 @@ const char *counter_mode_name(struct counter_mode mode) {
     return names[mode.kind][mode.timing];
 }
 
-static void free_counters_and_io(struct definitions *definitions) {
+void definitions_free(struct definitions *definitions) {
     array_each(counter, &definitions->counters) {
         free(counter->name);
         free(counter->unit);
         free(counter->description);
     }
-    array_each(file, &definitions->io_files)
-        free(*file);
-    array_each(layer, &definitions->io_layers)
-        free(*layer);
-    array_free(&definitions->counters);
-    array_free(&definitions->io_files);
-    array_free(&definitions->io_layers);
-    array_free(&definitions->io_handles);
-}
-
-void definitions_free(struct definitions *definitions) {
-    free_counters_and_io(definitions);
     dataflow_free(&definitions->dataflow);
     array_each(region, &definitions->regions) {
         free(region->name);
@@ -34,9 +22,9 @@ void definitions_free(struct definitions *definitions) {
         free(region->mangled_name);
         free(region->file);
     }
-    array_each(team, &definitions->teams) {
-        free(team->lanes);
-        free(team->sorted_ranks);
+    array_each(comm_group, &definitions->comm_groups) {
+        free(comm_group->lanes);
+        free(comm_group->sorted_ranks);
     }
     array_each(lane, &definitions->lanes)
         free(lane->name);
@@ -44,17 +32,19 @@ void definitions_free(struct definitions *definitions) {
         free(device->name);
     array_each(rank, &definitions->ranks)
         free(rank->name);
-    array_each(node, &definitions->nodes)
-        free(*node);
     array_each(communicator, &definitions->communicators)
         free(communicator->name);
     array_free(&definitions->regions);
     array_free(&definitions->cores);
-    array_free(&definitions->teams);
+    array_free(&definitions->comm_groups);
     array_free(&definitions->lanes);
     array_free(&definitions->devices);
     array_free(&definitions->ranks);
-    array_free(&definitions->nodes);
+    array_free(&definitions->counters);
+    array_free(&definitions->io_handles);
+    strings_free(&definitions->nodes);
+    strings_free(&definitions->io_files);
+    strings_free(&definitions->io_layers);
     array_free(&definitions->communicators);
     array_free(&definitions->contexts);
     free(definitions->name);
@@ -68,8 +58,9 @@ size_t definitions_count_lanes(const struct definitions *definitions, enum lane_
     return count;
 }
 
-static bool team_holds(const struct team *team, uint32_t rank) {
-    return bsearch(&rank, team->sorted_ranks, team->size, sizeof rank, compare_uint32) != NULL;
+static bool comm_group_holds(const struct comm_group *comm_group, uint32_t rank) {
+    return bsearch(&rank, comm_group->sorted_ranks, comm_group->size, sizeof rank,
+                   compare_uint32) != NULL;
 }
 
 struct peers communicator_peers(const struct definitions *definitions, uint32_t communicator,
@@ -78,12 +69,12 @@ struct peers communicator_peers(const struct definitions *definitions, uint32_t 
         communicator == NONE ? NULL : &definitions->communicators.items[communicator];
     if (used && used->self)
         return (struct peers){lane, 1};
-    if (!used || used->team == NONE)
+    if (!used || used->comm_group == NONE)
         return (struct peers){NULL, 0};
-    const struct team *team = &definitions->teams.items[used->team];
-    if (used->other_team != NONE && team_holds(team, rank_of(definitions, *lane)))
-        team = &definitions->teams.items[used->other_team];
-    return (struct peers){team->lanes, team->size};
+    const struct comm_group *comm_group = &definitions->comm_groups.items[used->comm_group];
+    if (used->other_group != NONE && comm_group_holds(comm_group, rank_of(definitions, *lane)))
+        comm_group = &definitions->comm_groups.items[used->other_group];
+    return (struct peers){comm_group->lanes, comm_group->size};
 }
 
 uint32_t communicator_peer(const struct definitions *definitions, uint32_t communicator,

@@ -25,12 +25,13 @@ struct path {
     uint32_t region;     /* The innermost; NONE in the root. */
     uint32_t parent;
     uint16_t depth;
-    bool recursive; /* The innermost region is also further out. */
+    bool recursive; /* The innermost region is also among its callers. */
 };
 
 struct paths {
     pthread_mutex_t lock;
     struct map children;
+    struct map deepest_leaves; /* For index/tree/deep_calls.c. */
     uint32_t count;
     struct path *pages[PATH_MAX_COUNT / PATH_PAGE_SIZE]; /* Never move, so reading needs no lock. */
 };

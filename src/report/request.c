@@ -18,6 +18,33 @@ index_array request_lanes(const struct report_request *request) {
     return lanes;
 }
 
+struct selection_loop {
+    const struct report_request *request;
+    bool (*holds)(const struct report_request *request, uint32_t number);
+    selection_job *run;
+    void *context;
+};
+
+static void run_if_selected(void *context, size_t job, struct query *query) {
+    const struct selection_loop *loop = context;
+    if (loop->holds(loop->request, (uint32_t)job))
+        loop->run(loop->request, (uint32_t)job, query, loop->context);
+}
+
+void request_each_lane(const struct report_request *request, struct index *index,
+                       selection_job *run, void *context) {
+    queries_run(index, request->trace->threads, index->definitions->lanes.count, run_if_selected,
+                &(struct selection_loop){request, request_holds_lane, run, context},
+                request->cancel);
+}
+
+void request_each_rank(const struct report_request *request, struct index *index,
+                       selection_job *run, void *context) {
+    queries_run(index, request->trace->threads, index->definitions->ranks.count, run_if_selected,
+                &(struct selection_loop){request, request_holds_rank, run, context},
+                request->cancel);
+}
+
 /* Call matches_free whatever the result. */
 static bool match_subject(const struct report_request *request, struct region_matches *matches,
                           struct error *error) {
@@ -58,11 +85,11 @@ uint32_t request_rank_count(const struct report_request *request) {
 }
 
 struct range request_window_in_trace(const struct report_request *request) {
-    struct range whole = trace_range(request->trace);
+    struct range extent = trace_range(request->trace);
     struct range window = request->selection->window;
-    ticks begin = LARGER(window.begin, whole.begin);
+    ticks begin = LARGER(window.begin, extent.begin);
     return (struct range){
-        begin, begin + range_overlap((struct range){whole.begin, whole.end - 1}, window)};
+        begin, begin + range_overlap((struct range){extent.begin, extent.end - 1}, window)};
 }
 
 struct table_column *schema_add_mentions(struct table_schema *schema, const char *name,

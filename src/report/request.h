@@ -2,6 +2,7 @@
 #ifndef TVIEW_REPORT_REQUEST_H
 #define TVIEW_REPORT_REQUEST_H
 
+#include "index/query/query.h"
 #include "load/trace.h"
 #include "model/selection.h"
 #include "report/table.h"
@@ -46,8 +47,8 @@ struct report_request {
     const struct trace *trace; /* Loaded, and with any filters applied. */
     const struct selection *selection;
     struct counterpart other;
-    const struct series *series;       /* For the scaling report; `trace` is its largest run. */
-    const struct filter_text *filters; /* Those applied, for commands to repeat; or NULL. */
+    const struct study *study;         /* For the scaling report; `trace` is its largest run. */
+    const struct filter_text *filters; /* The filters, for printed commands to repeat; or NULL. */
     enum group_by group_by;
 
     const char *order;     /* See order_parse. */
@@ -57,7 +58,7 @@ struct report_request {
     const char *threshold; /* For data flow: see threshold_parse. */
     uint32_t bins;         /* For rows over time. 0 is DEFAULT_BINS. */
     bool for_picture;      /* Bins may then blur into their neighbours. */
-    bool keeps_window;     /* It was asked for, so no default takes the whole trace's place. */
+    bool keeps_window;     /* The user chose the window, so no default replaces it. */
     const cancel_token *cancel;
 };
 
@@ -81,6 +82,15 @@ struct table_column *schema_add_mentions(struct table_schema *schema, const char
 
 /* The selected lanes that have events and can hold calls. The caller frees them. */
 index_array request_lanes(const struct report_request *request);
+
+/* These two run a job for each selected lane or rank, on the trace's threads. `index` is the
+ * trace's, or its unfiltered one. */
+typedef void selection_job(const struct report_request *request, uint32_t lane_or_rank,
+                           struct query *query, void *context);
+void request_each_lane(const struct report_request *request, struct index *index,
+                       selection_job *run, void *context);
+void request_each_rank(const struct report_request *request, struct index *index,
+                       selection_job *run, void *context);
 
 /* For a report whose subject is a pattern of regions. */
 bool check_region_subject(const struct report_request *request, struct error *error);

@@ -37,8 +37,8 @@ struct table_column {
     const char *name; /* As scripts know it. People see it without the "_s" of a time. */
     enum cell_type type;
     bool optional;    /* People are not shown it while all its cells are zero or absent. */
-    bool spare;       /* It is the first to go where room is short. */
-    bool for_scripts; /* People are not shown it. */
+    bool spare;       /* The column is the first to go where room is short. */
+    bool for_scripts; /* Only CSV and JSON have the column. */
     bool names_row;   /* It has a unit, but says which row this is and not how much. */
     bool is_change;   /* A real that may be negative. People see its sign. */
     bool is_group;    /* It is one group's part of a whole, and so has that group's colour. */
@@ -46,7 +46,7 @@ struct table_column {
     enum naming naming;
 };
 
-/* Whether it says how much, as opposed to which or when. */
+/* Whether a column says how much, as opposed to which or when. */
 static inline bool column_is_amount(const struct table_column *column) {
     return column->type >= CELL_COUNT && column->type != CELL_INSTANT && !column->names_row;
 }
@@ -91,34 +91,23 @@ struct target {
     struct range span;
 };
 
+static inline struct target lanes_target(uint32_t first_lane, uint32_t lane_count) {
+    return (struct target){TARGET_LANES, first_lane, .lane_count = lane_count};
+}
+
+static inline struct target span_target(uint32_t lane, struct range span) {
+    return (struct target){TARGET_SPAN, lane, 1, .span = span};
+}
+
+static inline struct target call_target(uint32_t lane, uint32_t path, uint64_t enter) {
+    return (struct target){TARGET_CALL, lane, 1, .subject = path, .step = enter};
+}
+
 struct table_row {
     size_t count;
     struct target target;
     struct cell cells[TABLE_MAX_COLUMNS];
 };
-
-/* Leaves the cells as they are: a report may make millions of rows. */
-static inline void row_start(struct table_row *row, struct target target) {
-    row->count = 0;
-    row->target = target;
-}
-
-/* Each adds the next cell, and returns it. */
-static inline struct cell *row_number(struct table_row *row, uint128 number) {
-    row->cells[row->count] = (struct cell){.number = number};
-    return &row->cells[row->count++];
-}
-
-static inline struct cell *row_text(struct table_row *row, const char *text) {
-    row->cells[row->count] = (struct cell){.text = text};
-    return &row->cells[row->count++];
-}
-
-/* What is not finite, such as a rate over no time, is absent. */
-static inline struct cell *row_real(struct table_row *row, double real) {
-    row->cells[row->count] = (struct cell){.real = real, .absent = !__builtin_isfinite(real)};
-    return &row->cells[row->count++];
-}
 
 struct table_schema {
     const char *name;

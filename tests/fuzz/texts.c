@@ -33,9 +33,10 @@ static void require_time_reads_back(const char *text) {
     ticks time = 0;
     ticks again = 0;
     struct error error;
-    if (!parse_time(trace, text, &time, &error))
+    if (!parse_time(trace, trace_range(trace).end, text, &time, &error))
         return;
-    require(parse_time(trace, exact_time(trace, time).text, &again, &error), error.message);
+    require(parse_time(trace, trace_range(trace).end, exact_time(trace, time).text, &again, &error),
+            error.message);
     require(time == again, text);
 }
 
@@ -68,7 +69,7 @@ static void read_config(const uint8_t *bytes, size_t size) {
     size_t length = feed ? (size_t)(feed - bytes) : size;
     sandbox_write("tview/config", bytes, length);
     struct app *app = start_app(length % 4 == 0);
-    app_read_config(app);
+    app_read_config(app, NULL);
     app_resize(app, (struct screen_size){.columns = 80, .rows = 24});
     app_catch_up(app, &(struct error){0});
     exercise_key(app, 'l');

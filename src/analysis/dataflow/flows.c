@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-bool threshold_parse(const char *text, uint128 whole, uint128 *least, struct error *error) {
+bool threshold_parse(const char *text, uint128 total, uint128 *least, struct error *error) {
     static const struct unit percent[] = {{"%", 1, -2}, {NULL, 0, 0}};
     struct quantity quantity;
     *least = 0;
@@ -15,16 +15,16 @@ bool threshold_parse(const char *text, uint128 whole, uint128 *least, struct err
     bool is_share = unit && *unit == '%';
     if (!unit || !quantity_apply_unit(&quantity, is_share ? percent : size_units, unit))
         return fail(error, "'%s' is no threshold; write one like 64KiB or 1%%", text);
-    *least = quantity_times(quantity, is_share ? (uint64_t)SMALLER(whole, UINT64_MAX) : 1).up;
+    *least = quantity_times(quantity, is_share ? (uint64_t)SMALLER(total, UINT64_MAX) : 1).up;
     return true;
 }
 
 uint128 request_threshold(const struct report_request *request) {
-    uint128 whole = 0;
+    uint128 total = 0;
     array_each(read, &request_dataflow(request)->reads)
-        whole += request_holds_rank(request, read->rank) ? read->bytes : 0;
+        total += request_holds_rank(request, read->rank) ? read->bytes : 0;
     uint128 least;
-    threshold_parse(request->threshold, whole, &least, &(struct error){0});
+    threshold_parse(request->threshold, total, &least, &(struct error){0});
     return least;
 }
 
@@ -67,7 +67,6 @@ static flow_list sum_flows(const struct report_request *request) {
     const struct dataflow *dataflow = request_dataflow(request);
     bool *is_wanted = request_functions(request);
     flow_list flows = {0};
-    struct map by_hash = {0};
     array_each(read, &dataflow->reads) {
         if (!request_holds_rank(request, read->rank) ||
             !(is_wanted[read->writer] || is_wanted[read->reader]))
@@ -75,16 +74,12 @@ static flow_list sum_flows(const struct report_request *request) {
         uint32_t rank = request->group_by == GROUP_BY_RANK ? read->rank : 0;
         const uint32_t identity[] = {rank, read->writer, read->reader, read->object};
         uint64_t key = hash_bytes(identity, sizeof identity, 0);
-        uint64_t number = map_get(&by_hash, key);
-        if (number >= flows.count) {
-            number = flows.count;
-            map_put(&by_hash, key, number);
-            array_push(&flows, (struct flow){rank, read->writer, read->reader, read->object, 0, 0});
-        }
-        flows.items[number].bytes += read->bytes;
-        flows.items[number].distinct_bytes += is_repeated(dataflow, read) ? 0 : read->bytes;
+        struct flow *flow = keyed_at(
+            &flows, key, (struct flow){rank, read->writer, read->reader, read->object, 0, 0});
+        flow->bytes += read->bytes;
+        flow->distinct_bytes += is_repeated(dataflow, read) ? 0 : read->bytes;
     }
-    map_free(&by_hash);
+    map_free(&flows.places);
     free(is_wanted);
     return flows;
 }

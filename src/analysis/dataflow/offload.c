@@ -2,6 +2,7 @@
  * what it has got, until the other writes it anew. */
 #include "analysis/dataflow/flows.h"
 #include "analysis/owner.h"
+#include "base/keyed.h"
 
 /* The functions that would run on the device together go by the number of the first. */
 struct crossing {
@@ -17,8 +18,7 @@ struct estimate {
     const struct report_request *request;
     uint32_t *set_of; /* By function; NONE for one that stays on the host. */
     buffer chosen;    /* The names of the subject's functions. */
-    ARRAY(struct crossing) crossings;
-    struct map by_pair;
+    KEYED(struct crossing) crossings;
 };
 
 static bool could_move(const struct report_request *request, const struct flow_function *function) {
@@ -50,13 +50,8 @@ static struct crossing *crossing_of(struct estimate *estimate, uint32_t set,
     enum group_by group_by = estimate->request->group_by;
     uint32_t part = group_by == GROUP_BY_RANK ? read->rank : 0;
     part = group_by == GROUP_BY_OBJECT ? read->object : part;
-    uint64_t number = map_get(&estimate->by_pair, map_pair(set, part));
-    if (number >= estimate->crossings.count) {
-        number = estimate->crossings.count;
-        map_put(&estimate->by_pair, map_pair(set, part), number);
-        array_push(&estimate->crossings, (struct crossing){.set = set, .part = part});
-    }
-    return &estimate->crossings.items[number];
+    return keyed_at(&estimate->crossings, map_pair(set, part),
+                    (struct crossing){.set = set, .part = part});
 }
 
 static uint32_t earlier_readers_in(const struct estimate *estimate, const struct flow_read *read,
@@ -107,23 +102,24 @@ static void describe(const struct report_request *request, struct table_schema *
         request_dataflow(request)->is_present ? "Nothing would cross." : why_no_flows(request);
 }
 
-static void fill_row(const struct estimate *estimate, const struct crossing *crossing,
-                     struct table_row *row) {
+static void write_row(const struct estimate *estimate, const struct crossing *crossing,
+                      struct row_writer *out) {
     const struct report_request *request = estimate->request;
     const struct dataflow *dataflow = request_dataflow(request);
-    owner_start_row(request, crossing->part, function_target(request, crossing->set), row);
-    row_text(row, estimate->chosen.count ? buffer_text(&estimate->chosen)
+    owner_start_row(out, crossing->part, function_target(request, crossing->set));
+    row_text(out, estimate->chosen.count ? buffer_text(&estimate->chosen)
                                          : dataflow->functions.items[crossing->set].name);
     if (request->group_by == GROUP_BY_OBJECT)
-        row_text(row, dataflow->objects.items[crossing->part].name);
-    row_number(row, crossing->to_device);
-    row_number(row, crossing->to_host);
-    row_number(row, crossing->to_device + crossing->to_host);
-    row_number(row, crossing->taken_in);
-    row_number(row, crossing->given_out);
+        row_text(out, dataflow->objects.items[crossing->part].name);
+    row_number(out, crossing->to_device);
+    row_number(out, crossing->to_host);
+    row_number(out, crossing->to_device + crossing->to_host);
+    row_number(out, crossing->taken_in);
+    row_number(out, crossing->given_out);
+    row_end(out);
 }
 
-static uint64_t run(const struct report_request *request, struct table_sink *sink) {
+static void run(const struct report_request *request, struct row_writer *out) {
     struct estimate estimate = {.request = request};
     choose_sets(&estimate);
     array_each(read, &request_dataflow(request)->reads)
@@ -131,21 +127,12 @@ static uint64_t run(const struct report_request *request, struct table_sink *sin
             add_read(&estimate, read);
     array_sort(&estimate.crossings, compare_crossings);
     uint128 least = request_threshold(request);
-    uint64_t rows = 0;
-    bool wants_more = true;
-    array_each(crossing, &estimate.crossings) {
-        if (crossing->to_device + crossing->to_host < least)
-            break;
-        struct table_row row;
-        fill_row(&estimate, crossing, &row);
-        wants_more = wants_more && sink->row(sink, &row);
-        rows++;
-    }
+    array_each(crossing, &estimate.crossings)
+        if (crossing->to_device + crossing->to_host >= least)
+            write_row(&estimate, crossing, out);
     free(estimate.set_of);
     array_free(&estimate.chosen);
-    array_free(&estimate.crossings);
-    map_free(&estimate.by_pair);
-    return rows;
+    keyed_free(&estimate.crossings);
 }
 
 static void add_notes(const struct report_request *request, buffer *text) {

@@ -57,13 +57,14 @@ struct workplace {
 
 struct range efficiency_window(const struct report_request *request, const char **origin) {
     static const char *const defaults[] = {"init:finalize", "init:", ":finalize"};
-    struct range whole = trace_range(request->trace);
+    struct range extent = trace_range(request->trace);
     struct range window = request_window_in_trace(request);
-    bool is_whole = window.begin == whole.begin && window.end == whole.end - 1;
+    bool is_whole = window.begin == extent.begin && window.end == extent.end - 1;
     *origin = is_whole ? "whole run" : "selected";
     for (size_t i = 0; i < COUNT_OF(defaults) && is_whole && !request->keeps_window; i++) {
         struct range found;
-        if (parse_window(request->trace, defaults[i], &found, &(struct error){0})) {
+        if (parse_window(request->trace, trace_range(request->trace).end, defaults[i], &found,
+                         &(struct error){0})) {
             *origin = defaults[i];
             return (struct range){found.begin, SMALLER(found.end, window.end)};
         }
@@ -74,7 +75,7 @@ struct range efficiency_window(const struct report_request *request, const char 
 /* From the first event of any of its threads to the last. Empty without events. */
 static struct range process_life(const struct index *index, const struct rank *rank) {
     struct range life = {UINT64_MAX, 0};
-    for (uint32_t lane = rank->first_lane; lane < rank->first_lane + rank->lane_count; lane++) {
+    rank_each_lane(lane, rank) {
         const struct tree *tree = index_tree(index, lane);
         if (index->definitions->lanes.items[lane].kind == LANE_THREAD && tree->events > 0)
             life = (struct range){SMALLER(life.begin, tree_range(tree).begin),
@@ -221,8 +222,8 @@ static void merge_sums(struct sums *sums, const struct sums *more) {
     sums->most_busy = fmax(sums->most_busy, more->most_busy);
 }
 
-static double ratio(double part, double whole) {
-    return whole > 0 ? part / whole : NAN;
+static double ratio(double part, double total) {
+    return total > 0 ? part / total : NAN;
 }
 
 static struct efficiency metrics_of(const struct sums *sums, struct range window, bool has_mpi) {

@@ -2,6 +2,7 @@
 #include "analysis/gpu/gpu_idleness.h"
 #include "analysis/gpu/gpu_units.h"
 #include "base/buffer.h"
+#include "base/keyed.h"
 #include "index/gpu/launch_queries.h"
 #include "index/query/activity.h"
 #include "index/query/totals.h"
@@ -18,12 +19,11 @@ struct gap {
 
 struct gap_search {
     const struct report_request *request;
-    struct table_sink *sink;
+    struct row_writer *out;
     struct query *query; /* For the host threads. */
     uint64_t count;
-    bool is_wanted; /* The sink takes more rows. */
-    size_t places;  /* If not 0, only this many of the longest are wanted, */
-    ticks to_beat;  /* and that many are known to be this long. */
+    size_t places; /* If not 0, only this many of the longest are wanted, */
+    ticks to_beat; /* and that many are known to be this long. */
     ARRAY(struct gap) longest;
 
     struct gpu_unit unit; /* The one at hand. */
@@ -59,7 +59,7 @@ struct host_region {
     ticks time;
 };
 
-typedef ARRAY(struct host_region) host_regions;
+typedef KEYED(struct host_region) host_regions;
 
 static int compare_most_first(const void *left, const void *right) {
     const struct host_region *a = left;
@@ -70,7 +70,6 @@ static int compare_most_first(const void *left, const void *right) {
 /* By exclusive time, the most first. */
 static host_regions regions_during(struct query *query, uint32_t thread, struct range span) {
     host_regions regions = {0};
-    struct map by_region = {0};
     path_totals_clear(&query->totals);
     if (thread != NONE)
         totals_in_window(query, thread, span, &query->totals);
@@ -79,15 +78,8 @@ static host_regions regions_during(struct query *query, uint32_t thread, struct 
             continue;
         uint32_t region = paths_get(query->index->paths, total->path)->region;
         const char *name = query->index->definitions->regions.items[region].name;
-        uint32_t place = map_index(&by_region, region);
-        if (place < regions.count) {
-            regions.items[place].time += total->time;
-        } else {
-            map_put(&by_region, region, regions.count);
-            array_push(&regions, (struct host_region){name, total->time});
-        }
+        keyed_at(&regions, region, (struct host_region){name, 0})->time += total->time;
     }
-    map_free(&by_region);
     array_sort(&regions, compare_most_first);
     return regions;
 }
@@ -105,8 +97,8 @@ static void describe(const struct report_request *request, struct table_schema *
 }
 
 static void hand_over(struct gap_search *search, const struct gap *gap) {
-    const struct trace *trace = search->request->trace;
-    if (!search->is_wanted || cancelled(search->request->cancel))
+    struct row_writer *out = search->out;
+    if (!row_offer(out))
         return;
     uint32_t thread = host_of(search->query, gap);
     host_regions regions = regions_during(search->query, thread, gap->span);
@@ -117,19 +109,16 @@ static void hand_over(struct gap_search *search, const struct gap *gap) {
         if (i == 0 || percent >= 1)
             buffer_format(&shares, "%s%.0f%% %s", i ? ", " : "", percent, regions.items[i].name);
     }
-    struct table_row row;
-    gpu_unit_start_row(search->request, gap->unit,
-                       (struct target){.kind = TARGET_SPAN, .span = gap->span}, &row);
-    row_number(&row, gap->span.begin - trace_range(trace).begin);
-    row_number(&row, range_length(gap->span));
-    row_number(&row, thread == NONE ? 0 : trace->definitions->lanes.items[thread].location)
-        ->absent = thread == NONE;
-    row_text(&row, is_unknown ? "" : regions.items[0].name)->absent = is_unknown;
-    row_number(&row, is_unknown ? 0 : regions.items[0].time)->absent = is_unknown;
-    row_text(&row, buffer_text(&shares))->absent = is_unknown;
-    search->is_wanted = search->sink->row(search->sink, &row);
+    gpu_unit_start_row(out, gap->unit, (struct target){.kind = TARGET_SPAN, .span = gap->span});
+    row_instant(out, gap->span.begin);
+    row_number(out, range_length(gap->span));
+    row_lane_id(out, thread);
+    row_text(out, is_unknown ? NULL : regions.items[0].name);
+    row_number(out, is_unknown ? 0 : regions.items[0].time)->absent = is_unknown;
+    row_text(out, buffer_text(&shares))->absent = is_unknown;
+    row_end(out);
     array_free(&shares);
-    array_free(&regions);
+    keyed_free(&regions);
 }
 
 static int compare_longest_first(const void *left, const void *right) {
@@ -217,18 +206,17 @@ static bool wants_longest(const struct report_request *request) {
            strcmp(schema.columns[order.column].name, "duration_s") == 0;
 }
 
-static uint64_t run(const struct report_request *request, struct table_sink *sink) {
+static void run(const struct report_request *request, struct row_writer *out) {
     struct gap_search search = {.request = request,
-                                .sink = sink,
+                                .out = out,
                                 .query = query_open(request->trace->index, request->cancel),
-                                .is_wanted = true,
                                 .places = wants_longest(request) ? request->top : 0};
     search_units(&search);
     array_each(gap, &search.longest)
         hand_over(&search, gap);
     array_free(&search.longest);
     query_close(search.query);
-    return search.count;
+    out->count = search.count;
 }
 
 const struct report gpu_gaps_report = {

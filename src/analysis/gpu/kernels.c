@@ -1,5 +1,6 @@
 /* The lengths and launch latencies of the kernels of each name. */
 #include "analysis/owner.h"
+#include "base/keyed.h"
 #include "index/gpu/launch_queries.h"
 #include "index/gpu/streams.h"
 #include "index/query/open_calls.h"
@@ -20,8 +21,7 @@ struct kernel_figures {
 
 struct kernel_table {
     const struct report_request *request;
-    ARRAY(struct kernel_figures) rows;
-    struct map row_by_key;
+    KEYED(struct kernel_figures) rows;
     uint32_t lane; /* The one being read. */
 };
 
@@ -32,18 +32,9 @@ struct gathering {
 
 static struct kernel_figures *figures_of(struct kernel_table *table, uint32_t owner,
                                          uint32_t region) {
-    uint64_t key = map_pair(owner, region);
     const char *name = table->request->trace->definitions->regions.items[region].name;
-    if (map_add(&table->row_by_key, key, table->rows.count))
-        array_push(&table->rows,
-                   (struct kernel_figures){
-                       .owner = owner, .region = region, .name = name, .shortest = UINT64_MAX});
-    return &table->rows.items[map_index(&table->row_by_key, key)];
-}
-
-static void table_release(struct kernel_table *table) {
-    array_free(&table->rows);
-    map_free(&table->row_by_key);
+    return keyed_at(&table->rows, map_pair(owner, region),
+                    (struct kernel_figures){owner, region, name, .shortest = UINT64_MAX});
 }
 
 static void add_call(void *context, const struct open_call *call, ticks end) {
@@ -77,14 +68,12 @@ static void merge(struct kernel_table *table, const struct kernel_figures *more)
     sum->latency += more->latency;
 }
 
-static void gather_rank(void *context, size_t job, struct query *query) {
+static void gather_rank(const struct report_request *request, uint32_t number, struct query *query,
+                        void *context) {
     struct gathering *gathering = context;
-    const struct report_request *request = gathering->all.request;
     const struct definitions *definitions = request->trace->definitions;
-    const struct rank *rank = &definitions->ranks.items[job];
+    const struct rank *rank = &definitions->ranks.items[number];
     struct range window = request->selection->window;
-    if (!request_holds_rank(request, (uint32_t)job))
-        return;
     struct kernel_table own = {.request = request};
     for (own.lane = rank->first_lane; own.lane < rank->first_lane + rank->lane_count; own.lane++)
         if (definitions->lanes.items[own.lane].kind == LANE_GPU)
@@ -96,7 +85,7 @@ static void gather_rank(void *context, size_t job, struct query *query) {
         if (figures->calls > 0)
             merge(&gathering->all, figures);
     pthread_mutex_unlock(&gathering->lock);
-    table_release(&own);
+    keyed_free(&own.rows);
 }
 
 static int compare_rows(const void *left, const void *right) {
@@ -122,40 +111,33 @@ static void describe(const struct report_request *request, struct table_schema *
     schema->if_empty = "No kernels in this selection.";
 }
 
-static bool hand_over(const struct report_request *request, const struct kernel_figures *figures,
-                      uint128 all_time, struct table_sink *sink) {
-    struct table_row row;
-    owner_start_row(request, figures->owner,
-                    (struct target){.kind = TARGET_REGION, .subject = figures->region}, &row);
-    row_text(&row, figures->name);
-    row_number(&row, figures->calls);
-    row_number(&row, figures->total);
-    row_number(&row, figures->shortest);
-    row_real(&row, request_seconds(request, figures->total) / (double)figures->calls);
-    row_number(&row, figures->longest);
-    row_real(&row, (double)figures->total / (double)LARGER(all_time, 1));
-    row_number(&row, figures->launches);
-    row_real(&row,
-             request_seconds(request, figures->latency) / (double)LARGER(figures->launches, 1))
-        ->absent = figures->launches == 0;
-    return sink->row(sink, &row);
+static void hand_over(const struct kernel_figures *figures, uint128 all_time,
+                      struct row_writer *out) {
+    owner_start_row(out, figures->owner,
+                    (struct target){.kind = TARGET_REGION, .subject = figures->region});
+    row_text(out, figures->name);
+    row_number(out, figures->calls);
+    row_number(out, figures->total);
+    row_number(out, figures->shortest);
+    row_mean_seconds(out, figures->total, figures->calls);
+    row_number(out, figures->longest);
+    row_real(out, (double)figures->total / (double)LARGER(all_time, 1));
+    row_number(out, figures->launches);
+    row_mean_seconds(out, figures->latency, figures->launches);
+    row_end(out);
 }
 
-static uint64_t run(const struct report_request *request, struct table_sink *sink) {
-    const struct trace *trace = request->trace;
+static void run(const struct report_request *request, struct row_writer *out) {
     struct gathering gathering = {{.request = request}, PTHREAD_MUTEX_INITIALIZER};
-    queries_run(trace->index, trace->threads, trace->definitions->ranks.count, gather_rank,
-                &gathering, request->cancel);
+    request_each_rank(request, request->trace->index, gather_rank, &gathering);
     array_sort(&gathering.all.rows, compare_rows);
     uint128 all_time = 0;
     array_each(figures, &gathering.all.rows)
         all_time += figures->total;
     array_each(figures, &gathering.all.rows)
-        if (!hand_over(request, figures, all_time, sink))
-            break;
-    uint64_t rows = gathering.all.rows.count;
-    table_release(&gathering.all);
-    return rows;
+        if (row_offer(out))
+            hand_over(figures, all_time, out);
+    keyed_free(&gathering.all.rows);
 }
 
 const struct report kernels_report = {

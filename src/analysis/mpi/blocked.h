@@ -4,6 +4,7 @@
 #define TVIEW_ANALYSIS_MPI_BLOCKED_H
 
 #include "analysis/report.h"
+#include "base/keyed.h"
 
 struct blocked_pair {
     uint32_t rank;
@@ -14,16 +15,16 @@ struct blocked_pair {
     uint32_t longest_lane;
 };
 
-typedef ARRAY(struct blocked_pair) blocked_pairs;
+typedef KEYED(struct blocked_pair) blocked_pairs;
 
 struct blocked_time {
-    blocked_pairs pairs; /* Most time first. The caller frees them. */
+    blocked_pairs pairs; /* Most time first. The caller frees them, as an array. */
     uint128 total;
 };
 
 /* Every pair of the request's selection, those without a peer too. */
 struct blocked_time blocked_time_all(const struct report_request *request);
-/* The same total, but only the first `most` pairs that have a peer. */
+/* Like blocked_time_all, with the same total, but only the first `most` pairs that have a peer. */
 struct blocked_time blocked_time_top(const struct report_request *request, size_t most);
 
 #endif

@@ -7,7 +7,6 @@
 #include "index/query/events.h"
 #include "otf2/events/fields.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 struct sum {
@@ -31,7 +30,6 @@ struct sums {
 };
 
 struct counting {
-    const struct report_request *request;
     pthread_mutex_t lock;
     struct sums all;
 };
@@ -129,15 +127,13 @@ static bool count_nonblocking(void *context, const struct nonblocking *collectiv
     return !cancelled(counting->side_query->cancel);
 }
 
-static void count_lane(void *context, size_t job, struct query *query) {
+static void count_lane(const struct report_request *request, uint32_t lane, struct query *query,
+                       void *context) {
     struct counting *counting = context;
-    uint32_t lane = (uint32_t)job;
-    if (!request_holds_lane(counting->request, lane))
-        return;
-    struct lane_counting own = {.window = counting->request->selection->window,
+    struct lane_counting own = {.window = request->selection->window,
                                 .side_query = query_open(query->index, query->cancel),
                                 .lane = lane,
-                                .owner = owner_of_lane(counting->request, lane)};
+                                .owner = owner_of_lane(request, lane)};
     /* A call that reaches into the window may have its record outside. */
     struct range searched = own.window;
     if (searched.begin < searched.end) {
@@ -165,10 +161,8 @@ static void count_lane(void *context, size_t job, struct query *query) {
 }
 
 static sum_list sum_collectives(const struct report_request *request) {
-    const struct trace *trace = request->trace;
-    struct counting counting = {.request = request, .lock = PTHREAD_MUTEX_INITIALIZER};
-    queries_run(index_unfiltered(trace->index), trace->threads, trace->definitions->lanes.count,
-                count_lane, &counting, request->cancel);
+    struct counting counting = {.lock = PTHREAD_MUTEX_INITIALIZER};
+    request_each_lane(request, index_unfiltered(request->trace->index), count_lane, &counting);
     map_free(&counting.all.by_key);
     return counting.all.list;
 }
@@ -210,38 +204,31 @@ static void describe(const struct report_request *request, struct table_schema *
     schema->if_empty = "No collective operations in this selection.";
 }
 
-static bool hand_over(const struct report_request *request, const struct sum *sum,
-                      struct table_sink *sink) {
+static void hand_over(const struct report_request *request, const struct sum *sum,
+                      struct row_writer *out) {
     const struct communicator *communicators = request->trace->definitions->communicators.items;
     char operation[64];
     snprintf(operation, sizeof operation, "%s%s", sum->blocks ? "" : "non-blocking ",
              sum->operation);
-    struct target target = {.kind = TARGET_SPAN,
-                            .first_lane = sum->longest_lane,
-                            .lane_count = 1,
-                            .span = sum->longest};
-    struct table_row row;
-    owner_start_row(request, sum->owner, target, &row);
-    row_text(&row, operation);
-    row_text(&row, sum->communicator == NONE ? "" : communicators[sum->communicator].name)->absent =
-        sum->communicator == NONE;
-    row_number(&row, sum->calls);
-    row_number(&row, sum->bytes_sent);
-    row_number(&row, sum->bytes_received);
-    row_number(&row, sum->time);
-    row_number(&row, range_length(sum->longest));
-    return sink->row(sink, &row);
+
+    owner_start_row(out, sum->owner, span_target(sum->longest_lane, sum->longest));
+    row_text(out, operation);
+    row_text(out, sum->communicator == NONE ? NULL : communicators[sum->communicator].name);
+    row_number(out, sum->calls);
+    row_number(out, sum->bytes_sent);
+    row_number(out, sum->bytes_received);
+    row_number(out, sum->time);
+    row_number(out, range_length(sum->longest));
+    row_end(out);
 }
 
-static uint64_t run(const struct report_request *request, struct table_sink *sink) {
+static void run(const struct report_request *request, struct row_writer *out) {
     sum_list sums = sum_collectives(request);
     array_sort(&sums, compare_sums);
     array_each(sum, &sums)
-        if (!hand_over(request, sum, sink))
-            break;
-    uint64_t rows = sums.count;
+        if (row_offer(out))
+            hand_over(request, sum, out);
     array_free(&sums);
-    return rows;
 }
 
 const struct report collectives_report = {

@@ -3,8 +3,8 @@
 #include "analysis/efficiency/useful_time.h"
 #include "analysis/waits/diagnosis.h"
 #include "analysis/waits/requests.h"
+#include "base/search.h"
 #include "index/tree/shares.h"
-#include "model/ascending.h"
 #include "report/lanes.h"
 
 #include <math.h>
@@ -29,7 +29,8 @@ static struct request_time time_before(const struct summing *summing, struct que
                                        uint32_t lane, ticks time) {
     const struct lane_requests *requests = &summing->log->lanes[lane];
     const struct request_stretch *stretches = requests->stretches.items;
-    size_t ended = array_count_until(&requests->stretches, span.end, time);
+    size_t ended =
+        count_while(i, requests->stretches.count, requests->stretches.items[i].span.end <= time);
     struct request_time sum = ended > 0 ? stretches[ended - 1].so_far : (struct request_time){0};
     if (ended == requests->stretches.count || stretches[ended].span.begin >= time)
         return sum;
@@ -67,19 +68,20 @@ static void sum_lane(void *context, size_t job, struct query *query) {
 static struct bin_sum *sum_share(const struct report_request *request, const struct bins *bins,
                                  const struct process_group *processes) {
     const struct trace *trace = request->trace;
-    struct diagnosis *whole = diagnosis_of(trace)->unfiltered;
-    if (!whole->requests)
-        whole->requests = request_log_new(trace->definitions->lanes.count);
+    struct diagnosis *unfiltered = diagnosis_of(trace)->unfiltered;
+    if (!unfiltered->requests)
+        unfiltered->requests = request_log_new(trace->definitions->lanes.count);
     struct summing summing = {.request = request,
                               .bins = bins,
                               .share = share_of(trace->definitions, processes),
                               .uses = region_uses_new(trace->definitions),
-                              .log = whole->requests,
+                              .log = unfiltered->requests,
                               .lock = PTHREAD_MUTEX_INITIALIZER,
                               .sums = memory_new(bins->count, sizeof *summing.sums)};
     if (summing.uses.has_mpi)
-        queries_run(whole->index, trace->threads, summing.share.end_lane - summing.share.first_lane,
-                    sum_lane, &summing, request->cancel);
+        queries_run(unfiltered->index, trace->threads,
+                    summing.share.end_lane - summing.share.first_lane, sum_lane, &summing,
+                    request->cancel);
     region_uses_free(&summing.uses);
     return summing.sums;
 }

@@ -1,9 +1,9 @@
 #include "analysis/profile/durations.h"
 
+#include "base/keyed.h"
 #include "index/tasks/task_calls.h"
 #include "index/tasks/tasks.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 enum { NANOSECONDS = 1000000000, TICK_BITS = 64 };
@@ -24,9 +24,8 @@ struct distribution {
 };
 
 struct distributions {
-    ARRAY(struct distribution) regions;
+    KEYED(struct distribution) regions;
     ARRAY(struct duration_class) classes;
-    struct map by_region;
 };
 
 struct totals {
@@ -73,13 +72,8 @@ static void lay_out_classes(struct totals *totals) {
 
 static struct duration_class *class_at(struct distributions *set, uint32_t region,
                                        unsigned bucket) {
-    uint32_t known = map_index(&set->by_region, region);
-    if (known == NONE) {
-        known = (uint32_t)set->regions.count;
-        map_put(&set->by_region, region, known);
-        array_push(&set->regions, (struct distribution){.region = region});
-    }
-    uint32_t *place = &set->regions.items[known].places[bucket];
+    uint32_t *place =
+        &keyed_at(&set->regions, region, (struct distribution){.region = region})->places[bucket];
     if (*place == 0) {
         array_push(&set->classes, (struct duration_class){.shortest = UINT64_MAX});
         *place = (uint32_t)set->classes.count;
@@ -87,7 +81,7 @@ static struct duration_class *class_at(struct distributions *set, uint32_t regio
     return &set->classes.items[*place - 1];
 }
 
-static bool count_whole_call(void *context, const struct listed_call *call) {
+static bool count_listed_call(void *context, const struct listed_call *call) {
     struct lane_totals *lane = context;
     const struct totals *totals = lane->totals;
     uint32_t region = paths_get(totals->request->trace->index->paths, call->path)->region;
@@ -99,11 +93,7 @@ static bool count_whole_call(void *context, const struct listed_call *call) {
         class_at(&lane->found, region, class_from(totals, least, length));
     if (bucket->calls++ == 0 || length > bucket->longest) {
         bucket->longest = length;
-        bucket->longest_call = (struct target){.kind = TARGET_CALL,
-                                               .first_lane = call->lane,
-                                               .lane_count = 1,
-                                               .subject = call->path,
-                                               .step = call->enter};
+        bucket->longest_call = call_target(call->lane, call->path, call->enter);
     }
     bucket->shortest = SMALLER(bucket->shortest, length);
     bucket->total += length;
@@ -112,7 +102,7 @@ static bool count_whole_call(void *context, const struct listed_call *call) {
 
 static void count_call(void *context, const struct open_call *call, ticks end) {
     uint32_t lane = ((const struct lane_totals *)context)->lane;
-    count_whole_call(
+    count_listed_call(
         context,
         &(struct listed_call){lane, call->path, {call->begin, end}, call->step, end - call->begin});
 }
@@ -130,20 +120,18 @@ static void merge_class(struct duration_class *sum, const struct duration_class 
 }
 
 static void distributions_free(struct distributions *set) {
-    array_free(&set->regions);
+    keyed_free(&set->regions);
     array_free(&set->classes);
-    map_free(&set->by_region);
 }
 
-static void count_lane(void *context, size_t job, struct query *query) {
+static void count_lane(const struct report_request *request, uint32_t number, struct query *query,
+                       void *context) {
     struct totals *totals = context;
-    struct lane_totals lane = {.totals = totals, .lane = (uint32_t)job};
-    if (!request_holds_lane(totals->request, lane.lane))
-        return;
-    struct range window = totals->request->selection->window;
+    struct lane_totals lane = {.totals = totals, .lane = number};
+    struct range window = request->selection->window;
     if (leads_task_lanes(query->index, lane.lane))
         task_calls_in_window(query->index, rank_of(query->index->definitions, lane.lane), window,
-                             count_whole_call, &lane, query->cancel);
+                             count_listed_call, &lane, query->cancel);
     else if (!index_switches(query->index, lane.lane))
         calls_in_window(query, lane.lane, window,
                         &(struct call_scan){.handle = count_call, .context = &lane});
@@ -175,29 +163,27 @@ void durations_describe(const struct report_request *request, struct table_schem
     schema->measure = "calls";
 }
 
-static bool hand_over(const struct totals *totals, const struct distribution *region,
-                      unsigned bucket, struct table_sink *sink) {
+static void hand_over(const struct totals *totals, const struct distribution *region,
+                      unsigned bucket, struct row_writer *out) {
     const struct duration_class *figures = &totals->all.classes.items[region->places[bucket] - 1];
     const struct definitions *definitions = totals->request->trace->definitions;
-    struct table_row row;
-    row_start(&row, figures->longest_call);
-    row_text(&row, region->name);
-    row_text(&row, group_names[definitions->regions.items[region->region].group]);
-    row_real(&row, duration_class_seconds(bucket));
-    row_real(&row, duration_class_seconds(bucket + 1))->absent = bucket + 1 == DURATION_CLASSES;
-    row_number(&row, figures->calls);
-    row_number(&row, figures->total);
-    row_number(&row, figures->shortest);
-    row_number(&row, figures->longest);
-    return sink->row(sink, &row);
+    row_start(out, figures->longest_call);
+    row_text(out, region->name);
+    row_text(out, group_names[definitions->regions.items[region->region].group]);
+    row_real(out, duration_class_seconds(bucket));
+    row_real(out, duration_class_seconds(bucket + 1))->absent = bucket + 1 == DURATION_CLASSES;
+    row_number(out, figures->calls);
+    row_number(out, figures->total);
+    row_number(out, figures->shortest);
+    row_number(out, figures->longest);
+    row_end(out);
 }
 
-uint64_t durations_run(const struct report_request *request, struct table_sink *sink) {
+void durations_run(const struct report_request *request, struct row_writer *out) {
     const struct trace *trace = request->trace;
     struct totals totals = {.request = request, .lock = PTHREAD_MUTEX_INITIALIZER};
     lay_out_classes(&totals);
-    queries_run(trace->index, trace->threads, trace->definitions->lanes.count, count_lane, &totals,
-                request->cancel);
+    request_each_lane(request, trace->index, count_lane, &totals);
     array_each(region, &totals.all.regions) {
         region->name = trace->definitions->regions.items[region->region].name;
         for (unsigned bucket = 0; bucket < DURATION_CLASSES; bucket++)
@@ -206,11 +192,9 @@ uint64_t durations_run(const struct report_request *request, struct table_sink *
     }
     array_sort(&totals.all.regions, compare_regions);
 
-    bool wanted = true;
     array_each(region, &totals.all.regions)
-        for (unsigned bucket = 0; wanted && bucket < DURATION_CLASSES; bucket++)
-            wanted = !region->places[bucket] || hand_over(&totals, region, bucket, sink);
-    uint64_t rows = totals.all.classes.count;
+        for (unsigned bucket = 0; bucket < DURATION_CLASSES; bucket++)
+            if (region->places[bucket] && row_offer(out))
+                hand_over(&totals, region, bucket, out);
     distributions_free(&totals.all);
-    return rows;
 }

@@ -29,40 +29,40 @@ static void print_paragraph(buffer *text, FILE *out) {
 }
 
 /* Whether the work per rank is much nearer to the other kind of scaling's ideal. */
-static void say_doubt_of_kind(const struct series *series, buffer *text) {
-    const struct series_size *smallest = &series->sizes.items[0];
-    const struct series_size *largest = series_largest(series);
+static void say_doubt_of_kind(const struct study *study, buffer *text) {
+    const struct study_size *smallest = &study->sizes.items[0];
+    const struct study_size *largest = study_largest(study);
     double slope =
         log(largest->useful / smallest->useful) / log((double)largest->ranks / smallest->ranks);
-    if (series->is_weak && slope < -0.75)
+    if (study->is_weak && slope < -0.75)
         buffer_add(text, "The work per rank shrinks as ranks are added. If all runs solve the same "
                          "problem, leave out --weak.");
-    else if (!series->is_weak && slope > -0.25)
+    else if (!study->is_weak && slope > -0.25)
         buffer_add(text, "The work per rank does not shrink as ranks are added. If the problem "
                          "grows with them, add --weak.");
 }
 
-static void print_sentences(const struct series *series, FILE *out) {
+static void print_sentences(const struct study *study, FILE *out) {
     buffer text = {0};
-    say_overall(series, &text);
+    say_overall(study, &text);
     print_paragraph(&text, out);
     size_t told = 0;
-    for (size_t i = 0; i < series->rows.count && told < TOLD_LOSSES; i++) {
-        if (!is_worth_telling(series, series->rows.items[i]))
+    for (size_t i = 0; i < study->rows.count && told < TOLD_LOSSES; i++) {
+        if (!is_worth_telling(study, study->rows.items[i]))
             continue;
-        say_loss(series, series->rows.items[i], &text);
+        say_loss(study, study->rows.items[i], &text);
         print_paragraph(&text, out);
         told++;
     }
-    say_doubt_of_kind(series, &text);
+    say_doubt_of_kind(study, &text);
     print_paragraph(&text, out);
-    say_lack_of_fit(series, &text);
+    say_lack_of_fit(study, &text);
     print_paragraph(&text, out);
 }
 
-static struct table_schema schema_of_rows(const struct series *series) {
+static struct table_schema schema_of_rows(const struct study *study) {
     struct table_schema schema = {.if_empty = ""};
-    bool has_fit = series_has_fit(series);
+    bool has_fit = study_has_fit(study);
     schema_add(&schema, "place", CELL_PATH);
     schema_add(&schema, has_fit ? "slope" : "ratio", CELL_TEXT);
     schema_add(&schema, has_fit ? "slope_max" : "ratio_max", CELL_TEXT);
@@ -73,95 +73,97 @@ static struct table_schema schema_of_rows(const struct series *series) {
     return schema;
 }
 
-static struct short_text trend_text(const struct series *series, const struct trend *trend) {
+static struct short_text trend_text(const struct study *study, const struct trend *trend) {
     struct short_text shown = {"-"};
     if (isfinite(trend->fit.slope))
         snprintf(shown.text, sizeof shown.text, "%+.2f", shown_slope(trend->fit.slope));
-    else if (!series_has_fit(series) && trend->first > 0)
+    else if (!study_has_fit(study) && trend->first > 0)
         shown = format_real(trend_ratio(trend));
     return shown;
 }
 
-static void add_row(const struct series *series, const struct vertex *vertex, struct table *table) {
+static void add_row(const struct study *study, const struct vertex *vertex,
+                    struct row_writer *out) {
     buffer place = {0};
     buffer ranks = {0};
     buffer cause = {0};
-    say_vertex_briefly(series, vertex, &place);
+    say_vertex_briefly(study, vertex, &place);
     format_rank_list(vertex->abnormal_ranks.items, vertex->abnormal_ranks.count, &ranks);
     struct short_text counted = format_counted(vertex->abnormal_ranks.count, "rank");
     if (vertex->cause == vertex)
         buffer_add(&cause, "itself");
     else if (vertex->cause)
-        say_vertex_briefly(series, vertex->cause, &cause);
+        say_vertex_briefly(study, vertex->cause, &cause);
     if (vertex->cause_rank != NONE)
         buffer_format(&cause, ", rank %u", vertex->cause_rank);
-    struct short_text mean = trend_text(series, &vertex->trends[MEAN_RANK]);
-    struct short_text slowest = trend_text(series, &vertex->trends[SLOWEST_RANK]);
-    struct table_row row;
-    row_start(&row, (struct target){0});
-    row_text(&row, buffer_text(&place));
-    row_text(&row, mean.text);
-    row_text(&row, slowest.text);
-    row_real(&row, vertex->trends[MEAN_RANK].fit.error);
-    row_real(&row, vertex->trends[MEAN_RANK].loss);
-    row_text(&row, ranks.count > WIDEST_RANK_LIST ? counted.text : buffer_text(&ranks));
-    row_text(&row, buffer_text(&cause));
-    table->sink.row(&table->sink, &row);
+    struct short_text mean = trend_text(study, &vertex->trends[MEAN_RANK]);
+    struct short_text slowest = trend_text(study, &vertex->trends[SLOWEST_RANK]);
+    row_start(out, (struct target){0});
+    row_text(out, buffer_text(&place));
+    row_text(out, mean.text);
+    row_text(out, slowest.text);
+    row_real(out, vertex->trends[MEAN_RANK].fit.error);
+    row_real(out, vertex->trends[MEAN_RANK].loss);
+    row_text(out, ranks.count > WIDEST_RANK_LIST ? counted.text : buffer_text(&ranks));
+    row_text(out, buffer_text(&cause));
+    row_end(out);
     array_free(&place);
     array_free(&ranks);
     array_free(&cause);
 }
 
-static void print_rows(struct report_request request, FILE *out) {
-    request.top = request.top ? request.top : SHOWN_ROWS;
-    struct table chosen = report_keep(&scaling_report, &request);
-    struct table shown = table_new((struct order){.column = NONE}, 0);
-    struct table_schema schema = schema_of_rows(request.series);
-    shown.sink.begin(&shown.sink, &schema);
+static void write_worst_rows(const struct report_request *request, struct row_writer *out) {
+    struct report_request worst = *request;
+    worst.top = request->top ? request->top : SHOWN_ROWS;
+    struct table chosen = report_keep(&scaling_report, &worst);
     array_each(row, &chosen.rows)
-        add_row(request.series, request.series->rows.items[row->target.subject], &shown);
-    shown.sink.end(&shown.sink, chosen.total);
-    table_print(&shown, out);
-    table_free(&shown);
+        add_row(request->study, request->study->rows.items[row->target.subject], out);
+    out->count = chosen.total;
     table_free(&chosen);
 }
 
-static void print_factors(const struct series *series, FILE *out) {
+static void print_table(const struct report_request *request, struct table_schema schema,
+                        rows_function *write, FILE *out) {
+    struct table table = table_new((struct order){.column = NONE}, 0);
+    row_writer_run(request, &schema, write, &table.sink);
+    table_print(&table, out);
+    table_free(&table);
+}
+
+static void write_factors(const struct report_request *request, struct row_writer *out) {
+    array_each(size, &request->study->sizes) {
+        row_start(out, (struct target){0});
+        row_number(out, size->ranks);
+        row_number(out, size->run_count);
+        row_real(out, size->length);
+        for (size_t factor = 0; factor < FACTORS; factor++)
+            row_real(out, size->factors[factor]);
+        row_end(out);
+    }
+}
+
+static void print_factors(const struct report_request *request, FILE *out) {
     struct table_schema schema = {.if_empty = ""};
     schema_add(&schema, "ranks", CELL_COUNT);
     schema_add(&schema, "runs", CELL_COUNT);
     schema_add(&schema, "time_s", CELL_SECONDS);
     for (size_t factor = 0; factor < FACTORS; factor++)
         schema_add(&schema, factor_names[factor], CELL_RATIO)->optional = factor != FACTOR_GLOBAL;
-    struct table table = table_new((struct order){.column = NONE}, 0);
-    table.sink.begin(&table.sink, &schema);
-    array_each(size, &series->sizes) {
-        struct table_row row;
-        row_start(&row, (struct target){0});
-        row_number(&row, size->ranks);
-        row_number(&row, size->run_count);
-        row_real(&row, size->length);
-        for (size_t factor = 0; factor < FACTORS; factor++)
-            row_real(&row, size->factors[factor]);
-        table.sink.row(&table.sink, &row);
-    }
-    table.sink.end(&table.sink, series->sizes.count);
     fputs("\nPOP factors: global = parallel x computation; parallel = balance x communication\n",
           out);
-    table_print(&table, out);
+    print_table(request, schema, write_factors, out);
     fputc('\n', out);
-    table_free(&table);
 }
 
 static void print_notes(const struct report_request *request, FILE *out) {
-    const struct series *series = request->series;
+    const struct study *study = request->study;
     buffer text = {0};
-    if (series_largest(series)->outside > 0)
+    if (study_largest(study)->outside > 0)
         buffer_format(&text,
                       "Only the time from MPI_Init to MPI_Finalize counts. The rest goes from %s "
                       "to %s; --time 0%%:100%% takes it in.",
-                      format_duration(series->sizes.items[0].outside).text,
-                      format_duration(series_largest(series)->outside).text);
+                      format_duration(study->sizes.items[0].outside).text,
+                      format_duration(study_largest(study)->outside).text);
     print_paragraph(&text, out);
     note_wait_gaps(request, &text);
     array_each(character, &text)
@@ -171,8 +173,8 @@ static void print_notes(const struct report_request *request, FILE *out) {
 }
 
 void print_scaling_text(const struct report_request *request, FILE *out) {
-    print_sentences(request->series, out);
-    print_rows(*request, out);
-    print_factors(request->series, out);
+    print_sentences(request->study, out);
+    print_table(request, schema_of_rows(request->study), write_worst_rows, out);
+    print_factors(request, out);
     print_notes(request, out);
 }

@@ -4,12 +4,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-struct constructs {
-    const struct report_request *request;
-    construct_list list;
-    struct map by_region;
-};
-
 void constructs_describe(const struct report_request *request, struct table_schema *schema) {
     schema_add_region(schema, "region", request);
     schema_add(schema, "tasks", CELL_COUNT);
@@ -25,25 +19,19 @@ void constructs_describe(const struct report_request *request, struct table_sche
     schema_add(schema, "migrations", CELL_COUNT)->optional = true;
 }
 
-static struct construct *construct_of(struct constructs *all, uint32_t region) {
-    if (map_add(&all->by_region, region, all->list.count)) {
-        const struct region *regions = all->request->trace->definitions->regions.items;
-        array_push(&all->list,
-                   (struct construct){.name = region == NONE ? NULL : regions[region].name});
-    }
-    return &all->list.items[map_index(&all->by_region, region)];
-}
-
-static void add_task(struct constructs *all, uint32_t rank, uint32_t number,
-                     const struct task_figures *figures) {
-    const struct task *task = &index_tasks(all->request->trace->index, rank)->tasks.items[number];
-    struct range window = all->request->selection->window;
+static void add_task(const struct report_request *request, construct_list *all, uint32_t rank,
+                     uint32_t number, const struct task_figures *figures) {
+    const struct task *task = &index_tasks(request->trace->index, rank)->tasks.items[number];
+    struct range window = request->selection->window;
     if (!window_holds_task(window, task, figures))
         return;
-    struct construct *construct = construct_of(all, task->region);
+    const struct region *regions = request->trace->definitions->regions.items;
+    struct construct *construct = keyed_at(
+        all, task->region,
+        (struct construct){.name = task->region == NONE ? NULL : regions[task->region].name});
     if (construct->tasks++ == 0 || figures->run > construct->longest_run) {
         construct->longest_run = figures->run;
-        construct->longest = task_target(all->request, rank, number, figures);
+        construct->longest = task_target(request, rank, number, figures);
     }
     construct->run += figures->run;
     construct->suspended += task_suspended(window, figures);
@@ -61,28 +49,26 @@ static void add_task(struct constructs *all, uint32_t rank, uint32_t number,
 
 /* The least run time that this share of the tasks do not exceed. */
 static void add_quantile(const struct construct *construct, unsigned percent,
-                         struct table_row *row) {
+                         struct row_writer *out) {
     size_t count = construct->runs.count;
     size_t place = LARGER((count * percent + 99) / 100, 1) - 1;
-    row_number(row, count ? construct->runs.items[place] : 0)->absent = count == 0;
+    row_number(out, count ? construct->runs.items[place] : 0)->absent = count == 0;
 }
 
-static bool hand_over(const struct report_request *request, const struct construct *construct,
-                      struct table_sink *sink) {
+static void hand_over(const struct construct *construct, struct row_writer *out) {
     static const unsigned percents[] = {0, 50, 90, 100};
-    struct table_row row;
-    row_start(&row, construct->longest);
-    row_text(&row, construct->name)->absent = !construct->name;
-    row_number(&row, construct->tasks);
-    row_number(&row, construct->run);
+    row_start(out, construct->longest);
+    row_text(out, construct->name);
+    row_number(out, construct->tasks);
+    row_number(out, construct->run);
     for (size_t i = 0; i < COUNT_OF(percents); i++)
-        add_quantile(construct, percents[i], &row);
-    row_real(&row, request_seconds(request, construct->delay) / (double)construct->delays);
-    row_number(&row, construct->longest_delay)->absent = construct->delays == 0;
-    row_number(&row, construct->suspended);
-    row_number(&row, construct->fragments);
-    row_number(&row, construct->migrations);
-    return sink->row(sink, &row);
+        add_quantile(construct, percents[i], out);
+    row_mean_seconds(out, construct->delay, construct->delays);
+    row_number(out, construct->longest_delay)->absent = construct->delays == 0;
+    row_number(out, construct->suspended);
+    row_number(out, construct->fragments);
+    row_number(out, construct->migrations);
+    row_end(out);
 }
 
 static int compare_constructs(const void *left, const void *right) {
@@ -94,37 +80,33 @@ static int compare_constructs(const void *left, const void *right) {
 }
 
 construct_list constructs_of(const struct report_request *request) {
-    struct constructs all = {.request = request};
+    construct_list all = {0};
     for (uint32_t rank = 0; rank < request->trace->definitions->ranks.count; rank++) {
         if (!request_holds_rank(request, rank))
             continue;
         struct task_figures *figures = task_figures_of_rank(request, rank);
         for (uint32_t task = 0; task < index_tasks(request->trace->index, rank)->tasks.count;
              task++)
-            add_task(&all, rank, task, &figures[task]);
+            add_task(request, &all, rank, task, &figures[task]);
         free(figures);
     }
-    array_sort(&all.list, compare_constructs);
-    map_free(&all.by_region);
-    return all.list;
+    array_sort(&all, compare_constructs);
+    return all;
 }
 
 void constructs_free(construct_list *constructs) {
     array_each(construct, constructs)
         array_free(&construct->runs);
-    array_free(constructs);
+    keyed_free(constructs);
 }
 
-uint64_t constructs_run(const struct report_request *request, struct table_sink *sink) {
+void constructs_run(const struct report_request *request, struct row_writer *out) {
     construct_list constructs = constructs_of(request);
     array_each(construct, &constructs) {
-        if (cancelled(request->cancel))
-            break;
+        if (!row_offer(out))
+            continue;
         array_sort(&construct->runs, compare_uint64);
-        if (!hand_over(request, construct, sink))
-            break;
+        hand_over(construct, out);
     }
-    uint64_t rows = constructs.count;
     constructs_free(&constructs);
-    return rows;
 }

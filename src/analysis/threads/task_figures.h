@@ -3,6 +3,7 @@
 #define TVIEW_ANALYSIS_THREADS_TASK_FIGURES_H
 
 #include "analysis/report.h"
+#include "base/keyed.h"
 #include "index/tasks/tasks.h"
 
 struct task_figures {
@@ -14,7 +15,7 @@ struct task_figures {
     uint32_t migrations;
 };
 
-/* By task. The caller frees them. */
+/* The figures of each of a rank's tasks. The caller frees them. */
 struct task_figures *task_figures_of_rank(const struct report_request *request, uint32_t rank);
 
 /* A window holds the tasks whose life overlaps it, and those created in it that never ran. */
@@ -26,7 +27,7 @@ static inline ticks task_suspended(struct range window, const struct task_figure
     return life - SMALLER(life, figures->run);
 }
 
-/* From creation to start. Returns false if the trace lacks either. */
+/* The time from a task's creation to its start. Returns false if the trace lacks either. */
 static inline bool task_delay(const struct task *task, const struct task_figures *figures,
                               ticks *delay) {
     *delay = figures->life.begin - SMALLER(figures->life.begin, task->created);
@@ -52,15 +53,15 @@ struct construct {
     ARRAY(ticks) runs; /* Of those that started. */
 };
 
-typedef ARRAY(struct construct) construct_list;
+typedef KEYED(struct construct) construct_list;
 
-/* Those with tasks in the selection, the most run time first. */
+/* The constructs with tasks in the selection, the one with most run time first. */
 construct_list constructs_of(const struct report_request *request);
 void constructs_free(construct_list *constructs);
 
 /* The report by construct. */
 void constructs_describe(const struct report_request *request, struct table_schema *schema);
-uint64_t constructs_run(const struct report_request *request, struct table_sink *sink);
+void constructs_run(const struct report_request *request, struct row_writer *out);
 
 /* The columns of the report by instance, for the chart that is drawn from its rows. */
 enum { TASKS_RANK, TASKS_TASK, TASKS_PARENT, TASKS_REGION };

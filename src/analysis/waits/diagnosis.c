@@ -5,6 +5,7 @@
 #include "analysis/waits/requests.h"
 #include "index/gpu/streams.h"
 #include "index/threads/fork_context.h"
+#include "report/lanes.h"
 
 static void forget_wait_paths(struct diagnosis *diagnosis) {
     size_t lanes = diagnosis->wait_paths ? diagnosis->index->definitions->lanes.count : 0;
@@ -63,40 +64,39 @@ static void name_waits(void *context, size_t job, struct query *query) {
         position step = step_in_call(unfiltered, query, lane, &own->waits.items[i]);
         if (step == NO_POSITION)
             continue;
-        const struct decoded_leaf *decoded = query_decode(query, lane, step / POSITIONS_PER_LEAF);
-        uint32_t path = decoded->steps[step % POSITIONS_PER_LEAF].path;
-        paths[i] = fork_context_path_by_scan(query, &fork_paths, lane, step, path);
+        paths[i] = fork_context_path_by_scan(query, &fork_paths, lane, step,
+                                             query_path_after(query, lane, step));
     }
     query_close(unfiltered);
     fork_paths_free(&fork_paths);
 }
 
 bool diagnosis_prepare(struct diagnosis *diagnosis, const cancel_token *cancel) {
-    struct diagnosis *whole = diagnosis->unfiltered;
+    struct diagnosis *unfiltered = diagnosis->unfiltered;
     if (diagnosis->log)
         return true;
-    if (!whole->own_log && atomic_load(&whole->index->complete))
-        whole->own_log = waits_find(whole->index, whole->threads, whole->display, cancel);
-    if (!whole->own_log)
+    if (!unfiltered->own_log && atomic_load(&unfiltered->index->complete))
+        unfiltered->own_log =
+            waits_find(unfiltered->index, unfiltered->threads, unfiltered->display, cancel);
+    if (!unfiltered->own_log)
         return false;
     fork_contexts_prepare(diagnosis->index, &(struct rank_set){0}, diagnosis->threads, cancel);
-    diagnosis->wait_paths = memory_new(whole->own_log->lane_count, sizeof *diagnosis->wait_paths);
-    queries_run(diagnosis->index, diagnosis->threads, whole->own_log->lane_count, name_waits,
+    diagnosis->wait_paths =
+        memory_new(unfiltered->own_log->lane_count, sizeof *diagnosis->wait_paths);
+    queries_run(diagnosis->index, diagnosis->threads, unfiltered->own_log->lane_count, name_waits,
                 diagnosis, cancel);
     if (cancelled(cancel))
         forget_wait_paths(diagnosis);
     else
-        diagnosis->log = whole->own_log;
+        diagnosis->log = unfiltered->own_log;
     return diagnosis->log != NULL;
 }
 
 uint32_t busy_path(const struct index *index, uint32_t lane, uint32_t path) {
     const struct definitions *definitions = index->definitions;
     bool is_stream = definitions->lanes.items[lane].kind == LANE_GPU;
-    if (path == PATH_ROOT) {
-        bool is_first = definitions->ranks.items[rank_of(definitions, lane)].first_lane == lane;
-        return is_first && !is_stream ? path : NONE;
-    }
+    if (path == PATH_ROOT)
+        return is_main_lane(definitions, lane) && !is_stream ? path : NONE;
     if (!is_stream)
         return path;
     const struct path *top = paths_get(index->paths, path);

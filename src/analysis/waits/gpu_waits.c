@@ -43,13 +43,12 @@ struct stream_state {
 };
 
 /* A gap before a kernel that was queued already is the device's own doing. */
-static void find_lulls(const struct wait_search *search, const struct rank *process,
-                       const struct gathering *gathering) {
+static void find_idle_spans(const struct wait_search *search, const struct rank *process,
+                            const struct gathering *gathering) {
     struct stream_state *streams = memory_new(process->lane_count, sizeof *streams);
     ARRAY(struct message) launches = {0};
-    for (uint32_t i = 0; i < process->lane_count; i++) {
-        struct message_reader reader = {
-            .list = index_links(search->index, process->first_lane + i, LINKS_LAUNCH)};
+    rank_each_lane(lane, process) {
+        struct message_reader reader = {.list = index_links(search->index, lane, LINKS_LAUNCH)};
         for (struct message launch; message_read(&reader, &launch);) {
             map_put(&streams[launch.receiver - process->first_lane].launch_by_begin,
                     launch.received, launches.count);
@@ -60,17 +59,18 @@ static void find_lulls(const struct wait_search *search, const struct rank *proc
         struct stream_state *stream = &streams[work->stream - process->first_lane];
         uint64_t number = map_get(&stream->launch_by_begin, work->span.begin);
         const struct message *launch = number < launches.count ? &launches.items[number] : NULL;
-        struct lull lull = {{stream->busy_until, work->span.begin},
-                            launch ? launch->sender : process->first_lane};
+        struct idle_span idle_span = {{stream->busy_until, work->span.begin},
+                                      launch ? launch->sender : process->first_lane};
         if (!launch || launch->sent >= stream->busy_until)
-            add_lull(search, work->stream, lull);
+            add_idle_span(search, work->stream, idle_span);
         stream->busy_until = LARGER(stream->busy_until, work->span.end);
     }
     for (uint32_t i = 0; i < process->lane_count; i++) {
         uint32_t lane = process->first_lane + i;
         if (search->index->definitions->lanes.items[lane].kind == LANE_GPU)
-            add_lull(search, lane,
-                     (struct lull){{streams[i].busy_until, UINT64_MAX}, process->first_lane});
+            add_idle_span(
+                search, lane,
+                (struct idle_span){{streams[i].busy_until, UINT64_MAX}, process->first_lane});
         map_free(&streams[i].launch_by_begin);
     }
     array_free(&launches);
@@ -111,8 +111,8 @@ static bool wait_for_work(void *context, const void *item) {
 
 static bool has_one_device(const struct definitions *definitions, const struct rank *process) {
     uint32_t device = NONE;
-    for (uint32_t i = 0; i < process->lane_count; i++) {
-        uint32_t own = definitions->lanes.items[process->first_lane + i].device;
+    rank_each_lane(lane, process) {
+        uint32_t own = definitions->lanes.items[lane].device;
         if (own != NONE && device != NONE && own != device)
             return false;
         device = SMALLER(device, own);
@@ -143,14 +143,14 @@ void find_gpu_waits(const struct wait_search *search, struct query *query,
                     const struct rank *process, const sync_call_list *syncs) {
     const struct definitions *definitions = search->index->definitions;
     struct gathering gathering = {.index = search->index};
-    for (uint32_t i = 0; i < process->lane_count; i++) {
-        gathering.stream = process->first_lane + i;
+    rank_each_lane(lane, process) {
+        gathering.stream = lane;
         if (definitions->lanes.items[gathering.stream].kind == LANE_GPU)
             calls_in_window(query, gathering.stream, ALL_TIME,
                             &(struct call_scan){.handle = note_work, .context = &gathering});
     }
     array_sort(&gathering.all, compare_work);
-    find_lulls(search, process, &gathering);
+    find_idle_spans(search, process, &gathering);
     struct intervals work =
         intervals_over(gathering.all.items, gathering.all.count, sizeof(struct work));
     judge_calls(search, &work, syncs, has_one_device(definitions, process));

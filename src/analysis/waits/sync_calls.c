@@ -3,19 +3,19 @@
 #include "index/tasks/tasks.h"
 #include "index/threads/fork_search.h"
 #include "otf2/events/offload.h"
+#include "report/lanes.h"
 
 struct sync_call_scan {
     struct wait_search *search;
     uint32_t lane;
     uint32_t main_lane;
-    sync_call_handler *handle;
-    void *context;
+    struct sync_calls *found;
 
     struct switch_reader switches;
     uint32_t task;
     index_array teams;
-    struct sync_call sync; /* Open unless its role is SYNC_NONE. */
-    struct lull lull;      /* Open if `is_idle`. */
+    struct sync_call sync;      /* Open unless its role is SYNC_NONE. */
+    struct idle_span idle_span; /* Open if `is_idle`. */
     bool is_idle;
 };
 
@@ -26,7 +26,7 @@ static bool are_alike(enum sync_role a, enum sync_role b) {
 
 static bool may_matter(void *context, const struct tree_node *node) {
     const struct sync_call_scan *scan = context;
-    return scan->switches.list || node->summary->regions & scan->search->staying_regions ||
+    return scan->switches.list || node->summary->regions & scan->search->sync_regions ||
            node->summary->kinds & kind_bit(EVENT_TEAM) || node->summary->min_depth == 0;
 }
 
@@ -40,19 +40,19 @@ static void follow_team(struct sync_call_scan *scan, const struct batch *batch,
     if (record.action != THREAD_TEAM_BEGIN)
         return;
     array_push(&scan->teams, record.team);
-    add_meeting(scan->search, scan->lane, event->time, NONE);
+    add_sync_point(scan->search, scan->lane, event->time, NONE);
     if (record.forker != NONE)
-        scan->lull.partner = record.forker;
+        scan->idle_span.partner = record.forker;
 }
 
 static void follow_idleness(struct sync_call_scan *scan, const struct step *step) {
     bool is_idle = scan->lane != scan->main_lane && step->path == PATH_ROOT && scan->task == NONE &&
                    scan->teams.count == 0;
     if (is_idle && !scan->is_idle)
-        scan->lull = (struct lull){{step->time, UINT64_MAX}, scan->main_lane};
+        scan->idle_span = (struct idle_span){{step->time, UINT64_MAX}, scan->main_lane};
     if (!is_idle && scan->is_idle) {
-        scan->lull.span.end = step->time;
-        add_lull(scan->search, scan->lane, scan->lull);
+        scan->idle_span.span.end = step->time;
+        add_idle_span(scan->search, scan->lane, scan->idle_span);
     }
     scan->is_idle = is_idle;
 }
@@ -60,7 +60,12 @@ static void follow_idleness(struct sync_call_scan *scan, const struct step *step
 static void follow_stack(struct sync_call_scan *scan, const struct step *step, bool resumes) {
     if (scan->sync.role != SYNC_NONE) {
         scan->sync.span.end = step->time;
-        scan->handle(scan->context, &scan->sync);
+        if (scan->sync.role == SYNC_TASKWAIT)
+            taskwaits_add(scan->found->taskwaits, &scan->sync);
+        else if (scan->sync.role == SYNC_BARRIER)
+            array_push(&scan->found->in_barriers, scan->sync);
+        else
+            array_push(&scan->found->for_gpus, scan->sync);
     }
     enum sync_role role = role_of_path(scan->search, step->path);
     scan->sync.role = SYNC_NONE;
@@ -122,24 +127,22 @@ static uint32_t creator_of(struct query *query, uint32_t lane, uint32_t otherwis
 }
 
 void scan_sync_calls(struct wait_search *search, struct query *query, uint32_t lane,
-                     sync_call_handler *handle, void *context) {
-    const struct definitions *definitions = search->index->definitions;
-    uint32_t main_lane = definitions->ranks.items[rank_of(definitions, lane)].first_lane;
+                     struct sync_calls *found) {
+    uint32_t main_lane = main_lane_of(search->index->definitions, lane);
     struct sync_call_scan scan = {.search = search,
                                   .lane = lane,
                                   .main_lane = main_lane,
-                                  .handle = handle,
-                                  .context = context,
+                                  .found = found,
 
                                   .switches.list = index_switches(search->index, lane),
                                   .task = NONE,
                                   .is_idle = lane != main_lane};
-    scan.lull = (struct lull){ALL_TIME, creator_of(query, lane, main_lane)};
+    scan.idle_span = (struct idle_span){ALL_TIME, creator_of(query, lane, main_lane)};
     query_search(query, lane, 0, FORWARD, &(struct search){may_matter, follow_step, &scan});
     if (lane != main_lane && index_tree(search->index, lane)->events > 0) {
         ticks end = tree_range(index_tree(search->index, lane)).end;
-        ticks since = scan.is_idle ? scan.lull.span.begin : end;
-        add_lull(search, lane, (struct lull){{since, UINT64_MAX}, main_lane});
+        ticks since = scan.is_idle ? scan.idle_span.span.begin : end;
+        add_idle_span(search, lane, (struct idle_span){{since, UINT64_MAX}, main_lane});
     }
     array_free(&scan.teams);
 }

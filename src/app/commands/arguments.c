@@ -1,10 +1,10 @@
 #include "app/commands/arguments.h"
 
-#include "app/commands/commands.h"
 #include "base/text/suggest.h"
 #include "filters/ranks.h"
 #include "filters/viewer_command.h"
 
+#include <stdio.h>
 #include <string.h>
 #include <strings.h>
 
@@ -12,49 +12,43 @@ bool is_word(const char *arguments, const char *word) {
     return strcasecmp(arguments, word) == 0;
 }
 
+void set_or_clear(char *field, size_t size, const char *text) {
+    snprintf(field, size, "%s", is_word(text, "off") ? "" : text);
+}
+
 bool switch_value(const char *arguments, bool now) {
     return *arguments ? is_word(arguments, "on") : !now;
 }
 
-word_list choices_in(const char *usage) {
-    word_list words = {0};
+string_list choices_in(const char *usage) {
+    string_list words = {0};
     for (const char *word = usage + (*usage == '['); *word;) {
         size_t length = strcspn(word, "|]");
-        array_push(&words, string_format("%.*s", (int)length, word));
+        array_push(&words, string_part(word, length));
         word += length + (word[length] != '\0');
     }
     return words;
 }
 
 bool find_choice(const char *usage, const char *word, size_t *place, struct error *error) {
-    word_list words = choices_in(usage);
+    string_list words = choices_in(usage);
     bool found =
         choose_word(word, (const char *const *)words.items, words.count, "value", place, error);
-    array_each(choice, &words)
-        free(*choice);
-    array_free(&words);
+    strings_free(&words);
     return found;
-}
-
-size_t choice_of(const char *command, const char *word) {
-    struct error unused;
-    size_t place = 0;
-    find_choice(command_find(command, &unused)->usage, word, &place, &unused);
-    return place;
 }
 
 static bool take_number_after(const char **text, char symbol, uint32_t *number) {
     if (**text != symbol)
         return true;
     ++*text;
-    return take_whole_number(text, number);
+    return take_unsigned(text, number);
 }
 
 bool parse_numbers(const char *text, uint32_t numbers[2], struct error *error) {
     const char *rest = text;
     numbers[1] = 0;
-    if (take_whole_number(&rest, &numbers[0]) && take_number_after(&rest, ':', &numbers[1]) &&
-        !*rest)
+    if (take_unsigned(&rest, &numbers[0]) && take_number_after(&rest, ':', &numbers[1]) && !*rest)
         return true;
     return fail(error, "'%s' is not a whole number", text);
 }
@@ -76,7 +70,7 @@ struct lane_term {
 static bool take_term(const char **text, struct lane_term *term) {
     *term = (struct lane_term){.excluded = **text == '^'};
     *text += term->excluded;
-    if (!take_whole_number(text, &term->first_rank))
+    if (!take_unsigned(text, &term->first_rank))
         return false;
     term->last_rank = term->first_rank;
     return take_number_after(text, '-', &term->last_rank) &&
@@ -100,45 +94,44 @@ static bool apply_term(const struct definitions *definitions, enum id_kind kind,
     return true;
 }
 
-bool parse_id_set(const struct definitions *definitions, enum id_kind kind, const char *text,
-                  struct id_set *set, struct error *error) {
-    struct id_set result = {.inverted = strncasecmp(text, "all", 3) == 0};
-    const char *rest =
-        is_word(text, "none") || is_word(text, "off") ? "" : text + (result.inverted ? 3 : 0);
-    while (*(rest += strspn(rest, ", \t"))) {
+/* Applies the terms from `start` on to a set. If there is a `closed` set, the lanes after a ^ are
+ * added to that one. */
+static bool apply_terms(const struct definitions *definitions, enum id_kind kind, const char *text,
+                        size_t start, struct id_set *set, struct id_set *closed,
+                        struct error *error) {
+    for (const char *rest = text + start; *(rest += strspn(rest, ", \t"));) {
         struct lane_term term;
         if (!take_term(&rest, &term) || (*rest && !strchr(", \t", *rest)))
-            return fail(error,
-                        "'%s' names no lanes; write RANK or RANK.LANE, as in 0,2.1, or all or none",
-                        text);
-        if (definitions && !apply_term(definitions, kind, term, &result, error))
+            return fail(error, "'%s' names no lanes; write %s", text,
+                        closed ? "auto, or exceptions as in auto,0,^2.1"
+                               : "RANK or RANK.LANE, as in 0,2.1, or all or none");
+        struct id_set *target = closed && term.excluded ? closed : set;
+        term.excluded &= !closed;
+        if (definitions && !apply_term(definitions, kind, term, target, error))
             return false;
     }
-    *set = result;
     return true;
+}
+
+bool parse_id_set(const struct definitions *definitions, enum id_kind kind, const char *text,
+                  struct id_set *set, struct error *error) {
+    *set = (struct id_set){.inverted = strncasecmp(text, "all", strlen("all")) == 0};
+    return is_word(text, "none") || is_word(text, "off") ||
+           apply_terms(definitions, kind, text, set->inverted ? strlen("all") : 0, set, NULL,
+                       error);
 }
 
 bool parse_expansion(const struct definitions *definitions, const char *text,
                      struct expansion *expansion, struct error *error) {
-    struct expansion result = {.is_manual = strncasecmp(text, "auto", 4) != 0};
-    if (result.is_manual && !parse_id_set(definitions, IDS_OF_LANES, text, &result.opened, error))
-        return false;
-    for (const char *rest = result.is_manual ? "" : text + 4; *(rest += strspn(rest, ", \t"));) {
-        struct lane_term term;
-        if (!take_term(&rest, &term) || (*rest && !strchr(", \t", *rest)))
-            return fail(error, "'%s' names no lanes; write auto, or exceptions as in auto,0,^2.1",
-                        text);
-        struct id_set *set = term.excluded ? &result.closed : &result.opened;
-        term.excluded = false;
-        if (definitions && !apply_term(definitions, IDS_OF_LANES, term, set, error))
-            return false;
-    }
-    *expansion = result;
-    return true;
+    *expansion = (struct expansion){.is_manual = strncasecmp(text, "auto", strlen("auto")) != 0};
+    if (expansion->is_manual)
+        return parse_id_set(definitions, IDS_OF_LANES, text, &expansion->opened, error);
+    return apply_terms(definitions, IDS_OF_LANES, text, strlen("auto"), &expansion->opened,
+                       &expansion->closed, error);
 }
 
-void format_id(const struct definitions *definitions, enum id_kind kind, uint32_t id,
-               buffer *text) {
+static void format_id(const struct definitions *definitions, enum id_kind kind, uint32_t id,
+                      buffer *text) {
     if (kind == IDS_OF_LANES) {
         format_lane(definitions, id, text);
         return;
@@ -177,5 +170,5 @@ void format_expansion(const struct definitions *definitions, const struct expans
 
 char *unquoted(const char *text, size_t length) {
     bool quoted = length >= 2 && (text[0] == '"' || text[0] == '\'') && text[length - 1] == text[0];
-    return string_format("%.*s", (int)(quoted ? length - 2 : length), text + quoted);
+    return string_part(text + quoted, (size_t)(quoted ? length - 2 : length));
 }

@@ -1,6 +1,7 @@
 /* Commands that filter, and the filtered trace that follows from them. */
 #include "app/state.h"
 
+#include "analysis/profile/path_figures.h"
 #include "app/commands/actions.h"
 #include "app/commands/arguments.h"
 #include "base/files/home.h"
@@ -9,19 +10,13 @@
 #include <stdlib.h>
 #include <string.h>
 
-static bool selected_region(struct app *app, uint32_t *region, struct error *error) {
-    const struct stored_row *row = app->view.chart.focused ? pane_selected_row(app) : NULL;
-    *region = row ? target_region(app->trace, &row->target) : NONE;
-    struct call call;
-    if (*region == NONE && need_call(app, &call, error))
-        *region = paths_get(app->trace->index->paths, call.path)->region;
-    return *region != NONE;
-}
-
 const char *selected_region_name(struct app *app, struct error *error) {
-    uint32_t region = NONE;
-    return selected_region(app, &region, error) ? app_definitions(app)->regions.items[region].name
-                                                : NULL;
+    const struct stored_row *row = app->view.chart.focused ? pane_selected_row(app) : NULL;
+    uint32_t region = row ? target_region(app->trace, &row->target) : NONE;
+    if (region != NONE)
+        return app_definitions(app)->regions.items[region].name;
+    struct call call;
+    return need_call(app, &call, error) ? region_of_path(app->trace, call.path)->name : NULL;
 }
 
 static bool append_glob(char *globs, const char *glob, struct error *error) {
@@ -35,7 +30,7 @@ static bool append_glob(char *globs, const char *glob, struct error *error) {
     return true;
 }
 
-/* Without arguments, it adds the selected region. */
+/* Adds a glob to a list; without arguments, one for the selected region. */
 static bool change_globs(struct app *app, char *globs, const char *arguments, struct error *error) {
     if (is_word(arguments, "off")) {
         *globs = '\0';
@@ -54,27 +49,27 @@ static bool change_globs(struct app *app, char *globs, const char *arguments, st
     return success;
 }
 
-bool command_only(struct app *app, const char *arguments, struct error *error) {
-    return change_globs(app, app->view.filters.only, arguments, error);
+bool command_only(struct app *app, const struct command_args *args) {
+    return change_globs(app, app->view.filters.only, args->text, args->error);
 }
 
-bool command_hide(struct app *app, const char *arguments, struct error *error) {
-    return change_globs(app, app->view.filters.hide, arguments, error);
+bool command_hide(struct app *app, const struct command_args *args) {
+    return change_globs(app, app->view.filters.hide, args->text, args->error);
 }
 
 static bool set_text(char *text, const char *arguments, struct error *error) {
     if (strlen(arguments) >= FILTER_TEXT_SIZE)
         return fail(error, "it can have %d bytes", FILTER_TEXT_SIZE - 1);
-    snprintf(text, FILTER_TEXT_SIZE, "%s", is_word(arguments, "off") ? "" : arguments);
+    set_or_clear(text, FILTER_TEXT_SIZE, arguments);
     return true;
 }
 
-bool command_where(struct app *app, const char *arguments, struct error *error) {
-    return set_text(app->view.filters.where, arguments, error);
+bool command_where(struct app *app, const struct command_args *args) {
+    return set_text(app->view.filters.where, args->text, args->error);
 }
 
-bool command_messages(struct app *app, const char *arguments, struct error *error) {
-    return set_text(app->view.filters.messages, arguments, error);
+bool command_messages(struct app *app, const struct command_args *args) {
+    return set_text(app->view.filters.messages, args->text, args->error);
 }
 
 static bool read_filter_file(struct filtering *filtering, const char *path, struct error *error) {
@@ -90,16 +85,16 @@ static bool read_filter_file(struct filtering *filtering, const char *path, stru
 }
 
 /* Naming the same file again reads it again. */
-bool command_filter_file(struct app *app, const char *arguments, struct error *error) {
-    char *path = expand_home(arguments);
-    bool success = set_text(app->view.filters.file, path, error) &&
-                   (is_word(path, "off") || read_filter_file(&app->filtering, path, error));
+bool command_filter_file(struct app *app, const struct command_args *args) {
+    char *path = expand_home(args->text);
+    bool success = set_text(app->view.filters.file, path, args->error) &&
+                   (is_word(path, "off") || read_filter_file(&app->filtering, path, args->error));
     free(path);
     return success;
 }
 
-bool command_unfilter(struct app *app, const char *arguments, struct error *error) {
-    (void)arguments, (void)error;
+bool command_unfilter(struct app *app, const struct command_args *args) {
+    (void)args;
     app->view.filters = (struct filter_text){0};
     app->view.selection.ranks.count = 0;
     return true;
@@ -133,7 +128,7 @@ static struct amounts count_all(const struct trace *trace) {
 static void warn_of_extremes(const struct app *app, const struct filter_predicate *predicate,
                              buffer *warnings) {
     struct amounts left = count_all(app->trace);
-    struct amounts all = count_all(app->whole);
+    struct amounts all = count_all(app->unfiltered);
     if (predicate->keeps_call && left.calls == 0)
         buffer_add(warnings, "no call matches the filters: they hide every one\n");
     else if (predicate->keeps_call && left.calls == all.calls && warnings->count == 0)
@@ -147,7 +142,7 @@ static void warn_of_extremes(const struct app *app, const struct filter_predicat
 }
 
 static void show_trace(struct app *app, struct trace *trace) {
-    if (app->trace != app->whole)
+    if (app->trace != app->unfiltered)
         trace_close(app->trace);
     app->trace = trace;
     timeline_set_trace(app->timeline, trace);
@@ -167,8 +162,8 @@ static bool show_filtered(struct app *app, buffer *warnings, struct error *error
         return false;
     const struct filter_predicate *predicate = predicate_of_filters(filter);
     bool filters_any = predicate->keeps_call || predicate->keeps_message;
-    struct trace *trace =
-        filters_any ? trace_filter(app->whole, predicate, app->cancel, error) : app->whole;
+    struct trace *trace = filters_any ? trace_filter(app->unfiltered, predicate, app->cancel, error)
+                                      : app->unfiltered;
     if (trace)
         show_trace(app, trace);
     if (trace && filters_any)
@@ -196,7 +191,7 @@ bool app_apply_filters(struct app *app, struct error *error) {
 }
 
 void filtering_free(struct app *app) {
-    show_trace(app, app->whole);
+    show_trace(app, app->unfiltered);
     filter_file_free(app->filtering.file);
     free(app->filtering.file_path);
 }

@@ -2,12 +2,9 @@
 #include "app/state.h"
 
 #include "analysis/mpi/pairs.h"
-#include "app/commands/window.h"
 #include "app/panes/partners.h"
 #include "index/threads/fork_context.h"
 #include "report/lanes.h"
-
-#include <stdlib.h>
 
 /* An instant has no length to fit, so it keeps the zoom. */
 static void show_span(struct app *app, struct range span) {
@@ -26,7 +23,7 @@ static bool target_holds_lane(const struct app *app, const struct target *target
            (target->node == 0 || process_of(definitions, lane)->node == target->node - 1);
 }
 
-/* In the order of the rows. The caller frees them. */
+/* The target's lanes, in the order of the rows. The caller frees them. */
 static index_array lanes_of(const struct app *app, const struct target *target) {
     index_array lanes = {0};
     array_each(lane, &app->timeline->rows.lanes)
@@ -54,12 +51,12 @@ static bool go_to_longest(struct app *app, const struct target *target, struct e
     matches_free(&matches);
     if (!found)
         return fail(error, "the window has no such call");
-    /* A call such as main shows nothing that the window did not, so the row's own moment serves. */
+    /* Zooming to a call as long as main would show nothing new, so go to the row's own span. */
     ticks length = range_length(target->span);
     if (target->kind == TARGET_PATH && length > 0 && length < range_length(call.span) / 4 &&
         range_length(call.span) > range_length(app->view.selection.window) / 2) {
         show_span(app, target->span);
-        go_to_spot(app, (struct spot){target->span.end - 1, NO_POSITION, call.lane, INNERMOST});
+        go_to_spot(app, spot_at(target->span.end - 1, call.lane));
         app_notify(app, "this is where it costs most; u goes back");
         return true;
     }
@@ -117,7 +114,7 @@ static bool go_to_slowest_message(struct app *app, const struct target *target,
     if (has_call)
         go_to_call(app, &call);
     else
-        go_to_spot(app, (struct spot){slowest.sent, NO_POSITION, slowest.sender, INNERMOST});
+        go_to_spot(app, spot_at(slowest.sent, slowest.sender));
     app_notify(app, "this %s the slowest such %s; u goes back",
                target->one_sided ? "starts" : "sends", noun);
     return true;
@@ -144,8 +141,8 @@ static uint32_t shown_lane_for(const struct app *app, const struct target *targe
     return app->view.cursor.lane;
 }
 
-/* A finding's span runs from the moment that it points at, which is the middle of what it is about.
- * That of a late start is the rank's first tick, and the finding is about the time before it. */
+/* A finding's span begins in the middle of what it is about, so this extends it backwards. For a
+ * late start it is the rank's first tick, and all the time before that is meant. */
 static struct range span_of_finding(const struct app *app, struct range span) {
     ticks first = trace_range(app->trace).begin;
     ticks before = span.begin - SMALLER(span.begin, first);
@@ -182,8 +179,8 @@ static bool move_cursor(struct app *app, const struct target *target, struct err
         return go_to_single_call(app, target, error);
     case TARGET_WAIT:
         show_span(app, target->span);
-        go_to_spot(app, (struct spot){target->span.begin + range_length(target->span) / 2,
-                                      NO_POSITION, target->first_lane, INNERMOST});
+        go_to_spot(
+            app, spot_at(target->span.begin + range_length(target->span) / 2, target->first_lane));
         app_notify(app, "this is the longest such wait; Y goes to its cause, u goes back");
         return true;
     case TARGET_TASK:
@@ -212,7 +209,7 @@ static bool is_about_the_same(const struct target *a, const struct target *b) {
            (a->kind != TARGET_SIZES || a->span.begin == b->span.begin);
 }
 
-/* The chart follows the window, so its rows are others now. */
+/* After a zoom the chart has other rows, so this finds the target's row again. */
 static void select_again(struct app *app, const struct target *target) {
     app->view.chart.row = 0;
     app_settle(app);

@@ -56,7 +56,7 @@ void app_select_task(struct app *app) {
     selected->rank = cursor_rank(app);
 }
 
-/* The last that does not begin after the cursor. */
+/* The last fragment that does not begin after the cursor. */
 static size_t cursor_fragment(const struct app *app) {
     const fragment_list *fragments = &app->task.fragments;
     size_t place = 0;
@@ -101,7 +101,7 @@ void describe_task(const struct app *app, bool in_full, buffer *text) {
         describe_life(app, text);
 }
 
-/* NULL on failure. */
+/* Returns the task under the cursor, or fails with NULL. */
 static const struct task *need_task(struct app *app, struct error *error) {
     app_select_task(app);
     if (app->task.number != NONE && app->task.fragments.count > 0)
@@ -113,7 +113,7 @@ static const struct task *need_task(struct app *app, struct error *error) {
     return NULL;
 }
 
-/* To its middle, where the time alone says which task is meant. */
+/* Goes to a fragment's middle, since at its edges the time alone may select another task. */
 static void go_to_fragment(struct app *app, const struct fragment *fragment) {
     struct spot spot = {fragment->span.begin + range_length(fragment->span) / 2, NO_POSITION,
                         fragment->lane, 1};
@@ -132,7 +132,7 @@ static void go_to_fragment(struct app *app, const struct fragment *fragment) {
 static bool go_to_creation(struct app *app, const struct task *task, struct error *error) {
     if (task->creator == NONE)
         return fail(error, "the trace does not have this task's creation");
-    go_to_spot(app, (struct spot){task->created, NO_POSITION, task->creator, INNERMOST});
+    go_to_spot(app, spot_at(task->created, task->creator));
     return true;
 }
 
@@ -149,33 +149,30 @@ bool go_to_task(struct app *app, uint32_t task, struct error *error) {
     return success;
 }
 
-bool command_next_fragment(struct app *app, const char *arguments, struct error *error) {
-    (void)arguments;
-    const struct task *task = need_task(app, error);
+bool command_next_fragment(struct app *app, const struct command_args *args) {
+    const struct task *task = need_task(app, args->error);
     if (!task)
         return false;
     const fragment_list *fragments = &app->task.fragments;
     if (fragments->count == 1)
-        return fail(error, "this task ran without a break");
+        return fail(args->error, "this task ran without a break");
     go_to_fragment(app, &fragments->items[(cursor_fragment(app) + 1) % fragments->count]);
     return true;
 }
 
-bool command_task_creation(struct app *app, const char *arguments, struct error *error) {
-    (void)arguments;
-    const struct task *task = need_task(app, error);
-    return task && go_to_creation(app, task, error);
+bool command_task_creation(struct app *app, const struct command_args *args) {
+    const struct task *task = need_task(app, args->error);
+    return task && go_to_creation(app, task, args->error);
 }
 
-bool command_task_parent(struct app *app, const char *arguments, struct error *error) {
-    (void)arguments;
-    const struct task *task = need_task(app, error);
+bool command_task_parent(struct app *app, const struct command_args *args) {
+    const struct task *task = need_task(app, args->error);
     if (!task)
         return false;
     if (task->parent != NONE)
-        return go_to_task(app, task->parent, error);
+        return go_to_task(app, task->parent, args->error);
     app_notify(app, "its parent is this thread's implicit task");
-    return go_to_creation(app, task, error);
+    return go_to_creation(app, task, args->error);
 }
 
 /* The children of an implicit task are those that its thread created outside any other task. */
@@ -183,13 +180,12 @@ static bool is_child(const struct task *task, uint32_t parent, uint32_t lane) {
     return task->parent == parent && (parent != NONE || task->creator == lane);
 }
 
-/* The one that the selected call or a later one creates; else the first. */
-bool command_task_child(struct app *app, const char *arguments, struct error *error) {
-    (void)arguments;
+/* Goes to the child that the selected call or a later one creates, or else to the first child. */
+bool command_task_child(struct app *app, const struct command_args *args) {
     app_select_task(app);
     const struct task_table *table = cursor_table(app);
     struct call call;
-    ticks from = need_call(app, &call, error) ? call.span.begin : app->view.cursor.time;
+    ticks from = need_call(app, &call, args->error) ? call.span.begin : app->view.cursor.time;
     uint32_t chosen = NONE;
     for (uint32_t number = 0; number < table->tasks.count; number++) {
         const struct task *task = &table->tasks.items[number];
@@ -199,28 +195,19 @@ bool command_task_child(struct app *app, const char *arguments, struct error *er
         if (task->created >= from)
             break;
     }
-    return chosen != NONE ? go_to_task(app, chosen, error)
-                          : fail(error, "what runs here creates no tasks");
+    return chosen != NONE ? go_to_task(app, chosen, args->error)
+                          : fail(args->error, "what runs here creates no tasks");
 }
 
-static bool go_to_sibling(struct app *app, enum direction direction, struct error *error) {
-    const struct task *task = need_task(app, error);
+bool command_sibling(struct app *app, const struct command_args *args) {
+    const struct task *task = need_task(app, args->error);
     if (!task)
         return false;
     const struct task_table *table = cursor_table(app);
-    uint32_t step = direction == FORWARD ? 1 : NONE;
+    uint32_t step = args->direction == FORWARD ? 1 : NONE;
     for (uint32_t number = app->task.number + step; number < table->tasks.count; number += step)
         if (is_child(&table->tasks.items[number], task->parent, task->creator))
-            return go_to_task(app, number, error);
-    return fail(error, "this is its parent's %s child", direction == FORWARD ? "last" : "first");
-}
-
-bool command_next_sibling(struct app *app, const char *arguments, struct error *error) {
-    (void)arguments;
-    return go_to_sibling(app, FORWARD, error);
-}
-
-bool command_previous_sibling(struct app *app, const char *arguments, struct error *error) {
-    (void)arguments;
-    return go_to_sibling(app, BACKWARD, error);
+            return go_to_task(app, number, args->error);
+    return fail(args->error, "this is its parent's %s child",
+                args->direction == FORWARD ? "last" : "first");
 }

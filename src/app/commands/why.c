@@ -5,24 +5,19 @@
 #include "analysis/waits/sync_interval.h"
 #include "app/commands/actions.h"
 #include "app/commands/arguments.h"
-#include "app/commands/why_stuck.h"
 #include "index/threads/fork_context.h"
 
-bool command_waits(struct app *app, const char *arguments, struct error *error) {
-    (void)error;
+bool command_waits(struct app *app, const struct command_args *args) {
     bool is_on = timeline_shows_waits(app->timeline, &app->view);
-    app->view.waits = *arguments ? (enum show_mode)choice_of("waits", arguments)
-                      : is_on    ? SHOW_NEVER
-                                 : SHOW_ALWAYS;
-    if (!*arguments)
+    app->view.waits = *args->text ? (enum show_mode)args->choice : is_on ? SHOW_NEVER : SHOW_ALWAYS;
+    if (!*args->text)
         app_notify(app,
                    is_on ? "waits are not drawn" : "waits are grey; Y goes to the cause of one");
     return true;
 }
 
-bool command_critical_path(struct app *app, const char *arguments, struct error *error) {
-    (void)error;
-    app->view.critical_path = switch_value(arguments, app->view.critical_path);
+bool command_critical_path(struct app *app, const struct command_args *args) {
+    app->view.critical_path = switch_value(args->text, app->view.critical_path);
     return true;
 }
 
@@ -34,9 +29,9 @@ static void name_partner(const struct app *app, uint32_t lane, const struct wait
         lane_name(app_definitions(app), wait->partner, text);
 }
 
-bool describe_waits(const struct subject *subject, buffer *text) {
-    const struct app *app = subject->app;
-    const struct call *call = &subject->call;
+bool describe_waits(const struct inspection *inspection, buffer *text) {
+    const struct app *app = inspection->app;
+    const struct call *call = &inspection->call;
     if (!timeline_shows_waits(app->timeline, &app->view) ||
         !diagnosis_prepare(diagnosis_of(app->trace), app->cancel))
         return false;
@@ -57,7 +52,7 @@ bool describe_waits(const struct subject *subject, buffer *text) {
     return true;
 }
 
-/* The one under the cursor, or else the longest of the selected call. */
+/* Finds the wait under the cursor, or else the longest of the selected call. */
 static bool find_wait(struct app *app, struct wait_ref *found, struct error *error) {
     const struct spot *cursor = &app->view.cursor;
     const struct lane_waits *own = &diagnosis_of(app->trace)->log->lanes[cursor->lane];
@@ -84,13 +79,13 @@ static void step_to(struct app *app, struct spot spot) {
     go_to_spot(app, spot);
 }
 
-/* Returns the part of the partner's time that it leads to. */
+/* Finds the call that kept the partner busy, and returns its span within the wait's interval. */
 static struct range find_busy_call(struct app *app, const struct wait *wait,
                                    const struct explanation *why, struct spot *spot) {
     struct range interval = {why->interval.since, wait->span.end};
     struct call call;
     uint32_t partner = wait->partner;
-    *spot = (struct spot){wait->span.end - 1, NO_POSITION, partner, INNERMOST};
+    *spot = spot_at(wait->span.end - 1, partner);
     if (why->path == NONE || why->path == PATH_ROOT || partner_started_late(why) ||
         !fork_context_longest_call(app->trace->index, 1, &(index_array){&partner, 1, 1}, interval,
                                    why->path, app->cancel, &call))
@@ -152,8 +147,7 @@ static bool take_step(struct app *app, struct wait_ref ref, struct error *error)
         reached = find_busy_call(app, wait, &why, &step.to);
     } else {
         reached = wait_at(diagnosis->log, (struct wait_ref){wait->partner, why.largest_wait})->span;
-        step.to = (struct spot){reached.begin + range_length(reached) / 2, NO_POSITION,
-                                wait->partner, INNERMOST};
+        step.to = spot_at(reached.begin + range_length(reached) / 2, wait->partner);
     }
     if (cancelled(app->cancel))
         return fail(error, "cancelled");
@@ -178,34 +172,33 @@ static bool follow_wait(struct app *app, struct error *error) {
     return take_step(app, ref, error);
 }
 
-bool command_why(struct app *app, const char *arguments, struct error *error) {
-    (void)arguments;
+bool command_why(struct app *app, const struct command_args *args) {
     if (!trace_is_loaded(app->trace))
-        return fail(error, "the trace is still loading");
+        return fail(args->error, "the trace is still loading");
     if (!diagnosis_prepare(diagnosis_of(app->trace), app->cancel))
-        return fail(error, "cancelled");
+        return fail(args->error, "cancelled");
     if (is_at_chain_end(app) && array_last(&app->chain)->ends_chain)
         return fail(
-            error,
+            args->error,
             "the chain ends here, with a lane that is not seen to wait; Backspace goes back");
     struct chain_step step;
     buffer text = {0};
     enum stuck stuck = find_stuck_step(app, &step, &text);
-    bool steps = stuck == STUCK_FOR_A_RANK && check_shown(app, step.to.lane, error);
+    bool steps = stuck == STUCK_FOR_A_RANK && check_shown(app, step.to.lane, args->error);
     if (steps) {
         extend_chain(app, &step);
         app_notify(app, "%s", buffer_text(&text));
     }
     array_free(&text);
     if (stuck == STUCK_FOR_UNKNOWN)
-        return fail(error, "this call never returns, but the trace does not say whom it awaits");
-    return stuck == NOT_STUCK ? follow_wait(app, error) : steps;
+        return fail(args->error,
+                    "this call never returns, but the trace does not say whom it awaits");
+    return stuck == NOT_STUCK ? follow_wait(app, args->error) : steps;
 }
 
-bool command_why_back(struct app *app, const char *arguments, struct error *error) {
-    (void)arguments;
+bool command_why_back(struct app *app, const struct command_args *args) {
     if (app->chain.count == 0)
-        return fail(error, "there is no step to take back; Y on a wait goes to its cause");
+        return fail(args->error, "there is no step to take back; Y on a wait goes to its cause");
     go_to_spot(app, app->chain.items[--app->chain.count].from);
     return true;
 }

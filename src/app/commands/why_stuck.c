@@ -1,7 +1,7 @@
-#include "app/commands/why_stuck.h"
-
+/* The walk to a cause, from a call that a killed run never left. */
 #include "analysis/hang/standstill.h"
 #include "analysis/profile/path_figures.h"
+#include "app/state.h"
 
 static bool is_in_cycle(const struct standstill *standstill, const struct stand *stand) {
     array_each(place, &standstill->cycle)
@@ -10,7 +10,7 @@ static bool is_in_cycle(const struct standstill *standstill, const struct stand 
     return false;
 }
 
-/* Of several ranks, one that keeps the deadlock going, or else one that waits for nobody. */
+/* Chooses among the awaited ranks: one in the deadlock, or else one that waits for nobody. */
 static const struct stand *awaited_stand(const struct standstill *standstill,
                                          const struct stand *stand) {
     const struct stand *best = NULL;
@@ -53,9 +53,9 @@ static void tell_step(const struct standstill *standstill, const struct stand *s
 
 enum stuck find_stuck_step(const struct app *app, struct chain_step *step, buffer *text) {
     struct spot cursor = app->view.cursor;
-    if (lane_unfinished_path(app->whole->index, cursor.lane) == PATH_ROOT)
+    if (lane_unfinished_path(app->unfiltered->index, cursor.lane) == PATH_ROOT)
         return NOT_STUCK;
-    struct standstill standstill = standstill_find(app->whole, app->cancel);
+    struct standstill standstill = standstill_find(app->unfiltered, app->cancel);
     const struct stand *stand = NULL;
     array_each(candidate, &standstill.stands)
         if (candidate->lane == cursor.lane && candidate->since <= cursor.time &&

@@ -26,7 +26,7 @@ static void draw_completions(struct app *app) {
 static void draw_prompt(struct app *app) {
     const struct prompt *prompt = &app->prompt;
     const char *text = buffer_text(&prompt->text);
-    char *before_point = string_format("%.*s", (int)prompt->point, text);
+    char *before_point = string_part(text, prompt->point);
     int point_x = 1 + text_width(before_point);
     free(before_point);
     while (point_x >= app->size.columns - 2 && *text)
@@ -46,7 +46,7 @@ static void draw_prompt(struct app *app) {
 /* A long notice, such as a command line, takes the lines above too, so that all of it can be read.
  */
 static void draw_notice(struct app *app, int end_row) {
-    ARRAY(char *) lines = {0};
+    string_list lines = {0};
     for (const char *rest = buffer_text(&app->notice);
          *rest && (int)lines.count < app->size.rows / 2;) {
         const char *end = rest;
@@ -56,16 +56,15 @@ static void draw_notice(struct app *app, int end_row) {
         const char *blank = memrchr(rest, ' ', (size_t)(end - rest));
         if (app->notice_is_warning && *end && *end != '\n' && blank && blank > rest)
             end = blank + 1;
-        array_push(&lines, string_format("%.*s", (int)(end - rest), rest));
+        array_push(&lines, string_part(rest, (size_t)(end - rest)));
         rest = end + (*end == '\n');
     }
     int row = LARGER(end_row - (int)lines.count, 0);
     array_each(line, &lines) {
         struct pen pen = cleared_line(app, row++);
         pen_write(&pen, app->notice_is_warning ? ROLE_WARNING : ROLE_TEXT, "%s", *line);
-        free(*line);
     }
-    array_free(&lines);
+    strings_free(&lines);
 }
 
 static bool draw_timeline(struct app *app) {
@@ -74,7 +73,7 @@ static bool draw_timeline(struct app *app) {
     app->timeline->lit = &app->task.fragments;
     bool drawn = draw_pane_layout(app, &app->view, panes, true);
     app->timeline->lit = NULL;
-    if (!drawn || !pair_draw_other(app, app_surface(app), true))
+    if (!drawn || !diff_draw_other(app, app_surface(app), true))
 
         return false;
     if (panes.placement != PLACE_FULL)

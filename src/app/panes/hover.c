@@ -1,7 +1,7 @@
-#include "app/panes/hover.h"
-
+/* The line that tells what is under the pointer. */
 #include "analysis/profile/path_figures.h"
 #include "app/diff_view.h"
+#include "app/state.h"
 #include "base/text/names.h"
 #include "base/text/text.h"
 
@@ -35,18 +35,11 @@ bool app_hover(struct app *app, int column, int row) {
     return was_shown != mouse->hovering || (mouse->hovering && has_moved);
 }
 
-/* With the digits that tell neighbouring columns apart. */
 static void write_time(struct pen *pen, const struct app *app, ticks time) {
-    const struct definitions *definitions = app_definitions(app);
-    double column = seconds_of(definitions, bins_width(&app->timeline->layout.bins));
-    int decimals =
-        (int)CLAMP(ceil(-log10(column)), 0, exact_decimals(definitions->ticks_per_second));
-    ticks zero = SMALLER(trace_range(app->trace).begin, time);
-    pen_write(pen, ROLE_DIM, "%s s  ",
-              format_seconds(time - zero, definitions->ticks_per_second, decimals).text);
+    pen_write(pen, ROLE_DIM, "%s s  ", instant_of(app, time, false).text);
 }
 
-/* The name gives way to the length. */
+/* In a narrow line the name is shortened, so that the length still fits. */
 static void write_call(struct pen *pen, struct app *app) {
     struct call call;
     if (!need_call(app, &call, &(struct error){0})) {
@@ -62,7 +55,7 @@ static void write_call(struct pen *pen, struct app *app) {
     array_free(&name);
 }
 
-/* It tells of what a click would select, so it borrows the cursor. */
+/* Describes what a click would select, by moving the cursor there and back. */
 static void write_cell(struct pen *pen, struct app *app, uint32_t band, int column, int row) {
     const struct layout *layout = &app->timeline->layout;
     struct spot cursor = app->view.cursor;
@@ -80,19 +73,9 @@ static void write_cell(struct pen *pen, struct app *app, uint32_t band, int colu
     app->view.cursor = cursor;
 }
 
-/* NONE in the gaps between bands too. */
-static uint32_t hovered_band(struct app *app, int row) {
-    const struct layout *layout = &app->timeline->layout;
-    uint32_t index = mouse_band(app, row);
-    if (index == NONE)
-        return NONE;
-    const struct band *band = &layout->bands.items[index];
-    return row * layout->surface.line_height < band->y + band->height ? index : NONE;
-}
-
 static bool draw_line(struct app *app, struct app *run, int column, int row) {
     const struct layout *layout = &run->timeline->layout;
-    uint32_t band = hovered_band(run, row);
+    uint32_t band = mouse_band_on(run, row);
     if (band == NONE && column < layout->plot.x)
         return false;
     bool has_notice = app->notice.count > 0 && !app->notice_is_unasked;

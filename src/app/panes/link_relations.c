@@ -1,6 +1,7 @@
 /* A call's launches, copies and one-sided transfers, as relations. Declared in partners.h. */
 #include "app/panes/partners.h"
 
+#include "app/state.h"
 #include "base/buffer.h"
 #include "base/text/units.h"
 #include "index/mpi/links.h"
@@ -23,7 +24,8 @@ static uint32_t region_of_call(const struct query *query, const struct call *cal
     return paths_get(query->index->paths, call->path)->region;
 }
 
-/* Calls may overlap on a stream, or begin on one tick. NO_POSITION if none of the region does. */
+/* Finds the enter of a region's call that begins at `time`, or NO_POSITION. It tries each depth,
+ * since calls may overlap on a stream, or begin on one tick. */
 static position enter_of(struct query *query, uint32_t lane, ticks time, uint32_t region) {
     struct call call;
     for (uint32_t depth = 1; call_at(query, lane, time, depth, &call); depth++)
@@ -36,7 +38,7 @@ static bool is_innermost_at(const struct gathering *gathering, ticks time) {
     const struct call *call = gathering->call;
     struct call owner;
     return call_at(gathering->query, call->lane, time, INNERMOST, &owner) &&
-           owner.enter == call->enter && owner.depth == call->depth;
+           is_same_call(&owner, call);
 }
 
 /* Whether the link begins or ends in this very call. */

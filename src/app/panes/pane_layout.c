@@ -3,7 +3,7 @@
 
 #include "app/commands/keys.h"
 
-/* In characters and lines. */
+/* These sizes are in characters and lines. */
 enum {
     LEAST_WIDTH_FOR_BESIDE = 100,
     WIDTH_THAT_PREFERS_BESIDE = 190,
@@ -34,14 +34,14 @@ static enum placement placement_on(const struct app *app, struct surface surface
 }
 
 struct pane_layout app_pane_layout(const struct app *app) {
-    return divide_surface(app, app_surface(app), true);
+    return pane_layout_for(app, app_surface(app), true);
 }
 
 enum placement app_placement(const struct app *app) {
     return app_pane_layout(app).placement;
 }
 
-/* The timeline gets room for `runs` of them. */
+/* Places the chart, and leaves room for the timelines of `runs` runs. */
 static struct pane_layout place_chart(const struct app *app, struct surface surface, int runs,
                                       bool interactive) {
     struct pane_layout panes = {.timeline = surface, .placement = PLACE_AUTO};
@@ -70,13 +70,14 @@ static struct pane_layout place_chart(const struct app *app, struct surface surf
 
 static void take_half(const struct app *app, struct surface surface, struct pane_layout *panes) {
     int middle =
-        pair_upper_lines(app->diff, surface.height / surface.line_height) * surface.line_height;
+        diff_upper_lines(app->diff, surface.height / surface.line_height) * surface.line_height;
     panes->top = app_is_second(app) ? middle : 0;
     panes->bottom = app_is_second(app) ? surface.height : middle;
 }
 
 /* Two runs share a chart that compares them. Any other is drawn for each, in its half. */
-struct pane_layout divide_surface(const struct app *app, struct surface surface, bool interactive) {
+struct pane_layout pane_layout_for(const struct app *app, struct surface surface,
+                                   bool interactive) {
     const struct chart_type *type = app->view.chart.type;
     struct pane_layout half = {.bottom = surface.height};
     if (app->diff && type && type->report->compares) {
@@ -102,11 +103,8 @@ struct pane_layout divide_surface(const struct app *app, struct surface surface,
 
 void app_arrange(struct app *app, const struct view *view, struct pane_layout panes,
                  bool interactive) {
-    buffer key = {0};
-    keys_of_command(app, "skip-startup", 1, &key);
     snprintf(app->timeline->startup_key, sizeof app->timeline->startup_key, "%s",
-             buffer_text(&key));
-    array_free(&key);
+             key_of_command(app, "skip-startup"));
     app->timeline->top = panes.top;
     timeline_arrange(app->timeline, view, panes.timeline, interactive, app->cancel);
 }
@@ -116,7 +114,7 @@ struct chart_scene app_scene(struct app *app, const struct view *view, struct pa
     const struct layout *layout = &app->timeline->layout;
     struct area area = panes.chart;
     if (panes.placement == PLACE_FULL) {
-        /* It takes the place of the lanes, and of the axis and its marks unless it needs them. */
+        /* A full chart replaces the lanes, and the axis too unless it is drawn along that. */
         int top = layout->notes_y != NOT_SHOWN ? layout->notes_y : layout->axis_y;
         top = chart_needs_axis(&view->chart) ? layout->plot.y : top;
         area = (struct area){layout->margin, top, layout->surface.width - 2 * layout->margin,

@@ -1,5 +1,6 @@
 #include "app/panes/partners.h"
 
+#include "app/state.h"
 #include "base/text/units.h"
 #include "index/mpi/message_queries.h"
 #include "index/query/tracer_overhead.h"
@@ -28,7 +29,7 @@ static bool is_message_record(void *context, const struct decoded_leaf *decoded,
     return search->found;
 }
 
-/* By the record, not by the time alone: one call may end at the tick at which the next begins. */
+/* Searches for the record, since one call may end on the tick on which the next begins. */
 bool call_of_link(struct query *query, const struct link *link, struct call *call) {
     const struct message *message = &link->message;
     uint32_t lane = link->is_send ? message->sender : message->receiver;
@@ -50,8 +51,7 @@ struct gathering {
 
 static bool consider(struct gathering *gathering, struct link link) {
     struct call owner;
-    if (call_of_link(gathering->query, &link, &owner) && owner.enter == gathering->call->enter &&
-        owner.depth == gathering->call->depth)
+    if (call_of_link(gathering->query, &link, &owner) && is_same_call(&owner, gathering->call))
         array_push(&gathering->partners->links, link);
     gathering->partners->more_links = ++gathering->candidates >= MOST_CANDIDATES;
     return !gathering->partners->more_links;

@@ -4,9 +4,9 @@
 #include "app/commands/arguments.h"
 #include "app/state.h"
 #include "base/files/home.h"
+#include "base/text/text.h"
 #include "index/query/sites.h"
 
-#include <ctype.h>
 #include <string.h>
 
 void source_map_free(struct source_map *map) {
@@ -18,9 +18,9 @@ void source_map_free(struct source_map *map) {
     source_cache_free(&map->cache);
 }
 
-/* A path with one slash before each part, and "." before the first if it is relative. So the root
- * is empty, "." holds all relative paths, and none reads as an option of the editor. The caller
- * frees it. */
+/* Normalises a path: one slash before each part, and "." before the first if it is relative. So the
+ * root is empty, "." is a prefix of all relative paths, and no path reads as an option of the
+ * editor. The caller frees the result. */
 static char *tidy_path(const char *path) {
     buffer tidy = {0};
     buffer_add(&tidy, *path == '/' ? "" : ".");
@@ -32,20 +32,16 @@ static char *tidy_path(const char *path) {
         }
         path += length;
     }
-    char *text = string_copy(buffer_text(&tidy));
-    array_free(&tidy);
-    return text;
+    return buffer_take(&tidy);
 }
 
 /* One side of the setting, tidy; or NULL if it is blank. The caller frees it. */
 static char *read_side(const char *begin, const char *end) {
-    while (begin < end && isspace((unsigned char)*begin))
-        begin++;
-    while (end > begin && isspace((unsigned char)end[-1]))
-        end--;
-    if (begin == end)
+    char *trimmed = text_trimmed(begin, (size_t)(end - begin));
+    char *side = *trimmed ? string_format("%s/", trimmed) : NULL;
+    free(trimmed);
+    if (!side)
         return NULL;
-    char *side = string_format("%.*s/", (int)(end - begin), begin);
     char *expanded = expand_home(side);
     char *tidy = tidy_path(expanded);
     free(expanded);
@@ -53,20 +49,21 @@ static char *read_side(const char *begin, const char *end) {
     return tidy;
 }
 
-bool command_source_map(struct app *app, const char *arguments, struct error *error) {
-    if (is_word(arguments, "off")) {
+bool command_source_map(struct app *app, const struct command_args *args) {
+    if (is_word(args->text, "off")) {
         source_map_free(&app->source_map);
         return true;
     }
-    const char *equals = strchr(arguments, '=');
+    const char *equals = strchr(args->text, '=');
     struct source_prefix prefix = {0};
     if (equals)
-        prefix = (struct source_prefix){read_side(arguments, equals),
+        prefix = (struct source_prefix){read_side(args->text, equals),
                                         read_side(equals + 1, equals + strlen(equals))};
     if (!prefix.in_trace || !prefix.local) {
         free(prefix.in_trace);
         free(prefix.local);
-        return fail(error, "write the trace's folder, = and yours, as in /build/app=~/app; or off");
+        return fail(args->error,
+                    "write the trace's folder, = and yours, as in /build/app=~/app; or off");
     }
     array_push(&app->source_map.prefixes, prefix);
     source_cache_free(&app->source_map.cache);
@@ -111,7 +108,8 @@ static bool request_edit(struct app *app, struct source_place place, struct erro
     source_cache_free(&app->source_map.cache);
     if (!fault) {
         app->source_map.cache.edited = string_copy(path);
-        app->request = (struct request){.kind = REQUEST_EDIT, .text = path, .line = place.line};
+        app->for_terminal =
+            (struct terminal_request){.kind = REQUEST_EDIT, .text = path, .line = place.line};
         return true;
     }
     /* The advice comes before the folder, which may be wider than the screen. */
@@ -123,10 +121,9 @@ static bool request_edit(struct app *app, struct source_place place, struct erro
 }
 
 /* Library calls have no source, so this takes their call site, or the innermost caller that has. */
-bool command_edit(struct app *app, const char *arguments, struct error *error) {
-    (void)arguments;
+bool command_edit(struct app *app, const struct command_args *args) {
     struct call call;
-    if (!need_call(app, &call, error))
+    if (!need_call(app, &call, args->error))
         return false;
     struct query *query = query_open(app->trace->index, app->cancel);
     struct source_place place = source_of_call(query, &call);
@@ -135,6 +132,7 @@ bool command_edit(struct app *app, const char *arguments, struct error *error) {
     for (const struct path *frame = paths_get(paths, call.path); !place.file && frame->depth > 0;
          frame = paths_get(paths, frame->parent))
         place = source_of_region(&app_definitions(app)->regions.items[frame->region]);
-    return place.file ? request_edit(app, place, error)
-                      : fail(error, "the trace has no source line for this call or its callers");
+    return place.file
+               ? request_edit(app, place, args->error)
+               : fail(args->error, "the trace has no source line for this call or its callers");
 }

@@ -1,4 +1,5 @@
-#include "app/panes/source_file.h"
+/* Reads source files by paths that a trace gives, and that may so name anything. */
+#include "app/panes/source.h"
 
 #include "base/map.h"
 #include "base/text/text.h"
@@ -22,30 +23,22 @@ const char *source_fault(const char *path, bool *is_missing) {
     return exists && access(path, R_OK) == 0 ? NULL : "cannot be read";
 }
 
-/* It takes no more than the size that the file claims, which for those of /proc is nothing. */
-static const char *read_text(int descriptor, struct source_file *file) {
+/* Reads no more than the size that the file claims, which is 0 for those in /proc. */
+static const char *read_text(FILE *stream, struct source_file *file) {
     struct stat status;
-    if (fstat(descriptor, &status) != 0 || !S_ISREG(status.st_mode))
+    if (fstat(fileno(stream), &status) != 0 || !S_ISREG(status.st_mode))
         return "is not a regular file";
     if (status.st_size > LARGEST_FILE)
         return "is too large to show";
-    size_t size = 0;
     file->text = memory_new((size_t)status.st_size + 1, 1);
-    while (size < (size_t)status.st_size) {
-        ssize_t got = read(descriptor, file->text + size, (size_t)status.st_size - size);
-        if (got == 0)
-            break;
-        if (got < 0 && errno != EINTR)
-            return "cannot be read";
-        size += got < 0 ? 0 : (size_t)got;
-    }
-    return strlen(file->text) < size ? "is not text" : NULL;
+    size_t size = fread(file->text, 1, (size_t)status.st_size, stream);
+    return ferror(stream) ? "cannot be read" : strlen(file->text) < size ? "is not text" : NULL;
 }
 
 static void find_lines(struct source_file *file) {
     static const char byte_order_mark[] = "\xef\xbb\xbf";
     const char *at = file->text;
-    if (strncmp(at, byte_order_mark, strlen(byte_order_mark)) == 0)
+    if (text_starts_with(at, byte_order_mark))
         at += strlen(byte_order_mark);
     while (*at) {
         array_push(&file->starts, (uint32_t)(at - file->text));
@@ -54,7 +47,7 @@ static void find_lines(struct source_file *file) {
     }
 }
 
-static uint64_t stamp_of(const char *path) {
+static uint64_t fingerprint_of(const char *path) {
     struct stat status;
     if (stat(path, &status) != 0)
         return 0;
@@ -64,15 +57,16 @@ static uint64_t stamp_of(const char *path) {
 }
 
 static struct source_file read_source(const char *path) {
-    struct source_file file = {.path = string_copy(path), .stamp = stamp_of(path)};
+    struct source_file file = {.path = string_copy(path), .fingerprint = fingerprint_of(path)};
     /* Merely to open a device can have effects, and to open a FIFO waits for a writer. */
     file.fault = source_fault(path, &file.is_missing);
     if (file.fault)
         return file;
     int descriptor = open(path, O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
-    file.fault = descriptor < 0 ? "cannot be read" : read_text(descriptor, &file);
-    if (descriptor >= 0)
-        close(descriptor);
+    FILE *stream = fdopen(descriptor, "r");
+    file.fault = stream ? read_text(stream, &file) : "cannot be read";
+    if (stream)
+        fclose(stream);
     if (!file.fault)
         find_lines(&file);
     return file;
@@ -90,7 +84,7 @@ const struct source_file *source_cache_get(struct source_cache *cache, const cha
         place++;
     bool has_changed = place < cache->files.count && cache->edited &&
                        strcmp(cache->edited, path) == 0 &&
-                       cache->files.items[place].stamp != stamp_of(path);
+                       cache->files.items[place].fingerprint != fingerprint_of(path);
     if (has_changed || place == MOST_FILES) {
         place = has_changed ? place : 0;
         source_file_free(&cache->files.items[place]);

@@ -1,5 +1,6 @@
 #include "index/mpi/collectives.h"
 
+#include "base/search.h"
 #include "otf2/events/fields.h"
 
 static bool read_end(const struct decoded_leaf *decoded, size_t step,
@@ -54,22 +55,20 @@ bool collective_of_call(struct query *query, const struct call *call,
     return found && collective->fields.communicator != NONE;
 }
 
+static bool mark_is_by(const struct collective_mark *mark, struct collective_mark limit) {
+    return mark->communicator < limit.communicator ||
+           (mark->communicator == limit.communicator && mark->leaf <= limit.leaf &&
+            mark->before <= limit.before);
+}
+
 /* The last mark on a communicator that is at or before both a leaf and an ordinal. */
 static const struct collective_mark *find_mark(const struct lane_index *lane, uint32_t communicator,
                                                size_t leaf, uint64_t ordinal) {
-    size_t count = 0;
-    for (size_t high = lane ? lane->collectives.count : 0; count < high;) {
-        size_t middle = count + (high - count) / 2;
-        const struct collective_mark *mark = &lane->collectives.items[middle];
-        if (mark->communicator < communicator ||
-            (mark->communicator == communicator && mark->leaf <= leaf && mark->before <= ordinal))
-            count = middle + 1;
-        else
-            high = middle;
-    }
-    return count > 0 && lane->collectives.items[count - 1].communicator == communicator
-               ? &lane->collectives.items[count - 1]
-               : NULL;
+    struct collective_mark limit = {communicator, ordinal, leaf};
+    size_t count = count_while(i, lane ? lane->collectives.count : 0,
+                               mark_is_by(&lane->collectives.items[i], limit));
+    const struct collective_mark *mark = count > 0 ? &lane->collectives.items[count - 1] : NULL;
+    return mark && mark->communicator == communicator ? mark : NULL;
 }
 
 struct counting {
@@ -142,17 +141,19 @@ static bool find_member(struct query *query, uint32_t rank, uint32_t communicato
            call_after_step(query, lane, count_from_mark(query, lane, &counting), INNERMOST, member);
 }
 
-static void add_members(struct query *query, uint32_t team_index, const struct identity *identity,
-                        struct collective *collective) {
-    if (team_index == NONE)
+static void add_members(struct query *query, uint32_t comm_group_index,
+                        const struct identity *identity, struct collective *collective) {
+    if (comm_group_index == NONE)
         return;
-    const struct team *team = &query->index->definitions->teams.items[team_index];
+    const struct comm_group *comm_group =
+        &query->index->definitions->comm_groups.items[comm_group_index];
     uint32_t communicator = collective->fields.communicator;
-    collective->size += team->size;
+    collective->size += comm_group->size;
     for (uint32_t i = 0;
-         i < team->size && team->sorted_ranks[i] != NONE && !cancelled(query->cancel); i++) {
+         i < comm_group->size && comm_group->sorted_ranks[i] != NONE && !cancelled(query->cancel);
+         i++) {
         struct call member;
-        if (find_member(query, team->sorted_ranks[i], communicator, identity, &member))
+        if (find_member(query, comm_group->sorted_ranks[i], communicator, identity, &member))
             array_push(&collective->members, member);
     }
 }
@@ -180,11 +181,12 @@ void collective_find_members(struct query *query, const struct call *call,
     const struct communicator *used = &definitions->communicators.items[communicator];
     struct identity identity;
     if (used->self || !identify(query, call, collective, &identity)) {
-        collective->size =
-            used->self || used->team == NONE ? 1 : definitions->teams.items[used->team].size;
+        collective->size = used->self || used->comm_group == NONE
+                               ? 1
+                               : definitions->comm_groups.items[used->comm_group].size;
         array_push(&collective->members, *call);
         return;
     }
-    add_members(query, used->team, &identity, collective);
-    add_members(query, used->other_team, &identity, collective);
+    add_members(query, used->comm_group, &identity, collective);
+    add_members(query, used->other_group, &identity, collective);
 }

@@ -1,6 +1,5 @@
-/* What leads from one lane to another, apart from MPI messages. Links are packed and queried as
- * messages are. Each class is a side table, unless the index was read from a file, which has all.
- */
+/* A link leads from one lane to another, like an MPI message, and is packed and queried like one.
+ * Each class of links is a side table. An index file stores them all. */
 #ifndef TVIEW_INDEX_MPI_LINKS_H
 #define TVIEW_INDEX_MPI_LINKS_H
 
@@ -43,5 +42,24 @@ void links_prepare(struct index *index, enum link_class which, const struct rank
                    unsigned threads, const cancel_token *cancel);
 /* Prepares all links, as an index file needs them. */
 void links_prepare_all(struct index *index, unsigned threads, const cancel_token *cancel);
+
+/* The rest is for building. These three fill a message list for each of a rank's lanes. */
+void one_sided_link(struct query *query, uint32_t rank, void *lists);
+void copies_link(struct query *query, uint32_t rank, void *lists);
+void launches_link(struct query *query, uint32_t rank, void *lists);
+
+#define TRANSFER_KINDS (kind_bit(EVENT_TRANSFER_BEGIN) | kind_bit(EVENT_TRANSFER_END))
+#define ONE_SIDED_KINDS (TRANSFER_KINDS | kind_bit(EVENT_ATOMIC))
+
+/* Packs a lane's links as they begin, and adds their ends last. Zero it, and set the list. */
+struct link_writer {
+    struct message_writer begins;
+    ARRAY(ticks) ends; /* By a link's number; NO_TIME until the caller sets it. */
+};
+
+/* Returns the link's number. */
+uint64_t link_writer_begin(struct link_writer *writer, const struct definitions *definitions,
+                           struct message link);
+void link_writer_finish(struct link_writer *writer, const struct definitions *definitions);
 
 #endif

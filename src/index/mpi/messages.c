@@ -1,5 +1,6 @@
 #include "index/mpi/messages.h"
 
+#include "base/search.h"
 #include "base/varint.h"
 
 enum { LARGEST_MESSAGE = NUMBERS_PER_MESSAGE * VARINT_MAX_SIZE };
@@ -175,15 +176,21 @@ bool message_read(struct message_reader *reader, struct message *message) {
     return true;
 }
 
+INLINE_CALLS struct message_list messages_rewritten(const struct message_list *list,
+                                                    const struct definitions *definitions,
+                                                    message_rewriter *rewrite, void *context) {
+    struct message_list result = {.lane = list->lane};
+    struct message_writer writer = {.list = &result};
+    struct message_reader reader = {.list = list};
+    for (struct message message; message_read(&reader, &message);)
+        if (rewrite(context, &message))
+            message_writer_add(&writer, &message, rank_of(definitions, message.receiver));
+    message_writer_finish(&writer);
+    return result;
+}
+
 struct message_reader message_reader_at(const struct message_list *list, ticks time) {
-    size_t block = 0;
-    for (size_t high = list->levels[0].count; block < high;) {
-        size_t middle = block + (high - block) / 2;
-        if (list->levels[0].items[middle].sent.end <= time)
-            block = middle + 1;
-        else
-            high = middle;
-    }
+    size_t block = count_while(i, list->levels[0].count, list->levels[0].items[i].sent.end <= time);
     struct message_reader reader = {.list = list, .next = (uint64_t)block * MESSAGE_BLOCK};
     struct message message;
     for (struct message_reader ahead = reader;
@@ -193,7 +200,7 @@ struct message_reader message_reader_at(const struct message_list *list, ticks t
 }
 
 INLINE_CALLS size_t messages_unpack(const struct message_list *list,
-                                    const struct message_part *block,
+                                    const struct message_subtree *block,
                                     struct message out[MESSAGE_BLOCK]) {
     struct message_reader reader = {.list = list, .next = block->first};
     size_t count = 0;
@@ -202,7 +209,7 @@ INLINE_CALLS size_t messages_unpack(const struct message_list *list,
     return count;
 }
 
-size_t messages_unpack_times(const struct message_list *list, const struct message_part *block,
+size_t messages_unpack_times(const struct message_list *list, const struct message_subtree *block,
                              ticks out[MESSAGE_BLOCK]) {
     const uint8_t *in = list->times.items + block->node->times_offset;
     ticks time = block->node->sent.begin;
@@ -217,14 +224,14 @@ static bool visit_children(const struct message_list *list, uint32_t level, size
     for (size_t index = parent * FAN_OUT; index < end; index++) {
         const struct message_node *node = &list->levels[level].items[index];
         uint64_t first = (uint64_t)index << bits_below(level);
-        struct message_part part = {
+        struct message_subtree subtree = {
             .node = node,
             .is_block = level == 0,
             .first = first,
             .count = SMALLER((uint64_t)1 << bits_below(level), list->count - first),
             .traffic = node->traffic_count ? list->traffic.items + node->offset : NULL,
         };
-        enum visit next = visit(context, &part);
+        enum visit next = visit(context, &subtree);
         if (next == VISIT_STOP)
             return false;
         if (next == VISIT_DESCEND && level > 0 &&

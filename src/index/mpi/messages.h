@@ -17,12 +17,17 @@ struct traffic {
     uint128 timed_bytes;
     uint64_t count;
     uint32_t rank;
+    uint32_t unused;
 };
 
 static inline struct traffic traffic_of(const struct message *message, uint32_t receiving_rank) {
     bool timed = message->received > message->sent;
-    return (struct traffic){message->bytes, timed ? message->received - message->sent : 0,
-                            timed ? message->bytes : 0, 1, receiving_rank};
+    return (struct traffic){message->bytes,
+                            timed ? message->received - message->sent : 0,
+                            timed ? message->bytes : 0,
+                            1,
+                            receiving_rank,
+                            0};
 }
 
 static inline void traffic_merge(struct traffic *sum, const struct traffic *more) {
@@ -41,6 +46,7 @@ struct message_node {
     uint64_t offset;        /* A block's bytes, or a node's traffic. */
     uint64_t times_offset;  /* In a block. */
     uint32_t traffic_count; /* 0 in blocks, and where the peers are too many to be worth it. */
+    uint32_t unused;
 };
 
 typedef ARRAY(struct message_node) message_level;
@@ -54,9 +60,7 @@ struct message_list {
     byte_array bytes;
     message_level levels[TREE_MAX_HEIGHT + 1];
     ARRAY(struct traffic) traffic;
-    /* Receivers and communicators are held below these, unless they are 0. See
-     * index/tree/validation.h.
-     */
+    /* Unless 0, these bound the receivers and communicators that are read from an index file. */
     uint32_t lane_limit;
     uint32_t communicator_limit;
 };
@@ -85,6 +89,14 @@ void message_writer_add(struct message_writer *writer, const struct message *mes
                         uint32_t receiving_rank);
 void message_writer_finish(struct message_writer *writer);
 
+/* May change a message, but not the order of the sends. Returns whether to keep it. */
+typedef bool message_rewriter(void *context, struct message *message);
+
+/* Packs a list anew. */
+struct message_list messages_rewritten(const struct message_list *list,
+                                       const struct definitions *definitions,
+                                       message_rewriter *rewrite, void *context);
+
 /* Reads messages one after another. */
 struct message_reader {
     const struct message_list *list;
@@ -98,7 +110,7 @@ struct message_reader {
 struct message_reader message_reader_at(const struct message_list *list, ticks time);
 bool message_read(struct message_reader *reader, struct message *message);
 
-struct message_part {
+struct message_subtree {
     const struct message_node *node;
     bool is_block;
     uint64_t first;
@@ -106,14 +118,14 @@ struct message_part {
     const struct traffic *traffic; /* node->traffic_count of them. */
 };
 
-typedef enum visit message_visitor(void *context, const struct message_part *part);
+typedef enum visit message_visitor(void *context, const struct message_subtree *subtree);
 
-/* Offers the parts from the root down, in order. Returns false if the visitor stopped. */
+/* Visits the subtrees from the root down, in order. Returns false if the visitor stopped. */
 bool messages_visit(const struct message_list *list, message_visitor *visit, void *context);
 /* Both return how many messages the block has. */
-size_t messages_unpack_times(const struct message_list *list, const struct message_part *block,
+size_t messages_unpack_times(const struct message_list *list, const struct message_subtree *block,
                              ticks out[MESSAGE_BLOCK]);
-size_t messages_unpack(const struct message_list *list, const struct message_part *block,
+size_t messages_unpack(const struct message_list *list, const struct message_subtree *block,
                        struct message out[MESSAGE_BLOCK]);
 
 #endif

@@ -56,11 +56,10 @@ static void end_off_period(struct reading *reading, ticks end) {
 static void note_truncation(const struct reading *reading, ticks time) {
     for (uint32_t i = 0; reading->anomalies && i < reading->process->lane_count; i++) {
         uint32_t lane = reading->process->first_lane + i;
-        char *path = archive_lane_path(reading->index->archive, lane, "evt");
-        char *detail = string_format("%s: the recording stopped before the run ended", path);
-        anomaly_add(reading->anomalies, (struct anomaly){ANOMALY_TRUNCATED, lane, 1, time, detail});
+        note_file_anomaly(reading->index, reading->anomalies,
+                          (struct anomaly){ANOMALY_TRUNCATED, lane, 1, time, NULL},
+                          "the recording stopped before the run ended");
         atomic_store(&reading->index->lanes[lane].damaged, true);
-        free(path);
     }
 }
 
@@ -110,9 +109,9 @@ static void read_rank(struct index *index, uint32_t rank, struct lane_tracer_ove
         take_record(&reading, next);
     events_close(&events);
     end_off_period(&reading, NO_TIME);
-    for (uint32_t i = 0; i < process->lane_count; i++)
+    rank_each_lane(lane, process)
         for (unsigned kind = 0; kind < TRACER_OVERHEAD_KINDS; kind++)
-            finish_periods(&reading, process->first_lane + i, kind);
+            finish_periods(&reading, lane, kind);
 }
 
 static void build_rank(struct query *query, uint32_t rank, void *entries) {
@@ -131,8 +130,8 @@ void tracer_overheads_note(struct index *index, uint32_t rank, anomaly_list *ano
                            const cancel_token *cancel) {
     const struct rank *process = &index->definitions->ranks.items[rank];
     kind_mask kinds = 0;
-    for (uint32_t i = 0; i < process->lane_count; i++)
-        kinds |= tree_kinds(index_tree(index, process->first_lane + i));
+    rank_each_lane(lane, process)
+        kinds |= tree_kinds(index_tree(index, lane));
     if (!(kinds & kind_bit(EVENT_TRACER_OVERHEAD)))
         return;
     struct lane_tracer_overheads *lanes = memory_new(process->lane_count, sizeof *lanes);

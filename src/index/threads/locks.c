@@ -1,5 +1,6 @@
 #include "index/threads/locks.h"
 
+#include "base/keyed.h"
 #include "index/query/calls.h"
 
 ticks lock_asked_at(struct query *query, const struct thread_mark *acquire) {
@@ -63,8 +64,7 @@ bool find_lock_partner(struct query *query, const struct thread_mark *mark,
     const enum direction directions[] = {acquires ? BACKWARD : FORWARD,
                                          acquires ? FORWARD : BACKWARD};
     for (size_t way = 0; way < COUNT_OF(directions); way++)
-        for (uint32_t lane = process->first_lane; lane < process->first_lane + process->lane_count;
-             lane++)
+        rank_each_lane(lane, process)
             if (find_turn(query, lane, mark->time, directions[way], &wanted, partner))
                 return true;
     return false;
@@ -80,8 +80,7 @@ struct gathering {
     struct query *query;
     struct range window;
     lock_holds holds;
-    ARRAY(struct latest_turn) turns;
-    struct map turn_by_lock;
+    KEYED(struct latest_turn) turns; /* By lock. */
 };
 
 static void keep_turn(struct gathering *gathering, const struct lock_hold *hold) {
@@ -91,10 +90,7 @@ static void keep_turn(struct gathering *gathering, const struct lock_hold *hold)
 
 static void acquire(struct gathering *gathering, const struct thread_mark *mark) {
     const struct thread_record *record = &mark->record;
-    if (map_add(&gathering->turn_by_lock, record->lock, gathering->turns.count))
-        array_push(&gathering->turns, (struct latest_turn){0});
-    struct latest_turn *turn =
-        &gathering->turns.items[map_index(&gathering->turn_by_lock, record->lock)];
+    struct latest_turn *turn = keyed_at(&gathering->turns, record->lock, (struct latest_turn){0});
     if (turn->depth > 0 && turn->hold.order == record->order) {
         turn->depth++;
         return;
@@ -114,9 +110,9 @@ static void acquire(struct gathering *gathering, const struct thread_mark *mark)
 }
 
 static void release(struct gathering *gathering, const struct thread_mark *mark) {
-    uint32_t index = map_index(&gathering->turn_by_lock, mark->record.lock);
-    struct latest_turn *turn = index == NONE ? NULL : &gathering->turns.items[index];
-    if (!turn || turn->depth == 0 || --turn->depth > 0)
+    struct latest_turn *turn =
+        keyed_at(&gathering->turns, mark->record.lock, (struct latest_turn){0});
+    if (turn->depth == 0 || --turn->depth > 0)
         return;
     turn->hold.span.end = mark->time;
     turn->hold.released = true;
@@ -135,8 +131,7 @@ static void gather_lane(struct gathering *gathering, uint32_t lane) {
     array_each(turn, &gathering->turns)
         if (turn->depth > 0)
             keep_turn(gathering, &turn->hold);
-    array_free(&gathering->turns);
-    map_free(&gathering->turn_by_lock);
+    keyed_free(&gathering->turns);
 }
 
 static int compare_holds(const void *left, const void *right) {
@@ -152,8 +147,8 @@ static int compare_holds(const void *left, const void *right) {
 lock_holds lock_holds_in_window(struct query *query, uint32_t rank, struct range window) {
     const struct rank *process = &query->index->definitions->ranks.items[rank];
     struct gathering gathering = {.query = query, .window = window};
-    for (uint32_t i = 0; i < process->lane_count; i++)
-        gather_lane(&gathering, process->first_lane + i);
+    rank_each_lane(lane, process)
+        gather_lane(&gathering, lane);
     array_sort(&gathering.holds, compare_holds);
     return gathering.holds;
 }

@@ -52,10 +52,10 @@ static inline struct event *keep_event(struct leaf_builder *builder, const struc
     if (event_is_message(kind))
         return &builder->messages.events[builder->messages.count++];
     builder->leaf.summary.kinds |= kind_bit(kind);
-    if (kind != EVENT_COLLECTIVE_END)
-        return kind_bit(kind) & RARE_KINDS ? &builder->rare.events[builder->rare.count++] : NULL;
-    builder->collective_entries[builder->collectives.count] = stack->top->running.entered;
-    return &builder->collectives.events[builder->collectives.count++];
+    if (!(kind_bit(kind) & RARE_KINDS))
+        return NULL;
+    builder->entered[builder->rare.count] = stack->top->running.entered;
+    return &builder->rare.events[builder->rare.count++];
 }
 
 /* Returns the record's size, or 0 if it is not plain. */
@@ -193,7 +193,7 @@ static void close_node(struct leaf_builder *builder) {
         struct path_slot *slot = *touched;
         struct running_total *running = &slot->running;
         array_push(&builder->totals, (struct total){running->earlier_time, running->longest,
-                                                    running->calls, slot->path});
+                                                    .calls = running->calls, slot->path});
         *running = (struct running_total){.entered = running->entered};
         tree->deepest = LARGER(tree->deepest, slot->depth);
         builder->may_have_unended |= path_may_be_unended(
@@ -207,7 +207,7 @@ static void close_node(struct leaf_builder *builder) {
 
 static void close_leaf(struct leaf_builder *builder, bool is_last) {
     struct summary *summary = &builder->leaf.summary;
-    uint32_t floor = summary->min_depth;
+    uint32_t min_depth = summary->min_depth;
     region_mask regions = 0;
     array_reserve(&builder->totals, builder->touched.count);
     struct total *total = builder->totals.items;
@@ -224,10 +224,10 @@ static void close_leaf(struct leaf_builder *builder, bool is_last) {
         running->time = 0;
         running->in_leaf = false;
         regions |= slot->regions;
-        floor = SMALLER(floor, slot->depth);
+        min_depth = SMALLER(min_depth, slot->depth);
     }
     summary->regions = regions;
-    summary->min_depth = (uint16_t)floor;
+    summary->min_depth = (uint16_t)min_depth;
     tree_writer_add_leaf(&builder->writer, &builder->leaf, builder->totals.items,
                          (size_t)(total - builder->totals.items));
     if (is_last || builder->writer.tree->leaves.count % FAN_OUT == 0)
@@ -262,7 +262,7 @@ bool leaves_add(struct leaf_builder *builder, struct cursor *cursor) {
                                   .path = builder->stack.top->path,
                                   .summary.min_depth = UINT16_MAX};
     builder->leaf_is_open = true;
-    builder->messages.count = builder->collectives.count = builder->rare.count = 0;
+    builder->messages.count = builder->rare.count = 0;
     touch(builder, builder->stack.top);
     do {
         follow_any_event(builder, cursor);

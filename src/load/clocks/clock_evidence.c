@@ -6,10 +6,10 @@
 #include "index/query/events.h"
 #include "otf2/events/fields.h"
 
-typedef ARRAY(struct member_calls) witness_array;
+typedef ARRAY(struct member_calls) member_array;
 
 struct rank_evidence {
-    witness_array members;
+    member_array members;
     ARRAY(struct flight) flights;
     bool may_be_mispaired; /* As a receiver. */
 };
@@ -21,7 +21,8 @@ struct gathering {
 };
 
 struct lane_reading {
-    witness_array *members;
+    struct query *query;
+    member_array *members;
     struct map by_communicator;
     uint32_t rank;
     ticks entered;
@@ -45,7 +46,7 @@ static void add_call(struct lane_reading *reading, const struct batch *batch,
     struct collective_times call = {.entered = reading->entered, .ended = event->time};
     uint32_t communicator = NONE;
     reading->in_collective = false;
-    if (!read_causal_part(batch, event, &communicator, &call.part))
+    if (!read_causal_role(batch, event, &communicator, &call.role))
         note_possible_loss(reading);
     if (communicator == NONE)
         return;
@@ -58,13 +59,23 @@ static void add_call(struct lane_reading *reading, const struct batch *batch,
     array_push(&reading->members->items[place].calls, call);
 }
 
-static void follow_event(struct lane_reading *reading, const struct batch *batch,
-                         const struct event *event) {
+/* Without a begin record, a collective begins with the last call before its end. If no call is
+ * near, the earlier collective's time stays, which is too early and so proves nothing false. */
+static void find_enter(struct lane_reading *reading, const struct lane_event *end) {
+    struct event_iterator enters =
+        events_from_step(reading->query, end->lane, kind_bit(EVENT_ENTER), end->step, BACKWARD);
+    enters.leaves_left = 2;
+    const struct lane_event *found = events_next(&enters);
+    reading->entered = found ? found->event->time : reading->entered;
+}
+
+static void follow_event(struct lane_reading *reading, const struct lane_event *found) {
+    const struct batch *batch = found->batch;
+    const struct event *event = found->event;
     struct tracer_overhead_event overhead;
-    if (event->kind == EVENT_ENTER) {
+    if (event->kind == EVENT_COLLECTIVE_END) {
         if (!reading->in_collective)
-            reading->entered = event->time;
-    } else if (event->kind == EVENT_COLLECTIVE_END) {
+            find_enter(reading, found);
         add_call(reading, batch, event);
     } else if (event_begins_collective(batch, event)) {
         if (reading->in_collective)
@@ -78,15 +89,17 @@ static void follow_event(struct lane_reading *reading, const struct batch *batch
     }
 }
 
-static void read_collectives(const struct gathering *gathering, uint32_t lane) {
+static void read_collectives(const struct gathering *gathering, struct query *query,
+                             uint32_t lane) {
     struct index *index = gathering->index;
     uint32_t rank = rank_of(index->definitions, lane);
-    struct lane_reading reading = {.members = &gathering->ranks[rank].members, .rank = rank};
-    kind_mask kinds = kind_bit(EVENT_ENTER) | kind_bit(EVENT_COLLECTIVE_END) |
-                      kind_bit(EVENT_TRACER_OVERHEAD) | kind_bit(EVENT_OTHER);
+    struct lane_reading reading = {
+        .query = query, .members = &gathering->ranks[rank].members, .rank = rank};
+    kind_mask kinds =
+        kind_bit(EVENT_COLLECTIVE_END) | kind_bit(EVENT_TRACER_OVERHEAD) | kind_bit(EVENT_OTHER);
     struct event_iterator events = events_of_lanes(index, lane, 1, kinds, gathering->cancel);
     events_each(next, &events)
-        follow_event(&reading, next->batch, next->event);
+        follow_event(&reading, next);
     events_close(&events);
     if (reading.in_collective || index->lanes[lane].damaged ||
         lane_unfinished_path(index, lane) != PATH_ROOT)
@@ -113,22 +126,22 @@ static void read_flights(const struct gathering *gathering, uint32_t lane,
     }
 }
 
-static int compare_receivers(const void *left, const void *right) {
-    return COMPARE(((const struct flight *)left)->receiver,
-                   ((const struct flight *)right)->receiver);
+int compare_flights(const void *left, const void *right) {
+    const struct flight *a = left;
+    const struct flight *b = right;
+    return COMPARE(map_pair(a->sender, a->receiver), map_pair(b->sender, b->receiver));
 }
 
-static void gather_rank(void *context, size_t rank, unsigned worker) {
-    (void)worker;
+static void gather_rank(void *context, size_t rank, struct query *query) {
     const struct gathering *gathering = context;
     const struct rank *process = &gathering->index->definitions->ranks.items[rank];
     struct map by_receiver = {0};
     for (uint32_t i = 0; i < process->lane_count; i++) {
         if (gathering->index->lanes[process->first_lane + i].collectives.count > 0)
-            read_collectives(gathering, process->first_lane + i);
+            read_collectives(gathering, query, process->first_lane + i);
         read_flights(gathering, process->first_lane + i, &by_receiver);
     }
-    array_sort(&gathering->ranks[rank].flights, compare_receivers);
+    array_sort(&gathering->ranks[rank].flights, compare_flights);
     map_free(&by_receiver);
 }
 
@@ -144,7 +157,7 @@ static void find_mispaired(const struct gathering *gathering) {
             gathering->ranks[rank_of(index->definitions, anomaly->lane)].may_be_mispaired = true;
 }
 
-static int compare_witnesses(const void *left, const void *right) {
+static int compare_members(const void *left, const void *right) {
     const struct member_calls *a = left;
     const struct member_calls *b = right;
     return a->communicator != b->communicator ? COMPARE(a->communicator, b->communicator)
@@ -176,8 +189,8 @@ static bool agree_on_operations(const struct communicator_calls *comm) {
     for (size_t i = 0; i < comm->size; i++) {
         const struct collective_times *expected = fullest->calls.items;
         array_each(call, &comm->members[i].calls) {
-            if (call->part.operation != expected->part.operation ||
-                call->part.root != expected->part.root)
+            if (call->role.operation != expected->role.operation ||
+                call->role.root != expected->role.root)
                 return false;
             expected++;
         }
@@ -185,8 +198,8 @@ static bool agree_on_operations(const struct communicator_calls *comm) {
     return true;
 }
 
-static void form_panels(struct clock_evidence *evidence) {
-    array_sort(&evidence->members, compare_witnesses);
+static void group_by_communicator(struct clock_evidence *evidence) {
+    array_sort(&evidence->members, compare_members);
     struct member_calls *all = evidence->members.items;
     for (size_t first = 0, end = 0; first < evidence->members.count; first = end) {
         while (end < evidence->members.count && all[end].communicator == all[first].communicator)
@@ -204,7 +217,7 @@ struct clock_evidence clock_evidence_gather(struct index *index, unsigned thread
     struct gathering gathering = {index, cancel,
                                   memory_new(evidence.ranks, sizeof *gathering.ranks)};
     find_mispaired(&gathering);
-    workers_run(threads, evidence.ranks, gather_rank, &gathering, cancel);
+    queries_run(index, threads, evidence.ranks, gather_rank, &gathering, cancel);
     for (size_t rank = 0; rank < evidence.ranks; rank++) {
         array_each(member, &gathering.ranks[rank].members)
             array_push(&evidence.members, *member);
@@ -214,7 +227,7 @@ struct clock_evidence clock_evidence_gather(struct index *index, unsigned thread
         array_free(&gathering.ranks[rank].flights);
     }
     free(gathering.ranks);
-    form_panels(&evidence);
+    group_by_communicator(&evidence);
     return evidence;
 }
 
@@ -231,9 +244,10 @@ static void trim_flights(struct flight *flights, size_t count, const struct inde
     for (uint32_t i = 0; i < process->lane_count; i++) {
         struct message_reader reader = {.list = index_messages(index, process->first_lane + i)};
         for (struct message message; !cancelled(cancel) && message_read(&reader, &message);) {
-            struct flight wanted = {.receiver = rank_of(index->definitions, message.receiver)};
+            struct flight wanted = {.sender = flights->sender,
+                                    .receiver = rank_of(index->definitions, message.receiver)};
             const struct flight *flight =
-                bsearch(&wanted, flights, count, sizeof wanted, compare_receivers);
+                bsearch(&wanted, flights, count, sizeof wanted, compare_flights);
             if (flight && message.matched)
                 array_push(&lengths[flight - flights],
                            (tick_difference)message.received - message.sent);

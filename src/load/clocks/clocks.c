@@ -9,6 +9,7 @@
 #include "load/clocks/clock_bounds.h"
 #include "load/clocks/clock_ties.h"
 #include "load/clocks/contradictions.h"
+#include "otf2/archive/cut_notes.h"
 
 #include <string.h>
 
@@ -42,7 +43,7 @@ static void find_placed(const struct clock_evidence *evidence, bool *placed) {
     array_each(comm, &evidence->communicators)
         for (size_t i = 0; i < comm->size; i++)
             array_each(call, &comm->members[i].calls)
-                placed[comm->members[i].rank] |= call->part.gives || call->part.takes;
+                placed[comm->members[i].rank] |= call->role.gives || call->role.takes;
 }
 
 /* The median rank keeps its times: where one clock is wrong, only that one moves. */
@@ -167,7 +168,9 @@ static struct clocks judge(const struct index *index, struct clock_evidence *evi
         solve(index, evidence, solution, cancel);
         fewest = SMALLER(fewest, solution->remaining.count);
     }
-    int64_t *shifts = fewest <= tolerated ? fitting_shifts(index, solution) : NULL;
+    /* A part of a run may seem to fit shifts that the whole has refuted. */
+    bool may_shift = fewest <= tolerated && !has_cut_note(index->archive, DRIFT_NOTE);
+    int64_t *shifts = may_shift ? fitting_shifts(index, solution) : NULL;
     if (!shifts)
         return (struct clocks){.verdict = CLOCKS_DISAGREE,
                                .contradictions = before.count,

@@ -57,8 +57,8 @@ static enum ending walk_chunk(struct walk *walk, struct bytes *records) {
     return records->fault == BYTES_EXHAUSTED ? ENDS_CUT : ENDS_CORRUPT;
 }
 
-/* Follows the records' lengths. The last bytes alone prove nothing: many a record ends as a file
- * does. */
+/* Follows the records' lengths to the end. Looking at the last bytes is not enough, since many
+ * records end with the same bytes as a file. */
 static enum ending walk_to_end(struct walk *walk) {
     for (size_t start = 0; start < walk->size;) {
         struct bytes records = chunk_open(walk->file, walk->size, start, walk->size).records;
@@ -76,7 +76,7 @@ static enum file_state judge(const char *path, enum ending ending, const struct 
                              struct error *error) {
     switch (ending) {
     case ENDS_WELL:
-        return FILE_WHOLE;
+        return FILE_INTACT;
     case ENDS_IN_LONG_NAME:
         fail(error, "%s: a name is longer than the limit of %d bytes", path, LONGEST_NAME);
         return FILE_PAST_LIMIT;
@@ -116,7 +116,7 @@ enum file_state examine_definition_file(const char *path, size_t *sound_size, st
     return judge(path, ending, &walk, error);
 }
 
-bool check_file_is_whole(const char *path, struct error *error) {
+bool check_file_is_intact(const char *path, struct error *error) {
     size_t sound_size = 0;
-    return examine_definition_file(path, &sound_size, error) == FILE_WHOLE;
+    return examine_definition_file(path, &sound_size, error) == FILE_INTACT;
 }

@@ -11,6 +11,7 @@ struct marker {
     uint32_t kind; /* The rest is as OTF2 has it. */
     uint8_t scope;
     uint64_t scope_id;
+    uint32_t lane; /* If its scope is a lane or a rank, whose clock it then follows; else NONE. */
 };
 
 typedef ARRAY(struct marker) marker_list;
@@ -32,7 +33,7 @@ struct marker_file {
     marker_list markers;
 };
 
-/* Fills a zeroed one, which a failure leaves empty. */
+/* Fills a zeroed marker_file. A failure leaves it empty. */
 bool marker_file_read(const struct archive *archive, struct marker_file *file, struct error *error);
 void marker_file_free(struct marker_file *file);
 

@@ -9,12 +9,12 @@
 enum { GROUP_TYPE_COMM_LOCATION_GROUPS = 7 };
 
 void interpret_regions(struct archive *archive);
-/* A step of the above. The region has its name, and no meaning yet. */
+/* A step of interpret_regions: sets the group and the roles of a region that has its name. */
 void set_region_meaning(const struct producer *producer, const struct raw_region *raw,
                         struct region *region);
 void interpret_contexts(struct archive *archive);
 void interpret_topology(struct archive *archive);
-/* A step of the above: it reorders each rank's streams, before anything refers to them. */
+/* A step of interpret_topology: reorders each rank's streams, before anything refers to them. */
 void interpret_devices(struct archive *archive);
 void interpret_communicators(struct archive *archive);
 void interpret_metrics(struct archive *archive);
@@ -23,5 +23,8 @@ void interpret_dataflow(struct archive *archive);
 
 /* Whether a group lists all members of its paradigm, for other groups to index into. */
 bool group_is_universe(const struct raw_group *group);
+
+/* The largest such group of a paradigm, or NULL if none has members. */
+const struct raw_group *find_universe(const struct catalog *catalog, uint8_t paradigm);
 
 #endif

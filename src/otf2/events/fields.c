@@ -9,8 +9,7 @@ static inline uint32_t communicator_of(const struct translation *translation, ui
     return local < known->count ? known->items[local] : translate_communicator(translation, local);
 }
 
-/* The peers on the communicator that was used last: most messages use the same as the one before.
- */
+/* Caches the peers on the last communicator, which the next message mostly uses too. */
 struct peer_table {
     uint64_t local_id;
     uint32_t communicator;
@@ -193,25 +192,5 @@ bool read_context(const struct batch *batch, const struct event *event,
     context->context = map_index(&batch->translation->archive->context_by_id, id);
     uint32_t unwind_distance = has_unwind_distance(batch, event) ? bytes_c32(&payload) : 0;
     context->new_frames = unwind_distance > 0 ? unwind_distance - 1 : 0;
-    return !bytes_failed(&payload);
-}
-
-bool read_copy(const struct batch *batch, const struct event *event, struct copy_event *copy) {
-    const struct translation *translation = batch->translation;
-    const struct archive *archive = translation->archive;
-    struct bytes payload = event_payload(batch, event);
-    uint32_t window = (uint32_t)translate_id(translation, ID_WINDOW, bytes_c32(&payload));
-    uint64_t communicator_id = map_get(&archive->catalog.window_communicators, window);
-    uint32_t communicator = map_index(&archive->communicator_by_id, communicator_id);
-    uint32_t remote = communicator_peer(&archive->definitions, communicator, translation->lane,
-                                        bytes_c32(&payload));
-    copy->bytes = bytes_c64(&payload);
-
-    /* The stream is the initiator, so it puts to the host and gets from it. */
-    if (remote != NONE && archive->definitions.lanes.items[remote].kind == LANE_GPU)
-        copy->region = REGION_COPY_ON_DEVICE;
-    else
-        copy->region = event_record_id(batch, event) == RECORD_RMA_PUT ? REGION_COPY_TO_HOST
-                                                                       : REGION_COPY_TO_DEVICE;
     return !bytes_failed(&payload);
 }

@@ -1,8 +1,8 @@
 #include "otf2/events/offload.h"
 
 #include "otf2/archive/contents.h"
-#include "otf2/events/fields.h"
 #include "otf2/events/layouts.h"
+#include "otf2/events/one_sided_records.h"
 #include "otf2/events/record.h"
 
 #include <otf2/otf2.h>
@@ -14,44 +14,31 @@ static bool read_copy_begin(const struct batch *batch, const struct event *event
     const struct lane *own = &definitions->lanes.items[batch->translation->lane];
     bool is_local = remote != NONE && rank_of(definitions, remote) == own->rank;
     copy->peer = is_local ? remote : definitions->ranks.items[own->rank].first_lane;
-    if (own->kind != LANE_GPU) {
-        bool puts = event_record_id(batch, event) == RECORD_RMA_PUT;
-        copy->region = puts ? REGION_COPY_TO_DEVICE : REGION_COPY_TO_HOST;
-        return is_local && definitions->lanes.items[remote].kind == LANE_GPU;
+    bool puts = event_record_id(batch, event) == RECORD_RMA_PUT;
+    bool has_stream_peer = remote != NONE && definitions->lanes.items[remote].kind == LANE_GPU;
+    /* A thread puts to the device, and a stream to the host. */
+    copy->region = puts == (own->kind == LANE_GPU) ? REGION_COPY_TO_HOST : REGION_COPY_TO_DEVICE;
+    if (own->kind != LANE_GPU)
+        return is_local && has_stream_peer;
+    if (has_stream_peer) {
+        copy->region = REGION_COPY_ON_DEVICE;
+        copy->peer = is_local ? remote : batch->translation->lane;
     }
-    struct copy_event on_stream;
-    if (!read_copy(batch, event, &on_stream))
-        return false;
-    copy->region = on_stream.region;
-    if (!is_local && copy->region == REGION_COPY_ON_DEVICE)
-        copy->peer = batch->translation->lane;
     return true;
 }
 
 bool read_device_copy(const struct batch *batch, const struct event *event,
                       struct device_copy *copy) {
-    const struct archive *archive = batch->translation->archive;
-    uint32_t lane = batch->translation->lane;
-    struct bytes payload = event_payload(batch, event);
-    uint32_t window = (uint32_t)translate_id(batch->translation, ID_WINDOW, bytes_c32(&payload));
-    if (event->kind == EVENT_TRANSFER_BEGIN) {
-        uint32_t communicator = map_index(&archive->communicator_by_id,
-                                          map_get(&archive->catalog.window_communicators, window));
-        uint32_t remote =
-            communicator_peer(&archive->definitions, communicator, lane, bytes_c32(&payload));
-        uint64_t bytes = bytes_c64(&payload);
-        copy->bytes = bytes == OTF2_UNDEFINED_UINT64 ? 0 : bytes;
-        if (!read_copy_begin(batch, event, remote, copy))
-            return false;
-    }
+    const struct definitions *definitions = &batch->translation->archive->definitions;
+    struct one_sided_record record;
+    bool is_sound = read_one_sided(batch, event, &record);
     /* As on a stream's stack, where any completion ends the oldest copy. */
-    if (archive->definitions.lanes.items[lane].kind == LANE_GPU) {
-        copy->key = 0;
-        return true;
-    }
-    const uint64_t identity[] = {window, bytes_c64(&payload)};
-    copy->key = hash_bytes(identity, sizeof identity, 0);
-    return !bytes_failed(&payload);
+    bool on_stream = definitions->lanes.items[batch->translation->lane].kind == LANE_GPU;
+    copy->key = on_stream ? 0 : record.key;
+    copy->bytes = record.bytes;
+    if (event->kind != EVENT_TRANSFER_BEGIN)
+        return is_sound || on_stream;
+    return is_sound && read_copy_begin(batch, event, record.target, copy);
 }
 
 void read_launch_clues(const struct batch *batch, const struct event *event,

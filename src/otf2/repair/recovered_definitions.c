@@ -39,54 +39,46 @@ static uint32_t add_string(struct guesser *guesser, char *text) {
 
 /* Score-P puts the thread in an id's upper half, and the rank in its lower. */
 static void add_location(struct guesser *guesser, uint64_t id) {
+    if (map_index(&guesser->catalog->location_by_id, id) != NONE)
+        return;
     uint32_t name = add_string(guesser, string_format("location %" PRIu64, id));
-    array_push(&guesser->catalog->locations,
-               (struct raw_location){id, 1, name, (uint32_t)id, OTF2_LOCATION_TYPE_CPU_THREAD});
+    catalog_add_location(guesser->catalog, (struct raw_location){id, 1, name, (uint32_t)id,
+                                                                 OTF2_LOCATION_TYPE_CPU_THREAD});
     fingerprint_guess(guesser, id);
 }
 
 /* A killed job leaves no file for a rank that had not yet filled its buffer. Its number shows in a
  * gap, or as the peer of a message. */
-static void add_ranks_without_files(struct guesser *guesser, const struct used_ids *survey) {
+static void add_ranks_without_files(struct guesser *guesser, const struct used_ids *used) {
     const struct catalog *catalog = guesser->catalog;
     size_t limit = catalog->locations.count * NUMBERS_PER_FILE + SPARE_NUMBERS;
-    struct map known = {0};
     uint64_t ranks = 0;
-    array_each(location, &catalog->locations) {
-        map_add(&known, location->id, 0);
+    array_each(location, &catalog->locations)
         ranks = LARGER(ranks, (uint64_t)location->group + 1);
-    }
-    array_each(id, &survey->communicators)
-        if (map_get(&survey->largest_peer, *id) < limit)
-            ranks = LARGER(ranks, map_get(&survey->largest_peer, *id) + 1);
+    array_each(id, &used->communicators)
+        if (map_get(&used->largest_peer, *id) < limit)
+            ranks = LARGER(ranks, map_get(&used->largest_peer, *id) + 1);
     for (uint32_t rank = 0; ranks <= limit && rank < ranks; rank++)
-        if (map_add(&known, rank, 0))
-            add_location(guesser, rank);
-    map_free(&known);
+        add_location(guesser, rank);
 }
 
 static void add_locations_of_files(struct guesser *guesser) {
-    struct map known = {0};
-    array_each(location, &guesser->catalog->locations)
-        map_add(&known, location->id, 0);
     location_list files = locations_in_folder(guesser->archive->anchor.stem, ".evt");
     array_each(id, &files)
-        if (map_add(&known, *id, 0))
-            add_location(guesser, *id);
+        add_location(guesser, *id);
     array_free(&files);
-    map_free(&known);
 }
 
-static void number_regions(struct guesser *guesser, const struct used_ids *survey) {
+static void number_regions(struct guesser *guesser, const struct used_ids *used) {
     struct catalog *catalog = guesser->catalog;
     struct map known = {0};
     array_each(region, &catalog->regions)
         map_add(&known, region->id, 0);
     size_t defined = catalog->regions.count;
-    array_each(id, &survey->regions) {
+    array_each(id, &used->regions) {
         if (map_get(&known, *id) != MAP_ABSENT)
             continue;
-        bool is_mpi = map_get(&survey->is_mpi, *id);
+        bool is_mpi = map_get(&used->is_mpi, *id);
         uint32_t name = add_string(guesser, string_format("region %u", *id));
         array_push(&catalog->regions,
                    (struct raw_region){*id, name, name, NONE, 0, OTF2_REGION_ROLE_FUNCTION,
@@ -103,7 +95,7 @@ static void number_regions(struct guesser *guesser, const struct used_ids *surve
     map_free(&known);
 }
 
-/* Each process by its first thread. */
+/* Makes up the group of all ranks, in which each process is its first thread. */
 static struct raw_group make_universe(const struct catalog *catalog) {
     struct map first_thread = {0};
     index_array processes = {0};
@@ -128,16 +120,12 @@ static struct raw_group make_universe(const struct catalog *catalog) {
     return universe;
 }
 
-/* Returns how many ranks it has. */
+/* Makes up the group of MPI_COMM_WORLD, and returns its size. */
 static uint32_t add_world(struct catalog *catalog) {
-    uint32_t size = 0;
-    array_each(group, &catalog->groups)
-        if (group_is_universe(group) && group->paradigm == OTF2_PARADIGM_MPI)
-            size = LARGER(size, group->size);
-    if (size == 0) {
+    if (!find_universe(catalog, OTF2_PARADIGM_MPI))
         array_push(&catalog->groups, make_universe(catalog));
-        size = array_last(&catalog->groups)->size;
-    }
+    const struct raw_group *universe = find_universe(catalog, OTF2_PARADIGM_MPI);
+    uint32_t size = universe ? universe->size : 0;
     array_push(&catalog->groups, (struct raw_group){.id = WORLD_ID,
                                                     .type = OTF2_GROUP_TYPE_COMM_GROUP,
                                                     .paradigm = OTF2_PARADIGM_MPI,
@@ -145,8 +133,9 @@ static uint32_t add_world(struct catalog *catalog) {
     return size;
 }
 
-/* One on which the last rank is named must hold all ranks. Of any other, nothing is known. */
-static void recover_communicators(struct guesser *guesser, const struct used_ids *survey) {
+/* A communicator on which the last rank is a peer must hold all ranks, so it is taken for
+ * MPI_COMM_WORLD. The members of any other cannot be known. */
+static void recover_communicators(struct guesser *guesser, const struct used_ids *used) {
     struct catalog *catalog = guesser->catalog;
     struct map known = {0};
     array_each(communicator, &catalog->communicators)
@@ -154,11 +143,11 @@ static void recover_communicators(struct guesser *guesser, const struct used_ids
     size_t defined = catalog->communicators.count;
     size_t unknown = 0;
     uint32_t ranks = 0;
-    array_each(id, &survey->communicators) {
+    array_each(id, &used->communicators) {
         if (map_get(&known, *id) != MAP_ABSENT)
             continue;
         ranks = ranks ? ranks : add_world(catalog);
-        bool is_world = map_get(&survey->largest_peer, *id) + 1 == ranks;
+        bool is_world = map_get(&used->largest_peer, *id) + 1 == ranks;
         if (is_world)
             array_push(&catalog->communicators,
                        (struct raw_communicator){*id, NONE, WORLD_ID, NONE, catalog->groups.count});
@@ -183,13 +172,13 @@ void recover_definitions(struct archive *archive, buffer *told) {
     }
     size_t defined = archive->catalog.locations.count;
     add_locations_of_files(&guesser);
-    struct used_ids survey = survey_events(archive);
+    struct used_ids used = used_ids_find(archive);
     if (defined == 0)
-        add_ranks_without_files(&guesser, &survey);
+        add_ranks_without_files(&guesser, &used);
     if (archive->catalog.locations.count > defined)
         buffer_format(told, "; the ranks of %s are guessed from file names",
                       format_counted(archive->catalog.locations.count - defined, "lane").text);
-    number_regions(&guesser, &survey);
-    recover_communicators(&guesser, &survey);
-    event_survey_free(&survey);
+    number_regions(&guesser, &used);
+    recover_communicators(&guesser, &used);
+    used_ids_free(&used);
 }
