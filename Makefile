@@ -92,6 +92,7 @@ clean:
 $(if $(filter-out mpi openmp cuda,$(WITHOUT)),$(error WITHOUT takes mpi, openmp and cuda))
 ifneq ($(filter mpi,$(WITHOUT)),)
 override HAS_OPEN_MPI :=
+override HAS_MPICH :=
 endif
 ifneq ($(filter openmp,$(WITHOUT)),)
 override OMPT_HEADER :=

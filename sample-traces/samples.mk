@@ -5,7 +5,7 @@ ifeq ($(HAS_OPEN_MPI),)
 UNBUILT_FILES += $(SAMPLE_FILES)
 endif
 $(SAMPLE_FILES:%.c=$(BUILD)/%.o) $(SAMPLE_FILES:%.c=$(BUILD)/%.tidy): \
-	PART_CFLAGS := $(MPI_CFLAGS) -I src/record -fopenmp
+	PART_CFLAGS := $(OPEN_MPI_CFLAGS) -I src/record -fopenmp
 
 .PHONY: samples
 samples: all

@@ -91,7 +91,7 @@ static bool preload(buffer *libraries, const char *name) {
     return path != NULL;
 }
 
-static bool list_libraries(buffer *libraries, buffer *notes, struct error *error) {
+static bool list_libraries(buffer *libraries, struct error *error) {
     if (!preload(libraries, "core"))
         return fail(error, "the recorder is missing: record/libtview-core.so must lie beside this "
                            "program, or in ../lib/tview");
@@ -99,9 +99,9 @@ static bool list_libraries(buffer *libraries, buffer *notes, struct error *error
         return fail(error, "%s cannot be preloaded, since its path has a colon",
                     buffer_text(libraries));
     preload(libraries, "io");
-    if (!preload(libraries, "mpi"))
-        buffer_add(notes, "MPI calls will not be recorded: tview was built without Open MPI "
-                          "(Debian: libopenmpi-dev)\n");
+    preload(libraries, "mpi");
+    preload(libraries, "openmpi");
+    preload(libraries, "mpich");
     return true;
 }
 
@@ -236,7 +236,7 @@ bool prepare_environment(const struct record_options *options, buffer *notes, st
         return fail(error, "%s: %s", options->folder, strerror(errno));
     char *logs = string_format("%s/" LOGS_FOLDER, folder);
     buffer libraries = {0};
-    bool success = list_libraries(&libraries, notes, error) &&
+    bool success = list_libraries(&libraries, error) &&
                    copy_filter_file(options, logs, notes, error) &&
                    set_up_functions(options, &libraries, error);
     if (success) {

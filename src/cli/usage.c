@@ -72,19 +72,24 @@ void print_record_usage(FILE *out) {
     print_options_only_for(FOR_FLAGS, out);
 }
 
-static void print_recorder_parts(FILE *out) {
-    static const char *const parts[] = {"mpi",       "openmp",  "gomp",    "cuda",
-                                        "functions", "samples", "dataflow"};
+static bool has_library(const char *part) {
+    char *name = string_format("record/libtview-%s.so", part);
+    char *path = find_own_file(name);
+    free(name);
+    bool exists = path != NULL;
+    free(path);
+    return exists;
+}
+
+/* Lists those that were built. `parts` ends in NULL. */
+static void print_libraries(const char *title, const char *const *parts, FILE *out) {
     bool has_any = false;
-    fputs("Recorder:", out);
-    for (size_t i = 0; i < COUNT_OF(parts); i++) {
-        char *name = string_format("record/libtview-%s.so", parts[i]);
-        char *path = find_own_file(name);
-        if (path)
-            fprintf(out, "%s %s", has_any ? "," : "", parts[i]);
-        has_any |= path != NULL;
-        free(path);
-        free(name);
+    fputs(title, out);
+    for (; *parts; parts++) {
+        if (!has_library(*parts))
+            continue;
+        fprintf(out, "%s %s", has_any ? "," : "", *parts);
+        has_any = true;
     }
     fputs(has_any ? "\n" : " none\n", out);
 }
@@ -93,7 +98,12 @@ static void print_version(FILE *out) {
     fputs("tview " TVIEW_VERSION "\n", out);
     fprintf(out, "Libraries: OTF2 %s, libpng %s, libdw %s, %s\n", OTF2_VERSION,
             png_get_libpng_ver(NULL), dwfl_version(NULL), curses_version());
-    print_recorder_parts(out);
+    static const char *const parts[] = {"mpi",       "openmp",  "gomp",     "cuda",
+                                        "functions", "samples", "dataflow", NULL};
+    /* libtview-mpi.so is always built, but alone it records nothing. */
+    bool has_mpi = has_library("openmpi") || has_library("mpich");
+    print_libraries("Recorder:", has_mpi ? parts : parts + 1, out);
+    print_libraries("MPI ABIs:", (const char *const[]){"openmpi", "mpich", NULL}, out);
 }
 
 enum status describe_program(const struct options *options) {

@@ -8,7 +8,7 @@ else
 UNBUILT_FILES += $(TVIEW_MPI_FILES)
 endif
 
-$(TVIEW_MPI_FILES:%.c=$(BUILD)/%.o) $(TVIEW_MPI_FILES:%.c=$(BUILD)/%.tidy): PART_CFLAGS := $(MPI_CFLAGS)
+$(TVIEW_MPI_FILES:%.c=$(BUILD)/%.o) $(TVIEW_MPI_FILES:%.c=$(BUILD)/%.tidy): PART_CFLAGS := $(OPEN_MPI_CFLAGS)
 
 $(BUILD)/tview-mpi: $(TVIEW_MPI_FILES:%.c=$(BUILD)/%.o) $(LIBRARY)
 	$(LINK) $(MPI_LIBRARIES)

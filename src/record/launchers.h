@@ -8,6 +8,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/socket.h>
 #include <unistd.h>
 
 struct launched_rank {
@@ -19,6 +20,32 @@ struct launched_rank {
 static inline const char *variable_or_empty(const char *name) {
     const char *value = name ? getenv(name) : NULL;
     return value ? value : "";
+}
+
+/* Hydra, MPICH's launcher, gives a job an id only in Intel's version. But its proxy on each node,
+ * which has made the socket PMI_FD, is told the port at which the job's mpiexec listens. */
+static inline void ask_hydra(struct launched_rank *own) {
+    static const char option[] = "\0--control-port";
+    const char *uuid = getenv("I_MPI_HYDRA_UUID");
+    if (uuid)
+        snprintf(own->job, sizeof own->job, "%.120s", uuid);
+    const char *descriptor = getenv("PMI_FD");
+    struct ucred proxy;
+    if (!descriptor || getsockopt((int)strtol(descriptor, NULL, 10), SOL_SOCKET, SO_PEERCRED,
+                                  &proxy, &(socklen_t){sizeof proxy}) != 0)
+        return;
+    char words[1024];
+    snprintf(words, sizeof words, "/proc/%d/cmdline", proxy.pid);
+    int file = open(words, O_RDONLY | O_CLOEXEC);
+    if (file < 0)
+        return;
+    ssize_t result = read(file, words, sizeof words - 1);
+    size_t length = (size_t)LARGER(result, 0);
+    close(file);
+    words[length] = '\0';
+    const char *found = memmem(words, length, option, sizeof option);
+    if (found)
+        snprintf(own->job, sizeof own->job, "%.120s", found + sizeof option);
 }
 
 static inline struct launched_rank ask_launcher(void) {
@@ -48,6 +75,8 @@ static inline struct launched_rank ask_launcher(void) {
         const char *step = variable_or_empty(launchers[i].job[1]);
         snprintf(own.job, sizeof own.job, "%.100s%s%.20s", variable_or_empty(launchers[i].job[0]),
                  *step ? "." : "", step);
+        if (strcmp(launchers[i].rank, "PMI_RANK") == 0)
+            ask_hydra(&own);
         return own;
     }
     return (struct launched_rank){.rank = -1, .size = 1};

@@ -12,6 +12,8 @@
 enum { WORLD_NUMBER = 1, SELF_NUMBER, FIRST_FREE_NUMBER };
 enum side { SIDE_LOCAL, SIDE_REMOTE, SIDES };
 enum transfer { TRANSFER_PUT, TRANSFER_GET, TRANSFER_ATOMIC };
+enum channel { CHANNEL_NEIGHBOURS, CHANNEL_PERSISTENT, CHANNEL_PARTITIONED, CHANNEL_KINDS };
+enum epoch { EPOCH_ACCESS, EPOCH_EXPOSURE };
 
 /* Transfers without a request have their target as their id; the others have one above this. */
 #define TRANSFER_HAS_REQUEST (UINT64_C(1) << 32)
@@ -25,8 +27,8 @@ enum {
     LOG_MPI_NAME,                /* communicator or window; name */
     LOG_MPI_FILE,                /* file; communicator; path */
 
-    /* In a thread's log. Calls nest only as the last two kinds say. */
-    LOG_MPI_ENTER,            /* region; site */
+    /* In a thread's log. Calls nest only as LOG_MPI_SUSPEND says. */
+    LOG_MPI_ENTER,            /* region; site, and of a collective file call its communicator */
     LOG_MPI_ENTER_SEND,       /* region; site, receiver:tag, communicator:bytes */
     LOG_MPI_ENTER_RECEIVE,    /* region; site, communicator:source */
     LOG_MPI_ENTER_COLLECTIVE, /* region; site, communicator, OTF2 operation:root, sent, received */
@@ -57,6 +59,17 @@ enum {
 
     LOG_MPI_SUSPEND, /* -. The next call is made inside the open one, by a callback. */
     LOG_MPI_RESUME,  /* -. It is over. */
+
+    LOG_MPI_PROBED,      /* communicator; sender:tag of the message that the open call has found */
+    LOG_MPI_CREATED,     /* communicator. The open call has made it, with its members alone. */
+    LOG_MPI_EPOCH_OPEN,  /* window; enum epoch, the partners' ranks in MPI_COMM_WORLD */
+    LOG_MPI_EPOCH_CLOSE, /* window; enum epoch */
+
+    /* In the definitions. A channel is used like a communicator, for what MPI matches apart from
+     * the rest of its parent's traffic. The k-th that each process makes of a parent, kind and key
+     * is the same. Keys only count, and differ between the two ends of a partitioned transfer. */
+    LOG_MPI_CHANNEL,    /* channel; parent, enum channel, key */
+    LOG_MPI_UNRECORDED, /* -; which MPI the process has used that has no wrappers, and what to do */
 };
 
 /* Tests and probes in a row that found nothing. The record's time is the start of the first. Its

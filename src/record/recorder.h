@@ -55,8 +55,8 @@ EXPORTED void tview_note_ending(enum ending ending, int code);
 /* Starts a detached thread that takes none of the program's signals. Returns 0 or an errno value.
  */
 EXPORTED int tview_start_thread(void *(*routine)(void *));
-/* The heartbeat is such a thread. So that the program cannot tell, it may run only while a runtime
- * has threads of its own, as Open MPI has until MPI_Finalize. */
+/* The heartbeat is such a thread. It may run only while the program must reckon with a runtime's
+ * threads, as it must until MPI_Finalize. */
 EXPORTED void tview_start_heartbeat(void);
 EXPORTED void tview_stop_heartbeat(void);
 /* Defines the libraries that were loaded since the last time. Not for signal handlers. */

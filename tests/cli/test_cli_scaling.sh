@@ -10,7 +10,7 @@ launch=(timeout -k 5 60 mpirun --oversubscribe --bind-to none)
 runs=("$tmp/run2" "$tmp/run4" "$tmp/run6")
 
 needs_mpi() {
-    [[ -e $(dirname "$TVIEW")/record/libtview-mpi.so ]] || skip "tview was built without Open MPI"
+    [[ -e $(dirname "$TVIEW")/record/libtview-openmpi.so ]] || skip "tview was built without Open MPI"
     for tool in mpirun mpicc taskset; do
         command -v "$tool" >/dev/null || skip "$tool is not installed"
     done

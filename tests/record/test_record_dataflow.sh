@@ -230,7 +230,7 @@ damaged_logs() {
 }
 
 mpi_calls_read_and_write() {
-    [[ -e ${TVIEW%/*}/record/libtview-mpi.so ]] || skip "tview was built without Open MPI"
+    [[ -e ${TVIEW%/*}/record/libtview-openmpi.so ]] || skip "tview was built without Open MPI"
     export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_mpi_yield_when_idle=1
     export OMPI_MCA_pml=ob1 OMPI_MCA_btl=self,vader OMPI_MCA_oob_tcp_if_include=lo OMPI_CC=gcc
     build mpicc mpi/flows.c -O2

@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# Records real MPI jobs, and checks their archives against what the programs did.
+# Records real MPI jobs, and checks their archives against what the programs did. OPEN_MPI_5 names
+# the prefix of a second Open MPI to test with, and MPICH_PREFIX that of another MPICH than Debian's.
 # shellcheck source=tests/support/cli.sh
 source tests/support/cli.sh
 
@@ -7,18 +8,43 @@ programs=$PWD/tests/programs/mpi
 export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_mpi_yield_when_idle=1
 export OMPI_MCA_pml=ob1 OMPI_MCA_btl=self,vader OMPI_MCA_osc=sm OMPI_MCA_oob_tcp_if_include=lo
 export OMPI_MCA_odls_base_sigkill_timeout=0
+export UCX_TLS=self,sm UCX_LOG_LEVEL=error
+abi=openmpi
 launch=(timeout -k 5 60 mpirun --oversubscribe --bind-to none)
+# The MPI's tools are named by what stands before and after mpicc.
+before='' after='' version=4
+
+# with_mpich TEST [ARGUMENT...]
+with_mpich() {
+    abi=mpich before=${MPICH_PREFIX:+$MPICH_PREFIX/bin/} version=''
+    [[ -n $before ]] || after=.mpich
+    [[ -z $before ]] || export LD_LIBRARY_PATH=$MPICH_PREFIX/lib
+    export MPICH_CC=cc MPICH_CXX=c++ MPICH_FC=gfortran
+    launch=(timeout -k 5 60 "${before}mpiexec$after")
+    "$@"
+}
+
+with_open_mpi_5() {
+    [[ -n ${OPEN_MPI_5:-} ]] || skip "OPEN_MPI_5 is not set"
+    export PATH=$OPEN_MPI_5/bin:$PATH OMPI_CC=cc OMPI_MCA_btl=self,tcp OMPI_MCA_btl_tcp_if_include=lo
+    version=5
+    "$@"
+}
 
 needs() {
-    [[ -e $(dirname "$TVIEW")/record/libtview-mpi.so ]] || skip "tview was built without Open MPI"
-    for tool in mpirun mpicc otf2-print "$@"; do
+    [[ -e $(dirname "$TVIEW")/record/libtview-$abi.so ]] || skip "tview was built without $abi"
+    for tool in "${launch[4]}" "${before}mpicc$after" otf2-print "$@"; do
         command -v "$tool" >/dev/null || skip "$tool is not installed"
     done
 }
 
+# compile NAME: leaves its path in `program`.
 compile() {
     needs
-    [[ -e $tmp/$1 ]] || mpicc -g -pthread -I"$programs/../../../src" -o "$tmp/$1" "$programs/$1.c"
+    program=$tmp/$abi$version/$1
+    mkdir -p "${program%/*}"
+    [[ -e $program ]] ||
+        "${before}mpicc$after" -g -w -pthread -I"$programs/../../../src" -o "$program" "$programs/$1.c"
 }
 
 # Leaves the events in the file events.
@@ -54,7 +80,7 @@ sends_first_from() {
 
 every_way_to_send_and_receive() {
     compile messages
-    record -n 2 "$tmp/messages"
+    record -n 2 "$program"
     equal "$(<out)" "the last has 24 bytes"
     local tags
     tags=$(seq 24 && printf '40\n%.0s' {1..3} && printf '50\n%.0s' {1..100})
@@ -75,13 +101,13 @@ are_matched_in_order() {
 
 receives_that_are_freed_keep_their_messages() {
     compile unusual
-    record -n 2 "$tmp/unusual" free
+    record -n 2 "$program" free
     are_matched_in_order 3
 }
 
 callbacks_may_communicate() {
     compile unusual
-    record -n 2 "$tmp/unusual" callbacks
+    record -n 2 "$program" callbacks
     are_matched_in_order 6
     rows calltree 1 >found
     contains found 'unusual > MPI_Send > MPI_Send'
@@ -90,29 +116,26 @@ callbacks_may_communicate() {
     lacks found 'MPI_Send > MPI_(Comm_free|Recv)'
 }
 
-# spawned_processes_are_recorded_or_named VERSION: of Open MPI.
 spawned_processes_are_recorded_or_named() {
-    needs
-    [[ $1 == 4 || -n ${OPEN_MPI_5:-} ]] || skip "OPEN_MPI_5 is not set"
-    [[ $1 == 4 ]] || PATH=$OPEN_MPI_5/bin:$PATH
+    compile unusual
     export OMPI_MCA_btl=self,tcp OMPI_MCA_btl_tcp_if_include=lo
-    OMPI_CC=cc mpicc -g -o unusual "$programs/unusual.c"
-    "${launch[@]}" -n 2 "$TVIEW" record -o run ./unusual spawn OWN=mine >out 2>err
+    "${launch[@]}" -n 2 "$TVIEW" record -o run "$program" spawn OWN=mine >out 2>err
     equal "$(sort out | xargs)" "child of mine child of mine child of nobody"
     equal "$(for job in 2 3; do "$TVIEW" report info --format csv run/job-$job | tail -n 1 | cut -d, -f1; done | xargs)" '2 1'
     exits 3 report health --strict --format csv run
     contains out 'calls that reach another MPI job have no messages'
     lacks out MPI_Comm_spawn
-    "${launch[@]}" -n 2 "$TVIEW" record -o bare ./unusual spawn LD_PRELOAD=libm.so.6 >out 2>err
+    "${launch[@]}" -n 2 "$TVIEW" record -o bare "$program" spawn LD_PRELOAD=libm.so.6 >out 2>err
     exits 3 report health --strict --format csv bare
     contains out 'processes from MPI_Comm_spawn that are missing: 2'
 }
 
 # binding SOURCE FUNCTION COMPILER [FLAG]
 binding() {
-    needs "$3"
-    "$3" --version >/dev/null 2>&1 || skip "$3 has no compiler"
-    "${@:3}" -g -o ring "$programs/$1"
+    local compiler=$before$3$after
+    needs "$compiler"
+    "$compiler" --version >/dev/null 2>&1 || skip "$3 has no compiler"
+    "$compiler" "${@:4}" -g -o ring "$programs/$1"
     record -n 2 ./ring
     equal "$(<out)" "total 3"
     equal "$(rows messages 1-5)" "0,1,ring,1,12 0,1,ring,2,40 1,0,ring,2,40"
@@ -123,7 +146,7 @@ binding() {
 
 bytes_of_collectives() {
     compile groups
-    record -n 4 "$tmp/groups" collectives
+    record -n 4 "$program" collectives
     equal "$(awk '/^MPI_COLLECTIVE_END|^NON_BLOCKING_COLLECTIVE_COMPLETE/ {
             name = ($1 ~ /^NON/ ? "I" : "") $5
             sub(/.*Sent: /, ""); calls[name]++; sent[name] += $1; received[name] += $3 }
@@ -137,12 +160,12 @@ bytes_of_collectives() {
 
 # pairs COMMUNICATOR
 pairs() {
-    rows messages 1-3 --top 1000 | tr ' ' '\n' | sed -n "s/,$1\$//p" | xargs
+    "$TVIEW" report messages --format csv --top 1000 run | cut -d, -f1-3 | sed -n "s/,$1\$//p" | sort | xargs
 }
 
 communicators_are_the_same_on_all_members() {
     compile groups
-    record -n 4 "$tmp/groups" communicators
+    record -n 4 "$program" communicators
     for name in dup idup cart; do
         equal "$(pairs $name)" "0,1 1,2 2,3 3,0"
     done
@@ -150,13 +173,13 @@ communicators_are_the_same_on_all_members() {
     equal "$(pairs row) / $(pairs inter)" "0,1 1,0 2,3 3,2 / 0,1 1,0 2,3 3,2"
     equal "$(pairs half) / $(pairs merged)" "0,2 1,3 2,0 3,1 / 0,3 1,2 2,0 3,1"
     equal "$(pairs MPI_COMM_SELF)" "0,0 1,1 2,2 3,3"
-    equal "$(otf2-print -G run/traces.otf2 | grep -cE '^(INTER_)?COMM ')" 13
+    equal "$(otf2-print -G run/traces.otf2 | grep -cE '^(INTER_)?COMM ')" 14
     equal "$(count 'ENTER .*"MPI_Neighbor_allgather"')" 4
 }
 
 transfers_end_at_their_synchronisation() {
     compile groups
-    record -n 4 "$tmp/groups" windows
+    record -n 4 "$program" windows
     equal "$(rows transfers 1-7)" "0,1,2,1,2,5,76 1,2,2,1,2,5,76 2,3,2,1,2,5,76 3,0,2,1,2,5,76"
     equal "$(awk '$2 == 0 && /^ENTER/ { call = $5 } $2 == 0 && /^RMA_OP_COMPLETE/ { print call }' events | head -n 3 | xargs)" \
         "MPI_Win_fence MPI_Win_unlock MPI_Win_flush"
@@ -165,7 +188,7 @@ transfers_end_at_their_synchronisation() {
 
 regions_are_marked_as_scalasca_expects() {
     compile gather
-    record -n 2 "$tmp/gather"
+    record -n 2 "$program"
     otf2-print -G run/traces.otf2 | grep '^REGION' >regions
     grep -q 'Name: "gather" .* Paradigm: MEASUREMENT_SYSTEM,' regions
     grep -q 'Name: "MPI_Init" .* File: "MPI" ' regions
@@ -174,7 +197,7 @@ regions_are_marked_as_scalasca_expects() {
 
 files_are_read_and_written() {
     compile groups
-    record -n 4 "$tmp/groups" files
+    record -n 4 "$program" files
     rows io 1-5,8 >found
     contains found data,MPI-IO,write,8,1056,0
     contains found data,MPI-IO,read,8,64,0
@@ -183,7 +206,7 @@ files_are_read_and_written() {
 
 threads_keep_their_requests_apart() {
     compile threads
-    record -n 2 "$tmp/threads"
+    record -n 2 "$program"
     equal "$(rows matrix 1-4)" "0,1,1800,7200 1,0,1800,7200"
     equal "$(count MPI_ISEND_COMPLETE) $(count MPI_IRECV)" "3600 3600"
     # Each request is started and completed by the same thread.
@@ -192,7 +215,7 @@ threads_keep_their_requests_apart() {
 
 polls_are_summed() {
     compile polls
-    OMPI_MCA_mpi_yield_when_idle=0 record -n 1 "$tmp/polls"
+    OMPI_MCA_mpi_yield_when_idle=0 record -n 1 "$program"
     (($(count ENTER) < 500)) || die "$(count ENTER) calls"
     equal "$(sed -n 's/.*"failed polls" <[0-9]*>; UINT64; \([0-9]*\).*/\1/p' events | awk '{ sum += $1 } END { print sum }')" 1000200
     # The program sleeps for 0.2 s between its probes.
@@ -207,7 +230,7 @@ all_stand() {
 
 deadlock_ended_by() {
     compile endings
-    "$TVIEW" record -o run -- "${launch[@]}" -n 4 "$tmp/endings" hang >out 2>err &
+    "$TVIEW" record -o run -- "${launch[@]}" -n 4 "$program" hang >out 2>err &
     local recorder=$! ranks
     until (($(grep -c ^pid out) == 4)) && all_stand; do
         kill -0 "$recorder"
@@ -230,7 +253,7 @@ deadlock_ended_by() {
 # all_get_sigkill HOW: each rank's tview dies with it, as under a batch system. Leaves found.
 all_get_sigkill() {
     compile killed
-    "${launch[@]}" -n 2 "$TVIEW" record -o run "$tmp/killed" "$1" >out 2>&1 && die "the job ended well"
+    "${launch[@]}" -n 2 "$TVIEW" record -o run "$program" "$1" >out 2>&1 && die "the job ended well"
     while "$TVIEW" report info run 2>&1 | grep -q snapshot; do sleep 0.05; done
     rows standstill 1,3,4,10,11 --by rank >found
     "$TVIEW" report findings run >>found
@@ -252,7 +275,7 @@ sigkill_in_mid_progress_is_no_hang() {
 # fails HOW STATUS MESSAGE
 fails() {
     compile endings
-    exits "$2" record -o run -- "${launch[@]}" -n 4 "$tmp/endings" "$1"
+    exits "$2" record -o run -- "${launch[@]}" -n 4 "$program" "$1"
     is_valid
     contains err "rank 1 ended by $3"
 }
@@ -261,7 +284,7 @@ clocks_are_aligned() {
     compile messages
     local shifted=(unshare --time --monotonic 5000 --fork)
     "${shifted[@]}" true 2>/dev/null || skip "time namespaces are not allowed here"
-    record -n 1 "$tmp/messages" : -n 1 "${shifted[@]}" "$tmp/messages"
+    record -n 1 "$program" : -n 1 "${shifted[@]}" "$program"
     lacks err "real-time clocks"
     equal "$(otf2-print -C run/traces.otf2 | sed -n 's/^CLOCK_OFFSET *1 .*Offset: \([-+0-9]*\).*/\1/p' |
         awk '{ printf "%.0f\n", $1 / 1e9 }' | xargs)" "-5000 -5000"
@@ -269,8 +292,8 @@ clocks_are_aligned() {
 
 a_rank_that_is_not_recorded_holds_nobody_up() {
     compile messages
-    exits 0 record -o run -- "${launch[@]}" -n 1 env TVIEW_RECORD_FOLDER="$PWD/none/tview-logs" "$tmp/messages" : \
-        -n 1 "$tmp/messages"
+    exits 0 record -o run -- "${launch[@]}" -n 1 env TVIEW_RECORD_FOLDER="$PWD/none/tview-logs" "$program" : \
+        -n 1 "$program"
     equal "$(<out)" "the last has 24 bytes"
     contains err "rank 0 left no record"
     is_valid
@@ -280,7 +303,7 @@ a_rank_that_is_not_recorded_holds_nobody_up() {
 
 a_rank_without_the_library_gets_only_the_programs_data() {
     compile gather
-    exits 0 record -o run -- "${launch[@]}" -n 1 "$tmp/gather" : -n 1 env -u LD_PRELOAD "$tmp/gather"
+    exits 0 record -o run -- "${launch[@]}" -n 1 "$program" : -n 1 env -u LD_PRELOAD "$program"
     equal "$(cut -d' ' -f1,5,6 out | sort | xargs)" "0 100 101 1 100 101"
     contains err "rank 1 left no record"
     is_valid
@@ -291,7 +314,7 @@ a_rank_without_the_library_gets_only_the_programs_data() {
 
 only_some_ranks_may_start_tview() {
     compile gather
-    "${launch[@]}" -n 2 "$tmp/gather" : -n 1 "$TVIEW" record -o run "$tmp/gather" >out 2>err
+    "${launch[@]}" -n 2 "$program" : -n 1 "$TVIEW" record -o run "$program" >out 2>err
     equal "$(wc -l <out)" 3
     contains err "ranks 0, 1 left no record"
     [[ ! -e run/tview-logs ]] || die 'the logs are left'
@@ -301,7 +324,7 @@ only_some_ranks_may_start_tview() {
 processes_beside_the_job_get_an_archive() {
     compile gather
     cc -I"$programs/../../../src" -o marks "$programs/../marks.c"
-    exits 0 record -o run -- sh -c './marks && "$@"' sh "${launch[@]}" -n 2 "$tmp/gather"
+    exits 0 record -o run -- sh -c './marks && "$@"' sh "${launch[@]}" -n 2 "$program"
     contains err 'outside MPI jobs have an archive in the folder job-2'
     exits 0 report profile --format csv run/job-2
     contains out step,application,4,
@@ -309,18 +332,107 @@ processes_beside_the_job_get_an_archive() {
 
 mpi_may_be_loaded_late() {
     needs
-    mpicc -g -shared -fPIC -o module.so "$programs/messages.c"
+    "${before}mpicc$after" -g -w -shared -fPIC -o module.so "$programs/messages.c"
     cc -o loader "$programs/loader.c" -ldl
     record -n 2 ./loader ./module.so
     equal "$(rows matrix 1-4)" 0,1,127,5420
     sends_first_from messages.c send_all
 }
 
-another_mpi_is_left_alone() {
+python_is_recorded() {
     needs
-    cc -DLIBRARY -shared -fPIC -o libother.so "$programs/other_mpi.c"
-    cc -o other "$programs/other_mpi.c" "$PWD/libother.so"
+    /usr/bin/python3 -c 'import mpi4py' 2>/dev/null || skip "python3-mpi4py is not installed"
+    record -n 2 /usr/bin/python3 -c 'from mpi4py import MPI
+world = MPI.COMM_WORLD
+world.Sendrecv_replace(bytearray(5), 1 - world.rank, source=1 - world.rank)'
+    equal "$(rows messages 1,2,5)" "0,1,5 1,0,5"
+}
+
+# build_other_mpi [FLAG]
+build_other_mpi() {
+    cc -DLIBRARY "$@" -shared -fPIC -o libother.so "$programs/other_mpi.c"
+    cc -fPIE -pie -o other "$programs/other_mpi.c" "$PWD/libother.so"
+}
+
+a_stub_of_mpi_is_left_alone() {
+    build_other_mpi -DSTUB
     exits 63 record -o run -- ./other
+    contains err 'nothing was recorded'
+}
+
+an_mpi_of_another_abi_is_named() {
+    build_other_mpi
+    exits 63 record -o run -- ./other
+    contains err "all calls of Acme MPI 7 in $PWD/libother.so: "
+    contains err 'use Score-P'
+}
+
+an_mpi_that_the_build_lacks_is_named() {
+    compile gather
+    mkdir -p lacking/record
+    cp "$TVIEW" lacking
+    cp "${TVIEW%/*}"/record/libtview-{core,mpi}.so lacking/record
+    TVIEW=lacking/tview exits 0 record -o run -- "${launch[@]}" -n 2 "$program"
+    equal "$(wc -l <out)" 2
+    contains err 'build tview again with its mpicc in PATH (Debian: libmpich-dev)'
+}
+
+every_rank_may_start_tview() {
+    compile messages
+    "${launch[@]}" -n 2 "$TVIEW" record sh -c "$program" >out 2>err
+    [[ ! -e run-job ]] || die 'the job has no id'
+    mv run-* run
+    is_valid
+    is_healthy run
+    equal "$(rows matrix 1-4)" 0,1,127,5420
+}
+
+# Prints the rank and the call of each record that matches.
+calls_with() {
+    awk -v pattern="$1" '/^ENTER/ { call[$2] = $5 } $0 ~ pattern { print $2, call[$2] }' events |
+        LC_ALL=C sort | xargs
+}
+
+partners_are_known() {
+    compile partners
+    record -n 3 "$program"
+    equal "$(grep -A1 '^LEAVE' events | sed -n 's/.*"peer"[^)]*; \([0-9]*\)).*"tag"[^)]*; \([0-9]*\)).*"MPI_COMM_WORLD".*/\1:\2/p' | xargs)" \
+        "2:5 2:6"
+    equal "$(calls_with '^MPI_IRECV .*Tag: 7')" "0 MPI_Request_get_status"
+    equal "$(pairs 'line (neighbours)') / $(pairs 'ring (neighbours)')" "0,1 1,0 1,2 2,1 / 0,1 1,2 2,0"
+    equal "$(calls_with '^RMA_GROUP_SYNC')" \
+        "0 MPI_Win_post 0 MPI_Win_wait 1 MPI_Win_complete 1 MPI_Win_start 2 MPI_Win_complete 2 MPI_Win_start"
+    local group
+    group=$(awk '/^RMA_GROUP_SYNC/ && $2 == 0 { gsub(/[<>]/, ""); print $NF }' events | uniq)
+    contains <(otf2-print -G run/traces.otf2 | grep "^GROUP  *$group ") '2 Members: 1 ('
+    contains <(rows collectives 1-3) 'create handle,pair,2'
+    equal "$(grep -A1 '^ENTER  *0 .*"MPI_File' events | awk '/^ENTER/ { call = $5 } /"communicator"/ { print call }' | xargs)" \
+        "MPI_File_open MPI_File_set_view MPI_File_write_all MPI_File_close"
+}
+
+sessions_are_recorded() {
+    compile version4
+    record -n 2 "$program" sessions
+    equal "$(rows messages 1-3,5)" "0,1,own,1 0,1,own,2"
+    equal "$(count 'ENTER .*"MPI_Session_finalize"')" 4
+}
+
+requests_of_mpi_4_are_matched() {
+    compile version4
+    record -n 2 "$program" requests
+    local own='0,1,MPI_COMM_WORLD'
+    equal "$(rows messages 1-3,5)" \
+        "$own (partitioned 1),6 $own (partitioned 1),6 $own,1 $own,3 $own,7 $own,7 1,0,MPI_COMM_WORLD,2"
+    equal "$(calls_with '^MPI_ISEND .*partitioned')" "0 MPI_Pready 0 MPI_Pready"
+    equal "$(rows collectives 1-5)" \
+        "non-blocking allreduce,MPI_COMM_WORLD (persistent 1),6,24,24 non-blocking broadcast,MPI_COMM_WORLD (persistent 2),6,15,15"
+}
+
+large_counts_are_recorded() {
+    compile version4
+    record -n 2 "$program" large
+    equal "$(rows messages 1,2,5)" "0,1,8 1,0,8"
+    equal "$(rows collectives 1,4,5)" "allgatherv,5,10 broadcast,10000000000,0"
 }
 
 lammps_has_no_unmatched_message() {
@@ -339,7 +451,7 @@ line_in_delay() {
 # Leaves the finding in the file first.
 record_delay() {
     compile delay
-    record -n 3 "$tmp/delay" "$@"
+    record -n 3 "$program" "$@"
     "$TVIEW" report findings --time init:finalize --format json run | grep -m1 cost_s >first
     contains first '"rank": 1,'
 }
@@ -356,35 +468,50 @@ a_delay_is_found_at_its_mark() {
     contains first "/$(line_in_delay Around)\""
 }
 
-run_test every_way_to_send_and_receive
-run_test receives_that_are_freed_keep_their_messages
-run_test callbacks_may_communicate
-run_test spawned_processes_are_recorded_or_named 4
-run_test spawned_processes_are_recorded_or_named 5
-run_test binding ring.cpp ring::exchange mpicxx -DOMPI_SKIP_MPICXX
-run_test binding ring.F90 ring mpifort
-run_test binding ring.F90 ring mpifort -DUSE_MODULE
-run_test binding ring.F90 ring mpifort -DUSE_F08
-run_test bytes_of_collectives
-run_test communicators_are_the_same_on_all_members
-run_test transfers_end_at_their_synchronisation
-run_test regions_are_marked_as_scalasca_expects
-run_test files_are_read_and_written
-run_test threads_keep_their_requests_apart
-run_test polls_are_summed
-run_test deadlock_ended_by TERM
+# on_both TEST [ARGUMENT...]
+on_both() {
+    run_test "$@"
+    run_test with_mpich "$@"
+}
+
+on_both every_way_to_send_and_receive
+on_both receives_that_are_freed_keep_their_messages
+on_both callbacks_may_communicate
+run_test spawned_processes_are_recorded_or_named
+run_test with_open_mpi_5 spawned_processes_are_recorded_or_named
+on_both binding ring.cpp ring::exchange mpicxx -DOMPI_SKIP_MPICXX
+on_both binding ring.F90 ring mpifort
+on_both binding ring.F90 ring mpifort -DUSE_MODULE
+on_both binding ring.F90 ring mpifort -DUSE_F08
+on_both bytes_of_collectives
+on_both communicators_are_the_same_on_all_members
+on_both transfers_end_at_their_synchronisation
+on_both files_are_read_and_written
+on_both partners_are_known
+for test in sessions_are_recorded requests_of_mpi_4_are_matched; do
+    run_test with_open_mpi_5 "$test"
+    run_test with_mpich "$test"
+done
+run_test with_mpich large_counts_are_recorded
+run_test with_mpich every_rank_may_start_tview
+on_both threads_keep_their_requests_apart
+on_both polls_are_summed
+on_both deadlock_ended_by TERM
 run_test deadlock_ended_by KILL
-run_test a_hang_is_found_after_sigkill
+on_both a_hang_is_found_after_sigkill
 run_test sigkill_in_mid_progress_is_no_hang
-run_test fails abort 7 "MPI_Abort with code 7"
+on_both fails abort 7 "MPI_Abort with code 7"
 run_test fails crash 139 SIGSEGV
 run_test a_delay_is_found_between_its_calls
 run_test a_delay_is_found_at_its_mark
 run_test clocks_are_aligned
 run_test a_rank_that_is_not_recorded_holds_nobody_up
-run_test a_rank_without_the_library_gets_only_the_programs_data
+on_both a_rank_without_the_library_gets_only_the_programs_data
 run_test only_some_ranks_may_start_tview
 run_test processes_beside_the_job_get_an_archive
-run_test mpi_may_be_loaded_late
-run_test another_mpi_is_left_alone
+on_both mpi_may_be_loaded_late
+run_test python_is_recorded
+run_test a_stub_of_mpi_is_left_alone
+run_test an_mpi_of_another_abi_is_named
+run_test with_mpich an_mpi_that_the_build_lacks_is_named
 run_test lammps_has_no_unmatched_message

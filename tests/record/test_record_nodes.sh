@@ -36,7 +36,7 @@ END
 # use VERSION: builds the programs here, and sets `mpirun` for two ranks on each node.
 use() {
     [[ -x $tmp/remote-shell ]] || skip "network namespaces are not allowed here"
-    [[ -e $(dirname "$TVIEW")/record/libtview-mpi.so ]] || skip "tview was built without Open MPI"
+    [[ -e $(dirname "$TVIEW")/record/libtview-openmpi.so ]] || skip "tview was built without Open MPI"
     local bin='' shell=(--mca plm_rsh_agent "$tmp/remote-shell")
     if [[ $1 == 5 ]]; then
         [[ -n ${OPEN_MPI_5:-} ]] || skip "OPEN_MPI_5 is not set"

@@ -191,7 +191,7 @@ records_with_samples() {
 
 records_with_mpi() {
     needs mpicc mpirun
-    [[ -e $recorder/libtview-mpi.so ]] || skip "the recorder of MPI is not built"
+    [[ -e $recorder/libtview-openmpi.so ]] || skip "the recorder of MPI is not built"
     export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_mpi_yield_when_idle=1
     cat >app.c <<'PROGRAM'
 #include <mpi.h>

@@ -18,12 +18,18 @@ struct open_call {
     bool has_window_collective;
     OTF2_RmaWinRef window;
     OTF2_CollectiveOp window_operation;
+    bool has_probed;
+    uint32_t probed_communicator; /* Its process's number. */
+    uint64_t probed_envelope;
 };
+
+enum hint { HINT_PEER, HINT_TAG, HINT_COMMUNICATOR };
 
 struct mpi_state {
     struct mpi_objects objects;
     struct mpi_files files;
-    struct map attribute_by_type; /* Saves hashing their names for every call. */
+    struct map attribute_by_hint; /* Saves hashing their names for every call. */
+    struct map epochs;
     /* Of the lane that is converted. */
     struct open_call call;
     ARRAY(struct open_call) suspended;
@@ -52,11 +58,25 @@ static uint64_t time_of(const struct step *step) {
     return lane_time(step->lane->out, step->record->time);
 }
 
-static OTF2_AttributeRef hint_attribute(const struct step *step, const char *name, OTF2_Type type) {
-    struct map *known = &step->state->attribute_by_type;
-    if (map_get(known, type) == MAP_ABSENT)
-        map_put(known, type, define_attribute(step->conversion->writer, name, type));
-    return map_index(known, type);
+/* Gives the lane's next event an attribute. */
+static void add_hint(const struct step *step, enum hint hint, uint32_t value) {
+    static const char *const names[] = {"peer", "tag", "communicator"};
+    OTF2_Type type = hint == HINT_COMMUNICATOR ? OTF2_TYPE_COMM : OTF2_TYPE_UINT32;
+    struct map *known = &step->state->attribute_by_hint;
+    if (map_get(known, hint) == MAP_ABSENT)
+        map_put(known, hint, define_attribute(step->conversion->writer, names[hint], type));
+    OTF2_AttributeList_AddAttribute(step->lane->out->attributes, map_index(known, hint), type,
+                                    (OTF2_AttributeValue){.uint32 = value});
+}
+
+/* OTF2 3.0 has no record for a probe, so its leave tells which message it has found. */
+static void add_probed_message(const struct step *step, const struct open_call *call) {
+    struct used_object used = communicator_of(step, call->probed_communicator);
+    if (upper_half(call->probed_envelope) >= used.peer_count)
+        return;
+    add_hint(step, HINT_PEER, used.peers[upper_half(call->probed_envelope)]);
+    add_hint(step, HINT_TAG, lower_half(call->probed_envelope));
+    add_hint(step, HINT_COMMUNICATOR, used.ref);
 }
 
 static void leave(const struct step *step) {
@@ -73,6 +93,8 @@ static void leave(const struct step *step) {
                           step->lane->out->events, NULL, time_of(step), call->window_operation,
                           OTF2_RMA_SYNC_LEVEL_PROCESS | OTF2_RMA_SYNC_LEVEL_MEMORY, call->window,
                           OTF2_COLLECTIVE_ROOT_NONE, 0, 0));
+    if (call->is_open && call->has_probed)
+        add_probed_message(step, call);
     if (call->is_open)
         lane_leave(step->conversion, step->lane, step->record->time, call->region);
     *call = (struct open_call){0};
@@ -88,13 +110,19 @@ static void enter(const struct step *step) {
     lane_enter(step->conversion, step->lane, step->record->time, call->region);
 }
 
+static void enter_plain_call(const struct step *step) {
+    uint32_t number = (uint32_t)record_field(step->record, 1);
+    uint32_t communicator = number ? communicator_of(step, number).ref : NONE;
+    if (communicator != NONE)
+        add_hint(step, HINT_COMMUNICATOR, communicator);
+    enter(step);
+}
+
 static void enter_receive(const struct step *step) {
     uint64_t from = record_field(step->record, 1);
     struct used_object used = communicator_of(step, upper_half(from));
     if (lower_half(from) < used.peer_count)
-        OTF2_AttributeList_AddUint32(step->lane->out->attributes,
-                                     hint_attribute(step, "peer", OTF2_TYPE_UINT32),
-                                     used.peers[lower_half(from)]);
+        add_hint(step, HINT_PEER, used.peers[lower_half(from)]);
     enter(step);
 }
 
@@ -116,10 +144,19 @@ static OTF2_ErrorCode enter_collective(const struct step *step) {
     call->has_collective =
         read_collective(step, (uint32_t)record_field(step->record, 1), 2, &call->collective);
     if (call->has_collective)
-        OTF2_AttributeList_AddCommRef(step->lane->out->attributes,
-                                      hint_attribute(step, "communicator", OTF2_TYPE_COMM),
-                                      call->collective.communicator);
+        add_hint(step, HINT_COMMUNICATOR, call->collective.communicator);
     enter(step);
+    return call->has_collective
+               ? OTF2_EvtWriter_MpiCollectiveBegin(step->lane->out->events, NULL, time_of(step))
+               : OTF2_SUCCESS;
+}
+
+static OTF2_ErrorCode begin_creation(const struct step *step) {
+    struct open_call *call = &step->state->call;
+    call->collective = (struct collective){OTF2_COLLECTIVE_OP_CREATE_HANDLE,
+                                           communicator_of(step, step->record->small).ref,
+                                           OTF2_COLLECTIVE_ROOT_NONE, 0, 0};
+    call->has_collective = call->collective.communicator != NONE;
     return call->has_collective
                ? OTF2_EvtWriter_MpiCollectiveBegin(step->lane->out->events, NULL, time_of(step))
                : OTF2_SUCCESS;
@@ -194,6 +231,8 @@ static OTF2_ErrorCode write_communication(const struct step *step) {
         return OTF2_EvtWriter_NonBlockingCollectiveRequest(writer, NULL, time_of(step), request);
     case LOG_MPI_COLLECTIVE_END:
         return complete_collective(step);
+    case LOG_MPI_CREATED:
+        return begin_creation(step);
     case LOG_MPI_WINDOW_COLLECTIVE:
         return begin_window_collective(step);
     default:
@@ -210,7 +249,7 @@ static void convert(void *context, struct conversion *conversion, struct convert
         leave(&step);
     switch (record->kind) {
     case LOG_MPI_ENTER:
-        enter(&step);
+        enter_plain_call(&step);
         break;
     case LOG_MPI_ENTER_SEND:
         check_written(conversion->writer, enter_send(&step));
@@ -233,6 +272,11 @@ static void convert(void *context, struct conversion *conversion, struct convert
         if (state->suspended.count > 0)
             state->call = state->suspended.items[--state->suspended.count];
         break;
+    case LOG_MPI_PROBED:
+        state->call.has_probed = true;
+        state->call.probed_communicator = record->small;
+        state->call.probed_envelope = record_field(record, 0);
+        break;
     case LOG_MPI_POLLS:
         convert_polls(&state->polling, conversion, lane, record);
         break;
@@ -240,7 +284,9 @@ static void convert(void *context, struct conversion *conversion, struct convert
     case LOG_MPI_TRANSFER_END:
     case LOG_MPI_LOCK:
     case LOG_MPI_UNLOCK:
-        convert_transfer(window_of(&step), conversion, lane, record);
+    case LOG_MPI_EPOCH_OPEN:
+    case LOG_MPI_EPOCH_CLOSE:
+        convert_transfer(window_of(&step), &state->epochs, conversion, lane, record);
         break;
     case LOG_MPI_FILE_OPEN:
     case LOG_MPI_FILE_CLOSE:
@@ -259,6 +305,8 @@ static void define(void *context, struct conversion *conversion, struct process 
     struct mpi_state *state = context;
     if (record->kind == LOG_MPI_FILE)
         define_mpi_file(&state->files, conversion, process, record);
+    else if (record->kind == LOG_MPI_UNRECORDED)
+        add_loss(process, 1, record_text(record, 0));
     else
         define_mpi_object(&state->objects, conversion, process, record);
 }
@@ -283,7 +331,8 @@ static void finish(void *context, struct conversion *conversion) {
     struct mpi_state *state = context;
     mpi_files_free(&state->files);
     mpi_objects_free(&state->objects);
-    map_free(&state->attribute_by_type);
+    map_free(&state->attribute_by_hint);
+    map_free(&state->epochs);
 }
 
 const struct converter_part mpi_part = {.state_size = sizeof(struct mpi_state),

@@ -14,6 +14,9 @@ struct shared_object {
     bool is_self;
     index_array members[SIDES];
     uint32_t communicator; /* Of a window: its place among the objects. NONE for a communicator. */
+    /* Of a channel: its parent's place, and what follows that one's name in its own. */
+    uint32_t parent;
+    char *suffix;
 };
 
 /* The members of a communicator that is being defined. */
@@ -86,8 +89,8 @@ void sample_for_clocks(struct mpi_objects *objects, uint64_t *collective,
                        struct conversion *conversion, const struct converted_lane *lane,
                        const struct log_record *record);
 
-/* mpi_transfers.c */
-void convert_transfer(struct used_object window, struct conversion *conversion,
+/* mpi_transfers.c: `epochs` keeps the groups of the open ones. */
+void convert_transfer(struct used_object window, struct map *epochs, struct conversion *conversion,
                       struct converted_lane *lane, const struct log_record *record);
 
 #endif

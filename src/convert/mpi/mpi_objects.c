@@ -2,6 +2,8 @@
  * made from the same parent, with the same members and tag. Declared in mpi.h. */
 #include "convert/mpi/mpi.h"
 
+#include <inttypes.h>
+
 static uint64_t key_of(const struct process *process, uint32_t number) {
     return map_pair(process->number, number);
 }
@@ -35,12 +37,19 @@ static uint64_t find(struct mpi_objects *objects, const struct conversion *conve
     return map_get(&objects->by_number, key_of(process, number));
 }
 
+/* Returns how many the process has made in that way before. */
+static uint64_t count_occurrence(struct mpi_objects *objects, const struct process *process,
+                                 uint64_t way) {
+    uint64_t key = hash_bytes(&process->number, sizeof process->number, way);
+    uint64_t last = map_get(&objects->occurrences, key);
+    uint64_t earlier = last == MAP_ABSENT ? 0 : last + 1;
+    map_put(&objects->occurrences, key, earlier);
+    return earlier;
+}
+
 static uint64_t next_identity(struct mpi_objects *objects, const struct process *process,
                               uint64_t way) {
-    uint64_t key = hash_bytes(&process->number, sizeof process->number, way);
-    uint64_t earlier = map_get(&objects->occurrences, key);
-    const uint64_t identity[] = {way, earlier == MAP_ABSENT ? 0 : earlier + 1};
-    map_put(&objects->occurrences, key, identity[1]);
+    const uint64_t identity[] = {way, count_occurrence(objects, process, way)};
     return hash_bytes(identity, sizeof identity, 0);
 }
 
@@ -139,6 +148,46 @@ static void define_logged_window(struct mpi_objects *objects, struct conversion 
     map_put(&objects->by_number, key_of(process, record->small), map_pair(place, SIDE_LOCAL));
 }
 
+static index_array copy_of(const index_array *members) {
+    index_array copy = {0};
+    array_each(member, members)
+        array_push(&copy, *member);
+    return copy;
+}
+
+static uint32_t add_channel(struct mpi_objects *objects, uint64_t identity, uint32_t parent,
+                            enum channel kind, uint64_t earlier) {
+    uint32_t place = add_object(objects, identity, NONE);
+    struct shared_object *own = &objects->all.items[place];
+    own->parent = parent;
+    own->is_self = objects->all.items[parent].is_self;
+    for (size_t side = 0; side < SIDES; side++)
+        own->members[side] = copy_of(&objects->all.items[parent].members[side]);
+    own->suffix =
+        kind == CHANNEL_NEIGHBOURS
+            ? string_copy("(neighbours)")
+            : string_format("(%s %" PRIu64 ")",
+                            kind == CHANNEL_PERSISTENT ? "persistent" : "partitioned", earlier + 1);
+    return place;
+}
+
+static void define_logged_channel(struct mpi_objects *objects, struct conversion *conversion,
+                                  const struct process *process, const struct log_record *record) {
+    uint64_t found = find(objects, conversion, process, (uint32_t)record_field(record, 0));
+    uint32_t parent = upper_half(found);
+    uint64_t kind = record_field(record, 1);
+    if (parent == NONE || objects->all.items[parent].communicator != NONE || kind >= CHANNEL_KINDS)
+        return;
+    uint64_t way[] = {objects->all.items[parent].identity, kind, record_field(record, 2)};
+    way[2] = count_occurrence(objects, process, hash_bytes(way, sizeof way, 0));
+    uint64_t identity = hash_bytes(way, sizeof way, 0);
+    uint32_t place = map_index(&objects->by_identity, identity);
+    if (place == NONE)
+        place = add_channel(objects, identity, parent, (enum channel)kind, way[2]);
+    map_put(&objects->by_number, key_of(process, record->small),
+            map_pair(place, lower_half(found)));
+}
+
 void define_mpi_object(struct mpi_objects *objects, struct conversion *conversion,
                        const struct process *process, const struct log_record *record) {
     if (record->kind == LOG_MPI_MEMBERS) {
@@ -147,6 +196,8 @@ void define_mpi_object(struct mpi_objects *objects, struct conversion *conversio
         define_logged_communicator(objects, conversion, process, record);
     } else if (record->kind == LOG_MPI_WINDOW) {
         define_logged_window(objects, conversion, process, record);
+    } else if (record->kind == LOG_MPI_CHANNEL) {
+        define_logged_channel(objects, conversion, process, record);
     } else if (record->kind == LOG_MPI_NAME) {
         uint32_t place = upper_half(find(objects, conversion, process, record->small));
         if (place != NONE && !objects->all.items[place].name)
@@ -154,29 +205,30 @@ void define_mpi_object(struct mpi_objects *objects, struct conversion *conversio
     }
 }
 
-static index_array copy_of(const index_array *members) {
-    index_array copy = {0};
-    array_each(member, members)
-        array_push(&copy, *member);
-    return copy;
-}
-
-static void put_in_archive(struct shared_object *object, struct conversion *conversion) {
-    if (object->ref == NONE)
-        object->ref = define_communicator(
-            conversion->writer,
-            (struct new_communicator){
-                define_string(conversion->writer, object->name ? object->name : ""),
-                OTF2_PARADIGM_MPI, object->is_self, copy_of(&object->members[SIDE_LOCAL]),
-                copy_of(&object->members[SIDE_REMOTE])});
+static void put_in_archive(const struct mpi_objects *objects, struct shared_object *object,
+                           struct conversion *conversion) {
+    if (object->ref != NONE)
+        return;
+    const struct shared_object *named = object;
+    while (named->suffix)
+        named = &objects->all.items[named->parent];
+    char *name = string_format("%s%s%s", named->name ? named->name : "",
+                               named->name && object->suffix ? " " : "",
+                               object->suffix ? object->suffix : "");
+    object->ref = define_communicator(
+        conversion->writer,
+        (struct new_communicator){define_string(conversion->writer, name), OTF2_PARADIGM_MPI,
+                                  object->is_self, copy_of(&object->members[SIDE_LOCAL]),
+                                  copy_of(&object->members[SIDE_REMOTE])});
+    free(name);
 }
 
 static struct used_object use_at(struct mpi_objects *objects, struct conversion *conversion,
                                  const struct process *process, uint32_t place, enum side side) {
     struct shared_object *object = &objects->all.items[place];
     /* Other tools look for MPI_COMM_WORLD, and first. */
-    put_in_archive(objects->all.items, conversion);
-    put_in_archive(object, conversion);
+    put_in_archive(objects, objects->all.items, conversion);
+    put_in_archive(objects, object, conversion);
     if (object->is_self)
         return (struct used_object){object->ref, 1, &process->number, false};
     return (struct used_object){object->ref, (uint32_t)object->members[side].count,
@@ -211,6 +263,7 @@ struct used_object use_window(struct mpi_objects *objects, struct conversion *co
 void mpi_objects_free(struct mpi_objects *objects) {
     array_each(object, &objects->all) {
         free(object->name);
+        free(object->suffix);
         array_free(&object->members[SIDE_LOCAL]);
         array_free(&object->members[SIDE_REMOTE]);
     }

@@ -1,4 +1,4 @@
-/* One-sided transfers, and the locks of windows. Declared in mpi.h. */
+/* One-sided transfers, and the locks and epochs of windows. Declared in mpi.h. */
 #include "convert/mpi/mpi.h"
 
 enum { ONLY_LOCK = 0 };
@@ -31,7 +31,31 @@ static OTF2_ErrorCode write_locking(struct used_object window, OTF2_EvtWriter *w
                                          (OTF2_LockType)record_field(record, 1));
 }
 
-void convert_transfer(struct used_object window, struct conversion *conversion,
+/* As in Score-P's traces, the calls that open and close an epoch both name its partners. */
+static OTF2_ErrorCode write_epoch(struct used_object window, struct map *epochs,
+                                  struct conversion *conversion, struct converted_lane *lane,
+                                  const struct log_record *record) {
+    const uint64_t epoch[] = {lane->process->number, window.ref, record_field(record, 0)};
+    uint64_t key = hash_bytes(epoch, sizeof epoch, 0);
+    bool opens = record->kind == LOG_MPI_EPOCH_OPEN;
+    if (opens) {
+        index_array partners = {0};
+        for (size_t i = 1; i < record->count; i++)
+            if (record->fields[i] < conversion->processes.count)
+                array_push(&partners, (uint32_t)record->fields[i]);
+        map_put(epochs, key, define_rank_group(conversion->writer, &partners));
+        array_free(&partners);
+    }
+    uint64_t group = opens ? map_get(epochs, key) : map_remove(epochs, key);
+    if (group == MAP_ABSENT)
+        return OTF2_SUCCESS;
+    return OTF2_EvtWriter_RmaGroupSync(
+        lane->out->events, NULL, lane->out->time,
+        opens ? OTF2_RMA_SYNC_LEVEL_NONE : OTF2_RMA_SYNC_LEVEL_PROCESS | OTF2_RMA_SYNC_LEVEL_MEMORY,
+        window.ref, (OTF2_GroupRef)group);
+}
+
+void convert_transfer(struct used_object window, struct map *epochs, struct conversion *conversion,
                       struct converted_lane *lane, const struct log_record *record) {
     if (window.ref == NONE)
         return;
@@ -42,6 +66,8 @@ void convert_transfer(struct used_object window, struct conversion *conversion,
         check_written(conversion->writer,
                       OTF2_EvtWriter_RmaOpCompleteNonBlocking(lane->out->events, NULL, time,
                                                               window.ref, record_field(record, 0)));
+    else if (record->kind == LOG_MPI_EPOCH_OPEN || record->kind == LOG_MPI_EPOCH_CLOSE)
+        check_written(conversion->writer, write_epoch(window, epochs, conversion, lane, record));
     else
         check_written(conversion->writer, write_locking(window, lane->out->events, time, record));
 }

@@ -276,6 +276,12 @@ static void define_universe(struct archive_writer *writer, OTF2_Paradigm paradig
     array_free(&all);
 }
 
+OTF2_GroupRef define_rank_group(struct archive_writer *writer, const index_array *ranks) {
+    if (writer->group_by_hash.count == 0)
+        define_universe(writer, OTF2_PARADIGM_MPI);
+    return define_group(writer, OTF2_GROUP_TYPE_COMM_GROUP, OTF2_PARADIGM_MPI, ranks);
+}
+
 static void write_communicators(struct archive_writer *writer) {
     bool has_universe[UINT8_MAX + 1] = {[OTF2_PARADIGM_MPI] = true};
     if (writer->plan.has_mpi)

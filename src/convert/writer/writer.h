@@ -179,6 +179,8 @@ OTF2_MetricRef define_counter(struct archive_writer *writer, const char *name);
 OTF2_MetricRef define_usage(struct archive_writer *writer, enum usage_metric first);
 OTF2_IoParadigmRef define_io_paradigm(struct archive_writer *writer, enum io_layer layer);
 OTF2_IoFileRef define_io_file(struct archive_writer *writer, const char *path);
+/* Every rank must have its lane. */
+OTF2_GroupRef define_rank_group(struct archive_writer *writer, const index_array *ranks);
 /* Nodes are numbered from 1. */
 OTF2_SystemTreeNodeRef define_node(struct archive_writer *writer, const char *name);
 

@@ -211,7 +211,7 @@ static void start(void) {
     }
     keep_early_log();
     on_exit(note_exit, NULL);
-    if (!dlsym(RTLD_DEFAULT, "ompi_mpi_comm_world"))
+    if (!dlsym(RTLD_DEFAULT, "PMPI_Get_version"))
         tview_watch_signals();
 }
 

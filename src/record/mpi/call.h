@@ -29,29 +29,12 @@ struct call {
     MPI_Status status;
 };
 
-/* From MPI_Init to MPI_Finalize. */
+/* From MPI_Init to MPI_Finalize, and while a session is open. */
 extern atomic_bool is_recording_mpi;
-/* Open MPI's Fortran bindings call the PMPI_ functions; this is where they were called from. */
-extern THREAD_LOCAL uint64_t fortran_site;
 
 /* requests.c: receives that were freed early are completed between two calls. */
 extern __attribute__((visibility("hidden"))) struct freed_receive *_Atomic freed_receives;
 void complete_freed_receives(bool is_last_chance);
-
-/* nesting.c: the state of a call while a callback of the program's makes another inside it. */
-struct outer_call {
-    uintptr_t frame; /* 0 if an exception or a longjmp has left it. */
-    uint64_t fortran_site;
-};
-
-struct outer_call suspend_call(void);
-
-static inline void resume_call(struct outer_call outer) {
-    if (UNLIKELY(outer.frame))
-        log_event(LOG_MPI_RESUME, record_now(), 0);
-    open_frame = outer.frame;
-    fortran_site = outer.fortran_site;
-}
 
 #define IN_WRAPPER __attribute__((always_inline)) static inline
 
@@ -65,7 +48,7 @@ IN_WRAPPER void open_call(struct call *call, struct call_type *type, uint64_t si
     if (UNLIKELY(!call->region))
         type->region = call->region =
             tview_define_region(type->name, OTF2_PARADIGM_MPI, type->role, 0);
-    call->site = fortran_site ? fortran_site : site;
+    call->site = site;
     call->is_idle_poll = call->is_left = false;
     call->begin = record_now();
 }
@@ -103,11 +86,6 @@ void log_idle_poll(const struct call *call);
 
 static inline MPI_Status *status_to_fill(struct call *call, MPI_Status *status) {
     return status == MPI_STATUS_IGNORE ? &call->status : status;
-}
-
-/* MPI_Get_count would cost a call, and fails beyond 2 GiB. */
-static inline uint64_t bytes_in(const MPI_Status *status) {
-    return status->_ucount;
 }
 
 static inline void note_return(struct call *call) {

@@ -4,21 +4,17 @@
 
 #include "record/mpi/layouts.h"
 
+#include <stdlib.h>
+
 static void count_block(const struct call_type *by, struct spread spread, int peer, bool is_write) {
-    const struct blocks *blocks = &spread.blocks;
-    int count = blocks->counts ? blocks->counts[peer] : blocks->count;
-    MPI_Datatype type = blocks->types ? blocks->types[peer] : blocks->type;
+    MPI_Count count = count_of_block(spread.blocks, peer);
+    MPI_Datatype type = type_of_block(spread.blocks, peer);
     if (count <= 0 || !is_type(type))
         return;
-    int64_t offset;
-    if (spread.places)
-        offset = spread.places[peer];
-    else if (spread.byte_displacements)
-        offset = spread.byte_displacements[peer];
-    else if (spread.displacements)
-        offset = spread.displacements[peer] * extent_of(type);
-    else
-        offset = (int64_t)peer * count * extent_of(type);
+    int64_t offset =
+        spread.displacements.items ? number_at(spread.displacements, peer) : peer * count;
+    if (!spread.is_in_bytes)
+        offset *= extent_of(type);
     count_buffer(by, (uintptr_t)spread.buffer + (uint64_t)offset, count, type, is_write);
 }
 
@@ -102,52 +98,24 @@ void reduces_and_scatters(const struct call_type *by, MPI_Comm comm, const void 
     struct communicator used = communicator_of(comm);
     int64_t total = 0;
     for (int rank = 0; rank < used.size; rank++)
-        total += blocks.counts ? blocks.counts[rank] : blocks.count;
+        total += count_of_block(blocks, rank);
     count_buffer(by, (uintptr_t)(IS_IN_PLACE(out_buffer) ? in_buffer : out_buffer), total,
                  blocks.type, false);
     if (used.number)
-        count_buffer(by, (uintptr_t)in_buffer,
-                     blocks.counts ? blocks.counts[used.rank] : blocks.count, blocks.type, true);
-}
-
-struct neighbourhood {
-    int topology;
-    int sources;
-    int destinations;
-};
-
-static struct neighbourhood neighbourhood_of(MPI_Comm comm) {
-    struct neighbourhood found = {MPI_UNDEFINED, 0, 0};
-    mpi.Topo_test(comm, &found.topology);
-    if (found.topology == MPI_DIST_GRAPH) {
-        mpi.Dist_graph_neighbors_count(comm, &found.sources, &found.destinations, &(int){0});
-    } else if (found.topology == MPI_GRAPH) {
-        mpi.Graph_neighbors_count(comm, communicator_of(comm).rank, &found.sources);
-        found.destinations = found.sources;
-    } else if (found.topology == MPI_CART) {
-        mpi.Cartdim_get(comm, &found.sources);
-        found.destinations = found.sources *= 2;
-    }
-    return found;
-}
-
-/* A grid has none beyond its edges. */
-static bool has_neighbour(MPI_Comm comm, struct neighbourhood around, int number) {
-    int sides[2] = {0};
-    if (around.topology == MPI_CART)
-        mpi.Cart_shift(comm, number / 2, 1, &sides[0], &sides[1]);
-    return sides[number % 2] != MPI_PROC_NULL;
+        count_buffer(by, (uintptr_t)in_buffer, count_of_block(blocks, used.rank), blocks.type,
+                     true);
 }
 
 void meets_neighbours(const struct call_type *by, MPI_Comm comm, bool has_one_block,
                       struct spread out, struct spread in) {
-    struct neighbourhood around = neighbourhood_of(comm);
-    if (has_one_block && around.destinations > 0)
+    struct neighbours around = neighbours_of(comm);
+    if (has_one_block && around.destination_count > 0)
         read_one(by, out);
-    for (int i = 0; !has_one_block && i < around.destinations; i++)
-        if (has_neighbour(comm, around, i))
+    for (int i = 0; !has_one_block && i < around.destination_count; i++)
+        if (around.destinations[i] != MPI_PROC_NULL)
             count_block(by, out, i, false);
-    for (int i = 0; i < around.sources; i++)
-        if (has_neighbour(comm, around, i))
+    for (int i = 0; i < around.source_count; i++)
+        if (around.sources[i] != MPI_PROC_NULL)
             count_block(by, in, i, true);
+    free(around.sources);
 }

@@ -2,17 +2,15 @@
  * that MPI ignores on a rank may be anything, and are not touched. Declared in hooks.h. */
 #include "record/mpi/hooks.h"
 
-static uint64_t block_of(struct blocks blocks, int rank) {
-    return bytes_of(blocks.counts ? blocks.counts[rank] : blocks.count,
-                    blocks.types ? blocks.types[rank] : blocks.type);
-}
+#include <stdlib.h>
 
 static uint64_t all_blocks(struct blocks blocks, int ranks) {
-    if (!blocks.counts)
+    if (!blocks.counts.items)
         return (uint64_t)ranks * block_of(blocks, 0);
     uint64_t sum = 0;
     for (int rank = 0; rank < ranks; rank++)
-        sum += blocks.types ? block_of(blocks, rank) : (uint64_t)LARGER(blocks.counts[rank], 0);
+        sum += blocks.types ? block_of(blocks, rank)
+                            : (uint64_t)LARGER(count_of_block(blocks, rank), 0);
     return blocks.types || sum == 0 ? sum : sum * bytes_of(1, blocks.type);
 }
 
@@ -39,9 +37,27 @@ static struct operation rooted(OTF2_CollectiveOp kind, struct communicator used,
     return collective(kind, used, (uint32_t)root);
 }
 
-void enter_collective(const struct call *call, struct operation operation) {
-    log_fields(LOG_MPI_ENTER_COLLECTIVE, call->begin, call->region, call->site, operation.object,
-               operation.detail, operation.sent, operation.received);
+void enter_collective(const struct call *call, const struct operation *operation) {
+    if (UNLIKELY(operation->exchange)) {
+        log_enter(call);
+        start_exchange(call, operation);
+        return;
+    }
+    log_fields(LOG_MPI_ENTER_COLLECTIVE, call->begin, call->region, call->site, operation->object,
+               operation->detail, operation->sent, operation->received);
+}
+
+void leave_collective(const struct call *call, const struct operation *operation, int result) {
+    if (LIKELY(!operation->exchange))
+        return;
+    if (result == MPI_SUCCESS)
+        complete_exchange(call, operation, NULL);
+    free(operation->exchange);
+}
+
+void enter_creation(const struct call *call, MPI_Comm parent) {
+    struct operation creation = dataless(OTF2_COLLECTIVE_OP_CREATE_HANDLE, parent);
+    enter_collective(call, &creation);
 }
 
 struct operation dataless(OTF2_CollectiveOp kind, MPI_Comm comm) {

@@ -2,6 +2,8 @@
  * on different ranks. Declared in hooks.h. */
 #include "record/mpi/hooks.h"
 
+#include <stdlib.h>
+
 enum { RANKS_AT_ONCE = 256 };
 
 static struct communicator world;
@@ -21,12 +23,12 @@ static struct communicator describe(MPI_Comm comm, uint32_t number) {
 
 void add_predefined_communicators(void) {
     world = describe(mpi.world, WORLD_NUMBER);
-    add_handle((struct handle){mpi.self, .communicator = describe(mpi.self, SELF_NUMBER)});
+    add_handle(&(struct handle){KEY(mpi.self), .communicator = describe(mpi.self, SELF_NUMBER)});
 }
 
 static NEVER_INLINE struct communicator look_up(MPI_Comm comm) {
     static atomic_bool has_met_other_job;
-    struct communicator known = copy_of_handle(comm).communicator;
+    struct communicator known = copy_of_handle(KEY(comm)).communicator;
     if (UNLIKELY(!known.number) && comm && comm != mpi.null_communicator &&
         !atomic_exchange(&has_met_other_job, true))
         note_loss("calls that reach another MPI job have no messages");
@@ -51,39 +53,63 @@ static void log_runs(uint32_t number, enum side side, const int *members, int co
     tview_define(LOG_MPI_MEMBERS, number, fields, used, NULL);
 }
 
-/* Returns whether all are in MPI_COMM_WORLD. */
-static bool log_members(uint32_t number, MPI_Comm comm, enum side side, int size) {
+int *world_ranks_of(MPI_Group group, int *count) {
     MPI_Group all;
-    MPI_Group group;
-    mpi.Comm_group(mpi.world, &all);
-    (side == SIDE_LOCAL ? mpi.Comm_group : mpi.Comm_remote_group)(comm, &group);
-    bool are_known = true;
-    for (int first = 0; first < size && are_known; first += RANKS_AT_ONCE) {
-        int count = SMALLER(size - first, RANKS_AT_ONCE);
-        int ranks[RANKS_AT_ONCE];
-        int members[RANKS_AT_ONCE];
-        for (int i = 0; i < count; i++)
-            ranks[i] = first + i;
-        mpi.Group_translate_ranks(group, count, ranks, all, members);
-        for (int i = 0; i < count; i++)
-            are_known &= members[i] != MPI_UNDEFINED;
-        if (are_known)
-            log_runs(number, side, members, count);
+    mpi.Group_size(group, count);
+    int *members = calloc(2 * (size_t)*count + 1, sizeof *members);
+    bool are_known = members && get_world_group(&all);
+    if (are_known) {
+        int *ranks = members + *count;
+        for (int i = 0; i < *count; i++)
+            ranks[i] = i;
+        mpi.Group_translate_ranks(group, *count, ranks, all, members);
+        mpi.Group_free(&all);
     }
-    mpi.Group_free(&group);
-    mpi.Group_free(&all);
-    return are_known;
+    for (int i = 0; are_known && i < *count; i++)
+        are_known = members[i] != MPI_UNDEFINED;
+    if (are_known)
+        return members;
+    free(members);
+    return NULL;
 }
 
-/* `model` has the same groups. */
+/* Returns whether all are of this job. */
+static bool log_members(uint32_t number, MPI_Comm comm, enum side side) {
+    MPI_Group group;
+    int size = 0;
+    (side == SIDE_LOCAL ? mpi.Comm_group : mpi.Comm_remote_group)(comm, &group);
+    int *members = world_ranks_of(group, &size);
+    mpi.Group_free(&group);
+    if (!members)
+        return false;
+    for (int first = 0; first < size; first += RANKS_AT_ONCE)
+        log_runs(number, side, members + first, SMALLER(size - first, RANKS_AT_ONCE));
+    free(members);
+    return true;
+}
+
+uint32_t add_channel(uint32_t communicator, enum channel kind, uint64_t key) {
+    if (!communicator)
+        return 0;
+    uint32_t number = new_object_number();
+    tview_define(LOG_MPI_CHANNEL, number, (const uint64_t[]){communicator, kind, key}, 3, NULL);
+    return number;
+}
+
+/* `model` has the same groups and topology. */
 static void add_like(MPI_Comm comm, MPI_Comm model, MPI_Comm parent, int tag) {
     struct communicator own = describe(model, new_object_number());
-    if (!log_members(own.number, model, SIDE_LOCAL, own.size) ||
-        (own.is_inter && !log_members(own.number, model, SIDE_REMOTE, own.peers)))
+    if (!log_members(own.number, model, SIDE_LOCAL) ||
+        (own.is_inter && !log_members(own.number, model, SIDE_REMOTE)))
         return;
     const uint64_t fields[] = {communicator_of(parent).number, (uint32_t)tag};
     tview_define(LOG_MPI_COMMUNICATOR, own.number, fields, COUNT_OF(fields), NULL);
-    add_handle((struct handle){comm, .communicator = own});
+    int topology = MPI_UNDEFINED;
+    if (!own.is_inter)
+        mpi.Topo_test(model, &topology);
+    if (topology != MPI_UNDEFINED)
+        own.neighbourhood = add_channel(own.number, CHANNEL_NEIGHBOURS, 0);
+    add_handle(&(struct handle){KEY(comm), .communicator = own});
 }
 
 void add_communicator(MPI_Comm comm, MPI_Comm parent, int tag) {
@@ -91,7 +117,12 @@ void add_communicator(MPI_Comm comm, MPI_Comm parent, int tag) {
         add_like(comm, comm, parent, tag);
 }
 
-/* Open MPI gives the handle at once, but it must not be used yet. */
+void add_communicator_of_group(const struct call *call, MPI_Comm comm, MPI_Comm parent, int tag) {
+    add_communicator(comm, parent, tag);
+    log_event(LOG_MPI_CREATED, call->begin, communicator_of(comm).number);
+}
+
+/* The handle is given at once, but it must not be used yet. */
 void start_duplicate(struct call *call, MPI_Comm comm, MPI_Comm parent, MPI_Request request) {
     add_like(comm, parent, parent, 0);
     start_request(call, request, dataless(OTF2_COLLECTIVE_OP_CREATE_HANDLE, parent));
@@ -99,11 +130,11 @@ void start_duplicate(struct call *call, MPI_Comm comm, MPI_Comm parent, MPI_Requ
 
 void forget_communicator(const MPI_Comm *comm) {
     if (comm && *comm != mpi.self)
-        take_handle(*comm);
+        take_handle(KEY(*comm));
 }
 
-void name_object(const void *handle, const char *name) {
-    uint32_t number = copy_of_handle(handle).number;
+void name_object(uintptr_t key, const char *name) {
+    uint32_t number = copy_of_handle(key).number;
     if (number >= FIRST_FREE_NUMBER)
         tview_define(LOG_MPI_NAME, number, NULL, 0, name);
 }

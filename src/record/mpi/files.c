@@ -4,10 +4,19 @@
 /* A file has at most one split collective under way, and no serial is 0. */
 enum { SPLIT_ID = 0 };
 
+void enter_on(const struct call *call, uint32_t communicator) {
+    log_fields(LOG_MPI_ENTER, call->begin, call->region, call->site, communicator);
+}
+
+void enter_on_file(const struct call *call, MPI_File file) {
+    enter_on(call, copy_of_handle(KEY(file)).file.communicator);
+}
+
 void add_file(const struct call *call, MPI_File file, MPI_Comm comm, const char *name, int mode) {
     uint32_t number = new_object_number();
-    tview_define(LOG_MPI_FILE, number, &(uint64_t){communicator_of(comm).number}, 1, name);
-    add_handle((struct handle){file, .number = number});
+    uint32_t communicator = communicator_of(comm).number;
+    tview_define(LOG_MPI_FILE, number, &(uint64_t){communicator}, 1, name);
+    add_handle(&(struct handle){KEY(file), .file = {number, communicator}});
     uint64_t access = mode & MPI_MODE_RDONLY   ? OTF2_IO_ACCESS_MODE_READ_ONLY
                       : mode & MPI_MODE_WRONLY ? OTF2_IO_ACCESS_MODE_WRITE_ONLY
                                                : OTF2_IO_ACCESS_MODE_READ_WRITE;
@@ -21,7 +30,7 @@ void add_file(const struct call *call, MPI_File file, MPI_Comm comm, const char 
 }
 
 void forget_file(struct call *call, const MPI_File *file) {
-    call->object = take_handle(file ? *file : NULL).number;
+    call->object = take_handle(file ? KEY(*file) : 0).number;
 }
 
 void log_close(const struct call *call) {
@@ -33,13 +42,13 @@ void log_delete(const struct call *call, const char *name) {
 }
 
 static void log_io_start(struct call *call, MPI_File file, uint64_t how, uint64_t bytes) {
-    call->object = copy_of_handle(file).number;
+    call->object = copy_of_handle(KEY(file)).number;
     log_fields(LOG_MPI_IO_START, call->begin, call->object, how, bytes, call->id);
 }
 
 void begin_io(struct call *call, MPI_File file, uint32_t mode, uint32_t flags, uint64_t bytes) {
-    call->id = new_serial();
-    call->status._ucount = 0;
+    call->id = new_serials(1);
+    call->status = (MPI_Status){0};
     log_io_start(call, file, field_pair(mode, flags), bytes);
 }
 
@@ -50,7 +59,7 @@ void end_io(const struct call *call, int result, const MPI_Status *status) {
 
 void start_io(struct call *call, MPI_File file, uint32_t mode, uint32_t flags, uint64_t bytes,
               const MPI_Request *request) {
-    call->id = request ? new_serial() : SPLIT_ID;
+    call->id = request ? new_serials(1) : SPLIT_ID;
     log_io_start(call, file, field_pair(mode, flags | OTF2_IO_OPERATION_FLAG_NON_BLOCKING), bytes);
     if (request)
         follow_request(
@@ -59,7 +68,7 @@ void start_io(struct call *call, MPI_File file, uint32_t mode, uint32_t flags, u
 }
 
 void end_split_io(struct call *call, MPI_File file, int result, const MPI_Status *status) {
-    call->object = copy_of_handle(file).number;
+    call->object = copy_of_handle(KEY(file)).number;
     call->id = SPLIT_ID;
     end_io(call, result, status);
 }

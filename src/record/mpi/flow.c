@@ -7,9 +7,13 @@
 /* The datatype may be freed before the request is. */
 struct pending_flow {
     const struct call_type *by;
-    struct layout layout;
-    bool is_receive;
+    struct layout read;
+    struct layout written;
+    enum flow_time time;
 };
+
+static THREAD_LOCAL bool is_deferring;
+static THREAD_LOCAL struct pending_flow deferred;
 
 static void count_layout(const struct call_type *by, const struct layout *layout, uint64_t bytes,
                          bool is_write) {
@@ -22,62 +26,76 @@ static void count_layout(const struct call_type *by, const struct layout *layout
 
 void count_buffer(const struct call_type *by, uint64_t address, int64_t count, MPI_Datatype type,
                   bool is_write) {
-    struct layout layout = layout_of(address, count, type);
+    if (is_deferring) {
+        add_to_layout(is_write ? &deferred.written : &deferred.read, address, count, type);
+        return;
+    }
+    struct layout layout = {0};
+    add_to_layout(&layout, address, count, type);
     count_layout(by, &layout, UINT64_MAX, is_write);
     free(layout.items);
 }
 
-void reads_for(const struct call_type *by, int peer, const void *buffer, int count,
+void reads_for(const struct call_type *by, int peer, const void *buffer, MPI_Count count,
                MPI_Datatype type) {
     if (peer != MPI_PROC_NULL)
         count_buffer(by, (uintptr_t)buffer, count, type, false);
 }
 
-void writes_for(const struct call_type *by, int peer, void *buffer, int count, MPI_Datatype type) {
+void writes_for(const struct call_type *by, int peer, void *buffer, MPI_Count count,
+                MPI_Datatype type) {
     if (peer != MPI_PROC_NULL)
         count_buffer(by, (uintptr_t)buffer, count, type, true);
 }
 
-void receives(const struct call_type *by, void *buffer, int count, MPI_Datatype type,
+void receives(const struct call_type *by, void *buffer, MPI_Count count, MPI_Datatype type,
               const MPI_Status *status) {
-    struct layout layout = layout_of((uintptr_t)buffer, count, type);
+    struct layout layout = {0};
+    add_to_layout(&layout, (uintptr_t)buffer, count, type);
     count_layout(by, &layout, bytes_in(status), true);
     free(layout.items);
 }
 
-/* The request's own key is taken, and no handle is odd. */
-static const void *key_of(MPI_Request request) {
-    return request ? (const char *)request + 1 : NULL;
+/* The request's own key is taken. No address or integer differs from another in just this bit. */
+static uintptr_t key_of(MPI_Request request) {
+    return KEY(request) ^ (uintptr_t)1 << 62;
 }
 
-static void keep_pending(struct pending_flow pending, MPI_Request request) {
-    struct pending_flow *kept = request != mpi.empty_request ? malloc(sizeof *kept) : NULL;
+void begin_deferring(void) {
+    is_deferring = true;
+    deferred = (struct pending_flow){0};
+}
+
+static void count_pending(const struct pending_flow *pending, uint64_t most_written) {
+    count_layout(pending->by, &pending->read, UINT64_MAX, false);
+    count_layout(pending->by, &pending->written, most_written, true);
+}
+
+static void free_layouts(const struct pending_flow *pending) {
+    free(pending->read.items);
+    free(pending->written.items);
+}
+
+void end_deferring(const struct call_type *by, enum flow_time time, MPI_Request request) {
+    is_deferring = false;
+    struct pending_flow *kept = is_empty_request(request) ? NULL : malloc(sizeof *kept);
     if (!kept) {
-        free(pending.layout.items);
+        free_layouts(&deferred);
         return;
     }
-    *kept = pending;
-    add_handle((struct handle){key_of(request), .flow = kept});
+    *kept = (struct pending_flow){by, deferred.read, deferred.written, time};
+    struct handle handle = {key_of(request), .flow = kept};
+    if (add_handle(&handle)) {
+        free_layouts(handle.flow);
+        free(handle.flow);
+    }
 } /* NOLINT(clang-analyzer-unix.Malloc): the handle owns it. */
-
-void will_receive(const struct call_type *by, void *buffer, int count, MPI_Datatype type,
-                  MPI_Request request) {
-    keep_pending((struct pending_flow){by, layout_of((uintptr_t)buffer, count, type), true},
-                 request);
-}
-
-void will_send(const struct call_type *by, int peer, const void *buffer, int count,
-               MPI_Datatype type, MPI_Request request) {
-    if (peer != MPI_PROC_NULL)
-        keep_pending((struct pending_flow){by, layout_of((uintptr_t)buffer, count, type), false},
-                     request);
-}
 
 void starts_requests(int count, const MPI_Request *requests) {
     for (int i = 0; i < count; i++) {
         const struct pending_flow *pending = copy_of_handle(key_of(requests[i])).flow;
-        if (pending && !pending->is_receive)
-            count_layout(pending->by, &pending->layout, UINT64_MAX, false);
+        if (pending && pending->time == FLOW_AT_START)
+            count_pending(pending, UINT64_MAX);
     }
 }
 
@@ -90,10 +108,12 @@ void end_flow_of(MPI_Request request, uint64_t serial, const MPI_Status *status,
     unlock_handles();
     if (!pending)
         return;
-    if (pending->is_receive && status && !status->_cancelled)
-        count_layout(pending->by, &pending->layout, bytes_in(status), true);
+    if (status && pending->time == FLOW_AT_END)
+        count_pending(pending, UINT64_MAX);
+    else if (status && pending->time == FLOW_AS_RECEIVED && !is_cancelled(status))
+        count_pending(pending, bytes_in(status));
     if (is_freed) {
-        free(pending->layout.items);
+        free_layouts(pending);
         free(pending);
     }
 }

@@ -1,6 +1,7 @@
 /* Tells the library for data flow what memory a call has read and written: the `flow` lines of
  * calls.table. A program may not touch a buffer while its operation goes on, so one that is not
- * blocking is counted as it starts. Only a receive must wait, to know its length. */
+ * blocking is counted as it starts. A receive must wait, to know its length, and a
+ * partitioned transfer, whose buffer is filled as it goes. */
 #ifndef TVIEW_RECORD_MPI_FLOW_H
 #define TVIEW_RECORD_MPI_FLOW_H
 
@@ -12,17 +13,20 @@
 void count_buffer(const struct call_type *by, uint64_t address, int64_t count, MPI_Datatype type,
                   bool is_write);
 /* Nothing is read for the peer MPI_PROC_NULL. */
-void reads_for(const struct call_type *by, int peer, const void *buffer, int count,
+void reads_for(const struct call_type *by, int peer, const void *buffer, MPI_Count count,
                MPI_Datatype type);
-void writes_for(const struct call_type *by, int peer, void *buffer, int count, MPI_Datatype type);
-void receives(const struct call_type *by, void *buffer, int count, MPI_Datatype type,
+void writes_for(const struct call_type *by, int peer, void *buffer, MPI_Count count,
+                MPI_Datatype type);
+void receives(const struct call_type *by, void *buffer, MPI_Count count, MPI_Datatype type,
               const MPI_Status *status);
-/* The first for a receive that is not blocking, or is persistent; the second for a persistent send.
- */
-void will_receive(const struct call_type *by, void *buffer, int count, MPI_Datatype type,
-                  MPI_Request request);
-void will_send(const struct call_type *by, int peer, const void *buffer, int count,
-               MPI_Datatype type, MPI_Request request);
+
+enum flow_time { FLOW_AT_START, FLOW_AT_END, FLOW_AS_RECEIVED };
+
+/* Keeps what `counting` would count with the request, to count it each time that is used. */
+#define DEFER(time, request, counting)                                                             \
+    (begin_deferring(), counting, end_deferring(by, time, request))
+void begin_deferring(void);
+void end_deferring(const struct call_type *by, enum flow_time time, MPI_Request request);
 void starts_requests(int count, const MPI_Request *requests);
 /* `status` is NULL unless it was active and has completed. See find_handle for `serial`. */
 void end_flow_of(MPI_Request request, uint64_t serial, const MPI_Status *status, bool is_freed);
@@ -31,18 +35,15 @@ void end_flow_of(MPI_Request request, uint64_t serial, const MPI_Status *status,
 struct spread {
     const void *buffer;
     struct blocks blocks;
-    const int *displacements; /* At most one of these three. */
-    const int *byte_displacements;
-    const MPI_Aint *places;
+    struct numbers displacements;
+    bool is_in_bytes; /* The displacements count bytes, and not elements. */
 };
 
-#define EVEN(buffer, count, type) ((struct spread){buffer, SAME(count, type), NULL, NULL, NULL})
+#define EVEN(buffer, count, type) ((struct spread){buffer, SAME(count, type), {0}, false})
 #define DISPLACED(buffer, counts, displacements, type)                                             \
-    ((struct spread){buffer, VARIED(counts, type), displacements, NULL, NULL})
+    ((struct spread){buffer, VARIED(counts, type), displacements, false})
 #define AT_BYTES(buffer, counts, displacements, types)                                             \
-    ((struct spread){buffer, MIXED(counts, types), NULL, displacements, NULL})
-#define AT_PLACES(buffer, counts, places, types)                                                   \
-    ((struct spread){buffer, MIXED(counts, types), NULL, NULL, places})
+    ((struct spread){buffer, MIXED(counts, types), displacements, true})
 
 void broadcasts(const struct call_type *by, MPI_Comm comm, int root, struct spread data);
 void reduces(const struct call_type *by, MPI_Comm comm, int root, struct spread out,

@@ -33,12 +33,12 @@ uint64_t last_serial(void) {
     return atomic_load_explicit(&serials, memory_order_acquire);
 }
 
-uint64_t new_serial(void) {
+uint64_t new_serials(uint64_t wanted) {
     if (is_shared)
-        return ++serials;
-    uint64_t serial = last_serial() + 1;
-    atomic_store_explicit(&serials, serial, memory_order_relaxed);
-    return serial;
+        return atomic_fetch_add(&serials, wanted) + 1;
+    uint64_t last = last_serial();
+    atomic_store_explicit(&serials, last + wanted, memory_order_relaxed);
+    return last + 1;
 }
 
 uint32_t new_object_number(void) {
@@ -46,21 +46,27 @@ uint32_t new_object_number(void) {
     return next++;
 }
 
-static size_t home_of(const void *key) {
-    return (size_t)((uintptr_t)key * UINT64_C(0x9e3779b97f4a7c15) >> 32) & (capacity - 1);
+static size_t home_of(uintptr_t key) {
+    return (size_t)(key * UINT64_C(0x9e3779b97f4a7c15) >> 32) & (capacity - 1);
 }
 
 static size_t after(size_t slot) {
     return (slot + 1) & (capacity - 1);
 }
 
-/* With one thread, an entry of the same key is of something that was freed out of our sight. */
-static void insert(const struct handle *handle) {
+static bool insert(struct handle *handle) {
     size_t slot = home_of(handle->key);
     while (slots[slot].key && (is_shared || slots[slot].key != handle->key))
         slot = after(slot);
-    count += !slots[slot].key;
+    if (LIKELY(!slots[slot].key)) {
+        slots[slot] = *handle;
+        count++;
+        return false;
+    }
+    struct handle replaced = slots[slot];
     slots[slot] = *handle;
+    *handle = replaced;
+    return true;
 }
 
 static bool grow(void) {
@@ -80,15 +86,15 @@ static bool grow(void) {
     return true;
 }
 
-void add_handle(struct handle handle) {
-    handle.serial = new_serial();
+bool add_handle(struct handle *handle) {
+    handle->serial = new_serials(1);
     lock_handles();
-    if (handle.key && (2 * count < capacity || grow()))
-        insert(&handle);
+    bool replaces = handle->key && (2 * count < capacity || grow()) && insert(handle);
     unlock_handles();
+    return replaces;
 }
 
-struct handle *find_handle(const void *key, uint64_t serial) {
+struct handle *find_handle(uintptr_t key, uint64_t serial) {
     if (count == 0)
         return NULL;
     struct handle *found = NULL;
@@ -111,11 +117,11 @@ void remove_handle(struct handle *handle) {
             hole = slot;
         }
     }
-    slots[hole].key = NULL;
+    slots[hole].key = 0;
     count--;
 }
 
-static struct handle look_up(const void *key, bool removes) {
+static struct handle look_up(uintptr_t key, bool removes) {
     lock_handles();
     struct handle *found = find_handle(key, LATEST_SERIAL);
     struct handle copy;
@@ -129,10 +135,10 @@ static struct handle look_up(const void *key, bool removes) {
     return copy;
 }
 
-struct handle copy_of_handle(const void *key) {
+struct handle copy_of_handle(uintptr_t key) {
     return look_up(key, false);
 }
 
-struct handle take_handle(const void *key) {
+struct handle take_handle(uintptr_t key) {
     return look_up(key, true);
 }

@@ -11,9 +11,13 @@
 bool prepare_init(uint64_t site);
 void finish_init(struct call *call);
 void finish_finalize(void);
+void add_session(struct call *call, session_handle handle);
+void forget_session(session_handle handle);
+/* All processes of the job. Unless it returns false, the caller frees the group. */
+bool get_world_group(MPI_Group *group);
 
 IN_WRAPPER bool begin_init(struct call *call, struct call_type *type, uint64_t site) {
-    if (!prepare_init(site))
+    if (is_inside_call() || !prepare_init(site))
         return false;
     open_call(call, type, site);
     return true;
@@ -36,11 +40,17 @@ IN_WRAPPER bool begin_abort(struct call *call, struct call_type *type, uint64_t 
 /* communicators.c */
 void add_predefined_communicators(void);
 struct communicator communicator_of(MPI_Comm comm);
-/* `parent` is NULL if the members do not all have the same. */
+/* `parent` is the null communicator if the members do not all have the same. */
 void add_communicator(MPI_Comm comm, MPI_Comm parent, int tag);
+/* For a call that only the members make. */
+void add_communicator_of_group(const struct call *call, MPI_Comm comm, MPI_Comm parent, int tag);
 void start_duplicate(struct call *call, MPI_Comm comm, MPI_Comm parent, MPI_Request request);
 void forget_communicator(const MPI_Comm *comm);
-void name_object(const void *handle, const char *name);
+void name_object(uintptr_t key, const char *name);
+/* Returns the number of a new channel; see LOG_MPI_CHANNEL. */
+uint32_t add_channel(uint32_t communicator, enum channel kind, uint64_t key);
+/* Returns the members' ranks in the job, which the caller frees; NULL if any is of another job. */
+int *world_ranks_of(MPI_Group group, int *count);
 
 /* spawning.c */
 struct spawn {
@@ -55,21 +65,23 @@ const MPI_Info *begin_spawn(struct spawn *spawn, MPI_Comm comm, int root, int co
 void end_spawn(struct spawn *spawn, int result, const MPI_Comm *children);
 
 /* messages.c */
-struct operation send_operation(MPI_Comm comm, int receiver, int tag, int count, MPI_Datatype type);
+struct operation send_operation(MPI_Comm comm, int receiver, int tag, MPI_Count count,
+                                MPI_Datatype type);
 struct operation receive_operation(uint32_t communicator, int source);
-void log_send(const struct call *call, MPI_Comm comm, int receiver, int tag, int count,
+void log_send(const struct call *call, MPI_Comm comm, int receiver, int tag, MPI_Count count,
               MPI_Datatype type);
-void enter_send(const struct call *call, MPI_Comm comm, int receiver, int tag, int count,
+void enter_send(const struct call *call, MPI_Comm comm, int receiver, int tag, MPI_Count count,
                 MPI_Datatype type);
 /* Leaves the communicator's number in call->object. */
 void enter_receive(struct call *call, MPI_Comm comm, int source);
 void log_receive(struct call *call, int result, const MPI_Status *status);
-void claim_message(struct call *call, MPI_Comm comm, int source, MPI_Message message);
+void log_probe(struct call *call, MPI_Comm comm, const MPI_Status *status);
+void claim_message(struct call *call, MPI_Comm comm, MPI_Message message, const MPI_Status *status);
 struct operation take_message(const MPI_Message *message);
 
 /* A message that was too long for its buffer is used up all the same. */
 static inline bool has_received(int result) {
-    return result == MPI_SUCCESS || result == MPI_ERR_TRUNCATE;
+    return result == MPI_SUCCESS || class_of(result) == MPI_ERR_TRUNCATE;
 }
 
 static inline uint64_t envelope_in(const MPI_Status *status) {
@@ -83,7 +95,10 @@ void follow_request(struct call *call, MPI_Request request, struct operation ope
 void keep_persistent(MPI_Request request, struct operation operation);
 void start_persistent(const struct call *call, int count, const MPI_Request *requests);
 void enter_with_requests(const struct call *call, int count, const MPI_Request *requests);
-void release_request(struct call *call, MPI_Request *request);
+void note_cancel(const MPI_Request *request);
+/* Returns true if the request is still needed. The program must then get keep_request. */
+bool release_request(struct call *call, const MPI_Request *request);
+int keep_request(word request);
 /* `status` is NULL for what was complete from the start. */
 void log_completion(const struct call *call, const struct operation *operation,
                     const MPI_Status *status);
@@ -115,16 +130,28 @@ void complete_some(struct call *call, struct awaited *awaited, int result, const
 
 /* collectives.c: a buffer holds a block for one rank, or one for each. */
 struct blocks {
-    int count;
+    MPI_Count count;
     MPI_Datatype type;
-    const int *counts;
+    struct numbers counts;
     const MPI_Datatype *types;
     bool is_varied; /* Only the root need give `counts`. */
 };
 
-#define SAME(count, type) ((struct blocks){count, type, NULL, NULL, false})
-#define VARIED(counts, type) ((struct blocks){0, type, counts, NULL, true})
-#define MIXED(counts, types) ((struct blocks){0, NULL, counts, types, true})
+#define SAME(each, of) ((struct blocks){.count = (each), .type = (of)})
+#define VARIED(each, of) ((struct blocks){.counts = (each), .type = (of), .is_varied = true})
+#define MIXED(each, of) ((struct blocks){.counts = (each), .types = (of), .is_varied = true})
+
+static inline MPI_Count count_of_block(struct blocks blocks, int rank) {
+    return blocks.counts.items ? number_at(blocks.counts, rank) : blocks.count;
+}
+
+static inline MPI_Datatype type_of_block(struct blocks blocks, int rank) {
+    return blocks.types ? blocks.types[rank] : blocks.type;
+}
+
+static inline uint64_t block_of(struct blocks blocks, int rank) {
+    return bytes_of(count_of_block(blocks, rank), type_of_block(blocks, rank));
+}
 
 static inline bool is_root(struct communicator used, int root) {
     return used.number && root == (used.is_inter ? MPI_ROOT : used.rank);
@@ -135,7 +162,10 @@ static inline bool is_leaf(struct communicator used, int root) {
     return used.number && root >= 0;
 }
 
-void enter_collective(const struct call *call, struct operation operation);
+void enter_collective(const struct call *call, const struct operation *operation);
+void leave_collective(const struct call *call, const struct operation *operation, int result);
+/* For a call that makes a communicator from `parent`. */
+void enter_creation(const struct call *call, MPI_Comm parent);
 struct operation dataless(OTF2_CollectiveOp kind, MPI_Comm comm);
 struct operation broadcast(MPI_Comm comm, int root, struct blocks data);
 struct operation reduce(MPI_Comm comm, int root, struct blocks data);
@@ -150,8 +180,37 @@ struct operation all_to_all(MPI_Comm comm, const void *out_buffer, struct blocks
 struct operation reduce_for_all(OTF2_CollectiveOp kind, MPI_Comm comm, struct blocks data);
 struct operation reduce_and_scatter(MPI_Comm comm, struct blocks in);
 
+/* exchanges.c */
+enum direction { OUTGOING, INCOMING, AS_IN_STATUS /* Incoming, with an envelope yet unknown. */ };
+
+struct message {
+    enum direction direction;
+    int peer;
+    int tag;
+    uint64_t bytes;
+};
+
+/* A grid has MPI_PROC_NULL beyond its edges. The owner frees `sources`, which holds both lists. */
+struct neighbours {
+    int source_count;
+    int destination_count;
+    int *sources;
+    int *destinations;
+};
+
+struct neighbours neighbours_of(MPI_Comm comm);
+struct operation exchange_with_neighbours(MPI_Comm comm, struct blocks out, struct blocks in);
+struct operation send_and_receive(MPI_Comm comm, int receiver, int send_tag, uint64_t sent,
+                                  int sender, int receive_tag, uint64_t room);
+/* `partitions` is how many must be marked ready before the message is sent. */
+void keep_partitioned(MPI_Request request, MPI_Comm comm, struct message message, int partitions);
+void mark_ready(const struct call *call, MPI_Request request, int64_t partitions);
+void start_exchange(const struct call *call, const struct operation *operation);
+void complete_exchange(const struct call *call, const struct operation *operation,
+                       const MPI_Status *status);
+
 /* windows.c */
-enum { ALL_TARGETS = -1 };
+enum { ALL_TARGETS = INT32_MIN };
 
 struct access {
     enum transfer kind;
@@ -160,10 +219,10 @@ struct access {
     uint64_t received;
 };
 
-struct access put_of(int count, MPI_Datatype type);
-struct access get_of(int count, MPI_Datatype type);
-struct access accumulation_of(int count, MPI_Datatype type);
-struct access fetch_of(MPI_Op op, int count, MPI_Datatype type);
+struct access put_of(MPI_Count count, MPI_Datatype type);
+struct access get_of(MPI_Count count, MPI_Datatype type);
+struct access accumulation_of(MPI_Count count, MPI_Datatype type);
+struct access fetch_of(MPI_Op op, MPI_Count count, MPI_Datatype type);
 struct access swap_of(MPI_Datatype type);
 void add_window(const struct call *call, MPI_Win win, MPI_Comm comm);
 void forget_window(const struct call *call, const MPI_Win *win);
@@ -172,6 +231,8 @@ void start_transfer(struct call *call, MPI_Win win, int target, struct access ac
                     const MPI_Request *request);
 void complete_transfers(const struct call *call, MPI_Win win, int target);
 void begin_fence(const struct call *call, MPI_Win win);
+void open_epoch(const struct call *call, MPI_Win win, enum epoch kind, MPI_Group group);
+void close_epoch(struct call *call, MPI_Win win, enum epoch kind);
 void log_lock(const struct call *call, MPI_Win win, int target, int type);
 void log_unlock(const struct call *call, MPI_Win win, int target);
 
@@ -184,6 +245,9 @@ enum {
     IO_TOGETHER = OTF2_IO_OPERATION_FLAG_COLLECTIVE,
 };
 
+/* For calls that all members of the communicator, or of the file's, make together. */
+void enter_on(const struct call *call, uint32_t communicator);
+void enter_on_file(const struct call *call, MPI_File file);
 void add_file(const struct call *call, MPI_File file, MPI_Comm comm, const char *name, int mode);
 void forget_file(struct call *call, const MPI_File *file);
 void log_close(const struct call *call);

@@ -23,7 +23,7 @@ static void add_segment(struct layout *layout, uint64_t address, uint64_t size) 
         last->size += size;
         return;
     }
-    if (layout->count == layout->capacity) {
+    if (!layout->items || layout->count == layout->capacity) {
         size_t capacity = 2 * layout->capacity + 4;
         struct segment *items = realloc(layout->items, capacity * sizeof *items);
         if (!items)
@@ -117,16 +117,28 @@ static void follow_recipe(struct layout *layout, const struct recipe *recipe) {
     }
 }
 
+/* MPI_Type_get_envelope would fail for it. */
+static bool has_large_counts(MPI_Datatype type) {
+    MPI_Count unused;
+    MPI_Count count = 0;
+    if (mpi.Type_get_envelope_c)
+        mpi.Type_get_envelope_c(type, &unused, &unused, &count, &unused, &(int){0});
+    return count > 0;
+}
+
 static void free_if_derived(MPI_Datatype type) {
     int unused;
-    int type_count = 0;
-    mpi.Type_get_envelope(type, &unused, &unused, &type_count, &unused);
+    int type_count = 1;
+    if (!has_large_counts(type))
+        mpi.Type_get_envelope(type, &unused, &unused, &type_count, &unused);
     if (type_count > 0)
         mpi.Type_free(&type);
 }
 
 static struct element element_of(MPI_Datatype type) {
     struct element element = {.extent = extent_of(type)};
+    if (has_large_counts(type))
+        return element;
     struct recipe recipe = {0};
     int number_count = 0;
     int place_count = 0;
@@ -151,12 +163,10 @@ static struct element element_of(MPI_Datatype type) {
     return element;
 }
 
-struct layout layout_of(uint64_t address, int64_t count, MPI_Datatype type) {
-    struct layout layout = {0};
+void add_to_layout(struct layout *layout, uint64_t address, int64_t count, MPI_Datatype type) {
     if (count <= 0 || !is_type(type))
-        return layout;
+        return;
     struct element element = element_of(type);
-    add_elements(&layout, &element, (int64_t)address, count);
+    add_elements(layout, &element, (int64_t)address, count);
     free(element.layout.items);
-    return layout;
 }

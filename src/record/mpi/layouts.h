@@ -17,8 +17,8 @@ struct layout {
 };
 
 /* Of arguments that MPI has accepted. It lacks what there is no memory for, and the parts that are
- * distributed arrays. */
-struct layout layout_of(uint64_t address, int64_t count, MPI_Datatype type);
+ * distributed arrays, or were made with large counts. */
+void add_to_layout(struct layout *layout, uint64_t address, int64_t count, MPI_Datatype type);
 int64_t extent_of(MPI_Datatype type);
 
 #endif

@@ -2,40 +2,52 @@
 
 #include <dlfcn.h>
 
-struct open_mpi mpi;
+struct mpi_library mpi;
 
-static int fail_without_library(void) {
-    return MPI_ERR_OTHER;
+static void *library;
+
+any_function *find_function(const char *name) {
+    any_function *function = __extension__(any_function *) dlsym(library, name);
+    dlerror();
+    return function;
 }
 
-any_function *find_next_function(const char *name, const void *caller) {
-    union {
-        void *object;
-        any_function *function;
-    } symbol = {tview_find_symbol(dlsym(RTLD_NEXT, name), name, caller)};
-    return symbol.object ? symbol.function : (any_function *)fail_without_library;
-}
-
+#ifdef OPEN_MPI
 /* The program may hold a copy of one of libmpi's variables, and then that counts. */
-static void *find_variable(const char *name, const void *caller) {
-    return tview_find_symbol(dlsym(RTLD_DEFAULT, name), name, caller);
+static void *find_variable(const char *name) {
+    void *global = dlsym(RTLD_DEFAULT, name);
+    return global ? global : dlsym(library, name);
 }
 
-bool find_open_mpi(const void *caller) {
-    mpi.world = find_variable("ompi_mpi_comm_world", caller);
-    if (!mpi.world)
-        return false;
-    mpi.is_version_5 = find_variable("ompi_mpi_instance_null", caller) != NULL;
-    mpi.self = find_variable("ompi_mpi_comm_self", caller);
-    mpi.null_communicator = find_variable("ompi_mpi_comm_null", caller);
-    mpi.null_type = find_variable("ompi_mpi_datatype_null", caller);
-    mpi.null_info = find_variable("ompi_mpi_info_null", caller);
-    mpi.no_op = find_variable("ompi_mpi_op_no_op", caller);
-    mpi.empty_request = find_variable("ompi_request_empty", caller);
-    mpi.null_request = find_variable("ompi_request_null", caller);
-    mpi.set_long_info = (__typeof__(mpi.set_long_info))find_next_function("ompi_info_set", caller);
-#define FIND_FUNCTION(name)                                                                        \
-    mpi.name = (__typeof__(mpi.name))find_next_function("PMPI_" #name, caller);
+static void find_constants(void) {
+    mpi.world = find_variable("ompi_mpi_comm_world");
+    mpi.self = find_variable("ompi_mpi_comm_self");
+    mpi.null_communicator = find_variable("ompi_mpi_comm_null");
+    mpi.null_type = find_variable("ompi_mpi_datatype_null");
+    mpi.no_op = find_variable("ompi_mpi_op_no_op");
+    mpi.null_request = find_variable("ompi_request_null");
+    mpi.is_version_5 = find_variable("ompi_mpi_instance_null") != NULL;
+    mpi.null_info = find_variable("ompi_mpi_info_null");
+    mpi.empty_request = find_variable("ompi_request_empty");
+    mpi.set_long_info = (__typeof__(mpi.set_long_info))find_function("ompi_info_set");
+}
+#else
+static void find_constants(void) {
+    mpi.world = MPI_COMM_WORLD;
+    mpi.self = MPI_COMM_SELF;
+    mpi.null_communicator = MPI_COMM_NULL;
+    mpi.null_type = MPI_DATATYPE_NULL;
+    mpi.no_op = MPI_NO_OP;
+    mpi.null_request = MPI_REQUEST_NULL;
+}
+#endif
+
+void find_library(const void *caller) {
+    Dl_info module;
+    dladdr(tview_find_symbol(dlsym(RTLD_NEXT, "PMPI_Init"), "PMPI_Init", caller), &module);
+    library = dlopen(module.dli_fname, RTLD_LAZY | RTLD_NOLOAD);
+    find_constants();
+#define FIND_FUNCTION(name) mpi.name = (__typeof__(mpi.name))find_function("PMPI_" #name);
     USED_FUNCTIONS(FIND_FUNCTION)
-    return true;
+    FIND_FUNCTION(Type_get_envelope_c)
 }

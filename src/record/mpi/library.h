@@ -1,23 +1,10 @@
-/* The program's MPI library, which may be loaded late, and need not be Open MPI. */
+/* The program's MPI library, which may be loaded late, and all that differs between the ABIs. */
 #ifndef TVIEW_RECORD_MPI_LIBRARY_H
 #define TVIEW_RECORD_MPI_LIBRARY_H
 
-#include "record/recorder.h"
+#include "record/mpi/entry.h"
 
 #include <mpi.h>
-
-typedef void any_function(void);
-
-/* What a symbol would have meant to `caller` without us. If nothing, a function that fails. */
-any_function *find_next_function(const char *name, const void *caller);
-
-static inline any_function *next_function(any_function *_Atomic *known, const char *name,
-                                          const void *caller) {
-    any_function *function = atomic_load_explicit(known, memory_order_relaxed);
-    if (UNLIKELY(!function))
-        *known = function = find_next_function(name, caller);
-    return function;
-}
 
 /* clang-format off */
 #define USED_FUNCTIONS(X) \
@@ -30,9 +17,14 @@ static inline any_function *next_function(any_function *_Atomic *known, const ch
     X(Comm_remote_size) \
     X(Comm_size) \
     X(Comm_test_inter) \
+    X(Dist_graph_neighbors) \
     X(Dist_graph_neighbors_count) \
+    X(Error_class) \
+    X(Graph_neighbors) \
     X(Graph_neighbors_count) \
     X(Group_free) \
+    X(Group_rank) \
+    X(Group_size) \
     X(Group_translate_ranks) \
     X(Info_create) \
     X(Info_dup) \
@@ -50,37 +42,109 @@ static inline any_function *next_function(any_function *_Atomic *known, const ch
 /* clang-format on */
 #define DECLARE_FUNCTION(name) __typeof__(PMPI_##name) *name;
 
-/* mpi.h's constants, such as MPI_COMM_WORLD, would link us to libmpi. */
-struct open_mpi {
-    bool is_version_5; /* Or later. */
+/* In Open MPI, constants such as MPI_COMM_WORLD would link us to libmpi. */
+struct mpi_library {
     MPI_Comm world;
     MPI_Comm self;
     MPI_Comm null_communicator;
     MPI_Datatype null_type;
-    MPI_Info null_info;
     MPI_Op no_op;
-    MPI_Request empty_request; /* Shared by all operations that are complete from the start. */
     MPI_Request null_request;
+#ifdef OPEN_MPI
+    bool is_version_5; /* Or later. */
+    MPI_Info null_info;
+    MPI_Request empty_request;
     /* MPI_Info_set, but with no limit on the length of the value. */
     __typeof__(PMPI_Info_set) *set_long_info;
+#endif
+    /* NULL before MPI 4. */
+    int (*Type_get_envelope_c)(MPI_Datatype, MPI_Count *, MPI_Count *, MPI_Count *, MPI_Count *,
+                               int *);
     USED_FUNCTIONS(DECLARE_FUNCTION)
 };
 
-extern struct open_mpi mpi;
+extern struct mpi_library mpi;
 
-/* Fills `mpi`. Returns false in a program of another MPI. */
-bool find_open_mpi(const void *caller);
+/* Fills `mpi` with what the names mean to the code at `caller`. */
+void find_library(const void *caller);
+/* Of that library; NULL if it has none. */
+any_function *find_function(const char *name);
+
+/* Each ABI has these. An mpi.h before MPI 4 lacks MPI_Session, but the program's library may be
+ * newer. An empty request is shared by operations that are complete from the start. The status is
+ * read directly, since MPI_Get_count would cost a call, and fails beyond 2 GiB. */
+#ifdef OPEN_MPI
+#define WRAPPER(name) tview_openmpi_##name
+typedef struct ompi_instance_t *session_handle;
+enum { ISENDRECV_HAS_STATUS = true };
 
 static inline bool is_type(MPI_Datatype type) {
     return type && type != mpi.null_type;
 }
 
+static inline bool is_empty_request(MPI_Request request) {
+    return request == mpi.empty_request;
+}
+
+static inline uint64_t bytes_in(const MPI_Status *status) {
+    return status->_ucount;
+}
+
+static inline bool is_cancelled(const MPI_Status *status) {
+    return status->_cancelled;
+}
+#else
+#define WRAPPER(name) tview_mpich_##name
+typedef int session_handle;
+enum { ISENDRECV_HAS_STATUS = false };
+
+/* A handle begins with two bits for where its object is stored, and four for the object's kind. */
+enum { STORAGE_SHIFT = 30, STORED_NOWHERE = 0, BUILT_IN = 1, KIND_BITS = 0x3c000000 };
+
+static inline bool is_type(MPI_Datatype type) {
+    return (type & KIND_BITS) == (MPI_DATATYPE_NULL & KIND_BITS) &&
+           (uint32_t)type >> STORAGE_SHIFT != STORED_NOWHERE;
+}
+
+static inline bool is_empty_request(MPI_Request request) {
+    return (uint32_t)request >> STORAGE_SHIFT == BUILT_IN;
+}
+
+static inline uint64_t bytes_in(const MPI_Status *status) {
+    return (uint64_t)((uint32_t)status->count_hi_and_cancelled >> 1) << 32 |
+           (uint32_t)status->count_lo;
+}
+
+static inline bool is_cancelled(const MPI_Status *status) {
+    return status->count_hi_and_cancelled & 1;
+}
+#endif
+
+/* An array of int, or in the large form of a call, of MPI_Count or MPI_Aint. */
+struct numbers {
+    const void *items;
+    size_t item_size;
+};
+
+static inline int64_t number_at(struct numbers numbers, int index) {
+    return numbers.item_size == sizeof(int) ? ((const int *)numbers.items)[index]
+                                            : ((const int64_t *)numbers.items)[index];
+}
+
 /* A bad type is left for the program's own call to complain of. */
-static inline uint64_t bytes_of(int count, MPI_Datatype type) {
+static inline uint64_t bytes_of(MPI_Count count, MPI_Datatype type) {
     MPI_Count size = 0;
     if (count > 0 && is_type(type))
         mpi.Type_size_x(type, &size);
     return size > 0 ? (uint64_t)count * (uint64_t)size : 0;
+}
+
+/* MPICH's error codes hold more than their class. */
+static inline int class_of(int result) {
+    int class = result;
+    if (UNLIKELY(result != MPI_SUCCESS))
+        mpi.Error_class(result, &class);
+    return class;
 }
 
 #endif

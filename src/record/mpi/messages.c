@@ -1,7 +1,7 @@
 /* Point-to-point calls. Declared in hooks.h. */
 #include "record/mpi/hooks.h"
 
-struct operation send_operation(MPI_Comm comm, int receiver, int tag, int count,
+struct operation send_operation(MPI_Comm comm, int receiver, int tag, MPI_Count count,
                                 MPI_Datatype type) {
     struct communicator used = communicator_of(comm);
     bool is_message =
@@ -19,7 +19,7 @@ struct operation receive_operation(uint32_t communicator, int source) {
                               .detail = field_pair((uint32_t)source, 0)};
 }
 
-void log_send(const struct call *call, MPI_Comm comm, int receiver, int tag, int count,
+void log_send(const struct call *call, MPI_Comm comm, int receiver, int tag, MPI_Count count,
               MPI_Datatype type) {
     struct operation send = send_operation(comm, receiver, tag, count, type);
     if (send.kind == OPERATION_SEND)
@@ -27,7 +27,7 @@ void log_send(const struct call *call, MPI_Comm comm, int receiver, int tag, int
 }
 
 /* The usual send takes one record, since the log's pages are much of the cost. */
-void enter_send(const struct call *call, MPI_Comm comm, int receiver, int tag, int count,
+void enter_send(const struct call *call, MPI_Comm comm, int receiver, int tag, MPI_Count count,
                 MPI_Datatype type) {
     struct operation send = send_operation(comm, receiver, tag, count, type);
     if (send.kind == OPERATION_SEND && send.sent <= UINT32_MAX) {
@@ -51,17 +51,23 @@ void log_receive(struct call *call, int result, const MPI_Status *status) {
         log_fields(LOG_MPI_RECEIVE, call->end, call->object, envelope_in(status), bytes_in(status));
 }
 
-/* The probe decides which message is received, so it counts as the posting. */
-void claim_message(struct call *call, MPI_Comm comm, int source, MPI_Message message) {
+void log_probe(struct call *call, MPI_Comm comm, const MPI_Status *status) {
     end_poll_if(call, true);
-    struct operation receive = receive_operation(communicator_of(comm).number, source);
+    log_fields(LOG_MPI_PROBED, call->begin, communicator_of(comm).number, envelope_in(status));
+}
+
+/* The probe decides which message is received, so it counts as the posting. */
+void claim_message(struct call *call, MPI_Comm comm, MPI_Message message,
+                   const MPI_Status *status) {
+    log_probe(call, comm, status);
+    struct operation receive = receive_operation(communicator_of(comm).number, status->MPI_SOURCE);
     if (receive.kind == OPERATION_NONE)
         return;
-    receive.id = new_serial();
+    receive.id = new_serials(1);
     log_fields(LOG_MPI_RECEIVE_START, call->begin, 0, receive.id);
-    add_handle((struct handle){message, .operation = receive});
+    add_handle(&(struct handle){KEY(message), .operation = receive});
 }
 
 struct operation take_message(const MPI_Message *message) {
-    return take_handle(message ? *message : NULL).operation;
+    return take_handle(message ? KEY(*message) : 0).operation;
 }

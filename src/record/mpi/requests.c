@@ -9,6 +9,8 @@ static void log_start(const struct call *call, const struct operation *operation
                    operation->sent, operation->id);
     else if (operation->kind == OPERATION_RECEIVE)
         log_fields(LOG_MPI_RECEIVE_START, call->begin, 0, operation->id);
+    else if (operation->kind == OPERATION_EXCHANGE)
+        start_exchange(call, operation);
     else if (operation->kind == OPERATION_COLLECTIVE)
         log_fields(LOG_MPI_COLLECTIVE_START, call->begin, 0, operation->id);
 }
@@ -17,13 +19,15 @@ void log_completion(const struct call *call, const struct operation *operation,
                     const MPI_Status *status) {
     enum operation_kind kind = operation->kind;
     uint32_t object = operation->object;
-    if ((kind == OPERATION_SEND || kind == OPERATION_RECEIVE) && status && status->_cancelled)
+    if (operation->may_be_cancelled && status && is_cancelled(status))
         log_fields(LOG_MPI_CANCELLED, call->end, 0, operation->id);
     else if (kind == OPERATION_SEND)
         log_fields(LOG_MPI_SEND_END, call->end, 0, operation->id);
     else if (kind == OPERATION_RECEIVE && status)
         log_fields(LOG_MPI_RECEIVE_END, call->end, object, envelope_in(status), bytes_in(status),
                    operation->id);
+    else if (kind == OPERATION_EXCHANGE)
+        complete_exchange(call, operation, status);
     else if (kind == OPERATION_COLLECTIVE)
         log_fields(LOG_MPI_COLLECTIVE_END, call->end, object, operation->detail, operation->sent,
                    operation->received, operation->id);
@@ -34,31 +38,38 @@ void log_completion(const struct call *call, const struct operation *operation,
                    operation->id);
 }
 
+/* Some MPIs give one handle to all sends that are complete from the start, without marking it as
+ * empty. So an operation whose handle comes again is over. */
 void follow_request(struct call *call, MPI_Request request, struct operation operation) {
     operation.is_active = true;
-    if (request == mpi.empty_request)
-        log_completion(call, &operation, NULL);
-    else if (operation.kind != OPERATION_NONE)
-        add_handle((struct handle){request, .operation = operation});
+    struct handle handle = {KEY(request), .operation = operation};
+    if (operation.kind == OPERATION_NONE || !(is_empty_request(request) || add_handle(&handle)))
+        return;
+    if (handle.operation.is_active)
+        log_completion(call, &handle.operation, NULL);
+    free(handle.operation.exchange);
 }
 
 void start_request(struct call *call, MPI_Request request, struct operation operation) {
-    operation.id = new_serial();
+    operation.id = new_serials(1);
     log_start(call, &operation);
     follow_request(call, request, operation);
 }
 
+/* Ranks may start their persistent collectives in different orders, so each gets a channel. */
 void keep_persistent(MPI_Request request, struct operation operation) {
-    operation.id = new_serial();
+    if (operation.kind == OPERATION_COLLECTIVE || operation.kind == OPERATION_EXCHANGE)
+        operation.object = add_channel(operation.object, CHANNEL_PERSISTENT, 0);
+    operation.id = new_serials(1);
     operation.is_persistent = true;
-    add_handle((struct handle){request, .operation = operation});
+    add_handle(&(struct handle){KEY(request), .operation = operation});
 }
 
 void start_persistent(const struct call *call, int count, const MPI_Request *requests) {
     for (int i = 0; i < count; i++) {
         struct operation started = {0};
         lock_handles();
-        struct handle *handle = find_handle(requests[i], LATEST_SERIAL);
+        struct handle *handle = find_handle(KEY(requests[i]), LATEST_SERIAL);
         if (handle) {
             handle->operation.is_active = true;
             started = handle->operation;
@@ -71,12 +82,21 @@ void start_persistent(const struct call *call, int count, const MPI_Request *req
 void enter_with_requests(const struct call *call, int count, const MPI_Request *requests) {
     struct operation only = {0};
     if (count == 1 && requests)
-        only = copy_of_handle(*requests).operation;
+        only = copy_of_handle(KEY(*requests)).operation;
     if (only.kind == OPERATION_RECEIVE)
         log_fields(LOG_MPI_ENTER_RECEIVE, call->begin, call->region, call->site,
                    field_pair(only.object, upper_half(only.detail)));
     else
         log_enter(call);
+}
+
+void note_cancel(const MPI_Request *request) {
+    lock_handles();
+    struct handle *handle = request ? find_handle(KEY(*request), LATEST_SERIAL) : NULL;
+    if (handle)
+        handle->operation.may_be_cancelled =
+            handle->operation.kind == OPERATION_SEND || handle->operation.kind == OPERATION_RECEIVE;
+    unlock_handles();
 }
 
 /* A receive that the program has freed before it was complete. Only its status tells which message
@@ -124,32 +144,41 @@ void complete_freed_receives(bool is_last_chance) {
             break;
         }
         call.end = record_now();
-        log_completion(&call, &freed->operation, is_complete ? &call.status : NULL);
+        if (is_complete)
+            log_completion(&call, &freed->operation, &call.status);
         mpi.Request_free(&freed->request);
+        free(freed->operation.exchange);
         free(freed);
     }
     errno = saved;
 }
 
 /* A send is as good as done; a receive may have been cancelled, or have its message. */
-void release_request(struct call *call, MPI_Request *request) {
+bool release_request(struct call *call, const MPI_Request *request) {
     if (!request)
-        return;
+        return false;
     if (UNLIKELY(tview_flow))
         end_flow_of(*request, LATEST_SERIAL, NULL, true);
-    struct operation operation = take_handle(*request).operation;
-    if (!operation.is_active)
-        return;
+    struct operation operation = take_handle(KEY(*request)).operation;
     int is_complete = false;
-    if (operation.kind != OPERATION_SEND)
+    if (operation.is_active && operation.kind != OPERATION_SEND)
         mpi.Request_get_status(*request, &is_complete, &call->status);
-    call->end = record_now();
-    log_completion(call, &operation, is_complete ? &call->status : NULL);
+    bool receives = operation.kind == OPERATION_RECEIVE || operation.kind == OPERATION_EXCHANGE;
     struct freed_receive *freed =
-        operation.kind == OPERATION_RECEIVE && !is_complete ? malloc(sizeof *freed) : NULL;
+        operation.is_active && receives && !is_complete ? malloc(sizeof *freed) : NULL;
     if (freed) {
         *freed = (struct freed_receive){*request, operation, NULL};
         push_freed(freed);
-        *request = mpi.empty_request; /* Freeing that only makes it MPI_REQUEST_NULL. */
+        return true;
     }
+    call->end = record_now();
+    if (operation.is_active)
+        log_completion(call, &operation, is_complete ? &call->status : NULL);
+    free(operation.exchange);
+    return false;
+}
+
+int keep_request(word request) {
+    *(MPI_Request *)request = mpi.null_request; /* NOLINT(performance-no-int-to-ptr) */
+    return MPI_SUCCESS;
 }

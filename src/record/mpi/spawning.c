@@ -7,6 +7,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#ifdef OPEN_MPI
 /* Open MPI passes on the variables that look like its own parameters. */
 static void offer_variables(void) {
     for (size_t i = 0; environ[i]; i++) {
@@ -39,13 +40,8 @@ static void add_preloads(MPI_Info info) {
         mpi.set_long_info(info, key, variable);
 }
 
-const MPI_Info *begin_spawn(struct spawn *spawn, MPI_Comm comm, int root, int count,
-                            const MPI_Info *infos) {
-    int rank = -1;
-    if (comm && comm != mpi.null_communicator)
-        mpi.Comm_rank(comm, &rank);
-    *spawn = (struct spawn){.is_root = rank == root};
-    bool is_valid = spawn->is_root && infos && count > 0;
+static void copy_infos(struct spawn *spawn, int count, const MPI_Info *infos) {
+    bool is_valid = infos && count > 0;
     for (int i = 0; is_valid && i < count; i++)
         is_valid = infos[i] != NULL;
     spawn->infos = is_valid ? calloc((size_t)count, sizeof(MPI_Info)) : NULL;
@@ -59,6 +55,22 @@ const MPI_Info *begin_spawn(struct spawn *spawn, MPI_Comm comm, int root, int co
     }
     if (spawn->infos)
         offer_variables();
+}
+#else
+/* Hydra has no key for variables. */
+static void copy_infos(struct spawn *spawn, int count, const MPI_Info *infos) {
+    (void)spawn, (void)count, (void)infos;
+}
+#endif
+
+const MPI_Info *begin_spawn(struct spawn *spawn, MPI_Comm comm, int root, int count,
+                            const MPI_Info *infos) {
+    int rank = -1;
+    if (comm && comm != mpi.null_communicator)
+        mpi.Comm_rank(comm, &rank);
+    *spawn = (struct spawn){.is_root = rank == root};
+    if (spawn->is_root)
+        copy_infos(spawn, count, infos);
     return spawn->infos ? spawn->infos : infos;
 }
 

@@ -11,7 +11,7 @@ static MPI_Status *await(struct awaited *awaited, int count, const MPI_Request *
     awaited->before = awaited->few_requests;
     awaited->allocated = NULL;
     if (size > REQUESTS_ON_STACK) {
-        size_t status_count = has_many_statuses && !statuses ? size : 1;
+        size_t status_count = has_many_statuses && statuses == MPI_STATUSES_IGNORE ? size : 1;
         awaited->allocated = spare = malloc(status_count * sizeof *spare + size * sizeof *requests);
         awaited->before = spare ? (MPI_Request *)(spare + status_count) : NULL;
         size = spare ? size : 0;
@@ -21,7 +21,7 @@ static MPI_Status *await(struct awaited *awaited, int count, const MPI_Request *
     awaited->count = (int)size;
     awaited->now = requests;
     awaited->serial = last_serial();
-    return awaited->statuses = statuses == MPI_STATUSES_IGNORE ? spare : statuses;
+    return awaited->statuses = statuses == MPI_STATUSES_IGNORE && spare ? spare : statuses;
 }
 
 MPI_Status *await_one(struct awaited *awaited, int count, const MPI_Request *requests,
@@ -42,7 +42,7 @@ static void complete(struct call *call, const struct awaited *awaited, int index
     bool is_freed = awaited->now[index] != request;
     struct operation operation = {0};
     lock_handles();
-    struct handle *handle = find_handle(request, awaited->serial);
+    struct handle *handle = find_handle(KEY(request), awaited->serial);
     if (handle) {
         operation = handle->operation;
         handle->operation.is_active = false;
@@ -55,6 +55,8 @@ static void complete(struct call *call, const struct awaited *awaited, int index
     end_poll_if(call, is_freed || operation.is_active);
     if (operation.is_active)
         log_completion(call, &operation, status);
+    if (UNLIKELY(operation.exchange) && (is_freed || !operation.is_persistent))
+        free(operation.exchange);
 }
 
 void complete_all(struct call *call, struct awaited *awaited, int result, const int *flag) {
@@ -69,7 +71,7 @@ void complete_all(struct call *call, struct awaited *awaited, int result, const 
 
 void complete_some(struct call *call, struct awaited *awaited, int result, const int *count,
                    const int *indices) {
-    if (has_received(result) || result == MPI_ERR_IN_STATUS)
+    if (has_received(result) || class_of(result) == MPI_ERR_IN_STATUS)
         for (int i = 0; i < SMALLER(*count, awaited->count); i++)
             if (indices[i] >= 0 && indices[i] < awaited->count)
                 complete(call, awaited, indices[i], &awaited->statuses[i]);

@@ -1,4 +1,5 @@
-# Writes the C source of the wrappers from calls.table, which describes its own format.
+# Writes C source from calls.table, which describes its own format. With -v part=entries that is the
+# functions that the program calls, and with -v part=wrappers their wrappers; see entry.h.
 
 function fail(message) {
     print FILENAME ":" FNR ": " message > "/dev/stderr"
@@ -12,16 +13,87 @@ function rest_of_line(    text) {
     return text
 }
 
-function read_parameters(    i) {
-    parameters = arguments = ""
-    fortran_count = 1 # The error code.
-    for (i = 2; i <= NF; i++) {
-        if (!($i in type_of))
-            fail("the parameter " $i " has no type")
-        parameters = parameters (i > 2 ? ", " : "") type_of[$i] " " $i
-        arguments = arguments (i > 2 ? ", " : "") $i
-        fortran_count += 1 + (type_of[$i] ~ /char/) # A string's length follows all the others.
+# TEXT for each number from 0 on, with the number in place of #.
+function repeated(text, count,    i, list, item) {
+    for (i = 0; i < count; i++) {
+        item = text
+        sub(/#/, i, item)
+        list = list (i ? ", " : "") item
     }
+    return list
+}
+
+function read_parameters(list,    i, name) {
+    parameter_count = split(list, parameters, " ")
+    has_large = has_buffer = 0
+    fortran_count = 1 # The error code.
+    for (i = 1; i <= parameter_count; i++) {
+        name = parameters[i]
+        if (!(name in type_of))
+            fail("the parameter " name " has no type")
+        has_large = has_large || name in large_type_of
+        has_buffer = has_buffer || type_of[name] ~ /void/
+        fortran_count += 1 + (type_of[name] ~ /char/) # A string's length follows all the others.
+    }
+}
+
+function write_entry(symbol, returns, way, count) {
+    print "EXPORTED " returns " " symbol "(" (count ? repeated("word a#", count) : "void") ") {"
+    print "    static struct entry entry;"
+    print "    " (returns == "int" ? "return " : "") way "(&entry, __func__, (const word[]){" \
+        (count ? repeated("a#", count) : 0) "}, " count ", __builtin_return_address(0));"
+    print "}"
+}
+
+function write_c_entries(name) {
+    # Open MPI's ROMIO calls some functions by their MPI_ names, as only callbacks should.
+    write_entry("MPI_" name, "int", role == "RMA" || name == "Ialltoall" ? "enter_c" : "enter_c_or_nest",
+        parameter_count)
+    write_entry("PMPI_" name, "int", "enter_c", parameter_count)
+}
+
+function write_fortran_entry(name, suffix) {
+    write_entry("mpi_" tolower(name) suffix, "void", "enter_fortran", fortran_count)
+}
+
+function write_entries(name) {
+    write_c_entries(name)
+    write_fortran_entry(name, "_")
+    write_fortran_entry(name, "_f08_")
+    if (has_buffer)
+        write_fortran_entry(name, "_f08ts_")
+    if (has_large) {
+        write_c_entries(name "_c")
+        write_fortran_entry(name, has_buffer && takes !~ /baseptr/ && name != "Buffer_detach" ? "_f08ts_large_" : "_f08_large_")
+    }
+    if (takes ~ /baseptr/)
+        write_fortran_entry(name, "_cptr_")
+}
+
+function write_check(name, is_large,    i, list, version) {
+    for (i = 1; i <= parameter_count; i++)
+        list = list (i > 1 ? ", " : "") \
+            (is_large && parameters[i] in large_type_of ? large_type_of[parameters[i]] : type_of[parameters[i]])
+    version = "since" in hooks ? hooks["since"] * 10 : is_large ? 40 : 30
+    print "#if MPI_VERSION * 10 + MPI_SUBVERSION >= " version
+    print "_Static_assert(_Generic(PMPI_" name ", int (*)(" (list ? list : "void") "): 1), \"\");"
+    print "#endif"
+}
+
+# Returns what to pass to the real function. A hook may have replaced a plain parameter.
+function write_parameter(name, word,    type, large) {
+    type = type_of[name]
+    if (!(name in large_type_of)) {
+        print "    " type " " name " = (" type ")" word ";"
+        return "(word)" name
+    }
+    large = large_type_of[name]
+    if (type ~ /\*/)
+        print "    struct numbers " name " = {(const void *)" word ", entry->is_large ? sizeof *(" large ")0 : sizeof *(" type ")0};"
+    else
+        print "    " large " " name " = entry->is_large ? (" large ")" word " : (" type ")" word ";"
+    print "    (void)" name ";"
+    return word
 }
 
 function write_hook(name, indent) {
@@ -29,18 +101,25 @@ function write_hook(name, indent) {
         print indent hooks[name] ";"
 }
 
-function write_body(name) {
-    print "typedef int " name "_function(" (parameters ? parameters : "void") ");"
-    print "static int wrap_" name "(" (parameters ? parameters ", " : "") name "_function *real, uint64_t site) {"
+function write_wrapper(name,    i, passed, call) {
+    write_check(name, 0)
+    if (has_large)
+        write_check(name "_c", 1)
+    print "EXPORTED int WRAPPER(" name ")(const struct entry *entry, const word *arguments, uint64_t site) {"
     print "    static struct call_type call_type = {\"MPI_" name "\", OTF2_REGION_ROLE_" role ", 0};"
+    print "    any_function *real = entry->real;"
+    print "    (void)arguments;"
+    for (i = 1; i <= parameter_count; i++)
+        passed = passed (i > 1 ? ", " : "") write_parameter(parameters[i], "arguments[" (i - 1) "]")
+    call = "((int (*)(" (passed ? repeated("word", parameter_count) : "void") "))real)(" passed ")"
     print "    struct call call;"
     print "    if (!" ("begin" in hooks ? hooks["begin"] : "begin_call(&call, &call_type, site)") ")"
-    print "        return real(" arguments ");"
+    print "        return " call ";"
     write_hook("local", "    ")
     write_hook("prepare", "    ")
     print "    " ("enter" in hooks ? hooks["enter"] : "log_enter(&call)") ";"
     write_hook("before", "    ")
-    print "    int result = real(" arguments ");"
+    print "    int result = " call ";"
     print "    note_return(&call);"
     if ("flow" in hooks) {
         print "    if (UNLIKELY(tview_flow) && result == MPI_SUCCESS) {"
@@ -58,57 +137,38 @@ function write_body(name) {
     print "}"
 }
 
-# ROMIO calls some functions by their MPI_ names, so those are not recorded inside another call.
-function may_nest(name) {
-    return role != "RMA" && name != "Ialltoall"
+function write_call(name, more_parameters) {
+    read_parameters(takes more_parameters)
+    if (part == "entries")
+        write_entries(name)
+    else
+        write_wrapper(name)
 }
 
-function write_nested(name) {
-    print "static NEVER_INLINE int nest_" name "(" (parameters ? parameters ", " : "") name "_function *real, uint64_t site) {"
-    print "    struct outer_call outer = suspend_call();"
-    print "    int result = wrap_" name "(" (arguments ? arguments ", " : "") "real, site);"
-    print "    resume_call(outer);"
-    print "    return result;"
-    print "}"
+function write_collective(name,    operation) {
+    operation = hooks["collective"]
+    hooks["local"] = "struct operation operation = " operation
+    hooks["enter"] = "enter_collective(&call, &operation)"
+    hooks["after"] = "leave_collective(&call, &operation, result)"
+    write_call(name)
+    delete hooks["local"]
+    delete hooks["enter"]
+    delete hooks["after"]
+    hooks["success"] = "start_request(&call, *request, " operation ")"
+    write_call("I" tolower(name), " request")
+    hooks["since"] = 4
+    hooks["success"] = "keep_persistent(*request, " operation ")"
+    if ("flow" in hooks)
+        hooks["flow"] = "DEFER(FLOW_AT_START, *request, " hooks["flow"] ")"
+    write_call(name "_init", " info request")
 }
 
-function write_c_entry(symbol, name, nests,    wrapper) {
-    if (nests)
-        write_nested(name)
-    wrapper = nests ? "(UNLIKELY(open_frame) ? nest_" name " : wrap_" name ")" : "wrap_" name
-    print "EXPORTED int " symbol "(" (parameters ? parameters : "void") ") {"
-    print "    static any_function *_Atomic next;"
-    print "    any_function *real = next_function(&next, \"" symbol "\", __builtin_return_address(0));"
-    print "    return " wrapper "(" (arguments ? arguments ", " : "") "(" name "_function *)real, RETURN_ADDRESS);"
-    print "}"
-}
-
-function write_fortran_entry(symbol,    i, declared, passed) {
-    for (i = 1; i <= fortran_count; i++) {
-        declared = declared (i > 1 ? ", " : "") "void *a" i
-        passed = passed (i > 1 ? ", " : "") "a" i
-    }
-    print "EXPORTED void " symbol "(" declared ");"
-    print "EXPORTED void " symbol "(" declared ") {"
-    print "    static any_function *_Atomic next;"
-    print "    any_function *real = next_function(&next, \"" symbol "\", __builtin_return_address(0));"
-    print "    struct outer_call outer = open_frame ? suspend_call() : (struct outer_call){0};"
-    print "    fortran_site = RETURN_ADDRESS;"
-    print "    ((void (*)(" declared "))real)(" passed ");"
-    print "    resume_call(outer);"
-    print "}"
-}
-
-function write_calls(    i, hook) {
+function write_calls(    i) {
     for (i = 1; i <= name_count; i++) {
-        print ""
-        write_body(names[i])
-        write_c_entry("MPI_" names[i], names[i], may_nest(names[i]))
-        write_c_entry("PMPI_" names[i], names[i], 0)
-        write_fortran_entry("mpi_" tolower(names[i]) "_")
-        write_fortran_entry("mpi_" tolower(names[i]) "_f08_")
-        if (arguments ~ /baseptr/)
-            write_fortran_entry("mpi_" tolower(names[i]) "_cptr_")
+        if ("collective" in hooks)
+            write_collective(names[i])
+        else
+            write_call(names[i])
     }
     name_count = 0
     split("", hooks)
@@ -116,16 +176,20 @@ function write_calls(    i, hook) {
 
 BEGIN {
     print "/* Generated from src/record/mpi/calls.table. */"
-    print "#include \"record/mpi/flow.h\""
+    print "#include \"record/mpi/" (part == "entries" ? "entry.h" : "flow.h") "\""
 }
 
 /^ *(#|$)/ { next }
 
 $1 == "type" {
     split(rest_of_line(), halves, / *: */)
+    type_count = split(halves[1], types, / *\| */)
     count = split(halves[2], words, " ")
-    for (i = 1; i <= count; i++)
-        type_of[words[i]] = halves[1]
+    for (i = 1; i <= count; i++) {
+        type_of[words[i]] = types[1]
+        if (type_count > 1)
+            large_type_of[words[i]] = types[2]
+    }
     next
 }
 
@@ -142,11 +206,11 @@ $1 == "call" {
 }
 
 $1 == "takes" {
-    read_parameters()
+    takes = NF > 1 ? rest_of_line() : ""
     next
 }
 
-$1 ~ /^(begin|local|prepare|enter|before|flow|success|after)$/ {
+$1 ~ /^(since|collective|begin|local|prepare|enter|before|flow|success|after)$/ {
     hooks[$1] = rest_of_line()
     next
 }

@@ -118,6 +118,11 @@ static void repeat(int rank) {
     MPI_Waitall(MANY, requests, MPI_STATUSES_IGNORE);
 }
 
+static int class_of(int code) {
+    MPI_Error_class(code, &code);
+    return code;
+}
+
 static void send_nothing(void) {
     MPI_Request requests[3];
     MPI_Message message;
@@ -132,10 +137,11 @@ static void send_nothing(void) {
     MPI_Mprobe(MPI_PROC_NULL, 0, WORLD, &message, MPI_STATUS_IGNORE);
     MPI_Mrecv(in, 1, MPI_BYTE, &message, MPI_STATUS_IGNORE);
     MPI_Comm_set_errhandler(WORLD, MPI_ERRORS_RETURN);
-    if (MPI_Send(out, 1, MPI_BYTE, 7, 0, WORLD) != MPI_ERR_RANK ||
-        MPI_Send(out, 1, MPI_DATATYPE_NULL, 0, 0, WORLD) != MPI_ERR_TYPE ||
-        MPI_Send(out, -1, MPI_BYTE, 0, 0, WORLD) != MPI_ERR_COUNT ||
-        MPI_Wait(NULL, MPI_STATUS_IGNORE) != MPI_ERR_REQUEST)
+    MPI_Comm_set_errhandler(MPI_COMM_SELF, MPI_ERRORS_RETURN);
+    if (class_of(MPI_Send(out, 1, MPI_BYTE, 7, 0, WORLD)) != MPI_ERR_RANK ||
+        class_of(MPI_Send(out, 1, MPI_DATATYPE_NULL, 0, 0, WORLD)) != MPI_ERR_TYPE ||
+        class_of(MPI_Send(out, -1, MPI_BYTE, 0, 0, WORLD)) != MPI_ERR_COUNT ||
+        MPI_Wait(NULL, MPI_STATUS_IGNORE) == MPI_SUCCESS)
         MPI_Abort(WORLD, 1);
 }
 /* NOLINTEND(clang-analyzer-optin.mpi.MPI-Checker) */

@@ -42,7 +42,9 @@ static void free_receives(void) {
 
 static void on_error(MPI_Comm *comm, int *code, ...) {
     (void)comm;
-    if (*code == MPI_ERR_TAG)
+    int class;
+    MPI_Error_class(*code, &class);
+    if (class == MPI_ERR_TAG)
         longjmp(recovery, 1);
     send_next();
 }
