@@ -39,6 +39,7 @@ struct rank {
     uint32_t node;
     uint32_t first_lane;
     uint32_t lane_count;
+    uint32_t cores; /* How many it may run on; 0 where the trace does not say. */
 };
 
 /* A group of processes or threads in MPI's sense: one side of a communicator. */

@@ -201,6 +201,7 @@ files_are_read_and_written() {
     rows io 1-5,8 >found
     contains found data,MPI-IO,write,8,1056,0
     contains found data,MPI-IO,read,8,64,0
+    lacks found POSIX
     equal "$(count IO_CREATE_HANDLE) $(count IO_DESTROY_HANDLE) $(count IO_DELETE_FILE)" "4 4 1"
 }
 

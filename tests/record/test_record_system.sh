@@ -76,9 +76,68 @@ io_alone_makes_no_rank() {
     equal "$("$TVIEW" report ranks --format csv run | tail -n +2 | wc -l)" 1
 }
 
+launch=(timeout -k 5 60 mpirun --oversubscribe --bind-to none -n 2)
+
+needs_mpi() {
+    needs mpirun mpicc "$@"
+    "$TVIEW" --version | grep -qi '^Recorder:.*mpi' || skip "tview was built without MPI"
+}
+
+# agrees_with_the_kernel FILE: which has what busy.c printed. The recorder's readings lie further apart.
+agrees_with_the_kernel() {
+    "$TVIEW" report ranks --format csv run 2>/dev/null | tr , ' ' >rows
+    awk 'NR == FNR { cpu[$1] = $2; switches[$1] = $3; peak[$1] = $4; next }
+        FNR > 1 && $(NF - 3) >= cpu[$1] && $(NF - 3) < 1.3 * cpu[$1] && $(NF - 2) >= switches[$1] &&
+        $(NF - 1) > 0.95 * peak[$1] && $(NF - 1) < 1.05 * peak[$1] && $NF == 1 { agreeing++ }
+        END { exit agreeing != 2 }' "$1" rows || die "$(cat "$1" rows)"
+}
+
+ranks_on_one_core_are_seen_to_lose_it() {
+    needs_mpi
+    build mpi/busy.c mpicc
+    OMPI_MCA_mpi_yield_when_idle=0 exits 0 record -o run -- "${launch[@]}" ./app
+    is_valid
+    agrees_with_the_kernel out
+    exits 0 report findings --time init:finalize --format csv run
+    contains out 'loses its core to other threads or processes'
+    contains out 'may use 1 core.'
+    exits 0 report counters --format csv run
+    equal "$(wc -l <out)" 1
+    exits 0 report counters --counter thread_cpu_time --by lane --format csv run
+    equal "$(wc -l <out)" 3
+}
+
+# The last work comes after the last event, so only the heartbeat sees it.
+usage_survives_a_kill() {
+    needs_mpi
+    build mpi/busy.c mpicc
+    "$TVIEW" record -o run -- "${launch[@]}" ./app wait >printed 2>notes &
+    local recorder=$! _ process
+    until (($(wc -l <printed) == 2)) || ! kill -0 "$recorder"; do sleep 0.02; done
+    for _ in {1..100}; do
+        sleep 0.2
+        (agrees_with_the_kernel printed) 2>/dev/null && break
+    done
+    while read -r _ _ _ _ process; do kill -KILL "$process" || true; done <printed
+    wait "$recorder" || true
+    agrees_with_the_kernel printed
+}
+
+lammps_dumps_have_their_bytes() {
+    needs_mpi lmp
+    printf '%s\n' 'lattice fcc 0.8' 'region box block 0 4 0 4 0 4' 'create_box 1 box' 'create_atoms 1 box' \
+        'mass 1 1' 'dump 1 all atom 1 text' 'dump 2 all atom 1 lines' 'dump_modify 2 buffer no' 'run 20' >input
+    exits 0 record -o run -- "${launch[@]}" lmp -in input
+    is_valid
+    equal "$(bytes_of write)" "$(sizes_of lines log.lammps text)"
+}
+
 run_test files_have_their_bytes gcc
 run_test files_have_their_bytes gcc -O2 -D_FORTIFY_SOURCE=2 -D_FILE_OFFSET_BITS=64
 run_test streams_and_units_are_recorded files.cpp g++
 run_test streams_and_units_are_recorded files.F90 gfortran
 run_test a_crash_keeps_the_bytes_and_the_open_call
 run_test io_alone_makes_no_rank
+run_test ranks_on_one_core_are_seen_to_lose_it
+run_test usage_survives_a_kill
+run_test lammps_dumps_have_their_bytes

@@ -1,5 +1,6 @@
 #include "analysis/findings/candidates.h"
 
+#include "analysis/findings/core_time.h"
 #include "analysis/findings/unattributed.h"
 #include "analysis/profile/path_figures.h"
 #include "analysis/waits/diagnosis.h"
@@ -149,17 +150,24 @@ static struct victim victim_of(const struct findings_context *context,
 static void explain_own_time(const struct findings_context *context, const struct cause *cause,
                              buffer *text) {
     const char *name = path_name(context, cause->path);
-    if (unattributed_time(context, cause->lane, cause->path) > 0)
+    if (unattributed_time(context, cause->lane, cause->path) > 0) {
         buffer_format(text,
                       " It may be waiting itself: the trace lacks the other end of its longest %s.",
                       name);
-    else if (cause->path != PATH_ROOT &&
-             region_of_path(context->trace, cause->path)->group == GROUP_MPI)
-        buffer_add(text,
-                   " Its own time there is no known wait: it moves data, or has lost its core.");
+        return;
+    }
+    bool is_mpi =
+        cause->path != PATH_ROOT && region_of_path(context->trace, cause->path)->group == GROUP_MPI;
+    struct core_time core = core_time_of(context, cause->lane, cause->path);
+    if (is_mpi)
+        buffer_format(text, " Its own time there is no known wait%s.",
+                      core.verdict == CORE_UNRECORDED ? ": it moves data, or has lost its core"
+                                                      : "");
     else if (cause->path != PATH_ROOT && hides_calls(context))
         buffer_format(text, " The time in %s includes any calls that the filters hide there.",
                       name);
+    if (is_mpi || core.verdict == CORE_LOST)
+        tell_core_time(context, core, "it moves data", text);
 }
 
 static void explain_victims(const struct findings_context *context,

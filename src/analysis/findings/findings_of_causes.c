@@ -1,5 +1,6 @@
 /* Imbalance, serialisation, and ranks or nodes that are slow at everything. */
 #include "analysis/findings/candidates.h"
+#include "analysis/findings/core_time.h"
 #include "analysis/findings/unattributed.h"
 #include "analysis/profile/path_figures.h"
 #include "analysis/waits/diagnosis.h"
@@ -75,6 +76,18 @@ static bool is_slow_throughout(const struct slowness *slowness) {
     return slowness->has_another && slowness->time_in_slow_paths >= 0.9 * slowness->time;
 }
 
+/* tell_victims has said so if the core was lost. */
+static void explain_slowness(const struct findings_context *context, const struct cause *cause,
+                             buffer *text) {
+    struct core_time core = core_time_of(context, cause->lane, cause->path);
+    if (core.verdict == CORE_UNRECORDED)
+        buffer_add(text, " That points to a larger share of the data, or to the machine: a slow or "
+                         "shared core, or bad pinning.");
+    else if (core.verdict != CORE_LOST)
+        tell_core_time(context, core,
+                       "it has a larger share of the data, or a slower core or memory", text);
+}
+
 static void find_odd_ranks(struct cause_context *causes) {
     struct findings_context *context = causes->context;
     struct candidate all = candidate_with_external_cause(context, EXTERNAL_CAUSE_NONE);
@@ -103,8 +116,7 @@ static void find_odd_ranks(struct cause_context *causes) {
             worst->time / worst->usual,
             others_wait(context, &candidate, (uint32_t)context->definitions->ranks.count));
         tell_victims(context, &candidate, ranks.count > 1 ? "them" : "it", finding);
-        buffer_add(&finding->explanation, " That points to a larger share of the data, or to the "
-                                          "machine: a slow or shared core, or bad pinning.");
+        explain_slowness(context, candidate.heaviest, &finding->explanation);
     }
     array_free(&ranks);
     free(slowness);

@@ -1,5 +1,6 @@
 /* Late senders and receivers, floods of tiny messages, and traces that lack receives. */
 #include "analysis/findings/context.h"
+#include "analysis/findings/core_time.h"
 #include "analysis/findings/unattributed.h"
 #include "analysis/mpi/blocked.h"
 #include "analysis/waits/causes.h"
@@ -194,10 +195,15 @@ static void tell_of_communication(struct findings_context *context) {
                   ticks_text(context, cost.total).text,
                   may_wait ? "the waiting that can be seen" : "any waiting",
                   path_name(context, cost.heaviest.path));
+    struct core_time core = core_time_of(context, cost.lane, cost.heaviest.path);
     buffer_add(&finding->explanation,
                may_wait ? "The trace lacks the partners of some calls, so this may be waiting too."
-                        : "No partner is known to be late then, so the time goes into moving "
-                          "data, or the ranks share their cores.");
+               : core.verdict != CORE_UNRECORDED
+                   ? "No partner is known to be late then."
+                   : "No partner is known to be late then, so the time goes into moving "
+                     "data, or the ranks share their cores.");
+    if (!may_wait || core.verdict == CORE_LOST)
+        tell_core_time(context, core, "the time goes into moving data", &finding->explanation);
     place_at_calls(context, &cost, "profile", finding);
 }
 

@@ -1,5 +1,6 @@
 #include "filters/ranks.h"
 #include "analysis/profile/clusters.h"
+#include "analysis/profile/rank_usage.h"
 #include "analysis/report.h"
 #include "index/query/class_times.h"
 #include "load/damage.h"
@@ -25,7 +26,8 @@ static const char *const column_names[GROUP_COUNT] = {
 
 struct totals {
     const struct report_request *request;
-    uint128 (*ticks)[GROUP_COUNT]; /* By rank. */
+    uint128 (*ticks)[GROUP_COUNT]; /* By rank, */
+    struct rank_usage *usage;      /* as this is. */
     index_array ranks; /* The selected ones that are whole. These two follow their order: */
     struct group_times *times;
     uint8_t *clusters;
@@ -49,6 +51,7 @@ static void describe(const struct report_request *request, struct table_schema *
     if (by_cluster)
         schema_add(schema, "difference", CELL_TEXT)->optional = true;
     schema_add_group(schema, "copy_s", by_cluster ? CELL_SECONDS : CELL_LENGTH, GROUP_COPY);
+    describe_usage(schema);
     schema->if_empty = by_cluster && damaged_lane_count(request->trace) > 0
                            ? "No whole rank in this selection has calls."
                            : "No rank in this selection has calls.";
@@ -58,6 +61,7 @@ static void sum_rank(const struct report_request *request, uint32_t rank, struct
                      void *context) {
     const struct totals *totals = context;
     const struct rank *process = &query->index->definitions->ranks.items[rank];
+    totals->usage[rank] = rank_usage_of(request, query, rank);
     rank_each_lane(lane, process) {
         struct class_times times = group_times_in_window(query, lane, request->selection->window);
         for (size_t group = 0; group < GROUP_COUNT; group++)
@@ -89,6 +93,7 @@ static void hand_over_rank(const struct totals *totals, uint32_t rank, uint32_t 
         if (column_names[group])
             row_number(out, totals->ticks[rank][group]);
     row_number(out, totals->ticks[rank][GROUP_COPY]);
+    row_usage(out, totals->usage[rank]);
     row_end(out);
 }
 
@@ -160,6 +165,7 @@ static void hand_over_clusters(const struct totals *totals, unsigned count,
                 row_real(out, mean.seconds[group]);
         row_text(out, buffer_text(&difference));
         row_real(out, mean.seconds[GROUP_COPY]);
+        row_usage(out, cluster_usage(totals->usage, &members));
         row_end(out);
         array_free(&list);
         array_free(&difference);
@@ -171,6 +177,7 @@ static void run(const struct report_request *request, struct row_writer *out) {
     size_t ranks = request->trace->definitions->ranks.count;
     struct totals totals = {.request = request,
                             .ticks = memory_new(ranks, sizeof *totals.ticks),
+                            .usage = memory_new(ranks, sizeof *totals.usage),
                             .times = memory_new(ranks, sizeof *totals.times),
                             .clusters = memory_new(ranks, sizeof *totals.clusters)};
     request_each_rank(request, request->trace->index, sum_rank, &totals);
@@ -189,6 +196,7 @@ static void run(const struct report_request *request, struct row_writer *out) {
         hand_over_ranks(&totals, out);
     array_free(&totals.ranks);
     free(totals.ticks);
+    free(totals.usage);
     free(totals.times);
     free(totals.clusters);
 }

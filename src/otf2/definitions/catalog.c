@@ -96,6 +96,8 @@ static OTF2_CallbackCode on_group_property(void *data, OTF2_LocationGroupRef gro
     struct catalog *catalog = data;
     if (type == OTF2_TYPE_STRING)
         array_push(&catalog->group_properties, (struct raw_property){group, name, value.stringRef});
+    if (type == OTF2_TYPE_UINT32)
+        array_push(&catalog->group_numbers, (struct raw_property){group, name, value.uint32});
     return OTF2_CALLBACK_SUCCESS;
 }
 
@@ -361,6 +363,7 @@ void catalog_free(struct catalog *catalog) {
     array_free(&catalog->locations);
     array_free(&catalog->location_groups);
     array_free(&catalog->group_properties);
+    array_free(&catalog->group_numbers);
     array_free(&catalog->nodes);
     array_free(&catalog->location_properties);
     array_free(&catalog->node_properties);

@@ -30,7 +30,7 @@ struct raw_location {
 struct raw_property {
     uint64_t owner;
     uint32_t name;
-    uint32_t value; /* A node's is a number. Any other is a string, or NONE. */
+    uint32_t value; /* A string or NONE, except in the lists of numbers. */
 };
 
 struct raw_location_group {
@@ -124,6 +124,7 @@ struct catalog {
     ARRAY(struct raw_property) location_properties;
     ARRAY(struct raw_location_group) location_groups;
     ARRAY(struct raw_property) group_properties;
+    ARRAY(struct raw_property) group_numbers; /* Their properties that are numbers. */
     ARRAY(struct raw_node) nodes;
     ARRAY(struct raw_property) node_properties; /* Those that are numbers. */
     ARRAY(struct raw_group) groups;

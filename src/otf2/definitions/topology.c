@@ -187,6 +187,12 @@ static void add_cores(struct topology *topology) {
             strcmp(catalog_string(topology->catalog, property->name), CORES_PROPERTY) == 0)
             definitions->cores.items[node] = property->value;
     }
+    array_each(property, &topology->catalog->group_numbers) {
+        uint32_t rank = map_index(&topology->rank_by_process, property->owner);
+        if (rank < definitions->ranks.count &&
+            strcmp(catalog_string(topology->catalog, property->name), CORES_PROPERTY) == 0)
+            definitions->ranks.items[rank].cores = property->value;
+    }
 }
 
 void interpret_topology(struct archive *archive) {

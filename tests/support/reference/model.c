@@ -15,7 +15,7 @@ static void add_region(struct definitions *definitions, const char *name, const 
 static void add_rank(struct definitions *definitions, uint32_t node, bool has_gpu) {
     uint32_t rank = (uint32_t)definitions->ranks.count;
     array_push(&definitions->ranks,
-               (struct rank){NULL, node, (uint32_t)definitions->lanes.count, has_gpu ? 2 : 1});
+               (struct rank){NULL, node, (uint32_t)definitions->lanes.count, has_gpu ? 2 : 1, 0});
     array_push(&definitions->lanes, (struct lane){.rank = rank, .kind = LANE_THREAD});
     if (has_gpu)
         array_push(&definitions->lanes, (struct lane){.rank = rank, .kind = LANE_GPU});

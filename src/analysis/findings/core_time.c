@@ -1,0 +1,135 @@
+#include "analysis/findings/core_time.h"
+
+#include "index/query/events.h"
+#include "otf2/events/metrics.h"
+
+/* Each piece of the window costs a query. */
+enum { MOST_PIECES = 1000 };
+
+struct reading {
+    ticks time;
+    double of[USAGE_METRICS];
+};
+
+/* In ticks. */
+struct off_core {
+    double lost;
+    double left;
+};
+
+/* Of the path's time between the first reading and the last. */
+struct core_sums {
+    double busy;
+    struct off_core off; /* If that was spread evenly over each piece. */
+    double most_off;     /* If all of it fell into the path. */
+};
+
+static bool take_reading(const struct definitions *definitions, const struct lane_event *found,
+                         struct reading *reading) {
+    struct counter_sample samples[MOST_SAMPLES_PER_RECORD];
+    size_t count = read_counter_samples(found->batch, found->event, samples);
+    bool has_time = false;
+    for (size_t i = 0; i < count; i++) {
+        enum usage_metric metric = definitions->counters.items[samples[i].counter].usage;
+        reading->of[metric] = samples[i].value;
+        has_time |= metric == THREAD_CPU_TIME;
+    }
+    reading->time = found->event->time;
+    return has_time;
+}
+
+/* The time off the core goes to the kind of switch that was more frequent. Without any, as when a
+ * hypervisor takes the core, it is lost. */
+static void add_stretch(const struct definitions *definitions, const struct reading *from,
+                        const struct reading *to, struct off_core *off) {
+    double cpu = (to->of[THREAD_CPU_TIME] - from->of[THREAD_CPU_TIME]) *
+                 (double)definitions->ticks_per_second;
+    double losses = to->of[THREAD_INVOLUNTARY_SWITCHES] - from->of[THREAD_INVOLUNTARY_SWITCHES];
+    double sleeps = to->of[THREAD_VOLUNTARY_SWITCHES] - from->of[THREAD_VOLUNTARY_SWITCHES];
+    double length = (double)(to->time - from->time);
+    *(sleeps > 0 && sleeps >= losses ? &off->left : &off->lost) += CLAMP(length - cpu, 0, length);
+}
+
+static void add_piece(const struct findings_context *context, struct query *query, uint32_t lane,
+                      uint32_t path, struct range piece, struct off_core off,
+                      struct core_sums *sums) {
+    if (range_overlap(piece, context->window) == 0)
+        return;
+    struct path_totals totals = {0};
+    own_totals(context, query, lane, range_within(piece, context->window), &totals);
+    double busy = (double)path_totals_at(&totals, path)->time;
+    path_totals_free(&totals);
+    sums->busy += busy;
+    sums->off.lost += off.lost * busy / (double)range_length(piece);
+    sums->off.left += off.left * busy / (double)range_length(piece);
+    sums->most_off += SMALLER(off.lost + off.left, busy);
+}
+
+static struct core_sums sum_lane(const struct findings_context *context, uint32_t lane,
+                                 uint32_t path) {
+    struct query *query = query_open(context->trace->index, context->request->cancel);
+    struct event_iterator events =
+        events_of_lane(query, lane, kind_bit(EVENT_COUNTER), ALL_TIME, FORWARD);
+    struct core_sums sums = {0};
+    struct reading last = {.time = NO_TIME};
+    struct off_core off = {0};
+    ticks begin = NO_TIME;
+    events_each(found, &events) {
+        struct reading next = last;
+        if (!take_reading(context->definitions, found, &next))
+            continue;
+        if (begin == NO_TIME)
+            begin = next.time;
+        else
+            add_stretch(context->definitions, &last, &next, &off);
+        last = next;
+        if (last.time - begin <= range_length(context->window) / MOST_PIECES)
+            continue;
+        add_piece(context, query, lane, path, (struct range){begin, last.time}, off, &sums);
+        off = (struct off_core){0};
+        begin = last.time;
+    }
+    query_close(query);
+    return sums;
+}
+
+struct core_time core_time_of(const struct findings_context *context, uint32_t lane,
+                              uint32_t path) {
+    const struct definitions *definitions = context->definitions;
+    bool has_usage = definitions_count_counters(definitions) < definitions->counters.count;
+    struct core_sums sums = has_usage ? sum_lane(context, lane, path) : (struct core_sums){0};
+    if (2 * sums.busy <= (double)busy_time(context, lane, path) || sums.busy == 0)
+        return (struct core_time){lane, CORE_UNRECORDED, 0};
+    double lost = sums.off.lost / sums.busy;
+    double left = sums.off.left / sums.busy;
+    if (lost + left >= 0.25)
+        return (struct core_time){lane, lost >= left ? CORE_LOST : CORE_LEFT, LARGER(lost, left)};
+    return (struct core_time){lane, 2 * sums.most_off < sums.busy ? CORE_KEPT : CORE_UNCLEAR,
+                              1 - lost - left};
+}
+
+void tell_core_time(const struct findings_context *context, struct core_time core,
+                    const char *if_kept, buffer *text) {
+    if (core.verdict == CORE_UNRECORDED)
+        return;
+    const struct definitions *definitions = context->definitions;
+    uint32_t cores = definitions->ranks.items[rank_of(definitions, core.lane)].cores;
+    buffer_add(text, " ");
+    name_lane(context, core.lane, text);
+    if (core.verdict == CORE_KEPT)
+        buffer_format(text, " keeps its core for %.0f%% of its time there, so %s", 100 * core.share,
+                      if_kept);
+    else if (core.verdict == CORE_LEFT)
+        buffer_format(text, " sleeps or blocks in the kernel for %.0f%% of its time there",
+                      100 * core.share);
+    else if (core.verdict == CORE_UNCLEAR)
+        buffer_add(text, " is often off its core, but those calls are too short to tell whether "
+                         "that is in them");
+    else
+        buffer_format(text,
+                      " loses its core to other threads or processes for %.0f%% of its time there",
+                      100 * core.share);
+    if (core.verdict == CORE_LOST && cores > 0)
+        buffer_format(text, "; the process may use %u core%s", cores, cores > 1 ? "s" : "");
+    buffer_add(text, ".");
+}

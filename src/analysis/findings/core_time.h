@@ -1,0 +1,28 @@
+/* Whether a thread had its core while it was busy in a call path, by the readings of its CPU time.
+ */
+#ifndef TVIEW_ANALYSIS_FINDINGS_CORE_TIME_H
+#define TVIEW_ANALYSIS_FINDINGS_CORE_TIME_H
+
+#include "analysis/findings/context.h"
+
+enum core_verdict {
+    CORE_UNRECORDED,
+    CORE_KEPT,
+    CORE_LOST,
+    CORE_LEFT,   /* The thread slept or blocked. */
+    CORE_UNCLEAR /* It was off its core, but maybe in other calls between the same readings. */
+};
+
+struct core_time {
+    uint32_t lane;
+    enum core_verdict verdict;
+    double share; /* Of the busy time, for which the verdict holds. */
+};
+
+struct core_time core_time_of(const struct findings_context *context, uint32_t lane, uint32_t path);
+
+/* Adds a sentence, unless it is unrecorded. `if_kept` ends that on a thread which kept its core. */
+void tell_core_time(const struct findings_context *context, struct core_time core,
+                    const char *if_kept, buffer *text);
+
+#endif
