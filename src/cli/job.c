@@ -89,6 +89,7 @@ void job_warn_of_damage(struct job *job) {
         job->status = STATUS_DAMAGE;
     buffer_clear(&lines);
     unended_states_describe(job->trace, &lines);
+    unknown_code_describe(job->trace, &lines);
     clocks_describe(&job->trace->clocks, job->trace->definitions, &lines);
     complain_about(job, buffer_text(&lines));
     array_free(&lines);

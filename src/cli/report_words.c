@@ -99,6 +99,7 @@ static const struct meaning {
     {"critical-path", "imbalance_s", "What an even load would save"},
     {"critical-path", "share", "Its part of the critical path"},
 
+    {"profile waits", "site", "FILE:LINE; for a call without a line, MODULE+0xOFFSET"},
     {"profile", "share", "Its part of all exclusive time"},
     {"profile", "min_s mean_s max_s", "Exclusive time per rank: least, mean and most"},
     {"profile", "max_rank", "The rank with most"},
@@ -321,6 +322,8 @@ const char *const group_by_meanings[GROUPINGS] = {
     [GROUP_BY_METRIC] = "Rows for the efficiency metrics",
     [GROUP_BY_FUNCTION] = "A row for each function",
     [GROUP_BY_OBJECT] = "Rows for each heap block or global",
+    [GROUP_BY_SITE] = "Rows for each call site, over all ranks",
+    [GROUP_BY_LINE] = "Sampled time for each source line",
 };
 
 const struct report_words *words_of_report(const struct report *report) {

@@ -60,3 +60,14 @@ void unended_states_describe(const struct trace *trace, buffer *lines) {
         }
     }
 }
+
+void unknown_code_describe(const struct trace *trace, buffer *lines) {
+    array_each(anomaly, &trace->index->anomalies) {
+        if (anomaly->kind == ANOMALY_UNKNOWN_CODE) {
+            buffer_format(lines, "rank %u: more than a tenth of a thread's time is [unknown]; %s\n",
+                          rank_of(trace->definitions, anomaly->lane),
+                          anomaly_types[anomaly->kind].likely_reason);
+            return;
+        }
+    }
+}

@@ -17,5 +17,7 @@ const char *damage_badge(const struct trace *trace);
 void damage_describe(const struct trace *trace, buffer *lines);
 /* A line for the first lane on which states are not ended. That is no damage, but bends figures. */
 void unended_states_describe(const struct trace *trace, buffer *lines);
+/* A line for the first lane whose samples leave much of its time unknown. */
+void unknown_code_describe(const struct trace *trace, buffer *lines);
 
 #endif

@@ -79,6 +79,10 @@ const struct anomaly_type anomaly_types[ANOMALY_KINDS] = {
     [ANOMALY_UNFINISHED_CALL] = {"unfinished_call", false,
                                  "a call never ends, and counts up to the lane's last event",
                                  "the program exited, hung or was killed in it"},
+    [ANOMALY_UNKNOWN_CODE] =
+        {"unknown_code", false,
+         "samples name no code for more than a tenth of the lane's time, which is in [unknown]",
+         "the code was made at run time, or the thread could not be sampled"},
     [ANOMALY_BUFFER_FLUSH] =
         {"buffer_flush", false,
          "the tracer stalled the lane to write its buffer; that time is in "

@@ -60,6 +60,7 @@ struct communicator {
 struct context {
     uint32_t region;
     uint32_t parent;
+    uint32_t source; /* The producer's id of the line at which it stands, or NONE. */
 };
 
 /* What a counter's samples are. */
@@ -101,6 +102,7 @@ struct definitions {
     char *creator; /* Only to be shown; `habits` says what follows from it. */
     uint64_t ticks_per_second;
     struct range declared_range; /* Often wrong. */
+    ticks sample_period;         /* 0 without samples, and LATEST_TIME if they do not go by time. */
     bool has_mpi;
     struct habits habits;
     ARRAY(struct region) regions;

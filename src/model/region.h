@@ -57,6 +57,8 @@ struct region {
     bool is_tasking;         /* It creates, runs or awaits explicit OpenMP tasks. */
     bool is_artificial; /* The tracer made it up, as it does the one around the whole program. */
     bool is_state;      /* The user marks its begin and end, and so may forget one. */
+    bool is_sampled; /* It is only seen in stacks, so its calls' edges and counts are estimates. */
+    bool is_unknown; /* It stands for samples whose code the tracer could not tell. */
 };
 
 /* Regions that every trace has. A GPU copy sits on its stream's stack as if it were a call. */

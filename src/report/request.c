@@ -5,8 +5,9 @@
 #include <string.h>
 
 const char *const group_by_names[GROUPINGS] = {
-    "none",      "rank",   "lane", "group",   "node",    "cluster", "duration", "time",  "instance",
-    "construct", "device", "path", "pattern", "traffic", "metric",  "function", "object"};
+    "none",   "rank",     "lane",      "group",  "node", "cluster", "duration",
+    "time",   "instance", "construct", "device", "path", "pattern", "traffic",
+    "metric", "function", "object",    "site",   "line"};
 
 index_array request_lanes(const struct report_request *request) {
     const struct trace *trace = request->trace;

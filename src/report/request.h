@@ -25,6 +25,8 @@ enum group_by {
     GROUP_BY_METRIC,
     GROUP_BY_FUNCTION,
     GROUP_BY_OBJECT,
+    GROUP_BY_SITE,
+    GROUP_BY_LINE,
     GROUPINGS
 };
 extern const char *const group_by_names[GROUPINGS];

@@ -149,6 +149,8 @@ samples() {
     local line
     line=$(grep -n 'hot line' "$programs/sampled.c" | cut -d: -f1)
     grep -E "^CALLING_CONTEXT .*\"inlined_loop\".*sampled\.c:$line\"" events
+    exits 0 report profile --by line --format csv run
+    contains out "inlined_loop,$programs/sampled.c:$line,"
 }
 
 filters_states_and_samples() {

@@ -463,6 +463,30 @@ a_delay_is_found_between_its_calls() {
     contains first "/$(line_in_delay After)\""
 }
 
+calls_and_waits_split_by_site() {
+    record_delay
+    local before after
+    before=$programs/$(line_in_delay Before) after=$programs/$(line_in_delay After)
+    equal "$(rows profile 1,2,4 --by site | grep -o 'MPI_Barrier[^ ]*' | xargs)" \
+        "MPI_Barrier,$before,18 MPI_Barrier,$after,18"
+    exits 0 report waits --by site --top 1 --time init:finalize --format csv run
+    contains out "wait_barrier,delay > MPI_Barrier,$after,"
+    # Whatever the window cuts, a region's sites add up to it.
+    local start sums='{ calls[$1] += $2; time[$1] += int($3 * 1e9 + 0.5) }
+        END { for (name in calls) print name, calls[name], time[name] }'
+    for start in 30% 45% 60%; do
+        equal "$(rows profile 1,4,6 --by site --time "$start:80%" | tr ' ' '\n' | awk -F, "$sums" | sort)" \
+            "$(rows profile 1,3,5 --time "$start:80%" | tr ' ' '\n' | awk -F, "$sums" | sort)"
+    done
+}
+
+sites_without_lines_have_offsets() {
+    needs
+    mpicc -s -I"$programs/../../../src" -o delay "$programs/delay.c"
+    record -n 1 ./delay
+    equal "$(rows profile 1,2,4 --by site | grep -oE 'MPI_Barrier,delay\+0x[0-9a-f]+,6' | wc -l)" 2
+}
+
 a_delay_is_found_at_its_mark() {
     record_delay marked
     contains first '"path": "delay > short"'
@@ -504,6 +528,8 @@ run_test sigkill_in_mid_progress_is_no_hang
 on_both fails abort 7 "MPI_Abort with code 7"
 run_test fails crash 139 SIGSEGV
 run_test a_delay_is_found_between_its_calls
+run_test calls_and_waits_split_by_site
+run_test sites_without_lines_have_offsets
 run_test a_delay_is_found_at_its_mark
 run_test clocks_are_aligned
 run_test a_rank_that_is_not_recorded_holds_nobody_up

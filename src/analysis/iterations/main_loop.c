@@ -88,16 +88,18 @@ static int compare_candidates(const void *left, const void *right) {
     return COMPARE(first->region, second->region);
 }
 
-/* Tasks are a loop's work and not its rhythm. */
+/* Tasks are a loop's work and not its rhythm. A sampled frame's calls follow the sampler's. */
 static bool may_mark_loop(struct query *query, struct candidate *candidate) {
     const struct index *index = query->index;
-    if (candidate->calls < FEWEST_CALLS || region_at(index, candidate->path)->group == GROUP_TRACER)
+    const struct region *region = region_at(index, candidate->path);
+    if (candidate->calls < FEWEST_CALLS || region->group == GROUP_TRACER || region->is_sampled)
         return false;
     for (uint32_t path = candidate->path; path != PATH_ROOT;
          path = paths_get(index->paths, path)->parent) {
         if (region_at(index, path)->is_tasking)
             return false;
-        if (path != candidate->path && path_totals_at(&query->totals, path)->calls >= FEWEST_CALLS)
+        if (path != candidate->path && !region_at(index, path)->is_sampled &&
+            path_totals_at(&query->totals, path)->calls >= FEWEST_CALLS)
             candidate->is_nested = true;
     }
     return true;
@@ -204,10 +206,11 @@ static void judge(const struct index *index, const candidate_list *candidates,
     }
     ticks_array edges = {0};
     candidate->in_bursts = !is_even(&own->starts);
-    if (candidate->in_bursts) {
+    /* The order of the calls tells bursts apart where a busy machine has blurred their pauses. */
+    if (candidate->in_bursts && own->returns.count < FEWEST_MARKS) {
         edges = burst_starts(own);
     } else {
-        array_each(start, &own->starts)
+        array_each(start, candidate->in_bursts ? &own->returns : &own->starts)
             array_push(&edges, *start);
     }
     bool is_own_code = own_code > 0 && !candidate->in_bursts;

@@ -6,7 +6,10 @@
 
 struct recurrence {
     ticks_array starts;
-    ticks_array pauses; /* For each start, the time since the lane's event before. */
+    ticks_array pauses; /* For each start, the time since the last event that is no sample. */
+    /* In a sampled lane, the starts before which another function has made a recorded call. */
+    ticks_array returns;
+    uint64_t last_turn;
     ticks last_end;
     uint32_t first_path;
 };

@@ -1,6 +1,7 @@
 #include "analysis/owner.h"
 #include "analysis/profile/durations.h"
 #include "analysis/profile/path_figures.h"
+#include "analysis/profile/site_figures.h"
 #include "base/keyed.h"
 
 #include <string.h>
@@ -10,6 +11,7 @@ struct figures {
     uint32_t owner; /* The rank, unless the split names another. */
     uint32_t key;
     const char *name;
+    struct call_site site;
     uint64_t calls;
     uint128 inclusive;
     uint128 exclusive;
@@ -39,14 +41,26 @@ static uint32_t key_of(const struct profile *profile, uint32_t region) {
                : region;
 }
 
-static struct figures *figures_of(struct profile *profile, uint32_t owner, uint32_t key) {
+static bool has_sites(const struct report_request *request) {
+    return request->group_by == GROUP_BY_SITE || request->group_by == GROUP_BY_LINE;
+}
+
+static struct figures *figures_at(struct profile *profile, uint32_t owner, uint32_t key,
+                                  struct call_site site) {
     const struct report_request *request = profile->request;
     const struct region *regions = request->trace->definitions->regions.items;
-    return keyed_at(&profile->rows, map_pair(owner, key),
+    uint64_t pair = map_pair(owner, key);
+    uint64_t place = site.id ? hash_bytes(&pair, sizeof pair, site.id) : pair;
+    return keyed_at(&profile->rows, place,
                     (struct figures){owner, key,
                                      .name = request->group_by == GROUP_BY_GROUP
                                                  ? group_names[key]
-                                                 : regions[key].name});
+                                                 : regions[key].name,
+                                     .site = site});
+}
+
+static struct figures *figures_of(struct profile *profile, uint32_t owner, uint32_t key) {
+    return figures_at(profile, owner, key, (struct call_site){0});
 }
 
 /* Whether a caller further out already counts this path's time as its inclusive time. */
@@ -78,11 +92,31 @@ static void add_lane(void *context, uint32_t lane, const struct path_figures *pa
     }
 }
 
+/* By site, the figures come out of the region's, which keeps those of the calls without a site. */
+static void add_site(void *context, uint32_t lane, const struct site_figures *more) {
+    struct profile *profile = context;
+    uint32_t rank = rank_of(profile->request->trace->definitions, lane);
+    struct figures *figures = figures_at(profile, rank, more->region, more->site);
+    figures->calls += more->calls;
+    figures->inclusive += more->inclusive;
+    figures->exclusive += more->exclusive;
+    if (profile->request->group_by == GROUP_BY_LINE) {
+        profile->exclusive += more->exclusive;
+        return;
+    }
+    struct figures *rest = figures_of(profile, rank, more->region);
+    rest->calls -= SMALLER(rest->calls, more->calls);
+    rest->inclusive -= SMALLER(rest->inclusive, more->inclusive);
+    rest->exclusive -= SMALLER(rest->exclusive, more->exclusive);
+}
+
 static void merge_ranks(struct profile *profile) {
     struct profile merged = {.request = profile->request, .exclusive = profile->exclusive};
     merged.ranks = request_rank_count(profile->request);
     array_each(rank, &profile->rows) {
-        struct figures *sum = figures_of(&merged, 0, rank->key);
+        if (rank->calls == 0 && rank->inclusive == 0 && has_sites(profile->request))
+            continue;
+        struct figures *sum = figures_at(&merged, 0, rank->key, rank->site);
         bool is_first = sum->ranks++ == 0;
         sum->calls += rank->calls;
         sum->inclusive += rank->inclusive;
@@ -103,12 +137,16 @@ static int compare_rows(const void *left, const void *right) {
     const struct figures *b = right;
     if (a->owner != b->owner)
         return COMPARE(a->owner, b->owner);
-    return a->exclusive != b->exclusive ? COMPARE(b->exclusive, a->exclusive)
-                                        : strcmp(a->name, b->name);
+    if (a->exclusive != b->exclusive)
+        return COMPARE(b->exclusive, a->exclusive);
+    int order = strcmp(a->name, b->name);
+    return order ? order : COMPARE(a->site.id, b->site.id);
 }
 
 static void describe(const struct report_request *request, struct table_schema *schema) {
-    schema->if_empty = "No calls in this selection.";
+    schema->if_empty = request->group_by == GROUP_BY_LINE
+                           ? "No samples in this selection. tview record --sample takes them."
+                           : "No calls in this selection.";
     if (request->group_by == GROUP_BY_DURATION) {
         durations_describe(request, schema);
         return;
@@ -116,6 +154,8 @@ static void describe(const struct report_request *request, struct table_schema *
     owner_describe(request, schema);
     if (request->group_by != GROUP_BY_GROUP)
         schema_add_region(schema, "region", request);
+    if (has_sites(request))
+        schema_add(schema, "site", CELL_PATH);
     schema_add(schema, "group", CELL_TEXT)->spare = request->group_by != GROUP_BY_GROUP;
     schema_add(schema, "calls", CELL_COUNT);
     schema_add(schema, "inclusive_s", CELL_LENGTH);
@@ -138,9 +178,13 @@ static void hand_over(const struct profile *profile, const struct figures *figur
         out, figures->owner,
         (struct target){.kind = by_group ? TARGET_GROUP : TARGET_REGION, .subject = figures->key});
     row_text(out, figures->name);
+    buffer site = {0};
+    name_site(figures->site, &site);
+    if (has_sites(request))
+        row_text_if_any(out, buffer_text(&site));
     if (!by_group)
         row_text(out, group_names[request->trace->definitions->regions.items[figures->key].group]);
-    row_number(out, figures->calls);
+    row_number(out, figures->calls)->absent = request->group_by == GROUP_BY_LINE;
     row_number(out, figures->inclusive);
     row_number(out, figures->exclusive);
     row_real(out, (double)figures->exclusive / (double)LARGER(profile->exclusive, 1));
@@ -152,6 +196,7 @@ static void hand_over(const struct profile *profile, const struct figures *figur
         row_number(out, figures->busiest_rank);
     }
     row_end(out);
+    array_free(&site);
 }
 
 static void run(const struct report_request *request, struct row_writer *out) {
@@ -160,7 +205,10 @@ static void run(const struct report_request *request, struct row_writer *out) {
         return;
     }
     struct profile profile = {.request = request};
-    for_each_lane_figures(request, add_lane, &profile);
+    if (request->group_by != GROUP_BY_LINE)
+        for_each_lane_figures(request, add_lane, &profile);
+    if (has_sites(request))
+        for_each_site_figures(request, add_site, &profile);
     if (merges_ranks(request))
         merge_ranks(&profile);
     array_sort(&profile.rows, compare_rows);
@@ -175,6 +223,7 @@ const struct report profile_report = {
     .summary = "Calls and time per region",
     .describe = describe,
     .run = run,
-    .groupings =
-        GROUPINGS_BY_OWNER | GROUP_BY_BIT(GROUP_BY_GROUP) | GROUP_BY_BIT(GROUP_BY_DURATION),
+    .groupings = GROUPINGS_BY_OWNER | GROUP_BY_BIT(GROUP_BY_GROUP) |
+                 GROUP_BY_BIT(GROUP_BY_DURATION) | GROUP_BY_BIT(GROUP_BY_SITE) |
+                 GROUP_BY_BIT(GROUP_BY_LINE),
 };

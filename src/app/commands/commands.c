@@ -138,7 +138,7 @@ const struct command commands[] = {
      IS_OPTION},
     {"by", "D", TAKES_CHOICE,
      "[none|rank|lane|group|node|cluster|duration|time|instance|construct|device|path|"
-     "pattern|traffic|metric|function|object]",
+     "pattern|traffic|metric|function|object|site|line]",
      "Split the rows", command_by, REPORT_OPTION},
     {"order", "O", TAKES_COLUMN, "[COLUMN[:asc|:desc]|off]", "Sort the rows, or reverse them",
      command_order, REPORT_OPTION},

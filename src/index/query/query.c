@@ -89,6 +89,7 @@ static bool go_to_leaf(struct query *query, uint32_t lane, size_t leaf) {
     const struct switch_list *switches = unfiltered->lanes[lane].switches;
     query->tracker.switches = (struct switch_reader){
         .list = switches, .next = switches ? switches->first_of_leaf.items[leaf] : 0};
+    query->tracker.held = unfiltered->lanes[lane].held;
     stack_tracker_turn_to(&query->tracker, translation_of(unfiltered->archive, lane));
     if (stack_tracker_is_full(&query->tracker))
         stack_tracker_forget(&query->tracker);

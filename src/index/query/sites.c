@@ -1,6 +1,7 @@
 #include "index/query/sites.h"
 
 #include "index/query/leaf_scan.h"
+#include "otf2/events/fields.h"
 
 bool call_owns_event(struct query *query, const struct call *call, position end) {
     if (end == NO_POSITION)
@@ -9,15 +10,12 @@ bool call_owns_event(struct query *query, const struct call *call, position end)
     size_t place = end % POSITIONS_PER_LEAF;
     if (place >= SMALLER(decoded->count, decoded->batch.count))
         return false;
-    const struct step *step = &decoded->steps[place];
-    switch (decoded->batch.events[place].kind) {
-    case EVENT_CONTEXT_ENTER:
-        return end == call->enter && (uint32_t)step->kept + step->entered == call->depth;
-    case EVENT_CONTEXT_LEAVE:
-        return end == call->leave && step->kept + 1U == call->depth;
-    default:
+    const struct event *event = &decoded->batch.events[place];
+    if (event->kind != EVENT_CONTEXT_ENTER && event->kind != EVENT_CONTEXT_LEAVE)
         return true;
-    }
+    return end == (event->kind == EVENT_CONTEXT_ENTER ? call->enter : call->leave) &&
+           event_names_region(&decoded->batch, event,
+                              paths_get(query->index->paths, call->path)->region);
 }
 
 struct call_site site_of_call(struct query *query, const struct call *call) {

@@ -42,6 +42,7 @@ void index_free(struct index *index) {
         free(lane->stored_links);
         if (owns_arrays) {
             tree_free(&lane->tree);
+            array_free(&lane->held);
             array_free(&lane->collectives);
             switches_free(lane->switches);
         } else {

@@ -5,6 +5,7 @@
 
 #include "base/workers.h"
 #include "index/mpi/messages.h"
+#include "index/tree/sampled_time.h"
 #include "index/tree/tree.h"
 #include "model/anomaly.h"
 #include "otf2/archive/archive.h"
@@ -28,6 +29,7 @@ struct lane_index {
      * can be set until the index is complete. */
     atomic_bool damaged;
     struct tree tree;
+    held_stacks held;
     collective_marks collectives;      /* By communicator, then by leaf. */
     struct message_list messages;      /* Valid once the index is complete. */
     struct switch_list *switches;      /* See index/tasks/tasks.h. */

@@ -171,6 +171,10 @@ static bool follow_lane(struct lane_builder *builder) {
     struct cursor *cursor = &builder->cursor;
     struct tree *tree = &builder->index->lanes[builder->lane].tree;
     array_reserve(&tree->leaves, cursor->file.size / (BATCH_SIZE * SHORTEST_TIMED_EVENT) + 2);
+    held_stacks *held = &builder->index->lanes[builder->lane].held;
+    *held = share_sampled_time(builder->index, builder->lane, &builder->result->anomalies,
+                               builder->cancel);
+    builder->leaves.tracker.held = *held;
     stack_tracker_turn_to(&builder->leaves.tracker, cursor->translation);
     leaves_begin(&builder->leaves, tree, group_classifier(builder->index, builder->lane),
                  &builder->result->anomalies);
@@ -326,6 +330,7 @@ static void forget_lane(struct lane_builder *builder) {
     struct match_queue queue = finish_records(builder);
     match_queue_free(&queue);
     tree_free(&lane->tree);
+    array_free(&lane->held);
     array_free(&lane->collectives);
     if (lane->switches)
         lane->switches->first_of_leaf.count = 0;

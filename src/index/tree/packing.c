@@ -50,6 +50,7 @@ static void code_lane(struct codec *codec, struct packed_lane *lane) {
     code_value(codec, &lane->has_switches);
     code_value(codec, &lane->has_links);
     code_tree(codec, &lane->tree);
+    code_array(codec, &lane->held);
     code_array(codec, &lane->collectives);
     code_messages(codec, &lane->messages);
     if (lane->has_switches)
@@ -74,6 +75,7 @@ void pack_lane(struct codec *codec, const struct index *index, uint32_t lane) {
                                  .damaged = own->damaged,
                                  .has_switches = own->switches != NULL,
                                  .tree = own->tree,
+                                 .held = own->held,
                                  .collectives = own->collectives,
                                  .messages = own->messages};
     if (own->switches)
@@ -98,6 +100,7 @@ void install_lane(struct index *index, uint32_t lane, const struct packed_lane *
     translation_repair(index->archive, lane, packed->repair);
     own->damaged = packed->damaged;
     own->tree = packed->tree;
+    own->held = packed->held;
     own->collectives = packed->collectives;
     own->messages = packed->messages;
     own->messages.lane = lane;

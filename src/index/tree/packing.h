@@ -15,6 +15,7 @@ struct packed_lane {
     uint8_t has_switches;
     uint8_t has_links;
     struct tree tree;
+    held_stacks held;
     collective_marks collectives;
     struct message_list messages;
     struct switch_list switches;

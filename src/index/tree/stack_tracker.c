@@ -4,6 +4,7 @@
 #include "index/tree/unended.h"
 #include "otf2/events/fields.h"
 #include "otf2/events/offload.h"
+#include "otf2/write/brackets.h"
 
 /* One event being applied. */
 struct move {
@@ -233,11 +234,23 @@ static enum step_result follow_context(const struct move *move) {
     } else if (move->event->kind == EVENT_CONTEXT_LEAVE) {
         path = paths_get(move->tracker->paths, path)->parent;
     }
-    /* An unwind distance need not be true, so only frames that both stacks have stay. */
     uint32_t depth = depth_of(move, path);
+    uint32_t most_kept = depth - SMALLER(context.new_frames, depth);
+    if (move->tracker->held.count > 0) {
+        /* Unwind distances count from the records' own stacks, which here may not hold. */
+        bool enters = move->event->kind == EVENT_CONTEXT_ENTER && context.new_frames > 0;
+        most_kept = event_is_sample(move->batch, move->event) ? PATH_MAX_DEPTH : depth - enters;
+        const struct held_stack *held =
+            stack_held_after(&move->tracker->held, move->batch, move->event);
+        if (held)
+            path = held->context == NONE ? PATH_ROOT : move->tracker->context_paths[held->context];
+        if (path == NONE)
+            return STEP_PAST_LIMIT;
+    }
+    /* An unwind distance need not be true, so only frames that both stacks have stay. */
     uint32_t common = paths_common_depth(move->tracker->paths, move->stack->top->path, path);
-    uint32_t kept = SMALLER(common, depth - SMALLER(context.new_frames, depth));
-    return go_to(move, path, kept, depth - kept);
+    uint32_t kept = SMALLER(common, most_kept);
+    return go_to(move, path, kept, depth_of(move, path) - kept);
 }
 
 static enum step_result switch_task(const struct move *move) {

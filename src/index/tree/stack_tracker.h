@@ -5,6 +5,7 @@
 #define TVIEW_INDEX_TREE_STACK_TRACKER_H
 
 #include "index/tasks/switches.h"
+#include "index/tree/sampled_time.h"
 #include "model/paths.h"
 #include "otf2/events/cursor.h"
 
@@ -56,6 +57,7 @@ struct stack_tracker {
     size_t slot_count;
     struct map children;
     struct switch_reader switches;    /* Of the lane at hand. */
+    held_stacks held;                 /* Borrowed from that lane. */
     const struct lane_repair *repair; /* Of that lane, if it has unended regions; else NULL. */
     bool seeks_deepest_leaves;        /* For index/tree/deep_calls.c. */
 };

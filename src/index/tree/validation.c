@@ -173,6 +173,14 @@ static bool validate_collectives(const struct packed_lane *packed) {
     return is_sound;
 }
 
+static bool validate_held_stacks(const struct validation *validation, const held_stacks *stacks) {
+    bool is_sound = true;
+    array_each(held, stacks)
+        is_sound &=
+            held->context == NONE || held->context < validation->definitions->contexts.count;
+    return is_sound;
+}
+
 static bool validate_repair(const struct validation *validation, const struct lane_repair *repair) {
     bool is_sound = true;
     for (uint32_t i = 0; i < repair->unended_count; i++)
@@ -184,6 +192,7 @@ bool validate_lane(const struct validation *validation, const struct packed_lane
     bool can_send = packed->tree.events > 0 && validation->definitions->communicators.count > 0;
     return validate_repair(validation, &packed->repair) &&
            validate_tree(validation, &packed->tree) && validate_collectives(packed) &&
+           validate_held_stacks(validation, &packed->held) &&
            (can_send || packed->messages.count == 0) &&
            validate_messages(validation, &packed->messages) &&
            validate_links(validation, packed->links) &&

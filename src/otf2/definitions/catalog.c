@@ -3,6 +3,7 @@
 #include "otf2/archive/definition_file.h"
 #include "otf2/repair/recovered_files.h"
 
+#include <math.h>
 #include <string.h>
 
 /* libotf2 fixes the callbacks' parameters, and most callbacks need only some. */
@@ -153,7 +154,19 @@ static OTF2_CallbackCode on_context(void *data, OTF2_CallingContextRef id, OTF2_
                                     OTF2_SourceCodeLocationRef source,
                                     OTF2_CallingContextRef parent) {
     struct catalog *catalog = data;
-    array_push(&catalog->contexts, (struct raw_context){id, region, parent});
+    array_push(&catalog->contexts, (struct raw_context){id, region, parent, source});
+    return OTF2_CALLBACK_SUCCESS;
+}
+
+static OTF2_CallbackCode on_sampler(void *data, OTF2_InterruptGeneratorRef id, OTF2_StringRef name,
+                                    OTF2_InterruptGeneratorMode mode, OTF2_Base base,
+                                    int64_t exponent, uint64_t period) {
+    (void)id, (void)name;
+    struct catalog *catalog = data;
+    double seconds = (double)period * pow(base == OTF2_BASE_BINARY ? 2 : 10, (double)exponent);
+    bool is_timer = mode == OTF2_INTERRUPT_GENERATOR_MODE_TIME && seconds > 0;
+    if (catalog->sample_period == 0 || is_timer)
+        catalog->sample_period = is_timer ? seconds : HUGE_VAL;
     return OTF2_CALLBACK_SUCCESS;
 }
 
@@ -237,6 +250,7 @@ static void register_callbacks(OTF2_Reader *reader, OTF2_GlobalDefReader *defini
     OTF2_GlobalDefReaderCallbacks_SetCommCallback(callbacks, on_communicator);
     OTF2_GlobalDefReaderCallbacks_SetInterCommCallback(callbacks, on_inter_communicator);
     OTF2_GlobalDefReaderCallbacks_SetCallingContextCallback(callbacks, on_context);
+    OTF2_GlobalDefReaderCallbacks_SetInterruptGeneratorCallback(callbacks, on_sampler);
     OTF2_GlobalDefReaderCallbacks_SetMetricMemberCallback(callbacks, on_metric_member);
     OTF2_GlobalDefReaderCallbacks_SetMetricClassCallback(callbacks, on_metric_class);
     OTF2_GlobalDefReaderCallbacks_SetMetricInstanceCallback(callbacks, on_metric_instance);

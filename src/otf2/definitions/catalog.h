@@ -68,6 +68,7 @@ struct raw_context {
     uint32_t id;
     uint32_t region;
     uint32_t parent;
+    uint32_t source;
 };
 
 struct raw_metric_member {
@@ -109,6 +110,7 @@ struct catalog {
     uint64_t ticks_per_second;
     uint64_t start;
     uint64_t length;
+    double sample_period; /* In seconds. 0 without a sampler, and infinite if it counts events. */
     string_list strings;
     struct map string_by_id; /* These four map an id to its first definition's place. */
     struct map location_by_id;

@@ -4,6 +4,7 @@
 #include "base/text/demangle.h"
 #include "model/short_names.h"
 
+#include <math.h>
 #include <string.h>
 
 static void add_built_in_regions(struct definitions *definitions) {
@@ -47,6 +48,7 @@ static uint32_t find_or_add_region(struct archive *archive, struct map *by_name,
             free(known->mangled_name);
             known->mangled_name = mangled_name_of(&archive->catalog, raw);
         }
+        known->is_sampled &= region.is_sampled;
         free(region.name);
         return id;
     }
@@ -78,7 +80,7 @@ static void add_context(struct archive *archive, struct map *unplaced, uint32_t 
         const struct raw_context *raw = &raws[chain.items[--chain.count]];
         uint32_t region = map_index(&archive->region_by_id, raw->region);
         struct context context = {region == NONE ? REGION_UNDEFINED : region,
-                                  map_index(&archive->context_by_id, raw->parent)};
+                                  map_index(&archive->context_by_id, raw->parent), raw->source};
         map_put(&archive->context_by_id, raw->id, archive->definitions.contexts.count);
         array_push(&archive->definitions.contexts, context);
     }
@@ -93,4 +95,7 @@ void interpret_contexts(struct archive *archive) {
     array_each(raw, &archive->catalog.contexts)
         add_context(archive, &unplaced, raw->id);
     map_free(&unplaced);
+    double period =
+        ceil(archive->catalog.sample_period * (double)archive->catalog.ticks_per_second);
+    archive->definitions.sample_period = period < (double)LATEST_TIME ? (ticks)period : LATEST_TIME;
 }

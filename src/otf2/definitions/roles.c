@@ -173,6 +173,8 @@ void set_region_meaning(const struct producer *producer, const struct raw_region
     region->is_artificial = raw->role == OTF2_REGION_ROLE_ARTIFICIAL;
     region->is_state = raw->paradigm == OTF2_PARADIGM_USER &&
                        raw->role != OTF2_REGION_ROLE_FUNCTION && !region->is_artificial;
+    region->is_sampled = raw->paradigm == OTF2_PARADIGM_SAMPLING;
+    region->is_unknown = region->is_sampled && strcmp(region->name, "[unknown]") == 0;
     producer_correct_region(producer, raw, region);
     switch (region->group) {
     case GROUP_MPI:

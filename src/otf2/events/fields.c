@@ -194,3 +194,11 @@ bool read_context(const struct batch *batch, const struct event *event,
     context->new_frames = unwind_distance > 0 ? unwind_distance - 1 : 0;
     return !bytes_failed(&payload);
 }
+
+bool event_names_region(const struct batch *batch, const struct event *event, uint32_t region) {
+    if (event->kind != EVENT_CONTEXT_ENTER && event->kind != EVENT_CONTEXT_LEAVE)
+        return event->kind <= EVENT_LEAVE && event->region == region;
+    struct context_event record;
+    return read_context(batch, event, &record) && record.context != NONE &&
+           batch->translation->archive->definitions.contexts.items[record.context].region == region;
+}

@@ -43,5 +43,7 @@ struct context_event {
 
 bool read_context(const struct batch *batch, const struct event *event,
                   struct context_event *context);
+/* Whether an event enters or leaves this very region, and not just a stack that has it. */
+bool event_names_region(const struct batch *batch, const struct event *event, uint32_t region);
 
 #endif

@@ -14,6 +14,7 @@ enum term {
     TERM_NO_UNIT,         /* The unit of a metric that is a plain number. */
     /* Attributes. */
     TERM_CALLER,       /* The name of the calling function. */
+    TERM_CALL_OFFSET,  /* MODULE+0xOFFSET, of a call that has no source line. */
     TERM_PEER,         /* The rank that an MPI call names, */
     TERM_COMMUNICATOR, /* and its communicator. */
     TERM_TIMED,        /* Marks a silent ending whose time is known. */

@@ -14,6 +14,7 @@ const struct producer recorder_producer = {
     .creator = "tview record",
     .habits = {.closes_calls_at_exit = true, .turns_off_for_good = true},
     .spellings = (const struct spelling[]){{"CALLER", TERM_CALLER},
+                                           {"CALL_OFFSET", TERM_CALL_OFFSET},
                                            {"peer", TERM_PEER},
                                            {"timed", TERM_TIMED},
                                            {"communicator", TERM_COMMUNICATOR},

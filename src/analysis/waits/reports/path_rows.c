@@ -5,6 +5,10 @@
 
 #include <string.h>
 
+static bool sums_ranks(enum group_by group_by) {
+    return group_by == GROUP_BY_PATH || group_by == GROUP_BY_SITE;
+}
+
 static void add_row(struct path_row *sum, const struct path_row *more) {
     sum->count += more->count;
     sum->time += more->time;
@@ -31,7 +35,7 @@ static void merge(path_rows *rows, const struct definitions *definitions, bool a
         if (!across_ranks && rank_of(definitions, row->lane) != rank)
             map_free(&by_key);
         rank = rank_of(definitions, row->lane);
-        uint64_t key = map_pair(row->pattern, row->path);
+        uint64_t key = path_row_key(row);
         if (map_add(&by_key, key, kept))
             rows->items[kept++] = *row;
         else
@@ -58,6 +62,7 @@ static int compare_rows(const void *left, const void *right, void *context) {
     if (a->weight != b->weight)
         return COMPARE(b->weight, a->weight);
     int order = COMPARE(map_pair(a->pattern, a->lane), map_pair(b->pattern, b->lane));
+    order = order ? order : COMPARE(a->site.id, b->site.id);
     return order ? order : compare_paths(*(const struct trace **)context, a->path, b->path);
 }
 
@@ -69,7 +74,7 @@ void path_rows_sum(path_rows *rows, const struct trace *trace, enum group_by gro
         row->heaviest_rank = rank_of(trace->definitions, row->lane);
         row->heaviest_weight = row->weight;
     }
-    if (group_by == GROUP_BY_PATH)
+    if (sums_ranks(group_by))
         merge(rows, trace->definitions, true);
     if (rows->count > 1)
         qsort_r(rows->items, rows->count, sizeof *rows->items, compare_rows, &trace);
@@ -77,7 +82,9 @@ void path_rows_sum(path_rows *rows, const struct trace *trace, enum group_by gro
 
 void path_rows_describe(const struct report_request *request, struct table_schema *schema) {
     schema_add_mentions(schema, "path", CELL_PATH, request);
-    if (request->group_by == GROUP_BY_PATH) {
+    if (request->group_by == GROUP_BY_SITE)
+        schema_add(schema, "site", CELL_PATH);
+    if (sums_ranks(request->group_by)) {
         schema_add(schema, "ranks", CELL_COUNT);
         schema_add(schema, "max_rank", CELL_ID)->spare = true;
         return;
@@ -95,6 +102,7 @@ void path_rows_run(path_rows rows, bool with_pattern, path_row_cells *add_cells,
     array_each(sum, &rows)
         add_row(&all, sum);
     buffer text = {0};
+    buffer site = {0};
     array_each(sum, &rows) {
         if (!row_offer(out))
             continue;
@@ -103,7 +111,11 @@ void path_rows_run(path_rows rows, bool with_pattern, path_row_cells *add_cells,
             row_text(out, wait_pattern_names[sum->pattern]);
         busy_path_text(request->trace, sum->path, &text);
         row_text(out, buffer_text(&text));
-        if (request->group_by == GROUP_BY_PATH)
+        buffer_clear(&site);
+        name_site(sum->site, &site);
+        if (request->group_by == GROUP_BY_SITE)
+            row_text_if_any(out, buffer_text(&site));
+        if (sums_ranks(request->group_by))
             row_number(out, sum->ranks);
         row_number(out, sum->heaviest_rank);
         if (request->group_by == GROUP_BY_LANE)
@@ -112,6 +124,7 @@ void path_rows_run(path_rows rows, bool with_pattern, path_row_cells *add_cells,
         row_end(out);
     }
     array_free(&text);
+    array_free(&site);
     array_free(&rows);
 }
 

@@ -1,10 +1,10 @@
 /* Rows by call path and rank, for the reports on waits. `--by lane` tells a rank's lanes apart, and
- * `--by path` sums over the ranks. */
+ * `--by path` and `--by site` sum over the ranks. */
 #ifndef TVIEW_ANALYSIS_WAITS_REPORTS_PATH_ROWS_H
 #define TVIEW_ANALYSIS_WAITS_REPORTS_PATH_ROWS_H
 
 #include "analysis/report.h"
-#include "base/buffer.h"
+#include "otf2/events/call_sites.h"
 
 enum { PATH_ROW_FIGURES = 3 };
 
@@ -12,6 +12,7 @@ struct path_row {
     uint32_t pattern;
     uint32_t path;
     uint32_t lane;
+    struct call_site site; /* Only by site. */
     uint64_t count;
     uint128 time;
     uint128 part_of_time;
@@ -27,6 +28,11 @@ struct path_row {
 };
 
 typedef ARRAY(struct path_row) path_rows;
+
+/* Rows of one key are summed. */
+static inline uint64_t path_row_key(const struct path_row *row) {
+    return map_pair(row->site.id, row->pattern * PATH_MAX_COUNT + row->path);
+}
 
 #define GROUPINGS_OF_PATH_ROWS                                                                     \
     (GROUP_BY_BIT(GROUP_BY_RANK) | GROUP_BY_BIT(GROUP_BY_LANE) | GROUP_BY_BIT(GROUP_BY_PATH))

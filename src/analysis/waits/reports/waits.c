@@ -2,6 +2,7 @@
 #include "analysis/waits/diagnosis.h"
 #include "analysis/waits/reports/wait_rows.h"
 #include "base/keyed.h"
+#include "index/query/sites.h"
 
 typedef KEYED(struct path_row) lane_rows;
 
@@ -16,9 +17,16 @@ static void add_wait(struct path_row *row, const struct wait *wait, struct range
     }
 }
 
+static struct call_site site_of_wait(struct query *query, uint32_t lane, const struct wait *wait) {
+    uint32_t depth = paths_get(query->index->paths, wait->path)->depth;
+    struct call call;
+    return depth > 0 && call_at(query, lane, wait->span.begin, depth, &call)
+               ? site_of_call(query, &call)
+               : (struct call_site){0};
+}
+
 static void sum_lane(const struct report_request *request, uint32_t lane, struct query *query,
                      void *by_lane) {
-    (void)query;
     const struct diagnosis *diagnosis = diagnosis_of(request->trace);
     lane_rows *rows = (lane_rows *)by_lane + lane;
     const struct lane_waits *own = &diagnosis->log->lanes[lane];
@@ -26,11 +34,11 @@ static void sum_lane(const struct report_request *request, uint32_t lane, struct
     for (size_t i = run.first; i < run.end; i++) {
         const struct wait *wait = &own->waits.items[i];
         uint32_t path = wait_path(diagnosis, lane, i);
-        struct path_row *row =
-            keyed_at(rows, map_pair(wait->pattern, path),
-                     (struct path_row){wait->pattern, path, lane,
-                                       .target = {TARGET_WAIT, lane, 1, .subject = path}});
-        add_wait(row, wait, request->selection->window);
+        struct path_row first = {wait->pattern, path, lane,
+                                 .target = {TARGET_WAIT, lane, 1, .subject = path}};
+        if (request->group_by == GROUP_BY_SITE && has_call_sites(query->index->archive))
+            first.site = site_of_wait(query, lane, wait);
+        add_wait(keyed_at(rows, path_row_key(&first), first), wait, request->selection->window);
     }
 }
 
@@ -41,7 +49,7 @@ path_rows rows_of_waits(const struct report_request *request) {
         return rows;
     size_t lanes = trace->definitions->lanes.count;
     lane_rows *by_lane = memory_new(lanes, sizeof *by_lane);
-    request_each_lane(request, trace->index, sum_lane, by_lane);
+    request_each_lane(request, index_unfiltered(trace->index), sum_lane, by_lane);
     for (size_t lane = 0; lane < lanes; lane++) {
         array_each(row, &by_lane[lane]) {
             row->weight = (double)row->time;
@@ -82,7 +90,7 @@ const struct report waits_report = {
     .summary = "Who waits, where, and for what",
     .describe = describe,
     .run = run,
-    .groupings = GROUPINGS_OF_PATH_ROWS,
+    .groupings = GROUPINGS_OF_PATH_ROWS | GROUP_BY_BIT(GROUP_BY_SITE),
     .group_by_for_people = GROUP_BY_PATH,
     .finds_waits = true,
     .add_notes = note_wait_gaps,
