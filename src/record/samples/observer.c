@@ -15,6 +15,7 @@ enum { NS_PER_SECOND = 1000000000 };
  * lived. */
 enum { REPEAT_NS = 250000000 };
 enum { NOWHERE = 1 }; /* An address in no module. */
+enum { OPEN_FILES = 256 };
 
 static pthread_t observer;
 static atomic_bool is_observing;
@@ -29,15 +30,34 @@ static uint64_t cpu_time_of(const struct sampled_thread *thread) {
     return (uint64_t)time.tv_sec * NS_PER_SECOND + (uint64_t)time.tv_nsec;
 }
 
+/* Opening a thread's file costs more than all else in a round, so files stay open, by the threads'
+ * numbers. That needs a table of descriptors that the program does not share. */
+static struct {
+    uint32_t thread;
+    int file;
+} open_files[OPEN_FILES];
+static bool has_own_descriptors;
+
+static ssize_t read_system_call(const struct sampled_thread *thread, char *text, size_t size) {
+    __typeof__(*open_files) *slot = &open_files[thread->number % OPEN_FILES];
+    if (slot->thread != thread->number) {
+        if (slot->thread)
+            close(slot->file);
+        snprintf(text, size, "/proc/self/task/%d/syscall", thread->id);
+        slot->file = open(text, O_RDONLY | O_CLOEXEC);
+    }
+    ssize_t length = pread(slot->file, text, size, 0);
+    slot->thread = has_own_descriptors && slot->file >= 0 ? thread->number : 0;
+    if (!slot->thread)
+        close(slot->file);
+    return length;
+}
+
 /* The file says "running", or ends in the stack pointer and the program counter. */
-static bool read_blocked_registers(pid_t thread, struct registers *registers) {
+static bool read_blocked_registers(const struct sampled_thread *thread,
+                                   struct registers *registers) {
     char text[256];
-    snprintf(text, sizeof text, "/proc/self/task/%d/syscall", thread);
-    int file = open(text, O_RDONLY | O_CLOEXEC);
-    if (file < 0)
-        return false;
-    ssize_t length = read(file, text, sizeof text - 1);
-    close(file);
+    ssize_t length = read_system_call(thread, text, sizeof text - 1);
     text[LARGER(length, 0)] = '\0';
     *registers = (struct registers){0};
     for (char *field = strchr(text, ' '); field; field = strchr(field + 1, ' ')) {
@@ -54,7 +74,7 @@ static void sample_if_blocked(struct sampled_thread *thread) {
     struct registers registers;
     if (cpu_time == thread->blocked_cpu_time && time - thread->blocked_time < REPEAT_NS)
         return;
-    if (!read_blocked_registers(thread->id, &registers)) {
+    if (!read_blocked_registers(thread, &registers)) {
         /* Without a timer, its last stack must not be taken to hold while it runs. */
         if (!thread->has_timer)
             tview_define(LOG_BLOCKED_SAMPLE, thread->number, (const uint64_t[]){time, NOWHERE, 0},
@@ -71,7 +91,7 @@ static void sample_if_blocked(struct sampled_thread *thread) {
 
 static void *observe(void *unused) {
     /* With descriptors of its own, it takes no number that the program expects to get. */
-    close_range(0, ~0U, CLOSE_RANGE_UNSHARE);
+    has_own_descriptors = close_range(0, ~0U, CLOSE_RANGE_UNSHARE) == 0;
     pthread_setname_np(pthread_self(), "tview");
     for (uint64_t due = record_now(); !tview_has_stopped;) {
         uint64_t now = record_now();
