@@ -60,7 +60,9 @@ struct communicator {
 struct context {
     uint32_t region;
     uint32_t parent;
-    uint32_t source; /* The producer's id of the line at which it stands, or NONE. */
+    /* The producer's ids of itself, and of the line at which it stands or NONE. */
+    uint32_t id;
+    uint32_t source;
 };
 
 /* What a counter's samples are. */

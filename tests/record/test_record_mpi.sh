@@ -472,6 +472,7 @@ calls_and_waits_split_by_site() {
     exits 0 report waits --by site --top 1 --time init:finalize --format csv run
     contains out "wait_barrier,delay > MPI_Barrier,$after,"
     # Whatever the window cuts, a region's sites add up to it.
+    # shellcheck disable=SC2016 # It is awk's.
     local start sums='{ calls[$1] += $2; time[$1] += int($3 * 1e9 + 0.5) }
         END { for (name in calls) print name, calls[name], time[name] }'
     for start in 30% 45% 60%; do

@@ -19,6 +19,7 @@ struct cutter {
     struct writer *writer;
     struct lane_writer *out;
     const struct lane_edits *edits;
+    const held_stacks *held;
     struct range window;
     bool filtered;
     bool on_gpu;
@@ -133,6 +134,16 @@ static void begin_frames(struct cutter *cutter, const struct change *change, boo
     }
 }
 
+/* A part's own samples would share its time differently, so the stacks that held are written. */
+static void copy_context(struct cutter *cutter, const struct change *change,
+                         const struct record *original) {
+    const struct held_stack *held = stack_held_after(cutter->held, change->batch, change->event);
+    if (!held || !event_is_sample(change->batch, change->event))
+        write_record(cutter->out, change->time, original);
+    if (held)
+        write_added_sample(cutter->out, change->time, held->context);
+}
+
 /* One record can stand for all that a calling context changes. Returns false if none does. */
 static bool follow_whole_stack(struct cutter *cutter, const struct change *change) {
     /* At the window's first instant, the source's stack may hold calls that the cut leaves out. */
@@ -145,7 +156,7 @@ static bool follow_whole_stack(struct cutter *cutter, const struct change *chang
     end_frames(cutter, change, true);
     begin_frames(cutter, change, true);
     if (unchanged)
-        write_record(cutter->out, change->time, original);
+        copy_context(cutter, change, original);
     else
         write_sample(cutter->out, change->time, context_at(cutter, cutter->stack.count - 1),
                      (uint32_t)change->begun, original);
@@ -252,6 +263,7 @@ uint64_t cut_lane(struct query *query, uint32_t lane, const struct edits *edits,
         .writer = writer,
         .out = lane_writer_open(writer, lane),
         .edits = edits_of(edits, lane),
+        .held = &index_unfiltered(query->index)->lanes[lane].held,
         .window = edits->window,
         .filtered = query->index->unfiltered != NULL,
         .on_gpu = query->index->definitions->lanes.items[lane].kind == LANE_GPU,

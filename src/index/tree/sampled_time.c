@@ -2,6 +2,7 @@
 
 #include "base/keyed.h"
 #include "index/tree/index.h"
+#include "otf2/archive/cut_notes.h"
 #include "otf2/events/fields.h"
 #include "otf2/write/brackets.h"
 
@@ -32,7 +33,8 @@ struct sharing {
     const struct index *index;
     const struct context *contexts;
     ticks period;
-    ticks time; /* Of the last piece's start. */
+    bool is_cut; /* Its records have the stacks that held in its source. */
+    ticks time;  /* Of the last piece's start. */
     bool has_start;
     bool starts_at_leave;
     struct gap_end start;
@@ -53,10 +55,11 @@ static const struct region *region_of(const struct sharing *sharing, uint32_t co
     return &sharing->index->definitions->regions.items[region];
 }
 
+/* The outermost frame stays in any case. */
 static uint32_t common_caller(const struct sharing *sharing, uint32_t context, uint32_t other) {
     const struct paths *paths = sharing->index->paths;
     uint32_t depth = paths_common_depth(paths, path_of(sharing, context), path_of(sharing, other));
-    while (paths_get(paths, path_of(sharing, context))->depth > depth)
+    while (paths_get(paths, path_of(sharing, context))->depth > LARGER(depth, 1))
         context = sharing->contexts[context].parent;
     return context;
 }
@@ -110,7 +113,7 @@ static void follow_context(struct sharing *sharing, const struct batch *batch,
         uint64_t site = site_of(sharing, context, leaves);
         end_gap(sharing, (struct gap_end){site, leaves ? context : parent});
         sharing->start = (struct gap_end){site, own};
-        sharing->has_start = true;
+        sharing->has_start = !sharing->is_cut;
         sharing->starts_at_leave = leaves;
     } else if (region_of(sharing, context)->is_unknown && sharing->unknown.count++ == 0) {
         sharing->unknown.first = event->time;
@@ -269,10 +272,11 @@ held_stacks share_sampled_time(const struct index *index, uint32_t lane, anomaly
     struct sharing sharing = {.index = index,
                               .contexts = index->definitions->contexts.items,
                               .period = index->definitions->sample_period,
-                              .unknown = {ANOMALY_UNKNOWN_CODE, lane}};
+                              .unknown = {.kind = ANOMALY_UNKNOWN_CODE, .lane = lane}};
     struct cursor cursor;
     if (sharing.period == 0 || !sharing.contexts || cursor_open(&cursor, index->archive, lane) != 0)
         return (held_stacks){0};
+    sharing.is_cut = has_cut_note(index->archive, MENDED_NOTE);
     ticks begin = NO_TIME;
     for (struct batch batch; !cancelled(cancel) && cursor_read(&cursor, &batch);) {
         begin = SMALLER(begin, batch.events[0].time);

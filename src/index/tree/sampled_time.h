@@ -13,8 +13,8 @@
 
 /* It has no padding, for the index file. */
 struct held_stack {
-    uint64_t offset;    /* Of the record in the lane's file. */
-    uint32_t context;   /* NONE for the empty stack. */
+    uint64_t offset; /* Of the record in the lane's file. */
+    uint32_t context;
     uint32_t is_sample; /* Else it is only what the calls before and after have in common. */
 };
 

@@ -236,14 +236,14 @@ static enum step_result follow_context(const struct move *move) {
     }
     uint32_t depth = depth_of(move, path);
     uint32_t most_kept = depth - SMALLER(context.new_frames, depth);
-    if (move->tracker->held.count > 0) {
+    if (archive_definitions(move->batch->translation->archive)->sample_period > 0) {
         /* Unwind distances count from the records' own stacks, which here may not hold. */
         bool enters = move->event->kind == EVENT_CONTEXT_ENTER && context.new_frames > 0;
         most_kept = event_is_sample(move->batch, move->event) ? PATH_MAX_DEPTH : depth - enters;
         const struct held_stack *held =
             stack_held_after(&move->tracker->held, move->batch, move->event);
         if (held)
-            path = held->context == NONE ? PATH_ROOT : move->tracker->context_paths[held->context];
+            path = move->tracker->context_paths[held->context];
         if (path == NONE)
             return STEP_PAST_LIMIT;
     }

@@ -176,8 +176,7 @@ static bool validate_collectives(const struct packed_lane *packed) {
 static bool validate_held_stacks(const struct validation *validation, const held_stacks *stacks) {
     bool is_sound = true;
     array_each(held, stacks)
-        is_sound &=
-            held->context == NONE || held->context < validation->definitions->contexts.count;
+        is_sound &= held->context < validation->definitions->contexts.count;
     return is_sound;
 }
 

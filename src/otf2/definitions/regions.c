@@ -80,7 +80,8 @@ static void add_context(struct archive *archive, struct map *unplaced, uint32_t 
         const struct raw_context *raw = &raws[chain.items[--chain.count]];
         uint32_t region = map_index(&archive->region_by_id, raw->region);
         struct context context = {region == NONE ? REGION_UNDEFINED : region,
-                                  map_index(&archive->context_by_id, raw->parent), raw->source};
+                                  map_index(&archive->context_by_id, raw->parent), raw->id,
+                                  raw->source};
         map_put(&archive->context_by_id, raw->id, archive->definitions.contexts.count);
         array_push(&archive->definitions.contexts, context);
     }

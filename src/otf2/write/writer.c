@@ -297,3 +297,13 @@ void write_sample(struct lane_writer *lane, ticks time, uint32_t context, uint32
                   OTF2_EvtWriter_CallingContextSample(lane->events, lane->attributes, time, context,
                                                       new_frames + 1, generator));
 }
+
+void write_added_sample(struct lane_writer *lane, ticks time, uint32_t context) {
+    enum { NO_NEW_FRAME = 1, FIRST_GENERATOR = 0 };
+    const struct writer *writer = lane->writer;
+    uint32_t id = renumbered(&writer->definitions.numbering, ID_CONTEXT,
+                             writer->source->definitions.contexts.items[context].id);
+    if (begin_event(lane, time, NULL))
+        succeeded(lane->writer, OTF2_EvtWriter_CallingContextSample(lane->events, NULL, time, id,
+                                                                    NO_NEW_FRAME, FIRST_GENERATOR));
+}

@@ -58,5 +58,7 @@ void write_context_leave(struct lane_writer *lane, ticks time, uint32_t context)
 /* Writes a sample with another stack, whose innermost `new_frames` began since the last event. */
 void write_sample(struct lane_writer *lane, ticks time, uint32_t context, uint32_t new_frames,
                   const struct record *original);
+/* A sample of one of the source's contexts, by its index, that the source has no record of. */
+void write_added_sample(struct lane_writer *lane, ticks time, uint32_t context);
 
 #endif

@@ -227,7 +227,7 @@ static void write_definitions(struct author *author) {
     for (uint32_t i = 0; i < CONTEXTS; i++) {
         uint32_t back = (uint32_t)rng_scale(author->rng, 40);
         uint32_t region = BUILT_IN_REGIONS + rng_below(author->rng, 20);
-        author->contexts[i] = (struct context){region, back > i ? NONE : i - back};
+        author->contexts[i] = (struct context){region, back > i ? NONE : i - back, i, NONE};
         trace_writer_context(author->writer, names[region], author->contexts[i].parent);
     }
 }
