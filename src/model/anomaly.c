@@ -42,6 +42,10 @@ const struct anomaly_type anomaly_types[ANOMALY_KINDS] = {
     [ANOMALY_LOST_RECORDS] =
         {"lost_records", true, "some of what the rank did was not recorded, and is in no figure",
          "another tool was in the recorder's place, or the work was out of its reach"},
+    [ANOMALY_UNRECORDED_MPI] =
+        {"unrecorded_mpi", true,
+         "the process's MPI calls are missing, and their time looks like its own",
+         "the recorder has no library for that MPI"},
     [ANOMALY_DROPPED_RECORDS] =
         {"dropped_records", true, "the trace that this was cut from has records that it lacks",
          "they are newer than OTF2 3.0, such as a probe that claims nothing"},

@@ -16,6 +16,8 @@ static const struct {
     {"testall", BLOCKS_POLLING},
     {"testany", BLOCKS_POLLING},
     {"testsome", BLOCKS_POLLING},
+    {"request_get_status", BLOCKS_POLLING},
+    {"parrived", BLOCKS_POLLING},
     {"iprobe", BLOCKS_POLLING},
     {"improbe", BLOCKS_POLLING},
     {"send", BLOCKS_SENDING},
@@ -30,6 +32,11 @@ static const struct {
     {"waitany", BLOCKS_ON_A_REQUEST},
     {"waitsome", BLOCKS_ON_A_REQUEST},
     {"waitall", BLOCKS_ON_ALL_REQUESTS},
+    {"neighbor_allgather", BLOCKS_ON_ALL_REQUESTS},
+    {"neighbor_allgatherv", BLOCKS_ON_ALL_REQUESTS},
+    {"neighbor_alltoall", BLOCKS_ON_ALL_REQUESTS},
+    {"neighbor_alltoallv", BLOCKS_ON_ALL_REQUESTS},
+    {"neighbor_alltoallw", BLOCKS_ON_ALL_REQUESTS},
     {"bcast", BLOCKS_ON_SOME_MEMBERS},
     {"gather", BLOCKS_ON_SOME_MEMBERS},
     {"gatherv", BLOCKS_ON_SOME_MEMBERS},
@@ -92,7 +99,10 @@ struct mpi_function mpi_function_named(const char *name) {
     const char *standard = text_starts_with(normal, "mpi_") ? normal + strlen("mpi_") : "";
     struct mpi_function function = {
         .operation = hash_text(normal, 0),
-        .only_tests = text_starts_with(standard, "test"),
+        .only_tests =
+            text_starts_with(standard, "test") || text_starts_with(standard, "request_get_status"),
+        .opens_session = strcmp(standard, "session_init") == 0,
+        .closes_session = strcmp(standard, "session_finalize") == 0,
         .is_setup = strstr(normal, "_init") || strstr(normal, "_finalize"),
     };
     for (size_t i = 0; i < COUNT_OF(blocking_functions); i++)

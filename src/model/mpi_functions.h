@@ -38,6 +38,8 @@ struct mpi_function {
     bool only_tests;        /* It completes requests, but never waits for them. */
     bool is_setup;          /* It starts or ends MPI, or prepares a request, and moves no data. */
     bool is_boilerplate;    /* Nearly every program calls it, so it identifies none. */
+    bool opens_session;
+    bool closes_session;
 };
 
 /* True of MPI_Send, PMPI_Send and Fortran's mpi_send_, but not of a user's own mpi_setup. */

@@ -9,3 +9,10 @@ ticks lanes_known_until(const struct index *index, uint32_t first_lane, uint32_t
     }
     return until;
 }
+
+bool lacks_mpi_calls(struct index *index) {
+    array_each(anomaly, &index_unfiltered(index)->anomalies)
+        if (anomaly->kind == ANOMALY_UNRECORDED_MPI)
+            return true;
+    return false;
+}

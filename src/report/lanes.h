@@ -20,4 +20,7 @@ static inline bool is_main_lane(const struct definitions *definitions, uint32_t 
 /* From when on events of these lanes are lost to damage; UINT64_MAX if none are. */
 ticks lanes_known_until(const struct index *index, uint32_t first_lane, uint32_t lane_count);
 
+/* Whether any process has used an MPI that the recorder had no library for. */
+bool lacks_mpi_calls(struct index *index);
+
 #endif

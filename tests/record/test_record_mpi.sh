@@ -366,6 +366,11 @@ an_mpi_of_another_abi_is_named() {
     exits 63 record -o run -- ./other
     contains err "all calls of Acme MPI 7 in $PWD/libother.so: "
     contains err 'use Score-P'
+    equal "$(rows health 1)" unrecorded_mpi
+    equal "$(rows efficiency 2 | tr -d ' ')" ''
+    exits 0 report findings run
+    contains out 'No verdict on MPI'
+    lacks out 'No findings'
 }
 
 an_mpi_that_the_build_lacks_is_named() {
@@ -416,6 +421,8 @@ sessions_are_recorded() {
     record -n 2 "$program" sessions
     equal "$(rows messages 1-3,5)" "0,1,own,1 0,1,own,2"
     equal "$(count 'ENTER .*"MPI_Session_finalize"')" 4
+    contains <(rows efficiency 6) init:finalize
+    equal "$(rows messages 5 --time init:finalize)" "1 2"
 }
 
 requests_of_mpi_4_are_matched() {

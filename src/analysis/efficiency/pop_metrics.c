@@ -40,6 +40,7 @@ struct measuring {
     const struct report_request *request;
     const struct bins *bins;
     struct region_uses uses;
+    bool lacks_mpi; /* No thread's useful time is then known. */
     ticks blur;
     struct sums *sums; /* Job after job, by bin. */
     ticks *useful;     /* By rank, of the last bin; or NULL. */
@@ -138,7 +139,8 @@ static void measure_rank(const struct workplace *place, uint32_t number) {
         index->definitions->lanes.items[rank->first_lane].kind != LANE_THREAD)
         return;
     struct range life = process_life(index, rank);
-    ticks main_known = lanes_known_until(index, rank->first_lane, 1);
+    ticks main_known =
+        place->measuring->lacks_mpi ? 0 : lanes_known_until(index, rank->first_lane, 1);
     if (life.begin > life.end && main_known == UINT64_MAX)
         return;
     add_thread(place, rank->first_lane, life, true);
@@ -259,6 +261,7 @@ static struct efficiency *measure(struct measuring *measuring) {
     const struct trace *trace = measuring->request->trace;
     const struct bins *bins = measuring->bins;
     measuring->uses = region_uses_new(trace->definitions);
+    measuring->lacks_mpi = lacks_mpi_calls(trace->index);
     measuring->sums = memory_new((size_t)JOBS * bins->count, sizeof *measuring->sums);
     /* Hiding an MPI call does not make its time useful. */
     queries_run(index_unfiltered(trace->index), trace->threads, JOBS, measure_part, measuring,

@@ -4,6 +4,7 @@
 #include "analysis/findings/context.h"
 #include "analysis/findings/sources.h"
 #include "base/text/text.h"
+#include "report/lanes.h"
 #include "report/lexicon.h"
 
 #include <math.h>
@@ -21,7 +22,9 @@ static void describe(const struct report_request *request, struct table_schema *
     schema_add_mentions(schema, "path", CELL_PATH, request)->for_scripts = true;
     schema_add(schema, "source", CELL_TEXT)->for_scripts = true;
     schema->measure = "cost_s";
-    schema->if_empty = "No findings: nothing that tview looks for costs 3% of the time.";
+    schema->if_empty = lacks_mpi_calls(request->trace->index)
+                           ? "Nothing is found outside MPI."
+                           : "No findings: nothing that tview looks for costs 3% of the time.";
 }
 
 /* Code outside any region has no path to name, but may lie between two call sites. */

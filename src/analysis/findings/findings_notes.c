@@ -3,6 +3,7 @@
 #include "analysis/findings/context.h"
 #include "analysis/hang/standstill_findings.h"
 #include "index/mpi/mpi_phases.h"
+#include "report/lanes.h"
 
 #include <math.h>
 #include <string.h>
@@ -54,6 +55,9 @@ static void note_slow_init(const struct report_request *request, buffer *text) {
 }
 
 void add_findings_notes(const struct report_request *request, buffer *text) {
+    if (lacks_mpi_calls(request->trace->index))
+        buffer_add(text, "No verdict on MPI: its calls were not recorded, and their time looks "
+                         "like the program's own.\n");
     note_kill_in_progress(request->trace, request->cancel, text);
     struct efficiency efficiency = efficiency_of(request, NULL);
     if (efficiency.has_mpi && isfinite(efficiency.values[POP_PARALLEL])) {

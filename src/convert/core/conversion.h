@@ -29,6 +29,7 @@ struct process {
     struct lane_offset offsets[2];
     buffer losses; /* What it did that is not recorded. */
     uint64_t loss_count;
+    bool lacks_mpi; /* Its MPI calls are among those losses. */
 };
 
 /* The log of a thread or a stream. Its id is its place in the conversion's list and the archive's.

@@ -111,9 +111,9 @@ void write_losses(struct conversion *conversion) {
     array_each(process, &conversion->processes) {
         if (process->loss_count == 0)
             continue;
-        char *note = string_format("%s 0 %" PRIu64 " %" PRIu64 " %s",
-                                   anomaly_types[ANOMALY_LOST_RECORDS].name, process->loss_count,
-                                   NO_TIME, buffer_text(&process->losses));
+        enum anomaly_kind kind = process->lacks_mpi ? ANOMALY_UNRECORDED_MPI : ANOMALY_LOST_RECORDS;
+        char *note = string_format("%s 0 %" PRIu64 " %" PRIu64 " %s", anomaly_types[kind].name,
+                                   process->loss_count, NO_TIME, buffer_text(&process->losses));
         OTF2_AttributeValue text = {.stringRef = define_string(writer, note)};
         check_written(writer,
                       OTF2_GlobalDefWriter_WriteLocationProperty(

@@ -303,6 +303,7 @@ static void convert(void *context, struct conversion *conversion, struct convert
 static void define(void *context, struct conversion *conversion, struct process *process,
                    const struct log_record *record) {
     struct mpi_state *state = context;
+    process->lacks_mpi |= record->kind == LOG_MPI_UNRECORDED;
     if (record->kind == LOG_MPI_FILE)
         define_mpi_file(&state->files, conversion, process, record);
     else if (record->kind == LOG_MPI_UNRECORDED)

@@ -4,19 +4,31 @@
 
 static mpi_phase_calls find_in_lanes(struct index *index, enum mpi_phase_kind kind, size_t lanes) {
     const struct definitions *definitions = index->definitions;
-    enum blocking wanted = kind == LAST_EXIT_FROM_INIT ? BLOCKS_IN_INIT : BLOCKS_IN_FINALIZE;
+    bool is_start = kind == LAST_EXIT_FROM_INIT;
+    bool has_init = false;
+    array_each(region, &definitions->regions)
+        has_init |= region->mpi.blocking == BLOCKS_IN_INIT;
     bool *holds = memory_new(definitions->regions.count, sizeof *holds);
     struct region_set regions = {.holds = holds};
     for (uint32_t region = 0; region < definitions->regions.count; region++) {
-        holds[region] = definitions->regions.items[region].mpi.blocking == wanted;
+        const struct mpi_function *function = &definitions->regions.items[region].mpi;
+        holds[region] =
+            function->blocking == (is_start ? BLOCKS_IN_INIT : BLOCKS_IN_FINALIZE) ||
+            (!has_init && (is_start ? function->opens_session : function->closes_session));
         regions.mask |= holds[region] ? region_bit(region) : 0;
     }
+    bool wants_last = !is_start && !has_init;
     mpi_phase_calls calls = {0};
     struct query *query = query_open(index_unfiltered(index), NULL);
     for (uint32_t lane = 0; regions.mask && lane < lanes; lane++) {
+        struct call_filter filter = {.regions = &regions};
         struct call call;
-        if (call_find(query, lane, 0, FORWARD, (struct call_filter){.regions = &regions}, &call))
-            array_push(&calls, call);
+        if (!call_find(query, lane, 0, FORWARD, filter, &call))
+            continue;
+        for (struct call next;
+             wants_last && call_find(query, lane, call.enter + 1, FORWARD, filter, &next);)
+            call = next;
+        array_push(&calls, call);
     }
     query_close(query);
     free(holds);

@@ -22,7 +22,8 @@ ticks end_of_first_init(struct index *index);
 
 typedef ARRAY(struct call) mpi_phase_calls;
 
-/* Each lane's first MPI_Init, or MPI_Finalize, if it has one. The caller frees them. */
+/* Each lane's first MPI_Init, or MPI_Finalize, if it has one. Without MPI_Init, its first
+ * MPI_Session_init and its last MPI_Session_finalize stand for them. The caller frees them. */
 mpi_phase_calls find_mpi_phase_calls(struct index *index, enum mpi_phase_kind kind);
 
 #endif
