@@ -207,7 +207,8 @@ static void judge(const struct index *index, const candidate_list *candidates,
     ticks_array edges = {0};
     candidate->in_bursts = !is_even(&own->starts);
     /* The order of the calls tells bursts apart where a busy machine has blurred their pauses. */
-    if (candidate->in_bursts && own->returns.count < FEWEST_MARKS) {
+    bool by_pauses = candidate->in_bursts && own->returns.count < FEWEST_BACK_TO_BACK;
+    if (by_pauses) {
         edges = burst_starts(own);
     } else {
         array_each(start, candidate->in_bursts ? &own->returns : &own->starts)
@@ -215,8 +216,7 @@ static void judge(const struct index *index, const candidate_list *candidates,
     }
     bool is_own_code = own_code > 0 && !candidate->in_bursts;
     candidate->is_body = is_own_code && own_code >= (end - own->starts.items[0]) / 2;
-    if ((!is_own_code && !has_enough_marks(candidate, &edges)) ||
-        (candidate->in_bursts && !is_even(&edges))) {
+    if ((!is_own_code && !has_enough_marks(candidate, &edges)) || (by_pauses && !is_even(&edges))) {
         array_free(&edges);
         return;
     }
