@@ -11,7 +11,7 @@
 enum setting {
     SETTING_CLOCKS,
     SETTING_INSPECT, /* Early, since it decides how many rows there is room for. */
-    SETTING_RESETS,  /* Takes back what the config file adds. */
+    SETTING_RESETS,  /* Clears the config file's marks and ruler. */
     SETTING_RUNS,
     SETTING_ALIGN,
     SETTING_TOGETHER,
@@ -46,13 +46,13 @@ enum setting {
     SETTING_GOTO,
     SETTING_LANE,
     SETTING_ROWS,
-    SETTING_FOCUS, /* The scrolling of the chart, who has the keys, and the selected call. */
+    SETTING_FOCUS, /* The chart's scrolling, the keyboard focus, and the selected call. */
     SETTING_STYLES,
     SETTING_TRACES,
     SETTINGS
 };
 
-/* Start with a zeroed one. */
+/* A zeroed command is empty. */
 struct viewer_command {
     buffer words[SETTINGS]; /* Quoted for a shell, each with a space before it. */
 };
@@ -70,12 +70,13 @@ void viewer_command_add_trace(struct viewer_command *command, const char *path);
 void viewer_command_finish(struct viewer_command *command, buffer *line);
 void viewer_command_free(struct viewer_command *command);
 
-/* These append an option. An empty value is off, and a time before the trace is its start. */
+/* These append an option. An empty value is written as "off", and a time before the trace as the
+ * trace's start. */
 void add_option_or_off(buffer *words, const char *name, const char *value);
 void add_time_option(buffer *words, const char *name, const struct trace *trace, ticks time);
 void add_window_option(buffer *words, const struct trace *trace, struct range window);
 
-/* RANK, or RANK.N for a lane that is not its rank's first. */
+/* Writes a lane as RANK, or as RANK.N if it is not its rank's first. */
 void format_lane(const struct definitions *definitions, uint32_t lane, buffer *text);
 
 #endif

@@ -14,22 +14,22 @@ struct report {
     rows_function *run; /* Writes the rows. */
 
     /* The rest is optional. */
-    unsigned groupings; /* A GROUP_BY_BIT for each that it offers. */
+    unsigned groupings; /* A GROUP_BY_BIT for each value of --by that the report takes. */
     bool compares;      /* The report needs the request's other run, though not in `describe` and
                            `check`. */
     bool finds_waits;
-    bool takes_subject;
+    bool takes_subject; /* --region or --counter. */
     bool takes_measure;
     bool takes_threshold;
-    bool takes_bins; /* Also without a split by time. */
+    bool takes_bins; /* It takes --bins even without --by time. */
     bool (*check)(const struct report_request *request, struct error *error);
-    enum group_by group_by_for_people; /* In text and charts, unless another is asked for. */
-    const char *top_order; /* What decides which rows come first when not all are given. */
+    enum group_by group_by_for_people; /* The default --by of text and charts. */
+    const char *top_order;             /* The default --order under --top. */
     void (*print_text)(const struct table *table, FILE *out); /* Gets all rows. */
     /* For text that has more than one table. It takes the place of all other printing. */
     void (*print_page)(const struct report_request *request, FILE *out);
     void (*print_dot)(const struct report_request *request, FILE *out); /* For FORMAT_DOT. */
-    /* After a run: appends what people must know to read the rows, a line each. */
+    /* Appends the notes that people need to read the rows, a line each. It follows `run`. */
     void (*add_notes)(const struct report_request *request, buffer *text);
     /* Appends those notes that go to stderr beside CSV, JSON and DOT. */
     void (*add_warnings)(const struct report_request *request, buffer *text);
@@ -55,10 +55,10 @@ const struct report *report_find(const char *name, struct error *error);
 /* Fails if the request's options do not suit the report, whatever the trace. */
 bool report_check_options(const struct report *report, const struct report_request *request,
                           struct error *error);
-/* The same, and also if its subject is not among the trace's definitions. */
+/* Fails as report_check_options does, and also if the trace lacks the region or counter named. */
 bool report_check(const struct report *report, const struct report_request *request,
                   struct error *error);
-/* Fails if the report cannot be printed so. */
+/* Fails if the report cannot be printed in this format. */
 bool report_check_format(const struct report *report, enum table_format format,
                          struct error *error);
 struct table_schema report_schema(const struct report *report,

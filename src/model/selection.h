@@ -6,14 +6,14 @@
 
 enum { RANK_SET_MAX_RUNS = 128 };
 
-/* first, first + step, ..., up to last. */
+/* The ranks first, first + step, and so on up to last. */
 struct rank_run {
     uint32_t first;
     uint32_t last;
     uint32_t step;
 };
 
-/* With no runs, it holds every rank. */
+/* A set without runs holds every rank. */
 struct rank_set {
     uint32_t count;
     struct rank_run runs[RANK_SET_MAX_RUNS];

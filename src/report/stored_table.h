@@ -7,7 +7,7 @@
 #include "report/table.h"
 
 struct order {
-    uint32_t column; /* NONE leaves the rows as they come; so do ties. */
+    uint32_t column; /* With NONE, and in ties, rows keep their order of arrival. */
     bool descending;
 };
 
@@ -15,8 +15,8 @@ struct order {
 bool schema_find_column(const struct table_schema *schema, const char *name, uint32_t *column,
                         struct error *error);
 
-/* COLUMN, COLUMN:asc or COLUMN:desc. Amounts descend unless it says otherwise. NULL and the empty
- * text are no order. */
+/* Parses COLUMN, COLUMN:asc or COLUMN:desc. Amounts descend by default. NULL or an empty text
+ * leaves the rows unsorted. */
 bool order_parse(const struct table_schema *schema, const char *text, struct order *order,
                  struct error *error);
 
@@ -45,14 +45,14 @@ void table_free(struct table *table);
 /* Hands the rows on to another sink. */
 void table_hand_over(const struct table *table, struct table_sink *sink);
 
-/* A cell of any numeric type, in the unit that scripts get. 0 if it is absent. */
+/* The value of a numeric cell, in the unit that scripts get. 0 if it is absent. */
 double cell_value(const struct table_schema *schema, size_t column, const struct cell *cell);
 
 static inline double table_value(const struct table *table, size_t row, size_t column) {
     return cell_value(&table->schema, column, &table->rows.items[row].cells[column]);
 }
 
-/* Whether a column is of use to people: see `optional`. */
+/* Whether text and charts show a column; see `optional` in table.h. */
 bool table_shows_column(const struct table *table, size_t column);
 
 #endif

@@ -1,4 +1,4 @@
-/* What the counters' report and their plots share: from a choice and its sums to a figure. */
+/* Turns a counter's sums into a value, a rate or a ratio, for the report and its plots. */
 #ifndef TVIEW_ANALYSIS_COUNTERS_COUNTER_MEASURE_H
 #define TVIEW_ANALYSIS_COUNTERS_COUNTER_MEASURE_H
 
@@ -7,12 +7,13 @@
 
 bool counter_check_measure(const struct report_request *request, struct error *error);
 
-/* `divisor` may be NONE. The request's measure must have passed the check. */
+/* Chooses between value and rate for a counter and its divisor, which may be NONE. The request must
+ * have passed counter_check_measure. */
 struct counter_choice counter_choice_of(const struct report_request *request, uint32_t counter,
                                         uint32_t divisor);
 
-/* The selected lanes that have samples of any counter, in order. Reads them, on the trace's
- * threads, if that has not been done. The caller frees them. */
+/* Returns the selected lanes that have samples of any counter, in order. The first call reads their
+ * samples, in parallel. The caller frees the array. */
 index_array counter_read_lanes(const struct report_request *request);
 
 /* The mean value, the mean rate per second, or the ratio; NAN if there is none. */

@@ -8,7 +8,7 @@ struct blocking_calls {
     struct region_set mpi;
     struct region_set init;
     struct region_set finalize;
-    bool *flags; /* Of those sets. */
+    bool *flags; /* The one allocation behind the three sets. */
 };
 
 struct blocking_calls blocking_calls_new(const struct definitions *definitions);

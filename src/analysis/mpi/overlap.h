@@ -11,8 +11,8 @@
  */
 double *overlap_over_bins(const struct report_request *request, const struct bins *bins);
 
-/* Where a trace is opened with a process group, its members share that reading. All but the leader
- * serve, until the leader dismisses them. */
+/* Under tview-mpi, the processes share the reading of events. All but the leader call
+ * overlap_serve, which returns once the leader calls overlap_dismiss. */
 void overlap_serve(const char *path, struct trace_options options);
 void overlap_dismiss(const struct process_group *processes);
 

@@ -19,7 +19,7 @@ static inline void traffic_describe_as(struct table_schema *schema, const char *
     schema_add(schema, "rate", CELL_RATE)->optional = true;
 }
 
-/* In a schema that ends with those columns. */
+/* The index of `time_s`, in a schema that ends with the columns of traffic_describe_as. */
 static inline size_t traffic_time_column(const struct table_schema *schema) {
     return schema->column_count - 2;
 }

@@ -18,8 +18,8 @@ struct mpi_call {
 typedef ARRAY(struct mpi_call) mpi_calls;
 
 struct record_place {
-    ticks entered; /* Its MPI call's begin; outside any, its own time. */
-    uint32_t call; /* NO_CALL outside any, and if it completes nothing. */
+    ticks entered; /* When the record's MPI call began; outside a call, the record's time. */
+    uint32_t call; /* Indexes mpi_calls. NO_CALL outside a call, or if it completes nothing. */
 };
 
 /* The records of one leaf. A collective's `peer` is its root, and its `tag` the way in which its
@@ -30,7 +30,7 @@ struct mpi_records {
     struct record_place places[BATCH_SIZE];
 };
 
-/* The threads of a process add to the same calls. */
+/* The scan appends to `calls`, which the scans of one process's threads share. */
 struct mpi_scan *mpi_scan_new(struct wait_search *search, uint32_t lane, mpi_calls *calls);
 void mpi_scan_free(struct mpi_scan *scan);
 

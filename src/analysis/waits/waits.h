@@ -6,7 +6,7 @@
 #include "index/query/query.h"
 #include "model/overlay.h"
 
-/* Of two waits in one call, the earlier pattern has the time that they share. */
+/* Where two waits in one call overlap, the time counts for the pattern that is listed first. */
 enum wait_pattern {
     WAIT_LATE_SENDER,
     WAIT_LATE_RECEIVER,
@@ -32,8 +32,8 @@ struct wait {
     uint32_t partner;   /* The lane that ends it, or NONE. */
     unsigned path : 25; /* On the lane's own stack, with no filter. See wait_path. */
     unsigned pattern : 4;
-    bool continues : 1;   /* The same call has waited before, with a break. */
-    bool has_callees : 1; /* So `path` need not be the stack throughout. */
+    bool continues : 1;   /* An earlier wait lies in the same call. */
+    bool has_callees : 1; /* The call has callees, so `path` is not always the stack. */
     bool wrong_order : 1;
 };
 
@@ -64,12 +64,12 @@ struct lane_waits {
     struct overlay overlay;
     ARRAY(struct idle_span) idle_spans;
     ARRAY(struct sync_point) sync_points;
-    ARRAY(ticks) unpaired_calls; /* When the MPI calls begin that lack a partner; in any order. */
+    ARRAY(ticks) unpaired_calls; /* The begins of MPI calls that lack a partner, unsorted. */
 };
 
 /* Counts of the operations whose waits the trace does not show. */
 struct wait_gaps {
-    atomic_uint_fast64_t messages; /* The matched ones, which are judged. */
+    atomic_uint_fast64_t messages; /* Matched messages, whose waits are known. */
     atomic_uint_fast64_t unmatched_sends;
     atomic_uint_fast64_t unmatched_receives;
     atomic_uint_fast64_t receives_outside_mpi;

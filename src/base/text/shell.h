@@ -4,9 +4,9 @@
 
 #include "base/buffer.h"
 
-/* Quoted, if need be, so that a shell reads it as these very bytes. */
+/* Appends a word, quoted if a shell would otherwise change it. */
 void add_shell_word(buffer *text, const char *word);
-/* " --name value" */
+/* Appends " --name value", with the value quoted in the same way. */
 void add_shell_option(buffer *text, const char *name, const char *value);
 
 #endif

@@ -5,7 +5,7 @@
 #include "base/bits.h"
 #include "index/query/query.h"
 
-/* Where a leaf's bits begin. */
+/* Where a leaf's bits begin in a call mask's `calls` and `open`. */
 struct leaf_bits {
     uint64_t first_call;
     uint64_t first_open;
@@ -15,9 +15,10 @@ struct leaf_bits {
 struct call_mask {
     /* Code outside any call is judged like a call of the application that has no name. */
     bool shows_untraced;
-    const bool *by_path; /* NULL if it depends on each call's duration. Then: */
-    byte_array calls;    /* In the order in which they begin. */
-    byte_array open;     /* Leaf after leaf, the calls that are open at its start. */
+    const bool *by_path; /* Whether each call path is shown. NULL if durations decide. */
+    /* The rest is used only if durations decide. */
+    byte_array calls; /* A bit for each call, in the order in which they begin. */
+    byte_array open;  /* For each leaf, a bit for each call that is open at its start. */
     ARRAY(struct leaf_bits) leaves;
 };
 

@@ -12,12 +12,12 @@
 struct launch_end {
     struct range span;
     struct launch_clues clues;
-    uint64_t correlation; /* 0 without one. */
+    uint64_t correlation; /* 0 if the trace gives none. */
     uint32_t lane;
     uint32_t kernel; /* The region; NONE if a launch does not name it. */
     uint32_t set;
-    uint32_t number;  /* Its place in the list as it was given. */
-    uint32_t partner; /* Of a launch: its kernel's place, or NONE. */
+    uint32_t number;  /* Its index in the caller's list. */
+    uint32_t partner; /* A launch's kernel, as an index; or NONE. */
 };
 
 typedef ARRAY(struct launch_end) launch_ends;

@@ -5,7 +5,7 @@
 #include "index/query/query.h"
 #include "model/io.h"
 
-/* Sorted by begin. */
+/* A lane's operations, sorted by the time at which they begin. */
 typedef ARRAY(struct io_operation) io_list;
 
 /* Fills an empty list for each lane of the process. An end without a begin is left out. */

@@ -37,7 +37,7 @@ static inline bool link_flows_back(const struct message *link) {
 const struct message_list *index_links(const struct index *index, uint32_t lane,
                                        enum link_class which);
 
-/* See side_table_prepare. */
+/* Builds the ranks' links of one class ahead, in parallel; see side_table_prepare. */
 void links_prepare(struct index *index, enum link_class which, const struct rank_set *ranks,
                    unsigned threads, const cancel_token *cancel);
 /* Prepares all links, as an index file needs them. */

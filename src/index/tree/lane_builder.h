@@ -15,9 +15,9 @@ struct lane_result {
         LOCAL_DEFINITIONS_USED,
         LOCAL_DEFINITIONS_ABSENT
     } local_definitions;
-    bool awaits_schedule; /* It switches tasks: build it again after index/tasks/schedule.h. */
+    bool awaits_schedule; /* The lane switches tasks. Build it again once it has a schedule. */
     bool has_messages;
-    struct match_queue queue; /* As if no other thread of the process sent or received. */
+    struct match_queue queue; /* The lane's messages, ordered without regard to other threads. */
     anomaly_list anomalies;
 };
 
@@ -27,7 +27,7 @@ struct lane_builder;
 struct lane_builder *lane_builder_new(struct index *index, atomic_size_t *progress,
                                       const cancel_token *cancel);
 void lane_builder_free(struct lane_builder *builder);
-/* The probe covers all lanes that this builder has built. */
+/* Returns the evidence on clocks from all lanes that this builder has built. */
 const struct clock_probe *lane_builder_probe(const struct lane_builder *builder);
 
 /* Publishes the lane, unless it awaits a schedule. `result` is zeroed before the first try. */

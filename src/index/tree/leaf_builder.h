@@ -27,12 +27,13 @@ struct leaf_builder {
     struct stack stack;
     ticks time;
     bool leaf_is_open;
-    uint64_t open_contexts; /* Entered, as opposed to sampled, and not left. */
+    uint64_t open_contexts; /* How many calling contexts are entered and not yet left. */
     struct leaf leaf;
     ARRAY(struct path_slot *) touched; /* The paths that have been the stack in the open node. */
     ARRAY(struct total) totals;
 
-    /* After each leaf, the lists hold some of its events, and the batch only their chunk. */
+    /* After each leaf, the lists below hold its messages and rare events. The batch then serves
+     * only to read their fields. */
     struct batch batch;
     struct event_list messages;
     struct event_list rare;    /* Those of RARE_KINDS, */
@@ -43,7 +44,7 @@ struct leaf_builder {
 
 void leaves_begin(struct leaf_builder *builder, struct tree *tree, struct classifier classifier,
                   anomaly_list *anomalies);
-/* Returns false when the lane has no more events. `result` says if the builder is what ended it. */
+/* Returns false when the lane has no more events. `result` says if the builder stopped early. */
 bool leaves_add(struct leaf_builder *builder, struct cursor *cursor);
 /* Calls that are still open end with the lane's last event. */
 void leaves_finish(struct leaf_builder *builder, const struct cursor *cursor);

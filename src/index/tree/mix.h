@@ -1,5 +1,5 @@
-/* The shares of the default classes in a leaf or a node. Its size does not depend on how many
- * regions there are. */
+/* A mix holds each default class's share of the time in a leaf or a node. Its size does not depend
+ * on how many regions there are. */
 #ifndef TVIEW_INDEX_TREE_MIX_H
 #define TVIEW_INDEX_TREE_MIX_H
 
@@ -29,13 +29,13 @@ struct class_split {
 };
 
 void split_add(struct class_split *split, unsigned from, unsigned to, ticks time);
-/* Whether each of a mix's classes goes to just one. */
+/* Whether the split moves each class of the mix whole, to a single target class. */
 bool split_is_exact(const struct class_split *split, struct mix mix);
 
-/* Sets the shares, out of WHOLE_SHARE, that a leaf has if it divides like its node. Returns a bit
- * for each that it set. */
+/* Estimates a leaf's shares of the target classes, out of WHOLE_SHARE, by dividing its mix as its
+ * node's time divides. Returns a bit for each class whose share it set. */
 uint32_t split_shares(const struct class_split *split, struct mix mix, double shares[MOST_CLASSES]);
-/* The same as a mix, where the targets are default classes too. */
+/* Returns those shares as a mix. The target classes must be default classes. */
 struct mix split_mix(const struct class_split *split, struct mix mix);
 
 static inline bool mix_is_sound(struct mix mix) {

@@ -17,7 +17,7 @@ struct archive {
     anomaly_list anomalies;
 
     struct anchor anchor;
-    int folder; /* Of the lanes' files, to open them without a path; or -errno. */
+    int folder; /* A descriptor of the folder with the lanes' files, or -errno. */
     struct catalog catalog;
     const struct producer *producer;
     struct map attribute_terms; /* From an id to an `enum term`. */
@@ -25,7 +25,7 @@ struct archive {
     bool names_callers;      /* Some attribute is a TERM_CALLER. */
     struct map region_by_id; /* These map the producer's global ids to our indexes. */
     struct map lane_by_location;
-    struct map lane_by_location_group; /* The first lane. */
+    struct map lane_by_location_group; /* Gives the group's first lane. */
     struct map communicator_by_id;
     struct map context_by_id;
     struct map series_by_metric; /* A pair: the first of its series, and how many it has. */

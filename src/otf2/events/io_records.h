@@ -1,4 +1,4 @@
-/* The fields of I/O records, in our words. */
+/* Decodes OTF2's I/O records into the operations of model/io.h. */
 #ifndef TVIEW_OTF2_EVENTS_IO_RECORDS_H
 #define TVIEW_OTF2_EVENTS_IO_RECORDS_H
 
@@ -14,8 +14,8 @@ enum io_role {
 
 struct io_record {
     enum io_role role;
-    uint64_t key; /* A begin and its end have the same: a hash of handle and matching id. */
-    struct io_operation operation; /* With no length. An end has only bytes and outcome. */
+    uint64_t key; /* A hash of handle and matching id, which a begin and its end share. */
+    struct io_operation operation; /* Its span is empty. An end sets only bytes and outcome. */
 };
 
 /* Takes an EVENT_IO, and returns false if its record is corrupt. */

@@ -54,7 +54,7 @@ static inline uint64_t matching_key(uint64_t scope, uint64_t id) {
     return id + scope * 0xd6e8feb86659fd93U;
 }
 
-/* Whether a record has a one-byte length, and all that its fields can take up is loadable. */
+/* Whether a record has a one-byte length, and enough mapped bytes follow to read any fields. */
 static inline bool event_is_roomy(const struct batch *batch, const struct event *event) {
     enum { LONGEST_FIELDS = 2 + 9 * LAYOUT_MAX_FIELDS, LONGEST_PAYLOAD = 254 };
     const uint8_t *record = batch->chunk.next + event->record;
@@ -62,7 +62,7 @@ static inline bool event_is_roomy(const struct batch *batch, const struct event 
            record[1] <= LONGEST_PAYLOAD;
 }
 
-/* The same as event_payload, for such a record, and much faster to read compressed numbers from.
+/* Like event_payload, for a record that event_is_roomy accepts. Its numbers are read much faster.
  * A bare record's count byte gives its length as well as a length would. */
 static inline struct bytes roomy_payload(const struct batch *batch, const struct event *event) {
     const uint8_t *record = batch->chunk.next + event->record;

@@ -24,7 +24,8 @@ struct counter_sample {
 size_t read_counter_samples(const struct batch *batch, const struct event *event,
                             struct counter_sample samples[MOST_SAMPLES_PER_RECORD]);
 
-/* Of two samples of one series. Integers are subtracted before they are rounded to a double. */
+/* The difference between two samples of one series. Integers are subtracted before they are rounded
+ * to a double. */
 double sample_difference(const struct counter_sample *later, const struct counter_sample *earlier);
 
 #endif

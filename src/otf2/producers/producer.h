@@ -16,7 +16,7 @@ enum term {
     TERM_CALLER,       /* The name of the calling function. */
     TERM_PEER,         /* The rank that an MPI call names, */
     TERM_COMMUNICATOR, /* and its communicator. */
-    TERM_TIMED,        /* Marks a silent ending whose time is known. */
+    TERM_TIMED,        /* Marks an ending by SIGKILL or _exit whose time is known. */
     TERM_STREAM,       /* The location that a launch or a wait is for. */
     TERM_CORRELATION,  /* A number that a launch shares with all its kernels. */
     TERM_TASK_READS,   /* The address of a task's dependence. */
@@ -33,7 +33,7 @@ struct spelling {
 
 /* Any member may be left out. */
 struct producer {
-    const char *creator; /* A part of the creator that its anchors name. */
+    const char *creator; /* A substring of the creator in its anchor files. */
     /* Its traces may name no creator, or that of a tool that rewrote them. So its functions are
      * tried on each trace of an unknown creator, and must go only by its own names. */
     bool may_be_unnamed;

@@ -7,13 +7,13 @@
 
 /* All ids are global ones. */
 struct used_ids {
-    index_array regions;       /* Ascending, */
-    index_array communicators; /* as are these: those that messages name. */
+    index_array regions;       /* In ascending order. */
+    index_array communicators; /* Those that messages name, in ascending order. */
     struct map is_mpi;         /* By region: 1 if a call has MPI records and no other call in it. */
     struct map largest_peer;   /* By communicator. */
 };
 
-/* Of the locations in the archive's catalog. Its definitions need not be there yet. */
+/* Reads the locations in the archive's catalog. The archive needs no definitions yet. */
 struct used_ids used_ids_find(const struct archive *archive);
 void used_ids_free(struct used_ids *used);
 

@@ -8,11 +8,11 @@
 /* A row's `part_of_time` is its waiting in wrong order, and its target is its longest wait. */
 path_rows rows_of_waits(const struct report_request *request);
 
-/* In ticks: the row's part of its path's imbalance. */
+/* A row's figures[IMBALANCE] is its part of its call path's imbalance, in ticks. */
 enum { IMBALANCE };
 path_rows rows_of_critical_path(const struct report_request *request);
 
-/* Sentences on what the trace cannot tell, a line each. */
+/* Appends a line for each kind of operation whose waits the trace does not show. */
 void note_wait_gaps(const struct report_request *request, buffer *text);
 
 #endif
