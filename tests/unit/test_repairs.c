@@ -229,6 +229,17 @@ TEST(a_recursion_in_which_the_run_was_killed_stays_one) {
     trace_close(trace);
 }
 
+TEST(a_recorded_crash_in_a_deep_recursion_keeps_its_depth) {
+    struct trace_writer *writer = trace_writer_new(1);
+    trace_writer_set_creator(writer, "tview record");
+    for (ticks time = 0; time < 2000; time++)
+        trace_writer_enter(writer, 0, time, "descend");
+    struct trace *trace = trace_writer_load(writer);
+    check_equal(anomaly_count(trace, ANOMALY_UNENDED_STATE), 0);
+    check_equal(index_tree(trace->index, 0)->deepest, 2000);
+    trace_close(trace);
+}
+
 TEST(a_call_that_is_ended_is_not_cut_short_by_an_unended_one) {
     struct trace_writer *writer = trace_writer_new(1);
     trace_writer_enter(writer, 0, 0, "main");
@@ -257,6 +268,7 @@ int main(void) {
         cmocka_unit_test(stray_clock_properties_are_named_and_not_believed),
         cmocka_unit_test(an_unended_call_ends_where_the_next_begins),
         cmocka_unit_test(a_recursion_in_which_the_run_was_killed_stays_one),
+        cmocka_unit_test(a_recorded_crash_in_a_deep_recursion_keeps_its_depth),
         cmocka_unit_test(a_call_that_is_ended_is_not_cut_short_by_an_unended_one),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -74,8 +74,12 @@ static void follow_event(struct scan *scan, const struct batch *batch, const str
 /* Where leaves are left over, the calls do end, but under other names, as APEX's tasks do. */
 static bool is_unended(const struct scan *scan, uint32_t region) {
     const uint64_t *fates = scan->regions[region].fates;
-    uint64_t least = scan->definitions->regions.items[region].is_state ? 1 : LEAST_UNENDED_CALLS;
-    return (fates[ABANDONED] >= least || fates[OPEN_AT_END] >= least * OPEN_PER_ABANDONED) &&
+    bool is_state = scan->definitions->regions.items[region].is_state;
+    uint64_t least = is_state ? 1 : LEAST_UNENDED_CALLS;
+    /* tview record ends every function that is left, so those that stay open are a recursion. */
+    bool may_stay_open = is_state || !scan->definitions->habits.closes_calls_at_exit;
+    return (fates[ABANDONED] >= least ||
+            (may_stay_open && fates[OPEN_AT_END] >= least * OPEN_PER_ABANDONED)) &&
            fates[ABANDONED] + fates[OPEN_AT_END] >
                LARGER(UNENDED_PER_RECURSION * fates[ENDED], scan->stray_leaves);
 }
