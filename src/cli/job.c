@@ -59,7 +59,9 @@ bool job_open_archive(struct job *job, const struct options *options, const char
                       const char *archive) {
     job->options = options;
     job->path = path;
-    job->trace = trace_open_with(archive, options->loading, &job->error);
+    struct trace_options loading = options->loading;
+    loading.folder = strcmp(path, archive) != 0 ? path : NULL; /* A snapshot's has no real name. */
+    job->trace = trace_open_with(archive, loading, &job->error);
     return job->trace || job_fail(job);
 }
 

@@ -121,6 +121,8 @@ struct trace *trace_open_with(const char *path, struct trace_options options, st
     struct archive *archive = archive_open(path, error);
     if (!archive)
         return NULL;
+    if (options.folder)
+        archive_name_after(archive, options.folder);
     struct trace *trace = memory_new(1, sizeof *trace);
     trace->definitions = archive_definitions(archive);
     trace->analysis = memory_new(1, sizeof *trace->analysis);

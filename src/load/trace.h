@@ -12,6 +12,7 @@ struct trace_options {
     enum clock_mode clock_mode;
     bool uses_index_files; /* Looks for an index file, and writes one for a large trace. */
     uint64_t cache_limit;
+    const char *folder;     /* If set, its name replaces that of the archive's own folder. */
     const char *index_file; /* If set, only this file is tried, and none is written. */
     const struct process_group *processes; /* If set, all but its leader read only their share. */
 };

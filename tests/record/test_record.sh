@@ -110,6 +110,8 @@ opening_finishes_what_a_killed_recorder_left() {
     exits 0 report standstill --format csv run
     contains err 'this is a snapshot'
     contains out 'busy,app > last,'
+    exits 0 --export txt run
+    grep -q '^run ' out || die 'the snapshot does not have the name of its run'
     [[ ! -e run/traces.otf2 ]] || die 'a live run was finished'
     kill -KILL "$program"
     flock run/tview-logs/*/process true

@@ -1,5 +1,6 @@
 #include "load/parallel/group_build.h"
 
+#include "base/files/folders.h"
 #include "base/files/unfinished.h"
 #include "index/mpi/links.h"
 #include "index/tree/build.h"
@@ -66,6 +67,10 @@ static char *find_existing(const struct work *work) {
         else
             free(paths[i]);
     }
+    char *folder = found ? real_parent(found) : NULL;
+    if (folder) /* No write follows that would do so. */
+        unfinished_sweep(folder);
+    free(folder);
     return found;
 }
 

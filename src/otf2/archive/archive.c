@@ -176,6 +176,13 @@ static bool has_folder(const struct archive *archive) {
     return archive->folder >= 0;
 }
 
+void archive_name_after(struct archive *archive, const char *folder) {
+    char *absolute = realpath(folder, NULL);
+    free(archive->definitions.name);
+    archive->definitions.name = string_copy(basename(absolute ? absolute : folder));
+    free(absolute);
+}
+
 int archive_open_lane_file(const struct archive *archive, uint32_t lane, const char *extension,
                            size_t *size) {
     struct stat status = {0};

@@ -14,6 +14,7 @@ struct archive;
 /* Reads the anchor and the global definitions. Returns NULL on failure. */
 struct archive *archive_open(const char *path, struct error *error);
 void archive_close(struct archive *archive);
+void archive_name_after(struct archive *archive, const char *folder);
 
 /* Inline, since loading asks for them between events. */
 static inline const struct definitions *archive_definitions(const struct archive *archive) {
