@@ -13,17 +13,17 @@ enum relation { IS_EQUAL, IS_LESS, IS_AT_MOST, IS_MORE, IS_AT_LEAST, IS_IN_LIST 
 
 struct comparison {
     struct field field;
-    uint32_t next[2]; /* Where evaluation goes on if it is false, and if it is true. */
+    uint32_t next[2]; /* The next comparison after false, and after true. */
     enum relation relation;
-    bool negated;  /* By `!=` or `not in`. */
-    size_t column; /* Where the value stands. It is one of these three: */
+    bool negated;  /* It was typed with `!=` or `not in`. */
+    size_t column; /* Where the value was typed. The value is one of these three: */
     char *glob;
     struct rank_set *list;
     struct quantity number;
 
-    /* predicate_compile works these out for a trace. */
+    /* predicate_compile fills in the fields below for a trace. */
     bool *matches;       /* By region, lane or communicator. */
-    region_mask regions; /* Those that match, for FACT_ANY_CALLER. */
+    region_mask regions; /* The regions that match, for FACT_ANY_CALLER. */
     uint128 least;       /* Without a list, the numbers that match are [least, end). */
     uint128 end;
 };
@@ -44,7 +44,7 @@ struct expression {
     ARRAY(struct comparison) comparisons; /* As typed. Evaluation starts at the first. */
 };
 
-/* On failure there is nothing to free. */
+/* Parses `text`. On failure there is nothing to free. */
 bool expression_parse(enum expression_subject subject, const char *text,
                       struct expression *expression, struct error *error);
 void expression_free(struct expression *expression);
@@ -52,7 +52,7 @@ void expression_free(struct expression *expression);
 /* predicate.c ties an expression to a trace: names and ranks become tables, and times become ticks.
  * Any number of threads may then evaluate it at once, unless it is off. */
 
-/* What matches nothing in the trace adds a line to `warnings`. */
+/* A name that matches nothing in the trace adds a line to `warnings`. */
 bool predicate_compile(struct expression *predicate, const struct definitions *definitions,
                        enum expression_subject subject, const char *text, buffer *warnings,
                        struct error *error);

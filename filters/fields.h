@@ -32,12 +32,12 @@ struct field {
     enum name_kind names; /* With VALUE_NAME. */
 };
 
-/* A NULL name ends the list. */
+/* Lists the fields of calls or of messages. A NULL name ends the list. */
 const struct field *fields_of(enum expression_subject subject);
-/* In any letter case. NULL if the subject has no such field. */
+/* Finds a field by its name, in any letter case. NULL if the subject has none. */
 const struct field *field_find(enum expression_subject subject, const char *name);
 
-/* "--where" or "--messages". */
+/* Returns the subject's option: "--where" or "--messages". */
 const char *subject_option(enum expression_subject subject);
 
 #endif

@@ -35,13 +35,13 @@ char *glob_for_name(const char *name);
 
 struct filter;
 
-/* Borrows the definitions only. `file` is what text->file names, or NULL. A glob, a name or a file
- * that matches nothing adds a line to `warnings`. NULL on failure. */
+/* Compiles the filters, and borrows only the definitions. `file` is what text->file names, or NULL.
+ * A glob, name or file that matches nothing adds a line to `warnings`. NULL on failure. */
 struct filter *filter_new(const struct definitions *definitions, const struct filter_text *text,
                           const struct filter_file *file, buffer *warnings, struct error *error);
 void filter_free(struct filter *filter);
 
-/* Valid as long as the filter. */
+/* The predicate is valid as long as the filter. */
 const struct filter_predicate *predicate_of_filters(const struct filter *filter);
 
 #endif

@@ -1,4 +1,4 @@
-/* The words of a Score-P filter file: reading them, and writing a name as one. */
+/* Parses a Score-P filter file, and writes a name as a pattern for one. */
 #include "filters/filter_file.h"
 
 #include "base/text/suggest.h"

@@ -20,7 +20,7 @@ struct filter_file {
     buffer warnings;
 };
 
-/* For a function or a user's region. `source` is empty where its file is unknown. */
+/* Whether the rules exclude a function or a user's region. `source` is empty if unknown. */
 bool filter_file_excludes(const struct filter_file *file, const char *name,
                           const char *mangled_name, const char *source);
 

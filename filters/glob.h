@@ -6,7 +6,7 @@
 
 bool glob_matches(const char *glob, const char *name);
 
-/* Whether the text has a character that stands for others. */
+/* Whether the glob has a wildcard character. */
 bool glob_has_wildcard(const char *glob);
 
 /* Turns a label that a table may have shortened into a glob for short names. Returns NULL for any

@@ -7,21 +7,21 @@
 
 enum name_kind {
     NAMES_NONE,
-    /* Each region has these, */
+    /* Names of a region. */
     NAMES_OF_REGIONS,
     NAMES_OF_GROUPS,
     NAMES_OF_FILES,
-    /* each lane these, */
+    /* Names of a lane. */
     NAMES_OF_NODES,
     NAMES_OF_LANE_KINDS,
-    /* and each communicator this. */
+    /* Names of a communicator. */
     NAMES_OF_COMMUNICATORS,
 };
 
 /* Names that are the same in every trace. They match in any letter case. */
 struct fixed_names {
     const char *const *items;
-    size_t count; /* 0 if it is the trace that gives the names. */
+    size_t count; /* 0 if the names come from the trace. */
 };
 
 struct fixed_names names_fixed(enum name_kind kind);

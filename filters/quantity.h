@@ -1,5 +1,4 @@
-/* Typed numbers and their units. They stay integers, so that no tick or byte is lost to rounding.
- */
+/* Numbers with units, as users type them. They stay integers, so that rounding loses nothing. */
 #ifndef TVIEW_FILTERS_QUANTITY_H
 #define TVIEW_FILTERS_QUANTITY_H
 
@@ -18,13 +17,13 @@ struct unit {
     int exponent;
 };
 
-/* In seconds and in bytes. A NULL name ends each list. */
+/* The units of time, in seconds, and of size, in bytes. A NULL name ends each list. */
 extern const struct unit time_units[], size_units[];
 
 /* Reads `12`, `.5` or `1e-3`. Returns what follows the number, or NULL if there is none. */
 const char *quantity_read(const char *text, struct quantity *quantity);
 
-/* Returns false if `name`, in any letter case, is none of `units`. The empty name always is one. */
+/* Scales by the unit `name`, in any letter case. False if it is neither empty nor in `units`. */
 bool quantity_apply_unit(struct quantity *quantity, const struct unit *units, const char *name);
 
 /* Reads all of a text such as `500MB` or `2 GiB`. */

@@ -17,7 +17,7 @@ bool parse_ranks(const char *text, struct rank_set *set, struct error *error);
 bool check_ranks_exist(const struct rank_set *set, const struct definitions *definitions,
                        struct error *error);
 
-/* Text that parse_ranks reads back. */
+/* Writes a set of ranks in the form that parse_ranks reads. */
 void format_ranks(const struct rank_set *set, buffer *text);
 
 /* Like format_ranks, for a list of ranks in ascending order. */

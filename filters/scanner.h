@@ -19,16 +19,16 @@ struct token {
 /* Moves on by `length` bytes. */
 void scanner_skip(struct scanner *scanner, size_t length);
 
-/* These two take nothing unless it is next. A keyword is a whole word, in any letter case. */
+/* Both consume the symbol or keyword if it is next. A keyword is a whole word, in any case. */
 bool scanner_take_symbol(struct scanner *scanner, const char *symbol);
 bool scanner_take_keyword(struct scanner *scanner, const char *keyword);
 
 /* Whether `and` or `or` is next. */
 bool scanner_at_joining_word(const struct scanner *scanner);
 
-/* Letters, digits and underscores; perhaps none. */
+/* Takes a run of letters, digits and underscores, which may be empty. */
 struct token scanner_take_word(struct scanner *scanner);
-/* A name or a glob, bare or in quotes. */
+/* Takes a name or a glob, bare or in quotes. */
 bool scanner_take_name(struct scanner *scanner, struct token *name);
 
 /* The column of a place, in characters from 1. */

@@ -6,7 +6,7 @@
 #include "base/buffer.h"
 #include "render/theme.h"
 
-/* What is drawn on. In a terminal, a unit is one cell wide and half a cell high. */
+/* The drawing area. In a terminal, a unit is one cell wide and half a cell high. */
 struct surface {
     int width;
     int height;
@@ -60,7 +60,7 @@ struct stack_layers {
 
 struct item {
     uint8_t kind;  /* An enum item_kind. */
-    bool on_paint; /* Text or an edge that must stand out from `paint`, not have its colour. */
+    bool on_paint; /* `paint` is the background of this text or edge, not its colour. */
     bool bold;
     struct paint paint;
     struct area area;
@@ -68,7 +68,7 @@ struct item {
         float level;
         uint32_t text;  /* An offset into the display's texts. Printable, and fits the area. */
         uint32_t line;  /* One of the display's lines. */
-        uint32_t stack; /* One of its stacks. */
+        uint32_t stack; /* One of the display's stacks. */
     };
 };
 
@@ -86,18 +86,17 @@ struct display {
 void display_start(struct display *display, struct surface surface);
 void display_free(struct display *display);
 
-/* Each returns its item, which is valid until the next is added. */
+/* Each returns the new item, which is valid until the next is added. */
 struct item *display_add(struct display *display, enum item_kind kind, struct area area,
                          struct paint paint);
 struct item *display_line(struct display *display, struct point from, struct point to,
                           enum line_end end, enum role role);
-/* Takes any bytes. What is wider than `room` is cut, with an ellipsis; the area says how wide it
- * got. */
+/* Adds text of any bytes, cut to `room` with an ellipsis. The item's area has the final width. */
 struct item *display_text(struct display *display, int x, int y, int room, const char *text,
                           struct paint paint);
 
-/* Layers are listed from the bottom up, and a wait lies just below the paint whose part it is.
- * Returns their shares of the height for the caller to set: zeros, layer after layer, one for each
+/* Adds a stack of layers, listed from the bottom up; a wait's paint comes just before its group's.
+ * Returns the shares of the height for the caller to fill: zeros, layer after layer, one for each
  * unit of the width. They are valid until the next stack is added. */
 float *display_stack(struct display *display, struct area area, const struct paint *layers,
                      uint32_t count);
@@ -131,9 +130,9 @@ struct pen {
 struct item *pen_write(struct pen *pen, enum role role, const char *format, ...) PRINTF_LIKE(3);
 bool pen_has_room(const struct pen *pen, int characters);
 
-/* A sample of a paint within a line of text. Returns its width. */
+/* Draws a sample of a paint within a line of text. Returns its width. */
 int display_swatch(struct display *display, int x, int y, struct paint paint);
-/* A swatch and what it means. Returns false, and writes nothing, if there is no room. */
+/* Writes a swatch and its label. Returns false, and writes nothing, if there is no room. */
 bool pen_key(struct pen *pen, struct paint paint, const char *text);
 
 #endif

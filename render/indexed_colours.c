@@ -6,7 +6,7 @@
 
 enum { FIRST_CUBE = 16, FIRST_GREY = 232, INDEXED_COLOURS = 256 };
 
-/* Whose a colour is: a group's number, or one of these. */
+/* A colour's owner is a group's number, or one of these. */
 enum { OF_WAITS = ALL_GROUPS, OF_NOBODY };
 
 /* Rounding each colour by itself would give some groups the same one. So they choose in turn. */

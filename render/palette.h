@@ -8,14 +8,14 @@
 #include "render/view.h"
 
 struct palette {
-    uint64_t key; /* Of all that it depends on. */
+    uint64_t key; /* A hash of the palette's inputs. */
     bool by_function;
     struct classes classes;
     struct paint paints[MOST_CLASSES];
     const char *names[MOST_CLASSES]; /* Borrowed. */
 };
 
-/* Two runs give a function the same colour. Returns false if it was cancelled. */
+/* Updates the palette; a function has one colour in both runs. Returns false if cancelled. */
 bool palette_update(struct palette *palette, const struct trace *trace, struct counterpart other,
                     const struct styles *styles, const struct view *view, uint64_t generation,
                     const cancel_token *cancel);

@@ -7,7 +7,7 @@
 #include "render/theme.h"
 
 struct named_colour {
-    uint32_t custom; /* As a paint has it. */
+    uint32_t custom; /* As in struct paint. */
     char *name;
 };
 
@@ -27,10 +27,10 @@ const char *styles_group_name(const struct styles *styles, unsigned group);
 /* For the legend: the patterns that were given a paint's custom colour. */
 const char *styles_colour_name(const struct styles *styles, uint32_t custom);
 
-/* `colour` is 0xRRGGBB. */
+/* Gives the regions a colour, as 0xRRGGBB. */
 void styles_set_colour(struct styles *styles, const struct region_set *regions, const char *pattern,
                        uint32_t colour);
-/* A name that is no built-in group makes a new one, up to CUSTOM_GROUPS. */
+/* Moves the regions to a group. An unknown name makes a new group, up to CUSTOM_GROUPS. */
 bool styles_set_group(struct styles *styles, const struct region_set *regions, const char *name,
                       struct error *error);
 

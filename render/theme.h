@@ -1,4 +1,4 @@
-/* Drawing code names a role; only this knows how it looks. */
+/* The colour themes. Drawing code names a role, and only the theme knows its colour. */
 #ifndef TVIEW_RENDER_THEME_H
 #define TVIEW_RENDER_THEME_H
 
@@ -42,7 +42,7 @@ struct paint {
     uint8_t group;    /* For ROLE_REGION and ROLE_WAIT. */
     uint8_t shade;    /* For ROLE_REGION, ROLE_FUNCTION and ROLE_HEAT. */
     uint8_t borrowed; /* For a custom group: the built-in one whose basic colour it takes. */
-    uint8_t waiting;  /* For ROLE_REGION: in how many of WAIT_STEPS it nears its wait's colour. */
+    uint8_t waiting;  /* For ROLE_REGION: steps towards the wait's colour, of WAIT_STEPS. */
     bool faded;
     uint32_t custom; /* COLOUR_IS_SET and 0xRRGGBB, if the user chose a colour. */
 };
@@ -56,12 +56,12 @@ static inline struct paint group_paint(unsigned group) {
                              : (struct paint){.role = ROLE_REGION, .group = (uint8_t)group};
 }
 
-/* For the part of a group's time in which it waits. */
+/* The paint for the waiting part of a group's time. */
 static inline struct paint wait_paint(struct paint group) {
     return (struct paint){.role = ROLE_WAIT, .group = group.group, .custom = group.custom};
 }
 
-/* Whether it fills a bar, so that text on it needs another colour. */
+/* Whether the paint fills a bar, so that text on it needs another colour. */
 static inline bool paint_is_bar(struct paint paint) {
     return paint.role == ROLE_REGION || paint.role == ROLE_WAIT || paint.role == ROLE_FUNCTION;
 }
@@ -77,15 +77,14 @@ struct theme {
 
 struct theme theme_for(enum theme_name name, bool is_picture);
 
-/* 0xRRGGBB. */
+/* Returns a paint's colour as 0xRRGGBB. */
 uint32_t theme_colour(struct theme theme, struct paint paint);
-/* For text on that colour. */
 bool colour_needs_dark_text(uint32_t colour);
-/* One of xterm's 256 colours. No two groups get the same, and none gets that of a wait. */
+/* A paint's colour among xterm's 256. No two groups share one, and none shares a wait's. */
 unsigned theme_indexed_colour(struct theme theme, struct paint paint);
-/* One of a terminal's 16 colours, or -1 for its default. */
+/* A paint's colour among a terminal's 16, or -1 for its default. */
 int theme_basic_colour(struct theme theme, struct paint paint);
-/* What stands for a paint without any colour, or 0 for nothing. */
+/* The letter that stands for a paint on a terminal without colour, or 0. */
 char paint_letter(struct paint paint);
 
 #endif

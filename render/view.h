@@ -10,7 +10,7 @@
 
 enum { ID_SET_MAX = 64, PATTERN_SIZE = 256, MOST_MARKS = 16 };
 
-/* A few ids, or all but a few. */
+/* A set of a few ids or, if inverted, of all ids but a few. */
 struct id_set {
     bool inverted;
     uint32_t count;
@@ -26,7 +26,7 @@ struct spot {
     ticks time;
     position step; /* Tells apart calls at one tick; NO_POSITION means after all of them. */
     uint32_t lane;
-    uint32_t depth; /* Of the call meant, or INNERMOST. */
+    uint32_t depth; /* The depth of the selected call, or INNERMOST. */
 };
 
 enum show_mode { SHOW_AUTO, SHOW_ALWAYS, SHOW_NEVER, SHOW_MODES };
@@ -35,7 +35,7 @@ enum colouring { COLOUR_BY_GROUP, COLOUR_BY_FUNCTION, COLOURINGS };
 
 /* Which lanes show their call stacks. A zeroed one opens them where there is room. */
 struct expansion {
-    bool is_manual; /* Only the opened lanes do. */
+    bool is_manual; /* Only the lanes in `opened` show their stacks. */
     struct id_set opened;
     struct id_set closed; /* Exceptions to the automatic choice. */
 };
@@ -49,7 +49,7 @@ struct chart_view {
     const struct chart_type *type; /* A row of a constant table; NULL for none. */
     enum placement placement;
     bool as_table;
-    bool focused; /* Keys go to it. */
+    bool focused; /* The chart gets the keys. */
     uint32_t row;
     enum group_by group_by;
     uint32_t top;
@@ -66,13 +66,13 @@ struct view {
     struct chart_view chart;
     bool whole; /* The window is the whole trace, also while that grows during loading. */
     struct spot cursor;
-    uint32_t first_row; /* Of those that scroll: pinned ones do not. */
+    uint32_t first_row; /* The first visible row that is not pinned. */
     uint32_t row_limit; /* For pictures: show this many rows only. 0 for all. */
     bool fit;           /* Squeeze in all rows, and bring out the odd lanes. */
     enum show_mode lines;
     enum show_mode waits;
     bool critical_path;
-    bool apart;               /* Of two runs, each has its own window. */
+    bool apart;               /* Each of two runs has its own window. */
     char align[PATTERN_SIZE]; /* Empty for the default. */
     struct expansion expansion;
     struct id_set pinned_lanes;
@@ -85,7 +85,7 @@ struct view {
     uint32_t mark_count;
     ticks marks[MOST_MARKS];
     bool has_ruler;
-    ticks ruler; /* Its other end is the cursor. */
+    ticks ruler; /* One end of the ruler; the other is the cursor. */
 };
 
 #endif

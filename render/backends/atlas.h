@@ -7,7 +7,7 @@
 
 struct atlas_glyph {
     uint32_t character;
-    uint32_t offset; /* Of its rows of coverage, one byte a pixel. */
+    uint32_t offset; /* Where its rows begin in `coverage`, at one byte a pixel. */
     uint8_t width;
     uint8_t height;
     int8_t left;
@@ -20,13 +20,13 @@ struct atlas_face {
     int line_height;
     int baseline; /* Below the top of the line. */
     size_t glyph_count;
-    const struct atlas_glyph *glyphs; /* By character. */
+    const struct atlas_glyph *glyphs; /* Sorted by character. */
     const uint8_t *coverage;
 };
 
 enum { ATLAS_FACES = 5 };
 
-/* From the smallest up. */
+/* The font's sizes, from the smallest up. */
 extern const struct atlas_face atlas_faces[ATLAS_FACES];
 
 #endif

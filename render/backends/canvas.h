@@ -11,15 +11,15 @@ struct draft_cell {
     struct paint ink;
     bool on_paint;
     bool bold;
-    bool is_text; /* Lines go behind it. */
-    bool is_tail; /* Of a wide character. */
+    bool is_text; /* Lines are drawn behind text. */
+    bool is_tail; /* The second cell of a wide character. */
     bool reversed;
     bool is_cursor;
-    uint8_t dots; /* Of a Braille pattern. */
+    uint8_t dots; /* The dots of a Braille pattern. */
     bool has_seam;
 
-    /* A cell of a stack that has two colours. The larger is also its background. */
-    uint8_t eighths; /* That the lower one fills; 0 for any other cell. */
+    /* The fields below are for a stacked cell of two colours. The larger is also its background. */
+    uint8_t eighths; /* How much the lower colour fills; 0 for any other cell. */
     struct paint lower;
     struct paint upper;
 };
@@ -32,7 +32,7 @@ struct canvas {
     struct draft_cell outside;
 };
 
-/* Any place may be asked for; what is drawn off the canvas is lost. */
+/* Returns the cell at any position. What is drawn off the canvas is discarded. */
 struct draft_cell *canvas_at(struct canvas *canvas, int column, int row);
 /* Replaces what a cell shows in front of its background. */
 struct draft_cell *canvas_put(struct canvas *canvas, int column, int row, uint32_t character,

@@ -11,7 +11,7 @@ struct look {
     enum theme_name theme;
     enum colour_depth depth;
     bool ascii;
-    bool is_light; /* Its background. */
+    bool is_light; /* The background is light. */
 };
 
 enum { CELL_CHARACTERS = 3, CELL_BOLD = 1, CELL_REVERSE = 2, CELL_UNDERLINE = 4 };
@@ -19,7 +19,7 @@ enum { CELL_CHARACTERS = 3, CELL_BOLD = 1, CELL_REVERSE = 2, CELL_UNDERLINE = 4 
 enum { INDEXED_COLOUR = 1 << 24, DIRECT_COLOUR = 2 << 24 };
 
 struct glyph_cell {
-    /* One character and any that combine with it. None in the cell that a wide one also covers. */
+    /* A character and its combining marks. Empty in the second cell of a wide character. */
     uint32_t characters[CELL_CHARACTERS];
     uint32_t foreground;
     uint32_t background;

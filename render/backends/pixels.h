@@ -1,4 +1,4 @@
-/* The back end for pictures: a display list as pixels, and those as files. */
+/* The back end for pictures: draws a display list as pixels, and writes image files. */
 #ifndef TVIEW_RENDER_BACKENDS_PIXELS_H
 #define TVIEW_RENDER_BACKENDS_PIXELS_H
 
@@ -19,7 +19,7 @@ struct surface picture_surface(int width, int height);
 struct image image_draw(const struct display *display, struct theme theme);
 
 bool image_write_png(const struct image *image, FILE *out, struct error *error);
-/* These two put the picture itself on a terminal that can show it. */
+/* These two send the image to a terminal that supports their graphics protocol. */
 bool image_write_kitty(const struct image *image, FILE *out, struct error *error);
 void image_write_sixel(const struct image *image, FILE *out);
 

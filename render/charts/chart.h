@@ -22,23 +22,23 @@ typedef uint32_t chart_step_function(const struct table *table, uint32_t row, en
 
 struct chart_type {
     const char *name;
-    const char *key; /* Opens it in the viewer; or NULL. */
+    const char *key; /* The key that opens it in the viewer, or NULL. */
     enum topic topic;
     unsigned needs; /* Bits of enum content. Without them, the menu and the tabs leave it out. */
     const struct report *report;
-    const char *summary; /* NULL for the report's. */
+    const char *summary; /* NULL to use the report's summary. */
 
     /* The rest is for a chart that is more than its table with bars. */
     chart_draw_function *draw;
     chart_draw_function *prepare; /* Works out what `draw` needs beyond the table. */
     chart_lines_function *lines;  /* NULL if it can fill any height. */
     chart_step_function *step;    /* NULL if the rows are drawn in their order. */
-    enum group_by group_by;       /* The split of the rows that it draws. */
-    bool draws_any_group_by;      /* Else its table is shown for another. */
-    bool draws_any_order;         /* Else its table is shown if an order is chosen. */
+    enum group_by group_by;       /* The grouping of the rows that it draws. */
+    bool draws_any_group_by;      /* If false, any other grouping shows the table. */
+    bool draws_any_order;         /* If false, choosing an order shows the table. */
     bool fills_table;             /* `prepare` fills the table, since it needs all the rows. */
     bool explains_row;            /* It describes the selected row itself. */
-    bool keeps_timeline;          /* A picture shows the timeline too, since it draws on that. */
+    bool keeps_timeline;          /* A picture includes the timeline, which this chart draws on. */
     bool notes_lead;              /* Its notes sum up the rows, so they stand above them. */
     bool follows_axis;            /* It lines up with the timeline. */
 };
@@ -53,7 +53,7 @@ static inline const char *chart_summary(const struct chart_type *type) {
 /* Finds a chart by its name. For `timeline`, the type is NULL. */
 bool chart_type_find(const char *name, const struct chart_type **type, struct error *error);
 
-/* The part that is shown of something that scrolls. */
+/* The visible part of a list that scrolls. */
 struct excerpt {
     const char *things;
     uint32_t first;
@@ -84,7 +84,7 @@ struct chart {
 
 void chart_free(struct chart *chart);
 
-/* What the timeline's trace holds, or either of two runs: bits of enum content. */
+/* Returns the bits of enum content for the timeline's trace, and for any second run. */
 unsigned chart_contents(struct chart *chart, const struct timeline *timeline);
 
 struct chart_scene {
@@ -112,7 +112,7 @@ uint32_t chart_measure(const struct chart_view *view, const struct table_schema 
 
 bool chart_shows_table(const struct chart_view *view);
 
-/* Whether its rows can have any order without the chart turning into a table. */
+/* Whether the chart can draw its rows in any order, without turning into a table. */
 static inline bool chart_shows_order(const struct chart_view *view) {
     return chart_shows_table(view) || view->type->draws_any_order;
 }
@@ -121,7 +121,7 @@ static inline bool chart_needs_axis(const struct chart_view *view) {
     return view->type->follows_axis && !chart_shows_table(view);
 }
 
-/* Both return false if they were cancelled. The first only brings the table up to date. */
+/* chart_update refreshes the table, and chart_draw also draws. Both return false if cancelled. */
 bool chart_update(const struct chart_scene *scene);
 bool chart_draw(const struct chart_scene *scene);
 

@@ -1,4 +1,4 @@
-/* The bar of a table's row: one amount, its spread over the ranks, or a whole in its groups. */
+/* Draws the bar of a table's row: an amount, its spread over ranks, or its split into groups. */
 #include "render/charts/chart_parts.h"
 
 #include <math.h>

@@ -22,8 +22,7 @@ struct paint scene_paint(const struct chart_scene *scene, const struct target *t
 /* The first of `page` rows to show, so that `row` is among them. */
 uint32_t chart_scroll(struct chart *chart, uint32_t row, uint32_t page, size_t count);
 
-/* Whether the heat grid was made for other inputs than these, and there are rows to refill it
- * from. */
+/* Whether the heat grid was made for other arguments, and the table has rows to refill it. */
 bool chart_needs_new_heat(struct chart *chart, uint32_t columns, uint32_t first_row, uint32_t room);
 
 static inline int scene_line(const struct chart_scene *scene) {
@@ -64,7 +63,7 @@ struct short_text amount_text(enum cell_type type, double amount);
 /* Marks a part of a graphic as the selected row. */
 void scene_highlight(const struct chart_scene *scene, struct area area);
 
-/* For plots under the timeline's axis: the part that a row's span covers, and its mark. */
+/* In a plot under the timeline's axis, these two find and highlight the column of a row's span. */
 struct area scene_column(const struct chart_scene *scene, size_t row, struct area plot);
 void scene_highlight_column(const struct chart_scene *scene, struct area column);
 /* A share of a height, rounded to what the surface can draw. */

@@ -1,4 +1,4 @@
-/* The charts there are, and what each asks of its report. Declared in chart.h. */
+/* The table of charts, with the report and options of each. Declared in chart.h. */
 #include "render/charts/graphics.h"
 
 #include "base/text/suggest.h"

@@ -1,4 +1,4 @@
-/* The POP metrics: as a table that says its window, and as plots under the timeline's axis. */
+/* Draws the POP metrics as a table, or as plots under the timeline's axis. */
 #include "render/charts/graphics.h"
 
 #include "analysis/efficiency/efficiency.h"

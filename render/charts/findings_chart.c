@@ -10,7 +10,7 @@ struct page {
     const struct chart_scene *scene;
     struct area area;
     int y;
-    bool draws; /* Or else only measures. */
+    bool draws; /* If false, the page is only measured. */
 };
 
 static void write_paragraph(struct page *page, const char *text, enum role role) {

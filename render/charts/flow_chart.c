@@ -1,5 +1,5 @@
-/* Writers down and readers across, with the table of flows where there is room. A cell sums the
- * objects between its two functions. */
+/* A heat map of data flow, with writers down and readers across, and its table where there is room.
+ * A cell sums the objects that pass between its two functions. */
 #include "render/charts/graphics.h"
 
 #include "base/text/text.h"

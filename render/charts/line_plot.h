@@ -7,11 +7,11 @@
 
 enum { MOST_CURVES = 9 };
 
-/* A value is left out if it is NAN, or on a logarithmic scale 0. */
+/* A value that is NAN is not drawn, and neither is 0 on a logarithmic scale. */
 struct curve {
     buffer name;
     buffer figure;  /* Stands before the name in the key. */
-    double *values; /* Both have one for each x. */
+    double *values; /* `values` and `ideals` have an entry for each x. */
     double *ideals;
 };
 
@@ -19,7 +19,7 @@ struct line_plot {
     const char *title;
     const char *x_name;
     index_array xs;      /* At least two; ascending, and above 0. */
-    bool is_logarithmic; /* Or else the scale runs from 0 to at least 1. */
+    bool is_logarithmic; /* If false, the scale runs from 0 to at least 1. */
     struct short_text (*label)(double value);
     size_t key_lines; /* Lines to reserve for the key, so that plots line up. */
     ARRAY(struct curve) curves;

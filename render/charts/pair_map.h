@@ -1,11 +1,11 @@
-/* A heat map of pairs, with the givers down and the takers across, and its table beside it. The
- * charts of messages, transfers and data flow say what the two sides are, and this draws them. */
+/* A heat map of pairs, with sources down and destinations across, and its table beside it. The
+ * charts of messages, transfers and data flow supply the labels, and this file draws the map. */
 #ifndef TVIEW_RENDER_CHARTS_PAIR_MAP_H
 #define TVIEW_RENDER_CHARTS_PAIR_MAP_H
 
 #include "render/charts/chart_parts.h"
 
-/* In characters: a cell that has room for any amount. */
+/* The width, in characters, of a cell that has room for any amount. */
 enum { PAIR_CELL_WIDTH = 11 };
 
 enum pair_side { SIDE_DOWN, SIDE_ACROSS };

@@ -1,4 +1,4 @@
-/* A study as a picture: the worst places against the ideal, and the POP factors. */
+/* Draws a scaling study: the places that scale worst against the ideal, and the POP factors. */
 #ifndef TVIEW_RENDER_CHARTS_SCALING_CHART_H
 #define TVIEW_RENDER_CHARTS_SCALING_CHART_H
 

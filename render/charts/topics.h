@@ -30,8 +30,8 @@ struct tabs {
     size_t count;
 };
 
-/* A topic's charts that `contents`, bits of enum content, has data for; and `open`, if that is of
- * the topic. `open` may be NULL. */
+/* Lists the topic's charts that `contents` (bits of enum content) has data for. The open chart,
+ * which may be NULL, is always included if it belongs to the topic. */
 struct tabs topic_tabs(enum topic topic, unsigned contents, const struct chart_type *open);
 
 /* The chart's place among the tabs, or their count. */

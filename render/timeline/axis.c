@@ -9,7 +9,7 @@ enum { CHARACTERS_PER_TICK = 12, LONGEST_PLAIN_LABEL = 1000 };
 
 struct scale {
     long double step; /* Seconds. */
-    int exponent;     /* Of the step's last digit. */
+    int exponent;     /* The power of ten of the step's last digit. */
 };
 
 static struct scale round_step(long double least) {

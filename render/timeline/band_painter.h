@@ -18,21 +18,21 @@ static inline struct area area_of(const struct band_painter *painter, uint32_t f
                        painter->band->height);
 }
 
-/* Writes as much of a short name as tells something. */
+/* Writes as much of a short name as fits the area, unless too little does. */
 void draw_name(const struct band_painter *painter, struct area area, const char *name,
                struct paint paint);
 
-/* The shares of the columns that no wide call has. */
+/* Draws the classes' shares in the columns that no wide call fills. */
 void draw_stacks(const struct band_painter *painter);
 
-/* What goes behind the bars: a lane's end, and its idle time. */
+/* Draws what lies behind the bars: a lane's end, and its idle time. */
 void draw_gaps(const struct band_painter *painter, const struct row *row);
-/* What goes along their top. */
+/* Draws the marks along the top of the bars. */
 void draw_marks(const struct band_painter *painter);
 void draw_mark(const struct band_painter *painter, uint32_t first, uint32_t end,
                struct paint paint);
 
-/* False unless the critical path is shown. */
+/* Always false unless the critical path is shown. */
 bool column_is_off_path(const struct band_painter *painter, uint32_t bin);
 void draw_path_strips(const struct band_painter *painter);
 

@@ -1,4 +1,4 @@
-/* The bands, and in them the calls that are wide enough to be drawn as themselves. */
+/* Draws the bands, and the calls in them that are wide enough to show singly. */
 #include "render/timeline/band_painter.h"
 
 #include "base/text/names.h"

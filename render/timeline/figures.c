@@ -1,4 +1,4 @@
-/* The figure that each lane ends in, so that the odd one shows with no key pressed. */
+/* Computes the figure at the end of each lane, such as "MPI 26%", which shows up an odd lane. */
 #include "render/timeline/parts.h"
 
 #include <string.h>
@@ -27,7 +27,7 @@ int figure_width_for(const struct definitions *definitions) {
     return (int)(longest + strlen("  100%"));
 }
 
-/* The same for all main threads, so that they can be compared. GROUP_COUNT if they have none. */
+/* Picks one group for all main threads, so that they compare. GROUP_COUNT if there is none. */
 static unsigned largest_overhead(const struct definitions *definitions, const index_array *lanes,
                                  const struct signature *signatures) {
     double sums[GROUP_COUNT + 1] = {0};

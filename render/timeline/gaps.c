@@ -1,4 +1,4 @@
-/* Why a lane has no bar: it is idle, unfinished, lost or still loading. */
+/* Draws the gaps in a lane: where it is idle, unfinished, lost or still loading. */
 #include "render/timeline/band_painter.h"
 
 #include "report/lanes.h"
@@ -61,7 +61,7 @@ static ticks last_time(const struct lane_index *lane) {
     return lane && lane->tree.events ? tree_range(&lane->tree).end : 0;
 }
 
-/* Of a band's lanes, the first to be lost or still loading; else the first to end inside a call. */
+/* Finds the band's first lane that is lost or loading; else the first that ends inside a call. */
 static uint32_t lane_that_breaks_off(const struct band_painter *painter) {
     const struct rows *rows = &painter->timeline->rows;
     const struct row *first = &rows->list.items[painter->band->first_row];

@@ -12,14 +12,14 @@ struct band {
     uint32_t row_count;
     int y;
     int height;
-    int gap; /* Empty, above it and as a rule below it too. */
+    int gap; /* Empty space above the band, and usually below it too. */
 };
 
 struct layout_request {
     struct surface surface;
     int top;
     int least_label_width; /* In characters. */
-    int figure_width;      /* The same. */
+    int figure_width;      /* In characters. */
     int legend_lines;
     bool has_headline;
     bool interactive; /* Has an overview, and scrolls unless the view says to fit. */
@@ -54,7 +54,7 @@ struct layout {
     uint32_t scrolled_count; /* and how many are shown from there. */
 };
 
-/* How many lines of text the plot will be high. */
+/* Returns the plot's height in lines of text. */
 int layout_lines_for_rows(const struct layout_request *request);
 
 /* Rebuilds a zeroed or used layout. */
@@ -62,28 +62,28 @@ void layout_build(struct layout *layout, const struct layout_request *request,
                   const struct rows *rows, const struct definitions *definitions,
                   const struct view *view);
 
-/* NONE if the row is scrolled out of sight. */
+/* The band that shows a row; NONE if the row is scrolled out of sight. */
 uint32_t layout_band_of_row(const struct layout *layout, uint32_t row);
 /* The band nearest to a height; NONE without any. */
 uint32_t layout_band_at(const struct layout *layout, int y);
 
 /* The top of the line of text that belongs to a band. */
 int layout_text_y(const struct layout *layout, const struct band *band);
-/* Where lines meet it. */
+/* The height at which message lines meet a band. */
 double layout_middle_y(const struct layout *layout, const struct band *band);
 
-/* Not limited to the plot. */
+/* The x of a time, which may lie outside the plot. */
 double layout_x_of_time(const struct layout *layout, ticks time);
 /* The left edge of a bin; for the count of bins, the plot's right edge. */
 int layout_x_of_bin(const struct layout *layout, uint32_t bin);
-/* The nearest bin. */
+/* The bin nearest to an x. */
 uint32_t layout_bin_at(const struct layout *layout, int x);
 
 static inline int layout_x_of_instant(const struct layout *layout, ticks time) {
     return layout_x_of_bin(layout, bins_find(&layout->bins, time));
 }
 
-/* From one bin up to another. */
+/* The area from bin `first` up to bin `end`. */
 static inline struct area layout_area(const struct layout *layout, uint32_t first, uint32_t end,
                                       int y, int height) {
     int x = layout_x_of_bin(layout, first);

@@ -108,7 +108,7 @@ static void add_key(const struct survey *survey, struct paint paint, const char 
                                       waiting / survey->available, false, keys->count});
 }
 
-/* Their shares are of the lanes' whole time, and so of the ink. */
+/* The keys' shares are of the lanes' whole time, and so match the picture's ink. */
 static key_list keys_of(const struct timeline *timeline) {
     const struct survey *survey = &timeline->survey;
     const struct palette *palette = &timeline->palette;

@@ -1,4 +1,4 @@
-/* Messages, transfers and launches as lines, while those can be told apart. */
+/* Draws messages, transfers and launches as lines, if they are few enough to tell apart. */
 #include "render/timeline/parts.h"
 
 #include "index/mpi/message_queries.h"

@@ -1,5 +1,4 @@
-/* The lines along the top of the bars: what is under way beside the calls, and what is looked for.
- */
+/* Draws marks along the top of the bars, for background activity and for search hits. */
 #include "render/timeline/band_painter.h"
 
 #include "index/mpi/io.h"
@@ -26,7 +25,7 @@ static const struct {
     [MARK_HIT] = {NULL, {.role = ROLE_HIT}},
 };
 
-/* Those that bend a lane's calls, and leave no other sign in the picture. */
+/* These anomalies distort a lane's calls, and leave no other sign in the picture. */
 static const enum anomaly_kind marked_kinds[] = {ANOMALY_CORRUPT_FIELDS, ANOMALY_TIME_BACKWARDS,
                                                  ANOMALY_STRAY_TIME,     ANOMALY_STRAY_LEAVE,
                                                  ANOMALY_MISSING_LEAVE,  ANOMALY_UNENDED_STATE};

@@ -1,5 +1,5 @@
-/* Merging lanes hides the one that differs, which is the one that matters. A lane is odd if its
- * shares of the window are far from the median of its sort, and most lanes' are not. */
+/* Finds odd lanes, which merging would hide. A lane is odd if its shares of the window are far from
+ * the median for its sort of lane, while most lanes' shares are not. */
 #include "render/timeline/parts.h"
 #include "report/lanes.h"
 

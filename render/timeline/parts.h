@@ -5,7 +5,7 @@
 #include "base/text/units.h"
 #include "render/timeline/timeline.h"
 
-/* Asks the index, unless the last answers still hold. Returns false if it was cancelled. */
+/* Queries the index for the bands, unless the last survey still holds. False if cancelled. */
 bool survey_update(struct timeline *timeline, const struct view *view, const cancel_token *cancel);
 void survey_free(struct survey *survey);
 
@@ -34,9 +34,9 @@ void survey_critical_path(struct timeline *timeline, const struct view *view,
                           const cancel_token *cancel);
 void collect_lines(struct timeline *timeline, const struct view *view, const cancel_token *cancel);
 
-/* Finds the waits, if the view shows them. Returns whether it does, and was not cancelled. */
+/* Finds the waits if the view shows them. Returns false if it does not, or if cancelled. */
 bool prepare_waits(struct timeline *timeline, const struct view *view, const cancel_token *cancel);
-/* These two need that. The first call for a lane must not run beside another for that lane. */
+/* Both need prepare_waits. The first call for a lane must not overlap another for that lane. */
 const struct sorted_waits *waits_of_lane(struct timeline *timeline, struct query *query,
                                          uint32_t lane);
 void sample_waits(struct timeline *timeline, struct sampler *sampler, struct query *query,
@@ -44,9 +44,9 @@ void sample_waits(struct timeline *timeline, struct sampler *sampler, struct que
 void forget_sorted_waits(struct timeline *timeline);
 
 enum { WIDEST_FIGURE = sizeof " OpenACC 100%" - 1 };
-/* In characters, with the gap before it. */
+/* The width of the lanes' figures in characters, with the gap before them. */
 int figure_width_for(const struct definitions *definitions);
-/* "26%", or "<1%". */
+/* Formats a share as "26%" or "<1%". */
 struct short_text share_text(double share);
 
 static inline bool is_stack_band(const struct timeline *timeline, const struct band *band) {
@@ -73,7 +73,7 @@ void draw_strips(const struct timeline *timeline, struct display *display);
 void draw_notes(const struct timeline *timeline, const struct view *view, struct display *display);
 void draw_mark_keys(const struct timeline *timeline, struct pen *pen);
 void draw_path_key(const struct timeline *timeline, struct pen *pen);
-/* In characters: about what the keys of all its groups take. */
+/* Estimates the width, in characters, of the legend's keys for all groups. */
 int legend_width_for(const struct definitions *definitions);
 void draw_legend(const struct timeline *timeline, const struct view *view, struct display *display);
 

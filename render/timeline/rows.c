@@ -19,7 +19,7 @@ struct grouping {
     const struct definitions *definitions;
     const struct view *view;
     row_array units;     /* Rows, before pinning and before stacks are opened. */
-    uint32_t open_depth; /* Of the stacks that open by themselves. */
+    uint32_t open_depth; /* The depth of stacks that open by themselves. */
 };
 
 void rows_free(struct rows *rows) {

@@ -10,17 +10,17 @@ enum row_kind { ROW_LANE, ROW_STACK, ROW_FOLDED_RANK, ROW_FOLDED_NODE };
 
 struct row {
     enum row_kind kind;
-    uint32_t first; /* Its lanes, within the `lanes` of its rows. */
+    uint32_t first; /* Where its lanes begin in `lanes` of struct rows. */
     uint32_t count;
-    uint32_t depth;   /* Of a stack row; else INNERMOST. */
-    uint32_t deepest; /* In the last row of a stack that goes on below it; else 0. */
+    uint32_t depth;   /* The depth of a stack row; else INNERMOST. */
+    uint32_t deepest; /* The stack's full depth, if it is cut off below this row; else 0. */
     double weight;    /* For sorting. */
 };
 
 struct rows {
     ARRAY(struct row) list;
     index_array lanes;
-    uint32_t pinned; /* How many rows at the top. */
+    uint32_t pinned; /* The number of pinned rows at the top. */
     bool sorted;
     uint32_t *row_of_lane; /* NONE for a lane that is not shown. */
 };
@@ -35,15 +35,15 @@ static inline uint32_t row_lane(const struct rows *rows, uint32_t row) {
     return rows->lanes.items[rows->list.items[row].first];
 }
 
-/* NONE if its lane is not shown. */
+/* The row that shows a spot; NONE if its lane is not shown. */
 uint32_t rows_find(const struct rows *rows, struct spot spot);
 
 /* `in_full` names a thread's rank too, for a row that does not stand below it. */
 void row_label(const struct rows *rows, const struct definitions *definitions, uint32_t row,
                bool in_full, buffer *text);
-/* "rank 3", or "rank 3 CUDA[0:7]". */
+/* Names a lane with its rank: "rank 3", or "rank 3 CUDA[0:7]". */
 void lane_name(const struct definitions *definitions, uint32_t lane, buffer *text);
-/* "CUDA[0:7]", without its rank. */
+/* Names a lane without its rank: "CUDA[0:7]". */
 void lane_own_name(const struct definitions *definitions, uint32_t lane, buffer *text);
 
 #endif

@@ -91,7 +91,7 @@ static void list_bands(struct surveyor *surveyor) {
     }
 }
 
-/* Of two runs, the window may reach beyond the shorter. That time is not the run's. */
+/* With two runs, the window may reach beyond the shorter one. That time does not count. */
 static struct range counted_window(const struct timeline *timeline) {
     return range_within(timeline->layout.bins.window, trace_range(timeline->trace));
 }

@@ -1,5 +1,5 @@
-/* View in, display list out. A timeline remembers what it asked the index, so that a frame in which
- * only the cursor moved asks nothing. It belongs to one thread. */
+/* Turns a view into a display list. A timeline caches its queries of the index, so a frame in which
+ * only the cursor moved makes none. It belongs to one thread. */
 #ifndef TVIEW_RENDER_TIMELINE_TIMELINE_H
 #define TVIEW_RENDER_TIMELINE_TIMELINE_H
 
@@ -16,7 +16,7 @@
 
 typedef ARRAY(struct message) message_array;
 
-/* What a lane ends in: "MPI 26%". */
+/* The figure at the end of a lane, such as "MPI 26%". */
 struct figure {
     const char *name; /* NULL for none. */
     double share;
@@ -24,7 +24,7 @@ struct figure {
 
 /* What the index says about one band. */
 struct band_survey {
-    index_array lanes; /* Whose time it shows, at this depth. */
+    index_array lanes; /* The lanes whose time the band shows, at `depth`. */
     uint32_t depth;
     struct columns columns;
     float *critical;   /* By bin: the share on the critical path. NULL if that is not shown. */
@@ -36,7 +36,7 @@ struct band_survey {
 
 /* What the index says about the bands on the surface. */
 struct survey {
-    uint64_t key; /* Of all that it depends on. */
+    uint64_t key; /* A hash of the survey's inputs. */
     ARRAY(struct band_survey) bands;
 
     /* The legend's figures, which are exact. */
@@ -48,7 +48,7 @@ struct survey {
 
     message_array lines;
     bool lines_left_out;
-    message_array links[LINK_CLASSES]; /* Turned so that each leads from `sender`. */
+    message_array links[LINK_CLASSES]; /* Oriented so that each leads from `sender`. */
     bool links_left_out[LINK_CLASSES];
     double *sends; /* By bin. */
     uint64_t send_count;
@@ -62,11 +62,11 @@ struct survey {
 /* The mean of all main threads over the whole run. */
 struct overview {
     uint64_t palette_key;
-    uint64_t key; /* Of all else that it depends on. */
+    uint64_t key; /* A hash of its other inputs. */
     bool has_waits;
     struct sampler *sampler; /* NULL once all ranks are summed. */
     size_t next_rank;
-    struct columns columns; /* Empty until then. */
+    struct columns columns; /* Empty until all ranks are summed. */
 };
 
 /* A lane's waits in the calls of one class at one depth. */
@@ -82,14 +82,14 @@ struct sorted_waits {
     ARRAY(struct class_waits) parts;
 };
 
-/* For one of two timelines. */
+/* What a timeline knows of the other run, when two are shown. */
 struct pairing {
-    struct selection compared; /* What a comparison takes of this run. */
-    struct range extent;       /* Of both runs, in this one's time. */
+    struct selection compared; /* The part of this run that is compared. */
+    struct range extent;       /* Both runs' extent, in this run's time. */
     bool is_active;
     const char *anchor;  /* Where they are aligned; NULL if they move apart. */
-    uint64_t generation; /* The other's. */
-    int label_width;     /* That the other wants, in characters. */
+    uint64_t generation; /* The other timeline's generation. */
+    int label_width;     /* The other timeline's wanted width, in characters. */
 };
 
 struct timeline {
@@ -97,26 +97,26 @@ struct timeline {
     uint64_t generation; /* Counts the changes of `trace`. */
     struct counterpart counterpart;
     struct pairing pairing;
-    int top; /* It lies from here to the end of the surface that it is arranged on. */
+    int top; /* The timeline runs from this y to the bottom of its surface. */
     struct styles styles;
     struct palette palette;
-    struct sorted_waits *waits; /* By lane, for that palette. */
+    struct sorted_waits *waits; /* By lane, sorted by the palette's classes. */
     size_t waits_lanes;
     uint64_t waits_key;
     struct headline headline;
-    char startup_key[16]; /* That skips the start-up, for the headline. */
+    char startup_key[16]; /* The key that skips the start-up. */
     int figure_width;     /* These two are in characters. */
     int legend_width;
     marker_list markers;
-    const fragment_list *lit; /* Of the selected task, to be marked; or NULL. Borrowed. */
+    const fragment_list *lit; /* The selected task's fragments, or NULL. Borrowed. */
     struct rows rows;
     struct layout layout;
     struct survey survey;
     struct overview overview;
     char search[PATTERN_SIZE];
-    struct region_matches hits; /* Of that search. */
+    struct region_matches hits; /* The regions that match `search`. */
     char sort[PATTERN_SIZE];
-    double *weights; /* By lane, for that sort. */
+    double *weights; /* By lane, for `sort`. */
     size_t damaged_lanes;
     bool counted_damage;
 };
@@ -124,7 +124,7 @@ struct timeline {
 struct timeline *timeline_new(const struct trace *trace);
 void timeline_free(struct timeline *timeline);
 
-/* For the same trace under other filters. */
+/* Switches to the same trace under other filters. */
 void timeline_set_trace(struct timeline *timeline, const struct trace *trace);
 
 /* Brings `rows`, `layout` and `hits` up to date with a view. If cancelled, rows are unsorted. */
@@ -135,7 +135,7 @@ void timeline_arrange(struct timeline *timeline, const struct view *view, struct
 bool timeline_draw(struct timeline *timeline, const struct view *view, const cancel_token *cancel,
                    struct display *display);
 
-/* The same for only what stands above the lanes, with the axis if the view's chart needs one. */
+/* Draws only what stands above the lanes, with the axis if the view's chart needs one. */
 bool timeline_draw_head(struct timeline *timeline, const struct view *view,
                         const cancel_token *cancel, struct display *display);
 
@@ -144,8 +144,8 @@ static inline struct range timeline_extent(const struct timeline *timeline) {
     return timeline->pairing.anchor ? timeline->pairing.extent : trace_range(timeline->trace);
 }
 
-/* The overview of many ranks would delay a frame, so they are summed between frames, a few at each
- * call. The second returns true when the strip is ready to be drawn. */
+/* Summing the overview of many ranks would delay a frame, so timeline_continue_overview sums a few
+ * ranks at each call, between frames. It returns true when the strip is ready to be drawn. */
 bool timeline_overview_is_pending(const struct timeline *timeline);
 bool timeline_continue_overview(struct timeline *timeline);
 
@@ -163,7 +163,7 @@ uint32_t timeline_region_at(const struct timeline *timeline, struct query *query
 /* The time in which a lane without a call is an idle worker thread. It is empty for other lanes. */
 struct range idle_range(const struct trace *trace, uint32_t lane);
 
-/* For the viewer, on top of that. */
+/* These two draw the viewer's cursor and chosen message over the timeline. */
 void timeline_draw_cursor(const struct timeline *timeline, const struct view *view,
                           struct display *display);
 void timeline_highlight_message(const struct timeline *timeline, const struct message *message,

@@ -80,7 +80,7 @@ static void add_state(struct timeline *timeline, const struct view *view, struct
     array_free(&fact);
 }
 
-/* Of two runs, the viewer points at the one that gets the keys. */
+/* With two runs, the viewer points at the one that gets the keys. */
 static void add_letter(const struct timeline *timeline, struct pen *pen) {
     if (!timeline->counterpart.trace)
         return;

@@ -7,7 +7,7 @@
 enum content {
     HAS_CALLS = 1 << 0,
     HAS_UNSAMPLED_CALLS = 1 << 1,
-    HAS_SEVERAL_LANES = 1 << 2, /* With calls, so that one can wait for another. */
+    HAS_SEVERAL_LANES = 1 << 2, /* Several have calls, so one can wait for another. */
     HAS_SENDS = 1 << 3,
     HAS_MATCHED_MESSAGES = 1 << 4,
     HAS_COLLECTIVES = 1 << 5,
@@ -23,9 +23,9 @@ enum content {
     HAS_SECOND_RUN = 1 << 15, /* Set by the caller that shows two. */
 };
 
-/* The bits of enum content, whatever the window and the filters. It looks at the root of each
- * lane's tree, and decodes events only in a small trace. While the trace loads, the answer grows.
- */
+/* Returns the bits of enum content, whatever the window and the filters. It reads the root of each
+ * lane's tree, and decodes events only in a small trace. While the trace loads, the answer
+ * grows. */
 unsigned trace_contents(const struct trace *trace);
 
 #endif

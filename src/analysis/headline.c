@@ -27,7 +27,7 @@ struct summing {
     struct query *query;
     struct range window;
     bool is_whole_run;
-    working_lanes ranks; /* Their main threads. */
+    working_lanes ranks; /* The ranks' main threads. */
     working_lanes workers;
     bool is_broken;
 };

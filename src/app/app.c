@@ -172,7 +172,7 @@ void app_settle(struct app *app) {
     else if (app->diff && app == app_active(app))
         show_window(app, *window); /* The extent may have changed. */
 
-    /* Of two runs, the window may reach beyond this one. */
+    /* With two runs, the window may reach beyond this one. */
     struct range own = range_within(*window, trace_range(app->trace));
     own = range_length(own) > 0 ? own : *window;
     if (!range_holds(*window, view->cursor.time))

@@ -49,7 +49,7 @@ struct report_request app_request(const struct app *app);
 /* The request for a comparison of the two runs on the screen. */
 struct report_request app_comparison(const struct app *app);
 
-/* Once the trace is loaded, runs what had to wait. Fails if an option does. */
+/* Runs the commands that waited for the trace to load. Fails if an option does. */
 bool app_catch_up(struct app *app, struct error *error);
 /* The warnings so far, a line each, for standard error. */
 const char *app_warnings(const struct app *app);
@@ -75,7 +75,7 @@ struct input {
     bool is_double; /* The second press of a double click. */
 };
 
-/* A command that is cancelled changes nothing. */
+/* Handles an input. A command that is cancelled changes nothing. */
 void app_handle(struct app *app, const struct input *input, const cancel_token *cancel);
 /* Notes where the pointer is, and changes nothing else. Returns whether that needs a new frame. */
 bool app_hover(struct app *app, int column, int row);
@@ -90,7 +90,7 @@ void app_set_background(struct app *app, bool is_light);
 
 /* Draws the screen. Returns false, leaving the grid as it was, if it was cancelled. */
 bool app_frame(struct app *app, const cancel_token *cancel, struct grid *grid);
-/* A frame may leave out what would delay it. This does a small step of that work. */
+/* Does a small step of the work that frames leave out because it would delay them. */
 enum idle_step { IDLE_NOTHING, IDLE_MORE, IDLE_FRAME_DUE };
 enum idle_step app_idle_step(struct app *app);
 
@@ -149,7 +149,7 @@ struct readers export_readers(const struct trace *trace, enum export_format form
                               const char *path);
 
 bool export_check_size(enum export_format format, struct export_size size, struct error *error);
-/* Failures to write are left in the stream's error flag. */
+/* Writes the view in a format. Write errors are left in the stream's error flag. */
 bool app_export(struct app *app, enum export_format format, struct export_size size, FILE *out,
                 struct error *error);
 /* Exports the chart of a scaling study, in the app's look. */

@@ -29,7 +29,7 @@ static inline bool app_is_second(const struct app *app) {
     return app->diff && app->diff->apps[1] == app;
 }
 
-/* NULL without a second run. */
+/* Returns the other run's app; NULL without a second run. */
 static inline struct app *app_other(const struct app *app) {
     return app->diff ? app->diff->apps[!app_is_second(app)] : NULL;
 }
@@ -52,7 +52,6 @@ int diff_upper_lines(const struct diff_view *diff, int lines);
 /* Adds to the first run's warnings those that only the second has. */
 void diff_gather_warnings(struct app *app);
 
-/* alignment.c */
 /* Whether the windows move together. */
 bool app_is_linked(const struct app *app);
 /* Finds the anchors that the view asks for, once both traces are loaded. */

@@ -1,4 +1,4 @@
-/* Undo and redo. Two views are the same if they print the same. */
+/* Undo and redo. Two views are equal if they print as the same command line. */
 #include "app/state.h"
 
 #include "app/commands/actions.h"

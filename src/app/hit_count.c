@@ -6,7 +6,7 @@ struct counting {
     const index_array *lanes;
     const struct region_set *regions;
     const struct call *call;
-    size_t call_place; /* Of its lane, among the lanes. */
+    size_t call_place; /* The place of the call's lane among the lanes. */
     size_t leaf_budget;
     atomic_size_t leaves;
     _Atomic uint64_t total;

@@ -7,7 +7,7 @@
 
 struct hit_count {
     uint64_t total;
-    uint64_t number; /* Of the given call, counted from 1 in the order of the lanes. */
+    uint64_t number; /* The given call's number, from 1, in the order of the lanes. */
     bool is_exact;   /* If not, the total is a lower bound, and the number means nothing. */
 };
 

@@ -13,7 +13,7 @@ struct mouse {
     int drag_start;
     int drag_end;
     struct range start_window;
-    bool hovering; /* The pointer was the last to move, and is where there is something to tell. */
+    bool hovering; /* The pointer moved last, and is over something to describe. */
     int hover_column;
     int hover_row;
 };

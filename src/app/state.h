@@ -98,10 +98,10 @@ struct app {
     struct prompt prompt;
     enum mode mode;
     int help_line;
-    const struct chart_type *menu_choice; /* NULL for the first. */
+    const struct chart_type *menu_choice; /* The chosen chart; NULL for the first. */
     bool menu_had_press;                  /* The last press of the mouse was in the menu. */
     bool inspecting;
-    bool call_has_partner; /* As the last frame found. */
+    bool call_has_partner; /* As of the last frame. */
     bool notice_is_warning;
     bool notice_is_unasked;
     buffer notice;
@@ -132,7 +132,7 @@ static inline struct spot spot_at(ticks time, uint32_t lane) {
     return (struct spot){time, NO_POSITION, lane, INNERMOST};
 }
 
-/* For two calls of one lane. */
+/* Both calls must be on the same lane. */
 static inline bool is_same_call(const struct call *a, const struct call *b) {
     return a->enter == b->enter && a->depth == b->depth;
 }
@@ -158,7 +158,7 @@ struct surface app_surface(const struct app *app);
 int app_rows_needed(const struct app *app);
 bool app_is_too_small(const struct app *app);
 
-/* Makes `trace` follow the view's filters, once the events are there. */
+/* Applies the view's filters to app->trace, once the events are loaded. */
 bool app_apply_filters(struct app *app, struct error *error);
 void filtering_free(struct app *app);
 /* The name of the region in the chart's selected row, or else under the cursor. NULL on failure. */
@@ -198,14 +198,14 @@ void pane_uncover_timeline(struct app *app);
 void pane_open(struct app *app, const struct chart_type *type);
 /* The chart's selected row, or NULL. */
 const struct stored_row *pane_selected_row(struct app *app);
-/* Runs a command while the chart has the focus: those that move then move in the chart. */
+/* Runs a command while the chart has the focus, so that movement commands move in the chart. */
 bool pane_run_command(struct app *app, command_function *run, const struct command_args *args);
 /* Returns false if the input is for the timeline. */
 bool pane_handle_mouse(struct app *app, const struct input *input);
 
 /* charts.c: opens the chart of this name, or closes it for `timeline`. */
 bool open_view(struct app *app, const char *name, struct error *error);
-/* Sorts by a column of the chart's table; if it is sorted by that, the other way. */
+/* Sorts the chart's table by a column, or reverses the order if it is sorted by that already. */
 void order_by_column(struct app *app, uint32_t column);
 /* targets.c: takes the cursor to what a chart's row is about. */
 bool go_to_target(struct app *app, struct target target, struct error *error);
@@ -249,7 +249,6 @@ void go_to_cell(struct app *app, uint32_t band, uint32_t bin);
 /* Moves the cursor by rows, or by bands where those hold several rows. */
 void move_rows(struct app *app, enum direction direction, uint32_t count);
 
-/* cursor.c */
 bool call_under_cursor(struct app *app, struct query *query, struct call *call);
 /* Like call_under_cursor, with a query of its own, and an error if there is no call. */
 bool need_call(struct app *app, struct call *call, struct error *error);

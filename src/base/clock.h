@@ -1,4 +1,4 @@
-/* The time by which the viewer measures its waits. */
+/* A monotonic clock for the viewer's timeouts. */
 #ifndef TVIEW_BASE_CLOCK_H
 #define TVIEW_BASE_CLOCK_H
 

@@ -35,7 +35,7 @@ void process_group_share(const struct process_group *processes, void *value, siz
 char *process_group_share_text(const struct process_group *processes, char *text);
 
 struct process_group_sum {
-    uint64_t before; /* Of the members before this one. */
+    uint64_t before; /* The sum over the members before this one. */
     uint64_t total;
 };
 

@@ -4,8 +4,8 @@
 
 #include <stddef.h>
 
-/* For how many of the indexes from 0 up to `count` a condition holds, given that those come first.
- * The condition calls the index `i`. */
+/* Counts the leading indexes below `count` for which a condition holds; it must hold for no later
+ * one. The condition refers to the index as `i`. */
 #define count_while(i, count, condition)                                                           \
     __extension__({                                                                                \
         size_t search_low = 0;                                                                     \

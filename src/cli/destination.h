@@ -14,7 +14,7 @@ char *destination_path(const struct options *options, const char *name);
 
 /* Fails if the path cannot be written, or is a default name that holds a file of the user's. */
 bool destination_check(const struct options *options, const char *path, struct error *error);
-/* Fails if it belongs to a trace, or to the logs of the recording that the user named as `run`. */
+/* Fails if the path belongs to a trace, or to the logs of the recording `run`. */
 bool destination_spares(const char *path, const struct archive *archive, const char *run,
                         struct error *error);
 

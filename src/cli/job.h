@@ -11,9 +11,9 @@ struct job {
     const struct options *options;
     const char *path;
     struct trace *trace;
-    struct job *second; /* For run B, or NULL. What is done to a job is done to this too. */
+    struct job *second; /* Run B's job, or NULL. The job functions act on both. */
     struct app *app;
-    enum status status; /* So far. */
+    enum status status; /* The exit status so far. */
     struct error error;
 };
 
@@ -43,7 +43,7 @@ bool job_finish_output(struct job *job, struct output *output, const char *path,
 bool job_fail(struct job *job);
 bool job_fail_to_load(struct job *job);
 
-/* See trace_finish_keeping. A failure costs a note. */
+/* Calls trace_finish_keeping, and prints a note if that fails. */
 void job_finish_keeping(struct job *job, bool cancels);
 
 /* Warns of damage, and of clocks that disagree, which --strict does not count as damage. */

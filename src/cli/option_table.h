@@ -84,7 +84,7 @@ struct view_option {
 
 typedef ARRAY(struct view_option) view_option_list;
 
-/* Text is borrowed from the words. */
+/* The parsed command line. Its text is borrowed from the words. */
 struct arguments {
     const char *values[OPTION_IDS]; /* The last that was given; empty for a flag; else NULL. */
     view_option_list view_options;

@@ -6,7 +6,7 @@
 #include "app/app.h"
 #include "cli/option_table.h"
 
-/* Text is borrowed from the arguments. */
+/* The options' text is borrowed from the arguments. */
 struct options {
     enum use_bit use;
     ARRAY(const char *) traces;
@@ -22,7 +22,7 @@ struct options {
     bool beside;
     bool strict;
     bool has_time_limit;
-    double slower_percent; /* Of --fail-if-slower. */
+    double slower_percent; /* The limit of --fail-if-slower. */
     view_option_list view_options;
 };
 

@@ -30,7 +30,7 @@ bool record_options_parse(struct record_options *options, char **words, struct e
  * it. */
 char *find_own_file(const char *name);
 
-/* These two hold for the command and all its ranks. */
+/* These two change the environment of the command and of all its ranks. */
 void set_own_variable(const char *name, const char *value);
 void search_libraries_first(const char *folder);
 

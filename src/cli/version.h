@@ -1,4 +1,4 @@
-/* The only place with the version. The names of the packages and the installed man page follow. */
+/* tview's version, defined only here. The packages' names and the installed man page use it. */
 #ifndef TVIEW_CLI_VERSION_H
 #define TVIEW_CLI_VERSION_H
 

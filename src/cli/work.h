@@ -13,7 +13,7 @@ enum status run_with_process_group(const struct process_group *processes, struct
                                    bool unicode);
 
 void print_record_usage(FILE *out);
-/* For --help and --version. */
+/* Prints --help or --version. */
 enum status describe_program(const struct options *options);
 
 #endif

@@ -5,9 +5,9 @@
 #include "base/buffer.h"
 #include "load/trace.h"
 
-/* The lanes that lost data. */
+/* Counts the lanes that lost data. */
 size_t damaged_lane_count(const struct trace *trace);
-/* Those lanes, plus the faults of the archive, such as a lost anchor. */
+/* Counts the damaged lanes, plus the faults of the archive, such as a lost anchor. */
 size_t damage_count(const struct trace *trace);
 
 /* Two or three words for the worst fault of the archive, or NULL. */
@@ -15,7 +15,7 @@ const char *damage_badge(const struct trace *trace);
 
 /* One line for each kind of damage, with the first file and its cause. Empty without damage. */
 void damage_describe(const struct trace *trace, buffer *lines);
-/* A line for the first lane on which states are not ended. That is no damage, but bends figures. */
+/* Appends a line on the first lane with unended states. They are no damage, but skew figures. */
 void unended_states_describe(const struct trace *trace, buffer *lines);
 
 #endif

@@ -14,7 +14,7 @@ struct trace_options {
     uint64_t cache_limit;
     const char *folder;     /* If set, its name replaces that of the archive's own folder. */
     const char *index_file; /* If set, only this file is tried, and none is written. */
-    const struct process_group *processes; /* If set, all but its leader read only their share. */
+    const struct process_group *processes; /* If set, non-leaders read only their share. */
 };
 
 /* The results that analyses keep with a trace, until it is closed. */
@@ -37,7 +37,7 @@ struct trace {
 
     /* The rest is private. */
     struct cache_writer *cache_writer;
-    bool wants_index_file; /* To be written, if the trace is large. */
+    bool wants_index_file; /* Write an index file, if the trace is large. */
     int64_t *due_shifts;   /* What the loader leaves for trace_wait to add. */
     pthread_t loader;
     bool loader_running;
@@ -49,9 +49,9 @@ struct trace {
 
 /* Reads the definitions, and starts to load the events in the background. NULL on failure. */
 struct trace *trace_open_with(const char *path, struct trace_options options, struct error *error);
-/* The same, with the times as recorded, and no index file. */
+/* Like trace_open_with, with the times as recorded and no index file. */
 struct trace *trace_open(const char *path, unsigned threads, struct error *error);
-/* What a predicate leaves of a loaded trace, which must be closed after it. NULL on failure. */
+/* Filters a loaded trace. Close the result before that trace. NULL on failure. */
 struct trace *trace_filter(const struct trace *unfiltered, const struct filter_predicate *predicate,
                            const cancel_token *cancel, struct error *error);
 

@@ -1,5 +1,5 @@
 /* The totals of data flow that `tview record` has left in a trace, for the whole run. Functions and
- * objects are merged by name over the ranks. A zeroed one is that of a trace without any. */
+ * objects are merged by name over the ranks. A trace without data flow has a zeroed struct. */
 #ifndef TVIEW_MODEL_DATAFLOW_H
 #define TVIEW_MODEL_DATAFLOW_H
 
@@ -63,7 +63,7 @@ extern const char *const flow_remark_names[FLOW_REMARKS];
 
 struct dataflow {
     bool is_present;
-    bool remarks[FLOW_REMARKS]; /* Of any rank. */
+    bool remarks[FLOW_REMARKS]; /* True if it applies to any rank. */
     ARRAY(struct flow_function) functions;
     ARRAY(struct flow_object) objects;
     ARRAY(struct flow_size) sizes;

@@ -61,7 +61,7 @@ static inline bool event_is_message(enum event_kind kind) {
 
 struct event {
     ticks time;
-    uint32_t region;     /* Of an enter or leave. */
+    uint32_t region;     /* Set in an enter or a leave. */
     uint32_t record;     /* Where the decoder finds the other fields, */
     uint32_t attributes; /* and the attributes; 0 without any. */
     uint8_t kind;
@@ -78,7 +78,7 @@ struct message_event {
     uint32_t tag;
     uint64_t bytes;
     uint64_t request;
-    uint64_t handle; /* Of a message that a probe claimed; NO_HANDLE if it only looked. */
+    uint64_t handle; /* A message that a probe claimed; NO_HANDLE if it only looked. */
 };
 
 #define NO_HANDLE UINT64_MAX

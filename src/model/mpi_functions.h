@@ -4,7 +4,7 @@
 
 #include "base/common.h"
 
-/* What a call can block on. */
+/* What an MPI call can block on. */
 enum blocking {
     BLOCKS_NOT, /* It does not block, or traces do not show on what. */
     BLOCKS_POLLING,
@@ -43,8 +43,7 @@ struct mpi_function {
 /* True of MPI_Send, PMPI_Send and Fortran's mpi_send_, but not of a user's own mpi_setup. */
 bool is_mpi_name(const char *name);
 
-/* Takes the name of any region of the MPI library, also of an inner function that a sample shows.
- */
+/* Classifies any region of the MPI library by name, even an inner function seen in a sample. */
 struct mpi_function mpi_function_named(const char *name);
 
 #endif

@@ -21,7 +21,7 @@ static inline region_mask region_bit(uint32_t region) {
 }
 
 struct path {
-    region_mask regions; /* All that are on the stack. */
+    region_mask regions; /* All regions on the stack. */
     uint32_t region;     /* The innermost; NONE in the root. */
     uint32_t parent;
     uint16_t depth;

@@ -25,7 +25,7 @@ enum sync_role {
     SYNC_BARRIER,
     SYNC_TASKWAIT,
     SYNC_DEVICE, /* All of a device's streams. */
-    SYNC_STREAM  /* Some work on them. */
+    SYNC_STREAM  /* Some of the work on a device's streams. */
 };
 
 static inline bool role_waits_locally(enum sync_role role) {

@@ -1,4 +1,4 @@
-/* What people read in place of a region's whole name. */
+/* Shortens regions' names for display. */
 #ifndef TVIEW_MODEL_SHORT_NAMES_H
 #define TVIEW_MODEL_SHORT_NAMES_H
 

@@ -1,4 +1,4 @@
-/* tview-mpi. It is a program of its own, since a login node's MPI may be missing or another. */
+/* tview-mpi is a separate program, since a login node may have no MPI, or a different one. */
 #include "base/files/unfinished.h"
 #include "base/text/text.h"
 #include "cli/work.h"

@@ -4,7 +4,7 @@
 
 #include "base/process_group.h"
 
-/* Between MPI_Init and MPI_Finalize. */
+/* Call this between MPI_Init and MPI_Finalize. */
 struct process_group mpi_process_group(void);
 
 #endif

@@ -17,7 +17,7 @@ static inline bool is_main_lane(const struct definitions *definitions, uint32_t 
     return main_lane_of(definitions, lane) == lane;
 }
 
-/* From when on events of these lanes are lost to damage; UINT64_MAX if none are. */
+/* The time from which events of these lanes are lost to damage; UINT64_MAX if none are. */
 ticks lanes_known_until(const struct index *index, uint32_t first_lane, uint32_t lane_count);
 
 #endif

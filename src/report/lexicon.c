@@ -17,7 +17,7 @@ struct term {
 };
 
 struct lexicon {
-    const struct definitions *sources[2]; /* Those not yet read. */
+    const struct definitions *sources[2]; /* The definitions not yet read. */
     ARRAY(struct term) terms;
     ARRAY(char *) own_texts;
     struct map by_full_name;

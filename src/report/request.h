@@ -35,7 +35,7 @@ extern const char *const group_by_names[GROUPINGS];
 
 enum { DEFAULT_BINS = 100, MOST_BINS = 10000 };
 
-/* The other of two runs. */
+/* The other run of a comparison. */
 struct counterpart {
     const struct trace *trace; /* NULL without one. */
     const struct selection *selection;
@@ -92,17 +92,17 @@ void request_each_lane(const struct report_request *request, struct index *index
 void request_each_rank(const struct report_request *request, struct index *index,
                        selection_job *run, void *context);
 
-/* For a report whose subject is a pattern of regions. */
+/* Checks the subject of a report that takes a pattern of regions. */
 bool check_region_subject(const struct report_request *request, struct error *error);
 
-/* By region, whether the subject names it; without a subject, all. The caller frees them. */
+/* Flags the regions that the subject names, or all without one. The caller frees the array. */
 bool *request_regions(const struct report_request *request);
 
 static inline double request_seconds(const struct report_request *request, uint128 time) {
     return seconds_of(request->trace->definitions, time);
 }
 
-/* Whether a rank is selected, and has a lane that can hold calls; and how many such there are. */
+/* A rank counts if it is selected, and has a lane that can hold calls. */
 bool request_counts_rank(const struct report_request *request, uint32_t rank);
 uint32_t request_rank_count(const struct report_request *request);
 

@@ -8,7 +8,7 @@ struct row_writer {
     const struct report_request *request;
     struct table_sink *sink;
     ticks zero;     /* The time of the trace's first event. */
-    uint64_t count; /* Of all rows, also those that the sink did not want. */
+    uint64_t count; /* All rows so far, also those that the sink did not want. */
     bool is_full;
     struct table_row row;
 };
@@ -21,7 +21,7 @@ static inline bool row_offer(struct row_writer *out) {
     return is_wanted;
 }
 
-/* Leaves the cells as they are: a report may make millions of rows. */
+/* Starts a row without clearing its cells, since a report may make millions of rows. */
 static inline void row_start(struct row_writer *out, struct target target) {
     out->row.count = 0;
     out->row.target = target;
@@ -41,13 +41,13 @@ static inline struct cell *row_number(struct row_writer *out, uint128 number) {
     return &out->row.cells[out->row.count++];
 }
 
-/* NULL is absent. */
+/* A NULL text makes an absent cell. */
 static inline struct cell *row_text(struct row_writer *out, const char *text) {
     out->row.cells[out->row.count] = (struct cell){.text = text, .absent = !text};
     return &out->row.cells[out->row.count++];
 }
 
-/* What is not finite, such as a rate over no time, is absent. */
+/* A value that is not finite, such as a rate over no time, makes an absent cell. */
 static inline struct cell *row_real(struct row_writer *out, double real) {
     out->row.cells[out->row.count] =
         (struct cell){.real = real, .absent = !__builtin_isfinite(real)};
@@ -58,17 +58,17 @@ static inline void row_text_if_any(struct row_writer *out, const char *text) {
     row_text(out, *text ? text : NULL);
 }
 
-/* NONE is absent. */
+/* NONE makes an absent cell. */
 static inline void row_id(struct row_writer *out, uint32_t id) {
     row_number(out, id)->absent = id == NONE;
 }
 
-/* Counted from the trace's first event. NO_TIME is absent. */
+/* Adds a time, counted from the trace's first event. NO_TIME makes an absent cell. */
 static inline void row_instant(struct row_writer *out, ticks time) {
     row_number(out, time - out->zero)->absent = time == NO_TIME;
 }
 
-/* Absent if the count is 0. */
+/* A count of 0 makes an absent cell. */
 static inline void row_mean_seconds(struct row_writer *out, uint128 sum, uint64_t count) {
     row_real(out, request_seconds(out->request, sum) / (double)count);
 }

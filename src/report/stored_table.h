@@ -1,4 +1,4 @@
-/* A table kept in memory: in any order, and only its first rows if need be. */
+/* A table kept in memory, which can be sorted and limited to its first rows. */
 #ifndef TVIEW_REPORT_STORED_TABLE_H
 #define TVIEW_REPORT_STORED_TABLE_H
 

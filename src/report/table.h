@@ -39,7 +39,7 @@ struct table_column {
     bool optional;    /* People are not shown it while all its cells are zero or absent. */
     bool spare;       /* The column is the first to go where room is short. */
     bool for_scripts; /* Only CSV and JSON have the column. */
-    bool names_row;   /* It has a unit, but says which row this is and not how much. */
+    bool names_row;   /* It has a unit, but identifies the row and is no amount. */
     bool is_change;   /* A real that may be negative. People see its sign. */
     bool is_group;    /* It is one group's part of a whole, and so has that group's colour. */
     uint8_t group;
@@ -54,7 +54,7 @@ static inline bool column_is_amount(const struct table_column *column) {
 enum { TABLE_MAX_COLUMNS = 24 };
 
 struct cell {
-    uint128 number; /* Beside a text: how many levels to indent it for people. */
+    uint128 number; /* With a text: the levels of indentation for people. */
     union {
         const char *text; /* Borrowed until the row is handed over. */
         double real;
@@ -114,11 +114,11 @@ struct table_schema {
     uint64_t ticks_per_second;
     size_t column_count;
     struct table_column columns[TABLE_MAX_COLUMNS];
-    const char *if_empty; /* Said in place of no rows. NULL if there is always just one. */
+    const char *if_empty; /* Printed if there are no rows. NULL if there is always one. */
     const char *measure;  /* The column that a chart draws, unless another is asked for. */
-    const struct definitions *definitions;       /* Of the regions that the columns name, */
-    const struct definitions *other_definitions; /* and of those that only a second run has. */
-    struct lexicon *lexicon; /* Of both. Only a stored table's schema has one. */
+    const struct definitions *definitions;       /* For the regions that the columns name, */
+    const struct definitions *other_definitions; /* and for those that only a second run has. */
+    struct lexicon *lexicon; /* Covers both. Only a stored table's schema has one. */
 };
 
 static inline struct table_column *schema_add(struct table_schema *schema, const char *name,

@@ -12,7 +12,7 @@ char *column_heading(const struct table_column *column);
 char *cell_text(const struct table_schema *schema, size_t column, const struct cell *cell,
                 int widest);
 
-/* The same for charts, where a name that is too wide first loses what many share: see name_fit. */
+/* Like cell_text, for charts: a name that is too wide is first shortened with name_fit. */
 char *cell_label(const struct table_schema *schema, size_t column, const struct cell *cell,
                  int widest);
 

@@ -1,6 +1,6 @@
-/* Questions to the terminal, and what its answers tell. Nothing here waits: the answers come among
- * the keys, at any time. Each round of questions ends with one that every terminal answers, so its
- * answer shows that no other is on its way. */
+/* Queries the terminal, and parses its answers. Nothing here waits: answers arrive among the keys,
+ * at any time. Each round ends with a query that every terminal answers, so that its answer shows
+ * that no other is on its way. */
 #ifndef TVIEW_TUI_ANSWERS_H
 #define TVIEW_TUI_ANSWERS_H
 
@@ -20,14 +20,14 @@ struct terminal_traits terminal_traits(void);
 
 /* Call once, after terminal_open: asks what the terminal is, and for its background. */
 void ask_about_terminal(void);
-/* Asks the terminal around tmux for its background, once, if tmux has shown that it will not tell.
- * That runs tmux, so it is for after the first frame. */
+/* Asks the terminal outside tmux for its background, once, if tmux does not answer. That runs the
+ * tmux command, so call it after the first frame. */
 void ask_around_tmux(void);
 void ask_about_graphics(void);
 /* Asks only the closing question. Its answer shows that all earlier input has arrived. */
 void ask_for_receipt(void);
 
-/* Takes an escape sequence, without its ESC and a string's terminator. Others are ignored. */
+/* Parses an answer: an escape sequence without its ESC or terminator. Others are ignored. */
 void answers_take(const char *sequence);
 /* For how many milliseconds answers are still worth waiting for; 0 if none is due. */
 int answers_due_ms(void);

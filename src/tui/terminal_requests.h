@@ -8,7 +8,7 @@
  * it took the text, so this returns a line that says how far the text is known to have come. */
 const char *copy_to_clipboard(const char *text);
 
-/* These two leave the screen's content unknown. */
+/* These two take over the screen, so it must be redrawn in full afterwards. */
 bool run_editor(const char *file, uint32_t line, struct error *error);
 bool show_picture(const struct image *image, enum picture_protocol protocol, struct error *error);
 

@@ -10,7 +10,7 @@
  * alone. */
 bool tmux_write_to_client(const char *sequence);
 bool tmux_set_paste_buffer(const char *text);
-/* Whether its option set-clipboard is off. */
+/* Whether tmux's option set-clipboard is off. */
 bool tmux_forbids_clipboard(void);
 
 #endif

@@ -13,7 +13,7 @@
 
 struct viewer {
     struct engine *engine;
-    struct grid shown; /* Of no size, while the screen's content is unknown. */
+    struct grid shown; /* Empty while the screen's content is unknown. */
     struct grid next;
     buffer bytes;
     char *command_line; /* The last one copied. */

@@ -28,7 +28,6 @@ struct runs runs_of(const struct report_request *request) {
     return runs;
 }
 
-/* Of one run. */
 struct gathering {
     struct changes *changes;
     const struct trace *trace;

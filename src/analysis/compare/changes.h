@@ -6,10 +6,10 @@
 
 enum { RUN_A, RUN_B, RUNS };
 
-/* A comparison's request as one for each run, with no order and no top. It borrows from that. */
+/* A comparison's request, split into one for each run, without order or top. It borrows. */
 struct runs {
     struct report_request requests[RUNS];
-    unsigned own; /* The run that targets are in. */
+    unsigned own; /* The run that the rows' targets refer to. */
     uint32_t ranks[RUNS];
     double seconds[RUNS]; /* The length of the window, within the trace. */
     bool are_whole;
@@ -26,7 +26,7 @@ struct run_share {
 
 struct change {
     const char *name; /* Borrowed from a trace. */
-    uint32_t caller;  /* Of a call path, among `all`; else NONE. */
+    uint32_t caller;  /* A call path's caller, as an index of `all`; else NONE. */
     struct run_share shares[RUNS];
     struct target target;
     bool is_library; /* Not the application's own code, so that a wait may lie in it. */
@@ -39,11 +39,11 @@ struct change {
 
 struct changes {
     ARRAY(struct change) all;
-    index_array order; /* Those that a run has, the largest change first. */
+    index_array order; /* The changes that either run has, the largest first. */
     struct map by_name;
 };
 
-/* GROUP_BY_NONE gives regions; the others are by group, path and pattern. */
+/* Finds the changes by region (GROUP_BY_NONE), or by group, path or wait pattern. */
 struct changes changes_find(const struct runs *runs, enum group_by group_by);
 void changes_free(struct changes *changes);
 

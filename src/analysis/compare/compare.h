@@ -4,7 +4,7 @@
 
 #include "analysis/compare/changes.h"
 
-/* A figure of each run, and B less A. */
+/* Adds three columns: a figure of each run, and B minus A. */
 static inline void schema_add_change(struct table_schema *schema, const char *a, const char *b,
                                      const char *change, enum cell_type type) {
     schema_add(schema, a, type);
@@ -12,7 +12,6 @@ static inline void schema_add_change(struct table_schema *schema, const char *a,
     schema_add(schema, change, cell_is_real(type) ? type : CELL_REAL)->is_change = true;
 }
 
-/* compare_traffic.c and compare_metrics.c */
 void traffic_changes_describe(struct table_schema *schema);
 void traffic_changes_run(const struct runs *runs, struct row_writer *out);
 void metric_changes_describe(struct table_schema *schema);
@@ -29,16 +28,14 @@ bool describe_difference(const struct runs *runs, buffer *text);
  * executable or a moved OpenMP construct. The caller frees the array, which borrows the names. */
 const char **names_as_in_a(const struct runs *runs);
 
-/* compare_fitness.c */
 /* Why a run's length says nothing about its speed, as in "was killed"; NULL if it does. */
 const char *run_shortfall(const struct runs *runs, unsigned run);
 /* Whether the whole runs have under a quarter of their own regions in common. */
 bool runs_are_unlike(const struct runs *runs);
 
-/* compare.c: what the traces cannot tell of their waits, a line each. */
+/* compare.c: appends a line for each kind of wait that the traces cannot show. */
 void note_compared_wait_gaps(const struct report_request *request, buffer *text);
 
-/* compare_page.c */
 void compare_print_page(const struct report_request *request, FILE *out);
 
 #endif

@@ -1,4 +1,4 @@
-/* The regions that a new build renames though they stay the same. Declared in compare.h. */
+/* Matches the regions that a new build renames without changing them. Declared in compare.h. */
 #include "analysis/compare/compare.h"
 
 #include "analysis/profile/path_figures.h"

@@ -14,9 +14,9 @@
 
 enum { WIDEST_NAME = 60 };
 
-/* Of A's length. */
+/* A share of A's length. */
 static const double least_notable = 0.02;
-/* Of the change in length. */
+/* These two are shares of the change in length. */
 static const double least_to_mention = 0.25;
 static const double enough_to_explain = 0.75;
 
@@ -29,7 +29,7 @@ struct verdict {
     const struct runs *runs;
     buffer *text;
     struct lexicon *lexicon;
-    double growth; /* Of the length. */
+    double growth; /* The change in length. */
     double notable;
     struct changes changes;
     ARRAY(struct shift) shifts; /* The largest change first. */

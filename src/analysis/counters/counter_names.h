@@ -1,4 +1,4 @@
-/* From what a user typed to a counter, or a ratio of two. It needs the definitions only. */
+/* Finds the counter, or the ratio of two, that a user typed. Only the definitions are needed. */
 #ifndef TVIEW_ANALYSIS_COUNTERS_COUNTER_NAMES_H
 #define TVIEW_ANALYSIS_COUNTERS_COUNTER_NAMES_H
 

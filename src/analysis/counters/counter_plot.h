@@ -9,16 +9,16 @@
 struct counter_choice {
     uint32_t counter;
     uint32_t divisor; /* NONE unless it is a ratio. */
-    bool as_rate;     /* Of `counter`. */
+    bool as_rate;     /* Show `counter` as a rate. */
     bool divisor_as_rate;
 };
 
-/* NAME or NAME/NAME; the empty text means the first counter that has samples in the selection. The
- * request's `measure` overrides what the counter's mode suggests. */
+/* Parses NAME or NAME/NAME; an empty text means the first counter with samples in the selection.
+ * The request's `measure` overrides what the counter's mode suggests. */
 bool counter_choose(const struct report_request *request, const char *text,
                     struct counter_choice *choice, struct error *error);
 
-/* "instructions per second", "power in W", "instructions / cycles". */
+/* Appends a caption, such as "instructions per second", "power in W" or "instructions / cycles". */
 void counter_caption(const struct definitions *definitions, const struct counter_choice *choice,
                      buffer *text);
 

@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-/* Of a function or an object. */
+/* The data flow of one function or object. */
 struct usage {
     uint32_t subject;
     const char *name;

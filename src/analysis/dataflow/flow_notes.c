@@ -1,4 +1,4 @@
-/* What people must know of the totals of data flow. Declared in flows.h. */
+/* The notes and warnings of the reports on data flow. Declared in flows.h. */
 #include "analysis/dataflow/flows.h"
 
 #include "base/text/units.h"

@@ -11,7 +11,7 @@ struct flow {
     uint32_t reader;
     uint32_t object;
     uint128 bytes;
-    uint128 distinct_bytes; /* A reader's further reads of what one write left do not count. */
+    uint128 distinct_bytes; /* Reading the same written bytes again does not count. */
 };
 
 typedef KEYED(struct flow) flow_list;
@@ -24,19 +24,19 @@ static inline const struct dataflow *request_dataflow(const struct report_reques
  * subject; the largest first. The caller frees them. */
 flow_list request_flows(const struct report_request *request);
 
-/* By function, whether the subject names it; without a subject, all. The caller frees them. */
+/* Flags the functions that the subject names, or all without one. The caller frees the array. */
 bool *request_functions(const struct report_request *request);
 
-/* A size, or a percentage of `total`. NULL and the empty text are 0. */
+/* Parses a size, or a percentage of `total`. NULL and the empty text are 0. */
 bool threshold_parse(const char *text, uint128 total, uint128 *least, struct error *error);
-/* A percentage is of all the bytes that the selected ranks have read. */
+/* The request's threshold in bytes. A percentage is of all that the selected ranks have read. */
 uint128 request_threshold(const struct report_request *request);
 
 struct target function_target(const struct report_request *request, uint32_t function);
 
-/* For a schema's `if_empty`. */
+/* Explains an empty table, for a schema's `if_empty`. */
 const char *why_no_flows(const struct report_request *request);
-/* For struct report. */
+/* These three are members of struct report. */
 void add_flow_notes(const struct report_request *request, buffer *text);
 void add_flow_warnings(const struct report_request *request, buffer *text);
 void print_flow_graph(const struct report_request *request, FILE *out);

@@ -9,7 +9,7 @@ struct partnership {
     uint32_t function;
     const char *name;
     bool is_consumer;
-    uint128 weight; /* Of all the function's rows. */
+    uint128 weight; /* The sum over all the function's rows. */
     size_t arrival;
 };
 

@@ -18,7 +18,7 @@ struct window_metrics {
 struct window_metrics window_metrics_of(const struct report_request *request);
 const char *window_metric_name(size_t metric);
 
-/* The first columns of its rows for a window. */
+/* The first columns of the table for a window. */
 enum { EFFICIENCY_METRIC, EFFICIENCY_VALUE };
 
 /* In rows over time, a metric's column is this plus its number. */

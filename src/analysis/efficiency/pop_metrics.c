@@ -12,7 +12,7 @@
 /* Ranks are summed in this many fixed parts, so that rounding does not depend on the threads. */
 enum { JOBS = 16 };
 
-/* Of one bin, over some ranks. */
+/* The sums of one bin, over some ranks. */
 struct sums {
     struct pop_members members[POP_LEVELS];
     double useful;
@@ -29,7 +29,7 @@ struct sums {
     double most_busy;
 };
 
-/* Of one bin and one rank. */
+/* The times of one rank's threads in one bin. */
 struct team_time {
     ticks outside_mpi;
     double all_threads;

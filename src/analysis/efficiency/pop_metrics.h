@@ -22,7 +22,7 @@ enum pop_metric {
 
 enum pop_level { POP_RANKS, POP_THREADS, POP_DEVICES, POP_LEVELS };
 
-/* Both are 0 for threads without OpenMP, and for devices without any. */
+/* How many ranks, threads or devices count. Both are 0 without OpenMP, or without devices. */
 struct pop_members {
     uint32_t counted;
     uint32_t left_out; /* Their events are lost to damage. */
@@ -41,9 +41,9 @@ struct efficiency {
  * `*origin` becomes "init:finalize", "init:", ":finalize", "whole run" or "selected". */
 struct range efficiency_window(const struct report_request *request, const char **origin);
 
-/* The metrics of that window. `useful` may be NULL, or else has room for all of the trace's ranks.
- * It gets each one's useful time, or UNKNOWN_TIME if the rank is not selected, has no events or is
- * left out. */
+/* Computes the metrics for efficiency_window. `useful` is NULL, or has room for all of the trace's
+ * ranks. It gets each one's useful time, or UNKNOWN_TIME for a rank that is not selected, has no
+ * events or is left out. */
 struct efficiency efficiency_of(const struct report_request *request, ticks *useful);
 
 /* The metrics of each bin. The caller frees them. */

@@ -5,7 +5,7 @@
 #include "index/query/bins.h"
 #include "index/query/calls.h"
 
-/* What each region says about the time in it. */
+/* Classifies each region's time as useful or lost. */
 struct region_uses {
     uint8_t *by_region;
     bool *is_openmp;

@@ -5,7 +5,7 @@
 #include "analysis/findings/context.h"
 #include "analysis/waits/causes.h"
 
-/* Some causes taken together. */
+/* A candidate for a finding: the sum of several causes of waits. */
 struct candidate {
     double cost;
     double direct;
@@ -16,21 +16,21 @@ struct candidate {
 void candidate_add(const struct findings_context *context, struct candidate *candidate,
                    const struct cause *cause);
 
-/* The cause's own, or a flush where its path is one. */
+/* Returns the cause's external cause, or a flush if its path is one of the tracer's flushes. */
 enum external_cause external_cause_of(const struct findings_context *context,
                                       const struct cause *cause);
 /* All the causes of the selected waits that have this external cause. */
 struct candidate candidate_with_external_cause(const struct findings_context *context,
                                                enum external_cause external);
 
-/* A rank is compared with the selected ones; with all, if it is not among them. */
+/* Whether to compare `rank` with a candidate: selected ranks are, or all if it is unselected. */
 bool is_compared_with(const struct findings_context *context, uint32_t rank,
                       uint32_t candidate_rank);
 
 /* The busy time of one path. A rank's is the mean of its lanes that have any. */
 struct rank_times {
-    double *by_rank; /* 0 for those not compared. The caller frees them. */
-    double median;   /* The lower one, so that of two ranks it is the other's. */
+    double *by_rank; /* 0 for ranks not compared. The caller frees the array. */
+    double median;   /* The lower median, so that of two ranks it is the faster's. */
     double least;
     double most;
     double sum;
@@ -40,10 +40,10 @@ struct rank_times {
 struct rank_times rank_times_of(const struct findings_context *context, uint32_t path,
                                 uint32_t candidate_rank);
 
-/* "Rank 1", "Ranks 1 and 5", "The ranks on node n7". They must be in order. */
+/* Names ranks, given in order: "Rank 1", "Ranks 1 and 5", "The ranks on node n7". */
 void name_ranks(const struct findings_context *context, const index_array *ranks, buffer *text);
 
-/* "; the other ranks wait", for tell_victims to go on from. */
+/* Returns a clause such as "; the other ranks wait", which tell_victims continues. */
 const char *others_wait(const struct findings_context *context, const struct candidate *candidate,
                         uint32_t ranks);
 

@@ -1,4 +1,4 @@
-/* The few things that cost most, in sentences. */
+/* The `findings` report: the few things that cost most, in sentences. */
 #include "analysis/findings/findings.h"
 
 #include "analysis/findings/context.h"

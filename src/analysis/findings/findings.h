@@ -1,4 +1,4 @@
-/* For the chart that is drawn from the findings' rows. */
+/* The table of the `findings` report, as its chart reads it. */
 #ifndef TVIEW_ANALYSIS_FINDINGS_FINDINGS_H
 #define TVIEW_ANALYSIS_FINDINGS_FINDINGS_H
 
@@ -6,9 +6,9 @@
 
 enum { FINDING_COST, FINDING_TITLE, FINDING_EXPLANATION, FINDING_COMMAND, FINDING_SHARE };
 
-/* The title with its cost. The caller frees it. */
+/* Returns a finding's title with its cost. The caller frees it. */
 char *finding_heading(const struct table *table, size_t row);
-/* With short names. The caller frees it. */
+/* Returns a finding's explanation, with regions' short names. The caller frees it. */
 char *finding_explanation(const struct table *table, size_t row);
 
 #endif

@@ -1,4 +1,4 @@
-/* Imbalance, serialisation, and ranks or nodes that are slow at everything. */
+/* Findings on imbalance, serialisation, and ranks or nodes that are slow at everything. */
 #include "analysis/findings/candidates.h"
 #include "analysis/findings/unattributed.h"
 #include "analysis/profile/path_figures.h"
@@ -150,7 +150,7 @@ static bool is_run_in_turn(struct cause_context *causes, uint32_t path,
     return time >= 0.8 * times->sum;
 }
 
-/* Those that are at least half as far above the median as the one that costs most. */
+/* Lists the ranks that are at least half as far above the median as the costliest one. */
 static index_array slow_ranks(const struct cause_context *causes, const struct rank_times *times,
                               uint32_t worst) {
     index_array ranks = {0};
@@ -174,7 +174,7 @@ static bool enters_otherwise(const struct findings_context *context, uint32_t la
     return false;
 }
 
-/* That a rank has no time of its own in a path does not show that it stays out of the function. */
+/* A rank without exclusive time in a path may still enter the function. */
 static bool most_may_enter(const struct findings_context *context, uint32_t path, uint32_t worst) {
     if (path == PATH_ROOT || hides_calls(context))
         return true;

@@ -1,4 +1,4 @@
-/* Ranks that begin after the others, or work on when the others are done. */
+/* Findings on ranks that begin after the others, or work on when the others are done. */
 #include "analysis/findings/candidates.h"
 #include "index/mpi/mpi_phases.h"
 
@@ -26,7 +26,7 @@ struct tail {
     struct range span; /* From the first selected entry into MPI_Finalize to the last of all. */
     uint32_t last_lane;
     double waited;
-    size_t late_ranks; /* That enter in the span's second half. */
+    size_t late_ranks; /* Ranks that enter in the span's second half. */
 };
 
 /* A rank that leaves MPI_Finalize early has nothing to do either, once its record ends. */

@@ -1,4 +1,4 @@
-/* The time that the tracer takes to flush its buffers, and the waits for it. */
+/* Findings on the time that the tracer takes to flush its buffers, and the waits for it. */
 #include "analysis/findings/candidates.h"
 #include "index/query/tracer_overhead.h"
 

@@ -1,4 +1,4 @@
-/* Threads and GPUs that have nothing to do, and tasks too small to be worth it. */
+/* Findings on idle threads and GPUs, and on tasks that are too small to pay off. */
 #include "analysis/findings/context.h"
 #include "analysis/gpu/gpu_idleness.h"
 #include "analysis/threads/task_figures.h"

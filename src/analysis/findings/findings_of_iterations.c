@@ -1,4 +1,4 @@
-/* Iterations that were unusually slow. */
+/* Findings on iterations that were unusually slow. */
 #include "analysis/findings/candidates.h"
 #include "analysis/findings/context.h"
 #include "analysis/iterations/iteration_growth.h"

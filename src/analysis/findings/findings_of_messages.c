@@ -1,4 +1,4 @@
-/* Late senders and receivers, floods of tiny messages, and traces that lack receives. */
+/* Findings on late senders and receivers, floods of tiny messages, and missing receives. */
 #include "analysis/findings/context.h"
 #include "analysis/findings/unattributed.h"
 #include "analysis/mpi/blocked.h"

@@ -1,4 +1,4 @@
-/* A run that was killed. */
+/* The finding on a run that was killed. */
 #include "analysis/findings/context.h"
 #include "analysis/hang/standstill_findings.h"
 

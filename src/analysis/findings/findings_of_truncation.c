@@ -1,4 +1,4 @@
-/* Lanes whose later events are lost. */
+/* The finding on lanes whose later events are lost. */
 #include "analysis/findings/context.h"
 #include "analysis/hang/standstill_words.h"
 

@@ -9,7 +9,7 @@ struct source_question {
     uint32_t lane;
     uint32_t other_lane; /* Or NONE. */
     struct range window;
-    ticks moment; /* Of a long window, only the part around this is read. */
+    ticks moment; /* In a long window, only the part around this time is read. */
 };
 
 /* Appends "FILE:LINE" to `line`, if the trace has one: of the call, else of the function, else of

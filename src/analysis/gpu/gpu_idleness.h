@@ -1,12 +1,12 @@
-/* When whole devices run neither a kernel nor a copy. Both functions ignore the request's split. */
+/* Finds when whole devices run neither a kernel nor a copy, whatever the request's grouping. */
 #ifndef TVIEW_ANALYSIS_GPU_GPU_IDLENESS_H
 #define TVIEW_ANALYSIS_GPU_GPU_IDLENESS_H
 
 #include "report/request.h"
 
 struct gpu_idleness {
-    uint32_t devices; /* The selected ones that have lost no events. */
-    uint128 time;     /* Summed over those. */
+    uint32_t devices; /* Selected devices that have lost no events. */
+    uint128 time;     /* Idle time, summed over those devices. */
 };
 
 struct gpu_idleness gpu_idleness_of(const struct report_request *request);

@@ -6,7 +6,7 @@
 
 struct growth {
     uint32_t region; /* NONE for the time outside all calls. */
-    ticks time;      /* Exclusive, beyond what it has in a usual iteration. */
+    ticks time;      /* Exclusive time beyond that in a usual iteration. */
 };
 
 /* The region that grew most. The query must be on the index of the request. */
@@ -19,9 +19,9 @@ struct iteration_summary {
     uint32_t lane;
     ticks median;
 
-    /* These are of the slow ones that overlap the window. */
+    /* The fields below describe the slow iterations that overlap the window. */
     size_t slow_count;
-    ticks excess;   /* Over the median. */
+    ticks excess;   /* Their time beyond the median. */
     size_t slowest; /* Its number, counted from 1; 0 without a slow one. */
     struct range slowest_span;
     struct growth slowest_growth;

@@ -15,10 +15,10 @@ struct iterations {
     struct main_loop loop;
     ticks median;
     uint8_t *paces; /* An enum pace for each. */
-    double *usual;  /* By region, once iteration_growth has been asked. */
+    double *usual;  /* Usual time by region; filled by iteration_growth. */
 };
 
-/* The request's subject, if it has one, names the region. */
+/* Finds the iterations. The request's subject, if it has one, names the loop's region. */
 struct iterations iterations_find(const struct report_request *request);
 void iterations_free(struct iterations *iterations);
 
@@ -28,7 +28,7 @@ static inline struct range iteration_span(const struct iterations *iterations, s
                           iterations->loop.edges.items[index + 1]};
 }
 
-/* How many end at `time` or before; so, the index of the one that holds it, or else of the next. */
+/* Counts the iterations that end by `time`. That is the index of the current or the next one. */
 size_t iterations_ended_by(const struct iterations *iterations, ticks time);
 
 #endif

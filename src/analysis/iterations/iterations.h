@@ -23,7 +23,7 @@ enum iteration_column {
     ITERATION_MEDIAN,
 };
 
-/* Says which loop the rows are of. The table must have rows. */
+/* Appends a caption that names the loop. The table must have rows. */
 void iterations_caption(const struct table *table, buffer *text);
 
 #endif

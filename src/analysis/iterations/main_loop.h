@@ -13,7 +13,7 @@ struct main_loop {
     ticks_array edges; /* Iteration i is [edges[i], edges[i + 1]). The caller frees them. */
 };
 
-/* Returns false, and leaves `loop` alone, if there is no loop. So does the next function. */
+/* Both functions return false, and leave `loop` alone, if there is no loop. */
 bool main_loop_find(struct query *query, uint32_t lane, struct main_loop *loop);
 /* Takes every outermost call of these regions as an iteration, however uneven. `regions` is by
  * region. */

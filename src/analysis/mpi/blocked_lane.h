@@ -1,4 +1,4 @@
-/* One lane's part of analysis/mpi/blocked.h. */
+/* The blocked time of one lane, for analysis/mpi/blocked.h. */
 #ifndef TVIEW_ANALYSIS_MPI_BLOCKED_LANE_H
 #define TVIEW_ANALYSIS_MPI_BLOCKED_LANE_H
 
@@ -11,7 +11,7 @@ struct blocked_scope {
     bool filters_messages;
 };
 
-/* One pair for each peer, in any order. The caller frees them. */
+/* Returns a pair for each peer of the lane, in any order. The caller frees them. */
 blocked_pairs blocked_in_lane(struct query *query, uint32_t lane,
                               const struct blocked_scope *scope);
 

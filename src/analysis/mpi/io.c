@@ -5,7 +5,7 @@
 #include <math.h>
 #include <string.h>
 
-/* Of one kind of operation on one file, through one layer. */
+/* The sums for one kind of operation on one file, through one layer. */
 struct figures {
     uint32_t owner;
     const char *file;
@@ -14,7 +14,7 @@ struct figures {
     uint64_t incomplete;
     uint128 bytes;
     uint128 time;
-    uint128 sized_time; /* Of the operations whose bytes are known. */
+    uint128 sized_time; /* The time of the operations whose bytes are known. */
     const struct io_operation *longest;
     uint32_t longest_lane;
 };

@@ -18,7 +18,7 @@ static bool advance(const struct report_request *request, struct source *source)
     return false;
 }
 
-/* Those that have a message, in the order of their lanes. */
+/* Opens the lanes that have a message, in order. */
 static source_list open_sources(const struct report_request *request) {
     source_list sources = {0};
     for (uint32_t lane = 0; lane < request->trace->definitions->lanes.count; lane++) {

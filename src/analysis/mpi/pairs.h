@@ -8,7 +8,7 @@ enum { PAIR_MOST_KINDS = 3 };
 
 struct pair_source {
     bool one_sided; /* As in struct target. */
-    uint32_t kinds; /* How many kinds of traffic are summed apart. */
+    uint32_t kinds; /* How many kinds of traffic are summed separately. */
     /* Adds what the list has in the window. A sum's `rank` is the peer's times `kinds`, plus the
      * kind. */
     void (*sum)(const struct report_request *request, const struct message_list *list,

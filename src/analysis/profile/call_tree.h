@@ -13,7 +13,7 @@ struct call_node {
 };
 
 struct call_tree {
-    /* By owner. Each is followed by its callees, the one with most time first. */
+    /* Sorted by owner. Each node is followed by its callees, the one with most time first. */
     ARRAY(struct call_node) nodes;
     uint128 time;
 };
@@ -21,7 +21,7 @@ struct call_tree {
 /* The caller frees the nodes. */
 struct call_tree call_tree_build(const struct report_request *request);
 
-/* Keeps that many nodes: those with most time, and so with their callers. Returns how many it
+/* Keeps the `count` nodes with most time, which include their callers. Returns how many it
  * drops. */
 size_t call_tree_prune(struct call_tree *tree, size_t count);
 

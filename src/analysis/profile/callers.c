@@ -7,7 +7,7 @@
 #include <stdlib.h>
 
 struct edge {
-    struct call_node heaviest; /* Of its paths. */
+    struct call_node heaviest; /* The heaviest of the edge's call paths. */
     uint128 time;
     uint64_t calls;
     size_t arrival;

@@ -7,7 +7,7 @@
 /* Class 0 is below 1 ns. Then come 1, 2, 5, 10, 20 ns and so on; the last class has no end. */
 enum { DURATION_CLASSES = 50 };
 
-/* Where a class begins. */
+/* The lower bound of a class, in seconds. */
 double duration_class_seconds(unsigned bucket);
 
 enum {

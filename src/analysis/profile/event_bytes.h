@@ -1,4 +1,4 @@
-/* The room that a selection's events take in the event files. It is measured, by decoding them. */
+/* Measures the bytes that a selection's events take in the event files, by decoding them. */
 #ifndef TVIEW_ANALYSIS_PROFILE_EVENT_BYTES_H
 #define TVIEW_ANALYSIS_PROFILE_EVENT_BYTES_H
 
@@ -6,7 +6,7 @@
 
 struct event_bytes {
     uint64_t total;
-    /* Of each region's enters and leaves, with their attributes and the counter records that come
+    /* The bytes of each region's enters and leaves, with their attributes and the counter records
      * just before them at the same time. A timestamp counts for the first event that has it. */
     uint64_t *by_region;
 };

@@ -14,7 +14,7 @@ enum column { REGION, SOURCE_FILE, CALLS, PER_CALL, BYTES, SHARE, RULE };
 
 struct usage {
     uint64_t calls;
-    uint128 inclusive; /* Of each call, also of a recursive one. */
+    uint128 inclusive; /* Counts each call, also a recursive one. */
     bool is_shown;
     bool calls_runtime; /* MPI, OpenMP or the like lies beneath it, and would lose its caller. */
 };

@@ -51,8 +51,8 @@ static size_t add_up_callees(const struct paths *paths, struct path_totals *tota
     return kept;
 }
 
-/* The same for a GPU stream. Each kernel has a path of its own, and its whole length as inclusive
- * time. Where several run, the one that began last has the exclusive time. */
+/* Adds up a GPU stream's figures. Each kernel has a path of its own, and its whole length as
+ * inclusive time. Where several run, the one that began last has the exclusive time. */
 static size_t add_up_kernels(const struct index *index, const struct path_totals *totals,
                              struct path_figures **result) {
     KEYED(struct path_figures) all = {0};

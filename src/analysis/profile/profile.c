@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-/* Of a region, or of a group. */
+/* The figures of a region, or of a group. */
 struct figures {
     uint32_t owner; /* The rank, unless the split names another. */
     uint32_t key;
@@ -14,7 +14,7 @@ struct figures {
     uint128 inclusive;
     uint128 exclusive;
 
-    /* Of the exclusive time per rank, once the ranks are merged. */
+    /* The spread of the exclusive time over the ranks, set once they are merged. */
     uint32_t ranks;
     uint32_t busiest_rank;
     uint128 least;

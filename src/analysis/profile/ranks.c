@@ -70,7 +70,7 @@ static struct target target_of(const struct totals *totals, uint32_t rank) {
     return lanes_target(process->first_lane, process->lane_count);
 }
 
-/* Its times are too short, so it is in no cluster. */
+/* A damaged rank's times are too short, so it is in no cluster. */
 static bool is_damaged(const struct report_request *request, uint32_t rank) {
     const struct rank *process = &request->trace->definitions->ranks.items[rank];
     return lanes_known_until(index_unfiltered(request->trace->index), process->first_lane,

@@ -28,7 +28,7 @@ struct summing {
     const struct report_request *request;
     struct bins bins;
     index_array lanes;
-    size_t lost_lanes;  /* Those without any event left, which are not in `lanes`. */
+    size_t lost_lanes;  /* Lanes that lost all events, and are not in `lanes`. */
     index_array broken; /* The lanes that are damaged, or end inside a call. */
     group_ticks *times; /* Job after job, by bin. */
 };

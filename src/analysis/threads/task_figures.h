@@ -9,7 +9,7 @@
 struct task_figures {
     struct range life; /* From its first fragment to its last, whatever the window. */
     ticks run;
-    uint32_t lane; /* Of its first fragment; NONE if it never ran. */
+    uint32_t lane; /* The lane of its first fragment; NONE if it never ran. */
     uint32_t last_lane;
     uint32_t fragments;
     uint32_t migrations;
@@ -50,7 +50,7 @@ struct construct {
     ticks longest_delay;
     struct target longest;
     ticks longest_run;
-    ARRAY(ticks) runs; /* Of those that started. */
+    ARRAY(ticks) runs; /* The run times of the tasks that started. */
 };
 
 typedef KEYED(struct construct) construct_list;
@@ -59,7 +59,7 @@ typedef KEYED(struct construct) construct_list;
 construct_list constructs_of(const struct report_request *request);
 void constructs_free(construct_list *constructs);
 
-/* The report by construct. */
+/* These two make the report by construct. */
 void constructs_describe(const struct report_request *request, struct table_schema *schema);
 void constructs_run(const struct report_request *request, struct row_writer *out);
 

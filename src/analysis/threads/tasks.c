@@ -7,7 +7,7 @@
 struct listing {
     const struct report_request *request;
     struct row_writer *out;
-    uint64_t first_label; /* Of the rank at hand. */
+    uint64_t first_label; /* The label of the current rank's first task. */
     size_t next_dependence;
     buffer predecessors;
 };

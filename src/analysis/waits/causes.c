@@ -1,5 +1,5 @@
-/* Costs flow back in time, so the time slices are gone through backwards, and each lane's waits
- * too. */
+/* Propagates the costs of waits to their causes. Costs flow back in time, so it takes the time
+ * slices, and each lane's waits, from last to first. */
 #include "analysis/waits/causes.h"
 
 #include "analysis/waits/time_slice.h"
@@ -219,7 +219,7 @@ static void settle_ready_lanes(struct cost_propagation *propagation,
     }
 }
 
-/* Of the lanes that are stuck, the one whose wait ends last; or NONE. */
+/* Finds the stuck lane whose wait ends last, or returns NONE. */
 static uint32_t latest_unsettled(const struct cost_propagation *propagation,
                                  const struct time_slice *slice) {
     const struct wait_log *log = propagation->diagnosis->log;

@@ -14,8 +14,8 @@ struct cause {
     uint32_t lane;
     uint32_t path;
     enum external_cause external;
-    struct wait_ref example; /* The wait that it has the largest cost from, */
-    double example_cost;     /* which is this. */
+    struct wait_ref example; /* The wait that contributes most, */
+    double example_cost;     /* and that wait's contribution. */
     /* If waits of one pattern and path make up most of the direct cost, this is one of them, and
      * they have at least `victim_lead` of it. */
     struct wait_ref victim;
@@ -25,7 +25,7 @@ struct cause {
 
 struct causes {
     struct selection selection;
-    ARRAY(struct cause) list;             /* In no order that means anything. */
+    ARRAY(struct cause) list;             /* In no particular order. */
     double external_costs[WAIT_PATTERNS]; /* The direct costs that have an external cause. */
 };
 

@@ -37,7 +37,7 @@ struct walk {
     struct critical_path *path;
     ticks time;
     ticks *left_at;        /* By lane: when the walk last jumped away from it. */
-    struct segment escape; /* Of the hold-ups met at this time, the one that began last. */
+    struct segment escape; /* The last to begin of the hold-ups met at this time. */
 };
 
 static void go_back(struct walk *walk, uint32_t lane, ticks until) {

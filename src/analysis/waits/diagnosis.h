@@ -20,7 +20,7 @@ struct diagnosis {
     struct wait_log *own_log;
     uint32_t **wait_paths; /* By lane; NULL where each wait's own path holds. */
     struct critical_path *critical_path;
-    struct causes *causes; /* The last that were asked for. */
+    struct causes *causes; /* The causes of the latest selection. */
 };
 
 /* The trace's diagnosis. It is made on first use, and lasts as long as the trace. */
@@ -37,7 +37,7 @@ static inline uint32_t wait_path(const struct diagnosis *diagnosis, uint32_t lan
                                        : diagnosis->log->lanes[lane].waits.items[number].path;
 }
 
-/* What a stack on a lane is busy with, or NONE if it means that the lane is idle. Only a process's
+/* The path that a stack's time counts for, or NONE if the lane is idle in it. Only a process's
  * first thread is busy outside any call. */
 uint32_t busy_path(const struct index *index, uint32_t lane, uint32_t path);
 

@@ -14,7 +14,7 @@ ticks late_start_of(const struct diagnosis *diagnosis, struct wait_ref ref, tick
 ticks flush_totals(const struct diagnosis *diagnosis, struct query *query, uint32_t lane,
                    struct range range, struct path_totals *totals);
 
-/* Fills the path totals with how much longer flushes stall the partner than the lane that waits. */
+/* Fills `totals` with how much longer flushes stall the partner than the waiting lane. */
 void flush_delays(const struct diagnosis *diagnosis, struct query *query, struct wait_ref ref,
                   ticks since, struct path_totals *totals);
 

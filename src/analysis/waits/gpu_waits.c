@@ -1,4 +1,4 @@
-/* Hosts that wait for their streams, and streams that have nothing from their hosts. */
+/* Finds hosts that wait for their streams, and streams that wait for work from their hosts. */
 #include "analysis/waits/sync_calls.h"
 #include "index/mpi/links.h"
 #include "index/query/open_calls.h"

@@ -1,5 +1,5 @@
-/* The waits within one process. Locks and joins are found here, and the rest through its
- * synchronising calls. */
+/* Finds the waits within one process: for locks and joins here, and the rest from its sync
+ * calls. */
 #include "index/threads/fork_search.h"
 #include "index/threads/locks.h"
 

@@ -1,11 +1,11 @@
-/* All that one process sends, receives and takes part in, in the order in which MPI matches it. */
+/* A process's sends, receives and collective calls, in the order in which MPI matches them. */
 #ifndef TVIEW_ANALYSIS_WAITS_MPI_OPERATIONS_H
 #define TVIEW_ANALYSIS_WAITS_MPI_OPERATIONS_H
 
 #include "analysis/waits/mpi_scan.h"
 
-/* A send, a receive or a part in a collective. Pairing replaces its time and lane with those of
- * what it depends on. */
+/* A send, a receive or a member's call of a collective. Pairing replaces its time and lane with
+ * those of the partner that it depends on. */
 struct mpi_end {
     ticks entered; /* When the call that starts or posts it begins; 0 if that is not recorded. */
     uint64_t envelope; /* Communicator and tag; of a collective, pattern and root. */
@@ -13,7 +13,7 @@ struct mpi_end {
     uint32_t call; /* The call that completes it. */
 };
 
-/* Set in an envelope. No communicator's number is that large. */
+/* Marks an envelope as paired. No communicator's number is large enough to use this bit. */
 #define PAIRED ((uint64_t)1 << 63)
 
 static inline bool is_paired(const struct mpi_end *end) {
@@ -39,7 +39,7 @@ struct mpi_operations {
     struct end_list collectives;
 };
 
-/* An operation blocks on all members or on none, so the two sorts are counted apart. */
+/* Blocking and non-blocking collectives never match each other, so they get different keys. */
 static inline uint32_t collective_key(uint32_t communicator, bool blocks) {
     return 2 * communicator + blocks;
 }

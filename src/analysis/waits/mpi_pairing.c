@@ -1,5 +1,4 @@
-/* Tells each send, receive and part in a collective what it depends on. Declared in
- * mpi_operations.h. */
+/* Gives each send, receive and collective call its partner. Declared in mpi_operations.h. */
 #include "analysis/waits/mpi_operations.h"
 #include "index/mpi/matcher.h"
 
@@ -54,7 +53,7 @@ struct entry {
 };
 
 struct operation {
-    struct entry latest; /* Of the members so far. */
+    struct entry latest; /* The latest entry of the members so far. */
     struct entry root;
 };
 

@@ -1,4 +1,4 @@
-/* Reads a thread's MPI records, each with the call that it stands in. */
+/* Reads a thread's MPI records, each with the MPI call that contains it. */
 #ifndef TVIEW_ANALYSIS_WAITS_MPI_SCAN_H
 #define TVIEW_ANALYSIS_WAITS_MPI_SCAN_H
 

@@ -28,7 +28,7 @@ struct request_log {
 };
 
 struct request_log *request_log_new(size_t lane_count);
-/* Takes NULL too. */
+/* `log` may be NULL. */
 void request_log_free(struct request_log *log);
 
 /* Reads a lane of an unfiltered index, unless that is done. Threads may ask for different lanes at

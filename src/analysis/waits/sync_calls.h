@@ -5,13 +5,13 @@
 
 #include "analysis/waits/wait_search.h"
 
-/* A stretch in which such a call is the innermost of the running task. It may be empty. */
+/* A stretch, perhaps empty, in which a synchronising call is the running task's innermost. */
 struct sync_call {
     struct range span;
     uint32_t lane;
     uint32_t path;
     uint32_t task;   /* NONE for an implicit one. */
-    uint32_t team;   /* The thread's innermost, a communicator; NONE if unknown. */
+    uint32_t team;   /* The thread's innermost team, as a communicator; or NONE. */
     uint32_t stream; /* The stream that the call names, or NONE. */
     enum sync_role role;
     bool begins_call; /* False if it continues a call, or is nested in one of the same role. */
@@ -36,7 +36,7 @@ void find_barrier_waits(const struct wait_search *search, const struct rank *pro
 void find_gpu_waits(const struct wait_search *search, struct query *query,
                     const struct rank *process, const sync_call_list *syncs);
 
-/* There can be one synchronising call for every task, so these are judged as they come. */
+/* Finds the waits in taskwaits. There can be one for every task, so none is stored. */
 struct taskwaits *taskwaits_new(const struct wait_search *search, uint32_t rank);
 void taskwaits_add(struct taskwaits *taskwaits, const struct sync_call *sync);
 void taskwaits_free(struct taskwaits *taskwaits);

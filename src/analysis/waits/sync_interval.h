@@ -17,15 +17,15 @@ static inline const struct wait *wait_at(const struct wait_log *log, struct wait
 /* The interval runs to the wait's begin on the waiting lane, and to its end on the partner's. */
 struct sync_interval {
     ticks since;
-    struct wait_run partner_waits; /* Those that lie wholly in it, */
+    struct wait_run partner_waits; /* The partner's waits that lie wholly in the interval, */
     ticks partner_waited;          /* and their sum. */
 };
 
 /* Here and below, the wait must have a partner. */
 struct sync_interval sync_interval_of(const struct diagnosis *diagnosis, struct wait_ref wait);
 
-/* The same, for a caller that knows how many of the lane's synchronisation points precede the wait,
- * and how many of the partner's waits have ended by its end. */
+/* Like sync_interval_of, for a caller that knows how many of the lane's synchronisation points
+ * precede the wait, and how many of the partner's waits have ended by its end. */
 struct sync_interval sync_interval_from(const struct diagnosis *diagnosis, struct wait_ref wait,
                                         size_t sync_points, size_t end);
 size_t sync_points_until(const struct lane_waits *lane, ticks time);
@@ -36,7 +36,7 @@ struct explanation {
     uint32_t path; /* The path with most of that delay, or NONE. */
     ticks path_delay;
     ticks late_start;    /* See analysis/waits/external_causes.h. */
-    size_t largest_wait; /* Of the partner's, if it waited. */
+    size_t largest_wait; /* The partner's longest wait, if it has any. */
 };
 
 struct explanation explain_wait(const struct diagnosis *diagnosis, struct query *query,

@@ -4,7 +4,7 @@
 #include "base/search.h"
 #include "index/tasks/tasks.h"
 
-/* Of a task that another thread took from its creator. */
+/* The completion of a task that another thread took from its creator. */
 struct completion {
     uint64_t family;
     ticks time;

@@ -25,7 +25,7 @@ struct time_slice_lane {
     size_t first_wait_cost;
 };
 
-/* A zeroed one is ready, and it can be used again. */
+/* A zeroed time slice is ready for use, and can be reused. */
 struct time_slice {
     struct range ends;             /* Its waits end after `begin`, and at `end` or before. */
     struct time_slice_lane *lanes; /* By lane. */
@@ -44,7 +44,7 @@ void time_slice_free(struct time_slice *slice);
 
 typedef ARRAY(ticks) time_list;
 
-/* Ascending times between which all lanes together have about equally many events. */
+/* Returns ascending times that cut the run into slices with about equally many events. */
 time_list time_slice_edges(const struct index *index);
 
 #endif

@@ -20,7 +20,7 @@ static inline enum sync_role role_of_path(const struct wait_search *search, uint
                                    .sync;
 }
 
-/* These add in any order, and pass over what is empty. Only a rank's job may add to its lanes. */
+/* The add_ functions take any order and skip empty spans. Only a rank's job adds to its lanes. */
 static inline bool add_wait(const struct wait_search *search, uint32_t lane, struct wait wait) {
     if (wait.span.begin >= wait.span.end)
         return false;
@@ -28,7 +28,7 @@ static inline bool add_wait(const struct wait_search *search, uint32_t lane, str
     return true;
 }
 
-/* A lane with no calls, or whose file is missing, would lead the critical path nowhere. */
+/* Ignores a partner without calls, since it would lead the critical path nowhere. */
 static inline void add_idle_span(const struct wait_search *search, uint32_t lane,
                                  struct idle_span idle_span) {
     if (idle_span.span.begin < idle_span.span.end && idle_span.partner != lane &&

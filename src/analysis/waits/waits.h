@@ -52,7 +52,7 @@ struct idle_span {
     uint32_t partner;
 };
 
-/* A barrier or the like: whatever its members did before, they are in step at this time. */
+/* A time at which a barrier or the like has brought its members into step. */
 struct sync_point {
     ticks time;
     uint32_t comm_group; /* NONE for the threads of the process. */
@@ -88,7 +88,7 @@ static inline bool lacks_receives(const struct wait_log *log) {
            log->gaps.unmatched_receives == 0;
 }
 
-/* Takes a complete index with no filter. Returns NULL if it was cancelled. */
+/* Finds the waits in a complete index with no filter. Returns NULL if it was cancelled. */
 struct wait_log *waits_find(struct index *index, unsigned threads, struct progress_display display,
                             const cancel_token *cancel);
 void wait_log_free(struct wait_log *log);

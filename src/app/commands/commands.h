@@ -34,7 +34,7 @@ enum {
     NEEDS_EVENTS = 4,   /* As an option or setting, it waits until the trace is loaded. */
     SELECTS = 8,        /* An option of reports, and of the exports that write a trace. */
     SHAPES_ROWS = 16,   /* An option of reports. */
-    FOR_BOTH_RUNS = 32, /* It changes what two runs do not share, so it is run for each. */
+    FOR_BOTH_RUNS = 32, /* It sets state that two runs do not share, so it runs for each. */
     NEEDS_TWO_RUNS = 64,
     GOES_BACK = 128 /* Its function, which also serves the opposite command, gets BACKWARD. */
 };
@@ -48,13 +48,13 @@ struct command_args {
     struct error *error;
 };
 
-/* To refuse, it returns fail(args->error, ...). */
+/* A command's function. To refuse, it returns fail(args->error, ...). */
 typedef bool command_function(struct app *app, const struct command_args *args);
 
 // NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): ordered for reading.
 struct command {
     const char *name; /* NULL in a row that is only a heading, which `summary` gives. */
-    const char *keys; /* With spaces between. */
+    const char *keys; /* Its default keys, separated by spaces. */
     enum argument_kind argument;
     const char *usage; /* In brackets if it can be left out. */
     const char *summary;

@@ -1,4 +1,4 @@
-/* Tab at the prompt: first what all candidates share, then each in turn. */
+/* Tab completion at the prompt: first the candidates' common prefix, then each in turn. */
 #include "app/state.h"
 
 #include "app/commands/arguments.h"

@@ -1,4 +1,4 @@
-/* Commands that take the view, or a place in it, out of the viewer. */
+/* Commands that save or show the view as a picture, and set its title. */
 #include "app/state.h"
 
 #include "app/commands/actions.h"

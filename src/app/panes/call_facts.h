@@ -1,4 +1,4 @@
-/* What there is to say about the call under the cursor. Each function appends to a text. */
+/* The inspector's text on the call under the cursor. Each function appends to a buffer. */
 #ifndef TVIEW_APP_PANES_CALL_FACTS_H
 #define TVIEW_APP_PANES_CALL_FACTS_H
 

@@ -11,7 +11,7 @@ struct link {
 };
 
 struct partners {
-    ARRAY(struct link) links; /* The one that matters most comes first: see partners_find. */
+    ARRAY(struct link) links; /* The most important comes first: see partners_find. */
     bool more_links;          /* There were too many to list. */
     bool is_collective;
     struct collective collective;

@@ -14,13 +14,13 @@ struct source_file {
     bool is_missing;
     uint64_t fingerprint; /* Changes when the file does. */
     char *text;
-    index_array starts; /* Of the lines. */
+    index_array starts; /* The offsets at which the lines begin. */
 };
 
 /* The files last asked for, unreadable ones too, so that no frame reads one again. A zeroed cache
  * is empty. */
 struct source_cache {
-    ARRAY(struct source_file) files; /* The latest last. */
+    ARRAY(struct source_file) files; /* The most recently used comes last. */
     char *edited; /* The path last given to the editor. That file is read again when it changes. */
 };
 
@@ -50,7 +50,7 @@ void source_map_free(struct source_map *map);
 struct source_place {
     const char *file; /* NULL if the trace has none. */
     uint32_t line;
-    bool is_call_site; /* Or else it is where the region begins. */
+    bool is_call_site; /* If false, the line is where the region begins. */
 };
 
 struct source_place source_of_call(struct query *query, const struct call *call);
@@ -65,10 +65,10 @@ struct source_excerpt {
     const struct source_file *file; /* Valid until the next excerpt is found. */
 };
 
-/* The place must have a file. */
+/* Finds the code at a place, which must have a file. */
 struct source_excerpt source_excerpt_at(struct source_map *map, struct source_place place);
 
-/* How many lines of a terminal it can fill. */
+/* How many lines of a terminal the excerpt can fill. */
 int source_excerpt_lines(const struct source_excerpt *excerpt);
 
 /* Draws from the pen to its right end. One line has the file's name and the code side by side. More

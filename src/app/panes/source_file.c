@@ -1,4 +1,4 @@
-/* Reads source files by paths that a trace gives, and that may so name anything. */
+/* Reads source files. Their paths come from the trace, and so are not trusted. */
 #include "app/panes/source.h"
 
 #include "base/map.h"

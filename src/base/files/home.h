@@ -5,8 +5,8 @@
 /* Replaces a first part that is ~ with $HOME. The caller frees the result. */
 char *expand_home(const char *path);
 
-/* The same for an option's value, which may be NULL. Like the value, the result lasts as long as
- * the process. For the main thread only. */
+/* Like expand_home, for an option's value, which may be NULL. The result lasts as long as the
+ * process. Only the main thread may call it. */
 const char *option_path(const char *value);
 
 #endif

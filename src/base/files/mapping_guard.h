@@ -10,15 +10,15 @@
 
 struct mapping_guard;
 
-/* Takes SIGBUS over. Faults elsewhere go on to the handler that there was. */
+/* Installs the SIGBUS handler. Faults outside guarded mappings go to the previous handler. */
 void mapping_guards_start(void);
 
 /* Guards a read-only mapping. `*was_cut` is set once part of it is gone. */
 struct mapping_guard *mapping_guard_new(void *data, size_t size, atomic_bool *was_cut);
-/* Also unmaps. */
+/* Frees the guard, and unmaps its data. */
 void mapping_guard_free(struct mapping_guard *guard);
 
-/* For a handler that is installed later. Returns whether it may return and let the read go on. */
+/* Repairs a fault in a guarded mapping, for a later SIGBUS handler. Returns whether it did. */
 bool mapping_guards_mend(const siginfo_t *fault);
 
 #endif

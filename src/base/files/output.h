@@ -21,7 +21,7 @@ bool output_check_writable(const char *path, struct error *error);
 /* "-" is standard output. Devices and pipes are written in place. A symbolic link stays, and its
  * target is replaced. The new file has no more readers than the one that it replaces. */
 bool output_open(struct output *output, const char *path, struct error *error);
-/* The same, for no more than these readers. */
+/* Like output_open, but only these readers may read the file. */
 bool output_open_for(struct output *output, const char *path, struct readers readers,
                      struct error *error);
 /* Fails, and leaves an earlier file of that name alone, if any write failed. */

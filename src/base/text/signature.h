@@ -15,8 +15,8 @@ struct signature {
     ARRAY(struct omission) omissions;
 };
 
-/* Takes time linear in the name. One that is no C++ is its own bare name. A signature starts
- * zeroed, and may be used again. */
+/* Parses a name in linear time. A name that is not C++ is its own bare name. A signature starts
+ * zeroed, and may be reused. */
 void signature_read(struct signature *signature, const char *name);
 void signature_free(struct signature *signature);
 

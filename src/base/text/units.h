@@ -9,7 +9,7 @@ struct short_text {
     char text[64];
 };
 
-/* Three significant digits: "2.21 ms", "64 KiB", "1.2 M". */
+/* These format to three significant digits: "2.21 ms", "64 KiB", "1.2 M". */
 struct short_text format_duration(double seconds);
 struct short_text format_bytes(double bytes);
 struct short_text format_count(uint64_t count);
@@ -17,7 +17,7 @@ struct short_text format_real(double value);
 /* A count with its noun: "1 rank", "4,096 ranks", "1.2 M events". */
 struct short_text format_counted(uint64_t count, const char *noun);
 
-/* Every digit: "1234567", and "1,234,567". */
+/* These format every digit: "1234567", and "1,234,567". */
 struct short_text format_integer(uint128 value);
 struct short_text format_grouped(uint128 value);
 

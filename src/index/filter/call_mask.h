@@ -17,7 +17,7 @@ struct call_mask {
     bool shows_untraced;
     const bool *by_path; /* Whether each call path is shown. NULL if durations decide. */
     /* The rest is used only if durations decide. */
-    byte_array calls; /* A bit for each call, in the order in which they begin. */
+    byte_array calls; /* A bit for each call, in order of their begins. */
     byte_array open;  /* For each leaf, a bit for each call that is open at its start. */
     ARRAY(struct leaf_bits) leaves;
 };

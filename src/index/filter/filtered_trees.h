@@ -5,8 +5,8 @@
 #include "index/filter/call_mask.h"
 #include "index/filter/predicate.h"
 
-/* Where call paths alone decide, no event is read. `shown_paths` is by path. Totals stay exact. A
- * leaf keeps a mix if the filter splits none of its classes, or if its node is steady. */
+/* Builds the tree without reading events, where paths alone decide. `shown_paths` is by path.
+ * Totals stay exact. A leaf keeps a mix if no class of it is split, or its node is steady. */
 void tree_map_paths(struct tree *tree, struct query *query, uint32_t lane,
                     const uint32_t *shown_paths);
 

@@ -16,9 +16,9 @@ static inline bool region_is_device_work(const struct region *region) {
 /* Whether the innermost call of a stream's stack is a kernel, and not merely part of one. */
 bool stream_path_is_kernel(const struct index *index, uint32_t path);
 
-/* The innermost call with only those that it truly nests in. It must be no copy. */
+/* The path of the innermost call, which must be no copy, with only the calls that it nests in. */
 uint32_t stream_own_path(const struct index *index, uint32_t path);
-/* The same, and `*rest` becomes the stack outside those calls. */
+/* Like stream_own_path, and sets `*rest` to the stack outside those calls. */
 uint32_t stream_split_path(const struct index *index, uint32_t path, uint32_t *rest);
 
 /* Whether two kernels ever run at once on a stream. False until the lane is loaded. */

@@ -37,7 +37,7 @@ static range_list list_copies(const struct index *index, uint32_t stream) {
 
 struct sweep {
     struct classifier classifier;
-    struct range rest; /* Of the copy at hand. */
+    struct range rest; /* What is left of the current copy. */
     bool is_idle;      /* The stream, since the rest began. */
     range_list *spans;
 };

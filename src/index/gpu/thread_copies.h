@@ -6,7 +6,7 @@
 #include "index/query/query.h"
 #include "model/overlay.h"
 
-/* These copies count in the class of this region. */
+/* A thread's copies count in the class of this region. */
 enum { THREAD_COPY_REGION = REGION_COPY_TO_DEVICE };
 
 /* Returns a stream's copies, from a side table. It is empty for a lane that is no stream, and until

@@ -18,12 +18,12 @@ struct stretch {
 struct stretch stretch_between(struct counter_mode mode, struct range span, double earlier,
                                double later, double difference);
 
-/* These can also be summed over several series. */
+/* A counter's sums over some time. Those of several series can be added up. */
 struct counter_sums {
     uint64_t samples;
     double sample_sum;
     double time;     /* The ticks that stretches cover. */
-    double integral; /* Of the level, over those ticks. */
+    double integral; /* The level's integral over those ticks. */
     double increase;
 };
 
@@ -59,19 +59,19 @@ void figures_add_stretch(struct counter_figures *figures, const struct stretch *
 
 struct counter_bins {
     struct bins bins;
-    bool exact; /* If not, what is no longer than a bin may be shared pro rata. */
+    bool exact; /* If false, spans within a bin's width may be shared pro rata. */
     ticks *edges;
     struct counter_sums *sums;
-    struct extremes value; /* These two are of the whole window, and only kept if `exact`. */
+    struct extremes value; /* Extremes of the whole window; only kept if `exact`. */
     struct extremes rate;
-    uint32_t latest; /* Series are added in time order, so the next bin is mostly this one. */
+    uint32_t latest; /* The last bin used, which is most likely the next too. */
 };
 
 struct counter_bins counter_bins_new(struct bins bins, bool exact);
 void counter_bins_free(struct counter_bins *bins);
 struct counter_sums counter_bins_total(const struct counter_bins *bins);
 
-/* These leave out what is outside the window. */
+/* These two ignore what lies outside the window. */
 void counter_bins_add_sample(struct counter_bins *bins, ticks time, double value);
 void counter_bins_add_stretch(struct counter_bins *bins, const struct stretch *stretch);
 /* Adds the figures of the samples from `span.begin` to `span.end`, both included. Returns false,

@@ -14,7 +14,7 @@ struct lane_reader {
     const struct definitions *definitions;
     series_list *list;
     struct map position_by_id;
-    ARRAY(struct timed_sample) latest; /* Of each series in the list. */
+    ARRAY(struct timed_sample) latest; /* The latest sample of each series in the list. */
 };
 
 static void free_list(void *entry) {

@@ -10,10 +10,10 @@
 /* The samples of one series in one leaf. */
 struct digest {
     size_t leaf;
-    struct range span; /* The times of the first and the last. */
+    struct range span; /* From the first sample to the last. */
     double first;
     double last;
-    double difference; /* Of the first from the last of the digest before. */
+    double difference; /* `first` minus the previous digest's `last`. */
     struct counter_figures figures;
 };
 
@@ -23,10 +23,10 @@ struct counter_series {
     ARRAY(struct digest) digests; /* At least one. */
 };
 
-/* By counter. */
+/* Sorted by counter. */
 typedef ARRAY(struct counter_series) series_list;
 
-/* Empty while the lane is not loaded, and if the query is cancelled before the lane is read. */
+/* Returns a lane's series. Empty while it is not loaded, or if the query is cancelled. */
 const series_list *counters_of_lane(struct query *query, uint32_t lane);
 bool series_list_has(const series_list *list, uint32_t counter);
 

@@ -7,11 +7,11 @@
 
 struct probed_collective {
     uint64_t key;
-    ticks last_given;  /* The latest entry of a member that gives, */
-    ticks first_taken; /* and the earliest end of one that takes. */
+    ticks last_given;  /* The latest entry of a member that sends data. */
+    ticks first_taken; /* The earliest end of a member that receives data. */
 };
 
-/* One for each worker. A zeroed one is empty. */
+/* Each worker has a probe of its own. A zeroed probe is empty. */
 struct clock_probe {
     ARRAY(struct probed_collective) collectives;
     struct map by_key;

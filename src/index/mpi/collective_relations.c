@@ -7,7 +7,7 @@
 
 #include <stdio.h>
 
-/* Of the records in a call, only the last few are looked at: `main` holds them all. */
+/* Only a call's last few records are looked at, since `main` holds all of a lane's. */
 enum { MOST_RECORDS = 4 };
 
 static void describe(const struct definitions *definitions, const struct nonblocking *collective,

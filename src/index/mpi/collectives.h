@@ -13,10 +13,10 @@ struct collective {
     position end;
     const struct nonblocking *started; /* NULL if it blocks. */
     size_t size;
-    ARRAY(struct call) members; /* Those that the trace has. */
+    ARRAY(struct call) members; /* The members' calls that the trace has. */
 };
 
-/* Whether a step lies in the call itself, and not in one that it makes. It may be NO_POSITION. */
+/* Whether a step, which may be NO_POSITION, lies in the call itself and not in a callee. */
 bool call_holds_record(struct query *query, const struct call *call, position step);
 
 /* Whether the call itself ends a blocking collective, or starts a non-blocking one that completes.

@@ -3,7 +3,7 @@
 #include "index/mpi/io_pairing.h"
 #include "model/intervals.h"
 
-/* Of the operations before one. */
+/* Running figures over the operations before a given one. */
 struct running {
     ticks busy_until;
     uint64_t top_layer_bytes; /* May wrap: only differences are used. */

@@ -1,5 +1,5 @@
-/* Score-P gives every blocking operation the same matching id, and threads share handles. So those
- * are paired within their lane. What is left is then paired across the process, by time. */
+/* Score-P gives all blocking operations one matching id, and threads share handles. So those are
+ * paired within their lane first, and the remaining records across the process, by time. */
 #include "index/mpi/io_pairing.h"
 
 #include "index/query/events.h"

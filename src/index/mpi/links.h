@@ -51,7 +51,7 @@ void launches_link(struct query *query, uint32_t rank, void *lists);
 #define TRANSFER_KINDS (kind_bit(EVENT_TRANSFER_BEGIN) | kind_bit(EVENT_TRANSFER_END))
 #define ONE_SIDED_KINDS (TRANSFER_KINDS | kind_bit(EVENT_ATOMIC))
 
-/* Packs a lane's links as they begin, and adds their ends last. Zero it, and set the list. */
+/* Packs a lane's links as they begin, and adds their ends last. Start zeroed; set the list. */
 struct link_writer {
     struct message_writer begins;
     ARRAY(ticks) ends; /* By a link's number; NO_TIME until the caller sets it. */

@@ -8,8 +8,8 @@
 #include "model/definitions.h"
 #include "model/event.h"
 
-/* The receives from one rank, in posting order. Each is packed as: the folded difference to the one
- * before's time, lane within the rank, communicator, tag. */
+/* The receives from one rank, in posting order. Each is packed as: the time since the previous one
+ * (zigzag encoded), lane within the rank, communicator, tag. */
 struct receive_run {
     uint32_t sender;
     uint32_t receiver;

@@ -11,7 +11,7 @@
 #include "base/map.h"
 
 struct posted_receive {
-    uint64_t value; /* These two are the user's own. */
+    uint64_t value; /* The caller chooses `value` and `lane`. */
     uint32_t lane;
     uint32_t next; /* In its queue, or in the list of free entries. */
 };

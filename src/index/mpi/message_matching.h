@@ -5,7 +5,7 @@
 #include "index/mpi/match_queue.h"
 #include "index/tree/index.h"
 
-/* `runs` are all that other ranks received from this one. Fills the message lists of its lanes. */
+/* Fills the message lists of a rank's lanes. `runs` are the receives from it on all ranks. */
 void match_rank(struct index *index, uint32_t rank, const struct match_queue *queue,
                 const struct receive_run *runs, size_t run_count, anomaly_list *anomalies);
 

@@ -1,4 +1,4 @@
-/* Questions about the messages that one lane sent. */
+/* Queries on the messages that one lane sent. */
 #ifndef TVIEW_INDEX_MPI_MESSAGE_QUERIES_H
 #define TVIEW_INDEX_MPI_MESSAGE_QUERIES_H
 

@@ -12,7 +12,7 @@ enum { MESSAGE_BLOCK_BITS = 6, MESSAGE_BLOCK = 1 << MESSAGE_BLOCK_BITS, NUMBERS_
 /* What was sent to one rank. */
 struct traffic {
     uint128 bytes;
-    /* These two are of the messages that were received after they were sent. */
+    /* `time` and `timed_bytes` count only messages that were received after they were sent. */
     uint128 time;
     uint128 timed_bytes;
     uint64_t count;
@@ -44,7 +44,7 @@ struct message_node {
     uint32_t lowest_receiver;
     uint32_t highest_receiver;
     uint64_t offset;        /* A block's bytes, or a node's traffic. */
-    uint64_t times_offset;  /* In a block. */
+    uint64_t times_offset;  /* Only used in a block. */
     uint32_t traffic_count; /* 0 in blocks, and where the peers are too many to be worth it. */
     uint32_t unused;
 };
@@ -56,7 +56,7 @@ struct message_list {
     uint32_t height;
     uint64_t count;
     uint64_t matched;
-    byte_array times; /* Of the sends; apart, since the density strip needs nothing else. */
+    byte_array times; /* Send times, kept apart for the density strip. */
     byte_array bytes;
     message_level levels[TREE_MAX_HEIGHT + 1];
     ARRAY(struct traffic) traffic;
@@ -66,7 +66,7 @@ struct message_list {
 };
 
 void message_list_free(struct message_list *list);
-/* Adds to the times of both ends. */
+/* Shifts the send and receive times of all messages. */
 void message_list_shift(struct message_list *list, int64_t shift);
 
 /* Sums of traffic by rank. A zeroed one is empty. */
@@ -92,7 +92,7 @@ void message_writer_finish(struct message_writer *writer);
 /* May change a message, but not the order of the sends. Returns whether to keep it. */
 typedef bool message_rewriter(void *context, struct message *message);
 
-/* Packs a list anew. */
+/* Returns a new list of the messages that `rewrite` keeps. */
 struct message_list messages_rewritten(const struct message_list *list,
                                        const struct definitions *definitions,
                                        message_rewriter *rewrite, void *context);

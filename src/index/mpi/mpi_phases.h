@@ -11,10 +11,10 @@ enum mpi_phase_kind {
 
 struct mpi_phase {
     ticks time;
-    uint32_t lane; /* NONE if the trace has no such call. Of equals, the first. */
+    uint32_t lane; /* NONE without such a call. The first lane wins a tie. */
 };
 
-/* Filters do not hide them. */
+/* Finds the time of a phase, even if filters hide its calls. */
 struct mpi_phase find_mpi_phase(struct index *index, enum mpi_phase_kind kind);
 
 /* When the first lane leaves MPI_Init; 0 if it does not. It reads no other lane. */

@@ -24,12 +24,12 @@ enum tracked_kind {
     TRACKED_KINDS
 };
 
-/* The number of an operation that its user needs to hear no more of. */
+/* `start` returns this for an operation that the caller does not want to follow. */
 #define UNTRACKED MAP_ABSENT
 
 struct tracked {
     enum tracked_kind kind;
-    uint64_t number; /* The user's own, below 2^61. */
+    uint64_t number; /* Chosen by the caller; below 2^61. */
 };
 
 enum outcome { OUTCOME_COMPLETED, OUTCOME_CANCELLED, OUTCOME_LOST, OUTCOME_NEVER_ENDED };

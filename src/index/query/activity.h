@@ -16,9 +16,9 @@ struct activity_change {
 };
 
 struct activity_sweep {
-    uint32_t first_stream; /* Of one rank. */
+    uint32_t first_stream; /* The streams must be of one rank. */
     uint32_t stream_count;
-    bool with_mpi; /* Of that rank's threads. */
+    bool with_mpi; /* Also follow the MPI calls of that rank's threads. */
     struct range window;
     void (*handle)(void *context, const struct activity_change *change);
     void *context;

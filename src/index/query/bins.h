@@ -39,7 +39,7 @@ static inline uint32_t bins_find(const struct bins *bins, ticks time) {
                       LARGER(range_length(bins->window), 1));
 }
 
-/* What is no longer than this lies in at most two bins, and is not worth taking apart. */
+/* The width of the narrowest bin. A span that is no longer lies in at most two bins. */
 static inline ticks bins_width(const struct bins *bins) {
     return range_length(bins->window) / bins->count;
 }

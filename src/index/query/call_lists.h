@@ -29,7 +29,7 @@ struct call_listing {
 /* Lists the calls lane after lane, by their begin; on lanes that switch tasks, by their end. */
 void calls_list_all(const struct call_listing *listing);
 
-/* Hands over the `count` longest, and some others. It decodes only leaves that may hold one. */
+/* Hands over the `count` longest calls, and some others. It skips leaves that cannot hold one. */
 void calls_list_longest(const struct call_listing *listing, size_t count);
 
 #endif

@@ -99,7 +99,7 @@ bool part_may_show(const struct paths *paths, const struct tree_node *part,
 struct call_search {
     const struct paths *paths;
     struct call_filter filter;
-    uint32_t depth; /* Of the call found. */
+    uint32_t depth; /* The depth of the call found. */
 };
 
 static bool passes(const struct call_search *search, uint32_t id) {

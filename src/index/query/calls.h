@@ -4,20 +4,20 @@
 
 #include "index/query/query.h"
 
-/* As a depth: whichever call is innermost. */
+/* The depth that selects the innermost call. */
 enum { INNERMOST = 0 };
 
 struct call {
     uint32_t lane;
-    uint32_t path;  /* When it began. */
-    uint32_t depth; /* Of that path. */
+    uint32_t path;  /* The stack when the call began. */
+    uint32_t depth; /* The depth of that path. */
     struct range span;
     position enter;
     position leave;
     bool unfinished;
 };
 
-/* The call that is open at `depth`, counted from 1, just after a step, or after all at `time`. */
+/* These find the call that is open at `depth`, from 1: after a step, or after all at `time`. */
 bool call_after_step(struct query *query, uint32_t lane, position step, uint32_t depth,
                      struct call *call);
 bool call_at(struct query *query, uint32_t lane, ticks time, uint32_t depth, struct call *call);

@@ -21,20 +21,20 @@ struct class_times {
     ticks of[MOST_CLASSES];
 };
 
-/* Of a lane's totals. CLASS_IDLE has only the time between its first and last event. */
+/* Sums a lane's totals by class. CLASS_IDLE has only the time between its first and last event. */
 struct class_times class_times_of(const struct index *index, const struct classes *classes,
                                   uint32_t lane, const struct total *totals, size_t count);
 
-/* By group, and exact. It uses the query's path totals. */
+/* A lane's exact time by group in a window. It overwrites the query's path totals. */
 struct class_times group_times_in_window(struct query *query, uint32_t lane, struct range window);
 
-/* By group, from the tree's root alone. If that has no totals, shares are good to 0.4%. */
+/* A lane's time by group, from the tree's root. If that has no totals, shares are good to 0.4%. */
 struct class_times group_times_at_root(struct index *index, uint32_t lane);
 
 typedef double group_ticks[GROUP_COUNT];
 
-/* Adds to `times`, which is by bin. Nodes no longer than `blur` are shared pro rata among the bins
- * that they touch; with 0, the result is exact. */
+/* Adds a lane's time by group to `times`, which is by bin. Nodes no longer than `blur` are shared
+ * pro rata among the bins that they touch; with 0, the result is exact. */
 void groups_over_bins(struct query *query, uint32_t lane, const struct bins *bins, ticks blur,
                       group_ticks *times);
 

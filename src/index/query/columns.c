@@ -19,7 +19,7 @@ struct sampler {
     ticks *edges;
     uint32_t lanes; /* In the row. */
     double *times;  /* Class after class, by column. */
-    ticks *waits;   /* The same. */
+    ticks *waits;   /* Laid out like `times`. */
     uint32_t used;  /* A bit for each class that has time in the row. */
     uint32_t used_waits;
     timed_stretches stretches;

@@ -9,7 +9,7 @@
 #include "index/query/calls.h"
 #include "model/overlay.h"
 
-/* A time in which the lane stays in one call, or outside all. It has whole columns to itself. */
+/* A span in one call, or outside all calls, that has whole columns to itself. */
 struct stretch {
     uint32_t first;
     uint32_t end;
@@ -17,9 +17,9 @@ struct stretch {
     uint8_t class_id;
 };
 
-/* A share for each column, for each of some classes. */
+/* The shares of some classes in each column. */
 struct layers_by_class {
-    uint32_t classes; /* A bit for each. */
+    uint32_t classes; /* A bit for each class that has shares. */
     float *shares;    /* Class after class, by column. */
 };
 
@@ -40,7 +40,7 @@ static inline float *layer_of_class(struct layers_by_class layers, uint32_t colu
     return layers.classes & bit ? layers.shares + place * columns : NULL;
 }
 
-/* Both are by column, or NULL. Any time at all gives a share above 0. */
+/* Both return a class's shares by column, or NULL. Any time at all gives a share above 0. */
 static inline float *columns_shares(const struct columns *columns, unsigned class_id) {
     return layer_of_class(columns->time, columns->count, class_id);
 }
@@ -49,11 +49,11 @@ static inline float *columns_waiting(const struct columns *columns, unsigned cla
     return layer_of_class(columns->waiting, columns->count, class_id);
 }
 
-/* Scratch space for one thread. */
+/* Sums lanes into a row of columns. A sampler belongs to one thread. */
 struct sampler;
 
-/* It borrows the classes. A stretch is drawn as itself from `narrowest_call` columns on; with NONE,
- * never. */
+/* The sampler borrows the classes. Calls at least `narrowest_call` columns wide become stretches;
+ * with NONE, none does. */
 struct sampler *sampler_new(const struct classes *classes, struct bins bins,
                             uint32_t narrowest_call);
 void sampler_free(struct sampler *sampler);

@@ -16,7 +16,7 @@ struct lane_event {
 };
 
 struct event_iterator {
-    /* How many more leaves it may go on to. At 0 it pauses, until the caller allows more. */
+    /* How many more leaves it may read. At 0 it pauses, until the caller allows more. */
     size_t leaves_left;
     bool with_outermost_calls; /* Also gives the events that begin a stack, whatever their kind. */
 
@@ -33,7 +33,7 @@ struct event_iterator {
     size_t leaf;
     size_t next; /* The event to look at next in that leaf; SIZE_MAX if none is left. */
     struct lane_event current;
-    ARRAY(struct event_iterator) lanes; /* Those that are merged. */
+    ARRAY(struct event_iterator) lanes; /* The iterators being merged. */
     merge_heap order;
     bool has_begun;
 };

@@ -1,6 +1,5 @@
-/* Goes through a leaf without storing it, at a third of the cost of query_decode. It is for
- * passes over a whole trace. All is inline, so that with INLINE_CALLS decoder and handlers become
- * one loop. */
+/* Scans a leaf without storing it, at a third of the cost of query_decode, for passes over a whole
+ * trace. It is all inline, so that INLINE_CALLS makes decoder and handlers one loop. */
 #ifndef TVIEW_INDEX_QUERY_LEAF_SCAN_H
 #define TVIEW_INDEX_QUERY_LEAF_SCAN_H
 
@@ -9,10 +8,10 @@
 
 /* The handlers must not use the query. */
 struct scan_handlers {
-    /* For each step that may change the stack, as in struct step. */
+    /* Called for each step that may change the stack. The arguments are as in struct step. */
     void (*move)(void *context, ticks time, const struct path_slot *top, uint32_t kept,
                  uint32_t entered);
-    /* For each other event; may be NULL. Its batch is that of the query's decoded leaf. */
+    /* Called for each other event; may be NULL. The event's batch is query->decoded.batch. */
     void (*record)(void *context, const struct event *event, const struct path_slot *top);
 };
 

@@ -11,7 +11,7 @@ struct open_call {
     uint64_t number; /* Counts the calls in the order in which they begin. */
 };
 
-/* A zeroed one is the empty stack. */
+/* The open calls of a lane. A zeroed struct is the empty stack. */
 struct open_calls {
     ARRAY(struct open_call) stack; /* The outermost first. */
     uint64_t begun;
@@ -26,7 +26,7 @@ void open_calls_follow(struct open_calls *open, const struct stack_tracker *trac
 
 struct call_scan {
     call_handler *handle;
-    /* If given: parts for which this is true are passed over, with the calls that end in them. */
+    /* Optional: returns true to skip a tree node, and the calls that end in it. */
     bool (*skips)(void *context, const struct tree_node *part);
     /* If given: runs after each leaf, with the calls that are still open. */
     void (*after_leaf)(void *context, const struct open_calls *open);

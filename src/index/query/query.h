@@ -31,7 +31,7 @@ struct query {
     struct stack_tracker tracker;
     struct cursor cursor;
     struct decoded_leaf decoded;          /* Its lane is NONE while the cursor is closed. */
-    struct path_totals totals;            /* For whoever holds the query. */
+    struct path_totals totals;            /* Scratch space for the query's user. */
     ARRAY(struct call_mask_frame) frames; /* By depth. */
     struct query *next_spare;
 };
@@ -44,8 +44,8 @@ void queries_free(struct query *first);
  */
 const struct decoded_leaf *query_decode(struct query *query, uint32_t lane, size_t leaf);
 
-/* For index/query/leaf_scan.h. The first reads a leaf's first event, and returns the stack before
- * it; or no stack, if the leaf needs query_decode. */
+/* These two serve index/query/leaf_scan.h. The first reads a leaf's first event, and returns the
+ * stack before it; or no stack, if the leaf needs query_decode. */
 struct stack query_begin_leaf_scan(struct query *query, uint32_t lane, size_t leaf);
 void query_end_leaf_scan(struct query *query, size_t leaf, uint32_t path);
 

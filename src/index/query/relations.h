@@ -1,5 +1,5 @@
-/* What one call has to do with other places in the trace. Relations are found on request, in time
- * that does not grow with the trace, and are not stored. */
+/* A call's relations to other places in the trace, such as its fork or a lock's holder. They are
+ * found on request, in time that does not grow with the trace, and are not stored. */
 #ifndef TVIEW_INDEX_QUERY_RELATIONS_H
 #define TVIEW_INDEX_QUERY_RELATIONS_H
 
@@ -7,13 +7,13 @@
 
 struct relation {
     const char *label; /* One short word: "fork", "lock". */
-    char text[96];     /* Reads on from the label; the viewer adds the other lane's name. */
+    char text[96];     /* Follows the label; the viewer adds the other lane's name. */
     ticks own_time;
     /* The other end. Its lane is NONE if the trace does not have it. */
     uint32_t lane;
     ticks time;
     position step;   /* The call meant is the innermost after this step; NO_POSITION if unknown. */
-    bool leads_here; /* It does anyway if the other end is earlier. */
+    bool leads_here; /* Points at this call, even if the other end is later. */
 };
 
 /* The relation that matters most comes first. */

@@ -7,7 +7,7 @@
 /* A stretch before it has columns. */
 struct timed_stretch {
     struct range span;
-    uint32_t path; /* Of the frame that is shown. */
+    uint32_t path; /* The path of the frame that is shown. */
     uint32_t region;
     uint8_t class_id;
 };

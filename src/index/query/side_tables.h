@@ -25,8 +25,8 @@ struct side_table {
     enum side_table_id id;
     bool by_lane;        /* Each entry is built alone, and as soon as its lane is loaded. */
     bool follows_filter; /* Each filtered index has entries of its own. */
-    /* Nothing is built for a rank, or lane, that lacks what these two ask for. */
-    kind_mask kinds; /* A record of one of these kinds, unless it is 0. */
+    /* Nothing is built for a rank or lane that fails the two conditions below. */
+    kind_mask kinds; /* It must have a record of one of these kinds, unless 0. */
     bool needs_stream;
     size_t entry_size;
     /* Fills the zeroed entries of a rank or, with `by_lane`, of a lane. */
@@ -41,7 +41,7 @@ void side_tables_free(struct side_tables *tables);
 /* `shifts` is by rank. No other thread may use the index meanwhile. */
 void side_tables_shift(struct side_tables *tables, const int64_t *shifts);
 
-/* NULL if nothing is built for the lane, if the index is not yet complete, or if cancelled. */
+/* A lane's entry, built on first use. NULL if it needs none, if cancelled, or while loading. */
 const void *side_table_entry(const struct index *index, const struct side_table *table,
                              uint32_t lane, const cancel_token *cancel);
 

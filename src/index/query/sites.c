@@ -37,7 +37,7 @@ struct site_totals {
     struct map by_key;
     struct code_stretch open;
     ticks since;
-    uint32_t mpi_path; /* Of the latest MPI call, which keeps its site when a callee returns. */
+    uint32_t mpi_path; /* The latest MPI call, which keeps its site when a callee returns. */
     struct call_site mpi_site;
 };
 

@@ -12,7 +12,7 @@ bool call_owns_event(struct query *query, const struct call *call, position end)
 
 struct call_site site_of_call(struct query *query, const struct call *call);
 
-/* A call that has a site, or one of MPI. A zeroed one is no call. */
+/* A call that has a call site, or an MPI call. A zeroed struct means no call. */
 struct sited_call {
     uint32_t region;
     struct call_site site;

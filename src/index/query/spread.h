@@ -12,25 +12,24 @@ struct spreading;
 typedef void spread_handler(struct spreading *spreading, struct range range, uint32_t path,
                             ticks amount);
 
-/* Start zeroed, and set the first five. */
+/* Start zeroed, and set the fields up to `context`. */
 struct spreading {
     struct query *query;
     uint32_t lane;
     const struct bins *bins;
-    ticks blur; /* A node that is no longer is not taken apart. With 0, the result is exact. */
+    ticks blur; /* Nodes up to this length are not split. With 0, the result is exact. */
     void *context;
-    uint32_t bin; /* Of the piece that was taken last. */
+    uint32_t bin; /* The bin of the latest piece. */
     struct range bin_range;
 };
 
-/* As much as a picture may blur. */
+/* The largest `blur` that a picture may use. */
 static inline ticks picture_blur(const struct bins *bins) {
     enum { BLURRED_BINS = 3 };
     return BLURRED_BINS * SMALLER(bins_width(bins), UINT64_MAX / BLURRED_BINS);
 }
 
-/* Takes off what lies in one bin, and returns its length. `rest` is in the window, and not empty.
- */
+/* Cuts the first bin's part off `rest`, a non-empty range in the window. Returns its length. */
 static inline ticks spread_take_piece(struct spreading *spreading, struct range *rest) {
     ticks begin = rest->begin;
     if (!range_holds(spreading->bin_range, begin)) {
@@ -41,7 +40,7 @@ static inline ticks spread_take_piece(struct spreading *spreading, struct range 
     return rest->begin - begin;
 }
 
-/* The body of a visitor of the lane's tree. */
+/* Visits one node of the lane's tree, and spreads its time over the bins. */
 static inline enum visit spread_part(struct spreading *spreading, const struct tree_node *part,
                                      spread_handler *spread) {
     if (cancelled(spreading->query->cancel))

@@ -8,7 +8,7 @@
 struct periods {
     ARRAY(struct range) spans;
     struct intervals intervals;
-    /* Of those that this lane's own records began. */
+    /* These figures cover only the spans that this lane's own records began. */
     uint64_t count;
     ticks first;
     uint128 length;
@@ -21,7 +21,7 @@ struct lane_tracer_overheads {
 struct reading {
     struct index *index;
     const struct rank *process;
-    struct lane_tracer_overheads *lanes; /* Of that process. */
+    struct lane_tracer_overheads *lanes; /* By lane of that process. */
     anomaly_list *anomalies;             /* NULL unless the trace is being loaded. */
     uint32_t off_lane; /* Where measurement was turned off; NONE while it is on. */
     ticks off_since;

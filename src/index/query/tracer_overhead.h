@@ -13,15 +13,15 @@ enum tracer_overhead_kind { TRACER_OVERHEAD_FLUSH, TRACER_OVERHEAD_OFF, TRACER_O
 void tracer_overheads_note(struct index *index, uint32_t rank, anomaly_list *anomalies,
                            const cancel_token *cancel);
 
-/* Whether any lane has one. */
+/* Whether any lane has a flush or a pause. */
 bool tracer_overheads_present(const struct index *index);
 
 /* Returns false to stop. */
 typedef bool tracer_overhead_handler(void *context, enum tracer_overhead_kind kind,
                                      struct range span);
 
-/* Hands over those that overlap the range, by kind and then by begin. One of no length overlaps a
- * range that holds its instant. Returns false if the handler stopped. */
+/* Hands over the flushes and pauses that overlap the range, by kind and then by begin. An empty one
+ * overlaps a range that holds its instant. Returns false if the handler stopped. */
 bool tracer_overheads_overlapping(const struct index *index, uint32_t lane, struct range range,
                                   tracer_overhead_handler *handle, void *context);
 

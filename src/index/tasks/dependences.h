@@ -12,13 +12,13 @@ struct access {
     bool is_read;
 };
 
-/* A zeroed one knows of no access. */
+/* The accesses of the tasks so far. A zeroed struct is empty. */
 struct accesses {
     ARRAY(struct access) list;
     struct map latest;
 };
 
-/* Tasks come in the order of their creation. `family` is the same for siblings. */
+/* Adds a task's dependences, in order of creation. `family` is the same for siblings. */
 void accesses_add(struct accesses *accesses, uint64_t family, uint32_t task,
                   const dependence_items *items, struct task_table *table);
 void accesses_free(struct accesses *accesses);

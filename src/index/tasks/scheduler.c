@@ -23,7 +23,7 @@ struct live_task {
     struct moment resumed;
     uint32_t task;
     uint32_t path;
-    uint32_t thread;         /* That runs it, or last did; NONE before it starts. */
+    uint32_t thread;         /* The thread that runs it, or last did; NONE before it starts. */
     struct reference before; /* What that thread ran until then. */
     bool is_running;
     bool is_complete;
@@ -266,7 +266,7 @@ static void complete(struct scheduler *scheduler, uint32_t thread, uint64_t key,
     stay(scheduler, thread, time);
 }
 
-/* Of the waiting tasks of that generation, the thread's own; else the oldest, which it stole. */
+/* Picks a waiting task of that generation: the thread's own, or else the oldest, by stealing. */
 static uint32_t waiting_task(const struct scheduler *scheduler, uint64_t key) {
     uint32_t oldest = NONE;
     for (uint32_t creator = 0; creator < scheduler->creator_numbers.count; creator++) {

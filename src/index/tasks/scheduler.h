@@ -9,14 +9,14 @@
 
 struct scheduler;
 
-/* Fills the rank's table, and its lanes' lists of switches. */
+/* The scheduler fills the rank's task table, and its lanes' lists of switches. */
 struct scheduler *scheduler_new(struct index *index, uint32_t rank, anomaly_list *anomalies);
 void scheduler_free(struct scheduler *scheduler);
 
 /* What the scheduler and the reader of a thread's other events tell each other. */
 struct thread_progress {
     uint32_t path;     /* The stack, up to the thread's next task record. */
-    uint32_t new_task; /* It has not yet entered a region; or NONE. */
+    uint32_t new_task; /* A task that has entered no region yet, or NONE. */
 };
 
 struct thread_progress *scheduler_thread(struct scheduler *scheduler, uint32_t thread);
@@ -26,7 +26,7 @@ struct thread_progress *scheduler_thread(struct scheduler *scheduler, uint32_t t
 void scheduler_take(struct scheduler *scheduler, uint32_t thread, const struct batch *batch,
                     const struct event *event, const struct task_record *record);
 
-/* At the end: reports the calls of tasks that are never resumed. */
+/* Call this at the end. It reports the calls of tasks that are never resumed. */
 void scheduler_note_unfinished(const struct scheduler *scheduler);
 
 #endif

@@ -29,7 +29,7 @@ struct switch_list {
     byte_array bytes;
     ARRAY(struct switch_block) blocks;
     ARRAY(uint64_t) first_of_leaf;
-    ticks last_time; /* These two are for adding. */
+    ticks last_time; /* switches_add packs differences from these two. */
     uint32_t last_task;
 };
 

@@ -18,7 +18,7 @@ struct task_call {
     uint32_t task;       /* NONE for the implicit task of its lane. */
     uint32_t last_lane;  /* The last lane that ran the call. */
     position leave;      /* On that lane; NO_POSITION if it outlasts the window. */
-    position suspension; /* The switch there that has put it aside in the window, or NO_POSITION. */
+    position suspension; /* The switch that suspended it there, or NO_POSITION. */
     bool began_earlier;
 };
 
@@ -28,7 +28,7 @@ static inline bool ends_as_window_begins(const struct task_call *call, struct ra
 }
 
 struct task_follower {
-    /* Also gets those that end as the window begins. Returns false to stop. */
+    /* Also gets calls that end as the window begins. Returns false to stop. */
     bool (*handle)(void *context, const struct task_call *call);
     /* May be NULL. A switch resumes another stack than `held`, which was put aside: a filter judges
      * two fragments differently, or the lane that had the task has ended. */

@@ -24,7 +24,7 @@ struct turn_reader {
  * the task or goes on past the tick. */
 enum precedence { NO_SWITCH, BRIEF_RUN, BRIEF_LAST_RUN, LASTING_RUN };
 
-/* Of a switch at `time`, if a later event of its thread settles it; else NO_SWITCH. */
+/* The precedence of a switch at `time`, if this later event settles it; else NO_SWITCH. */
 static enum precedence precedence_given(const struct event *later, ticks time) {
     if (later->time > time)
         return LASTING_RUN;

@@ -1,15 +1,15 @@
-/* A process's events, cut into turns that follow its task records by time. Between two of those a
- * thread needs no other, so threads are merged only there. */
+/* Cuts a process's events into turns, each from one task record of a thread to its next. Threads
+ * depend on each other only at those records, so they are merged by time only there. */
 #ifndef TVIEW_INDEX_TASKS_TASK_TURNS_H
 #define TVIEW_INDEX_TASKS_TASK_TURNS_H
 
 #include "index/tree/index.h"
 #include "otf2/events/task_records.h"
 
-/* Events of one thread. Only the first can be for the scheduler. */
+/* Consecutive events of one thread. Only the first can be a record for the scheduler. */
 struct turn {
     const struct batch *batch;
-    struct task_record record; /* Of the first event, if `has_record`. */
+    struct task_record record; /* The first event's record, if `has_record`. */
     uint32_t thread;
     uint16_t first;
     uint16_t end;
@@ -21,7 +21,7 @@ typedef ARRAY(struct batch *) batch_list;
 /* Some turns in order. They are valid until the block is filled again. A zeroed block is empty. */
 struct turn_block {
     ARRAY(struct turn) turns;
-    batch_list spent; /* No later block refers to these. */
+    batch_list spent; /* Batches that no later block refers to. */
 };
 
 static inline bool is_for_scheduler(enum event_kind kind) {

@@ -81,7 +81,7 @@ struct fragment_reader {
     struct task_switch ahead;
     bool has_ahead;
     ticks lane_end;
-    uint32_t turn; /* Of the switch that begins the fragment. */
+    uint32_t turn; /* The turn of the switch that begins the fragment. */
     struct fragment fragment;
 };
 

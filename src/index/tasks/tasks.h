@@ -20,7 +20,7 @@ struct dependence {
 
 struct task_table {
     ARRAY(struct task) tasks;             /* In the order in which they first appear. */
-    ARRAY(struct dependence) dependences; /* By task. */
+    ARRAY(struct dependence) dependences; /* Sorted by task. */
 };
 
 /* A rank's tasks. The table is empty until the index is complete. */
@@ -29,7 +29,7 @@ bool tasks_present(const struct index *index);
 /* A number that is unique in the trace, counted from 1. */
 uint64_t task_label(const struct index *index, uint32_t rank, uint32_t task);
 
-/* NULL if the lane never switches, or is not loaded. */
+/* A lane's task switches; NULL if it has none, or is not loaded. */
 static inline const struct switch_list *index_switches(const struct index *index, uint32_t lane) {
     return index_lane(index, lane) ? index->lanes[lane].switches : NULL;
 }
@@ -58,7 +58,7 @@ void tasks_suspended_at(struct query *query, uint32_t lane, ticks time, suspensi
 /* One uninterrupted run of an explicit task. */
 struct fragment {
     struct range span;
-    uint64_t number; /* Of the switch that begins it. */
+    uint64_t number; /* The number of the switch that begins it. */
     uint32_t lane;
     uint32_t task;
     bool completes;

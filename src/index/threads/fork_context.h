@@ -8,7 +8,7 @@
 #include "index/threads/prefixes.h"
 #include "model/selection.h"
 
-/* Scans these ranks side by side, so that the queries below need not. */
+/* Scans these ranks' forks in parallel, so that the queries below need not. */
 void fork_contexts_prepare(struct index *index, const struct rank_set *ranks, unsigned threads,
                            const cancel_token *cancel);
 

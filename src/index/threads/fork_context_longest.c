@@ -1,4 +1,4 @@
-/* Declared in fork_context.h. */
+/* Finds the longest call of a path that continues from a fork. Declared in fork_context.h. */
 #include "index/threads/fork_context.h"
 
 /* The stretch after this one, if it begins before the window ends. */

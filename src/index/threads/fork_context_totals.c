@@ -1,5 +1,5 @@
-/* Declared in fork_context.h. Stretches are divided at steps, which may share their time, so a
- * window cannot simply be cut into one for each. */
+/* Totals of paths that continue from a fork. Declared in fork_context.h. Stretches begin at steps,
+ * which may share a time, so a window cannot be cut into one for each. */
 #include "index/threads/fork_context.h"
 
 #include "index/query/totals.h"

@@ -22,7 +22,7 @@ struct open_fork {
 };
 
 struct membership {
-    uint32_t task; /* That ran when it began. */
+    uint32_t task; /* The task that ran when the membership began. */
     uint32_t prefix;
     uint32_t task_prefix;
 };
@@ -31,7 +31,7 @@ struct thread {
     struct event_iterator events;
     struct switch_reader switches;
     uint32_t task;
-    ARRAY(struct note) notes; /* Of one leaf. */
+    ARRAY(struct note) notes; /* The notes of one leaf. */
     size_t next_note;
     ARRAY(struct open_fork) forks;
     ARRAY(struct membership) teams;
@@ -46,11 +46,11 @@ struct scan {
     uint32_t first_lane;
     struct thread *threads;
     struct fork_paths fork_paths;
-    struct map path_by_thread; /* Of those that are created and have not begun. */
+    struct map path_by_thread; /* For threads that are created and have not begun. */
     uint64_t forks;
     merge_heap later; /* The threads whose next record waits for its turn, by time. */
     uint32_t queued;  /* Counts them, so that those of one instant keep their order. */
-    index_array due;  /* Those whose next record is at `now`. */
+    index_array due;  /* The threads whose next record is at `now`. */
     ticks now;
 };
 

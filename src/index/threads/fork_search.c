@@ -1,4 +1,4 @@
-/* These follow the same rules as index/threads/fork_scan.c, but backwards. */
+/* Searches backwards for a thread's fork, by the rules of index/threads/fork_scan.c. */
 #include "index/threads/fork_search.h"
 
 #include "index/tasks/tasks.h"
@@ -80,7 +80,7 @@ struct ascent {
     struct query *query;
     uint32_t lane;
     position step;
-    index_array pieces; /* Of the continued path, the innermost first. */
+    index_array pieces; /* The continued path's pieces, the innermost first. */
 };
 
 /* Takes the stack at a step, and goes to where that stack began. */

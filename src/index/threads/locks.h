@@ -23,7 +23,7 @@ struct lock_hold {
     uint64_t lock;
     uint32_t order;
     uint32_t lane;
-    position step; /* Of the acquire. */
+    position step; /* The step of the acquire. */
     ticks asked;
     struct range span; /* Without a release, it ends with the lane. */
     bool released;

@@ -23,10 +23,10 @@ struct prefix_stretch {
     size_t rule_count;
 };
 
-/* A zeroed one has no prefixes. */
+/* A zeroed struct has no prefixes. */
 struct prefixes {
     ARRAY(struct prefix_stretch) stretches; /* The first begins at time and step 0. */
-    ARRAY(struct prefix_rule) rules;        /* By stretch, then by region. None is for PATH_ROOT. */
+    ARRAY(struct prefix_rule) rules;        /* By stretch, then region. No prefix is PATH_ROOT. */
 };
 
 void prefixes_free(struct prefixes *prefixes);
@@ -42,7 +42,7 @@ uint32_t stretch_prefix(const struct prefixes *prefixes, const struct prefix_str
 uint32_t stretch_continue(const struct prefixes *prefixes, const struct prefix_stretch *stretch,
                           struct fork_paths *fork_paths, uint32_t path);
 
-/* A zeroed one is ready. */
+/* Builds a lane's prefixes. Start zeroed. */
 struct prefix_writer {
     struct prefixes prefixes;
     struct prefix_stretch open;

@@ -18,8 +18,8 @@ struct thread_mark {
     struct thread_record record;
 };
 
-/* These iterators stop after NEARBY_LEAVES. They start at a step, that one included; beside a mark;
- * and at a time, all records of that time included. */
+/* These iterators stop after NEARBY_LEAVES. They start at a step, that one included; next to a
+ * mark; or at a time, with all records of that time included. */
 struct event_iterator events_near_step(struct query *query, uint32_t lane, position step,
                                        enum direction direction, kind_mask kinds);
 struct event_iterator events_near_mark(struct query *query, const struct thread_mark *mark,
@@ -27,7 +27,7 @@ struct event_iterator events_near_mark(struct query *query, const struct thread_
 struct event_iterator events_near_time(struct query *query, uint32_t lane, ticks time,
                                        enum direction direction, kind_mask kinds);
 
-/* Takes an iterator over one lane, and passes over corrupt records. */
+/* Reads the next record from an iterator over one lane, skipping corrupt ones. */
 bool next_thread_mark(struct event_iterator *events, struct thread_mark *mark);
 
 /* The nearest enter or leave beyond `step`, in the same leaf or the one beside it, even if a filter

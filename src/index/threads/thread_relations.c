@@ -1,5 +1,5 @@
-/* Declared in relations.h. The cost is a few searches of NEARBY_LEAVES on each thread of the call's
- * process, however long the call and the trace are. */
+/* A call's forks, joins, threads and locks. Declared in relations.h. It costs a few searches of
+ * NEARBY_LEAVES on each thread of the process, however long the call and the trace are. */
 #include "index/query/relations.h"
 
 #include "base/text/units.h"

@@ -5,7 +5,7 @@
 #include "base/process_group.h"
 #include "index/tree/index.h"
 
-/* Counts `progress` up to index_build_steps. If cancelled, the index is never complete. */
+/* Builds the index, counting `progress` up to index_build_steps. Cancelled, it stays incomplete. */
 void index_build(struct index *index, unsigned threads, atomic_size_t *progress,
                  const cancel_token *cancel);
 /* Builds one member's share; see index/tree/shares.h. Only a group of one process may cancel. */

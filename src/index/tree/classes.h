@@ -19,10 +19,10 @@ enum {
 };
 
 struct classes {
-    uint8_t *on_thread; /* These two are by region. */
+    uint8_t *on_thread; /* Each region's class on a thread, and on a stream. */
     uint8_t *on_stream;
-    uint8_t untraced; /* For code that runs outside any call. */
-    bool are_groups;  /* They are the default ones, whose shares the trees hold. */
+    uint8_t untraced; /* The class of code that runs outside any call. */
+    bool are_groups;  /* These are the default classes, whose shares the trees hold. */
 };
 
 struct classes classes_by_group(const struct definitions *definitions);
@@ -44,7 +44,7 @@ struct classifier classifier_of(const struct classes *classes,
                                 const struct definitions *definitions, const struct paths *paths,
                                 uint32_t lane);
 
-/* On a stream, a kernel counts before a copy that overlaps it, as in the `gpu` report. */
+/* The region that has a stream's time. As in `gpu`, a kernel wins over a copy that it overlaps. */
 uint32_t stream_counted_region(const struct classifier *classifier, uint32_t path);
 
 /* The region that has a stack's time, or NONE. */

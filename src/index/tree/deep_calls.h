@@ -5,8 +5,8 @@
 
 #include "index/tree/stack_tracker.h"
 
-/* Takes an enter or a leave that meets a stack of PATH_MAX_DEPTH. Nothing is folded from a lane's
- * first task switch on, since each task has a stack of its own. */
+/* Whether an enter or leave at PATH_MAX_DEPTH belongs to a folded call. Nothing is folded from a
+ * lane's first task switch on, since each task has a stack of its own. */
 bool event_is_folded(const struct stack_tracker *tracker, const struct batch *batch,
                      const struct event *event);
 

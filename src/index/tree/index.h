@@ -23,7 +23,7 @@ typedef ARRAY(struct collective_mark) collective_marks;
 
 struct lane_index {
     atomic_bool ready;
-    atomic_bool changed; /* Its file was found not to be what was indexed, and is read no more. */
+    atomic_bool changed; /* Its event file changed after indexing, and is read no more. */
     /* Events after the last one in the tree are lost. Another lane of its rank may show that, so it
      * can be set until the index is complete. */
     atomic_bool damaged;
@@ -85,7 +85,7 @@ static inline struct classifier group_classifier(const struct index *index, uint
     return classifier_of(&index->groups, index->definitions, index->paths, lane);
 }
 
-/* NULL until the lane is loaded. */
+/* A lane's index; NULL until the lane is loaded. */
 static inline const struct lane_index *index_lane(const struct index *index, uint32_t lane) {
     return atomic_load(&index->lanes[lane].ready) ? &index->lanes[lane] : NULL;
 }
@@ -103,9 +103,9 @@ static inline uint32_t lane_unfinished_path(const struct index *index, uint32_t 
     return has_any ? array_last(&own->tree.leaves)->path : PATH_ROOT;
 }
 
-/* An empty tree until the lane is loaded. */
+/* A lane's tree, which is empty until the lane is loaded. */
 const struct tree *index_tree(const struct index *index, uint32_t lane);
-/* An empty list until the index is complete. */
+/* A lane's sent messages. The list is empty until the index is complete. */
 const struct message_list *index_messages(const struct index *index, uint32_t lane);
 
 #endif

@@ -1,4 +1,4 @@
-/* A note is "KIND ENDS_LANE COUNT FIRST CAUSE". */
+/* Writes and reads a cut's damage notes, of the form "KIND ENDS_LANE COUNT FIRST CAUSE". */
 #include "index/tree/inherited_damage.h"
 
 #include "otf2/archive/cut_notes.h"

@@ -8,7 +8,7 @@
 
 enum { PROGRESS_PER_LANE = 1024 };
 
-/* What a lane leaves for the steps that need all lanes. */
+/* The results of reading one lane, for the steps that need all lanes. */
 struct lane_result {
     enum {
         LOCAL_DEFINITIONS_OTHER,

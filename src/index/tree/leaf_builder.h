@@ -36,7 +36,7 @@ struct leaf_builder {
      * only to read their fields. */
     struct batch batch;
     struct event_list messages;
-    struct event_list rare;    /* Those of RARE_KINDS, */
+    struct event_list rare;    /* The events of RARE_KINDS, */
     ticks entered[BATCH_SIZE]; /* and when the call around each began. */
     enum step_result result;
     bool may_have_unended; /* See index/tree/unended.h. It is set as nodes are closed. */
@@ -44,9 +44,9 @@ struct leaf_builder {
 
 void leaves_begin(struct leaf_builder *builder, struct tree *tree, struct classifier classifier,
                   anomaly_list *anomalies);
-/* Returns false when the lane has no more events. `result` says if the builder stopped early. */
+/* Adds the next leaf. Returns false at the lane's end; `result` says if it stopped early. */
 bool leaves_add(struct leaf_builder *builder, struct cursor *cursor);
-/* Calls that are still open end with the lane's last event. */
+/* Completes the tree. Calls that are still open end with the lane's last event. */
 void leaves_finish(struct leaf_builder *builder, const struct cursor *cursor);
 void leaf_builder_free(struct leaf_builder *builder);
 

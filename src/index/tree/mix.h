@@ -10,7 +10,7 @@ enum { MIX_CLASSES = 7, WHOLE_SHARE = 255 };
 
 /* A filter or too many classes leave a mix zeroed, and then the events must be read. */
 struct mix {
-    uint16_t classes;            /* A bit for each that has any time, however little. */
+    uint16_t classes;            /* A bit for each class that has any time. */
     uint8_t shares[MIX_CLASSES]; /* In the order of those bits. They add up to WHOLE_SHARE. */
     uint8_t is_one_stack;        /* No call begins or ends. */
 };

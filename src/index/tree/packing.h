@@ -19,19 +19,19 @@ struct packed_lane {
     struct message_list messages;
     struct switch_list switches;
     struct message_list links[LINK_CLASSES];
-    struct task_table tasks; /* Its rank's, if it is the first lane of that. */
+    struct task_table tasks; /* Its rank's tasks, if it is the rank's first lane. */
 };
 
 void pack_lane(struct codec *codec, const struct index *index, uint32_t lane);
 void unpack_lane(struct codec *codec, struct packed_lane *packed);
-/* Fills a lane that is not ready, and leaves it so. The index must borrow its arrays. */
+/* Fills a lane without marking it ready. The index borrows the packed lane's arrays. */
 void install_lane(struct index *index, uint32_t lane, const struct packed_lane *packed);
 
 void pack_paths(struct codec *codec, const struct paths *paths, uint32_t count);
 /* Adds the paths to the index, and returns their new ids. The list ends at one that is unsound. */
 index_array unpack_paths(struct codec *codec, struct index *index);
 
-/* Details name files as the reader has named the trace, whatever the writer did. */
+/* File names in the anomalies' details are stored relative to the trace, which may move. */
 void pack_anomalies(struct codec *codec, const struct index *index);
 void unpack_anomalies(struct codec *codec, const struct index *index, anomaly_list *anomalies);
 

@@ -1,4 +1,4 @@
-/* Sums per call path, with the cost of clearing and listing set by what was added. */
+/* Sums of time and calls per call path. Clearing and listing cost only as much as was added. */
 #ifndef TVIEW_INDEX_TREE_PATH_TOTALS_H
 #define TVIEW_INDEX_TREE_PATH_TOTALS_H
 
@@ -7,16 +7,16 @@
 
 struct total {
     ticks time;     /* Spent with exactly this stack: exclusive time. */
-    ticks longest;  /* Of the calls that end here, their whole length counted. */
-    uint64_t calls; /* That begin here. */
+    ticks longest;  /* The longest call that ends here, at its full length. */
+    uint64_t calls; /* The calls that begin here. */
     uint32_t path;
     uint32_t unused;
 };
 
-/* A zeroed path totals is empty. */
+/* A zeroed struct is empty. */
 struct path_totals {
     ARRAY(struct total) totals; /* In the order in which the paths first came. */
-    index_array position;       /* By path; believed only if the total there agrees. */
+    index_array position;       /* By path; valid only if the total there has that path. */
 };
 
 struct total *path_totals_insert(struct path_totals *totals, uint32_t path);

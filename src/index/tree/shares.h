@@ -24,7 +24,7 @@ byte_array *shares_exchange_receives(const struct definitions *definitions,
                                      const struct process_group *processes,
                                      struct match_queue *queues);
 
-/* Leaves the leader with the probes of all. */
+/* Merges all members' clock probes into the leader's. */
 void shares_merge_probes(const struct process_group *processes, struct clock_probe *probe);
 
 /* Moves all members' anomalies to the leader's index. */

@@ -23,9 +23,9 @@ struct running_total {
     ticks time; /* In the leaf; the other figures are for the node above it. */
     ticks earlier_time;
     ticks longest;
-    ticks entered; /* A path is on the stack at most once. */
+    ticks entered; /* When the call began; a path is on the stack at most once. */
     uint32_t calls;
-    bool in_leaf; /* It has been the stack there. */
+    bool in_leaf; /* The path has been the stack in this leaf. */
     bool in_node;
 };
 
@@ -55,8 +55,8 @@ struct stack_tracker {
     ARRAY(struct path_slot *) pages; /* Slots never move. */
     size_t slot_count;
     struct map children;
-    struct switch_reader switches;    /* Of the lane at hand. */
-    const struct lane_repair *repair; /* Of that lane, if it has unended regions; else NULL. */
+    struct switch_reader switches;    /* The current lane's switches. */
+    const struct lane_repair *repair; /* The current lane's, if it has unended regions. */
     bool seeks_deepest_leaves;        /* For index/tree/deep_calls.c. */
 };
 
@@ -86,7 +86,7 @@ static inline bool stack_tracker_is_full(const struct stack_tracker *tracker) {
 
 /* Empties the cache; stacks must then be resumed. */
 void stack_tracker_forget(struct stack_tracker *tracker);
-/* Call it before following a lane's events. It may empty the cache. */
+/* Call this before following a lane's events. It may empty the cache. */
 void stack_tracker_turn_to(struct stack_tracker *tracker, const struct translation *lane);
 struct stack stack_tracker_resume(struct stack_tracker *tracker, uint32_t path);
 

@@ -14,17 +14,17 @@ enum { FAN_OUT_BITS = 4, FAN_OUT = 1 << FAN_OUT_BITS, TREE_MAX_HEIGHT = 9 };
 
 /* Enough to draw a stretch of a lane, and to skip it in a search. */
 struct summary {
-    region_mask regions; /* All that are on the stack at some point. */
+    region_mask regions; /* All regions that are on the stack at some point. */
     struct mix mix;
     uint16_t min_depth; /* The fewest frames that an event leaves in place. */
-    kind_mask kinds;    /* Of its events, apart from enters, leaves and messages. */
+    kind_mask kinds;    /* The kinds of event, apart from enters, leaves and messages. */
 };
 
 struct leaf {
     ticks start;
     uint64_t offset;
     struct summary summary;
-    uint32_t path;   /* Open before the first event. */
+    uint32_t path;   /* The stack before the first event. */
     uint32_t events; /* 0 only in a last leaf whose first event could not be followed. */
 };
 
@@ -74,7 +74,7 @@ static inline kind_mask tree_kinds(const struct tree *tree) {
 /* How many leaves start before `time`. */
 size_t tree_leaves_before(const struct tree *tree, ticks time);
 
-/* Leaves it empty. */
+/* Frees the tree's arrays, and leaves it empty. */
 void tree_free(struct tree *tree);
 
 /* A node or a leaf. Its events lie in `range`, or at its very end. */
@@ -104,7 +104,7 @@ typedef enum visit visitor(void *context, const struct tree_node *node);
 /* Visits, from the root down, the nodes that hold any of the leaves from `first` up to `end`. */
 void tree_visit(const struct tree *tree, size_t first, size_t end, enum direction direction,
                 visitor *visit, void *context);
-/* The same for the leaves with events or time in `window`, forward. */
+/* Like tree_visit, forward over the leaves with events or time in `window`. */
 void tree_visit_window(const struct tree *tree, struct range window, visitor *visit, void *context);
 
 #endif

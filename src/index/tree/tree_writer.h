@@ -13,19 +13,19 @@ struct open_node {
     uint32_t children;
 };
 
-/* Start zeroed, and set the first two. */
+/* Start zeroed, and set `tree` and `classifier`. */
 struct tree_writer {
     struct tree *tree;
     struct classifier classifier;
     struct open_node open[TREE_MAX_HEIGHT];
 };
 
-/* Fills in the leaf's mix, from the paths and times of `totals`. */
+/* Adds a leaf, and computes its mix from the paths and times of `totals`. */
 void tree_writer_add_leaf(struct tree_writer *writer, struct leaf *leaf, const struct total *totals,
                           size_t count);
-/* After every FAN_OUT leaves, and after the last: the totals of those leaves together. */
+/* Call this after every FAN_OUT leaves, and after the last, with those leaves' summed totals. */
 void tree_writer_add_totals(struct tree_writer *writer, const struct total *totals, size_t count);
-/* `open_path` holds the calls that never end. */
+/* Completes the tree. `open_path` holds the calls that never end. */
 void tree_writer_finish(struct tree_writer *writer, ticks last_time, uint32_t open_path);
 void tree_writer_free(struct tree_writer *writer);
 

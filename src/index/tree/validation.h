@@ -13,7 +13,7 @@ struct validation {
     const struct definitions *definitions;
     uint32_t lane;
     uint32_t path_count;
-    size_t task_count; /* Of the lane's rank. */
+    size_t task_count; /* The tasks of the lane's rank. */
 };
 
 bool validate_lane(const struct validation *validation, const struct packed_lane *packed);

@@ -7,12 +7,12 @@
 #define CACHE_LIMIT_VARIABLE "TVIEW_CACHE_SIZE"
 enum { DEFAULT_CACHE_LIMIT = 1 << 30 };
 
-/* The caller frees these paths. The second is NULL if the user has no cache folder. */
+/* The caller frees these paths. index_path_in_cache is NULL if the user has no cache folder. */
 char *index_path_beside(const struct archive *archive);
 char *index_path_in_cache(const struct archive *archive, struct error *error);
 
-/* Makes the folder of such a path, and removes the least recently used files until this one will
- * fit. Fails if it alone is past the limit. */
+/* Makes the folder of a path in the cache, and removes the least recently used files until one of
+ * this size fits. Fails if that alone is past the limit. */
 bool cache_make_room(const char *path, uint64_t size, uint64_t limit, struct error *error);
 bool cache_make_folder(const char *path, struct error *error);
 void cache_note_use(const char *path);

@@ -10,7 +10,7 @@
 
 #define INDEX_MAGIC "tview index\n"
 
-/* Its offset and size are multiples of CHECKSUM_BLOCK. */
+/* A section's offset and size are multiples of CHECKSUM_BLOCK. */
 struct section {
     uint64_t offset;
     uint64_t size;
@@ -21,11 +21,11 @@ struct index_header {
     char magic[16];
     uint64_t version;
     uint64_t file_size;
-    uint64_t fingerprint; /* Of the trace's anchor and global definitions. */
+    uint64_t fingerprint; /* A hash of the anchor and the global definitions. */
     uint64_t lanes;
     struct section common;
     struct section directory;
-    uint64_t checksum; /* Of the header with 0 here. */
+    uint64_t checksum; /* Computed with this field set to 0. */
     uint64_t spare[3];
 };
 
@@ -36,7 +36,7 @@ uint64_t index_version(void);
 
 uint64_t header_checksum(struct index_header header);
 
-/* The common section has these, then the anomalies, then the call paths. */
+/* The common section holds these facts, then the anomalies, then the call paths. */
 struct index_facts {
     struct clocks clocks; /* If they are shifted, so are all times in the file. */
     uint32_t path_count;

@@ -5,7 +5,7 @@
 #include "load/trace.h"
 
 struct index_reading {
-    struct index *index; /* A new one, of an archive whose lanes have not been read. */
+    struct index *index; /* A new index, whose lanes have not been read. */
     const struct trace_options *options;
     atomic_size_t *progress; /* See index_build. */
     const cancel_token *cancel;

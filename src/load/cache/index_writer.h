@@ -7,7 +7,7 @@
 
 struct index_contents {
     const struct index *index; /* Complete; or in a process group, a share that has been joined. */
-    uint32_t path_count;       /* Before any filter added its own. */
+    uint32_t path_count;       /* The paths before any filter added its own. */
     struct clocks clocks;
     const struct process_group *processes; /* Each member writes its own lanes. */
     unsigned threads;                      /* For reading the trace's files; 0 counts as 1. */
@@ -19,10 +19,10 @@ uint64_t index_file_size(const struct index_contents *contents);
 bool index_file_write(const struct index_contents *contents, const char *path,
                       const cancel_token *cancel, struct error *error);
 
-/* How the name of a file ends while it is being written. */
+/* The ending of an index file's name while it is being written. */
 #define UNFINISHED_ENDING ".part"
-/* A new name of that kind next to `path`. The caller frees it. An index that is written to such a
- * name stays unfinished, for base/files/unfinished.h. */
+/* Returns a new name with that ending, next to `path`. The caller frees it. An index written to
+ * such a name stays registered with base/files/unfinished.h. */
 char *unfinished_path(const struct process_group *processes, const char *path);
 
 #endif

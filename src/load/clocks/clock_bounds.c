@@ -1,4 +1,4 @@
-/* Bellman and Ford's relaxation, with each collective as one edge from all givers to all takers. */
+/* Bellman-Ford relaxation, with each collective as one edge from its senders to its receivers. */
 #include "load/clocks/clock_bounds.h"
 
 #include "load/clocks/contradictions.h"

@@ -4,14 +4,14 @@
 
 #include "load/clocks/clock_evidence.h"
 
-/* Ranks with the same entry in `groups` move together, whatever contradictions lie among them; with
- * NULL, each moves alone. Returns false if no shifts can do, and leaves them as far as they got. */
+/* Adjusts `shifts`. Ranks with the same entry in `groups` move together; with NULL, each moves
+ * alone. Returns false, with the shifts as far as they got, if none can meet all bounds. */
 bool clocks_meet_bounds(const struct clock_evidence *evidence, const uint32_t *groups,
                         tick_difference *shifts, const cancel_token *cancel);
 
-/* For shifts that meet all bounds: the farthest that any of the `placed` ranks could be moved
- * against the first of them, and still meet them. NO_TIME if there is no limit. The evidence is
- * changed meanwhile. */
+/* Returns how far any `placed` rank could move against the first of them, with all bounds still
+ * met; NO_TIME if there is no limit. The shifts must meet the bounds. It changes the evidence while
+ * it runs. */
 ticks clocks_leeway(struct clock_evidence *evidence, const tick_difference *shifts,
                     const bool *placed, const cancel_token *cancel);
 

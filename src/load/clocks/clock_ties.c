@@ -5,8 +5,8 @@
 /* Says that `to` needs `offset` more shift than `from`. */
 struct tie {
     tick_difference offset;
-    tick_difference uncertainty; /* Of one from messages. */
-    size_t operations;           /* Of one from collectives. */
+    tick_difference uncertainty; /* Set in a tie by messages. */
+    size_t operations;           /* Set in a tie by collectives. */
     uint32_t from;
     uint32_t to;
 };

@@ -5,7 +5,7 @@
 
 #include "load/clocks/clock_evidence.h"
 
-/* Fills zeroed `shifts`, and `groups` with one rank for all that are tied to each other. Each
+/* Fills zeroed `shifts`, and gives all ranks that are tied together the same rank in `groups`. Each
  * group's median shift is 0. Returns the largest uncertainty of an estimate from messages. */
 tick_difference clocks_tie(const struct clock_evidence *evidence, tick_difference *shifts,
                            uint32_t *groups, const cancel_token *cancel);
@@ -15,7 +15,7 @@ tick_difference clocks_tie(const struct clock_evidence *evidence, tick_differenc
 tick_difference uncertainty_of_ends(const struct clock_evidence *evidence,
                                     const tick_difference *shifts);
 
-/* Sorts the values. There must be some. */
+/* Returns the median of at least one value, and sorts the values. */
 tick_difference median_difference(tick_difference *values, size_t count);
 
 #endif

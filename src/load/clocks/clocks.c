@@ -24,7 +24,7 @@ struct solution {
     tick_difference *shifts;
     uint32_t *groups;
     bool *placed;
-    tick_difference uncertainty; /* Of the ties by messages. */
+    tick_difference uncertainty; /* The uncertainty of the ties by messages. */
     struct contradictions remaining;
 };
 

@@ -9,7 +9,7 @@ enum clock_mode { CLOCKS_AUTO, CLOCKS_RAW, CLOCK_MODES };
 extern const char *const clock_mode_names[CLOCK_MODES];
 
 enum clock_verdict {
-    CLOCKS_UNEXAMINED, /* Nothing casts doubt on them, or the mode is raw. */
+    CLOCKS_UNEXAMINED, /* No doubt was found, or the mode is raw. */
     CLOCKS_SHIFTED,
     CLOCKS_DISAGREE /* No shift helps enough, so times are as recorded. */
 };
@@ -18,26 +18,26 @@ enum clock_verdict {
  * before a member whose data it needs has entered. Zeroed until decided. */
 struct clocks {
     enum clock_verdict verdict;
-    uint64_t contradictions; /* As recorded. */
-    uint64_t remaining;      /* With the best shifts found, whether or not they are applied. */
+    uint64_t contradictions; /* The count with the recorded times. */
+    uint64_t remaining;      /* The count with the best shifts found, applied or not. */
     /* If shifted, how far clocks may still be apart; NO_TIME if that is not known. If they
      * disagree, the worst contradiction. */
     ticks error;
 
-    /* Only if shifted. */
+    /* The next three fields are set only if the clocks are shifted. */
     int64_t *shifts; /* By rank: what is added to its times. */
-    ticks spread;    /* From the least of them to the greatest. */
+    ticks spread;    /* The greatest shift minus the least. */
     size_t unplaced; /* Ranks with events that no evidence relates to any other. */
 
-    uint8_t is_decided; /* By clocks_examine, whatever its verdict. */
+    uint8_t is_decided; /* clocks_examine has run, whatever its verdict. */
 };
 
 /* Whether loading has met a contradiction that `clocks` does not yet account for. */
 bool clocks_in_doubt(const struct clocks *clocks, const struct index *index);
-/* The index must be complete, and have the recorded times. The caller frees `shifts`. */
+/* Decides the shifts, which the caller frees. The index must be complete and not yet shifted. */
 struct clocks clocks_examine(struct index *index, unsigned threads, const cancel_token *cancel);
 
-/* One sentence without an end of line; nothing while unexamined. */
+/* Appends the verdict as one sentence, without a newline; nothing for CLOCKS_UNEXAMINED. */
 void clocks_describe(const struct clocks *clocks, const struct definitions *definitions,
                      buffer *text);
 

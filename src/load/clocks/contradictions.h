@@ -5,14 +5,14 @@
 #include "load/clocks/clock_evidence.h"
 
 struct last_giver {
-    uint32_t rank; /* NONE if nobody gives. */
+    uint32_t rank; /* The last sender to enter; NONE if no member sends. */
     tick_difference entered;
 };
 
 struct last_giver last_giver_of(const struct communicator_calls *comm, size_t operation,
                                 const tick_difference *shifts);
 
-/* See load/clocks/clocks.h for what counts as one. */
+/* load/clocks/clocks.h defines a contradiction. */
 struct contradictions {
     uint64_t count;
     tick_difference worst;

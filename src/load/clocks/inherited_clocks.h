@@ -1,4 +1,4 @@
-/* A cut has the shifted times of its source, and keeps as notes how they came about. */
+/* A cut has its source's shifted times, and keeps the clock correction as notes. */
 #ifndef TVIEW_LOAD_CLOCKS_INHERITED_CLOCKS_H
 #define TVIEW_LOAD_CLOCKS_INHERITED_CLOCKS_H
 

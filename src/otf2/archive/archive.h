@@ -1,5 +1,5 @@
-/* An open OTF2 archive: its definitions in our words, and the way to each lane's events.
- * Any number of threads may use it at once. */
+/* An open OTF2 archive: its definitions in tview's model, and access to each lane's events. Any
+ * number of threads may use it at once. */
 #ifndef TVIEW_OTF2_ARCHIVE_ARCHIVE_H
 #define TVIEW_OTF2_ARCHIVE_ARCHIVE_H
 
@@ -16,7 +16,7 @@ struct archive *archive_open(const char *path, struct error *error);
 void archive_close(struct archive *archive);
 void archive_name_after(struct archive *archive, const char *folder);
 
-/* Inline, since loading asks for them between events. */
+/* This is inline, since loading asks for the definitions between events. */
 static inline const struct definitions *archive_definitions(const struct archive *archive) {
     return (const struct definitions *)archive;
 }
@@ -25,7 +25,7 @@ static inline const struct definitions *archive_definitions(const struct archive
 const char *archive_path(const struct archive *archive);
 /* DIR/NAME: the folder of the lanes' files. */
 const char *archive_stem(const struct archive *archive);
-/* Of the definitions; see otf2/archive/fingerprints.h. */
+/* A hash of the definitions; see otf2/archive/fingerprints.h. */
 uint64_t archive_fingerprint(const struct archive *archive);
 /* Damage to the anchor and the global definitions. It is found anew at each opening, so no index
  * file holds it. */

@@ -14,7 +14,7 @@
 #define CLOCKS_NOTE CUT_NOTE_PREFIX "CLOCKS"
 #define DRIFT_NOTE CUT_NOTE_PREFIX "CLOCKS_DISAGREE"
 #define SHIFT_NOTE CUT_NOTE_PREFIX "CLOCK_SHIFT"
-/* Of the trace: its calls were written from its source's stacks, so none needs mending. */
+/* Marks a trace whose calls were written from its source's stacks, so that none needs repair. */
 #define MENDED_NOTE CUT_NOTE_PREFIX "MENDED"
 /* How the run was killed; see analysis/hang/standstill.h. */
 #define KILL_NOTE CUT_NOTE_PREFIX "KILL"

@@ -1,6 +1,6 @@
-/* Tells whether a trace's files are those that an index was built from. Their times cannot: a copy
- * of another trace may have the same, and tar drops the nanoseconds. Their content decides, and is
- * read only if they may have been touched. */
+/* Tells whether a trace's files are those that an index was built from. Modification times cannot:
+ * another trace may have the same, and tar drops the nanoseconds. So the content decides, and is
+ * read only if the files may have been touched. */
 #ifndef TVIEW_OTF2_ARCHIVE_FINGERPRINTS_H
 #define TVIEW_OTF2_ARCHIVE_FINGERPRINTS_H
 
@@ -13,13 +13,13 @@ struct archive;
 /* Hashes of a lane's two files, or of why they cannot be opened. */
 struct fingerprint {
     uint64_t sizes;
-    /* Of their inodes and ctimes, which no copy or write keeps. It is 0 for files so new that
-     * another write might still get the same ctime. */
+    /* A hash of the inodes and ctimes, which any copy or write changes. It is 0 for files so new
+     * that another write might still get the same ctime. */
     uint64_t inodes;
     uint64_t content; /* 0 until it is read. */
 };
 
-/* Each is 0 until it is noted. */
+/* Both fields are 0 until fingerprint_note sets them. */
 struct file_fingerprint {
     _Atomic uint64_t size;
     _Atomic uint64_t inode;
@@ -38,7 +38,7 @@ uint64_t fingerprint_of_definitions(const struct archive *archive);
  * if that failed, with errno set. */
 void fingerprint_note(const struct archive *archive, uint32_t lane, const char *extension,
                       const struct stat *status);
-/* Of a lane's two files, as they were noted; those that were not are looked at now. */
+/* The fingerprint of a lane's two files as noted. Files not yet noted are examined now. */
 struct fingerprint fingerprint_as_read(const struct archive *archive, uint32_t lane);
 /* Reads both files for the fingerprint's `content`, and returns that. It stays 0 if they are no
  * longer as they were noted. */

@@ -31,7 +31,7 @@ void mapping_release(const struct archive *archive, uint32_t lane);
 
 /* Opens a lane's file, and if it is small has the system begin to fetch it. */
 void mapping_prefetch(const struct archive *archive, uint32_t lane);
-/* While a file is read from end to end, the system reads far ahead of that. */
+/* Turns the system's read-ahead on for a file that is read from end to end, or off again. */
 void mapping_expect_scan(struct mapped_file file, bool is_scanned);
 
 /* Opens a file that must be a regular one. Returns its descriptor, or -1 with errno set. */

@@ -11,7 +11,7 @@ struct marker {
     uint32_t kind; /* The rest is as OTF2 has it. */
     uint8_t scope;
     uint64_t scope_id;
-    uint32_t lane; /* If its scope is a lane or a rank, whose clock it then follows; else NONE. */
+    uint32_t lane; /* The lane whose clock it follows; NONE unless scoped to a lane or rank. */
 };
 
 typedef ARRAY(struct marker) marker_list;
@@ -27,7 +27,7 @@ struct marker_kind {
     uint8_t severity;
 };
 
-/* All that the file holds, in its order. */
+/* The whole content of a marker file, in file order. */
 struct marker_file {
     ARRAY(struct marker_kind) kinds;
     marker_list markers;

@@ -117,7 +117,7 @@ struct catalog {
     struct map attribute_names; /* These three map ids to ids. */
     struct map parameter_names;
     struct map window_communicators;
-    struct map source_lines; /* To pairs of a file's string and a line. */
+    struct map source_lines; /* From an id to a pair: the file's string, and the line. */
 
     ARRAY(struct raw_region) regions;
     ARRAY(struct raw_location) locations;
@@ -125,7 +125,7 @@ struct catalog {
     ARRAY(struct raw_location_group) location_groups;
     ARRAY(struct raw_property) group_properties;
     ARRAY(struct raw_node) nodes;
-    ARRAY(struct raw_property) node_properties; /* Those that are numbers. */
+    ARRAY(struct raw_property) node_properties; /* Only those with numeric values. */
     ARRAY(struct raw_group) groups;
     ARRAY(struct raw_communicator) communicators;
     ARRAY(struct raw_context) contexts;

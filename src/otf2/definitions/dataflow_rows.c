@@ -1,4 +1,4 @@
-/* Reads the rows that dataflow_rows.h tells of. Declared in interpret.h. */
+/* Reads the rows of data flow that dataflow_rows.h describes. Declared in interpret.h. */
 #include "otf2/definitions/dataflow_rows.h"
 
 #include "base/text/text.h"
@@ -18,11 +18,11 @@ struct reading {
     struct dataflow *flow;
     struct map function_by_name;
     struct map object_by_name;
-    /* Of one process. */
+    /* The fields below describe the current process. */
     uint32_t rank;
     struct map function_by_id;
     struct map object_by_id;
-    const char *rest; /* Of the row. */
+    const char *rest; /* The unread part of the row. */
 };
 
 static bool take_word(struct reading *reading, const char *word) {

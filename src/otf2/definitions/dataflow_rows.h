@@ -4,7 +4,7 @@
 #ifndef TVIEW_OTF2_DEFINITIONS_DATAFLOW_ROWS_H
 #define TVIEW_OTF2_DEFINITIONS_DATAFLOW_ROWS_H
 
-/* The row's number follows, from 0. */
+/* A property's name is this prefix and the row's number, from 0. */
 #define DATAFLOW_PROPERTY "TVIEW::DATAFLOW::"
 
 enum { DATAFLOW_VERSION = 1 };

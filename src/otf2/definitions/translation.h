@@ -45,14 +45,13 @@ struct clock_offset {
 
 enum { MOST_UNENDED_REGIONS = 16 };
 
-/* What loading found wrong with a lane as a whole, so that each later reading mends it alike. Plain
- * data without padding, for the index file. All zeros mends nothing. */
+/* The faults that loading found in a lane as a whole, so that each later reading repairs them
+ * alike. It is plain data without padding, for the index file. All zeros means no repair. */
 struct lane_repair {
     /* See otf2/events/stray_times.h. */
-    uint64_t first_timestamp; /* With `has_bounds`, a timestamp before this or after the next is
-                                   stray. */
+    uint64_t first_timestamp; /* With `has_bounds`, timestamps outside these two are stray. */
     uint64_t last_timestamp;
-    uint64_t shift; /* Of a lane that is stray as a whole. Two's complement. */
+    uint64_t shift; /* Moves a lane that is wholly stray. Two's complement. */
     uint32_t has_bounds;
     /* See index/tree/unended.h. */
     uint32_t unended_count;
@@ -68,7 +67,7 @@ struct translation {
     uint32_t lane;
     const struct id_table *tables[ID_TYPES]; /* Never NULL. */
     ARRAY(struct clock_offset) offsets;
-    uint64_t shift; /* Added after those. Two's complement. */
+    uint64_t shift; /* Added after the offsets. Two's complement. */
     struct lane_repair repair;
 };
 
@@ -83,21 +82,20 @@ struct translations *translations_new(const struct archive *archive);
 void translations_free(struct translations *translations);
 /* Adds to each rank's shift. No cursor may be open. */
 void translations_shift(const struct archive *archive, const int64_t *shifts);
-/* Whether any lane has one. */
+/* Whether any lane has a shift. */
 bool translations_are_shifted(const struct translations *translations);
 
-/* Reads a lane's file; call it once, before any cursor on the lane. What precedes damage is kept.
- */
+/* Reads a lane's .def file, up to any damage. Call it once, before any cursor on the lane. */
 enum translation_state translation_load(const struct archive *archive, uint32_t lane,
                                         struct error *error);
 /* Reads the file into a translation of the caller's own, without shift or repair, whatever other
  * threads do with that lane. The caller frees its offsets. */
 struct translation translation_read_apart(const struct archive *archive, uint32_t lane);
-/* No other thread may be reading the lane, and its cursors must be opened anew. */
+/* Sets a lane's repair. No other thread may be reading the lane; reopen its cursors. */
 void translation_repair(const struct archive *archive, uint32_t lane, struct lane_repair repair);
 const struct translation *translation_of(const struct archive *archive, uint32_t lane);
 
-/* An id that the table does not hold is unchanged. */
+/* Maps a local id to a global one. An id that the table does not hold is unchanged. */
 static inline uint64_t translate_id(const struct translation *translation, enum id_type type,
                                     uint64_t local) {
     const struct id_table *table = translation->tables[type];
@@ -139,7 +137,7 @@ struct steady_clock {
 };
 
 static inline struct steady_clock clock_steady_from(const struct clock_piece *piece, uint64_t raw) {
-    /* With a drift below the first, the second is far more than rounding can ever move it. */
+    /* While the drift is below `largest_drift`, rounding errors are far below `margin`. */
     const double largest_drift = 1e11;
     const double margin = 0.001;
     ticks time = clock_correct(piece, raw);

@@ -110,7 +110,7 @@ static inline struct bytes bytes_payload(struct bytes *bytes) {
 
 enum { CHUNK_HEADER_SIZE = 18 };
 
-/* What event and definition files both have in place of a record id. */
+/* Markers that event and definition files both have in place of a record id. */
 enum { MARK_END_OF_CHUNK = 0, MARK_END_OF_FILE = 2, MARK_CHUNK_HEADER = 3 };
 
 struct chunk {

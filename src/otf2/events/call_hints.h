@@ -9,26 +9,26 @@
 struct call_hints {
     uint32_t peer; /* A rank. */
     uint32_t communicator;
-    bool is_timed; /* Of a SILENT_ENDING: its time is that of the kill, not of the last event. */
+    bool is_timed; /* With SILENT_ENDING: the event has the time of the kill. */
 };
 
 struct call_hints read_call_hints(const struct batch *batch, const struct event *event);
 
-/* By communicator, whether it is MPI's, and not a team of threads or the tracer's own. The caller
- * frees them. */
+/* Flags the communicators that are MPI's, and not teams of threads or the tracer's own. The caller
+ * frees the array. */
 bool *mpi_communicators(const struct archive *archive);
 
 bool event_begins_program(const struct batch *batch, const struct event *event);
-/* A ProgramEnd or a ThreadEnd. */
+/* Whether the event is a ProgramEnd or a ThreadEnd. */
 bool event_ends_lane(const struct batch *batch, const struct event *event);
-/* That of a ProgramEnd; 0 if it has none, and for any other event. */
+/* The exit status in a ProgramEnd; 0 if it has none, and for any other event. */
 int64_t read_exit_status(const struct batch *batch, const struct event *event);
 
-/* What the recorder gives for a process that ended and could not say how. */
+/* The recorder's ending for a process that ended and could not say how. */
 #define SILENT_ENDING "SIGKILL or _exit"
-/* And for one that was alive as a snapshot was made, so that its stay there has a length. */
+/* The ending of a process that was alive at a snapshot. It gives the open call a length. */
 #define NO_ENDING_YET "nothing yet"
-/* And at the last heartbeat of one on another node, which may have been killed or may still run. */
+/* The ending at the last heartbeat of a process on another node, which may still be running. */
 #define UNKNOWN_ENDING "unknown"
 
 /* What the event says ended the process, such as "SIGSEGV"; NULL for any other event. */

@@ -5,7 +5,7 @@
 #include "base/buffer.h"
 #include "otf2/events/cursor.h"
 
-/* Both are NULL or 0 where the trace does not say. The texts belong to the archive. */
+/* Fields are NULL or 0 where the trace does not say. The texts belong to the archive. */
 struct call_site {
     const char *caller;
     const char *file;
@@ -13,7 +13,7 @@ struct call_site {
     uint32_t id; /* Equal for equal sites of one archive; 0 without a site. */
 };
 
-/* Whether any call can have one. */
+/* Whether any call of the trace can have a site. */
 bool has_call_sites(const struct archive *archive);
 struct call_site read_call_site(const struct batch *batch, const struct event *event);
 

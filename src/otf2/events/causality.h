@@ -7,7 +7,7 @@
 
 enum causality { CAUSAL_NONE, CAUSAL_ALL, CAUSAL_FROM_ROOT, CAUSAL_TO_ROOT, CAUSALITIES };
 
-/* By OTF2's number of the operation. */
+/* Each operation's enum causality, by its OTF2 number. */
 extern const uint8_t causalities[UINT8_MAX + 1];
 
 struct causal_role {
@@ -17,8 +17,8 @@ struct causal_role {
     bool takes;
 };
 
-/* Of an EVENT_COLLECTIVE_END. Returns false if the record is corrupt. `*communicator` is NONE
- * if it is undefined, the process alone, or an inter-communicator. */
+/* Reads an EVENT_COLLECTIVE_END. Returns false if the record is corrupt. `*communicator` is NONE if
+ * it is undefined, has only this process, or is an inter-communicator. */
 bool read_causal_role(const struct batch *batch, const struct event *event, uint32_t *communicator,
                       struct causal_role *role);
 

@@ -27,19 +27,19 @@ struct cursor {
     const struct translation *translation;
     struct mapped_file file;
     enum cursor_state state;
-    struct chunk chunk; /* Of the batch being read. */
-    size_t offset;      /* Just past the last event; after damage, where that is. */
+    struct chunk chunk; /* The chunk of the batch being read. */
+    size_t offset;      /* Just past the last event, or at the damage. */
     ticks time;         /* Corrected by the clock offsets, and never decreasing. */
     struct clock_piece clock;
     struct steady_clock steady; /* Holds from `time` on. */
     uint64_t events;            /* Read so far. */
-    bool from_start;            /* Then `events` can be checked against the chunks' headers. */
+    bool from_start;            /* If so, `events` can be checked against the chunks' headers. */
     uint64_t backward_steps;
     ticks first_backward_step;
     uint64_t timestamp; /* The latest that cursor_read_event met, as it is in the file. */
     uint64_t stray_timestamps;
     uint64_t first_stray_timestamp;
-    ticks first_stray_time; /* That it got. */
+    ticks first_stray_time; /* The time that it was given instead. */
 };
 
 /* Returns 0, after which the cursor must be closed, or an errno value. */

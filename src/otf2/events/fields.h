@@ -1,5 +1,5 @@
-/* The fields of the events that the index acts on, in our words.
- * Each function takes an event of the fitting kind, and returns false if its record is corrupt. */
+/* Reads the fields of the events that the index acts on. Each function takes an event of the
+ * fitting kind, and returns false if its record is corrupt. */
 #ifndef TVIEW_OTF2_EVENTS_FIELDS_H
 #define TVIEW_OTF2_EVENTS_FIELDS_H
 
@@ -17,12 +17,12 @@ size_t read_messages(const struct batch *batch, const struct event *events, size
                      struct message_event *messages);
 bool read_collective_communicator(const struct batch *batch, const struct event *event,
                                   uint32_t *communicator);
-/* The same, with OTF2's number of the operation. */
+/* Like read_collective_communicator, and also reads OTF2's number of the operation. */
 bool read_collective_head(const struct batch *batch, const struct event *event,
                           uint32_t *communicator, uint8_t *operation);
 bool read_collective(const struct batch *batch, const struct event *event,
                      struct collective_event *collective);
-/* Of a non-blocking collective. Its start has nothing but the request. */
+/* Reads a non-blocking collective's start, which has only the request, or its completion. */
 bool read_collective_request(const struct batch *batch, const struct event *event,
                              struct collective_event *collective, uint64_t *request);
 
@@ -30,7 +30,7 @@ enum tracer_action { TRACER_FLUSHES, TRACER_TURNS_OFF, TRACER_TURNS_ON };
 
 struct tracer_overhead_event {
     enum tracer_action action;
-    ticks end; /* Of a flush. Never before its start. */
+    ticks end; /* The end of a flush; never before its start. */
 };
 
 bool read_tracer_overhead(const struct batch *batch, const struct event *event,

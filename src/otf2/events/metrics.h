@@ -13,7 +13,7 @@ struct counter_sample {
     uint32_t series;
     double value; /* Scaled, and finite. */
 
-    /* For sample_difference. */
+    /* The fields below serve sample_difference. */
     double scale;
     uint64_t bits;
     uint8_t type;

@@ -5,8 +5,8 @@
 #include "otf2/events/cursor.h"
 
 struct device_copy {
-    uint64_t key;    /* The same in its begin and its end. Of several, the oldest ends first. */
-    uint32_t peer;   /* These three are of a begin. The peer is a lane of the same rank. */
+    uint64_t key;    /* Equal in a begin and its end. With equal keys, the oldest ends first. */
+    uint32_t peer;   /* Only a begin has these three. The peer is a lane of the same rank. */
     uint32_t region; /* One of the REGION_COPY_ kinds. */
     uint64_t bytes;
 };
@@ -20,7 +20,7 @@ bool read_device_copy(const struct batch *batch, const struct event *event,
 
 struct launch_clues {
     uint32_t stream;    /* A lane, or NONE. */
-    uint64_t call_site; /* The same for a launch and its kernel, and for all from that place. */
+    uint64_t call_site; /* Equal for all launches from one place, and their kernels. */
 };
 
 /* Takes any event in a launch or a kernel, and fills in what it tells. */

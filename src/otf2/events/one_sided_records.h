@@ -1,4 +1,4 @@
-/* The fields of one-sided operations and their completions, in our words. */
+/* Reads the records of one-sided operations and their completions. */
 #ifndef TVIEW_OTF2_EVENTS_ONE_SIDED_RECORDS_H
 #define TVIEW_OTF2_EVENTS_ONE_SIDED_RECORDS_H
 
@@ -14,12 +14,12 @@ enum one_sided_role {
 
 struct one_sided_record {
     enum one_sided_role role;
-    uint64_t key; /* Operations and their end have the same: a hash of window and matching id. */
-    /* An end has none of these. */
+    uint64_t key; /* A hash of window and matching id, which operations and their end share. */
+    /* An end has none of the fields below. */
     uint32_t communicator;
     uint32_t target;  /* A lane, or NONE if that is unknown. */
     bool null_target; /* MPI_PROC_NULL: nothing moves. */
-    uint64_t bytes;   /* Of an atomic, both ways together. */
+    uint64_t bytes;   /* An atomic counts both directions. */
 };
 
 /* Takes an EVENT_TRANSFER_BEGIN, EVENT_TRANSFER_END or EVENT_ATOMIC, and returns false if its

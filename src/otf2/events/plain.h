@@ -8,14 +8,13 @@
 #include "otf2/events/layouts.h"
 
 enum { TIMESTAMP_SIZE = 9, PREFETCH_DISTANCE = 1024 };
-/* Kept short, since a run can only count on the bytes that so many of the longest events would
- * take. */
+/* These limits are small, since a run assumes that every event has the longest size. */
 enum { LONGEST_PLAIN_EVENT = 64, LONGEST_PLAIN_PAYLOAD = LONGEST_PLAIN_EVENT - TIMESTAMP_SIZE - 2 };
 
 /* A copy of the cursor's state that can live in registers. */
 struct plain_run {
     const uint8_t *next;
-    size_t events_left; /* So many fit the batch, and lie within the chunk whatever they are. */
+    size_t events_left; /* This many events surely fit the batch and the chunk. */
     ticks time;
     struct cursor *cursor;
     struct steady_clock steady;
@@ -76,7 +75,7 @@ static inline void plain_return_time(struct plain_run *run, ticks time_before) {
     run->time = time_before;
 }
 
-/* The next record's id and the byte after it, to be compared with one of these. */
+/* plain_head gives the next record's id and the byte after it, to compare with these. */
 enum {
     SHORT_ENTER = RECORD_ENTER | 1 << 8,
     SHORT_LEAVE = RECORD_LEAVE | 1 << 8,

@@ -11,7 +11,7 @@ struct attribute {
     uint64_t value;
 };
 
-/* Zero it once; it can then be decoded into many times. */
+/* Zero a record once; it can then be decoded into many times. */
 struct record {
     uint8_t id;
     const char *name;       /* NULL for a record from a later version, which has no fields. */

@@ -57,7 +57,7 @@ bool may_have_stray_times(const struct translation *translation, struct lane_tim
 
 typedef bool timestamp_handler(void *context, uint64_t timestamp, uint64_t place);
 
-/* Of events that share a timestamp, only the first is handed over. The handler returns false to
+/* Hands over only the first of the events that share a timestamp. The handler returns false to
  * stop. */
 static void read_timestamps(const struct translation *translation, timestamp_handler *handle,
                             void *context) {
@@ -89,7 +89,7 @@ static bool take_sample(void *context, uint64_t timestamp, uint64_t place) {
     return true;
 }
 
-/* Of those that are neither 0 nor huge, if there are any. */
+/* The median of the samples that are neither 0 nor huge, if there are any. */
 static uint64_t median_of_samples(struct distribution *distribution) {
     array_sort(&distribution->samples, compare_uint64);
     size_t first = 0;
@@ -131,7 +131,7 @@ struct run_start {
     struct translation translation;
     bool has_events;
     ticks first;
-    ticks first_likely; /* That is neither 0 nor huge; or 0. */
+    ticks first_likely; /* The first that is neither 0 nor huge; or 0. */
 };
 
 static bool take_first_timestamp(void *context, uint64_t timestamp, uint64_t place) {

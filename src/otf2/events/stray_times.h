@@ -1,12 +1,11 @@
-/* Timestamps that cannot be of the run, such as 0 for one that a tracer did not get, or 2^63. One
- * would stretch the run to years, and take all later events of its lane with it. docs/damage.md has
- * the rules. */
+/* Finds timestamps that cannot belong to the run, such as 0 or 2^63. One would stretch the run to
+ * years, and move all later events of its lane with it. docs/damage.md has the rules. */
 #ifndef TVIEW_OTF2_EVENTS_STRAY_TIMES_H
 #define TVIEW_OTF2_EVENTS_STRAY_TIMES_H
 
 #include "otf2/definitions/translation.h"
 
-/* What reading a lane as it is has shown. */
+/* A lane's times as first read, before any repair. */
 struct lane_times {
     struct range range; /* From its first event to its last. */
     ticks first_step;   /* No shorter than the step from its first time to the next. */

@@ -7,15 +7,15 @@
 struct task_record {
     uint64_t creator; /* The team and the thread within it. With `generation`, it names the task. */
     uint32_t generation;
-    bool is_implicit; /* The recording thread's own. */
-    /* The oldest records do not say so: there, a task that nobody created is the implicit one. */
+    bool is_implicit; /* It is the recording thread's implicit task. */
+    /* The oldest records do not mark implicit tasks. There, a task that nobody created is one. */
     bool may_be_implicit;
     /* EZTrace names the thread that runs a task, not the one that created it, and never records
      * that a task is complete. */
     bool names_runner;
 };
 
-/* For a create, a switch or a complete. Returns false if the record is corrupt. */
+/* Reads a task's create, switch or complete. Returns false if the record is corrupt. */
 bool read_task_record(const struct batch *batch, const struct event *event,
                       struct task_record *task);
 

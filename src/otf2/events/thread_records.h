@@ -1,4 +1,4 @@
-/* The fields of team, thread and lock records, in our words. */
+/* Reads the fields of team, thread and lock records. */
 #ifndef TVIEW_OTF2_EVENTS_THREAD_RECORDS_H
 #define TVIEW_OTF2_EVENTS_THREAD_RECORDS_H
 
@@ -25,13 +25,13 @@ struct thread_record {
     uint32_t forker; /* The lane of this process that forks that team, or NONE. */
     /* Pairs a create with a begin, and an end with a wait, within a process. */
     uint64_t thread;
-    uint64_t lock; /* Names it within a process. */
+    uint64_t lock; /* Identifies the lock within a process. */
     /* Counts a lock's holders; one that acquires it again keeps its number. Trust only an
      * acquire's: EZTrace may give a release the number of the next holder. */
     uint32_t order;
 };
 
-/* For a record that can be paired with none. */
+/* The `thread` of a record that has no partner. */
 #define NO_THREAD UINT64_MAX
 
 /* Takes an EVENT_TEAM, EVENT_THREAD or EVENT_LOCK, and returns false if its record is corrupt. */

@@ -7,7 +7,7 @@
 #include "model/region.h"
 #include "otf2/definitions/catalog.h"
 
-/* The things that OTF2 has no name for, so that each producer spells them as it likes. */
+/* Concepts that OTF2 has no standard name for, so that each producer spells them its own way. */
 enum term {
     TERM_NONE,
     TERM_DEFAULT_ARCHIVE, /* An archive's name that says nothing about the run. */
@@ -34,8 +34,8 @@ struct spelling {
 /* Any member may be left out. */
 struct producer {
     const char *creator; /* A substring of the creator in its anchor files. */
-    /* Its traces may name no creator, or that of a tool that rewrote them. So its functions are
-     * tried on each trace of an unknown creator, and must go only by its own names. */
+    /* Set if the tool's traces may name no creator, or a tool that rewrote them. Its functions are
+     * then tried on every trace of an unknown creator, and must react only to its own names. */
     bool may_be_unnamed;
     struct habits habits;
     const struct spelling *spellings; /* They apply to any trace. A zeroed one ends the list. */

@@ -1,4 +1,4 @@
-/* Works out from a trace's files the chunk sizes that its anchor gave. Private to src/otf2. */
+/* Recovers a lost anchor's chunk sizes from the trace's files. Private to src/otf2. */
 #ifndef TVIEW_OTF2_REPAIR_CHUNK_SIZES_H
 #define TVIEW_OTF2_REPAIR_CHUNK_SIZES_H
 

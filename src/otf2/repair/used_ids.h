@@ -8,7 +8,7 @@
 /* All ids are global ones. */
 struct used_ids {
     index_array regions;       /* In ascending order. */
-    index_array communicators; /* Those that messages name, in ascending order. */
+    index_array communicators; /* The communicators of messages, in ascending order. */
     struct map is_mpi;         /* By region: 1 if a call has MPI records and no other call in it. */
     struct map largest_peer;   /* By communicator. */
 };

@@ -1,4 +1,4 @@
-/* Who made the others wait. */
+/* The `causes` report: who made the others wait. */
 #include "analysis/waits/causes.h"
 #include "analysis/waits/reports/wait_rows.h"
 #include "base/keyed.h"

@@ -20,7 +20,7 @@ struct path_row {
     struct target target;
     double target_weight; /* A sum keeps the target for which this is greatest. */
 
-    /* Of a sum by path: */
+    /* The fields below are set in a sum by path. */
     uint32_t ranks;
     uint32_t heaviest_rank;
     double heaviest_weight;
@@ -34,10 +34,10 @@ typedef ARRAY(struct path_row) path_rows;
 /* Takes rows that are in the order of their lanes, and leaves their sums, the heaviest first. */
 void path_rows_sum(path_rows *rows, const struct trace *trace, enum group_by group_by);
 
-/* The path's column, and the owner's. */
+/* Adds the columns for the path and the owner. */
 void path_rows_describe(const struct report_request *request, struct table_schema *schema);
 
-/* Adds the cells that follow those. `all` is the sum of all rows. */
+/* Adds a row's cells after the path and the owner. `all` is the sum of all rows. */
 typedef void path_row_cells(const struct path_row *sum, const struct path_row *all,
                             struct row_writer *out);
 
@@ -50,7 +50,7 @@ int compare_paths(const struct trace *trace, uint32_t a, uint32_t b);
 
 /* Like path_text, but it also names the empty stack and a copy. */
 void busy_path_text(const struct trace *trace, uint32_t path, buffer *text);
-/* The longest call of a path on a lane; for the empty stack, `otherwise` on that lane. */
+/* A target for the longest call of a path on a lane; for the empty stack, the span `otherwise`. */
 struct target target_of_busy_path(uint32_t lane, uint32_t path, struct range otherwise);
 
 #endif

@@ -1,4 +1,4 @@
-/* What a trace cannot tell of its waits. Declared in wait_rows.h. */
+/* The notes on waits that a trace cannot show. Declared in wait_rows.h. */
 #include "analysis/waits/diagnosis.h"
 #include "analysis/waits/reports/wait_rows.h"
 #include "base/text/units.h"

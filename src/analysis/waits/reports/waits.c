@@ -1,4 +1,4 @@
-/* Who waits, where, and in which pattern. */
+/* The `waits` report: who waits, where, and in which pattern. */
 #include "analysis/waits/diagnosis.h"
 #include "analysis/waits/reports/wait_rows.h"
 #include "base/keyed.h"
