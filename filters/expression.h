@@ -64,6 +64,6 @@ bool predicate_uses(const struct expression *predicate, enum fact fact);
 
 /* Finds the lanes that the predicate treats alike: see struct filter_predicate. The caller frees
  * the result, which may be NULL. */
-uint32_t *predicate_twin_lanes(const struct expression *predicate, size_t lane_count);
+uint32_t *predicate_equivalent_lanes(const struct expression *predicate, size_t lane_count);
 
 #endif

@@ -11,7 +11,7 @@ struct filter {
     bool *hidden; /* By region: what the globs and the filter file say. */
     struct expression calls;
     struct expression messages;
-    uint32_t *twin_lanes;
+    uint32_t *equivalent_lanes;
 };
 
 static bool keeps_call(const void *context, const struct call_facts *call) {
@@ -65,13 +65,13 @@ struct filter *filter_new(const struct definitions *definitions, const struct fi
         return NULL;
     }
     filter->hidden = find_hidden_regions(definitions, text, file, warnings);
-    filter->twin_lanes = predicate_twin_lanes(&filter->calls, definitions->lanes.count);
+    filter->equivalent_lanes = predicate_equivalent_lanes(&filter->calls, definitions->lanes.count);
     bool filters_calls = *text->only || *text->hide || *text->where || file;
     filter->predicate = (struct filter_predicate){
         .context = filter,
         .keeps_call = filters_calls ? keeps_call : NULL,
         .needs_durations = predicate_uses(&filter->calls, FACT_DURATION),
-        .twin_lanes = filter->twin_lanes,
+        .equivalent_lanes = filter->equivalent_lanes,
         .keeps_message = *text->messages ? keeps_message : NULL,
     };
     return filter;
@@ -83,7 +83,7 @@ void filter_free(struct filter *filter) {
     expression_free(&filter->calls);
     expression_free(&filter->messages);
     free(filter->hidden);
-    free(filter->twin_lanes);
+    free(filter->equivalent_lanes);
     free(filter);
 }
 

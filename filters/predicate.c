@@ -138,26 +138,26 @@ bool predicate_uses(const struct expression *predicate, enum fact fact) {
 }
 
 /* Separates lanes that answer a test differently. Returns whether any lanes now differ. */
-static bool part_twins(uint32_t *twins, size_t lane_count, const bool *answers) {
+static bool split_lanes(uint32_t *equivalents, size_t lane_count, const bool *answers) {
     struct map first_alike = {0};
     for (uint32_t lane = 0; lane < lane_count; lane++) {
-        uint64_t key = map_pair(twins[lane], answers[lane]);
+        uint64_t key = map_pair(equivalents[lane], answers[lane]);
         map_add(&first_alike, key, lane);
-        twins[lane] = map_index(&first_alike, key);
+        equivalents[lane] = map_index(&first_alike, key);
     }
     bool differ = first_alike.count > 1;
     map_free(&first_alike);
     return differ;
 }
 
-uint32_t *predicate_twin_lanes(const struct expression *predicate, size_t lane_count) {
-    uint32_t *twins = memory_new(lane_count, sizeof *twins);
+uint32_t *predicate_equivalent_lanes(const struct expression *predicate, size_t lane_count) {
+    uint32_t *equivalents = memory_new(lane_count, sizeof *equivalents);
     bool differ = false;
     array_each(test, &predicate->comparisons)
         if (test->field.fact == FACT_LANE)
-            differ = part_twins(twins, lane_count, test->matches);
+            differ = split_lanes(equivalents, lane_count, test->matches);
     if (differ)
-        return twins;
-    free(twins);
+        return equivalents;
+    free(equivalents);
     return NULL;
 }

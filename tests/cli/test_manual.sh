@@ -36,7 +36,7 @@ planted_faults_are_found() {
     is_found 'unknown option --tpo' '```sh' "tview report calls \\" '    --tpo 3 run | cat' '```'
     is_found 'which trace?' '    tview report calls'
     is_found "unknown report 'call'" 'Try `tview report' 'call`.'
-    is_found 'has no excuse' '    no-such-tracer ./app'
+    is_found 'has no exception' '    no-such-tracer ./app'
     is_found 'prints something else' '    $ tview report info --format csv run2 | cut -d, -f1' '    ranks' '    3'
     is_found 'wrote no such file' '    tview --export svg run    # writes run.png'
     is_found 'no target bench-huge' 'Or `make bench-huge`.'
@@ -46,9 +46,9 @@ planted_faults_are_found() {
     contains verdict 'unknown option --tpo'
 }
 
-every_excuse_is_needed() {
-    equal "$(unused_excuses "${pages[@]/#/$repository/}")" ''
-    unused_excuses "$repository/README.md" >unused
+every_exception_is_needed() {
+    equal "$(unused_exceptions "${pages[@]/#/$repository/}")" ''
+    unused_exceptions "$repository/README.md" >unused
     contains unused 'lo2s *'
 }
 
@@ -128,7 +128,7 @@ for page in "${pages[@]}"; do
     run_test the_commands_work_in "$page"
 done
 run_test planted_faults_are_found
-run_test every_excuse_is_needed
+run_test every_exception_is_needed
 run_test every_link_leads_somewhere
 run_test every_page_is_linked_to
 run_test the_man_page_has_all_options_and_reports

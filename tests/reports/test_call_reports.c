@@ -1,7 +1,7 @@
 /* The reports that look at single calls, against the reference: their list, and their durations. */
 #include "base/text/text.h"
 #include "tests/support/check.h"
-#include "tests/support/reference/reference_audit.h"
+#include "tests/support/reference/reference_validation.h"
 #include "tests/support/reference/tables_expected.h"
 #include "tests/support/writers/trace_writer.h"
 
@@ -17,13 +17,13 @@ struct listed {
 typedef ARRAY(struct listed) call_list;
 
 /* Lane by lane, in the order in which they begin. `name` may be NONE, for all. */
-static call_list list_calls(const struct audit *audit, uint32_t name) {
-    struct range window = audit->selection.window;
+static call_list list_calls(const struct validation *validation, uint32_t name) {
+    struct range window = validation->selection.window;
     call_list calls = {0};
-    array_each(lane, &audit->lanes) {
+    array_each(lane, &validation->lanes) {
         array_each(call, &lane->reference->calls) {
-            const struct audit_frame *frame = &lane->frames[call->frame];
-            if (frame->is_listed && audit_overlaps(audit, call->span) &&
+            const struct validation_frame *frame = &lane->frames[call->frame];
+            if (frame->is_listed && validation_overlaps(validation, call->span) &&
                 (name == NONE || name == call->name))
                 array_push(&calls,
                            (struct listed){&lane->reference->location, frame->continued,
@@ -34,13 +34,14 @@ static call_list list_calls(const struct audit *audit, uint32_t name) {
     return calls;
 }
 
-static bool row_is(const struct audit *audit, const struct kept_table *table, size_t row,
+static bool row_is(const struct validation *validation, const struct kept_table *table, size_t row,
                    const struct listed *call) {
-    return table_number(table, row, "start_s") == call->start - audit->reference->range.begin &&
+    return table_number(table, row, "start_s") ==
+               call->start - validation->reference->range.begin &&
            table_number(table, row, "duration_s") == call->length &&
            table_number(table, row, "lane") == call->location->id &&
            table_number(table, row, "rank") == call->location->rank &&
-           strcmp(table_text(table, row, "path"), audit->paths.items[call->path].text) == 0;
+           strcmp(table_text(table, row, "path"), validation->paths.items[call->path].text) == 0;
 }
 
 _Noreturn static void fail_call(const struct kept_table *table, size_t row) {
@@ -51,8 +52,8 @@ _Noreturn static void fail_call(const struct kept_table *table, size_t row) {
                  (unsigned long long)table_number(table, row, "duration_s"));
 }
 
-static void check_all_calls(const struct audit *audit, const struct report_request *request,
-                            const call_list *calls) {
+static void check_all_calls(const struct validation *validation,
+                            const struct report_request *request, const call_list *calls) {
     struct map first_of_lane = {0};
     for (size_t i = 0; i < calls->count; i++)
         map_add(&first_of_lane, calls->items[i].location->id, i);
@@ -66,23 +67,23 @@ static void check_all_calls(const struct audit *audit, const struct report_reque
                   table_number(&table, row, "rank") >= table_number(&table, row - 1, "rank"));
             next = map_remove(&first_of_lane, lane);
         }
-        if (next >= calls->count || !row_is(audit, &table, row, &calls->items[next]))
+        if (next >= calls->count || !row_is(validation, &table, row, &calls->items[next]))
             fail_call(&table, row);
     }
     kept_table_free(&table);
     map_free(&first_of_lane);
 }
 
-static void check_calls_in_any_order(const struct audit *audit,
+static void check_calls_in_any_order(const struct validation *validation,
                                      const struct report_request *request, const call_list *calls) {
     struct kept_table table = table_keep("calls", request);
     bool *seen = memory_new(calls->count, sizeof *seen);
     check_equal(table.rows, calls->count);
     for (size_t row = 0; row < calls->count; row++) {
-        ticks start = audit->reference->range.begin + table_number(&table, row, "start_s");
+        ticks start = validation->reference->range.begin + table_number(&table, row, "start_s");
         size_t i = 0;
         while (i < calls->count && (seen[i] || calls->items[i].start != start ||
-                                    !row_is(audit, &table, row, &calls->items[i])))
+                                    !row_is(validation, &table, row, &calls->items[i])))
             i++;
         if (i == calls->count)
             fail_call(&table, row);
@@ -97,15 +98,15 @@ static int compare_longest_first(const void *a, const void *b) {
 }
 
 /* `calls` has the longest first. Of equally long ones any may be chosen, but none twice. */
-static void check_longest_calls(const struct audit *audit, const struct report_request *request,
-                                call_list *calls) {
+static void check_longest_calls(const struct validation *validation,
+                                const struct report_request *request, call_list *calls) {
     struct kept_table table = table_keep("calls", request);
     check_equal(table.total, calls->count);
     for (size_t row = 0; row < table.rows && row < calls->count; row++) {
         struct listed *wanted = &calls->items[row];
         check_equal(table_number(&table, row, "duration_s"), wanted->length);
         struct listed *found = wanted;
-        while (!row_is(audit, &table, row, found))
+        while (!row_is(validation, &table, row, found))
             if (++found == calls->items + calls->count)
                 fail_call(&table, row);
         struct listed displaced = *wanted;
@@ -115,19 +116,20 @@ static void check_longest_calls(const struct audit *audit, const struct report_r
     kept_table_free(&table);
 }
 
-static void check_calls(struct audit *audit, uint32_t name) {
-    struct report_request request = audit->request;
-    request.subject = name == NONE ? NULL : audit->reference->names.items[name];
-    call_list calls = list_calls(audit, name);
-    if (reference_has_tasks(audit->reference))
-        check_calls_in_any_order(audit, &request, &calls);
+static void check_calls(struct validation *validation, uint32_t name) {
+    struct report_request request = validation->request;
+    request.subject = name == NONE ? NULL : validation->reference->names.items[name];
+    call_list calls = list_calls(validation, name);
+    if (reference_has_tasks(validation->reference))
+        check_calls_in_any_order(validation, &request, &calls);
     else
-        check_all_calls(audit, &request, &calls);
+        check_all_calls(validation, &request, &calls);
     array_sort(&calls, compare_longest_first);
-    const size_t tops[] = {1, 2 + rng_below(&audit->rng, 10), rng_scale(&audit->rng, 100)};
+    const size_t tops[] = {1, 2 + rng_below(&validation->rng, 10),
+                           rng_scale(&validation->rng, 100)};
     for (size_t i = 0; i < COUNT_OF(tops); i++) {
         request.top = tops[i];
-        check_longest_calls(audit, &request, &calls);
+        check_longest_calls(validation, &request, &calls);
     }
     array_free(&calls);
 }
@@ -141,43 +143,43 @@ static uint64_t class_of(ticks length, uint64_t ticks_per_second) {
     return power * (nanoseconds >= 5 ? 5 : SMALLER(nanoseconds, 2));
 }
 
-static void check_durations(const struct audit *audit) {
+static void check_durations(const struct validation *validation) {
     enum { CALLS, TOTAL, SHORTEST, LONGEST };
     struct expected expected = {.keys = {"region", "from_s"},
                                 .figures = {"calls", "total_s", "shortest_s", "longest_s"}};
-    call_list calls = list_calls(audit, NONE);
+    call_list calls = list_calls(validation, NONE);
     array_each(call, &calls) {
         ticks length = call->length;
-        uint64_t key =
-            key_with_number(key_with_text(0, audit_name(audit, call->path)),
-                            class_of(length, audit->request.trace->definitions->ticks_per_second));
+        uint64_t key = key_with_number(
+            key_with_text(0, validation_name(validation, call->path)),
+            class_of(length, validation->request.trace->definitions->ticks_per_second));
         uint64_t *figures = expect_row(&expected, key)->figures;
         figures[SHORTEST] = figures[CALLS] ? SMALLER(figures[SHORTEST], length) : length;
         figures[LONGEST] = LARGER(figures[LONGEST], length);
         figures[TOTAL] += length;
         figures[CALLS]++;
     }
-    struct kept_table table = audit_table(audit, "profile", GROUP_BY_DURATION);
+    struct kept_table table = validation_table(validation, "profile", GROUP_BY_DURATION);
     for (size_t row = 0; row < table.rows; row++)
-        check(audit_seconds(audit, table_number(&table, row, "longest_s")) <
+        check(validation_seconds(validation, table_number(&table, row, "longest_s")) <
               table_cell(&table, row, "below_s")->real);
     check_and_free(&expected, &table);
     array_free(&calls);
 }
 
-static void check_reports(struct audit *audit) {
-    check_calls(audit, NONE);
-    if (audit->filter.names.count > 0)
-        check_calls(audit, audit->filter.names.items[0]);
-    check_durations(audit);
+static void check_reports(struct validation *validation) {
+    check_calls(validation, NONE);
+    if (validation->filter.names.count > 0)
+        check_calls(validation, validation->filter.names.items[0]);
+    check_durations(validation);
 }
 
 TEST(generated_traces_agree_with_the_reference) {
-    audit_generated_traces(check_reports);
+    validate_generated_traces(check_reports);
 }
 
 TEST(real_traces_agree_with_the_reference) {
-    audit_real_traces(check_reports);
+    validate_real_traces(check_reports);
 }
 
 /* Nodes know a call's whole length, which says nothing of what the window leaves of it. */

@@ -284,9 +284,9 @@ TEST(names_are_found_or_explained) {
     trace_close(trace);
 }
 
-static void audit_row(const struct counter_brute_force *brute_force,
-                      const struct report_request *request, const struct kept_table *table,
-                      size_t row) {
+static void validate_row(const struct counter_brute_force *brute_force,
+                         const struct report_request *request, const struct kept_table *table,
+                         size_t row) {
     struct range window = request->selection->window;
     uint32_t rank =
         request->group_by == GROUP_BY_RANK ? (uint32_t)table_number(table, row, "rank") : NONE;
@@ -313,11 +313,11 @@ static void audit_row(const struct counter_brute_force *brute_force,
 }
 
 /* Returns how many rows it has checked. */
-static size_t audit(const struct counter_brute_force *brute_force,
-                    const struct report_request *request) {
+static size_t validate(const struct counter_brute_force *brute_force,
+                       const struct report_request *request) {
     struct kept_table table = table_keep("counters", request);
     for (size_t row = 0; row < table.rows; row++)
-        audit_row(brute_force, request, &table, row);
+        validate_row(brute_force, request, &table, row);
     size_t rows = table.rows;
     kept_table_free(&table);
     if (request->group_by == GROUP_BY_NONE) {
@@ -395,12 +395,13 @@ TEST(random_windows_agree_with_brute_force) {
             struct selection selection = {.window = random_window(&rng, trace_range(trace))};
             uint32_t bins = 1 + rng_below(&rng, 7);
             enum group_by group_by = groupings[round % 3];
-            rows += audit(&brute_force,
-                          &(struct report_request){.trace = trace,
-                                                   .selection = &selection,
-                                                   .group_by = group_by,
-                                                   .measure = measures[round / 3 % 3],
-                                                   .bins = group_by == GROUP_BY_TIME ? bins : 0});
+            rows +=
+                validate(&brute_force,
+                         &(struct report_request){.trace = trace,
+                                                  .selection = &selection,
+                                                  .group_by = group_by,
+                                                  .measure = measures[round / 3 % 3],
+                                                  .bins = group_by == GROUP_BY_TIME ? bins : 0});
         }
         check(rows > 200);
         counter_brute_force_free(&brute_force);
@@ -490,7 +491,7 @@ TEST(plots_are_right_at_any_zoom) {
 
 static size_t real_rows;
 
-static void audit_archive(const char *anchor) {
+static void validate_archive(const char *anchor) {
     if (strstr(anchor, "incomplete-anchor-only"))
         return;
     struct trace *trace = load_trace(anchor, 2);
@@ -498,18 +499,18 @@ static void audit_archive(const char *anchor) {
     struct range whole = trace_range(trace);
     struct selection selection = {.window = whole};
     struct report_request request = {.trace = trace, .selection = &selection};
-    real_rows += audit(&brute_force, &request);
+    real_rows += validate(&brute_force, &request);
     selection.window =
         (struct range){whole.begin + range_length(whole) / 3, whole.end - range_length(whole) / 4};
     request.group_by = GROUP_BY_RANK;
     request.measure = "value";
-    real_rows += audit(&brute_force, &request);
+    real_rows += validate(&brute_force, &request);
     counter_brute_force_free(&brute_force);
     trace_close(trace);
 }
 
 TEST(real_archives_agree_with_libotf2) {
-    for_each_real_trace(audit_archive);
+    for_each_real_trace(validate_archive);
     check(real_rows > 1000);
 }
 

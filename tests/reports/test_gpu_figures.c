@@ -2,7 +2,7 @@
 #include "index/mpi/links.h"
 #include "tests/support/check.h"
 #include "tests/support/files.h"
-#include "tests/support/reference/gpu_audit.h"
+#include "tests/support/reference/gpu_validation.h"
 #include "tests/support/reference/reference.h"
 #include "tests/support/reference/reference_sample.h"
 #include "tests/support/traces.h"
@@ -75,7 +75,7 @@ TEST(random_streams_give_the_plain_figures) {
         write_busy_thread(writer, trace_writer_thread(writer, 0), RANKS, &rng);
         const char *anchor = path_in(trace_writer_finish(writer), "run.otf2");
         struct trace *trace = load_trace(anchor, 1 + trial % 3);
-        gpu_audit(trace, anchor, RANKS, &rng, 8);
+        validate_gpu_reports(trace, anchor, RANKS, &rng, 8);
         trace_close(trace);
     }
 }
@@ -155,7 +155,8 @@ static void check_real_archive(const struct real_archive *archive) {
     check_equal(trace->definitions->devices.count, archive->devices);
     check_contains(array_last(&trace->definitions->devices)->name, archive->last_device);
     unsigned windows = trace_event_count(trace) > MOST_EVENTS_FOR_WINDOWS ? 0 : 3;
-    gpu_audit(trace, anchor, archive->copy_location, &(struct rng){chosen_seed()}, windows);
+    validate_gpu_reports(trace, anchor, archive->copy_location, &(struct rng){chosen_seed()},
+                         windows);
     uint64_t links = 0;
     ticks latencies = 0;
     for (uint32_t lane = 0; lane < trace->definitions->lanes.count; lane++) {

@@ -1,6 +1,6 @@
 /* The profile, the call tree and the callers, against the reference. */
 #include "tests/support/check.h"
-#include "tests/support/reference/reference_audit.h"
+#include "tests/support/reference/reference_validation.h"
 #include "tests/support/reference/tables_expected.h"
 
 #include <string.h>
@@ -23,22 +23,23 @@ struct visits {
 
 enum path_kind { OWN_PATHS, CONTINUED_PATHS };
 
-static uint32_t path_at(const struct audit_lane *lane, uint32_t frame, enum path_kind kind) {
-    const struct audit_frame *shown = &lane->frames[frame];
+static uint32_t path_at(const struct validation_lane *lane, uint32_t frame, enum path_kind kind) {
+    const struct validation_frame *shown = &lane->frames[frame];
     return kind == CONTINUED_PATHS && shown->path != 0 ? shown->continued : shown->path;
 }
 
 /* Overlapping kernels change their path as others end. One that began before the window counts
  * where it is at the window's start. */
-static void count_calls_already_open(const struct audit_lane *lane, uint32_t frame, ticks start,
-                                     enum path_kind kind, struct visit_sum *by_path) {
+static void count_calls_already_open(const struct validation_lane *lane, uint32_t frame,
+                                     ticks start, enum path_kind kind, struct visit_sum *by_path) {
     for (; frame != 0; frame = lane->reference->frames.items[frame].outer)
         if (lane->frames[frame].is_listed &&
             reference_call_in(lane->reference, frame)->span.begin < start)
             by_path[path_at(lane, frame, kind)].calls++;
 }
 
-static void add_overlapped_time(const struct audit *audit, const struct audit_lane *lane,
+static void add_overlapped_time(const struct validation *validation,
+                                const struct validation_lane *lane,
                                 const struct reference_stretch *stretch,
                                 struct visit_sum *by_path) {
     bool is_overlapped = false;
@@ -48,8 +49,8 @@ static void add_overlapped_time(const struct audit *audit, const struct audit_la
         if (!lane->frames[frame].is_listed)
             continue;
         if (is_overlapped)
-            by_path[path].overlapped += range_overlap(stretch->range, audit->selection.window);
-        is_overlapped = audit->paths.items[path].depth == 1;
+            by_path[path].overlapped += range_overlap(stretch->range, validation->selection.window);
+        is_overlapped = validation->paths.items[path].depth == 1;
     }
 }
 
@@ -59,11 +60,11 @@ static bool is_suspended_at(const struct reference_lane *lane, const struct refe
            reference_running_time(lane, call, (struct range){time, time + 1}) == 0;
 }
 
-static struct visits sum_visits(const struct audit *audit, enum path_kind kind) {
-    struct range window = audit->selection.window;
+static struct visits sum_visits(const struct validation *validation, enum path_kind kind) {
+    struct range window = validation->selection.window;
     struct visits visits = {0};
-    array_each(lane, &audit->lanes) {
-        struct visit_sum *by_path = memory_new(audit->paths.count, sizeof *by_path);
+    array_each(lane, &validation->lanes) {
+        struct visit_sum *by_path = memory_new(validation->paths.count, sizeof *by_path);
         array_each(call, &lane->reference->calls)
             if (lane->frames[call->frame].is_listed &&
                 (range_holds(window, call->span.begin) ||
@@ -73,11 +74,11 @@ static struct visits sum_visits(const struct audit *audit, enum path_kind kind) 
             by_path[path_at(lane, stretch->frame, kind)].time +=
                 range_overlap(stretch->range, window);
             if (lane->reference->location.is_gpu)
-                add_overlapped_time(audit, lane, stretch, by_path);
+                add_overlapped_time(validation, lane, stretch, by_path);
             if (range_holds(stretch->range, window.begin))
                 count_calls_already_open(lane, stretch->frame, window.begin, kind, by_path);
         }
-        for (uint32_t path = 1; path < audit->paths.count; path++) {
+        for (uint32_t path = 1; path < validation->paths.count; path++) {
             struct visit_sum sum = {lane->reference, path, by_path[path].calls, by_path[path].time,
                                     by_path[path].overlapped};
             visits.time += sum.time;
@@ -90,27 +91,29 @@ static struct visits sum_visits(const struct audit *audit, enum path_kind kind) 
 }
 
 /* Adds the cells that name a path's row to an owner's key. */
-typedef uint64_t row_namer(const struct audit *audit, uint64_t key, uint32_t path);
+typedef uint64_t row_namer(const struct validation *validation, uint64_t key, uint32_t path);
 
-static uint64_t by_region(const struct audit *audit, uint64_t key, uint32_t path) {
-    return key_with_text(key, audit_name(audit, path));
+static uint64_t by_region(const struct validation *validation, uint64_t key, uint32_t path) {
+    return key_with_text(key, validation_name(validation, path));
 }
 
-static uint64_t by_group(const struct audit *audit, uint64_t key, uint32_t path) {
-    return key_with_text(key, group_names[audit_group(audit, path)]);
+static uint64_t by_group(const struct validation *validation, uint64_t key, uint32_t path) {
+    return key_with_text(key, group_names[validation_group(validation, path)]);
 }
 
-static uint64_t by_path(const struct audit *audit, uint64_t key, uint32_t path) {
-    return key_with_text(key, audit->paths.items[path].text);
+static uint64_t by_path(const struct validation *validation, uint64_t key, uint32_t path) {
+    return key_with_text(key, validation->paths.items[path].text);
 }
 
-static uint64_t by_caller_and_callee(const struct audit *audit, uint64_t key, uint32_t path) {
-    return by_region(audit, by_region(audit, key, audit->paths.items[path].caller), path);
+static uint64_t by_caller_and_callee(const struct validation *validation, uint64_t key,
+                                     uint32_t path) {
+    return by_region(validation, by_region(validation, key, validation->paths.items[path].caller),
+                     path);
 }
 
 /* Names can be long and stacks deep, so each path's row is looked up once per owner. */
 struct row_finder {
-    const struct audit *audit;
+    const struct validation *validation;
     struct expected *expected;
     row_namer *name_row;
     uint64_t owner;
@@ -121,22 +124,22 @@ static struct expected_row *row_of(const struct row_finder *finder, uint32_t pat
     struct expected *expected = finder->expected;
     if (finder->row_by_path[path] == 0) {
         const struct expected_row *row =
-            expect_row(expected, finder->name_row(finder->audit, finder->owner, path));
+            expect_row(expected, finder->name_row(finder->validation, finder->owner, path));
         finder->row_by_path[path] = (uint32_t)(row - expected->rows.items) + 1;
     }
     return &expected->rows.items[finder->row_by_path[path] - 1];
 }
 
 /* A stack's time is inclusive time of every row that it has a frame of, once. */
-static void add_up(const struct audit *audit, const struct visits *visits, enum group_by group_by,
-                   row_namer *name_row, struct expected *expected) {
-    struct row_finder finder = {audit, expected, name_row, 0,
-                                memory_new(audit->paths.count, sizeof(uint32_t))};
+static void add_up(const struct validation *validation, const struct visits *visits,
+                   enum group_by group_by, row_namer *name_row, struct expected *expected) {
+    struct row_finder finder = {validation, expected, name_row, 0,
+                                memory_new(validation->paths.count, sizeof(uint32_t))};
     uint64_t mark = 0;
     array_each(sum, &visits->sums) {
-        uint64_t owner = audit_owner_key(sum->lane, group_by);
+        uint64_t owner = validation_owner_key(sum->lane, group_by);
         if (owner != finder.owner)
-            memset(finder.row_by_path, 0, audit->paths.count * sizeof(uint32_t));
+            memset(finder.row_by_path, 0, validation->paths.count * sizeof(uint32_t));
         finder.owner = owner;
         row_of(&finder, sum->path)->figures[CALLS] += sum->calls;
         row_of(&finder, sum->path)->figures[EXCLUSIVE] += sum->time;
@@ -144,7 +147,7 @@ static void add_up(const struct audit *audit, const struct visits *visits, enum 
         bool lists_callers =
             sum->time + sum->overlapped > 0 || (name_row != by_region && name_row != by_group);
         for (uint32_t path = sum->path; lists_callers && path != 0;
-             path = audit->paths.items[path].caller) {
+             path = validation->paths.items[path].caller) {
             struct expected_row *row = row_of(&finder, path);
             row->figures[INCLUSIVE] += row->mark == mark ? 0 : sum->time + sum->overlapped;
             row->mark = mark;
@@ -159,14 +162,14 @@ static void check_shares(const struct kept_table *table, const char *column, tic
                          (double)table_number(table, row, column) / (double)LARGER(whole, 1));
 }
 
-static void check_spread_over_ranks(const struct audit *audit, const struct visits *visits,
-                                    const struct kept_table *table, const char *column,
-                                    row_namer *name_row) {
+static void check_spread_over_ranks(const struct validation *validation,
+                                    const struct visits *visits, const struct kept_table *table,
+                                    const char *column, row_namer *name_row) {
     struct expected by_rank = {0};
-    add_up(audit, visits, GROUP_BY_RANK, name_row, &by_rank);
+    add_up(validation, visits, GROUP_BY_RANK, name_row, &by_rank);
     index_array ranks = {0};
-    for (uint32_t rank = 0; rank < audit->reference->ranks; rank++)
-        if (audit_counts_rank(audit, rank))
+    for (uint32_t rank = 0; rank < validation->reference->ranks; rank++)
+        if (validation_counts_rank(validation, rank))
             array_push(&ranks, rank);
     for (size_t row = 0; row < table->rows; row++) {
         ticks least = UINT64_MAX;
@@ -185,24 +188,25 @@ static void check_spread_over_ranks(const struct audit *audit, const struct visi
         check_equal(table_number(table, row, "min_s"), least);
         check_equal(table_number(table, row, "max_s"), most);
         check_equal(table_number(table, row, "max_rank"), busiest);
-        table_check_real(table, row, "mean_s", audit_seconds(audit, all) / (double)ranks.count);
+        table_check_real(table, row, "mean_s",
+                         validation_seconds(validation, all) / (double)ranks.count);
         check(row == 0 || all <= table_number(table, row - 1, "exclusive_s"));
     }
     array_free(&ranks);
     expected_free(&by_rank);
 }
 
-static void check_profile(const struct audit *audit, const struct visits *visits,
+static void check_profile(const struct validation *validation, const struct visits *visits,
                           enum group_by group_by) {
     const char *column = group_by == GROUP_BY_GROUP ? "group" : "region";
     row_namer *name_row = group_by == GROUP_BY_GROUP ? by_group : by_region;
-    struct expected expected = {.keys = {audit_owner_column(group_by), column},
+    struct expected expected = {.keys = {validation_owner_column(group_by), column},
                                 .figures = {"calls", "inclusive_s", "exclusive_s"}};
-    add_up(audit, visits, group_by, name_row, &expected);
-    struct kept_table table = audit_table(audit, "profile", group_by);
+    add_up(validation, visits, group_by, name_row, &expected);
+    struct kept_table table = validation_table(validation, "profile", group_by);
     check_shares(&table, "exclusive_s", visits->time);
     if (group_by == GROUP_BY_NONE || group_by == GROUP_BY_GROUP)
-        check_spread_over_ranks(audit, visits, &table, column, name_row);
+        check_spread_over_ranks(validation, visits, &table, column, name_row);
     check_and_free(&expected, &table);
 }
 
@@ -227,9 +231,9 @@ static void check_is_a_tree(const struct kept_table *table) {
     free(latest_at_depth);
 }
 
-static void check_pruned_tree(struct audit *audit, const struct expected *whole) {
-    struct report_request request = audit->request;
-    request.top = rng_scale(&audit->rng, whole->rows.count + 1);
+static void check_pruned_tree(struct validation *validation, const struct expected *whole) {
+    struct report_request request = validation->request;
+    request.top = rng_scale(&validation->rng, whole->rows.count + 1);
     struct kept_table table = table_keep("calltree", &request);
     check_equal(table.total, whole->rows.count);
     check_is_a_tree(&table);
@@ -248,16 +252,16 @@ static void check_pruned_tree(struct audit *audit, const struct expected *whole)
     kept_table_free(&table);
 }
 
-static void check_call_tree(struct audit *audit, const struct visits *visits,
+static void check_call_tree(struct validation *validation, const struct visits *visits,
                             enum group_by group_by) {
-    struct expected expected = {.keys = {audit_owner_column(group_by), "path"},
+    struct expected expected = {.keys = {validation_owner_column(group_by), "path"},
                                 .figures = {"calls", "inclusive_s", "exclusive_s"}};
-    add_up(audit, visits, group_by, by_path, &expected);
-    struct kept_table table = audit_table(audit, "calltree", group_by);
+    add_up(validation, visits, group_by, by_path, &expected);
+    struct kept_table table = validation_table(validation, "calltree", group_by);
     check_shares(&table, "inclusive_s", visits->time);
     if (group_by == GROUP_BY_NONE) {
         check_is_a_tree(&table);
-        check_pruned_tree(audit, &expected);
+        check_pruned_tree(validation, &expected);
     }
     check_and_free(&expected, &table);
 }
@@ -267,10 +271,10 @@ static bool has_region(const struct kept_table *table, size_t row, const char *n
            strcmp(table_text(table, row, "callee"), name) == 0;
 }
 
-static void check_callers_of_one(const struct audit *audit, const struct kept_table *all,
+static void check_callers_of_one(const struct validation *validation, const struct kept_table *all,
                                  const struct expected *expected) {
-    struct report_request request = audit->request;
-    request.subject = audit->reference->names.items[audit->filter.names.items[0]];
+    struct report_request request = validation->request;
+    request.subject = validation->reference->names.items[validation->filter.names.items[0]];
     struct kept_table table = table_keep("callers", &request);
     size_t rows = 0;
     for (size_t row = 0; row < all->rows; row++)
@@ -285,34 +289,34 @@ static void check_callers_of_one(const struct audit *audit, const struct kept_ta
     kept_table_free(&table);
 }
 
-static void check_callers(const struct audit *audit, const struct visits *visits,
+static void check_callers(const struct validation *validation, const struct visits *visits,
                           enum group_by group_by) {
-    struct expected expected = {.keys = {audit_owner_column(group_by), "caller", "callee"},
+    struct expected expected = {.keys = {validation_owner_column(group_by), "caller", "callee"},
                                 .figures = {"calls", "inclusive_s"}};
-    add_up(audit, visits, group_by, by_caller_and_callee, &expected);
-    struct kept_table table = audit_table(audit, "callers", group_by);
+    add_up(validation, visits, group_by, by_caller_and_callee, &expected);
+    struct kept_table table = validation_table(validation, "callers", group_by);
     check_shares(&table, "inclusive_s", visits->time);
-    if (group_by == GROUP_BY_NONE && audit->filter.names.count > 0)
-        check_callers_of_one(audit, &table, &expected);
+    if (group_by == GROUP_BY_NONE && validation->filter.names.count > 0)
+        check_callers_of_one(validation, &table, &expected);
     check_and_free(&expected, &table);
 }
 
-static void check_reports(struct audit *audit) {
+static void check_reports(struct validation *validation) {
     static const enum group_by owners[] = {GROUP_BY_RANK, GROUP_BY_LANE, GROUP_BY_NODE};
     const enum group_by groupings[] = {GROUP_BY_NONE,
-                                       owners[rng_below(&audit->rng, COUNT_OF(owners))]};
-    struct visits visits = sum_visits(audit, OWN_PATHS);
-    struct visits continued = sum_visits(audit, CONTINUED_PATHS);
-    check_profile(audit, &visits, GROUP_BY_GROUP);
+                                       owners[rng_below(&validation->rng, COUNT_OF(owners))]};
+    struct visits visits = sum_visits(validation, OWN_PATHS);
+    struct visits continued = sum_visits(validation, CONTINUED_PATHS);
+    check_profile(validation, &visits, GROUP_BY_GROUP);
     for (size_t i = 0; i < COUNT_OF(groupings); i++) {
-        check_profile(audit, &visits, groupings[i]);
-        check_call_tree(audit, &continued, groupings[i]);
-        check_callers(audit, &continued, groupings[i]);
+        check_profile(validation, &visits, groupings[i]);
+        check_call_tree(validation, &continued, groupings[i]);
+        check_callers(validation, &continued, groupings[i]);
     }
     array_free(&visits.sums);
     array_free(&continued.sums);
 }
 
 int main(void) {
-    return audit_main(check_reports);
+    return validate_main(check_reports);
 }

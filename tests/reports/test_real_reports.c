@@ -9,7 +9,7 @@
 
 #include <string.h>
 
-static void audit_info(const struct reference *reference, const struct report_request *request) {
+static void validate_info(const struct reference *reference, const struct report_request *request) {
     uint64_t streams = 0;
     uint64_t messages = 0;
     array_each(lane, &reference->lanes)
@@ -26,7 +26,8 @@ static void audit_info(const struct reference *reference, const struct report_re
     kept_table_free(&table);
 }
 
-static void audit_health(const struct reference *reference, const struct report_request *request) {
+static void validate_health(const struct reference *reference,
+                            const struct report_request *request) {
     uint64_t wanted[ANOMALY_KINDS] = {0};
     array_each(lane, &reference->lanes) {
         wanted[ANOMALY_STRAY_LEAVE] += lane->stray_leaves;
@@ -54,7 +55,8 @@ static void audit_health(const struct reference *reference, const struct report_
     kept_table_free(&table);
 }
 
-static void audit_tasks(const struct reference *reference, const struct report_request *request) {
+static void validate_tasks(const struct reference *reference,
+                           const struct report_request *request) {
     enum { RUN, SUSPENDED, FRAGMENTS };
     struct expected expected = {.keys = {"lane", "start_s"},
                                 .figures = {"run_s", "suspended_s", "fragments", "migrations"}};
@@ -136,31 +138,31 @@ static void check_same_rows(struct report_request request, const struct trace *o
     }
 }
 
-static void audit_trace(const struct trace *trace, const char *anchor) {
+static void validate_trace(const struct trace *trace, const char *anchor) {
     struct selection selection = {.window = trace_range(trace)};
     struct report_request request = {.trace = trace, .selection = &selection};
     struct trace *alone = load_trace(anchor, 1);
     check_same_rows(request, alone);
     trace_close(alone);
     struct reference reference = reference_read(anchor);
-    audit_info(&reference, &request);
-    audit_health(&reference, &request);
-    audit_tasks(&reference, &request);
+    validate_info(&reference, &request);
+    validate_health(&reference, &request);
+    validate_tasks(&reference, &request);
     reference_free(&reference);
 }
 
-static void audit_archive(const char *anchor) {
+static void validate_archive(const char *anchor) {
     if (strstr(anchor, "incomplete-anchor-only"))
         return;
     struct trace *trace = load_trace(anchor, 4);
     check_equal(damage_count(trace) > 0, strstr(anchor, "incomplete-") != NULL);
     if (trace_event_count(trace) > 0)
-        audit_trace(trace, anchor);
+        validate_trace(trace, anchor);
     trace_close(trace);
 }
 
 TEST(reports_agree_with_the_reference_for_any_number_of_threads) {
-    for_each_real_trace(audit_archive);
+    for_each_real_trace(validate_archive);
 }
 
 TEST(archives_have_the_anomalies_that_their_index_describes) {

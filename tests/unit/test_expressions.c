@@ -136,17 +136,18 @@ TEST(a_message_without_a_flight_time_fails_every_comparison_of_it) {
 TEST(the_filter_predicate_asks_for_no_more_than_it_needs) {
     struct filter *filter = compile(ABOUT_MESSAGES, "duration > 0 and rank == 1");
     const struct filter_predicate *predicate = predicate_of_filters(filter);
-    check(!predicate->keeps_call && !predicate->needs_durations && !predicate->twin_lanes);
+    check(!predicate->keeps_call && !predicate->needs_durations && !predicate->equivalent_lanes);
     filter_free(filter);
 
     filter = compile(ABOUT_CALLS, "duration > 0 and rank >= 0");
     predicate = predicate_of_filters(filter);
-    check(!predicate->keeps_message && predicate->needs_durations && !predicate->twin_lanes);
+    check(!predicate->keeps_message && predicate->needs_durations && !predicate->equivalent_lanes);
     filter_free(filter);
 
     filter = compile(ABOUT_CALLS, "node == n02 or kind == GPU");
-    const uint32_t twins[MODEL_LANES] = {0, 1, 0, 3, 3, 5};
-    assert_memory_equal(predicate_of_filters(filter)->twin_lanes, twins, sizeof twins);
+    const uint32_t equivalents[MODEL_LANES] = {0, 1, 0, 3, 3, 5};
+    assert_memory_equal(predicate_of_filters(filter)->equivalent_lanes, equivalents,
+                        sizeof equivalents);
     check(!predicate_of_filters(filter)->needs_durations);
     filter_free(filter);
 }

@@ -136,11 +136,12 @@ static struct rule pick_rule(struct brute_force *brute_force, bool by_duration) 
 }
 
 static void check_brute_force(struct brute_force *brute_force) {
-    static const uint32_t twin_lanes[BRUTE_FORCE_LANES] = {0, 1, 2, 3};
+    static const uint32_t equivalent_lanes[BRUTE_FORCE_LANES] = {0, 1, 2, 3};
     for (int round = 0; round < FILTER_PREDICATES; round++) {
         struct trial trial = {.brute_force = brute_force,
                               .rule = pick_rule(brute_force, round % 2)};
-        struct filter_predicate predicate = {&trial.rule, keeps_call, round % 2, twin_lanes, NULL};
+        struct filter_predicate predicate = {&trial.rule, keeps_call, round % 2, equivalent_lanes,
+                                             NULL};
         struct index *index =
             index_filter(brute_force->trace->index, &predicate, 2, NULL, &(struct error){0});
         check(index);

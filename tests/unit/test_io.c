@@ -253,8 +253,8 @@ static uint64_t bytes_in(const struct entry *entry, struct range window) {
     return (uint64_t)(entry->bytes * until / length - entry->bytes * before / length);
 }
 
-static uint64_t audit_row(const struct journal *journal, const struct kept_table *table, size_t row,
-                          struct range window) {
+static uint64_t validate_row(const struct journal *journal, const struct kept_table *table,
+                             size_t row, struct range window) {
     const char *kind = table_cell(table, row, "operation")->text;
     const char *file = table_cell(table, row, "file")->text;
     const char *layer = table_cell(table, row, "layer")->text;
@@ -277,7 +277,7 @@ static uint64_t audit_row(const struct journal *journal, const struct kept_table
     return count;
 }
 
-static void audit_report(const struct journal *journal, struct range window) {
+static void validate_report(const struct journal *journal, struct range window) {
     struct report_request request = {.trace = journal->trace,
                                      .selection = &(struct selection){.window = window},
                                      .group_by = GROUP_BY_RANK};
@@ -285,14 +285,14 @@ static void audit_report(const struct journal *journal, struct range window) {
     uint64_t listed = 0;
     uint64_t wanted = 0;
     for (size_t row = 0; row < table.rows; row++)
-        listed += audit_row(journal, &table, row, window);
+        listed += validate_row(journal, &table, row, window);
     array_each(entry, &journal->entries)
         wanted += overlaps(entry, window);
     check_equal(listed, wanted);
     kept_table_free(&table);
 }
 
-static void audit_bins(const struct journal *journal, uint32_t lane, struct range window) {
+static void validate_bins(const struct journal *journal, uint32_t lane, struct range window) {
     enum { BINS = 23 };
     struct bins bins = bins_of(window, BINS);
     bool marks[BINS] = {0};
@@ -352,8 +352,8 @@ TEST(random_windows_agree_with_brute_force) {
             check_context("seed %u, round %u", (unsigned)seed, round);
             ticks from = rng_below(&rng, trace_range(trace).end);
             struct range window = {from, from + rng_scale(&rng, trace_range(trace).end)};
-            audit_report(&journal, window);
-            audit_bins(&journal, round % RANKS, window);
+            validate_report(&journal, window);
+            validate_bins(&journal, round % RANKS, window);
         }
         journal_free(&journal);
         trace_close(trace);
@@ -362,24 +362,24 @@ TEST(random_windows_agree_with_brute_force) {
 
 static size_t real_operations;
 
-static void audit_archive(const char *anchor) {
+static void validate_archive(const char *anchor) {
     if (strstr(anchor, "incomplete-anchor-only"))
         return;
     struct trace *trace = load_trace(anchor, 2);
     struct journal journal = journal_read(trace, anchor);
     struct range whole = trace_range(trace);
     check_equal(io_present(trace->index), journal.entries.count > 0);
-    audit_report(&journal, whole);
-    audit_report(&journal, (struct range){whole.begin + range_length(whole) / 3,
-                                          whole.end - range_length(whole) / 4});
-    audit_bins(&journal, 0, whole);
+    validate_report(&journal, whole);
+    validate_report(&journal, (struct range){whole.begin + range_length(whole) / 3,
+                                             whole.end - range_length(whole) / 4});
+    validate_bins(&journal, 0, whole);
     real_operations += journal.entries.count;
     journal_free(&journal);
     trace_close(trace);
 }
 
 TEST(real_archives_agree_with_libotf2) {
-    for_each_real_trace(audit_archive);
+    for_each_real_trace(validate_archive);
     check(real_operations > 9000);
 }
 

@@ -50,17 +50,17 @@ static struct path_verdicts judge_paths(struct filtering *filtering, uint32_t la
 static void judge_all_paths(struct filtering *filtering) {
     struct filtered *filtered = filtering->filtered;
     const struct definitions *definitions = filtered->index.definitions;
-    const uint32_t *twins = filtering->predicate->twin_lanes;
-    struct map by_twin = {0};
+    const uint32_t *equivalents = filtering->predicate->equivalent_lanes;
+    struct map by_equivalent = {0};
     filtering->verdicts_of_lane = memory_new(definitions->lanes.count, sizeof(uint32_t));
     for (uint32_t lane = 0; lane < definitions->lanes.count; lane++) {
-        uint64_t key =
-            map_pair(twins ? twins[lane] : 0, definitions->lanes.items[lane].kind == LANE_GPU);
-        if (map_add(&by_twin, key, filtered->verdicts.count))
+        uint64_t key = map_pair(equivalents ? equivalents[lane] : 0,
+                                definitions->lanes.items[lane].kind == LANE_GPU);
+        if (map_add(&by_equivalent, key, filtered->verdicts.count))
             array_push(&filtered->verdicts, judge_paths(filtering, lane));
-        filtering->verdicts_of_lane[lane] = map_index(&by_twin, key);
+        filtering->verdicts_of_lane[lane] = map_index(&by_equivalent, key);
     }
-    map_free(&by_twin);
+    map_free(&by_equivalent);
 }
 
 static void filter_calls(struct filtering *filtering, uint32_t lane, struct query *query) {

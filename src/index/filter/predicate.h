@@ -22,7 +22,7 @@ struct filter_predicate {
     bool needs_durations;
     /* By lane: the first lane for which keeps_call gives the same answers. NULL if that is lane 0
      * for all. */
-    const uint32_t *twin_lanes;
+    const uint32_t *equivalent_lanes;
     bool (*keeps_message)(const void *context, const struct message *message); /* NULL keeps all. */
 };
 

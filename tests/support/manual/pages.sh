@@ -1,9 +1,9 @@
 #!/usr/bin/env bash
-# Sourced by test_manual.sh: takes the commands out of a page, and runs each or finds its excuse.
+# Sourced by test_manual.sh: takes the commands out of a page, and runs each or finds its exception.
 : "${tmp:?}"
 repository=$PWD
 shopt -s extglob
-mapfile -t excuses < <(sed -nE 's/^([^#].*) # .+/\1/p' tests/support/manual/excuses)
+mapfile -t exceptions < <(sed -nE 's/^([^#].*) # .+/\1/p' tests/support/manual/exceptions)
 # Without one of these, the rest of its block is left out, and the page counts as skipped.
 OPTIONAL_TOOLS='clang dot eztrace man'
 # What tview says of a command that is right as far as it goes.
@@ -22,21 +22,21 @@ items_of() {
         awk -f "$repository/tests/support/manual/commands.awk"
 }
 
-# excuse_for COMMAND: prints the glob, or fails.
-excuse_for() {
+# exception_for COMMAND: prints the glob, or fails.
+exception_for() {
     local glob
-    for glob in "${excuses[@]}"; do
+    for glob in "${exceptions[@]}"; do
         # shellcheck disable=SC2053 # It is a glob.
         [[ $1 == $glob ]] && echo "$glob" && return
     done
     return 1
 }
 
-unused_excuses() {
+unused_exceptions() {
     local page kind text
     for page; do items_of "$page"; done | while IFS=$'\t' read -r _ kind text; do
-        case $kind in command | shown | mention) excuse_for "${text%%+( )#\ *}" || true ;; esac
-    done | grep -vxFf - <(printf '%s\n' "${excuses[@]}") || true
+        case $kind in command | shown | mention) exception_for "${text%%+( )#\ *}" || true ;; esac
+    done | grep -vxFf - <(printf '%s\n' "${exceptions[@]}") || true
 }
 
 # Of the command at hand, which follow_page names in `place`.
@@ -85,14 +85,14 @@ check_written() {
 # run_command KIND TEXT
 run_command() {
     local command=${2%%+( )#\ *}
-    if excuse_for "$command" >/dev/null; then
+    if exception_for "$command" >/dev/null; then
         [[ $command != make* ]] || check_targets "$command"
         return
     fi
     [[ $command != "\$("* ]] || command=${command:2:-1}
     if ! execute "$command"; then
         [[ $1 == mention ]] && grep -qE "$STOPS_SHORT" printed && return
-        fails "it failed, and has no excuse: $(<printed)"
+        fails "it failed, and has no exception: $(<printed)"
     fi
     [[ $1 != shown ]] || diff expected printed >&2 || fails 'it prints something else'
     check_written "$2"
