@@ -24,6 +24,13 @@
                   (list)->items[(list)->count] = (__VA_ARGS__), (list)->count++),                  \
      &(list)->items[(list)->place])
 
+/* A pointer to the key's item, or NULL. It changes nothing, so several threads may use it. */
+#define keyed_find(list, key)                                                                      \
+    __extension__({                                                                                \
+        uint64_t keyed_place = map_get(&(list)->places, key);                                      \
+        keyed_place < (list)->count ? &(list)->items[keyed_place] : NULL;                          \
+    })
+
 #define keyed_free(list) (array_free(list), map_free(&(list)->places))
 
 #endif

@@ -1,6 +1,7 @@
 #include "export/channels.h"
 
 #include "base/bits.h"
+#include "base/keyed.h"
 
 struct channel {
     uint64_t sends; /* These two count those met so far. */
@@ -12,9 +13,8 @@ struct channel {
 
 /* The channels from one rank that have wanted messages. */
 struct sender {
-    struct map routes;  /* By receiving rank and communicator. */
-    struct map indexes; /* By route and tag. */
-    ARRAY(struct channel) channels;
+    struct map routes;              /* By receiving rank and communicator. */
+    KEYED(struct channel) channels; /* By route and tag. */
 };
 
 struct channels {
@@ -69,19 +69,17 @@ static bool is_wanted(const struct channels *channels, const struct message *mes
 static struct channel *find_channel(const struct sender *sender, uint32_t receiver,
                                     uint32_t communicator, uint32_t tag) {
     uint32_t route = map_index(&sender->routes, map_pair(receiver, communicator));
-    uint32_t index = map_index(&sender->indexes, map_pair(route, tag));
-    return index == NONE ? NULL : &sender->channels.items[index];
+    return keyed_find(&sender->channels, map_pair(route, tag));
 }
 
 static void add_channel(struct sender *sender, uint32_t receiver, const struct message *message) {
     uint64_t route = map_pair(receiver, message->communicator);
     map_add(&sender->routes, route, sender->routes.count);
     uint64_t key = map_pair(map_index(&sender->routes, route), message->tag);
-    if (map_add(&sender->indexes, key, sender->channels.count))
-        array_push(&sender->channels, (struct channel){0});
+    (void)keyed_at(&sender->channels, key, (struct channel){0});
 }
 
-/* The times of the sends that matter. */
+/* Only the sends in this range are counted. */
 static struct range range_to_count(const struct channels *channels) {
     return channels->lacks_sends ? ALL_TIME : channels->selection->window;
 }
@@ -131,8 +129,7 @@ static void count_sends(const struct channels *channels, struct sender *sender,
     const struct index *index = channels->trace->index;
     const struct index *whole = index_unfiltered(channels->trace->index);
     ARRAY(struct sending_lane) lanes = {0};
-    for (uint32_t lane = process->first_lane; lane < process->first_lane + process->lane_count;
-         lane++)
+    rank_each_lane(lane, process)
         if (index_messages(whole, lane)->count > 0)
             array_push(&lanes, (struct sending_lane){send_list_at(whole, lane, 0),
                                                      send_list_at(index, lane, 0)});
@@ -162,8 +159,8 @@ static void study_sender(void *context, size_t rank, unsigned worker) {
         return;
     const struct rank *process = &channels->trace->definitions->ranks.items[rank];
     struct sender *sender = &channels->senders[rank];
-    for (uint32_t i = 0; i < process->lane_count; i++)
-        add_channels(channels, sender, process->first_lane + i);
+    rank_each_lane(lane, process)
+        add_channels(channels, sender, lane);
     if (sender->channels.count > 0)
         count_sends(channels, sender, process);
 }
@@ -214,9 +211,8 @@ void channels_free(struct channels *channels) {
         struct sender *sender = &channels->senders[rank];
         array_each(channel, &sender->channels)
             array_free(&channel->holes);
-        array_free(&sender->channels);
+        keyed_free(&sender->channels);
         map_free(&sender->routes);
-        map_free(&sender->indexes);
     }
     free(channels->senders);
     free(channels->lacks_sends);

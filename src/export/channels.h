@@ -38,8 +38,7 @@ struct send_list {
 };
 
 struct send_list send_list_at(const struct index *index, uint32_t lane, ticks time);
-/* Returns false if the send is not in the list: it was cancelled or filtered out, or has no peer.
- */
+/* Returns false if the list lacks the send: it was cancelled or filtered out, or has no peer. */
 bool send_list_take(struct send_list *list, const struct message_event *send,
                     struct message *message);
 

@@ -12,6 +12,7 @@ struct edits edits_new(const struct index *index, uint32_t rank, struct range wi
     const struct rank *process = &index->definitions->ranks.items[rank];
     struct edits edits = {
         .window = window,
+        .rank = rank,
         .first_lane = process->first_lane,
         .lane_count = process->lane_count,
         .innermost = FIRST_INNERMOST,
@@ -55,8 +56,7 @@ void edits_free(struct edits *edits) {
         free_additions(&lane->at_end);
         array_each(replacement, &lane->replacements)
             record_free(&replacement->record);
-        array_free(&lane->replacements);
-        map_free(&lane->replaced);
+        keyed_free(&lane->replacements);
     }
     free(edits->lanes);
 }
@@ -88,15 +88,12 @@ void edits_drop(struct edits *edits, struct mark mark) {
         bits_add(&lane->dropped, bit_of(lane, mark.position));
 }
 
-void edits_drop_all(struct edits *edits, const mark_array *marks) {
-    array_each(mark, marks)
-        edits_drop(edits, *mark);
-}
-
 void edits_replace(struct edits *edits, struct mark mark, struct replacement replacement) {
     struct lane_edits *lane = edits_of(edits, mark.lane);
-    map_put(&lane->replaced, mark.position, lane->replacements.count);
-    array_push(&lane->replacements, replacement);
+    struct replacement *slot =
+        keyed_at(&lane->replacements, mark.position, (struct replacement){0});
+    record_free(&slot->record);
+    *slot = replacement;
 }
 
 bool edits_dropped(const struct lane_edits *lane, position where) {
@@ -104,6 +101,5 @@ bool edits_dropped(const struct lane_edits *lane, position where) {
 }
 
 const struct replacement *edits_replacement(const struct lane_edits *lane, position where) {
-    uint32_t index = map_index(&lane->replaced, where);
-    return index == NONE ? NULL : &lane->replacements.items[index];
+    return keyed_find(&lane->replacements, where);
 }

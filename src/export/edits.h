@@ -2,6 +2,7 @@
 #ifndef TVIEW_EXPORT_EDITS_H
 #define TVIEW_EXPORT_EDITS_H
 
+#include "base/keyed.h"
 #include "index/query/events.h"
 #include "otf2/events/record.h"
 
@@ -11,8 +12,6 @@ struct mark {
     position position;
     uint32_t lane;
 };
-
-typedef ARRAY(struct mark) mark_array;
 
 static inline struct mark mark_of(const struct lane_event *record) {
     return (struct mark){record->event->time, record->step, record->lane};
@@ -44,14 +43,14 @@ struct lane_edits {
     byte_array dropped;
     addition_array at_begin; /* Both are in the order in which to write them. */
     addition_array at_end;
-    struct map replaced; /* Position, to index. */
-    ARRAY(struct replacement) replacements;
+    KEYED(struct replacement) replacements; /* By position. */
 };
 
 #define FIRST_INNERMOST (NO_POSITION / 2)
 
 struct edits {
     struct range window;
+    uint32_t rank;
     uint32_t first_lane;
     uint32_t lane_count;
     ticks last_time;    /* Of the rank's events. */
@@ -75,8 +74,7 @@ static inline bool edits_outlive_window(const struct edits *edits) {
     return !edits->hangs && edits->last_time >= edits->window.end;
 }
 
-/* Repeats a record from before the window at its begin, in the call that it was in. Takes it over.
- */
+/* Takes over a record from before the window, and repeats it at the begin, in the same call. */
 void edits_repeat(struct edits *edits, struct mark mark, struct record record);
 /* Puts `record` in the place of the one at `mark`, or at the window's nearer edge. It belongs to
  * what began at `opened`. Takes it over. */
@@ -84,7 +82,6 @@ void edits_move_inside(struct edits *edits, struct mark mark, struct mark opened
                        struct record record);
 /* Does nothing to a record outside the window. */
 void edits_drop(struct edits *edits, struct mark mark);
-void edits_drop_all(struct edits *edits, const mark_array *marks);
 /* Takes over the record. */
 void edits_replace(struct edits *edits, struct mark mark, struct replacement replacement);
 

@@ -16,6 +16,7 @@ struct walk {
      * end just as the window begins. */
     byte_array known;
     size_t unknown_count;
+    index_array survivors; /* The places of the earlier frames that outlast the first instant. */
     index_array regions;
 };
 
@@ -36,19 +37,13 @@ static void hand_over(struct walk *walk, const struct change *change) {
         walk->stopped = true;
 }
 
-/* The frames from before the window that are still open, by their first places. */
-struct survivors {
-    struct walk *walk;
-    index_array places;
-};
-
 static bool follow_first_instant(void *context, const struct decoded_leaf *decoded, size_t index) {
-    struct survivors *survivors = context;
+    struct walk *walk = context;
     const struct step *step = &decoded->steps[index];
-    index_array *places = &survivors->places;
-    if (step->time > survivors->walk->window.begin || is_left_out(survivors->walk, decoded, index))
+    index_array *places = &walk->survivors;
+    if (step->time > walk->window.begin || is_left_out(walk, decoded, index))
         return true;
-    size_t ended = frames_ended(survivors->walk, step, places->count);
+    size_t ended = frames_ended(walk, step, places->count);
     if (ended > 0) {
         places->count -= ended;
         memmove(places->items + step->kept, places->items + step->kept + ended,
@@ -65,36 +60,29 @@ static void reopen_call(struct walk *walk, position before, uint32_t depth) {
     }
     const struct decoded_leaf *decoded =
         query_decode(walk->query, walk->lane, call.enter / POSITIONS_PER_LEAF);
-    size_t step = call.enter % POSITIONS_PER_LEAF;
-    hand_over(walk, &(struct change){
-                        .cause = CHANGE_REOPENING,
-                        .time = walk->window.begin,
-                        .position = call.enter,
-                        .batch = &decoded->batch,
-                        .event = step < decoded->batch.count ? &decoded->batch.events[step] : NULL,
-                        .begun = 1,
-                        .regions = &paths_get(walk->query->index->paths, call.path)->region,
-                    });
+    struct change change = change_of_step(decoded, call.enter % POSITIONS_PER_LEAF);
+    change.cause = CHANGE_REOPENING;
+    change.time = walk->window.begin;
+    change.begun = 1;
+    change.regions = &paths_get(walk->query->index->paths, call.path)->region;
+    hand_over(walk, &change);
 }
 
 static void reopen_calls(struct walk *walk, position before) {
     struct query *query = walk->query;
-    const struct decoded_leaf *decoded =
-        query_decode(query, walk->lane, before / POSITIONS_PER_LEAF);
-    uint32_t path = decoded->steps[before % POSITIONS_PER_LEAF].path;
-    struct survivors survivors = {.walk = walk};
+    uint32_t path = query_path_after(query, walk->lane, before);
     for (uint32_t place = 0; place < paths_get(query->index->paths, path)->depth; place++) {
-        array_push(&survivors.places, place);
+        array_push(&walk->survivors, place);
         array_push(&walk->known, false);
     }
     query_search(query, walk->lane, before + 1, FORWARD,
-                 &(struct search){.accept = follow_first_instant, .context = &survivors});
-    walk->unknown_count = walk->known.count - survivors.places.count;
-    for (size_t i = 0; i < survivors.places.count && !walk->stopped; i++) {
-        walk->known.items[survivors.places.items[i]] = true;
-        reopen_call(walk, before, survivors.places.items[i] + 1);
+                 &(struct search){.accept = follow_first_instant, .context = walk});
+    walk->unknown_count = walk->known.count - walk->survivors.count;
+    for (size_t i = 0; i < walk->survivors.count && !walk->stopped; i++) {
+        walk->known.items[walk->survivors.items[i]] = true;
+        reopen_call(walk, before, walk->survivors.items[i] + 1);
     }
-    array_free(&survivors.places);
+    array_free(&walk->survivors);
 }
 
 static size_t count_known(const struct walk *walk, size_t first, size_t count) {
@@ -126,15 +114,9 @@ static bool follow_step(void *context, const struct decoded_leaf *decoded, size_
     if (step->time >= walk->window.end || is_left_out(walk, decoded, index))
         return true;
     array_reserve(&walk->regions, step->entered);
-    struct change change = {
-        .cause = CHANGE_STEP,
-        .time = step->time,
-        .position = position_of(decoded->leaf, index),
-        .batch = &decoded->batch,
-        .event = index < decoded->batch.count ? &decoded->batch.events[index] : NULL,
-        .begun = step->entered,
-        .regions = walk->regions.items,
-    };
+    struct change change = change_of_step(decoded, index);
+    change.begun = step->entered;
+    change.regions = walk->regions.items;
     end_frames(walk, step, &change);
     uint32_t path = step->path;
     for (size_t i = step->entered; i-- > 0;) {

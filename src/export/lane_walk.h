@@ -10,7 +10,7 @@ enum change_cause {
     CHANGE_REOPENING, /* One call from before the window. The event is the one that began it. */
     CHANGE_STEP,
     CHANGE_CLOSING, /* One call at the window's end. There is no event. */
-    /* Only from task_walk.h, and without an event: */
+    /* Only from task_walk, and without an event: */
     CHANGE_SWAP,     /* The calls are suspended and resumed, which takes no record. */
     CHANGE_ADDITION, /* A record that the source does not have here. */
 };
@@ -29,6 +29,16 @@ struct change {
     const uint32_t *regions; /* Of those begun, the outermost first. */
     const struct record *addition;
 };
+
+/* The change of one step, still without the calls that it ends and begins. */
+static inline struct change change_of_step(const struct decoded_leaf *decoded, size_t step) {
+    return (struct change){.cause = CHANGE_STEP,
+                           .time = decoded->steps[step].time,
+                           .position = position_of(decoded->leaf, step),
+                           .batch = &decoded->batch,
+                           .event =
+                               step < decoded->batch.count ? &decoded->batch.events[step] : NULL};
+}
 
 /* Returns false to stop. It must not use the query. */
 typedef bool change_handler(void *context, const struct change *change);

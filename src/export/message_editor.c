@@ -17,9 +17,29 @@ struct message_editor message_editor_new(const struct index *index,
                                    .sends = sends};
 }
 
-/* A send that stays in the cut has its lane as its number. A pending one has this, plus its place.
- */
+/* A send from before the window that was never received. A hang may wait for it, so the cut sends
+ * it again at the window's begin. Of a lane's sends to one peer, only the last blocking and the
+ * last non-blocking one are kept. */
+struct pending_send {
+    struct mark mark;
+    struct record record;
+    uint64_t request;
+    bool is_open;
+};
+
+/* A send that stays in the cut is tracked by its lane, and a pending one by this plus its place. */
 #define FIRST_PENDING ((uint64_t)1 << 32)
+
+static uint64_t add_pending(struct message_editor *editor, const struct message_event *send) {
+    bool has_request = send->kind == EVENT_SEND_START;
+    const uint64_t identity[] = {map_pair(send->lane, send->peer), has_request};
+    uint64_t key = hash_bytes(identity, sizeof identity, 0);
+    struct pending_send *latest = keyed_at(&editor->pending, key, (struct pending_send){0});
+    record_decode(&latest->record, editor->record->batch, editor->record->event);
+    *latest =
+        (struct pending_send){mark_of(editor->record), latest->record, send->request, has_request};
+    return FIRST_PENDING + editor->pending.place;
+}
 
 static uint64_t start_send(struct message_editor *editor, const struct message_event *send) {
     struct edits *edits = editor->edits;
@@ -30,9 +50,7 @@ static uint64_t start_send(struct message_editor *editor, const struct message_e
     struct message message;
     bool is_listed = send_list_take(&editor->sends[mark.lane - edits->first_lane], send, &message);
     if (is_early)
-        return is_listed && !message.matched
-                   ? FIRST_PENDING + pending_sends_add(&editor->pending, send, editor->record)
-                   : UNTRACKED;
+        return is_listed && !message.matched ? add_pending(editor, send) : UNTRACKED;
     bool stays = is_listed
                      ? !message.matched ||
                            selection_holds_message(editor->definitions, editor->selection, &message)
@@ -53,10 +71,13 @@ static void end_send(struct message_editor *editor, uint64_t number, enum outcom
             array_push(&edits_of(edits, (uint32_t)number)->at_end,
                        (struct addition){edits->innermost++, record_send_complete(event->request)});
     } else if (outcome != OUTCOME_NEVER_ENDED) {
-        pending_sends_close(&editor->pending, (uint32_t)(number - FIRST_PENDING), event->request,
-                            mark_of(editor->record));
+        struct pending_send *send = &editor->pending.items[number - FIRST_PENDING];
+        struct mark mark = mark_of(editor->record);
+        bool has_just_started =
+            send->mark.lane == mark.lane && send->mark.position == mark.position;
+        send->is_open &= send->request != event->request || has_just_started;
         if (outcome == OUTCOME_COMPLETED)
-            edits_drop(edits, mark_of(editor->record));
+            edits_drop(edits, mark);
     }
 }
 
@@ -168,7 +189,13 @@ void message_editor_finish(struct message_editor *editor) {
     struct edits *edits = editor->edits;
     request_tracker_end_all(&editor->tracker, &handlers, editor);
     postings_release(&editor->receives, true, edits, receive_stays, editor);
-    pending_sends_finish(&editor->pending, edits);
+    array_each(send, &editor->pending) {
+        struct record record =
+            send->is_open ? record_copy(&send->record) : record_blocking_send(&send->record);
+        edits_repeat(edits, send->mark, record);
+        record_free(&send->record);
+    }
+    keyed_free(&editor->pending);
     request_tracker_free(&editor->tracker);
     free(editor->sends);
 }

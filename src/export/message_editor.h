@@ -4,7 +4,6 @@
 #define TVIEW_EXPORT_MESSAGE_EDITOR_H
 
 #include "export/channels.h"
-#include "export/pending_sends.h"
 #include "export/postings.h"
 
 struct message_editor {
@@ -13,7 +12,7 @@ struct message_editor {
     struct channels *channels;
     struct edits *edits;
     struct send_list *sends; /* By lane within the rank. */
-    struct pending_sends pending;
+    KEYED(struct pending_send) pending;
     struct postings receives;
     struct request_tracker tracker;
     const struct lane_event *record; /* The one that is being tracked. */
@@ -22,7 +21,7 @@ struct message_editor {
 struct message_editor message_editor_new(const struct index *index,
                                          const struct selection *selection,
                                          struct channels *channels, struct edits *edits);
-/* Takes a rank's EDITED_KINDS by time. Returns false for those that are not its business. */
+/* Takes a rank's EDITED_KINDS by time. Returns false unless the record is point-to-point. */
 bool message_editor_add(struct message_editor *editor, const struct lane_event *record);
 /* Returns false if the request is neither a receive's nor that of a send that stays. */
 bool message_editor_add_test(struct message_editor *editor, uint64_t request, struct mark mark);

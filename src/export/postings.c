@@ -54,7 +54,8 @@ void postings_release(struct postings *postings, bool at_end, struct edits *edit
         if (!kept && edits) {
             edits_drop(edits, posting->first);
             edits_drop(edits, posting->last);
-            edits_drop_all(edits, &posting->tests);
+            array_each(test, &posting->tests)
+                edits_drop(edits, *test);
         }
         array_free(&posting->tests);
         record_free(&posting->probed);

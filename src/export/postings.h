@@ -10,11 +10,11 @@ struct posting {
     enum outcome outcome; /* OUTCOME_NEVER_ENDED while it is open. */
     struct mark first;
     struct mark last;
-    mark_array tests;
+    ARRAY(struct mark) tests;
     struct message_event envelope; /* Of a receive. */
     struct record probed;          /* Of a receive that a probe began. */
     struct record opener;          /* Only if it lies before the window of a rank that hangs. */
-    uint64_t circle;               /* Of a collective: who takes part. */
+    uint64_t scope;                /* Of a collective: its communicator or RMA window. */
 };
 
 /* A zeroed one is empty. A posting's number never changes, but its address does. */

@@ -1,7 +1,6 @@
-#include "export/cut/bracket_editor.h"
+#include "export/cut/editors.h"
 
 #include "index/threads/locks.h"
-#include "otf2/write/brackets.h"
 #include "otf2/write/clipping.h"
 
 struct open_bracket {
@@ -35,7 +34,7 @@ static void close_slot(struct bracket_editor *editor, uint64_t key) {
     array_push(&editor->free_slots, index);
 }
 
-/* The editor's record becomes the opener. */
+/* The editor's record moves into the slot as its opener, and the slot's old one is reused. */
 static void open_slot(struct bracket_editor *editor, uint64_t key, const struct bracket *bracket,
                       struct mark mark) {
     if (!bracket->nests)
@@ -163,8 +162,7 @@ static bool follows(const struct lock_hold *earlier, const struct lock_hold *lat
 /* Only an acquire shows that a thread has waited. So one that still waits at the window's end gets
  * the lock there, for no time. */
 static void end_waits_for_locks(struct edits *edits, struct query *query) {
-    uint32_t rank = rank_of(query->index->definitions, edits->first_lane);
-    lock_holds holds = lock_holds_in_window(query, rank, edits->window);
+    lock_holds holds = lock_holds_in_window(query, edits->rank, edits->window);
     array_each(hold, &holds) {
         bool waits = hold > holds.items && follows(hold - 1, hold) &&
                      hold[-1].span.end > LARGER(hold->asked, edits->window.begin);

@@ -1,43 +1,33 @@
-#include "export/cut/collective_editor.h"
+#include "export/cut/editors.h"
 
 #include "otf2/events/fields.h"
-#include "otf2/write/brackets.h"
 
 enum { ON_COMMUNICATOR, ON_WINDOW };
 /* No other rank is known to take part. */
 #define ALONE UINT64_MAX
 
-static struct circle *circle_at(struct circles *circles, uint64_t key) {
-    if (map_add(&circles->by_key, key, circles->all.count))
-        array_push(&circles->all, (struct circle){.key = key, .end = UINT64_MAX});
-    return &circles->all.items[map_index(&circles->by_key, key)];
-}
-
-void circles_free(struct circles *circles) {
-    map_free(&circles->by_key);
-    array_free(&circles->all);
+static struct collective_series *series_of(collective_table *table, uint64_t scope) {
+    return keyed_at(table, scope, (struct collective_series){.scope = scope, .end = UINT64_MAX});
 }
 
 static bool collective_stays(void *context, struct posting *collective) {
     struct collective_editor *editor = context;
     bool early = collective->first.time < editor->window.begin;
     bool late = collective->last.time >= editor->window.end;
-    if (collective->circle == ALONE)
+    if (collective->scope == ALONE)
         return !early && !late;
-    struct circle *own = circle_at(&editor->own, collective->circle);
+    struct collective_series *own = series_of(&editor->own, collective->scope);
     uint64_t number = own->count++;
     if (early)
         own->first = number + 1;
     if (late)
         own->end = SMALLER(own->end, number);
-    uint32_t index = editor->survey ? map_index(&editor->survey->by_key, own->key) : NONE;
-    if (index == NONE)
-        return false;
-    const struct circle *agreed = &editor->survey->all.items[index];
-    return number >= agreed->first && number < agreed->end;
+    const struct collective_series *whole =
+        editor->whole ? keyed_find(editor->whole, own->scope) : NULL;
+    return whole && number >= whole->first && number < whole->end;
 }
 
-static uint64_t circle_of(const struct collective_editor *editor, const struct lane_event *closer) {
+static uint64_t scope_of(const struct collective_editor *editor, const struct lane_event *closer) {
     uint32_t id = NONE;
     if (record_window(&editor->record, &id))
         return map_pair(ON_WINDOW, id);
@@ -63,7 +53,7 @@ static void end_collective(void *context, struct tracked collective, enum outcom
     postings_end(&editor->started, collective.number, outcome, editor->scanned);
     if (outcome != OUTCOME_COMPLETED)
         return;
-    postings_at(&editor->started, collective.number)->circle = circle_of(editor, editor->scanned);
+    postings_at(&editor->started, collective.number)->scope = scope_of(editor, editor->scanned);
     postings_release(&editor->started, false, editor->edits, collective_stays, editor);
 }
 
@@ -96,55 +86,52 @@ bool collective_editor_waits(const struct collective_editor *editor) {
     return postings_wait_before(&editor->started, editor->window.end);
 }
 
-static void release_the_rest(struct collective_editor *editor) {
-    postings_release(&editor->started, true, editor->edits, collective_stays, editor);
-}
-
 void collective_editor_finish(struct collective_editor *editor) {
-    release_the_rest(editor);
-    circles_free(&editor->own);
+    postings_release(&editor->started, true, editor->edits, collective_stays, editor);
+    keyed_free(&editor->own);
     request_tracker_free(&editor->tracker);
     record_free(&editor->record);
 }
 
-struct surveying {
+struct collective_search {
     const struct trace *trace;
     const struct selection *selection;
     const cancel_token *cancel;
     pthread_mutex_t lock;
-    struct circles circles;
+    collective_table whole;
 };
 
-static void survey_rank(void *context, size_t rank, unsigned worker) {
+static void search_rank(void *context, size_t rank, unsigned worker) {
     (void)worker;
-    struct surveying *surveying = context;
-    if (!rank_set_holds(&surveying->selection->ranks, (uint32_t)rank))
+    struct collective_search *search = context;
+    if (!rank_set_holds(&search->selection->ranks, (uint32_t)rank))
         return;
-    struct collective_editor editor = {.definitions = surveying->trace->definitions,
-                                       .window = surveying->selection->window};
+    struct collective_editor editor = {.definitions = search->trace->definitions,
+                                       .window = search->selection->window};
     struct event_iterator events =
-        events_of_rank(surveying->trace->index, (uint32_t)rank, EDITED_KINDS, surveying->cancel);
+        events_of_rank(search->trace->index, (uint32_t)rank, EDITED_KINDS, search->cancel);
     events_each(record, &events)
         if (!event_is_message(record->event->kind))
             collective_editor_add(&editor, record);
     events_close(&events);
-    release_the_rest(&editor);
-    pthread_mutex_lock(&surveying->lock);
-    array_each(own, &editor.own.all) {
-        struct circle *agreed = circle_at(&surveying->circles, own->key);
-        agreed->first = LARGER(agreed->first, own->first);
-        agreed->end = SMALLER(agreed->end, own->end);
+    postings_release(&editor.started, true, NULL, collective_stays, &editor);
+    pthread_mutex_lock(&search->lock);
+    array_each(own, &editor.own) {
+        struct collective_series *whole = series_of(&search->whole, own->scope);
+        whole->first = LARGER(whole->first, own->first);
+        whole->end = SMALLER(whole->end, own->end);
     }
-    pthread_mutex_unlock(&surveying->lock);
+    pthread_mutex_unlock(&search->lock);
     collective_editor_finish(&editor);
 }
 
-struct circles circles_survey(const struct trace *trace, const struct selection *selection,
-                              const cancel_token *cancel) {
-    struct surveying surveying = {.trace = trace,
-                                  .selection = selection,
-                                  .cancel = cancel,
-                                  .lock = PTHREAD_MUTEX_INITIALIZER};
-    workers_run(trace->threads, trace->definitions->ranks.count, survey_rank, &surveying, cancel);
-    return surveying.circles;
+collective_table find_whole_collectives(const struct trace *trace,
+                                        const struct selection *selection,
+                                        const cancel_token *cancel) {
+    struct collective_search search = {.trace = trace,
+                                       .selection = selection,
+                                       .cancel = cancel,
+                                       .lock = PTHREAD_MUTEX_INITIALIZER};
+    workers_run(trace->threads, trace->definitions->ranks.count, search_rank, &search, cancel);
+    return search.whole;
 }

@@ -1,6 +1,5 @@
-#include "export/cut/counter_editor.h"
+#include "export/cut/editors.h"
 
-#include "otf2/write/brackets.h"
 #include "otf2/write/clipping.h"
 
 struct sample {
@@ -11,9 +10,8 @@ struct sample {
 struct lane_samples {
     const struct archive *archive;
     struct edits *edits;
-    struct map by_metric;
-    ARRAY(struct sample) latest;
-    size_t open; /* How many of those lie before the window's end. */
+    KEYED(struct sample) latest; /* By metric. */
+    size_t open;                 /* How many of those lie before the window's end. */
 };
 
 static void clip_stretch(struct lane_samples *lane, struct sample *earlier, struct sample *later) {
@@ -27,15 +25,12 @@ static void clip_stretch(struct lane_samples *lane, struct sample *earlier, stru
     edits_move_inside(edits, later->mark, earlier->mark, record_copy(&later->record));
 }
 
-/* Leaves `next` with a record to decode into. */
+/* Swaps `next` with its metric's latest sample, whose record is then decoded into again. */
 static void follow_sample(struct lane_samples *lane, struct sample *next) {
     ticks end = lane->edits->window.end;
     uint64_t metric = next->record.fields.items[0];
-    bool is_first = map_add(&lane->by_metric, metric, lane->latest.count);
-    if (is_first)
-        array_push(&lane->latest, (struct sample){.mark.time = NO_TIME});
-    struct sample *latest = &lane->latest.items[map_index(&lane->by_metric, metric)];
-    if (!is_first)
+    struct sample *latest = keyed_at(&lane->latest, metric, (struct sample){.mark.time = NO_TIME});
+    if (latest->mark.time != NO_TIME)
         clip_stretch(lane, latest, next);
     lane->open += next->mark.time < end;
     lane->open -= latest->mark.time < end;
@@ -66,12 +61,11 @@ static void edit_lane(struct edits *edits, struct query *query, uint32_t number)
         record_free(&last->record);
     }
     record_free(&next.record);
-    array_free(&lane.latest);
-    map_free(&lane.by_metric);
+    keyed_free(&lane.latest);
 }
 
 void edit_counters(struct edits *edits, struct query *query) {
-    for (uint32_t lane = edits->first_lane; lane < edits->first_lane + edits->lane_count; lane++)
+    rank_each_lane(lane, edits)
         if (index_tree(query->index, lane)->events > 0)
             edit_lane(edits, query, lane);
 }

@@ -1,28 +1,28 @@
 #include "export/cut/cut.h"
 
-#include "export/cut/bracket_editor.h"
-#include "export/cut/collective_editor.h"
-#include "export/cut/counter_editor.h"
-#include "export/cut/cut_extent.h"
-#include "export/cut/cut_lane.h"
+#include "analysis/hang/standstill.h"
+#include "export/cut/editors.h"
 #include "export/cut/staging.h"
-#include "export/lasting_records.h"
 #include "export/message_editor.h"
+#include "index/query/totals.h"
 #include "index/tree/inherited_damage.h"
 #include "load/clocks/inherited_clocks.h"
 #include "otf2/archive/cut_notes.h"
+#include "otf2/events/call_hints.h"
 #include "otf2/events/fields.h"
-#include "otf2/write/brackets.h"
 
 #include <inttypes.h>
 
 struct cut {
     const struct trace *trace;
     const struct selection *selection;
-    struct cut_extent extent;
+    bool is_whole; /* All times and ranks, and no filter. */
+    /* Empty unless the selected ranks do nothing but end after the window. Calls that stay open in
+     * any other cut would pass for a hang. */
+    struct standstill standstill;
     struct writer *writer;
     struct channels *channels;
-    struct circles circles;
+    collective_table collectives;
     atomic_bool has_events;
 };
 
@@ -64,21 +64,21 @@ static bool edit_record(struct editors *editors, const struct lane_event *record
     return true;
 }
 
-static void edit_rank(struct cut *cut, uint32_t rank, struct edits *edits,
-                      struct task_editor *tasks, struct query *query) {
+static void edit_rank(struct cut *cut, struct edits *edits, struct task_editor *tasks,
+                      struct query *query) {
     struct index *index = cut->trace->index;
     struct editors editors = {
         .edits = edits,
         .messages = message_editor_new(index, cut->selection, cut->channels, edits),
         .collectives = {.definitions = index->definitions,
                         .window = edits->window,
-                        .survey = &cut->circles,
+                        .whole = &cut->collectives,
                         .edits = edits},
         .brackets = {.index = index, .edits = edits, .writer = cut->writer},
-        .lasting = {.edits = edits, .holds_kill = cut->extent.holds_kill},
+        .lasting = {.edits = edits, .holds_kill = cut->standstill.was_killed},
         .tasks = tasks,
     };
-    struct event_iterator events = events_of_rank(index, rank, EDITED_KINDS, query->cancel);
+    struct event_iterator events = events_of_rank(index, edits->rank, EDITED_KINDS, query->cancel);
     events_each(record, &events)
         if (!edit_record(&editors, record))
             break;
@@ -86,7 +86,7 @@ static void edit_rank(struct cut *cut, uint32_t rank, struct edits *edits,
     message_editor_finish(&editors.messages);
     collective_editor_finish(&editors.collectives);
     bracket_editor_finish(&editors.brackets, query);
-    if (!cut->extent.is_whole)
+    if (!cut->is_whole)
         edit_counters(edits, query);
     lasting_records_finish(&editors.lasting, query);
     task_editor_finish(tasks, query);
@@ -94,42 +94,31 @@ static void edit_rank(struct cut *cut, uint32_t rank, struct edits *edits,
 }
 
 static bool has_unfinished_calls(const struct index *whole, const struct edits *edits) {
-    for (uint32_t i = 0; i < edits->lane_count; i++)
-        if (lane_unfinished_path(whole, edits->first_lane + i) != PATH_ROOT)
+    rank_each_lane(lane, edits)
+        if (lane_unfinished_path(whole, lane) != PATH_ROOT)
             return true;
     return false;
 }
 
-/* A count that was wrong in the source stays so, since `health` tells of it. */
-static void copy_lanes(struct cut *cut, const struct edits *edits, struct query *query) {
-    for (uint32_t lane = edits->first_lane; lane < edits->first_lane + edits->lane_count; lane++) {
-        if (copy_lane(query, lane, edits, cut->writer) > 0)
+static void cut_rank(struct cut *cut, uint32_t rank, struct query *query) {
+    struct index *index = query->index;
+    struct edits edits = edits_new(index, rank, cut->selection->window);
+    edits.hangs =
+        cut->standstill.was_killed && has_unfinished_calls(index_unfiltered(index), &edits);
+    struct task_editor tasks = task_editor_new(index, &edits);
+    edit_rank(cut, &edits, &tasks, query);
+    if (!cut->is_whole)
+        task_editor_find_stacks(&tasks, query);
+    rank_each_lane(lane, &edits) {
+        if ((cut->is_whole ? copy_lane(query, lane, &edits, cut->writer)
+                           : cut_lane(query, lane, &tasks, cut->writer)) > 0)
             cut->has_events = true;
-        uint64_t stated = cut->trace->definitions->lanes.items[lane].declared_events;
-        if (!query->index->lanes[lane].damaged && stated != index_tree(query->index, lane)->events)
+        /* A count that was wrong in the source stays so in a copy, since `health` tells of it. */
+        uint64_t stated = index->definitions->lanes.items[lane].declared_events;
+        if (cut->is_whole && !index->lanes[lane].damaged &&
+            stated != index_tree(index, lane)->events)
             writer_state_events(cut->writer, lane, stated);
     }
-}
-
-static void cut_lanes(struct cut *cut, uint32_t rank, const struct edits *edits,
-                      const struct task_editor *tasks, struct query *query) {
-    struct lane_stacks *stacks = task_stacks_new(query->index, rank, edits->window, query->cancel);
-    for (uint32_t i = 0; i < edits->lane_count; i++)
-        if (cut_lane(query, edits->first_lane + i, edits, tasks, &stacks[i], cut->writer) > 0)
-            cut->has_events = true;
-    task_stacks_free(stacks, edits->lane_count);
-}
-
-static void cut_rank(struct cut *cut, uint32_t rank, struct query *query) {
-    struct edits edits = edits_new(query->index, rank, cut->selection->window);
-    edits.hangs =
-        cut->extent.holds_kill && has_unfinished_calls(index_unfiltered(query->index), &edits);
-    struct task_editor tasks = task_editor_new(query->index, rank, &edits);
-    edit_rank(cut, rank, &edits, &tasks, query);
-    if (cut->extent.is_whole)
-        copy_lanes(cut, &edits, query);
-    else
-        cut_lanes(cut, rank, &edits, &tasks, query);
     task_editor_free(&tasks);
     edits_free(&edits);
 }
@@ -139,13 +128,11 @@ static void write_rank(void *context, size_t rank, struct query *query) {
     if (writer_failed(cut->writer))
         return;
     struct range window = cut->selection->window;
-    if (rank_set_holds(&cut->selection->ranks, (uint32_t)rank) && window.begin < window.end) {
+    if (rank_set_holds(&cut->selection->ranks, (uint32_t)rank) && window.begin < window.end)
         cut_rank(cut, (uint32_t)rank, query);
-        return;
-    }
-    const struct rank *process = &query->index->definitions->ranks.items[rank];
-    for (uint32_t i = 0; i < process->lane_count; i++)
-        lane_writer_close(lane_writer_open(cut->writer, process->first_lane + i));
+    else
+        rank_each_lane(lane, &query->index->definitions->ranks.items[rank])
+            lane_writer_close(lane_writer_open(cut->writer, lane));
 }
 
 static void write_notes(const struct cut *cut) {
@@ -158,10 +145,10 @@ static void write_notes(const struct cut *cut) {
         else
             free(note);
     }
-    if (!cut->extent.is_whole || has_cut_note(index->archive, MENDED_NOTE))
+    if (!cut->is_whole || has_cut_note(index->archive, MENDED_NOTE))
         writer_add_note(cut->writer, 0, MENDED_NOTE, string_copy(""));
-    if (cut->extent.kill_note)
-        writer_add_note(cut->writer, 0, KILL_NOTE, cut->extent.kill_note);
+    if (cut->standstill.was_killed)
+        writer_add_note(cut->writer, 0, KILL_NOTE, standstill_note(&cut->standstill));
     clocks_write_notes(&cut->trace->clocks, index->definitions, cut->writer);
 }
 
@@ -193,32 +180,64 @@ static uint64_t longest_lane(const struct trace *trace, struct range window) {
 static struct writer_plan plan_of(const struct cut *cut) {
     struct range window = cut->selection->window;
     struct range all = trace_range(cut->trace);
-    struct writer_plan plan = {longest_lane(cut->trace, window), cut->extent.is_whole,
-                               *cut->selection};
+    struct writer_plan plan = {longest_lane(cut->trace, window), cut->is_whole, *cut->selection};
     /* Markers may lie beyond the events, where no window reaches. */
     plan.markers.window = (struct range){window.begin <= all.begin ? 0 : window.begin,
                                          window.end >= all.end ? UINT64_MAX : window.end};
     return plan;
 }
 
+static bool is_whole(const struct trace *trace, const struct selection *selection) {
+    for (uint32_t rank = 0; rank < trace->definitions->ranks.count; rank++)
+        if (!rank_set_holds(&selection->ranks, rank))
+            return false;
+    struct range all = trace_range(trace);
+    return !trace->index->unfiltered && selection->window.begin <= all.begin &&
+           selection->window.end >= all.end;
+}
+
+static bool only_ends_from(struct query *query, uint32_t lane, ticks time) {
+    const struct tree *tree = index_tree(query->index, lane);
+    if (tree->events == 0 || tree_range(tree).end < time ||
+        query->index->definitions->lanes.items[lane].kind == LANE_METRIC)
+        return true;
+    if (events_in_window(query, lane, (struct range){time, UINT64_MAX}) > 1)
+        return false;
+    const struct batch *batch = &query_decode(query, lane, tree_leaf_count(tree) - 1)->batch;
+    return batch->count > 0 && read_ending(batch, &batch->events[batch->count - 1]);
+}
+
+static bool holds_last_work(const struct trace *trace, const struct selection *selection,
+                            const cancel_token *cancel) {
+    struct query *query = query_open(index_unfiltered(trace->index), cancel);
+    bool holds = true;
+    for (uint32_t lane = 0; holds && lane < trace->definitions->lanes.count; lane++)
+        holds = !rank_set_holds(&selection->ranks, rank_of(trace->definitions, lane)) ||
+                only_ends_from(query, lane, selection->window.end);
+    query_close(query);
+    return holds;
+}
+
 static bool write_archive(const struct trace *trace, const struct selection *selection,
                           const char *folder, const cancel_token *cancel, struct error *error) {
     struct cut cut = {
-        .trace = trace, .selection = selection, .extent = cut_extent_of(trace, selection, cancel)};
+        .trace = trace, .selection = selection, .is_whole = is_whole(trace, selection)};
     struct writer_plan plan = plan_of(&cut);
     cut.writer = writer_open(trace->archive, folder, &plan, error);
-    if (!cut.writer) {
-        free(cut.extent.kill_note);
+    if (!cut.writer)
         return false;
-    }
+    if (selection->window.begin < trace_range(trace).end &&
+        holds_last_work(trace, selection, cancel))
+        cut.standstill = standstill_find(trace, cancel);
     cut.channels = channels_new(trace, selection, NULL, cancel);
-    if (!cut.extent.is_whole)
-        cut.circles = circles_survey(trace, selection, cancel);
+    if (!cut.is_whole)
+        cut.collectives = find_whole_collectives(trace, selection, cancel);
     queries_run(trace->index, trace->threads, trace->definitions->ranks.count, write_rank, &cut,
                 cancel);
     write_notes(&cut);
+    standstill_free(&cut.standstill);
     channels_free(cut.channels);
-    circles_free(&cut.circles);
+    keyed_free(&cut.collectives);
     if (writer_dropped(cut.writer) > 0)
         fail(error,
              "the cut lacks %" PRIu64

@@ -9,7 +9,7 @@
 bool cut_check_folder(const char *folder, struct error *error);
 
 /* Writes FOLDER/traces.otf2 from a loaded trace, with its filters. The folder must be new or empty.
- * After a failure, which being cancelled is, nothing is left behind. No other thread may open a
+ * After a failure or a cancellation, nothing is left behind. No other thread may open a
  * trace meanwhile: libotf2 has one error handler for the whole process. After success,
  * `error` has a warning, or is empty. */
 bool export_cut(const struct trace *trace, const struct selection *selection, const char *folder,

@@ -1,8 +1,5 @@
-#include "export/cut/cut_lane.h"
-
-#include "export/task_walk.h"
-#include "index/tasks/tasks.h"
-#include "otf2/write/brackets.h"
+/* Writes one lane of a cut: its calls from the steps, and its other records as edited. */
+#include "export/cut/editors.h"
 
 enum frame_sort { FRAME_CALL, FRAME_CONTEXT, FRAME_COPY };
 
@@ -245,9 +242,9 @@ static void keep_main_thread_alive(struct cutter *cutter, struct range life) {
                        life.begin < window.end && life.end >= window.end ? window.end : NO_TIME});
 }
 
-uint64_t cut_lane(struct query *query, uint32_t lane, const struct edits *edits,
-                  const struct task_editor *tasks, struct lane_stacks *stacks,
+uint64_t cut_lane(struct query *query, uint32_t lane, const struct task_editor *tasks,
                   struct writer *writer) {
+    const struct edits *edits = tasks->edits;
     struct cutter cutter = {
         .writer = writer,
         .out = lane_writer_open(writer, lane),
@@ -265,7 +262,7 @@ uint64_t cut_lane(struct query *query, uint32_t lane, const struct edits *edits,
         tree_range(tree).end >= edits->window.begin) {
         cutter.switches_tasks = true;
         cutter.is_sampled = tree_kinds(tree) & kind_bit(EVENT_CONTEXT_ENTER);
-        task_walk(query, lane, tasks, stacks, is_open, write_task_change, &cutter);
+        task_walk(query, lane, tasks, is_open, write_task_change, &cutter);
     } else {
         lane_walk(query, lane, edits->window, is_open, write_change, &cutter);
         add_at_begin(&cutter, NO_POSITION);

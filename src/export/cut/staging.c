@@ -12,16 +12,11 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-static char *without_final_slashes(const char *path) {
-    char *copy = string_copy(path);
-    for (size_t length = strlen(copy); length > 1 && copy[length - 1] == '/'; length--)
-        copy[length - 1] = '\0';
-    return copy;
-}
-
 /* A rename needs the folder's own name, and not "." or a link to it. */
 static char *own_name(const char *folder) {
-    char *name = without_final_slashes(folder);
+    char *name = string_copy(folder);
+    for (size_t length = strlen(name); length > 1 && name[length - 1] == '/'; length--)
+        name[length - 1] = '\0';
     struct stat status;
     bool is_alias =
         is_dots(basename(name)) || (lstat(name, &status) == 0 && S_ISLNK(status.st_mode));

@@ -1,5 +1,4 @@
-/* A new folder that appears whole or not at all, and takes the place of nothing but an empty one.
- */
+/* A new folder that appears whole or not at all. It may replace only an empty folder. */
 #ifndef TVIEW_EXPORT_CUT_STAGING_H
 #define TVIEW_EXPORT_CUT_STAGING_H
 
@@ -7,7 +6,7 @@
 
 struct staging {
     char *folder;
-    char *temporary; /* Beside it. This is the one to fill. */
+    char *temporary; /* The folder to fill, which lies beside the other. */
     struct readers readers;
     bool is_inside; /* The folder is the current one, and holds the temporary. */
 };

@@ -3,7 +3,7 @@
  * fragment. */
 #include "export/cut/task_editor.h"
 
-#include "index/tasks/tasks.h"
+#include "index/tasks/task_calls.h"
 
 struct named_task {
     struct task_name name;
@@ -11,28 +11,16 @@ struct named_task {
     bool is_needed; /* Even once it is complete. */
 };
 
-struct task_thread {
-    struct switch_reader switches;
-    uint32_t running;
-    bool needs_switches_back;
-    bool names_implicit_task;
-    struct task_name implicit;
-};
-
-bool needs_switches_back(const struct switch_list *switches, struct range window) {
-    return switches && switches->count > 0 && switches->blocks.items[0].time < window.begin;
-}
-
-struct task_editor task_editor_new(const struct index *index, uint32_t rank, struct edits *edits) {
+struct task_editor task_editor_new(const struct index *index, struct edits *edits) {
     struct task_editor editor = {.edits = edits,
-                                 .table = index_tasks(index, rank),
+                                 .table = index_tasks(index, edits->rank),
                                  .threads = memory_new(edits->lane_count, sizeof *editor.threads)};
     for (uint32_t i = 0; i < edits->lane_count; i++) {
         const struct switch_list *switches = index_switches(index, edits->first_lane + i);
-        editor.threads[i] = (struct task_thread){.switches.list = switches,
-                                                 .running = NONE,
-                                                 .needs_switches_back =
-                                                     needs_switches_back(switches, edits->window)};
+        bool has_earlier =
+            switches && switches->count > 0 && switches->blocks.items[0].time < edits->window.begin;
+        editor.threads[i] = (struct task_thread){
+            .switches.list = switches, .running = NONE, .needs_switches_back = has_earlier};
     }
     return editor;
 }
@@ -76,7 +64,7 @@ static void follow_completion(struct task_editor *editor, const struct task_thre
 }
 
 void task_editor_add(struct task_editor *editor, const struct lane_event *record) {
-    struct task_thread *thread = &editor->threads[record->lane - editor->edits->first_lane];
+    struct task_thread *thread = task_thread_of(editor, record->lane);
     struct task_switch change;
     if (!event_switches_task(record->event->kind) ||
         record->event->time >= editor->edits->window.end ||
@@ -103,7 +91,76 @@ void task_editor_finish(struct task_editor *editor, struct query *query) {
     }
 }
 
+struct edge_stack *edge_stack_of(edge_stacks *stacks, uint32_t task) {
+    return keyed_at(stacks, task, (struct edge_stack){task, PATH_ROOT, 0});
+}
+
+static uint64_t key_of(position step, uint32_t task) {
+    const uint64_t words[] = {step, task};
+    return hash_bytes(words, sizeof words, 0);
+}
+
+uint32_t calls_left_out(const struct task_thread *thread, position step, uint32_t task) {
+    uint32_t count = map_index(&thread->left_out, key_of(step, task));
+    return count == NONE ? 0 : count;
+}
+
+/* Calls come as they end, so the first of a stack is its innermost. */
+static bool note_call(void *context, const struct task_call *call) {
+    const struct task_editor *editor = context;
+    struct task_thread *last = task_thread_of(editor, call->last_lane);
+    if (ends_as_window_begins(call, editor->edits->window)) {
+        map_put(&last->left_out, key_of(call->leave, call->task),
+                calls_left_out(last, call->leave, call->task) + 1U);
+        return true;
+    }
+    if (call->began_earlier) {
+        struct task_thread *first = task_thread_of(editor, call->listed.lane);
+        struct edge_stack *stack = edge_stack_of(&first->at_begin, call->task);
+        if (stack->path == PATH_ROOT)
+            stack->path = call->listed.path;
+    }
+    if (call->leave != NO_POSITION)
+        return true;
+    if (call->task != NONE && call->suspension != NO_POSITION &&
+        map_index(&editor->resumed_later, call->task) == NONE) {
+        map_put(&last->final_switches, call->suspension, true);
+    } else {
+        struct edge_stack *stack = edge_stack_of(&last->at_end, call->task);
+        if (stack->open++ == 0)
+            stack->path = call->listed.path;
+    }
+    return true;
+}
+
+static void note_mismatch(void *editor, uint32_t lane, position step, uint32_t held) {
+    map_put(&task_thread_of(editor, lane)->held_by_switch, step, held);
+}
+
+static void note_resumed(void *tasks, uint32_t task, uint32_t path, position resumption) {
+    (void)path, (void)resumption;
+    map_put(tasks, task, true);
+}
+
+void task_editor_find_stacks(struct task_editor *editor, struct query *query) {
+    const struct edits *edits = editor->edits;
+    rank_each_lane(lane, edits)
+        tasks_suspended_at(query, lane, edits->window.end - 1, note_resumed,
+                           &editor->resumed_later);
+    task_calls_follow(query->index, edits->rank, edits->window,
+                      &(struct task_follower){note_call, note_mismatch, editor}, query->cancel);
+}
+
 void task_editor_free(struct task_editor *editor) {
+    rank_each_lane(lane, editor->edits) {
+        struct task_thread *thread = task_thread_of(editor, lane);
+        keyed_free(&thread->at_begin);
+        keyed_free(&thread->at_end);
+        map_free(&thread->left_out);
+        map_free(&thread->final_switches);
+        map_free(&thread->held_by_switch);
+    }
+    map_free(&editor->resumed_later);
     free(editor->threads);
     array_free(&editor->slots);
     array_free(&editor->free_slots);
@@ -111,9 +168,9 @@ void task_editor_free(struct task_editor *editor) {
     record_free(&editor->record);
 }
 
-/* A lane may never have switched to it yet. */
+/* A lane that has not switched to its implicit task yet gets a made-up name for it. */
 static struct task_name implicit_name(const struct task_editor *editor, uint32_t lane) {
-    const struct task_thread *thread = &editor->threads[lane - editor->edits->first_lane];
+    const struct task_thread *thread = task_thread_of(editor, lane);
     if (thread->names_implicit_task || editor->slots.count == 0)
         return thread->implicit;
     return implicit_task_name(editor->slots.items[0].name);

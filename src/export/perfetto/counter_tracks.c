@@ -1,5 +1,7 @@
-#include "export/perfetto/counter_tracks.h"
+/* Writes a lane's counters. Declared in trace_events.h. */
+#include "export/perfetto/trace_events.h"
 
+#include "base/keyed.h"
 #include "index/metrics/counter_bins.h"
 #include "index/query/events.h"
 #include "otf2/events/metrics.h"
@@ -21,8 +23,7 @@ struct tracker {
     uint32_t lane;
     track where;
     struct range window;
-    ARRAY(struct counter_track) tracks;
-    struct map by_series;
+    KEYED(struct counter_track) tracks; /* By series. */
     struct map series_per_counter;
 };
 
@@ -78,8 +79,6 @@ static void add_sample(struct tracker *tracker, struct counter_track *plot, tick
                            : stretch.from;
         write_value(tracker, plot, LARGER(span.begin, tracker->window.begin), value);
     }
-    plot->time = time;
-    plot->latest = *sample;
 }
 
 static void add_record(struct tracker *tracker, const struct lane_event *found) {
@@ -87,16 +86,14 @@ static void add_record(struct tracker *tracker, const struct lane_event *found) 
     struct counter_sample samples[MOST_SAMPLES_PER_RECORD];
     size_t count = read_counter_samples(found->batch, event, samples);
     for (const struct counter_sample *sample = samples; sample < samples + count; sample++) {
-        uint32_t index = map_index(&tracker->by_series, sample->series);
-        if (index < tracker->tracks.count) {
-            add_sample(tracker, &tracker->tracks.items[index], event->time, sample);
-            continue;
-        }
-        map_put(&tracker->by_series, sample->series, tracker->tracks.count);
-        array_push(&tracker->tracks,
-                   (struct counter_track){.name = track_name(tracker, sample->counter),
-                                          .time = event->time,
-                                          .latest = *sample});
+        struct counter_track *plot =
+            keyed_at(&tracker->tracks, sample->series, (struct counter_track){0});
+        if (plot->name)
+            add_sample(tracker, plot, event->time, sample);
+        else
+            plot->name = track_name(tracker, sample->counter);
+        plot->time = event->time;
+        plot->latest = *sample;
     }
 }
 
@@ -128,7 +125,6 @@ void write_counter_tracks(struct trace_events *events, struct query *query, uint
         add_record(&tracker, found);
     array_each(each, &tracker.tracks)
         finish_track(&tracker, each);
-    array_free(&tracker.tracks);
-    map_free(&tracker.by_series);
+    keyed_free(&tracker.tracks);
     map_free(&tracker.series_per_counter);
 }

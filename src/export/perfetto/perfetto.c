@@ -3,11 +3,23 @@
 #include "export/perfetto/perfetto.h"
 
 #include "export/message_editor.h"
-#include "export/perfetto/counter_tracks.h"
-#include "export/perfetto/flow_ids.h"
 #include "export/perfetto/slices.h"
 #include "otf2/events/fields.h"
 #include "report/lanes.h"
+
+enum { WORTH_FORGETTING = 256 };
+
+struct arrival {
+    uint64_t hash;
+    ticks time;
+    uint64_t count;
+};
+
+/* The arrivals that one side of a rank's messages has seen, by hash. */
+struct flow_ids {
+    KEYED(struct arrival) arrivals;
+    size_t kept_last_time;
+};
 
 struct exporter {
     const struct definitions *definitions;
@@ -39,6 +51,31 @@ struct flow_end {
     bool backward; /* It is drawn from the receive to the send. */
     struct slice_message message;
 };
+
+static void forget_before(struct flow_ids *ids, ticks horizon) {
+    struct flow_ids kept = {0};
+    array_each(arrival, &ids->arrivals)
+        if (arrival->time >= horizon)
+            (void)keyed_at(&kept.arrivals, arrival->hash, *arrival);
+    kept.kept_last_time = kept.arrivals.count;
+    keyed_free(&ids->arrivals);
+    *ids = kept;
+}
+
+/* An id that a message's sender and its receiver can each work out alone: a hash of its channel, of
+ * where and when it arrived, and of how many arrived like that before. No later call may have an
+ * arrival before `horizon`. */
+static uint64_t flow_id(struct flow_ids *ids, ticks time, uint32_t lane, uint32_t sending_rank,
+                        const struct slice_message *message, ticks horizon) {
+    if (ids->arrivals.count > 2 * ids->kept_last_time + WORTH_FORGETTING)
+        forget_before(ids, horizon);
+    const uint64_t words[] = {time, map_pair(lane, sending_rank),
+                              map_pair(message->communicator, message->tag)};
+    uint64_t hash = hash_bytes(words, sizeof words, 0);
+    uint64_t before = keyed_at(&ids->arrivals, hash, (struct arrival){hash, time, 0})->count++;
+    /* Some readers take ids as signed. */
+    return hash_bytes(&before, sizeof before, hash) & INT64_MAX;
+}
 
 static const char *flow_members(const struct flow_end *end) {
     return end->backward ? ",\"name\":\"received before sent\",\"cat\":\"message\""
@@ -118,12 +155,10 @@ static void write_send(struct exporter *exporter, const struct change *change) {
         return;
     }
     if (has_flow) {
-        struct arrival arrival = {message.received, message.receiver,
-                                  rank_of(definitions, message.sender), message.communicator,
-                                  message.tag};
         ticks horizon = exporter->lane == exporter->last_sending_lane ? message.sent : 0;
         end.phase = 's';
-        end.id = flow_id(&exporter->sent, arrival, horizon);
+        end.id = flow_id(&exporter->sent, message.received, message.receiver, exporter->edits.rank,
+                         &end.message, horizon);
     }
     write_own_end(exporter, &end);
 }
@@ -147,10 +182,9 @@ static void write_receive(struct exporter *exporter, const struct change *change
         .time = change->time,
         .message = {false, sender, envelope->communicator, envelope->tag, envelope->bytes}};
     if (has_flow) {
-        struct arrival arrival = {change->time, exporter->lane, sender, envelope->communicator,
-                                  envelope->tag};
         end.phase = 'f';
-        end.id = flow_id(&exporter->received, arrival, change->time);
+        end.id = flow_id(&exporter->received, change->time, exporter->lane, sender, &end.message,
+                         change->time);
     }
     write_own_end(exporter, &end);
 }
@@ -158,21 +192,12 @@ static void write_receive(struct exporter *exporter, const struct change *change
 static bool write_change(void *context, const struct change *change) {
     struct exporter *exporter = context;
     slices_follow(&exporter->slices, change);
-    switch (change->event ? change->event->kind : EVENT_OTHER) {
-    case EVENT_SEND:
-    case EVENT_SEND_START:
+    enum event_kind kind = change->event ? change->event->kind : EVENT_OTHER;
+    if (kind == EVENT_SEND || kind == EVENT_SEND_START)
         write_send(exporter, change);
-        break;
-    case EVENT_RECEIVE:
-    case EVENT_RECEIVE_COMPLETE:
-    case EVENT_PROBE:
-    case EVENT_PROBED_RECEIVE:
-    case EVENT_PROBED_COMPLETE:
+    else if (kind == EVENT_RECEIVE || kind == EVENT_RECEIVE_COMPLETE || kind == EVENT_PROBE ||
+             kind == EVENT_PROBED_RECEIVE || kind == EVENT_PROBED_COMPLETE)
         write_receive(exporter, change);
-        break;
-    default:
-        break;
-    }
     return !exporter->events.write_error;
 }
 
@@ -200,7 +225,7 @@ static void write_lane(struct exporter *exporter, struct query *query, uint32_t 
         write_loss(exporter, query->index);
     }
     write_counter_tracks(&exporter->events, query, lane, window);
-    flow_ids_free(&exporter->received);
+    forget_before(&exporter->received, NO_TIME);
 }
 
 static void write_rank(struct exporter *exporter, struct query *query, uint32_t rank) {
@@ -225,13 +250,13 @@ static void write_rank(struct exporter *exporter, struct query *query, uint32_t 
     events_close(&events);
     message_editor_finish(&editor);
 
-    uint32_t end = process->first_lane + process->lane_count;
-    for (uint32_t lane = process->first_lane; lane < end; lane++)
+    rank_each_lane(lane, process)
         if (index_messages(query->index, lane)->count > 0)
             exporter->last_sending_lane = lane;
-    for (uint32_t lane = process->first_lane; lane < end && !exporter->events.write_error; lane++)
-        write_lane(exporter, query, lane);
-    flow_ids_free(&exporter->sent);
+    rank_each_lane(lane, process)
+        if (!exporter->events.write_error)
+            write_lane(exporter, query, lane);
+    forget_before(&exporter->sent, NO_TIME);
     edits_free(&exporter->edits);
 }
 

@@ -5,7 +5,7 @@
 /* Perfetto keeps 255 levels of a thread. The last are left for the slices of messages. */
 enum { LEVELS_PER_ROW = 250, MOST_MESSAGES_PER_SLICE = 64, ROWS_SORTED_PER_LANE = 1000 };
 
-/* A lane has more than one only where calls overlap, or nest deeply. */
+/* A lane has more than one row only where calls overlap, or nest deeply. */
 struct row {
     track where;
     size_t open_calls;

@@ -14,9 +14,6 @@ struct slice_message {
     uint64_t bytes;
 };
 
-struct row;
-struct slice;
-
 struct slices {
     const struct definitions *definitions;
     struct trace_events *events;

@@ -7,8 +7,7 @@
 
 enum { WORTH_WRITING = 1 << 16, MICROSECOND_DECIMALS = 6, MOST_DIGITS = 20 };
 
-/* Id 0 would be taken for the kernel's idle task, and a thread with a process's id for part of it.
- */
+/* Viewers take id 0 for the idle task, and a thread with a process's id for that process. */
 track track_of(const struct definitions *definitions, uint32_t rank, uint64_t thread) {
     track where;
     snprintf(where.text, sizeof where.text, "\"pid\":%" PRIu64 ",\"tid\":%" PRIu64,

@@ -5,6 +5,7 @@
 
 #include "base/buffer.h"
 #include "base/text/units.h"
+#include "index/query/query.h"
 #include "load/trace.h"
 
 #include <stdio.h>
@@ -49,7 +50,11 @@ static inline void event_add(struct trace_events *events, const char *text) {
 void events_name(struct trace_events *events, const char *what, const track *where,
                  const char *name, uint64_t order);
 
-/* The caller frees it. */
+/* Writes a lane's counters as counter tracks, which hold each value until the next. */
+void write_counter_tracks(struct trace_events *events, struct query *query, uint32_t lane,
+                          struct range window);
+
+/* The text as a JSON string. The caller frees it. */
 char *json_string(const char *text);
 
 #endif

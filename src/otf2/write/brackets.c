@@ -1,122 +1,69 @@
 #include "otf2/write/brackets.h"
 
-#include "otf2/events/layouts.h"
-
-#include <otf2/otf2.h>
-
-enum {
-    SEND = 14,
-    SEND_COMPLETE = 16,
-    RECEIVE_REQUEST = 17,
-    RECEIVE_COMPLETE = 19,
-    REQUEST_TEST = 20,
-    COLLECTIVE_BEGIN = 22,
-    COLLECTIVE_END = 23,
-    OMP_FORK = 24,
-    OMP_JOIN = 25,
-    OMP_ACQUIRE = 26,
-    OMP_RELEASE = 27,
-    WINDOW_CREATE = 35,
-    WINDOW_DESTROY = 36,
-    RMA_COLLECTIVE_BEGIN = 37,
-    RMA_COLLECTIVE_END = 38,
-    RMA_REQUEST_LOCK = 40,
-    RMA_ACQUIRE = 41,
-    RMA_RELEASE = 43,
-    RMA_PUT = 46,
-    RMA_GET = 47,
-    RMA_ATOMIC = 48,
-    RMA_COMPLETE = 49,
-    RMA_COMPLETE_LATER = 50,
-    RMA_TEST = 51,
-    RMA_COMPLETE_REMOTE = 52,
-    FORK = 53,
-    JOIN = 54,
-    TEAM_BEGIN = 55,
-    TEAM_END = 56,
-    THREAD_ACQUIRE = 57,
-    THREAD_RELEASE = 58,
-    THREAD_BEGIN = 63,
-    THREAD_END = 65,
-    SAMPLE = 68,
-    HANDLE_CREATE = 69,
-    HANDLE_DESTROY = 70,
-    HANDLE_DUPLICATE = 71,
-    IO_BEGIN = 75,
-    IO_TEST = 76,
-    IO_ISSUED = 77,
-    IO_COMPLETE = 78,
-    IO_CANCELLED = 79,
-    IO_ACQUIRE = 80,
-    IO_RELEASE = 81,
-    PROGRAM_BEGIN = 83,
-    PROGRAM_END = 84,
-    COLLECTIVE_REQUEST = 85,
-    COLLECTIVE_COMPLETE = 86,
-    COMM_CREATE = 87,
-    COMM_DESTROY = 88,
-};
+#include "otf2/write/record_writer.h"
 
 enum { FIRST = 1, SECOND = 2, THIRD = 4, FOURTH = 8, FIFTH = 16, SIXTH = 32 };
 
 #define ROW(sort_, role_, ...)                                                                     \
     { .sort = BRACKET_##sort_, .role = BRACKET_##role_, __VA_ARGS__ }
-#define SHARED(sort, role, family, key) ROW(sort, role, .opener = (family), .key_fields = (key))
+#define SHARED(sort, role, family, key) ROW(sort, role, .opener = EVT_##family, .key_fields = (key))
 #define ON_LANE(sort, role, family)                                                                \
-    ROW(sort, role, .opener = (family), .per_lane = true, .nests = true)
+    ROW(sort, role, .opener = EVT_##family, .per_lane = true, .nests = true)
 #define NESTING(role, family, key, ...)                                                            \
-    ROW(OPERATION, role, .opener = (family), .key_fields = (key), .nests = true, __VA_ARGS__)
+    ROW(OPERATION, role, .opener = EVT_##family, .key_fields = (key), .nests = true, __VA_ARGS__)
 #define LOCK(role, family, key) NESTING(role, family, key, .per_lane = true)
 
 static const struct bracket brackets[RECORD_IDS] = {
-    [REQUEST_TEST] = SHARED(REQUEST_TEST, CONTINUES, REQUEST_TEST, FIRST),
-    [COLLECTIVE_BEGIN] = ON_LANE(COLLECTIVE, OPENS, COLLECTIVE_BEGIN),
-    [COLLECTIVE_END] = ON_LANE(COLLECTIVE, CLOSES, COLLECTIVE_BEGIN),
-    [RMA_COLLECTIVE_BEGIN] = ON_LANE(COLLECTIVE, OPENS, RMA_COLLECTIVE_BEGIN),
-    [RMA_COLLECTIVE_END] = ON_LANE(COLLECTIVE, CLOSES, RMA_COLLECTIVE_BEGIN),
-    [COLLECTIVE_REQUEST] = SHARED(COLLECTIVE, OPENS, COLLECTIVE_REQUEST, FIRST),
-    [COLLECTIVE_COMPLETE] = SHARED(COLLECTIVE, CLOSES, COLLECTIVE_REQUEST, SIXTH),
+    [EVT_MpiRequestTest] = SHARED(REQUEST_TEST, CONTINUES, MpiRequestTest, FIRST),
+    [EVT_MpiCollectiveBegin] = ON_LANE(COLLECTIVE, OPENS, MpiCollectiveBegin),
+    [EVT_MpiCollectiveEnd] = ON_LANE(COLLECTIVE, CLOSES, MpiCollectiveBegin),
+    [EVT_RmaCollectiveBegin] = ON_LANE(COLLECTIVE, OPENS, RmaCollectiveBegin),
+    [EVT_RmaCollectiveEnd] = ON_LANE(COLLECTIVE, CLOSES, RmaCollectiveBegin),
+    [EVT_NonBlockingCollectiveRequest] =
+        SHARED(COLLECTIVE, OPENS, NonBlockingCollectiveRequest, FIRST),
+    [EVT_NonBlockingCollectiveComplete] =
+        SHARED(COLLECTIVE, CLOSES, NonBlockingCollectiveRequest, SIXTH),
 
-    [OMP_FORK] = ON_LANE(STATE, OPENS, OMP_FORK),
-    [OMP_JOIN] = ON_LANE(STATE, CLOSES, OMP_FORK),
-    [FORK] = ON_LANE(STATE, OPENS, FORK),
-    [JOIN] = ON_LANE(STATE, CLOSES, FORK),
-    [TEAM_BEGIN] = ON_LANE(STATE, OPENS, TEAM_BEGIN),
-    [TEAM_END] = ON_LANE(STATE, CLOSES, TEAM_BEGIN),
-    [THREAD_BEGIN] = ON_LANE(STATE, OPENS, THREAD_BEGIN),
-    [THREAD_END] = ON_LANE(STATE, CLOSES, THREAD_BEGIN),
-    [PROGRAM_BEGIN] = SHARED(STATE, OPENS, PROGRAM_BEGIN, 0),
-    [PROGRAM_END] = SHARED(STATE, CLOSES, PROGRAM_BEGIN, 0),
+    [EVT_OmpFork] = ON_LANE(STATE, OPENS, OmpFork),
+    [EVT_OmpJoin] = ON_LANE(STATE, CLOSES, OmpFork),
+    [EVT_ThreadFork] = ON_LANE(STATE, OPENS, ThreadFork),
+    [EVT_ThreadJoin] = ON_LANE(STATE, CLOSES, ThreadFork),
+    [EVT_ThreadTeamBegin] = ON_LANE(STATE, OPENS, ThreadTeamBegin),
+    [EVT_ThreadTeamEnd] = ON_LANE(STATE, CLOSES, ThreadTeamBegin),
+    [EVT_ThreadBegin] = ON_LANE(STATE, OPENS, ThreadBegin),
+    [EVT_ThreadEnd] = ON_LANE(STATE, CLOSES, ThreadBegin),
+    [EVT_ProgramBegin] = SHARED(STATE, OPENS, ProgramBegin, 0),
+    [EVT_ProgramEnd] = SHARED(STATE, CLOSES, ProgramBegin, 0),
 
-    [HANDLE_CREATE] = SHARED(RESOURCE, OPENS, HANDLE_CREATE, FIRST),
-    [HANDLE_DUPLICATE] = SHARED(RESOURCE, OPENS, HANDLE_CREATE, SECOND),
-    [HANDLE_DESTROY] = SHARED(RESOURCE, CLOSES, HANDLE_CREATE, FIRST),
-    [WINDOW_CREATE] = SHARED(RESOURCE, OPENS, WINDOW_CREATE, FIRST),
-    [WINDOW_DESTROY] = SHARED(RESOURCE, CLOSES, WINDOW_CREATE, FIRST),
-    [COMM_CREATE] = SHARED(RESOURCE, OPENS, COMM_CREATE, FIRST),
-    [COMM_DESTROY] = SHARED(RESOURCE, CLOSES, COMM_CREATE, FIRST),
+    [EVT_IoCreateHandle] = SHARED(RESOURCE, OPENS, IoCreateHandle, FIRST),
+    [EVT_IoDuplicateHandle] = SHARED(RESOURCE, OPENS, IoCreateHandle, SECOND),
+    [EVT_IoDestroyHandle] = SHARED(RESOURCE, CLOSES, IoCreateHandle, FIRST),
+    [EVT_RmaWinCreate] = SHARED(RESOURCE, OPENS, RmaWinCreate, FIRST),
+    [EVT_RmaWinDestroy] = SHARED(RESOURCE, CLOSES, RmaWinCreate, FIRST),
+    [EVT_CommCreate] = SHARED(RESOURCE, OPENS, CommCreate, FIRST),
+    [EVT_CommDestroy] = SHARED(RESOURCE, CLOSES, CommCreate, FIRST),
 
-    [IO_BEGIN] = NESTING(OPENS, IO_BEGIN, FIRST | FIFTH, .per_lane = false),
-    [IO_TEST] = SHARED(OPERATION, CONTINUES, IO_BEGIN, FIRST | SECOND),
-    [IO_ISSUED] = SHARED(OPERATION, CONTINUES, IO_BEGIN, FIRST | SECOND),
-    [IO_COMPLETE] = SHARED(OPERATION, CLOSES, IO_BEGIN, FIRST | THIRD),
-    [IO_CANCELLED] = SHARED(OPERATION, CLOSES, IO_BEGIN, FIRST | SECOND),
-    [RMA_PUT] = SHARED(TRANSFER, OPENS, RMA_PUT, FIRST | FOURTH),
-    [RMA_GET] = SHARED(TRANSFER, OPENS, RMA_PUT, FIRST | FOURTH),
-    [RMA_ATOMIC] = SHARED(TRANSFER, OPENS, RMA_PUT, FIRST | SIXTH),
-    [RMA_TEST] = SHARED(TRANSFER, CONTINUES, RMA_PUT, FIRST | SECOND),
-    [RMA_COMPLETE] = SHARED(TRANSFER, CLOSES, RMA_PUT, FIRST | SECOND),
-    [RMA_COMPLETE_LATER] = SHARED(TRANSFER, CLOSES, RMA_PUT, FIRST | SECOND),
-    [RMA_COMPLETE_REMOTE] = SHARED(TRANSFER, FOLLOWS, RMA_PUT, FIRST | SECOND),
-    [RMA_REQUEST_LOCK] = SHARED(OPERATION, OPENS, RMA_ACQUIRE, FIRST | SECOND | THIRD),
-    [RMA_ACQUIRE] = SHARED(OPERATION, OPENS, RMA_ACQUIRE, FIRST | SECOND | THIRD),
-    [RMA_RELEASE] = SHARED(OPERATION, CLOSES, RMA_ACQUIRE, FIRST | SECOND | THIRD),
-    [OMP_ACQUIRE] = LOCK(OPENS, OMP_ACQUIRE, FIRST),
-    [OMP_RELEASE] = LOCK(CLOSES, OMP_ACQUIRE, FIRST),
-    [THREAD_ACQUIRE] = LOCK(OPENS, THREAD_ACQUIRE, FIRST | SECOND),
-    [THREAD_RELEASE] = LOCK(CLOSES, THREAD_ACQUIRE, FIRST | SECOND),
-    [IO_ACQUIRE] = NESTING(OPENS, IO_ACQUIRE, FIRST, .per_lane = false),
-    [IO_RELEASE] = NESTING(CLOSES, IO_ACQUIRE, FIRST, .per_lane = false),
+    [EVT_IoOperationBegin] = NESTING(OPENS, IoOperationBegin, FIRST | FIFTH, .per_lane = false),
+    [EVT_IoOperationTest] = SHARED(OPERATION, CONTINUES, IoOperationBegin, FIRST | SECOND),
+    [EVT_IoOperationIssued] = SHARED(OPERATION, CONTINUES, IoOperationBegin, FIRST | SECOND),
+    [EVT_IoOperationComplete] = SHARED(OPERATION, CLOSES, IoOperationBegin, FIRST | THIRD),
+    [EVT_IoOperationCancelled] = SHARED(OPERATION, CLOSES, IoOperationBegin, FIRST | SECOND),
+    [EVT_RmaPut] = SHARED(TRANSFER, OPENS, RmaPut, FIRST | FOURTH),
+    [EVT_RmaGet] = SHARED(TRANSFER, OPENS, RmaPut, FIRST | FOURTH),
+    [EVT_RmaAtomic] = SHARED(TRANSFER, OPENS, RmaPut, FIRST | SIXTH),
+    [EVT_RmaOpTest] = SHARED(TRANSFER, CONTINUES, RmaPut, FIRST | SECOND),
+    [EVT_RmaOpCompleteBlocking] = SHARED(TRANSFER, CLOSES, RmaPut, FIRST | SECOND),
+    [EVT_RmaOpCompleteNonBlocking] = SHARED(TRANSFER, CLOSES, RmaPut, FIRST | SECOND),
+    [EVT_RmaOpCompleteRemote] = SHARED(TRANSFER, FOLLOWS, RmaPut, FIRST | SECOND),
+    [EVT_RmaRequestLock] = SHARED(OPERATION, OPENS, RmaAcquireLock, FIRST | SECOND | THIRD),
+    [EVT_RmaAcquireLock] = SHARED(OPERATION, OPENS, RmaAcquireLock, FIRST | SECOND | THIRD),
+    [EVT_RmaReleaseLock] = SHARED(OPERATION, CLOSES, RmaAcquireLock, FIRST | SECOND | THIRD),
+    [EVT_OmpAcquireLock] = LOCK(OPENS, OmpAcquireLock, FIRST),
+    [EVT_OmpReleaseLock] = LOCK(CLOSES, OmpAcquireLock, FIRST),
+    [EVT_ThreadAcquireLock] = LOCK(OPENS, ThreadAcquireLock, FIRST | SECOND),
+    [EVT_ThreadReleaseLock] = LOCK(CLOSES, ThreadAcquireLock, FIRST | SECOND),
+    [EVT_IoAcquireLock] = NESTING(OPENS, IoAcquireLock, FIRST, .per_lane = false),
+    [EVT_IoReleaseLock] = NESTING(CLOSES, IoAcquireLock, FIRST, .per_lane = false),
 };
 
 const struct bracket *bracket_of(const struct batch *batch, const struct event *event) {
@@ -141,7 +88,7 @@ uint64_t bracket_key_on_lane(const struct record *record, uint32_t lane) {
 }
 
 bool record_begins_blocking_io(const struct record *record) {
-    return record->id == IO_BEGIN &&
+    return record->id == EVT_IoOperationBegin &&
            !(record->fields.items[2] & OTF2_IO_OPERATION_FLAG_NON_BLOCKING);
 }
 
@@ -153,24 +100,24 @@ bool record_begins_next_turn(const struct record *earlier, const struct record *
 /* A duplicate does not say how it may be used. */
 bool record_creates_handle(const struct record *record, struct handle_state *state) {
     const uint64_t *fields = record->fields.items;
-    if (record->id == HANDLE_CREATE)
+    if (record->id == EVT_IoCreateHandle)
         *state =
             (struct handle_state){(uint32_t)fields[0], (uint8_t)fields[1], (uint32_t)fields[3]};
-    else if (record->id == HANDLE_DUPLICATE)
+    else if (record->id == EVT_IoDuplicateHandle)
         *state = (struct handle_state){(uint32_t)fields[1], OTF2_IO_ACCESS_MODE_READ_WRITE,
                                        (uint32_t)fields[2]};
-    return record->id == HANDLE_CREATE || record->id == HANDLE_DUPLICATE;
+    return record->id == EVT_IoCreateHandle || record->id == EVT_IoDuplicateHandle;
 }
 
 uint64_t collective_request_key(uint64_t request) {
-    return bracket_key(&(struct record){.id = COLLECTIVE_REQUEST, .fields = {&request, 1, 1}},
-                       NONE);
+    return bracket_key(
+        &(struct record){.id = EVT_NonBlockingCollectiveRequest, .fields = {&request, 1, 1}}, NONE);
 }
 
 bool record_window(const struct record *record, uint32_t *window) {
-    if (record->id == RMA_COLLECTIVE_END)
+    if (record->id == EVT_RmaCollectiveEnd)
         *window = (uint32_t)record->fields.items[2];
-    return record->id == RMA_COLLECTIVE_END;
+    return record->id == EVT_RmaCollectiveEnd;
 }
 
 bool record_is_about_team(const struct record *record) {
@@ -178,11 +125,11 @@ bool record_is_about_team(const struct record *record) {
 }
 
 bool record_posts_receive(const struct record *record) {
-    return record->id == RECEIVE_REQUEST;
+    return record->id == EVT_MpiIrecvRequest;
 }
 
 bool event_is_sample(const struct batch *batch, const struct event *event) {
-    return event_record_id(batch, event) == SAMPLE;
+    return event_record_id(batch, event) == EVT_CallingContextSample;
 }
 
 bool event_is_parameter(const struct batch *batch, const struct event *event) {
@@ -207,40 +154,67 @@ struct record record_copy(const struct record *record) {
 struct record record_closing(const struct record *opener) {
     const uint64_t *fields = opener->fields.items;
     switch (opener->id) {
-    case OMP_FORK:
-        return record_of(OMP_JOIN, fields, 0);
-    case FORK:
-        return record_of(JOIN, fields, 1);
-    case TEAM_BEGIN:
-        return record_of(TEAM_END, fields, 1);
-    case THREAD_BEGIN: /* An undefined sequence count says that nobody waits for it. */
-        return record_of(THREAD_END, (uint64_t[]){fields[0], OTF2_UNDEFINED_UINT64}, 2);
-    case OMP_ACQUIRE:
-        return record_of(OMP_RELEASE, fields, 2);
-    case THREAD_ACQUIRE:
-        return record_of(THREAD_RELEASE, fields, 3);
-    case PROGRAM_BEGIN:
-        return record_of(PROGRAM_END, (uint64_t[]){(uint64_t)OTF2_UNDEFINED_INT64}, 1);
+    case EVT_OmpFork:
+        return record_of(EVT_OmpJoin, fields, 0);
+    case EVT_ThreadFork:
+        return record_of(EVT_ThreadJoin, fields, 1);
+    case EVT_ThreadTeamBegin:
+        return record_of(EVT_ThreadTeamEnd, fields, 1);
+    case EVT_ThreadBegin: /* An undefined sequence count says that nobody waits for it. */
+        return record_of(EVT_ThreadEnd, (uint64_t[]){fields[0], OTF2_UNDEFINED_UINT64}, 2);
+    case EVT_OmpAcquireLock:
+        return record_of(EVT_OmpReleaseLock, fields, 2);
+    case EVT_ThreadAcquireLock:
+        return record_of(EVT_ThreadReleaseLock, fields, 3);
+    case EVT_ProgramBegin:
+        return record_of(EVT_ProgramEnd, (uint64_t[]){(uint64_t)OTF2_UNDEFINED_INT64}, 1);
     default:
-        return record_of(RMA_COMPLETE, (uint64_t[]){fields[0], *array_last(&opener->fields)}, 2);
+        return record_of(EVT_RmaOpCompleteBlocking,
+                         (uint64_t[]){fields[0], *array_last(&opener->fields)}, 2);
     }
 }
 
 struct record record_receive_request(uint64_t request) {
-    return record_of(RECEIVE_REQUEST, &request, 1);
+    return record_of(EVT_MpiIrecvRequest, &request, 1);
 }
 
 struct record record_blocking_send(const struct record *send) {
     enum { ENVELOPE_AND_SIZE = 4 };
-    return record_of(SEND, send->fields.items, ENVELOPE_AND_SIZE);
+    return record_of(EVT_MpiSend, send->fields.items, ENVELOPE_AND_SIZE);
 }
 
 struct record record_send_complete(uint64_t request) {
-    return record_of(SEND_COMPLETE, &request, 1);
+    return record_of(EVT_MpiIsendComplete, &request, 1);
 }
 
 struct record record_probed_receive(const struct record *probe, uint64_t bytes, uint64_t request) {
     const uint64_t *envelope = probe->fields.items;
     const uint64_t fields[] = {envelope[0], envelope[1], envelope[2], bytes, request};
-    return record_of(RECEIVE_COMPLETE, fields, COUNT_OF(fields));
+    return record_of(EVT_MpiIrecv, fields, COUNT_OF(fields));
+}
+
+struct task_name task_name_of(const struct record *task_switch) {
+    struct task_name name = {.is_legacy = task_switch->id == EVT_OmpTaskSwitch};
+    for (size_t i = 0; i < SMALLER(task_switch->fields.count, COUNT_OF(name.fields)); i++)
+        name.fields[i] = task_switch->fields.items[i];
+    return name;
+}
+
+struct task_name implicit_task_name(struct task_name other) {
+    enum { GENERATION_FIELD = 2 };
+    if (other.is_legacy)
+        other.fields[0] = UINT64_MAX; /* Nobody creates that. */
+    else
+        other.fields[GENERATION_FIELD] = 0;
+    return other;
+}
+
+struct record record_task_create(const struct task_name *name) {
+    return name->is_legacy ? record_of(EVT_OmpTaskCreate, name->fields, 1)
+                           : record_of(EVT_ThreadTaskCreate, name->fields, 3);
+}
+
+struct record record_task_switch(const struct task_name *name) {
+    return name->is_legacy ? record_of(EVT_OmpTaskSwitch, name->fields, 1)
+                           : record_of(EVT_ThreadTaskSwitch, name->fields, 3);
 }

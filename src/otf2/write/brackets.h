@@ -56,9 +56,19 @@ bool record_posts_receive(const struct record *record);
 bool event_is_sample(const struct batch *batch, const struct event *event);
 bool event_is_parameter(const struct batch *batch, const struct event *event);
 
+/* How records name a task. */
+struct task_name {
+    bool is_legacy;
+    uint64_t fields[3];
+};
+
+struct task_name task_name_of(const struct record *task_switch);
+/* A name for the implicit task, in the same form as another task's. */
+struct task_name implicit_task_name(struct task_name other);
+
 /* Each returns a record that the caller frees. */
 struct record record_copy(const struct record *record);
-/* Of a state, a thread's lock or a transfer. */
+/* The record that closes a state, a thread's lock or a transfer. */
 struct record record_closing(const struct record *opener);
 struct record record_receive_request(uint64_t request);
 /* The MpiSend of the same message as an MpiSend or an MpiIsend. */
@@ -66,5 +76,7 @@ struct record record_blocking_send(const struct record *send);
 struct record record_send_complete(uint64_t request);
 /* The MpiIrecv of a message that a probe claimed. */
 struct record record_probed_receive(const struct record *probe, uint64_t bytes, uint64_t request);
+struct record record_task_create(const struct task_name *name);
+struct record record_task_switch(const struct task_name *name);
 
 #endif

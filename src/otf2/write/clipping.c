@@ -2,14 +2,13 @@
 
 #include "model/io.h"
 #include "otf2/archive/contents.h"
+#include "otf2/write/record_writer.h"
 
-#include <otf2/otf2.h>
-
-enum { RECORD_IO_COMPLETE = 78, IO_RESULT = 1 };
+enum { IO_RESULT = 1 };
 enum { METRIC_ID, METRIC_COUNT, METRIC_VALUES };
 
 void clip_completion(struct record *closer, struct range span, struct range window) {
-    if (closer->id != RECORD_IO_COMPLETE || closer->fields.items[IO_RESULT] > INT64_MAX)
+    if (closer->id != EVT_IoOperationComplete || closer->fields.items[IO_RESULT] > INT64_MAX)
         return;
     struct io_operation whole = {.span = span, .bytes = closer->fields.items[IO_RESULT]};
     closer->fields.items[IO_RESULT] =

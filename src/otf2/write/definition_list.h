@@ -38,39 +38,40 @@ enum {
     X(Paradigm, false, U8, STRING, U8)                                                             \
     X(ParadigmProperty, false, U8, U8, U8, VALUE)                                                  \
     X(IoParadigm, false, U8, STRING, STRING, U8, U32, SHORT_COUNT, BYTES, BYTES, VALUES)           \
-    X(Attribute, true, ATTRIBUTE, STRING, STRING, U8)                                              \
-    X(SystemTreeNode, true, NODE, STRING, STRING, NODE)                                            \
-    X(LocationGroup, true, LOCATION_GROUP, STRING, U8, NODE, LOCATION_GROUP)                       \
-    X(Location, true, LOCATION, STRING, U8, U64, LOCATION_GROUP)                                   \
-    X(Region, true, REGION, STRING, STRING, STRING, U8, U8, U32, STRING, U32, U32)                 \
-    X(Callsite, true, CALLSITE, STRING, U32, REGION, REGION)                                       \
-    X(Callpath, true, CALLPATH, CALLPATH, REGION)                                                  \
-    X(MetricMember, true, METRIC_MEMBER, STRING, STRING, U8, U8, U8, U8, I64, STRING)              \
-    X(Group, true, GROUP, STRING, U8, U8, U32, LONG_COUNT, GROUP_MEMBERS)                          \
-    X(MetricClass, true, METRIC, SHORT_COUNT, METRIC_MEMBERS, U8, U8)                              \
-    X(MetricInstance, true, METRIC, METRIC, LOCATION, U8, U64)                                     \
-    X(Comm, true, COMM, STRING, GROUP, COMM, U32)                                                  \
-    X(InterComm, true, COMM, STRING, GROUP, GROUP, COMM, U32)                                      \
-    X(Parameter, true, PARAMETER, STRING, U8)                                                      \
-    X(RmaWin, true, WINDOW, STRING, COMM, U32)                                                     \
-    X(CartDimension, true, DIMENSION, STRING, U32, U8)                                             \
-    X(CartTopology, true, TOPOLOGY, STRING, COMM, SHORT_COUNT, DIMENSIONS)                         \
-    X(CartCoordinate, false, TOPOLOGY, U32, SHORT_COUNT, WORDS)                                    \
-    X(SourceCodeLocation, true, SOURCE, STRING, U32)                                               \
-    X(CallingContext, true, CONTEXT, REGION, SOURCE, CONTEXT)                                      \
-    X(InterruptGenerator, true, GENERATOR, STRING, U8, U8, I64, U64)                               \
-    X(IoRegularFile, true, IO_FILE, STRING, NODE)                                                  \
-    X(IoDirectory, true, IO_FILE, STRING, NODE)                                                    \
-    X(IoHandle, true, HANDLE, STRING, IO_FILE, U8, U32, COMM, HANDLE)                              \
-    X(IoPreCreatedHandleState, false, HANDLE, U8, U32)                                             \
-    X(MetricClassRecorder, false, METRIC, LOCATION)                                                \
-    X(SystemTreeNodeDomain, false, NODE, U8)                                                       \
-    X(SystemTreeNodeProperty, false, NODE, STRING, U8, VALUE)                                      \
-    X(LocationGroupProperty, false, LOCATION_GROUP, STRING, U8, VALUE)                             \
+    X(Attribute, true, ID(ATTRIBUTE), STRING, STRING, U8)                                          \
+    X(SystemTreeNode, true, ID(NODE), STRING, STRING, ID(NODE))                                    \
+    X(LocationGroup, true, ID(LOCATION_GROUP), STRING, U8, ID(NODE), ID(LOCATION_GROUP))           \
+    X(Location, true, LOCATION, STRING, U8, U64, ID(LOCATION_GROUP))                               \
+    X(Region, true, ID(REGION), STRING, STRING, STRING, U8, U8, U32, STRING, U32, U32)             \
+    X(Callsite, true, ID(CALLSITE), STRING, U32, ID(REGION), ID(REGION))                           \
+    X(Callpath, true, ID(CALLPATH), ID(CALLPATH), ID(REGION))                                      \
+    X(MetricMember, true, ID(METRIC_MEMBER), STRING, STRING, U8, U8, U8, U8, I64, STRING)          \
+    X(Group, true, ID(GROUP), STRING, U8, U8, U32, LONG_COUNT, GROUP_MEMBERS)                      \
+    X(MetricClass, true, ID(METRIC), SHORT_COUNT, METRIC_MEMBERS, U8, U8)                          \
+    X(MetricInstance, true, ID(METRIC), ID(METRIC), LOCATION, U8, U64)                             \
+    X(Comm, true, ID(COMMUNICATOR), STRING, ID(GROUP), ID(COMMUNICATOR), U32)                      \
+    X(InterComm, true, ID(COMMUNICATOR), STRING, ID(GROUP), ID(GROUP), ID(COMMUNICATOR), U32)      \
+    X(Parameter, true, ID(PARAMETER), STRING, U8)                                                  \
+    X(RmaWin, true, ID(WINDOW), STRING, ID(COMMUNICATOR), U32)                                     \
+    X(CartDimension, true, ID(DIMENSION), STRING, U32, U8)                                         \
+    X(CartTopology, true, ID(TOPOLOGY), STRING, ID(COMMUNICATOR), SHORT_COUNT, DIMENSIONS)         \
+    X(CartCoordinate, false, ID(TOPOLOGY), U32, SHORT_COUNT, WORDS)                                \
+    X(SourceCodeLocation, true, ID(SOURCE_LOCATION), STRING, U32)                                  \
+    X(CallingContext, true, ID(CONTEXT), ID(REGION), ID(SOURCE_LOCATION), ID(CONTEXT))             \
+    X(InterruptGenerator, true, ID(INTERRUPT_GENERATOR), STRING, U8, U8, I64, U64)                 \
+    X(IoRegularFile, true, ID(FILE), STRING, ID(NODE))                                             \
+    X(IoDirectory, true, ID(FILE), STRING, ID(NODE))                                               \
+    X(IoHandle, true, ID(FILE_HANDLE), STRING, ID(FILE), U8, U32, ID(COMMUNICATOR),                \
+      ID(FILE_HANDLE))                                                                             \
+    X(IoPreCreatedHandleState, false, ID(FILE_HANDLE), U8, U32)                                    \
+    X(MetricClassRecorder, false, ID(METRIC), LOCATION)                                            \
+    X(SystemTreeNodeDomain, false, ID(NODE), U8)                                                   \
+    X(SystemTreeNodeProperty, false, ID(NODE), STRING, U8, VALUE)                                  \
+    X(LocationGroupProperty, false, ID(LOCATION_GROUP), STRING, U8, VALUE)                         \
     X(LocationProperty, false, LOCATION, STRING, U8, VALUE)                                        \
-    X(CallingContextProperty, false, CONTEXT, STRING, U8, VALUE)                                   \
-    X(IoFileProperty, false, IO_FILE, STRING, U8, VALUE)                                           \
-    X(CallpathParameter, false, CALLPATH, PARAMETER, U8, VALUE)
+    X(CallingContextProperty, false, ID(CONTEXT), STRING, U8, VALUE)                               \
+    X(IoFileProperty, false, ID(FILE), STRING, U8, VALUE)                                          \
+    X(CallpathParameter, false, ID(CALLPATH), ID(PARAMETER), U8, VALUE)
 
 #define DEFINITION_CONSTANT(name, ...) DEFINES_##name,
 enum definition_kind { DEFINITION_KINDS(DEFINITION_CONSTANT) DEFINITION_KIND_COUNT };

@@ -3,9 +3,9 @@
 #include "model/anomaly.h"
 #include "otf2/archive/contents.h"
 #include "otf2/archive/cut_notes.h"
+#include "otf2/archive/markers.h"
 #include "otf2/repair/recovered_files.h"
 #include "otf2/write/copied_definitions.h"
-#include "otf2/write/copied_markers.h"
 #include "otf2/write/new_archive.h"
 #include "otf2/write/record_writer.h"
 
@@ -33,7 +33,7 @@ struct lane_writer {
     uint64_t count;
     struct range span;
     struct range least_span;
-    uint64_t markers;
+    uint64_t fillers; /* The records that only make it last for `least_span`. */
     uint64_t dropped;
     ticks first_dropped;
 };
@@ -138,11 +138,50 @@ static OTF2_ErrorCode write_definitions(struct writer *writer) {
                   : OTF2_ERROR_INVALID;
 }
 
+static uint64_t scope_id_of(const struct marker *marker, const struct numbering *numbering) {
+    static const uint8_t spaces[] = {[OTF2_MARKER_SCOPE_LOCATION_GROUP] = ID_LOCATION_GROUP,
+                                     [OTF2_MARKER_SCOPE_SYSTEM_TREE_NODE] = ID_NODE,
+                                     [OTF2_MARKER_SCOPE_GROUP] = ID_GROUP,
+                                     [OTF2_MARKER_SCOPE_COMM] = ID_COMMUNICATOR};
+    bool is_renumbered = marker->scope < COUNT_OF(spaces) && spaces[marker->scope];
+    return is_renumbered ? renumbered(numbering, spaces[marker->scope], marker->scope_id)
+                         : marker->scope_id;
+}
+
+/* Writes a marker that touches the window, clipped to it, unless its rank is not selected. */
+static OTF2_ErrorCode write_marker(const struct writer *writer, const struct marker *marker,
+                                   OTF2_MarkerWriter *out) {
+    const struct selection *selection = &writer->plan.markers;
+    if (marker->time >= selection->window.end ||
+        marker->time + LARGER(marker->duration, 1) <= selection->window.begin ||
+        (marker->lane != NONE &&
+         !rank_set_holds(&selection->ranks, rank_of(&writer->source->definitions, marker->lane))))
+        return OTF2_SUCCESS;
+    ticks begin = LARGER(marker->time, selection->window.begin);
+    ticks end = SMALLER(marker->time + marker->duration, selection->window.end);
+    return OTF2_MarkerWriter_WriteMarker(out, begin, end - begin, marker->kind, marker->scope,
+                                         scope_id_of(marker, &writer->definitions.numbering),
+                                         marker->text);
+}
+
+static OTF2_ErrorCode write_markers(const struct writer *writer) {
+    OTF2_MarkerWriter *out = OTF2_Archive_GetMarkerWriter(writer->archive.handle);
+    OTF2_ErrorCode code = out ? OTF2_SUCCESS : OTF2_ERROR_INVALID;
+    array_each(kind, &writer->markers.kinds)
+        if (code == OTF2_SUCCESS)
+            code = OTF2_MarkerWriter_WriteDefMarker(out, kind->id, kind->group, kind->category,
+                                                    kind->severity);
+    array_each(marker, &writer->markers.markers)
+        if (code == OTF2_SUCCESS)
+            code = write_marker(writer, marker, out);
+    return code == OTF2_SUCCESS ? OTF2_Archive_CloseMarkerWriter(writer->archive.handle, out)
+                                : code;
+}
+
 bool writer_finish(struct writer *writer, struct error *error) {
-    if (!writer_failed(writer) && succeeded(writer, write_definitions(writer)))
-        succeeded(writer, copied_markers_write(&writer->markers, writer->source,
-                                               &writer->definitions.numbering,
-                                               &writer->plan.markers, writer->archive.handle));
+    if (!writer_failed(writer) && succeeded(writer, write_definitions(writer)) &&
+        writer->markers.markers.count > 0)
+        succeeded(writer, write_markers(writer));
     bool success = new_archive_close(&writer->archive) ||
                    fail(error, "%s", new_archive_cause(&writer->archive));
     writer_abandon(writer);
@@ -189,11 +228,11 @@ static void count_event(struct lane_writer *lane, ticks time) {
     lane->span.end = time;
 }
 
-static void write_marker(struct lane_writer *lane, ticks time) {
+static void write_filler(struct lane_writer *lane, ticks time) {
     if (time == NO_TIME || writer_failed(lane->writer))
         return;
     count_event(lane, time);
-    lane->markers++;
+    lane->fillers++;
     succeeded(lane->writer,
               OTF2_EvtWriter_MeasurementOnOff(lane->events, NULL, time, OTF2_MEASUREMENT_ON));
 }
@@ -201,9 +240,9 @@ static void write_marker(struct lane_writer *lane, ticks time) {
 uint64_t lane_writer_close(struct lane_writer *lane) {
     struct writer *writer = lane->writer;
     if (lane->count == 0)
-        write_marker(lane, lane->least_span.begin);
+        write_filler(lane, lane->least_span.begin);
     if (lane->span.end < lane->least_span.end)
-        write_marker(lane, lane->least_span.end);
+        write_filler(lane, lane->least_span.end);
     uint64_t count = lane->count;
     if (lane->events)
         succeeded(writer, OTF2_Archive_CloseEvtWriter(writer->archive.handle, lane->events));
@@ -221,18 +260,17 @@ uint64_t lane_writer_close(struct lane_writer *lane) {
                                       anomaly_types[ANOMALY_DROPPED_RECORDS].name, lane->dropped,
                                       lane->first_dropped));
     OTF2_AttributeList_Delete(lane->attributes);
-    count -= lane->markers;
+    count -= lane->fillers;
     free(lane);
     return count;
 }
 
-/* Counts an event and takes the attributes of `original`. Returns false if it is not to be written.
- */
+/* Counts an event and takes the attributes of `original`. Returns false after a failure. */
 static bool begin_event(struct lane_writer *lane, ticks time, const struct record *original) {
     if (writer_failed(lane->writer))
         return false;
     if (lane->count == 0 && time > lane->least_span.begin)
-        write_marker(lane, lane->least_span.begin);
+        write_filler(lane, lane->least_span.begin);
     count_event(lane, time);
     if (original && original->attributes.count > 0)
         attributes_add(lane->attributes, &lane->writer->definitions.numbering, original);

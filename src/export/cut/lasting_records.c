@@ -1,9 +1,8 @@
-#include "export/lasting_records.h"
+#include "export/cut/editors.h"
 
 #include "index/query/calls.h"
 #include "otf2/events/call_hints.h"
 #include "otf2/events/fields.h"
-#include "otf2/write/brackets.h"
 
 static struct record copy_of(const struct lane_event *record) {
     struct record copy = {0};

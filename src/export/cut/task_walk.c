@@ -1,14 +1,12 @@
-#include "export/task_walk.h"
-
-#include "index/tasks/tasks.h"
-#include "otf2/write/brackets.h"
+/* The walk through a lane that switches tasks. Declared in task_editor.h. */
+#include "export/cut/task_editor.h"
 
 struct walk {
     struct query *query;
     uint32_t lane;
     const struct task_editor *editor;
     const struct lane_edits *edits;
-    struct lane_stacks *stacks;
+    struct task_thread *thread;
     struct range window;
     bool stays_open;
     change_handler *handle;
@@ -74,10 +72,10 @@ static void settle_switch_back(struct walk *walk) {
         add_switch(walk, walk->task);
 }
 
-/* Within the window. The calls that were not reopened are not left either. */
+/* Follows a step within the window. Calls that were not reopened get no leave. */
 static void change_calls(struct walk *walk, struct change change, uint32_t kept, uint32_t path) {
     uint32_t left_out = walk->time == walk->window.begin
-                            ? calls_left_out(walk->stacks, change.position, walk->task)
+                            ? calls_left_out(walk->thread, change.position, walk->task)
                             : 0;
     if (left_out > 0) {
         unwind(walk, CHANGE_STEP, SMALLER(kept + left_out, depth_of(walk, walk->path)));
@@ -89,13 +87,13 @@ static void change_calls(struct walk *walk, struct change change, uint32_t kept,
 static void follow_switch(struct walk *walk, struct change own, const struct task_switch *next,
                           uint32_t path) {
     struct change eventless = {.cause = CHANGE_STEP, .position = own.position};
-    if (next->completes || map_index(&walk->stacks->final_switches, own.position) != NONE)
+    if (next->completes || map_index(&walk->thread->final_switches, own.position) != NONE)
         change_calls(walk, eventless, 0, PATH_ROOT);
     hand_over(walk, own);
     walk->task = next->task;
-    walk->owes_switch_back = own.event->kind == EVENT_TASK_COMPLETE &&
-                             needs_switches_back(walk->switches.list, walk->window);
-    uint32_t held = map_index(&walk->stacks->held_by_switch, own.position);
+    walk->owes_switch_back =
+        own.event->kind == EVENT_TASK_COMPLETE && walk->thread->needs_switches_back;
+    uint32_t held = map_index(&walk->thread->held_by_switch, own.position);
     swap_stack(walk, held == NONE ? path : held);
     if (held != NONE) {
         settle_switch_back(walk);
@@ -109,12 +107,7 @@ static bool follow_step(void *context, const struct decoded_leaf *decoded, size_
     const struct step *step = &decoded->steps[index];
     if (step->time >= walk->window.end || (walk->stays_open && index >= decoded->batch.count))
         return true;
-    struct change change = {
-        .cause = CHANGE_STEP,
-        .position = position_of(decoded->leaf, index),
-        .batch = &decoded->batch,
-        .event = index < decoded->batch.count ? &decoded->batch.events[index] : NULL,
-    };
+    struct change change = change_of_step(decoded, index);
     if (change.event && change.event->kind == EVENT_TASK_SWITCH && step->time == walk->time)
         walk->owes_switch_back = false;
     settle_switch_back(walk);
@@ -134,14 +127,12 @@ struct nesting {
     uint32_t depth;
 };
 
-/* Returns false for any other addition. */
+/* Returns false unless the addition is about a fork or a team. */
 static bool find_nesting(struct walk *walk, const struct addition *addition,
                          struct nesting *nesting) {
     if (!record_is_about_team(&addition->record))
         return false;
-    const struct decoded_leaf *decoded =
-        query_decode(walk->query, walk->lane, addition->opened / POSITIONS_PER_LEAF);
-    nesting->depth = depth_of(walk, decoded->steps[addition->opened % POSITIONS_PER_LEAF].path);
+    nesting->depth = depth_of(walk, query_path_after(walk->query, walk->lane, addition->opened));
     nesting->task = tasks_running(walk->query, walk->lane, addition->opened);
     return true;
 }
@@ -153,7 +144,7 @@ static void go_to_stack(struct walk *walk, const struct edge_stack *stack) {
 }
 
 static void reopen_to(struct walk *walk, uint32_t task, uint32_t depth) {
-    struct edge_stack *stack = edge_stack_of(&walk->stacks->at_begin, task);
+    struct edge_stack *stack = edge_stack_of(&walk->thread->at_begin, task);
     go_to_stack(walk, stack);
     uint32_t path =
         paths_ancestor(walk->query->index->paths, stack->path, LARGER(depth, stack->open));
@@ -173,7 +164,7 @@ static void reopen_tasks(struct walk *walk, position before) {
     }
     reopen_to(walk, walk->task, PATH_MAX_DEPTH);
     uint32_t running = tasks_running(walk->query, walk->lane, before);
-    array_each(stack, &walk->stacks->at_begin.list)
+    array_each(stack, &walk->thread->at_begin)
         if (stack->task != running && stack->open < depth_of(walk, stack->path))
             reopen_to(walk, stack->task, PATH_MAX_DEPTH);
     reopen_to(walk, running, PATH_MAX_DEPTH);
@@ -187,7 +178,7 @@ static void reopen_tasks(struct walk *walk, position before) {
 }
 
 static void close_to(struct walk *walk, uint32_t task, uint32_t depth) {
-    struct edge_stack *stack = edge_stack_of(&walk->stacks->at_end, task);
+    struct edge_stack *stack = edge_stack_of(&walk->thread->at_end, task);
     go_to_stack(walk, stack);
     stack->open = SMALLER(stack->open, depth);
     unwind(walk, CHANGE_STEP, stack->open);
@@ -199,7 +190,7 @@ static void add_at_end(struct walk *walk, size_t first) {
         add_record(walk, &walk->edits->at_end.items[i].record);
 }
 
-/* A task that holds a team is closed with that, and the implicit one last. */
+/* A task that holds a team is closed together with its team, and the implicit task last. */
 static void close_tasks(struct walk *walk) {
     const addition_array *additions = &walk->edits->at_end;
     struct map holds_team = {0};
@@ -216,7 +207,7 @@ static void close_tasks(struct walk *walk) {
             nested = i + 1;
         }
     }
-    array_each(stack, &walk->stacks->at_end.list)
+    array_each(stack, &walk->thread->at_end)
         if (stack->task != NONE && map_index(&holds_team, stack->task) == NONE)
             close_to(walk, stack->task, 0);
     map_free(&holds_team);
@@ -237,13 +228,13 @@ static void close_tasks(struct walk *walk) {
 }
 
 void task_walk(struct query *query, uint32_t lane, const struct task_editor *editor,
-               struct lane_stacks *stacks, bool stays_open, change_handler *handle, void *context) {
+               bool stays_open, change_handler *handle, void *context) {
     struct range window = editor->edits->window;
     struct walk walk = {.query = query,
                         .lane = lane,
                         .editor = editor,
                         .edits = edits_of(editor->edits, lane),
-                        .stacks = stacks,
+                        .thread = task_thread_of(editor, lane),
                         .window = window,
                         .stays_open = stays_open,
                         .handle = handle,
