@@ -10,7 +10,7 @@
 enum stand_state {
     STAND_WAITING, /* In an MPI call that blocks. */
     STAND_BUSY,
-    STAND_RECORD_ENDS, /* It went on from there, for all that is known. */
+    STAND_RECORD_ENDS, /* The record breaks off, and the thread may have gone on. */
     STAND_NO_RECORD,
     STAND_FINISHED,
     STAND_STATES
@@ -37,7 +37,7 @@ struct stand {
     bool is_unknown;          /* The trace does not say whom it waits for. */
     bool is_guess;            /* `awaited` is likely, but not proven. */
     bool may_go_on;           /* What it waits for may have been under way. */
-    bool has_strange_message; /* Its untaken one lacks the tag that this receive always got. */
+    bool has_strange_message; /* An untaken message lacks this receive's usual tag. */
 };
 
 struct awaited_ranks {
@@ -83,8 +83,8 @@ struct standstill {
     struct rank_end *ranks;
     ARRAY(struct awaited_ranks) sets;
     enum deadlock deadlock;
-    index_array
-        cycle; /* Stands, each waiting for the next one's rank. May be empty in a deadlock. */
+    /* Stands, each waiting for the next one's rank. It may be empty in a deadlock. */
+    index_array cycle;
 };
 
 /* The trace must be loaded, and outlive the result. */

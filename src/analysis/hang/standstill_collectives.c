@@ -1,9 +1,12 @@
 /* Whom the threads wait for that stand in collectives. An open one has no record of its
  * communicator, so each that holds the rank is tried. */
-#include "analysis/hang/standstill_counts.h"
 #include "analysis/hang/standstill_steps.h"
 #include "otf2/events/call_hints.h"
 #include "otf2/events/fields.h"
+
+/* Completed collectives are counted on a lane's most recently used communicators. */
+enum { COMMUNICATORS_COUNTED = 64 };
+#define COUNT_UNKNOWN (MAP_ABSENT - 1)
 
 /* The members that have not entered one collective on one communicator. */
 struct absentees {
@@ -26,14 +29,13 @@ struct trial {
 
 struct linking {
     struct standstill *standstill;
-    struct map *counts;   /* By rank. */
+    struct map *counts;   /* Of completed collectives, by rank and communicator. */
     struct trial *trials; /* By stand. */
 
     /* The communicator at hand. It is NONE for MPI_Init and MPI_Finalize, which all ranks call. */
     uint32_t communicator;
     index_array members;
-    ARRAY(struct absentees) known;
-    struct map known_by_key;
+    KEYED(struct absentees) known;
 };
 
 static bool waits_in_collective(const struct stand *stand) {
@@ -45,39 +47,77 @@ static bool is_of_all_ranks(const struct stand *stand) {
 }
 
 static void read_clues(struct query *query, const struct stand *stand, struct trial *trial) {
-    const struct tree *tree = index_tree(query->index, stand->lane);
+    position first = position_of(first_leaf_looked_at(index_tree(query->index, stand->lane)), 0);
+    struct event_iterator ends =
+        events_from_step(query, stand->lane, kind_bit(EVENT_COLLECTIVE_END), first, FORWARD);
     struct habit habit = {0};
-    for (size_t leaf = first_leaf_looked_at(tree); leaf < tree_leaf_count(tree); leaf++) {
-        const struct decoded_leaf *decoded = query_decode(query, stand->lane, leaf);
-        for (size_t step = 0; step < SMALLER(decoded->count, decoded->batch.count); step++) {
-            const struct event *event = &decoded->batch.events[step];
-            uint32_t communicator = NONE;
-            if (position_of(leaf, step) >= stand->call.enter && trial->hinted == NONE)
-                trial->hinted = read_call_hints(&decoded->batch, event).communicator;
-            if (event->kind == EVENT_COLLECTIVE_END && decoded->steps[step].path == stand->path &&
-                read_collective_communicator(&decoded->batch, event, &communicator))
-                habit_note(&habit, communicator);
-        }
-    }
+    uint32_t communicator = NONE;
+    events_each(end, &ends)
+        if (events_step(&ends)->path == stand->path &&
+            read_collective_communicator(end->batch, end->event, &communicator))
+            habit_note(&habit, communicator);
+    struct event_iterator own =
+        events_from_step(query, stand->lane, ANY_KIND, LARGER(first, stand->call.enter), FORWARD);
+    events_each(found, &own)
+        if (trial->hinted == NONE)
+            trial->hinted = read_call_hints(found->batch, found->event).communicator;
     trial->usual = habit_value(&habit);
 }
 
 /* The end record stands just before the leave, and the run may have stopped between the two. */
 static bool has_ended(struct query *query, const struct stand *stand) {
-    const struct tree *tree = index_tree(query->index, stand->lane);
-    const struct decoded_leaf *decoded =
-        query_decode(query, stand->lane, tree_leaf_count(tree) - 1);
-    for (size_t step = 0; step < decoded->batch.count; step++)
-        if (position_of(decoded->leaf, step) > stand->call.enter &&
-            decoded->batch.events[step].kind == EVENT_COLLECTIVE_END)
-            return true;
-    return false;
+    struct event_iterator ends =
+        last_events_in(query, &stand->call, kind_bit(EVENT_COLLECTIVE_END));
+    return events_next(&ends);
+}
+
+static uint64_t count_from_last_mark(struct query *query, uint32_t lane,
+                                     const struct collective_mark *mark) {
+    struct event_iterator ends = events_from_step(query, lane, kind_bit(EVENT_COLLECTIVE_END),
+                                                  position_of(mark->leaf, 0), FORWARD);
+    uint64_t count = mark->before;
+    events_each(end, &ends) {
+        if (end->step >= position_of(mark->leaf + LEAVES_PER_COLLECTIVE_MARK, 0))
+            break;
+        uint32_t communicator = NONE;
+        count += read_collective_communicator(end->batch, end->event, &communicator) &&
+                 communicator == mark->communicator;
+    }
+    return count;
+}
+
+static int compare_latest_first(const void *left, const void *right) {
+    const struct collective_mark *a = left;
+    const struct collective_mark *b = right;
+    return a->leaf != b->leaf ? COMPARE(b->leaf, a->leaf)
+                              : COMPARE(a->communicator, b->communicator);
+}
+
+static void count_lane(struct query *query, uint32_t lane, struct map *counts) {
+    const struct lane_index *own = index_lane(query->index, lane);
+    if (!own)
+        return;
+    ARRAY(struct collective_mark) last_marks = {0};
+    array_each(mark, &own->collectives)
+        if (mark == array_last(&own->collectives) || mark[1].communicator != mark->communicator)
+            array_push(&last_marks, *mark);
+    array_sort(&last_marks, compare_latest_first);
+    for (size_t i = 0; i < last_marks.count && !cancelled(query->cancel); i++) {
+        const struct collective_mark *mark = &last_marks.items[i];
+        uint64_t before = map_get(counts, mark->communicator);
+        uint64_t count = COUNT_UNKNOWN;
+        if (i < COMMUNICATORS_COUNTED && before != COUNT_UNKNOWN)
+            count = count_from_last_mark(query, lane, mark) + (before == MAP_ABSENT ? 0 : before);
+        map_put(counts, mark->communicator, count);
+    }
+    array_free(&last_marks);
 }
 
 static void read_rank(void *context, size_t rank, struct query *query) {
     const struct linking *linking = context;
     const struct rank_end *end = &linking->standstill->ranks[rank];
-    linking->counts[rank] = count_completed_collectives(query, (uint32_t)rank);
+    rank_each_lane(lane, &query->index->definitions->ranks.items[rank])
+        count_lane(query, lane, &linking->counts[rank]);
     for (uint32_t i = end->first_stand; i < end->first_stand + end->stand_count; i++) {
         struct stand *stand = &linking->standstill->stands.items[i];
         linking->trials[i] = (struct trial){.hinted = NONE, .usual = NONE, .of_usual.set = NONE};
@@ -157,13 +197,7 @@ static struct absentees absentees_for(struct linking *linking, const struct stan
         is_counted ? completed_by(linking, stand->rank, stand->kind) : COUNT_UNKNOWN;
     const uint64_t identity[] = {completed, stand->kind.operation};
     uint64_t key = hash_bytes(identity, sizeof identity, 0);
-    uint64_t known = map_get(&linking->known_by_key, key);
-    if (known < linking->known.count)
-        return linking->known.items[known];
-    struct absentees found = find_absentees(linking, stand->kind, completed);
-    map_put(&linking->known_by_key, key, linking->known.count);
-    array_push(&linking->known, found);
-    return found;
+    return *keyed_at(&linking->known, key, find_absentees(linking, stand->kind, completed));
 }
 
 static void try_stand(struct linking *linking, uint32_t place) {
@@ -190,8 +224,7 @@ static void try_members(struct linking *linking) {
                 try_stand(linking, i);
     }
     linking->members.count = 0;
-    linking->known.count = 0;
-    map_free(&linking->known_by_key);
+    keyed_free(&linking->known);
 }
 
 static void add_members(struct linking *linking, uint32_t comm_group_index) {
@@ -264,5 +297,4 @@ void standstill_link_collectives(struct standstill *standstill, const cancel_tok
     free(linking.counts);
     free(linking.trials);
     array_free(&linking.members);
-    array_free(&linking.known);
 }

@@ -69,27 +69,29 @@ static uint32_t final_mpi_frame(const struct reading *reading, const struct path
 }
 
 static bool has_begun_collective(struct query *query, const struct call *call) {
-    const struct tree *tree = index_tree(query->index, call->lane);
-    const struct decoded_leaf *decoded = query_decode(query, call->lane, tree_leaf_count(tree) - 1);
-    for (size_t step = 0; step < decoded->batch.count; step++)
-        if (position_of(decoded->leaf, step) > call->enter &&
-            event_begins_collective(&decoded->batch, &decoded->batch.events[step]))
+    struct event_iterator events = last_events_in(query, call, ANY_KIND);
+    events_each(found, &events)
+        if (event_begins_collective(found->batch, found->event))
             return true;
     return false;
 }
 
-static void read_last_words(struct query *query, struct stand *stand) {
-    const struct tree *tree = index_tree(query->index, stand->lane);
+/* Its `event` is NULL if the lane has none, or its file has changed. */
+static struct lane_event last_event(struct query *query, uint32_t lane) {
+    struct event_iterator events = events_of_lane(query, lane, ANY_KIND, ALL_TIME, BACKWARD);
+    const struct lane_event *last = events_next(&events);
+    return last ? *last : (struct lane_event){0};
+}
+
+static void read_site_and_ending(struct query *query, struct stand *stand) {
     struct call call;
-    if (call_after_step(query, stand->lane, last_step(tree), INNERMOST, &call))
+    if (call_after_step(query, stand->lane, last_step(index_tree(query->index, stand->lane)),
+                        INNERMOST, &call))
         stand->site = site_of_call(query, &call);
-    const struct batch *batch = &query_decode(query, stand->lane, tree_leaf_count(tree) - 1)->batch;
-    if (batch->count == 0)
-        return;
-    const struct event *last = &batch->events[batch->count - 1];
-    stand->ending = read_ending(batch, last);
-    stand->has_kill_time =
-        stand->ending && (!ended_silently(stand) || read_call_hints(batch, last).is_timed);
+    struct lane_event last = last_event(query, stand->lane);
+    stand->ending = last.event ? read_ending(last.batch, last.event) : NULL;
+    stand->has_kill_time = stand->ending && (!ended_silently(stand) ||
+                                             read_call_hints(last.batch, last.event).is_timed);
 }
 
 static struct stand read_stand(const struct reading *reading, struct query *query, uint32_t lane) {
@@ -103,7 +105,7 @@ static struct stand read_stand(const struct reading *reading, struct query *quer
                           .awaited = NONE};
     if (tree->events == 0)
         return stand;
-    read_last_words(query, &stand);
+    read_site_and_ending(query, &stand);
     stand.since = tree_range(tree).end;
 
     bool is_lost =
@@ -133,15 +135,11 @@ static bool ends_program(const struct reading *reading, struct query *query,
                          const struct stand *stand) {
     if (stand->state != STAND_BUSY || is_in_mpi(stand))
         return false;
-    position last = last_step(index_tree(query->index, stand->lane));
-    const struct decoded_leaf *decoded =
-        query_decode(query, stand->lane, last / POSITIONS_PER_LEAF);
-    if (last % POSITIONS_PER_LEAF >= decoded->batch.count)
-        return false;
-    const struct event *event = &decoded->batch.events[last % POSITIONS_PER_LEAF];
-    if (event_ends_lane(&decoded->batch, event))
-        return true;
-    bool leaves_mpi = event->kind == EVENT_LEAVE && reading->calls.mpi.holds[event->region];
+    struct lane_event last = last_event(query, stand->lane);
+    if (!last.event || event_ends_lane(last.batch, last.event))
+        return last.event != NULL;
+    bool leaves_mpi =
+        last.event->kind == EVENT_LEAVE && reading->calls.mpi.holds[last.event->region];
     return stand->path == PATH_ROOT && !leaves_mpi &&
            !reading->standstill->ranks[stand->rank].has_left_init;
 }
@@ -163,10 +161,8 @@ static bool read_failing_exit(const struct reading *reading, struct query *query
     if (!query->index->definitions->has_mpi || stand->state != STAND_BUSY ||
         end->has_entered_finalize || !(end->has_left_init || reading->has_loose_ends))
         return false;
-    const struct tree *tree = index_tree(query->index, stand->lane);
-    const struct batch *batch =
-        &query_decode(query, stand->lane, last_step(tree) / POSITIONS_PER_LEAF)->batch;
-    int64_t status = batch->count ? read_exit_status(batch, &batch->events[batch->count - 1]) : 0;
+    struct lane_event last = last_event(query, stand->lane);
+    int64_t status = last.event ? read_exit_status(last.batch, last.event) : 0;
     if (status == 0)
         return false;
     snprintf(end->failing_exit, sizeof end->failing_exit, "exit with status %lld",
@@ -177,12 +173,10 @@ static bool read_failing_exit(const struct reading *reading, struct query *query
 
 static void read_rank(void *context, size_t rank, struct query *query) {
     const struct reading *reading = context;
-    const struct rank *process = &query->index->definitions->ranks.items[rank];
     struct rank_end *end = &reading->standstill->ranks[rank];
     stand_list *stands = &reading->by_rank[rank];
     bool has_left_finalize = false;
-    for (uint32_t lane = process->first_lane; lane < process->first_lane + process->lane_count;
-         lane++) {
+    rank_each_lane(lane, &query->index->definitions->ranks.items[rank]) {
         if (!is_thread(query->index, lane))
             continue;
         struct call call;
@@ -237,7 +231,7 @@ static bool shows_kill(const struct standstill *standstill) {
            (some_finalize && some_fall_short_in_a_call) || (all_are_in_a_call && some_are_nested);
 }
 
-/* What the recorder knows that it lost is no message between these ranks. */
+/* The losses that a recorder notes are never messages between these ranks, so they are no gaps. */
 static void note_gaps(struct standstill *standstill, const struct index *index) {
     array_each(anomaly, &index->anomalies)
         if (is_thread(index, anomaly->lane) && anomaly->kind != ANOMALY_LOST_RECORDS &&
@@ -257,8 +251,7 @@ static void settle_unkilled(struct standstill *standstill, const struct index *i
         standstill_free(standstill);
 }
 
-/* Where all ranks exit early, none is left in a call. The first lane tells of that at small cost.
- */
+/* If all ranks exit early, none has an open call. Only the first lane is tested, which is cheap. */
 static bool skips_finalize(const struct reading *reading, struct index *index,
                            const cancel_token *cancel) {
     if (!index->definitions->has_mpi || index->definitions->lanes.count == 0)

@@ -28,9 +28,8 @@ static const char *call_name(const struct description *description, const struct
 }
 
 static char *take_sentences(buffer *text) {
-    char *sentences = string_copy(buffer_text(text));
+    char *sentences = buffer_take(text);
     sentences[0] = (char)toupper((unsigned char)sentences[0]);
-    buffer_clear(text);
     return sentences;
 }
 
@@ -53,7 +52,6 @@ static void add_finding(struct description *description, const struct stand *pla
 static void say_place(const struct description *description, const struct stand *stand,
                       buffer *text) {
     uint32_t path = stand->path;
-
     const struct trace *trace = description->standstill.trace;
     uint32_t depth = paths_get(trace->index->paths, path)->depth;
     buffer_add(text, depth == 0 ? "outside any recorded call" : "in ");
@@ -99,18 +97,19 @@ static void say_places(struct description *description) {
     buffer_add(text, ".");
 }
 
-static void say_untaken(struct description *description, const struct stand_group *group,
-                        bool *is_said) {
+/* Names the first untaken message of a group, and returns whether there is one. */
+static bool say_untaken(struct description *description, const struct stand_group *group) {
     array_each(rank, &group->ranks) {
         const struct untaken_message *message = &description->standstill.ranks[*rank].untaken;
-        if (*is_said || message->sender == NONE)
+        if (message->sender == NONE)
             continue;
         buffer_format(&description->explanation,
                       " Rank %u has not taken a message with tag %u from rank %u: its receive does "
                       "not fit, or the message was still under way.",
                       *rank, message->tag, message->sender);
-        *is_said = true;
+        return true;
     }
+    return false;
 }
 
 static void say_steps(struct description *description) {
@@ -169,7 +168,7 @@ static void tell_deadlock(struct description *description) {
     say_places(description);
     bool is_said = false;
     array_each(group, &description->groups)
-        say_untaken(description, group, &is_said);
+        is_said = is_said || say_untaken(description, group);
     if (!is_proven && !is_said)
         buffer_add(&description->explanation, " The trace does not rule out that a message or a "
                                               "collective was still under way.");
@@ -229,7 +228,7 @@ static void tell_wait(struct description *description, const struct stand_group 
         buffer_format(text, ", %sfor the last %s of the trace", is_one ? "" : "the first of them ",
                       format_duration(seconds_of(definitions, still)).text);
     buffer_add(text, ".");
-    say_untaken(description, group, &(bool){false});
+    say_untaken(description, group);
     add_finding(description, cause && cause->state != STAND_NO_RECORD ? cause : group->earliest,
                 still);
     array_last(&description->findings)->ranks = group->held.count;
@@ -275,7 +274,7 @@ static void tell_crash(struct description *description, const struct stand *stan
     add_finding(description, stand, still_for(description, stand));
 }
 
-/* It goes into the first finding, since another would only repeat that one. */
+/* The kill is told in the first finding, since a finding of its own would repeat that one. */
 static void tell_kill(struct description *description, const struct stand *ended) {
     if (description->findings.count == 0)
         tell_places(description);
@@ -329,15 +328,15 @@ static ticks last_stop(const struct standstill *standstill) {
     return last;
 }
 
-static struct description telling_new(const struct trace *trace, const cancel_token *cancel) {
+static struct description description_new(const struct trace *trace, const cancel_token *cancel) {
     struct description description = {.standstill = standstill_find(trace, cancel)};
     description.groups = stand_groups_new(&description.standstill, &(struct rank_set){0}, false);
     array_sort(&description.groups, compare_largest_first);
     return description;
 }
 
-/* All but its findings. */
-static void telling_free(struct description *description) {
+/* Frees all but the findings. */
+static void description_free(struct description *description) {
     array_free(&description->title);
     array_free(&description->explanation);
     stand_groups_free(&description->groups);
@@ -346,7 +345,7 @@ static void telling_free(struct description *description) {
 
 standstill_findings standstill_findings_new(const struct trace *trace, ticks *halt,
                                             const cancel_token *cancel) {
-    struct description description = telling_new(trace, cancel);
+    struct description description = description_new(trace, cancel);
     enum run_progress progress = description.standstill.progress;
     if (progress == MADE_PROGRESS || progress == PROGRESS_UNKNOWN) {
         *halt = description.standstill.first_kill;
@@ -355,7 +354,7 @@ standstill_findings standstill_findings_new(const struct trace *trace, ticks *ha
         if (description.findings.count > 0)
             *halt = last_stop(&description.standstill);
     }
-    telling_free(&description);
+    description_free(&description);
     return description.findings;
 }
 
@@ -368,7 +367,7 @@ void standstill_findings_free(standstill_findings *findings) {
 }
 
 void note_kill_in_progress(const struct trace *trace, const cancel_token *cancel, buffer *text) {
-    struct description description = telling_new(trace, cancel);
+    struct description description = description_new(trace, cancel);
     const struct stand *ended = first_to_end(&description.standstill);
     bool made_progress = ended && description.standstill.progress == MADE_PROGRESS;
     if (made_progress && still_runs(ended))
@@ -385,5 +384,5 @@ void note_kill_in_progress(const struct trace *trace, const cancel_token *cancel
                       ended ? "was ended by " : "has not finished", ended ? ended->ending : "",
                       buffer_text(&description.explanation));
     }
-    telling_free(&description);
+    description_free(&description);
 }

@@ -40,22 +40,15 @@ static void sum_up(const struct standstill *standstill, struct stand_group *grou
 stand_groups stand_groups_new(const struct standstill *standstill, const struct rank_set *ranks,
                               bool singly) {
     stand_groups groups = {0};
-    struct map by_key = {0};
     for (uint32_t i = 0; i < standstill->stands.count; i++) {
         const struct stand *stand = &standstill->stands.items[i];
         if (!rank_set_holds(ranks, stand->rank))
             continue;
         uint32_t state_at_site = stand->site.id * STAND_STATES + stand->state;
         uint64_t key = singly ? i : map_pair(state_at_site, stand->path);
-        uint64_t place = map_get(&by_key, key);
-        if (place >= groups.count) {
-            place = groups.count;
-            map_put(&by_key, key, place);
-            array_push(&groups, (struct stand_group){.earliest = stand});
-        }
-        array_push(&groups.items[place].stands, i);
+        struct stand_group *group = keyed_at(&groups, key, (struct stand_group){.earliest = stand});
+        array_push(&group->stands, i);
     }
-    map_free(&by_key);
     array_each(group, &groups)
         sum_up(standstill, group);
     return groups;
@@ -68,5 +61,5 @@ void stand_groups_free(stand_groups *groups) {
         array_free(&group->held);
         array_free(&group->awaited);
     }
-    array_free(groups);
+    keyed_free(groups);
 }

@@ -3,6 +3,7 @@
 #define TVIEW_ANALYSIS_HANG_STANDSTILL_GROUPS_H
 
 #include "analysis/hang/standstill.h"
+#include "base/keyed.h"
 
 /* Stands of one state and call path. */
 struct stand_group {
@@ -18,7 +19,7 @@ struct stand_group {
     bool needs_one; /* Some wait for just one of several ranks. */
 };
 
-typedef ARRAY(struct stand_group) stand_groups;
+typedef KEYED(struct stand_group) stand_groups;
 
 /* Groups the stands of these ranks, in the order of their first lanes. With `singly`, each stand is
  * a group. */

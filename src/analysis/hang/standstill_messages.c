@@ -1,14 +1,12 @@
 /* Whom the threads wait for that stand in point-to-point calls. */
 #include "analysis/hang/standstill_pending.h"
-#include "analysis/hang/standstill_steps.h"
 
 struct linking {
     struct standstill *standstill;
     struct lane_pending *by_lane;
     /* These two are by pair of sender and receiver. NONE as the sender stands for any. */
     struct map posted;
-    struct map untaken; /* Places in `messages`. */
-    ARRAY(struct untaken_message) messages;
+    KEYED(struct untaken_message) untaken;
     struct map has_older_sends; /* By sender, or NONE. */
 };
 
@@ -18,11 +16,9 @@ static void read_rank(void *context, size_t rank, struct query *query) {
 }
 
 static void note_untaken(struct linking *linking, uint64_t pair, struct untaken_message message) {
-    uint64_t known = map_get(&linking->untaken, pair);
-    if (known < linking->messages.count && linking->messages.items[known].sent >= message.sent)
-        return;
-    map_put(&linking->untaken, pair, linking->messages.count);
-    array_push(&linking->messages, message);
+    struct untaken_message *latest = keyed_at(&linking->untaken, pair, message);
+    if (latest->sent < message.sent)
+        *latest = message;
 }
 
 static void note_lane(struct linking *linking, uint32_t rank, const struct lane_pending *lane) {
@@ -47,7 +43,7 @@ static bool may_be_under_way(const struct linking *linking, uint32_t rank,
     if (operation->kind == PENDING_SEND)
         return map_get(&linking->posted, map_pair(rank, operation->peer)) != MAP_ABSENT ||
                map_get(&linking->posted, map_pair(NONE, operation->peer)) != MAP_ABSENT;
-    return map_get(&linking->untaken, map_pair(operation->peer, rank)) != MAP_ABSENT ||
+    return keyed_find(&linking->untaken, map_pair(operation->peer, rank)) ||
            map_get(&linking->has_older_sends, operation->peer) != MAP_ABSENT;
 }
 
@@ -74,10 +70,10 @@ static void add_operation(struct linking *linking, struct stand *stand,
         array_push(is_under_way ? &peers->others : &peers->idle, operation->peer);
 
     struct rank_end *end = &linking->standstill->ranks[stand->rank];
-    uint64_t untaken = map_get(&linking->untaken, map_pair(operation->peer, stand->rank));
-    if (operation->kind == PENDING_RECEIVE && !operation->is_request && !end->has_gaps &&
-        untaken < linking->messages.count)
-        end->untaken = linking->messages.items[untaken];
+    const struct untaken_message *untaken =
+        keyed_find(&linking->untaken, map_pair(operation->peer, stand->rank));
+    if (operation->kind == PENDING_RECEIVE && !operation->is_request && !end->has_gaps && untaken)
+        end->untaken = *untaken;
 }
 
 static bool has_own_operations(const struct lane_pending *lane) {
@@ -145,7 +141,6 @@ void standstill_link_messages(struct standstill *standstill, const cancel_token 
         lane_pending_free(&linking.by_lane[lane]);
     free(linking.by_lane);
     map_free(&linking.posted);
-    map_free(&linking.untaken);
+    keyed_free(&linking.untaken);
     map_free(&linking.has_older_sends);
-    array_free(&linking.messages);
 }

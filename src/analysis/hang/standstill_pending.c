@@ -1,6 +1,5 @@
 #include "analysis/hang/standstill_pending.h"
 
-#include "analysis/hang/standstill_steps.h"
 #include "index/mpi/request_tracker.h"
 #include "otf2/events/call_hints.h"
 #include "otf2/events/fields.h"
@@ -21,9 +20,8 @@ struct reading {
     const struct stand *stand;
     struct lane_pending found;
     struct map unreceived_sends; /* By send_key. */
-    uint32_t lane;
-    request_records *requests; /* Of all threads. */
-    uint32_t hinted_peer;      /* Of the latest enter. */
+    request_records *requests;   /* Of all threads. */
+    uint32_t hinted_peer;        /* Of the latest enter. */
     uint32_t own_hinted_peer;
     bool has_own_send;
     bool has_own_receive;
@@ -43,7 +41,6 @@ static void read_unreceived(struct reading *reading, const struct message_list *
     size_t first_block = blocks->count - SMALLER(blocks->count, BLOCKS_LOOKED_BACK);
     struct message_reader reader =
         message_reader_at(list, SMALLER(from, blocks->items[first_block].sent.begin));
-    struct map by_receiver = {0};
     uint64_t seen = 0;
     for (struct message message; message_read(&reader, &message);) {
         if (message.matched)
@@ -53,13 +50,9 @@ static void read_unreceived(struct reading *reading, const struct message_list *
                                     message.sent};
         map_put(&reading->unreceived_sends,
                 send_key(message.sent, latest.receiver, message.communicator, message.tag), 0);
-        if (map_add(&by_receiver, latest.receiver, reading->found.unreceived.count))
-            array_push(&reading->found.unreceived, latest);
-        else
-            reading->found.unreceived.items[map_get(&by_receiver, latest.receiver)] = latest;
+        *keyed_at(&reading->found.unreceived, latest.receiver, latest) = latest;
     }
     reading->found.has_older_unreceived = seen < list->count - list->matched;
-    map_free(&by_receiver);
 }
 
 static struct pending pending_send(const struct reading *reading,
@@ -89,7 +82,7 @@ static void note_request(struct reading *reading, const struct message_event *re
 }
 
 static void follow_message(struct reading *reading, const struct message_event *record,
-                           position step, bool is_on_final_path) {
+                           position step, bool shows_habit) {
     bool is_own = reading->stand && step > reading->stand->call.enter;
     switch (record->kind) {
     case EVENT_SEND:
@@ -99,9 +92,9 @@ static void follow_message(struct reading *reading, const struct message_event *
         break;
     case EVENT_RECEIVE:
         reading->has_own_receive |= is_own;
-        if (is_on_final_path)
+        if (shows_habit)
             habit_note(&reading->tag, record->tag);
-        if (is_on_final_path && record->peer != NONE)
+        if (shows_habit && record->peer != NONE)
             habit_note(&reading->source, rank_of(reading->definitions, record->peer));
         break;
     case EVENT_PROBE:
@@ -112,12 +105,12 @@ static void follow_message(struct reading *reading, const struct message_event *
     }
 }
 
-static void follow_step(struct reading *reading, const struct decoded_leaf *decoded, size_t step) {
+static void follow_step(struct reading *reading, const struct lane_event *found, bool shows_habit) {
     const struct stand *stand = reading->stand;
-    const struct batch *batch = &decoded->batch;
-    const struct event *event = &batch->events[step];
-    position here = position_of(decoded->leaf, step);
-    struct message_event record = {.kind = event->kind, .time = event->time, .lane = reading->lane};
+    const struct batch *batch = found->batch;
+    const struct event *event = found->event;
+    position here = found->step;
+    struct message_event record = {.kind = event->kind, .time = event->time, .lane = found->lane};
     if (event->kind == EVENT_ENTER || event->kind == EVENT_CONTEXT_ENTER) {
         reading->hinted_peer = read_call_hints(batch, event).peer;
         if (stand && here >= stand->call.enter && reading->hinted_peer != NONE)
@@ -127,15 +120,14 @@ static void follow_step(struct reading *reading, const struct decoded_leaf *deco
         if (event->kind == EVENT_RECEIVE_POST && read_call_hints(batch, event).peer != NONE)
             reading->hinted_peer = read_call_hints(batch, event).peer;
         if (read_message(batch, event, &record))
-            follow_message(reading, &record, here,
-                           stand && decoded->steps[step].path == stand->path);
+            follow_message(reading, &record, here, shows_habit);
     } else if (event->kind == EVENT_COLLECTIVE_START || event->kind == EVENT_COLLECTIVE_COMPLETE) {
         if (read_collective_request(batch, event, &(struct collective_event){0}, &record.request))
             note_request(reading, &record, here);
     }
 }
 
-/* What the final call does without a record to show for it. */
+/* Adds the operations of the final call that have no record yet. */
 static void add_own_operations(struct reading *reading) {
     enum blocking blocking = reading->stand->kind.blocking;
     bool sends = blocking == BLOCKS_SENDING || blocking == BLOCKS_EXCHANGING;
@@ -154,7 +146,6 @@ static struct lane_pending read_lane(struct query *query, uint32_t lane, const s
     const struct tree *tree = index_tree(query->index, lane);
     struct reading reading = {.definitions = query->index->definitions,
                               .stand = stand,
-                              .lane = lane,
                               .requests = requests,
                               .hinted_peer = NONE,
                               .own_hinted_peer = NONE};
@@ -162,13 +153,15 @@ static struct lane_pending read_lane(struct query *query, uint32_t lane, const s
     if (tree->events > 0)
         read_unreceived(&reading, index_messages(query->index, lane),
                         tree->leaves.items[first_leaf].start);
-    for (size_t leaf = first_leaf; leaf < tree_leaf_count(tree); leaf++) {
-        if (leaf == first_leaf_looked_at(tree))
-            reading.source = reading.tag = (struct habit){0};
-        const struct decoded_leaf *decoded = query_decode(query, lane, leaf);
-        for (size_t step = 0; step < SMALLER(decoded->count, decoded->batch.count); step++)
-            follow_step(&reading, decoded, step);
-    }
+    kind_mask kinds = POINT_TO_POINT_KINDS | kind_bit(EVENT_ENTER) | kind_bit(EVENT_CONTEXT_ENTER) |
+                      kind_bit(EVENT_COLLECTIVE_START) | kind_bit(EVENT_COLLECTIVE_COMPLETE);
+    position habits_from = position_of(first_leaf_looked_at(tree), 0);
+    struct event_iterator events =
+        events_from_step(query, lane, kinds, position_of(first_leaf, 0), FORWARD);
+    events_each(found, &events)
+        follow_step(&reading, found,
+                    stand && found->step >= habits_from &&
+                        events_step(&events)->path == stand->path);
     if (stand)
         add_own_operations(&reading);
 
@@ -214,23 +207,22 @@ void rank_pending_read(struct query *query, const struct standstill *standstill,
                        struct lane_pending *by_lane) {
     static const struct request_handlers handlers = {.start = start_request, .end = end_request};
     const struct definitions *definitions = query->index->definitions;
-    uint32_t first_lane = definitions->ranks.items[rank].first_lane;
-    uint32_t end_lane = first_lane + definitions->ranks.items[rank].lane_count;
+    const struct rank *process = &definitions->ranks.items[rank];
     const struct stand *next = standstill->stands.items + standstill->ranks[rank].first_stand;
     const struct stand *past = next + standstill->ranks[rank].stand_count;
     request_records requests = {0};
-    for (uint32_t lane = first_lane; lane < end_lane; lane++) {
+    rank_each_lane(lane, process) {
         const struct stand *own = next < past && next->lane == lane ? next++ : NULL;
         if (definitions->lanes.items[lane].kind == LANE_THREAD && !cancelled(query->cancel))
             by_lane[lane] = read_lane(query, lane, own && own->state == STAND_WAITING ? own : NULL,
                                       standstill->reads_whole_lanes, &requests);
     }
-    if (end_lane - first_lane > 1)
+    if (process->lane_count > 1)
         array_sort(&requests, compare_by_time);
     struct request_tracker tracker = {0};
     array_each(request, &requests)
         request_tracker_add(&tracker, &request->record, &handlers, by_lane);
-    for (uint32_t lane = first_lane; lane < end_lane; lane++)
+    rank_each_lane(lane, process)
         drop_those_over(&by_lane[lane]);
     request_tracker_free(&tracker);
     array_free(&requests);
@@ -238,5 +230,5 @@ void rank_pending_read(struct query *query, const struct standstill *standstill,
 
 void lane_pending_free(struct lane_pending *pending) {
     array_free(&pending->operations);
-    array_free(&pending->unreceived);
+    keyed_free(&pending->unreceived);
 }

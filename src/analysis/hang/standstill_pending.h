@@ -2,7 +2,7 @@
 #ifndef TVIEW_ANALYSIS_HANG_STANDSTILL_PENDING_H
 #define TVIEW_ANALYSIS_HANG_STANDSTILL_PENDING_H
 
-#include "analysis/hang/standstill.h"
+#include "analysis/hang/standstill_steps.h"
 
 enum pending_kind {
     PENDING_SEND,
@@ -26,8 +26,8 @@ struct unreceived {
 
 struct lane_pending {
     ARRAY(struct pending) operations;
-    ARRAY(struct unreceived) unreceived; /* The latest to each rank. */
-    bool has_older_unreceived;           /* Than those that were looked at. */
+    KEYED(struct unreceived) unreceived; /* The latest to each rank. */
+    bool has_older_unreceived;           /* Some were sent before the part that was read. */
     uint32_t usual_source;               /* Of the final call path's receives, or NONE. */
     uint32_t usual_tag;                  /* Likewise. */
 };

@@ -9,7 +9,6 @@ static const char *const state_names[STAND_STATES] = {"waiting", "busy", "record
                                                       "finished"};
 
 struct listing {
-    const struct report_request *request;
     struct standstill standstill;
     bool *is_in_cycle; /* By stand. */
     buffer cycle;
@@ -88,7 +87,7 @@ static void say_source(const struct standstill *standstill, const struct stand *
         buffer_format(text, "%s:%u", basename(region->file), region->line);
 }
 
-/* Of several, one that the rank brought about itself says most. */
+/* Of several endings, one that a rank caused itself says most. */
 static const char *ending_of(const struct standstill *standstill, const struct stand_group *group) {
     const char *ending = NULL;
     array_each(place, &group->stands) {
@@ -118,35 +117,31 @@ static void hand_over(const struct listing *listing, const struct stand_group *g
                                    .first_lane = first->lane,
                                    .lane_count = 1,
                                    .span = {first->since, standstill->end}});
-    if (listing->request->group_by == GROUP_BY_RANK) {
+    if (out->request->group_by == GROUP_BY_RANK) {
         row_number(out, first->rank);
-        row_number(out, definitions->lanes.items[first->lane].location);
+        row_lane_id(out, first->lane);
     } else {
         row_text_if_any(out, buffer_text(&texts[RANKS]));
         row_number(out, group->ranks.count);
     }
     row_text(out, state_names[first->state]);
-    row_text(out, buffer_text(&texts[PATH]))->absent = first->path == PATH_ROOT;
+    row_text(out, first->path == PATH_ROOT ? NULL : buffer_text(&texts[PATH]));
     row_text_if_any(out, buffer_text(&texts[SOURCE]));
     row_text_if_any(out, buffer_text(&texts[AWAITED]));
-    bool has_communicator = group->communicator != NONE;
-    row_text(out,
-             has_communicator ? definitions->communicators.items[group->communicator].name : "")
-        ->absent = !has_communicator;
-    row_number(out, first->since - trace_range(standstill->trace).begin)->absent = !has_time;
+    row_text(out, group->communicator == NONE
+                      ? NULL
+                      : definitions->communicators.items[group->communicator].name);
+    row_instant(out, has_time ? first->since : NO_TIME);
     row_number(out, standstill->end - first->since)->absent = first->state > STAND_BUSY;
     row_text_if_any(out, buffer_text(&texts[NOTE]));
-    const char *ending = ending_of(standstill, group);
-    row_text(out, ending ? ending : "")->absent = !ending;
-
+    row_text(out, ending_of(standstill, group));
     row_end(out);
     for (size_t i = 0; i < TEXTS; i++)
         array_free(&texts[i]);
 }
 
 static void run(const struct report_request *request, struct row_writer *out) {
-    struct listing listing = {.request = request,
-                              .standstill = standstill_find(request->trace, request->cancel)};
+    struct listing listing = {.standstill = standstill_find(request->trace, request->cancel)};
     const struct standstill *standstill = &listing.standstill;
     listing.is_in_cycle = memory_new(standstill->stands.count, sizeof(bool));
     array_each(place, &standstill->cycle)

@@ -3,12 +3,23 @@
 #define TVIEW_ANALYSIS_HANG_STANDSTILL_STEPS_H
 
 #include "analysis/hang/standstill.h"
+#include "base/keyed.h"
+#include "index/query/events.h"
 
 /* How far back a thread's open requests and habits are looked for. */
 enum { LEAVES_LOOKED_BACK = 32 };
 
 static inline size_t first_leaf_looked_at(const struct tree *tree) {
     return tree_leaf_count(tree) - SMALLER(tree_leaf_count(tree), LEAVES_LOOKED_BACK);
+}
+
+#define ANY_KIND (~(kind_mask)0)
+
+/* The events that follow an open call's enter in its lane's last leaf. */
+static inline struct event_iterator last_events_in(struct query *query, const struct call *call,
+                                                   kind_mask kinds) {
+    position last_leaf = position_of(tree_leaf_count(index_tree(query->index, call->lane)) - 1, 0);
+    return events_from_step(query, call->lane, kinds, LARGER(call->enter + 1, last_leaf), FORWARD);
 }
 
 /* What a call path did on its earlier calls. Start zeroed. */
@@ -33,7 +44,7 @@ void standstill_read_ends(struct standstill *standstill, const cancel_token *can
 void standstill_link_messages(struct standstill *standstill, const cancel_token *cancel);
 void standstill_link_collectives(struct standstill *standstill, const cancel_token *cancel);
 void standstill_find_deadlock(struct standstill *standstill);
-/* It takes back a deadlock that is only how the kill found a healthy run. */
+/* Withdraws the deadlock if the run was healthy, and the kill only caught its ranks waiting. */
 void standstill_judge_progress(struct standstill *standstill, const cancel_token *cancel);
 
 /* Takes over the ranks, which may repeat and be in any order. Returns NONE if there are none. */

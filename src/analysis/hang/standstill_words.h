@@ -9,13 +9,14 @@
 void say_ranks(const index_array *ranks, buffer *text);
 /* The innermost function on the path that has a line, or NULL. */
 const struct region *region_with_line(const struct standstill *standstill, uint32_t path);
-/* Whether a user or a batch system sent its ending, which must be known, or none has come. */
+/* Whether the stand's ending, which must be known, is no fault of its own: a user or a batch system
+ * sent it, or it has not come yet. */
 bool ended_from_outside(const struct stand *stand);
-/* Whether it ended without a word, and so at no known time. */
+/* Whether the process could not record its ending, as after SIGKILL. */
 bool ended_silently(const struct stand *stand);
-/* Whether its ending is only that of a snapshot. */
+/* Whether the process was alive when the snapshot was made. */
 bool still_runs(const struct stand *stand);
-/* Whether its end is only the last that was seen of it. */
+/* Whether nothing shows that the process has ended. */
 bool may_still_run(const struct stand *stand);
 /* The first to end by a fault of its own, or else the first that was ended; or NULL. */
 const struct stand *first_to_end(const struct standstill *standstill);

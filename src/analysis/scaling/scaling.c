@@ -52,10 +52,13 @@ static void describe(const struct report_request *request, struct table_schema *
     schema->if_empty = "Scaling takes runs at several process counts.";
 }
 
-static void add_cells(const struct vertex *vertex, const char *abnormal, struct row_writer *out) {
+/* A row's target has its number among the study's rows as the subject. */
+static void add_vertex(const struct study *study, uint32_t number, struct row_writer *out) {
+    const struct vertex *vertex = study->rows.items[number];
     const struct trend *mean = &vertex->trends[MEAN_RANK];
     const struct trend *slowest = &vertex->trends[SLOWEST_RANK];
     const struct vertex *cause = vertex->cause;
+    row_start(out, (struct target){.subject = number});
     row_text(out, vertex->path);
     row_real(out, mean->fit.slope);
     row_real(out, slowest->fit.slope);
@@ -77,36 +80,29 @@ static void add_cells(const struct vertex *vertex, const char *abnormal, struct 
     row_real(out, vertex->waited);
     row_id(out, vertex->slowest_rank);
     row_number(out, vertex->abnormal_ranks.count);
-    row_text_if_any(out, abnormal);
-}
-
-/* A row's target has its number among the study's rows as the subject. */
-static void list_vertices(const struct study *study, struct row_writer *out) {
-    size_t count = study->rows.count;
     buffer abnormal = {0};
-    for (uint32_t i = 0; i < count; i++) {
-        const struct vertex *vertex = study->rows.items[i];
-        row_start(out, (struct target){.subject = i});
-        buffer_clear(&abnormal);
-        format_rank_list(vertex->abnormal_ranks.items, vertex->abnormal_ranks.count, &abnormal);
-        add_cells(vertex, buffer_text(&abnormal), out);
-        row_end(out);
-    }
+    format_rank_list(vertex->abnormal_ranks.items, vertex->abnormal_ranks.count, &abnormal);
+    row_text_if_any(out, buffer_text(&abnormal));
+    row_end(out);
     array_free(&abnormal);
 }
 
+static void list_vertices(const struct study *study, struct row_writer *out) {
+    for (uint32_t i = 0; i < study->rows.count; i++)
+        add_vertex(study, i, out);
+}
+
 static void list_factors(const struct study *study, struct row_writer *out) {
-    size_t count = FACTORS * study->sizes.count;
-    for (size_t i = 0; i < count; i++) {
-        const struct study_size *size = &study->sizes.items[i % study->sizes.count];
-        size_t factor = i / study->sizes.count;
-        row_start(out, (struct target){0});
-        row_text(out, metric_names[factor]);
-        row_number(out, size->ranks);
-        row_real(out, size->factors[factor]);
-        row_number(out, size->run_count);
-        row_real(out, size->length);
-        row_end(out);
+    for (size_t factor = 0; factor < FACTORS; factor++) {
+        array_each(size, &study->sizes) {
+            row_start(out, (struct target){0});
+            row_text(out, metric_names[factor]);
+            row_number(out, size->ranks);
+            row_real(out, size->factors[factor]);
+            row_number(out, size->run_count);
+            row_real(out, size->length);
+            row_end(out);
+        }
     }
 }
 

@@ -47,11 +47,9 @@ static void vertex_free(struct vertex *vertex) {
 void study_free(struct study *study) {
     array_each(vertex, &study->vertices)
         vertex_free(*vertex);
-    array_each(name, &study->run_names)
-        free(*name);
     array_free(&study->vertices);
     array_free(&study->rows);
-    array_free(&study->run_names);
+    strings_free(&study->run_names);
     array_free(&study->sizes);
     array_free(&study->warnings);
     map_free(&study->vertex_by_hash);
@@ -75,7 +73,7 @@ bool is_notable_loss(const struct study *study, double loss, double time) {
            loss >= notable_share_of_time * time;
 }
 
-/* So that an exact answer is not printed as -0 or 1e-17. */
+/* Rounding keeps an exact answer from being printed as -0 or 1e-17. */
 static double rounded(double value, double per_unit) {
     return round(value * per_unit) / per_unit + 0.0;
 }

@@ -107,7 +107,7 @@ struct study {
 
     /* The rest is private. */
     struct map vertex_by_hash;
-    ARRAY(char *) run_names;
+    string_list run_names;
 };
 
 /* Takes each run's ranks, in ascending order. */
@@ -132,14 +132,14 @@ static inline double ideal_ratio(const struct study *study, const struct study_s
     return study->is_weak ? 1 : (double)study->sizes.items[0].ranks / size->ranks;
 }
 
-/* Of the whole run, at the most ranks. */
+/* The loss of the whole run, at the most ranks. */
 static inline double study_loss(const struct study *study) {
     const struct study_size *largest = study_largest(study);
     return largest->length - study->sizes.items[0].length * ideal_ratio(study, largest);
 }
 
 double trend_at(const struct trend *trend, const struct study_size *size);
-/* Of its last time to its first. */
+/* The ratio of a trend's last time to its first. */
 double trend_ratio(const struct trend *trend);
 
 /* Whether a time is far enough above its ideal to be no noise. */

@@ -1,7 +1,7 @@
-/* Judges what each loss is owed to. Declared in study_run.h. */
-#include "analysis/scaling/study_walk.h"
+/* Finds the cause of each loss, by walking back from samples of its waits. */
+#include "analysis/scaling/study_run.h"
 
-#include "analysis/waits/diagnosis.h"
+#include "analysis/waits/sync_interval.h"
 #include "index/mpi/mpi_phases.h"
 
 #include <math.h>
@@ -11,11 +11,16 @@
 enum { SAMPLES = 32, SAMPLE_STRIDE = 13, FEWEST_SAMPLES = 3 };
 /* What the walks of one row may cost: a step takes about as long as loading this many events. */
 enum { EVENTS_PER_STEP = 4000, FREE_STEPS = 200 };
+/* A walk that passes each lane this often goes round in a ring. */
+enum { MOST_VISITS = 4, SPARE_STEPS = 64 };
 
-/* Of a loss, what a cause must account for. */
+/* A step is the number of the partner's wait to go on from, or else this plus a vertex. */
+#define STEP_ENDS ((uint64_t)1 << 62)
+
+/* The share of a loss that its cause must account for. */
 static const double least_own_part = 0.25;
 static const double least_awaited_part = 0.1;
-/* Of the loss that is laid to a candidate, how much it must grow by. */
+/* A candidate's own time must grow by this share of the loss that it is blamed for. */
 static const double least_growth = 1.0 / 3;
 
 /* Waits of one vertex, chosen in proportion to their lengths. */
@@ -28,12 +33,21 @@ struct sampling {
 };
 
 struct walk {
-    struct walk_end end;
+    uint32_t vertex; /* Where it ends; NONE if the waits lead to no code. */
+    uint32_t rank;
     chain_links chain;
     bool ends_unselected; /* On a rank whose times are not known. */
 };
 
 typedef ARRAY(struct walk) walk_list;
+
+struct cause_walker {
+    struct run_figures *figures;
+    const struct diagnosis *diagnosis;
+    struct query *query;
+    uint64_t steps; /* Taken so far. */
+    struct map steps_by_wait;
+};
 
 /* The cause that some walks agree on. */
 struct candidate {
@@ -61,7 +75,7 @@ static bool loses(const struct study *study, const struct vertex *vertex, enum m
             is_notable_loss(study, loss_of_path(study, vertex, measure), trend->last));
 }
 
-/* Irregular, or a periodic program would be sampled at one phase. */
+/* The points are irregular, or a periodic program would be sampled at one phase. */
 static double sample_point(const struct sampling *sampling) {
     const double golden_ratio = 0.6180339887498949;
     double number = (double)sampling->count;
@@ -99,19 +113,84 @@ static struct sampling **sample_waits(const struct run_figures *figures) {
     return samplings;
 }
 
+/* The vertex of the delaying path in which the partner spent more time than the lane that waits. */
+static uint32_t vertex_in_delay(struct cause_walker *walker, struct wait_ref ref,
+                                const struct explanation *why) {
+    const struct wait *wait = wait_at(walker->diagnosis->log, ref);
+    struct code_stretch found = {.path = why->path};
+    ticks since = why->interval.since;
+    if (is_main_thread(walker->query->index, wait->partner))
+        found = code_stretch_in_excess(walker->query, why->path, wait->partner,
+                                       (struct range){since, wait->span.end}, ref.lane,
+                                       (struct range){since, wait->span.begin});
+    return run_figures_vertex(walker->figures, &found);
+}
+
+static uint64_t work_out_step(struct cause_walker *walker, struct wait_ref ref) {
+    struct explanation why = explain_wait(walker->diagnosis, walker->query, ref);
+    if (partner_was_held_up(&why))
+        return why.largest_wait;
+    if (why.path == NONE || partner_started_late(&why))
+        return STEP_ENDS + NONE;
+    return STEP_ENDS + vertex_in_delay(walker, ref, &why);
+}
+
+static uint64_t step_from(struct cause_walker *walker, struct wait_ref ref) {
+    const struct wait *wait = wait_at(walker->diagnosis->log, ref);
+    if (wait->partner == NONE || wait->partner == ref.lane)
+        return STEP_ENDS + NONE;
+    uint64_t key = ref.number * walker->diagnosis->log->lane_count + ref.lane;
+    if (map_get(&walker->steps_by_wait, key) == MAP_ABSENT)
+        map_put(&walker->steps_by_wait, key, work_out_step(walker, ref));
+    return map_get(&walker->steps_by_wait, key);
+}
+
+static void add_link(struct cause_walker *walker, struct wait_ref ref, chain_links *chain) {
+    struct run_figures *figures = walker->figures;
+    const uint32_t *known = figures->wait_vertices[ref.lane];
+    struct code_stretch by_path = {.path = wait_path(walker->diagnosis, ref.lane, ref.number)};
+    uint32_t number = known && known[ref.number] != NONE ? known[ref.number]
+                                                         : run_figures_vertex(figures, &by_path);
+    const struct vertex *vertex = figures->study->vertices.items[number];
+    uint32_t rank = rank_of(walker->query->index->definitions, ref.lane);
+    /* The first link is never joined with the next, since it is where the time is lost. */
+    if (chain->count < 2 || array_last(chain)->vertex != vertex)
+        array_push(chain, (struct chain_link){.vertex = vertex, .first_rank = rank});
+    struct chain_link *link = array_last(chain);
+    link->pattern = wait_at(walker->diagnosis->log, ref)->pattern;
+    link->last_rank = rank;
+    link->waits++;
+}
+
+/* Follows the waits from this one to the code that caused them. */
+static struct walk walk_to_cause(struct cause_walker *walker, struct wait_ref wait) {
+    const struct wait_log *log = walker->diagnosis->log;
+    struct walk walk = {.vertex = NONE, .rank = NONE};
+    for (size_t steps = 0; steps < MOST_VISITS * log->lane_count + SPARE_STEPS; steps++) {
+        add_link(walker, wait, &walk.chain);
+        walker->steps++;
+        uint64_t step = step_from(walker, wait);
+        wait = (struct wait_ref){wait_at(log, wait)->partner, step};
+        if (step < STEP_ENDS)
+            continue;
+        walk.vertex = (uint32_t)(step - STEP_ENDS);
+        if (walk.vertex != NONE) {
+            walk.rank = rank_of(walker->query->index->definitions, wait.lane);
+            walk.ends_unselected = !request_holds_rank(walker->figures->request, walk.rank);
+        }
+        break;
+    }
+    return walk;
+}
+
 static walk_list walk_samples(struct cause_walker *walker, const struct sampling *sampling) {
     uint64_t most_steps = walker->steps + FREE_STEPS +
                           trace_event_count(walker->figures->request->trace) / EVENTS_PER_STEP;
     walk_list walks = {0};
     for (size_t i = 0; i < SAMPLES && (i < FEWEST_SAMPLES || walker->steps < most_steps); i++) {
         size_t sample = (SAMPLES / 2 + i * SAMPLE_STRIDE) % SAMPLES;
-        if (sample >= sampling->count)
-            continue;
-        struct walk walk = {0};
-        walk.end = walk_to_cause(walker, sampling->waits[sample], &walk.chain);
-        walk.ends_unselected =
-            !rank_set_holds(&walker->figures->request->selection->ranks, walk.end.rank);
-        array_push(&walks, walk);
+        if (sample < sampling->count)
+            array_push(&walks, walk_to_cause(walker, sampling->waits[sample]));
     }
     return walks;
 }
@@ -123,16 +202,16 @@ static walk_list walk_from_finalize(const struct run_figures *figures, struct ve
     walk_list walks = {0};
     if (last.lane == NONE || last.time < figures->window.end)
         return walks;
-    struct walk walk = {.end = {NONE, rank_of(trace->definitions, last.lane)}};
+    struct walk walk = {.vertex = NONE, .rank = rank_of(trace->definitions, last.lane)};
     finalize->waited = finalize->trends[MEAN_RANK].by_run[figures->study->run_count - 1];
     double most = finalize->waited / 2;
     array_each(row, &figures->study->vertices) {
         size_t number = (size_t)(row - figures->study->vertices.items);
         array_each(own, &figures->times.items[number].ranks) {
             double excess = request_seconds(figures->request, own->time) - (*row)->median;
-            if (own->rank == walk.end.rank && excess - (*row)->waited > most) {
+            if (own->rank == walk.rank && excess - (*row)->waited > most) {
                 most = excess - (*row)->waited;
-                walk.end.vertex = (uint32_t)number;
+                walk.vertex = (uint32_t)number;
             }
         }
     }
@@ -148,16 +227,16 @@ static struct candidate best_candidate(const struct study *study, const struct v
                                        const walk_list *walks) {
     struct candidate best = {0};
     array_each(walk, walks) {
-        if (walk->end.vertex == NONE)
+        if (walk->vertex == NONE)
             continue;
         struct candidate own = {.walk = walk};
         array_each(other, walks) {
-            bool agrees = other->end.vertex == walk->end.vertex;
+            bool agrees = other->vertex == walk->vertex;
             own.votes += agrees;
-            own.rank_votes += agrees && other->end.rank == walk->end.rank;
+            own.rank_votes += agrees && other->rank == walk->rank;
         }
         double cost = vertex->waited * (double)own.votes / (double)walks->count;
-        double growth = study->vertices.items[walk->end.vertex]->trends[SLOWEST_RANK].loss;
+        double growth = study->vertices.items[walk->vertex]->trends[SLOWEST_RANK].loss;
         if (walk->ends_unselected)
             growth = INFINITY;
         own.credit = fmin(cost, growth);
@@ -192,13 +271,13 @@ static void blame_candidate(const struct study *study, struct vertex *vertex,
                             struct candidate candidate, size_t walk_count) {
     const struct walk *walk = candidate.walk;
     vertex->verdict = candidate.credit > 0 ? VERDICT_WAITS : VERDICT_TURNS;
-    vertex->cause = study->vertices.items[walk->end.vertex];
+    vertex->cause = study->vertices.items[walk->vertex];
     vertex->cause_is_unselected = walk->ends_unselected;
     vertex->cause_share = (double)candidate.votes / (double)walk_count;
     /* The first rank of a pipeline is no more to blame than the others. */
     bool is_mostly_one = candidate.credit > 0 && 2 * candidate.rank_votes > candidate.votes;
-    if (is_mostly_one || is_abnormal_on(vertex->cause, walk->end.rank))
-        vertex->cause_rank = walk->end.rank;
+    if (is_mostly_one || is_abnormal_on(vertex->cause, walk->rank))
+        vertex->cause_rank = walk->rank;
     array_each(link, &walk->chain)
         array_push(&vertex->chain, *link);
 }
@@ -217,7 +296,7 @@ static void judge_loss(const struct study *study, struct vertex *vertex, const w
         vertex->verdict = VERDICT_UNEXPLAINED;
 }
 
-/* A serial section, which the mean hides. */
+/* Whether a vertex is a serial section, whose loss the mean hides. */
 static bool holds_up_one_rank(const struct study *study, const struct vertex *vertex) {
     return loses(study, vertex, SLOWEST_RANK) && vertex->abnormal_ranks.count > 0 &&
            vertex->waited <= vertex->trends[MEAN_RANK].last * least_own_part &&
@@ -227,10 +306,11 @@ static bool holds_up_one_rank(const struct study *study, const struct vertex *ve
 void find_scaling_causes(struct run_figures *figures) {
     struct study *study = figures->study;
     size_t count = study->vertices.count; /* The walks may add some that have no time. */
-    const struct wait_log *log = diagnosis_of(figures->request->trace)->log;
+    const struct trace *trace = figures->request->trace;
     struct sampling **samplings = sample_waits(figures);
     struct cause_walker walker = {
-        figures, query_open(figures->request->trace->index, NULL), 0, {0}};
+        figures, diagnosis_of(trace), query_open(trace->index, NULL), 0, {0}};
+    const struct wait_log *log = walker.diagnosis->log;
     for (size_t i = 0; i < count; i++) {
         struct vertex *vertex = study->vertices.items[i];
         if (!loses(study, vertex, MEAN_RANK)) {

@@ -1,8 +1,6 @@
 /* Tells runs of different programs apart. Declared in study_run.h. */
 #include "analysis/scaling/study_run.h"
 
-#include <string.h>
-
 static const double least_shared_names = 1.0 / 3;
 static const double least_shared_time = 0.1;
 
@@ -14,7 +12,7 @@ enum { IN_EARLIER = 1, IN_LATER = 2, IN_BOTH = 3 };
 static void note_name(struct map *names, const char *name, unsigned runs) {
     if (!runs || !*name)
         return;
-    uint64_t key = hash_bytes(name, strlen(name), 0);
+    uint64_t key = hash_text(name, 0);
     uint64_t before = map_get(names, key);
     map_put(names, key, runs | (before == MAP_ABSENT ? 0 : before));
 }

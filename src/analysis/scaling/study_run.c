@@ -18,8 +18,7 @@ static void say_call(const struct trace *trace, const char *joint, struct sited_
 
 static void replace_text(char **text, buffer *with) {
     free(*text);
-    *text = string_copy(buffer_text(with));
-    buffer_clear(with);
+    *text = buffer_take(with);
 }
 
 static void describe_vertex(const struct trace *trace, const struct code_stretch *stretch,
@@ -48,7 +47,6 @@ static void describe_vertex(const struct trace *trace, const struct code_stretch
     if (text.count == 0 && region && *region->file && region->line > 0)
         buffer_format(&text, "%s:%u", region->file, region->line);
     replace_text(&vertex->source, &text);
-    array_free(&text);
 }
 
 static struct vertex *vertex_new(const struct run_figures *figures,
@@ -243,7 +241,7 @@ static void sum_up_vertex(const struct run_figures *figures, size_t run, struct 
     array_sort(&vertex->abnormal_ranks, compare_uint32);
 }
 
-/* Tracers name it after the executable. */
+/* The call around the whole run, which tracers name after the executable; or NONE. */
 static uint32_t find_program_path(const struct trace *trace) {
     struct mpi_phase init = find_mpi_phase(trace->index, LAST_EXIT_FROM_INIT);
     if (init.lane == NONE)

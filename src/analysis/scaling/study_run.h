@@ -26,8 +26,8 @@ struct run_figures {
     uint32_t program_path;            /* The call around the whole run, or NONE. */
     uint32_t ranks;                   /* That are selected. */
     ARRAY(struct vertex_times) times; /* These go by the study's vertices. */
-    uint32_t *
-        *wait_vertices; /* By lane and wait; NONE outside the selection. NULL without waits. */
+    /* By lane and wait; NONE outside the selection. NULL without waits. */
+    uint32_t **wait_vertices;
     struct map vertex_by_stretch;
     pthread_mutex_t lock;
 };
@@ -42,7 +42,7 @@ static inline bool is_main_thread(const struct index *index, uint32_t lane) {
     return busy_path(index, lane, PATH_ROOT) == PATH_ROOT;
 }
 
-/* Finds or adds it, and returns its number. */
+/* Finds or adds a stretch's vertex, and returns its number. */
 uint32_t run_figures_vertex(struct run_figures *figures, const struct code_stretch *stretch);
 
 /* Gives each of the study's rows its verdict, by the waits of the last run. */
