@@ -6,7 +6,6 @@
 #include "cli/openmp_runtime.h"
 #include "cli/supervisor.h"
 #include "cli/work.h"
-#include "convert/recording/last_word.h"
 #include "convert/recording/recorders.h"
 #include "convert/recording/recording.h"
 

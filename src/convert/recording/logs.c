@@ -167,11 +167,9 @@ static int compare_starts(const void *left, const void *right) {
 static void find_parents(process_list *processes) {
     struct map by_name = {0};
     array_each(process, processes) {
-        const char *wanted = process->header.parent;
-        uint32_t parent = map_index(&by_name, hash_bytes(wanted, strlen(wanted), 0));
+        uint32_t parent = map_index(&by_name, hash_text(process->header.parent, 0));
         process->parent = parent == NONE ? NULL : &processes->items[parent];
-        const char *name = basename(process->folder);
-        map_put(&by_name, hash_bytes(name, strlen(name), 0),
+        map_put(&by_name, hash_text(basename(process->folder), 0),
                 (uint64_t)(process - processes->items));
     }
     map_free(&by_name);
@@ -195,14 +193,12 @@ bool processes_read(const char *logs, process_list *processes, size_t *unreadabl
 
 /* A store into a mapping need not change its file's time, but it lies in the last piece. */
 static uint64_t fingerprint_of_file(const char *path, uint8_t *piece) {
-    const char *name = basename(path);
     int file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     off_t size = lseek(file, 0, SEEK_END);
     ssize_t length = pread(file, piece, LARGEST_LOG_PIECE, LARGER(size - LARGEST_LOG_PIECE, 0));
     if (file >= 0)
         close(file);
-    return hash_bytes(piece, (size_t)LARGER(length, 0),
-                      hash_bytes(name, strlen(name), (uint64_t)size));
+    return hash_bytes(piece, (size_t)LARGER(length, 0), hash_text(basename(path), (uint64_t)size));
 }
 
 uint64_t processes_fingerprint(const process_list *processes) {

@@ -41,9 +41,9 @@ struct logged_process {
     struct process_header header;
     const struct logged_process *parent; /* Of a forked child; else NULL. */
     enum liveness liveness;
-    uint64_t seen_alive;       /* If it LIVES: when, on its own clock. */
-    bool may_be_alive;         /* As the archive shows it. The caller of processes_read sets it. */
-    index_array threads;       /* Their numbers, ascending. The main one is always there. */
+    uint64_t seen_alive; /* If it LIVES: when, on its own clock. */
+    bool may_be_alive;   /* As the archive shows it. The caller of processes_read sets it. */
+    index_array threads; /* Their numbers, ascending. The main one is always there. */
     index_array streams;
 };
 
@@ -58,8 +58,8 @@ bool log_is_damaged(const struct log_reader *reader, const struct logged_process
 
 typedef ARRAY(struct logged_process) process_list;
 
-/* By their start. One whose header is not whole is left out; `unreadable` counts those of them that
- * have logs. */
+/* Lists the processes in the order of their starts. One whose header is not whole is left out, and
+ * counted in `unreadable` if it has logs. */
 bool processes_read(const char *logs, process_list *processes, size_t *unreadable,
                     struct error *error);
 /* Reads its header and its liveness anew. */

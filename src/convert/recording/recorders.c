@@ -79,7 +79,7 @@ static int create_own_file(const struct recorder *recorder, const char *folder, 
     return cause || *file >= 0 ? cause : errno;
 }
 
-/* It runs before it has joined, so that nobody counts it as one that has come and gone. */
+/* A recorder is marked as running before it has joined, or it would seem to have come and gone. */
 static int sign_in(struct recorder *recorder) {
     char *joined = string_format("joined/%s", recorder->name);
     int cause = exists_in(recorder->logs, joined) ? EEXIST : 0;

@@ -27,6 +27,8 @@ enum joining recorder_join(struct recorder *recorder, const char *folder,
                            const struct launched_rank *own, struct error *error);
 /* The command may start more recorded processes, even if its recorder is killed. */
 void recorder_note_command(const struct recorder *recorder, pid_t command);
+/* Completes and seals the logs of a child that has been waited for. `status` is waitpid's. */
+void note_end_of_command(const char *logs, pid_t child, int status);
 /* Says that the command has ended. Returns whether no other recorder is left. */
 bool recorder_leave(struct recorder *recorder);
 

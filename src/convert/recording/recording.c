@@ -170,7 +170,7 @@ static bool explain_kept_logs(const struct recording *recording) {
     return true;
 }
 
-/* Like the next one, it returns the archive's folder, or NULL. */
+/* Returns the archive's folder, or NULL. */
 static char *convert_in_place(struct recording *recording, const char *staging,
                               struct error *error) {
     const char *folder = recording->folder;
@@ -190,7 +190,7 @@ static char *convert_in_place(struct recording *recording, const char *staging,
     return is_placed ? string_copy(folder) : NULL;
 }
 
-/* For a user who cannot write in the recording's folder. */
+/* Converts into a temporary folder, for a user who cannot write in the recording's. */
 static char *convert_elsewhere(struct recording *recording, struct error *error) {
     const char *base = getenv("TMPDIR");
     char *folder = unfinished_folder_in(base && *base ? base : "/tmp", 0700, error);

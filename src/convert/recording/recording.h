@@ -6,11 +6,11 @@
 #include "base/buffer.h"
 #include "base/error.h"
 
-/* Removes one in which nothing was recorded, unless more ranks may come. */
+/* Removes a recording in which nothing was recorded, unless more ranks may come. */
 void recording_remove(const char *folder);
 
 bool recording_has_logs(const char *folder);
-/* The folder in which they lie, or would. The caller frees it. */
+/* The folder in which the logs lie, or would. The caller frees it. */
 char *recording_logs(const char *folder);
 /* Waits a few seconds at most for its processes that live, or may still be ending on this node. */
 void recording_await_processes(const char *folder);

@@ -24,11 +24,11 @@ static char *add_user(const char *snapshot) {
     return NULL;
 }
 
-/* It has its first user before anybody can see it. */
+/* The snapshot gets its first user before the rename, so that nobody can remove it in between. */
 char *snapshot_place(const char *folder, const char *staging, struct error *error) {
     snapshots_remove_unused(folder);
-    char *snapshot = string_format("%s/" SNAPSHOTS_FOLDER "/%016" PRIx64, folder,
-                                   hash_bytes(staging, strlen(staging), 0));
+    char *snapshot =
+        string_format("%s/" SNAPSHOTS_FOLDER "/%016" PRIx64, folder, hash_text(staging, 0));
     make_folder_in(folder, SNAPSHOTS_FOLDER);
     make_folder_in(staging, ".users");
     char *user = add_user(staging);

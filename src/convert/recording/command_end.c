@@ -1,8 +1,7 @@
-#include "convert/recording/last_word.h"
+/* A recorder knows how its command has ended, even where the command could not log that. */
+#include "convert/recording/recorders.h"
 
 #include "base/files/folders.h"
-#include "base/memory.h"
-#include "convert/recording/liveness.h"
 #include "record/flushing.h"
 #include "record/format.h"
 
