@@ -181,10 +181,6 @@ bool message_editor_add_test(struct message_editor *editor, uint64_t request, st
     return !receive->probed.name;
 }
 
-bool message_editor_waits(const struct message_editor *editor) {
-    return postings_wait_before(&editor->receives, editor->edits->window.end);
-}
-
 void message_editor_finish(struct message_editor *editor) {
     struct edits *edits = editor->edits;
     request_tracker_end_all(&editor->tracker, &handlers, editor);

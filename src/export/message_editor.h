@@ -25,8 +25,6 @@ struct message_editor message_editor_new(const struct index *index,
 bool message_editor_add(struct message_editor *editor, const struct lane_event *record);
 /* Returns false if the request is neither a receive's nor that of a send that stays. */
 bool message_editor_add_test(struct message_editor *editor, uint64_t request, struct mark mark);
-/* Whether it needs to see more, although the window is over. */
-bool message_editor_waits(const struct message_editor *editor);
 /* Frees the editor too. */
 void message_editor_finish(struct message_editor *editor);
 

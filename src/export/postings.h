@@ -45,7 +45,7 @@ typedef bool posting_judge(void *context, struct posting *posting);
 void postings_release(struct postings *postings, bool at_end, struct edits *edits,
                       posting_judge *stays, void *context);
 
-/* Whether one that began before `time` is still to be judged. */
+/* Whether one that began before `time` is still to be judged, so that reading must go on. */
 bool postings_wait_before(const struct postings *postings, ticks time);
 
 #endif

@@ -1,6 +1,5 @@
 #include "analysis/hang/standstill_findings.h"
 
-#include "analysis/hang/standstill_groups.h"
 #include "analysis/hang/standstill_words.h"
 #include "analysis/profile/path_figures.h"
 #include "base/text/units.h"

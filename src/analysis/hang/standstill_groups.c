@@ -1,6 +1,6 @@
-#include "analysis/hang/standstill_groups.h"
-
+/* Groups the stands by where they are. */
 #include "analysis/hang/standstill_steps.h"
+#include "analysis/hang/standstill_words.h"
 
 static bool comes_first(const struct stand *stand, const struct stand *other) {
     if (stand_is_held(stand) != stand_is_held(other))

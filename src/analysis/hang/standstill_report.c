@@ -1,4 +1,3 @@
-#include "analysis/hang/standstill_groups.h"
 #include "analysis/hang/standstill_words.h"
 #include "analysis/profile/path_figures.h"
 #include "filters/ranks.h"

@@ -1,9 +1,33 @@
-/* The words that a standstill's report and its findings share. Each `say_` adds to the text. */
+/* The groups and words that a standstill's report and its findings share. Each `say_` adds to the
+ * text. */
 #ifndef TVIEW_ANALYSIS_HANG_STANDSTILL_WORDS_H
 #define TVIEW_ANALYSIS_HANG_STANDSTILL_WORDS_H
 
 #include "analysis/hang/standstill.h"
 #include "base/buffer.h"
+#include "base/keyed.h"
+
+/* Stands of one state and call path. */
+struct stand_group {
+    index_array stands;
+    const struct stand *earliest; /* Of those that wait for somebody, if any do. */
+    index_array ranks;            /* These three ascend. */
+    index_array held;             /* Those of them that wait for somebody. */
+    index_array awaited;          /* By any of them. */
+    uint32_t communicator;        /* NONE unless they agree. */
+    bool awaits_any;
+    bool is_unknown;
+    bool is_guess;
+    bool needs_one; /* Some wait for just one of several ranks. */
+};
+
+typedef KEYED(struct stand_group) stand_groups;
+
+/* Groups the stands of these ranks, in the order of their first lanes. With `singly`, each stand is
+ * a group. */
+stand_groups stand_groups_new(const struct standstill *standstill, const struct rank_set *ranks,
+                              bool singly);
+void stand_groups_free(stand_groups *groups);
 
 /* "rank 3" or "ranks 0-2,4", with the end of a very long list left out. */
 void say_ranks(const index_array *ranks, buffer *text);

@@ -87,11 +87,6 @@ static void add_vertex(const struct study *study, uint32_t number, struct row_wr
     array_free(&abnormal);
 }
 
-static void list_vertices(const struct study *study, struct row_writer *out) {
-    for (uint32_t i = 0; i < study->rows.count; i++)
-        add_vertex(study, i, out);
-}
-
 static void list_factors(const struct study *study, struct row_writer *out) {
     for (size_t factor = 0; factor < FACTORS; factor++) {
         array_each(size, &study->sizes) {
@@ -107,8 +102,11 @@ static void list_factors(const struct study *study, struct row_writer *out) {
 }
 
 static void run(const struct report_request *request, struct row_writer *out) {
-    if (request->study)
-        (request->group_by == GROUP_BY_METRIC ? list_factors : list_vertices)(request->study, out);
+    if (request->study && request->group_by == GROUP_BY_METRIC)
+        list_factors(request->study, out);
+    else if (request->study)
+        for (uint32_t i = 0; i < request->study->rows.count; i++)
+            add_vertex(request->study, i, out);
 }
 
 const struct report scaling_report = {

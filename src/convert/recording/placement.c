@@ -2,7 +2,6 @@
 
 #include "base/files/folders.h"
 #include "base/memory.h"
-#include "convert/recording/snapshots.h"
 
 #include <dirent.h>
 #include <errno.h>

@@ -4,7 +4,6 @@
 #include "base/files/unfinished.h"
 #include "convert/recording/jobs.h"
 #include "convert/recording/placement.h"
-#include "convert/recording/snapshots.h"
 
 #include <errno.h>
 #include <inttypes.h>

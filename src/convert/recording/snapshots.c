@@ -1,6 +1,6 @@
 /* Each user of a snapshot has a file in its folder `.users`. Removing that folder succeeds only
  * while it is empty, and keeps out later users; that is atomic across nodes. */
-#include "convert/recording/snapshots.h"
+#include "convert/recording/placement.h"
 
 #include "base/files/folders.h"
 #include "base/files/unfinished.h"

@@ -82,10 +82,6 @@ bool collective_editor_add_test(struct collective_editor *editor, uint64_t reque
     return number != UNTRACKED;
 }
 
-bool collective_editor_waits(const struct collective_editor *editor) {
-    return postings_wait_before(&editor->started, editor->window.end);
-}
-
 void collective_editor_finish(struct collective_editor *editor) {
     postings_release(&editor->started, true, editor->edits, collective_stays, editor);
     keyed_free(&editor->own);

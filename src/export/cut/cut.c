@@ -48,9 +48,10 @@ static void add_test(struct editors *editors, const struct lane_event *record) {
 }
 
 static bool edit_record(struct editors *editors, const struct lane_event *record) {
-    if (record->event->time >= editors->edits->window.end && !editors->edits->hangs &&
-        editors->brackets.awaited == 0 && !message_editor_waits(&editors->messages) &&
-        !collective_editor_waits(&editors->collectives))
+    ticks end = editors->edits->window.end;
+    if (record->event->time >= end && !editors->edits->hangs && editors->brackets.awaited == 0 &&
+        !postings_wait_before(&editors->messages.receives, end) &&
+        !postings_wait_before(&editors->collectives.started, end))
         return false;
     task_editor_add(editors->tasks, record);
     lasting_records_add(&editors->lasting, record);
@@ -247,10 +248,6 @@ static bool write_archive(const struct trace *trace, const struct selection *sel
         return writer_finish(cut.writer, error);
     writer_abandon(cut.writer);
     return false;
-}
-
-bool cut_check_folder(const char *folder, struct error *error) {
-    return staging_check(folder, error);
 }
 
 bool export_cut(const struct trace *trace, const struct selection *selection, const char *folder,

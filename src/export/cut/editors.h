@@ -43,7 +43,6 @@ struct collective_editor {
 bool collective_editor_add(struct collective_editor *editor, const struct lane_event *record);
 bool collective_editor_add_test(struct collective_editor *editor, uint64_t request,
                                 struct mark mark);
-bool collective_editor_waits(const struct collective_editor *editor);
 void collective_editor_finish(struct collective_editor *editor);
 
 /* Edits the other paired records. What the window's begin cuts is opened again, and what its end

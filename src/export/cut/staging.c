@@ -3,7 +3,7 @@
 #include "base/files/folders.h"
 #include "base/files/output.h"
 #include "base/files/unfinished.h"
-#include "base/memory.h"
+#include "export/cut/cut.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -64,7 +64,7 @@ static bool check_name(const char *folder, struct error *error) {
     return cause == 0 || fail_to_create(folder, cause, error);
 }
 
-bool staging_check(const char *folder, struct error *error) {
+bool cut_check_folder(const char *folder, struct error *error) {
     char *name = own_name(folder);
     bool success = check_name(name, error);
     free(name);
@@ -74,7 +74,7 @@ bool staging_check(const char *folder, struct error *error) {
 /* mkdtemp would ignore the umask, and hide the result from the user's group. */
 bool staging_begin(struct staging *staging, const char *folder, const struct archive *source,
                    struct error *error) {
-    if (!staging_check(folder, error))
+    if (!cut_check_folder(folder, error))
         return false;
     char *name = own_name(folder);
     struct readers readers = trace_files_readers(source, name);

@@ -11,9 +11,6 @@ struct staging {
     bool is_inside; /* The folder is the current one, and holds the temporary. */
 };
 
-/* Fails if the name is taken, or nothing can be made there. */
-bool staging_check(const char *folder, struct error *error);
-
 /* The folder gets no more readers than the trace `source` has. After success, call one of the other
  * two. */
 bool staging_begin(struct staging *staging, const char *folder, const struct archive *source,

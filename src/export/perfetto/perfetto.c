@@ -244,7 +244,7 @@ static void write_rank(struct exporter *exporter, struct query *query, uint32_t 
     events_each(record, &events) {
         message_editor_add(&editor, record);
         if (record->event->time >= exporter->selection->window.end &&
-            !message_editor_waits(&editor))
+            !postings_wait_before(&editor.receives, exporter->selection->window.end))
             break;
     }
     events_close(&events);

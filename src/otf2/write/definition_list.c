@@ -90,20 +90,13 @@ bool definition_list_read(definition_list *list, OTF2_Reader *reader, uint64_t l
 
 /* 0 if the field is not a list. */
 static size_t item_size(unsigned holds) {
-    switch (holds) {
-    case HOLDS_BYTES:
-        return sizeof(uint8_t);
-    case HOLDS_WORDS:
-    case HOLDS_METRIC_MEMBERS:
-    case HOLDS_DIMENSIONS:
-        return sizeof(uint32_t);
-    case HOLDS_GROUP_MEMBERS:
-        return sizeof(uint64_t);
-    case HOLDS_VALUES:
-        return sizeof(OTF2_AttributeValue);
-    default:
-        return 0;
-    }
+    static const uint8_t sizes[] = {[HOLDS_BYTES] = sizeof(uint8_t),
+                                    [HOLDS_WORDS] = sizeof(uint32_t),
+                                    [HOLDS_VALUES] = sizeof(OTF2_AttributeValue),
+                                    [HOLDS_GROUP_MEMBERS] = sizeof(uint64_t),
+                                    [HOLDS_METRIC_MEMBERS] = sizeof(uint32_t),
+                                    [HOLDS_DIMENSIONS] = sizeof(uint32_t)};
+    return holds < COUNT_OF(sizes) ? sizes[holds] : 0;
 }
 
 void definition_list_add(definition_list *list, enum definition_kind kind,

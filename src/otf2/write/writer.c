@@ -73,18 +73,6 @@ static void copy_anchor(struct writer *writer, OTF2_Reader *reader) {
         OTF2_Archive_SetBoolProperty(writer->archive.handle, SHIFTED_CLOCKS_PROPERTY, true, true);
 }
 
-static bool start_archive(struct writer *writer, OTF2_Reader *reader, const char *folder,
-                          struct error *error) {
-    struct chunk_needs events = {writer->source->anchor.event_chunk_size,
-                                 writer->plan.longest_lane};
-    struct chunk_needs definitions = {copied_definitions_chunk_size(&writer->definitions),
-                                      writer->definitions.source_size};
-    if (!new_archive_open(&writer->archive, folder, events, definitions))
-        return fail(error, "%s", new_archive_cause(&writer->archive));
-    copy_anchor(writer, reader);
-    return true;
-}
-
 struct writer *writer_open(const struct archive *source, const char *folder,
                            const struct writer_plan *plan, struct error *error) {
     if (source->catalog.loss) {
@@ -104,8 +92,14 @@ struct writer *writer_open(const struct archive *source, const char *folder,
     writer->events = memory_new(source->definitions.lanes.count, sizeof *writer->events);
     writer->span = (struct range){UINT64_MAX, 0};
     pthread_mutex_init(&writer->lock, NULL);
-    bool started = copied_definitions_read(&writer->definitions, source, reader, error) &&
-                   start_archive(writer, reader, folder, error);
+    bool started = copied_definitions_read(&writer->definitions, source, reader, error);
+    struct chunk_needs events = {source->anchor.event_chunk_size, plan->longest_lane};
+    struct chunk_needs definitions = {copied_definitions_chunk_size(&writer->definitions),
+                                      writer->definitions.source_size};
+    started = started && (new_archive_open(&writer->archive, folder, events, definitions) ||
+                          fail(error, "%s", new_archive_cause(&writer->archive)));
+    if (started)
+        copy_anchor(writer, reader);
     recovered_files_close(&original);
     if (started)
         return writer;
