@@ -5,7 +5,6 @@
 #include "base/text/shell.h"
 #include "cli/supervisor.h"
 #include "cli/work.h"
-#include "convert/recording/last_word.h"
 #include "convert/recording/recorders.h"
 #include "convert/recording/recording.h"
 

@@ -3,7 +3,7 @@
 #include "base/files/folders.h"
 #include "base/files/output.h"
 #include "base/files/unfinished.h"
-#include "base/memory.h"
+#include "export/cut/cut.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -12,16 +12,11 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-static char *without_final_slashes(const char *path) {
-    char *copy = string_copy(path);
-    for (size_t length = strlen(copy); length > 1 && copy[length - 1] == '/'; length--)
-        copy[length - 1] = '\0';
-    return copy;
-}
-
 /* A rename needs the folder's own name, and not "." or a link to it. */
 static char *own_name(const char *folder) {
-    char *name = without_final_slashes(folder);
+    char *name = string_copy(folder);
+    for (size_t length = strlen(name); length > 1 && name[length - 1] == '/'; length--)
+        name[length - 1] = '\0';
     struct stat status;
     bool is_alias =
         is_dots(basename(name)) || (lstat(name, &status) == 0 && S_ISLNK(status.st_mode));
@@ -69,7 +64,7 @@ static bool check_name(const char *folder, struct error *error) {
     return cause == 0 || fail_to_create(folder, cause, error);
 }
 
-bool staging_check(const char *folder, struct error *error) {
+bool cut_check_folder(const char *folder, struct error *error) {
     char *name = own_name(folder);
     bool success = check_name(name, error);
     free(name);
@@ -79,7 +74,7 @@ bool staging_check(const char *folder, struct error *error) {
 /* mkdtemp would ignore the umask, and hide the result from the user's group. */
 bool staging_begin(struct staging *staging, const char *folder, const struct archive *source,
                    struct error *error) {
-    if (!staging_check(folder, error))
+    if (!cut_check_folder(folder, error))
         return false;
     char *name = own_name(folder);
     struct readers readers = trace_files_readers(source, name);

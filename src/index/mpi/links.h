@@ -37,7 +37,7 @@ static inline bool link_flows_back(const struct message *link) {
 const struct message_list *index_links(const struct index *index, uint32_t lane,
                                        enum link_class which);
 
-/* See side_table_prepare. */
+/* Builds the ranks' links of one class ahead, in parallel; see side_table_prepare. */
 void links_prepare(struct index *index, enum link_class which, const struct rank_set *ranks,
                    unsigned threads, const cancel_token *cancel);
 /* Prepares all links, as an index file needs them. */
@@ -51,7 +51,7 @@ void launches_link(struct query *query, uint32_t rank, void *lists);
 #define TRANSFER_KINDS (kind_bit(EVENT_TRANSFER_BEGIN) | kind_bit(EVENT_TRANSFER_END))
 #define ONE_SIDED_KINDS (TRANSFER_KINDS | kind_bit(EVENT_ATOMIC))
 
-/* Packs a lane's links as they begin, and adds their ends last. Zero it, and set the list. */
+/* Packs a lane's links as they begin, and adds their ends last. Start zeroed; set the list. */
 struct link_writer {
     struct message_writer begins;
     ARRAY(ticks) ends; /* By a link's number; NO_TIME until the caller sets it. */

@@ -5,7 +5,7 @@
 #include "base/buffer.h"
 #include "otf2/events/cursor.h"
 
-/* Its fields are NULL or 0 where the trace does not say. The texts belong to the archive. */
+/* Fields are NULL or 0 where the trace does not say. The texts belong to the archive. */
 struct call_site {
     const char *caller;
     const char *offset; /* MODULE+0xOFFSET, where there is no line. */
@@ -14,7 +14,7 @@ struct call_site {
     uint32_t id; /* Equal for equal sites of one archive; 0 without a site. */
 };
 
-/* Whether any call can have one. */
+/* Whether any call of the trace can have a site. */
 bool has_call_sites(const struct archive *archive);
 struct call_site read_call_site(const struct batch *batch, const struct event *event);
 /* The line at which a frame of a sampled stack stands. */

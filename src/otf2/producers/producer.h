@@ -7,7 +7,7 @@
 #include "model/region.h"
 #include "otf2/definitions/catalog.h"
 
-/* The things that OTF2 has no name for, so that each producer spells them as it likes. */
+/* Concepts that OTF2 has no standard name for, so that each producer spells them its own way. */
 enum term {
     TERM_NONE,
     TERM_DEFAULT_ARCHIVE, /* An archive's name that says nothing about the run. */
@@ -17,7 +17,7 @@ enum term {
     TERM_CALL_OFFSET,  /* MODULE+0xOFFSET, of a call that has no source line. */
     TERM_PEER,         /* The rank that an MPI call names, */
     TERM_COMMUNICATOR, /* and its communicator. */
-    TERM_TIMED,        /* Marks a silent ending whose time is known. */
+    TERM_TIMED,        /* Marks an ending by SIGKILL or _exit whose time is known. */
     TERM_STREAM,       /* The location that a launch or a wait is for. */
     TERM_CORRELATION,  /* A number that a launch shares with all its kernels. */
     TERM_TASK_READS,   /* The address of a task's dependence. */
@@ -34,9 +34,9 @@ struct spelling {
 
 /* Any member may be left out. */
 struct producer {
-    const char *creator; /* A part of the creator that its anchors name. */
-    /* Its traces may name no creator, or that of a tool that rewrote them. So its functions are
-     * tried on each trace of an unknown creator, and must go only by its own names. */
+    const char *creator; /* A substring of the creator in its anchor files. */
+    /* Set if the tool's traces may name no creator, or a tool that rewrote them. Its functions are
+     * then tried on every trace of an unknown creator, and must react only to its own names. */
     bool may_be_unnamed;
     struct habits habits;
     const struct spelling *spellings; /* They apply to any trace. A zeroed one ends the list. */

@@ -5,54 +5,38 @@
 /* Old archives have records that libotf2 now advises against writing. */
 #pragma GCC diagnostic ignored "-Wdeprecated-declarations"
 
-/* Each sort of field gives `use` its number, C type, member of the union, and what it holds. */
-#define U8(use, n) use(n, uint8_t, u8, HOLDS_NUMBER)
-#define U32(use, n) use(n, uint32_t, u32, HOLDS_NUMBER)
-#define U64(use, n) use(n, uint64_t, u64, HOLDS_NUMBER)
-#define I64(use, n) use(n, int64_t, i64, HOLDS_NUMBER)
-#define TEXT(use, n) use(n, const char *, borrowed, HOLDS_TEXT)
-#define VALUE(use, n) use(n, OTF2_AttributeValue, value, HOLDS_VALUE)
-#define SHORT_COUNT(use, n) use(n, uint8_t, u8, HOLDS_SHORT_COUNT)
-#define LONG_COUNT(use, n) use(n, uint32_t, u32, HOLDS_LONG_COUNT)
-#define BYTES(use, n) use(n, const uint8_t *, borrowed, HOLDS_BYTES)
-#define WORDS(use, n) use(n, const uint32_t *, borrowed, HOLDS_WORDS)
-#define VALUES(use, n) use(n, const OTF2_AttributeValue *, borrowed, HOLDS_VALUES)
-#define GROUP_MEMBERS(use, n) use(n, const uint64_t *, borrowed, HOLDS_GROUP_MEMBERS)
-#define METRIC_MEMBERS(use, n) use(n, const uint32_t *, borrowed, HOLDS_METRIC_MEMBERS)
-#define DIMENSIONS(use, n) use(n, const uint32_t *, borrowed, HOLDS_DIMENSIONS)
-#define LOCATION(use, n) use(n, uint64_t, u64, ID_LOCATION)
-#define STRING(use, n) use(n, uint32_t, u32, ID_STRING)
-#define ATTRIBUTE(use, n) use(n, uint32_t, u32, ID_ATTRIBUTE)
-#define NODE(use, n) use(n, uint32_t, u32, ID_NODE)
-#define LOCATION_GROUP(use, n) use(n, uint32_t, u32, ID_LOCATION_GROUP)
-#define REGION(use, n) use(n, uint32_t, u32, ID_REGION)
-#define CALLSITE(use, n) use(n, uint32_t, u32, ID_CALLSITE)
-#define CALLPATH(use, n) use(n, uint32_t, u32, ID_CALLPATH)
-#define METRIC_MEMBER(use, n) use(n, uint32_t, u32, ID_METRIC_MEMBER)
-#define GROUP(use, n) use(n, uint32_t, u32, ID_GROUP)
-#define METRIC(use, n) use(n, uint32_t, u32, ID_METRIC)
-#define COMM(use, n) use(n, uint32_t, u32, ID_COMMUNICATOR)
-#define PARAMETER(use, n) use(n, uint32_t, u32, ID_PARAMETER)
-#define WINDOW(use, n) use(n, uint32_t, u32, ID_WINDOW)
-#define DIMENSION(use, n) use(n, uint32_t, u32, ID_DIMENSION)
-#define TOPOLOGY(use, n) use(n, uint32_t, u32, ID_TOPOLOGY)
-#define SOURCE(use, n) use(n, uint32_t, u32, ID_SOURCE_LOCATION)
-#define CONTEXT(use, n) use(n, uint32_t, u32, ID_CONTEXT)
-#define GENERATOR(use, n) use(n, uint32_t, u32, ID_INTERRUPT_GENERATOR)
-#define IO_FILE(use, n) use(n, uint32_t, u32, ID_FILE)
-#define HANDLE(use, n) use(n, uint32_t, u32, ID_FILE_HANDLE)
+/* Each sort of field is its C type, its member of the union, and what it holds. */
+#define U8 (uint8_t, u8, HOLDS_NUMBER)
+#define U32 (uint32_t, u32, HOLDS_NUMBER)
+#define U64 (uint64_t, u64, HOLDS_NUMBER)
+#define I64 (int64_t, i64, HOLDS_NUMBER)
+#define TEXT (const char *, borrowed, HOLDS_TEXT)
+#define VALUE (OTF2_AttributeValue, value, HOLDS_VALUE)
+#define SHORT_COUNT (uint8_t, u8, HOLDS_SHORT_COUNT)
+#define LONG_COUNT (uint32_t, u32, HOLDS_LONG_COUNT)
+#define BYTES (const uint8_t *, borrowed, HOLDS_BYTES)
+#define WORDS (const uint32_t *, borrowed, HOLDS_WORDS)
+#define VALUES (const OTF2_AttributeValue *, borrowed, HOLDS_VALUES)
+#define GROUP_MEMBERS (const uint64_t *, borrowed, HOLDS_GROUP_MEMBERS)
+#define METRIC_MEMBERS (const uint32_t *, borrowed, HOLDS_METRIC_MEMBERS)
+#define DIMENSIONS (const uint32_t *, borrowed, HOLDS_DIMENSIONS)
+#define LOCATION (uint64_t, u64, ID_LOCATION)
+#define STRING (uint32_t, u32, ID_STRING)
+#define ID(space) (uint32_t, u32, ID_##space)
 
 /* Applies `use` to each field, with commas between. Fields are numbered from the last. */
-#define EACH_1(use, field) field(use, 1)
-#define EACH_2(use, field, ...) field(use, 2), EACH_1(use, __VA_ARGS__)
-#define EACH_3(use, field, ...) field(use, 3), EACH_2(use, __VA_ARGS__)
-#define EACH_4(use, field, ...) field(use, 4), EACH_3(use, __VA_ARGS__)
-#define EACH_5(use, field, ...) field(use, 5), EACH_4(use, __VA_ARGS__)
-#define EACH_6(use, field, ...) field(use, 6), EACH_5(use, __VA_ARGS__)
-#define EACH_7(use, field, ...) field(use, 7), EACH_6(use, __VA_ARGS__)
-#define EACH_8(use, field, ...) field(use, 8), EACH_7(use, __VA_ARGS__)
-#define EACH_9(use, field, ...) field(use, 9), EACH_8(use, __VA_ARGS__)
-#define EACH_10(use, field, ...) field(use, 10), EACH_9(use, __VA_ARGS__)
+#define UNPACK(...) __VA_ARGS__
+#define APPLY(use, ...) use(__VA_ARGS__)
+#define EACH_1(use, field) APPLY(use, 1, UNPACK field)
+#define EACH_2(use, field, ...) APPLY(use, 2, UNPACK field), EACH_1(use, __VA_ARGS__)
+#define EACH_3(use, field, ...) APPLY(use, 3, UNPACK field), EACH_2(use, __VA_ARGS__)
+#define EACH_4(use, field, ...) APPLY(use, 4, UNPACK field), EACH_3(use, __VA_ARGS__)
+#define EACH_5(use, field, ...) APPLY(use, 5, UNPACK field), EACH_4(use, __VA_ARGS__)
+#define EACH_6(use, field, ...) APPLY(use, 6, UNPACK field), EACH_5(use, __VA_ARGS__)
+#define EACH_7(use, field, ...) APPLY(use, 7, UNPACK field), EACH_6(use, __VA_ARGS__)
+#define EACH_8(use, field, ...) APPLY(use, 8, UNPACK field), EACH_7(use, __VA_ARGS__)
+#define EACH_9(use, field, ...) APPLY(use, 9, UNPACK field), EACH_8(use, __VA_ARGS__)
+#define EACH_10(use, field, ...) APPLY(use, 10, UNPACK field), EACH_9(use, __VA_ARGS__)
 #define ELEVENTH(a, b, c, d, e, f, g, h, i, j, eleventh, ...) eleventh
 #define FIELD_COUNT(...) ELEVENTH(__VA_ARGS__, 10, 9, 8, 7, 6, 5, 4, 3, 2, 1, 0)
 #define PASTE(a, b) a##b
@@ -106,20 +90,13 @@ bool definition_list_read(definition_list *list, OTF2_Reader *reader, uint64_t l
 
 /* 0 if the field is not a list. */
 static size_t item_size(unsigned holds) {
-    switch (holds) {
-    case HOLDS_BYTES:
-        return sizeof(uint8_t);
-    case HOLDS_WORDS:
-    case HOLDS_METRIC_MEMBERS:
-    case HOLDS_DIMENSIONS:
-        return sizeof(uint32_t);
-    case HOLDS_GROUP_MEMBERS:
-        return sizeof(uint64_t);
-    case HOLDS_VALUES:
-        return sizeof(OTF2_AttributeValue);
-    default:
-        return 0;
-    }
+    static const uint8_t sizes[] = {[HOLDS_BYTES] = sizeof(uint8_t),
+                                    [HOLDS_WORDS] = sizeof(uint32_t),
+                                    [HOLDS_VALUES] = sizeof(OTF2_AttributeValue),
+                                    [HOLDS_GROUP_MEMBERS] = sizeof(uint64_t),
+                                    [HOLDS_METRIC_MEMBERS] = sizeof(uint32_t),
+                                    [HOLDS_DIMENSIONS] = sizeof(uint32_t)};
+    return holds < COUNT_OF(sizes) ? sizes[holds] : 0;
 }
 
 void definition_list_add(definition_list *list, enum definition_kind kind,
