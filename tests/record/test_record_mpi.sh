@@ -116,6 +116,12 @@ callbacks_may_communicate() {
     lacks found 'MPI_Send > MPI_(Comm_free|Recv)'
 }
 
+no_thread_of_ours_outlives_mpi() {
+    compile unusual
+    record -n 1 "$program" threads
+    equal "$(<out)" "$("${launch[@]}" -n 1 "$program" threads)"
+}
+
 spawned_processes_are_recorded_or_named() {
     compile unusual
     export OMPI_MCA_btl=self,tcp OMPI_MCA_btl_tcp_if_include=lo
@@ -510,6 +516,7 @@ on_both() {
 on_both every_way_to_send_and_receive
 on_both receives_that_are_freed_keep_their_messages
 on_both callbacks_may_communicate
+run_test no_thread_of_ours_outlives_mpi
 run_test spawned_processes_are_recorded_or_named
 run_test with_open_mpi_5 spawned_processes_are_recorded_or_named
 on_both binding ring.cpp ring::exchange mpicxx -DOMPI_SKIP_MPICXX

@@ -3,19 +3,28 @@
 #include "record/core/core.h"
 
 #include <errno.h>
+#include <linux/futex.h>
 #include <pthread.h>
+#include <sched.h>
 #include <signal.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
-static atomic_bool is_beating;
+enum { NO_THREAD = 0, STARTING_THREAD = -1, LONGEST_WAIT_NS = 1000000000 };
+
+static atomic_int is_beating; /* A futex. */
+static _Atomic pid_t beating_thread;
 
 static void *beat(void *unused) {
     struct process_header *own = started_process();
+    beating_thread = gettid();
     while (is_beating && !tview_has_stopped) {
         uint64_t now = record_now();
         __atomic_store_n(&own->last_alive, now, __ATOMIC_RELAXED);
         if (own->ending == ENDING_UNKNOWN)
             note_last_usage(own, now);
-        nanosleep(&(struct timespec){0, HEARTBEAT_NS}, NULL);
+        syscall(SYS_futex, &is_beating, FUTEX_WAIT_PRIVATE, true,
+                &(struct timespec){0, HEARTBEAT_NS});
     }
     return unused;
 }
@@ -36,10 +45,26 @@ int tview_start_thread(void *(*routine)(void *)) {
 }
 
 void tview_start_heartbeat(void) {
-    if (started_process() && !atomic_exchange(&is_beating, true))
-        tview_start_thread(beat);
+    if (!started_process() || atomic_exchange(&is_beating, true))
+        return;
+    beating_thread = STARTING_THREAD;
+    if (tview_start_thread(beat) != 0)
+        beating_thread = NO_THREAD;
 }
 
+static bool is_there(pid_t thread) {
+    return thread == STARTING_THREAD || (thread != NO_THREAD && tgkill(getpid(), thread, 0) == 0);
+}
+
+/* pthread_join returns while the kernel still counts the thread, and unshare would still fail. The
+ * wait has a bound, since a debugger may hold the thread. */
 void tview_stop_heartbeat(void) {
+    int saved = errno;
     is_beating = false;
+    syscall(SYS_futex, &is_beating, FUTEX_WAKE_PRIVATE, 1);
+    uint64_t deadline = record_now() + LONGEST_WAIT_NS;
+    while (is_there(beating_thread) && record_now() < deadline)
+        sched_yield();
+    beating_thread = NO_THREAD;
+    errno = saved;
 }

@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 #define WORLD MPI_COMM_WORLD
 
@@ -124,9 +125,12 @@ int main(int argc, char **argv) {
         free_receives();
     } else if (strcmp(argv[1], "callbacks") == 0) {
         call_back();
-    } else {
+    } else if (strcmp(argv[1], "spawn") == 0) {
         spawn(argv[0], argv[2]);
     }
     MPI_Finalize();
+    struct stat threads;
+    if (strcmp(argv[1], "threads") == 0 && stat("/proc/self/task", &threads) == 0)
+        printf("%d\n", (int)threads.st_nlink);
     return 0;
 }
