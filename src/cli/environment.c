@@ -8,6 +8,7 @@
 #include "record/dataflow_records.h"
 #include "record/free_space.h"
 #include "record/function_records.h"
+#include "record/launchers.h"
 
 #include <elf.h>
 #include <errno.h>
@@ -204,6 +205,8 @@ static void reach_other_nodes(buffer *libraries) {
     static const char special[] = " \t\n\"'`$\\!&|;<>()*?[]{}";
     char *library = find_own_file("record/libtview-launch.so");
     preload(libraries, "launch");
+    if (library && ask_launcher().rank >= 0)
+        set_own_variable(SETTING_SPAWN_AUDITOR, library);
     /* What a profile preloads on this node, it does on the others too. */
     const char *earlier = getenv("LD_PRELOAD");
     earlier = earlier && !strpbrk(earlier, special) ? earlier : "";

@@ -26,6 +26,8 @@ enum { LOG_VERSION = 3 };
 #define SETTING_FOLDER "TVIEW_RECORD_FOLDER"
 #define SETTING_MAX_SIZE "TVIEW_RECORD_MAX_SIZE"
 #define SETTING_FREE_SPACE "TVIEW_RECORD_FREE_SPACE" /* As the recording began. */
+/* The path of libtview-launch.so, if the launcher has started tview and so lacks that library. */
+#define SETTING_SPAWN_AUDITOR "TVIEW_RECORD_SPAWN_AUDITOR"
 /* Each variable has a twin with this before its name, since mpirun forwards only those. */
 #define FORWARDED_PREFIX "OMPI_TVIEW_"
 /* The children of MPI_Comm_spawn may get them only with this before their names. */

@@ -122,6 +122,19 @@ no_thread_of_ours_outlives_mpi() {
     equal "$(<out)" "$("${launch[@]}" -n 1 "$program" threads)"
 }
 
+# spawned_processes_keep_long_preloads tview|launcher: which of them comes first.
+spawned_processes_keep_long_preloads() {
+    compile unusual
+    export OMPI_MCA_btl=self,tcp OMPI_MCA_btl_tcp_if_include=lo SHOW_PRELOADS=1
+    export ASAN_OPTIONS=${ASAN_OPTIONS:-}:verify_asan_link_order=0
+    local own command=("${launch[@]}" -n 2 "$TVIEW" record -o run)
+    [[ $1 == launcher ]] || command=("$TVIEW" record -o run -- "${launch[@]}" -n 2)
+    own=$(printf 'libm.so.6:%.0s' {1..30})libdl.so.2
+    LD_PRELOAD=$own "${command[@]}" "$program" spawn OWN=mine >out 2>err
+    equal "$(grep -c "^$own:.*libtview-core.*libtview-launch" err)" 3
+    lacks err 'ld\.so|MPI_Comm_spawn|libtview-core.*libtview-core'
+}
+
 spawned_processes_are_recorded_or_named() {
     compile unusual
     export OMPI_MCA_btl=self,tcp OMPI_MCA_btl_tcp_if_include=lo
@@ -131,7 +144,7 @@ spawned_processes_are_recorded_or_named() {
     exits 3 report health --strict --format csv run
     contains out 'calls that reach another MPI job have no messages'
     lacks out MPI_Comm_spawn
-    "${launch[@]}" -n 2 "$TVIEW" record -o bare "$program" spawn LD_PRELOAD=libm.so.6 >out 2>err
+    "${launch[@]}" -n 2 "$TVIEW" record -o bare "$program" spawn LD_AUDIT= >out 2>err
     exits 3 report health --strict --format csv bare
     contains out 'processes from MPI_Comm_spawn that are missing: 2'
 }
@@ -517,6 +530,8 @@ on_both every_way_to_send_and_receive
 on_both receives_that_are_freed_keep_their_messages
 on_both callbacks_may_communicate
 run_test no_thread_of_ours_outlives_mpi
+run_test spawned_processes_keep_long_preloads tview
+run_test spawned_processes_keep_long_preloads launcher
 run_test spawned_processes_are_recorded_or_named
 run_test with_open_mpi_5 spawned_processes_are_recorded_or_named
 on_both binding ring.cpp ring::exchange mpicxx -DOMPI_SKIP_MPICXX

@@ -44,7 +44,7 @@ use() {
         shell=(--prtemca plm_ssh_agent "$tmp/remote-shell")
     fi
     command -v "${bin}mpirun" >/dev/null || skip "mpirun is not installed"
-    for program in gather exchange; do
+    for program in gather exchange unusual; do
         [[ -e $tmp/$program-$1 ]] ||
             OMPI_CC=cc "${bin}mpicc" -g -o "$tmp/$program-$1" "$programs/mpi/$program.c"
         cp "$tmp/$program-$1" $program
@@ -121,6 +121,17 @@ each_rank_may_start_tview() {
     equal "$(ranks_with_calls run)" '0 1 2 3'
 }
 
+# Open MPI 5 fails at the second spawn here, also without tview.
+spawned_processes_are_recorded_on_other_nodes() {
+    use 4
+    mpirun[-1]=10.9.0.1:2,10.9.0.2:3
+    exits 0 record -o first -- "${mpirun[@]}" -n 2 ./unusual spawn OWN=mine
+    "${mpirun[@]}" -n 2 "$TVIEW" record -o second ./unusual spawn OWN=mine
+    for run in {first,second}/job-{2,3}; do
+        otf2-print -G "$run/traces.otf2" | grep -q 'SYSTEM_TREE_NODE .*"second"'
+    done
+}
+
 logs_of_ranks_killed_on_another_node_are_kept() {
     use 4
     # shellcheck disable=SC2016
@@ -157,6 +168,7 @@ for version in 4 5; do
     run_test a_node_that_cannot_see_tview_runs_unrecorded $version
     run_test each_rank_may_start_tview $version
 done
+run_test spawned_processes_are_recorded_on_other_nodes
 run_test logs_of_ranks_killed_on_another_node_are_kept
 run_test wrong_clocks_are_aligned
 run_test wrong_clocks_are_aligned allreduce

@@ -253,17 +253,7 @@ void start_in_forked_child(void) {
     errno = saved;
 }
 
-static void adopt_variables_of_parent(void) {
-    for (size_t i = 0; environ && environ[i]; i++) {
-        char name[64];
-        if (sscanf(environ[i], SPAWNED_PREFIX "%63[^=]", name) == 1 && strchr(environ[i], '='))
-            setenv(name, strchr(environ[i], '=') + 1, false);
-    }
-}
-
 __attribute__((constructor)) static void note_load(void) {
-    if (getenv(SPAWNED_PREFIX SETTING_FOLDER))
-        adopt_variables_of_parent();
     if (!loaded_at)
         note_beginning();
     pthread_atfork(NULL, NULL, after_fork_in_child);

@@ -29,7 +29,6 @@ static void find_constants(void) {
     mpi.is_version_5 = find_variable("ompi_mpi_instance_null") != NULL;
     mpi.null_info = find_variable("ompi_mpi_info_null");
     mpi.empty_request = find_variable("ompi_request_empty");
-    mpi.set_long_info = (__typeof__(mpi.set_long_info))find_function("ompi_info_set");
 }
 #else
 static void find_constants(void) {

@@ -30,6 +30,7 @@
     X(Info_dup) \
     X(Info_free) \
     X(Info_get) \
+    X(Info_set) \
     X(Query_thread) \
     X(Request_free) \
     X(Request_get_status) \
@@ -54,8 +55,6 @@ struct mpi_library {
     bool is_version_5; /* Or later. */
     MPI_Info null_info;
     MPI_Request empty_request;
-    /* MPI_Info_set, but with no limit on the length of the value. */
-    __typeof__(PMPI_Info_set) *set_long_info;
 #endif
     /* NULL before MPI 4. */
     int (*Type_get_envelope_c)(MPI_Datatype, MPI_Count *, MPI_Count *, MPI_Count *, MPI_Count *,

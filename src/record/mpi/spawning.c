@@ -1,8 +1,7 @@
 /* Hands the recorder's variables to the processes of MPI_Comm_spawn. They inherit the launcher's
- * environment, which lacks them if the launcher has started tview. Declared in hooks.h. */
+ * environment, which may lack them; libtview-launch.so then adds them. Declared in hooks.h. */
 #include "record/mpi/hooks.h"
 
-#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -13,12 +12,10 @@ static void offer_variables(void) {
     for (size_t i = 0; environ[i]; i++) {
         char name[64];
         char copy[sizeof SPAWNED_PREFIX + sizeof name];
-        bool is_twin = sscanf(environ[i], FORWARDED_PREFIX "%63[^=]", name) == 1;
-        const char *value = is_twin ? getenv(name) : NULL;
-        if (!value || strncmp(name, "LD_", strlen("LD_")) == 0)
+        if (sscanf(environ[i], FORWARDED_PREFIX "%63[^=]", name) != 1 || !strchr(environ[i], '='))
             continue;
         snprintf(copy, sizeof copy, SPAWNED_PREFIX "%s", name);
-        setenv(copy, value, false);
+        setenv(copy, strchr(environ[i], '=') + 1, false);
     }
 }
 
@@ -29,19 +26,21 @@ static bool has_text(MPI_Info info, const char *key, const char *text) {
     return is_set && strstr(value, text);
 }
 
-/* The key `env` will not do: Open MPI 4 cuts it at 255 bytes, and 5 warns of it. What the program
- * has set stays, and its children are then missing. */
-static void add_preloads(MPI_Info info) {
+/* Open MPI 4 cuts a value at 255 bytes, which LD_PRELOAD would not fit. So the children get just
+ * one library, as an auditor, and keep their own preloads. Whatever the program or the user has set
+ * stays, and the children are then missing. */
+static void add_auditor(MPI_Info info, const char *library) {
     const char *key = mpi.is_version_5 ? "PMIX_ENVAR" : "ompi_param";
-    const char *preloads = getenv("LD_PRELOAD");
-    char variable[PATH_MAX];
-    if (preloads && !has_text(info, key, "") && !has_text(info, "env", "LD_PRELOAD=") &&
-        snprintf(variable, sizeof variable, "LD_PRELOAD=%s", preloads) < (int)sizeof variable)
-        mpi.set_long_info(info, key, variable);
+    char variable[MPI_MAX_INFO_VAL - 1];
+    if (!getenv("LD_AUDIT") && !has_text(info, key, "") && !has_text(info, "env", "LD_AUDIT=") &&
+        snprintf(variable, sizeof variable, "LD_AUDIT=%s", library) < (int)sizeof variable)
+        mpi.Info_set(info, key, variable);
 }
 
 static void copy_infos(struct spawn *spawn, int count, const MPI_Info *infos) {
-    bool is_valid = infos && count > 0;
+    const char *library = getenv(SETTING_SPAWN_AUDITOR);
+    offer_variables();
+    bool is_valid = library && infos && count > 0;
     for (int i = 0; is_valid && i < count; i++)
         is_valid = infos[i] != NULL;
     spawn->infos = is_valid ? calloc((size_t)count, sizeof(MPI_Info)) : NULL;
@@ -51,10 +50,8 @@ static void copy_infos(struct spawn *spawn, int count, const MPI_Info *infos) {
             mpi.Info_create(copy);
         else
             mpi.Info_dup(infos[spawn->count], copy);
-        add_preloads(*copy);
+        add_auditor(*copy, library);
     }
-    if (spawn->infos)
-        offer_variables();
 }
 #else
 /* Hydra has no key for variables. */

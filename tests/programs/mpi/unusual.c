@@ -119,6 +119,8 @@ int main(int argc, char **argv) {
     MPI_Comm_get_parent(&parent);
     if (parent != MPI_COMM_NULL) {
         printf("child of %s\n", getenv("OWN") ? getenv("OWN") : "nobody");
+        if (getenv("SHOW_PRELOADS"))
+            fprintf(stderr, "%s\n", getenv("LD_PRELOAD"));
         MPI_Barrier(parent);
         MPI_Comm_disconnect(&parent);
     } else if (strcmp(argv[1], "free") == 0) {
