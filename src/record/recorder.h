@@ -35,8 +35,7 @@ struct log {
 EXPORTED extern THREAD_LOCAL struct log tview_thread_log;
 EXPORTED extern atomic_bool tview_has_stopped;
 /* The stack frame of the thread's open MPI call, or 0. Calls below it, of MPI or for I/O, are the
- * library's own. Unlike a count, this recovers when an error handler leaves by an exception or
- * longjmp. */
+ * library's own. */
 EXPORTED extern THREAD_LOCAL uintptr_t open_frame __asm__("tview_open_frame");
 
 /* Starts recording this process, once, if `tview record` asks for that. Returns NULL if it does

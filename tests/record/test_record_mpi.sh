@@ -116,6 +116,15 @@ callbacks_may_communicate() {
     lacks found 'MPI_Send > MPI_(Comm_free|Recv)'
 }
 
+# a_call_ends_when_its_handler_leaves_it throw|jump
+a_call_ends_when_its_handler_leaves_it() {
+    needs "${before}mpicxx$after"
+    "${before}mpicxx$after" -I"$programs/../../../src" -o app "$programs/throwing.cpp"
+    OMPI_MCA_osc=pt2pt record -n 2 ./app "$1"
+    equal "$(rows calltree 1 | grep -o 'MPI_Bcast > [A-Za-z_]*')" 'MPI_Bcast > MPI_Bcast'
+    equal "$(count 'ENTER .*"MPI_Win_create"')" 4
+}
+
 no_thread_of_ours_outlives_mpi() {
     compile unusual
     record -n 1 "$program" threads
@@ -529,6 +538,8 @@ on_both() {
 on_both every_way_to_send_and_receive
 on_both receives_that_are_freed_keep_their_messages
 on_both callbacks_may_communicate
+on_both a_call_ends_when_its_handler_leaves_it throw
+on_both a_call_ends_when_its_handler_leaves_it jump
 run_test no_thread_of_ours_outlives_mpi
 run_test spawned_processes_keep_long_preloads tview
 run_test spawned_processes_keep_long_preloads launcher

@@ -1,54 +1,72 @@
 /* Hands each call to its wrapper, or past it. Declared in entry.h. */
-#include "record/mpi/entry.h"
+#include "record/jumps.h"
 
-#include "record/module_span.h"
+#include "record/mpi/entry.h"
 #include "record/mpi_records.h"
 
-#include <errno.h>
-#include <execinfo.h>
+#include <unwind.h>
 
 /* Fortran's bindings call the C functions; this is where they were called from. */
 static THREAD_LOCAL uint64_t fortran_site;
 
-/* The state of a call while an error handler, an attribute's callback or a reduction operator makes
- * another inside it. */
-struct outer_call {
-    uintptr_t frame; /* 0 if an exception or a longjmp has left it. */
+/* Calls inside which an error handler, an attribute's callback or a reduction operator makes
+ * another. Those that lie deeper still are not recorded. */
+enum { MOST_SUSPENDED = 8 };
+static THREAD_LOCAL size_t suspended_count;
+static THREAD_LOCAL struct outer_call {
+    uintptr_t frame;
     uint64_t fortran_site;
-};
+    uintptr_t inner_frame;
+} suspended[MOST_SUSPENDED];
 
-static NEVER_INLINE struct outer_call suspend_call(void) {
-    /* The outer call is still open if the stack comes back to this library further out. */
-    enum { MOST_FRAMES = 128 };
-    int saved = errno;
-    void *frames[MOST_FRAMES];
-    int count = backtrace(frames, MOST_FRAMES);
-    struct loaded_module own = {0};
-    find_loaded_module((uintptr_t)suspend_call, &own);
-    int visits = 0;
-    bool was_ours = false;
-    for (int i = 0; i < count; i++) {
-        bool is_ours =
-            (uintptr_t)frames[i] >= own.span.first && (uintptr_t)frames[i] < own.span.end;
-        visits += is_ours && !was_ours;
-        was_ours = is_ours;
-    }
-    struct outer_call outer = {0};
-    if (visits > 1) {
-        outer = (struct outer_call){open_frame, fortran_site};
-        log_event(LOG_MPI_SUSPEND, record_now(), 0);
-    }
+/* A longjmp may come from a signal handler. */
+static void log_change(unsigned kind) {
+    log_append(&tview_thread_log, kind, record_now(), 0, NULL, 0, tview_thread_log.next != NULL);
+}
+
+/* For a call that an exception or a longjmp leaves. */
+static void abandon_call(void) {
+    if (open_frame)
+        log_change(LOG_MPI_LEAVE);
     open_frame = fortran_site = 0;
-    errno = saved;
-    return outer;
 }
 
-static void resume_call(struct outer_call outer) {
-    if (UNLIKELY(outer.frame))
-        log_event(LOG_MPI_RESUME, record_now(), 0);
-    open_frame = outer.frame;
-    fortran_site = outer.fortran_site;
+static void resume_call(void) {
+    if (suspended_count == 0)
+        return;
+    log_change(LOG_MPI_RESUME);
+    suspended_count--;
+    open_frame = suspended[suspended_count].frame;
+    fortran_site = suspended[suspended_count].fortran_site;
 }
+
+static void abandon_calls_below(uint64_t stack_pointer) {
+    while (suspended_count > 0 && suspended[suspended_count - 1].inner_frame < stack_pointer) {
+        abandon_call();
+        resume_call();
+    }
+    if (open_frame < stack_pointer)
+        abandon_call();
+}
+
+DEFINE_JUMPS(abandon_calls_below)
+
+/* Has `action` run when an exception passes the function that this stands in, after the last call.
+ * A personality routine of our own costs a call nothing, and unlike a cleanup it needs no
+ * unwinder's library, of which a program may have its own. */
+#define ON_UNWINDING(action) __asm__ volatile(".cfi_personality 0x1b, personality_" #action)
+/* It is not static, since GNU ld takes the static routines of one file for the same. */
+#define DEFINE_PERSONALITY(action)                                                                 \
+    _Unwind_Reason_Code personality_##action(int version, _Unwind_Action phase);                   \
+    __attribute__((used))                                                                          \
+    _Unwind_Reason_Code personality_##action(int version, _Unwind_Action phase) {                  \
+        (void)version;                                                                             \
+        if (phase & _UA_CLEANUP_PHASE)                                                             \
+            action();                                                                              \
+        return _URC_CONTINUE_UNWIND;                                                               \
+    }
+DEFINE_PERSONALITY(abandon_call)
+DEFINE_PERSONALITY(resume_call)
 
 /* A function ignores the arguments that follow its own. */
 static int call_real(const struct entry *entry, const word *arguments, size_t count) {
@@ -60,31 +78,56 @@ static int call_real(const struct entry *entry, const word *arguments, size_t co
                                         a[10], a[11], a[12], a[13]);
 }
 
-int enter_c(struct entry *entry, const char *symbol, const word *arguments, size_t count,
-            const void *caller) {
+NEVER_INLINE int enter_c(struct entry *entry, const char *symbol, const word *arguments,
+                         size_t count, const void *caller) {
     if (UNLIKELY(!entry->real))
         fill_entry(entry, symbol, caller);
     if (UNLIKELY(!entry->wrapper))
         return call_real(entry, arguments, count);
-    return entry->wrapper(entry, arguments, fortran_site ? fortran_site : (uintptr_t)caller);
+    int result = entry->wrapper(entry, arguments, fortran_site ? fortran_site : (uintptr_t)caller);
+    ON_UNWINDING(abandon_call);
+    return result;
+}
+
+static int call_binding(struct entry *entry, const char *symbol, const word *arguments,
+                        size_t count, const void *caller) {
+    if (UNLIKELY(!entry->real))
+        fill_entry(entry, symbol, caller);
+    uint64_t outer_site = fortran_site;
+    fortran_site = (uintptr_t)caller;
+    call_real(entry, arguments, count);
+    fortran_site = outer_site;
+    return 0;
+}
+
+static NEVER_INLINE int suspend_and_enter(__typeof__(enter_c) *enter, struct entry *entry,
+                                          const char *symbol, const word *arguments, size_t count,
+                                          const void *caller) {
+    log_change(LOG_MPI_SUSPEND);
+    suspended[suspended_count++] =
+        (struct outer_call){open_frame, fortran_site, (uintptr_t)__builtin_frame_address(0)};
+    open_frame = fortran_site = 0;
+    int result = enter(entry, symbol, arguments, count, caller);
+    ON_UNWINDING(resume_call);
+    resume_call();
+    return result;
+}
+
+static inline bool can_suspend(void) {
+    return UNLIKELY((uintptr_t)__builtin_dwarf_cfa() < open_frame) &&
+           suspended_count < MOST_SUSPENDED;
 }
 
 int enter_c_or_nest(struct entry *entry, const char *symbol, const word *arguments, size_t count,
                     const void *caller) {
-    if (LIKELY(!open_frame))
-        return enter_c(entry, symbol, arguments, count, caller);
-    struct outer_call outer = suspend_call();
-    int result = enter_c(entry, symbol, arguments, count, caller);
-    resume_call(outer);
-    return result;
+    return can_suspend() ? suspend_and_enter(enter_c, entry, symbol, arguments, count, caller)
+                         : enter_c(entry, symbol, arguments, count, caller);
 }
 
 void enter_fortran(struct entry *entry, const char *symbol, const word *arguments, size_t count,
                    const void *caller) {
-    if (UNLIKELY(!entry->real))
-        fill_entry(entry, symbol, caller);
-    struct outer_call outer = open_frame ? suspend_call() : (struct outer_call){0};
-    fortran_site = (uintptr_t)caller;
-    call_real(entry, arguments, count);
-    resume_call(outer);
+    if (can_suspend())
+        suspend_and_enter(call_binding, entry, symbol, arguments, count, caller);
+    else
+        call_binding(entry, symbol, arguments, count, caller);
 }
