@@ -163,13 +163,14 @@ static path_list programs_in(char *const *command) {
     return programs;
 }
 
-/* Whether clang has instrumented one of them, and it catches exceptions. */
+/* Whether clang has instrumented one of them, and exceptions may land in it. */
 static bool any_needs_catches(const path_list *programs) {
     bool any = false;
     array_each(program, programs) {
         struct elf_file file = elf_file_open(*program);
         any |= elf_section_has(file, ".dynstr", "__cyg_profile_func_enter") &&
-               elf_section_has(file, ".dynstr", "__cxa_begin_catch") &&
+               (elf_section_has(file, ".dynstr", "__cxa_begin_catch") ||
+                elf_section_has(file, ".dynstr", "_Unwind_")) &&
                elf_section_has(file, ".comment", "clang");
         elf_file_close(file);
     }

@@ -10,7 +10,14 @@ struct Early {
 template <typename T> T twice(T value) { return value + value; }
 
 __attribute__((noinline)) void thrower(int) { throw std::runtime_error("no"); }
-__attribute__((noinline)) void middle() { thrower(twice(1)); }
+struct Owner {
+    __attribute__((noinline)) ~Owner() { std::puts("unwound"); }
+};
+
+__attribute__((noinline)) void middle() {
+    Owner owner;
+    thrower(twice(1));
+}
 __attribute__((noinline)) void recover() { std::puts("caught"); }
 
 inline __attribute__((always_inline)) void inlined() { thrower(0); }

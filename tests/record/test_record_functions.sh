@@ -74,12 +74,14 @@ records_an_allocator() {
     has_path 'worker > tiny' 20000
 }
 
+# records_cxx COMPILER [LIBRARY]
 records_cxx() {
     needs "$1"
-    "$1" -O2 "${instrument[@]}" -xc++ "$programs/functions.cpp" -lstdc++ -o app
+    "$1" -O2 "${instrument[@]}" -xc++ "$programs/functions.cpp" "${2:--lstdc++}" -o app
     record ./app
     has_path 'app > main > app::middle() > app::thrower(int)' 3
     has_path 'app > main > app::middle() > int app::twice<int>(int)' 3
+    has_path 'app > main > app::middle() > app::Owner::~Owner()' 3
     has_path 'app > main > app::recover()' 3
     has_path 'app > main > app::guard() > app::recover()' 1
     contains paths ' > app::Early::Early(),1'
@@ -244,6 +246,7 @@ run_test records_c -no-pie -fno-pie -D_FORTIFY_SOURCE=2
 run_test records_an_allocator
 run_test records_cxx g++
 run_test records_cxx clang
+run_test records_cxx clang -l:libstdc++.a
 run_test records_fortran
 run_test filters_as_it_runs
 run_test refuses_bad_options
