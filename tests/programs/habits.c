@@ -1,6 +1,7 @@
 /* Things that programs do, and that a recorder must neither change nor lose. */
 #include "record/tview.h"
 
+#include <pthread.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -39,6 +40,20 @@ static void fork_workers(void) {
     }
 }
 
+static void *work(void *unused) {
+    tview_begin("work");
+    tview_end("work");
+    return unused;
+}
+
+static void start_short_threads(void) {
+    for (int i = 0; i < 100; i++) {
+        pthread_t thread;
+        pthread_create(&thread, NULL, work, NULL);
+        pthread_join(thread, NULL);
+    }
+}
+
 int main(int count, char **arguments) {
     tview_begin("step");
     tview_end("step");
@@ -47,6 +62,8 @@ int main(int count, char **arguments) {
         chain_handlers();
     else if (strcmp(habit, "fork") == 0)
         fork_workers();
+    else if (strcmp(habit, "threads") == 0)
+        start_short_threads();
     else if (strcmp(habit, "_exit") == 0)
         _exit(0);
     else if (strcmp(habit, "exec") == 0)

@@ -303,7 +303,7 @@ a_snapshot_stays_while_it_is_in_use() {
 }
 
 build_habits() {
-    cc -D_GNU_SOURCE -g -I"$sources" "$@" "$programs/habits.c" -o habits
+    cc -D_GNU_SOURCE -g -pthread -I"$sources" "$@" "$programs/habits.c" -o habits
 }
 
 the_program_sees_no_handler_of_ours() {
@@ -327,6 +327,14 @@ forked_children_keep_their_marks() {
     exits 0 record -o run -- ./habits fork
     exits 0 report profile --format csv run
     equal "$(sed 1d out | cut -d, -f1,3 | sort | xargs)" 'first,1 habits,3 second,1 step,3 work,2'
+    is_healthy run
+}
+
+ended_threads_give_back_their_room() {
+    build_habits
+    exits 0 record -o run --max-size 1MiB -- ./habits threads
+    exits 0 report profile --format csv run
+    contains out work,application,100,
     is_healthy run
 }
 
@@ -368,6 +376,7 @@ run_test the_program_sees_no_handler_of_ours
 run_test a_clean_end_is_no_kill sh -c './habits _exit; true'
 run_test a_clean_end_is_no_kill ./habits exec
 run_test forked_children_keep_their_marks
+run_test ended_threads_give_back_their_room
 run_test a_program_with_address_sanitizer_starts
 run_test tview_may_lie_in_a_folder_with_a_space
 run_test a_stripped_program_counts_as_changed

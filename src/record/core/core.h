@@ -15,6 +15,8 @@ int open_in_folder(const char *name);
 /* Makes a file longer, with its blocks allocated: a full disk must fail here, and not as SIGBUS in
  * the program. Returns the new part, mapped. On failure it stops recording, and returns NULL. */
 void *extend_file(int file, size_t from, size_t size);
+/* Gives the last `unused` of its `size` bytes back to the disk, and to the share of the logs. */
+void shorten_file(const char *name, size_t size, size_t unused);
 void stop_recording(enum stop why, int cause);
 
 /* Tells a converter on another node, which cannot trust our lock, that nothing more will come. It

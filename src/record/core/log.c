@@ -11,6 +11,7 @@
 
 /* Pieces grow with the log. The least is a multiple of every machine's page. */
 enum { SMALLEST_PIECE = 64 << 10, LARGEST_PIECE = 1 << 20 };
+enum { BLOCK = 4096 }; /* What a file takes at least. */
 enum { STALL_WORDS = RECORD_HEAD_WORDS + 1, SHORTEST_STALL_NS = 1000000, FEW_WORDS = 260 };
 /* A long log goes on in huge pages, where the file system has them: faults are most of its cost. */
 enum { HUGE_PAGE = LARGEST_LOG_PIECE, LONG_LOG = 2 * HUGE_PAGE };
@@ -28,9 +29,16 @@ static void close_log(struct log *log) {
     *log = (struct log){.is_closed = true};
 }
 
-static void end_thread(void *log) {
+/* The word that ends the log stays, so a reader that has it mapped never gets past the file's end.
+ */
+static void end_thread(void *own) {
+    struct log *log = own;
     log_event(LOG_THREAD_END, record_now(), 0);
-    ((struct log *)log)->is_busy = true;
+    log->is_busy = true;
+    if (log->mapping && !tview_has_stopped) {
+        size_t unused = (size_t)(log->end - log->next) * sizeof *log->next / BLOCK * BLOCK;
+        shorten_file(log->name, log->file_size, unused);
+    }
     close_log(log);
 }
 

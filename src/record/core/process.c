@@ -43,10 +43,26 @@ void stop_recording(enum stop why, int cause) {
     own->stop = why;
 }
 
+struct path {
+    char text[PATH_MAX + sizeof((struct log *)0)->name + 1];
+};
+
+static const char *path_in_folder(struct path *path, const char *name) {
+    stpcpy(stpcpy(stpcpy(path->text, folder), "/"), name);
+    return path->text;
+}
+
 int open_in_folder(const char *name) {
-    char path[PATH_MAX + sizeof((struct log *)0)->name + 1];
-    stpcpy(stpcpy(stpcpy(path, folder), "/"), name);
-    return open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
+    struct path path;
+    return open(path_in_folder(&path, name), O_RDWR | O_CREAT | O_CLOEXEC, 0666);
+}
+
+void shorten_file(const char *name, size_t size, size_t unused) {
+    int saved = errno;
+    struct path path;
+    if (truncate(path_in_folder(&path, name), (off_t)(size - unused)) == 0)
+        bytes_taken -= unused;
+    errno = saved;
 }
 
 /* Nodes cannot share a counter, so each rank has an equal part. */
