@@ -1,6 +1,7 @@
 /* Runs a command with the recorder loaded, and then makes the archive. */
 #include "cli/record.h"
 
+#include "base/files/folders.h"
 #include "base/files/unfinished.h"
 #include "base/text/shell.h"
 #include "cli/supervisor.h"
@@ -8,9 +9,11 @@
 #include "convert/recording/last_word.h"
 #include "convert/recording/recorders.h"
 #include "convert/recording/recording.h"
+#include "record/free_space.h"
 
 #include <ctype.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <signal.h>
 #include <sys/stat.h>
 #include <time.h>
@@ -29,15 +32,39 @@ static struct recording_outcome convert(const char *folder, void (*announce)(voi
     return outcome;
 }
 
+/* With less, the logs' share holds no event, and their folders would take the program's room. */
+static bool lacks_room(const char *folder) {
+    enum { LEAST_FREE_SPACE = 256 << 10 };
+    char *parent = real_parent(folder);
+    int disk = open(access(folder, F_OK) == 0 || !parent ? folder : parent, O_PATH | O_CLOEXEC);
+    bool lacks = free_space(disk) < LEAST_FREE_SPACE;
+    if (disk >= 0)
+        close(disk);
+    free(parent);
+    return lacks;
+}
+
+/* A process that could not write its header leaves that file empty, unless the disk is too full. */
+static const char *why_nothing_was_recorded(const char *folder) {
+    bool has_tried = false;
+    path_list paths = paths_in(folder, LOGS_FOLDER);
+    array_each(path, &paths)
+        has_tried |= exists_in(*path, "process");
+    path_list_free(&paths);
+    return has_tried            ? "no process could write its logs"
+           : lacks_room(folder) ? "the disk is full"
+                                : "the command used no MPI, OpenMP, CUDA, marks or instrumented "
+                                  "functions, or is linked statically";
+}
+
 static void conclude(const char *folder) {
     recording_await_processes(folder);
     buffer notes = {0};
     struct error error;
     struct recording_outcome outcome = convert(folder, NULL, &error);
     if (outcome.result == RECORDING_EMPTY) {
+        buffer_format(&notes, "nothing was recorded: %s", why_nothing_was_recorded(folder));
         recording_remove(folder);
-        buffer_add(&notes, "nothing was recorded: the command used no MPI, OpenMP, CUDA, marks or "
-                           "instrumented functions, or is linked statically");
     } else {
         if (outcome.result == RECORDING_FAILED)
             buffer_format(&notes, "%s\nthe logs are kept; to try again: tview ", error.message);
@@ -63,7 +90,10 @@ static int fail_to_run(char **command, int cause) {
 /* A rank that ended here would take down the others, which may have started already. */
 static int run_unrecorded(char **command, const struct launched_rank *own, const char *reason) {
     struct error error;
-    fail(&error, "rank %d runs unrecorded: %s", own->rank, reason);
+    if (own->rank < 0)
+        fail(&error, "the command runs unrecorded: %s", reason);
+    else
+        fail(&error, "rank %d runs unrecorded: %s", own->rank, reason);
     complain(error.message);
     execute(command, true);
     return fail_to_run(command, errno);
@@ -127,6 +157,11 @@ static int join_and_record(struct record_options options) {
     struct launched_rank own = ask_launcher();
     struct recorder recorder;
     struct error error;
+    const char *place = options.folder ? options.folder : ".";
+    if (lacks_room(place)) {
+        fail(&error, "the disk of %s is full", place);
+        return run_unrecorded(options.command, &own, error.message);
+    }
     char *named = NULL;
     enum joining joining = options.folder ? recorder_join(&recorder, options.folder, &own, &error)
                                           : join_default_folder(&recorder, &own, &named, &error);

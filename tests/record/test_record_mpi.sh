@@ -150,6 +150,7 @@ spawned_processes_are_recorded_or_named() {
     "${launch[@]}" -n 2 "$TVIEW" record -o run "$program" spawn OWN=mine >out 2>err
     equal "$(sort out | xargs)" "child of mine child of mine child of nobody"
     equal "$(for job in 2 3; do "$TVIEW" report info --format csv run/job-$job | tail -n 1 | cut -d, -f1; done | xargs)" '2 1'
+    contains err 'ranks 0, 1 of job 2 went partly unrecorded'
     exits 3 report health --strict --format csv run
     contains out 'calls that reach another MPI job have no messages'
     lacks out MPI_Comm_spawn

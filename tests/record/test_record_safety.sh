@@ -358,6 +358,22 @@ a_stripped_program_counts_as_changed() {
     contains err 'app has changed since it ran'
 }
 
+the_last_blocks_of_a_disk_are_the_programs() {
+    unshare --mount true || skip 'mount namespaces are not allowed here'
+    build_habits
+    mkdir disk
+    # shellcheck disable=SC2016
+    unshare --mount sh -ec 'mount -t tmpfs -o size=8k none disk
+        "$TVIEW" record -o disk/run -- sh -c "./habits; head -c 8K /dev/zero >disk/result"' 2>err
+    equal "$(<err)" 'tview: the command runs unrecorded: the disk of disk/run is full'
+}
+
+a_process_that_cannot_log_is_not_said_to_lack_marks() {
+    build_habits
+    "$TVIEW" record -o run -- sh -c 'ulimit -f 1; ./habits' 2>&1 | cat >err
+    contains err 'nothing was recorded: no process could write its logs'
+}
+
 ranks_run_on_a_disk_that_is_full() {
     unshare --mount true || skip 'mount namespaces are not allowed here'
     mkdir disk
@@ -380,6 +396,8 @@ run_test ended_threads_give_back_their_room
 run_test a_program_with_address_sanitizer_starts
 run_test tview_may_lie_in_a_folder_with_a_space
 run_test a_stripped_program_counts_as_changed
+run_test the_last_blocks_of_a_disk_are_the_programs
+run_test a_process_that_cannot_log_is_not_said_to_lack_marks
 run_test ranks_run_on_a_disk_that_is_full
 run_test locks_that_are_always_free_prove_nothing
 run_test a_job_killed_on_another_node_keeps_its_logs

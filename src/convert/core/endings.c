@@ -167,6 +167,8 @@ static void describe_fate(const struct conversion *conversion, const struct shar
         buffer_format(text, "%s%u", i > 0 ? ", " : " ", fate->ranks.items[i]);
     if (fate->ranks.count > RANKS_NAMED)
         buffer_format(text, " and %zu more", fate->ranks.count - RANKS_NAMED);
+    if (conversion->report->job > 0)
+        buffer_format(text, " of job %zu", conversion->report->job);
     buffer_format(text, " %s\n", fate->text);
 }
 

@@ -81,6 +81,7 @@ bool convert_jobs(process_list *processes, const char *folder, struct conversion
     job_list jobs = sort_into_jobs(processes, report->notes);
     bool success = true;
     for (size_t i = 0; i < jobs.count; i++) {
+        report->job = jobs.count > 1 ? i + 1 : 0;
         report->missing_children = i == 0 ? count_missing_children(processes) : 0;
         char *own = i == 0 ? string_copy(folder) : string_format("%s/job-%zu", folder, i + 1);
         success =

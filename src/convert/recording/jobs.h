@@ -10,6 +10,7 @@ struct conversion_report {
     buffer *notes; /* A line each. */
     struct module_files modules;
     bool has_damaged_logs;
+    size_t job; /* The number of the one that is converted, or 0 if there is no other. */
     uint32_t missing_children; /* Spawned processes without logs. The first archive names them. */
 };
 
