@@ -8,6 +8,7 @@
 #include "record/dataflow_records.h"
 #include "record/free_space.h"
 #include "record/function_records.h"
+#include "record/launchers.h"
 
 #include <elf.h>
 #include <errno.h>
@@ -162,13 +163,14 @@ static path_list programs_in(char *const *command) {
     return programs;
 }
 
-/* Whether clang has instrumented one of them, and it catches exceptions. */
+/* Whether clang has instrumented one of them, and exceptions may land in it. */
 static bool any_needs_catches(const path_list *programs) {
     bool any = false;
     array_each(program, programs) {
         struct elf_file file = elf_file_open(*program);
         any |= elf_section_has(file, ".dynstr", "__cyg_profile_func_enter") &&
-               elf_section_has(file, ".dynstr", "__cxa_begin_catch") &&
+               (elf_section_has(file, ".dynstr", "__cxa_begin_catch") ||
+                elf_section_has(file, ".dynstr", "_Unwind_")) &&
                elf_section_has(file, ".comment", "clang");
         elf_file_close(file);
     }
@@ -204,6 +206,8 @@ static void reach_other_nodes(buffer *libraries) {
     static const char special[] = " \t\n\"'`$\\!&|;<>()*?[]{}";
     char *library = find_own_file("record/libtview-launch.so");
     preload(libraries, "launch");
+    if (library && ask_launcher().rank >= 0)
+        set_own_variable(SETTING_SPAWN_AUDITOR, library);
     /* What a profile preloads on this node, it does on the others too. */
     const char *earlier = getenv("LD_PRELOAD");
     earlier = earlier && !strpbrk(earlier, special) ? earlier : "";

@@ -116,16 +116,45 @@ callbacks_may_communicate() {
     lacks found 'MPI_Send > MPI_(Comm_free|Recv)'
 }
 
+# a_call_ends_when_its_handler_leaves_it throw|jump
+a_call_ends_when_its_handler_leaves_it() {
+    needs "${before}mpicxx$after"
+    "${before}mpicxx$after" -I"$programs/../../../src" -o app "$programs/throwing.cpp"
+    OMPI_MCA_osc=pt2pt record -n 2 ./app "$1"
+    equal "$(rows calltree 1 | grep -o 'MPI_Bcast > [A-Za-z_]*')" 'MPI_Bcast > MPI_Bcast'
+    equal "$(count 'ENTER .*"MPI_Win_create"')" 4
+}
+
+no_thread_of_ours_outlives_mpi() {
+    compile unusual
+    record -n 1 "$program" threads
+    equal "$(<out)" "$("${launch[@]}" -n 1 "$program" threads)"
+}
+
+# spawned_processes_keep_long_preloads tview|launcher: which of them comes first.
+spawned_processes_keep_long_preloads() {
+    compile unusual
+    export OMPI_MCA_btl=self,tcp OMPI_MCA_btl_tcp_if_include=lo SHOW_PRELOADS=1
+    export ASAN_OPTIONS=${ASAN_OPTIONS:-}:verify_asan_link_order=0
+    local own command=("${launch[@]}" -n 2 "$TVIEW" record -o run)
+    [[ $1 == launcher ]] || command=("$TVIEW" record -o run -- "${launch[@]}" -n 2)
+    own=$(printf 'libm.so.6:%.0s' {1..30})libdl.so.2
+    LD_PRELOAD=$own "${command[@]}" "$program" spawn OWN=mine >out 2>err
+    equal "$(grep -c "^$own:.*libtview-core.*libtview-launch" err)" 3
+    lacks err 'ld\.so|MPI_Comm_spawn|libtview-core.*libtview-core'
+}
+
 spawned_processes_are_recorded_or_named() {
     compile unusual
     export OMPI_MCA_btl=self,tcp OMPI_MCA_btl_tcp_if_include=lo
     "${launch[@]}" -n 2 "$TVIEW" record -o run "$program" spawn OWN=mine >out 2>err
     equal "$(sort out | xargs)" "child of mine child of mine child of nobody"
     equal "$(for job in 2 3; do "$TVIEW" report info --format csv run/job-$job | tail -n 1 | cut -d, -f1; done | xargs)" '2 1'
+    contains err 'ranks 0, 1 of job 2 went partly unrecorded'
     exits 3 report health --strict --format csv run
     contains out 'calls that reach another MPI job have no messages'
     lacks out MPI_Comm_spawn
-    "${launch[@]}" -n 2 "$TVIEW" record -o bare "$program" spawn LD_PRELOAD=libm.so.6 >out 2>err
+    "${launch[@]}" -n 2 "$TVIEW" record -o bare "$program" spawn LD_AUDIT= >out 2>err
     exits 3 report health --strict --format csv bare
     contains out 'processes from MPI_Comm_spawn that are missing: 2'
 }
@@ -510,6 +539,11 @@ on_both() {
 on_both every_way_to_send_and_receive
 on_both receives_that_are_freed_keep_their_messages
 on_both callbacks_may_communicate
+on_both a_call_ends_when_its_handler_leaves_it throw
+on_both a_call_ends_when_its_handler_leaves_it jump
+run_test no_thread_of_ours_outlives_mpi
+run_test spawned_processes_keep_long_preloads tview
+run_test spawned_processes_keep_long_preloads launcher
 run_test spawned_processes_are_recorded_or_named
 run_test with_open_mpi_5 spawned_processes_are_recorded_or_named
 on_both binding ring.cpp ring::exchange mpicxx -DOMPI_SKIP_MPICXX

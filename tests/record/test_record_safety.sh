@@ -303,7 +303,7 @@ a_snapshot_stays_while_it_is_in_use() {
 }
 
 build_habits() {
-    cc -D_GNU_SOURCE -g -I"$sources" "$@" "$programs/habits.c" -o habits
+    cc -D_GNU_SOURCE -g -pthread -I"$sources" "$@" "$programs/habits.c" -o habits
 }
 
 the_program_sees_no_handler_of_ours() {
@@ -330,6 +330,14 @@ forked_children_keep_their_marks() {
     is_healthy run
 }
 
+ended_threads_give_back_their_room() {
+    build_habits
+    exits 0 record -o run --max-size 1MiB -- ./habits threads
+    exits 0 report profile --format csv run
+    contains out work,application,100,
+    is_healthy run
+}
+
 a_program_with_address_sanitizer_starts() {
     build_habits -fsanitize=address || skip 'the compiler has no AddressSanitizer'
     env -u ASAN_OPTIONS "$TVIEW" record -o run -- ./habits
@@ -350,6 +358,22 @@ a_stripped_program_counts_as_changed() {
     contains err 'app has changed since it ran'
 }
 
+the_last_blocks_of_a_disk_are_the_programs() {
+    unshare --mount true || skip 'mount namespaces are not allowed here'
+    build_habits
+    mkdir disk
+    # shellcheck disable=SC2016
+    unshare --mount sh -ec 'mount -t tmpfs -o size=8k none disk
+        "$TVIEW" record -o disk/run -- sh -c "./habits; head -c 8K /dev/zero >disk/result"' 2>err
+    equal "$(<err)" 'tview: the command runs unrecorded: the disk of disk/run is full'
+}
+
+a_process_that_cannot_log_is_not_said_to_lack_marks() {
+    build_habits
+    "$TVIEW" record -o run -- sh -c 'ulimit -f 1; ./habits' 2>&1 | cat >err
+    contains err 'nothing was recorded: no process could write its logs'
+}
+
 ranks_run_on_a_disk_that_is_full() {
     unshare --mount true || skip 'mount namespaces are not allowed here'
     mkdir disk
@@ -368,9 +392,12 @@ run_test the_program_sees_no_handler_of_ours
 run_test a_clean_end_is_no_kill sh -c './habits _exit; true'
 run_test a_clean_end_is_no_kill ./habits exec
 run_test forked_children_keep_their_marks
+run_test ended_threads_give_back_their_room
 run_test a_program_with_address_sanitizer_starts
 run_test tview_may_lie_in_a_folder_with_a_space
 run_test a_stripped_program_counts_as_changed
+run_test the_last_blocks_of_a_disk_are_the_programs
+run_test a_process_that_cannot_log_is_not_said_to_lack_marks
 run_test ranks_run_on_a_disk_that_is_full
 run_test locks_that_are_always_free_prove_nothing
 run_test a_job_killed_on_another_node_keeps_its_logs

@@ -43,10 +43,26 @@ void stop_recording(enum stop why, int cause) {
     own->stop = why;
 }
 
+struct path {
+    char text[PATH_MAX + sizeof((struct log *)0)->name + 1];
+};
+
+static const char *path_in_folder(struct path *path, const char *name) {
+    stpcpy(stpcpy(stpcpy(path->text, folder), "/"), name);
+    return path->text;
+}
+
 int open_in_folder(const char *name) {
-    char path[PATH_MAX + sizeof((struct log *)0)->name + 1];
-    stpcpy(stpcpy(stpcpy(path, folder), "/"), name);
-    return open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
+    struct path path;
+    return open(path_in_folder(&path, name), O_RDWR | O_CREAT | O_CLOEXEC, 0666);
+}
+
+void shorten_file(const char *name, size_t size, size_t unused) {
+    int saved = errno;
+    struct path path;
+    if (truncate(path_in_folder(&path, name), (off_t)(size - unused)) == 0)
+        bytes_taken -= unused;
+    errno = saved;
 }
 
 /* Nodes cannot share a counter, so each rank has an equal part. */
@@ -253,17 +269,7 @@ void start_in_forked_child(void) {
     errno = saved;
 }
 
-static void adopt_variables_of_parent(void) {
-    for (size_t i = 0; environ && environ[i]; i++) {
-        char name[64];
-        if (sscanf(environ[i], SPAWNED_PREFIX "%63[^=]", name) == 1 && strchr(environ[i], '='))
-            setenv(name, strchr(environ[i], '=') + 1, false);
-    }
-}
-
 __attribute__((constructor)) static void note_load(void) {
-    if (getenv(SPAWNED_PREFIX SETTING_FOLDER))
-        adopt_variables_of_parent();
     if (!loaded_at)
         note_beginning();
     pthread_atfork(NULL, NULL, after_fork_in_child);

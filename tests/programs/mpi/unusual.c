@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 #define WORLD MPI_COMM_WORLD
 
@@ -118,15 +119,20 @@ int main(int argc, char **argv) {
     MPI_Comm_get_parent(&parent);
     if (parent != MPI_COMM_NULL) {
         printf("child of %s\n", getenv("OWN") ? getenv("OWN") : "nobody");
+        if (getenv("SHOW_PRELOADS"))
+            fprintf(stderr, "%s\n", getenv("LD_PRELOAD"));
         MPI_Barrier(parent);
         MPI_Comm_disconnect(&parent);
     } else if (strcmp(argv[1], "free") == 0) {
         free_receives();
     } else if (strcmp(argv[1], "callbacks") == 0) {
         call_back();
-    } else {
+    } else if (strcmp(argv[1], "spawn") == 0) {
         spawn(argv[0], argv[2]);
     }
     MPI_Finalize();
+    struct stat threads;
+    if (strcmp(argv[1], "threads") == 0 && stat("/proc/self/task", &threads) == 0)
+        printf("%d\n", (int)threads.st_nlink);
     return 0;
 }
