@@ -22,13 +22,20 @@ static inline const char *variable_or_empty(const char *name) {
     return value ? value : "";
 }
 
+/* `words` are as in /proc/PID/cmdline. */
+static inline const char *value_of_option(const char *words, size_t length, const char *option) {
+    const char *found = memmem(words, length, option, strlen(option) + 1);
+    return found ? found + strlen(option) + 1 : NULL;
+}
+
 /* Hydra, MPICH's launcher, gives a job an id only in Intel's version. But its proxy on each node,
- * which has made the socket PMI_FD, is told the port at which the job's mpiexec listens. */
+ * which has made the socket PMI_FD, is told the port at which mpiexec listens. Each MPI_Comm_spawn
+ * makes a new process group there. */
 static inline void ask_hydra(struct launched_rank *own) {
-    static const char option[] = "\0--control-port";
     const char *uuid = getenv("I_MPI_HYDRA_UUID");
     if (uuid)
-        snprintf(own->job, sizeof own->job, "%.120s", uuid);
+        snprintf(own->job, sizeof own->job, "%.100s.%.20s", uuid,
+                 variable_or_empty("HYDRA_BSTRAP_PGID"));
     const char *descriptor = getenv("PMI_FD");
     struct ucred proxy;
     if (!descriptor || getsockopt((int)strtol(descriptor, NULL, 10), SOL_SOCKET, SO_PEERCRED,
@@ -43,9 +50,10 @@ static inline void ask_hydra(struct launched_rank *own) {
     size_t length = (size_t)LARGER(result, 0);
     close(file);
     words[length] = '\0';
-    const char *found = memmem(words, length, option, sizeof option);
-    if (found)
-        snprintf(own->job, sizeof own->job, "%.120s", found + sizeof option);
+    const char *port = value_of_option(words, length, "--control-port");
+    const char *group = value_of_option(words, length, "--pgid");
+    if (port && group)
+        snprintf(own->job, sizeof own->job, "%.100s.%.20s", port, group);
 }
 
 static inline struct launched_rank ask_launcher(void) {

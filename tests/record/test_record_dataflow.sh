@@ -229,15 +229,19 @@ damaged_logs() {
     done
 }
 
+# mpi_calls_read_and_write ABI [ROW...]: the rows that only this MPI has.
 mpi_calls_read_and_write() {
-    [[ -e ${TVIEW%/*}/record/libtview-openmpi.so ]] || skip "tview was built without Open MPI"
+    [[ -e ${TVIEW%/*}/record/libtview-$1.so ]] || skip "tview was built without $1"
+    local compiler=mpicc launch=(mpirun --oversubscribe --bind-to none)
+    [[ $1 == openmpi ]] || compiler=mpicc.mpich launch=(mpiexec.mpich)
+    export UCX_TLS=self,sm
     export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_mpi_yield_when_idle=1
     export OMPI_MCA_pml=ob1 OMPI_MCA_btl=self,vader OMPI_MCA_oob_tcp_if_include=lo OMPI_CC=gcc
-    build mpicc mpi/flows.c -O2
-    record timeout -k 5 50 mpirun --oversubscribe --bind-to none -n 2 "$program"
+    build "$compiler" mpi/flows.c "-DFOR_$1" -O2 -Wno-stringop-overflow
+    record timeout -k 5 50 "${launch[@]}" -n 2 "$program"
     report dataflow --by rank
     cut -d, -f1-5 rows | sed s/MPI_//g >counts && mv counts rows
-    rows_are '[A-Z]' 0,fill,Send,{blocking,column},40 0,fill,Send,corner,20 0,fill,Isend,waited,80 \
+    rows_are '[A-Z]' "${@:2}" 0,fill,Send,{blocking,column},40 0,fill,Send,corner,20 0,fill,Isend,waited,80 \
         0,fill,Send_init,persistent,240 0,fill,Bcast,broadcast,160 \
         1,Recv,use,blocking,40 1,Irecv,use,waited,80 1,Recv_init,use,persistent,120 \
         1,Irecv,{use,use_column},column,40 1,Recv,{use,use_corner},corner,20 1,Bcast,use,broadcast,160 \
@@ -282,5 +286,7 @@ run_test signals_and_children_disturb_nothing
 run_test a_killed_run_keeps_its_totals
 run_test without_memory_the_program_goes_on
 run_test damaged_logs
-run_test mpi_calls_read_and_write
+run_test mpi_calls_read_and_write openmpi
+run_test mpi_calls_read_and_write mpich 0,fill,Bcast_init,repeated,64 1,Bcast_init,use,repeated,32 \
+    0,fill,Psend_init,partitioned,36 1,Precv_init,use,partitioned,36
 run_test clang_is_refused

@@ -465,6 +465,13 @@ requests_of_mpi_4_are_matched() {
         "non-blocking allreduce,MPI_COMM_WORLD (persistent 1),6,24,24 non-blocking broadcast,MPI_COMM_WORLD (persistent 2),6,15,15"
 }
 
+a_receive_without_a_status_is_named() {
+    compile version4
+    exits 0 record -o run -- "${launch[@]}" -n 2 "$program" wildcard
+    contains err 'which message an MPI_Isendrecv with a wildcard receives'
+    contains <(rows health 1) lost_records
+}
+
 large_counts_are_recorded() {
     compile version4
     record -n 2 "$program" large
@@ -559,6 +566,7 @@ for test in sessions_are_recorded requests_of_mpi_4_are_matched; do
     run_test with_open_mpi_5 "$test"
     run_test with_mpich "$test"
 done
+run_test with_mpich a_receive_without_a_status_is_named
 run_test with_mpich large_counts_are_recorded
 run_test with_mpich every_rank_may_start_tview
 on_both threads_keep_their_requests_apart

@@ -14,7 +14,7 @@ static bool has_room_for(const job *members, const struct process_header *header
     const struct logged_process *any = NULL;
     for (size_t i = 0; i < members->count && !any; i++)
         any = members->items[i];
-    return any && strcmp(any->header.job, header->job) == 0 && any->header.size == header->size &&
+    return any && strcmp(any->header.job, header->job) == 0 &&
            ((size_t)header->rank >= members->count || !members->items[header->rank]);
 }
 

@@ -14,9 +14,11 @@ static int broadcast[LENGTH];
 static int reduced[LENGTH];
 static int gathered[LENGTH];
 static int neighbours[LENGTH];
+static int repeated[LENGTH];
+static int partitioned[LENGTH];
 
-static int *const arrays[] = {blocking,  waited,  persistent, column,    corner,
-                              broadcast, reduced, gathered,   neighbours};
+static int *const arrays[] = {blocking,  waited,  persistent, column,     corner,
+                              broadcast, reduced, gathered,   neighbours, repeated};
 
 static void fill(volatile int *array) {
     for (int i = 0; i < LENGTH; i++)
@@ -104,6 +106,32 @@ static void meet(void) {
     MPI_Comm_free(&line);
 }
 
+/* A partition is filled after its transfer has started. */
+static void use_version_4(int rank) {
+#if MPI_VERSION >= 4
+    MPI_Request request;
+    MPI_Bcast_init_c(repeated, 8, MPI_INT, 0, MPI_COMM_WORLD, MPI_INFO_NULL, &request);
+    for (int i = 0; i < 2; i++) {
+        MPI_Start(&request);
+        MPI_Wait(&request, MPI_STATUS_IGNORE);
+    }
+    MPI_Request_free(&request);
+    if (rank == 0)
+        MPI_Psend_init(partitioned, 1, 9, MPI_INT, 1, 0, MPI_COMM_WORLD, MPI_INFO_NULL, &request);
+    else
+        MPI_Precv_init(partitioned, 1, 9, MPI_INT, 0, 0, MPI_COMM_WORLD, MPI_INFO_NULL, &request);
+    MPI_Start(&request);
+    if (rank == 0) {
+        fill(partitioned);
+        MPI_Pready(0, request);
+    }
+    MPI_Wait(&request, MPI_STATUS_IGNORE);
+    MPI_Request_free(&request);
+#endif
+    if (rank == 1)
+        use(partitioned);
+}
+
 int main(int argc, char **argv) {
     int rank;
     MPI_Init(&argc, &argv);
@@ -112,6 +140,7 @@ int main(int argc, char **argv) {
         fill(arrays[i]);
     (rank == 0 ? send_all : receive_all)();
     meet();
+    use_version_4(rank);
     for (size_t i = 0; i < sizeof arrays / sizeof *arrays; i++)
         use(arrays[i]);
     MPI_Finalize();

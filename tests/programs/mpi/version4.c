@@ -40,9 +40,9 @@ static void use_sessions(void) {
 }
 
 /* NOLINTBEGIN(clang-analyzer-optin.mpi.MPI-Checker) */
-static void send_and_receive(void) {
+static void send_and_receive(int tag) {
     MPI_Request request;
-    MPI_Isendrecv(out, 1 + rank, MPI_BYTE, !rank, 0, in, 2 - rank, MPI_BYTE, !rank, 0, WORLD,
+    MPI_Isendrecv(out, 1 + rank, MPI_BYTE, !rank, 0, in, 2 - rank, MPI_BYTE, !rank, tag, WORLD,
                   &request);
     MPI_Wait(&request, MPI_STATUS_IGNORE);
     pass(3, WORLD);
@@ -101,8 +101,10 @@ int main(int argc, char **argv) {
     MPI_Comm_rank(WORLD, &rank);
     if (strcmp(argv[1], "large") == 0) {
         use_large_counts();
+    } else if (strcmp(argv[1], "wildcard") == 0) {
+        send_and_receive(MPI_ANY_TAG);
     } else {
-        send_and_receive();
+        send_and_receive(0);
         use_persistent_collectives();
         use_partitions();
     }
