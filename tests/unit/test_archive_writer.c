@@ -23,7 +23,7 @@ static OTF2_RegionRef define_solver(struct archive_writer *writer) {
 static void write_run(struct archive_writer *writer) {
     define_rank(writer, "first", define_node(writer, "host"));
     define_rank(writer, "second", define_node(writer, "host"));
-    define_cores(writer, define_node(writer, "host"), 8);
+    define_node_cores(writer, define_node(writer, "host"), 8);
     struct new_lane *sender = define_lane(writer, "main", 0, false);
     struct new_lane *stream = define_lane(writer, "stream", define_device(writer, "GPU", 1), true);
     struct new_lane *receiver = define_lane(writer, "main", 1, false);
