@@ -294,6 +294,9 @@ threads_that_come_and_go_share_lanes() {
     equal "$(column tasks task | wc -l)" 500
     # Without that there are 300. A thread may start before the one that it replaces has ended.
     (($(column threads name | wc -l) < 100))
+    # A lane's CPU time goes on from one of its threads to the next.
+    exits 0 report counters --counter thread_cpu_time --by lane --format csv run
+    awk -F, 'NR > 1 && $9 < 0 { exit 1 } END { exit NR < 3 }' out
 }
 
 # Wheels give their libgomp another name.

@@ -48,6 +48,8 @@ struct converted_lane {
     index_array open_regions; /* Of the task that runs. If it is sampled, see samples.h. */
     uint64_t call_site;       /* The return address of the next enter, or 0. */
     bool is_in_task;          /* An explicit one of OpenMP. */
+    struct usage last_usage;  /* Its thread's last reading. */
+    struct usage ended_usage; /* The sum of the threads that had the lane before. */
 };
 
 struct call_site {

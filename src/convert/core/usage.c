@@ -1,11 +1,30 @@
 /* CPU time, context switches, memory and cores. Declared in steps.h. */
 #include "convert/core/steps.h"
 
+/* libgomp's workers hand their lanes on, and each counts from 0. */
+static struct usage with_earlier_threads(struct converted_lane *lane, struct usage usage) {
+    const struct usage last = lane->last_usage;
+    struct usage *ended = &lane->ended_usage;
+    if (usage.cpu_time < last.cpu_time || usage.involuntary_switches < last.involuntary_switches ||
+        usage.voluntary_switches < last.voluntary_switches) {
+        ended->cpu_time += last.cpu_time;
+        ended->involuntary_switches += last.involuntary_switches;
+        ended->voluntary_switches += last.voluntary_switches;
+    }
+    lane->last_usage = usage;
+    usage.cpu_time += ended->cpu_time;
+    usage.involuntary_switches += ended->involuntary_switches;
+    usage.voluntary_switches += ended->voluntary_switches;
+    return usage;
+}
+
 void add_usage(struct converted_lane *lane, enum usage_scope scope, struct usage usage) {
     /* The header of an older log has none. */
     if (usage.time == 0)
         return;
     bool is_threads = scope == OF_THREAD;
+    if (is_threads && lane->is_pooled)
+        usage = with_earlier_threads(lane, usage);
     lane_add_reading(lane->out, (struct usage_reading){
                                     usage.time,
                                     is_threads ? THREAD_CPU_TIME : PROCESS_CPU_TIME,

@@ -21,12 +21,14 @@ static bool has_key;
 
 static void hand_on(void *own) {
     struct lane *lane = own;
+    tview_thread_log.usage_due = 0;
     if (!log_event(LOG_OMP_TEAM_END, record_now(), 0))
         return;
     tview_thread_log.is_busy = true;
     atomic_signal_fence(memory_order_seq_cst);
     lane->log = tview_thread_log;
     lane->log.is_busy = false;
+    lane->log.usage_due = 0; /* The next thread's counts begin anew. */
     lane->openmp = tview_openmp_lane;
     tview_thread_log = (struct log){.is_closed = true, .is_busy = true};
     pthread_mutex_lock(&lock);
