@@ -78,15 +78,17 @@ static bool map_next_piece(struct log *log, size_t words) {
         return false;
     if (size == HUGE_PAGE)
         madvise(piece, size, MADV_HUGEPAGE);
-    if (log->mapping) {
+    struct log old = *log;
+    if (old.mapping)
         *log->next = record_head(LOG_PADDING, 1, (uint32_t)(log->end + 1 - log->next));
-        if (!log->stays_mapped)
-            munmap(log->mapping, log->mapping_size);
-    }
     log->next = log->mapping = piece;
     log->end = piece + size / sizeof *piece - 1;
     log->mapping_size = size;
+    /* If a signal handler jumps away, the file's size tells which piece holds. */
+    atomic_signal_fence(memory_order_seq_cst);
     log->file_size += size;
+    if (old.mapping && !log->stays_mapped)
+        munmap(old.mapping, old.mapping_size);
     return true;
 }
 

@@ -67,11 +67,21 @@ static bool read_blocked_registers(const struct sampled_thread *thread,
     return registers->sp != 0;
 }
 
+/* Whether it had a core for all but 2% of the time since the last round. */
+static bool has_run_throughout(struct sampled_thread *thread, uint64_t time, uint64_t cpu_time) {
+    bool has_run = 50 * (cpu_time - thread->seen_cpu_time) >= 49 * (time - thread->seen_time);
+    thread->seen_time = time;
+    thread->seen_cpu_time = cpu_time;
+    return has_run;
+}
+
 static void sample_if_blocked(struct sampled_thread *thread) {
     uint64_t cpu_time = cpu_time_of(thread);
     uint64_t fields[1 + MOST_FRAMES];
     uint64_t time = fields[0] = record_now();
     struct registers registers;
+    if (has_run_throughout(thread, time, cpu_time) && thread->has_timer)
+        return;
     if (cpu_time == thread->blocked_cpu_time && time - thread->blocked_time < REPEAT_NS)
         return;
     if (!read_blocked_registers(thread, &registers)) {

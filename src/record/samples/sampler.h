@@ -27,6 +27,9 @@ struct sampled_thread {
     /* The observer's: its last sample of the thread. */
     uint64_t blocked_time;
     uint64_t blocked_cpu_time;
+    /* And its last look at it. */
+    uint64_t seen_time;
+    uint64_t seen_cpu_time;
 };
 
 /* threads.c */
@@ -37,6 +40,9 @@ void for_each_sampled_thread(void (*visit)(struct sampled_thread *thread));
 void stop_timers(void);
 /* Starts a thread that is not sampled. */
 int create_own_thread(pthread_t *thread, void *(*routine)(void *));
+
+/* writing.c: for the signal's handler. `stack` is the thread's. */
+void write_sample(uint64_t time, const uint64_t *frames, size_t count, struct stack_bounds stack);
 
 /* observer.c */
 void start_observer(void);
@@ -51,6 +57,10 @@ void return_sample_signal(void);
 /* For this thread. Returns whether it gets the signal. */
 bool allow_sample_signal(void);
 void block_all_signals(sigset_t *before);
+
+/* strays.c: from the program's action to the kernel's, if they are to differ; and back. */
+bool route_action(int number, struct sigaction *action);
+void unroute_action(int number, struct sigaction *action);
 
 /* choice.c */
 bool is_process_to_sample(void);

@@ -24,19 +24,40 @@ static bool is_taken(int number) {
     return number != 0 && number == taken_signal;
 }
 
+/* Call it once the program has set an action. A child of vfork must not change the memory. */
+static void route_signal(int number) {
+    struct sigaction action;
+    if (taken_signal && getpid() == sampled_process &&
+        next_sigaction()(number, NULL, &action) == 0 && route_action(number, &action))
+        next_sigaction()(number, &action, NULL);
+}
+
+static sighandler_t set_and_route(sighandler_t (*set)(int, sighandler_t), int number,
+                                  sighandler_t handler) {
+    struct sigaction before = {.sa_handler = set(number, handler)};
+    unroute_action(number, &before);
+    route_signal(number);
+    return before.sa_handler;
+}
+
+/* The handler blocks nothing. The kernel would give a blocked signal of the program's to another
+ * thread, and ours would stay blocked after a handler of the program's has jumped out of this one.
+ */
 void take_sample_signal(void (*handler)(int, siginfo_t *, void *)) {
-    struct sigaction action = {.sa_sigaction = handler, .sa_flags = SA_SIGINFO | SA_RESTART};
-    sigfillset(&action.sa_mask);
+    struct sigaction action = {.sa_sigaction = handler,
+                               .sa_flags = SA_SIGINFO | SA_RESTART | SA_NODEFER};
     sampled_process = getpid();
     if (next_sigaction()(SAMPLE_SIGNAL, &action, &programs_action) == 0)
         taken_signal = SAMPLE_SIGNAL;
+    for (int number = 1; number <= SIGSYS; number++)
+        route_signal(number);
 }
 
 void forward_signal(int number, siginfo_t *info, void *context) {
     struct sigaction action = programs_action;
     if (action.sa_handler == SIG_IGN)
         return;
-    if (action.sa_handler == SIG_DFL) { /* That ends the process, once this handler returns. */
+    if (action.sa_handler == SIG_DFL) { /* That ends the process. */
         next_signal()(number, SIG_DFL);
         raise(number);
         return;
@@ -98,8 +119,14 @@ EXPORTED int pthread_sigmask(int how, const sigset_t *set, sigset_t *before) {
 }
 
 EXPORTED int sigaction(int number, const struct sigaction *action, struct sigaction *before) {
-    if (!is_taken(number))
-        return next_sigaction()(number, action, before);
+    if (!is_taken(number)) {
+        int result = next_sigaction()(number, action, before);
+        if (result == 0 && before)
+            unroute_action(number, before);
+        if (result == 0 && action)
+            route_signal(number);
+        return result;
+    }
     struct sigaction earlier = programs_action;
     /* A child of vfork shares the memory, but has its own actions, and no timer. */
     if (action && getpid() != sampled_process)
@@ -113,12 +140,12 @@ EXPORTED int sigaction(int number, const struct sigaction *action, struct sigact
 
 EXPORTED sighandler_t signal(int number, sighandler_t handler) {
     return is_taken(number) ? set_handler(number, handler, SA_RESTART)
-                            : next_signal()(number, handler);
+                            : set_and_route(next_signal(), number, handler);
 }
 
 EXPORTED sighandler_t sysv_signal(int number, sighandler_t handler) {
     return is_taken(number) ? set_handler(number, handler, (int)(SA_RESETHAND | SA_NODEFER))
-                            : next_sysv_signal()(number, handler);
+                            : set_and_route(next_sysv_signal(), number, handler);
 }
 
 /* In strict ISO C, `signal` is this. */
@@ -129,7 +156,7 @@ EXPORTED sighandler_t __sysv_signal(int number, sighandler_t handler) {
 /* System V's, which older programs still call. Only SIG_HOLD sets no action. */
 EXPORTED sighandler_t sigset(int number, sighandler_t handler) {
     if (!is_taken(number))
-        return next_sigset()(number, handler);
+        return set_and_route(next_sigset(), number, handler);
     return handler == SIG_HOLD ? programs_action.sa_handler : set_handler(number, handler, 0);
 }
 /* NOLINTEND(readability-inconsistent-declaration-parameter-name) */

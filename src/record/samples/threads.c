@@ -20,27 +20,26 @@ static atomic_uint living_threads; /* With those that are about to start. */
 static pthread_key_t thread_key;
 static THREAD_LOCAL struct sampled_thread own;
 
-static void log_stack(unsigned kind, uint64_t time, struct registers registers) {
-    uint64_t frames[MOST_FRAMES];
-    if (own.number && !tview_has_stopped)
-        log_append(&tview_thread_log, kind, time, 0, frames, unwind(registers, own.stack, frames),
-                   true);
-}
-
 static void take_sample(int number, siginfo_t *info, void *context) {
-    const greg_t *saved = ((const ucontext_t *)context)->uc_mcontext.gregs;
-    if (info->si_code != SI_TIMER || info->si_value.sival_ptr != &own)
+    if (info->si_code != SI_TIMER || info->si_value.sival_ptr != &own) {
         forward_signal(number, info, context);
-    else
-        log_stack(LOG_SAMPLE, record_now(),
-                  (struct registers){(uint64_t)saved[REG_RIP], (uint64_t)saved[REG_RSP],
-                                     (uint64_t)saved[REG_RBP], true});
+        return;
+    }
+    const greg_t *saved = ((const ucontext_t *)context)->uc_mcontext.gregs;
+    struct registers registers = {(uint64_t)saved[REG_RIP], (uint64_t)saved[REG_RSP],
+                                  (uint64_t)saved[REG_RBP], true};
+    uint64_t frames[MOST_FRAMES];
+    size_t count = unwind(registers, own.stack, frames);
+    write_sample(record_now(), frames, count, own.stack);
 }
 
 static void log_enter_stack(uint64_t time) {
     const uint64_t *frame = __builtin_frame_address(0);
-    log_stack(LOG_ENTER_STACK, time,
-              (struct registers){RETURN_ADDRESS - 1, (uintptr_t)(frame + 2), frame[0], true});
+    struct registers registers = {RETURN_ADDRESS - 1, (uintptr_t)(frame + 2), frame[0], true};
+    uint64_t frames[MOST_FRAMES];
+    if (own.number && !tview_has_stopped)
+        log_append(&tview_thread_log, LOG_ENTER_STACK, time, 0, frames,
+                   unwind(registers, own.stack, frames), true);
 }
 
 void for_each_sampled_thread(void (*visit)(struct sampled_thread *thread)) {
