@@ -183,6 +183,16 @@ sampled_code_without_symbols_has_offsets() {
     record --sample 250 ./app
     contains paths "$(printf 'app+0x%x > phase > app+0x%x,' "0x$step" "0x$compute")"
     lacks paths __libc_start
+    exits 0 report profile --by line --format csv run
+    grep -E "^$(printf 'app\+0x%x' "0x$compute"),app\+0x[0-9a-f]+," out
+}
+
+timeouts_reach_their_thread_and_may_jump() {
+    needs_sampling
+    gcc -O1 -g -D_GNU_SOURCE -I"$sources" "$programs/timeouts.c" -pthread -ldl -o app
+    record --sample 1000 ./app
+    equal "$(<printed)" '0 on another thread'
+    contains paths 'app > main > after > compute,'
 }
 
 # A static function, which only a symbol table names, marks a state from inside an inlined one.
@@ -255,5 +265,6 @@ run_test samples -O0
 run_test filters_states_and_samples
 run_test samples_a_killed_program
 run_test no_sample_outlives_an_exec
+run_test timeouts_reach_their_thread_and_may_jump
 run_test sampled_code_without_symbols_has_offsets
 echo "1..$test_number"

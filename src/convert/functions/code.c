@@ -86,6 +86,11 @@ static void add_sampled(struct code_map *map, struct conversion *conversion, str
     code->is_startup = strncmp(library, "libc.so", strlen("libc.so")) == 0 ||
                        strcmp(function.function, "_start") == 0;
     add_frame(map, conversion, code, &function, real);
+    if (real->line == 0 && code->frames.count > 0 && module != conversion->unknown_module) {
+        char *name = offset_name(module, offset);
+        code->frames.items[0].source = define_place(conversion->writer, name, 0);
+        free(name);
+    }
     for (size_t i = place->lines.count - 1; i-- > 0;)
         add_frame(map, conversion, code, &place->lines.items[i], &place->lines.items[i]);
     free(by_offset);

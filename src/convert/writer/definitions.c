@@ -59,13 +59,17 @@ OTF2_RegionRef define_region(struct archive_writer *writer, const char *name,
 
 OTF2_SourceCodeLocationRef define_source(struct archive_writer *writer,
                                          const struct source_line *source) {
-    if (source->line == 0)
-        return OTF2_UNDEFINED_SOURCE_CODE_LOCATION;
-    OTF2_StringRef file = define_string(writer, source->file);
+    return source->line == 0 ? OTF2_UNDEFINED_SOURCE_CODE_LOCATION
+                             : define_place(writer, source->file, source->line);
+}
+
+OTF2_SourceCodeLocationRef define_place(struct archive_writer *writer, const char *name,
+                                        uint32_t line) {
+    OTF2_StringRef file = define_string(writer, name);
     OTF2_SourceCodeLocationRef id;
-    if (take_id(&writer->source_by_key, map_pair(file, source->line), &id))
+    if (take_id(&writer->source_by_key, map_pair(file, line), &id))
         check_written(writer, OTF2_GlobalDefWriter_WriteSourceCodeLocation(writer->definitions, id,
-                                                                           file, source->line));
+                                                                           file, line));
     return id;
 }
 

@@ -173,6 +173,9 @@ OTF2_RegionRef define_region(struct archive_writer *writer, const char *name,
 /* Undefined for an unknown line. */
 OTF2_SourceCodeLocationRef define_source(struct archive_writer *writer,
                                          const struct source_line *source);
+/* A file and a line, or MODULE+0xOFFSET and 0. */
+OTF2_SourceCodeLocationRef define_place(struct archive_writer *writer, const char *name,
+                                        uint32_t line);
 OTF2_AttributeRef define_attribute(struct archive_writer *writer, const char *name, OTF2_Type type);
 OTF2_ParameterRef define_text_parameter(struct archive_writer *writer, const char *name);
 OTF2_MetricRef define_counter(struct archive_writer *writer, const char *name);

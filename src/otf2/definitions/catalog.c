@@ -401,6 +401,12 @@ const char *catalog_string(const struct catalog *catalog, uint32_t id) {
     return index == NONE ? "" : catalog->strings.items[index];
 }
 
+const char *catalog_source_offset(const struct catalog *catalog, uint32_t id) {
+    uint64_t pair = map_get(&catalog->source_lines, id);
+    const char *name = pair == MAP_ABSENT ? "" : catalog_string(catalog, (uint32_t)(pair >> 32));
+    return strstr(name, "+0x") ? name : NULL;
+}
+
 bool catalog_source_line(const struct catalog *catalog, uint32_t id, const char **file,
                          uint32_t *line) {
     uint64_t pair = map_get(&catalog->source_lines, id);

@@ -146,6 +146,8 @@ void catalog_add_location(struct catalog *catalog, struct raw_location location)
 
 /* Empty if the id is not defined. */
 const char *catalog_string(const struct catalog *catalog, uint32_t id);
+/* The MODULE+0xOFFSET that tview writes for a file where there is no line; or NULL. */
+const char *catalog_source_offset(const struct catalog *catalog, uint32_t id);
 /* False if the id is not defined, or has no line. */
 bool catalog_source_line(const struct catalog *catalog, uint32_t id, const char **file,
                          uint32_t *line);

@@ -39,9 +39,9 @@ struct call_site read_call_site(const struct batch *batch, const struct event *e
 struct call_site line_of_context(const struct archive *archive, uint32_t context) {
     uint32_t id = archive->definitions.contexts.items[context].source;
     struct call_site site = {.id = 2 * id + 1};
-    return catalog_source_line(&archive->catalog, id, &site.file, &site.line)
-               ? site
-               : (struct call_site){0};
+    if (!catalog_source_line(&archive->catalog, id, &site.file, &site.line))
+        site.offset = catalog_source_offset(&archive->catalog, id);
+    return site.file || site.offset ? site : (struct call_site){0};
 }
 
 /* Where tview 0.1 had no line it wrote no offset either, and named the nearest symbol before the

@@ -17,7 +17,7 @@ struct call_site {
 /* Whether any call of the trace can have a site. */
 bool has_call_sites(const struct archive *archive);
 struct call_site read_call_site(const struct batch *batch, const struct event *event);
-/* The line at which a frame of a sampled stack stands. */
+/* The line, or else the offset, at which a frame of a sampled stack stands. */
 struct call_site line_of_context(const struct archive *archive, uint32_t context);
 
 /* Appends all that tells it from other sites: "FILE:LINE", or else "MODULE+0xOFFSET". */
