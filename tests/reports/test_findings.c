@@ -134,6 +134,28 @@ TEST(what_one_rank_does_alone_is_serial) {
                        "The place is update");
 }
 
+/* Rank 1 alone calls `extra`, whose 8 callees have 5 each. None of those 40 costs 3%. */
+TEST(small_costs_are_rolled_up_to_the_deepest_caller_that_holds_them) {
+    struct trace_writer *writer = trace_writer_new(2);
+    for (uint32_t rank = 0; rank < 2; rank++)
+        play(writer, rank, "0 +main +step");
+    play(writer, 1, "0 +extra");
+    for (unsigned i = 0; i < 40; i += 5) {
+        play(writer, 1, "%u +group%u", 100 * i, i);
+        for (unsigned leaf = i; leaf < i + 5; leaf++)
+            play(writer, 1, "%u +f%u %u -f%u", 100 * leaf, leaf, 100 * leaf + 100, leaf);
+        play(writer, 1, "%u -group%u", 100 * i + 500, i);
+    }
+    play(writer, 1, "4000 -extra");
+    for (uint32_t rank = 0; rank < 2; rank++)
+        play(writer, rank, "%u +MPI_Allreduce 4010 allreduce -MPI_Allreduce -step -main",
+             4000 * rank);
+    check_only_finding(writer, "serialisation",
+                       "Rank 1 spends 4 µs in extra, which the median rank never enters; the other "
+                       "waits 4 µs for it in MPI_Allreduce.",
+                       "include those of its callees");
+}
+
 static ticks late_in_turn(uint32_t rank, uint32_t step, size_t function) {
     return function == 1 && step < 16 && step % RANKS == rank ? 4 * USUAL : 3 * USUAL / 2;
 }
@@ -487,6 +509,7 @@ int main(void) {
         cmocka_unit_test(imbalance_names_rank_function_ratio_and_cost),
         cmocka_unit_test(a_rank_or_node_that_is_slow_at_everything_is_odd),
         cmocka_unit_test(what_one_rank_does_alone_is_serial),
+        cmocka_unit_test(small_costs_are_rolled_up_to_the_deepest_caller_that_holds_them),
         cmocka_unit_test(ranks_that_are_late_in_turn_are_told_from_a_slow_one),
         cmocka_unit_test(an_iteration_that_is_slow_everywhere_is_pointed_out),
         cmocka_unit_test(ranks_that_take_turns_are_serialised),

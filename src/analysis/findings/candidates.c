@@ -14,7 +14,7 @@ static bool is_on_gpu(const struct findings_context *context, const struct cause
 }
 
 /* A host that awaits its own GPU is using it. What counts is who waits for that host meanwhile. */
-static double cost_of_cause(const struct findings_context *context, const struct cause *cause) {
+double cost_of_cause(const struct findings_context *context, const struct cause *cause) {
     return cause->indirect + (is_on_gpu(context, cause) ? 0 : cause->direct);
 }
 
@@ -187,6 +187,11 @@ static void explain_victims(const struct findings_context *context,
                   wait_pattern_names[pattern]);
     if (!request_holds_lane(context->request, candidate->heaviest->lane))
         buffer_add(text, " It is not among the selected ranks.");
+    if (candidate->has_callees && candidate->heaviest->path != PATH_ROOT)
+        buffer_format(text,
+                      " The figures for %s include those of its callees that cost too little "
+                      "for a finding of their own.",
+                      path_name(context, candidate->heaviest->path));
     if (external_cause_of(context, candidate->heaviest) == EXTERNAL_CAUSE_NONE)
         explain_own_time(context, candidate->heaviest, text);
     double passed_on = candidate->cost - candidate->direct;
@@ -228,7 +233,7 @@ void tell_victims(struct findings_context *context, const struct candidate *cand
     finding->scene.span.begin = LARGER(since, trace_range(context->trace).begin);
     finding->scene.view = "causes";
     finding->lane = cause->lane;
-    finding->path = cause->path;
+    finding->path = is_spread_over_all(candidate) ? NONE : cause->path;
     finding->victim = cause->example.lane;
     finding->external = external_cause_of(context, cause);
     finding->target = target_of_busy_path(cause->lane, cause->path, wait->span);

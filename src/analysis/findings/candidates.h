@@ -11,8 +11,15 @@ struct candidate {
     double direct;
     const struct cause *heaviest;
     double heaviest_cost;
+    bool has_callees; /* Costs of its callees are rolled up into it. */
 };
 
+/* Whether the paths that are rolled up into it have no common caller. */
+static inline bool is_spread_over_all(const struct candidate *candidate) {
+    return candidate->has_callees && candidate->heaviest->path == PATH_ROOT;
+}
+
+double cost_of_cause(const struct findings_context *context, const struct cause *cause);
 void candidate_add(const struct findings_context *context, struct candidate *candidate,
                    const struct cause *cause);
 

@@ -19,8 +19,13 @@ struct finding *add_finding(struct findings_context *context, const char *kind, 
 ticks busy_time(const struct findings_context *context, uint32_t lane, uint32_t path) {
     const total_list *totals = &context->busy[lane];
     size_t place = count_while(i, totals->count, totals->items[i].path < path);
-    return place < totals->count && totals->items[place].path == path ? totals->items[place].time
-                                                                      : 0;
+    ticks time = 0;
+    /* Callees have higher ids. */
+    size_t end = context->counts_for.count > 0 ? totals->count : SMALLER(place + 1, totals->count);
+    for (; place < end; place++)
+        if (path_counted_for(context, totals->items[place].path) == path)
+            time += totals->items[place].time;
+    return time;
 }
 
 bool is_flush_path(const struct findings_context *context, uint32_t path) {

@@ -43,6 +43,7 @@ struct findings_context {
     path_rows waits;         /* Summed by path. */
     total_list *busy;        /* By lane, selected or not, and then by path id. Without flushes. */
     unsigned named_patterns; /* A bit for each wait pattern that a finding already blames. */
+    index_array counts_for;  /* From roll_up, while causes are told; otherwise empty. */
     ARRAY(struct finding) findings;
 };
 
@@ -58,6 +59,11 @@ static inline bool is_worth_saying(const struct findings_context *context, doubl
 /* Adds a finding without a location. It is valid until the next is added. */
 struct finding *add_finding(struct findings_context *context, const char *kind, double cost);
 
+static inline uint32_t path_counted_for(const struct findings_context *context, uint32_t path) {
+    return path < context->counts_for.count ? context->counts_for.items[path] : path;
+}
+
+/* With that of the callees that count for the path. */
 ticks busy_time(const struct findings_context *context, uint32_t lane, uint32_t path);
 
 static inline struct short_text ticks_text(const struct findings_context *context, double time) {

@@ -57,7 +57,9 @@ static void add_piece(const struct findings_context *context, struct query *quer
         return;
     struct path_totals totals = {0};
     own_totals(context, query, lane, range_within(piece, context->window), &totals);
-    double busy = (double)path_totals_at(&totals, path)->time;
+    double busy = 0;
+    array_each(total, &totals.totals)
+        busy += path_counted_for(context, total->path) == path ? (double)total->time : 0;
     path_totals_free(&totals);
     sums->busy += busy;
     sums->off.lost += off.lost * busy / (double)range_length(piece);

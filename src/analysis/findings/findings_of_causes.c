@@ -1,6 +1,7 @@
 /* Findings on imbalance, serialisation, and ranks or nodes that are slow at everything. */
 #include "analysis/findings/candidates.h"
 #include "analysis/findings/core_time.h"
+#include "analysis/findings/roll_up.h"
 #include "analysis/findings/unattributed.h"
 #include "analysis/profile/path_figures.h"
 #include "analysis/waits/diagnosis.h"
@@ -122,9 +123,15 @@ static void find_odd_ranks(struct cause_context *causes) {
     free(slowness);
 }
 
+static const char *name_of(const struct findings_context *context,
+                           const struct candidate *candidate) {
+    return is_spread_over_all(candidate) ? "various functions"
+                                         : path_name(context, candidate->heaviest->path);
+}
+
 static void tell_of_threads(struct findings_context *context, const struct candidate *candidate) {
     const struct cause *cause = candidate->heaviest;
-    const char *name = path_name(context, cause->path);
+    const char *name = name_of(context, candidate);
     const struct rank *process = process_of(context->definitions, cause->lane);
     uint32_t threads = 0;
     rank_each_lane(lane, process)
@@ -157,7 +164,8 @@ static bool is_run_in_turn(struct cause_context *causes, uint32_t path,
     }
     double time = 0;
     array_each(row, &causes->critical_path)
-        if (row->path == path && times->by_rank[rank_of(context->definitions, row->lane)] > 0)
+        if (path_counted_for(context, row->path) == path &&
+            times->by_rank[rank_of(context->definitions, row->lane)] > 0)
             time += row->weight;
     return time >= 0.8 * times->sum;
 }
@@ -205,7 +213,7 @@ static bool most_may_enter(const struct findings_context *context, uint32_t path
 static void tell_of_slow_ranks(struct cause_context *causes, const struct candidate *candidate,
                                const struct rank_times *times) {
     struct findings_context *context = causes->context;
-    const char *name = path_name(context, candidate->heaviest->path);
+    const char *name = name_of(context, candidate);
     uint32_t worst = rank_of_cause(causes, candidate->heaviest);
     index_array ranks = slow_ranks(causes, times, worst);
     bool is_one = ranks.count == 1;
@@ -247,11 +255,12 @@ static void tell_of_missing_partner(struct findings_context *context,
 static void tell_of_ranks(struct cause_context *causes, const struct candidate *candidate) {
     struct findings_context *context = causes->context;
     uint32_t path = candidate->heaviest->path;
-    const char *name = path_name(context, path);
+    const char *name = name_of(context, candidate);
     uint32_t rank = rank_of_cause(causes, candidate->heaviest);
     struct rank_times times = rank_times_of(context, path, rank);
     double own = times.by_rank[rank];
     double unattributed = (double)unattributed_time(context, candidate->heaviest->lane, path);
+    bool is_above_noise = is_worth_saying(context, candidate->cost / noise_allowance);
     struct finding *finding = NULL;
     if (own > times.median && 2 * unattributed > LARGER(own - times.median, own / 2)) {
         tell_of_missing_partner(context, candidate, unattributed, times.ranks);
@@ -260,12 +269,13 @@ static void tell_of_ranks(struct cause_context *causes, const struct candidate *
         buffer_format(&finding->title, "The ranks run %s one after another, and wait", name);
     } else if (own > 0 && own >= uneven * times.median) {
         tell_of_slow_ranks(causes, candidate, &times);
-    } else if (times.most > 0 && times.most >= uneven * uneven * times.least) {
+    } else if (times.most > 0 && times.most >= uneven * uneven * times.least &&
+               (is_above_noise || !candidate->has_callees)) {
         finding = add_finding(context, "imbalance", candidate->cost);
         buffer_format(&finding->title, "The ranks spend from %s to %s in %s, and wait",
                       ticks_text(context, times.least).text, ticks_text(context, times.most).text,
                       name);
-    } else if (times.most > 0 && is_worth_saying(context, candidate->cost / noise_allowance)) {
+    } else if (times.most > 0 && is_above_noise) {
         finding = add_finding(context, "imbalance", candidate->cost);
         buffer_format(
             &finding->title,
@@ -283,14 +293,57 @@ static int compare_candidates(const void *left, const void *right) {
     return a->cost != b->cost ? COMPARE(b->cost, a->cost) : COMPARE(a->heaviest, b->heaviest);
 }
 
+static bool is_left_to_tell(const struct cause_context *causes, const struct cause *cause) {
+    return !causes->is_odd[rank_of_cause(causes, cause)] &&
+           external_cause_of(causes->context, cause) == EXTERNAL_CAUSE_NONE;
+}
+
+static void roll_up_causes(struct cause_context *causes) {
+    struct findings_context *context = causes->context;
+    uint32_t count = paths_count(context->trace->index->paths);
+    double *costs = memory_new(count, sizeof *costs);
+    array_each(cause, &causes->causes->list)
+        if (is_left_to_tell(causes, cause))
+            costs[cause->path] += cost_of_cause(context, cause);
+    context->counts_for = roll_up(context, costs, count);
+    free(costs);
+}
+
+/* The causes on one lane that count for one path. Its waits are those of the costliest. */
+struct merged_cause {
+    struct cause sum;
+    double most;
+    bool has_callees;
+};
+
+static void merge_cause(const struct findings_context *context, struct merged_cause *merged,
+                        const struct cause *cause) {
+    struct cause before = merged->sum;
+    if (cost_of_cause(context, cause) >= merged->most) {
+        merged->most = cost_of_cause(context, cause);
+        merged->sum = *cause;
+    }
+    merged->sum.path = path_counted_for(context, cause->path);
+    merged->sum.direct = before.direct + cause->direct;
+    merged->sum.indirect = before.indirect + cause->indirect;
+    if (before.victim_kind == cause->victim_kind)
+        merged->sum.victim_lead = before.victim_lead + cause->victim_lead;
+    merged->has_callees |= merged->sum.path != cause->path;
+}
+
 static void find_candidate_paths(struct cause_context *causes) {
     struct findings_context *context = causes->context;
-    KEYED(struct candidate) candidates = {0};
+    KEYED(struct merged_cause) merged = {0};
     array_each(cause, &causes->causes->list) {
-        if (causes->is_odd[rank_of_cause(causes, cause)] ||
-            external_cause_of(context, cause) != EXTERNAL_CAUSE_NONE)
-            continue;
-        candidate_add(context, keyed_at(&candidates, cause->path, (struct candidate){0}), cause);
+        uint64_t key = map_pair(cause->lane, path_counted_for(context, cause->path));
+        if (is_left_to_tell(causes, cause))
+            merge_cause(context, keyed_at(&merged, key, (struct merged_cause){0}), cause);
+    }
+    KEYED(struct candidate) candidates = {0};
+    array_each(cause, &merged) {
+        struct candidate *candidate = keyed_at(&candidates, cause->sum.path, (struct candidate){0});
+        candidate_add(context, candidate, &cause->sum);
+        candidate->has_callees |= cause->has_callees;
     }
     array_sort(&candidates, compare_candidates);
     for (size_t i = 0; i < SMALLER(candidates.count, MOST_CANDIDATES); i++) {
@@ -301,12 +354,17 @@ static void find_candidate_paths(struct cause_context *causes) {
         /* A wait with no partner blames only itself. */
         if (!is_worth_saying(context, candidate->cost) || victim->partner == NONE)
             continue;
+        /* examine_messages says more of these. */
+        if (is_spread_over_all(candidate) &&
+            (pattern == WAIT_LATE_SENDER || pattern == WAIT_LATE_RECEIVER))
+            continue;
         if (pattern == WAIT_OMP_BARRIER || pattern == WAIT_OMP_TASKWAIT || pattern == WAIT_LOCK)
             tell_of_threads(context, candidate);
         else
             tell_of_ranks(causes, candidate);
     }
     keyed_free(&candidates);
+    keyed_free(&merged);
 }
 
 void examine_causes(struct findings_context *context) {
@@ -317,7 +375,9 @@ void examine_causes(struct findings_context *context) {
         .is_odd = memory_new(context->definitions->ranks.count, sizeof(bool))};
     if (causes.causes) {
         find_odd_ranks(&causes);
+        roll_up_causes(&causes);
         find_candidate_paths(&causes);
+        array_free(&context->counts_for);
     }
     free(causes.is_odd);
     array_free(&causes.critical_path);
