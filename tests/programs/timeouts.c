@@ -1,6 +1,8 @@
 /* Jumps out of the handlers of many alarms, while another thread could take them too. */
 #include "record/tview.h"
 
+#include <errno.h>
+#include <fcntl.h>
 #include <pthread.h>
 #include <setjmp.h>
 #include <signal.h>
@@ -11,7 +13,8 @@
 #include <unistd.h>
 
 static sigjmp_buf timeout;
-static volatile sig_atomic_t is_armed;
+static volatile sig_atomic_t readings_left;
+static volatile sig_atomic_t extensions_left;
 static volatile sig_atomic_t has_started;
 static volatile sig_atomic_t has_hung_up;
 static volatile sig_atomic_t astray;
@@ -25,11 +28,30 @@ static void on_alarm(int number) {
         siglongjmp(timeout, 1);
 }
 
-/* The recorder calls this while it writes a sample. So the alarms fall there. */
-int getrusage(__rusage_who_t who, struct rusage *usage) {
-    if (is_armed)
+static void interrupt(volatile sig_atomic_t *left) {
+    if (*left > 0 && gettid() == getpid()) {
+        --*left;
         kill(getpid(), SIGALRM);
+    }
+}
+
+/* The recorder calls these two while it writes a sample. So the alarms fall there. */
+int getrusage(__rusage_who_t who, struct rusage *usage) {
+    interrupt(&readings_left);
     return (int)syscall(SYS_getrusage, who, usage);
+}
+
+int posix_fallocate(int fd, off_t offset, off_t len) {
+    interrupt(&extensions_left);
+    return ftruncate(fd, offset + len) == 0 ? 0 : errno;
+}
+
+/* Deep stacks fill a piece of the log soon. */
+static __attribute__((noinline)) void await_alarms(int depth) {
+    if (depth > 0)
+        await_alarms(depth - 1);
+    while (readings_left > 0 || extensions_left > 0)
+        sum += 1;
 }
 
 static __attribute__((noinline)) void compute(clock_t until) {
@@ -66,11 +88,11 @@ int main(void) {
     while (!has_hung_up)
         usleep(1000);
     sigaction(SIGALRM, &(struct sigaction){.sa_handler = on_alarm, .sa_flags = SA_NODEFER}, NULL);
-    clock_t until = clock() + CLOCKS_PER_SEC / 5;
-    sigsetjmp(timeout, 0);
-    is_armed = 1;
-    compute(until);
-    is_armed = 0;
+    if (sigsetjmp(timeout, 0) == 0) {
+        readings_left = 5;
+        extensions_left = 2;
+    }
+    await_alarms(200);
     tview_begin("after");
     compute(clock() + CLOCKS_PER_SEC / 10);
     tview_end("after");
