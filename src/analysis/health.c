@@ -19,12 +19,15 @@ static void describe(const struct report_request *request, struct table_schema *
 }
 
 /* The caller frees it. */
-static char *explain(const struct anomaly *anomaly) {
+static char *explain(const struct report_request *request, const struct anomaly *anomaly) {
     const struct anomaly_type *type = &anomaly_types[anomaly->kind];
+    bool is_disks =
+        anomaly->kind == ANOMALY_BUFFER_FLUSH && request->trace->definitions->habits.maps_its_files;
+    const char *reason =
+        is_disks ? "the disk is slow, or the machine is busy" : type->likely_reason;
     if (!anomaly->detail)
-        return string_format("%s. Likely reason: %s", type->explanation, type->likely_reason);
-    return string_format("%s (%s). Likely reason: %s", type->explanation, anomaly->detail,
-                         type->likely_reason);
+        return string_format("%s. Likely reason: %s", type->explanation, reason);
+    return string_format("%s (%s). Likely reason: %s", type->explanation, anomaly->detail, reason);
 }
 
 /* The cells after the kind. `lane` may be NONE, and `first` NO_TIME. */
@@ -43,7 +46,7 @@ static void hand_over(const struct anomaly *anomaly, struct row_writer *out) {
     struct target target =
         span_target(anomaly->lane, (struct range){anomaly->first, anomaly->first});
     target.kind = anomaly->first == NO_TIME ? TARGET_LANES : TARGET_SPAN;
-    char *explanation = explain(anomaly);
+    char *explanation = explain(out->request, anomaly);
     row_start(out, anomaly->lane == NONE ? (struct target){0} : target);
     row_text(out, anomaly_types[anomaly->kind].name);
     end_row(out, anomaly->lane, anomaly->count, anomaly->first, explanation, NAN);
@@ -106,7 +109,7 @@ static void explain_each_kind(const struct report_request *request, const anomal
         if (anomaly->kind == told || !is_selected(request, anomaly))
             continue;
         told = anomaly->kind;
-        char *explanation = explain(anomaly);
+        char *explanation = explain(request, anomaly);
         buffer_format(text, "%s: %s.\n", anomaly_types[told].name, explanation);
         free(explanation);
     }

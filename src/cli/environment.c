@@ -99,7 +99,9 @@ static bool list_libraries(buffer *libraries, struct error *error) {
     if (strchr(buffer_text(libraries), ':'))
         return fail(error, "%s cannot be preloaded, since its path has a colon",
                     buffer_text(libraries));
-    preload(libraries, "io");
+    const char *wants_io = getenv("TVIEW_IO");
+    if (!wants_io || strcmp(wants_io, "no") != 0)
+        preload(libraries, "io");
     preload(libraries, "mpi");
     preload(libraries, "openmpi");
     preload(libraries, "mpich");

@@ -87,11 +87,10 @@ const struct anomaly_type anomaly_types[ANOMALY_KINDS] = {
         {"unknown_code", false,
          "samples name no code for more than a tenth of the lane's time, which is in [unknown]",
          "the code was made at run time, or the thread could not be sampled"},
-    [ANOMALY_BUFFER_FLUSH] =
-        {"buffer_flush", false,
-         "the tracer stalled the lane to write its buffer; that time is in "
-         "the open call, and makes others wait",
-         "the buffer is too small (SCOREP_TOTAL_MEMORY); with tview record, a slow disk"},
+    [ANOMALY_BUFFER_FLUSH] = {"buffer_flush", false,
+                              "the tracer stalled the lane to write its buffer; that time is in "
+                              "the open call, and makes others wait",
+                              "the buffer is too small (SCOREP_TOTAL_MEMORY)"},
     [ANOMALY_MEASUREMENT_OFF] = {"measurement_off", false,
                                  "the process was not recorded; its calls and messages are "
                                  "missing, and the time is in the open call",

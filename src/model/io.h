@@ -26,6 +26,7 @@ struct io_operation {
     uint32_t handle; /* IO_UNDEFINED in a delete, which needs none. */
     uint32_t file;
     uint32_t layer;
+    uint32_t merged; /* How many operations in a row it stands for; 0 if just for itself. */
     uint8_t kind;
     uint8_t outcome;
     bool blocking;

@@ -14,14 +14,17 @@
 /* The libraries are loaded with the program, so their thread-local data needs no call to find. */
 #define THREAD_LOCAL _Thread_local __attribute__((tls_model("initial-exec")))
 #define RETURN_ADDRESS ((uint64_t)(uintptr_t)__builtin_return_address(0))
+#define BUSY_FRAME ((uintptr_t)__builtin_frame_address(0))
 
 /* It belongs to one thread at a time. */
 struct log {
     uint64_t *next;
-    uint64_t *end;         /* One word of the mapping lies beyond, for padding. */
-    uint64_t usage_due;    /* A record of this time or later calls tview_log_usage. */
-    volatile bool is_busy; /* A signal handler that finds this must not write. */
-    bool stays_mapped;     /* So all its records stay in reach. */
+    uint64_t *end;      /* One word of the mapping lies beyond, for padding. */
+    uint64_t usage_due; /* A record of this time or later calls tview_log_usage. */
+    /* A signal handler that finds this set must not write. If it is the writer's BUSY_FRAME, a jump
+     * inside the handler is told from one out of it. */
+    volatile uintptr_t is_busy;
+    bool stays_mapped; /* So all its records stay in reach. */
 
     /* The rest is private. */
     bool is_closed;
@@ -70,6 +73,9 @@ EXPORTED void *tview_find_symbol(void *global, const char *name, const void *cal
 EXPORTED uint64_t *tview_log_extend(struct log *log, uint64_t time, size_t words, bool in_handler);
 /* If it is a thread's log, adds a reading of CPU time and the like. */
 EXPORTED void tview_log_usage(struct log *log, uint64_t time, bool in_handler);
+/* A thread that has done nothing but I/O hands its log on as it ends. This gives the calling thread
+ * one that has been free since `time`, unless it has a log. It is safe in a signal handler. */
+EXPORTED void tview_log_take_over(uint64_t time);
 /* Begins a zeroed log for one more GPU stream. */
 EXPORTED void tview_log_open_stream(struct log *log);
 
@@ -129,7 +135,7 @@ static inline uint64_t *log_append(struct log *log, unsigned kind, uint64_t time
     if (UNLIKELY(time >= log->usage_due))
         tview_log_usage(log, time, in_handler);
     size_t words = RECORD_HEAD_WORDS + count;
-    log->is_busy = true;
+    log->is_busy = BUSY_FRAME;
     atomic_signal_fence(memory_order_seq_cst);
     uint64_t *record = LIKELY((size_t)(log->end - log->next) >= words)
                            ? log->next

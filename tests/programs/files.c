@@ -2,6 +2,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <pthread.h>
+#include <setjmp.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -128,11 +129,45 @@ static void crash_in_call(void) {
                    fopen("unwritten", "w")) == 2);
 }
 
+static sigjmp_buf restart;
+
+static void jump_back(int number) {
+    siglongjmp(restart, number);
+}
+
+/* Some of the jumps leave the C library, and some the recorder. */
+static void jump_out_of_calls(void) {
+    static volatile int jumps;
+    int file = open("abandoned", O_RDWR | O_CREAT, 0640);
+    signal(SIGALRM, jump_back);
+    sigsetjmp(restart, 1);
+    if (jumps++ < 300) {
+        setitimer(ITIMER_REAL, &(struct itimerval){.it_value = {0, 100}}, NULL);
+        for (;;)
+            require(pwrite(file, text, 1, 0) == 1);
+    }
+    tview_begin("afterwards");
+    tview_end("afterwards");
+    by_descriptor("plain");
+}
+
+static void in_short_threads(void) {
+    for (int i = 0; i < 40; i++) {
+        pthread_t thread;
+        require(pthread_create(&thread, NULL, in_thread, NULL) == 0 &&
+                pthread_join(thread, NULL) == 0);
+    }
+}
+
 int main(int argc, char **argv) {
     by_descriptor("early");
     tview_counter("started", 1);
     if (argc > 1 && strcmp(argv[1], "crash") == 0)
         crash_in_call();
+    if (argc > 1) {
+        (strcmp(argv[1], "jump") == 0 ? jump_out_of_calls : in_short_threads)();
+        return 0;
+    }
     by_descriptor("plain");
     by_stream();
     no_files();

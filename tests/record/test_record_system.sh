@@ -48,6 +48,11 @@ files_have_their_bytes() {
     equal "$(bytes_of read)" "$(sizes_of early mixed numbers plain threaded)"
     "$TVIEW" report profile --format csv run >regions
     contains regions 'fprintf,I/O,'
+    "$TVIEW" report io --format csv run >operations
+    contains operations '/numbers,POSIX,write,100000,'
+    contains operations '/mixed,POSIX,write,300000,'
+    exits 0 report iterations --format csv run
+    equal "$(tail -n +2 out)" ""
     # It has made a million calls.
     (($(otf2-print run/traces.otf2 | grep -c '^ENTER.*"f[a-z]*"') < 100000))
 }
@@ -67,6 +72,48 @@ a_crash_keeps_the_bytes_and_the_open_call() {
     equal "$(bytes_of write)" 'crashed 4 early 1111 unwritten 0'
     exits 0 report standstill run
     contains out fwrite
+}
+
+bytes_that_are_given_back_count_once() {
+    build files.cpp g++
+    exits 0 record -o run -- ./app cin
+    equal "$(bytes_of read)" "$(sizes_of numbers)"
+}
+
+a_library_keeps_its_own_getline() {
+    needs gcc
+    gcc -std=c11 -DLIBRARY -shared -fPIC -o libown.so "$programs/own_getline.c"
+    gcc -std=c11 -o app "$programs/own_getline.c" "$PWD/libown.so"
+    echo line >input
+    "$TVIEW" record -o run -- ./app <input >out 2>notes || true
+    equal "$(<out)" $'line\n21 7 0.5'
+}
+
+recording_goes_on_after_jumps() {
+    build files.c gcc
+    exits 0 record -o run -- ./app jump
+    is_valid
+    is_healthy run
+    equal "$(bytes_of read)" "$(sizes_of early plain)"
+    "$TVIEW" report calltree --format csv run >paths
+    contains paths afterwards
+    equal "$(grep -c 'pwrite.*afterwards' paths)" 0
+}
+
+short_threads_share_a_lane() {
+    build files.c gcc
+    exits 0 record -o run -- ./app threads
+    is_valid
+    is_healthy run
+    equal "$(bytes_of write)" "early 1111 threaded $((40 * 1111))"
+    (($(otf2-print -G run/traces.otf2 | grep -c '^LOCATION ') <= 3))
+}
+
+io_can_be_left_out() {
+    build files.cpp g++
+    TVIEW_IO=no exits 0 record -o run -- ./app
+    is_valid
+    equal "$(bytes_of write)" ""
 }
 
 io_alone_makes_no_rank() {
@@ -137,6 +184,11 @@ run_test files_have_their_bytes gcc -O2 -D_FORTIFY_SOURCE=2 -D_FILE_OFFSET_BITS=
 run_test streams_and_units_are_recorded files.cpp g++
 run_test streams_and_units_are_recorded files.F90 gfortran
 run_test a_crash_keeps_the_bytes_and_the_open_call
+run_test bytes_that_are_given_back_count_once
+run_test a_library_keeps_its_own_getline
+run_test recording_goes_on_after_jumps
+run_test short_threads_share_a_lane
+run_test io_can_be_left_out
 run_test io_alone_makes_no_rank
 run_test ranks_on_one_core_are_seen_to_lose_it
 run_test usage_survives_a_kill

@@ -88,11 +88,13 @@ static int compare_candidates(const void *left, const void *right) {
     return COMPARE(first->region, second->region);
 }
 
-/* Tasks are a loop's work and not its rhythm. A sampled frame's calls follow the sampler's. */
+/* Tasks are a loop's work and not its rhythm. A sampled frame's calls follow the sampler's,
+ * and merged calls the recorder's. */
 static bool may_mark_loop(struct query *query, struct candidate *candidate) {
     const struct index *index = query->index;
     const struct region *region = region_at(index, candidate->path);
-    if (candidate->calls < FEWEST_CALLS || region->group == GROUP_TRACER || region->is_sampled)
+    if (candidate->calls < FEWEST_CALLS || region->group == GROUP_TRACER || region->is_sampled ||
+        (region->group == GROUP_IO && index->definitions->habits.merges_io_calls))
         return false;
     for (uint32_t path = candidate->path; path != PATH_ROOT;
          path = paths_get(index->paths, path)->parent) {

@@ -54,7 +54,7 @@ static bool add_operation(void *context, const struct io_operation *operation) {
         .owner = owner_of_lane(sum->request, sum->lane),
         .file = definitions->io_files.items[operation->file],
         .layer = definitions->io_layers.items[operation->layer],
-        .count = 1,
+        .count = LARGER(operation->merged, 1),
         .incomplete = operation->outcome == IO_CANCELLED || operation->outcome == IO_UNFINISHED,
         .bytes = io_bytes_before(operation, window.end) - io_bytes_before(operation, window.begin),
         .time = time,

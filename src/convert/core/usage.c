@@ -1,7 +1,7 @@
 /* CPU time, context switches, memory and cores. Declared in steps.h. */
 #include "convert/core/steps.h"
 
-/* libgomp's workers hand their lanes on, and each counts from 0. */
+/* Threads other than the main one may hand their lanes on, and each counts from 0. */
 static struct usage with_earlier_threads(struct converted_lane *lane, struct usage usage) {
     const struct usage last = lane->last_usage;
     struct usage *ended = &lane->ended_usage;
@@ -23,7 +23,7 @@ void add_usage(struct converted_lane *lane, enum usage_scope scope, struct usage
     if (usage.time == 0)
         return;
     bool is_threads = scope == OF_THREAD;
-    if (is_threads && lane->is_pooled)
+    if (is_threads && lane->id != lane->process->number)
         usage = with_earlier_threads(lane, usage);
     lane_add_reading(lane->out, (struct usage_reading){
                                     usage.time,

@@ -1,6 +1,7 @@
 /* The converter's part for record/io_records.h. */
 #include "convert/core/conversion.h"
 
+#include "otf2/definitions/properties.h"
 #include "record/io_records.h"
 
 enum effect { READS, WRITES, FLUSHES, OPENS, CLOSES, FLUSHES_AND_CLOSES, SEEKS };
@@ -17,6 +18,7 @@ struct call {
     enum io_function function;
     uint64_t bytes;
     bool has_operation;
+    uint64_t count;
 };
 
 struct io_state {
@@ -60,7 +62,7 @@ static struct call call_of(const struct io_state *state, const struct converted_
     return (struct call){
         map_index(&state->handle_by_number, map_pair(lane->process->number, (uint32_t)handle)),
         (enum io_function)function, effect <= WRITES ? bytes : 0,
-        effect <= FLUSHES || (effect == FLUSHES_AND_CLOSES && bytes > 0)};
+        effect <= FLUSHES || (effect == FLUSHES_AND_CLOSES && bytes > 0), 1};
 }
 
 static OTF2_RegionRef region_of(struct io_state *state, struct conversion *conversion,
@@ -83,12 +85,16 @@ static void enter(struct io_state *state, struct conversion *conversion,
     OTF2_IoOperationMode mode = effect == READS    ? OTF2_IO_OPERATION_MODE_READ
                                 : effect == WRITES ? OTF2_IO_OPERATION_MODE_WRITE
                                                    : OTF2_IO_OPERATION_MODE_FLUSH;
+    if (call->count > 1)
+        lane_add_number(lane->out, MERGED_CALLS_ATTRIBUTE, call->count);
     lane_enter(conversion, lane, time, region_of(state, conversion, call->function));
+    if (call->has_operation && call->count > 1)
+        lane_add_number(lane->out, MERGED_CALLS_ATTRIBUTE, call->count);
     if (call->has_operation)
         check_written(conversion->writer,
                       OTF2_EvtWriter_IoOperationBegin(
-                          lane->out->events, NULL, lane_time(lane->out, time), call->handle, mode,
-                          OTF2_IO_OPERATION_FLAG_NONE, size, lane->id));
+                          lane->out->events, lane->out->attributes, lane_time(lane->out, time),
+                          call->handle, mode, OTF2_IO_OPERATION_FLAG_NONE, size, lane->id));
 }
 
 static void leave(struct io_state *state, struct conversion *conversion,
@@ -123,8 +129,7 @@ static void convert_runs(struct io_state *state, struct conversion *conversion,
         struct call call = call_of(state, lane, run[RUN_HANDLE], run[RUN_FUNCTION], run[RUN_BYTES]);
         if (call.handle == NONE || run[RUN_COUNT] == 0)
             continue;
-        if (run[RUN_COUNT] > 1)
-            lane_add_number(lane->out, "merged calls", run[RUN_COUNT]);
+        call.count = run[RUN_COUNT];
         add_call_site(conversion, lane, run[RUN_SITE]);
         enter(state, conversion, lane, &call, time, call.bytes);
         time += SMALLER(run[RUN_TIME], end - time);
@@ -170,8 +175,7 @@ static void convert(void *context, struct conversion *conversion, struct convert
         convert_return(state, conversion, lane, record);
     if (record->kind != LOG_IO_BATCH)
         return;
-    /* A signal handler has interrupted the open call, whose bytes come later, or has jumped out of
-     * it. */
+    /* A signal handler has interrupted the open call, whose bytes come later. */
     if (state->is_in_call)
         leave(state, conversion, lane, &state->open_call, record->time);
     state->is_in_call = false;

@@ -10,5 +10,7 @@
 #define LOSS_PROPERTY "TVIEW::LATER_EVENTS_LOST"
 /* An attribute with one number, which the enters of a launch and of all its kernels share. */
 #define CORRELATION_ATTRIBUTE "CUDA_CORRELATION_ID"
+/* An attribute of an enter and of an I/O operation's begin that stand for several. */
+#define MERGED_CALLS_ATTRIBUTE "merged calls"
 
 #endif

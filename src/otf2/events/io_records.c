@@ -2,6 +2,7 @@
 
 #include "otf2/archive/contents.h"
 #include "otf2/events/layouts.h"
+#include "otf2/events/record.h"
 
 #include <otf2/otf2.h>
 
@@ -80,6 +81,19 @@ static void read_instant(struct bytes *payload, const struct translation *transl
     read_handle(payload, translation, &record->operation);
 }
 
+static NEVER_INLINE uint32_t read_merged(const struct batch *batch, const struct event *event) {
+    const struct map *terms = &batch->translation->archive->attribute_terms;
+    uint64_t merged = 0;
+    struct record record = {0};
+    if (record_decode(&record, batch, event))
+        array_each(attribute, &record.attributes)
+            if (attribute->type == OTF2_TYPE_UINT64 &&
+                map_index(terms, attribute->id) == TERM_MERGED_CALLS)
+                merged = attribute->value;
+    record_free(&record);
+    return (uint32_t)SMALLER(merged, UINT32_MAX);
+}
+
 INLINE_CALLS bool read_io_record(const struct batch *batch, const struct event *event,
                                  struct io_record *record) {
     const struct translation *translation = batch->translation;
@@ -106,6 +120,7 @@ INLINE_CALLS bool read_io_record(const struct batch *batch, const struct event *
         break;
     case RECORD_IO_BEGIN:
         read_begin(&payload, translation, record);
+        record->operation.merged = event->attributes ? read_merged(batch, event) : 0;
         break;
     case RECORD_IO_COMPLETE:
     case RECORD_IO_CANCELLED:

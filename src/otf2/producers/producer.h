@@ -20,6 +20,7 @@ enum term {
     TERM_TIMED,        /* Marks an ending by SIGKILL or _exit whose time is known. */
     TERM_STREAM,       /* The location that a launch or a wait is for. */
     TERM_CORRELATION,  /* A number that a launch shares with all its kernels. */
+    TERM_MERGED_CALLS, /* How many operations an I/O record stands for. */
     TERM_TASK_READS,   /* The address of a task's dependence. */
     TERM_TASK_WRITES,
     /* Parameters. */

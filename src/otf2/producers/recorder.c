@@ -12,13 +12,17 @@ static void correct_region(const struct raw_region *raw, struct region *region) 
 
 const struct producer recorder_producer = {
     .creator = "tview record",
-    .habits = {.closes_calls_at_exit = true, .turns_off_for_good = true},
+    .habits = {.closes_calls_at_exit = true,
+               .turns_off_for_good = true,
+               .merges_io_calls = true,
+               .maps_its_files = true},
     .spellings = (const struct spelling[]){{"CALLER", TERM_CALLER},
                                            {"CALL_OFFSET", TERM_CALL_OFFSET},
                                            {"peer", TERM_PEER},
                                            {"timed", TERM_TIMED},
                                            {"communicator", TERM_COMMUNICATOR},
                                            {CORRELATION_ATTRIBUTE, TERM_CORRELATION},
+                                           {MERGED_CALLS_ATTRIBUTE, TERM_MERGED_CALLS},
                                            {"depend_out*", TERM_TASK_WRITES},
                                            {"depend_inout*", TERM_TASK_WRITES},
                                            {"depend_in*", TERM_TASK_READS},

@@ -25,6 +25,15 @@ void seal_logs(void);
 /* A forked child is recorded, as a process of its own, from its first mark on. */
 void start_in_forked_child(void);
 
+/* jumps.c: frees a log whose writer will never go on, and drops the record that it had begun. */
+void recover_log(struct log *log);
+
+/* spare_logs.c. The first returns false if the log is not kept; `first` is the ending thread's
+ * first record, or NULL. */
+bool keep_spare_log(const struct log *log, const uint64_t *first);
+bool take_spare_log(struct log *log, uint64_t time);
+void forget_spare_logs(void);
+
 /* early.c: the first is for the main thread, at load and after a fork. The last is for the start.
  */
 void begin_early_log(void);

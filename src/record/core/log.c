@@ -4,9 +4,11 @@
 
 #include <errno.h>
 #include <pthread.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 /* Pieces grow with the log. The least is a multiple of every machine's page. */
@@ -22,6 +24,20 @@ void (*tview_enter_hook)(uint64_t time);
 const struct flow_hooks *tview_flow;
 
 static pthread_key_t thread_key;
+/* While all of the thread's records are in the mapped piece. */
+static THREAD_LOCAL const uint64_t *first_record;
+
+/* A handler that jumps must not leave a log half changed. The sampler wraps pthread_sigmask. */
+static void block_signals(sigset_t *before) {
+    sigset_t all;
+    sigfillset(&all);
+    sigdelset(&all, SIGSEGV);
+    syscall(SYS_rt_sigprocmask, SIG_BLOCK, &all, before, _NSIG / 8);
+}
+
+static void restore_signals(const sigset_t *before) {
+    syscall(SYS_rt_sigprocmask, SIG_SETMASK, before, NULL, _NSIG / 8);
+}
 
 static void close_log(struct log *log) {
     if (log->mapping)
@@ -33,8 +49,13 @@ static void close_log(struct log *log) {
  */
 static void end_thread(void *own) {
     struct log *log = own;
+    if (log->is_busy && !log->is_closed) /* The thread was cancelled as it wrote. */
+        recover_log(log);
     log_event(LOG_THREAD_END, record_now(), 0);
     log->is_busy = true;
+    if (log->mapping && !tview_has_stopped && !is_main_thread() &&
+        keep_spare_log(log, first_record))
+        log->mapping = NULL;
     if (log->mapping && !tview_has_stopped) {
         size_t unused = (size_t)(log->end - log->next) * sizeof *log->next / BLOCK * BLOCK;
         shorten_file(log->name, log->file_size, unused);
@@ -53,6 +74,20 @@ static void name_thread_log(struct log *log) {
     snprintf(log->name, sizeof log->name, "thread-%u", is_main ? 0 : ++threads);
     pthread_once(&once, create_key);
     pthread_setspecific(thread_key, log);
+}
+
+void tview_log_take_over(uint64_t time) {
+    struct log *log = &tview_thread_log;
+    if (*log->name || log->is_closed || log->is_busy || is_main_thread())
+        return;
+    sigset_t signals;
+    block_signals(&signals);
+    if (!*log->name && take_spare_log(log, time)) {
+        first_record = log->next;
+        log->is_busy = false;
+        pthread_setspecific(thread_key, log);
+    }
+    restore_signals(&signals);
 }
 
 void tview_log_open_stream(struct log *log) {
@@ -81,6 +116,8 @@ static bool map_next_piece(struct log *log, size_t words) {
     struct log old = *log;
     if (old.mapping)
         *log->next = record_head(LOG_PADDING, 1, (uint32_t)(log->end + 1 - log->next));
+    if (log == &tview_thread_log)
+        first_record = old.mapping ? NULL : piece;
     log->next = log->mapping = piece;
     log->end = piece + size / sizeof *piece - 1;
     log->mapping_size = size;
@@ -100,6 +137,8 @@ uint64_t *tview_log_extend(struct log *log, uint64_t time, size_t words, bool in
     /* Opening and closing a file would be points at which the program's thread can be cancelled. */
     int cancel_state;
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
+    sigset_t signals;
+    block_signals(&signals);
     uint64_t before = record_now();
     if (!*log->name)
         name_thread_log(log);
@@ -114,6 +153,7 @@ uint64_t *tview_log_extend(struct log *log, uint64_t time, size_t words, bool in
         log->next += STALL_WORDS;
     }
     pthread_setcancelstate(cancel_state, NULL);
+    restore_signals(&signals);
     errno = saved;
     return is_mapped ? log->next : NULL;
 }

@@ -253,6 +253,7 @@ static void after_fork_in_child(void) {
         header = NULL;
         tview_thread_log = (struct log){.is_closed = true};
         restart_marks();
+        forget_spare_logs();
     }
     note_beginning();
 }

@@ -12,11 +12,11 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { MOST_DESCRIPTORS = 1 << 20, LONGEST_PATH = 1024, HANDLE_FIELDS = 2 };
+enum { LONGEST_PATH = 1024, HANDLE_FIELDS = 2 };
 /* Any other entry is a handle. */
 enum { UNKNOWN = 0, IGNORED = -1 };
 
-static _Atomic int32_t entries[MOST_DESCRIPTORS];
+_Atomic int32_t handle_entries[MOST_DESCRIPTORS];
 static atomic_uint entries_used;
 static pid_t own_pid;
 static char logs_folder[LONGEST_PATH];
@@ -25,7 +25,7 @@ static char logs_folder[LONGEST_PATH];
 static void begin_process(void) {
     own_pid = getpid();
     for (unsigned descriptor = 0; descriptor < entries_used; descriptor++)
-        entries[descriptor] = UNKNOWN;
+        handle_entries[descriptor] = UNKNOWN;
 }
 
 __attribute__((constructor)) static void prepare(void) {
@@ -100,6 +100,7 @@ static NEVER_INLINE int32_t define_handle(struct log *log, int descriptor, uint6
                                      : OTF2_IO_ACCESS_MODE_READ_WRITE;
     fields[1] = is_opened;
     uint32_t handle = handles++ % INT32_MAX + 1;
+    tview_log_take_over(time);
     log_append(log, LOG_IO_HANDLE, time, handle, fields,
                HANDLE_FIELDS + length / sizeof *fields + 1, log->next != NULL);
     return (int32_t)handle;
@@ -116,12 +117,12 @@ static uint32_t identify(int descriptor, uint64_t site, uint64_t time, bool is_o
     for (unsigned used = entries_used; used <= (unsigned)descriptor;)
         atomic_compare_exchange_weak(&entries_used, &used, (unsigned)descriptor + 1);
     /* What is opened but never read, as a folder is, may be closed inside libc. */
-    entries[descriptor] = is_opened && entry == IGNORED ? UNKNOWN : entry;
+    handle_entries[descriptor] = is_opened && entry == IGNORED ? UNKNOWN : entry;
     return entry == IGNORED ? 0 : (uint32_t)entry;
 }
 
 static int32_t entry_of(int descriptor) {
-    return (unsigned)descriptor < MOST_DESCRIPTORS ? entries[descriptor] : IGNORED;
+    return (unsigned)descriptor < MOST_DESCRIPTORS ? handle_entries[descriptor] : IGNORED;
 }
 
 uint32_t handle_of(int descriptor, uint64_t site) {
@@ -138,10 +139,10 @@ uint32_t open_handle(int descriptor, const struct io_call *call) {
 }
 
 uint32_t close_handle(int descriptor, uint64_t site) {
-    if ((unsigned)descriptor >= entries_used || entries[descriptor] == UNKNOWN ||
+    if ((unsigned)descriptor >= entries_used || handle_entries[descriptor] == UNKNOWN ||
         is_service_thread(tview_passive_log(), site) || getpid() != own_pid)
         return 0;
-    int32_t entry = atomic_exchange(&entries[descriptor], UNKNOWN);
+    int32_t entry = atomic_exchange(&handle_entries[descriptor], UNKNOWN);
     return entry == IGNORED ? 0 : (uint32_t)entry;
 }
 

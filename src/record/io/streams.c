@@ -25,45 +25,90 @@ static ptrdiff_t room_to_write(const FILE *stream) {
     return stream->_IO_write_end - stream->_IO_write_ptr;
 }
 
-/* `size` is what the call is to move, or 0 if that is not known. */
-static void begin_on(FILE *stream, struct io_call *call, size_t size,
-                     ptrdiff_t (*buffered)(const FILE *)) {
-    call->handle = handle_of(descriptor_of(stream), call->site);
-    if (call->handle && size > 0 && buffered(stream) >= (ptrdiff_t)size)
-        begin_copy(call, size);
-    else
-        begin_io(call);
+/* std::cin flushes std::cout before each read, mostly with nothing to write. */
+static ptrdiff_t is_drained(const FILE *stream) {
+    return stream && stream->_mode <= 0 && stream->_IO_write_ptr == stream->_IO_write_base &&
+           left_to_read(stream) == 0;
+}
+
+/* What ungetc has given back was counted when it was first read. std::cin does that to each byte.
+ */
+static volatile struct given_back {
+    uint32_t handle;
+    uint32_t bytes;
+} given_back[256];
+
+static volatile struct given_back *given_back_to(uint32_t handle) {
+    return &given_back[handle % COUNT_OF(given_back)];
+}
+
+static inline int64_t new_bytes(enum io_function function, uint32_t handle, int64_t bytes) {
+    if (function != CALL_fgetc && function != CALL_fread && function != CALL_fgets &&
+        function != CALL_getline && function != CALL_fscanf && function != CALL_scanf)
+        return bytes;
+    volatile struct given_back *given = given_back_to(handle);
+    int64_t old = given->bytes;
+    if (old == 0 || bytes <= 0 || given->handle != handle)
+        return bytes;
+    given->bytes = (uint32_t)LARGER(old - bytes, 0);
+    return LARGER(bytes - old, 0);
+}
+
+WRAP(int, ungetc, int letter, FILE *stream) {
+    int result = next_ungetc()(letter, stream);
+    uint32_t handle = result == EOF ? 0 : known_handle(stream->_fileno);
+    if (handle) {
+        volatile struct given_back *given = given_back_to(handle);
+        given->bytes = given->handle == handle ? given->bytes + 1 : 1;
+        given->handle = handle;
+    }
+    return result;
 }
 
 /* The body of a wrapper. `bytes` may use the `result` of `real`. */
-#define TRANSFER(type, shown, stream, size, buffered, real, bytes)                                 \
+#define TRANSFER(type, shown, stream, real, bytes)                                                 \
     struct io_call call = IO_CALL(shown);                                                          \
-    begin_on(stream, &call, size, buffered);                                                       \
+    call.handle = handle_of(descriptor_of(stream), call.site);                                     \
+    begin_io(&call);                                                                               \
     type result = real;                                                                            \
-    end_io(&call, call.handle ? (int64_t)(bytes) : 0)
+    end_io(&call, call.handle ? new_bytes(CALL_##shown, call.handle, (int64_t)(bytes)) : 0)
+
+/* Asking fileno is slow, but a stream in memory may have a 0 in place of a descriptor. */
+static inline uint32_t handle_of_copy(FILE *stream, uint64_t site) {
+    int descriptor =
+        stream->_fileno > 0 || stream == stdin ? stream->_fileno : descriptor_of(stream);
+    uint32_t handle = known_handle(descriptor);
+    return handle ? handle : handle_of(descriptor, site);
+}
+
+/* For a call that moves at most `size` bytes. If the buffer can serve it, it is not timed. */
+#define WRAP_SIZED(type, name, shown, stream, size, buffered, bytes, arguments, ...)               \
+    WRAP(type, name, __VA_ARGS__) {                                                                \
+        if (LIKELY(buffered(stream) > 0 && (size_t)buffered(stream) >= (size_t)(size))) {          \
+            type result = next_##name() arguments;                                                 \
+            uint32_t handle = handle_of_copy(stream, RETURN_ADDRESS);                              \
+            if (handle)                                                                            \
+                count_copy(CALL_##shown, RETURN_ADDRESS, handle,                                   \
+                           (uint64_t)new_bytes(CALL_##shown, handle, (int64_t)(bytes)));           \
+            return result;                                                                         \
+        }                                                                                          \
+        TRANSFER(type, shown, stream, next_##name() arguments, bytes);                             \
+        return result;                                                                             \
+    }
 
 #define WRAP_PUT(name, stream, arguments, ...)                                                     \
-    WRAP(int, name, __VA_ARGS__) {                                                                 \
-        TRANSFER(int, fputc, stream, 1, room_to_write, next_##name() arguments, result != EOF);    \
-        return result;                                                                             \
-    }
+    WRAP_SIZED(int, name, fputc, stream, 1, room_to_write, result != EOF, arguments, __VA_ARGS__)
 
 #define WRAP_GET(name, stream, arguments, ...)                                                     \
-    WRAP(int, name, __VA_ARGS__) {                                                                 \
-        TRANSFER(int, fgetc, stream, 1, left_to_read, next_##name() arguments, result != EOF);     \
-        return result;                                                                             \
-    }
+    WRAP_SIZED(int, name, fgetc, stream, 1, left_to_read, result != EOF, arguments, __VA_ARGS__)
 
 #define WRAP_BLOCK(name, shown, buffered, arguments, ...)                                          \
-    WRAP(size_t, name, __VA_ARGS__, size_t size, size_t count, FILE *stream) {                     \
-        TRANSFER(size_t, shown, stream, size *count, buffered, next_##name() arguments,            \
-                 size *result);                                                                    \
-        return result;                                                                             \
-    }
+    WRAP_SIZED(size_t, name, shown, stream, size *count, buffered, size *result, arguments,        \
+               __VA_ARGS__, size_t size, size_t count, FILE *stream)
 
 #define WRAP_TIMED(type, name, shown, stream, bytes, arguments, ...)                               \
     WRAP(type, name, __VA_ARGS__) {                                                                \
-        TRANSFER(type, shown, stream, 0, NULL, next_##name() arguments, bytes);                    \
+        TRANSFER(type, shown, stream, next_##name() arguments, bytes);                             \
         return result;                                                                             \
     }
 
@@ -80,13 +125,14 @@ static void begin_on(FILE *stream, struct io_call *call, size_t size,
     WRAP_BLOCK(fread##suffix, fread, left_to_read, (to, size, count, stream), void *to)            \
     WRAP_BLOCK(__fread##suffix##_chk, fread, left_to_read, (to, room, size, count, stream),        \
                void *to, size_t room)                                                              \
-    WRAP_TIMED(int, fputs##suffix, fputs, stream, result < 0 ? 0 : strlen(text), (text, stream),   \
-               const char *text, FILE *stream)                                                     \
-    WRAP_TIMED(char *, fgets##suffix, fgets, stream, result ? strlen(result) : 0,                  \
-               (to, size, stream), char *to, int size, FILE *stream)                               \
-    WRAP_TIMED(char *, __fgets##suffix##_chk, fgets, stream, result ? strlen(result) : 0,          \
-               (to, room, size, stream), char *to, size_t room, int size, FILE *stream)            \
-    WRAP_TIMED(int, fflush##suffix, fflush, stream, 0, (stream), FILE *stream)
+    WRAP_SIZED(int, fputs##suffix, fputs, stream, strlen(text), room_to_write,                     \
+               result < 0 ? 0 : strlen(text), (text, stream), const char *text, FILE *stream)      \
+    WRAP_SIZED(char *, fgets##suffix, fgets, stream, size, left_to_read,                           \
+               result ? strlen(result) : 0, (to, size, stream), char *to, int size, FILE *stream)  \
+    WRAP_SIZED(char *, __fgets##suffix##_chk, fgets, stream, size, left_to_read,                   \
+               result ? strlen(result) : 0, (to, room, size, stream), char *to, size_t room,       \
+               int size, FILE *stream)                                                             \
+    WRAP_SIZED(int, fflush##suffix, fflush, stream, 1, is_drained, 0, (stream), FILE *stream)
 
 WRAP_TWINS()
 WRAP_TWINS(_unlocked)
@@ -95,7 +141,8 @@ WRAP_TWINS(_unlocked)
 WRAP_PUT(_IO_putc, stream, (letter, stream), int letter, FILE *stream)
 WRAP_GET(_IO_getc, stream, (stream), FILE *stream)
 
-WRAP_TIMED(int, puts, puts, stdout, result < 0 ? 0 : strlen(text) + 1, (text), const char *text)
+WRAP_SIZED(int, puts, puts, stdout, strlen(text) + 1, room_to_write,
+           result < 0 ? 0 : strlen(text) + 1, (text), const char *text)
 WRAP_TIMED(ssize_t, getline, getline, stream, result, (line, room, stream), char **line,
            size_t *room, FILE *stream)
 WRAP_TIMED(ssize_t, getdelim, getline, stream, result, (line, room, end, stream), char **line,
@@ -125,10 +172,10 @@ static ptrdiff_t read_since(struct read_position before, const FILE *stream) {
     return taken < before.taken || before.left == 0 ? before.left + taken : taken - before.taken;
 }
 
-#define PRINT(shown, stream, real) TRANSFER(int, shown, stream, 0, NULL, real, result)
+#define PRINT(shown, stream, real) TRANSFER(int, shown, stream, real, result)
 #define SCAN(shown, stream, real)                                                                  \
     struct read_position before = position_in(stream);                                             \
-    TRANSFER(int, shown, stream, 0, NULL, real, read_since(before, stream))
+    TRANSFER(int, shown, stream, real, read_since(before, stream))
 
 /* A function that takes a va_list, and the variadic one that goes through it. */
 #define WRAP_FORMATTED(action, name, with_list, shown, stream, arguments, ...)                     \
