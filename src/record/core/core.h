@@ -25,7 +25,7 @@ void seal_logs(void);
 /* A forked child is recorded, as a process of its own, from its first mark on. */
 void start_in_forked_child(void);
 
-/* jumps.c: frees a log whose writer will never go on, and drops the record that it had begun. */
+/* log.c: frees a log whose writer will never go on, and drops the record that it had begun. */
 void recover_log(struct log *log);
 
 /* spare_logs.c. The first returns false if the log is not kept; `first` is the ending thread's

@@ -4,11 +4,9 @@
 
 #include <errno.h>
 #include <pthread.h>
-#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
 /* Pieces grow with the log. The least is a multiple of every machine's page. */
@@ -27,16 +25,44 @@ static pthread_key_t thread_key;
 /* While all of the thread's records are in the mapped piece. */
 static THREAD_LOCAL const uint64_t *first_record;
 
-/* A handler that jumps must not leave a log half changed. The sampler wraps pthread_sigmask. */
-static void block_signals(sigset_t *before) {
-    sigset_t all;
-    sigfillset(&all);
-    sigdelset(&all, SIGSEGV);
-    syscall(SYS_rt_sigprocmask, SIG_BLOCK, &all, before, _NSIG / 8);
+/* What a signal handler that jumps away may leave to undo. Blocking signals instead would send
+ * those of the process to another thread. */
+static THREAD_LOCAL struct {
+    volatile bool is_changing;
+    struct log before;
+    int cancel_state;
+} undo = {.cancel_state = PTHREAD_CANCEL_DISABLE};
+
+static void begin_change(const struct log *log) {
+    if (log != &tview_thread_log)
+        return;
+    undo.before = *log;
+    atomic_signal_fence(memory_order_seq_cst);
+    undo.is_changing = true;
+    atomic_signal_fence(memory_order_seq_cst);
 }
 
-static void restore_signals(const sigset_t *before) {
-    syscall(SYS_rt_sigprocmask, SIG_SETMASK, before, NULL, _NSIG / 8);
+static void end_change(void) {
+    atomic_signal_fence(memory_order_seq_cst);
+    undo.is_changing = false;
+}
+
+void recover_log(struct log *log) {
+    if (undo.is_changing) {
+        *log = undo.before;
+        first_record = NULL;
+    }
+    end_change();
+    /* Past a record's end, a reader must find a word that is 0. */
+    for (size_t i = log->next ? SMALLER((size_t)(log->end + 1 - log->next), MOST_RECORD_WORDS) : 0;
+         i-- > 0;)
+        if (log->next[i])
+            log->next[i] = 0;
+    atomic_signal_fence(memory_order_seq_cst);
+    log->is_busy = false;
+    if (undo.cancel_state == PTHREAD_CANCEL_ENABLE)
+        pthread_setcancelstate(PTHREAD_CANCEL_ENABLE, NULL);
+    undo.cancel_state = PTHREAD_CANCEL_DISABLE;
 }
 
 static void close_log(struct log *log) {
@@ -80,14 +106,14 @@ void tview_log_take_over(uint64_t time) {
     struct log *log = &tview_thread_log;
     if (*log->name || log->is_closed || log->is_busy || is_main_thread())
         return;
-    sigset_t signals;
-    block_signals(&signals);
+    log->is_busy = BUSY_FRAME;
+    begin_change(log);
     if (!*log->name && take_spare_log(log, time)) {
         first_record = log->next;
-        log->is_busy = false;
         pthread_setspecific(thread_key, log);
     }
-    restore_signals(&signals);
+    end_change();
+    log->is_busy = false;
 }
 
 void tview_log_open_stream(struct log *log) {
@@ -114,6 +140,7 @@ static bool map_next_piece(struct log *log, size_t words) {
     if (size == HUGE_PAGE)
         madvise(piece, size, MADV_HUGEPAGE);
     struct log old = *log;
+    begin_change(log);
     if (old.mapping)
         *log->next = record_head(LOG_PADDING, 1, (uint32_t)(log->end + 1 - log->next));
     if (log == &tview_thread_log)
@@ -124,6 +151,7 @@ static bool map_next_piece(struct log *log, size_t words) {
     /* If a signal handler jumps away, the file's size tells which piece holds. */
     atomic_signal_fence(memory_order_seq_cst);
     log->file_size += size;
+    end_change();
     if (old.mapping && !log->stays_mapped)
         munmap(old.mapping, old.mapping_size);
     return true;
@@ -137,8 +165,8 @@ uint64_t *tview_log_extend(struct log *log, uint64_t time, size_t words, bool in
     /* Opening and closing a file would be points at which the program's thread can be cancelled. */
     int cancel_state;
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
-    sigset_t signals;
-    block_signals(&signals);
+    if (is_threads)
+        undo.cancel_state = cancel_state;
     uint64_t before = record_now();
     if (!*log->name)
         name_thread_log(log);
@@ -153,7 +181,8 @@ uint64_t *tview_log_extend(struct log *log, uint64_t time, size_t words, bool in
         log->next += STALL_WORDS;
     }
     pthread_setcancelstate(cancel_state, NULL);
-    restore_signals(&signals);
+    if (is_threads)
+        undo.cancel_state = PTHREAD_CANCEL_DISABLE;
     errno = saved;
     return is_mapped ? log->next : NULL;
 }
