@@ -26,17 +26,15 @@ enum batch_field {
 enum run_field { RUN_HANDLE, RUN_FUNCTION, RUN_SITE, RUN_COUNT, RUN_TIME, RUN_BYTES, RUN_FIELDS };
 
 /* A function's name, and what it does. Logs hold their numbers, so new ones go at the end. */
-#define IO_FUNCTIONS(X)                                                                            \
-    X(open, OPENS)                                                                                 \
-    X(close, CLOSES)                                                                               \
-    X(read, READS)                                                                                 \
-    X(write, WRITES)                                                                               \
-    X(pread, READS) X(pwrite, WRITES) X(readv, READS) X(writev, WRITES) X(preadv, READS)           \
-        X(pwritev, WRITES) X(fsync, FLUSHES) X(fdatasync, FLUSHES) X(fopen, OPENS)                 \
-            X(fclose, FLUSHES_AND_CLOSES) X(fflush, FLUSHES) X(fseek, SEEKS) X(fread, READS)       \
-                X(fwrite, WRITES) X(fgetc, READS) X(fputc, WRITES) X(fgets, READS)                 \
-                    X(fputs, WRITES) X(puts, WRITES) X(getline, READS) X(fscanf, READS)            \
-                        X(scanf, READS) X(fprintf, WRITES) X(printf, WRITES)
+/* clang-format off */
+#define IO_FUNCTIONS(X) \
+    X(open, OPENS) X(close, CLOSES) X(read, READS) X(write, WRITES) X(pread, READS) \
+    X(pwrite, WRITES) X(readv, READS) X(writev, WRITES) X(preadv, READS) X(pwritev, WRITES) \
+    X(fsync, FLUSHES) X(fdatasync, FLUSHES) X(fopen, OPENS) X(fclose, FLUSHES_AND_CLOSES) \
+    X(fflush, FLUSHES) X(fseek, SEEKS) X(fread, READS) X(fwrite, WRITES) X(fgetc, READS) \
+    X(fputc, WRITES) X(fgets, READS) X(fputs, WRITES) X(puts, WRITES) X(getline, READS) \
+    X(fscanf, READS) X(scanf, READS) X(fprintf, WRITES) X(printf, WRITES)
+/* clang-format on */
 
 #define NUMBER_IO_FUNCTION(name, effect) CALL_##name,
 enum io_function { IO_FUNCTIONS(NUMBER_IO_FUNCTION) IO_FUNCTION_COUNT };

@@ -195,7 +195,7 @@ records_openacc_constructs() {
     gcc -fopenacc -foffload=disable -o loops "$programs/openacc_loops.c" || skip "gcc has no OpenACC"
     record 0 ./loops
     equal "$(<out)" 14850
-    equal "$(columns profile 1-3)" "acc_compute,OpenACC,3 acc_device_init,OpenACC,1 loops,application,1 printf,I/O,1"
+    equal "$(columns profile 1-3)" "acc_compute,OpenACC,3 acc_device_init,OpenACC,1 loops,application,1"
 }
 
 leaves_a_real_program_unchanged() {

@@ -5,6 +5,7 @@ source tests/support/cli.sh
 programs=$PWD/tests/programs
 sources=$PWD/src
 ulimit -c 0
+export TVIEW_IO=yes
 export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_pml=ob1 OMPI_MCA_btl=self,vader
 export OMPI_MCA_oob_tcp_if_include=lo OMPI_MCA_odls_base_sigkill_timeout=0
 
@@ -109,9 +110,10 @@ short_threads_share_a_lane() {
     (($(otf2-print -G run/traces.otf2 | grep -c '^LOCATION ') <= 3))
 }
 
-io_can_be_left_out() {
+io_is_left_out_unless_it_is_asked_for() {
     build files.cpp g++
-    TVIEW_IO=no exits 0 record -o run -- ./app
+    unset TVIEW_IO
+    exits 0 record -o run -- ./app
     is_valid
     equal "$(bytes_of write)" ""
 }
@@ -188,7 +190,7 @@ run_test bytes_that_are_given_back_count_once
 run_test a_library_keeps_its_own_getline
 run_test recording_goes_on_after_jumps
 run_test short_threads_share_a_lane
-run_test io_can_be_left_out
+run_test io_is_left_out_unless_it_is_asked_for
 run_test io_alone_makes_no_rank
 run_test ranks_on_one_core_are_seen_to_lose_it
 run_test usage_survives_a_kill

@@ -27,7 +27,7 @@ static ptrdiff_t room_to_write(const FILE *stream) {
 
 /* std::cin flushes std::cout before each read, mostly with nothing to write. */
 static ptrdiff_t is_drained(const FILE *stream) {
-    return stream && stream->_mode <= 0 && stream->_IO_write_ptr == stream->_IO_write_base &&
+    return stream->_mode <= 0 && stream->_IO_write_ptr == stream->_IO_write_base &&
            left_to_read(stream) == 0;
 }
 
@@ -84,7 +84,8 @@ static inline uint32_t handle_of_copy(FILE *stream, uint64_t site) {
 /* For a call that moves at most `size` bytes. If the buffer can serve it, it is not timed. */
 #define WRAP_SIZED(type, name, shown, stream, size, buffered, bytes, arguments, ...)               \
     WRAP(type, name, __VA_ARGS__) {                                                                \
-        if (LIKELY(buffered(stream) > 0 && (size_t)buffered(stream) >= (size_t)(size))) {          \
+        if (LIKELY((stream) && buffered(stream) > 0 &&                                             \
+                   (size_t)buffered(stream) >= (size_t)(size))) {                                  \
             type result = next_##name() arguments;                                                 \
             uint32_t handle = handle_of_copy(stream, RETURN_ADDRESS);                              \
             if (handle)                                                                            \
