@@ -42,7 +42,7 @@ static void loops(void) {
     LOOPS(schedule(dynamic) reduction(task, + : reduced))
     LOOPS(schedule(dynamic) reduction(task, + : reduced) ordered)
     LOOPS(schedule(dynamic) reduction(task, + : reduced) ordered(1))
-    printf("loops %ld\n", sum);
+    printf("loops %ld\n", sum + reduced);
 }
 
 static void sections(void) {
